@@ -1,0 +1,1 @@
+"""Networks, decision rules, setups and findings: immutable values and their checks."""

@@ -1,0 +1,39 @@
+"""Something a case may or may not have, such as a disease or a fault."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workup.model.arrays import Flags, Floats, share
+from workup.model.errors import InvalidSetup
+from workup.model.network import Network, repeated
+
+
+@dataclass(frozen=True)
+class Condition:
+    """The variable is in one of these states."""
+
+    variable: str
+    states: tuple[str, ...]
+
+    def check(self, network: Network) -> None:
+        if not self.states:
+            raise InvalidSetup(f"Name at least one state of {self.variable}.")
+        if (twice := repeated(self.states)) is not None:
+            raise InvalidSetup(f"The state “{twice}” of {self.variable} is listed twice.")
+        self.mask(network)
+
+    def mask(self, network: Network) -> Flags:
+        variable = network[self.variable]
+        mask = np.zeros(len(variable.states), dtype=bool)
+        mask[[variable.index_of(state) for state in self.states]] = True
+        return mask
+
+    def probability(self, network: Network, marginal: Floats) -> Floats:
+        """From the variable's posterior, or from columns of them."""
+        mask = self.mask(network)
+        return share(marginal[mask].sum(axis=0), (~mask).astype(float) @ marginal)
+
+
+def each_state(network: Network, name: str) -> tuple[Condition, ...]:
+    return tuple(Condition(name, (state,)) for state in network[name].states)

@@ -1,0 +1,43 @@
+"""Every error that a user can cause. A message says what happened and, where it can, what to do."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class WorkupError(Exception):
+    """Bad input. Front ends show the message and carry on."""
+
+
+class InvalidNetwork(WorkupError):
+    """A network, or the file that holds it, cannot be used."""
+
+
+class InvalidSetup(WorkupError):
+    """A setup, or the file that holds it, cannot be used."""
+
+
+class InvalidFinding(WorkupError):
+    """A finding that no case could have."""
+
+
+class UnknownName(WorkupError):
+    """A variable, state, test or criterion that does not exist."""
+
+
+class TooLarge(WorkupError):
+    """The work is past a stated limit, and was not started."""
+
+
+class ImpossibleFindings(WorkupError):
+    """Findings that the network gives no chance. Without any one of `variables`, the others are possible."""
+
+    def __init__(self, message: str, variables: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.variables = variables
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence naming the nearest known name, to append to a message; empty if none is near."""
+    folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0.7)
+    return f" Did you mean “{folded[nearest[0]]}”?" if nearest else ""

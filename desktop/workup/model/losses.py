@@ -1,0 +1,73 @@
+"""The one mechanism behind every decision rule: pick the action of least expected loss."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workup.model.arrays import Floats, Indices
+
+TIE = 1e-9
+"""Expected losses this close, as a share of the loss table's range, count as equal."""
+
+
+@dataclass(frozen=True, eq=False)
+class LossTerm:
+    """One summand of the loss. `table` has the actions first, then one axis per variable of `scope`."""
+
+    scope: tuple[str, ...]
+    table: Floats
+
+
+class Losses:
+    """A loss that is a sum of small terms, so that many faults never need a joint table.
+
+    A *belief* holds the posterior over each term's scope, flattened and laid end to end.
+    Beliefs come as columns, so one call decides for many futures.
+    """
+
+    def __init__(self, actions: Sequence[str], terms: Sequence[LossTerm], ties_to_last: bool = False) -> None:
+        self.actions = tuple(actions)
+        self.terms = tuple(terms)
+        self.ties_to_last = ties_to_last
+        self.scopes = tuple(term.scope for term in terms)
+        self.targets = tuple(dict.fromkeys(name for scope in self.scopes for name in scope))
+        flat = [term.table.reshape(len(self.actions), -1) for term in terms]
+        self.matrix: Floats = np.hstack(flat)
+        largest = np.sum([table.max(axis=1) for table in flat], axis=0).max()
+        smallest = np.sum([table.min(axis=1) for table in flat], axis=0).min()
+        self.span = float(largest - smallest)
+
+    def expected(self, beliefs: Floats) -> Floats:
+        """Each action's expected loss, for one belief or for columns of them."""
+        return self.matrix @ beliefs
+
+    def choose(self, expected: Floats) -> Indices:
+        """The index of the action to take, given `expected` under normalised beliefs."""
+        tied = expected <= expected.min(axis=0) + TIE * self.span
+        if self.ties_to_last:
+            return np.asarray(len(self.actions) - 1 - tied[::-1].argmax(axis=0))
+        return np.asarray(tied.argmax(axis=0))
+
+    def marginal(self, beliefs: Floats, target: str) -> Floats:
+        """One target's rows of a belief, or of columns of them."""
+        start, term = self._homes[target]
+        shape = term.table.shape[1:]
+        joint = beliefs[start : start + math.prod(shape)]
+        if len(shape) == 1:
+            return joint
+        others = tuple(axis for axis, name in enumerate(term.scope) if name != target)
+        summed: Floats = joint.reshape(shape + beliefs.shape[1:]).sum(axis=others)
+        return summed
+
+    @cached_property
+    def _homes(self) -> dict[str, tuple[int, LossTerm]]:
+        homes: dict[str, tuple[int, LossTerm]] = {}
+        start = 0
+        for term in self.terms:
+            for name in term.scope:
+                homes.setdefault(name, (start, term))
+            start += term.table[0].size
+        return homes

@@ -1,0 +1,163 @@
+"""A discrete Bayesian network, checked when it is made."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from workup.model.arrays import Floats
+from workup.model.errors import InvalidNetwork, UnknownName, suggestion
+from workup.model.labels import tidy
+
+ROUNDING_GAP = 0.01
+"""Rows that miss 1 by up to this are taken as rounded, and renormalised."""
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """`table` has one axis per parent, in order, and the variable's own states last.
+
+    Names are kept verbatim. Labels that are left empty are made from the names.
+    """
+
+    name: str
+    states: tuple[str, ...]
+    parents: tuple[str, ...]
+    table: Floats
+    label: str = ""
+    short_label: str = ""
+    state_labels: tuple[str, ...] = ()
+    comment: str = ""
+    position: tuple[float, float] | None = None
+    """Where the file draws it; y points down."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", self.label or tidy(self.name))
+        object.__setattr__(self, "short_label", self.short_label or self.label)
+        object.__setattr__(self, "state_labels", self.state_labels or tuple(map(tidy, self.states)))
+
+    @cached_property
+    def log_table(self) -> Floats:
+        with np.errstate(divide="ignore"):
+            return np.log(self.table)
+
+    @cached_property
+    def has_zeros(self) -> bool:
+        return not self.table.all()
+
+    def index_of(self, state: str) -> int:
+        if state not in self.states:
+            raise UnknownName(
+                f"{self.name} has no state “{state}”. Its states are: {', '.join(self.states)}."
+            )
+        return self.states.index(state)
+
+    def label_of(self, state: str) -> str:
+        return self.state_labels[self.index_of(state)]
+
+
+class Network:
+    """Iterates over its variables in the order given."""
+
+    def __init__(self, variables: Iterable[Variable], name: str = "") -> None:
+        listed = list(variables)
+        if not listed:
+            raise InvalidNetwork("The network has no variables.")
+        if (twice := repeated(variable.name for variable in listed)) is not None:
+            raise InvalidNetwork(f"The variable {twice} is defined twice.")
+        given = {variable.name: variable for variable in listed}
+        self.name = name
+        self._variables = {variable.name: _checked(variable, given) for variable in listed}
+        self.parents_first = _parents_first(listed)
+        self.sizes = {variable.name: len(variable.states) for variable in listed}
+        self.children: dict[str, list[str]] = {variable.name: [] for variable in listed}
+        for variable in listed:
+            for parent in variable.parents:
+                self.children[parent].append(variable.name)
+
+    def __getitem__(self, name: str) -> Variable:
+        try:
+            return self._variables[name]
+        except KeyError:
+            raise UnknownName(
+                f"The network has no variable “{name}”.{suggestion(name, self._variables)}"
+            ) from None
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._variables
+
+    def __iter__(self) -> Iterator[Variable]:
+        return iter(self._variables.values())
+
+    def __len__(self) -> int:
+        return len(self._variables)
+
+    def with_variables(self, changed: Iterable[Variable]) -> "Network":
+        """A copy in which these variables replace those of the same name."""
+        variables = self._variables | {variable.name: variable for variable in changed}
+        return Network(variables.values(), self.name)
+
+    def ancestral(self, names: Iterable[str]) -> list[Variable]:
+        """The named variables and all their ancestors, in the network's order. No others bear on them."""
+        found = set(names)
+        waiting = list(found)
+        while waiting:
+            fresh = [parent for parent in self[waiting.pop()].parents if parent not in found]
+            found.update(fresh)
+            waiting += fresh
+        return [variable for variable in self if variable.name in found]
+
+
+def repeated(names: Iterable[str]) -> str | None:
+    """The first name that occurs more than once."""
+    return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
+def _checked(variable: Variable, given: dict[str, Variable]) -> Variable:
+    name = variable.name
+    if not variable.states:
+        raise InvalidNetwork(f"{name} has no states.")
+    for kind, names in (("state", variable.states), ("parent", variable.parents)):
+        if (twice := repeated(names)) is not None:
+            raise InvalidNetwork(f"{name} lists the {kind} “{twice}” twice.")
+    if len(variable.state_labels) != len(variable.states):
+        raise InvalidNetwork(f"{name} has {len(variable.states)} states, and another number of state labels.")
+    for parent in variable.parents:
+        if parent not in given:
+            raise InvalidNetwork(f"{name} has the parent “{parent}”, which is not a variable of the network.")
+    return replace(variable, table=_normalised(variable, [given[parent] for parent in variable.parents]))
+
+
+def _normalised(variable: Variable, parents: list[Variable]) -> Floats:
+    table = np.array(variable.table, dtype=float, order="C")
+    shape = (*(len(parent.states) for parent in parents), len(variable.states))
+    if table.shape != shape:
+        raise InvalidNetwork(f"The table of {variable.name} has the shape {table.shape}; it needs {shape}.")
+    if not np.isfinite(table).all():
+        raise InvalidNetwork(f"The table of {variable.name} holds an entry that is not a finite number.")
+    if table.min() < 0:
+        raise InvalidNetwork(f"The table of {variable.name} holds a negative number, {table.min():g}.")
+    with np.errstate(over="ignore"):
+        sums = table.sum(axis=-1, keepdims=True)
+    gaps = np.abs(sums - 1)
+    if gaps.max() > ROUNDING_GAP + 1e-12:
+        row = np.unravel_index(gaps.argmax(), gaps.shape)
+        given = ", ".join(
+            f"{parent.name} = {parent.states[i]}" for parent, i in zip(parents, row, strict=False)
+        )
+        where = f"The row for {given} in the table" if parents else "The table"
+        raise InvalidNetwork(f"{where} of {variable.name} adds up to {sums[row]:g}, not 1.")
+    # Rows that are already normal stay bit for bit, so that a saved network gives the same numbers again.
+    np.divide(table, sums, out=table, where=gaps > 1e-13)
+    table.flags.writeable = False
+    return table
+
+
+def _parents_first(variables: list[Variable]) -> tuple[str, ...]:
+    try:
+        return tuple(TopologicalSorter({v.name: v.parents for v in variables}).static_order())
+    except CycleError as error:
+        raise InvalidNetwork(f"The network has a cycle: {' → '.join(error.args[1])}.") from None

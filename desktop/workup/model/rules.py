@@ -1,0 +1,135 @@
+"""Decision rules. Each is a way to write down a loss, and names the conditions that it weighs."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from workup.model.conditions import Condition, each_state
+from workup.model.errors import InvalidSetup
+from workup.model.losses import Losses, LossTerm
+from workup.model.network import Network, repeated
+
+NONE_LIKELY = "none of these is likely"
+
+
+@dataclass(frozen=True)
+class ThresholdRule:
+    """Thresholds cut the condition's probability into zones, each with its action, lowest first."""
+
+    condition: Condition
+    thresholds: tuple[float, ...]
+    actions: tuple[str, ...]
+
+    def conditions(self, network: Network) -> tuple[Condition, ...]:
+        return (self.condition,)
+
+    def losses(self, network: Network) -> Losses:
+        self._check(network)
+        present = self.condition.mask(network)
+        table = np.zeros((len(self.actions), len(present)))
+        for below, threshold in enumerate(self.thresholds, start=1):
+            table[:below, present] += 1 - threshold
+            table[below:, ~present] += threshold
+        return Losses(self.actions, [LossTerm((self.condition.variable,), table)], ties_to_last=True)
+
+    def is_undecided(self, action: str) -> bool:
+        """Whether the action's zone lies between two thresholds."""
+        return action in self.actions[1:-1]
+
+    def _check(self, network: Network) -> None:
+        self.condition.check(network)
+        if self.condition.mask(network).all():
+            raise InvalidSetup(f"`states` lists every state of {self.condition.variable}: leave one out.")
+        if not self.thresholds:
+            raise InvalidSetup("`thresholds` needs at least one threshold.")
+        for threshold in self.thresholds:
+            if not 0 < threshold < 1:
+                raise InvalidSetup(
+                    f"`thresholds` lie between 0 and 1 (0.6 for 60%), and {threshold:g} does not."
+                )
+        if any(low >= high for low, high in pairwise(self.thresholds)):
+            raise InvalidSetup("`thresholds` must ascend: each one above the one before.")
+        if len(self.actions) != len(self.thresholds) + 1:
+            raise InvalidSetup(
+                f"`actions` needs {len(self.thresholds) + 1} names, one more than there are thresholds, "
+                f"and has {len(self.actions)}."
+            )
+        if (twice := repeated(self.actions)) is not None:
+            raise InvalidSetup(f"`actions` lists “{twice}” twice.")
+
+
+@dataclass(frozen=True)
+class MostProbableRule:
+    """Name the target's most probable state."""
+
+    target: str
+
+    def conditions(self, network: Network) -> tuple[Condition, ...]:
+        return each_state(network, self.target)
+
+    def losses(self, network: Network) -> Losses:
+        states = network[self.target].states
+        return Losses(states, [LossTerm((self.target,), 1 - np.eye(len(states)))])
+
+
+@dataclass(frozen=True)
+class FaultsRule:
+    """Name the most probable of several faults that can coexist, or none if all are below `floor`."""
+
+    faults: tuple[Condition, ...]
+    floor: float | None = None
+
+    def conditions(self, network: Network) -> tuple[Condition, ...]:
+        return self.faults
+
+    def losses(self, network: Network) -> Losses:
+        actions = [fault.variable for fault in self.faults]
+        if not actions:
+            raise InvalidSetup("`faults` needs at least one fault.")
+        if self.floor is not None:
+            if not 0 < self.floor < 1:
+                raise InvalidSetup(
+                    f"`floor` lies between 0 and 1 (0.1 for 10%), and {self.floor:g} does not."
+                )
+            actions.append(NONE_LIKELY)
+        if (twice := repeated(actions)) is not None:
+            raise InvalidSetup(f"`faults` lists {twice} twice.")
+        terms = []
+        for action, fault in enumerate(self.faults):
+            fault.check(network)
+            table = np.zeros((len(actions), network.sizes[fault.variable]))
+            table[action] = ~fault.mask(network)
+            terms.append(LossTerm((fault.variable,), table))
+        if self.floor is not None:
+            terms[0].table[-1] = 1 - self.floor
+        return Losses(actions, terms)
+
+
+@dataclass(frozen=True)
+class LossRule:
+    """A loss for every action in every state of the target."""
+
+    target: str
+    loss: Mapping[str, Mapping[str, float]]
+
+    def conditions(self, network: Network) -> tuple[Condition, ...]:
+        return each_state(network, self.target)
+
+    def losses(self, network: Network) -> Losses:
+        target = network[self.target]
+        if not self.loss:
+            raise InvalidSetup("`loss` needs at least one action.")
+        for action, row in self.loss.items():
+            for state in row:
+                target.index_of(state)
+            for state in target.states:
+                if not math.isfinite(row.get(state, math.nan)):
+                    raise InvalidSetup(f"`loss` needs a number for “{action}” when {target.name} is {state}.")
+        table = np.array([[row[state] for state in target.states] for row in self.loss.values()], dtype=float)
+        return Losses(list(self.loss), [LossTerm((self.target,), table)])
+
+
+Rule = ThresholdRule | MostProbableRule | FaultsRule | LossRule
