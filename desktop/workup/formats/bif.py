@@ -1,0 +1,166 @@
+"""BIF, the Bayesian Interchange Format: from its blocks to a network."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from workup.formats.bif_blocks import SYNTAX, ProbabilityBlock, Row, VariableBlock, as_one_name, read_blocks
+from workup.formats.limits import TableAllowance
+from workup.formats.text import decode
+from workup.formats.tokens import Tokens
+from workup.model.arrays import Floats
+from workup.model.errors import InvalidNetwork, suggestion
+from workup.model.network import Network, Variable, repeated
+
+_COORDINATE = r"\s*([-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d{1,2})?)\s*"
+_POSITION = re.compile(rf"position\s*=\s*\"?\({_COORDINATE},{_COORDINATE}\)")
+_FUNCTION = re.compile(r"function\s+\w+")
+
+
+def read_bif(content: bytes) -> Network:
+    tokens = Tokens(decode(content), SYNTAX)
+    blocks = read_blocks(tokens)
+    declared = _declared(tokens, blocks.variables)
+    allowance = TableAllowance()
+    variables: dict[str, Variable] = {}
+    starts: dict[str, int] = {}
+    for block in blocks.probabilities:
+        child, *parents = _family(tokens, block, declared)
+        if child.name in variables:
+            raise tokens.error(f"{child.name} has a second probability block.", block.start)
+        allowance.claim(child.name, [len(member.states) for member in (*parents, child)])
+        starts[child.name] = block.start
+        variables[child.name] = Variable(
+            child.name,
+            tuple(child.states),
+            tuple(parent.name for parent in parents),
+            _table(tokens, block, child, parents),
+            position=_position(child.properties),
+        )
+    for name, declaration in declared.items():
+        if name not in variables:
+            raise tokens.error(f"{name} has no probability block.", declaration.start)
+    try:
+        # "unknown" is what bnlearn and pgmpy write for a network without a name.
+        return Network(
+            (variables[name] for name in declared), blocks.name if blocks.name != "unknown" else ""
+        )
+    except InvalidNetwork:
+        _blame_one_table(tokens, variables, starts)
+        raise
+
+
+def _declared(tokens: Tokens, blocks: Sequence[VariableBlock]) -> dict[str, VariableBlock]:
+    declared: dict[str, VariableBlock] = {}
+    for block in blocks:
+        if block.name in declared:
+            raise tokens.error(f"The variable {block.name} is defined twice.", block.start)
+        if (twice := repeated(block.states)) is not None:
+            raise tokens.error(f"{block.name} lists the state “{twice}” twice.", block.start)
+        declared[block.name] = block
+    return declared
+
+
+def _family(
+    tokens: Tokens, block: ProbabilityBlock, declared: Mapping[str, VariableBlock]
+) -> list[VariableBlock]:
+    """The child, then its parents. JavaBayes writes no bar between them."""
+
+    def resolved(words: list[str]) -> list[str]:
+        separate = all(word in declared for word in words)
+        return as_one_name(words) if not separate and " ".join(words) in declared else words
+
+    before, after = resolved(block.before_bar), resolved(block.after_bar)
+    names = before + after
+    for name in names:
+        if name not in declared:
+            raise tokens.error(f"No variable “{name}” is defined.{suggestion(name, declared)}", block.start)
+    if after and len(before) > 1:
+        raise tokens.error(f"Only one variable can stand before “|”, not {', '.join(before)}.", block.start)
+    if (twice := repeated(names)) is not None:
+        raise tokens.error(f"The probability block of {names[0]} names {twice} twice.", block.start)
+    return [declared[name] for name in names]
+
+
+def _table(
+    tokens: Tokens, block: ProbabilityBlock, child: VariableBlock, parents: Sequence[VariableBlock]
+) -> Floats:
+    size, sizes = len(child.states), [len(parent.states) for parent in parents]
+    table = np.full((*sizes, size), np.nan)
+    if block.table:
+        if block.rows:
+            raise tokens.error(f"{child.name} has both a “table” and rows. Keep one of them.", block.start)
+        # Unlike in a row, the child's state changes slowest here.
+        flat = np.array(_counted(tokens, block.table, table.size, f"The table of {child.name}"))
+        return np.moveaxis(flat.reshape(size, *sizes), 0, -1)
+    rows = _labelled_rows(tokens, block, child, parents)
+    if len(rows) * size < table.size:
+        _refuse_function(tokens, block, child)
+    if block.default:
+        table[...] = _counted(tokens, block.default, size, f"The default row of {child.name}")
+    if rows:
+        table.reshape(-1, size)[list(rows)] = list(rows.values())
+    if (missing := np.isnan(table[..., 0])).any():
+        first = np.unravel_index(missing.argmax(), missing.shape)
+        given = ", ".join(f"{p.name} = {p.states[i]}" for p, i in zip(parents, first, strict=True))
+        lack = f"no row for {given}, and no “default”" if parents else "no numbers"
+        raise tokens.error(f"The table of {child.name} has {lack}.", block.start)
+    return table
+
+
+def _labelled_rows(
+    tokens: Tokens, block: ProbabilityBlock, child: VariableBlock, parents: Sequence[VariableBlock]
+) -> dict[int, list[float]]:
+    """By their place in the table, which their labels decide and their order in the file does not."""
+    indices = [{state: i for i, state in enumerate(parent.states)} for parent in parents]
+    subject = f"This row of {child.name}"
+    rows: dict[int, list[float]] = {}
+    for row in block.rows:
+        labels = as_one_name(row.labels) if len(parents) == 1 else row.labels
+        if len(labels) != len(parents):
+            cause = f"{subject} needs one state per parent, {len(parents)} in all, and has {len(labels)}."
+            raise tokens.error(cause, row.start)
+        place = 0
+        for parent, index, label in zip(parents, indices, labels, strict=True):
+            if label not in index:
+                cause = f"{subject} names “{label}”, but the states of {parent.name} are: {', '.join(index)}."
+                raise tokens.error(cause, row.start)
+            place = place * len(index) + index[label]
+        if place in rows:
+            raise tokens.error(f"{child.name} has a second row for ({', '.join(labels)}).", row.start)
+        rows[place] = _counted(tokens, row, len(child.states), subject)
+    return rows
+
+
+def _counted(tokens: Tokens, row: Row, count: int, subject: str) -> list[float]:
+    if len(row.numbers) != count:
+        raise tokens.error(f"{subject} needs {count} numbers and has {len(row.numbers)}.", row.start)
+    return row.numbers
+
+
+def _refuse_function(tokens: Tokens, block: ProbabilityBlock, child: VariableBlock) -> None:
+    """Old files list a few rows under `property function max`. How they combine is not documented."""
+    for text in (*block.properties, *child.properties):
+        if _FUNCTION.fullmatch(text):
+            cause = f"{child.name} leaves rows to “{text}”, which is not supported. Write out every row."
+            raise tokens.error(cause, block.start)
+
+
+def _position(properties: Sequence[str]) -> tuple[float, float] | None:
+    match = next(filter(None, map(_POSITION.match, properties)), None)
+    return (float(match[1]), float(match[2])) if match else None
+
+
+def _blame_one_table(tokens: Tokens, variables: Mapping[str, Variable], starts: Mapping[str, int]) -> None:
+    """The model checks tables but knows no lines. Give it each table alone, to learn which one it refuses."""
+
+    def as_root(variable: Variable) -> Variable:
+        return replace(variable, parents=(), table=np.full(len(variable.states), 1 / len(variable.states)))
+
+    for name, variable in variables.items():
+        try:
+            Network([variable, *(as_root(variables[parent]) for parent in variable.parents)])
+        except InvalidNetwork as error:
+            raise tokens.error(str(error), starts[name]) from None

@@ -1,0 +1,185 @@
+"""The grammar of BIF: text to blocks, in the dialects of bnlearn, pgmpy, JavaBayes and aGrUM."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from workup.formats.tokens import Syntax, Token, Tokens
+
+SYNTAX = Syntax(marks="{}(),;|", line_comment="//", block_comments=True)
+
+_DISCRETE = re.compile(r"discrete(?:\[(\d{1,9})\])?", re.IGNORECASE)
+# Free text up to a semicolon. Old files can lack it, so a line that starts a statement also ends the text.
+_PROPERTY = re.compile(
+    r'((?:"[^"\n]*+"|"[^"]*+"(?=\s*+;)|[^;\n]|\n\s*+(?!(?:property|type|table|default)\b|[(}]))*+);?'
+)
+# Nearly all of a large file is rows without quotes or comments. Each is taken in one step.
+_PLAIN_ROW = re.compile(r'\s*+\(((?:[^(){}";|/]++|/(?![/*]))*+)\)([-+0-9.eE,\s]*+);')
+_PLAIN_NUMBERS = re.compile(r"([-+0-9.eE,\s]*+);")
+
+
+class Row(NamedTuple):
+    labels: list[str]
+    numbers: list[float]
+    start: int
+
+
+@dataclass
+class VariableBlock:
+    name: str
+    start: int
+    states: list[str] = field(default_factory=list)
+    properties: list[str] = field(default_factory=list)
+
+
+@dataclass
+class ProbabilityBlock:
+    before_bar: list[str]
+    after_bar: list[str]
+    start: int
+    rows: list[Row] = field(default_factory=list)
+    table: Row | None = None
+    default: Row | None = None
+    properties: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Blocks:
+    name: str = ""
+    variables: list[VariableBlock] = field(default_factory=list)
+    probabilities: list[ProbabilityBlock] = field(default_factory=list)
+
+
+def read_blocks(tokens: Tokens) -> Blocks:
+    blocks = Blocks()
+    while (token := tokens.take()).kind != "end":
+        if token.keyword == "network":
+            blocks.name = _network(tokens)
+        elif token.keyword == "variable":
+            blocks.variables.append(_variable(tokens, token.start))
+        elif token.keyword == "probability":
+            blocks.probabilities.append(_probability(tokens, token.start))
+        elif not token.is_mark(";"):
+            raise tokens.unexpected(token, "“network”, “variable” or “probability”")
+    return blocks
+
+
+def as_one_name(words: list[str]) -> list[str]:
+    """Without a comma, `very high` is read as two names. This rejoins them where only one can stand."""
+    return [" ".join(words)] if words else []
+
+
+def _network(tokens: Tokens) -> str:
+    name = " ".join(_names(tokens))
+    tokens.expect("{")
+    for token in _statements(tokens, []):
+        raise tokens.unexpected(token, "“property” or “}”")
+    return name
+
+
+def _variable(tokens: Tokens, start: int) -> VariableBlock:
+    block = VariableBlock(" ".join(_names(tokens)), start)
+    if not block.name:
+        raise tokens.unexpected(tokens.peek(), "the name of a variable")
+    tokens.expect("{")
+    for token in _statements(tokens, block.properties):
+        if token.keyword != "type":
+            raise tokens.unexpected(token, "“type”, “property” or “}”")
+        if block.states:
+            raise tokens.error(f"{block.name} has a second type.", token.start)
+        block.states = _states(tokens, block.name, token.start)
+    if not block.states:
+        raise tokens.error(f"{block.name} has no states.", start)
+    return block
+
+
+def _states(tokens: Tokens, name: str, start: int) -> list[str]:
+    # Brackets are not marks, since bare states hold them: `discrete [ 2 ]` comes as one to four words.
+    kind = _DISCRETE.fullmatch("".join(_names(tokens)))
+    if not kind:
+        raise tokens.error(f"{name} needs a type like “discrete [ 2 ]”. No other type is supported.", start)
+    tokens.expect("{")
+    states = _names(tokens)
+    tokens.expect("}")
+    count = int(kind[1] or len(states))
+    if count != len(states):
+        raise tokens.error(f"{name} declares {count} states and lists {len(states)}.", start)
+    return states
+
+
+def _probability(tokens: Tokens, start: int) -> ProbabilityBlock:
+    tokens.expect("(")
+    if not (before_bar := _names(tokens)):
+        raise tokens.unexpected(tokens.peek(), "the name of a variable")
+    block = ProbabilityBlock(before_bar, _names(tokens) if tokens.skip("|") else [], start)
+    tokens.expect(")")
+    tokens.expect("{")
+    block.rows += _plain_rows(tokens)
+    for token in _statements(tokens, block.properties):
+        if token.is_mark("("):
+            labels = _names(tokens)
+            tokens.expect(")")
+            block.rows.append(Row(labels, _numbers(tokens), token.start))
+        elif token.keyword == "table" and block.table is None:
+            block.table = Row([], _numbers(tokens), token.start)
+        elif token.keyword == "default" and block.default is None:
+            block.default = Row([], _numbers(tokens), token.start)
+        elif token.keyword in ("table", "default"):
+            raise tokens.error(f"{before_bar[0]} has a second “{token.keyword}”.", token.start)
+        else:
+            raise tokens.unexpected(token, "a row, “table”, “default” or “}”")
+        block.rows += _plain_rows(tokens)
+    return block
+
+
+def _statements(tokens: Tokens, properties: list[str]) -> Iterator[Token]:
+    """The first token of each statement up to the closing brace. Properties go to `properties` instead."""
+    while not (token := tokens.take()).is_mark("}"):
+        if token.keyword == "property" and (text := tokens.scan(_PROPERTY)):
+            properties.append(text[1].strip().strip('"'))
+        elif not token.is_mark(";"):
+            yield token
+
+
+def _names(tokens: Tokens) -> list[str]:
+    """Commas separate the names if there are any, and blanks do otherwise."""
+    groups: list[list[Token]] = [[]]
+    while (token := tokens.peek()).is_name or token.is_mark(","):
+        tokens.take()
+        if token.is_name:
+            groups[-1].append(token)
+        else:
+            groups.append([])
+    names: list[str] = []
+    for group in groups:
+        words = [token.text for token in group]
+        bare = all(token.kind == "word" for token in group)
+        names += as_one_name(words) if bare and len(groups) > 1 else words
+    return names
+
+
+def _plain_rows(tokens: Tokens) -> Iterator[Row]:
+    while row := tokens.scan(_PLAIN_ROW):
+        text = row[1]
+        labels = [" ".join(label.split()) for label in text.split(",")] if "," in text else text.split()
+        yield Row(labels, _plain_numbers(tokens, row[2], row.start(2)), row.start(1))
+
+
+def _plain_numbers(tokens: Tokens, text: str, start: int) -> list[float]:
+    with suppress(ValueError):
+        return list(map(float, text.replace(",", " ").split()))
+    # One of them is malformed. Go through them singly, to name it and its line.
+    words = (Token("word", word[0], start + word.start()) for word in re.finditer(r"[^\s,]+", text))
+    return [tokens.number(word) for word in words]
+
+
+def _numbers(tokens: Tokens) -> list[float]:
+    if plain := tokens.scan(_PLAIN_NUMBERS):
+        return _plain_numbers(tokens, plain[1], plain.start())
+    numbers = []
+    while not (token := tokens.take()).is_mark(";"):
+        if not token.is_mark(","):
+            numbers.append(tokens.number(token, "a number or “;”"))
+    return numbers

@@ -1,0 +1,36 @@
+"""How much a reader takes on. Past these it refuses, before the memory is spent."""
+
+from collections.abc import Sequence
+from math import prod
+
+from workup.model.errors import TooLarge
+
+MEGABYTE = 1_000_000
+
+NETWORK_BYTES = 64 * MEGABYTE
+"""For a file on disk, and again once it is unpacked. The largest classic network takes 6 MB."""
+
+SETUP_BYTES = 4 * MEGABYTE
+
+TABLE_ENTRIES = 20_000_000
+"""For all tables together: a `default` row lets a few bytes ask for any number of entries."""
+
+PARENTS = 48
+"""One-state parents add axes but no entries, and numpy's einsum stops at 52 axes."""
+
+
+class TableAllowance:
+    """Counts one network's table entries from their shapes."""
+
+    def __init__(self) -> None:
+        self._entries = 0
+
+    def claim(self, name: str, shape: Sequence[int]) -> None:
+        if len(shape) - 1 > PARENTS:
+            raise TooLarge(f"{name} has {len(shape) - 1} parents, and the limit is {PARENTS}.")
+        self._entries += prod(shape)
+        if self._entries > TABLE_ENTRIES:
+            raise TooLarge(
+                f"The table of {name} has {prod(shape):,} entries, which takes the network past the limit "
+                f"of {TABLE_ENTRIES:,} for all its tables."
+            )

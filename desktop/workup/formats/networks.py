@@ -1,0 +1,78 @@
+"""Opening a network: which file is meant, and which reader it goes to."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Callable, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from workup.formats import limits
+from workup.formats.bif import read_bif
+from workup.formats.files import naming_file, read_bytes
+from workup.model.errors import InvalidNetwork, TooLarge
+from workup.model.network import Network
+
+PGMPY_PREFIX = "pgmpy:"
+
+READERS: Mapping[str, Callable[[bytes], Network]] = {".bif": read_bif}
+"""Readers take bytes, because an XML file declares its own encoding."""
+
+EXTENSIONS = tuple(extension + packing for extension in READERS for packing in ("", ".gz"))
+"""In lower case. Files may have them in any case."""
+
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+def read_network(source: str | Path) -> Network:
+    """`source` is a path, or `pgmpy:NAME` for a network in the pgmpy package."""
+    with naming_file(source, InvalidNetwork):
+        path = _locate(str(source))
+        content = read_bytes(path, limits.NETWORK_BYTES)
+        unpacked_name = Path(path.stem if path.suffix.lower() == ".gz" else path.name)
+        if (reader := READERS.get(unpacked_name.suffix.lower())) is None:
+            raise InvalidNetwork(f"The name of a network file must end in one of: {', '.join(EXTENSIONS)}.")
+        network = reader(_unpacked(content) if content.startswith(_GZIP_MAGIC) else content)
+    network.name = network.name or unpacked_name.stem
+    return network
+
+
+def is_network_source(source: str | Path) -> bool:
+    """Whether `read_network` is the one to open this, going by its name."""
+    return str(source).startswith(PGMPY_PREFIX) or str(source).lower().endswith(EXTENSIONS)
+
+
+def absolute_source(source: str | Path, folder: Path = Path()) -> str:
+    """The form for `Setup.network_source`, given a source that is relative to `folder`."""
+    return str(source) if str(source).startswith(PGMPY_PREFIX) else str((folder / source).resolve())
+
+
+def pgmpy_networks() -> dict[str, Path]:
+    """The networks in the pgmpy package, by name. Importing it would take two seconds."""
+    spec = find_spec("pgmpy")
+    folders = (spec and spec.submodule_search_locations) or []
+    paths = (path for folder in folders for path in Path(folder).glob("utils/example_models/*.bif.gz"))
+    return {path.name.removesuffix(".bif.gz"): path for path in sorted(paths)}
+
+
+def _locate(source: str) -> Path:
+    if not source.startswith(PGMPY_PREFIX):
+        return Path(source)
+    name, shipped = source.removeprefix(PGMPY_PREFIX), pgmpy_networks()
+    if not shipped:
+        raise InvalidNetwork("The networks of the pgmpy package are missing. Install Workup again.")
+    if name not in shipped:
+        raise InvalidNetwork(f"pgmpy has no network “{name}”. Its networks are: {', '.join(shipped)}.")
+    return shipped[name]
+
+
+def _unpacked(content: bytes) -> bytes:
+    limit = limits.NETWORK_BYTES
+    try:
+        with gzip.open(io.BytesIO(content)) as file:
+            unpacked = file.read(limit + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InvalidNetwork("The gzip file is damaged or cut short.") from None
+    if len(unpacked) > limit:
+        raise TooLarge(f"The file unpacks to more than the limit of {limit / limits.MEGABYTE:g} MB.")
+    return unpacked

@@ -1,0 +1,62 @@
+"""Networks to and from pgmpy, which is imported only on use: that takes two seconds."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+
+from workup.model.errors import InvalidNetwork
+from workup.model.network import Network, Variable
+
+
+def from_pgmpy(model: Any) -> Network:
+    """From a `DiscreteBayesianNetwork`. Names that are not text become text, as `str` writes them."""
+    from pgmpy.factors.discrete import TabularCPD
+    from pgmpy.models import DiscreteBayesianNetwork
+
+    if not isinstance(model, DiscreteBayesianNetwork):
+        raise InvalidNetwork(f"Expected a pgmpy DiscreteBayesianNetwork, and got a {type(model).__name__}.")
+    cpds = {cpd.variable: cpd for cpd in model.get_cpds()}
+    for node in model.nodes:
+        if not isinstance(cpds.get(node), TabularCPD):
+            raise InvalidNetwork(f"{node} has no TabularCPD. Add one, or fit the model first.")
+        if set(cpds[node].variables[1:]) != set(model.predecessors(node)):
+            raise InvalidNetwork(f"The CPD of {node} and the graph give it different parents.")
+    return Network((_variable(node, cpds) for node in model.nodes), str(model.name))
+
+
+def to_pgmpy(network: Network) -> Any:
+    """A `DiscreteBayesianNetwork` with the same names and tables. pgmpy has no place for labels."""
+    from pgmpy.factors.discrete import TabularCPD
+    from pgmpy.models import DiscreteBayesianNetwork
+
+    model = DiscreteBayesianNetwork()
+    model.name = network.name
+    model.add_nodes_from([variable.name for variable in network])
+    model.add_edges_from([(parent, variable.name) for variable in network for parent in variable.parents])
+    for variable in network:
+        cpd = TabularCPD(
+            variable.name,
+            len(variable.states),
+            variable.table.reshape(-1, len(variable.states)).T.copy(),
+            evidence=list(variable.parents),
+            evidence_card=[network.sizes[parent] for parent in variable.parents],
+            state_names={name: list(network[name].states) for name in (variable.name, *variable.parents)},
+        )
+        model.add_cpds(cpd)
+    return model
+
+
+def _variable(node: Hashable, cpds: Mapping[Hashable, Any]) -> Variable:
+    cpd = cpds[node]
+    parents = cpd.variables[1:]
+    table = np.moveaxis(np.asarray(cpd.values, dtype=float), 0, -1)
+    for axis, parent in enumerate(parents):
+        # Each CPD has its own list of a parent's states, in an order that need not be the parent's.
+        listed, own = list(cpd.state_names[parent]), list(cpds[parent].state_names[parent])
+        if len(listed) != len(own) or set(listed) != set(own):
+            raise InvalidNetwork(
+                f"The CPD of {node} gives {parent} the states {listed}, but its own are {own}."
+            )
+        table = table.take([listed.index(state) for state in own], axis=axis)
+    return Variable(str(node), tuple(map(str, cpd.state_names[node])), tuple(map(str, parents)), table)

@@ -1,0 +1,183 @@
+"""Between a setup as it is written and a `Setup`. Nothing here touches a file."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+
+import msgspec
+from msgspec import structs
+
+from workup.formats.schema_errors import misfit
+from workup.formats.setup_schema import (
+    DecisionSpec,
+    DisplaySpec,
+    LossSpec,
+    MostProbableSpec,
+    SetupSpec,
+    StopSpec,
+    TestSpec,
+    ThresholdSpec,
+)
+from workup.model.conditions import Condition
+from workup.model.errors import InvalidSetup, UnknownName
+from workup.model.labels import tidy
+from workup.model.network import Network, Variable
+from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
+from workup.model.setup import Setup, StopRules, Test
+
+
+def parse_spec(data: object) -> SetupSpec:
+    """From what a TOML or JSON parser gives. `msgspec.to_builtins` goes the other way."""
+    try:
+        return msgspec.convert(data, SetupSpec)
+    except msgspec.ValidationError:
+        raise InvalidSetup(misfit(data, SetupSpec)) from None
+
+
+def setup_from_spec(spec: SetupSpec, network: Network, network_source: str = "") -> Setup:
+    """`network` stands in for the one that the spec names, and is given the spec's labels."""
+    network = _labelled(network, spec)
+    # `Setup` checks these too, but cannot say in which section a wrong name stands.
+    with _within("decision"):
+        rule = _rule(spec.decision)
+        rule.losses(network)
+    with _within("differential"):
+        differential = _conditions(spec.differential)
+        for condition in differential:
+            condition.check(network)
+    return Setup(
+        network=network,
+        rule=rule,
+        tests=tuple(
+            Test(name, test.cost, test.group, test.shares, test.ask_first, test.question)
+            for name, test in spec.tests.items()
+        ),
+        stop=StopRules(**msgspec.to_builtins(spec.stop)),
+        shared_costs=dict(spec.shared_costs),
+        differential=differential,
+        title=spec.title,
+        description=spec.description,
+        population=spec.population,
+        caveats=spec.caveats,
+        sources=spec.sources,
+        cost_unit=spec.cost_unit,
+        network_source=network_source,
+    )
+
+
+def spec_from_setup(setup: Setup) -> SetupSpec:
+    """The spec names its network by `setup.network_source`, and holds only labels that names do not give."""
+    displays = {variable.name: _display(variable) for variable in setup.network}
+    return SetupSpec(
+        title=setup.title,
+        description=setup.description,
+        network=setup.network_source,
+        population=setup.population,
+        caveats=setup.caveats,
+        sources=setup.sources,
+        cost_unit=setup.cost_unit,
+        decision=_decision(setup.rule),
+        stop=StopSpec(**asdict(setup.stop)),
+        differential=_states_by_variable(setup.differential),
+        shared_costs=dict(setup.shared_costs),
+        tests={
+            test.name: TestSpec(
+                **structs.asdict(displays[test.name]),
+                cost=test.cost,
+                group=test.group,
+                shares=test.shares,
+                ask_first=test.ask_first,
+                question=test.question,
+            )
+            for test in setup.tests
+        },
+        variables={
+            name: display
+            for name, display in displays.items()
+            if name not in setup.tests_by_name and display != DisplaySpec()
+        },
+    )
+
+
+@contextmanager
+def _within(section: str) -> Iterator[None]:
+    try:
+        yield
+    except (InvalidSetup, UnknownName) as error:
+        raise InvalidSetup(f"In [{section}]: {error}") from None
+
+
+def _rule(decision: DecisionSpec) -> Rule:
+    match decision:
+        case ThresholdSpec(target, states, thresholds, actions):
+            return ThresholdRule(Condition(target, states), thresholds, actions)
+        case LossSpec(target, loss):
+            return LossRule(target, loss)
+        case MostProbableSpec(target=None, faults=dict(faults), floor=floor):
+            return FaultsRule(_conditions(faults), floor)
+        case MostProbableSpec(target=str(target), faults=None, floor=floor):
+            if floor is not None:
+                raise InvalidSetup("`floor` goes with `faults`, not with `target`.")
+            return MostProbableRule(target)
+    raise InvalidSetup("The rule “most-probable” takes exactly one of `target` and `faults`.")
+
+
+def _decision(rule: Rule) -> DecisionSpec:
+    match rule:
+        case ThresholdRule(condition, thresholds, actions):
+            return ThresholdSpec(condition.variable, condition.states, thresholds, actions)
+        case MostProbableRule(target):
+            return MostProbableSpec(target=target)
+        case FaultsRule(faults, floor):
+            return MostProbableSpec(faults=_states_by_variable(faults), floor=floor)
+        case LossRule(target, loss):
+            return LossSpec(target, {action: dict(row) for action, row in loss.items()})
+
+
+def _conditions(states_by_variable: Mapping[str, tuple[str, ...]]) -> tuple[Condition, ...]:
+    return tuple(Condition(name, states) for name, states in states_by_variable.items())
+
+
+def _states_by_variable(conditions: Iterable[Condition]) -> dict[str, tuple[str, ...]]:
+    states: dict[str, tuple[str, ...]] = {}
+    for condition in conditions:
+        if states.setdefault(condition.variable, condition.states) != condition.states:
+            raise InvalidSetup(f"A setup file can list {condition.variable} only once in its differential.")
+    return states
+
+
+def _labelled(network: Network, spec: SetupSpec) -> Network:
+    for name in spec.variables:
+        if name in spec.tests:
+            raise InvalidSetup(f"{name} is a test: move its labels from [variables] to [tests].")
+    changed: list[Variable] = []
+    for section, displays in (("tests", spec.tests), ("variables", spec.variables)):
+        with _within(section):
+            changed += [_with_display(network[name], display) for name, display in displays.items()]
+    return network.with_variables(changed)
+
+
+def _with_display(variable: Variable, display: DisplaySpec) -> Variable:
+    state_labels = list(variable.state_labels)
+    for state, label in display.states.items():
+        index = variable.index_of(state)
+        state_labels[index] = label or state_labels[index]
+    for label in display.states.values():
+        if label and state_labels.count(label) > 1:
+            raise InvalidSetup(f"Two states of {variable.name} have the label “{label}”.")
+    return replace(
+        variable,
+        label=display.label or variable.label,
+        # A new label also replaces the short one, which would otherwise still be the old label.
+        short_label=display.short or display.label or variable.short_label,
+        state_labels=tuple(state_labels),
+    )
+
+
+def _display(variable: Variable) -> DisplaySpec:
+    state_labels = zip(variable.states, variable.state_labels, strict=True)
+    return DisplaySpec(
+        label=variable.label if variable.label != tidy(variable.name) else "",
+        short=variable.short_label if variable.short_label != variable.label else "",
+        states={state: label for state, label in state_labels if label != tidy(state)},
+    )
