@@ -95,6 +95,7 @@ class Tokens:
 
     def unexpected(self, token: Token, expected: str) -> InvalidNetwork:
         shown = token.text if len(token.text) <= _SHOWN_LENGTH else f"{token.text[:_SHOWN_LENGTH]}…"
+        shown = shown if shown.isprintable() else ascii(shown)[1:-1]
         found = "the file ends" if token.kind == "end" else f"found “{shown}”"
         return self.error(f"Expected {expected}, but {found}.", token.start)
 

@@ -1,0 +1,82 @@
+import re
+
+import pytest
+
+from workup.formats.examples import examples
+from workup.formats.setup_file import read_setup, read_spec
+
+each_example = pytest.mark.parametrize("example", examples(), ids=lambda example: example.key)
+
+
+def setup_of(key):
+    return read_setup(next(example.path for example in examples() if example.key == key))
+
+
+def posterior(network, target, prior, findings):
+    """For findings whose only parent is the target."""
+    weights = prior
+    for name, state in findings.items():
+        assert network[name].parents == (target,)
+        weights = weights * network[name].table[:, network[name].index_of(state)]
+    return weights[0] / weights.sum()
+
+
+def test_every_setup_in_the_folder_is_listed():
+    assert {example.path for example in examples()} == set(examples()[0].path.parent.glob("*.toml"))
+
+
+@each_example
+def test_says_what_it_is_and_where_it_comes_from(example):
+    setup = read_setup(example.path)
+    assert 0 < len(example.summary) <= 110
+    assert setup.population
+    assert setup.sources
+    assert "teaching" in " ".join(setup.caveats)
+    assert "illustrative" in " ".join(setup.caveats)
+
+
+@each_example
+def test_everything_has_a_readable_label_of_its_own(example):
+    spec, network = read_spec(example.path), read_setup(example.path).network
+    displays = spec.tests | spec.variables
+    assert len({variable.label for variable in network}) == len(network)
+    assert len({variable.short_label for variable in network}) == len(network)
+    for variable in network:
+        assert displays[variable.name].label
+        assert len(variable.short_label) <= 20
+        for label in (variable.label, *variable.state_labels):
+            assert not re.search(r"_|[a-zA-Z]\d", label)
+
+
+@pytest.mark.parametrize(
+    ("wells", "findings", "percent"),
+    [
+        ("low", {"d_dimer": "negative"}, pytest.approx(0.46, abs=0.005)),
+        ("intermediate", {"d_dimer": "negative"}, pytest.approx(2.14, abs=0.005)),
+        ("low", {"d_dimer": "positive", "ctpa": "positive"}, pytest.approx(83, abs=0.5)),
+    ],
+)
+def test_pulmonary_embolism_figures(wells, findings, percent):
+    network = setup_of("pulmonary-embolism").network
+    prior = network["embolism"].table[network["wells"].index_of(wells)]
+    assert 100 * posterior(network, "embolism", prior, findings) == percent
+
+
+@pytest.mark.parametrize(
+    ("key", "positives", "expected"),
+    [
+        ("slides-stopping", ["S1", "S2"], 0.60),
+        ("slides-stopping", ["S3", "S4"], 0.74),
+        ("slides-selection", ["S1"], 0.80),
+        ("slides-selection", ["S2"], 0.9375),
+    ],
+)
+def test_figures_of_the_slides(key, positives, expected):
+    network = setup_of(key).network
+    findings = dict.fromkeys(positives, "positive")
+    assert posterior(network, "D", network["D"].table, findings) == pytest.approx(expected, abs=0.005)
+
+
+def test_the_two_liver_examples_have_the_same_tests_and_labels():
+    one, all_nine = (read_spec(example.path) for example in examples() if example.key.startswith("liver"))
+    assert (one.tests, one.variables) == (all_nine.tests, all_nine.variables)
