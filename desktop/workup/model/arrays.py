@@ -16,4 +16,4 @@ def share(part: Floats | float, rest: Floats | float) -> Floats:
     """part / (part + rest), kept below 1 while any rest is left: only what is certain may read as 100%."""
     total = np.asarray(part + rest, dtype=float)
     ratio = np.divide(part, total, out=np.zeros_like(total), where=total > 0)
-    return np.where(np.asarray(rest) > 0, np.minimum(ratio, _ALMOST_ONE), ratio)
+    return np.asarray(np.where(np.asarray(rest) > 0, np.minimum(ratio, _ALMOST_ONE), ratio))

@@ -1,0 +1,132 @@
+"""Everything shown for a case."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from workup.advice.criteria import DEFAULT_CRITERION, criterion_named
+from workup.advice.intervals import Estimate
+from workup.advice.methods import tallies
+from workup.advice.outlook import Outlook
+from workup.advice.ranking import ScoredTest, ranked, scored_tests
+from workup.advice.stopping import Stopping, stopping
+from workup.advice.tally import Endings, Method
+from workup.advice.verdict import Verdict, decide
+from workup.cases.case import Case
+from workup.model.errors import WorkupError
+
+DEFAULT_FUTURES = 20_000
+MOST_FUTURES = 5_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    verdict: Verdict
+    sdp: Estimate
+    final_decisions: dict[str, float]
+    stopping: Stopping
+    tests: tuple[ScoredTest, ...]
+    """Best first."""
+    criterion: str
+    seed: int
+    method: Method
+    futures: int
+    endings: Endings
+    finished: bool
+    """False while more futures are on their way."""
+
+    @property
+    def case(self) -> Case:
+        return self.verdict.case
+
+    @property
+    def decision(self) -> str:
+        return self.verdict.decision
+
+    @property
+    def posterior(self) -> dict[str, dict[str, float]]:
+        return self.verdict.posterior
+
+    @property
+    def stop(self) -> bool:
+        return self.stopping.reason is not None
+
+    @property
+    def next_test(self) -> ScoredTest | None:
+        """The top test, if it could help and is within the budget."""
+        return next((test for test in self.tests[:1] if test.has_bearing and test.affordable), None)
+
+    @property
+    def one_test_can_change_it(self) -> bool:
+        return any(outcome.changes_decision for test in self.tests for outcome in test.outcomes)
+
+    def ranked_by(self, criterion: str) -> "Assessment":
+        """Every score is already known, so this is instant."""
+        place = {name: index for index, name in enumerate(self.case.remaining)}
+        tests = sorted(self.tests, key=lambda test: place[test.name])
+        return replace(self, criterion=criterion, tests=ranked(tests, criterion_named(criterion).name))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON of `workup advise`."""
+        stop = self.stopping
+        return {
+            "posterior": {target: dict(states) for target, states in self.posterior.items()},
+            "decision": self.decision,
+            "sdp": asdict(self.sdp) | {"over": list(self.case.remaining)},
+            "final_decisions": dict(self.final_decisions),
+            "stop": self.stop,
+            "stop_reason": stop.reason.value if stop.reason else None,
+            "other_stop_rules": {
+                "posterior_past_level": stop.posterior_past_level,
+                "joint_voi": stop.joint_voi,
+                "remaining_cost": stop.remaining_cost,
+                "voi_below_cost": stop.voi_below_cost,
+            },
+            "spent": self.case.spent,
+            "criterion": self.criterion,
+            "tests": [
+                {"name": t.name, "cost": t.cost, "has_bearing": t.has_bearing, "scores": dict(t.scores)}
+                for t in self.tests
+            ],
+        }
+
+
+def assess(
+    case: Case, criterion: str | None = None, futures: int = DEFAULT_FUTURES, seed: int | None = None
+) -> Assessment:
+    """The decision, its SDP, and the next tests. `criterion` and `seed` default to the case's own.
+
+    `futures` is the size of the sample, where there are too many for an exact answer.
+    """
+    for assessment in assessments(decide(case), criterion, futures, seed):
+        last = assessment
+    return last
+
+
+def assessments(
+    verdict: Verdict, criterion: str | None = None, futures: int = DEFAULT_FUTURES, seed: int | None = None
+) -> Iterator[Assessment]:
+    """One assessment, or on a wide network several that sharpen. The last is that of `assess`."""
+    case = verdict.case
+    criterion = criterion_named(criterion or case.criterion or DEFAULT_CRITERION).name
+    seed = case.seed if seed is None else seed
+    if not 1 <= futures <= MOST_FUTURES:
+        raise WorkupError(f"The number of futures must be from 1 to {MOST_FUTURES:,}, and is {futures:,}.")
+    if seed < 0:
+        raise WorkupError(f"The seed must be 0 or more, and is {seed}.")
+    outlook = Outlook(verdict)
+    for tally, finished in tallies(outlook, futures, seed):
+        shares = dict(zip(outlook.losses.actions, tally.beta.tolist(), strict=True))
+        yield Assessment(
+            verdict=verdict,
+            sdp=tally.sdp,
+            final_decisions=shares | {verdict.decision: tally.sdp.value},
+            stopping=stopping(outlook, tally),
+            tests=ranked(scored_tests(outlook, tally), criterion),
+            criterion=criterion,
+            seed=seed,
+            method=tally.method,
+            futures=tally.futures,
+            endings=tally.endings,
+            finished=finished,
+        )

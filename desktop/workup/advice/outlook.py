@@ -1,0 +1,60 @@
+"""One step ahead: every result of every remaining test, with its chance and where it leads. All exact."""
+
+from functools import cached_property
+
+import numpy as np
+
+from workup.advice.verdict import Verdict
+from workup.inference.posterior import Posterior
+from workup.inference.relevance import tests_with_bearing
+from workup.inference.solver import Solver
+from workup.model.arrays import Floats
+
+
+class Outlook:
+    """Arrays have one column per *outcome*: the states of all remaining tests, laid end to end."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+        self.case = case = verdict.case
+        self.network = network = case.setup.network
+        self.losses = losses = case.setup.losses
+        self.tests = tests = case.remaining
+        self.bearing = tests_with_bearing(network, case.findings, losses.targets, tests)
+        edges = np.cumsum([0, *(network.sizes[test] for test in tests)])
+        self._starts = edges[:-1]
+        self.columns = {test: slice(int(edges[i]), int(edges[i + 1])) for i, test in enumerate(tests)}
+        blocks = []
+        for scope in reversed(losses.scopes):
+            self.posterior = Posterior(network, case.findings, [(test,) for test in tests], keep=scope)
+            """It keeps the first scope of the loss, and futures are drawn from it."""
+            width = self.posterior.kept.size
+            blocks.append(
+                np.vstack([np.empty((0, width)), *(j.reshape(-1, width) for j in self.posterior.joints())]).T
+            )
+        self.joint: Floats = np.vstack(blocks[::-1])
+        """P(entry of the belief, outcome)."""
+        self.chances: Floats = blocks[-1].sum(axis=0)
+        self.beliefs = np.divide(
+            self.joint, self.chances, out=np.zeros_like(self.joint), where=self.chances > 0
+        )
+        self.expected_losses = losses.expected(self.beliefs)
+        self.actions = losses.choose(self.expected_losses)
+
+    def per_test(self, values: Floats) -> Floats:
+        """Sums a row of outcomes test by test."""
+        return np.add.reduceat(values, self._starts) if self.tests else np.zeros(0)
+
+    @cached_property
+    def solver(self) -> Solver:
+        return Solver(self.network, self.case.findings, self.losses.scopes, self.bearing)
+
+    @cached_property
+    def cannot_change(self) -> bool:
+        """Whether every future must keep the decision: no test bears on it, or no possible state differs."""
+        if not self.bearing:
+            return True
+        losses, possible = self.losses, self.verdict.belief > 0
+        if len(losses.scopes) > 1:
+            return int(possible.sum()) == len(losses.scopes)
+        return bool((losses.choose(losses.matrix[:, possible]) == self.verdict.action).all())

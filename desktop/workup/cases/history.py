@@ -1,0 +1,92 @@
+"""Undo and redo: a cursor into a list of cases. The record only ever grows, also on undo."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from workup.cases.case import Case
+from workup.cases.record import AdviceShown, Deed, Entry
+
+
+def recorded(before: Case, after: Case, advice: AdviceShown | None = None, via: str = "") -> Case:
+    """`after`, with the record of `before` and an entry for each difference between them."""
+    now = datetime.now().astimezone().replace(microsecond=0)
+    labels = {variable.name: variable.label for case in (before, after) for variable in case.setup.network}
+    entries = [
+        Entry(now, deed, name, labels.get(name, ""), value, after.spent, advice, via)
+        for deed, name, value in _differences(before, after)
+    ]
+    return replace(after, record=(*before.record, *entries))
+
+
+def _differences(before: Case, after: Case) -> Iterator[tuple[Deed, str, str]]:
+    def value(case: Case, name: str) -> str:
+        return case.findings_by_name[name].describe(case.setup.network[name].state_labels)
+
+    if after.setup is not before.setup:
+        yield Deed.SETUP_CHANGED, "", ""
+    for name in before.findings_by_name:
+        if name not in after.findings_by_name:
+            yield Deed.RETRACTED, name, value(before, name)
+    for name, finding in after.findings_by_name.items():
+        if finding != before.findings_by_name.get(name):
+            yield (
+                Deed.CORRECTED if name in before.findings_by_name else Deed.ENTERED,
+                name,
+                value(after, name),
+            )
+    for deed, names in (
+        (Deed.ORDERED, after.pending - before.pending),
+        (Deed.ORDER_CANCELLED, before.pending - after.pending - after.resulted),
+        (Deed.UNAVAILABLE, after.unavailable - before.unavailable),
+        (Deed.AVAILABLE, before.unavailable - after.unavailable - after.resulted),
+    ):
+        yield from ((deed, name, "") for name in sorted(names))
+    if after.over != before.over:
+        yield Deed.RANGE_CHANGED, "", "all tests" if after.over is None else f"{len(after.over)} tests"
+
+
+@dataclass(frozen=True)
+class History:
+    cases: tuple[Case, ...]
+    cursor: int = 0
+
+    @property
+    def case(self) -> Case:
+        return self.cases[self.cursor]
+
+    @property
+    def can_undo(self) -> bool:
+        return self.cursor > 0
+
+    @property
+    def can_redo(self) -> bool:
+        return self.cursor < len(self.cases) - 1
+
+    def then(self, case: Case, advice: AdviceShown | None = None) -> "History":
+        """One step that can be undone. A change that changes nothing is no step."""
+        case = recorded(self.case, case, advice)
+        if len(case.record) == len(self.case.record):
+            return self
+        kept = self.cases[: self.cursor + 1][-_MOST_STEPS:]
+        return History((*kept, case), len(kept))
+
+    def undo(self, advice: AdviceShown | None = None) -> "History":
+        return self._moved(self.cursor - 1, advice, "undo") if self.can_undo else self
+
+    def redo(self, advice: AdviceShown | None = None) -> "History":
+        return self._moved(self.cursor + 1, advice, "redo") if self.can_redo else self
+
+    def amended(self, case: Case) -> "History":
+        """For the name, notes, criterion and seed, which are no steps and which undo leaves alone."""
+        return History((*self.cases[: self.cursor], case, *self.cases[self.cursor + 1 :]), self.cursor)
+
+    def _moved(self, cursor: int, advice: AdviceShown | None, via: str) -> "History":
+        now = self.case
+        then = replace(
+            self.cases[cursor], name=now.name, notes=now.notes, criterion=now.criterion, seed=now.seed
+        )
+        return History(self.cases, cursor).amended(recorded(now, then, advice, via))
+
+
+_MOST_STEPS = 500

@@ -1,0 +1,46 @@
+"""The record: what was done to a case, and what advice stood on screen then. It is never recomputed."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+class Deed(StrEnum):
+    ENTERED = "entered"
+    CORRECTED = "corrected"
+    RETRACTED = "retracted"
+    ORDERED = "ordered"
+    ORDER_CANCELLED = "order-cancelled"
+    UNAVAILABLE = "unavailable"
+    AVAILABLE = "available"
+    RANGE_CHANGED = "range-changed"
+    SETUP_CHANGED = "setup-changed"
+
+
+@dataclass(frozen=True)
+class AdviceShown:
+    """Held as labels and numbers, so that it reads the same after the setup has changed."""
+
+    decision: str
+    condition: str
+    probability: float
+    sdp: float
+    sdp_exact: bool
+    stop: str | None
+    next_test: str | None
+    criterion: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    time: datetime
+    deed: Deed
+    variable: str = ""
+    label: str = ""
+    value: str = ""
+    spent: float = 0.0
+    """The cost so far, this deed included."""
+    advice: AdviceShown | None = None
+    """None if the advice had not arrived yet."""
+    via: str = ""
+    """"undo" or "redo", if the deed came about that way."""

@@ -1,0 +1,1 @@
+"""Exact inference in numpy: posteriors, sampling, and solving many futures in one elimination."""

@@ -1,0 +1,81 @@
+"""Tables over named axes. They hold logarithms, so that no number of findings can underflow."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from workup.model.arrays import Floats
+from workup.model.findings import Finding
+from workup.model.network import Network
+
+Scope = tuple[str, ...]
+
+_LOG_TINY = -690.0
+
+
+class Factor(NamedTuple):
+    scope: Scope
+    values: Floats
+
+
+def case_factors(network: Network, findings: Sequence[Finding], asked: Iterable[str]) -> list[Factor]:
+    """Factors whose product is P(asked variables, findings, their ancestors).
+
+    Ordinary results are sliced out. One that is also asked about comes back as a factor of its own.
+    """
+    asked = set(asked)
+    known = {f.variable: f.state_index for f in findings if f.state_index is not None}
+    factors = []
+    for variable in network.ancestral([*asked, *(finding.variable for finding in findings)]):
+        family = (*variable.parents, variable.name)
+        where = tuple(known.get(name, slice(None)) for name in family)
+        scope = tuple(name for name in family if name not in known)
+        factors.append(Factor(scope, np.asarray(variable.log_table[where])))
+    with np.errstate(divide="ignore"):
+        factors += [
+            Factor((finding.variable,), np.log(finding.likelihood))
+            for finding in findings
+            if finding.variable in asked or finding.variable not in known
+        ]
+    return factors
+
+
+def expand(values: Floats, scope: Scope, wider: Scope) -> Floats:
+    """A view that broadcasts over `wider`. Axes beyond `scope`, such as a batch, stay last."""
+    if scope == wider:
+        return values
+    axis_of = {name: axis for axis, name in enumerate(scope)}
+    order = [axis_of[name] for name in wider if name in axis_of]
+    moved = values.transpose(*order, *range(len(scope), values.ndim))
+    return moved[tuple(slice(None) if name in axis_of else None for name in wider)]
+
+
+def sum_to(values: Floats, scope: Scope, narrower: Scope) -> Floats:
+    """Sums plain probabilities down to `narrower`, in its order. Axes beyond `scope` stay last."""
+    left = tuple(name for name in scope if name in narrower)
+    if len(left) < len(scope):
+        values = np.asarray(values.sum(axis=tuple(i for i, name in enumerate(scope) if name not in narrower)))
+    return expand(values, left, narrower)
+
+
+def log_product(factors: Iterable[Factor], scope: Scope) -> Floats:
+    """Axes that no factor has are left at length 1."""
+    product: Floats = np.zeros((1,) * len(scope))
+    for factor in sorted(factors, key=lambda factor: factor.values.size):
+        product = np.add(product, expand(factor.values, factor.scope, scope), order="C")
+    return np.asarray(product)
+
+
+def log_normalise(values: Floats) -> tuple[Floats, Floats]:
+    """Splits logarithms into probabilities along the first axis and the logarithm of their sum."""
+    top = values.max(axis=0, keepdims=True)
+    top[top == -np.inf] = 0
+    weights = values - top
+    # What is merely far too small for a float must not become impossible.
+    np.exp(np.maximum(weights, _LOG_TINY, out=weights), out=weights)
+    weights *= values > -np.inf
+    total = weights.sum(axis=0, keepdims=True)
+    weights /= np.maximum(total, 1)  # the largest weight is 1, unless all are 0
+    with np.errstate(divide="ignore"):
+        return weights, np.asarray((np.log(total) + top)[0])

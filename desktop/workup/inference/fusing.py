@@ -1,0 +1,88 @@
+"""Tables that wait for test results, and the work on them that can be done before any result is known."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from workup.inference.factors import Factor, Scope, log_normalise, log_product
+from workup.model.arrays import Floats
+
+_MOST_RESULTS = 1024
+"""Joint results in one fused table. Building a larger one costs more than the look-ups that it saves."""
+_MOST_ENTRIES = 1 << 15
+"""Keeps a fused table in cache."""
+_MOST_AXES = 32
+
+
+class Table(NamedTuple):
+    """Logarithms, with the hidden axes first. A future picks one entry along each test's axis."""
+
+    hidden: Scope
+    tests: Scope
+    values: Floats
+
+    def as_factor(self) -> Factor:
+        return Factor((*self.hidden, *map(_result_axis, self.tests)), self.values)
+
+
+def _result_axis(test: str) -> str:
+    """A target that is also a test has two axes, which need two names."""
+    return f"{test}\0result"
+
+
+def split(
+    factors: Sequence[Factor], tests: Sequence[str], asked: Scope, sizes: Mapping[str, int]
+) -> list[Table]:
+    """Sets each factor's tests apart. A test that is also asked about follows its own result."""
+    observed = set(tests)
+    tables = []
+    for scope, values in factors:
+        hidden = tuple(name for name in scope if name not in observed)
+        shown = tuple(name for name in scope if name in observed)
+        tables.append(Table(hidden, shown, values.transpose([scope.index(name) for name in hidden + shown])))
+    for name in asked:
+        if name in observed:
+            tables.append(Table((name,), (name,), np.where(np.eye(sizes[name], dtype=bool), 0.0, -np.inf)))
+    return tables
+
+
+def fits(tables: Sequence[Table], hidden: Scope, sizes: Mapping[str, int]) -> bool:
+    """Whether fusing these over `hidden` pays."""
+    tests = {test for table in tables for test in table.tests}
+    results = math.prod([sizes[test] for test in tests])
+    entries = results * math.prod([sizes[name] for name in hidden])
+    if not tests or entries <= max(table.values.size for table in tables):
+        return True
+    return results <= _MOST_RESULTS and entries <= _MOST_ENTRIES and len(tests) <= _MOST_AXES
+
+
+def fuse(tables: Sequence[Table], hidden: Scope) -> Table:
+    # Later tables' tests go first: numpy is quick when the long run of old axes stays innermost.
+    tests = tuple(dict.fromkeys(test for table in sorted(tables, key=_entries)[::-1] for test in table.tests))
+    scope = (*hidden, *map(_result_axis, tests))
+    return Table(hidden, tests, log_product([table.as_factor() for table in tables], scope))
+
+
+def sum_out_first(table: Table) -> Table:
+    return Table(table.hidden[1:], table.tests, log_normalise(table.values)[1])
+
+
+def fuse_nested(tables: Sequence[Table], clique: Scope, sizes: Mapping[str, int]) -> list[Table]:
+    """Fewer tables with the same product: each joins one whose hidden variables include its own."""
+    groups: list[tuple[Scope, list[Table]]] = []
+    for table in sorted(tables, key=lambda table: (-len(table.hidden), -_entries(table))):
+        own = set(table.hidden)
+        # Only the latest groups are tried, so that thousands of tests take linear time.
+        for hidden, members in reversed(groups[-12:]):
+            if own.issubset(hidden) and fits([*members, table], hidden, sizes):
+                members.append(table)
+                break
+        else:
+            groups.append((tuple(name for name in clique if name in own), [table]))
+    return [fuse(members, hidden) for hidden, members in groups]
+
+
+def _entries(table: Table) -> int:
+    return table.values.size

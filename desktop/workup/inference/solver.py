@@ -1,0 +1,176 @@
+"""Posteriors for many futures at once: one elimination with a batch axis."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workup.inference.buckets import Bucket, BucketTree
+from workup.inference.cancelling import checkpoint
+from workup.inference.factors import Scope, case_factors, expand, log_normalise, sum_to
+from workup.inference.fusing import Table, fits, fuse, fuse_nested, split, sum_out_first
+from workup.model.arrays import Floats, Indices
+from workup.model.findings import Finding
+from workup.model.network import Network
+
+_CHUNK_ENTRIES = 1 << 16
+"""Entries in a chunk's widest table, so that the work stays in cache."""
+_SAFE = 1e-200
+"""No table entry is above 1, so a sum above this has lost nothing that matters to underflow."""
+
+
+class _Lookup:
+    """A fused table, with one row for each joint result of its tests."""
+
+    def __init__(self, table: Table, row_of: Mapping[str, int]) -> None:
+        self.hidden = table.hidden
+        self.shape = table.values.shape[: len(table.hidden)]
+        lengths = table.values.shape[len(table.hidden) :]
+        self._axes = [(row_of[test], length) for test, length in zip(table.tests, lengths, strict=True)]
+        self.log_scale = float(table.values.max())
+        self.logs = np.subtract(table.values.reshape(math.prod(self.shape), -1).T, self.log_scale, order="C")
+
+    @cached_property
+    def plain(self) -> Floats:
+        return np.exp(self.logs)
+
+    def rows(self, results: Indices) -> Indices | None:
+        """None if the table is the same for every future."""
+        if not self._axes:
+            return None
+        rows = np.zeros(results.shape[1], dtype=np.min_scalar_type(len(self.logs)))
+        for test, length in self._axes:
+            rows *= length
+            np.add(rows, results[test], out=rows, casting="unsafe")
+        return rows
+
+
+@dataclass
+class _Step:
+    bucket: Bucket
+    lookups: dict[Scope, list[_Lookup]]
+    children: list[Bucket]
+    needed_downward: bool
+
+
+class Solver:
+    """Plans once for a case, then gives the posterior of each scope under any results of `tests`."""
+
+    def __init__(
+        self, network: Network, findings: Sequence[Finding], scopes: Sequence[Scope], tests: Sequence[str]
+    ) -> None:
+        sizes = network.sizes
+        asked = tuple(dict.fromkeys(name for scope in scopes for name in scope))
+        tables = split(case_factors(network, findings, [*asked, *tests]), tests, asked, sizes)
+        self._scopes = scopes
+        keep = scopes[0] if len(scopes) == 1 else ()
+        self._tree = tree = BucketTree([table.hidden for table in tables], sizes, keep, scopes)
+        self._homes = [tree.home(scope) for scope in scopes]
+        row_of = {test: row for row, test in enumerate(tests)}
+        steps: dict[Bucket, _Step] = {}
+        done: dict[Bucket, Table] = {}
+        for bucket in (*tree.buckets, tree.root):
+            checkpoint()
+            own = [*(tables[i] for i in bucket.factors), *(done.pop(c) for c in bucket.children if c in done)]
+            children = [child for child in bucket.children if child in steps]
+            read = bucket is tree.root or bucket in self._homes
+            if not read and not children and fits(own, bucket.clique, sizes):
+                done[bucket] = sum_out_first(fuse(own, bucket.clique))
+                continue
+            lookups: dict[Scope, list[_Lookup]] = {}
+            for table in fuse_nested(own, bucket.clique, sizes):
+                lookups.setdefault(table.hidden, []).append(_Lookup(table, row_of))
+            downward = read or any(steps[child].needed_downward for child in children)
+            steps[bucket] = _Step(bucket, lookups, children, downward)
+        self._steps = list(steps.values())
+        self._lookups = [one for step in self._steps for same in step.lookups.values() for one in same]
+        cliques = [tree.size(bucket.clique) for bucket in steps]
+        self._chunk = max(_CHUNK_ENTRIES // max(cliques), min(64, (1 << 24) // sum(cliques)), 1)
+        self.price = 2 * sum(cliques) + sum(lookup.logs.shape[1] for lookup in self._lookups)
+        """Table entries touched for each future."""
+
+    def solve(self, results: Indices) -> tuple[Floats, Floats]:
+        """For columns of results: their beliefs (see `Losses`), and log P(results, findings).
+
+        An impossible column gets a belief of zeros.
+        """
+        count = results.shape[1]
+        rows = {lookup: lookup.rows(results) for lookup in self._lookups}
+        beliefs = np.empty((sum(map(self._tree.size, self._scopes)), count))
+        log_chances = np.empty(count)
+        for start in range(0, count, self._chunk):
+            checkpoint()
+            part = slice(start, start + self._chunk)
+            with np.errstate(all="ignore"):
+                beliefs[:, part], log_chances[part] = self._run(rows, part, in_logs=False)
+            unsafe = ~((log_chances[part] > math.log(_SAFE)) & (log_chances[part] < math.inf))
+            if unsafe.any():
+                again = start + np.flatnonzero(unsafe)
+                beliefs[:, again], log_chances[again] = self._run(rows, again, in_logs=True)
+        return beliefs, log_chances + math.fsum(lookup.log_scale for lookup in self._lookups)
+
+    def _run(
+        self, rows: Mapping[_Lookup, Indices | None], part: slice | Indices, in_logs: bool
+    ) -> tuple[Floats, Floats]:
+        """Plain products are quick; logarithms are for the few futures where those underflow."""
+        tree = self._tree
+        times = np.add if in_logs else np.multiply
+        messages: dict[Bucket, Floats] = {}
+        conditionals: dict[Bucket, Floats] = {}
+        for step in self._steps:
+            bucket = step.bucket
+            inputs = [
+                *(
+                    expand(_gather(same, rows, part, in_logs), hidden, bucket.clique)
+                    for hidden, same in step.lookups.items()
+                ),
+                *(expand(messages.pop(child), child.separator, bucket.clique) for child in step.children),
+            ]
+            product, *others = sorted(inputs, key=np.size)
+            for other in others:
+                product = times(product, other)
+            if bucket is tree.root:
+                product = product.reshape(-1, product.shape[-1])
+            if in_logs:
+                conditional, messages[bucket] = log_normalise(product)
+            else:
+                messages[bucket] = total = product.sum(axis=0)
+                if step.needed_downward:
+                    conditional = product / np.where(total > 0, total, 1)
+            if step.needed_downward:
+                conditionals[bucket] = conditional
+        log_chances = messages[tree.root] if in_logs else np.log(messages[tree.root])
+        return self._read(conditionals), log_chances
+
+    def _read(self, conditionals: dict[Bucket, Floats]) -> Floats:
+        tree = self._tree
+        root = conditionals.pop(tree.root)
+        if len(self._scopes) == 1:
+            return root
+        beliefs = {b: belief for b, belief in tree.beliefs(conditionals, root[0]) if b in self._homes}
+        return np.vstack(
+            [
+                sum_to(beliefs[home], home.clique, scope).reshape(tree.size(scope), -1)
+                for home, scope in zip(self._homes, self._scopes, strict=True)
+            ]
+        )
+
+
+def _gather(
+    same: Sequence[_Lookup], rows: Mapping[_Lookup, Indices | None], part: slice | Indices, in_logs: bool
+) -> Floats:
+    """The product of tables over the same hidden variables, batch axis last."""
+    times = np.add if in_logs else np.multiply
+    product = None
+    for lookup in same:
+        table, wanted = lookup.logs if in_logs else lookup.plain, rows[lookup]
+        # Whole rows copy much faster than single entries, so the batch axis moves last only at the end.
+        picked = table.copy() if wanted is None else table.take(wanted[part], axis=0)
+        if product is None:
+            product = picked
+        else:
+            product = times(product, picked, out=product if len(product) >= len(picked) else picked)
+    assert product is not None
+    return np.ascontiguousarray(product.T).reshape(*same[0].shape, -1)
