@@ -8,7 +8,6 @@ from workup.advice.outlook import Outlook
 from workup.advice.ranking import affordable
 from workup.advice.tally import Tally
 from workup.advice.verdict import Verdict
-from workup.model.rules import ThresholdRule
 
 LEVEL_SLACK = 1e-9
 
@@ -59,6 +58,7 @@ def _reason(outlook: Outlook, sdp: Estimate) -> StopReason | None:
 
 def _is_past(verdict: Verdict, level: float) -> bool:
     probability = verdict.probabilities[verdict.focus]
-    if isinstance(verdict.case.setup.rule, ThresholdRule):
+    setup = verdict.case.setup
+    if len(setup.rule.conditions(setup.network)) == 1:
         probability = max(probability, 1 - probability)
     return probability >= level - LEVEL_SLACK

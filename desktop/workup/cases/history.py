@@ -7,6 +7,8 @@ from datetime import datetime
 from workup.cases.case import Case
 from workup.cases.record import AdviceShown, Deed, Entry
 
+_MOST_STEPS = 500
+
 
 def recorded(before: Case, after: Case, advice: AdviceShown | None = None, via: str = "") -> Case:
     """`after`, with the record of `before` and an entry for each difference between them."""
@@ -65,7 +67,7 @@ class History:
 
     def then(self, case: Case, advice: AdviceShown | None = None) -> "History":
         """One step that can be undone. A change that changes nothing is no step."""
-        case = recorded(self.case, case, advice)
+        case = recorded(self.case, self._with_present_details(case), advice)
         if len(case.record) == len(self.case.record):
             return self
         kept = self.cases[: self.cursor + 1][-_MOST_STEPS:]
@@ -82,11 +84,9 @@ class History:
         return History((*self.cases[: self.cursor], case, *self.cases[self.cursor + 1 :]), self.cursor)
 
     def _moved(self, cursor: int, advice: AdviceShown | None, via: str) -> "History":
+        then = self._with_present_details(self.cases[cursor])
+        return History(self.cases, cursor).amended(recorded(self.case, then, advice, via))
+
+    def _with_present_details(self, case: Case) -> Case:
         now = self.case
-        then = replace(
-            self.cases[cursor], name=now.name, notes=now.notes, criterion=now.criterion, seed=now.seed
-        )
-        return History(self.cases, cursor).amended(recorded(now, then, advice, via))
-
-
-_MOST_STEPS = 500
+        return replace(case, name=now.name, notes=now.notes, criterion=now.criterion, seed=now.seed)

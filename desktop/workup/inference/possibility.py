@@ -18,7 +18,7 @@ def require_possible(network: Network, findings: Sequence[Finding]) -> None:
     opening = "This finding is impossible" if len(clash) == 1 else "These findings are impossible together"
     raise ImpossibleFindings(
         f"{opening} in this network: {listed}. Check them, or take one back.",
-        tuple(finding.variable for finding in clash),
+        tuple(clash),
     )
 
 

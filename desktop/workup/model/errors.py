@@ -2,6 +2,10 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from workup.model.findings import Finding
 
 
 class WorkupError(Exception):
@@ -29,11 +33,11 @@ class TooLarge(WorkupError):
 
 
 class ImpossibleFindings(WorkupError):
-    """Findings that the network gives no chance. Without any one of `variables`, the others are possible."""
+    """Findings that the network gives no chance. Without any one of `findings`, the others are possible."""
 
-    def __init__(self, message: str, variables: tuple[str, ...] = ()) -> None:
+    def __init__(self, message: str, findings: tuple["Finding", ...] = ()) -> None:
         super().__init__(message)
-        self.variables = variables
+        self.findings = findings
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -116,7 +116,11 @@ class LossRule:
     loss: Mapping[str, Mapping[str, float]]
 
     def conditions(self, network: Network) -> tuple[Condition, ...]:
-        return each_state(network, self.target)
+        """Of two states, the one to follow is that in which most is at stake."""
+        states = each_state(network, self.target)
+        if len(states) != 2:
+            return states
+        return (states[int(np.ptp(self.losses(network).matrix, axis=0).argmax())],)
 
     def losses(self, network: Network) -> Losses:
         target = network[self.target]

@@ -1,0 +1,1 @@
+"""Setups and networks made from less than a full model."""

@@ -1,0 +1,1 @@
+"""The pyqtgraph plots, for the window and for reports."""

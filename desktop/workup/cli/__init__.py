@@ -1,0 +1,1 @@
+"""The command line. Every subcommand prints for people, or JSON alone with --json."""

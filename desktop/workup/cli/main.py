@@ -1,0 +1,45 @@
+"""Reads the arguments and runs a subcommand."""
+
+import io
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+
+import workup
+from workup.cli import advise, marginals
+
+COMMANDS = {"advise": advise, "marginals": marginals}
+"""Each module gives `SUMMARY`, `add_arguments(parser)` and `run(options)`."""
+
+
+def parse(arguments: Sequence[str]) -> Namespace:
+    """`command` is None when the window is wanted."""
+    parser = ArgumentParser(
+        prog="workup",
+        usage="workup [FILE]\n       workup COMMAND ...",
+        description="Sequential diagnosis. With no command, opens the window, on FILE if one is given.",
+    )
+    parser.add_argument("--version", action="version", version=f"Workup {workup.__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="workup")
+    for name, module in COMMANDS.items():
+        module.add_arguments(commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY))
+    self_test = commands.add_parser("self-test", help="Drive the window through an example.")
+    self_test.add_argument("--screenshot", metavar="PNG", help="save a picture of the window")
+    for command in commands.choices.values():
+        command.add_argument("--json", action="store_true", help="print JSON alone")
+        command.allow_abbrev = False  # or every new flag would break somebody's abbreviation
+    if len(arguments) == 1 and _names_a_file(arguments[0]):
+        return Namespace(command=None, file=arguments[0])
+    return parser.parse_args(arguments, Namespace(file=None))
+
+
+def _names_a_file(argument: str) -> bool:
+    """A bare word is a command, so that a mistyped one is reported rather than opened."""
+    return not argument.startswith("-") and any(mark in argument for mark in ".:/\\")
+
+
+def run(options: Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an old console cannot print every label
+    status: int | None = COMMANDS[options.command].run(options)
+    return status or 0

@@ -1,0 +1,46 @@
+"""From whatever a user names to a case."""
+
+from pathlib import Path
+
+from workup.cases.case import Case
+from workup.formats.examples import examples
+from workup.formats.files import naming_file
+from workup.formats.networks import EXTENSIONS, is_network_source
+from workup.formats.setup_file import read_setup, read_spec
+from workup.formats.setup_specs import setup_from_spec
+from workup.model.errors import InvalidSetup, UnknownName
+from workup.model.network import Network
+
+SETUP_EXTENSION = ".toml"
+EXAMPLE_PREFIX = "example:"
+
+
+def open_case(source: str | Path, network: Network | None = None) -> Case:
+    """A case with no findings yet, from a setup file or `example:NAME`.
+
+    `network`, say from `from_pgmpy`, takes the place of the one that the setup names.
+    """
+    if is_network_source(source):
+        raise InvalidSetup(
+            f"{source} is a network, and does not say what to decide or which variables are tests. "
+            f"Write a setup file for it, or choose them in the window: workup {source}"
+        )
+    path = _example_path(str(source)) or Path(source)
+    if path.suffix.lower() != SETUP_EXTENSION:
+        raise InvalidSetup(
+            f"{source}: Workup opens setups ({SETUP_EXTENSION}) and networks ({', '.join(EXTENSIONS)})."
+        )
+    if network is None:
+        return Case(read_setup(path))
+    spec = read_spec(path)
+    with naming_file(path, InvalidSetup):
+        return Case(setup_from_spec(spec, network))
+
+
+def _example_path(source: str) -> Path | None:
+    if not source.startswith(EXAMPLE_PREFIX):
+        return None
+    paths = {EXAMPLE_PREFIX + example.key: example.path for example in examples()}
+    if source not in paths:
+        raise UnknownName(f"There is no “{source}”. The examples are: {', '.join(paths)}.")
+    return paths[source]

@@ -1,0 +1,1 @@
+"""Numbers and sentences shared by every front end."""

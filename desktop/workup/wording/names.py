@@ -1,0 +1,40 @@
+"""Labels for actions, conditions and findings. Identifiers never reach the reader."""
+
+from workup.model.conditions import Condition
+from workup.model.findings import Finding
+from workup.model.rules import NONE_LIKELY, FaultsRule, MostProbableRule
+from workup.model.setup import Setup
+
+_MERELY_PRESENT = {"present", "yes", "true", "positive", "+"}
+_MERELY_ABSENT = {"absent", "no", "false", "negative", "none", "-"}
+
+
+def action_label(setup: Setup, action: str, short: bool = False) -> str:
+    rule = setup.rule
+    if isinstance(rule, MostProbableRule):
+        return condition_label(setup, Condition(rule.target, (action,)), short)
+    if isinstance(rule, FaultsRule) and action != NONE_LIKELY:
+        return condition_label(setup, next(f for f in rule.faults if f.variable == action), short)
+    return action[:1].upper() + action[1:] if action[:2].islower() else action
+
+
+def condition_label(setup: Setup, condition: Condition, short: bool = False) -> str:
+    """As in "Cirrhosis" (having it), "Fallot" (one disease among many), or else "Cable: Loose"."""
+    variable = setup.network[condition.variable]
+    name = variable.short_label if short else variable.label
+    chosen = [variable.label_of(state) for state in condition.states]
+    others = [label for label in variable.state_labels if label not in chosen]
+    if _all_in(chosen, _MERELY_PRESENT) or (len(chosen) > 1 and _all_in(others, _MERELY_ABSENT)):
+        return name
+    states = " or ".join(chosen)
+    one_of_many = len(variable.states) > 2 and {c.variable for c in setup.conditions} == {variable.name}
+    return states if one_of_many and not _all_in(chosen, _MERELY_ABSENT) else f"{name}: {states}"
+
+
+def finding_label(setup: Setup, finding: Finding) -> str:
+    text = finding.describe(setup.network[finding.variable].state_labels)
+    return text if finding.state_index is not None else text[0].upper() + text[1:]
+
+
+def _all_in(labels: list[str], words: set[str]) -> bool:
+    return all(label.casefold() in words for label in labels)

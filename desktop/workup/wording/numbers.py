@@ -1,0 +1,81 @@
+"""Numbers as people read them. What is not certain never reads as 0% or 100%."""
+
+from collections.abc import Sequence
+
+from workup.advice.intervals import Estimate
+
+_ON_THE_LINE = 1e-9
+
+
+def percent(probability: float, lines: Sequence[float] = (), decimals: int = 0) -> str:
+    """With more digits near 0 and 1, and wherever rounding would land on or across one of `lines`."""
+    if probability <= 0 or probability >= 1:
+        return "0%" if probability <= 0 else "100%"
+    if probability < 0.0001 or probability > 0.999:
+        return "<0.01%" if probability < 0.5 else ">99.9%"
+    decimals = max(decimals, 2 if probability < 0.00995 else 1 if not 0.0995 <= probability <= 0.99 else 0)
+    while decimals < 7 and any(_misleads(probability, line, decimals) for line in lines):
+        decimals += 1
+    return f"{100 * probability:.{decimals}f}%"
+
+
+def _misleads(probability: float, line: float, decimals: int) -> bool:
+    shown = round(100 * probability, decimals) / 100
+    side = 1 if probability > line else -1
+    return abs(probability - line) > _ON_THE_LINE and (shown - line) * side < _ON_THE_LINE / 10
+
+
+def level(probability: float) -> str:
+    """A threshold or stop level, exactly as it was set."""
+    return f"{100 * probability:.10g}%"
+
+
+def estimated_percent(probability: float, exact: bool) -> str:
+    """A sample can miss a rare future, so an estimate claims nothing finer than 1% at either end."""
+    if exact:
+        return percent(probability)
+    return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"≈{100 * probability:.0f}%"
+
+
+def in_a_hundred(estimate: Estimate, lines: Sequence[float] = ()) -> str:
+    """As in "68 of 100": never rounded to all, to none, or up to one of `lines`."""
+    value = estimate.value
+    if estimate.exact and value in (0, 1):
+        return "100 of 100" if value else "0 of 100"
+    if value > 0.99 + _ON_THE_LINE or value < 0.01:
+        return "over 99 of 100" if value > 0.5 else "under 1 of 100"
+    count = round(100 * value)
+    if any(value + _ON_THE_LINE < line <= count / 100 for line in lines):
+        return f"just under {count} of 100"
+    return f"{count} of 100" if estimate.exact else f"about {count} of 100"
+
+
+def with_interval(estimate: Estimate, lines: Sequence[float] = ()) -> str:
+    if estimate.exact:
+        return f"{percent(estimate.value, lines, decimals=1)}, exact"
+    if estimate.high >= 0.9995:
+        return f"at least {percent(min(estimate.low, 0.999), lines, decimals=1)}, estimated"
+    if estimate.low <= 0.0005:
+        return f"at most {percent(max(estimate.high, 0.001), decimals=1)}, estimated"
+    ends = f"{percent(estimate.low, lines, decimals=1)[:-1]}–{percent(estimate.high, decimals=1)[:-1]}"
+    return f"{percent(estimate.value, decimals=1)} ({ends}), estimated"
+
+
+def amount(value: float, unit: str = "") -> str:
+    """A cost, loss or utility."""
+    text = f"{value:,.0f}" if abs(value) >= 1000 else f"{value + 0.0:.4g}"
+    return f"{text.replace('-', '−')} {unit}".rstrip()
+
+
+def score(value: float, exact: bool = True) -> str:
+    """Three decimals, except that a score that is not zero never reads as zero."""
+    about = "" if exact else "≈"
+    if value == 0:
+        return f"{about}0"
+    if abs(value) < 0.0005:
+        return "<0.001" if value > 0 else "−<0.001"
+    return about + (amount(value) if abs(value) >= 10 else f"{value:.3f}".replace("-", "−"))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
