@@ -1,6 +1,7 @@
 """The sentences that go with an assessment. SDP is never worded as the chance of being right."""
 
 from workup.advice.assessment import Assessment
+from workup.advice.ranking import Outcome, ScoredTest
 from workup.advice.stopping import StopReason
 from workup.advice.verdict import Verdict
 from workup.cases.case import Case
@@ -120,6 +121,19 @@ def ranking_note(assessment: Assessment) -> str:
     if assessment.stop or not assessment.next_test or assessment.one_test_can_change_it:
         return ""
     return "No single test would change the decision, though several together could."
+
+
+def outcome_sentence(assessment: Assessment, test: ScoredTest, outcome: Outcome) -> str:
+    setup = assessment.case.setup
+    focus, chance = condition_label(setup, assessment.verdict.focus), percent(outcome.chance)
+    decision = (
+        f"{'changes to' if outcome.changes_decision else 'stays'} “{action_label(setup, outcome.decision)}”"
+    )
+    return (
+        f"{setup.network[test.name].label_of(outcome.state)} is the result in {chance} of cases "
+        f"like this. After it, {focus} stands at {percent(outcome.probability, decision_lines(setup))}, "
+        f"and the decision {decision}."
+    )
 
 
 def advice_shown(assessment: Assessment) -> AdviceShown:

@@ -1,0 +1,171 @@
+"""What every plot shares: a calm frame, items that are reused, and colours that follow the palette."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QFont, QFontMetrics
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+
+from workup.charts.colours import Colours, current_colours
+
+Ticks = Sequence[tuple[float, str]]
+PERCENT_TICKS = [(quarter / 4, f"{25 * quarter}%") for quarter in range(5)]
+
+
+class Chart(QWidget):
+    """Subclasses keep their data and implement `draw`. All text is plain: users' labels are never HTML."""
+
+    def __init__(self, name: str, parent: QWidget | None = None, colours: Colours | None = None) -> None:
+        super().__init__(parent)
+        self._fixed_colours = colours
+        self._made: dict[str, list[Any]] = defaultdict(list)
+        self._used: dict[str, int] = defaultdict(int)
+        self._drawing = False
+        self.view = pg.PlotWidget(self, enableMenu=False)
+        self.view.setFrameShape(QFrame.Shape.NoFrame)
+        self.view.setAntialiasing(True)
+        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.plot = self.view.getPlotItem()
+        self.plot.hideButtons()
+        self.plot.setMouseEnabled(False, False)
+        self.plot.disableAutoRange()
+        for side in ("left", "bottom"):
+            self.plot.getAxis(side).enableAutoSIPrefix(False)
+        self.plot.vb.sigResized.connect(self.refresh)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.view)
+        self.setAccessibleName(name)
+        self.view.setAccessibleName(name)
+        self.setMinimumSize(160, 90)
+
+    @property
+    def colours(self) -> Colours:
+        return self._fixed_colours or current_colours()
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        if self._drawing:  # setting an axis's size resizes the plot, which asks for a refresh
+            return
+        self._drawing = True
+        try:
+            self._used.clear()
+            self.view.setBackground(self.colours.card)
+            self.draw()
+            for kind, items in self._made.items():
+                for item in items[self._used[kind] :]:
+                    item.hide()
+        finally:
+            self._drawing = False
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and hasattr(self, "plot"):
+            self.refresh()
+        super().changeEvent(event)
+
+    def texts(self) -> list[str]:
+        """The labels now drawn inside the plot."""
+        return [item.toPlainText() for item in self._made["text"][: self._used["text"]]]
+
+    def small_font(self, bold: bool = False) -> QFont:
+        font = QFont(self.font())
+        font.setPointSizeF(font.pointSizeF() * 0.86)
+        font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+        return font
+
+    @property
+    def line_height(self) -> int:
+        return QFontMetrics(self.small_font()).height()
+
+    def width_of(self, text: str) -> int:
+        return QFontMetrics(self.small_font(bold=True)).horizontalAdvance(text)
+
+    def elided(self, text: str, pixels: float) -> str:
+        return QFontMetrics(self.small_font(bold=True)).elidedText(
+            text, Qt.TextElideMode.ElideRight, int(pixels)
+        )
+
+    def margins(self, left: int, bottom_lines: int) -> tuple[float, float]:
+        """Sets the room for tick labels, and returns the width and height left for the data."""
+        self.plot.getAxis("left").setWidth(left)
+        self.plot.getAxis("bottom").setHeight(bottom_lines * self.line_height + 8 if bottom_lines else 0)
+        self.plot.layout.activate()
+        return max(self.plot.vb.width(), 50.0), max(self.plot.vb.height(), 30.0)
+
+    def frame(self, x: tuple[float, float], y: tuple[float, float], x_ticks: Ticks, y_ticks: Ticks) -> None:
+        self.plot.setRange(xRange=x, yRange=y, padding=0)
+        for side, ticks in (("bottom", x_ticks), ("left", y_ticks)):
+            axis = self.plot.getAxis(side)
+            axis.setPen(pg.mkPen(None))
+            axis.setTextPen(self.colours.muted)
+            axis.setStyle(tickFont=self.small_font(), tickLength=0, hideOverlappingLabels=False)
+            axis.setTicks([list(ticks)])
+
+    def line(
+        self,
+        x: Sequence[float],
+        y: Sequence[float],
+        colour: str,
+        width: float = 1,
+        style: Qt.PenStyle = Qt.PenStyle.SolidLine,
+    ) -> None:
+        pen = pg.mkPen(colour, width=width, style=style)
+        self._item("line", pg.PlotCurveItem).setData(
+            list(x), list(y), pen=pen, antialias=True, connect="finite"
+        )
+
+    def dots(
+        self, x: Sequence[float], y: Sequence[float], colour: str, size: float, symbol: str = "o"
+    ) -> None:
+        item = self._item("dots", lambda: pg.ScatterPlotItem(useCache=False))
+        item.setData(list(x), list(y), pen=None, brush=colour, size=size, symbol=symbol, antialias=True)
+
+    def boxes(
+        self, x0: Sequence[float], x1: Sequence[float], y0: Sequence[float], y1: Sequence[float], colour: str
+    ) -> None:
+        if len(x0):
+            item = self._item("boxes", lambda: pg.BarGraphItem(x0=[0], x1=[0], y0=[0], y1=[0]))
+            item.setOpts(x0=list(x0), x1=list(x1), y0=list(y0), y1=list(y1), brush=colour, pen=pg.mkPen(None))
+
+    def text(
+        self, x: float, y: float, text: str, colour: str, anchor: tuple[float, float], bold: bool = False
+    ) -> None:
+        item = self._item("text", pg.TextItem)
+        item.setFont(self.small_font(bold))
+        item.setText(text, color=colour)
+        item.setAnchor(anchor)
+        item.setPos(x, y)
+
+    def data_x(self, position: QPoint) -> float:
+        return float(self.plot.vb.mapSceneToView(self.view.mapToScene(position)).x())
+
+    def _item(self, kind: str, make: Callable[[], Any]) -> Any:
+        items = self._made[kind]
+        if self._used[kind] == len(items):
+            items.append(make())
+            self.plot.addItem(items[-1], ignoreBounds=True)
+        item = items[self._used[kind]]
+        self._used[kind] += 1
+        item.setZValue(sum(self._used.values()))
+        item.show()
+        return item
+
+
+def spread(positions: Sequence[float], gap: float, low: float, high: float) -> list[float]:
+    """Moves labels apart by at least `gap`, keeping their order and staying between `low` and `high`."""
+    order = sorted(range(len(positions)), key=positions.__getitem__)
+    placed = list(positions)
+    floor = low
+    for index in order:
+        placed[index] = max(placed[index], floor)
+        floor = placed[index] + gap
+    ceiling = high
+    for index in reversed(order):
+        placed[index] = min(placed[index], ceiling)
+        ceiling = placed[index] - gap
+    return placed

@@ -1,0 +1,95 @@
+"""Where the case could end, once all remaining tests are in."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from workup.advice.assessment import Assessment
+from workup.charts.bars import Bar, draw_bars, rows_that_fit
+from workup.charts.chart import Chart
+from workup.charts.colours import Colours
+from workup.model.rules import ThresholdRule
+from workup.wording.advice import endings, endings_sentence
+from workup.wording.names import action_label, condition_label
+from workup.wording.numbers import estimated_percent
+
+_BINS = 25
+
+
+def endings_caption(assessment: Assessment) -> str:
+    setup = assessment.case.setup
+    if isinstance(setup.rule, ThresholdRule):
+        focus = condition_label(setup, assessment.verdict.focus, short=True)
+        sampled = "" if assessment.endings.exact else " (sampled)"
+        return f"Probability of {focus} after all remaining tests{sampled}"
+    return "The decision after all remaining tests"
+
+
+class EndingsChart(Chart):
+    def __init__(self, parent: QWidget | None = None, colours: Colours | None = None) -> None:
+        self.assessment: Assessment | None = None
+        super().__init__("Where the case could end", parent, colours)
+
+    def show_assessment(self, assessment: Assessment | None) -> None:
+        self.assessment = assessment
+        self.setAccessibleDescription(endings_sentence(assessment) if assessment else "")
+        self.refresh()
+
+    def draw(self) -> None:
+        if self.assessment is None:
+            draw_bars(self, [])
+        elif isinstance(rule := self.assessment.case.setup.rule, ThresholdRule):
+            self._draw_histogram(self.assessment, rule)
+        else:
+            self._draw_decisions(self.assessment)
+
+    def _draw_histogram(self, assessment: Assessment, rule: ThresholdRule) -> None:
+        width, height = self.margins(0, bottom_lines=1)
+        zones, futures = len(rule.actions), assessment.endings
+        bins = np.minimum((futures.probabilities * _BINS + 1e-7).astype(int), _BINS - 1)
+        masses = np.bincount(futures.actions * _BINS + bins, futures.weights, zones * _BINS).reshape(
+            zones, _BINS
+        )
+        side, headroom = (
+            (self.width_of("100%") / 2 + 8) / width,
+            min((2 * self.line_height + 10) / height, 0.6),
+        )
+        top = float(masses.sum(axis=0).max()) / (1 - headroom)
+        self.frame((-side, 1 + side), (0, top), [(0, "0%"), (0.5, "50%"), (1, "100%")], [])
+        self.line([0, 1], [0, 0], self.colours.border, 2)
+        for zone, (label, chance) in enumerate(endings(assessment)):
+            colour = self.colours.zone(zone, zones)
+            filled = np.flatnonzero(masses[zone])
+            # A bin that a threshold crosses is drawn in two parts, each on its own side.
+            low, high = (0, *rule.thresholds)[zone], (*rule.thresholds, 1)[zone]
+            x0 = np.maximum((filled + 0.06) / _BINS, low)
+            x1 = np.maximum(np.minimum((filled + 0.94) / _BINS, high), x0 + 2 / width)
+            self.boxes(x0.tolist(), x1.tolist(), [0] * len(filled), masses[zone, filled].tolist(), colour)
+            along = zone / (zones - 1)
+            label = self.elided(label, (width - 40) / zones)
+            self.text(along, top, label, colour, (along, 0))
+            self.text(along, top * (1 - self.line_height / height), chance, colour, (along, 0), bold=True)
+        for threshold in rule.thresholds:
+            self.line([threshold] * 2, [0, top * (1 - headroom)], self.colours.muted, 1, Qt.PenStyle.DashLine)
+
+    def _draw_decisions(self, assessment: Assessment) -> None:
+        setup, exact, colours = assessment.case.setup, assessment.sdp.exact, self.colours
+        chances = sorted(assessment.final_decisions.items(), key=lambda pair: -pair[1])
+        rows = [
+            (action_label(setup, action, short=True), chance, action == assessment.decision)
+            for action, chance in chances
+            if chance > 0
+        ]
+        if len(rows) > (room := max(rows_that_fit(self), 2)):
+            rest = rows[room - 1 :]
+            rows = [*rows[: room - 1], (f"{len(rest)} others", sum(chance for _, chance, _ in rest), False)]
+        bars = [
+            Bar(
+                label,
+                chance,
+                estimated_percent(chance, exact) + (" · as now" if same else ""),
+                colours.accent if same else colours.muted,
+            )
+            for label, chance, same in rows
+        ]
+        draw_bars(self, bars)

@@ -1,0 +1,1 @@
+"""The window. Panels show what the controller hands them and emit intent; they calculate nothing."""

@@ -1,0 +1,44 @@
+"""Starting the application."""
+
+import gc
+import sys
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from workup.gui import theme
+from workup.gui.main_window import MainWindow
+
+
+def application() -> QApplication:
+    """The one application, made and styled on first use."""
+    app = QApplication.instance() or QApplication(sys.argv[:1])
+    assert isinstance(app, QApplication)
+    if app.applicationName() != "Workup":
+        app.setApplicationName("Workup")
+        theme.prepare(app)
+        _collect_on_this_thread(app)
+    return app
+
+
+def _collect_on_this_thread(app: QApplication) -> None:
+    """The cycle collector destroys Qt objects on whichever thread triggers it, which must be this one."""
+    gc.disable()
+
+    def collect() -> None:
+        due = [count > threshold for count, threshold in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if due[0]:
+            gc.collect(2 if all(due) else int(due[1]))
+
+    timer = QTimer(app)
+    timer.timeout.connect(collect)
+    timer.start(500)
+
+
+def open_window(source: str | None) -> int:
+    app = application()
+    window = MainWindow()
+    window.show()
+    if source:
+        window.open_source(source)
+    return app.exec()

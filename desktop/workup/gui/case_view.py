@@ -1,0 +1,113 @@
+"""The panels of an open case, laid out and wired to the controller."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from workup.cases.case import Case
+from workup.gui.advising import Advice
+from workup.gui.case_editing import CaseEditing
+from workup.gui.controller import Controller
+from workup.gui.panels.decision import DecisionPanel
+from workup.gui.panels.differential import DifferentialPanel
+from workup.gui.panels.evolution import EvolutionPanel
+from workup.gui.panels.findings import FindingsPanel
+from workup.gui.panels.next_tests import NextTestsPanel
+from workup.gui.panels.sdp import SdpPanel
+from workup.gui.widgets.card import Card
+from workup.gui.widgets.layouts import column, lay_out, row
+
+_GUTTER = 10
+
+
+class CaseView(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._shown = Advice()
+        self.editing = CaseEditing(self, controller)
+        self.findings = FindingsPanel()
+        self.decision, self.sdp, self.differential = DecisionPanel(), SdpPanel(), DifferentialPanel()
+        self.next_tests = NextTestsPanel()
+        self.evolution = EvolutionPanel()
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Details")
+        self.tabs.tabBar().setAccessibleName("Details")
+        self.tabs.addTab(self.evolution, "Evolution")
+        self._lay_out()
+        self._connect()
+        self._clear()
+
+    def _lay_out(self) -> None:
+        lower = Card("Details")
+        lay_out(lower, column(self.tabs), sides=15, ends=7)
+        self.rows = _splitter(Qt.Orientation.Vertical, {self.next_tests: 1, lower: 1}, [270, 240])
+        right = QWidget()
+        top = row((self.decision, 30), (self.sdp, 42), (self.differential, 28), spacing=_GUTTER)
+        lay_out(right, column(top, (self.rows, 1), spacing=_GUTTER))
+        self.columns = _splitter(Qt.Orientation.Horizontal, {self.findings: 1, right: 6}, [268, 982])
+        lay_out(self, column(self.columns))
+
+    def _connect(self) -> None:
+        controller, editing, table = self._controller, self.editing, self.next_tests.table
+        controller.started.connect(self._clear)
+        controller.case_changed.connect(self._show_case)
+        controller.advice_changed.connect(self._show_advice)
+        self.findings.choose.connect(editing.offer)
+        self.findings.retract.connect(editing.retract)
+        self.decision.edit_thresholds.connect(editing.edit_thresholds)
+        self.sdp.edit_stop.connect(editing.edit_stop)
+        self.sdp.choose_tests.connect(editing.choose_range)
+        self.next_tests.criterion_chosen.connect(lambda name: controller.amend(criterion=name))
+        table.result_chosen.connect(editing.observe)
+        table.menu_wanted.connect(editing.offer)
+        table.cost_wanted.connect(editing.edit_cost)
+
+    def _clear(self) -> None:
+        self.findings.reset()
+        self.decision.show_verdict(None)
+        self.differential.show_verdict(None)
+        self._show_assessment(Advice())
+        self.evolution.path.show_steps(())
+
+    def _show_case(self, case: Case) -> None:
+        self.findings.show_case(case)
+        self.next_tests.show_criterion(self._controller.criterion)
+
+    def _show_advice(self, advice: Advice) -> None:
+        """A part that has not arrived stays as it was, dimmed. After a problem it is cleared instead."""
+        shown, self._shown = self._shown, advice
+        failed = bool(advice.problem)
+        if failed or (advice.verdict and advice.verdict is not shown.verdict):
+            self.decision.show_verdict(advice.verdict)
+            self.differential.show_verdict(advice.verdict)
+        if failed or (advice.assessment and advice.assessment is not shown.assessment):
+            self._show_assessment(advice)
+        if failed or (advice.steps and advice.steps is not shown.steps):
+            self.evolution.path.show_steps(advice.steps or ())
+        for part, veils in (
+            (advice.verdict, (self.decision.veil, self.differential.veil)),
+            (advice.assessment, (self.sdp.veil, self.next_tests.veil, self.evolution.endings_veil)),
+            (advice.steps, (self.evolution.path_veil,)),
+        ):
+            for veil in veils:
+                veil.cover(part is None and not failed)
+        self.next_tests.table.accepts_results = advice.assessment is not None
+
+    def _show_assessment(self, advice: Advice) -> None:
+        if advice.assessment:
+            self.sdp.show_assessment(advice.assessment)
+        else:
+            self.sdp.show_nothing(advice.problem)
+        self.next_tests.show_assessment(advice.assessment)
+        self.evolution.show_assessment(advice.assessment)
+
+
+def _splitter(orientation: Qt.Orientation, stretches: dict[QWidget, int], sizes: list[int]) -> QSplitter:
+    splitter = QSplitter(orientation)
+    splitter.setHandleWidth(_GUTTER)
+    splitter.setChildrenCollapsible(False)
+    for index, (widget, stretch) in enumerate(stretches.items()):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, stretch)
+    splitter.setSizes(sizes)
+    return splitter

@@ -1,0 +1,26 @@
+"""Whom a model is for, where it comes from, and what to bear in mind."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from workup.model.setup import Setup
+from workup.wording.advice import DISCLAIMER
+
+
+def about_model(parent: QWidget, setup: Setup) -> QMessageBox:
+    sections = {
+        "Population": [setup.population],
+        "Bear in mind": setup.caveats or [DISCLAIMER],
+        "Sources": setup.sources,
+    }
+    parts = [
+        "\n".join([heading, *(f"• {line}" for line in lines)])
+        for heading, lines in sections.items()
+        if any(lines)
+    ]
+    box = QMessageBox(parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setWindowTitle("About this model")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText("\n\n".join(filter(None, [setup.title, setup.description, *parts])))
+    return box

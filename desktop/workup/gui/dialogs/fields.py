@@ -1,0 +1,68 @@
+"""A small form that opens where a number stands, to change it in place."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
+
+from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.text import button, label, set_tone
+from workup.model.errors import WorkupError
+
+
+class FieldsPopup(QDialog):
+    """`apply` gets the texts. If it raises a `WorkupError`, the form stays open and shows why."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        fields: Mapping[str, str],
+        apply: Callable[[list[str]], None],
+        note: str = "",
+        verb: str = "Apply",
+    ) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setObjectName("popup")
+        self.setAccessibleName(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._apply = apply
+        self.fields = [QLineEdit(text) for text in fields.values()]
+        form = QFormLayout()
+        for name, field in zip(fields, self.fields, strict=True):
+            field.setAccessibleName(name)
+            form.addRow(label(name), field)
+        self.error = label(role="caption", wrap=True)
+        set_tone(self.error, "warning")
+        self.confirm = button(verb, "primary")
+        self.confirm.setDefault(True)
+        self.confirm.clicked.connect(self.accept)
+        explanation = label(note, "caption", wrap=True)
+        body = column(
+            label(title, "title", wrap=True), explanation, form, self.error, row(None, self.confirm)
+        )
+        lay_out(self, body, 14, 12)
+        explanation.setVisible(bool(note))
+        self.error.hide()
+        self.setMinimumWidth(310)
+
+    def open_at(self, position: QPoint) -> None:
+        self.adjustSize()
+        screen = self.screen().availableGeometry()
+        self.move(
+            min(position.x(), screen.right() - self.width()),
+            min(position.y(), screen.bottom() - self.height()),
+        )
+        self.show()
+        self.fields[0].setFocus()
+        self.fields[0].selectAll()
+
+    def accept(self) -> None:
+        try:
+            self._apply([field.text() for field in self.fields])
+        except WorkupError as error:
+            self.error.setText(str(error))
+            self.error.show()
+            self.adjustSize()
+        else:
+            super().accept()

@@ -1,0 +1,40 @@
+"""The frame that the dialogs share: a heading, a body, errors in place, and two buttons."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from workup.gui.widgets.layouts import Part, column, lay_out, row
+from workup.gui.widgets.text import button, label, set_tone
+from workup.model.errors import WorkupError
+
+
+class FormDialog(QDialog):
+    """Subclasses call `hold` with their body, and implement `apply`, which may raise a `WorkupError`."""
+
+    def __init__(self, parent: QWidget, title: str, explanation: str, verb: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.heading = label(title, "heading", wrap=True)
+        self.explanation = label(explanation, "muted", wrap=True)
+        self.error = label(wrap=True)
+        set_tone(self.error, "warning")
+        self.cancel, self.confirm = button("Cancel"), button(verb, "primary")
+        self.cancel.clicked.connect(self.reject)
+        self.confirm.clicked.connect(self.accept)
+
+    def hold(self, *body: Part) -> None:
+        top = column(self.heading, self.explanation, spacing=3)
+        lay_out(self, column(top, *body, row((self.error, 1), self.cancel, self.confirm), spacing=12), 20, 16)
+        self.confirm.setDefault(True)
+
+    def apply(self) -> None:
+        raise NotImplementedError
+
+    def accept(self) -> None:
+        try:
+            self.apply()
+        except WorkupError as error:
+            self.error.setText(str(error))
+        else:
+            super().accept()

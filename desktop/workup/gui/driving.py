@@ -1,0 +1,56 @@
+"""Works the real window with clicks, as a user would. For the self-test and the tests."""
+
+import time
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from workup.advice.assessment import Assessment
+from workup.gui.main_window import MainWindow
+from workup.gui.panels.ranking_model import Column
+
+_PATIENCE = 120
+
+
+def settle(window: MainWindow) -> None:
+    """Returns once all work is done and shown."""
+    deadline = time.monotonic() + _PATIENCE
+    QApplication.processEvents()
+    while not window.idle:
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"The window was still working after {_PATIENCE} seconds.")
+        time.sleep(0.002)
+        QApplication.processEvents()
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def click(widget: QWidget, position: QPoint | None = None) -> None:
+    where = QPointF(position or widget.rect().center())
+    left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
+    for kind, held in ((QEvent.Type.MouseButtonPress, left), (QEvent.Type.MouseButtonRelease, none)):
+        event = QMouseEvent(
+            kind, where, widget.mapToGlobal(where), left, held, Qt.KeyboardModifier.NoModifier
+        )
+        QApplication.sendEvent(widget, event)
+
+
+def open_example(window: MainWindow, key: str) -> None:
+    click(window.start_page.tiles[key])
+    settle(window)
+
+
+def click_result(window: MainWindow, test: str, state: str) -> None:
+    table = window.view.next_tests.table
+    row = [scored.name for scored in table.ranking.tests].index(test)
+    table.scrollTo(table.ranking.index(row, Column.TEST))
+    chip = next(chip for chip in table.chips(row) if chip.outcome and chip.outcome.state == state)
+    click(table.viewport(), chip.area.center())
+    settle(window)
+
+
+def shown_assessment(window: MainWindow) -> Assessment:
+    assessment = window.view.next_tests.table.ranking.assessment
+    assert assessment, "The window shows no assessment."
+    return assessment

@@ -1,0 +1,1 @@
+"""One visible part of the window per file. Panels never import each other."""

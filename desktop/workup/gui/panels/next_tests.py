@@ -1,0 +1,66 @@
+"""The ranked tests, and the switch between criteria."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from workup.advice.assessment import Assessment
+from workup.advice.criteria import CRITERIA
+from workup.gui.panels.ranking_table import RankingTable
+from workup.gui.widgets.card import Card
+from workup.gui.widgets.layouts import column, row
+from workup.gui.widgets.text import Line, button, label, tooltip
+from workup.wording.advice import ranking_note
+
+_ON_THE_SWITCH = 4
+
+
+class NextTestsPanel(Card):
+    criterion_chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__("Next test")
+        self.heading = label("Next test", "heading")
+        self.sentence = Line(role="caption")
+        self.table = RankingTable()
+        self.empty = label(role="muted")
+        self.switch: dict[str, QPushButton] = {}
+        self.more = button("More ▾", "segment", "More criteria")
+        self.more.setCheckable(True)
+        self.more.setMenu(QMenu(self.more))
+        self.more.menu().setToolTipsVisible(True)
+        for index, (name, criterion) in enumerate(CRITERIA.items()):
+            if index < _ON_THE_SWITCH:
+                self.switch[name] = segment = button(criterion.title, "segment", f"Rank by {criterion.title}")
+                segment.setCheckable(True)
+                segment.setProperty("first", index == 0)
+                segment.setToolTip(tooltip(criterion.sentence))
+                segment.clicked.connect(lambda _=False, name=name: self.criterion_chosen.emit(name))
+            else:
+                entry = self.more.menu().addAction(criterion.title)
+                entry.setToolTip(tooltip(criterion.sentence))
+                entry.triggered.connect(lambda _=False, name=name: self.criterion_chosen.emit(name))
+        switch = row(*self.switch.values(), self.more, spacing=0)
+        self.hold(
+            column(
+                row(self.heading, None, switch), self.sentence, (self.table, 1), (self.empty, 1), spacing=2
+            )
+        )
+
+    def show_criterion(self, chosen: str) -> None:
+        for name, segment in self.switch.items():
+            segment.setChecked(name == chosen)
+        self.more.setChecked(chosen not in self.switch)
+        self.more.setText("More ▾" if chosen in self.switch else f"{CRITERIA[chosen].title} ▾")
+
+    def show_assessment(self, assessment: Assessment | None) -> None:
+        self.table.show_assessment(assessment)
+        has_tests = bool(assessment and assessment.tests)
+        self.table.setVisible(has_tests)
+        self.empty.setVisible(not has_tests)
+        self.empty.setText("There is no test left to order." if assessment else "")
+        self.heading.setText("Further tests" if assessment and assessment.stop else "Next test")
+        if assessment and has_tests:
+            sentence = f"{CRITERIA[assessment.criterion].sentence} Bars: gain per cost. "
+            self.sentence.say(sentence, ranking_note(assessment))
+        else:
+            self.sentence.say("")

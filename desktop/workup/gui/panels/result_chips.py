@@ -1,0 +1,92 @@
+"""A test's results as buttons, each showing beforehand where it leads."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
+
+from workup.advice.assessment import Assessment
+from workup.advice.ranking import Outcome, ScoredTest
+from workup.charts.colours import current_colours
+from workup.gui.widgets.text import scaled
+from workup.wording.advice import decision_lines
+from workup.wording.names import condition_label
+from workup.wording.numbers import percent
+
+_GAP, _PADDING, _SMALL = 5, 7, 0.82
+
+
+@dataclass(frozen=True)
+class Chip:
+    area: QRect
+    outcome: Outcome | None
+    """None for the chip that stands for the results with no room."""
+    label: str
+
+
+def chips_in(cell: QRect, assessment: Assessment, test: ScoredTest, font: QFont) -> list[Chip]:
+    variable = assessment.case.setup.network[test.name]
+    unit = QFontMetrics(scaled(font, _SMALL)).horizontalAdvance("88% · changes it")
+    narrowest, usual = unit + _PADDING + 2, int(unit * 1.85)
+    room = cell.width() - 8
+    shown = list(test.outcomes)
+    hidden = 0
+    if len(shown) * (narrowest + _GAP) > room:
+        room -= (more := unit * 3 // 4) + _GAP
+        likeliest = sorted(shown, key=lambda outcome: -outcome.chance)[: max(room // (narrowest + _GAP), 0)]
+        hidden, shown = len(shown) - len(likeliest), [outcome for outcome in shown if outcome in likeliest]
+    labels = [variable.label_of(outcome.state) for outcome in shown]
+    wanted = max([usual, *(QFontMetrics(font).horizontalAdvance(text) + unit + 8 for text in labels)])
+    width = min(wanted, room // max(len(shown), 1) - _GAP)
+
+    def area(place: int, own_width: int) -> QRect:
+        return QRect(cell.left() + 6 + place * (width + _GAP), cell.top() + 4, own_width, cell.height() - 8)
+
+    chips = [Chip(area(i, width), outcome, labels[i]) for i, outcome in enumerate(shown)]
+    return [*chips, Chip(area(len(chips), more), None, f"{hidden} more ▾")] if hidden else chips
+
+
+def paint_chip(painter: QPainter, chip: Chip, assessment: Assessment, font: QFont, lit: bool) -> None:
+    colours, outcome = current_colours(), chip.outcome
+    changes = outcome is not None and outcome.changes_decision
+    edge = colours.warning if changes else colours.accent if lit else colours.border
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(edge), 2 if lit else 1))
+    painter.setBrush(QColor((colours.warning_tint if changes else colours.tint) if lit else colours.card))
+    painter.drawRoundedRect(QRectF(chip.area).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+    small = scaled(font, _SMALL)
+    painter.setFont(small if outcome is None else font)
+    painter.setPen(QColor(colours.text))
+    if outcome is None:
+        painter.drawText(chip.area, Qt.AlignmentFlag.AlignCenter, chip.label)
+        return
+    inner = chip.area.adjusted(_PADDING, 2, -_PADDING, -3)
+    large_metrics, small_metrics = QFontMetrics(font), QFontMetrics(small)
+    setup, chance = assessment.case.setup, percent(outcome.chance)
+    focus = condition_label(setup, assessment.verdict.focus, short=True)
+    after = percent(outcome.probability, decision_lines(setup)) + (" · changes it" if changes else "")
+    leads_to = _longest_that_fits(small, inner.width(), f"{focus} {after}", f"then {after}", after)
+    # The result's own chance goes beside its label or, if that is long, below it.
+    needed = small_metrics.horizontalAdvance(f"in {chance}")
+    above = inner.width() - large_metrics.horizontalAdvance(chip.label) - 5
+    below = inner.width() - small_metrics.horizontalAdvance(leads_to) - 8
+    goes_below = above < needed <= below
+    own_chance = _longest_that_fits(
+        small, max(below if goes_below else above, needed), f"{chance} of cases", f"in {chance}"
+    )
+    room = inner.width() if goes_below else inner.width() - small_metrics.horizontalAdvance(own_chance) - 4
+    top = QRect(inner.left(), inner.top(), inner.width(), large_metrics.height() + 1)
+    label = large_metrics.elidedText(chip.label, Qt.TextElideMode.ElideRight, room)
+    painter.drawText(top, Qt.AlignmentFlag.AlignVCenter, label)
+    painter.setFont(small)
+    painter.setPen(QColor(colours.muted))
+    upright = Qt.AlignmentFlag.AlignBottom if goes_below else Qt.AlignmentFlag.AlignVCenter
+    painter.drawText(inner if goes_below else top, upright | Qt.AlignmentFlag.AlignRight, own_chance)
+    painter.setPen(QColor(colours.warning if changes else colours.muted))
+    painter.drawText(inner, Qt.AlignmentFlag.AlignBottom, leads_to)
+
+
+def _longest_that_fits(font: QFont, room: int, *texts: str) -> str:
+    metrics = QFontMetrics(font)
+    fitting = (text for text in texts if metrics.horizontalAdvance(text) <= room)
+    return next(fitting, texts[-1])

@@ -1,0 +1,55 @@
+"""The window's look. It follows the system's light or dark palette, unless the user picks one."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication
+
+import workup_resources
+from workup.charts.colours import DARK, LIGHT, Colours, current_colours
+
+APPEARANCES = {"system": None, "light": LIGHT, "dark": DARK}
+_FOLDER = Path(workup_resources.__file__).parent / "theme"
+
+
+def prepare(app: QApplication) -> None:
+    app.setStyle("Fusion")
+    font = QFont(app.font())
+    if sys.platform == "linux" and font.family() in ("Sans Serif", "DejaVu Sans"):
+        # No desktop chose this font, and it is very wide.
+        font.setFamilies(["Inter", "Noto Sans", "Liberation Sans", font.family()])
+    font.setPointSizeF(max(font.pointSizeF(), 9.75))
+    app.setFont(font)
+
+
+def set_appearance(name: str) -> None:
+    colours = APPEARANCES[name]
+    QApplication.setPalette(_palette(colours) if colours else QPalette())
+
+
+def style_sheet() -> str:
+    size = QApplication.font().pointSizeF()
+    sizes = {"small": 0.86, "caption": 0.93, "heading": 1.15, "headline": 1.75}
+    values = asdict(current_colours()) | {name: f"{size * scale:.1f}pt" for name, scale in sizes.items()}
+    return Template((_FOLDER / "window.qss").read_text("utf-8")).substitute(values, folder=_FOLDER.as_posix())
+
+
+def _palette(colours: Colours) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(colours.card), QColor(colours.window))
+    for roles, colour in (
+        ((role.Base, role.ToolTipBase), colours.card),
+        ((role.Text, role.WindowText, role.ButtonText, role.ToolTipText), colours.text),
+        ((role.Highlight, role.Accent, role.Link), colours.accent),
+        ((role.HighlightedText,), colours.on_accent),
+        ((role.PlaceholderText,), colours.muted),
+        ((role.AlternateBase,), colours.tint),
+    ):
+        for one in roles:
+            palette.setColor(one, QColor(colour))
+    for one in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, one, QColor(colours.muted))
+    return palette

@@ -1,0 +1,1 @@
+"""Small building blocks of panels and dialogs."""

@@ -1,0 +1,33 @@
+"""Rows and columns without the ceremony."""
+
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""A widget or layout, one paired with its stretch, or None for empty space that stretches."""
+
+
+def row(*parts: Part, spacing: int = 8) -> QBoxLayout:
+    return fill(QHBoxLayout(), *parts, spacing=spacing)
+
+
+def column(*parts: Part, spacing: int = 8) -> QBoxLayout:
+    return fill(QVBoxLayout(), *parts, spacing=spacing)
+
+
+def fill(layout: QBoxLayout, *parts: Part, spacing: int = 8) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, stretch)
+        else:
+            layout.addWidget(item, stretch)
+    return layout
+
+
+def lay_out(widget: QWidget, layout: QLayout, sides: int = 0, ends: int = 0) -> None:
+    layout.setContentsMargins(sides, ends, sides, ends)
+    widget.setLayout(layout)

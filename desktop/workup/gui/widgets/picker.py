@@ -1,0 +1,69 @@
+"""A searchable list of variables to tick, under their group headings."""
+
+from collections.abc import Collection, Iterable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+
+from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.search import matches
+from workup.gui.widgets.text import button, label
+
+
+class Picker(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.items: dict[str, QTreeWidgetItem] = {}
+        self.search = QLineEdit(placeholderText="Search…", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the tests")
+        self.search.textChanged.connect(self._filter)
+        self.tree = QTreeWidget()
+        self.tree.setHeaderHidden(True)
+        self.tree.setUniformRowHeights(True)
+        self.tree.setProperty("role", "boxed")
+        self.tree.setAccessibleName("Tests")
+        self.tree.itemChanged.connect(self._count)
+        self._counter = label(role="caption")
+        self.all, self.none = button("All", "link", "Tick all"), button("None", "link", "Untick all")
+        self.all.clicked.connect(lambda: self._tick_shown(Qt.CheckState.Checked))
+        self.none.clicked.connect(lambda: self._tick_shown(Qt.CheckState.Unchecked))
+        lay_out(self, column(self.search, (self.tree, 1), row(self._counter, None, self.all, self.none)))
+
+    def offer(self, tests: Iterable[tuple[str, str, str]], ticked: Collection[str]) -> None:
+        """`tests` are (name, label, group)."""
+        self.tree.blockSignals(True)
+        self.tree.clear()
+        self.items = {}
+        groups = {"": self.tree.invisibleRootItem()}
+        for name, text, group in tests:
+            if group not in groups:
+                groups[group] = heading = QTreeWidgetItem(self.tree, [group])
+                heading.setFlags(heading.flags() | Qt.ItemFlag.ItemIsAutoTristate)
+                heading.setExpanded(True)
+            self.items[name] = item = QTreeWidgetItem(groups[group], [text])
+            item.setCheckState(0, Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
+        self.tree.setRootIsDecorated(len(groups) > 1)
+        self.tree.blockSignals(False)
+        self._filter()
+        self._count()
+
+    def ticked(self) -> list[str]:
+        return [name for name, item in self.items.items() if item.checkState(0) == Qt.CheckState.Checked]
+
+    def _filter(self) -> None:
+        for name, item in self.items.items():
+            item.setHidden(not matches(self.search.text(), name, item.text(0)))
+
+    def _tick_shown(self, state: Qt.CheckState) -> None:
+        self.tree.blockSignals(True)
+        for item in self.items.values():
+            if not item.isHidden():
+                item.setCheckState(0, state)
+        self.tree.blockSignals(False)
+        self._count()
+
+    def _count(self) -> None:
+        self._counter.setText(f"{len(self.ticked()):,} of {len(self.items):,} ticked")
+        self.changed.emit()

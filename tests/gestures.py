@@ -1,0 +1,47 @@
+"""What a user does in the window, beyond `workup.gui.driving`."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog, QMenu
+
+from workup.gui.driving import click, settle
+
+
+def shown(window, kind):
+    return next(widget for widget in window.findChildren(kind) if widget.isVisible())
+
+
+def pick(window, text):
+    """Clicks the entry of the open menu that starts with this text."""
+    menu = QApplication.activePopupWidget()
+    assert isinstance(menu, QMenu)
+    action = next(a for a in menu.actions() if a.isEnabled() and a.text().startswith(text))
+    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+    settle(window)
+
+
+def click_row(window, key, at_end=False):
+    """Clicks a variable in the findings list; at its end lies the cross that retracts it."""
+    findings = window.view.findings
+    if not any(row.key == key for row in findings.model.rows):
+        findings.search.setText(key)
+    index = findings.model.index([row.key for row in findings.model.rows].index(key))
+    findings.list.scrollTo(index)
+    area = findings.list.visualRect(index)
+    click(findings.list.viewport(), QPoint(area.right() - 6, area.center().y()) if at_end else area.center())
+    settle(window)
+
+
+def fill_in(window, *texts):
+    """Types into the open pop-up form and presses Enter."""
+    form = shown(window, QDialog)
+    for field, text in zip(form.fields, texts, strict=False):
+        field.setText(text)
+    QTest.keyClick(form.fields[0], Qt.Key.Key_Return)
+    settle(window)
+    return form
+
+
+def entered(window):
+    network = window.controller.case.setup.network
+    return {f.variable: f.describe(network[f.variable].states) for f in window.controller.case.findings}

@@ -1,0 +1,37 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from workup.gui import theme
+from workup.gui.app import application
+from workup.gui.driving import open_example
+from workup.gui.main_window import MainWindow
+
+
+@pytest.fixture(scope="session")
+def qapp():
+    return application()
+
+
+@pytest.fixture
+def window(qapp, qtbot):
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    window.activateWindow()
+    yield window
+    window.close()
+    window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    theme.set_appearance("system")
+    gc.collect(1)
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("workup")]
+
+
+@pytest.fixture
+def liver(window):
+    open_example(window, "liver-pbc")
+    return window

@@ -1,0 +1,88 @@
+import threading
+
+import pytest
+
+from gestures import entered
+from workup.gui import advising
+from workup.gui.driving import click, settle, shown_assessment
+from workup.inference.cancelling import checkpoint
+from workup.model.errors import TooLarge
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """Holds the worker before its first assessment, until released."""
+    reached, release = threading.Event(), threading.Event()
+    real = advising.assessments
+
+    def assessments(verdict):
+        reached.set()
+        assert release.wait(30)
+        yield from real(verdict)
+
+    monkeypatch.setattr(advising, "assessments", assessments)
+    yield reached, release
+    release.set()
+
+
+def test_old_advice_is_dimmed_and_deaf_until_the_new_arrives(liver, held, qtbot):
+    reached, release = held
+    view, table = liver.view, liver.view.next_tests.table
+    view.editing.observe("sex", "female")
+    assert view.decision.stale
+    qtbot.waitUntil(lambda: reached.is_set() and not view.decision.stale)
+    assert view.sdp.stale
+    assert view.next_tests.stale
+    click(table.viewport(), table.chips(1)[0].area.center())
+    release.set()
+    settle(liver)
+    assert not view.sdp.stale
+    assert entered(liver) == {"sex": "female"}
+
+
+def test_superseded_advice_is_never_shown(liver, held, qtbot):
+    reached, release = held
+    liver.view.editing.observe("sex", "female")
+    qtbot.waitUntil(reached.is_set)
+    liver.view.editing.observe("ama", "present")
+    published = []
+    liver.controller.advice_changed.connect(published.append)
+    release.set()
+    settle(liver)
+    assert {len(advice.verdict.case.findings) for advice in published if advice.verdict} == {2}
+
+
+def test_quick_changes_take_effect_in_order(liver):
+    liver.view.editing.observe("sex", "female")
+    liver.view.editing.observe("ama", "present")
+    liver.controller.undo()
+    liver.view.editing.observe("itching", "absent")
+    settle(liver)
+    assert entered(liver) == {"sex": "female", "itching": "absent"}
+    assert shown_assessment(liver).case.findings == liver.controller.case.findings
+
+
+def test_closing_cancels_work_in_progress(liver, monkeypatch, qtbot):
+    reached = threading.Event()
+
+    def endless(verdict):
+        reached.set()
+        while True:
+            checkpoint()
+
+    monkeypatch.setattr(advising, "assessments", endless)
+    liver.view.editing.observe("sex", "female")
+    qtbot.waitUntil(reached.is_set)
+    assert liver.close()
+
+
+def test_futures_that_are_too_wide_leave_the_decision_and_no_old_ranking(liver, monkeypatch):
+    def too_wide(verdict):
+        raise TooLarge("The network is too wide.")
+
+    monkeypatch.setattr(advising, "assessments", too_wide)
+    liver.view.editing.observe("ama", "present")
+    settle(liver)
+    assert liver.view.decision.headline.text() == "Diagnose PBC"
+    assert liver.view.sdp.notes.text() == "The network is too wide."
+    assert liver.view.next_tests.table.ranking.tests == ()
