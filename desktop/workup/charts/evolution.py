@@ -145,7 +145,7 @@ class EvolutionChart(Chart):
             return min([0.15, *(abs(value - y) for value in values)])
 
         reach = math.ceil(end / 3)
-        at_right = clearance(slice(math.floor(end) - reach, None)) > clearance(slice(reach))
+        at_right = clearance(slice(math.floor(end) - reach + 1, None)) > clearance(slice(reach))
         self.text(end if at_right else start, y, text, colour, (int(at_right), 0.5))
 
     def _ticks(self, per_step: float) -> Ticks:
