@@ -33,6 +33,8 @@ class Controller(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.worker = Worker(self)
+        self.side_worker = Worker(self)
+        """For the tabs, whose work must not hold up the advice."""
         self.history: History | None = None
         self.advice = Advice()
         self._steps: tuple[Step, ...] = ()
@@ -48,6 +50,11 @@ class Controller(QObject):
     @property
     def criterion(self) -> str:
         return self.case.criterion or DEFAULT_CRITERION
+
+    @property
+    def idle(self) -> bool:
+        """Whether all work is done, on every worker that has the controller as its parent."""
+        return all(worker.idle for worker in self.findChildren(Worker))
 
     def start(self, case: Case | None) -> None:
         self._cancel(self._changing)
@@ -91,7 +98,8 @@ class Controller(QObject):
         self._publish(self.advice)
 
     def close(self) -> None:
-        self.worker.close()
+        for worker in self.findChildren(Worker):
+            worker.close()
 
     def _enqueue(self, action: Callable[[History], None]) -> None:
         if self.history:

@@ -98,7 +98,7 @@ class MainWindow(QMainWindow):
 
     @property
     def idle(self) -> bool:
-        return self.controller.worker.idle
+        return self.controller.idle
 
     def open_source(self, source: str) -> None:
         def load() -> list[Case | Network]:

@@ -35,6 +35,7 @@ class RankingTable(QTableView):
     result_chosen = Signal(str, str)
     menu_wanted = Signal(str, QPoint)
     cost_wanted = Signal(str, QPoint)
+    selected = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -128,6 +129,11 @@ class RankingTable(QTableView):
 
     def _below(self, row: int, column: Column) -> QPoint:
         return self.viewport().mapToGlobal(self.visualRect(self.ranking.index(row, column)).bottomLeft())
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if current.isValid():
+            self.selected.emit(self.ranking.tests[current.row()].name)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
