@@ -1,0 +1,74 @@
+"""The findings for and against the decision."""
+
+from PySide6.QtWidgets import QWidget
+
+from workup.advice.explanation import Explanation
+from workup.advice.influence import Influence
+from workup.charts.bars import draw_bars, rows_that_fit
+from workup.charts.chart import Chart
+from workup.charts.colours import Colours
+from workup.wording.explanation import finding_text, influence_sentences, measure_figure, sides
+from workup.wording.numbers import counted
+
+_TALLEST_ROW = 28
+_HEADING = "Without it"
+
+
+class InfluenceChart(Chart):
+    """Draws as many of the strongest findings as fit, and counts the rest."""
+
+    def __init__(self, parent: QWidget | None = None, colours: Colours | None = None) -> None:
+        self.explanation: Explanation | None = None
+        super().__init__("Findings for and against the decision", parent, colours)
+
+    def show_explanation(self, explanation: Explanation | None) -> None:
+        self.explanation = explanation
+        self.setAccessibleDescription(" ".join(influence_sentences(explanation)) if explanation else "")
+        self.refresh()
+
+    def draw(self) -> None:
+        draw_bars(self, [])
+        width, height = self.margins(0, bottom_lines=0)
+        if self.explanation and self.explanation.influences:
+            self._draw_rows(self.explanation, width, height)
+        elif self.explanation:
+            self.text(width / 2, -height / 2, "No findings to weigh yet", self.colours.muted, (0.5, 0.5))
+
+    def _draw_rows(self, explanation: Explanation, width: float, height: float) -> None:
+        colours, setup, every = self.colours, explanation.verdict.case.setup, explanation.influences
+        room = max(rows_that_fit(self) - 1, 2)
+        shown = list(every if len(every) <= room else every[: room - 1])
+        rest = len(every) - len(shown)
+        shown.sort(key=lambda influence: -explanation.support(influence))
+        row = min(height / (len(shown) + 1 + bool(rest)), _TALLEST_ROW)
+        labels = [self.elided(finding_text(setup, one.finding, short=True), width * 0.42) for one in shown]
+        figures = [_figure(explanation, influence) for influence in shown]
+        start = max(map(self.width_of, labels)) + 14
+        end = max(width - max(map(self.width_of, [_HEADING, *figures])) - 14, start + 20)
+        values = [explanation.support(influence) for influence in shown]
+        right, left = sides(explanation)
+        # Each side keeps room for its heading, even when it has no bars.
+        least = [min((self.width_of(side) + 10) / (end - start), 0.5) for side in (left, right)]
+        low, high = -min(0.0, *values), max(0.0, *values)
+        along = min(max(low / ((low + high) or 1), least[0]), 1 - least[1])
+        zero = start + along * (end - start)
+        scale = (end - start) / (max(low / along, high / (1 - along)) or 1)
+        self.text(zero - 1, -row / 2, left, colours.warning, (1, 0.5), bold=True)
+        self.text(zero + 1, -row / 2, right, colours.accent, (0, 0.5), bold=True)
+        self.text(width, -row / 2, _HEADING, colours.muted, (1, 0.5))
+        half = min(row * 0.3, 7)
+        for index, (influence, value) in enumerate(zip(shown, values, strict=True)):
+            y, colour = -(index + 1.5) * row, colours.accent if value > 0 else colours.warning
+            ends = sorted([zero, zero + value * scale])
+            self.text(0, y, labels[index], colours.text, (0, 0.5), bold=influence.decisive)
+            self.boxes(ends[:1], ends[1:], [y - half], [y + half], colour)
+            self.text(width, y, figures[index], colours.text, (1, 0.5), bold=influence.decisive)
+        self.line([zero, zero], [-row * 0.15, -row * (len(shown) + 1)], colours.border)
+        if rest:
+            more = f"and {counted(rest, 'weaker finding')}"
+            self.text(0, -(len(shown) + 1.5) * row, more, colours.muted, (0, 0.5))
+
+
+def _figure(explanation: Explanation, influence: Influence) -> str:
+    figure = measure_figure(explanation, influence.without)
+    return f"flips · {figure}" if influence.decisive else figure
