@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QMenu
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QMessageBox
 
 from workup.gui.driving import click, settle
 
@@ -45,3 +45,9 @@ def fill_in(window, *texts):
 def entered(window):
     network = window.controller.case.setup.network
     return {f.variable: f.describe(network[f.variable].states) for f in window.controller.case.findings}
+
+
+def answer(window, text):
+    """Clicks a button of the open message box."""
+    click(next(button for button in shown(window, QMessageBox).buttons() if button.text() == text))
+    settle(window)

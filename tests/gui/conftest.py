@@ -17,13 +17,13 @@ def qapp():
 
 
 @pytest.fixture
-def window(qapp, qtbot):
-    window = MainWindow()
+def window(qapp, qtbot, tmp_path):
+    window = MainWindow(tmp_path / "home")
     window.resize(1280, 720)
     window.show()
     window.activateWindow()
     yield window
-    window.close()
+    window.close_without_asking()
     window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     theme.set_appearance("system")

@@ -73,7 +73,8 @@ def test_closing_cancels_work_in_progress(liver, monkeypatch, qtbot):
     monkeypatch.setattr(advising, "assessments", endless)
     liver.view.editing.observe("sex", "female")
     qtbot.waitUntil(reached.is_set)
-    assert liver.close()
+    liver.close_without_asking()
+    assert not liver.isVisible()
 
 
 def test_futures_that_are_too_wide_leave_the_decision_and_no_old_ranking(liver, monkeypatch):

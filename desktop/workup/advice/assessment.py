@@ -15,7 +15,6 @@ from workup.advice.verdict import Verdict, decide
 from workup.cases.case import Case
 from workup.model.errors import WorkupError
 
-DEFAULT_FUTURES = 20_000
 MOST_FUTURES = 5_000_000
 
 
@@ -92,9 +91,9 @@ class Assessment:
 
 
 def assess(
-    case: Case, criterion: str | None = None, futures: int = DEFAULT_FUTURES, seed: int | None = None
+    case: Case, criterion: str | None = None, futures: int | None = None, seed: int | None = None
 ) -> Assessment:
-    """The decision, its SDP, and the next tests. `criterion` and `seed` default to the case's own.
+    """The decision, its SDP, and the next tests. The options default to the case's own.
 
     `futures` is the size of the sample, where there are too many for an exact answer.
     """
@@ -104,12 +103,13 @@ def assess(
 
 
 def assessments(
-    verdict: Verdict, criterion: str | None = None, futures: int = DEFAULT_FUTURES, seed: int | None = None
+    verdict: Verdict, criterion: str | None = None, futures: int | None = None, seed: int | None = None
 ) -> Iterator[Assessment]:
     """One assessment, or on a wide network several that sharpen. The last is that of `assess`."""
     case = verdict.case
     criterion = criterion_named(criterion or case.criterion or DEFAULT_CRITERION).name
     seed = case.seed if seed is None else seed
+    futures = case.futures if futures is None else futures
     if not 1 <= futures <= MOST_FUTURES:
         raise WorkupError(f"The number of futures must be from 1 to {MOST_FUTURES:,}, and is {futures:,}.")
     if seed < 0:

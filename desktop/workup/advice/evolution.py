@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from workup.advice.assessment import DEFAULT_FUTURES
 from workup.advice.intervals import Estimate
 from workup.advice.methods import tallies
 from workup.advice.outlook import Outlook
@@ -24,7 +23,8 @@ class Step:
         return findings[-1] if findings else None
 
     def with_sdp(self) -> "Step":
-        for tally, _ in tallies(Outlook(self.verdict), DEFAULT_FUTURES, self.verdict.case.seed):
+        case = self.verdict.case
+        for tally, _ in tallies(Outlook(self.verdict), case.futures, case.seed):
             sdp = tally.sdp
         return replace(self, sdp=sdp)
 

@@ -4,6 +4,7 @@ import re
 
 from workup.model.conditions import Condition
 from workup.model.network import Network, Variable
+from workup.model.pursuit import undecided_actions
 from workup.model.rules import MostProbableRule, Rule, ThresholdRule
 
 _TARGET_WORDS = re.compile(r"diagnos|disease|disorder|fault|illness|cancer|\bclass\b|hypothes|cause", re.I)
@@ -38,8 +39,7 @@ def guess_rule(network: Network, target: str) -> Rule:
 
 
 def default_actions(thresholds: int) -> tuple[str, ...]:
-    middle = ["Undecided"] if thresholds == 2 else [f"Undecided {zone}" for zone in range(1, thresholds)]
-    return ("Rule out", *middle, "Diagnose")
+    return ("Rule out", *undecided_actions(thresholds), "Diagnose")
 
 
 def guess_tests(network: Network, targets: tuple[str, ...]) -> tuple[str, ...]:

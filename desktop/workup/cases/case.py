@@ -10,6 +10,8 @@ from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
 from workup.model.setup import Setup
 
+DEFAULT_FUTURES = 20_000
+
 
 @dataclass(frozen=True, eq=False)
 class Case:
@@ -25,6 +27,8 @@ class Case:
     notes: str = ""
     criterion: str | None = None
     seed: int = 0
+    futures: int = DEFAULT_FUTURES
+    """The size of the sample, where there are too many for an exact answer."""
 
     def observe(self, variable: str, state: str) -> "Case":
         """Enters or corrects a result. Raises `ImpossibleFindings` if the case cannot have it."""
@@ -33,6 +37,10 @@ class Case:
     def observe_likelihood(self, variable: str, likelihood: Sequence[float]) -> "Case":
         """Enters an uncertain finding: the chance of what was seen, under each state in turn."""
         return self.enter(Finding.weighted(self.setup.network[variable], likelihood))
+
+    def observe_value(self, variable: str, value: float) -> "Case":
+        """Enters a measured value, which is placed in its range."""
+        return self.enter(Finding.from_value(self.setup.network[variable], value))
 
     def enter(self, *findings: Finding) -> "Case":
         merged = tuple((self.findings_by_name | {f.variable: f for f in findings}).values())
@@ -93,19 +101,19 @@ class Case:
 
     @cached_property
     def spent(self) -> float:
-        return self.setup.cost(self._bought)
+        return self.setup.cost(self.bought)
 
     def cost(self, *tests: str) -> float:
         """What these tests would add now. A shared cost is paid once."""
-        return self.setup.cost((test for test in tests if test not in self._bought), self._shares_paid)
+        return self.setup.cost((test for test in tests if test not in self.bought), self._shares_paid)
 
     @cached_property
-    def _bought(self) -> frozenset[str]:
+    def bought(self) -> frozenset[str]:
         return (self.resulted | self.pending).intersection(self.setup.tests_by_name)
 
     @cached_property
     def _shares_paid(self) -> frozenset[str]:
-        return frozenset(self.setup.test(name).shares for name in self._bought)
+        return frozenset(self.setup.test(name).shares for name in self.bought)
 
     def _without_result(self, test: str) -> str:
         if self.setup.test(test).name in self.resulted:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from workup.cases.case import Case
 from workup.cases.record import AdviceShown, Deed, Entry
+from workup.cases.setup_changes import setup_changes
 
 _MOST_STEPS = 500
 
@@ -14,19 +15,24 @@ def recorded(before: Case, after: Case, advice: AdviceShown | None = None, via: 
     """`after`, with the record of `before` and an entry for each difference between them."""
     now = datetime.now().astimezone().replace(microsecond=0)
     labels = {variable.name: variable.label for case in (before, after) for variable in case.setup.network}
-    entries = [
-        Entry(now, deed, name, labels.get(name, ""), value, after.spent, advice, via)
-        for deed, name, value in _differences(before, after)
-    ]
+    differences = list(_differences(before, after))
+    # Of several findings entered at once, each shows the cost up to itself.
+    ahead = [name for deed, name, _ in differences if deed is Deed.ENTERED]
+    entries = []
+    for deed, name, value in differences:
+        if deed is Deed.ENTERED:
+            ahead.pop(0)
+        spent = after.setup.cost(after.bought.difference(ahead) | (after.bought & before.bought))
+        entries.append(Entry(now, deed, name, labels.get(name, ""), value, spent, advice, via))
     return replace(after, record=(*before.record, *entries))
 
 
 def _differences(before: Case, after: Case) -> Iterator[tuple[Deed, str, str]]:
     def value(case: Case, name: str) -> str:
-        return case.findings_by_name[name].describe(case.setup.network[name].state_labels)
+        return case.findings_by_name[name].label(case.setup.network[name])
 
-    if after.setup is not before.setup:
-        yield Deed.SETUP_CHANGED, "", ""
+    if changes := setup_changes(before.setup, after.setup):
+        yield Deed.SETUP_CHANGED, "", changes
     for name in before.findings_by_name:
         if name not in after.findings_by_name:
             yield Deed.RETRACTED, name, value(before, name)

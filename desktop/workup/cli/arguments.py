@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from workup.cases.case import Case
+from workup.cases.history import recorded
 from workup.formats.opening import open_case
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
@@ -23,17 +24,17 @@ def add_findings(parser: ArgumentParser) -> None:
 
 
 def add_case(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a setup file, or example:NAME")
+    parser.add_argument("file", metavar="FILE", help="a setup file, a saved case, or example:NAME")
     add_findings(parser)
     parser.add_argument("--over", metavar="A,B", help="narrow the remaining tests to these")
 
 
 def case_from(options: Namespace) -> Case:
-    case = open_case(options.file)
-    case = case.enter(*findings_from(options, case.setup.network))
+    opened = open_case(options.file)
+    case = opened.enter(*findings_from(options, opened.setup.network))
     if options.over is not None:
         case = case.ranging_over(names_in(options.over, case.setup.network))
-    return case
+    return recorded(opened, case)
 
 
 def findings_from(options: Namespace, network: Network) -> list[Finding]:

@@ -1,10 +1,15 @@
 """Reading and writing whole files, with errors that a user can act on."""
 
+import errno
+import gzip
+import io
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from workup.formats.limits import MEGABYTE
@@ -49,21 +54,41 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return content
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Leaves either the old file or the whole new one, even if the power fails."""
+def unpacked(content: bytes, limit: int) -> bytes:
+    """Gzip is known by its first bytes; anything else comes back as it is."""
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        with gzip.open(io.BytesIO(content)) as file:
+            whole = file.read(limit + 1)
+    except (OSError, EOFError, zlib.error):
+        raise UnreadableFile("The file is damaged or cut short.") from None
+    if len(whole) > limit:
+        raise TooLarge(f"The file unpacks to more than the limit of {limit / MEGABYTE:g} MB.")
+    return whole
+
+
+def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
+    """Leaves either the old file or the whole new one, even if the power fails.
+
+    A `private` file is readable by its owner only, from its first byte.
+    """
     # Resolved, so that a link keeps pointing at the saved file.
     target = path.resolve()
     draft = target.parent / f".workup-{secrets.token_hex(6)}.tmp"
     try:
-        with draft.open("xb") as file:
-            if target.is_file():
+        if target.exists() and not os.access(target, os.W_OK):  # replacing it would work, and betray the user
+            raise PermissionError(errno.EACCES, "It is read-only")
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as file:
+            if target.is_file() and not private:
                 shutil.copymode(target, draft)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        raise UnwritableFile(f"{path}: The file cannot be saved: {error.strerror}.") from None
+        kept = " The earlier version is unchanged." if os.path.isfile(target) else ""  # noqa: PTH113 (never raises)
+        raise UnwritableFile(f"{path}: The file cannot be saved: {error.strerror}.{kept}") from None
     finally:
         with suppress(OSError):
             draft.unlink()

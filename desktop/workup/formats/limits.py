@@ -12,6 +12,9 @@ NETWORK_BYTES = 64 * MEGABYTE
 
 SETUP_BYTES = 4 * MEGABYTE
 
+CASE_BYTES = 512 * MEGABYTE
+"""Unpacked. It holds the largest network that a reader accepts, at 24 characters an entry."""
+
 TABLE_ENTRIES = 20_000_000
 """For all tables together: a `default` row lets a few bytes ask for any number of entries."""
 

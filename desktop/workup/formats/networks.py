@@ -1,16 +1,13 @@
 """Opening a network: which file is meant, and which reader it goes to."""
 
-import gzip
-import io
-import zlib
 from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from pathlib import Path
 
 from workup.formats import limits
 from workup.formats.bif import read_bif
-from workup.formats.files import naming_file, read_bytes
-from workup.model.errors import InvalidNetwork, TooLarge
+from workup.formats.files import naming_file, read_bytes, unpacked
+from workup.model.errors import InvalidNetwork
 from workup.model.network import Network
 
 PGMPY_PREFIX = "pgmpy:"
@@ -21,8 +18,6 @@ READERS: Mapping[str, Callable[[bytes], Network]] = {".bif": read_bif}
 EXTENSIONS = tuple(extension + packing for extension in READERS for packing in ("", ".gz"))
 """In lower case. Files may have them in any case."""
 
-_GZIP_MAGIC = b"\x1f\x8b"
-
 
 def read_network(source: str | Path) -> Network:
     """`source` is a path, or `pgmpy:NAME` for a network in the pgmpy package."""
@@ -32,7 +27,7 @@ def read_network(source: str | Path) -> Network:
         unpacked_name = Path(path.stem if path.suffix.lower() == ".gz" else path.name)
         if (reader := READERS.get(unpacked_name.suffix.lower())) is None:
             raise InvalidNetwork(f"The name of a network file must end in one of: {', '.join(EXTENSIONS)}.")
-        network = reader(_unpacked(content) if content.startswith(_GZIP_MAGIC) else content)
+        network = reader(unpacked(content, limits.NETWORK_BYTES))
     network.name = network.name or unpacked_name.stem
     return network
 
@@ -64,15 +59,3 @@ def _locate(source: str) -> Path:
     if name not in shipped:
         raise InvalidNetwork(f"pgmpy has no network “{name}”. Its networks are: {', '.join(shipped)}.")
     return shipped[name]
-
-
-def _unpacked(content: bytes) -> bytes:
-    limit = limits.NETWORK_BYTES
-    try:
-        with gzip.open(io.BytesIO(content)) as file:
-            unpacked = file.read(limit + 1)
-    except (OSError, EOFError, zlib.error):
-        raise InvalidNetwork("The gzip file is damaged or cut short.") from None
-    if len(unpacked) > limit:
-        raise TooLarge(f"The file unpacks to more than the limit of {limit / limits.MEGABYTE:g} MB.")
-    return unpacked

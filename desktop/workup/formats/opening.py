@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from workup.cases.case import Case
+from workup.formats.case_file import CASE_EXTENSION, read_case
 from workup.formats.examples import examples
 from workup.formats.files import naming_file
 from workup.formats.networks import EXTENSIONS, is_network_source
@@ -16,7 +17,7 @@ EXAMPLE_PREFIX = "example:"
 
 
 def open_case(source: str | Path, network: Network | None = None) -> Case:
-    """A case with no findings yet, from a setup file or `example:NAME`.
+    """A saved case, or a new one from a setup file or `example:NAME`.
 
     `network`, say from `from_pgmpy`, takes the place of the one that the setup names.
     """
@@ -26,9 +27,14 @@ def open_case(source: str | Path, network: Network | None = None) -> Case:
             f"Write a setup file for it, or choose them in the window: workup {source}"
         )
     path = _example_path(str(source)) or Path(source)
+    if path.suffix.lower() == CASE_EXTENSION:
+        if network is not None:
+            raise InvalidSetup(f"{source} is a saved case, which keeps its own network.")
+        return read_case(path)
     if path.suffix.lower() != SETUP_EXTENSION:
         raise InvalidSetup(
-            f"{source}: Workup opens setups ({SETUP_EXTENSION}) and networks ({', '.join(EXTENSIONS)})."
+            f"{source}: Workup opens cases ({CASE_EXTENSION}), setups ({SETUP_EXTENSION}) "
+            f"and networks ({', '.join(EXTENSIONS)})."
         )
     if network is None:
         return Case(read_setup(path))

@@ -7,10 +7,17 @@ class Spec(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """An unknown key is an error, and a key that has its default is not written."""
 
 
+class RangeSpec(Spec):
+    low: float | None = field(default=None, name="from")
+    below: float | None = None
+
+
 class DisplaySpec(Spec):
     label: str = ""
     short: str = ""
     states: dict[str, str] = field(default_factory=dict)
+    unit: str = ""
+    ranges: dict[str, RangeSpec] = field(default_factory=dict)
 
 
 class TestSpec(DisplaySpec):

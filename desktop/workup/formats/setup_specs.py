@@ -1,5 +1,6 @@
 """Between a setup as it is written and a `Setup`. Nothing here touches a file."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -13,6 +14,7 @@ from workup.formats.setup_schema import (
     DisplaySpec,
     LossSpec,
     MostProbableSpec,
+    RangeSpec,
     SetupSpec,
     StopSpec,
     TestSpec,
@@ -22,6 +24,7 @@ from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup, UnknownName
 from workup.model.labels import tidy
 from workup.model.network import Network, Variable
+from workup.model.ranges import Range
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.setup import Setup, StopRules, Test
 
@@ -39,7 +42,7 @@ def setup_from_spec(spec: SetupSpec, network: Network, network_source: str = "")
     network = _labelled(network, spec)
     # `Setup` checks these too, but cannot say in which section a wrong name stands.
     with _within("decision"):
-        rule = _rule(spec.decision)
+        rule = rule_from_spec(spec.decision)
         rule.losses(network)
     with _within("differential"):
         differential = _conditions(spec.differential)
@@ -65,9 +68,11 @@ def setup_from_spec(spec: SetupSpec, network: Network, network_source: str = "")
     )
 
 
-def spec_from_setup(setup: Setup) -> SetupSpec:
+def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
     """The spec names its network by `setup.network_source`, and holds only labels that names do not give."""
-    displays = {variable.name: _display(variable) for variable in setup.network}
+    displays = {
+        variable.name: _display(variable) if with_display else DisplaySpec() for variable in setup.network
+    }
     return SetupSpec(
         title=setup.title,
         description=setup.description,
@@ -76,7 +81,7 @@ def spec_from_setup(setup: Setup) -> SetupSpec:
         caveats=setup.caveats,
         sources=setup.sources,
         cost_unit=setup.cost_unit,
-        decision=_decision(setup.rule),
+        decision=spec_from_rule(setup.rule),
         stop=StopSpec(**asdict(setup.stop)),
         differential=_states_by_variable(setup.differential),
         shared_costs=dict(setup.shared_costs),
@@ -107,7 +112,7 @@ def _within(section: str) -> Iterator[None]:
         raise InvalidSetup(f"In [{section}]: {error}") from None
 
 
-def _rule(decision: DecisionSpec) -> Rule:
+def rule_from_spec(decision: DecisionSpec) -> Rule:
     match decision:
         case ThresholdSpec(target, states, thresholds, actions):
             return ThresholdRule(Condition(target, states), thresholds, actions)
@@ -122,7 +127,7 @@ def _rule(decision: DecisionSpec) -> Rule:
     raise InvalidSetup("The rule “most-probable” takes exactly one of `target` and `faults`.")
 
 
-def _decision(rule: Rule) -> DecisionSpec:
+def spec_from_rule(rule: Rule) -> DecisionSpec:
     match rule:
         case ThresholdRule(condition, thresholds, actions):
             return ThresholdSpec(condition.variable, condition.states, thresholds, actions)
@@ -165,12 +170,15 @@ def _with_display(variable: Variable, display: DisplaySpec) -> Variable:
     for label in display.states.values():
         if label and state_labels.count(label) > 1:
             raise InvalidSetup(f"Two states of {variable.name} have the label “{label}”.")
+    ranges = {variable.index_of(state): range_from_spec(given) for state, given in display.ranges.items()}
     return replace(
         variable,
         label=display.label or variable.label,
         # A new label also replaces the short one, which would otherwise still be the old label.
         short_label=display.short or display.label or variable.short_label,
         state_labels=tuple(state_labels),
+        unit=display.unit or variable.unit,
+        ranges=tuple(map(ranges.get, range(len(state_labels)))) if ranges else variable.ranges,
     )
 
 
@@ -180,4 +188,18 @@ def _display(variable: Variable) -> DisplaySpec:
         label=variable.label if variable.label != tidy(variable.name) else "",
         short=variable.short_label if variable.short_label != variable.label else "",
         states={state: label for state, label in state_labels if label != tidy(state)},
+        unit=variable.unit,
+        ranges={
+            state: spec_from_range(own)
+            for state, own in zip(variable.states, variable.ranges, strict=False)
+            if own
+        },
     )
+
+
+def range_from_spec(spec: RangeSpec) -> Range:
+    return Range(-math.inf if spec.low is None else spec.low, math.inf if spec.below is None else spec.below)
+
+
+def spec_from_range(given: Range) -> RangeSpec:
+    return RangeSpec(*(end if math.isfinite(end) else None for end in given))

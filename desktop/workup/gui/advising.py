@@ -50,4 +50,4 @@ def _replay(verdict: Verdict, known: dict[Hashable, Step]) -> list[Step]:
 
 def _identity(case: Case) -> Hashable:
     """All that a step's numbers depend on."""
-    return case.setup, case.findings, case.unavailable, case.over, case.seed
+    return case.setup, case.findings, case.unavailable, case.over, case.seed, case.futures

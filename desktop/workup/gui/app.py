@@ -2,11 +2,15 @@
 
 import gc
 import sys
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+import workup_resources
 from workup.gui import theme
+from workup.gui.faults import watch_for_faults
 from workup.gui.main_window import MainWindow
 
 
@@ -16,6 +20,8 @@ def application() -> QApplication:
     assert isinstance(app, QApplication)
     if app.applicationName() != "Workup":
         app.setApplicationName("Workup")
+        app.setDesktopFileName("workup")
+        app.setWindowIcon(QIcon(str(Path(workup_resources.__file__).parent / "icons" / "workup.svg")))
         theme.prepare(app)
         _collect_on_this_thread(app)
     return app
@@ -38,7 +44,9 @@ def _collect_on_this_thread(app: QApplication) -> None:
 def open_window(source: str | None) -> int:
     app = application()
     window = MainWindow()
+    watch_for_faults(window, window.home.log)
     window.show()
+    window.documents.offer_recovery()
     if source:
         window.open_source(source)
     return app.exec()

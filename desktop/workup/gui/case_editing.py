@@ -1,13 +1,21 @@
 """Turns what the user asks of a panel into changes of the case, by way of menus and small forms."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
+from workup.cases.case import Case
 from workup.gui.controller import Change, Controller
 from workup.gui.dialogs import in_place
+from workup.gui.dialogs.finding_forms import OneOfDialog, likelihood_popup, value_popup
 from workup.gui.dialogs.sdp_range import RangeDialog
 from workup.gui.widgets.text import literal
+from workup.model.conditions import Condition
+from workup.model.findings import Finding
+from workup.model.pursuit import pursuing, without_pursuit
 from workup.model.setup import Setup
+from workup.wording.names import condition_label
 
 
 class CaseEditing(QObject):
@@ -17,6 +25,21 @@ class CaseEditing(QObject):
 
     def observe(self, variable: str, state: str) -> None:
         self._controller.change(lambda case: case.observe(variable, state))
+
+    def enter(self, finding: Finding) -> None:
+        self._controller.change(lambda case: case.enter(finding))
+
+    def pursue(self, condition: Condition | None) -> None:
+        """None goes back to the setup's own rule."""
+
+        def change(case: Case) -> Case:
+            if condition is None:
+                return case.with_setup(without_pursuit(case.setup))
+            return case.with_setup(
+                pursuing(case.setup, condition, condition_label(case.setup, condition, short=True))
+            )
+
+        self._controller.change(change)
 
     def retract(self, variable: str) -> None:
         self._controller.change(lambda case: case.retract(variable))
@@ -40,10 +63,31 @@ class CaseEditing(QObject):
         for index, (state, text) in enumerate(zip(variable.states, variable.state_labels, strict=True)):
             add_result(state, f"{text}  ✓" if finding and finding.state_index == index else text)
         menu.addSeparator()
+        if any(variable.ranges):
+            menu.addAction(
+                "Type the value…", lambda: value_popup(self._view, variable, self.enter).open_at(position)
+            )
+        if len(variable.states) > 2:
+            excluding = menu.addMenu("Not this")
+            for state, text in zip(variable.states, variable.state_labels, strict=True):
+                rest = Finding.one_of(variable, set(variable.states) - {state})
+                excluding.addAction(literal(text), partial(self.enter, rest))
+            menu.addAction(
+                "One of these…", lambda: OneOfDialog(self._view, variable, finding, self.enter).open()
+            )
+        menu.addAction(
+            "Uncertain result…",
+            lambda: likelihood_popup(self._view, variable, finding, self.enter).open_at(position),
+        )
+        menu.addSeparator()
         if finding:
             add("Retract", lambda case: case.retract(name))
         if test and name not in case.resulted:
-            gone = name in case.unavailable
+            ordered, gone = name in case.pending, name in case.unavailable
+            add(
+                "Cancel the order" if ordered else "Ordered, result pending",
+                lambda case: case.with_pending(name, not ordered),
+            )
             add(
                 "Available again" if gone else "Unavailable",
                 lambda case: case.with_unavailable(name, not gone),

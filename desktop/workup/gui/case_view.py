@@ -13,8 +13,13 @@ from workup.gui.panels.evolution import EvolutionPanel
 from workup.gui.panels.findings import FindingsPanel
 from workup.gui.panels.next_tests import NextTestsPanel
 from workup.gui.panels.sdp import SdpPanel
+from workup.gui.tabs.network import NetworkTab
+from workup.gui.tabs.notes import NotesTab
+from workup.gui.tabs.selected_test import SelectedTestTab
+from workup.gui.tabs.why import WhyTab
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.text import button
 
 _GUTTER = 10
 
@@ -32,7 +37,20 @@ class CaseView(QWidget):
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Details")
         self.tabs.tabBar().setAccessibleName("Details")
-        self.tabs.addTab(self.evolution, "Evolution")
+        self.why, self.selected_test = WhyTab(controller), SelectedTestTab(controller)
+        self.network, self.notes = NetworkTab(controller), NotesTab(controller)
+        for title, tab in (
+            ("Evolution", self.evolution),
+            ("Why", self.why),
+            ("Selected test", self.selected_test),
+            ("Network", self.network),
+            ("Notes", self.notes),
+        ):
+            self.tabs.addTab(tab, title)
+        self.enlarge = button("Enlarge", "link", "Give the tabs more room")
+        self.enlarge.setCheckable(True)
+        self.enlarge.toggled.connect(self._enlarge)
+        self.tabs.setCornerWidget(self.enlarge)
         self._lay_out()
         self._connect()
         self._clear()
@@ -46,6 +64,11 @@ class CaseView(QWidget):
         lay_out(right, column(top, (self.rows, 1), spacing=_GUTTER))
         self.columns = _splitter(Qt.Orientation.Horizontal, {self.findings: 1, right: 6}, [268, 982])
         lay_out(self, column(self.columns))
+        self.splitters = {"rows": self.rows, "columns": self.columns}
+
+    def _enlarge(self, enlarged: bool) -> None:
+        self.next_tests.setVisible(not enlarged)
+        self.enlarge.setText("Show the tests again" if enlarged else "Enlarge")
 
     def _connect(self) -> None:
         controller, editing, table = self._controller, self.editing, self.next_tests.table
@@ -55,15 +78,20 @@ class CaseView(QWidget):
         self.findings.choose.connect(editing.offer)
         self.findings.retract.connect(editing.retract)
         self.decision.edit_thresholds.connect(editing.edit_thresholds)
+        self.differential.pursue.connect(editing.pursue)
         self.sdp.edit_stop.connect(editing.edit_stop)
         self.sdp.choose_tests.connect(editing.choose_range)
         self.next_tests.criterion_chosen.connect(lambda name: controller.amend(criterion=name))
         table.result_chosen.connect(editing.observe)
         table.menu_wanted.connect(editing.offer)
+        table.selected.connect(self.selected_test.select)
+        self.network.observe.connect(editing.observe)
+        self.network.menu_wanted.connect(editing.offer)
         table.cost_wanted.connect(editing.edit_cost)
 
     def _clear(self) -> None:
         self.findings.reset()
+        self.enlarge.setChecked(False)
         self.decision.show_verdict(None)
         self.differential.show_verdict(None)
         self._show_assessment(Advice())

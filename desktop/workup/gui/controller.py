@@ -36,9 +36,11 @@ class Controller(QObject):
         self.side_worker = Worker(self)
         """For the tabs, whose work must not hold up the advice."""
         self.history: History | None = None
+        self.cases_started = 0
         self.advice = Advice()
         self._steps: tuple[Step, ...] = ()
         self._waiting: deque[Callable[[History], None]] = deque()
+        self._afterwards: deque[Callable[[], None]] = deque()
         self._changing: Job | None = None
         self._advising: Job | None = None
 
@@ -60,8 +62,10 @@ class Controller(QObject):
         self._cancel(self._changing)
         self._changing = None
         self._waiting.clear()
+        self._afterwards.clear()
         self._withdraw_advice()
         self._steps = ()
+        self.cases_started += 1
         self.history = History((case,)) if case else None
         self.started.emit()
         if case:
@@ -82,6 +86,17 @@ class Controller(QObject):
             self._adopt(self.history.then(case, shown))
 
         self._enqueue(begin)
+
+    @property
+    def changing(self) -> bool:
+        return self._changing is not None
+
+    def after_changes(self, action: Callable[[], None]) -> None:
+        """Runs at once, or when the changes already asked for have taken effect."""
+        if self._changing:
+            self._afterwards.append(action)
+        else:
+            action()
 
     def undo(self) -> None:
         shown = self._shown()
@@ -121,6 +136,8 @@ class Controller(QObject):
     def _end_change(self) -> None:
         self._changing = None
         self._proceed()
+        while self._afterwards and not self.changing:
+            self._afterwards.popleft()()
 
     def _refuse(self, error: WorkupError) -> None:
         self.refused.emit(refusal(error, self.case.setup))

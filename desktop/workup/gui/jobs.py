@@ -71,6 +71,12 @@ class Worker(QObject):
             self._thread.start()
         return job
 
+    def run(
+        self, work: Callable[[], object], on_done: Callable[[], None], on_error: Callable[[WorkupError], None]
+    ) -> Job:
+        """For work with no result."""
+        return self.submit(lambda: [work()], lambda _: on_done(), on_error)
+
     def close(self) -> None:
         for job in self._open:
             job.cancel()

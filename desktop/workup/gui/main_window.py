@@ -1,44 +1,41 @@
 """The window: a toolbar, a place for messages, and either the start page or a case."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
-from PySide6.QtWidgets import (
-    QFileDialog,
-    QMainWindow,
-    QMenu,
-    QSizePolicy,
-    QStackedWidget,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from workup.cases.case import Case
-from workup.formats.networks import EXTENSIONS, PGMPY_PREFIX, absolute_source, is_network_source, read_network
-from workup.formats.opening import SETUP_EXTENSION, open_case
+from workup.formats.networks import PGMPY_PREFIX, absolute_source
 from workup.gui import theme
 from workup.gui.case_view import CaseView
 from workup.gui.controller import Controller
 from workup.gui.dialogs.about_model import about_model
 from workup.gui.dialogs.roles import RolesDialog
-from workup.gui.jobs import Job
+from workup.gui.documents import Documents
+from workup.gui.exporting import Exporting
+from workup.gui.home import Home, user_folder
 from workup.gui.panels.start_page import StartPage
+from workup.gui.plot_saving import offer_saving
+from workup.gui.toolbar import Toolbar
 from workup.gui.widgets.banner import Banner
 from workup.gui.widgets.layouts import column, lay_out
-from workup.gui.widgets.text import label
 from workup.model.labels import tidy
 from workup.model.network import Network
+from workup.model.pursuit import without_pursuit
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, folder: Path | None = None) -> None:
+        """`folder` holds what is kept between runs, in place of the user's own."""
         super().__init__()
-        self.controller = Controller(self)
-        self._opening: Job | None = None
-        self.banner, self.start_page, self.view = Banner(), StartPage(), CaseView(self.controller)
+        self._may_close = False
+        self.controller = controller = Controller(self)
+        self.home = Home(self, folder or user_folder())
+        self.documents = documents = Documents(self, controller, self.home)
+        self.banner, self.start_page, self.view = Banner(), StartPage(), CaseView(controller)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.start_page)
         self.pages.addWidget(self.view)
@@ -46,104 +43,100 @@ class MainWindow(QMainWindow):
         page.setObjectName("page")
         lay_out(page, column(self.banner, (self.pages, 1), spacing=10), 10, 10)
         self.setCentralWidget(page)
-        self._build_toolbar()
-        self.start_page.source_chosen.connect(self.open_source)
-        self.start_page.browse.connect(self._browse)
-        self.controller.started.connect(self._show_page)
-        self.controller.case_changed.connect(self._show_case)
-        self.controller.refused.connect(self.banner.tell)
-        self.setStyleSheet(theme.style_sheet())
-        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 846)))
-        self._show_page()
-
-    def _build_toolbar(self) -> None:
-        self.toolbar = bar = self.addToolBar("Case")
-        bar.setMovable(False)
-        bar.setAccessibleName("Case")
+        self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.title = label(role="title")
-        self.title.setContentsMargins(8, 0, 10, 0)
-        bar.addWidget(self.title)
-        keys, controller = QKeySequence.StandardKey, self.controller
-        self.home = self._action("Start page", "Alt+Home", lambda: controller.start(None))
-        self.new = self._action("New case", keys.New, lambda: controller.start(Case(controller.case.setup)))
-        self.undo = self._action("Undo", keys.Undo, controller.undo)
-        self.redo = self._action("Redo", keys.Redo, controller.redo)
-        bar.addActions(
-            [self.home, self.new, self._action("Open", keys.Open, self._browse), self.undo, self.redo]
-        )
-        self._action("Add a finding", "Ctrl+K", self.view.findings.focus_search)
-        self._action("Go to the next tests", "Ctrl+T", self.view.next_tests.table.setFocus)
-        spacer = QWidget()
-        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        bar.addWidget(spacer)
-        self.about = self._action(
-            "About this model", "", lambda: about_model(self, controller.case.setup).open()
-        )
-        bar.addAction(self.about)
-        appearance = QToolButton()
-        appearance.setText("Appearance ▾")
-        appearance.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        appearance.setMenu(QMenu(appearance))
-        for name in theme.APPEARANCES:
-            appearance.menu().addAction(name.capitalize(), partial(theme.set_appearance, name))
-        bar.addWidget(appearance)
-
-    def _action(self, text: str, keys: QKeySequence.StandardKey | str, run: Callable[[], object]) -> QAction:
-        action = QAction(text, self)
-        action.setShortcut(QKeySequence(keys))
-        action.triggered.connect(lambda: run())
-        self.addAction(action)
-        return action
+        self.exporting = Exporting(self, controller, self.banner.tell)
+        offer_saving(self.view, self.banner.tell)
+        self._add_commands()
+        self.start_page.source_chosen.connect(documents.open)
+        self.start_page.browse.connect(documents.browse)
+        controller.started.connect(self._show_page)
+        controller.case_changed.connect(self.banner.hide)
+        controller.refused.connect(self.banner.tell)
+        documents.changed.connect(self._show_title)
+        documents.told.connect(self.banner.tell)
+        self.view.network.told.connect(self.banner.tell)
+        documents.network_opened.connect(self._ask_for_roles)
+        self._restore_layout()
+        self._show_page()
 
     @property
     def idle(self) -> bool:
         return self.controller.idle
 
     def open_source(self, source: str) -> None:
-        def load() -> list[Case | Network]:
-            return [read_network(source) if is_network_source(source) else open_case(source)]
+        self.documents.open(source)
 
-        def show(opened: Case | Network) -> None:
-            if isinstance(opened, Case):
-                self.controller.start(opened)
-                return
-            title = tidy(Path(source.removeprefix(PGMPY_PREFIX)).name.split(".")[0])
-            RolesDialog(
-                self, opened, title, absolute_source(source), lambda s: self.controller.start(Case(s))
-            ).open()
+    def close_without_asking(self) -> None:
+        self._may_close = True
+        self.close()
 
-        if self._opening:
-            self._opening.cancel()
-        self._opening = self.controller.worker.submit(load, show, lambda error: self.banner.tell(str(error)))
-
-    def _browse(self) -> None:
-        patterns = " ".join(f"*{extension}" for extension in (SETUP_EXTENSION, *EXTENSIONS))
-        path, _ = QFileDialog.getOpenFileName(
-            self, "Open", "", f"Setups and networks ({patterns});;All files (*)"
+    def _add_commands(self) -> None:
+        self.toolbar = bar = Toolbar(self)
+        self.addToolBar(bar)
+        keys, controller, documents = QKeySequence.StandardKey, self.controller, self.documents
+        bar.command("Start page", "Alt+Home", lambda: documents.start(None), bar)
+        self.new = bar.command("New case", keys.New, self._new_case, bar)
+        bar.command("Open", keys.Open, documents.browse, bar, needs_case=False)
+        self.save = bar.command("Save", keys.Save, documents.save, bar)
+        self.undo = bar.command("Undo", keys.Undo, controller.undo, bar)
+        self.redo = bar.command("Redo", keys.Redo, controller.redo, bar)
+        bar.command("Add a finding", "Ctrl+K", self.view.findings.focus_search)
+        bar.command("Go to the next tests", "Ctrl+T", self.view.next_tests.table.setFocus)
+        bar.add_gap()
+        bar.add_menu("Report", self.exporting.menu)
+        more = QMenu(self)
+        bar.command("Save as…", "Ctrl+Shift+S", documents.save_as, more)
+        self.about = bar.command(
+            "About this model", "", lambda: about_model(self, controller.case.setup).open(), more
         )
-        if path:
-            self.open_source(path)
+        appearance = more.addMenu("Appearance")
+        for name in theme.APPEARANCES:
+            appearance.addAction(name.capitalize(), partial(self._set_appearance, name))
+        bar.command("Quit", "Ctrl+Q", self.close, more, needs_case=False)
+        bar.add_menu("More", more, needs_case=False)
+
+    def _new_case(self) -> None:
+        case = self.controller.case
+        self.documents.start(Case(without_pursuit(case.setup), criterion=case.criterion))
+
+    def _ask_for_roles(self, network: Network, source: str) -> None:
+        title = tidy(Path(source.removeprefix(PGMPY_PREFIX)).name.split(".")[0])
+        RolesDialog(
+            self, network, title, absolute_source(source), lambda s: self.documents.start(Case(s))
+        ).open()
 
     def _show_page(self) -> None:
-        has_case = self.controller.history is not None
         self.banner.hide()
-        self.pages.setCurrentWidget(self.view if has_case else self.start_page)
-        for action in (self.home, self.new, self.undo, self.redo, self.about):
-            action.setVisible(has_case)
-        self.title.setText("Workup")
-        self.setWindowTitle("Workup")
+        self.start_page.show_recent(self.home.recent())
+        self.pages.setCurrentWidget(self.view if self.controller.history else self.start_page)
+        self._show_title()
 
-    def _show_case(self, case: Case) -> None:
-        history = self.controller.history
-        assert history
-        self.banner.hide()
-        self.title.setText(
-            self.title.fontMetrics().elidedText(case.setup.title, Qt.TextElideMode.ElideRight, 360)
-        )
-        self.setWindowTitle(f"{case.setup.title} – Workup")
+    def _show_title(self) -> None:
+        history, path, unsaved = self.controller.history, self.documents.path, self.documents.unsaved
+        if history is None:
+            self.toolbar.show_title("Workup", has_case=False)
+            self.setWindowTitle("Workup")
+            return
+        name = history.case.name or (path.stem if path else "")
+        title = " · ".join(filter(None, [history.case.setup.title, name])) + " •" * unsaved
+        self.toolbar.show_title(title, has_case=True)
+        self.setWindowTitle(f"{title} – Workup")
         self.undo.setEnabled(history.can_undo)
         self.redo.setEnabled(history.can_redo)
+
+    def _set_appearance(self, name: str) -> None:
+        self.home.remember("appearance", name)
+        theme.set_appearance(name)
+
+    def _restore_layout(self) -> None:
+        if (appearance := self.home.text("appearance")) in theme.APPEARANCES:
+            theme.set_appearance(appearance)
+        self.setStyleSheet(theme.style_sheet())
+        if not self.restoreGeometry(self.home.blob("geometry")):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1360, 846)))
+        for name, splitter in self.view.splitters.items():
+            splitter.restoreState(self.home.blob(name))
 
     def event(self, event: QEvent) -> bool:
         if (
@@ -153,6 +146,21 @@ class MainWindow(QMainWindow):
             self.setStyleSheet(sheet)
         return super().event(event)
 
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted([url.isLocalFile() for url in event.mimeData().urls()] == [True])
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.documents.open(event.mimeData().urls()[0].toLocalFile())
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close and (self.documents.unsaved or self.controller.changing):
+            event.ignore()
+            self.documents.leave(lambda: QTimer.singleShot(0, self, self.close_without_asking))
+            return
+        self.home.remember("geometry", self.saveGeometry())
+        for name, splitter in self.view.splitters.items():
+            self.home.remember(name, splitter.saveState())
+        self.home.flush()
         self.controller.close()
+        self.documents.autosave.close()
         super().closeEvent(event)

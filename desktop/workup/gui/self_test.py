@@ -2,14 +2,20 @@
 
 import json
 import sys
+import tempfile
 import traceback
 from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
 
 import workup
 from workup.advice.stopping import StopReason
 from workup.gui.app import application
 from workup.gui.driving import click_result, open_example, settle, shown_assessment
 from workup.gui.main_window import MainWindow
+from workup.gui.tabs.advice_tab import AdviceTab
 from workup.model.errors import WorkupError
 
 _EXAMPLE = "liver-pbc"
@@ -29,13 +35,18 @@ def self_test(screenshot: str | None, as_json: bool) -> int:
     raised: list[BaseException] = []
     # Qt hands exceptions in slots to the hook and carries on, so they would pass unnoticed.
     hook, sys.excepthook = sys.excepthook, lambda kind, error, trace: raised.append(error)
-    window = MainWindow()
+    scratch = tempfile.TemporaryDirectory()
+    folder = Path(scratch.name)
+    window = MainWindow(folder / "home")
     window.resize(1360, 846)
     window.show()
     try:
-        checks = dict(_work_up(window, screenshot))
+        checks = dict(
+            chain(_work_up(window, screenshot), _keep(window, folder), _tabs(window), _libraries(window))
+        )
     finally:
-        window.close()
+        window.close_without_asking()
+        scratch.cleanup()
         sys.excepthook = hook
         for error in raised:
             traceback.print_exception(error)
@@ -72,3 +83,35 @@ def _work_up(window: MainWindow, screenshot: str | None) -> Checks:
     window.undo.trigger()
     settle(window)
     yield "undo takes it back", shown_assessment(window).case.findings == case.findings
+
+
+def _keep(window: MainWindow, folder: Path) -> Checks:
+    before, record = shown_assessment(window).to_dict(), window.controller.case.record
+    window.documents.save_to(folder / "case.workup")
+    settle(window)
+    window.documents.start(None)
+    window.open_source(str(folder / "case.workup"))
+    settle(window)
+    yield "a saved case reopens with the same numbers", shown_assessment(window).to_dict() == before
+    yield "its record is whole", window.documents.path is not None and window.controller.case.record == record
+    window.exporting.export_to(report := folder / "report.pdf")
+    settle(window)
+    yield "a PDF report is exported", report.is_file() and report.read_bytes().startswith(b"%PDF")
+
+
+def _tabs(window: MainWindow) -> Checks:
+    tabs = window.view.tabs
+    for index in range(tabs.count()):
+        tabs.setCurrentIndex(index)
+        settle(window)
+        if isinstance(tab := tabs.currentWidget(), AdviceTab):
+            yield f"the {tabs.tabText(index)} tab fills", tab.body.isVisible() and tab.veil.isHidden()
+
+
+def _libraries(window: MainWindow) -> Checks:
+    network = window.controller.case.setup.network
+    returned = workup.from_pgmpy(workup.to_pgmpy(network))
+    yield (
+        "the network survives a round trip through pgmpy",
+        all(np.allclose(v.table, returned[v.name].table) for v in network),
+    )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from workup.model.errors import InvalidFinding
@@ -15,6 +15,16 @@ class Finding:
 
     variable: str
     likelihood: tuple[float, ...]
+    measured: float | None = None
+    """The value that was typed, if the result was placed in a range from one."""
+
+    @classmethod
+    def from_value(cls, variable: Variable, value: float) -> "Finding":
+        for state, own in zip(variable.states, variable.ranges, strict=False):
+            if own and own.holds(value):
+                return replace(cls.result(variable, state), measured=value)
+        ranges = "; ".join(str(own) for own in variable.ranges if own) or "it has none"
+        raise InvalidFinding(f"{value:g} lies in none of the ranges of {variable.label} ({ranges}).")
 
     @classmethod
     def result(cls, variable: Variable, state: str) -> "Finding":
@@ -45,6 +55,12 @@ class Finding:
         """The state of an ordinary result; None for an uncertain finding."""
         possible = [i for i, weight in enumerate(self.likelihood) if weight > 0]
         return possible[0] if len(possible) == 1 else None
+
+    def label(self, variable: Variable) -> str:
+        text = self.describe(variable.state_labels)
+        if self.measured is not None:
+            return f"{f'{self.measured:.10g} {variable.unit}'.strip()} ({text})"
+        return text if self.state_index is not None else text[0].upper() + text[1:]
 
     def describe(self, states: Sequence[str]) -> str:
         """The finding in terms of these state names or labels: "a", "a or b", "not c", "uncertain (…)"."""

@@ -11,6 +11,7 @@ import numpy as np
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork, UnknownName, suggestion
 from workup.model.labels import tidy
+from workup.model.ranges import Range, fault_in
 
 ROUNDING_GAP = 0.01
 """Rows that miss 1 by up to this are taken as rounded, and renormalised."""
@@ -33,6 +34,9 @@ class Variable:
     comment: str = ""
     position: tuple[float, float] | None = None
     """Where the file draws it; y points down."""
+    unit: str = ""
+    ranges: tuple[Range | None, ...] = ()
+    """The measured values that each state stands for, if any do."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", self.label or tidy(self.name))
@@ -125,6 +129,10 @@ def _checked(variable: Variable, given: dict[str, Variable]) -> Variable:
             raise InvalidNetwork(f"{name} lists the {kind} “{twice}” twice.")
     if len(variable.state_labels) != len(variable.states):
         raise InvalidNetwork(f"{name} has {len(variable.states)} states, and another number of state labels.")
+    if len(variable.ranges) not in (0, len(variable.states)):
+        raise InvalidNetwork(f"{name} has {len(variable.states)} states, and another number of ranges.")
+    if fault := fault_in(variable.ranges):
+        raise InvalidNetwork(f"In {name}, {fault}.")
     for parent in variable.parents:
         if parent not in given:
             raise InvalidNetwork(f"{name} has the parent “{parent}”, which is not a variable of the network.")

@@ -68,10 +68,14 @@ class Setup:
     cost_unit: str = ""
     network_source: str = ""
     """Where the network came from: an absolute path, `pgmpy:NAME`, or nothing."""
+    before_pursuit: Rule | None = None
+    """The rule to go back to, while one diagnosis of the differential is pursued."""
     losses: Losses = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "losses", self.rule.losses(self.network))
+        if self.before_pursuit:
+            self.before_pursuit.losses(self.network)
         if (twice := repeated(test.name for test in self.tests)) is not None:
             raise InvalidSetup(f"The test {twice} is listed twice.")
         for test in self.tests:
@@ -89,7 +93,9 @@ class Setup:
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:
         """Every condition whose probability is shown: the rule's first."""
-        return tuple(dict.fromkeys((*self.rule.conditions(self.network), *self.differential)))
+        rules = filter(None, (self.rule, self.before_pursuit))
+        weighed = [condition for rule in rules for condition in rule.conditions(self.network)]
+        return tuple(dict.fromkeys((*weighed, *self.differential)))
 
     @cached_property
     def tests_by_name(self) -> Mapping[str, Test]:

@@ -32,8 +32,7 @@ def condition_label(setup: Setup, condition: Condition, short: bool = False) -> 
 
 
 def finding_label(setup: Setup, finding: Finding) -> str:
-    text = finding.describe(setup.network[finding.variable].state_labels)
-    return text if finding.state_index is not None else text[0].upper() + text[1:]
+    return finding.label(setup.network[finding.variable])
 
 
 def _all_in(labels: list[str], words: set[str]) -> bool:

@@ -29,7 +29,7 @@ def when(entry: Entry) -> str:
 
 
 def deed_sentence(entry: Entry) -> str:
-    sentence = _DEEDS[entry.deed].format(label=entry.label, value=entry.value).removesuffix(": ")
+    sentence = _DEEDS[entry.deed].format(label=entry.label, value=entry.value)
     return f"{sentence} (by {entry.via})" if entry.via else sentence
 
 

@@ -1,8 +1,8 @@
 """Whom a model is for, where it comes from, and what to bear in mind."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from workup.gui.dialogs.questions import message
 from workup.model.setup import Setup
 from workup.wording.advice import DISCLAIMER
 
@@ -18,9 +18,5 @@ def about_model(parent: QWidget, setup: Setup) -> QMessageBox:
         for heading, lines in sections.items()
         if any(lines)
     ]
-    box = QMessageBox(parent)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.setWindowTitle("About this model")
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText("\n\n".join(filter(None, [setup.title, setup.description, *parts])))
-    return box
+    text = "\n\n".join(filter(None, [setup.title, setup.description, *parts]))
+    return message(parent, "About this model", text)

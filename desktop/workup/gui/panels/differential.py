@@ -1,15 +1,15 @@
 """The conditions in question, most probable first."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workup.advice.verdict import Verdict
 from workup.charts.colours import current_colours
 from workup.gui.widgets.card import Card
-from workup.gui.widgets.layouts import column
+from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.meter import paint_bar
-from workup.gui.widgets.text import Line, scaled, tooltip
+from workup.gui.widgets.text import Line, button, scaled, tooltip
 from workup.model.conditions import Condition, each_state
 from workup.wording.advice import decision_lines
 from workup.wording.names import condition_label
@@ -20,6 +20,9 @@ _MOST_ROWS = 200
 
 
 class DifferentialPanel(Card):
+    pursue = Signal(object)
+    """A condition, or None to go back to the setup's own rule."""
+
     def __init__(self) -> None:
         super().__init__("Differential")
         self.conditions: list[Condition] = []
@@ -29,13 +32,26 @@ class DifferentialPanel(Card):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSizePolicy(self.list.sizePolicy().horizontalPolicy(), self.sizePolicy().Policy.Ignored)
         self.list.setMinimumSize(120, 5 * _row_height(self.fontMetrics().height()))
-        self.hold(column(Line("Differential", "eyebrow"), (self.list, 1), spacing=3))
+        self.list.setMouseTracking(True)
+        self.list.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.list.clicked.connect(self._choose)
+        self.list.activated.connect(self._choose)
+        self._pursuable: tuple[Condition, ...] = ()
+        self.back = button("Stop pursuing", "link", "Go back to the model's own question")
+        self.back.clicked.connect(lambda: self.pursue.emit(None))
+        self.hold(column(row((Line("Differential", "eyebrow"), 1), self.back), (self.list, 1), spacing=3))
+
+    def _choose(self, index: QModelIndex) -> None:
+        if not self.stale and self.conditions[index.row()] in self._pursuable:
+            self.pursue.emit(self.conditions[index.row()])
 
     def show_verdict(self, verdict: Verdict | None) -> None:
         self.list.clear()
+        self.back.setVisible(bool(verdict and verdict.case.setup.before_pursuit))
         if verdict is None:
             return
         setup, probabilities = verdict.case.setup, verdict.probabilities
+        self._pursuable = setup.conditions if len(setup.conditions) > 1 else ()
         if len(probabilities) == 1:  # with no rivals named, the target's other states are the differential
             target = verdict.focus.variable
             others = [c for c in each_state(setup.network, target) if c.states[0] not in verdict.focus.states]
@@ -46,7 +62,7 @@ class DifferentialPanel(Card):
         for condition, short in zip(self.conditions, names, strict=True):
             chance = percent(probabilities[condition], decision_lines(setup))
             item = QListWidgetItem(f"{condition_label(setup, condition)} {chance}", self.list)
-            item.setToolTip(tooltip(item.text()))
+            item.setToolTip(tooltip(item.text() + "\nClick to pursue it" * (condition in self._pursuable)))
             item.setData(_ROW, (short, longest, probabilities[condition], chance, condition == verdict.focus))
 
 

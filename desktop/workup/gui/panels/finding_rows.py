@@ -1,6 +1,6 @@
 """The rows of the findings list: which there are, and how they look."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -16,6 +16,7 @@ from workup.wording.names import finding_label
 from workup.wording.numbers import amount
 
 RETRACT_WIDTH = 22
+_NOT_TESTS = "Other variables, not tests"
 _Index = QModelIndex | QPersistentModelIndex
 
 
@@ -59,6 +60,7 @@ def rows_for(case: Case, query: str, opened: set[str]) -> list[Row]:
         if wanted(f.variable)
     ]
     groups: dict[str, list[Row]] = {"": []}
+    awaited = []
     for test in setup.tests:
         if test.name not in case.findings_by_name and wanted(test.name, test.group):
             row = Row(
@@ -69,7 +71,20 @@ def rows_for(case: Case, query: str, opened: set[str]) -> list[Row]:
                 bool(test.group),
                 test.question,
             )
-            groups.setdefault(test.group, []).append(row)
+            if test.name in case.pending:
+                awaited.append(replace(row, indented=False))
+            elif test.ask_first:
+                groups[""].insert(
+                    sum(other.value == "ask first ▾" for other in groups[""]), replace(row, indented=False)
+                )
+            else:
+                groups.setdefault(test.group, []).append(row)
+    for variable in network:
+        name = variable.name
+        if name not in setup.tests_by_name and name not in case.findings_by_name and wanted(name):
+            groups.setdefault(_NOT_TESTS, []).append(
+                Row(Kind.UNKNOWN, variable.label, name, "choose ▾", True)
+            )
     unknown = groups.pop("")
     for group, members in groups.items():
         is_open = bool(query) or group in opened
@@ -79,15 +94,17 @@ def rows_for(case: Case, query: str, opened: set[str]) -> list[Row]:
     rows = [Row(Kind.HEADING, heading), *known] if known or not query else []
     if not query and not known:
         rows.append(Row(Kind.HINT, "None yet. Click a result to enter it."))
+    if awaited:
+        rows += [Row(Kind.HEADING, "Awaiting results"), *awaited]
     if unknown:
         rows += [Row(Kind.HEADING, "Not yet known"), *unknown]
     return rows or [Row(Kind.HINT, "Nothing by that name.")]
 
 
 def _status(case: Case, test: str) -> str:
-    return (
-        "unavailable ▾" if test in case.unavailable else "pending ▾" if test in case.pending else "choose ▾"
-    )
+    if test in case.unavailable or test in case.pending:
+        return "pending ▾" if test in case.pending else "unavailable ▾"
+    return "ask first ▾" if case.setup.test(test).ask_first else "choose ▾"
 
 
 class RowModel(QAbstractListModel):

@@ -1,12 +1,14 @@
 """The first thing shown: examples, and Open."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QPushButton, QScrollArea, QWidget
 
 from workup.formats.examples import examples
 from workup.formats.opening import EXAMPLE_PREFIX
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import Line, button, label
+from workup.gui.widgets.text import Line, button, label, literal, tooltip
 from workup.wording.advice import DISCLAIMER
 
 _COLUMNS = 4
@@ -35,6 +37,19 @@ class StartPage(QScrollArea):
             label("What should I decide now, could more tests change that, and which test next?", "muted"),
             spacing=2,
         )
+        self.recent = [button("", "recent", "Recent file") for _ in range(2 * _COLUMNS)]
+        self._recent_paths: list[Path] = []
+        files = QGridLayout()
+        files.setSpacing(8)
+        for index, entry in enumerate(self.recent):
+            entry.setAutoDefault(True)
+            entry.clicked.connect(
+                lambda _=False, i=index: self.source_chosen.emit(str(self._recent_paths[i]))
+            )
+            files.addWidget(entry, *divmod(index, _COLUMNS))
+            files.setColumnStretch(index % _COLUMNS, 1)
+        self._recent_box = QWidget()
+        lay_out(self._recent_box, column(label("Recent", "eyebrow"), files))
         body = QWidget()
         body.setMaximumWidth(1160)
         lay_out(
@@ -42,6 +57,7 @@ class StartPage(QScrollArea):
             column(
                 row(title, None, self.open),
                 column(label("Start from an example", "eyebrow"), grid),
+                self._recent_box,
                 label(DISCLAIMER, "caption"),
                 spacing=26,
             ),
@@ -52,6 +68,18 @@ class StartPage(QScrollArea):
         self.setWidget(page)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def show_recent(self, paths: list[Path]) -> None:
+        self._recent_paths = paths
+        self._recent_box.setVisible(bool(paths))
+        for index, entry in enumerate(self.recent):
+            entry.setVisible(index < len(paths))
+        for entry, path in zip(self.recent, paths, strict=False):
+            entry.setText(
+                literal(entry.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 230))
+            )
+            entry.setAccessibleName(path.name)
+            entry.setToolTip(tooltip(str(path)))
 
 
 class _Tile(QPushButton):

@@ -13,17 +13,17 @@ from workup.gui.widgets.text import button, label
 class Picker(QWidget):
     changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, what: str = "tests") -> None:
         super().__init__()
         self.items: dict[str, QTreeWidgetItem] = {}
         self.search = QLineEdit(placeholderText="Search…", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the tests")
+        self.search.setAccessibleName(f"Search the {what}")
         self.search.textChanged.connect(self._filter)
         self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)
         self.tree.setUniformRowHeights(True)
         self.tree.setProperty("role", "boxed")
-        self.tree.setAccessibleName("Tests")
+        self.tree.setAccessibleName(what.capitalize())
         self.tree.itemChanged.connect(self._count)
         self._counter = label(role="caption")
         self.all, self.none = button("All", "link", "Tick all"), button("None", "link", "Untick all")

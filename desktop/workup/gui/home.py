@@ -1,0 +1,47 @@
+"""What the app keeps between runs: preferences, recent cases, unsaved work and the log."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths
+
+_RECENT = 8
+
+
+class Home(QObject):
+    """All of it lies in one folder, which only its owner may enter."""
+
+    def __init__(self, parent: QObject, folder: Path) -> None:
+        super().__init__(parent)
+        self.folder = folder
+        self.log = folder / "errors.log"
+        self.recovery = folder / "unsaved"
+        self._settings = QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat, self)
+        # Autosave and the log each say so when they find no folder.
+        with suppress(OSError):
+            for own in (self.folder, self.recovery):
+                own.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def text(self, key: str) -> str:
+        return str(self._settings.value(key, ""))
+
+    def blob(self, key: str) -> QByteArray:
+        value = self._settings.value(key)
+        return value if isinstance(value, QByteArray) else QByteArray()
+
+    def remember(self, key: str, value: str | QByteArray) -> None:
+        self._settings.setValue(key, value)
+
+    def recent(self) -> list[Path]:
+        return [Path(line) for line in self.text("recent").split("\n") if line]
+
+    def add_recent(self, path: Path) -> None:
+        paths = list(dict.fromkeys([path.resolve(), *self.recent()]))[:_RECENT]
+        self.remember("recent", "\n".join(map(str, paths)))
+
+    def flush(self) -> None:
+        self._settings.sync()
+
+
+def user_folder() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))

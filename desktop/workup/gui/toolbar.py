@@ -1,0 +1,65 @@
+"""The commands along the top, and their shortcuts."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from workup.gui.widgets.text import label, tooltip
+
+_WIDEST_TITLE = 340
+
+
+class Toolbar(QToolBar):
+    def __init__(self, window: QWidget) -> None:
+        super().__init__("Commands", window)
+        self._window = window
+        self._for_cases: list[QAction] = []
+        self.setMovable(False)
+        self.setAccessibleName("Commands")
+        self.title = label(role="title")
+        self.title.setContentsMargins(8, 0, 10, 0)
+        self.addWidget(self.title)
+
+    def command(
+        self,
+        text: str,
+        keys: QKeySequence.StandardKey | str,
+        run: Callable[[], object],
+        within: QWidget | None = None,
+        needs_case: bool = True,
+    ) -> QAction:
+        """Shown `within` a menu or the toolbar, or else a shortcut only."""
+        action = QAction(text, self._window)
+        action.setShortcut(QKeySequence(keys))
+        action.setToolTip(f"{text}  {action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}")
+        action.triggered.connect(lambda: run())
+        self._window.addAction(action)
+        if within:
+            within.addAction(action)
+        if needs_case:
+            self._for_cases.append(action)
+        return action
+
+    def add_menu(self, text: str, menu: QMenu, needs_case: bool = True) -> None:
+        opener = QToolButton()
+        opener.setText(f"{text} ▾")
+        opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        opener.setMenu(menu)
+        placed = self.addWidget(opener)
+        if needs_case:
+            self._for_cases += [placed, *menu.actions()]
+
+    def add_gap(self) -> None:
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+
+    def show_title(self, title: str, has_case: bool) -> None:
+        self.title.setText(
+            self.title.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, _WIDEST_TITLE)
+        )
+        self.title.setToolTip(tooltip(title))
+        for action in self._for_cases:
+            action.setVisible(has_case)

@@ -1,0 +1,149 @@
+import stat
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+import workup
+from gestures import answer, entered, shown
+from workup.gui import documents
+from workup.gui.driving import click, click_result, settle
+from workup.gui.faults import watch_for_faults
+from workup.gui.main_window import MainWindow
+
+WORKING_THEN_WAITING = """
+import sys
+from pathlib import Path
+from workup.gui.app import application
+from workup.gui.driving import click_result, open_example
+from workup.gui.main_window import MainWindow
+
+app = application()
+window = MainWindow(Path(sys.argv[1]))
+window.resize(1280, 720)
+window.show()
+open_example(window, "chest-clinic")
+click_result(window, "smoke", "yes")
+print("working", flush=True)
+sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def working(liver):
+    click_result(liver, "sex", "female")
+    return liver
+
+
+@pytest.fixture
+def save_name(monkeypatch, tmp_path):
+    def choose(name):
+        monkeypatch.setattr(documents, "ask_where", lambda *given: name and given[-1](tmp_path / name))
+
+    return choose
+
+
+def test_work_is_offered_back_after_its_process_is_killed_and_not_before(window):
+    command = [sys.executable, "-c", WORKING_THEN_WAITING, str(window.home.folder)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:
+        assert other.stdout.readline() == "working\n"
+        assert window.documents.autosave.orphans() == []
+        other.kill()
+    (copy,) = window.home.recovery.glob("*.workup")
+    assert sys.platform == "win32" or stat.S_IMODE(copy.stat().st_mode) == 0o600
+    window.documents.offer_recovery()
+    answer(window, "Recover")
+    assert entered(window) == {"smoke": "yes"}
+    assert window.documents.unsaved
+    assert copy.exists()
+
+
+def test_saving_adds_the_extension_and_clears_the_private_copy(working, save_name, tmp_path):
+    QTest.keyClicks(working.view.notes.name, "Case 14")
+    working.view.notes.notes.setPlainText("Review on Friday")
+    settle(working)
+    assert len(list(working.home.recovery.glob("*.workup"))) == 1
+    save_name("case")
+    working.save.trigger()
+    settle(working)
+    case = workup.open_case(tmp_path / "case.workup")
+    assert (case.name, case.notes, len(case.findings)) == ("Case 14", "Review on Friday", 1)
+    assert not working.documents.unsaved
+    assert list(working.home.recovery.glob("*.workup")) == []
+
+
+def test_saving_waits_for_a_finding_still_on_its_way(working, tmp_path):
+    working.view.editing.observe("ama", "present")
+    working.documents.save_to(tmp_path / "case.workup")
+    settle(working)
+    assert len(workup.open_case(tmp_path / "case.workup").findings) == 2
+
+
+def test_closing_asks_and_only_a_save_that_worked_lets_it_close(working, save_name, tmp_path):
+    for name, button in (("", "Cancel"), ("", "Save"), ("no-folder/case.workup", "Save")):
+        save_name(name)
+        working.close()
+        answer(working, button)
+        assert working.isVisible()
+    assert "cannot be saved" in working.banner.message.text()
+    save_name("case.workup")
+    working.close()
+    answer(working, "Save")
+    assert not working.isVisible()
+    assert (tmp_path / "case.workup").exists()
+
+
+def test_a_new_case_asks_before_it_replaces_unsaved_work(working):
+    working.new.trigger()
+    answer(working, "Cancel")
+    assert entered(working) == {"sex": "female"}
+    working.new.trigger()
+    answer(working, "Discard")
+    assert entered(working) == {}
+
+
+def test_a_dropped_case_opens_and_becomes_a_recent_one(window, tmp_path):
+    path = tmp_path / "a & b.workup"
+    workup.save_case(workup.open_case("example:chest-clinic").observe("smoke", "no"), path)
+    dropped = QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(str(path))])
+    buttons = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, *buttons))
+    settle(window)
+    window.documents.start(None)
+    assert window.start_page.recent[0].text() == "a && b.workup"
+    click(window.start_page.recent[0])
+    settle(window)
+    assert entered(window) == {"smoke": "no"}
+
+
+def test_the_layout_is_remembered(liver):
+    liver.view.columns.setSizes([400, 800])
+    state = liver.view.columns.saveState()
+    liver.close()
+    again = MainWindow(liver.home.folder)
+    assert again.view.columns.saveState() == state
+    again.close()
+    again.deleteLater()
+
+
+def test_a_fault_shows_a_dialog_logs_no_case_data_and_spares_the_case(working, monkeypatch):
+    def faulty(case):
+        raise KeyError(f"Mrs Smith {case.findings}")
+
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    watch_for_faults(working, working.home.log)
+    working.controller.change(faulty)
+    settle(working)
+    assert "Your case is as it was" in shown(working, QMessageBox).text()
+    log = working.home.log.read_text()
+    assert "KeyError" in log
+    assert "in faulty" in log
+    assert "Smith" not in log
+    assert "sex" not in log
+    assert entered(working) == {"sex": "female"}
+    assert not working.view.sdp.stale

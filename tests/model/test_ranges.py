@@ -1,0 +1,31 @@
+from dataclasses import replace
+
+import pytest
+
+import workup
+from workup.model.errors import InvalidFinding, InvalidNetwork
+from workup.model.ranges import Range
+
+
+@pytest.fixture(scope="module")
+def case():
+    return workup.open_case("example:liver-pbc")
+
+
+@pytest.mark.parametrize(("value", "state"), [(0, 2), (239.9, 2), (240, 1), (349.5, 1), (350, 0), (5000, 0)])
+def test_a_range_holds_its_lower_end_but_not_its_upper(case, value, state):
+    assert case.observe_value("cholesterol", value).findings[0].state_index == state
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"), [("cholesterol", -1), ("cholesterol", float("nan")), ("sex", 1)]
+)
+def test_a_value_in_no_range_is_refused(case, variable, value):
+    with pytest.raises(InvalidFinding, match="none of the ranges"):
+        case.observe_value(variable, value)
+
+
+def test_overlapping_ranges_are_refused(case):
+    network = case.setup.network
+    with pytest.raises(InvalidNetwork, match=r"albumin.*overlap"):
+        network.with_variables([replace(network["albumin"], ranges=(Range(50), Range(30, 51), None))])
