@@ -10,8 +10,9 @@ from workup.formats.setup_file import read_setup, write_setup
 from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_setup
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidNetwork, InvalidSetup
+from workup.model.roles import Test
 from workup.model.rules import ThresholdRule
-from workup.model.setup import StopRules, Test
+from workup.model.setup import StopRules
 
 DECISION = """rule = "threshold"
 target = "lung"
@@ -134,10 +135,16 @@ def test_a_failed_write_keeps_the_old_file(saved, tmp_path, monkeypatch):
 
     path = saved()
     setup = read_setup(path)
-    with pytest.raises(InvalidSetup, match="has none"):
-        write_setup(replace(setup, network_source=""), path)
     monkeypatch.setattr("os.fsync", full_disk)
     with pytest.raises(UnwritableFile, match="No space left"):
         write_setup(setup, path)
     assert path.read_text("utf-8") == SETUP
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_network_from_no_file_is_written_beside_its_setup(saved, tmp_path):
+    setup = replace(read_setup(saved()), network_source="")
+    write_setup(setup, tmp_path / "made.toml")
+    again = read_setup(tmp_path / "made.toml")
+    assert again.network_source == str(tmp_path / "made.network.json")
+    assert [v.table.tolist() for v in again.network] == [v.table.tolist() for v in setup.network]

@@ -58,7 +58,6 @@ def _reason(outlook: Outlook, sdp: Estimate) -> StopReason | None:
 
 def _is_past(verdict: Verdict, level: float) -> bool:
     probability = verdict.probabilities[verdict.focus]
-    setup = verdict.case.setup
-    if len(setup.rule.conditions(setup.network)) == 1:
+    if len(verdict.case.setup.weighed) == 1:
         probability = max(probability, 1 - probability)
     return probability >= level - LEVEL_SLACK

@@ -8,6 +8,7 @@ from workup.cases.case import Case
 from workup.inference.posterior import Posterior
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition
+from workup.model.influence import require_decisions
 from workup.model.rules import ThresholdRule
 
 
@@ -39,13 +40,16 @@ def decide(case: Case) -> Verdict:
     setup = case.setup
     network, losses = setup.network, setup.losses
     shown = list(dict.fromkeys([*losses.targets, *(condition.variable for condition in setup.conditions)]))
+    require_decisions(
+        network, case.findings, [*shown, *case.remaining, *(n for scope in losses.scopes for n in scope)]
+    )
     queries = [*losses.scopes, *((name,) for name in shown)]
     joints = [joint / joint.sum() for joint in Posterior(network, case.findings, queries).joints()]
     belief = np.concatenate([joint.reshape(-1) for joint in joints[: len(losses.scopes)]])
     marginals = dict(zip(shown, joints[len(losses.scopes) :], strict=True))
     expected = losses.expected(belief)
     probabilities = {c: float(c.probability(network, marginals[c.variable])) for c in setup.conditions}
-    weighed = setup.rule.conditions(network)
+    weighed = setup.weighed
     highest = max(probabilities[condition] for condition in weighed)
     return Verdict(
         case=case,

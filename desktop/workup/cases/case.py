@@ -43,6 +43,11 @@ class Case:
         return self.enter(Finding.from_value(self.setup.network[variable], value))
 
     def enter(self, *findings: Finding) -> "Case":
+        for finding in findings:
+            if reason := self.setup.unobservable.get(finding.variable):
+                raise InvalidFinding(f"{finding.variable} cannot be entered: {reason}.")
+            if self.setup.network[finding.variable].decision and finding.state_index is None:
+                raise InvalidFinding(f"{finding.variable} is a decision, so it takes one definite choice.")
         merged = tuple((self.findings_by_name | {f.variable: f for f in findings}).values())
         require_possible(self.setup.network, merged)
         resulted = {finding.variable for finding in findings if finding.state_index is not None}

@@ -97,7 +97,7 @@ class EvolutionChart(Chart):
         """The focus, then its closest rivals now or at any time."""
         now = self.steps[-1].verdict
         setup = now.case.setup
-        rivals = [c for c in setup.rule.conditions(setup.network) if c != now.focus]
+        rivals = [c for c in setup.weighed if c != now.focus]
         rivals.sort(key=lambda c: -now.probabilities[c] - max(s.verdict.probabilities[c] for s in self.steps))
         return [now.focus, *rivals[: len(self.colours.series) - 1]]
 

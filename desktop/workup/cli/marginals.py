@@ -26,7 +26,7 @@ def run(options: Namespace) -> None:
     network = case.setup.network if case else read_network(options.file)
     given = [*(case.findings if case else ()), *findings_from(options, network)]
     findings = list({finding.variable: finding for finding in given}.values())
-    names = names_in(options.variables, network) if options.variables else [v.name for v in network]
+    names = names_in(options.variables, network) if options.variables else [v.name for v in network.visible]
     require_possible(network, findings)
     posterior = {
         name: {

@@ -25,11 +25,24 @@ class VariableSpec(Spec):
     position: tuple[float, float] | None = None
     unit: str = ""
     ranges: tuple[RangeSpec | None, ...] = ()
+    decision: bool = False
+    known: tuple[str, ...] = ()
+    hidden: bool = False
+
+
+class UtilityNodeSpec(Spec):
+    name: str
+    parents: tuple[str, ...]
+    table: list[float]
+    label: str = ""
+    position: tuple[float, float] | None = None
 
 
 class NetworkSpec(Spec):
     name: str
     variables: list[VariableSpec]
+    utilities: list[UtilityNodeSpec] = field(default_factory=list)
+    remarks: tuple[str, ...] = ()
 
 
 class FindingSpec(Spec):

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from workup.formats.case_schema import NetworkSpec, VariableSpec
+from workup.formats.case_schema import NetworkSpec, UtilityNodeSpec, VariableSpec
 from workup.formats.limits import TableAllowance
 from workup.formats.setup_specs import range_from_spec, spec_from_range
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork
-from workup.model.network import Network, Variable
+from workup.model.network import Network, Utility, Variable
 
 
 def spec_from_network(network: Network) -> NetworkSpec:
@@ -24,10 +24,17 @@ def spec_from_network(network: Network) -> NetworkSpec:
             position=variable.position,
             unit=variable.unit,
             ranges=tuple(spec_from_range(one) if one else None for one in variable.ranges),
+            decision=variable.decision,
+            known=variable.known,
+            hidden=variable.hidden,
         )
         for variable in network
     ]
-    return NetworkSpec(network.name, variables)
+    utilities = [
+        UtilityNodeSpec(one.name, one.parents, one.table.reshape(-1).tolist(), one.label, one.position)
+        for one in network.utilities
+    ]
+    return NetworkSpec(network.name, variables, utilities, network.remarks)
 
 
 def network_from_spec(spec: NetworkSpec) -> Network:
@@ -54,7 +61,14 @@ def network_from_spec(spec: NetworkSpec) -> Network:
             position=one.position,
             unit=one.unit,
             ranges=tuple(range_from_spec(given) if given else None for given in one.ranges),
+            decision=one.decision,
+            known=one.known,
+            hidden=one.hidden,
         )
         for one in spec.variables
     ]
-    return Network(variables, spec.name)
+    utilities = [
+        Utility(one.name, one.parents, table(one.name, one.parents, one.table), one.label, one.position)
+        for one in spec.utilities
+    ]
+    return Network(variables, spec.name, utilities, remarks=spec.remarks)

@@ -7,12 +7,13 @@ from pathlib import Path
 from workup.formats import limits
 from workup.formats.bif import read_bif
 from workup.formats.files import naming_file, read_bytes, unpacked
+from workup.formats.network_json import read_network_json
 from workup.model.errors import InvalidNetwork
 from workup.model.network import Network
 
 PGMPY_PREFIX = "pgmpy:"
 
-READERS: Mapping[str, Callable[[bytes], Network]] = {".bif": read_bif}
+READERS: Mapping[str, Callable[[bytes], Network]] = {".bif": read_bif, ".json": read_network_json}
 """Readers take bytes, because an XML file declares its own encoding."""
 
 EXTENSIONS = tuple(extension + packing for extension in READERS for packing in ("", ".gz"))

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import tomli_w
 
-from workup.formats import limits
+from workup.formats import limits, network_json
 from workup.formats.files import naming_file, read_bytes, write_atomically
 from workup.formats.networks import PGMPY_PREFIX, absolute_source, read_network
 from workup.formats.setup_schema import SetupSpec
@@ -39,12 +39,17 @@ def read_spec(path: str | Path) -> SetupSpec:
 
 
 def write_setup(setup: Setup, path: str | Path) -> None:
-    """The network is named relative to the file, so that the two can move together."""
+    """The network is named relative to the file, so that the two can move together.
+
+    A network that came from no file is written beside it, as `NAME.network.json`.
+    """
     with naming_file(path, InvalidSetup):
-        if not setup.network_source:
-            raise InvalidSetup("A setup file names its network's file, and this network has none.")
         spec = spec_from_setup(setup)
-    spec.network = _relative_source(setup.network_source, Path(path).resolve().parent)
+    source = setup.network_source
+    if not source:
+        source = str(Path(path).resolve().with_suffix(f".network{network_json.EXTENSION}"))
+        write_atomically(Path(source), network_json.network_json(setup.network))
+    spec.network = _relative_source(source, Path(path).resolve().parent)
     write_atomically(Path(path), tomli_w.dumps(msgspec.to_builtins(spec)).encode())
 
 

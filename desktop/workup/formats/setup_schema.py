@@ -48,7 +48,11 @@ class LossSpec(Spec, tag_field="rule", tag="loss"):
     loss: dict[str, dict[str, float]]
 
 
-DecisionSpec = ThresholdSpec | MostProbableSpec | LossSpec
+class UtilitySpec(Spec, tag_field="rule", tag="utility"):
+    node: str
+
+
+DecisionSpec = ThresholdSpec | MostProbableSpec | LossSpec | UtilitySpec
 
 
 class StopSpec(Spec):

@@ -19,14 +19,17 @@ from workup.formats.setup_schema import (
     StopSpec,
     TestSpec,
     ThresholdSpec,
+    UtilitySpec,
 )
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup, UnknownName
+from workup.model.influence import UtilityRule
 from workup.model.labels import tidy
 from workup.model.network import Network, Variable
 from workup.model.ranges import Range
+from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
-from workup.model.setup import Setup, StopRules, Test
+from workup.model.setup import Setup, StopRules
 
 
 def parse_spec(data: object) -> SetupSpec:
@@ -116,6 +119,8 @@ def rule_from_spec(decision: DecisionSpec) -> Rule:
     match decision:
         case ThresholdSpec(target, states, thresholds, actions):
             return ThresholdRule(Condition(target, states), thresholds, actions)
+        case UtilitySpec(node):
+            return UtilityRule(node)
         case LossSpec(target, loss):
             return LossRule(target, loss)
         case MostProbableSpec(target=None, faults=dict(faults), floor=floor):
@@ -135,6 +140,8 @@ def spec_from_rule(rule: Rule) -> DecisionSpec:
             return MostProbableSpec(target=target)
         case FaultsRule(faults, floor):
             return MostProbableSpec(faults=_states_by_variable(faults), floor=floor)
+        case UtilityRule(node):
+            return UtilitySpec(node)
         case LossRule(target, loss):
             return LossSpec(target, {action: dict(row) for action, row in loss.items()})
 

@@ -32,6 +32,14 @@ class TooLarge(WorkupError):
     """The work is past a stated limit, and was not started."""
 
 
+class MissingDecision(WorkupError):
+    """The answer depends on earlier decisions that have not been entered."""
+
+    def __init__(self, message: str, decisions: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.decisions = decisions
+
+
 class ImpossibleFindings(WorkupError):
     """Findings that the network gives no chance. Without any one of `findings`, the others are possible."""
 

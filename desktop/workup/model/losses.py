@@ -1,7 +1,7 @@
 """The one mechanism behind every decision rule: pick the action of least expected loss."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,12 +28,21 @@ class Losses:
     Beliefs come as columns, so one call decides for many futures.
     """
 
-    def __init__(self, actions: Sequence[str], terms: Sequence[LossTerm], ties_to_last: bool = False) -> None:
+    def __init__(
+        self,
+        actions: Sequence[str],
+        terms: Sequence[LossTerm],
+        ties_to_last: bool = False,
+        given: Collection[str] = (),
+    ) -> None:
+        """`given` are earlier decisions: the loss may depend on them, but they are no targets."""
         self.actions = tuple(actions)
         self.terms = tuple(terms)
         self.ties_to_last = ties_to_last
         self.scopes = tuple(term.scope for term in terms)
-        self.targets = tuple(dict.fromkeys(name for scope in self.scopes for name in scope))
+        self.targets = tuple(
+            dict.fromkeys(name for scope in self.scopes for name in scope if name not in given)
+        )
         flat = [term.table.reshape(len(self.actions), -1) for term in terms]
         self.matrix: Floats = np.hstack(flat)
         largest = np.sum([table.max(axis=1) for table in flat], axis=0).max()

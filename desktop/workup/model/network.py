@@ -12,6 +12,7 @@ from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork, UnknownName, suggestion
 from workup.model.labels import tidy
 from workup.model.ranges import Range, fault_in
+from workup.model.roles import Roles
 
 ROUNDING_GAP = 0.01
 """Rows that miss 1 by up to this are taken as rounded, and renormalised."""
@@ -37,6 +38,12 @@ class Variable:
     unit: str = ""
     ranges: tuple[Range | None, ...] = ()
     """The measured values that each state stands for, if any do."""
+    decision: bool = False
+    """A decision is set, not observed, so it has no parents and a flat table: see `decision_node`."""
+    known: tuple[str, ...] = ()
+    """What is known when a decision is taken. It only orders the decisions."""
+    hidden: bool = False
+    """A helper that a reader made to keep a table small. Users never see it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", self.label or tidy(self.name))
@@ -63,18 +70,51 @@ class Variable:
         return self.state_labels[self.index_of(state)]
 
 
-class Network:
-    """Iterates over its variables in the order given."""
+def decision_node(name: str, states: tuple[str, ...], known: tuple[str, ...] = ()) -> Variable:
+    """Use `dataclasses.replace` for its labels and position."""
+    return Variable(name, states, (), np.ones(len(states)) / max(len(states), 1), decision=True, known=known)
 
-    def __init__(self, variables: Iterable[Variable], name: str = "") -> None:
+
+@dataclass(frozen=True, eq=False)
+class Utility:
+    """`table` has one axis per parent. A network's utilities add up."""
+
+    name: str
+    parents: tuple[str, ...]
+    table: Floats
+    label: str = ""
+    position: tuple[float, float] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "label", self.label or tidy(self.name))
+
+
+class Network:
+    """Iterates over its variables in the order given.
+
+    `remarks` tell the user what a reader left out or assumed, one sentence each.
+    """
+
+    def __init__(
+        self,
+        variables: Iterable[Variable],
+        name: str = "",
+        utilities: Iterable[Utility] = (),
+        roles: Roles | None = None,
+        remarks: Iterable[str] = (),
+    ) -> None:
         listed = list(variables)
         if not listed:
             raise InvalidNetwork("The network has no variables.")
-        if (twice := repeated(variable.name for variable in listed)) is not None:
+        utilities = list(utilities)
+        if (twice := repeated([*(v.name for v in listed), *(u.name for u in utilities)])) is not None:
             raise InvalidNetwork(f"The variable {twice} is defined twice.")
         given = {variable.name: variable for variable in listed}
         self.name = name
         self._variables = {variable.name: _checked(variable, given) for variable in listed}
+        self.utilities = tuple(_checked_utility(utility, given) for utility in utilities)
+        self.roles = roles or Roles()
+        self.remarks = tuple(remarks)
         self.parents_first = _parents_first(listed)
         self.sizes = {variable.name: len(variable.states) for variable in listed}
         self.children: dict[str, list[str]] = {variable.name: [] for variable in listed}
@@ -102,7 +142,21 @@ class Network:
     def with_variables(self, changed: Iterable[Variable]) -> "Network":
         """A copy in which these variables replace those of the same name."""
         variables = self._variables | {variable.name: variable for variable in changed}
-        return Network(variables.values(), self.name)
+        return Network(variables.values(), self.name, self.utilities, self.roles, self.remarks)
+
+    @cached_property
+    def visible(self) -> tuple[Variable, ...]:
+        return tuple(variable for variable in self if not variable.hidden)
+
+    def downstream(self, name: str, through_decisions: bool = False) -> set[str]:
+        """The variable and all that it influences; or also all that is decided in the light of those."""
+        found = {name}
+        for variable in map(self.__getitem__, self.parents_first):
+            if not found.isdisjoint(
+                variable.known if variable.decision and through_decisions else variable.parents
+            ):
+                found.add(variable.name)
+        return found
 
     def ancestral(self, names: Iterable[str]) -> list[Variable]:
         """The named variables and all their ancestors, in the network's order. No others bear on them."""
@@ -133,10 +187,26 @@ def _checked(variable: Variable, given: dict[str, Variable]) -> Variable:
         raise InvalidNetwork(f"{name} has {len(variable.states)} states, and another number of ranges.")
     if fault := fault_in(variable.ranges):
         raise InvalidNetwork(f"In {name}, {fault}.")
-    for parent in variable.parents:
+    _check_parents(name, (*variable.parents, *variable.known), given)
+    return replace(variable, table=_normalised(variable, [given[parent] for parent in variable.parents]))
+
+
+def _check_parents(name: str, parents: tuple[str, ...], given: dict[str, Variable]) -> None:
+    for parent in parents:
         if parent not in given:
             raise InvalidNetwork(f"{name} has the parent “{parent}”, which is not a variable of the network.")
-    return replace(variable, table=_normalised(variable, [given[parent] for parent in variable.parents]))
+
+
+def _checked_utility(utility: Utility, given: dict[str, Variable]) -> Utility:
+    _check_parents(utility.name, utility.parents, given)
+    table = np.array(utility.table, dtype=float)
+    if repeated(utility.parents) or table.shape != tuple(len(given[p].states) for p in utility.parents):
+        raise InvalidNetwork(f"The table of the utility {utility.name} does not fit its parents.")
+    if not (np.abs(table) < 1e150).all():
+        raise InvalidNetwork(
+            f"The table of the utility {utility.name} holds an entry that is no usable number."
+        )
+    return replace(utility, table=table)
 
 
 def _normalised(variable: Variable, parents: list[Variable]) -> Floats:
@@ -166,6 +236,6 @@ def _normalised(variable: Variable, parents: list[Variable]) -> Floats:
 
 def _parents_first(variables: list[Variable]) -> tuple[str, ...]:
     try:
-        return tuple(TopologicalSorter({v.name: v.parents for v in variables}).static_order())
+        return tuple(TopologicalSorter({v.name: (*v.parents, *v.known) for v in variables}).static_order())
     except CycleError as error:
         raise InvalidNetwork(f"The network has a cycle: {' → '.join(error.args[1])}.") from None

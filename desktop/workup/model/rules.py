@@ -9,6 +9,7 @@ import numpy as np
 
 from workup.model.conditions import Condition, each_state
 from workup.model.errors import InvalidSetup
+from workup.model.influence import UtilityRule
 from workup.model.losses import Losses, LossTerm
 from workup.model.network import Network, repeated
 
@@ -136,4 +137,4 @@ class LossRule:
         return Losses(list(self.loss), [LossTerm((self.target,), table)])
 
 
-Rule = ThresholdRule | MostProbableRule | FaultsRule | LossRule
+Rule = ThresholdRule | MostProbableRule | FaultsRule | LossRule | UtilityRule

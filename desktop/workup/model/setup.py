@@ -7,25 +7,11 @@ from functools import cached_property
 
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup, UnknownName, suggestion
+from workup.model.influence import UtilityRule
 from workup.model.losses import Losses
 from workup.model.network import Network, repeated
+from workup.model.roles import Test
 from workup.model.rules import Rule
-
-
-@dataclass(frozen=True)
-class Test:
-    """A variable that can be observed, at a cost."""
-
-    __test__ = False  # pytest would collect it
-
-    name: str
-    cost: float = 1.0
-    group: str = ""
-    """The heading that it is listed under."""
-    shares: str = ""
-    """The name of a shared cost, which is paid once for all the tests that name it."""
-    ask_first: bool = False
-    question: str = ""
 
 
 @dataclass(frozen=True)
@@ -80,6 +66,12 @@ class Setup:
             raise InvalidSetup(f"The test {twice} is listed twice.")
         for test in self.tests:
             _check_amount(f"The cost of {self.network[test.name].name}", test.cost)
+            if test.name in self.unobservable:
+                raise InvalidSetup(f"{test.name} cannot be a test: {self.unobservable[test.name]}.")
+            if self.network[test.name].decision:
+                raise InvalidSetup(
+                    f"{test.name} cannot be a test: it is a decision. Enter it like a finding."
+                )
             if test.shares and test.shares not in self.shared_costs:
                 raise InvalidSetup(
                     f"{test.name} shares the cost “{test.shares}”, which `shared_costs` does not list."
@@ -91,11 +83,26 @@ class Setup:
             condition.check(self.network)
 
     @cached_property
+    def unobservable(self) -> Mapping[str, str]:
+        """The variables that can have no finding, each with the reason."""
+        rule = self.before_pursuit or self.rule
+        if not isinstance(rule, UtilityRule):
+            return {}
+        reason = f"it is downstream of the decision {rule.node}, so it is known only afterwards"
+        return dict.fromkeys(self.network.downstream(rule.node), reason) | {
+            rule.node: "it is the decision to take"
+        }
+
+    @cached_property
+    def weighed(self) -> tuple[Condition, ...]:
+        """The conditions that the rule weighs."""
+        return self.rule.conditions(self.network)
+
+    @cached_property
     def conditions(self) -> tuple[Condition, ...]:
         """Every condition whose probability is shown: the rule's first."""
-        rules = filter(None, (self.rule, self.before_pursuit))
-        weighed = [condition for rule in rules for condition in rule.conditions(self.network)]
-        return tuple(dict.fromkeys((*weighed, *self.differential)))
+        before = self.before_pursuit.conditions(self.network) if self.before_pursuit else ()
+        return tuple(dict.fromkeys((*self.weighed, *before, *self.differential)))
 
     @cached_property
     def tests_by_name(self) -> Mapping[str, Test]:

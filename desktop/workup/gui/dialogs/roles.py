@@ -18,8 +18,9 @@ from workup.gui.widgets.text import label
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup
 from workup.model.network import Network
+from workup.model.roles import Test
 from workup.model.rules import MostProbableRule, Rule, ThresholdRule
-from workup.model.setup import Setup, Test
+from workup.model.setup import Setup
 
 
 class RolesDialog(FormDialog):
