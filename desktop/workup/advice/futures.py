@@ -14,6 +14,7 @@ _LISTED_AT_ONCE = 1 << 15
 _LOPSIDED = 0.9
 """From this probability on, flips are rare enough that the other states deserve half of the draws."""
 _COVERED = 1 - 1e-11
+_MOST_DISTINCT = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,13 +102,24 @@ def drawn(
     return solve(outlook, results, np.repeat(weights, counts))
 
 
-def whole_from(sample: Futures) -> Futures | None:
-    """The distinct futures of a sample, weighted by their chances, if they turn out to be all there are."""
-    if sample.chances.sum() < _COVERED:
-        return None
-    rows = np.ascontiguousarray(sample.results.T)
-    _, first = np.unique(rows.view(f"V{rows.shape[1] * rows.itemsize}"), return_index=True)
-    if sample.chances[first].sum() < _COVERED:
-        return None
-    one = sample.take(first)
-    return Futures(one.results, one.chances, one.chances, one.beliefs, one.expected_losses, one.actions)
+class Census:
+    """The distinct futures of a sample, which may turn out to be all there are."""
+
+    def __init__(self, outlook: Outlook) -> None:
+        self._outlook = outlook
+        self._chances: dict[bytes, float] | None = {}
+
+    def whole_with(self, batch: Futures, share_of_sample: float) -> Futures | None:
+        """Every future, weighted by its chance, once this batch and the earlier ones hold them all."""
+        # A sample that covers everything has chances that add up to 1 or more, repeats included.
+        hopeless = batch.chances.sum() < share_of_sample / 2
+        if self._chances is None or hopeless or len(self._chances) > _MOST_DISTINCT:
+            self._chances = None
+            return None
+        rows = np.ascontiguousarray(batch.results.T)
+        keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").reshape(-1).tolist()
+        self._chances.update(zip(keys, batch.chances.tolist(), strict=True))
+        if math.fsum(self._chances.values()) < _COVERED:
+            return None
+        distinct = np.frombuffer(b"".join(sorted(self._chances)), dtype=rows.dtype)
+        return solve(self._outlook, distinct.reshape(-1, rows.shape[1]).T)

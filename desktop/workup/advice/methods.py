@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from workup.advice import middle
-from workup.advice.futures import count_futures, drawn, listed, strata, whole_from
+from workup.advice.futures import Census, count_futures, drawn, listed, strata
 from workup.advice.intervals import stratified
 from workup.advice.outlook import Outlook
-from workup.advice.tally import Counter, Method, Tally, unchanging
+from workup.advice.tally import Counter, Endings, Method, Tally, unchanging
 from workup.model.errors import TooLarge
 
 MOST_LISTED = 1_200_000
@@ -27,10 +27,13 @@ _FEWEST_TO_STRATIFY = 100
 def tallies(outlook: Outlook, futures: int, seed: int) -> Iterator[tuple[Tally, bool]]:
     """Ever sharper tallies, each with whether it is the last. Nothing depends on the clock."""
     if outlook.cannot_change:
-        yield unchanging(outlook), True
+        tally, verdict = unchanging(outlook), outlook.verdict
+        # One action can be best in every possible state, and the probability still move.
+        if outlook.bearing and 0 < verdict.probabilities[verdict.focus] < 1:
+            tally = replace(tally, endings=_endings(outlook, futures, seed))
+        yield tally, True
     elif count_futures(outlook) > _QUICKLY_LISTED and (sides := middle.halves(outlook)):
-        *_, (sample, _) = by_sampling(outlook, futures, seed)
-        yield middle.meet(outlook, sides, sample.endings), True
+        yield middle.meet(outlook, sides, _endings(outlook, futures, seed)), True
     elif can_list(outlook):
         yield by_listing(outlook), True
     else:
@@ -53,12 +56,13 @@ def by_sampling(outlook: Outlook, futures: int, seed: int) -> Iterator[tuple[Tal
     sizes = _batch_sizes(outlook, futures)
     parts = strata(outlook) if min(sizes) >= _FEWEST_TO_STRATIFY else [outlook.posterior.kept.reshape(-1)]
     rng = np.random.default_rng(seed)
-    counter = Counter(outlook)
+    counter, census = Counter(outlook), Census(outlook)
     hits, draws = np.zeros((2, len(parts)), dtype=int)
     for done, size in enumerate(sizes, start=1):
         counts = _evenly(size, len(parts))
         batch = drawn(outlook, parts, counts, rng)
-        if done == 1 and (whole := whole_from(batch)):
+        if whole := census.whole_with(batch, size / sum(sizes)):
+            counter = Counter(outlook)
             counter.add(whole)
             yield counter.tally(Method.ENUMERATED), True
             return
@@ -71,6 +75,14 @@ def by_sampling(outlook: Outlook, futures: int, seed: int) -> Iterator[tuple[Tal
             tally = counter.tally(Method.SAMPLED)
             sdp = stratified(tally.sdp.value, [part.sum() for part in parts], hits.tolist(), draws.tolist())
             yield replace(tally, sdp=sdp), done == len(sizes)
+
+
+def _endings(outlook: Outlook, futures: int, seed: int) -> Endings:
+    """For a tally that was reached without going through the futures."""
+    if count_futures(outlook) <= _QUICKLY_LISTED and can_list(outlook):
+        return by_listing(outlook).endings
+    *_, (sample, _) = by_sampling(outlook, futures, seed)
+    return sample.endings
 
 
 def _batch_sizes(outlook: Outlook, futures: int) -> list[int]:

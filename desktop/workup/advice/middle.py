@@ -5,6 +5,7 @@ function of the log-odds, so one half sorted, with running sums, answers for eve
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -15,12 +16,15 @@ from workup.advice.intervals import Estimate
 from workup.advice.outlook import Outlook
 from workup.advice.tally import Endings, Method, Tally, same_decision, with_bystanders
 from workup.inference.cancelling import checkpoint
+from workup.inference.factors import log_normalise
 from workup.inference.relevance import blocks_given
 from workup.inference.solver import Solver
 from workup.model.arrays import Floats, Indices
 from workup.model.losses import TIE, Losses
 
 MOST_IN_A_HALF = 1 << 21
+_BLOCKS_PRICE = 8e9
+"""Table entries for solving the blocks of several tests: some seconds."""
 _CERTAIN = 1e6
 """Stands for infinite log-odds, which could not be added to their opposite."""
 
@@ -30,7 +34,7 @@ Blocks = list[tuple[str, ...]]
 def halves(outlook: Outlook) -> tuple[Blocks, Blocks] | None:
     """Two halves of about equal size, or None if the method does not apply."""
     targets, sizes = outlook.losses.targets, outlook.network.sizes
-    if len(outlook.losses.scopes) > 1 or len(targets) != 1 or sizes[targets[0]] != 2:
+    if outlook.losses.scopes != (targets[:1],) or sizes[targets[0]] != 2:
         return None
     blocks = blocks_given(outlook.network, outlook.case.findings, targets[0], outlook.bearing)
     counts = {block: math.prod(sizes[test] for test in block) for block in blocks}
@@ -42,7 +46,8 @@ def halves(outlook: Outlook) -> tuple[Blocks, Blocks] | None:
         totals[side] *= counts[block]
         if totals[side] > MOST_IN_A_HALF:
             return None
-    return sides if all(sides) else None
+    solved = 2 * sum(count for block, count in counts.items() if len(block) > 1)
+    return sides if all(sides) and solved * outlook.solver.price <= _BLOCKS_PRICE else None
 
 
 @dataclass(frozen=True)
@@ -64,13 +69,9 @@ def meet(outlook: Outlook, sides: tuple[Blocks, Blocks], endings: Endings) -> Ta
     alpha = np.zeros((len(losses.actions), len(outlook.chances)))
     for own, other in ((left, right), (right, left)):
         by_state = np.zeros((len(losses.actions), 2))
-        running = np.concatenate([np.zeros((2, 1)), np.cumsum(other.likelihoods, axis=1)], axis=1)
-        below = np.zeros((2, 1))
-        for cut, action in zip([*cuts, math.inf], zones, strict=True):
+        for within, action in zip(_zone_likelihoods(own, other, cuts), zones, strict=True):
             checkpoint()
-            up_to = running.take(np.searchsorted(other.log_odds, cut - own.log_odds), axis=1)
-            mass = prior[:, None] * own.likelihoods * (up_to - below)
-            below = up_to
+            mass = prior[:, None] * own.likelihoods * within
             by_state[action] += mass.sum(axis=1)
             in_listing = np.empty(len(own.order))
             in_listing[own.order] = mass.sum(axis=0)
@@ -92,6 +93,20 @@ def meet(outlook: Outlook, sides: tuple[Blocks, Blocks], endings: Endings) -> Ta
     )
 
 
+def _zone_likelihoods(own: _Half, other: _Half, cuts: Floats) -> Iterator[Floats]:
+    """Zone by zone, for each entry of `own`: the likelihood that `other` brings the log-odds into it."""
+    running = np.zeros((2, len(other.order) + 1))
+    np.cumsum(other.likelihoods, axis=1, out=running[:, 1:])
+    start: Indices = np.zeros(1, dtype=np.intp)
+    for cut in cuts:
+        stop = np.searchsorted(other.log_odds, cut - own.log_odds)
+        yield running.take(stop, axis=1) - running.take(start, axis=1)
+        start = stop
+    # The last zone is summed from its own end: as a difference from 1, a rare flip would round to nothing.
+    np.cumsum(other.likelihoods[:, ::-1], axis=1, out=running[:, 1:])
+    yield running.take(len(other.order) - start, axis=1)
+
+
 def _listed(outlook: Outlook, blocks: Blocks) -> _Half:
     likelihoods, log_odds = np.ones((2, 1)), np.zeros(1)
     for block in reversed(blocks):
@@ -106,12 +121,13 @@ def _listed(outlook: Outlook, blocks: Blocks) -> _Half:
 def _block_likelihoods(outlook: Outlook, block: tuple[str, ...]) -> Floats:
     if len(block) == 1:
         joint = outlook.joint[:, outlook.columns[block[0]]]
-    else:
-        states = [np.arange(outlook.network.sizes[test]) for test in block]
-        solver = Solver(outlook.network, outlook.case.findings, outlook.losses.scopes, block)
-        beliefs, log_chances = solver.solve(all_results(states, 0, math.prod(map(len, states))))
-        joint = beliefs * np.exp(log_chances - outlook.posterior.log_evidence)
-    return np.asarray(joint / joint.sum(axis=1, keepdims=True))
+        return np.asarray(joint / joint.sum(axis=1, keepdims=True))
+    # The target is solved for like a test, in logarithms: one of its states may be too unlikely for a float.
+    given = (*outlook.losses.targets, *block)
+    states = [np.arange(outlook.network.sizes[name]) for name in given]
+    solver = Solver(outlook.network, outlook.case.findings, outlook.losses.scopes, given)
+    _, log_chances = solver.solve(all_results(states, 0, math.prod(map(len, states))))
+    return log_normalise(log_chances.reshape(2, -1).T)[0].T
 
 
 def _steps(losses: Losses) -> tuple[Floats, Indices]:

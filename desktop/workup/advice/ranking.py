@@ -9,7 +9,7 @@ from workup.advice.criteria import CRITERIA
 from workup.advice.outlook import Outlook
 from workup.advice.tally import Tally
 from workup.cases.case import Case
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import ALMOST_ONE, Floats, Indices
 
 _SAME = 1e-9
 """Rates within this share of each other tie, so that rounding never decides the order."""
@@ -21,6 +21,7 @@ class Outcome:
 
     state: str
     chance: float
+    """Exactly 1 if no other result is possible, and only then."""
     probability: float
     """Of the verdict's focus, after this result."""
     decision: str
@@ -53,7 +54,10 @@ def scored_tests(outlook: Outlook, tally: Tally) -> list[ScoredTest]:
     focus = verdict.focus.probability(
         outlook.network, losses.marginal(outlook.beliefs, verdict.focus.variable)
     )
-    columns = list(zip(outlook.chances.tolist(), focus.tolist(), outlook.actions.tolist(), strict=True))
+    sizes = [outlook.network.sizes[name] for name in outlook.tests]
+    alone = np.repeat(outlook.per_test(np.sign(outlook.chances)) == 1, sizes)
+    chances = np.where(alone, np.sign(outlook.chances), np.minimum(outlook.chances, ALMOST_ONE))
+    columns = list(zip(chances.tolist(), focus.tolist(), outlook.actions.tolist(), strict=True))
     bearing = set(outlook.bearing)
     scored = []
     for index, name in enumerate(outlook.tests):
@@ -61,7 +65,7 @@ def scored_tests(outlook: Outlook, tally: Tally) -> list[ScoredTest]:
             continue
         own = {criterion: values[index] for criterion, values in gains.items()}
         outcomes = tuple(
-            Outcome(state, min(chance, 1.0), probability, losses.actions[action], action != verdict.action)
+            Outcome(state, chance, probability, losses.actions[action], action != verdict.action)
             for state, (chance, probability, action) in zip(
                 outlook.network[name].states, columns[outlook.columns[name]], strict=True
             )
@@ -71,7 +75,7 @@ def scored_tests(outlook: Outlook, tally: Tally) -> list[ScoredTest]:
             ScoredTest(
                 name=name,
                 cost=case.cost(name),
-                scores=own | {"esdp": min(1.0, tally.sdp.value + own["esdp"])},
+                scores=own | {"esdp": min(1.0, max(0.0, tally.sdp.value + own["esdp"]))},
                 gains=own,
                 outcomes=outcomes,
                 has_bearing=name in bearing,

@@ -79,9 +79,13 @@ class Counter:
         outlook, verdict = self._outlook, self._outlook.verdict
         count = len(self._beta)
         self._beta += np.bincount(futures.actions, futures.weights, count)
-        for test, results in zip(outlook.bearing, futures.results, strict=True):
-            states = outlook.network.sizes[test]
-            cells = np.bincount(futures.actions * states + results, futures.weights, count * states)
+        sizes = [outlook.network.sizes[test] for test in outlook.bearing]
+        rows = {
+            states: (futures.actions * states).astype(np.min_scalar_type(count * states))
+            for states in set(sizes)
+        }
+        for test, states, results in zip(outlook.bearing, sizes, futures.results, strict=True):
+            cells = np.bincount(rows[states] + results, futures.weights, count * states)
             self._alpha[:, outlook.columns[test]] += cells.reshape(count, states)
         expected = futures.expected_losses
         self._saved += float(((expected[verdict.action] - expected.min(axis=0)) * futures.weights).sum())

@@ -1,6 +1,7 @@
 """Tables over named axes. They hold logarithms, so that no number of findings can underflow."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,10 +46,14 @@ def expand(values: Floats, scope: Scope, wider: Scope) -> Floats:
     """A view that broadcasts over `wider`. Axes beyond `scope`, such as a batch, stay last."""
     if scope == wider:
         return values
-    axis_of = {name: axis for axis, name in enumerate(scope)}
-    order = [axis_of[name] for name in wider if name in axis_of]
-    moved = values.transpose(*order, *range(len(scope), values.ndim))
-    return moved[tuple(slice(None) if name in axis_of else None for name in wider)]
+    order, spread = _expansion(scope, wider, values.ndim)
+    return values.transpose(order)[spread]
+
+
+@lru_cache(maxsize=8192)
+def _expansion(scope: Scope, wider: Scope, axes: int) -> tuple[tuple[int, ...], tuple[slice | None, ...]]:
+    order = (*(scope.index(name) for name in wider if name in scope), *range(len(scope), axes))
+    return order, tuple(slice(None) if name in scope else None for name in wider)
 
 
 def sum_to(values: Floats, scope: Scope, narrower: Scope) -> Floats:

@@ -14,6 +14,7 @@ _MOST_RESULTS = 1024
 _MOST_ENTRIES = 1 << 15
 """Keeps a fused table in cache."""
 _MOST_AXES = 32
+"""Tests with one state add axes but no entries, and numpy allows 64."""
 
 
 class Table(NamedTuple):
@@ -53,9 +54,11 @@ def fits(tables: Sequence[Table], hidden: Scope, sizes: Mapping[str, int]) -> bo
     tests = {test for table in tables for test in table.tests}
     results = math.prod([sizes[test] for test in tests])
     entries = results * math.prod([sizes[name] for name in hidden])
+    if len(tests) > _MOST_AXES:
+        return False
     if not tests or entries <= max(table.values.size for table in tables):
         return True
-    return results <= _MOST_RESULTS and entries <= _MOST_ENTRIES and len(tests) <= _MOST_AXES
+    return results <= _MOST_RESULTS and entries <= _MOST_ENTRIES
 
 
 def fuse(tables: Sequence[Table], hidden: Scope) -> Table:

@@ -9,7 +9,11 @@ from workup.inference.cancelling import checkpoint
 from workup.inference.factors import Factor, Scope, case_factors, log_normalise, log_product, sum_to
 from workup.model.arrays import Floats, Indices
 from workup.model.findings import Finding
+from workup.model.influence import require_decisions
 from workup.model.network import Network
+
+_FEW_STATES = 6
+"""Up to here, comparing with every step is quicker than bisecting."""
 
 
 class Posterior:
@@ -61,30 +65,38 @@ class Posterior:
         small = np.min_scalar_type(max(self._sizes.values()))
         drawn: dict[str, Indices] = {}
         if keep:
-            drawn.update(zip(keep, np.unravel_index(kept_states, self.kept.shape), strict=True))
+            for name, own in zip(keep, np.unravel_index(kept_states, self.kept.shape), strict=True):
+                drawn[name] = own.astype(small)
         for bucket in reversed(self._tree.buckets):
             checkpoint()
             conditional = self._conditionals[bucket]
-            rows = np.zeros(len(kept_states), dtype=np.intp)
+            rows = np.zeros(len(kept_states), dtype=np.min_scalar_type(conditional[0].size))
             for name, length in zip(bucket.separator, conditional.shape[1:], strict=True):
                 if length > 1:
                     rows *= length
-                    rows += drawn[name]
+                    np.add(rows, drawn[name], out=rows, casting="unsafe")
             states = draw_states(conditional.reshape(len(conditional), -1), rows, rng)
-            drawn[bucket.clique[0]] = states.astype(small)
+            drawn[bucket.clique[0]] = states.astype(small, copy=False)
         return np.array([drawn[name] for name in names], dtype=small).reshape(len(names), len(kept_states))
 
 
 def draw_states(weights: Floats, columns: Indices, rng: np.random.Generator) -> Indices:
     """For each entry of `columns`, a row drawn by that column's weights. A weight of 0 is never drawn."""
     count, width = weights.shape
-    bits = (count - 1).bit_length()
     running = np.cumsum(weights, axis=0)
-    # Padded to a power of two, so that all draws bisect in step.
-    steps = np.ones((width, 1 << bits))
-    np.divide(running, running[-1], out=steps.T[:count], where=running[-1] > 0)
+    np.divide(running, running[-1].copy(), out=running, where=running[-1] > 0)
     chance = rng.random(len(columns))
-    position: Indices = columns << bits
+    position = columns.astype(np.intp)
+    if count <= _FEW_STATES:
+        states = np.zeros(len(columns), dtype=np.uint8)
+        for step in running[:-1]:
+            states += (chance >= (step.take(position) if width > 1 else step)).view(np.uint8)
+        return states
+    # Padded to a power of two, so that all draws bisect in step.
+    bits = (count - 1).bit_length()
+    steps = np.ones((width, 1 << bits))
+    steps[:, :count] = running.T
+    position <<= bits
     for bit in reversed(range(bits)):
         passed = chance >= steps.reshape(-1)[(1 << bit) - 1 :].take(position)
         position += passed * (1 << bit) if bit else passed
@@ -106,5 +118,6 @@ def _read(belief: Floats, scope: Scope, query: Scope, keep: Scope) -> Floats:
 
 
 def marginals(network: Network, findings: Sequence[Finding], names: Sequence[str]) -> dict[str, Floats]:
+    require_decisions(network, findings, names)
     joints = Posterior(network, findings, [(name,) for name in names]).joints()
     return {name: joint / joint.sum() for name, joint in zip(names, joints, strict=True)}

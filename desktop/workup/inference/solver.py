@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from workup.model.arrays import Floats, Indices
 from workup.model.findings import Finding
 from workup.model.network import Network
 
-_CHUNK_ENTRIES = 1 << 16
+_CHUNK_ENTRIES = 1 << 17
 """Entries in a chunk's widest table, so that the work stays in cache."""
 _SAFE = 1e-200
 """No table entry is above 1, so a sum above this has lost nothing that matters to underflow."""
@@ -128,9 +128,12 @@ class Solver:
                 ),
                 *(expand(messages.pop(child), child.separator, bucket.clique) for child in step.children),
             ]
-            product, *others = sorted(inputs, key=np.size)
-            for other in others:
-                product = times(product, other)
+            *smaller, largest = sorted(inputs, key=lambda values: values.size)
+            if smaller and not in_logs and not step.needed_downward:
+                # Only the sum is wanted, so the widest product need never be stored.
+                messages[bucket] = np.einsum("i...,i...->...", reduce(times, smaller), largest)
+                continue
+            product = reduce(times, [*smaller, largest])
             if bucket is tree.root:
                 product = product.reshape(-1, product.shape[-1])
             if in_logs:
