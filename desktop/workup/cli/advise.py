@@ -1,12 +1,16 @@
 """`workup advise`."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
-from workup.advice.assessment import DEFAULT_FUTURES, Assessment, assess
+from workup.advice.assessment import Assessment, assess
 from workup.advice.criteria import CRITERIA, DEFAULT_CRITERION
 from workup.advice.ranking import ScoredTest
+from workup.cases.case import DEFAULT_FUTURES
 from workup.cli.arguments import add_case, case_from
 from workup.cli.output import print_json, print_table
+from workup.formats.case_file import CASE_EXTENSION, write_case
+from workup.model.errors import WorkupError
 from workup.wording import advice
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent, score
@@ -23,13 +27,25 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"rank by one of {', '.join(CRITERIA)} (default {DEFAULT_CRITERION})",
     )
     parser.add_argument(
-        "--futures", type=int, default=DEFAULT_FUTURES, metavar="N", help="sample size, where one is needed"
+        "--futures",
+        type=int,
+        metavar="N",
+        help=f"sample size, where one is needed (default {DEFAULT_FUTURES})",
     )
     parser.add_argument("--seed", type=int, metavar="N", help="for the sample (default 0)")
+    parser.add_argument(
+        "--save", metavar="CASE", help=f"save the case, with its model, as a {CASE_EXTENSION} file"
+    )
 
 
 def run(options: Namespace) -> None:
-    assessment = assess(case_from(options), options.criterion, options.futures, options.seed)
+    if options.save is not None and not options.save.lower().endswith(CASE_EXTENSION):
+        raise WorkupError(f"{options.save}: The name of a case file must end in {CASE_EXTENSION}.")
+    given = {key: vars(options)[key] for key in ("criterion", "futures", "seed")}
+    case = replace(case_from(options), **{key: value for key, value in given.items() if value is not None})
+    assessment = assess(case)
+    if options.save:
+        write_case(case, options.save)
     if options.json:
         print_json(assessment.to_dict())
     else:
@@ -74,13 +90,15 @@ def _print_tests(assessment: Assessment) -> None:
 
 def _row(assessment: Assessment, test: ScoredTest) -> list[str]:
     setup, exact = assessment.case.setup, assessment.sdp.exact
-    lines = advice.decision_lines(setup)
+    variable, lines = setup.network[test.name], advice.decision_lines(setup)
+    # Labels go with labels and names with names: under "Printer switched off", the state named Yes is on.
     results = ", ".join(
-        f"{o.state} {percent(o.probability, lines)}{'*' * o.changes_decision}" for o in test.outcomes
+        f"{variable.label_of(o.state)}: {percent(o.probability, lines)}{'*' * o.changes_decision}"
+        for o in test.outcomes
     )
     return [
-        setup.network[test.name].label,
-        test.name,
+        variable.label,
+        f"{test.name}={' | '.join(outcome.state for outcome in test.outcomes)}",
         amount(test.cost) + ("" if test.affordable else " (over budget)"),
         score(test.scores["ec2"], exact),
         score(test.scores["voi"]),
