@@ -1,0 +1,222 @@
+"""The definitions, computed the slow and obvious way: by a loop over the full joint.
+
+It reads the fields of a case, its setup and its network, and calls nothing of the engine.
+"""
+
+import math
+from collections import defaultdict
+from functools import cached_property, cmp_to_key
+from itertools import combinations, product
+
+from workup.model.rules import FaultsRule, MostProbableRule, ThresholdRule
+
+
+def worlds(network, findings):
+    """Every possible joint state as (variable -> state, P(state, findings))."""
+    variables = {variable.name: variable for variable in network}
+    found = []
+    for indices in product(*(range(len(variable.states)) for variable in variables.values())):
+        at = dict(zip(variables, indices, strict=True))
+        weight = math.prod(v.table.item(*(at[p] for p in v.parents), at[v.name]) for v in variables.values())
+        weight *= math.prod(finding.likelihood[at[finding.variable]] for finding in findings)
+        if weight > 0:
+            found.append(({name: variables[name].states[i] for name, i in at.items()}, weight))
+    return found
+
+
+def mass(some):
+    return math.fsum(weight for _, weight in some)
+
+
+def grouped(some, names):
+    groups = defaultdict(list)
+    for world, weight in some:
+        groups[tuple(world[name] for name in names)].append((world, weight))
+    return groups
+
+
+def distribution(some, name):
+    return {state: mass(group) / mass(some) for (state,), group in grouped(some, [name]).items()}
+
+
+def entropy(chances):
+    return -sum(chance * math.log2(chance) for chance in chances if chance > 0)
+
+
+def edge_weight(masses):
+    return (sum(masses) ** 2 - sum(one**2 for one in masses)) / 2
+
+
+def read_rule(rule, network):
+    """Its targets, its actions, and loss(action, world)."""
+    if isinstance(rule, ThresholdRule):
+
+        def loss(action, world):
+            has_it = world[rule.condition.variable] in rule.condition.states
+            zone = rule.actions.index(action)
+            return sum(1 - t for t in rule.thresholds[zone:]) if has_it else sum(rule.thresholds[:zone])
+
+        return [rule.condition.variable], list(rule.actions), loss
+    if isinstance(rule, MostProbableRule):
+        return [rule.target], list(network[rule.target].states), lambda a, w: float(w[rule.target] != a)
+    if isinstance(rule, FaultsRule):
+        faulty = {fault.variable: fault.states for fault in rule.faults}
+        actions = [*faulty, *([] if rule.floor is None else ["none of these is likely"])]
+        return (
+            list(faulty),
+            actions,
+            lambda a, w: float(w[a] not in faulty[a]) if a in faulty else 1 - rule.floor,
+        )
+    return [rule.target], list(rule.loss), lambda a, w: rule.loss[a][w[rule.target]]
+
+
+class Truth:
+    """What an assessment of the case should say."""
+
+    def __init__(self, case):
+        self.case, self.setup, self.network = case, case.setup, case.setup.network
+        self.targets, self.actions, self.loss = read_rule(self.setup.rule, self.network)
+        entries = [
+            self.loss(action, dict(zip(self.targets, states, strict=True)))
+            for action in self.actions
+            for states in product(*(self.network[target].states for target in self.targets))
+        ]
+        self.span = max(entries) - min(entries)
+        possible = worlds(self.network, case.findings)
+        total = mass(possible)
+        self.worlds = [(world, weight / total) for world, weight in possible]
+        self.known = {f.variable for f in case.findings if sum(w > 0 for w in f.likelihood) == 1}
+        self.remaining = [
+            test.name
+            for test in self.setup.tests
+            if test.name not in self.known | case.unavailable
+            and (case.over is None or test.name in case.over)
+        ]
+        self.futures = grouped(self.worlds, self.remaining)
+        self.decision = self.decide(self.worlds)
+        self.beta = dict.fromkeys(self.actions, 0.0)
+        self.alpha = defaultdict(float)
+        for results, group in self.futures.items():
+            final = self.decide(group)
+            self.beta[final] += mass(group)
+            for test, state in zip(self.remaining, results, strict=True):
+                self.alpha[final, test, state] += mass(group)
+        self.sdp = self.beta[self.decision]
+
+    def expected_losses(self, some):
+        total = mass(some)
+        return [sum(self.loss(a, world) * weight for world, weight in some) / total for a in self.actions]
+
+    def decide(self, some):
+        losses = self.expected_losses(some)
+        slack = 1e-9 * self.span if self.span else math.inf
+        tied = [a for a, loss in zip(self.actions, losses, strict=True) if loss - min(losses) <= slack]
+        return tied[-1] if isinstance(self.setup.rule, ThresholdRule) else tied[0]
+
+    def posterior(self, name):
+        return dict.fromkeys(self.network[name].states, 0.0) | distribution(self.worlds, name)
+
+    def rise(self, tests, measure):
+        """The expected rise in a measure of the posterior, on learning the results of these tests."""
+        after = sum(mass(group) * measure(group) for group in grouped(self.worlds, tests).values())
+        return after - measure(self.worlds)
+
+    def voi(self, tests):
+        return self.rise(tests, lambda some: -min(self.expected_losses(some)))
+
+    def scores(self, test):
+        def gap(some):
+            losses = sorted(self.expected_losses(some))
+            return losses[1] - losses[0] if len(losses) > 1 else 0.0
+
+        def over_targets(measure):
+            return self.rise(
+                [test], lambda s: sum(measure(distribution(s, t).values()) for t in self.targets)
+            )
+
+        outcomes = {state: group for (state,), group in grouped(self.worlds, [test]).items()}
+        chances = distribution(self.worlds, test)
+        left = sum(
+            p * edge_weight([self.alpha[d, test, x] for d in self.actions]) for x, p in chances.items()
+        )
+        return {
+            "ec2": edge_weight(self.beta.values()) - left,
+            "esdp": sum(self.alpha[self.decide(group), test, x] for x, group in outcomes.items()),
+            "voi": self.voi([test]),
+            "effecxtive": over_targets(lambda ps: sum(p**2 for p in ps)),
+            "infogain": over_targets(lambda ps: -entropy(ps)),
+            "margin": self.rise([test], gap),
+            "gbs": 1 - sum(p**2 for p in chances.values()),
+            "uncertainty": entropy(chances.values()),
+        }
+
+    @cached_property
+    def all_scores(self):
+        return {test: self.scores(test) for test in self.remaining if test not in self.case.pending}
+
+    @cached_property
+    def bearing(self):
+        """Remaining tests with a path to a target in the moralised ancestral graph, less the results."""
+        nodes = {*self.targets, *self.remaining, *(finding.variable for finding in self.case.findings)}
+        for _ in self.network:
+            nodes |= {parent for name in nodes for parent in self.network[name].parents}
+        edges = [{a, b} for name in nodes for a, b in combinations([name, *self.network[name].parents], 2)]
+        reached = set(self.targets) - self.known
+        for _ in self.network:
+            reached |= {name for edge in edges if edge & reached for name in edge} - self.known
+        return [test for test in self.remaining if test in reached]
+
+    def bill(self, more=()):
+        names = {*self.known, *self.case.pending, *more}
+        tests = [test for test in self.setup.tests if test.name in names]
+        shared = {test.shares for test in tests} - {""}
+        return sum(test.cost for test in tests) + sum(self.setup.shared_costs[name] for name in shared)
+
+    def cost(self, *tests):
+        return self.bill(tests) - self.bill()
+
+    def affordable(self, test):
+        return self.setup.stop.budget is None or self.bill([test]) <= self.setup.stop.budget
+
+    @cached_property
+    def variances(self):
+        """Of the posteriors after each test. This equals `effecxtive`, and keeps tiny gains from rounding."""
+        now = {target: self.posterior(target) for target in self.targets}
+        return {
+            test: sum(
+                mass(group) * (distribution(group, target).get(state, 0) - p) ** 2
+                for group in grouped(self.worlds, [test]).values()
+                for target in self.targets
+                for state, p in now[target].items()
+            )
+            for test in self.remaining
+        }
+
+    def ranking(self, criterion):
+        def rate(test, name):
+            gain = self.all_scores[test][name] - (self.sdp if name == "esdp" else 0)
+            rounding = 1e-13 * (self.span or 1 if name in ("voi", "margin") else 1)
+            if name == "effecxtive":
+                gain, rounding = self.variances[test], 1e-26
+            gain = gain if gain > rounding else 0.0
+            return [gain > 0 and self.cost(test) == 0, gain / (self.cost(test) or 1)]
+
+        def merits(test):
+            first = [test in self.bearing, self.affordable(test)]
+            return [*first, *rate(test, criterion), *rate(test, "effecxtive")]
+
+        def compare(one, other):
+            pairs = zip(merits(one), merits(other), strict=True)
+            return next((b - a for a, b in pairs if not math.isclose(a, b, rel_tol=1e-9)), 0)
+
+        return sorted(self.all_scores, key=cmp_to_key(compare))
+
+    def stop_reason(self):
+        if not self.remaining:
+            return "no-tests-left"
+        if self.sdp >= self.setup.stop.sdp - 1e-9:
+            between = isinstance(self.setup.rule, ThresholdRule) and self.decision in self.actions[1:-1]
+            return "unlikely-to-settle" if between else "settled"
+        if not any(test in self.case.pending or self.affordable(test) for test in self.bearing):
+            return "budget-spent"
+        return None

@@ -1,0 +1,41 @@
+import pytest
+
+from small_cases import binary
+from workup.building.guessing import (
+    default_actions,
+    guess_present_state,
+    guess_rule,
+    guess_target,
+    guess_tests,
+)
+from workup.formats.networks import read_network
+from workup.model.conditions import Condition
+from workup.model.network import Network, Variable
+from workup.model.rules import MostProbableRule
+
+
+def test_a_variable_named_like_a_diagnosis_is_the_target():
+    network = read_network("pgmpy:child")
+    assert guess_target(network) == "Disease"
+    assert guess_rule(network, "Disease") == MostProbableRule("Disease")
+
+
+def test_otherwise_the_one_with_most_signs_and_its_signs_are_the_tests():
+    network = read_network("pgmpy:asia")
+    assert guess_target(network) == "either"
+    assert guess_rule(network, "either").condition == Condition("either", ("yes",))
+    assert guess_tests(network, ("either",)) == ("xray", "dysp")
+
+
+def test_a_target_with_only_causes_has_them_as_tests():
+    assert guess_tests(Network([binary("A", 0.5), binary("B", [0.9, 0.1], ["A"])]), ("B",)) == ("A",)
+
+
+@pytest.mark.parametrize(("states", "present"), [(("True", "False"), "True"), (("usual", "odd"), "odd")])
+def test_the_present_state_goes_by_its_name_and_then_by_rarity(states, present):
+    assert guess_present_state(Variable("X", states, (), binary("X", 0.9).table)) == present
+
+
+@pytest.mark.parametrize("thresholds", [1, 2, 3])
+def test_every_zone_gets_an_action_of_its_own(thresholds):
+    assert len(set(default_actions(thresholds))) == thresholds + 1

@@ -1,0 +1,126 @@
+"""Seeded random cases, small enough for brute force and full of what trips an engine."""
+
+import math
+import random
+
+import numpy as np
+
+from brute_force import worlds
+from workup.cases.case import Case
+from workup.model.conditions import Condition
+from workup.model.findings import Finding
+from workup.model.network import Network, Variable
+from workup.model.roles import Test
+from workup.model.rules import FaultsRule, LossRule, MostProbableRule, ThresholdRule
+from workup.model.setup import Setup, StopRules
+
+
+def random_case(seed):
+    """Any graph and any rule."""
+    rng = random.Random(seed)
+    network = random_network(rng)
+    names = [variable.name for variable in network]
+    varied = [variable.name for variable in network if len(variable.states) > 1]
+    rule = _rule(rng, network, rng.choice(varied), rng.choice(["threshold", "probable", "loss", "faults"]))
+    return _case(rng, network, rule, [name for name in names if rng.random() < 0.7])
+
+
+def random_block_case(seed):
+    """A two-state target D, with blocks of tests and hidden variables that only D connects."""
+    rng = random.Random(seed)
+    sizes, parents = {"D": 2}, {"D": []}
+    if rng.random() < 0.4:
+        sizes, parents = {"R": 2, "D": 2}, {"R": [], "D": ["R"]}
+    for block in "abcd"[: rng.randint(2, 4)]:
+        members = []
+        for i in range(rng.choice([1, 1, 2, 3])):
+            if math.prod(sizes.values()) <= 200:
+                sizes[f"{block}{i}"] = rng.choice([1, 2, 2, 2, 2, 3])
+                parents[f"{block}{i}"] = [name for name in ["D", *members] if rng.random() < 0.8]
+                members.append(f"{block}{i}")
+    network = _network(rng, sizes, parents)
+    rule = _rule(rng, network, "D", rng.choice(["threshold", "threshold", "probable", "loss", "one fault"]))
+    return _case(
+        rng, network, rule, [name for name in sizes if rng.random() < (0.15 if name == "D" else 0.9)]
+    )
+
+
+def random_network(rng):
+    sizes, parents = {}, {}
+    for i in range(rng.randint(3, 9)):
+        if math.prod(sizes.values()) <= 160:
+            parents[f"V{i}"] = rng.sample(list(sizes), min(len(sizes), rng.choice([0, 1, 1, 2, 2, 3])))
+            sizes[f"V{i}"] = rng.choice([1, 2, 2, 2, 2, 2, 3, 3, 4]) if i else 2
+    return _network(rng, sizes, parents)
+
+
+def random_finding(rng, variable, state):
+    """One that allows `state`: mostly an ordinary result."""
+    if rng.random() < 0.7:
+        return Finding.result(variable, state)
+    weights = [rng.choice([0.5, 1, 3] if own == state else [0, 0.25, 1, 2]) for own in variable.states]
+    return Finding.weighted(variable, weights)
+
+
+def _network(rng, sizes, parents):
+    # Coarse tables put posteriors exactly on thresholds, and make scores tie exactly.
+    styles = rng.choice([["smooth"], ["coarse"], ["smooth", "coarse", "zeros", "deterministic"]])
+    variables = []
+    for name, size in sizes.items():
+        shape, style = [sizes[parent] for parent in parents[name]], rng.choice(styles)
+        table = np.reshape([_row(rng, size, style) for _ in range(math.prod(shape))], [*shape, size])
+        variables.append(Variable(name, tuple(f"s{i}" for i in range(size)), tuple(parents[name]), table))
+    rng.shuffle(variables)
+    return Network(variables)
+
+
+def _row(rng, size, style):
+    if style == "deterministic":
+        return np.eye(size)[rng.randrange(size)]
+    if style == "coarse":
+        parts = rng.choice([4, 5])
+        return np.bincount(rng.choices(range(size), k=parts), minlength=size) / parts
+    row = np.array(
+        [0.0 if style == "zeros" and rng.random() < 0.4 else rng.random() ** 2 for _ in range(size)]
+    )
+    row[rng.randrange(size)] += 0.1
+    return row / row.sum()
+
+
+def _condition(rng, variable):
+    count = rng.randint(1, max(1, len(variable.states) - 1))
+    return Condition(variable.name, tuple(rng.sample(variable.states, count)))
+
+
+def _rule(rng, network, target, kind):
+    levels = [0.1, 0.2, 0.25, 0.4, 0.5, 0.5, 0.6, 0.75, 0.8]
+    if kind == "threshold":
+        thresholds = tuple(sorted(set(rng.sample(levels, rng.randint(1, 3)))))
+        actions = tuple(f"zone {i}" for i in range(len(thresholds) + 1))
+        return ThresholdRule(_condition(rng, network[target]), thresholds, actions)
+    if kind == "probable":
+        return MostProbableRule(target)
+    if kind == "loss":
+        scale, states = rng.choice([1, 1, 0.001, 1000]), network[target].states
+        count = rng.choice([1, 2, 2, 3, 3, 4])
+        return LossRule(
+            target, {f"a{i}": {s: scale * rng.randint(-2, 5) for s in states} for i in range(count)}
+        )
+    faults = [network[target]] if kind == "one fault" else rng.sample(list(network), rng.randint(1, 3))
+    return FaultsRule(tuple(_condition(rng, fault) for fault in faults), rng.choice([None, *levels[2:6]]))
+
+
+def _case(rng, network, rule, names):
+    rng.shuffle(names)
+    tests = tuple(Test(n, rng.choice([0, 1, 1, 1, 2, 5]), shares=rng.choice(["", "", "draw"])) for n in names)
+    stop = StopRules(rng.choice([0.6, 0.8, 0.95, 1]), rng.choice([None, None, 1, 4]), 0.8, 0.013)
+    case = Case(Setup(network, rule, tests, stop, {"draw": 2}))
+    world, _ = rng.choice(worlds(network, []))
+    for variable in rng.sample(list(network), rng.choice([0, 1, 1, 2, 3])):
+        case = case.enter(random_finding(rng, variable, world[variable.name]))
+    for name in case.remaining:
+        if rng.random() < 0.15:
+            case = rng.choice([case.with_pending, case.with_unavailable])(name)
+    if rng.random() < 0.15:
+        case = case.ranging_over([name for name in names if rng.random() < 0.7])
+    return case
