@@ -39,7 +39,7 @@ def measure_name(explanation: Explanation) -> str:
     if explanation.measure is Measure.FOCUS:
         return f"the probability of {condition_label(verdict.case.setup, verdict.focus, short=True)}"
     if explanation.measure is Measure.LIKELIEST:
-        return "the probability of whichever fault is likeliest"
+        return "the highest fault probability"
     return "the decision’s lead in expected loss"
 
 
@@ -116,21 +116,27 @@ def upset_text(setup: Setup, upset: Upset) -> str:
 
 
 def upsets_sentence(assessment: Assessment, explanation: Explanation) -> str:
+    lead, *named = upset_lines(assessment, explanation)
+    return f"{lead} — {_first_few(named)}." if named else lead
+
+
+def upset_lines(assessment: Assessment, explanation: Explanation) -> list[str]:
+    """A lead, then each result that would overturn the decision; a whole sentence if there is none."""
     case, upsets = assessment.case, explanation.upsets
     if not case.remaining:
-        return "No tests remain that could overturn the decision."
+        return ["No tests remain that could overturn the decision."]
     if not upsets:
         kind = "remaining" if case.over is None else "chosen"
         together = ", though several together could" if assessment.sdp.value < 1 else ""
-        return f"No single result of the {kind} tests would overturn the decision{together}."
+        return [f"No single result of the {kind} tests would overturn the decision{together}."]
     same = len({upset.decision for upset in upsets}) == 1
     named = [
-        f"{upset_text(case.setup, upset)} ({percent(upset.chance)} of cases like this"
+        f"{upset_text(case.setup, upset)} ({percent(upset.chance)} of cases"
         f"{'' if same else f', to {_quoted(case.setup, upset.decision)}'})"
         for upset in upsets
     ]
-    change = f"change the decision to {_quoted(case.setup, upsets[0].decision)}"
-    return f"Likeliest to {change if same else 'overturn the decision'} — {_first_few(named)}."
+    change = f"change it to {_quoted(case.setup, upsets[0].decision)}" if same else "overturn the decision"
+    return [f"Results likeliest to {change}", *named]
 
 
 def closeness_sentence(explanation: Explanation) -> str:
@@ -157,7 +163,8 @@ def closeness_caption(explanation: Explanation) -> str:
         sampled = "" if sweep.exact else " (sampled)"
         return f"The SDP if the {level(sweep.present)} threshold were set elsewhere{sampled}."
     if names_the_likeliest(explanation.verdict):
-        return "The probability of the decision and of its runners-up."
+        floor = decision_lines(explanation.verdict.case.setup)
+        return f"The likeliest {'faults, and the floor for naming one' if floor else 'candidates'}."
     return "The expected loss of each action; the least wins."
 
 
