@@ -1,0 +1,94 @@
+"""What the picture of a network holds: nodes, arrows, and the marks that a case puts on them."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from workup.cases.case import Case
+from workup.gui.graph.layout import NODE_HEIGHT, NODE_WIDTH, Edge, Position, place
+from workup.model.network import Network
+from workup.wording.names import finding_label
+
+HALF_NODE = np.array([NODE_WIDTH, NODE_HEIGHT]) / 2
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    label: str
+    kind: str
+    position: Position | None
+
+
+def nodes_and_edges(network: Network) -> tuple[list[Node], list[tuple[str, str]]]:
+    """All that the picture knows of the network. An edge runs from parent to child."""
+    shown = [variable for variable in network if not variable.hidden]
+    nodes = [Node(variable.name, variable.label, "chance", variable.position) for variable in shown]
+    return nodes, [(parent, node.name) for node in nodes for parent in _shown_parents(network, node.name)]
+
+
+def _shown_parents(network: Network, name: str) -> list[str]:
+    """Arrows pass through the hidden helpers of a decomposed table."""
+    reached = list(network[name].parents)
+    seen = set(reached)
+    for parent in reached:
+        if network[parent].hidden:
+            fresh = [above for above in network[parent].parents if above not in seen]
+            seen.update(fresh)
+            reached.extend(fresh)
+    return [parent for parent in reached if not network[parent].hidden]
+
+
+class Drawing:
+    """Making one lays the network out, so do it on the worker."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.nodes, named = nodes_and_edges(network)
+        self.index = {node.name: index for index, node in enumerate(self.nodes)}
+        edges: list[Edge] = [(self.index[parent], self.index[child]) for parent, child in named]
+        self.centres = place([node.position for node in self.nodes], edges)
+        self.low, self.high = self.centres.min(axis=0) - HALF_NODE, self.centres.max(axis=0) + HALF_NODE
+        self.edges = np.array(edges, dtype=np.intp).reshape(-1, 2)
+        starts, ends = self.centres[self.edges[:, 0]], self.centres[self.edges[:, 1]]
+        span = ends - starts
+        inside = span / np.abs(span / (HALF_NODE + 1)).max(axis=1, keepdims=True)
+        self.arrows = np.stack([starts + inside, ends - inside], axis=1)
+        """The tail and tip of each edge, on the borders of its nodes."""
+
+    def beside(self, name: str, direction: tuple[int, int]) -> str:
+        """The nearest node that way, preferring those straight ahead; `name` itself if there is none."""
+        offsets = self.centres - self.centres[self.index[name]]
+        ahead, aside = offsets @ direction, np.abs(offsets @ direction[::-1])
+        distances = np.where(ahead > 1, ahead + 2 * aside, np.inf)
+        return self.nodes[int(distances.argmin())].name if np.isfinite(distances.min()) else name
+
+
+class Role(Enum):
+    """Each has a sign and a word besides its colour."""
+
+    TARGET = "◆", "Target"
+    NEXT = "★", "Best next test"
+    FINDING = "✓", "Finding"
+
+    def __init__(self, sign: str, word: str) -> None:
+        self.sign, self.word = sign, word
+
+
+@dataclass(frozen=True)
+class Mark:
+    role: Role
+    note: str
+
+
+def marks_of(case: Case, next_test: str | None) -> dict[str, Mark]:
+    """The most important first. A target that is also a finding or the next test says both."""
+    notes = {next_test: (Role.NEXT, Role.NEXT.word)} if next_test else {}
+    notes |= {f.variable: (Role.FINDING, finding_label(case.setup, f)) for f in case.findings}
+    others = {name: Mark(role, f"{role.sign} {text}") for name, (role, text) in notes.items()}
+    target = Role.TARGET
+    return {
+        name: Mark(target, f"{target.sign} {others.pop(name).note if name in others else target.word}")
+        for name in case.setup.losses.targets
+    } | others
