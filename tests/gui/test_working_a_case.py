@@ -10,9 +10,9 @@ from workup.charts.chart import Chart
 from workup.charts.colours import DARK
 from workup.formats.examples import examples
 from workup.gui import theme
-from workup.gui.dialogs.roles import RolesDialog
 from workup.gui.dialogs.sdp_range import RangeDialog
 from workup.gui.driving import click, click_result, open_example, settle, shown_assessment
+from workup.gui.editor.dialog import SetupEditor
 from workup.gui.panels.ranking_model import Column
 from workup.launch import main
 
@@ -180,8 +180,8 @@ def test_pointing_at_a_step_reads_it_out(liver):
 def test_a_bare_network_asks_for_roles_and_goes_straight_into_a_case(window):
     window.open_source("pgmpy:child")
     settle(window)
-    dialog = shown(window, RolesDialog)
-    assert dialog.target.currentData() == "Disease"
+    dialog = shown(window, SetupEditor)
+    assert dialog.decision.target.currentData() == "Disease"
     click(dialog.confirm)
     settle(window)
     assert len(shown_assessment(window).tests) == 7

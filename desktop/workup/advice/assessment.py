@@ -67,10 +67,11 @@ class Assessment:
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `workup advise`."""
-        stop = self.stopping
+        stop, utilities = self.stopping, self.verdict.expected_utilities
         return {
             "posterior": {target: dict(states) for target, states in self.posterior.items()},
             "decision": self.decision,
+            **({"expected_utility": utilities} if utilities else {}),
             "sdp": asdict(self.sdp) | {"over": list(self.case.remaining)},
             "final_decisions": dict(self.final_decisions),
             "stop": self.stop,

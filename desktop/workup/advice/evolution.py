@@ -19,8 +19,8 @@ class Step:
     @property
     def finding(self) -> Finding | None:
         """The one that this step added; None at the start."""
-        findings = self.verdict.case.findings
-        return findings[-1] if findings else None
+        case = self.verdict.case
+        return next((f for f in reversed(case.findings) if not case.setup.network[f.variable].decision), None)
 
     def with_sdp(self) -> "Step":
         case = self.verdict.case
@@ -30,8 +30,11 @@ class Step:
 
 
 def earlier_cases(case: Case) -> list[Case]:
-    """The case before any finding, and after each."""
-    return [replace(case, findings=case.findings[:count]) for count in range(len(case.findings) + 1)]
+    """The case before any finding, and after each. Earlier decisions hold from the start."""
+    network = case.setup.network
+    decisions = tuple(finding for finding in case.findings if network[finding.variable].decision)
+    observed = tuple(finding for finding in case.findings if not network[finding.variable].decision)
+    return [replace(case, findings=decisions + observed[:count]) for count in range(len(observed) + 1)]
 
 
 def evolution(case: Case) -> tuple[Step, ...]:

@@ -8,7 +8,7 @@ from workup.cases.case import Case
 from workup.inference.posterior import Posterior
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition
-from workup.model.influence import require_decisions
+from workup.model.influence import UtilityRule, require_decisions
 from workup.model.rules import ThresholdRule
 
 
@@ -28,6 +28,14 @@ class Verdict:
     @property
     def decision(self) -> str:
         return self.case.setup.losses.actions[self.action]
+
+    @property
+    def expected_utilities(self) -> dict[str, float]:
+        """Of each action; empty unless the rule is `utility`."""
+        setup = self.case.setup
+        if not isinstance(setup.rule, UtilityRule):
+            return {}
+        return dict(zip(setup.losses.actions, (0.0 - self.expected_losses).tolist(), strict=True))
 
     @property
     def undecided(self) -> bool:

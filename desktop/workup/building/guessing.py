@@ -2,10 +2,10 @@
 
 import re
 
-from workup.model.conditions import Condition
+from workup.formats.role_specs import decision_for, specs_of_tests
+from workup.formats.setup_schema import DecisionSpec, MostProbableSpec, SetupSpec, UtilitySpec
 from workup.model.network import Network, Variable
-from workup.model.pursuit import undecided_actions
-from workup.model.rules import MostProbableRule, Rule, ThresholdRule
+from workup.model.roles import Test
 
 _TARGET_WORDS = re.compile(r"diagnos|disease|disorder|fault|illness|cancer|\bclass\b|hypothes|cause", re.I)
 _PRESENT_WORDS = {"yes", "true", "present", "positive", "+", "1", "t", "y", "abnormal", "faulty", "broken"}
@@ -13,7 +13,8 @@ _PRESENT_WORDS = {"yes", "true", "present", "positive", "+", "1", "t", "y", "abn
 
 def guess_target(network: Network) -> str:
     """A variable named like a diagnosis; failing that, the one with the most direct signs."""
-    candidates = [variable for variable in network if len(variable.states) > 1] or list(network)
+    chance = [variable for variable in network.visible if not variable.decision] or list(network)
+    candidates = [variable for variable in chance if len(variable.states) > 1] or chance
 
     def promise(variable: Variable) -> tuple[bool, int, int]:
         children = network.children[variable.name]
@@ -31,18 +32,35 @@ def guess_present_state(variable: Variable) -> str:
     return variable.states[int(variable.table.reshape(-1, len(variable.states)).sum(axis=0).argmin())]
 
 
-def guess_rule(network: Network, target: str) -> Rule:
-    variable = network[target]
-    if len(variable.states) != 2:
-        return MostProbableRule(target)
-    return ThresholdRule(Condition(target, (guess_present_state(variable),)), (0.5,), default_actions(1))
+def guess_decision(network: Network) -> DecisionSpec:
+    decisions = [name for name in network.parents_first if network[name].decision]
+    if decisions and network.utilities:
+        return UtilitySpec(decisions[-1])
+    faults = dict(network.roles.faults) or {guess_target(network): ()}
+    if len(faults) == 1 and not any(faults.values()) and network.sizes[target := next(iter(faults))] != 2:
+        return MostProbableSpec(target=target)
+    return decision_for(
+        {name: states or (guess_present_state(network[name]),) for name, states in faults.items()}
+    )
 
 
-def default_actions(thresholds: int) -> tuple[str, ...]:
-    return ("Rule out", *undecided_actions(thresholds), "Diagnose")
+def guess_tests(network: Network, decision: DecisionSpec) -> list[str]:
+    """Those that the file names, or else the variables that nothing depends on: usually the signs."""
+    match decision:
+        case UtilitySpec(node):
+            left_out = network.downstream(node)
+            left_out |= {parent for utility in network.utilities for parent in utility.parents}
+            left_out -= set(network[node].known) - network.downstream(node)
+        case MostProbableSpec(faults=dict(faults)):
+            left_out = set(faults)
+        case _:
+            left_out = {decision.target or ""}
+    others = [v.name for v in network.visible if v.name not in left_out and not v.decision]
+    named = [test.name for test in network.roles.tests]
+    return named or [name for name in others if not network.children[name]] or others
 
 
-def guess_tests(network: Network, targets: tuple[str, ...]) -> tuple[str, ...]:
-    """The variables that nothing depends on, which are usually the signs. If there are none, all others."""
-    others = [variable.name for variable in network if variable.name not in targets]
-    return tuple([name for name in others if not network.children[name]] or others)
+def guess_spec(network: Network, title: str, source: str) -> SetupSpec:
+    decision = guess_decision(network)
+    tests = network.roles.tests or map(Test, guess_tests(network, decision))
+    return SetupSpec(title=title, network=source, decision=decision, tests=specs_of_tests(tests))

@@ -81,11 +81,17 @@ class Case:
         )
 
     def with_setup(self, setup: Setup) -> "Case":
-        """The same case under an edited setup of the same network."""
+        """The same case under an edited setup of the same network. What no longer applies is dropped."""
         tests = frozenset(setup.tests_by_name)
-        over = None if self.over is None else self.over & tests
         return replace(
-            self, setup=setup, unavailable=self.unavailable & tests, pending=self.pending & tests, over=over
+            self,
+            setup=setup,
+            findings=tuple(
+                finding for finding in self.findings if finding.variable not in setup.unobservable
+            ),
+            unavailable=self.unavailable & tests,
+            pending=self.pending & tests,
+            over=None if self.over is None else self.over & tests,
         )
 
     @cached_property

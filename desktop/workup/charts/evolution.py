@@ -154,7 +154,7 @@ class EvolutionChart(Chart):
             return [(index, str(index) if index else "Start") for index in range(0, len(self.steps), every)]
         setup = self.steps[-1].verdict.case.setup
         ticks = [(0, "Start")]
-        for index, finding in enumerate(self.steps[-1].verdict.case.findings, start=1):
+        for index, finding in enumerate(filter(None, (step.finding for step in self.steps)), start=1):
             lines = setup.network[finding.variable].short_label, finding_label(setup, finding)
             ticks.append((index, "\n".join(self.elided(line, min(per_step, 140) - 2) for line in lines)))
         return ticks

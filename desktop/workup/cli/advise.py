@@ -62,6 +62,7 @@ def _print_decision(assessment: Assessment) -> None:
         "",
         f"If you had to decide now: {action_label(setup, assessment.decision)}",
         f"  {focus}: {advice.focus_percent(verdict)}. {advice.rule_caption(verdict)}.",
+        *(f"  {line}" for line in [advice.utilities_sentence(verdict)] if line),
         "",
         f"{advice.sdp_question(case)} {advice.STOP_HEADLINES[assessment.stopping.reason]}",
         f"  {''.join(advice.sdp_sentence(assessment))}",

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from workup.cases.case import Case
 from workup.cases.history import recorded
+from workup.cli.output import print_remarks
 from workup.formats.opening import open_case
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
@@ -31,6 +32,7 @@ def add_case(parser: ArgumentParser) -> None:
 
 def case_from(options: Namespace) -> Case:
     opened = open_case(options.file)
+    print_remarks(opened.setup.network)
     case = opened.enter(*findings_from(options, opened.setup.network))
     if options.over is not None:
         case = case.ranging_over(names_in(options.over, case.setup.network))

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from workup.cases.case import Case
 from workup.cli.arguments import add_findings, findings_from, names_in
-from workup.cli.output import print_json, print_table
+from workup.cli.output import print_json, print_remarks, print_table
 from workup.formats.networks import is_network_source, read_network
 from workup.formats.opening import open_case
 from workup.inference.possibility import require_possible
@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     case: Case | None = None if is_network_source(options.file) else open_case(options.file)
     network = case.setup.network if case else read_network(options.file)
+    print_remarks(network)
     given = [*(case.findings if case else ()), *findings_from(options, network)]
     findings = list({finding.variable: finding for finding in given}.values())
     names = names_in(options.variables, network) if options.variables else [v.name for v in network.visible]

@@ -1,7 +1,15 @@
 """Printing for people and for programs."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
+
+from workup.model.network import Network
+
+
+def print_remarks(network: Network) -> None:
+    for remark in network.remarks:
+        print(f"workup: note: {remark}", file=sys.stderr)
 
 
 def print_json(value: object) -> None:

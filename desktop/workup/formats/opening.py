@@ -6,10 +6,12 @@ from workup.cases.case import Case
 from workup.formats.case_file import CASE_EXTENSION, read_case
 from workup.formats.examples import examples
 from workup.formats.files import naming_file
-from workup.formats.networks import EXTENSIONS, is_network_source
+from workup.formats.networks import EXTENSIONS, PGMPY_PREFIX, absolute_source, is_network_source, read_network
+from workup.formats.role_specs import spec_from_roles
 from workup.formats.setup_file import read_setup, read_spec
 from workup.formats.setup_specs import setup_from_spec
 from workup.model.errors import InvalidSetup, UnknownName
+from workup.model.labels import tidy
 from workup.model.network import Network
 
 SETUP_EXTENSION = ".toml"
@@ -17,11 +19,13 @@ EXAMPLE_PREFIX = "example:"
 
 
 def open_case(source: str | Path, network: Network | None = None) -> Case:
-    """A saved case, or a new one from a setup file or `example:NAME`.
+    """A saved case, or a new one from a setup file, a network with roles of its own, or `example:NAME`.
 
     `network`, say from `from_pgmpy`, takes the place of the one that the setup names.
     """
     if is_network_source(source):
+        if case := case_from_roles(network or read_network(source), source):
+            return case
         raise InvalidSetup(
             f"{source} is a network, and does not say what to decide or which variables are tests. "
             f"Write a setup file for it, or choose them in the window: workup {source}"
@@ -41,6 +45,18 @@ def open_case(source: str | Path, network: Network | None = None) -> Case:
     spec = read_spec(path)
     with naming_file(path, InvalidSetup):
         return Case(setup_from_spec(spec, network))
+
+
+def case_from_roles(network: Network, source: str | Path) -> Case | None:
+    """None unless the file itself says what the faults and the tests are."""
+    if (spec := spec_from_roles(network, title_of(source))) is None:
+        return None
+    with naming_file(source, InvalidSetup):
+        return Case(setup_from_spec(spec, network, absolute_source(source)))
+
+
+def title_of(source: str | Path) -> str:
+    return tidy(Path(str(source).removeprefix(PGMPY_PREFIX).removesuffix(".gz")).stem)
 
 
 def _example_path(source: str) -> Path | None:

@@ -67,7 +67,7 @@ class CaseEditing(QObject):
             menu.addAction(
                 "Type the value…", lambda: value_popup(self._view, variable, self.enter).open_at(position)
             )
-        if len(variable.states) > 2:
+        if len(variable.states) > 2 and not variable.decision:
             excluding = menu.addMenu("Not this")
             for state, text in zip(variable.states, variable.state_labels, strict=True):
                 rest = Finding.one_of(variable, set(variable.states) - {state})
@@ -75,10 +75,11 @@ class CaseEditing(QObject):
             menu.addAction(
                 "One of these…", lambda: OneOfDialog(self._view, variable, finding, self.enter).open()
             )
-        menu.addAction(
-            "Uncertain result…",
-            lambda: likelihood_popup(self._view, variable, finding, self.enter).open_at(position),
-        )
+        if not variable.decision:
+            menu.addAction(
+                "Uncertain result…",
+                lambda: likelihood_popup(self._view, variable, finding, self.enter).open_at(position),
+            )
         menu.addSeparator()
         if finding:
             add("Retract", lambda case: case.retract(name))

@@ -130,7 +130,7 @@ class Controller(QObject):
             self._advising = self.worker.submit(
                 lambda: advise(case, known),
                 self._publish,
-                lambda error: self._publish(replace(self.advice, problem=str(error))),
+                lambda error: self._publish(replace(self.advice, problem=refusal(error, case.setup))),
             )
 
     def _end_change(self) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from workup.cases.case import Case
 from workup.formats.case_file import CASE_EXTENSION, read_case, write_case
 from workup.formats.networks import EXTENSIONS, is_network_source, read_network
-from workup.formats.opening import SETUP_EXTENSION, open_case
+from workup.formats.opening import SETUP_EXTENSION, case_from_roles, open_case
 from workup.gui.autosave import Autosave
 from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import ask
@@ -76,7 +76,10 @@ class Documents(QObject):
 
     def open(self, source: str) -> None:
         def load() -> list[Case | Network]:
-            return [read_network(source) if is_network_source(source) else open_case(source)]
+            if not is_network_source(source):
+                return [open_case(source)]
+            network = read_network(source)
+            return [case_from_roles(network, source) or network]
 
         def show(opened: Case | Network) -> None:
             if Path(source).is_file():
@@ -165,6 +168,8 @@ class Documents(QObject):
         self.path, self._saved = path, case if saved else None
         self._controller.start(case)
         self._note_change()
+        if case and not path and case.setup.network.remarks:
+            self.told.emit(" ".join(["About this network file:", *case.setup.network.remarks]), "good")
 
     def _note_change(self) -> None:
         self.autosave.keep(self._controller.case if self.unsaved else None)

@@ -7,14 +7,17 @@ from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
+from workup.building.guessing import guess_spec
 from workup.cases.case import Case
-from workup.formats.networks import PGMPY_PREFIX, absolute_source
+from workup.formats.networks import absolute_source
+from workup.formats.opening import title_of
+from workup.formats.setup_specs import spec_from_setup
 from workup.gui import theme
 from workup.gui.case_view import CaseView
 from workup.gui.controller import Controller
 from workup.gui.dialogs.about_model import about_model
-from workup.gui.dialogs.roles import RolesDialog
 from workup.gui.documents import Documents
+from workup.gui.editor.dialog import SetupEditor
 from workup.gui.exporting import Exporting
 from workup.gui.home import Home, user_folder
 from workup.gui.panels.start_page import StartPage
@@ -22,9 +25,9 @@ from workup.gui.plot_saving import offer_saving
 from workup.gui.toolbar import Toolbar
 from workup.gui.widgets.banner import Banner
 from workup.gui.widgets.layouts import column, lay_out
-from workup.model.labels import tidy
 from workup.model.network import Network
 from workup.model.pursuit import without_pursuit
+from workup.model.setup import Setup
 
 
 class MainWindow(QMainWindow):
@@ -84,6 +87,7 @@ class MainWindow(QMainWindow):
         bar.command("Add a finding", "Ctrl+K", self.view.findings.focus_search)
         bar.command("Go to the next tests", "Ctrl+T", self.view.next_tests.table.setFocus)
         bar.add_gap()
+        self.setup = bar.command("Setup", "Ctrl+,", self._edit_setup, bar)
         bar.add_menu("Report", self.exporting.menu)
         more = QMenu(self)
         bar.command("Save as…", "Ctrl+Shift+S", documents.save_as, more)
@@ -101,10 +105,17 @@ class MainWindow(QMainWindow):
         self.documents.start(Case(without_pursuit(case.setup), criterion=case.criterion))
 
     def _ask_for_roles(self, network: Network, source: str) -> None:
-        title = tidy(Path(source.removeprefix(PGMPY_PREFIX)).name.split(".")[0])
-        RolesDialog(
-            self, network, title, absolute_source(source), lambda s: self.documents.start(Case(s))
-        ).open()
+        spec = guess_spec(network, title_of(source), absolute_source(source))
+        worker = self.controller.side_worker
+        SetupEditor(self, worker, network, spec, None, self._start_with).open()
+
+    def _start_with(self, setup: Setup) -> None:
+        self.documents.start(Case(setup))
+
+    def _edit_setup(self) -> None:
+        case, worker = self.controller.case, self.controller.side_worker
+        spec = spec_from_setup(case.setup, with_display=False)
+        SetupEditor(self, worker, case.setup.network, spec, case, self.view.editing.adopt_setup).open()
 
     def _show_page(self) -> None:
         self.banner.hide()

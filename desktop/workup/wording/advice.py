@@ -6,6 +6,7 @@ from workup.advice.stopping import StopReason
 from workup.advice.verdict import Verdict
 from workup.cases.case import Case
 from workup.cases.record import AdviceShown
+from workup.model.influence import UtilityRule
 from workup.model.rules import FaultsRule, LossRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.names import action_label, condition_label
@@ -44,6 +45,8 @@ def focus_percent(verdict: Verdict) -> str:
 
 def rule_caption(verdict: Verdict) -> str:
     setup = verdict.case.setup
+    if utilities := verdict.expected_utilities:
+        return f"Highest expected utility: {amount(utilities[verdict.decision])}"
     if isinstance(setup.rule, LossRule):
         return f"Least expected loss: {amount(float(verdict.expected_losses[verdict.action]))}"
     return rule_summary(setup)
@@ -53,9 +56,21 @@ def rule_summary(setup: Setup) -> str:
     lines = [level(line) for line in decision_lines(setup)]
     if isinstance(setup.rule, ThresholdRule):
         return f"Threshold {lines[0]}" if len(lines) == 1 else f"Thresholds {listed(lines)}"
+    if isinstance(setup.rule, UtilityRule):
+        return "Highest expected utility"
     if isinstance(setup.rule, LossRule):
         return "Least expected loss"
     return f"The most probable, from {lines[0]}" if lines else "The most probable"
+
+
+def utilities_sentence(verdict: Verdict) -> str:
+    """Empty unless the rule is `utility`."""
+    setup, best_first = (
+        verdict.case.setup,
+        sorted(verdict.expected_utilities.items(), key=lambda pair: -pair[1]),
+    )
+    parts = [f"{action_label(setup, action)} {amount(utility)}" for action, utility in best_first]
+    return f"Expected utilities: {' · '.join(parts)}" if parts else ""
 
 
 def sdp_question(case: Case) -> str:
@@ -109,11 +124,14 @@ def other_stop_rules(assessment: Assessment) -> list[str]:
     if rules.posterior is not None:
         past = "past" if stopping.posterior_past_level else "short of"
         notes.append(f"Certainty is {past} {level(rules.posterior)}.")
+    worth = ("" if assessment.sdp.exact else "about ") + amount(float(f"{stopping.joint_voi:.3g}"))
+    gain = f"are worth {worth}" if isinstance(case.setup.rule, UtilityRule) else f"spare a loss of {worth}"
     if rules.loss_per_cost is not None and case.remaining:
-        worth = ("" if assessment.sdp.exact else "about ") + amount(float(f"{stopping.joint_voi:.3g}"))
         cost = amount(stopping.remaining_cost * rules.loss_per_cost)
         compared = "less than" if stopping.voi_below_cost else "at least"
-        notes.append(f"All tests together spare a loss of {worth}, {compared} the {cost} they cost.")
+        notes.append(f"All tests together {gain}, {compared} the {cost} they cost.")
+    elif isinstance(case.setup.rule, UtilityRule) and case.remaining:
+        notes.append(f"All tests together {gain} in expected utility.")
     return notes
 
 

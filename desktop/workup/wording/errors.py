@@ -1,12 +1,15 @@
 """Errors in the window's terms: labels, where the command line needs names."""
 
-from workup.model.errors import ImpossibleFindings, WorkupError
+from workup.model.errors import ImpossibleFindings, MissingDecision, WorkupError
 from workup.model.setup import Setup
 from workup.wording.advice import listed
 from workup.wording.names import finding_label
 
 
 def refusal(error: WorkupError, setup: Setup | None) -> str:
+    if isinstance(error, MissingDecision) and setup:
+        missing = listed([setup.network[name].label for name in error.decisions])
+        return f"Enter what was decided earlier: {missing}"
     if not isinstance(error, ImpossibleFindings) or setup is None:
         return str(error)
     clash = listed([f"{setup.network[f.variable].label}: {finding_label(setup, f)}" for f in error.findings])

@@ -2,6 +2,7 @@
 
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
+from workup.model.influence import UtilityRule
 from workup.model.rules import NONE_LIKELY, FaultsRule, MostProbableRule
 from workup.model.setup import Setup
 
@@ -11,6 +12,13 @@ _MERELY_ABSENT = {"absent", "no", "false", "negative", "none", "-"}
 
 def action_label(setup: Setup, action: str, short: bool = False) -> str:
     rule = setup.rule
+    if isinstance(rule, UtilityRule):
+        node = setup.network[rule.node]
+        choice = node.label_of(action)
+        bare = (
+            len(choice) < 7 and choice.casefold() not in node.label.casefold()
+        )  # "Yes" or "Low" says too little
+        return f"{node.short_label.rstrip('?')}: {choice}" if bare else choice
     if isinstance(rule, MostProbableRule):
         return condition_label(setup, Condition(rule.target, (action,)), short)
     if isinstance(rule, FaultsRule) and action != NONE_LIKELY:

@@ -1,28 +1,33 @@
 """Numbers as people read them. What is not certain never reads as 0% or 100%."""
 
+import math
 from collections.abc import Sequence
 
 from workup.advice.intervals import Estimate
 
 _ON_THE_LINE = 1e-9
+_WIDE = 0.1
+"""An interval this wide is given as a range, since its middle says too little."""
 
 
 def percent(probability: float, lines: Sequence[float] = (), decimals: int = 0) -> str:
     """With more digits near 0 and 1, and wherever rounding would land on or across one of `lines`."""
     if probability <= 0 or probability >= 1:
         return "0%" if probability <= 0 else "100%"
-    if probability < 0.0001 or probability > 0.999:
-        return "<0.01%" if probability < 0.5 else ">99.9%"
+    if probability < min([0.0001, *lines]) or probability > max([0.999, *lines]):
+        return "<" + level(min([0.0001, *lines])) if probability < 0.5 else ">" + level(max([0.999, *lines]))
     decimals = max(decimals, 2 if probability < 0.00995 else 1 if not 0.0995 <= probability <= 0.99 else 0)
-    while decimals < 7 and any(_misleads(probability, line, decimals) for line in lines):
+    lines = (0, *lines, 1)
+    while decimals < 8 and any(_misleads(probability, line, decimals) for line in lines):
         decimals += 1
     return f"{100 * probability:.{decimals}f}%"
 
 
 def _misleads(probability: float, line: float, decimals: int) -> bool:
     shown = round(100 * probability, decimals) / 100
-    side = 1 if probability > line else -1
-    return abs(probability - line) > _ON_THE_LINE and (shown - line) * side < _ON_THE_LINE / 10
+    if abs(probability - line) <= _ON_THE_LINE:
+        return abs(shown - line) > _ON_THE_LINE
+    return (shown - line) * (1 if probability > line else -1) < _ON_THE_LINE / 10
 
 
 def level(probability: float) -> str:
@@ -42,11 +47,18 @@ def in_a_hundred(estimate: Estimate, lines: Sequence[float] = ()) -> str:
     value = estimate.value
     if estimate.exact and value in (0, 1):
         return "100 of 100" if value else "0 of 100"
+    if estimate.high - estimate.low > _WIDE:
+        low, high = max(math.floor(100 * estimate.low), 1), min(math.ceil(100 * estimate.high), 99)
+        return f"roughly {low} to {high} of 100"
     if value > 0.99 + _ON_THE_LINE or value < 0.01:
-        return "over 99 of 100" if value > 0.5 else "under 1 of 100"
-    count = round(100 * value)
+        near_end = estimate.low > 0.99 if value > 0.5 else estimate.high < 0.01
+        if near_end:
+            return "over 99 of 100" if value > 0.5 else "under 1 of 100"
+    count = min(max(round(100 * value), 1), 99)
     if any(value + _ON_THE_LINE < line <= count / 100 for line in lines):
         return f"just under {count} of 100"
+    if any(count / 100 + _ON_THE_LINE < line <= value + _ON_THE_LINE for line in lines):
+        return f"just over {count} of 100"
     return f"{count} of 100" if estimate.exact else f"about {count} of 100"
 
 
@@ -54,11 +66,12 @@ def with_interval(estimate: Estimate, lines: Sequence[float] = ()) -> str:
     if estimate.exact:
         return f"{percent(estimate.value, lines, decimals=1)}, exact"
     if estimate.high >= 0.9995:
-        return f"at least {percent(min(estimate.low, 0.999), lines, decimals=1)}, estimated"
+        floor = min(math.floor(1000 * estimate.low) / 1000, 0.999)
+        return f"at least {percent(floor, lines, decimals=1)}, estimated"
     if estimate.low <= 0.0005:
-        return f"at most {percent(max(estimate.high, 0.001), decimals=1)}, estimated"
+        return f"at most {percent(math.ceil(1000 * estimate.high) / 1000, decimals=1)}, estimated"
     ends = f"{percent(estimate.low, lines, decimals=1)[:-1]}–{percent(estimate.high, decimals=1)[:-1]}"
-    return f"{percent(estimate.value, decimals=1)} ({ends}), estimated"
+    return f"{percent(estimate.value, lines, decimals=1)} ({ends}), estimated"
 
 
 def amount(value: float, unit: str = "") -> str:

@@ -11,6 +11,7 @@ def about_model(parent: QWidget, setup: Setup) -> QMessageBox:
     sections = {
         "Population": [setup.population],
         "Bear in mind": setup.caveats or [DISCLAIMER],
+        "About the network file": setup.network.remarks,
         "Sources": setup.sources,
     }
     parts = [

@@ -23,9 +23,20 @@ class FormDialog(QDialog):
         self.cancel.clicked.connect(self.reject)
         self.confirm.clicked.connect(self.accept)
 
-    def hold(self, *body: Part) -> None:
+    def hold(self, *body: Part, beside: QWidget | None = None) -> None:
+        """`beside` is a further button, on the left."""
         top = column(self.heading, self.explanation, spacing=3)
-        lay_out(self, column(top, *body, row((self.error, 1), self.cancel, self.confirm), spacing=12), 20, 16)
+        lay_out(
+            self,
+            column(
+                top,
+                *body,
+                row(*filter(None, [beside]), (self.error, 1), self.cancel, self.confirm),
+                spacing=12,
+            ),
+            20,
+            16,
+        )
         self.confirm.setDefault(True)
 
     def apply(self) -> None:
@@ -36,5 +47,6 @@ class FormDialog(QDialog):
             self.apply()
         except WorkupError as error:
             self.error.setText(str(error))
+            set_tone(self.error, "warning")
         else:
             super().accept()

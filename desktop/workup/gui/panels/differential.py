@@ -12,8 +12,8 @@ from workup.gui.widgets.meter import paint_bar
 from workup.gui.widgets.text import Line, button, scaled, tooltip
 from workup.model.conditions import Condition, each_state
 from workup.wording.advice import decision_lines
-from workup.wording.names import condition_label
-from workup.wording.numbers import percent
+from workup.wording.names import action_label, condition_label
+from workup.wording.numbers import amount, percent
 
 _ROW = Qt.ItemDataRole.UserRole
 _MOST_ROWS = 200
@@ -26,6 +26,7 @@ class DifferentialPanel(Card):
     def __init__(self) -> None:
         super().__init__("Differential")
         self.conditions: list[Condition] = []
+        self.title = Line("Differential", "eyebrow")
         self.list = QListWidget()
         self.list.setAccessibleName("Differential")
         self.list.setItemDelegate(_RowPainter(self.list))
@@ -39,10 +40,10 @@ class DifferentialPanel(Card):
         self._pursuable: tuple[Condition, ...] = ()
         self.back = button("Stop pursuing", "link", "Go back to the model's own question")
         self.back.clicked.connect(lambda: self.pursue.emit(None))
-        self.hold(column(row((Line("Differential", "eyebrow"), 1), self.back), (self.list, 1), spacing=3))
+        self.hold(column(row((self.title, 1), self.back), (self.list, 1), spacing=3))
 
     def _choose(self, index: QModelIndex) -> None:
-        if not self.stale and self.conditions[index.row()] in self._pursuable:
+        if not self.stale and self._pursuable and self.conditions[index.row()] in self._pursuable:
             self.pursue.emit(self.conditions[index.row()])
 
     def show_verdict(self, verdict: Verdict | None) -> None:
@@ -50,6 +51,22 @@ class DifferentialPanel(Card):
         self.back.setVisible(bool(verdict and verdict.case.setup.before_pursuit))
         if verdict is None:
             return
+        self.title.say("Expected utility" if verdict.expected_utilities else "Differential")
+        if verdict.expected_utilities:
+            self._show_utilities(verdict)
+        else:
+            self._show_conditions(verdict)
+
+    def _show_utilities(self, verdict: Verdict) -> None:
+        """Utilities can be negative and have no natural scale, so they get no bars."""
+        self.conditions, self._pursuable = [], ()
+        for action, utility in sorted(verdict.expected_utilities.items(), key=lambda pair: -pair[1]):
+            name, figure = action_label(verdict.case.setup, action), amount(utility)
+            item = QListWidgetItem(f"{name} {figure}", self.list)
+            item.setToolTip(tooltip(item.text()))
+            item.setData(_ROW, (name, 0, None, figure, action == verdict.decision))
+
+    def _show_conditions(self, verdict: Verdict) -> None:
         setup, probabilities = verdict.case.setup, verdict.probabilities
         self._pursuable = setup.conditions if len(setup.conditions) > 1 else ()
         if len(probabilities) == 1:  # with no rivals named, the target's other states are the differential
@@ -79,8 +96,10 @@ class _RowPainter(QStyledItemDelegate):
     ) -> None:
         name, longest, probability, chance, in_focus = index.data(_ROW)
         colours, area = current_colours(), QRectF(option.rect)
-        figures = option.fontMetrics.horizontalAdvance(">99.9%") + 8
+        figures = option.fontMetrics.horizontalAdvance(chance if probability is None else ">99.9%") + 8
         names = min((area.width() - figures) * 0.8, longest + 14)
+        if probability is None:
+            names = area.width() - figures
         painter.save()
         if option.state & (QStyle.StateFlag.State_HasFocus | QStyle.StateFlag.State_MouseOver):
             painter.fillRect(area, QColor(colours.tint))
@@ -91,8 +110,7 @@ class _RowPainter(QStyledItemDelegate):
         painter.drawText(
             area.adjusted(0, 0, -2, 0), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, chance
         )
-        length = (area.width() - figures - names) * probability
-        paint_bar(
-            painter, QRectF(area.left() + names, area.center().y() - 4, max(length, 1.5), 8), colours.accent
-        )
+        if probability is not None:
+            length = max((area.width() - figures - names) * probability, 1.5)
+            paint_bar(painter, QRectF(area.left() + names, area.center().y() - 4, length, 8), colours.accent)
         painter.restore()

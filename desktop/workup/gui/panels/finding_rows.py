@@ -79,12 +79,14 @@ def rows_for(case: Case, query: str, opened: set[str]) -> list[Row]:
                 )
             else:
                 groups.setdefault(test.group, []).append(row)
-    for variable in network:
+    decisions: list[Row] = []
+    for variable in network.visible:
         name = variable.name
-        if name not in setup.tests_by_name and name not in case.findings_by_name and wanted(name):
-            groups.setdefault(_NOT_TESTS, []).append(
-                Row(Kind.UNKNOWN, variable.label, name, "choose ▾", True)
-            )
+        if name in setup.tests_by_name or name in case.findings_by_name or name in setup.unobservable:
+            continue
+        if wanted(name):
+            row = Row(Kind.UNKNOWN, variable.label, name, "choose ▾", indented=not variable.decision)
+            (decisions if variable.decision else groups.setdefault(_NOT_TESTS, [])).append(row)
     unknown = groups.pop("")
     for group, members in groups.items():
         is_open = bool(query) or group in opened
@@ -94,6 +96,8 @@ def rows_for(case: Case, query: str, opened: set[str]) -> list[Row]:
     rows = [Row(Kind.HEADING, heading), *known] if known or not query else []
     if not query and not known:
         rows.append(Row(Kind.HINT, "None yet. Click a result to enter it."))
+    if decisions:
+        rows += [Row(Kind.HEADING, "Earlier decisions"), *decisions]
     if awaited:
         rows += [Row(Kind.HEADING, "Awaiting results"), *awaited]
     if unknown:

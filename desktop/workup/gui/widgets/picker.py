@@ -31,8 +31,10 @@ class Picker(QWidget):
         self.none.clicked.connect(lambda: self._tick_shown(Qt.CheckState.Unchecked))
         lay_out(self, column(self.search, (self.tree, 1), row(self._counter, None, self.all, self.none)))
 
-    def offer(self, tests: Iterable[tuple[str, str, str]], ticked: Collection[str]) -> None:
-        """`tests` are (name, label, group)."""
+    def offer(
+        self, tests: Iterable[tuple[str, str, str]], ticked: Collection[str], folded: bool = False
+    ) -> None:
+        """`tests` are (name, label, group). If `folded`, only groups with a tick start open."""
         self.tree.blockSignals(True)
         self.tree.clear()
         self.items = {}
@@ -41,9 +43,11 @@ class Picker(QWidget):
             if group not in groups:
                 groups[group] = heading = QTreeWidgetItem(self.tree, [group])
                 heading.setFlags(heading.flags() | Qt.ItemFlag.ItemIsAutoTristate)
-                heading.setExpanded(True)
+                heading.setExpanded(not folded)
             self.items[name] = item = QTreeWidgetItem(groups[group], [text])
             item.setCheckState(0, Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
+            if name in ticked:
+                groups[group].setExpanded(True)
         self.tree.setRootIsDecorated(len(groups) > 1)
         self.tree.blockSignals(False)
         self._filter()
@@ -53,8 +57,16 @@ class Picker(QWidget):
         return [name for name, item in self.items.items() if item.checkState(0) == Qt.CheckState.Checked]
 
     def _filter(self) -> None:
+        query = self.search.text()
+        headings: dict[QTreeWidgetItem, bool] = {}
         for name, item in self.items.items():
-            item.setHidden(not matches(self.search.text(), name, item.text(0)))
+            heading = item.parent()
+            item.setHidden(not matches(query, name, item.text(0), heading.text(0) if heading else ""))
+            if heading:
+                headings[heading] = headings.get(heading, True) and item.isHidden()
+        for heading, hidden in headings.items():
+            heading.setHidden(hidden)
+            heading.setExpanded(heading.isExpanded() or bool(query and not hidden))
 
     def _tick_shown(self, state: Qt.CheckState) -> None:
         self.tree.blockSignals(True)

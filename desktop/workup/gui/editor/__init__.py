@@ -1,0 +1,1 @@
+"""The setup editor. Each page fills in its part of a `SetupSpec`."""

@@ -1,0 +1,219 @@
+"""What to decide, and by which rule."""
+
+from itertools import pairwise
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+
+from workup.building.guessing import guess_present_state, guess_target
+from workup.formats.numbers import parse_number, parse_percentage
+from workup.formats.role_specs import default_actions
+from workup.formats.setup_schema import (
+    DecisionSpec,
+    LossSpec,
+    MostProbableSpec,
+    SetupSpec,
+    ThresholdSpec,
+    UtilitySpec,
+)
+from workup.gui.dialogs.in_place import typed
+from workup.gui.editor.grid import Cell, Fixed, Grid, read
+from workup.gui.editor.state_picker import StatePicker
+from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.picker import Picker
+from workup.gui.widgets.text import button, label
+from workup.model.errors import InvalidSetup
+from workup.model.network import Network, Variable
+
+_MOST_FIRST_ACTIONS = 12
+RULES = {
+    "threshold": "Act when a probability reaches a threshold",
+    "state": "Name the most probable state of one variable",
+    "faults": "Name the most probable of several faults",
+    "loss": "Take the action of least expected loss",
+    "utility": "Take the action of highest expected utility",
+}
+
+
+class DecisionPage(QWidget):
+    changed = Signal()
+
+    def __init__(self, network: Network, decision: DecisionSpec) -> None:
+        super().__init__()
+        self._network = network
+        chance = [variable for variable in network.visible if not variable.decision]
+        self.rule, self.target, self.node, self.floor = QComboBox(), QComboBox(), QComboBox(), QLineEdit()
+        for key, text in RULES.items():
+            if key != "utility" or network.utilities:
+                self.rule.addItem(text, key)
+        for variable in network.visible:
+            (self.node if variable.decision else self.target).addItem(variable.label, variable.name)
+        self.floor.setPlaceholderText("Optional: below this, none is named")
+        self.states, self.zones, self.losses = Picker("states"), Grid("Thresholds"), Grid("Losses")
+        faults = decision.faults if isinstance(decision, MostProbableSpec) else None
+        self.faults = StatePicker(chance, faults or {})
+        self._lay_out()
+        self._load(decision)
+        self.target.currentIndexChanged.connect(self._change_target)
+        self.rule.currentIndexChanged.connect(self._show_rule)
+        for signal in (self.node.currentIndexChanged, self.floor.textEdited):
+            signal.connect(self.changed)
+        for part in (self.states, self.zones, self.losses, self.faults):
+            part.changed.connect(self.changed)
+        self._show_rule()
+
+    def _lay_out(self) -> None:
+        self._form = QFormLayout()
+        for text, field in (
+            ("How to decide", self.rule),
+            ("What to diagnose", self.target),
+            ("Which decision", self.node),
+            ("Floor (%)", self.floor),
+        ):
+            field.setAccessibleName(text)
+            self._form.addRow(text, field)
+        self.more_zones, self.fewer_zones = button("Add a threshold", "link"), button("Remove one", "link")
+        self.more_actions, self.fewer_actions = (
+            button("Add an action", "link"),
+            button("Remove the last", "link"),
+        )
+        self.more_zones.clicked.connect(lambda: self._resize_zones(1))
+        self.fewer_zones.clicked.connect(lambda: self._resize_zones(-1))
+        self.more_actions.clicked.connect(lambda: self._resize_losses(1))
+        self.fewer_actions.clicked.connect(lambda: self._resize_losses(-1))
+        states = column(label("States that count as having it", "eyebrow"), self.states)
+        zones = column(label("Zones", "eyebrow"), self.zones, row(self.more_zones, self.fewer_zones, None))
+        losses = label("The loss of each action in each true state", "eyebrow"), self.losses
+        self._parts = {key: QWidget() for key in RULES}
+        lay_out(self._parts["threshold"], row((states, 2), (zones, 3), spacing=16))
+        lay_out(self._parts["faults"], column(label("Tick the faulty states", "eyebrow"), self.faults))
+        lay_out(self._parts["loss"], column(*losses, row(self.more_actions, self.fewer_actions, None)))
+        lay_out(self, column(self._form, *((part, 1) for part in self._parts.values())), ends=8)
+
+    def _load(self, decision: DecisionSpec) -> None:
+        target = getattr(decision, "target", None) or guess_target(self._network)
+        self.target.setCurrentIndex(self.target.findData(target))
+        self._fill_zones(["50"], default_actions(1))
+        self._change_target()
+        match decision:
+            case ThresholdSpec(_, states, thresholds, actions):
+                kind = "threshold"
+                self._offer_states(states)
+                self._fill_zones([typed(100 * threshold) for threshold in thresholds], actions)
+            case MostProbableSpec(_, faults, floor):
+                kind = "faults" if faults else "state"
+                self.floor.setText(typed(floor and 100 * floor))
+            case LossSpec(_, loss):
+                kind, states = "loss", self._variable.states
+                self._fill_losses(
+                    [[action, *(typed(own[s]) for s in states)] for action, own in loss.items()]
+                )
+            case UtilitySpec(node):
+                kind = "utility"
+                self.node.setCurrentIndex(self.node.findData(node))
+        self.rule.setCurrentIndex(self.rule.findData(kind))
+
+    def fill_in(self, spec: SetupSpec) -> None:
+        target = self._variable
+        match self.rule.currentData():
+            case "threshold":
+                spec.decision = self._threshold_spec(target)
+            case "state":
+                spec.decision = MostProbableSpec(target=target.name)
+            case "faults":
+                if not (faults := self.faults.states()):
+                    raise InvalidSetup("Tick the faulty states of at least one variable.")
+                floor = (
+                    read(parse_percentage, self.floor.text(), "Floor") if self.floor.text().strip() else None
+                )
+                spec.decision = MostProbableSpec(faults=faults, floor=floor)
+            case "loss":
+                spec.decision = self._loss_spec(target)
+            case _:
+                spec.decision = UtilitySpec(self.node.currentData() or "")
+
+    def _threshold_spec(self, target: Variable) -> ThresholdSpec:
+        zones, states = self.zones, tuple(self.states.ticked())
+        if len(states) in (0, len(target.states)):
+            raise InvalidSetup(f"Tick at least one state of {target.label}, and leave at least one out.")
+        thresholds = tuple(
+            read(parse_percentage, zones.text(i, 0), "Threshold") for i in range(1, zones.rowCount())
+        )
+        if not all(low < high for low, high in pairwise((0, *thresholds, 1))):
+            raise InvalidSetup("A threshold lies between 0% and 100%, and above the one before it.")
+        return ThresholdSpec(target.name, states, thresholds, _actions(zones, 1))
+
+    def _loss_spec(self, target: Variable) -> LossSpec:
+        loss = {
+            action: {
+                state: read(
+                    parse_number, self.losses.text(i, j), f"The loss of {action} if {target.label_of(state)}"
+                )
+                for j, state in enumerate(target.states, start=1)
+            }
+            for i, action in enumerate(_actions(self.losses, 0))
+        }
+        return LossSpec(target.name, loss)
+
+    @property
+    def _variable(self) -> Variable:
+        return self._network[self.target.currentData()]
+
+    def _show_rule(self) -> None:
+        kind = self.rule.currentData()
+        for key, part in self._parts.items():
+            part.setVisible(key == kind)
+        self._form.setRowVisible(self.target, kind in ("threshold", "state", "loss"))
+        self._form.setRowVisible(self.node, kind == "utility")
+        self._form.setRowVisible(self.floor, kind == "faults")
+        self.changed.emit()
+
+    def _change_target(self) -> None:
+        target = self._variable
+        labels = target.state_labels[:_MOST_FIRST_ACTIONS]
+        self._fill_losses(
+            [
+                [f"Act as if {text}", *(str(int(i != j)) for j in range(len(target.states)))]
+                for i, text in enumerate(labels)
+            ]
+        )
+        self._offer_states((guess_present_state(target),))
+
+    def _offer_states(self, ticked: tuple[str, ...]) -> None:
+        target = self._variable
+        self.states.offer(((state, target.label_of(state), "") for state in target.states), ticked)
+
+    def _fill_zones(self, thresholds: list[str], actions: tuple[str, ...]) -> None:
+        rows = list(zip([Fixed("0"), *thresholds], actions, strict=True))
+        self.zones.fill(["From (%)", "Action"], rows, stretch=1)
+        self.fewer_zones.setEnabled(len(thresholds) > 1)
+
+    def _resize_zones(self, by: int) -> None:
+        """The lowest and the highest action keep their names."""
+        count = self.zones.rowCount()
+        thresholds = [self.zones.text(i, 0) for i in range(1, count)]
+        first, *middle, last = (self.zones.text(i, 1) for i in range(count))
+        wanted = count - 1 + by
+        middle = [*middle, *default_actions(wanted)[1 + len(middle) : -1]][: wanted - 1]
+        self._fill_zones([*thresholds, ""][:wanted], (first, *middle, last))
+        self.changed.emit()
+
+    def _fill_losses(self, rows: list[list[Cell]]) -> None:
+        self.losses.fill(["Action", *self._variable.state_labels], rows, stretch=None)
+        self.losses.setColumnWidth(0, 200)
+
+    def _resize_losses(self, by: int) -> None:
+        grid = self.losses
+        rows: list[list[Cell]] = [
+            [grid.text(i, j) for j in range(grid.columnCount())] for i in range(grid.rowCount())
+        ]
+        rows.append([f"Action {len(rows) + 1}", *[""] * (grid.columnCount() - 1)])
+        self._fill_losses(rows[: max(grid.rowCount() + by, 1)])
+        self.changed.emit()
+
+
+def _actions(grid: Grid, in_column: int) -> tuple[str, ...]:
+    actions = tuple(grid.text(i, in_column) for i in range(grid.rowCount()))
+    if not all(actions) or len(set(actions)) < len(actions):
+        raise InvalidSetup("Give each action a name of its own.")
+    return actions
