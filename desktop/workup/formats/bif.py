@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from workup.formats.bif_blocks import SYNTAX, ProbabilityBlock, Row, VariableBlock, as_one_name, read_blocks
+from workup.formats.bif_roles import read_roles
+from workup.formats.blame import blaming_a_line
 from workup.formats.limits import TableAllowance
 from workup.formats.text import decode
 from workup.formats.tokens import Tokens
 from workup.model.arrays import Floats
-from workup.model.errors import InvalidNetwork, suggestion
+from workup.model.errors import suggestion
 from workup.model.network import Network, Variable, repeated
 
 _COORDINATE = r"\s*([-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d{1,2})?)\s*"
@@ -42,14 +43,12 @@ def read_bif(content: bytes) -> Network:
     for name, declaration in declared.items():
         if name not in variables:
             raise tokens.error(f"{name} has no probability block.", declaration.start)
-    try:
+    remarks: list[str] = []
+    roles = read_roles(blocks.variables, remarks)
+    with blaming_a_line(tokens, variables, starts):
         # "unknown" is what bnlearn and pgmpy write for a network without a name.
-        return Network(
-            (variables[name] for name in declared), blocks.name if blocks.name != "unknown" else ""
-        )
-    except InvalidNetwork:
-        _blame_one_table(tokens, variables, starts)
-        raise
+        title = blocks.name if blocks.name != "unknown" else ""
+        return Network((variables[name] for name in declared), title, roles=roles, remarks=remarks)
 
 
 def _declared(tokens: Tokens, blocks: Sequence[VariableBlock]) -> dict[str, VariableBlock]:
@@ -151,16 +150,3 @@ def _refuse_function(tokens: Tokens, block: ProbabilityBlock, child: VariableBlo
 def _position(properties: Sequence[str]) -> tuple[float, float] | None:
     match = next(filter(None, map(_POSITION.match, properties)), None)
     return (float(match[1]), float(match[2])) if match else None
-
-
-def _blame_one_table(tokens: Tokens, variables: Mapping[str, Variable], starts: Mapping[str, int]) -> None:
-    """The model checks tables but knows no lines. Give it each table alone, to learn which one it refuses."""
-
-    def as_root(variable: Variable) -> Variable:
-        return replace(variable, parents=(), table=np.full(len(variable.states), 1 / len(variable.states)))
-
-    for name, variable in variables.items():
-        try:
-            Network([variable, *(as_root(variables[parent]) for parent in variable.parents)])
-        except InvalidNetwork as error:
-            raise tokens.error(str(error), starts[name]) from None

@@ -21,6 +21,12 @@ TABLE_ENTRIES = 20_000_000
 PARENTS = 48
 """One-state parents add axes but no entries, and numpy's einsum stops at 52 axes."""
 
+BRACKET_DEPTH = 100
+"""For lists and blocks in NET and DNE. A table nests one list per parent."""
+
+UNLISTED_STATES = 100_000
+"""For all states that a file only counts, as UAI does: a few bytes can ask for any number of names."""
+
 
 class TableAllowance:
     """Counts one network's table entries from their shapes."""

@@ -6,14 +6,25 @@ from pathlib import Path
 
 from workup.formats import limits
 from workup.formats.bif import read_bif
+from workup.formats.dne import read_dne
 from workup.formats.files import naming_file, read_bytes, unpacked
+from workup.formats.net import read_net
 from workup.formats.network_json import read_network_json
+from workup.formats.uai import read_uai
 from workup.model.errors import InvalidNetwork
 from workup.model.network import Network
 
 PGMPY_PREFIX = "pgmpy:"
 
-READERS: Mapping[str, Callable[[bytes], Network]] = {".bif": read_bif, ".json": read_network_json}
+READERS: Mapping[str, Callable[[bytes], Network]] = {
+    ".bif": read_bif,
+    ".net": read_net,
+    ".oobn": read_net,
+    ".dne": read_dne,
+    ".dnet": read_dne,
+    ".uai": read_uai,
+    ".json": read_network_json,
+}
 """Readers take bytes, because an XML file declares its own encoding."""
 
 EXTENSIONS = tuple(extension + packing for extension in READERS for packing in ("", ".gz"))

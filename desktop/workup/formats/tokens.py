@@ -1,11 +1,12 @@
 """The tokenizer for network formats that are written with braces."""
 
 import re
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from workup.model.errors import InvalidNetwork
 
-_NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?")
+NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?")
 _ESCAPE = re.compile(r'\\(["\\])')
 _SHOWN_LENGTH = 40
 
@@ -29,12 +30,31 @@ class Token(NamedTuple):
         return self.text.lower() if self.kind == "word" else ""
 
 
+def _unescape_quotes(text: str) -> str:
+    return _ESCAPE.sub(r"\1", text)
+
+
+def shown(text: str) -> str:
+    """A piece of a file, made fit for a message."""
+    text = text if len(text) <= _SHOWN_LENGTH else f"{text[:_SHOWN_LENGTH]}…"
+    return text if text.isprintable() else ascii(text)[1:-1]
+
+
 class Syntax:
     """`marks` are the characters that stand alone. A word is any run of others, such as `>=7.5/h`."""
 
-    def __init__(self, marks: str, line_comment: str, block_comments: bool) -> None:
+    def __init__(
+        self,
+        marks: str,
+        line_comment: str,
+        block_comments: bool,
+        unescape: Callable[[str], str] = _unescape_quotes,
+    ) -> None:
+        self.unescape = unescape
         opener = re.escape(line_comment) + (r"|/\*" if block_comments else "")
         comment = rf"{re.escape(line_comment)}[^\n]*+" + (r"|/\*.*?\*/" if block_comments else "")
+        stops = re.escape(marks.replace(",", ""))
+        self.plain = re.compile(rf'(?:[-+.\w\s]++|(?!{opener})[^"{stops}])*+')
         marks = re.escape(marks)
         self.pattern = re.compile(
             rf"(?:\s++|{comment})*+"
@@ -49,18 +69,18 @@ class Tokens:
 
     def __init__(self, text: str, syntax: Syntax) -> None:
         self._text = text
-        self._pattern = syntax.pattern
+        self._syntax = syntax
         self._position = 0
 
     def take(self) -> Token:
-        match = self._pattern.match(self._text, self._position)
+        match = self._syntax.pattern.match(self._text, self._position)
         assert match is not None, "every character starts a token"
         self._position = match.end()
         match match.lastgroup:
             case "word" | "mark" | "end" as kind:
                 return Token(kind, match[kind], match.start(kind))
             case "string":
-                return Token("string", _ESCAPE.sub(r"\1", match["string"]), match.start("string"))
+                return Token("string", self._syntax.unescape(match["string"]), match.start("string"))
         opened = "quotation" if match["unclosed"] == '"' else "comment"
         raise self.error(f"The {opened} that starts here is never closed.", match.start("unclosed"))
 
@@ -88,15 +108,18 @@ class Tokens:
             self._position = match.end()
         return match
 
+    def plain_words(self) -> list[str]:
+        """Takes the words and commas up to the next other token or comment, all in one step."""
+        run = self.scan(self._syntax.plain)
+        return run[0].replace(",", " , ").split() if run else []
+
     def number(self, token: Token, expected: str = "a number") -> float:
-        if token.kind != "word" or not _NUMBER.fullmatch(token.text):
+        if token.kind != "word" or not NUMBER.fullmatch(token.text):
             raise self.unexpected(token, expected)
         return float(token.text)
 
     def unexpected(self, token: Token, expected: str) -> InvalidNetwork:
-        shown = token.text if len(token.text) <= _SHOWN_LENGTH else f"{token.text[:_SHOWN_LENGTH]}…"
-        shown = shown if shown.isprintable() else ascii(shown)[1:-1]
-        found = "the file ends" if token.kind == "end" else f"found “{shown}”"
+        found = "the file ends" if token.kind == "end" else f"found “{shown(token.text)}”"
         return self.error(f"Expected {expected}, but {found}.", token.start)
 
     def error(self, cause: str, start: int) -> InvalidNetwork:

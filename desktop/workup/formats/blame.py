@@ -1,0 +1,31 @@
+"""The model checks tables but knows no lines. This finds the line for what it refuses."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from workup.formats.tokens import Tokens
+from workup.model.errors import InvalidNetwork
+from workup.model.network import Network, Variable
+
+
+@contextmanager
+def blaming_a_line(
+    tokens: Tokens, variables: Mapping[str, Variable], starts: Mapping[str, int]
+) -> Iterator[None]:
+    """If the network made inside is refused, gives the model each table alone to learn which is at fault."""
+    try:
+        yield
+    except InvalidNetwork:
+        for name, variable in variables.items():
+            try:
+                Network([replace(variable, known=()), *(_as_root(variables[p]) for p in variable.parents)])
+            except InvalidNetwork as error:
+                raise tokens.error(str(error), starts[name]) from None
+        raise
+
+
+def _as_root(variable: Variable) -> Variable:
+    return Variable(variable.name, variable.states, (), np.ones(len(variable.states)) / len(variable.states))

@@ -1,0 +1,148 @@
+"""What the NET and DNE readers share once the blocks are read: states, parents and the finished network."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from workup.formats.blame import blaming_a_line
+from workup.formats.brace_blocks import Block
+from workup.formats.limits import TableAllowance
+from workup.formats.tokens import NUMBER, Tokens, shown
+from workup.model.arrays import Floats
+from workup.model.errors import suggestion
+from workup.model.network import Network, Utility, Variable, decision_node, repeated
+from workup.model.ranges import Range
+from workup.model.roles import Roles
+
+Kind = Literal["chance", "decision", "utility"]
+
+_INFINITIES = ("infinity", "+infinity", "-infinity", "inf", "-inf")
+
+
+@dataclass
+class Node:
+    """As declared, before its parents and table are known."""
+
+    name: str
+    kind: Kind
+    block: Block
+    label: str = ""
+    comment: str = ""
+    position: tuple[float, float] | None = None
+    unit: str = ""
+    states: tuple[str, ...] = ()
+    state_labels: tuple[str, ...] = ()
+    ranges: tuple[Range, ...] = ()
+
+
+class Assembly:
+    """Collects one network: `declare` every node, `add` each with its table, then `finish`."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.nodes: dict[str, Node] = {}
+        self.remarks: list[str] = []
+        self._tokens = tokens
+        self._allowance = TableAllowance()
+        self._variables: dict[str, Variable] = {}
+        self._utilities: list[Utility] = []
+        self._starts: dict[str, int] = {}
+
+    def declare(self, node: Node) -> None:
+        if node.name in self.nodes:
+            raise node.block.error(f"The node {node.name} is defined twice.")
+        if node.kind != "utility" and not node.states:
+            raise node.block.error(f"{node.name} has no states.")
+        if (twice := repeated(node.states)) is not None:
+            raise node.block.error(f"{node.name} lists the state “{twice}” twice.")
+        self.nodes[node.name] = node
+
+    def find(self, name: str, block: Block) -> Node:
+        if name not in self.nodes:
+            raise block.error(f"No node “{shown(name)}” is defined.{suggestion(name, self.nodes)}", "parents")
+        return self.nodes[name]
+
+    def claim(self, node: Node, parents: Sequence[str], block: Block) -> tuple[int, ...]:
+        """Checks the parents, and gives the shape of the node's table if that is within the limits."""
+        if (twice := repeated([node.name, *parents])) is not None:
+            raise block.error(f"{node.name} and its parents name {twice} twice.", "parents")
+        for parent in parents:
+            if self.find(parent, block).kind == "utility":
+                raise block.error(
+                    f"{node.name} has the utility {parent} as a parent, which is not supported."
+                )
+        if node.kind == "decision":
+            return ()
+        sizes = tuple(len(self.nodes[parent].states) for parent in parents)
+        self._allowance.claim(node.name, (*sizes, len(node.states) or 1))
+        return sizes if node.kind == "utility" else (*sizes, len(node.states))
+
+    def add(self, node: Node, parents: Sequence[str], table: Floats | None, block: Block) -> None:
+        """Only a decision has no table."""
+        self._starts[node.name] = block.start
+        if table is None:
+            variable = decision_node(node.name, node.states, tuple(parents))
+        elif node.kind == "utility":
+            if not np.isfinite(table).all():
+                raise block.error(f"The table of {node.name} holds an entry that is not a finite number.")
+            self._utilities.append(Utility(node.name, tuple(parents), table, node.label, node.position))
+            return
+        else:
+            variable = Variable(node.name, node.states, tuple(parents), table)
+        self._variables[node.name] = replace(
+            variable,
+            label=node.label,
+            short_label="",
+            state_labels=node.state_labels,
+            comment=node.comment,
+            position=node.position,
+            unit=node.unit,
+            ranges=node.ranges,
+        )
+
+    def has(self, name: str) -> bool:
+        return name in self._starts
+
+    def remark(self, sentence: str, names: Iterable[str]) -> None:
+        """One sentence for all the nodes that it concerns, if there are any."""
+        if listed := list(names):
+            more = f" and {len(listed) - 5} more" if len(listed) > 6 else ""
+            self.remarks.append(f"{sentence}: {', '.join(listed[:5] if more else listed)}{more}.")
+
+    def finish(self, title: str, roles: Roles | None = None) -> Network:
+        variables = (self._variables[name] for name in self.nodes if name in self._variables)
+        with blaming_a_line(self._tokens, self._variables, self._starts):
+            return Network(variables, title, self._utilities, roles, self.remarks)
+
+
+def state_names(block: Block, name: str, *sources: Sequence[str]) -> tuple[str, ...]:
+    """Each state is named by the first source that has a name for it, or else by its index."""
+    given = [source for source in sources if source]
+    if len(counts := {len(source) for source in given}) > 1:
+        raise block.error(
+            f"{name} gives its states in ways that disagree: {min(counts)} or {max(counts)} of them."
+        )
+    return tuple(next(filter(None, names), str(i)) for i, names in enumerate(zip(*given, strict=True)))
+
+
+def intervals(block: Block, key: str, name: str) -> tuple[list[str], tuple[Range, ...]]:
+    """The names and ranges of the states between these boundaries, which may rise or fall."""
+    words = block.items(key)
+    if len(words) < 2 or not all(NUMBER.fullmatch(word) or word.lower() in _INFINITIES for word in words):
+        raise block.error(f"“{key}” of {name} needs two numbers or more, as the ends of its intervals.", key)
+    ends = list(map(float, words))
+    falling = ends[0] > ends[-1]
+    ranges: list[Range] = []
+    for low, high in pairwise(reversed(ends) if falling else ends):
+        # An interval without width stands for that one value, which the next interval then leaves out.
+        one = Range(
+            ranges[-1].high if ranges else low, math.nextafter(high, math.inf) if low == high else high
+        )
+        if not one.low < one.high:
+            raise block.error(f"“{key}” of {name} must rise or fall steadily.", key)
+        ranges.append(one)
+    names = [a if float(a) == float(b) else f"{a} to {b}" for a, b in pairwise(words)]
+    return names, tuple(reversed(ranges) if falling else ranges)
