@@ -1,0 +1,98 @@
+"""How well a learned model does on cases that it has not seen."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from workup.advice.intervals import Estimate, wilson
+from workup.building.features import Feature
+from workup.building.learning import learn, posteriors
+from workup.model.arrays import Floats, Indices
+
+_BANDS = 5
+
+
+@dataclass(frozen=True)
+class Band:
+    """The cases that were given about the same probability, and how often it came true."""
+
+    predicted: float
+    observed: float
+    low: float
+    high: float
+    cases: int
+
+
+@dataclass(frozen=True)
+class Validation:
+    folds: int
+    seed: int
+    diagnoses: tuple[str, ...]
+    """Their labels."""
+    confusion: tuple[tuple[int, ...], ...]
+    """A row for each recorded diagnosis, a column for each that the model named."""
+    brier: float
+    """Of the condition's probability (0 to 1) for two diagnoses; summed over all (0 to 2) for more."""
+    calibration: tuple[Band, ...]
+    """Of the condition's probability for two diagnoses; of the most probable one's for more."""
+
+    @property
+    def cases(self) -> int:
+        return sum(map(sum, self.confusion))
+
+    @property
+    def accuracy(self) -> Estimate:
+        right = int(np.trace(self.confusion))
+        return Estimate(right / self.cases, *wilson(right, self.cases), exact=False)
+
+    @property
+    def baseline(self) -> float:
+        """The accuracy of always naming the commonest diagnosis."""
+        return max(map(sum, self.confusion)) / self.cases
+
+    def to_dict(self) -> dict[str, Any]:
+        accuracy = self.accuracy
+        figures = {"accuracy": accuracy.value, "accuracy_low": accuracy.low, "accuracy_high": accuracy.high}
+        return figures | {"baseline": self.baseline, "cases": self.cases} | asdict(self)
+
+
+def stratified_folds(truth: Indices, folds: int, seed: int) -> Indices:
+    """Each case's fold. Every diagnosis is shuffled, then dealt out like cards."""
+    order = np.lexsort((np.random.default_rng(seed).random(len(truth)), truth))
+    return np.argsort(order) % folds
+
+
+def cross_validated(
+    target: Feature, features: Sequence[Feature], tree: bool, bins: int, fold_of: Indices
+) -> Floats:
+    """Each case's posterior, from bins, a tree and tables that were fitted without its fold."""
+    beliefs = np.zeros((len(fold_of), len(target.states)))
+    for fold in np.unique(fold_of):
+        training, held_out = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+        binned = [feature.binned(bins, training) for feature in features]
+        beliefs[held_out] = posteriors(learn(target, binned, training, tree), target, binned, held_out)
+    return beliefs
+
+
+def scored(
+    beliefs: Floats, truth: Indices, labels: tuple[str, ...], present: int | None, folds: int, seed: int
+) -> Validation:
+    """`present` is the place of the condition, where there are two diagnoses."""
+    named = beliefs.argmax(axis=1)
+    if present is None:
+        chances, came_true = beliefs.max(axis=1), named == truth
+        brier = ((beliefs - np.eye(len(labels))[truth]) ** 2).sum(axis=1).mean()
+    else:
+        chances, came_true = beliefs[:, present], truth == present
+        brier = ((chances - came_true) ** 2).mean()
+    confusion = np.zeros((len(labels), len(labels)), dtype=int)
+    np.add.at(confusion, (truth, named), 1)
+    band_of = np.minimum(chances * _BANDS, _BANDS - 1).astype(int)
+    bands = []
+    for band in np.unique(band_of):
+        inside = band_of == band
+        hits, count = int(came_true[inside].sum()), int(inside.sum())
+        bands.append(Band(float(chances[inside].mean()), hits / count, *wilson(hits, count), count))
+    return Validation(folds, seed, labels, tuple(map(tuple, confusion.tolist())), float(brier), tuple(bands))

@@ -1,0 +1,54 @@
+"""Sentences about a model that was built from a table."""
+
+from workup.building.recipe import Kind
+from workup.building.validation import Validation
+from workup.model.setup import Setup
+from workup.wording.names import condition_label
+from workup.wording.numbers import amount, percent, score
+
+KIND_TITLES = {Kind.ACCURACIES: "Test accuracies", Kind.HYPOTHESES: "Hypotheses", Kind.CASES: "Past cases"}
+
+
+def accuracy_headline(validation: Validation) -> str:
+    right = round(validation.accuracy.value * validation.cases)
+    return f"Right in {right:,} of {validation.cases:,} unseen cases"
+
+
+def accuracy_caption(validation: Validation) -> str:
+    accuracy = validation.accuracy
+    value, low, high = (percent(one, decimals=1) for one in (accuracy.value, accuracy.low, accuracy.high))
+    return (
+        f"Accuracy {value} (95% interval {low} to {high}) by {validation.folds}-fold cross-validation, "
+        "with all recorded findings. "
+        f"Always naming the commonest diagnosis gets {percent(validation.baseline)}."
+    )
+
+
+def brier_sentence(validation: Validation) -> str:
+    worst = 1 if len(validation.diagnoses) == 2 else 2
+    return f"Brier score {score(validation.brier)}, where 0 is perfect and {worst} is worst."
+
+
+def calibration_subject(setup: Setup) -> str:
+    """What the probabilities in the calibration are of."""
+    return condition_label(setup, setup.weighed[0]) if len(setup.weighed) == 1 else "the diagnosis named"
+
+
+def calibration_rows(validation: Validation) -> list[list[str]]:
+    return [[percent(b.predicted), percent(b.observed), f"{b.cases:,}"] for b in validation.calibration]
+
+
+def confusion_rows(validation: Validation) -> list[list[str]]:
+    rows = zip(validation.diagnoses, validation.confusion, strict=True)
+    return [[name, *(f"{count:,}" for count in counts)] for name, counts in rows]
+
+
+def summary_of_tests(setup: Setup, kind: Kind) -> tuple[list[str], list[list[str]]]:
+    """Headings and rows that show how the table's tests were understood."""
+    tests = [(setup.network[test.name], amount(test.cost)) for test in setup.tests]
+    if kind != Kind.ACCURACIES:
+        return ["Test", "Results", "Cost"], [[v.label, ", ".join(v.state_labels), cost] for v, cost in tests]
+    return ["Test", "Sensitivity", "Specificity", "Cost"], [
+        [v.label, percent(v.table[1, 0], decimals=1), percent(v.table[0, 1], decimals=1), cost]
+        for v, cost in tests
+    ]
