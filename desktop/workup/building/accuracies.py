@@ -3,7 +3,7 @@
 import numpy as np
 
 from workup.building.columns import amount_at, find, listed
-from workup.building.recipe import Built, Recipe, even_odds_rule
+from workup.building.recipe import EVEN_ODDS, Built, Recipe, even_odds_rule
 from workup.formats.tables import InvalidTable, Row, Table, key
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
@@ -80,7 +80,7 @@ def from_accuracies(table: Table, recipe: Recipe) -> Built:
         population=f"Cases in which the prevalence is {100 * prevalence:.6g}%.",
         caveats=(INDEPENDENCE, "Accuracies measured in one setting may not hold in another."),
     )
-    return Built(setup, tuple(f"{text}: {listed(items)}." for text, items in notes.items() if items))
+    return Built(setup, (*(f"{text}: {listed(items)}." for text, items in notes.items() if items), EVEN_ODDS))
 
 
 def _columns(table: Table, patterns: tuple[str, ...]) -> list[int]:

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from workup.building.columns import categories, codes, label_of, names_rows
+from workup.building.columns import NO, YES, categories, codes, label_of, names_rows
 from workup.formats.numbers import UnreadableNumber, parse_number
-from workup.formats.tables import Table, number_in
+from workup.formats.tables import Table, key, number_in
 from workup.model.arrays import Floats, Indices
 from workup.model.ranges import Range
 
@@ -42,7 +42,7 @@ class Feature:
 
 def feature_of(table: Table, column: int) -> Feature | str:
     """The column as a feature, or else the reason why it is none."""
-    heading, cells = table.headings[column], table.cells(column)
+    heading, cells = table.headings[column], _one_word_each(table.cells(column))
     found, filled = categories(cells), sum(map(bool, cells))
     numbers = [number for own in found if (number := number_in(own)) is not None]
     whole = len(numbers) == len(found) and all(number.is_integer() for number in numbers)
@@ -59,6 +59,14 @@ def feature_of(table: Table, column: int) -> Feature | str:
         return "as identifiers or free text, with too many different values"
     places = np.array(codes(cells, found), dtype=float)
     return Feature(heading, label_of(heading), np.where(places < 0, np.nan, places), tuple(found.values()))
+
+
+def _one_word_each(cells: list[str]) -> list[str]:
+    """In a column of nothing but yes and no, "Y" and "true" are not further results."""
+    found = set(categories(cells))
+    if len(found) <= 2 or not found <= YES | NO:
+        return cells
+    return [cell and ("yes" if key(cell) in YES else "no") for cell in cells]
 
 
 def _measurements(table: Table, column: int) -> Floats:

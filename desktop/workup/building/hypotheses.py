@@ -47,6 +47,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     prior, names = find(table, f"{_PRIOR}|probability|weight"), find(table, _NAME)
     if names is None and prior != 0 and (names_rows(table.headings[0]) or _all_differ(table.cells(0))):
         names = 0
+    left_out = set(map(table.column, recipe.leave_out))
     costs = next((row for row in table.rows if key(row.cells[names or 0]) in ("cost", "costs")), None)
     rows = [row for row in table.rows if row is not costs]
     if len(rows) > MOST_HYPOTHESES:
@@ -58,10 +59,10 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     root = table.headings[names] if names is not None and names != target else "Hypothesis"
     while root in (heading for i, heading in enumerate(table.headings) if i != names or i == target):
         root += " (row)"
-    priors, remarks = _priors(table, rows, prior)
+    priors, remarks = _priors(table, rows, None if prior in left_out else prior)
     label = recipe.condition or label_of(table.headings[target])
     variables = [
-        Variable(root, _names(table, rows, None if names == target else names), (), priors),
+        Variable(root, _names(table, rows, None if names in (target, *left_out) else names), (), priors),
         Variable(
             table.headings[target],
             tuple(classes.values()),
@@ -71,7 +72,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
             state_labels=diagnosis_labels(label, classes.values()),
         ),
     ]
-    skipped = {names, target, prior, *map(table.column, recipe.leave_out)}
+    skipped = {names, target, prior, *left_out}
     allowance = TableAllowance()
     tests, constant, open_ended = [], [], []
     for column, heading in enumerate(table.headings):

@@ -10,7 +10,7 @@ import numpy as np
 from workup.building.columns import NO, YES, codes, diagnoses_in, diagnosis_labels, find, label_of, listed
 from workup.building.features import Feature, feature_of
 from workup.building.learning import learn
-from workup.building.recipe import Built, Recipe, even_odds_rule
+from workup.building.recipe import EVEN_ODDS, Built, Recipe, even_odds_rule
 from workup.building.validation import cross_validated, scored, stratified_folds
 from workup.formats.tables import InvalidTable, Table, key, number_in
 from workup.model.errors import InvalidSetup, TooLarge
@@ -74,9 +74,9 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
             else "Findings are assumed independent given the diagnosis, so related ones count twice.",
             f"With all their findings, {recipe.folds}-fold cross-validation named the recorded diagnosis in "
             f"{np.trace(validation.confusion):,} of {len(truth):,} cases. Elsewhere it may do worse.",
-            "Every test costs 1 until its cost is set.",
         ),
     )
+    remarks += ["Every test costs 1 until its cost is set.", *[EVEN_ODDS] * (present is not None)]
     return Built(setup, tuple(remarks), validation)
 
 
@@ -134,6 +134,8 @@ def _features(table: Table, skipped: set[int], remarks: list[str]) -> list[Featu
         raise InvalidTable(" ".join(["No column is left to learn from.", *remarks]))
     if measured := [feature.label for feature in features if not feature.states]:
         remarks.append(f"Cut into ranges of about equal numbers of cases: {listed(measured)}.")
+    if mixed := [f.label for f in features if len({number_in(state) is None for state in f.states}) == 2]:
+        remarks.append(f"Check these, in which numbers and words are all taken as results: {listed(mixed)}.")
     if missing := sum(int(np.isnan(feature.values).sum()) for feature in features):
         remarks.append(f"Missing values ({missing:,}) count as not tested, never as negative.")
     return features

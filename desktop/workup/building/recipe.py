@@ -11,6 +11,8 @@ from workup.model.errors import InvalidSetup
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 
+EVEN_ODDS = "The threshold starts at 50%, as if both mistakes were equally bad. Set it to suit the decision."
+
 
 class Kind(StrEnum):
     ACCURACIES = "accuracies"

@@ -1,5 +1,6 @@
 """`workup batch`."""
 
+import io
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
@@ -53,4 +54,6 @@ def run(options: Namespace) -> None:
     if options.output:
         print(f"Wrote {options.output}: {counted(len(results), 'row')}, {len(problems):,} with a problem.")
     else:
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8")  # a file must not lose what the console could not show
         sys.stdout.write(batch.csv(results))

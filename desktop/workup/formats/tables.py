@@ -21,6 +21,7 @@ COLUMNS = 1_000
 
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 """Not "none" or "-", which are results."""
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?|```", re.I)
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _DECIMALS = re.compile(r"[+-]?\d+([.,])\d+ ?%?")
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3} ?%?")
@@ -88,8 +89,8 @@ def key(text: str) -> str:
     """Equal for two ways to write one thing: `Chest_pain` and `chest pain`, `1.0` and `1`."""
     if (number := number_in(text)) is not None:
         return f"{number + 0.0:.15g}"
-    plain = text.casefold().replace("−", "-").replace("–", "-")
-    return " ".join(re.sub(r"[_()]", " ", plain).split()) or text
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("−", "-").replace("–", "-")
+    return " ".join(re.sub(r"[_()]|\.$", " ", plain).split()) or text
 
 
 def read_table(path: str | Path, sheet: str | None = None) -> Table:
@@ -160,12 +161,14 @@ def _header_index(grid: Grid) -> int:
 
 
 def _footer_index(grid: Grid, header: int) -> int:
-    """Notes below a table stand alone in their rows, after an empty one, and are sentences."""
+    """Totals end a table. So do notes: sentences that stand alone in their rows, after an empty one."""
     end = index = len(grid)
     while index - 1 > header + 1 and len(filled := list(filter(None, grid[index - 1][1]))) == 1:
         index -= 1
         if grid[index][0] > grid[index - 1][0] + 1 and len(filled[0].split()) > 2:
             end = index
+    while end - 1 > header + 1 and _TOTAL.fullmatch(next(filter(None, grid[end - 1][1]))):
+        end -= 1
     return end
 
 

@@ -1,0 +1,176 @@
+"""Advice for every row of a table, with its progress, its bad rows, and saving as CSV."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QProgressBar, QWidget
+
+from workup.formats.tables import Table
+from workup.gui.dialogs.save_as import ask_where
+from workup.gui.dialogs.table_source import TableSource
+from workup.gui.jobs import Job, Worker
+from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.text import Line, button, label, set_tone
+from workup.gui.widgets.text_table import TextTable
+from workup.model.errors import WorkupError
+from workup.model.setup import Setup
+from workup.reports.batch import Batch, RowAdvice
+from workup.wording.advice import decision_lines
+from workup.wording.numbers import counted, estimated_percent, percent
+
+_EXPLANATION = (
+    "One row for each case, and one column for each test, headed with its name. An empty cell is a test "
+    "not yet done. The SDP is the chance that a row's remaining tests would leave its decision unchanged; "
+    "≈, < and > mark estimates."
+)
+_SECONDS_BETWEEN_UPDATES = 0.2
+
+
+class BatchDialog(QDialog):
+    """Show it with `open()`."""
+
+    def __init__(self, parent: QWidget, worker: Worker, setup: Setup) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Assess a table of cases")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._worker, self._setup = worker, setup
+        self._batch: Batch | None = None
+        self._job: Job | None = None
+        self._rows: list[list[str]] = []
+        self.results: list[RowAdvice] = []
+        self.source, self.table = TableSource(worker), TextTable("Advice for each row")
+        self.progress = QProgressBar()
+        self.progress.setAccessibleName("Rows assessed")
+        self.progress.setTextVisible(False)
+        self.status, self.only_bad = label(role="title"), QCheckBox("Show only rows with a problem")
+        self.remarks, self.message = label(role="caption", wrap=True), label(wrap=True)
+        self.stop, self.close_button = button("Stop"), button("Close")
+        self.save = button("Save as CSV…", "primary")
+        heading = Line(f"Assess a table of cases: {setup.title}".removesuffix(": "), "heading")
+        lay_out(
+            self,
+            column(
+                column(heading, label(_EXPLANATION, "muted", wrap=True), spacing=3),
+                self.source,
+                row(self.status, (self.progress, 1), self.stop, None, self.only_bad, spacing=12),
+                (column(self.table, self.remarks, spacing=6), 1),
+                row((self.message, 1), self.close_button, self.save),
+                spacing=12,
+            ),
+            20,
+            16,
+        )
+        self.resize(1080, 620)
+        self.source.cleared.connect(self._clear)
+        self.source.read.connect(self._start)
+        self.source.failed.connect(self._tell)
+        self.only_bad.toggled.connect(self._show)
+        self.stop.clicked.connect(self._stop)
+        self.close_button.clicked.connect(self.reject)
+        self.save.clicked.connect(self._ask_where)
+        self._clear()
+
+    def save_to(self, path: Path) -> None:
+        if self._batch is None:
+            return
+        try:
+            self._batch.save(self.results, path)
+        except WorkupError as error:
+            self._tell(str(error))
+        else:
+            self._tell(f"Saved {counted(len(self.results), 'row')} to {path.name}.", "good")
+
+    def done(self, result: int) -> None:
+        self.source.cancel()
+        self._stop()
+        super().done(result)
+
+    def _clear(self) -> None:
+        self._batch, self.results, self._rows = None, [], []
+        self.only_bad.setChecked(False)
+        self.message.clear()
+        self.remarks.clear()
+        self._stop()
+
+    def _start(self, table: Table) -> None:
+        try:
+            self._batch = batch = Batch(self._setup, table)
+        except WorkupError as error:
+            self._tell(str(error))
+            return
+        self.remarks.setText(" ".join(batch.remarks))
+        self.progress.setRange(0, len(table.rows))
+        self._job = self._worker.submit(
+            lambda: _in_bursts(batch), self._add, lambda error: self._tell(str(error)), self._stop
+        )
+        self._show()
+
+    def _stop(self) -> None:
+        if self._job:
+            self._job.cancel()
+        self._job = None
+        self._show()
+
+    def _add(self, results: list[RowAdvice]) -> None:
+        self.results += results
+        self._rows += map(self._cells, results)
+        self._show()
+
+    def _show(self) -> None:
+        running, batch = self._job is not None, self._batch
+        done, total = len(self.results), len(batch.table.rows) if batch else 0
+        bad = sum(bool(one.problem) for one in self.results)
+        count = f"{done:,} of {counted(total, 'row')}" if running or done < total else counted(total, "row")
+        count = f"Stopped after {count}" if done < total and not running else count
+        self.status.setText(count + (f", {bad:,} with a problem" if bad else "") if batch else "")
+        self.progress.setValue(done)
+        self.progress.setVisible(running)
+        self.stop.setVisible(running)
+        self.only_bad.setVisible(bad > 0)
+        self.save.setEnabled(done > 0 and not running)
+        copied = ["Row", *(batch.table.headings[i] for i in batch.copied)] if batch else ["Row"]
+        place, first = self.table.verticalScrollBar().value(), len(copied)
+        problems = [index for index, one in enumerate(self.results) if one.problem]
+        if self.only_bad.isChecked():
+            rows = [[*self._rows[index][:first], self.results[index].problem] for index in problems]
+            self.table.show_rows([*copied, "Problem"], rows)
+        else:
+            headings = [*copied, "Decision", "Probability", "SDP", "Next test", "Status"]
+            tones = {(index, column): "warning" for index in problems for column in (first, first + 4)}
+            self.table.show_rows(headings, list(self._rows), (first + 1, first + 2), tones)
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.table.verticalScrollBar().setValue(place)
+
+    def _cells(self, one: RowAdvice) -> list[str]:
+        assert self._batch
+        copied = [str(one.row.number), *(one.row.cells[i] for i in self._batch.copied)]
+        if one.sdp is None or one.probability is None:
+            return [*copied, "Not assessed", "", "", "", one.problem]
+        probability = percent(one.probability, decision_lines(self._setup))
+        if one.condition != one.decision:
+            probability = f"{one.condition} {probability}"
+        sdp = estimated_percent(one.sdp.value, one.sdp.exact)
+        return [*copied, one.decision, probability, sdp, one.next_test, one.status]
+
+    def _tell(self, text: str, tone: str = "warning") -> None:
+        self.message.setText(text)
+        set_tone(self.message, tone)
+
+    def _ask_where(self) -> None:
+        if self._batch:
+            name = f"{Path(self._batch.table.name).stem} advice"
+            ask_where(self, "Save as CSV", name, {".csv": "CSV"}, self.save_to)
+
+
+def _in_bursts(batch: Batch) -> Iterator[list[RowAdvice]]:
+    """A signal for each of 100,000 quick rows would flood the window."""
+    waiting: list[RowAdvice] = []
+    due = 0.0
+    for one in batch.advice():
+        waiting.append(one)
+        if time.monotonic() >= due:
+            yield waiting
+            waiting, due = [], time.monotonic() + _SECONDS_BETWEEN_UPDATES
+    yield waiting

@@ -1,0 +1,85 @@
+"""Getting a table from a file or the clipboard, for the dialogs that start from one."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QWidget
+
+from workup.formats.tables import EXTENSIONS, Table, pasted_table, read_table
+from workup.gui.jobs import Job, Worker
+from workup.gui.widgets.layouts import lay_out, row
+from workup.gui.widgets.text import Line, button
+from workup.model.errors import WorkupError
+from workup.wording.numbers import counted
+
+_NOTHING_YET = "CSV, TSV or XLSX, with a heading above each column"
+
+
+class TableSource(QWidget):
+    cleared = Signal()
+    """Another table is being read, and all that was shown for the last is void."""
+    read = Signal(object)
+    failed = Signal(str)
+
+    def __init__(self, worker: Worker) -> None:
+        super().__init__()
+        self._worker = worker
+        self._job: Job | None = None
+        self._path = Path()
+        self.choose, self.paste = button("Choose a file…"), button("Paste from the clipboard")
+        self.paste.setShortcut(QKeySequence.StandardKey.Paste)
+        self.summary = Line(_NOTHING_YET, "muted")
+        self.sheets = QComboBox()
+        self.sheets.setAccessibleName("Sheet")
+        self.sheets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.choose.clicked.connect(self._ask)
+        self.paste.clicked.connect(self._paste)
+        self.sheets.textActivated.connect(lambda sheet: self.open_file(self._path, sheet))
+        lay_out(self, row(self.choose, self.paste, (self.summary, 1), self.sheets, spacing=10))
+        self.sheets.hide()
+
+    def open_file(self, path: Path, sheet: str | None = None) -> None:
+        self._path = path
+        self._start(lambda: read_table(path, sheet), keep_sheets=sheet is not None)
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+
+    def _ask(self) -> None:
+        patterns = " ".join(f"*{extension}" for extension in EXTENSIONS)
+        dialog = QFileDialog(self, "Choose a table", "", f"Tables ({patterns});;All files (*)")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.fileSelected.connect(lambda path: self.open_file(Path(path)))
+        dialog.open()
+
+    def _paste(self) -> None:
+        text = QApplication.clipboard().text()
+        self._start(lambda: pasted_table(text), keep_sheets=False)
+
+    def _start(self, read: Callable[[], Table], keep_sheets: bool) -> None:
+        self.cancel()
+        self.summary.say("Reading…")
+        if not keep_sheets:
+            self.sheets.clear()
+            self.sheets.hide()
+        self.cleared.emit()
+        self._job = self._worker.submit(lambda: [read()], self._show, self._fail)
+
+    def _show(self, table: Table) -> None:
+        size = f"{counted(len(table.rows), 'row')}, {counted(len(table.headings), 'column')}"
+        self.summary.say("", table.name, f" · {size}")
+        self._offer(table.sheets)
+        self.read.emit(table)
+
+    def _fail(self, error: WorkupError) -> None:
+        self.summary.say(_NOTHING_YET)
+        self.failed.emit(str(error))
+
+    def _offer(self, sheets: tuple[str, ...]) -> None:
+        if len(sheets) > 1 and not self.sheets.count():
+            self.sheets.addItems(sheets)
+            self.sheets.show()

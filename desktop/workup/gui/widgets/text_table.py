@@ -1,0 +1,86 @@
+"""A read-only table of plain text, read cell by cell as it scrolls into view."""
+
+from collections.abc import Collection, Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTableView, QWidget
+
+from workup.charts.colours import current_colours
+from workup.gui.widgets.text import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_Role = Qt.ItemDataRole
+_WIDEST = 260
+
+
+class _Texts(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.headings: Sequence[str] = ()
+        self.rows: Sequence[Sequence[str]] = ()
+        self.numeric: Collection[int] = ()
+        self.tones: dict[tuple[int, int], str] = {}
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.headings):
+            return None
+        return self._answer(section, role, self.headings[section])
+
+    def data(self, index: Index, role: int = 0) -> object:
+        if role == _Role.ForegroundRole and (tone := self.tones.get((index.row(), index.column()))):
+            return QColor(getattr(current_colours(), tone))
+        return self._answer(index.column(), role, self.rows[index.row()][index.column()])
+
+    def _answer(self, column: int, role: int, text: str) -> object:
+        if role == _Role.TextAlignmentRole:
+            side = Qt.AlignmentFlag.AlignRight if column in self.numeric else Qt.AlignmentFlag.AlignLeft
+            return side | Qt.AlignmentFlag.AlignVCenter
+        if role == _Role.ToolTipRole:
+            return tooltip(text)
+        return text if role == _Role.DisplayRole else None
+
+
+class TextTable(QTableView):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.texts = _Texts(self)
+        self.setModel(self.texts)
+        self.setAccessibleName(name)
+        self.setProperty("role", "boxed")
+        self.setWordWrap(False)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setStyleSheet("QTableView { padding: 3px; } QTableView::item { padding: 0 3px; }")
+        self.setCornerWidget(QWidget())  # or the style draws an empty box between the scroll bars
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setResizeContentsPrecision(50)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+
+    def show_rows(
+        self,
+        headings: Sequence[str],
+        rows: Sequence[Sequence[str]],
+        numeric: Collection[int] = (),
+        tones: dict[tuple[int, int], str] | None = None,
+    ) -> None:
+        """`tones` names one of the `Colours` for a cell, by its row and column."""
+        texts = self.texts
+        texts.beginResetModel()
+        texts.headings, texts.rows, texts.numeric, texts.tones = headings, rows, numeric, tones or {}
+        texts.endResetModel()
+        self.ensurePolished()
+        self.resizeColumnsToContents()
+        for column in range(len(headings)):
+            self.setColumnWidth(column, min(self.columnWidth(column) + 12, _WIDEST))

@@ -1,0 +1,1 @@
+"""The New model wizard: from a table to a setup."""

@@ -1,0 +1,150 @@
+"""The wizard's frame: its two steps, the work between them, and saving or starting a case."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
+
+from workup.building.from_table import build, save
+from workup.building.recipe import Built, Kind
+from workup.formats.opening import SETUP_EXTENSION
+from workup.gui.dialogs.save_as import ask_where
+from workup.gui.jobs import Job, Worker
+from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.text import button, label, set_tone
+from workup.gui.wizard.choices import Choices
+from workup.gui.wizard.review import Review
+from workup.gui.wizard.table_page import TablePage
+from workup.model.errors import WorkupError
+from workup.model.setup import Setup
+
+_STEPS = ("Step 1 of 2: choose the table", "Step 2 of 2: check the model")
+
+
+class NewModelWizard(QDialog):
+    """Show it with `open()`. `adopt` is given the setup when the user starts a case."""
+
+    def __init__(self, parent: QWidget, worker: Worker, adopt: Callable[[Setup], None]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("New model")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._worker, self._adopt = worker, adopt
+        self._building: Job | None = None
+        self._saving = False
+        self.built: Built | None = None
+        """Only ever the model of the table and choices now shown."""
+        self.table_page, self.choices, self.review = TablePage(worker), Choices(), Review()
+        model_page = QWidget()
+        lay_out(model_page, row(self.choices, (self.review, 1), spacing=18))
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.table_page)
+        self.pages.addWidget(model_page)
+        self.step, self.message = label(role="muted"), label(wrap=True)
+        self.cancel, self.back = button("Cancel"), button("Back")
+        self.save, self.onward = button("Save as a setup…"), button("Next")
+        top = row(label("New model from a table", "heading"), None, self.step)
+        buttons = row((self.message, 1), self.cancel, self.back, self.save, self.onward)
+        lay_out(self, column(top, (self.pages, 1), buttons, spacing=14), 20, 16)
+        self.onward.setDefault(True)
+        self.resize(1080, 640)
+        source = self.table_page.source
+        source.cleared.connect(self._enable)
+        source.cleared.connect(self.message.clear)
+        source.read.connect(self._enable)
+        source.failed.connect(self._tell)
+        self.choices.changed.connect(self._rebuild)
+        self.cancel.clicked.connect(self.reject)
+        self.back.clicked.connect(lambda: self._turn_to(0))
+        self.save.clicked.connect(self._ask_where)
+        self.onward.clicked.connect(self._go_on)
+        self._turn_to(0)
+
+    def save_to(self, path: Path) -> None:
+        built, table = self.built, self.table_page.table
+        if built is None or table is None:
+            return
+        self._saving = True
+        self._enable()
+        self._worker.run(
+            lambda: save(built.setup, table, path),
+            lambda: self._tell(f"Saved {path.name}, and its network beside it.", "good"),
+            lambda error: self._tell(str(error)),
+        ).on_end = self._saved
+
+    def done(self, result: int) -> None:
+        if self._saving:  # or nobody would hear that it failed
+            return
+        self.table_page.source.cancel()
+        self._forget()
+        super().done(result)
+
+    def _saved(self) -> None:
+        self._saving = False
+        self._enable()
+
+    def _go_on(self) -> None:
+        if self.pages.currentIndex() == 0 and self.table_page.table:
+            self.choices.start(self.table_page.table, self.table_page.kind)
+            self.review.say("Building the model…")
+            self._turn_to(1)
+            if self.table_page.kind == Kind.ACCURACIES:
+                self.choices.prevalence.setFocus()  # the one thing that it cannot do without
+        elif built := self.built:
+            self.accept()
+            self._adopt(built.setup)
+
+    def _turn_to(self, page: int) -> None:
+        self.pages.setCurrentIndex(page)
+        self.step.setText(_STEPS[page])
+        self.onward.setText("Start a case" if page else "Next")
+        self.onward.setAccessibleName(self.onward.text())
+        self.back.setVisible(page == 1)
+        self.save.setVisible(page == 1)
+        self._rebuild()
+
+    def _forget(self) -> None:
+        self.built = None
+        if self._building:
+            self._building.cancel()
+
+    def _rebuild(self) -> None:
+        self._forget()
+        self.message.clear()
+        self._enable()
+        table = self.table_page.table
+        if self.pages.currentIndex() == 0 or table is None:
+            return
+        try:
+            recipe = self.choices.recipe()
+        except WorkupError as error:
+            self._refuse(error)
+            return
+        self.review.veil.cover(True)
+        self._tell("Building the model…", "")
+        self._building = self._worker.submit(lambda: [build(table, recipe)], self._show, self._refuse)
+
+    def _show(self, built: Built) -> None:
+        self.built = built
+        self.message.clear()
+        self.review.show_built(built, self.table_page.kind)
+        self._enable()
+
+    def _refuse(self, error: WorkupError) -> None:
+        self.message.clear()
+        self.review.say("No model yet", str(error), "warning")
+
+    def _enable(self) -> None:
+        ready = self.built if self.pages.currentIndex() else self.table_page.table
+        for control in (self.save, self.onward):
+            control.setEnabled(ready is not None and not self._saving)
+
+    def _tell(self, text: str, tone: str = "warning") -> None:
+        self.message.setText(text)
+        set_tone(self.message, tone)
+
+    def _ask_where(self) -> None:
+        if self.built:
+            ask_where(
+                self, "Save as a setup", self.built.setup.title, {SETUP_EXTENSION: "Setup"}, self.save_to
+            )

@@ -1,0 +1,99 @@
+"""The model that a table gives, and how far it can be trusted."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from workup.building.recipe import Built, Kind
+from workup.building.validation import Validation
+from workup.charts.calibration import CalibrationChart
+from workup.gui.widgets.card import Card
+from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.scrolled import scrolled
+from workup.gui.widgets.text import Line, label, set_tone
+from workup.gui.widgets.text_table import TextTable
+from workup.wording import building
+from workup.wording.numbers import counted
+
+_BULLET = "<tr><td>•&nbsp;</td><td>{}</td></tr>"
+_FIT_IN_THE_BOX = 6
+
+
+class Review(Card):
+    def __init__(self) -> None:
+        super().__init__("The model")
+        self.headline, self.caption = Line(role="headline", smallest=0.7), label(role="muted", wrap=True)
+        self.table_title, self.table = label(role="eyebrow"), TextTable("Tests")
+        self.chart, self.chart_title = CalibrationChart(), Line(role="eyebrow")
+        self.chart_caption = label(role="caption", wrap=True)
+        self.notes = label(wrap=True)
+        self.notes.setTextFormat(Qt.TextFormat.RichText)  # for hanging bullets; every note is escaped
+        self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._calibration, self._body, self._instead = QWidget(), QWidget(), QWidget()
+        lay_out(self._calibration, column(self.chart_title, (self.chart, 1), self.chart_caption, spacing=4))
+        figures = row(
+            (column(self.table_title, self.table, spacing=4), 5), (self._calibration, 4), spacing=18
+        )
+        notes = scrolled(column(self.notes, None), "Before you rely on it")
+        below = column(label("Before you rely on it", "eyebrow"), notes, spacing=3)
+        lay_out(self._body, column((figures, 5), (below, 3), spacing=10))
+        top = column(self.headline, self.caption, spacing=2)
+        self.hold(column(top, (self._body, 1), (self._instead, 1), spacing=12))
+
+    def say(self, headline: str, text: str = "", tone: str = "") -> None:
+        """In place of a model."""
+        self._head(headline, text, tone, with_body=False)
+
+    def show_built(self, built: Built, kind: Kind) -> None:
+        setup, validation = built.setup, built.validation
+        notes = (html.escape(note) for note in (*built.remarks, *setup.caveats))
+        self.notes.setText(f"<table>{''.join(_BULLET.format(note) for note in notes)}</table>")
+        self._fill_the_box(validation is not None and len(validation.diagnoses) <= _FIT_IN_THE_BOX)
+        self._calibration.setVisible(validation is not None)
+        if validation is None:
+            self._head(f"A model with {counted(len(setup.tests), 'test')}", setup.population)
+            headings, rows = building.summary_of_tests(setup, kind)
+            self._title_table("The tests, as they were understood")
+            self.table.show_rows(headings, rows, numeric=range(1 if kind == Kind.ACCURACIES else 2, 4))
+            return
+        self._head(building.accuracy_headline(validation), building.accuracy_caption(validation))
+        self._show_confusion(validation)
+        self.chart.show_validation(validation)
+        self.chart_title.say(f"Calibration for {building.calibration_subject(setup)}")
+        self.chart_caption.setText(
+            "Predicted (across) against observed (up), with 95% intervals and numbers of cases. "
+            f"The dashes are ideal. {building.brier_sentence(validation)}"
+        )
+
+    def _show_confusion(self, validation: Validation) -> None:
+        self._title_table("Confusion matrix: recorded (rows), named (columns)")
+        rows, headings = building.confusion_rows(validation), validation.diagnoses
+        if len(rows) > 3:  # so many names would not fit side by side
+            headings = tuple(chr(ord("A") + i) if len(rows) <= 26 else str(i + 1) for i in range(len(rows)))
+            rows = [[f"{mark}  {name}", *rest] for mark, (name, *rest) in zip(headings, rows, strict=True)]
+        tones = {
+            (i, j + 1): "accent" if i == j else "warning" if count else "muted"
+            for i, counts in enumerate(validation.confusion)
+            for j, count in enumerate(counts)
+        }
+        self.table.show_rows(["", *headings], rows, range(1, len(rows) + 1), tones)
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
+        self.table.resizeColumnToContents(0)
+
+    def _fill_the_box(self, fill: bool) -> None:
+        mode = QHeaderView.ResizeMode.Stretch if fill else QHeaderView.ResizeMode.Interactive
+        self.table.verticalHeader().setSectionResizeMode(mode)
+        self.table.horizontalHeader().setSectionResizeMode(mode)
+
+    def _title_table(self, title: str) -> None:
+        self.table_title.setText(title)
+        self.table.setAccessibleName(title)
+
+    def _head(self, headline: str, text: str, tone: str = "", with_body: bool = True) -> None:
+        self.veil.cover(False)
+        self.headline.say(headline)
+        self.caption.setText(text)
+        set_tone(self.caption, tone)
+        self._body.setVisible(with_body)
+        self._instead.setVisible(not with_body)

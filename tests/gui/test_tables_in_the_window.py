@@ -1,0 +1,88 @@
+import threading
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from small_tables import ACCURACIES, HYPOTHESES, past_cases
+from workup.building.from_table import build
+from workup.building.recipe import Kind, Recipe
+from workup.formats.setup_file import read_setup
+from workup.formats.tables import pasted_table
+from workup.gui.dialogs.batch import BatchDialog
+from workup.gui.driving import click, settle
+from workup.gui.wizard.new_model import NewModelWizard
+
+
+def paste(window, source, text):
+    QApplication.clipboard().setText(text)
+    click(source.paste)
+    settle(window)
+
+
+def wizard_on(window, text, adopt=lambda setup: None):
+    wizard = NewModelWizard(window, window.controller.side_worker, adopt)
+    wizard.open()
+    paste(window, wizard.table_page.source, text)
+    click(wizard.onward)
+    settle(window)
+    return wizard
+
+
+def test_accuracies_wait_for_a_prevalence_then_save_and_start_a_case(window, tmp_path):
+    adopted = []
+    wizard = wizard_on(window, ACCURACIES, adopted.append)
+    assert "prevalence" in wizard.review.caption.text()
+    assert not wizard.onward.isEnabled()
+    wizard.choices.prevalence.setText("10%")
+    settle(window)
+    wizard.save_to(tmp_path / "m.toml")
+    settle(window)
+    click(wizard.onward)
+    for setup in (*adopted, read_setup(tmp_path / "m.toml")):
+        assert setup.network["Condition"].table.tolist() == [0.9, 0.1]
+    assert len(adopted) == 1
+
+
+def test_a_changed_choice_withdraws_the_model_until_the_new_one_is_validated(window):
+    wizard = wizard_on(window, past_cases())
+    assert len(wizard.review.chart.validation.diagnoses) == 3
+    assert wizard.minimumSizeHint().width() < 1280
+    assert wizard.minimumSizeHint().height() < 680
+    release = threading.Event()
+    window.controller.side_worker.run(release.wait, lambda: None, print)
+    try:
+        for stage in (1, 2):
+            wizard.choices.present.item(stage).setCheckState(Qt.CheckState.Checked)
+        assert wizard.review.stale
+        assert not wizard.onward.isEnabled()
+    finally:
+        release.set()
+    settle(window)
+    assert list(map(sum, wizard.review.chart.validation.confusion)) == [30, 60]
+    assert not wizard.review.stale
+
+
+def test_a_table_that_cannot_be_read_replaces_the_last_one(window):
+    wizard = wizard_on(window, HYPOTHESES)
+    click(wizard.back)
+    assert "guess" in wizard.table_page.guess.text()
+    paste(window, wizard.table_page.source, "")
+    assert "no table" in wizard.message.text()
+    assert not wizard.onward.isEnabled()
+
+
+def test_batch_lists_bad_rows_saves_and_can_be_stopped(window, tmp_path):
+    setup = build(pasted_table(HYPOTHESES), Recipe(Kind.HYPOTHESES)).setup
+    worker = window.controller.side_worker
+    dialog = BatchDialog(window, worker, setup)
+    dialog.open()
+    paste(window, dialog.source, "ID\tLamp\nA\toff\nB\tblue\nC\ton")
+    assert dialog.status.text() == "3 rows, 1 with a problem"
+    dialog.only_bad.setChecked(True)
+    assert [cells[1] for cells in dialog.table.texts.rows] == ["B"]
+    dialog.save_to(tmp_path / "out.csv")
+    assert len((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()) == 4
+    dialog.source.read.connect(dialog.stop.click)
+    paste(window, dialog.source, "ID\tLamp\nA\toff\nB\ton")
+    assert dialog.status.text() == "Stopped after 0 of 2 rows"
+    assert not dialog.save.isEnabled()
