@@ -27,6 +27,7 @@ def from_pgmpy(model: Any) -> Network:
 
 def to_pgmpy(network: Network) -> Any:
     """A `DiscreteBayesianNetwork` with the same names and tables. pgmpy has no place for labels."""
+    require_bayesian(network)
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
 
@@ -45,6 +46,13 @@ def to_pgmpy(network: Network) -> Any:
         )
         model.add_cpds(cpd)
     return model
+
+
+def require_bayesian(network: Network) -> None:
+    if special := [*(v.name for v in network if v.decision), *(u.name for u in network.utilities)]:
+        raise InvalidNetwork(
+            f"This is an influence diagram, and pgmpy has no decision or utility nodes: {', '.join(special)}."
+        )
 
 
 def _variable(node: Hashable, cpds: Mapping[Hashable, Any]) -> Variable:

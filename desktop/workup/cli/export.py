@@ -1,0 +1,34 @@
+"""`workup export`."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from workup.cli.output import print_json
+from workup.formats.files import UnwritableFile
+from workup.formats.network_export import export_network
+from workup.formats.networks import is_network_source, read_network
+from workup.formats.opening import open_case
+
+SUMMARY = "Write a network as BIF or XMLBIF."
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="NETWORK", help="a network file, pgmpy:NAME, or a setup")
+    parser.add_argument("--output", required=True, metavar="FILE", help="ending in .bif, or .xmlbif or .xml")
+
+
+def run(options: Namespace) -> None:
+    setup = None if is_network_source(options.file) else open_case(options.file).setup
+    network = setup.network if setup else read_network(options.file)
+    output = Path(options.output)
+    with suppress(OSError, ValueError):  # what does not exist cannot be overwritten
+        if output.samefile(setup.network_source if setup else options.file):
+            raise UnwritableFile(
+                f"{output}: The network is read from this file. Give the export another name."
+            )
+    remarks = [*network.remarks, *export_network(network, output)]
+    if options.json:
+        print_json({"output": str(output), "remarks": remarks})
+    else:
+        print(f"Wrote {output}", *remarks, sep="\n")
