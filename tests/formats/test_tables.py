@@ -37,6 +37,10 @@ def test_rows_keep_their_numbers_and_a_title_is_reported():
     assert "Ward 3" in table.remarks[0]
 
 
+def test_a_last_row_that_only_reads_like_a_total_is_kept():
+    assert len(pasted_table("Build,Age,Dx\naverage,50,1\nslim,40,0\naverage,60,1").rows) == 3
+
+
 def test_a_workbook_gives_its_first_filled_sheet_or_the_one_named(tmp_path):
     book = openpyxl.Workbook()
     for name, level in (("First", 0.97), ("Second", 3)):

@@ -167,9 +167,18 @@ def _footer_index(grid: Grid, header: int) -> int:
         index -= 1
         if grid[index][0] > grid[index - 1][0] + 1 and len(filled[0].split()) > 2:
             end = index
-    while end - 1 > header + 1 and _TOTAL.fullmatch(next(filter(None, grid[end - 1][1]))):
+    while end - 1 > header + 1 and _sums_up(grid[end - 1][1], grid[header : end - 1]):
         end -= 1
     return end
+
+
+def _sums_up(cells: list[str], above: Grid) -> bool:
+    """In a column that has it higher up too, "average" is a result."""
+    word, *rest = filter(None, cells)
+    if not _TOTAL.fullmatch(word) or any(number_in(cell.rstrip("%")) is None for cell in rest):
+        return False
+    place = cells.index(word)
+    return all(key(own[place]) != key(word) for _, own in above if place < len(own))
 
 
 def _rows(part: Grid) -> str:

@@ -13,6 +13,7 @@ Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _WIDEST = 260
+_WASHES = {"accent": "tint", "warning": "warning_tint"}
 
 
 class _Texts(QAbstractTableModel):
@@ -21,6 +22,7 @@ class _Texts(QAbstractTableModel):
         self.headings: Sequence[str] = ()
         self.rows: Sequence[Sequence[str]] = ()
         self.numeric: Collection[int] = ()
+        self.number_side = Qt.AlignmentFlag.AlignRight
         self.tones: dict[tuple[int, int], str] = {}
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -35,13 +37,16 @@ class _Texts(QAbstractTableModel):
         return self._answer(section, role, self.headings[section])
 
     def data(self, index: Index, role: int = 0) -> object:
-        if role == _Role.ForegroundRole and (tone := self.tones.get((index.row(), index.column()))):
+        tone = self.tones.get((index.row(), index.column()), "")
+        if role == _Role.ForegroundRole and tone:
             return QColor(getattr(current_colours(), tone))
+        if role == _Role.BackgroundRole and tone in _WASHES:
+            return QColor(getattr(current_colours(), _WASHES[tone]))
         return self._answer(index.column(), role, self.rows[index.row()][index.column()])
 
     def _answer(self, column: int, role: int, text: str) -> object:
         if role == _Role.TextAlignmentRole:
-            side = Qt.AlignmentFlag.AlignRight if column in self.numeric else Qt.AlignmentFlag.AlignLeft
+            side = self.number_side if column in self.numeric else Qt.AlignmentFlag.AlignLeft
             return side | Qt.AlignmentFlag.AlignVCenter
         if role == _Role.ToolTipRole:
             return tooltip(text)
@@ -60,7 +65,7 @@ class TextTable(QTableView):
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setStyleSheet("QTableView { padding: 3px; } QTableView::item { padding: 0 3px; }")
+        self.setStyleSheet("QTableView { padding: 3px 6px; } QHeaderView::section { padding: 3px; }")
         self.setCornerWidget(QWidget())  # or the style draws an empty box between the scroll bars
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)

@@ -18,6 +18,7 @@ from workup.wording.numbers import counted
 
 _BULLET = "<tr><td>•&nbsp;</td><td>{}</td></tr>"
 _FIT_IN_THE_BOX = 6
+_WIDEST_NAME = 180
 
 
 class Review(Card):
@@ -79,10 +80,11 @@ class Review(Card):
         }
         self.table.show_rows(["", *headings], rows, range(1, len(rows) + 1), tones)
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
-        self.table.resizeColumnToContents(0)
+        self.table.setColumnWidth(0, min(self.table.sizeHintForColumn(0) + 10, _WIDEST_NAME))
 
     def _fill_the_box(self, fill: bool) -> None:
         mode = QHeaderView.ResizeMode.Stretch if fill else QHeaderView.ResizeMode.Interactive
+        self.table.texts.number_side = Qt.AlignmentFlag.AlignHCenter if fill else Qt.AlignmentFlag.AlignRight
         self.table.verticalHeader().setSectionResizeMode(mode)
         self.table.horizontalHeader().setSectionResizeMode(mode)
 
