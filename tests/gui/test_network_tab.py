@@ -157,7 +157,8 @@ def test_a_long_table_reads_its_rows_in_order(qapp):
     table = np.full((*[10] * 5, 2), 0.5)
     table[9, 8, 7, 6, 5] = 0.25, 0.75
     model = TableModel(None)
-    model.show_variable(Network([*parents, Variable("x", ("<5", "≥5"), tuple("abcde"), table)]), "x")
+    network = Network([*parents, Variable("x", ("<5", "≥5"), tuple("abcde"), table)])
+    model.show_node(network, network["x"])
     assert model.rowCount() == 100_000
     assert [model.index(98_765, column).data() for column in range(7)] == ["25.0%", "75.0%", *"98765"]
     assert "&lt;5" in model.headerData(0, Qt.Orientation.Horizontal, Qt.ItemDataRole.ToolTipRole)

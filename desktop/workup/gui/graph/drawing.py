@@ -23,14 +23,18 @@ class Node:
 
 def nodes_and_edges(network: Network) -> tuple[list[Node], list[tuple[str, str]]]:
     """All that the picture knows of the network. An edge runs from parent to child."""
-    shown = [variable for variable in network if not variable.hidden]
-    nodes = [Node(variable.name, variable.label, "chance", variable.position) for variable in shown]
-    return nodes, [(parent, node.name) for node in nodes for parent in _shown_parents(network, node.name)]
+    nodes = [
+        Node(v.name, v.label, "decision" if v.decision else "chance", v.position) for v in network.visible
+    ]
+    nodes += [Node(one.name, one.label, "utility", one.position) for one in network.utilities]
+    parents = {variable.name: (*variable.parents, *variable.known) for variable in network.visible}
+    parents |= {utility.name: utility.parents for utility in network.utilities}
+    return nodes, [(parent, name) for name, own in parents.items() for parent in _shown_parents(network, own)]
 
 
-def _shown_parents(network: Network, name: str) -> list[str]:
+def _shown_parents(network: Network, parents: tuple[str, ...]) -> list[str]:
     """Arrows pass through the hidden helpers of a decomposed table."""
-    reached = list(network[name].parents)
+    reached = list(parents)
     seen = set(reached)
     for parent in reached:
         if network[parent].hidden:

@@ -64,7 +64,7 @@ def paint_scene(painter: QPainter, scene: Scene, colours: Colours, zoom: float, 
         if zoom < 0.1:
             painter.fillRect(area, QColor(role_colours(mark.role if mark else None, colours)[1]))
             continue
-        _paint_box(painter, area, mark, colours, node.name == scene.selected and zoom >= LEGIBLE)
+        _paint_box(painter, area, node.kind, mark, colours, node.name == scene.selected and zoom >= LEGIBLE)
         if zoom >= _SMALLEST_TEXT:
             _paint_text(painter, area.adjusted(4, 2, -4, -2), node.label, mark, colours)
     painter.setOpacity(1)
@@ -95,7 +95,7 @@ def tags(scene: Scene, font: QFont, points: Floats, room: QRectF) -> dict[str, t
 def paint_tag(
     painter: QPainter, area: QRectF, text: str, mark: Mark | None, colours: Colours, ring: bool
 ) -> None:
-    _paint_box(painter, area, mark, colours, ring)
+    _paint_box(painter, area, "chance", mark, colours, ring)
     painter.setFont(sized(painter.font(), 11, bold=True))
     painter.setPen(QColor(role_colours(mark.role if mark else None, colours)[2]))
     painter.drawText(area, _CENTRED, text)
@@ -125,7 +125,9 @@ def _paint_arrows(painter: QPainter, arrows: Floats, colour: str, zoom: float) -
         painter.drawPolygon([QPointF(*corner) for corner in head])
 
 
-def _paint_box(painter: QPainter, area: QRectF, mark: Mark | None, colours: Colours, ring: bool) -> None:
+def _paint_box(
+    painter: QPainter, area: QRectF, kind: str, mark: Mark | None, colours: Colours, ring: bool
+) -> None:
     fill, border, _ = role_colours(mark.role if mark else None, colours)
     if ring:
         painter.setPen(QPen(QColor(colours.text), 1.5))
@@ -133,7 +135,23 @@ def _paint_box(painter: QPainter, area: QRectF, mark: Mark | None, colours: Colo
         painter.drawRoundedRect(area.adjusted(-3, -3, 3, 3), 8, 8)
     painter.setPen(QPen(QColor(border), 1.5 if mark else 0))
     painter.setBrush(QColor(fill))
-    painter.drawRoundedRect(area, 6, 6)
+    if kind == "utility":
+        middle, left, right = area.center().y(), area.left(), area.right()
+        top, bottom = area.top(), area.bottom()
+        corners = (
+            (left, middle),
+            (left + 10, top),
+            (right - 10, top),
+            (right, middle),
+            (right - 10, bottom),
+            (left + 10, bottom),
+        )
+        painter.drawPolygon([QPointF(*corner) for corner in corners])
+    elif kind == "decision":
+        painter.drawRect(area)
+        painter.drawRect(area.adjusted(2.5, 2.5, -2.5, -2.5))
+    else:
+        painter.drawRoundedRect(area, 6, 6)
 
 
 def _paint_text(painter: QPainter, area: QRectF, label: str, mark: Mark | None, colours: Colours) -> None:

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from workup.gui.widgets.text import tooltip
-from workup.model.network import Network, Variable
-from workup.wording.numbers import percent
+from workup.model.network import Network, Utility, Variable
+from workup.wording.numbers import amount, percent
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -18,14 +18,19 @@ class TableModel(QAbstractTableModel):
         super().__init__(parent)
         self._parents: list[Variable] = []
         self._headings: list[str] = []
+        self._is_utility = False
         self._rows = np.zeros((0, 0))
 
-    def show_variable(self, network: Network, name: str) -> None:
-        variable = network[name]
+    def show_node(self, network: Network, node: Variable | Utility) -> None:
         self.beginResetModel()
-        self._parents = [network[parent] for parent in variable.parents]
-        self._headings = [*variable.state_labels, *(f"if {parent.short_label}" for parent in self._parents)]
-        self._rows = variable.table.reshape(-1, len(variable.states))
+        self._parents = [network[parent] for parent in node.parents]
+        self._is_utility = isinstance(node, Utility)
+        own = ("Utility",) if isinstance(node, Utility) else node.state_labels
+        self._headings = [*own, *(f"if {parent.short_label}" for parent in self._parents)]
+        # A decision's flat table is only a placeholder.
+        self._rows = node.table.reshape(-1, len(own))[
+            : 0 if isinstance(node, Variable) and node.decision else None
+        ]
         self.endResetModel()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -46,7 +51,8 @@ class TableModel(QAbstractTableModel):
         if column < own:
             chance = float(self._rows[index.row(), column])
             exact = role == Qt.ItemDataRole.ToolTipRole
-            return self._answer(column, role, f"{chance:.12g}" if exact else percent(chance, decimals=1))
+            rounded = amount(chance) if self._is_utility else percent(chance, decimals=1)
+            return self._answer(column, role, f"{chance:.12g}" if exact else rounded)
         states = np.unravel_index(index.row(), [len(parent.states) for parent in self._parents])
         return self._answer(column, role, self._parents[column - own].state_labels[states[column - own]])
 

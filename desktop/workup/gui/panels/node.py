@@ -9,7 +9,7 @@ from workup.gui.graph.states import ROW_HEIGHT, StateList
 from workup.gui.graph.table_model import TableModel
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Line, button, label
-from workup.model.network import Variable
+from workup.model.network import Network, Utility, Variable
 from workup.wording.numbers import counted
 
 _ROOM_FOR_BOTH = 300
@@ -62,17 +62,7 @@ class NodePanel(QWidget):
         variable = network[name]
         if variable is not self._variable:
             self._variable = variable
-            self.title.say(variable.label)
-            self.model.show_variable(network, name)
-            self.table_caption.say(
-                f"The model's table, given {counted(len(variable.parents), 'parent')}"
-                f" · {counted(self.model.rowCount(), 'row')}"
-                if variable.parents
-                else "The model's table, before any finding"
-            )
-            for index in range(min(self.model.columnCount(), _MOST_MEASURED)):
-                self.table.resizeColumnToContents(index)
-                self.table.setColumnWidth(index, min(self.table.columnWidth(index) + 4, _WIDEST_COLUMN))
+            self._show_table(network, variable)
         count = len(case.findings)
         self.posterior_caption.say(
             f"Probability given {counted(count, 'finding')}" if count else "Probability before any finding"
@@ -81,17 +71,40 @@ class NodePanel(QWidget):
         self.show_problem("")
         self._arrange()
 
+    def show_utility(self, network: Network, utility: Utility) -> None:
+        self._variable = None
+        self._show_table(network, utility)
+        self._arrange()
+
+    def _show_table(self, network: Network, node: Variable | Utility) -> None:
+        self.title.say(node.label)
+        self.model.show_node(network, node)
+        if isinstance(node, Variable) and node.decision:
+            self.table_caption.say("A decision has no table")
+        elif node.parents:
+            rows = counted(self.model.rowCount(), "row")
+            self.table_caption.say(
+                f"The model's table, given {counted(len(node.parents), 'parent')} · {rows}"
+            )
+        else:
+            self.table_caption.say("The model's table, before any finding")
+        for index in range(min(self.model.columnCount(), _MOST_MEASURED)):
+            self.table.resizeColumnToContents(index)
+            self.table.setColumnWidth(index, min(self.table.columnWidth(index) + 4, _WIDEST_COLUMN))
+
     def show_problem(self, text: str) -> None:
         self.problem.setText(text)
         self.problem.setVisible(bool(text))
 
     def _arrange(self) -> None:
-        both = self.height() >= _ROOM_FOR_BOTH
-        self.switch.setVisible(not both)
+        has_states = self._variable is not None
+        both = has_states and self.height() >= _ROOM_FOR_BOTH
+        self.more.setVisible(has_states)
+        self.switch.setVisible(has_states and not both)
         self.switch.setText("Probabilities" if self._table_wanted else "Table")
         self.switch.setAccessibleName(f"Show the {self.switch.text().lower()}")
-        self._upper.setVisible(both or not self._table_wanted)
-        self._lower.setVisible(both or self._table_wanted)
+        self._upper.setVisible(has_states and (both or not self._table_wanted))
+        self._lower.setVisible(both or self._table_wanted or not has_states)
         self._column.setStretchFactor(self._upper, int(not both))
         needed = self.states.count() * ROW_HEIGHT + 8
         self.states.setMaximumHeight(min(needed, self.height() * 2 // 5) if both else self.maximumHeight())

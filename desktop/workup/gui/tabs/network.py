@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QMenu, QSplitter, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter, QWidget
 
 from workup.advice.verdict import Verdict
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.gui.advising import Advice
 from workup.gui.controller import Controller
+from workup.gui.dialogs.save_as import ask_where
 from workup.gui.graph.drawing import Drawing, Role, marks_of
 from workup.gui.graph.painting import Scene
 from workup.gui.graph.picture import picture
@@ -21,9 +22,10 @@ from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.search import matches
 from workup.gui.widgets.text import Line, button, label, set_tone
 from workup.inference.posterior import marginals
+from workup.wording.errors import refusal
 
 _TONES = {Role.TARGET: "accent", Role.NEXT: "warning", Role.FINDING: "good"}
-_PICTURES = {"PNG picture (*.png)": ".png", "SVG drawing (*.svg)": ".svg"}
+_PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
 
 
 class NetworkTab(AdviceTab[tuple[Verdict, Drawing]]):
@@ -105,7 +107,7 @@ class NetworkTab(AdviceTab[tuple[Verdict, Drawing]]):
         kind = path.suffix.lower()
         if not self.graph.scene:
             self.told.emit("The network has not been drawn yet.", "warning")
-        elif kind not in _PICTURES.values():
+        elif kind not in _PICTURES:
             self.told.emit(f"{path.name}: The name of a picture must end in .png or .svg.", "warning")
         else:
             try:
@@ -130,11 +132,18 @@ class NetworkTab(AdviceTab[tuple[Verdict, Drawing]]):
         self._stop_asking()
         if self._verdict and self.graph.scene:
             case, name = self._verdict.case, self.graph.scene.selected
+            network = case.setup.network
+            if name not in network:
+                self.node.show_utility(network, next(one for one in network.utilities if one.name == name))
+                return
             self.node.show_variable(case, name)
+            if reason := case.setup.unobservable.get(name):
+                self.node.show_problem(f"No probability yet: {reason}.")
+                return
             self._asking = self.controller.side_worker.submit(
-                lambda: marginals(case.setup.network, case.findings, [name]).values(),
+                lambda: marginals(network, case.findings, [name]).values(),
                 self.node.states.show_posterior,
-                lambda error: self.node.show_problem(str(error)),
+                lambda error: self.node.show_problem(refusal(error, case.setup)),
             )
 
     def _stop_asking(self) -> None:
@@ -166,7 +175,7 @@ class NetworkTab(AdviceTab[tuple[Verdict, Drawing]]):
         self.graph.update()
 
     def _offer(self, name: str, position: QPoint) -> None:
-        if name:
+        if name in self.controller.case.setup.network:
             self.menu_wanted.emit(name, position)
             return
         menu = QMenu(self)
@@ -177,17 +186,7 @@ class NetworkTab(AdviceTab[tuple[Verdict, Drawing]]):
         menu.popup(position)
 
     def _ask_where(self) -> None:
-        name, kind = QFileDialog.getSaveFileName(self, "Save as a picture", "network", ";;".join(_PICTURES))
-        if not name:
-            return
-        path = Path(name)
-        if path.suffix.lower() not in _PICTURES.values():
-            path = Path(name + _PICTURES.get(kind, ".png"))
-            # The dialog has asked only about replacing the name as typed.
-            if path.exists():
-                self.told.emit(f"{path.name} already exists. To replace it, give its whole name.", "warning")
-                return
-        self.save_picture(path)
+        ask_where(self, "Save as a picture", "Network", _PICTURES, self.save_picture)
 
 
 def _drawn(verdict: Verdict, last: Drawing | None) -> Iterator[tuple[Verdict, Drawing]]:
