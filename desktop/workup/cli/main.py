@@ -7,9 +7,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 import workup
-from workup.cli import advise, marginals
+from workup.cli import advise, batch, build, export, marginals, report
 
-COMMANDS = {"advise": advise, "marginals": marginals}
+COMMANDS = {
+    "advise": advise,
+    "batch": batch,
+    "build": build,
+    "export": export,
+    "marginals": marginals,
+    "report": report,
+}
 """Each module gives `SUMMARY`, `add_arguments(parser)` and `run(options)`."""
 
 

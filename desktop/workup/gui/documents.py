@@ -1,6 +1,6 @@
 """Opening, saving and leaving cases, so that no work is lost on the way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from workup.cases.case import Case
 from workup.formats.case_file import CASE_EXTENSION, read_case, write_case
+from workup.formats.network_export import export_network
 from workup.formats.networks import EXTENSIONS, is_network_source, read_network
 from workup.formats.opening import SETUP_EXTENSION, case_from_roles, open_case
 from workup.gui.autosave import Autosave
@@ -135,6 +136,17 @@ class Documents(QObject):
             self._worker.run(lambda: write_case(case, path), finish, self._warn)
 
         self._controller.after_changes(begin)
+
+    def export_network(self) -> None:
+        setup = self._controller.case.setup
+
+        def export(path: Path) -> None:
+            def tell(remarks: Sequence[str]) -> None:
+                self.told.emit(" ".join([f"Exported the network as {path}.", *remarks]), "good")
+
+            self._worker.submit(lambda: [export_network(setup.network, path)], tell, self._warn)
+
+        ask_where(self._window, "Export the network", setup.title, {".bif": "BIF", ".xml": "XMLBIF"}, export)
 
     def offer_recovery(self) -> None:
         """One at a time; the next is offered if this one is discarded."""

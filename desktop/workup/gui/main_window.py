@@ -16,6 +16,7 @@ from workup.gui import theme
 from workup.gui.case_view import CaseView
 from workup.gui.controller import Controller
 from workup.gui.dialogs.about_model import about_model
+from workup.gui.dialogs.batch import BatchDialog
 from workup.gui.documents import Documents
 from workup.gui.editor.dialog import SetupEditor
 from workup.gui.exporting import Exporting
@@ -25,6 +26,7 @@ from workup.gui.plot_saving import offer_saving
 from workup.gui.toolbar import Toolbar
 from workup.gui.widgets.banner import Banner
 from workup.gui.widgets.layouts import column, lay_out
+from workup.gui.wizard.new_model import NewModelWizard
 from workup.model.network import Network
 from workup.model.pursuit import without_pursuit
 from workup.model.setup import Setup
@@ -53,6 +55,7 @@ class MainWindow(QMainWindow):
         self._add_commands()
         self.start_page.source_chosen.connect(documents.open)
         self.start_page.browse.connect(documents.browse)
+        self.start_page.new_model.clicked.connect(self._new_model)
         controller.started.connect(self._show_page)
         controller.case_changed.connect(self.banner.hide)
         controller.refused.connect(self.banner.tell)
@@ -90,7 +93,10 @@ class MainWindow(QMainWindow):
         self.setup = bar.command("Setup", "Ctrl+,", self._edit_setup, bar)
         bar.add_menu("Report", self.exporting.menu)
         more = QMenu(self)
+        self.new_model = bar.command("New model from a table…", "", self._new_model, more, needs_case=False)
         bar.command("Save as…", "Ctrl+Shift+S", documents.save_as, more)
+        self.batch = bar.command("Assess a table of cases…", "", self._batch, more)
+        bar.command("Export the network…", "", documents.export_network, more)
         self.about = bar.command(
             "About this model", "", lambda: about_model(self, controller.case.setup).open(), more
         )
@@ -111,6 +117,12 @@ class MainWindow(QMainWindow):
 
     def _start_with(self, setup: Setup) -> None:
         self.documents.start(Case(setup))
+
+    def _new_model(self) -> None:
+        NewModelWizard(self, self.controller.side_worker, self._start_with).open()
+
+    def _batch(self) -> None:
+        BatchDialog(self, self.controller.side_worker, self.controller.case.setup).open()
 
     def _edit_setup(self) -> None:
         case, worker = self.controller.case, self.controller.side_worker

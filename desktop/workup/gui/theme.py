@@ -1,15 +1,15 @@
 """The window's look. It follows the system's light or dark palette, unless the user picks one."""
 
-import sys
 from dataclasses import asdict
 from pathlib import Path
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 import workup_resources
 from workup.charts.colours import DARK, LIGHT, Colours, current_colours
+from workup.charts.fonts import choose_font
 
 APPEARANCES = {"system": None, "light": LIGHT, "dark": DARK}
 _FOLDER = Path(workup_resources.__file__).parent / "theme"
@@ -17,12 +17,7 @@ _FOLDER = Path(workup_resources.__file__).parent / "theme"
 
 def prepare(app: QApplication) -> None:
     app.setStyle("Fusion")
-    font = QFont(app.font())
-    if sys.platform == "linux" and font.family() in ("Sans Serif", "DejaVu Sans"):
-        # No desktop chose this font, and it is very wide.
-        font.setFamilies(["Inter", "Noto Sans", "Liberation Sans", font.family()])
-    font.setPointSizeF(max(font.pointSizeF(), 9.75))
-    app.setFont(font)
+    choose_font(app)
 
 
 def set_appearance(name: str) -> None:

@@ -31,6 +31,7 @@ class StartPage(QScrollArea):
             grid.addWidget(tile, *divmod(index, _COLUMNS))
             grid.setColumnStretch(index % _COLUMNS, 1)
         self.open = button("Open a file…", "primary")
+        self.new_model = button("New model from a table…")
         self.open.clicked.connect(self.browse)
         title = column(
             label("Workup", "headline"),
@@ -55,7 +56,7 @@ class StartPage(QScrollArea):
         lay_out(
             body,
             column(
-                row(title, None, self.open),
+                row(title, None, self.new_model, self.open),
                 column(label("Start from an example", "eyebrow"), grid),
                 self._recent_box,
                 label(DISCLAIMER, "caption"),

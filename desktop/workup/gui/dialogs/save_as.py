@@ -1,0 +1,27 @@
+"""Asks where to save a report or a picture."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+_NOT_IN_FILE_NAMES = re.compile(r'[\s<>:"/\\|?*.\x00-\x1f]+')
+
+
+def ask_where(
+    parent: QWidget, title: str, name: str, kinds: Mapping[str, str], save: Callable[[Path], None]
+) -> None:
+    """`kinds` gives each extension its title. A name typed without one gets that of the chosen kind."""
+    extensions = {f"{text} (*{extension})": extension for extension, text in kinds.items()}
+    dialog = QFileDialog(parent, title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilters(list(extensions))
+    # The dialog adds the extension, so that it asks before overwriting the file that is really written.
+    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(extensions[chosen]))
+    dialog.selectFile((_NOT_IN_FILE_NAMES.sub(" ", name)[:60].strip() or "Workup") + next(iter(kinds)))
+    dialog.fileSelected.connect(lambda path: save(Path(path)))
+    dialog.open()

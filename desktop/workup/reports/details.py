@@ -1,0 +1,142 @@
+"""The sections after page one. Each is a function of the report; one with no blocks is left out."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+import workup
+from workup.advice.assessment import Assessment
+from workup.advice.criteria import CRITERIA
+from workup.advice.tally import Method
+from workup.cases.case import Case
+from workup.model.rules import LossRule, ThresholdRule
+from workup.model.setup import Setup
+from workup.reports.blocks import Block, Column, Plot, Section, Table, Text
+from workup.reports.facts import Report
+from workup.reports.summary import open_tests
+from workup.wording.advice import rule_summary
+from workup.wording.explanation import influence_caption, reasons
+from workup.wording.names import action_label, condition_label
+from workup.wording.numbers import amount, counted, level
+from workup.wording.record import advice_sentence, deed_sentence, when
+
+_SAID_ON_PAGE_ONE = "Workup is not a medical device."
+_MOST_BARS = 10
+_NAMED = [Column("", 18, "caption"), Column("", 82)]
+
+
+def _record(report: Report) -> Section:
+    record = report.case.record
+    if not record:
+        return Section("Record", [Text("Nothing has been recorded for this case.")])
+    columns = [
+        Column("When", 15, "caption"),
+        Column("What was done", 32),
+        Column("Advice just before", 44, "caption"),
+        Column("Cost so far", 10, right=True),
+    ]
+    rows = [[when(e), deed_sentence(e), advice_sentence(e.advice), amount(e.spent)] for e in record]
+    caption = "As it happened, with the advice that stood on screen then. Nothing here is recomputed."
+    if any(entry.advice and not entry.advice.sdp_exact for entry in record):
+        caption += " ≈ Estimated."
+    return Section("Record", [Text(caption, "caption"), Table(columns, rows)])
+
+
+def _reasons(report: Report) -> Section:
+    assessment, explanation = report.standing.assessment, report.explanation
+    if not (assessment and explanation):
+        return Section("Reasons", [Text("The model is too wide to work them out for this case.")])
+    blocks: list[Block] = [Text(sentence, "bullet") for sentence in reasons(assessment, explanation)]
+    if count := min(len(report.case.findings), _MOST_BARS):
+        blocks.append(Plot("influence", 20 * count + 30, influence_caption(explanation)))
+    return Section("Reasons", blocks)
+
+
+def _unknown(report: Report) -> Section:
+    case, assessment = report.case, report.standing.assessment
+    blocks: list[Block] = [Text(sentence) for sentence in open_tests(case)]
+    idle = {test.name for test in assessment.tests if not test.has_bearing} if assessment else set()
+    groups = _not_done(case, idle)
+    if groups:
+        blocks.append(Text("Not done:"))
+        blocks.append(Table(_NAMED, [[group, "; ".join(labels)] for group, labels in groups.items()]))
+    return Section("Still unknown", blocks or [Text("Every test has a result.")])
+
+
+def _not_done(case: Case, no_bearing: set[str]) -> dict[str, list[str]]:
+    groups, remaining = defaultdict(list), set(case.remaining)
+    accounted_for = case.resulted | case.pending | case.unavailable
+    for test in case.setup.tests:
+        if test.name in accounted_for:
+            continue
+        remarks = {
+            "only partly known": test.name in case.findings_by_name,
+            "has no bearing": test.name in no_bearing,
+            "left out of the SDP": test.name not in remaining,
+        }
+        remark = ", ".join(text for text, holds in remarks.items() if holds)
+        label = case.setup.network[test.name].label
+        groups[test.group or "Tests"].append(f"{label} ({remark})" if remark else label)
+    return groups
+
+
+def _notes(report: Report) -> Section:
+    notes = report.case.notes.strip()
+    return Section("Notes", [Text(notes)] if notes else [])
+
+
+def _provenance(report: Report) -> Section:
+    case, assessment = report.case, report.standing.assessment
+    setup = case.setup
+    caveats = (caveat.replace(_SAID_ON_PAGE_ONE, "").strip() for caveat in setup.caveats)
+    rows = {
+        "Model": "\n".join(filter(None, [setup.title, setup.description])),
+        "Population": setup.population or "Not stated.",
+        "Bear in mind": "\n".join(f"• {caveat}" for caveat in caveats if caveat),
+        "Sources": "\n".join(f"• {source}" for source in setup.sources) or "Not stated.",
+        "Rule": rule_in_full(setup),
+        "SDP": _method(assessment) if assessment else report.standing.problem,
+        "Ranking": _ranking(assessment) if assessment else "",
+        "Model SHA-256": report.fingerprint,
+        "Made with": f"Workup {workup.__version__}, seed {case.seed}",
+    }
+    return Section("Provenance", [Table(_NAMED, [[name, text] for name, text in rows.items() if text])])
+
+
+def rule_in_full(setup: Setup) -> str:
+    rule = setup.rule
+    if isinstance(rule, ThresholdRule):
+        lines = [f"below {level(rule.thresholds[0])}", *(f"from {level(line)}" for line in rule.thresholds)]
+        zones = (f"{line}, {action_label(setup, a)}" for line, a in zip(lines, rule.actions, strict=True))
+        return f"By the probability of {condition_label(setup, rule.condition)}: {'; '.join(zones)}."
+    if isinstance(rule, LossRule):
+        target = setup.network[rule.target]
+        losses = (
+            f"{action_label(setup, action)}: "
+            + ", ".join(f"{amount(loss)} if {target.label_of(state)}" for state, loss in row.items())
+            for action, row in rule.loss.items()
+        )
+        return "\n".join([f"{rule_summary(setup)}, by {target.label}.", *losses])
+    return f"{rule_summary(setup)}."
+
+
+def _method(assessment: Assessment) -> str:
+    tests = counted(len(assessment.case.remaining), "remaining test")
+    how = "Exact."
+    if assessment.method is Method.SAMPLED:
+        how = f"Estimated from {assessment.futures:,} sampled sets of results, with a 95% interval."
+    return (
+        f"The chance that the decision would be the same with the results of the {tests}. "
+        f"It does not say whether the decision is right. {how}"
+    )
+
+
+def _ranking(assessment: Assessment) -> str:
+    criterion = CRITERIA[assessment.criterion]
+    return f"{criterion.title}. {criterion.sentence}"
+
+
+_SECTIONS: tuple[Callable[[Report], Section], ...] = (_record, _reasons, _unknown, _notes, _provenance)
+
+
+def details(report: Report) -> list[Section]:
+    return [section for make in _SECTIONS if (section := make(report)).blocks]

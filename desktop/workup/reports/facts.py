@@ -1,0 +1,83 @@
+"""Every number in a report, worked out once. Nothing here needs Qt, so it can run on a worker."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from workup.advice.assessment import Assessment, assess
+from workup.advice.evolution import Step, earlier_cases
+from workup.advice.explanation import Explanation, explain
+from workup.advice.verdict import Verdict, decide
+from workup.cases.case import Case
+from workup.model.errors import TooLarge
+from workup.reports.fingerprint import fingerprint
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """Where a case stands. It has an assessment, or else a `problem` that says why not."""
+
+    verdict: Verdict
+    assessment: Assessment | None = None
+    problem: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    standing: Standing
+    steps: tuple[Step, ...]
+    explanation: Explanation | None
+    fingerprint: str
+    made: datetime
+
+    @property
+    def case(self) -> Case:
+        return self.standing.verdict.case
+
+    @property
+    def title(self) -> str:
+        return case_title(self.case)
+
+
+def case_title(case: Case) -> str:
+    return " ".join(case.name.split()) or case.setup.title or "Unnamed case"
+
+
+def standing_of(case: Case) -> Standing:
+    try:
+        assessment = assess(case)
+    except TooLarge as error:
+        return Standing(decide(case), problem=str(error))
+    return Standing(assessment.verdict, assessment)
+
+
+def gather(case: Case, known_steps: Sequence[Step] = ()) -> Report:
+    """`known_steps` spares the work for those that the window has already followed."""
+    standing, explanation = standing_of(case), None
+    if standing.assessment:
+        with suppress(TooLarge):
+            explanation = explain(standing.assessment)
+    last = Step(standing.verdict, standing.assessment.sdp if standing.assessment else None)
+    return Report(
+        standing=standing,
+        steps=(*_earlier_steps(case, known_steps), last),
+        explanation=explanation,
+        fingerprint=fingerprint(case.setup.network),
+        made=datetime.now().astimezone().replace(microsecond=0),
+    )
+
+
+def _earlier_steps(case: Case, known_steps: Sequence[Step]) -> Iterator[Step]:
+    known = {_identity(step.verdict.case): step.sdp for step in known_steps}
+    for earlier in earlier_cases(case)[:-1]:
+        step = Step(decide(earlier), known.get(_identity(earlier)))
+        # An earlier step can be too wide when the case is not; its SDP is then left out.
+        with suppress(TooLarge):
+            step = step if step.sdp else step.with_sdp()
+        yield step
+
+
+def _identity(case: Case) -> Hashable:
+    """All that a step's SDP depends on."""
+    return case.setup, case.findings, case.unavailable, case.over, case.seed

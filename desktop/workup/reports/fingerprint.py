@@ -1,0 +1,15 @@
+"""Tells whether two reports rest on the same model."""
+
+import hashlib
+import json
+
+from workup.model.network import Network
+
+
+def fingerprint(network: Network) -> str:
+    """A SHA-256 of names, states, parents and tables. Labels, positions and the file's format leave it be."""
+    digest = hashlib.sha256()
+    for variable in sorted(network, key=lambda variable: variable.name):
+        digest.update(json.dumps([variable.name, variable.states, variable.parents]).encode())
+        digest.update(variable.table.astype("<f8").tobytes())
+    return digest.hexdigest()

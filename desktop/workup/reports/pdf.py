@@ -1,0 +1,97 @@
+"""The report on pages, for a PDF or a printer. Call it on the GUI thread."""
+
+from collections.abc import Iterable, Iterator
+
+from PySide6.QtCore import QBuffer, QMarginsF
+from PySide6.QtGui import QPagedPaintDevice, QPageLayout, QPageSize, QPainter, QPdfWriter
+
+import workup
+from workup.model.errors import WorkupError
+from workup.reports.document import document
+from workup.reports.facts import Report
+from workup.reports.plots import WIDTH
+from workup.reports.strips import CAPTION, Strip, masthead, strips
+from workup.reports.typesetting import Paragraph
+
+_MARGIN = 47
+_FOOTER = 22
+
+Page = list[tuple[float, Strip]]
+"""Each strip with its distance from the top."""
+
+
+class CannotPrint(WorkupError):
+    """The printer would not take the job."""
+
+
+def pdf(report: Report) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(), QPageLayout.Unit.Point)
+    writer.setTitle(report.title)
+    writer.setCreator(f"Workup {workup.__version__}")
+    paint_pages(report, writer)
+    return bytes(buffer.data().data())
+
+
+def paint_pages(report: Report, device: QPagedPaintDevice) -> None:
+    """`device` must have no margins of its own. The report is scaled to the width of its paper."""
+    scale = device.width() / (WIDTH + 2 * _MARGIN)
+    height = device.height() / scale - 2 * _MARGIN
+    content = document(report)
+    summary = [*masthead(content), *strips(report, content.summary)]
+    pages = paginate([summary, strips(report, content.details)], height - _FOOTER)
+    painter = QPainter()
+    if not painter.begin(device):
+        raise CannotPrint("The report could not be printed. Check the printer, or export a PDF instead.")
+    try:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
+        painter.scale(scale, scale)
+        painter.translate(_MARGIN, _MARGIN)
+        for number, page in enumerate(pages, start=1):
+            if number > 1:
+                device.newPage()
+            for top, strip in page:
+                painter.save()
+                painter.translate(0, top)
+                strip.paint(painter)
+                painter.restore()
+            name = CAPTION.elided(content.title, WIDTH - 120)
+            Paragraph(name, CAPTION, WIDTH).paint(painter, 0, height - 8)
+            Paragraph(f"Page {number} of {len(pages)}", CAPTION, WIDTH, True).paint(painter, 0, height - 8)
+    finally:
+        painter.end()
+
+
+def paginate(parts: Iterable[Iterable[Strip]], height: float) -> list[Page]:
+    """A part that follows page one starts a new page, so that page one can be handed over alone."""
+    pages: list[Page] = [[]]
+    used = 0.0
+    for part in parts:
+        if len(pages) == 1 and pages[0]:
+            used = height
+        for run in _runs(part):
+            needed = sum(strip.space + strip.height for strip in run)
+            for index, strip in enumerate(run):
+                # A run taller than a page cannot be kept together, and breaks where it must.
+                ahead = needed if index == 0 and needed <= height else strip.space + strip.height
+                if pages[-1] and used + ahead > height:
+                    pages.append([(0, strip.header)] if strip.header else [])
+                    used = strip.header.height if strip.header else 0
+                elif pages[-1]:
+                    used += strip.space
+                pages[-1].append((used, strip))
+                used += strip.height
+    return pages
+
+
+def _runs(part: Iterable[Strip]) -> Iterator[list[Strip]]:
+    run: list[Strip] = []
+    for strip in part:
+        run.append(strip)
+        if not strip.keep_with_next:
+            yield run
+            run = []
+    yield run

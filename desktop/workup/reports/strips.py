@@ -1,0 +1,176 @@
+"""Cuts a report into strips across the page: the pieces that a page break never divides."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from workup.charts.colours import LIGHT
+from workup.charts.pictures import image
+from workup.reports.blocks import Card, Cards, Plot, Section, Table, Text
+from workup.reports.document import Document
+from workup.reports.facts import Report
+from workup.reports.plots import WIDTH, drawn
+from workup.reports.typesetting import Face, Paragraph
+
+CAPTION = Face(10, colour=LIGHT.muted)
+_BODY, _LABEL = Face(11), Face(10, True, LIGHT.muted)
+_FACES = {"body": _BODY, "bullet": _BODY, "strong": Face(11, True), "caption": CAPTION}
+_CELL_GAP, _CELL_PADDING, _CARD_PADDING = 8, 2.5, 12
+_TALLEST_ROW = 30
+"""In lines. A taller row has to be divided, or it might fit on no page."""
+
+
+@dataclass(frozen=True)
+class Strip:
+    height: float
+    paint: Callable[[QPainter], None]
+    """With the origin at the strip's top left."""
+    space: float = 0
+    """Above it, except at the top of a page."""
+    keep_with_next: bool = False
+    header: "Strip | None" = None
+    """Repeated above it at the top of a page."""
+
+
+def masthead(document: Document) -> Iterator[Strip]:
+    yield from _lines(document.title, Face(20, True))
+    yield from _lines(document.subtitle, _BODY)
+    yield from _lines(document.disclaimer, CAPTION)
+
+
+def strips(report: Report, sections: Sequence[Section]) -> Iterator[Strip]:
+    for section in sections:
+        if section.heading:
+            heading = _lines(section.heading, Face(14, True), space=14)
+            yield from (replace(strip, keep_with_next=True) for strip in heading)
+        for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=True):
+            match block:
+                case Text():
+                    leads_in = isinstance(following, Table)
+                    yield from (replace(s, keep_with_next=s.keep_with_next or leads_in) for s in _text(block))
+                case Cards():
+                    yield _cards(block.cards)
+                case Table():
+                    yield from _table(block)
+                case Plot():
+                    yield from _plot(report, block)
+
+
+def _lines(text: str, face: Face, space: float = 0, indent: float = 0) -> list[Strip]:
+    """A paragraph can break, but leaves neither its first line nor its last alone on a page."""
+    paragraph = Paragraph(text, face, WIDTH - indent)
+    return [
+        Strip(
+            face.line_height,
+            partial(paragraph.paint, x=indent, y=0, lines=range(line, line + 1)),
+            space=0 if line else space,
+            keep_with_next=paragraph.lines > 1 and line in (0, paragraph.lines - 2),
+        )
+        for line in range(paragraph.lines)
+    ]
+
+
+def _text(text: Text) -> list[Strip]:
+    if text.style != "bullet":
+        return _lines(text.text, _FACES[text.style], space=4)
+    first, *rest = _lines(text.text, _BODY, space=4, indent=12)
+
+    def paint(painter: QPainter) -> None:
+        Paragraph("•", _BODY, 12).paint(painter, 0, 0)
+        first.paint(painter)
+
+    return [replace(first, paint=paint), *rest]
+
+
+def _table(table: Table) -> Iterator[Strip]:
+    header = None
+    if table.has_headings:
+        headings = [column.heading for column in table.columns]
+        first, *_ = _row(table, headings, [_LABEL] * len(headings), LIGHT.border)
+        yield (header := replace(first, space=3, keep_with_next=True))
+    faces = [_FACES[column.style] for column in table.columns]
+    for index, cells in enumerate(table.rows):
+        for strip in _row(table, cells, faces, LIGHT.line):
+            space = 3 if not (index or header) else 0
+            yield replace(strip, space=space, header=header, keep_with_next=index == len(table.rows) - 2)
+
+
+def _row(table: Table, texts: Sequence[str], faces: Sequence[Face], rule: str) -> Iterator[Strip]:
+    widths = [share * (WIDTH + _CELL_GAP) for share in table.shares]
+    cells = [
+        Paragraph(text, face, width - _CELL_GAP, column.right)
+        for text, face, width, column in zip(texts, faces, widths, table.columns, strict=True)
+    ]
+
+    def paint(painter: QPainter, lines: range, height: float) -> None:
+        for cell, x in zip(cells, accumulate(widths, initial=0.0), strict=False):
+            cell.paint(painter, x, _CELL_PADDING + _BODY.pixels - cell.face.pixels, lines)
+        painter.fillRect(QRectF(0, height - 0.7, WIDTH, 0.7), QColor(rule))
+
+    for part in range(math.ceil(max(cell.lines for cell in cells) / _TALLEST_ROW)):
+        lines = range(part * _TALLEST_ROW, (part + 1) * _TALLEST_ROW)
+        tallest = max((min(c.lines, lines.stop) - lines.start) * c.face.line_height for c in cells)
+        height = tallest + 2 * _CELL_PADDING
+        yield Strip(height, partial(paint, lines=lines, height=height))
+
+
+def _cards(cards: Sequence[Card]) -> Strip:
+    gap = 10
+    width = (WIDTH + gap) / len(cards) - gap
+    contents = [_card(card, width - 2 * _CARD_PADDING) for card in cards]
+    height = max(sum(strip.height for strip in content) for content in contents) + 2 * _CARD_PADDING - 4
+
+    def paint(painter: QPainter) -> None:
+        for index, content in enumerate(contents):
+            painter.save()
+            painter.translate(index * (width + gap), 0)
+            painter.setPen(QColor(LIGHT.border))
+            painter.drawRoundedRect(QRectF(0, 0, width, height), 6, 6)
+            painter.translate(_CARD_PADDING, _CARD_PADDING - 2)
+            for strip in content:
+                strip.paint(painter)
+                painter.translate(0, strip.height)
+            painter.restore()
+
+    return Strip(height + 3, paint, space=10)
+
+
+def _card(card: Card, width: float) -> list[Strip]:
+    def whole(text: str, face: Face) -> Strip:
+        paragraph = Paragraph(text, face, width)
+        return Strip(paragraph.height + 1, partial(paragraph.paint, x=0, y=0))
+
+    def meter(painter: QPainter) -> None:
+        painter.save()
+        painter.setPen(Qt.PenStyle.NoPen)
+        for share, fill in (
+            (1, LIGHT.line),
+            (card.meter or 0, LIGHT.muted if card.tone == "text" else colour),
+        ):
+            painter.setBrush(QColor(fill))
+            painter.drawRoundedRect(QRectF(0, 5, width * share, 7), 3.5, 3.5)
+        for mark in card.marks:
+            painter.fillRect(QRectF(width * mark - 0.75, 2, 1.5, 13), QColor(LIGHT.text))
+        painter.restore()
+
+    colour: str = getattr(LIGHT, card.tone)
+    return [
+        whole(card.question, _LABEL),
+        whole(card.answer, Face(19 if len(card.answer) < 30 else 16, True, colour)),
+        whole(card.sentence, Face(12)),
+        *([] if card.meter is None else [Strip(18, meter)]),
+        *([whole(card.caption, CAPTION)] if card.caption else []),
+    ]
+
+
+def _plot(report: Report, plot: Plot) -> Iterator[Strip]:
+    with drawn(report, plot) as chart:
+        picture = image(chart)
+    area = QRectF(0, 0, WIDTH, plot.height)
+    yield Strip(plot.height, lambda painter: painter.drawImage(area, picture), space=4, keep_with_next=True)
+    yield from _lines(plot.caption, CAPTION)
