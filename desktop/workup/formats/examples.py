@@ -17,6 +17,8 @@ _DISPLAY_ORDER = (
     "printer-fault",
     "slides-stopping",
     "slides-selection",
+    "startup-low-risk",
+    "startup-high-risk",
 )
 
 

@@ -10,7 +10,10 @@ from workup.formats.dne import read_dne
 from workup.formats.files import naming_file, read_bytes, unpacked
 from workup.formats.net import read_net
 from workup.formats.network_json import read_network_json
+from workup.formats.pgmx import read_pgmx
 from workup.formats.uai import read_uai
+from workup.formats.xdsl import read_xdsl
+from workup.formats.xmlbif import read_xmlbif
 from workup.model.errors import InvalidNetwork
 from workup.model.network import Network
 
@@ -23,6 +26,10 @@ READERS: Mapping[str, Callable[[bytes], Network]] = {
     ".dne": read_dne,
     ".dnet": read_dne,
     ".uai": read_uai,
+    ".xdsl": read_xdsl,
+    ".xml": read_xmlbif,
+    ".bifxml": read_xmlbif,
+    ".pgmx": read_pgmx,
     ".json": read_network_json,
 }
 """Readers take bytes, because an XML file declares its own encoding."""

@@ -12,7 +12,7 @@ from workup.model.errors import InvalidNetwork
 from workup.model.network import ROUNDING_GAP, Variable
 
 EXPANDED_ENTRIES = 4096
-"""Up to here one table is quicker than a chain. It doubles with each parent, and a chain only grows a link."""
+"""Up to here one table is quicker than a chain. But each parent doubles it, and adds only a link to that."""
 
 _EXPANDED_PARENTS = 12
 """One-state parents add axes but no entries."""

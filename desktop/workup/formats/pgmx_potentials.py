@@ -1,0 +1,193 @@
+"""The potentials of PGMX, as tables with the child's axis last."""
+
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from workup.formats.limits import TableAllowance
+from workup.formats.noisy_max import noisy_max
+from workup.formats.utility_sums import aligned
+from workup.formats.xml_tree import States, numbers_in, parent_sizes, text_of
+from workup.model.arrays import Floats
+from workup.model.errors import InvalidNetwork, TooLarge
+from workup.model.network import Variable, repeated
+
+BRANCHES = 100_000
+"""For one tree. Branches that refer to each other let a few lines stand for any number."""
+
+_DEPTH = 100
+_STRONGEST_FIRST = {"OR / MAX": False, "GeneralizedMax": False, "AND / MIN": True, "GeneralizedMin": True}
+
+
+def names_in(potential: Element) -> list[str]:
+    """Some files repeat the list, so only the first counts."""
+    return [variable.get("name", "") for variable in potential.iterfind("Variables[1]/Variable")]
+
+
+def family_of(potential: Element) -> list[str]:
+    """The child, then its parents. Version 0.2 names a utility apart from them."""
+    return [own.get("name", "") for own in potential.iterfind("UtilityVariable")] + names_in(potential)
+
+
+@dataclass
+class Potentials:
+    """Reads those of one network. A name that has no `states` is a utility's."""
+
+    states: States
+    taken: set[str]
+    allowance: TableAllowance
+
+    def variables(self, potential: Element) -> list[Variable]:
+        """The potential's own variable comes last."""
+        name, *parents = family_of(potential)
+        if potential.get("type") != "ICIModel":
+            return [Variable(name, self.states[name], tuple(parents), self.table(potential))]
+        return self._noisy(name, tuple(parents), potential, self.taken)
+
+    def table(self, potential: Element) -> Floats:
+        name, *parents = family_of(potential)
+        sizes = parent_sizes(name, parents, self.states)
+        if name in parents:
+            raise InvalidNetwork(f"The network has a cycle: {name} → {name}.")
+        own = [len(self.states[name])] if name in self.states else []
+        self.allowance.claim(name, [*sizes, *(own or [1])])
+        table = np.empty([*sizes, *own])
+        _Tree(self, name, [*parents, name] if own else parents, potential).fill(table, potential, {})
+        return table
+
+    def leaf(self, name: str, potential: Element) -> tuple[Floats, list[str]]:
+        """A table, and the variables of its axes."""
+        kind = potential.get("type", "")
+        parents = [other for other in names_in(potential) if other != name]
+        parent_sizes(name, parents, self.states)
+        own = self.states.get(name)
+        if kind == "Uniform":
+            return np.array(1 / len(own) if own else 0.0), []
+        if kind == "Delta":
+            return (
+                (_certain(name, potential, own), [name])
+                if own
+                else (numbers_in(potential, "NumericValue", name, []), [])
+            )
+        if kind == "ICIModel" and own:
+            *helpers, variable = self._noisy(name, tuple(parents), potential, set())
+            if helpers:
+                raise InvalidNetwork(f"{name} has a large ICI model inside a tree, which is not supported.")
+            return variable.table, [*parents, name]
+        if kind == "UnivariateDistr":
+            kind = potential.get("distribution", kind)
+        if kind in ("Table", "ProbTable") or (kind == "Exact" and not own):
+            axes = [other for other in names_in(potential) if other in self.states]
+            if own and axes.count(name) != 1:
+                raise InvalidNetwork(f"A table in the potential of {name} must list {name} once.")
+            tag = "Parameters" if potential.find("Parameters") is not None else "Values"
+            # The first variable listed changes fastest.
+            axes.reverse()
+            self.allowance.claim(name, shape := [len(self.states[axis]) for axis in axes])
+            return numbers_in(potential, tag, name, shape), axes
+        raise InvalidNetwork(f"{name} has a potential of the type “{kind}”, which is not supported.")
+
+    def _noisy(
+        self, name: str, parents: tuple[str, ...], potential: Element, taken: set[str]
+    ) -> list[Variable]:
+        model = text_of(potential, "Model", name) or ""
+        if model not in _STRONGEST_FIRST:
+            raise InvalidNetwork(f"{name} has the ICI model “{model}”, which is not supported.")
+        parent_sizes(name, parents, self.states)
+        tables: dict[tuple[str, ...], Floats] = {}
+        expected = {(name,), *((name, parent) for parent in parents)}
+        for part in potential.iterfind("Subpotentials/Potential"):
+            family = tuple(names_in(part))
+            if family not in expected or family in tables:
+                raise InvalidNetwork(
+                    f"The ICI model of {name} has a table too many, over ({', '.join(family)})."
+                )
+            tables[family] = numbers_in(part, "Values", name, [len(self.states[one]) for one in family[::-1]])
+        if missing := sorted(expected - set(tables)):
+            lack = f"table for {missing[0][1]}" if len(missing[0]) > 1 else "leak"
+            raise InvalidNetwork(f"The ICI model of {name} has no {lack}.")
+        return noisy_max(
+            Variable(name, self.states[name], parents, tables[name,]),
+            [tables[name, parent] for parent in parents],
+            strongest_first=_STRONGEST_FIRST[model],
+            taken=taken,
+            allowance=self.allowance,
+        )
+
+
+def _certain(name: str, potential: Element, own: tuple[str, ...]) -> Floats:
+    state = text_of(potential, "State", name)
+    index = text_of(potential, "StateIndex", name)
+    row = np.array(
+        [one == state if state else str(place) == index for place, one in enumerate(own)], dtype=float
+    )
+    if not row.any():
+        raise InvalidNetwork(f"The Delta potential of {name} names none of its states: {', '.join(own)}.")
+    return row
+
+
+class _Tree:
+    """Writes a Tree/ADD into a full table. Any other potential is a tree with one leaf."""
+
+    def __init__(self, potentials: Potentials, name: str, axes: list[str], root: Element) -> None:
+        self._potentials, self._name, self._axes = potentials, name, axes
+        self._leaves: dict[Element, Floats] = {}
+        self._visits = 0
+        labelled = [branch for branch in root.iter("Branch") if branch.find("Label") is not None]
+        labels = [branch.findtext("Label", "").strip() for branch in labelled]
+        if (twice := repeated(labels)) is not None:
+            raise InvalidNetwork(f"The tree of {name} has two branches with the label “{twice}”.")
+        self._labelled = dict(zip(labels, labelled, strict=True))
+
+    def fill(self, table: Floats, potential: Element, path: dict[str, int], depth: int = 0) -> None:
+        """`path` holds the states that lead here."""
+        self._visits += 1
+        if self._visits > BRANCHES or depth > _DEPTH:
+            raise TooLarge(
+                f"The tree of {self._name} unfolds past the limit of {BRANCHES:,} branches"
+                f" or {_DEPTH} levels."
+            )
+        if potential.get("type") != "Tree/ADD":
+            place = tuple(path.get(axis, slice(None)) for axis in self._axes)
+            table[place] = np.broadcast_to(self._leaf(potential), table.shape)[place]
+            return
+        top = next((one.get("name", "") for one in potential.iterfind("TopVariable")), "")
+        if top not in self._axes or top == self._name:
+            raise InvalidNetwork(f"The tree of {self._name} branches on “{top}”, which is not its parent.")
+        branches = self._branches(potential, top)
+        for index in [path[top]] if top in path else range(len(self._potentials.states[top])):
+            if (state := self._potentials.states[top][index]) not in branches:
+                raise InvalidNetwork(f"The tree of {self._name} has no branch for {top} = {state}.")
+            self.fill(table, branches[state], path | {top: index}, depth + 1)
+
+    def _branches(self, potential: Element, top: str) -> dict[str, Element]:
+        branches: dict[str, Element] = {}
+        known = set(self._potentials.states[top])
+        self._visits += len(known)
+        for branch in potential.iterfind("Branches/Branch"):
+            if branch.find("Thresholds") is not None:
+                raise InvalidNetwork(
+                    f"The tree of {self._name} branches on thresholds, which is not supported."
+                )
+            source = self._labelled.get(branch.findtext("Reference", "").strip(), branch)
+            if (below := source.find("Potential")) is None or branch.find("States/State") is None:
+                raise InvalidNetwork(
+                    f"A branch on {top} in the tree of {self._name} lacks states or a potential."
+                )
+            for state in (one.get("name", "") for one in branch.iterfind("States/State")):
+                if state in branches or state not in known:
+                    raise InvalidNetwork(
+                        f"The tree of {self._name} has a branch too many, for {top} = {state}."
+                    )
+                branches[state] = below
+        return branches
+
+    def _leaf(self, potential: Element) -> Floats:
+        if potential not in self._leaves:
+            values, axes = self._potentials.leaf(self._name, potential)
+            for axis in axes:
+                if axis not in self._axes:
+                    raise InvalidNetwork(f"The tree of {self._name} uses {axis}, which is not its parent.")
+            self._leaves[potential] = aligned(values, axes, self._axes)
+        return self._leaves[potential]

@@ -1,0 +1,92 @@
+"""Utilities that are made of other utilities, folded into tables that simply add up."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from workup.formats.limits import TableAllowance
+from workup.model.arrays import Floats
+from workup.model.errors import InvalidNetwork
+from workup.model.network import Utility
+
+
+@dataclass(frozen=True)
+class Combination:
+    """A weighted sum of other utilities or, with no weights, their product."""
+
+    name: str
+    parts: tuple[str, ...]
+    weights: tuple[float, ...] | None
+    label: str = ""
+    position: tuple[float, float] | None = None
+
+
+def outermost(nodes: Sequence[Utility | Combination]) -> list[str]:
+    """Those that are part of no other. Their sum is the network's utility."""
+    parts = {part for node in nodes if isinstance(node, Combination) for part in node.parts}
+    return [node.name for node in nodes if node.name not in parts]
+
+
+def folded(
+    nodes: Sequence[Utility | Combination],
+    allowance: TableAllowance,
+    scales: Mapping[str, float] | None = None,
+) -> list[Utility]:
+    """Sums keep their parts apart, so only a product needs a joint table. `scales` weigh the outermost."""
+    named = {node.name: node for node in nodes}
+    weights = defaultdict(float, {name: (scales or {}).get(name, 1.0) for name in outermost(nodes)})
+    order = [named[name] for name in _parts_first(named)]
+    multiplied: set[str] = set()
+    for node in reversed(order):
+        if not isinstance(node, Combination):
+            continue
+        if node.weights is None or node.name in multiplied:
+            multiplied.update(node.parts)
+        if node.weights is not None and node.name in weights:
+            whole = weights.pop(node.name)
+            for part, weight in zip(node.parts, node.weights, strict=True):
+                weights[part] += whole * weight
+    tables: dict[str, Utility] = {}
+    # The model refuses what overflows, by name.
+    with np.errstate(over="ignore", invalid="ignore"):
+        for node in order:
+            if isinstance(node, Utility):
+                tables[node.name] = node
+            elif node.weights is None or node.name in multiplied:
+                tables[node.name] = _joint(node, [tables[part] for part in node.parts], allowance)
+        return [
+            replace(tables[name], table=tables[name].table * weights[name])
+            for name in named
+            if name in weights
+        ]
+
+
+def aligned(table: Floats, axes: Sequence[str], onto: Sequence[str]) -> Floats:
+    """A view with one axis for each of `onto`, of length 1 where the table has none."""
+    ordered = np.transpose(table, [axes.index(name) for name in onto if name in axes])
+    return np.expand_dims(ordered, [place for place, name in enumerate(onto) if name not in axes])
+
+
+def _parts_first(named: Mapping[str, Utility | Combination]) -> list[str]:
+    parts = {name: node.parts if isinstance(node, Combination) else () for name, node in named.items()}
+    for name, own in parts.items():
+        for part in own:
+            if part not in named:
+                raise InvalidNetwork(f"{name} combines utilities, but its parent “{part}” is not one.")
+    try:
+        return list(TopologicalSorter(parts).static_order())
+    except CycleError as error:
+        raise InvalidNetwork(f"The network has a cycle: {' → '.join(error.args[1])}.") from None
+
+
+def _joint(node: Combination, parts: Sequence[Utility], allowance: TableAllowance) -> Utility:
+    sizes = {name: size for part in parts for name, size in zip(part.parents, part.table.shape, strict=True)}
+    table = np.array(1.0 if node.weights is None else 0.0)
+    for place, part in enumerate(parts):
+        allowance.claim(node.name, [*sizes.values(), 1])
+        spread = aligned(part.table, part.parents, list(sizes))
+        table = table * spread if node.weights is None else table + node.weights[place] * spread
+    return Utility(node.name, tuple(sizes), table, node.label, node.position)
