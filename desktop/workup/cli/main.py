@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 import workup
-from workup.cli import advise, batch, build, export, marginals, report
+from workup.cli import advise, batch, build, export, marginals, panel, report
 
 COMMANDS = {
     "advise": advise,
@@ -15,6 +15,7 @@ COMMANDS = {
     "build": build,
     "export": export,
     "marginals": marginals,
+    "panel": panel,
     "report": report,
 }
 """Each module gives `SUMMARY`, `add_arguments(parser)` and `run(options)`."""

@@ -1,0 +1,115 @@
+"""A good panel, where there are too many to go through: greedy growth, then exchanges."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from workup.advice.panel_futures import PanelFutures, Worth
+from workup.advice.panel_goal import SLACK, Goal, Tests
+from workup.inference.cancelling import checkpoint
+
+_MOST_CANDIDATES = 120
+_PAIRS = 8
+_SHORTLIST = 8
+"""Additions weighed at each step of growth. The rest wait with the gain they last showed."""
+_EXCHANGES = 800
+"""Panels weighed after the growth. A count, so that the answer does not depend on the clock."""
+
+
+class Search:
+    def __init__(self, futures: PanelFutures, candidates: Tests) -> None:
+        self._futures, self._all, self._case = futures, candidates, futures.outlook.case
+        self._place = {test: index for index, test in enumerate(candidates)}
+        self._worths: dict[Tests, Worth] = {}
+
+    def run(self, goal: Goal) -> Tests:
+        self._grow((), goal, lambda worth: worth.esdp)
+        # Expected SDP is flat until some result changes the decision, so a smooth measure gets a turn.
+        self._grow((), goal, lambda worth: worth.spread)
+        if goal.affords(self._all) and not goal.met_by(self._worth(self._best(goal)).esdp):
+            self.prune(self._all, goal)
+        limit, best, tried = len(self._worths) + _EXCHANGES, self._best(goal), set()
+        while best not in tried and len(self._worths) < limit:
+            tried.add(best)
+            self._exchange(best, goal, limit)
+            best = self._best(goal)
+        return self.prune(best, goal)
+
+    def prune(self, tests: Tests, goal: Goal) -> Tests:
+        """Drops tests, dearest first, until none can go without a loss to the goal."""
+        needed, before = min(goal.level, self._worth(tests).esdp) - SLACK, None
+        while tests != before:
+            before = tests
+            for test in sorted(tests, key=self._case.cost, reverse=True):
+                if self._worth(rest := without(tests, test)).esdp >= needed:
+                    tests = rest
+        return tests
+
+    def _exchange(self, tests: Tests, goal: Goal, limit: int) -> None:
+        """Weighs the panels that differ by an addition, a removal or both, until one is better."""
+        cost, met = self._case.cost(*tests), goal.met_by(self._worth(tests).esdp)
+        dearest_first = sorted(tests, key=self._case.cost, reverse=True)
+        for rest in (*(without(tests, test) for test in dearest_first), tests):
+            # One dear test may give way to several cheap ones.
+            within = Goal(self._case, cost if met else goal.budget, goal.level)
+            self._grow(rest, within, lambda worth: worth.esdp + 0.1 * worth.spread)
+            if len(self._worths) >= limit or self._best(goal) != tests:
+                return
+
+    def _grow(self, tests: Tests, goal: Goal, measure: Callable[[Worth], float]) -> None:
+        """Adds what gains most for its cost. The first step weighs every addition."""
+        rates = dict.fromkeys(self._moves, math.inf)
+        while not goal.met_by((now := self._worth(tests)).esdp) and now.esdp < 1:
+            grown = {move: self._joined(tests, move) for move in rates}
+            moves = [move for move, more in grown.items() if more != tests and goal.affords(more)]
+            moves.sort(key=lambda move: -rates[move])
+            cost, weighed = self._case.cost(*tests), list[Tests]()
+            for move in moves:
+                # Past the shortlist, go on only while nothing has gained.
+                gained = any(rates[one] > 0 for one in weighed)
+                if len(weighed) >= _SHORTLIST and gained and rates[move] < math.inf:
+                    break
+                gain = measure(self._worth(grown[move])) - measure(now)
+                price = max(self._case.cost(*grown[move]) - cost, SLACK)
+                rates[move] = gain / price if gain > SLACK else 0.0
+                weighed.append(move)
+            if not any(rates[move] > 0 for move in weighed):
+                return
+            tests = grown[max(weighed, key=lambda move: rates[move])]
+
+    @cached_property
+    def _moves(self) -> list[Tests]:
+        """Single tests, and the pairs that say most about the final decision beyond their two halves."""
+        alone = {test: self._purity(test) for test in self._all}
+        nothing = self._purity()
+        by_promise = sorted(self._all, key=lambda t: (nothing - alone[t]) / max(self._case.cost(t), SLACK))
+        tests = by_promise[:_MOST_CANDIDATES]
+        synergy = {(a, b): self._purity(a, b) - alone[a] - alone[b] for a, b in combinations(tests, 2)}
+        return [*((test,) for test in tests), *sorted(synergy, key=lambda pair: -synergy[pair])[:_PAIRS]]
+
+    def _purity(self, *tests: str) -> float:
+        """The chance that two futures with the same results of these tests end in the same decision."""
+        checkpoint()
+        futures, actions = self._futures, len(self._case.setup.losses.actions)
+        cells = futures.cells(tests)
+        joint = np.bincount(cells * actions + futures.finals, futures.weights, (cells.max() + 1) * actions)
+        rows = joint.reshape(-1, actions)
+        return float(((rows**2).sum(axis=1) / np.maximum(rows.sum(axis=1), 1e-300)).sum())
+
+    def _best(self, goal: Goal) -> Tests:
+        return goal.best({tests: worth.esdp for tests, worth in self._worths.items()})
+
+    def _worth(self, tests: Tests) -> Worth:
+        if tests not in self._worths:
+            self._worths[tests] = self._futures.worth(tests)
+        return self._worths[tests]
+
+    def _joined(self, tests: Tests, more: Iterable[str]) -> Tests:
+        return tuple(sorted({*tests, *more}, key=self._place.__getitem__))
+
+
+def without(tests: Tests, test: str) -> Tests:
+    return tuple(other for other in tests if other != test)
