@@ -53,7 +53,7 @@ def test_advise_for_people(printed):
 
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example.key)
 def test_every_example_can_be_advised(example, printed):
-    assert printed("advise", str(example.path), "--futures", "200").startswith(example.title)
+    assert printed("advise", f"example:{example.key}", "--futures", "200").startswith(example.title)
 
 
 def test_marginals(printed):

@@ -22,12 +22,14 @@ def posterior(network, target, prior, findings):
 
 
 def test_every_setup_in_the_folder_is_listed():
-    assert {example.path for example in examples()} == set(examples()[0].path.parent.glob("*.toml"))
+    paths = [example.path for example in examples() if example.path]
+    assert set(paths) == set(paths[0].parent.glob("*.toml"))
 
 
 @each_example
 def test_says_what_it_is_and_where_it_comes_from(example):
-    setup = read_setup(example.path)
+    setup = example.open().setup
+    assert (example.title, example.summary) == (setup.title, setup.description)
     assert 0 < len(example.summary) <= 110
     assert setup.population
     assert setup.sources
@@ -37,12 +39,14 @@ def test_says_what_it_is_and_where_it_comes_from(example):
 
 @each_example
 def test_everything_has_a_readable_label_of_its_own(example):
-    spec, network = read_spec(example.path), read_setup(example.path).network
-    displays = spec.tests | spec.variables
+    network = example.open().setup.network
+    if example.path:
+        spec = read_spec(example.path)
+        displays = spec.tests | spec.variables
+        assert all(displays[variable.name].label for variable in network)
     assert len({variable.label for variable in network}) == len(network)
     assert len({variable.short_label for variable in network}) == len(network)
     for variable in network:
-        assert displays[variable.name].label
         assert len(variable.short_label) <= 20
         for label in (variable.label, *variable.state_labels):
             assert not re.search(r"_|[a-zA-Z]\d", label)

@@ -111,14 +111,15 @@ def test_missing_files_are_named(saved, tmp_path):
 
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example.key)
 def test_a_setup_survives_a_file_and_being_embedded(tmp_path, example):
-    setup = read_setup(example.path)
+    setup = example.open().setup
     write_setup(setup, tmp_path / "copy.toml")
     copy = read_setup(tmp_path / "copy.toml")
     embedded = parse_spec(msgspec.json.decode(msgspec.json.encode(spec_from_setup(setup))))
     for other in (copy, setup_from_spec(embedded, setup.network, setup.network_source)):
         assert (other.rule, other.tests, other.stop) == (setup.rule, setup.tests, setup.stop)
         assert other.losses.actions == setup.losses.actions
-        assert spec_from_setup(other) == spec_from_setup(setup)
+        assert spec_from_setup(other) == spec_from_setup(replace(setup, network_source=other.network_source))
+    assert copy.network_source == (setup.network_source or str(tmp_path / "copy.network.json"))
 
 
 def test_a_written_setup_names_its_network_relative_to_itself(saved, tmp_path):

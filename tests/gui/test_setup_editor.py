@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -38,7 +40,9 @@ def test_an_unedited_setup_is_saved_as_it_was_and_is_no_change(window, key, tmp_
     open_example(window, key)
     editor, before = edit(window), window.controller.case
     editor.save_to(tmp_path / "copy.toml")
-    assert spec_from_setup(workup.open_case(tmp_path / "copy.toml").setup) == spec_from_setup(before.setup)
+    copy = workup.open_case(tmp_path / "copy.toml").setup
+    source = before.setup.network_source or str(tmp_path / "copy.network.json")
+    assert spec_from_setup(copy) == spec_from_setup(replace(before.setup, network_source=source))
     confirm(window, editor)
     assert window.controller.case is before
 

@@ -42,7 +42,7 @@ def test_a_refusal_uses_labels():
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example.key)
 @pytest.mark.parametrize("short", [False, True])
 def test_the_examples_name_each_condition_once(example, short):
-    setup = open_case(example.path).setup
+    setup = example.open().setup
     labels = [condition_label(setup, condition, short) for condition in setup.conditions]
     assert len(set(labels)) == len(labels)
     assert not [label for label in labels if ":" in label]

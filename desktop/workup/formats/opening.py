@@ -4,12 +4,12 @@ from pathlib import Path
 
 from workup.cases.case import Case
 from workup.formats.case_file import CASE_EXTENSION, read_case
-from workup.formats.examples import examples
+from workup.formats.examples import Example, examples
 from workup.formats.files import naming_file
 from workup.formats.networks import EXTENSIONS, PGMPY_PREFIX, absolute_source, is_network_source, read_network
 from workup.formats.role_specs import spec_from_roles
 from workup.formats.setup_file import read_setup, read_spec
-from workup.formats.setup_specs import setup_from_spec
+from workup.formats.setup_specs import setup_from_spec, spec_from_setup
 from workup.model.errors import InvalidSetup, UnknownName
 from workup.model.labels import tidy
 from workup.model.network import Network
@@ -30,7 +30,15 @@ def open_case(source: str | Path, network: Network | None = None) -> Case:
             f"{source} is a network, and does not say what to decide or which variables are tests. "
             f"Write a setup file for it, or choose them in the window: workup {source}"
         )
-    path = _example_path(str(source)) or Path(source)
+    path = Path(source)
+    if example := _example_named(str(source)):
+        if network is None:
+            return example.open()
+        if example.path is None:
+            case = example.open()
+            with naming_file(source, InvalidSetup):
+                return case.with_setup(setup_from_spec(spec_from_setup(case.setup), network))
+        path = example.path
     if path.suffix.lower() == CASE_EXTENSION:
         if network is not None:
             raise InvalidSetup(f"{source} is a saved case, which keeps its own network.")
@@ -59,10 +67,10 @@ def title_of(source: str | Path) -> str:
     return tidy(Path(str(source).removeprefix(PGMPY_PREFIX).removesuffix(".gz")).stem)
 
 
-def _example_path(source: str) -> Path | None:
+def _example_named(source: str) -> Example | None:
     if not source.startswith(EXAMPLE_PREFIX):
         return None
-    paths = {EXAMPLE_PREFIX + example.key: example.path for example in examples()}
-    if source not in paths:
-        raise UnknownName(f"There is no “{source}”. The examples are: {', '.join(paths)}.")
-    return paths[source]
+    known = {EXAMPLE_PREFIX + example.key: example for example in examples()}
+    if source not in known:
+        raise UnknownName(f"There is no “{source}”. The examples are: {', '.join(known)}.")
+    return known[source]

@@ -60,12 +60,12 @@ class StartPage(QScrollArea):
                 column(label("Start from an example", "eyebrow"), grid),
                 self._recent_box,
                 label(DISCLAIMER, "caption"),
-                spacing=26,
+                spacing=20,
             ),
         )
         page = QWidget()
         page.setObjectName("scrolled")
-        lay_out(page, column(None, row(None, (body, 100), None), None, None), sides=32, ends=20)
+        lay_out(page, column(None, row(None, (body, 100), None), None, None), sides=32, ends=12)
         self.setWidget(page)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
