@@ -2,16 +2,41 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from workup.advice.outlook import Outlook
-from workup.advice.tally import Tally
-from workup.model.arrays import Floats
+from workup.model.arrays import Floats, Indices
 from workup.model.errors import UnknownName
+from workup.model.losses import Losses
 
 _NOISE = 1e-13
 """A difference of probabilities below this is rounding, and must not pass for a gain."""
+
+
+class Lookahead(Protocol):
+    """One step ahead of one case, or of many at once. The last axis holds the outcomes, or has length 1."""
+
+    @property
+    def losses(self) -> Losses: ...
+    @property
+    def belief_now(self) -> Floats: ...
+    @property
+    def chances(self) -> Floats: ...
+    @property
+    def beliefs(self) -> Floats: ...
+    @property
+    def expected_losses(self) -> Floats: ...
+    @property
+    def actions(self) -> Indices: ...
+    def per_test(self, values: Floats) -> Floats: ...
+
+
+class Tallied(Protocol):
+    @property
+    def alpha(self) -> Floats: ...
+    @property
+    def beta(self) -> Floats: ...
 
 
 @dataclass(frozen=True)
@@ -19,18 +44,18 @@ class Criterion:
     name: str
     title: str
     sentence: str
-    gain: Callable[[Outlook], Floats] | None = None
+    gain: Callable[[Lookahead], Floats] | None = None
     """Each remaining test's gain, where that needs no futures."""
-    gain_from_futures: Callable[[Outlook, Tally], Floats] | None = None
+    gain_from_futures: Callable[[Lookahead, Tallied], Floats] | None = None
 
-    def gains(self, outlook: Outlook, tally: Tally) -> Floats:
+    def gains(self, ahead: Lookahead, tally: Tallied) -> Floats:
         if self.gain_from_futures:
-            return self.gain_from_futures(outlook, tally)
+            return self.gain_from_futures(ahead, tally)
         assert self.gain
-        return self.gain(outlook)
+        return self.gain(ahead)
 
 
-def _denoised(values: Floats, scale: float = 1.0) -> Floats:
+def _denoised(values: Floats, scale: Floats | float = 1.0) -> Floats:
     return np.where(np.abs(values) <= _NOISE * scale, 0.0, values)
 
 
@@ -39,59 +64,65 @@ def edge_weight(masses: Floats) -> Floats:
     return np.asarray((masses[1:] * np.cumsum(masses, axis=0)[:-1]).sum(axis=0))
 
 
-def _ec2(outlook: Outlook, tally: Tally) -> Floats:
-    before = float(edge_weight(tally.beta))
-    return _denoised(before - outlook.per_test(outlook.chances * edge_weight(tally.alpha)), before)
+def _ec2(ahead: Lookahead, tally: Tallied) -> Floats:
+    before = edge_weight(tally.beta)
+    return _denoised(before - ahead.per_test(ahead.chances * edge_weight(tally.alpha)), before)
 
 
-def _esdp(outlook: Outlook, tally: Tally) -> Floats:
-    after = tally.alpha[outlook.actions, np.arange(len(outlook.actions))]
-    return _denoised(outlook.per_test(after - tally.alpha[outlook.verdict.action]))
+def _esdp(ahead: Lookahead, tally: Tallied) -> Floats:
+    now = ahead.losses.choose(_losses_now(ahead))
+    same, after = (np.take_along_axis(tally.alpha, own[None], axis=0)[0] for own in (now, ahead.actions))
+    return _denoised(ahead.per_test(after - same))
 
 
-def _voi(outlook: Outlook) -> Floats:
-    least = outlook.per_test(outlook.chances * outlook.expected_losses.min(axis=0))
-    return _denoised(outlook.verdict.expected_losses.min() - least, _loss_scale(outlook))
+def _voi(ahead: Lookahead) -> Floats:
+    least = ahead.per_test(ahead.chances * ahead.expected_losses.min(axis=0))
+    return _denoised(_losses_now(ahead).min(axis=0) - least, _loss_scale(ahead))
 
 
-def _margin(outlook: Outlook) -> Floats:
+def _margin(ahead: Lookahead) -> Floats:
     def gap(expected: Floats) -> Floats:
         best = np.sort(expected, axis=0)[:2]
         return np.asarray(best[-1] - best[0])
 
-    after = outlook.per_test(outlook.chances * gap(outlook.expected_losses))
-    return _denoised(after - gap(outlook.verdict.expected_losses), _loss_scale(outlook))
+    after = ahead.per_test(ahead.chances * gap(ahead.expected_losses))
+    return _denoised(after - gap(_losses_now(ahead)), _loss_scale(ahead))
 
 
-def _loss_scale(outlook: Outlook) -> float:
-    return float(np.abs(outlook.losses.matrix).max())
+def _losses_now(ahead: Lookahead) -> Floats:
+    return ahead.losses.expected(ahead.belief_now)
 
 
-def _over_targets(outlook: Outlook, distance: Callable[[Floats, Floats], Floats]) -> Floats:
+def _loss_scale(ahead: Lookahead) -> float:
+    return float(np.abs(ahead.losses.matrix).max())
+
+
+def _over_targets(ahead: Lookahead, distance: Callable[[Floats, Floats], Floats]) -> Floats:
     """The expected distance from each target's posterior now to its posterior after the test, summed."""
-    losses = outlook.losses
-    total = np.zeros(len(outlook.chances))
+    losses = ahead.losses
+    total = np.zeros_like(ahead.chances)
     for target in losses.targets:
-        now = losses.marginal(outlook.verdict.belief, target)[:, None]
-        total += distance(losses.marginal(outlook.beliefs, target), now).sum(axis=0)
-    return outlook.per_test(outlook.chances * total)
+        total += distance(
+            losses.marginal(ahead.beliefs, target), losses.marginal(ahead.belief_now, target)
+        ).sum(axis=0)
+    return ahead.per_test(ahead.chances * total)
 
 
-def _effecxtive(outlook: Outlook) -> Floats:
+def _effecxtive(ahead: Lookahead) -> Floats:
     # The expected rise in ΣP(s)² is the variance of the posterior, which keeps its digits when tiny.
-    return _denoised(_over_targets(outlook, lambda after, now: (after - now) ** 2), _NOISE)
+    return _denoised(_over_targets(ahead, lambda after, now: (after - now) ** 2), _NOISE)
 
 
-def _infogain(outlook: Outlook) -> Floats:
-    return _denoised(_over_targets(outlook, lambda after, now: after * (_log2(after) - _log2(now))))
+def _infogain(ahead: Lookahead) -> Floats:
+    return _denoised(_over_targets(ahead, lambda after, now: after * (_log2(after) - _log2(now))))
 
 
-def _gbs(outlook: Outlook) -> Floats:
-    return _denoised(1 - outlook.per_test(outlook.chances**2))
+def _gbs(ahead: Lookahead) -> Floats:
+    return _denoised(1 - ahead.per_test(ahead.chances**2))
 
 
-def _uncertainty(outlook: Outlook) -> Floats:
-    return _denoised(-outlook.per_test(outlook.chances * _log2(outlook.chances)))
+def _uncertainty(ahead: Lookahead) -> Floats:
+    return _denoised(-ahead.per_test(ahead.chances * _log2(ahead.chances)))
 
 
 def _log2(values: Floats) -> Floats:
@@ -147,10 +178,18 @@ _TABLE = (
 )
 
 CRITERIA = {criterion.name: criterion for criterion in _TABLE}
+"""Those that look one step ahead. Every assessment has all their scores."""
 DEFAULT_CRITERION = "effecxtive"
+PLAN = "plan"
+RANKINGS = {
+    PLAN: Criterion(
+        PLAN, "Look-ahead", "Favours the test that starts the cheapest route to a settled decision."
+    ),
+    **CRITERIA,
+}
 
 
 def criterion_named(name: str) -> Criterion:
-    if name not in CRITERIA:
-        raise UnknownName(f"There is no criterion “{name}”. The criteria are: {', '.join(CRITERIA)}.")
-    return CRITERIA[name]
+    if name not in RANKINGS:
+        raise UnknownName(f"There is no criterion “{name}”. The criteria are: {', '.join(RANKINGS)}.")
+    return RANKINGS[name]

@@ -16,6 +16,7 @@ class Outlook:
 
     def __init__(self, verdict: Verdict) -> None:
         self.verdict = verdict
+        self.belief_now = verdict.belief[:, None]
         self.case = case = verdict.case
         self.network = network = case.setup.network
         self.losses = losses = case.setup.losses

@@ -11,7 +11,7 @@ from workup.advice.tally import Tally
 from workup.cases.case import Case
 from workup.model.arrays import ALMOST_ONE, Floats, Indices
 
-_SAME = 1e-9
+SAME_RATE = 1e-9
 """Rates within this share of each other tie, so that rounding never decides the order."""
 
 
@@ -44,7 +44,7 @@ class ScoredTest:
 
 def affordable(case: Case, test: str) -> bool:
     budget = case.setup.stop.budget
-    return budget is None or case.spent + case.cost(test) <= budget * (1 + _SAME)
+    return budget is None or case.spent + case.cost(test) <= budget * (1 + SAME_RATE)
 
 
 def scored_tests(outlook: Outlook, tally: Tally) -> list[ScoredTest]:
@@ -86,14 +86,18 @@ def scored_tests(outlook: Outlook, tally: Tally) -> list[ScoredTest]:
     return scored
 
 
-def ranked(tests: Sequence[ScoredTest], criterion: str) -> tuple[ScoredTest, ...]:
-    """`tests` come in the setup's order, which settles the last ties."""
+def ranked(
+    tests: Sequence[ScoredTest], criterion: str, planned: Sequence[str] = ()
+) -> tuple[ScoredTest, ...]:
+    """`tests` come in the setup's order, which settles the last ties. The `planned` ones lead."""
     order = order_by_rate(
         np.array([test.gains[criterion] for test in tests]),
         np.array([test.gains["effecxtive"] for test in tests]),
         np.array([test.cost for test in tests]),
     )
     by_rate = [tests[i] for i in order]
+    place = {name: index for index, name in enumerate(planned)}
+    by_rate.sort(key=lambda test: place.get(test.name, len(place)))
     return tuple(sorted(by_rate, key=lambda t: (not t.has_bearing, not t.affordable, not t.ask_first)))
 
 
@@ -105,7 +109,7 @@ def order_by_rate(gains: Floats, tie_breaks: Floats, costs: Floats) -> Indices:
 def _rate_keys(gains: Floats, costs: Floats) -> tuple[Indices, Indices]:
     rates = np.maximum(gains, 0) / np.where(costs > 0, costs, 1)
     order = np.argsort(-rates)
-    falls = rates[order][1:] < rates[order][:-1] * (1 - _SAME)
+    falls = rates[order][1:] < rates[order][:-1] * (1 - SAME_RATE)
     tiers = np.zeros(len(rates), dtype=int)
     tiers[order[1:]] = np.cumsum(falls)
     return tiers, np.where((costs == 0) & (gains > 0), 0, 1)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from workup.advice.assessment import Assessment, assess
-from workup.advice.criteria import CRITERIA, DEFAULT_CRITERION
+from workup.advice.criteria import DEFAULT_CRITERION, RANKINGS
 from workup.advice.ranking import ScoredTest
 from workup.cases.case import DEFAULT_FUTURES
 from workup.cli.arguments import add_case, case_from
@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--criterion",
         metavar="NAME",
-        help=f"rank by one of {', '.join(CRITERIA)} (default {DEFAULT_CRITERION})",
+        help=f"rank by one of {', '.join(RANKINGS)} (default {DEFAULT_CRITERION})",
     )
     parser.add_argument(
         "--futures",
@@ -78,7 +78,7 @@ def _print_tests(assessment: Assessment) -> None:
         return
     setup = assessment.case.setup
     focus = condition_label(setup, assessment.verdict.focus, short=True)
-    title = CRITERIA[assessment.criterion].title
+    title = RANKINGS[assessment.criterion].title
     print(f"\nNext tests, by {title} for the cost. {advice.ranking_note(assessment)}".rstrip())
     print_table(
         ["Test", "--observe", "Cost", "EC²", "VoI", "Exp. SDP", f"{focus} after (* changes it)"],

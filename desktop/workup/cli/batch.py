@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from workup.advice.criteria import CRITERIA
+from workup.advice.criteria import RANKINGS
 from workup.cli.build import add_table
 from workup.cli.output import print_json
 from workup.formats.opening import open_case
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("setup", metavar="SETUP", help="a setup file, or example:NAME")
     add_table(parser)
     parser.add_argument("--output", metavar="CSV", help="default: standard output")
-    parser.add_argument("--criterion", choices=list(CRITERIA), help="what picks the next test")
+    parser.add_argument("--criterion", choices=list(RANKINGS), help="what picks the next test")
 
 
 def run(options: Namespace) -> None:

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 import workup
-from workup.cli import advise, batch, build, export, marginals, panel, report
+from workup.cli import advise, batch, build, export, marginals, panel, report, simulate
 
 COMMANDS = {
     "advise": advise,
@@ -17,6 +17,7 @@ COMMANDS = {
     "marginals": marginals,
     "panel": panel,
     "report": report,
+    "simulate": simulate,
 }
 """Each module gives `SUMMARY`, `add_arguments(parser)` and `run(options)`."""
 

@@ -51,7 +51,8 @@ class Losses:
 
     def expected(self, beliefs: Floats) -> Floats:
         """Each action's expected loss, for one belief or for columns of them."""
-        return self.matrix @ beliefs
+        flat = self.matrix @ beliefs.reshape(len(beliefs), -1)
+        return flat.reshape(len(flat), *beliefs.shape[1:])
 
     def choose(self, expected: Floats) -> Indices:
         """The index of the action to take, given `expected` under normalised beliefs."""

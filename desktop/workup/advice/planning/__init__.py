@@ -1,0 +1,1 @@
+"""The `plan` criterion: the cheapest route to a settled decision."""

@@ -1,0 +1,40 @@
+"""Which actions count as right, once the truth is known."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from workup.cases.case import Case
+from workup.model.arrays import Floats
+from workup.model.losses import TIE
+from workup.model.rules import FaultsRule
+from workup.model.setup import Setup
+
+
+def right_actions(case: Case, truth: Mapping[str, str]) -> Floats:
+    """1 for each action of least loss, or for each fault that is present. NaN if a target is unknown."""
+    setup, losses = case.setup, case.setup.losses
+    states = {f.variable: f.state_index for f in case.findings if f.state_index is not None}
+    states |= {
+        name: setup.network[name].states.index(s)
+        for name, s in truth.items()
+        if s in setup.network[name].states
+    }
+    if not all(target in states for target in losses.targets):
+        return np.full(len(losses.actions), np.nan)
+    loss = sum(np.moveaxis(t.table, 0, -1)[tuple(states[name] for name in t.scope)] for t in losses.terms)
+    loss = np.asarray(loss)
+    if isinstance(setup.rule, FaultsRule):
+        present = loss[: len(setup.rule.faults)] == 0
+        return np.append(present, ~present.any())[: len(loss)].astype(float)
+    return np.asarray(loss <= loss.min() + TIE * losses.span, dtype=float)
+
+
+def chances_of_being_right(setup: Setup, beliefs: Floats) -> Floats | None:
+    """By action and future. None where that takes a joint posterior over several terms of the loss."""
+    losses = setup.losses
+    if isinstance(setup.rule, FaultsRule):
+        return 1 - losses.expected(beliefs) if setup.rule.floor is None else None
+    if len(losses.terms) > 1:
+        return None
+    return np.asarray((losses.matrix <= losses.matrix.min(axis=0) + TIE * losses.span) @ beliefs)
