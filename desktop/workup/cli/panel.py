@@ -41,10 +41,9 @@ def run(options: Namespace) -> None:
     else:
         panel = panels.reaching(options.reach)
         if not reaches(panel, options.reach) and panel.esdp.high < options.reach:
-            raise WorkupError(
-                f"No panel {'found ' * panel.searched}reaches {level(options.reach)} before the pending results "
-                f"are in. The highest expected SDP is {with_interval(panel.esdp, [options.reach])}."
-            )
+            highest = with_interval(panel.esdp, [options.reach])
+            none = "The search found no panel that reaches" if panel.searched else "No panel reaches"
+            raise WorkupError(f"{none} {level(options.reach)}. The highest expected SDP is {highest}.")
         more = {"reached": reaches(panel, options.reach)}
         remark = wording.reach_sentence(panel, options.reach)
     if options.json:

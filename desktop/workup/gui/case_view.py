@@ -15,6 +15,7 @@ from workup.gui.panels.next_tests import NextTestsPanel
 from workup.gui.panels.sdp import SdpPanel
 from workup.gui.tabs.network import NetworkTab
 from workup.gui.tabs.notes import NotesTab
+from workup.gui.tabs.panel import PanelTab
 from workup.gui.tabs.selected_test import SelectedTestTab
 from workup.gui.tabs.why import WhyTab
 from workup.gui.widgets.card import Card
@@ -38,11 +39,13 @@ class CaseView(QWidget):
         self.tabs.setAccessibleName("Details")
         self.tabs.tabBar().setAccessibleName("Details")
         self.why, self.selected_test = WhyTab(controller), SelectedTestTab(controller)
+        self.panel = PanelTab(controller)
         self.network, self.notes = NetworkTab(controller), NotesTab(controller)
         for title, tab in (
             ("Evolution", self.evolution),
             ("Why", self.why),
             ("Selected test", self.selected_test),
+            ("Panel", self.panel),
             ("Network", self.network),
             ("Notes", self.notes),
         ):

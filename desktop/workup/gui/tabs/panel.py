@@ -1,0 +1,214 @@
+"""Tests ordered together: tick some, or have the best found, and mark them as ordered."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
+
+from workup.advice.panels import Panel, Panels, Trimming
+from workup.cases.case import Case
+from workup.formats.numbers import parse_number, parse_percentage
+from workup.gui.advising import Advice
+from workup.gui.controller import Controller
+from workup.gui.tabs.advice_tab import AdviceTab
+from workup.gui.widgets.card import Veil
+from workup.gui.widgets.layouts import column, fill, lay_out, row
+from workup.gui.widgets.picker import Picker
+from workup.gui.widgets.scrolled import scrolled
+from workup.gui.widgets.text import Line, button, label, set_tone
+from workup.model.errors import WorkupError
+from workup.wording import panels as wording
+from workup.wording.numbers import amount, level
+
+_NAMED = 8
+_HINT = "Tick tests to see what they are worth together, or have a panel found."
+
+
+@dataclass(frozen=True)
+class Shown:
+    panels: Panels
+    panel: Panel
+    remark: str = ""
+    """How the panel was found; empty if it was ticked."""
+    trimming: Trimming | None = None
+
+
+Question = Callable[[Panels], Shown]
+
+
+class PanelTab(AdviceTab[Shown]):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "Panel")
+        self.shown: Shown | None = None
+        self._panels: Panels | None = None
+        self._question: Question | None = None
+        self._offered: list[tuple[str, str, str]] = []
+        self.picker = Picker("tests of the panel")
+        self.budget, self.find_best = _asking("Budget", "Find the best panel in the budget", self._find_best)
+        self.level, self.find_cheapest = _asking(
+            "Expected SDP to reach, in per cent", "Find the cheapest panel at the level", self._find_cheapest
+        )
+        self.budget.setPlaceholderText("cost")
+        self.status = Line(role="caption")
+        self.title, self.sentence = Line(role="title"), Line(smallest=0.85)
+        self.caption, self.remark = label(role="caption", wrap=True), label(wrap=True)
+        self.drop = button("Drop the spare tests", "link")
+        self.order = button("Mark as ordered", "primary", "Mark the panel as ordered")
+        self._lay_out()
+        self.picker.changed.connect(self._ticked)
+        self.drop.clicked.connect(self._drop)
+        self.order.clicked.connect(self._order)
+        controller.started.connect(self._forget)
+        controller.case_changed.connect(self._offer)
+
+    def _lay_out(self) -> None:
+        words = column(self.sentence, self.caption, self.remark, None, spacing=3)
+        figures = QWidget()
+        top = row((self.title, 1), self.drop, self.order, spacing=12)
+        lay_out(figures, column(top, (scrolled(words, "The panel’s figures"), 1), spacing=0))
+        # Only the figures are dimmed: a veil over the list would swallow the next tick.
+        self.veil.deleteLater()
+        self.veil = Veil(figures)
+        asking = fill(QHBoxLayout(), label("Best within"), self.budget, self.find_best, spacing=6)
+        asking.addSpacing(18)
+        fill(asking, label("Cheapest to reach"), self.level, self.find_cheapest, (self.status, 1), spacing=6)
+        right = QWidget()
+        lay_out(right, column(asking, (figures, 1), spacing=10))
+        both = row((self.picker, 33), (right, 67), spacing=18)
+        self.hold(both)
+        both.setContentsMargins(0, 4, 0, 0)
+        for part in (self.picker, right):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def work(self, advice: Advice) -> Iterator[Shown]:
+        assert advice.assessment
+        verdict, ticked = advice.assessment.verdict, tuple(self.picker.ticked())
+        if self._panels is None or self._panels.verdict is not verdict:
+            self._panels = Panels(verdict, advice.assessment.sdp)
+        shown = self.shown
+        if not self._question and shown and shown.panels is self._panels and shown.panel.tests == ticked:
+            return _answers(self._panels, lambda _: shown)
+        return _answers(self._panels, self._question or (lambda panels: Shown(panels, panels.of(ticked))))
+
+    def show_content(self, content: Shown) -> None:
+        self.shown, panel, case = content, content.panel, content.panels.case
+        if self._question:
+            self._question = None
+            self._tick(panel.tests)
+            self._tell("")
+        names = wording.labels(case, panel.tests, _NAMED)
+        self.title.say(wording.heading(case, panel) + (f": {names}" if names else ""))
+        self.sentence.say(*wording.standing_sentence(case, panel, content.panels.sdp))
+        self.caption.setText(wording.figures_caption(case, panel))
+        trimming = content.trimming
+        spare = trimming is not None and trimming.cheapest.tests != panel.tests
+        # That a found panel has nothing to spare goes without saying.
+        telling = trimming if spare or not content.remark else None
+        dropping = wording.trimming_sentence(case, panel, telling, _NAMED) if telling else ""
+        remark = f"{content.remark} {dropping}".strip()
+        self.remark.setText(remark or ("" if panel.tests else _HINT))
+        self.drop.setVisible(spare)
+        self.order.setEnabled(bool(panel.tests))
+
+    def _offer(self, case: Case) -> None:
+        setup = case.setup
+        unit, names = setup.cost_unit, [test for test in case.remaining if test not in case.pending]
+        offered = [
+            (name, f"{setup.network[name].label} · {amount(case.cost(name), unit)}", setup.test(name).group)
+            for name in names
+        ]
+        if not self.level.text():
+            self.level.setText(level(setup.stop.sdp))
+        if offered != self._offered:
+            self._offered = offered
+            self._tick(tuple(self.picker.ticked()))
+
+    def _tick(self, tests: tuple[str, ...]) -> None:
+        self.picker.blockSignals(True)
+        self.picker.offer(self._offered, tests)
+        self.picker.blockSignals(False)
+        if ticked := self.picker.ticked():
+            self.picker.tree.scrollToItem(self.picker.items[ticked[0]])
+
+    def _ticked(self) -> None:
+        self._question = None
+        self._tell("")
+        self.redo()
+
+    def _find_best(self) -> None:
+        def question(panels: Panels) -> Shown:
+            panel = panels.within(budget)
+            return Shown(panels, panel, wording.budget_sentence(panels.case, panel, budget))
+
+        budget = _read(self.budget, parse_number)
+        self._ask(question if budget >= 0 else None, self.budget, "Give a cost of 0 or more.")
+
+    def _find_cheapest(self) -> None:
+        def question(panels: Panels) -> Shown:
+            panel = panels.reaching(wanted)
+            return Shown(panels, panel, wording.reach_sentence(panel, wanted))
+
+        wanted = _read(self.level, parse_percentage)
+        self._ask(question if 0 <= wanted <= 1 else None, self.level, "Give 0% to 100%.")
+
+    def _ask(self, question: Question | None, field: QLineEdit, complaint: str) -> None:
+        if question is None:
+            self._tell(complaint, "warning")
+            field.setFocus()
+            field.selectAll()
+            return
+        self._question = question
+        self._tell("Searching…")
+        self.redo()
+
+    def _tell(self, text: str, tone: str = "") -> None:
+        self.status.say(text)
+        set_tone(self.status, tone)
+
+    def _drop(self) -> None:
+        # The keyboard can reach a button under the veil.
+        if self.veil.isHidden() and self.shown and self.shown.trimming:
+            self._tick(self.shown.trimming.cheapest.tests)
+            self._ticked()
+
+    def _order(self) -> None:
+        if self.veil.isHidden() and self.shown:
+            tests = self.shown.panel.tests
+            self.controller.change(lambda case: reduce(Case.with_pending, tests, case))
+
+    def _forget(self) -> None:
+        self.shown = self._panels = self._question = None
+        self._offered = []
+        self._tick(())
+        self._tell("")
+        for field in (self.budget, self.level, self.picker.search):
+            field.clear()
+
+
+def _answers(panels: Panels, question: Question) -> Iterator[Shown]:
+    """The figures first: finding what can be dropped takes longer."""
+    if not panels.orderable:
+        raise WorkupError("There is no test left to order.")
+    yield (shown := question(panels))
+    if not shown.trimming:
+        yield replace(shown, trimming=panels.trimming(shown.panel))
+
+
+def _asking(field_name: str, button_name: str, ask: Callable[[], None]) -> tuple[QLineEdit, QPushButton]:
+    field, find = QLineEdit(), button("Find", name=button_name)
+    field.setAccessibleName(field_name)
+    field.setAlignment(Qt.AlignmentFlag.AlignRight)
+    field.setFixedWidth(field.fontMetrics().horizontalAdvance("99.99%") + 22)
+    field.returnPressed.connect(ask)
+    find.clicked.connect(ask)
+    return field, find
+
+
+def _read(field: QLineEdit, parse: Callable[[str], float]) -> float:
+    """NaN, which fails every comparison, for text that is no number."""
+    try:
+        return parse(field.text())
+    except WorkupError:
+        return float("nan")
