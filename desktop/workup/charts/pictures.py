@@ -1,9 +1,12 @@
 """A plot as a picture, at the size and in the colours that it has now."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QPoint, QRect
-from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter, QPen
 from PySide6.QtSvg import QSvgGenerator
 
 from workup.charts.chart import Chart
@@ -17,9 +20,25 @@ def image(chart: Chart) -> QImage:
     picture = QImage(chart.size() * _SHARPNESS, QImage.Format.Format_RGB32)
     picture.setDevicePixelRatio(_SHARPNESS)
     picture.fill(QColor(chart.colours.card))
-    with QPainter(picture) as painter:
+    with _thicker_lines(chart), QPainter(picture) as painter:
         chart.render(painter, QPoint())
     return picture
+
+
+@contextmanager
+def _thicker_lines(chart: Chart) -> Iterator[None]:
+    """pyqtgraph's pens count in the picture's own pixels, so a sharper picture would have thinner lines."""
+    curves = [item for item in chart.view.scene().items() if isinstance(item, pg.PlotCurveItem)]
+    pens = [(curve, curve.opts["pen"]) for curve in curves if curve.opts["pen"] is not None]
+    for curve, pen in pens:
+        thicker = QPen(pen)
+        thicker.setWidthF(pen.widthF() * _SHARPNESS)
+        curve.setPen(thicker)
+    try:
+        yield
+    finally:
+        for curve, pen in pens:
+            curve.setPen(pen)
 
 
 def png(chart: Chart) -> bytes:

@@ -29,10 +29,10 @@ def _record(report: Report) -> Section:
     if not record:
         return Section("Record", [Text("Nothing has been recorded for this case.")])
     columns = [
-        Column("When", 15, "caption"),
-        Column("What was done", 32),
-        Column("Advice just before", 44, "caption"),
-        Column("Cost so far", 10, right=True),
+        Column("When", 14.5, "caption"),
+        Column("What was done", 29),
+        Column("Advice just before", 50, "caption"),
+        Column("Spent", 6.5, right=True),
     ]
     rows = [[when(e), deed_sentence(e), advice_sentence(e.advice), amount(e.spent)] for e in record]
     caption = "As it happened, with the advice that stood on screen then. Nothing here is recomputed."
@@ -70,7 +70,7 @@ def _not_done(case: Case, no_bearing: set[str]) -> dict[str, list[str]]:
             continue
         remarks = {
             "only partly known": test.name in case.findings_by_name,
-            "has no bearing": test.name in no_bearing,
+            "no bearing": test.name in no_bearing,
             "left out of the SDP": test.name not in remaining,
         }
         remark = ", ".join(text for text, holds in remarks.items() if holds)

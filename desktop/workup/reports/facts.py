@@ -80,4 +80,4 @@ def _earlier_steps(case: Case, known_steps: Sequence[Step]) -> Iterator[Step]:
 
 def _identity(case: Case) -> Hashable:
     """All that a step's SDP depends on."""
-    return case.setup, case.findings, case.unavailable, case.over, case.seed
+    return case.setup, case.findings, case.unavailable, case.over, case.seed, case.futures

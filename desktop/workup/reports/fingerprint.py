@@ -12,4 +12,7 @@ def fingerprint(network: Network) -> str:
     for variable in sorted(network, key=lambda variable: variable.name):
         digest.update(json.dumps([variable.name, variable.states, variable.parents]).encode())
         digest.update(variable.table.astype("<f8").tobytes())
+    for utility in sorted(network.utilities, key=lambda utility: utility.name):
+        digest.update(json.dumps([utility.name, utility.parents]).encode())
+        digest.update(utility.table.astype("<f8").tobytes())
     return digest.hexdigest()

@@ -19,7 +19,7 @@ def note(standing: Standing, made: datetime) -> str:
     lines = [
         " · ".join(filter(None, dict.fromkeys([case_title(case), setup.title, f"{made:%Y-%m-%d %H:%M}"]))),
         f"Decision now: {decision.answer}. {decision.sentence} {decision.caption}",
-        f"{sdp.question} {sdp.answer}. {sdp.sentence} {sdp.caption}".rstrip(),
+        f"{sdp.question} {sdp.answer}. {sdp.sentence} {sdp.caption}".replace("\n", " ").rstrip(),
         f"Findings: {'; '.join(findings) or 'none yet'}.",
         *open_tests(case),
         *([f"Next, best first: {'; '.join(setup.network[t.name].label for t in tests)}."] if tests else []),

@@ -172,5 +172,5 @@ def _plot(report: Report, plot: Plot) -> Iterator[Strip]:
     with drawn(report, plot) as chart:
         picture = image(chart)
     area = QRectF(0, 0, WIDTH, plot.height)
-    yield Strip(plot.height, lambda painter: painter.drawImage(area, picture), space=4, keep_with_next=True)
+    yield Strip(plot.height, lambda painter: painter.drawImage(area, picture), space=6, keep_with_next=True)
     yield from _lines(plot.caption, CAPTION)

@@ -58,14 +58,15 @@ def sdp_card(standing: Standing) -> Card:
     )
     if reason is StopReason.NO_TESTS_LEFT:  # an SDP of 100% over no tests would only reassure
         return card
-    caption = f"{advice.sdp_caption(assessment)}. Stop at {level(stop_level)}."
+    caption = f"{advice.sdp_caption(assessment)}.\nTesting can stop at {level(stop_level)}."
     return replace(card, caption=caption, meter=assessment.sdp.value, marks=[stop_level])
 
 
 def open_tests(case: Case) -> list[str]:
     """A sentence each on the tests that are pending and those that cannot be had."""
+    labels = {test.name: case.setup.network[test.name].label for test in case.setup.tests}
     return [
-        f"{heading}: {'; '.join(case.setup.network[t.name].label for t in case.setup.tests if t.name in names)}."
+        f"{heading}: {'; '.join(label for name, label in labels.items() if name in names)}."
         for heading, names in (("Ordered, result pending", case.pending), ("Unavailable", case.unavailable))
         if names
     ]
@@ -125,17 +126,16 @@ def _next_tests(assessment: Assessment | None) -> list[Section]:
     setup = assessment.case.setup
     focus = condition_label(setup, assessment.verdict.focus, short=True)
     columns = [
-        Column("Test", 28, "strong"),
+        Column("Test", 30, "strong"),
+        Column(f"Probability of {focus} after each result", 51),
+        Column("Expected SDP", 12, right=True),
         Column("Cost", 7, right=True),
-        Column("Expected SDP", 13, right=True),
-        Column(f"Probability of {focus} after each result", 52),
     ]
+    every = len(assessment.tests)
     notes = [
-        f"The best {len(tests)} of {counted(len(assessment.tests), 'test')},"
-        * (len(tests) < len(assessment.tests))
-        or "Best first,",
+        f"The first {len(tests)} of {counted(every, 'test')}," if len(tests) < every else "Ranked",
         f"by {CRITERIA[assessment.criterion].title} for the cost.",
-        "Expected SDP is how often the decision would stand once that result is in.",
+        "Expected SDP: how often the decision made after that test would stand.",
         "* Changes the decision." * any(o.changes_decision for test in tests for o in test.outcomes),
         "≈ Estimated." * (not assessment.sdp.exact),
         advice.ranking_note(assessment),
@@ -149,11 +149,11 @@ def _test_row(assessment: Assessment, test: ScoredTest) -> list[str]:
     setup = assessment.case.setup
     variable, lines = setup.network[test.name], advice.decision_lines(setup)
     results = [
-        f"{variable.label_of(o.state)}: {percent(o.probability, lines)}{'*' * o.changes_decision}"
+        f"{variable.label_of(o.state)}:\xa0{percent(o.probability, lines)}{'*' * o.changes_decision}"
         for o in test.outcomes
     ]
     esdp = estimated_percent(test.scores["esdp"], assessment.sdp.exact)
-    return [variable.label, amount(test.cost), esdp, "  ·  ".join(results)]
+    return [variable.label, "  ·  ".join(results), esdp, amount(test.cost)]
 
 
 def _evolution(report: Report) -> list[Section]:
@@ -164,4 +164,4 @@ def _evolution(report: Report) -> list[Section]:
     if sdps:
         kind = "exact" if all(sdp.exact for sdp in sdps) else "estimated"
         caption += f" Dotted: the same-decision probability (SDP, {kind}) over the tests then remaining."
-    return [Section("Evolution", [Plot("evolution", 190, caption)])]
+    return [Section("Evolution", [Plot("evolution", 210, caption)])]
