@@ -81,7 +81,7 @@ class PanelFutures:
         checkpoint()
         losses, verdict = self.outlook.losses, self.outlook.verdict
         cells = self.cells(tests) if cells is None else cells
-        chances = np.bincount(cells, self.weights)
+        chances = np.asarray(np.bincount(cells, self.weights), dtype=float)
         actions, voi, spread = np.empty(len(chances), dtype=np.intp), 0.0, 0.0
         for part, expected in self._expected_losses(tests, cells, chances):
             actions[part] = losses.choose(expected)
@@ -145,4 +145,4 @@ def _whole(outlook: Outlook, batches: Iterable[Futures]) -> PanelFutures:
 def _renumbered(cells: Indices) -> Indices:
     used = np.zeros(int(cells.max()) + 1, dtype=bool)
     used[cells] = True
-    return (np.cumsum(used) - 1)[cells]
+    return np.asarray(np.cumsum(used)[cells] - 1)

@@ -15,6 +15,7 @@ from workup.gui.controller import Controller
 from workup.gui.tabs.advice_tab import AdviceTab
 from workup.gui.widgets.card import Veil
 from workup.gui.widgets.layouts import column, fill, lay_out, row
+from workup.gui.widgets.meter import Meter
 from workup.gui.widgets.picker import Picker
 from workup.gui.widgets.scrolled import scrolled
 from workup.gui.widgets.text import Line, button, label, set_tone
@@ -53,6 +54,7 @@ class PanelTab(AdviceTab[Shown]):
         self.budget.setPlaceholderText("cost")
         self.status = Line(role="caption")
         self.title, self.sentence = Line(role="title"), Line(smallest=0.85)
+        self.names, self.meter = label(wrap=True), Meter("Expected SDP")
         self.caption, self.remark = label(role="caption", wrap=True), label(wrap=True)
         self.drop = button("Drop the spare tests", "link")
         self.order = button("Mark as ordered", "primary", "Mark the panel as ordered")
@@ -64,7 +66,7 @@ class PanelTab(AdviceTab[Shown]):
         controller.case_changed.connect(self._offer)
 
     def _lay_out(self) -> None:
-        words = column(self.sentence, self.caption, self.remark, None, spacing=3)
+        words = column(self.names, self.sentence, self.meter, self.caption, self.remark, None, spacing=2)
         figures = QWidget()
         top = row((self.title, 1), self.drop, self.order, spacing=12)
         lay_out(figures, column(top, (scrolled(words, "The panel’s figures"), 1), spacing=0))
@@ -75,7 +77,7 @@ class PanelTab(AdviceTab[Shown]):
         asking.addSpacing(18)
         fill(asking, label("Cheapest to reach"), self.level, self.find_cheapest, (self.status, 1), spacing=6)
         right = QWidget()
-        lay_out(right, column(asking, (figures, 1), spacing=10))
+        lay_out(right, column(asking, (figures, 1), spacing=6))
         both = row((self.picker, 33), (right, 67), spacing=18)
         self.hold(both)
         both.setContentsMargins(0, 4, 0, 0)
@@ -98,8 +100,10 @@ class PanelTab(AdviceTab[Shown]):
             self._question = None
             self._tick(panel.tests)
             self._tell("")
-        names = wording.labels(case, panel.tests, _NAMED)
-        self.title.say(wording.heading(case, panel) + (f": {names}" if names else ""))
+        self.title.say(wording.heading(case, panel))
+        self.names.setText(wording.labels(case, panel.tests))
+        self.names.setVisible(bool(panel.tests))
+        self.meter.show_value(panel.esdp.value, [case.setup.stop.sdp], "accent")
         self.sentence.say(*wording.standing_sentence(case, panel, content.panels.sdp))
         self.caption.setText(wording.figures_caption(case, panel))
         trimming = content.trimming
@@ -116,8 +120,8 @@ class PanelTab(AdviceTab[Shown]):
         setup = case.setup
         unit, names = setup.cost_unit, [test for test in case.remaining if test not in case.pending]
         offered = [
-            (name, f"{setup.network[name].label} · {amount(case.cost(name), unit)}", setup.test(name).group)
-            for name in names
+            (n, f"{setup.network[n].label} (cost {amount(case.cost(n), unit)})", setup.test(n).group)
+            for n in names
         ]
         if not self.level.text():
             self.level.setText(level(setup.stop.sdp))
