@@ -1,6 +1,7 @@
 from dataclasses import replace
 from itertools import combinations
 
+import numpy as np
 import pytest
 
 from brute_force import Truth, grouped, mass
@@ -10,9 +11,12 @@ from workup.advice import panel_futures, panel_listing, panels
 from workup.advice.assessment import assess
 from workup.advice.panels import Panels, reaches
 from workup.advice.verdict import decide
+from workup.cases.case import Case
 from workup.model import roles
 from workup.model.errors import WorkupError
-from workup.model.network import Variable
+from workup.model.network import Network, Variable
+from workup.model.rules import MostProbableRule
+from workup.model.setup import Setup
 
 
 def panels_of(case):
@@ -98,6 +102,19 @@ def test_the_search_finds_tests_that_only_work_together():
     found = panels_of(case_of(0.5, [*signs(25, 0.6, 0.4), *pair]))
     for panel in (found.within(2), found.reaching(0.95)):
         assert (panel.tests, panel.searched, panel.esdp.exact) == (("Key", "Lock"), True, False)
+
+
+def test_the_search_follows_a_pair_that_opens_the_way():
+    """Each bit of the class is masked by one key. Asking after each class in turn gains more at first."""
+    classes = np.arange(32)
+    bits = [
+        binary(f"Bit{i}", np.stack([classes >> i & 1, ~classes >> i & 1], axis=1), ["Class", "Key"])
+        for i in range(5)
+    ]
+    tests = [binary("Key", 0.5), *bits, *(binary(f"Is{i}", classes == i, ["Class"]) for i in classes)]
+    network = Network([Variable("Class", tuple(map(str, classes)), (), np.full(32, 1 / 32)), *tests])
+    setup = Setup(network, MostProbableRule("Class"), tuple(roles.Test(test.name) for test in tests))
+    assert panels_of(Case(setup)).reaching(1).cost == 6
 
 
 @pytest.mark.parametrize("seed", range(30))

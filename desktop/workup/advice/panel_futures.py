@@ -116,19 +116,19 @@ def gather(outlook: Outlook, count: int, seed: int) -> PanelFutures:
     """All futures if they can be had. Else the advice's own sample, so that the two give the same figures."""
     if can_list(outlook):
         return _whole(outlook, listed(outlook))
-    return sample(outlook, count, np.random.default_rng(seed))
+    return sample(outlook, count, seed, stream=0)
 
 
-def sample(outlook: Outlook, count: int, rng: np.random.Generator) -> PanelFutures:
-    """Exact, if the sample turns out to hold every future."""
+def sample(outlook: Outlook, count: int, seed: int, stream: int) -> PanelFutures:
+    """Exact, if the sample turns out to hold every future. Streams are independent, and 0 is the advice's."""
     sizes = _batch_sizes(outlook, count)
     parts = strata(outlook) if min(sizes) >= _FEWEST_TO_STRATIFY else [outlook.posterior.kept.reshape(-1)]
     census, whole = Census(outlook), []
 
     def batches() -> Iterator[tuple[Futures, Indices]]:
-        for size in sizes:
+        for number, size in enumerate(sizes):
             counts = _evenly(size, len(parts))
-            batch = drawn(outlook, parts, counts, rng)
+            batch = drawn(outlook, parts, counts, np.random.default_rng([seed, stream, number]))
             yield batch, np.repeat(np.arange(len(parts)), counts)
             if everything := census.whole_with(batch, size / sum(sizes)):
                 whole.append(everything)

@@ -15,8 +15,9 @@ _MOST_CANDIDATES = 120
 _PAIRS = 8
 _SHORTLIST = 8
 """Additions weighed at each step of growth. The rest wait with the gain they last showed."""
-_EXCHANGES = 800
-"""Panels weighed after the growth. A count, so that the answer does not depend on the clock."""
+_FEWEST_EXCHANGES, _MOST_EXCHANGES = 150, 800
+_EXCHANGE_PRICE = 3e9
+"""Table entries for the panels weighed after the growth, so that the answer does not depend on the clock."""
 
 
 class Search:
@@ -29,9 +30,14 @@ class Search:
         self._grow((), goal, lambda worth: worth.esdp)
         # Expected SDP is flat until some result changes the decision, so a smooth measure gets a turn.
         self._grow((), goal, lambda worth: worth.spread)
+        # A pair may be a poor buy itself, and yet open the way for further tests.
+        for pair in [move for move in self._moves if len(move) == 2 and goal.affords(move)][:1]:
+            self._grow(self._joined((), pair), goal, lambda worth: worth.spread)
         if goal.affords(self._all) and not goal.met_by(self._worth(self._best(goal)).esdp):
             self.prune(self._all, goal)
-        limit, best, tried = len(self._worths) + _EXCHANGES, self._best(goal), set()
+        affordable = int(_EXCHANGE_PRICE / (self._futures.outlook.solver.price * len(self._futures)))
+        limit = len(self._worths) + min(max(affordable, _FEWEST_EXCHANGES), _MOST_EXCHANGES)
+        best, tried = self._best(goal), set()
         while best not in tried and len(self._worths) < limit:
             tried.add(best)
             self._exchange(best, goal, limit)

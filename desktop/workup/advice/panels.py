@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from workup.advice.intervals import Estimate
 from workup.advice.methods import tallies
 from workup.advice.outlook import Outlook
@@ -160,8 +158,7 @@ class Panels:
         """The futures to search on. A sample is drawn apart, or the winner's figures would flatter it."""
         if self._futures.exact and len(self._futures) <= 4 * _SEARCH_FUTURES:
             return self._futures
-        rng = np.random.default_rng([self.case.seed, 1])
-        return sample(self._outlook, min(self.case.futures, _SEARCH_FUTURES), rng)
+        return sample(self._outlook, min(self.case.futures, _SEARCH_FUTURES), self.case.seed, stream=1)
 
 
 def reaches(panel: Panel, level: float) -> bool:
