@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workup.advice.outlook import Outlook
-from workup.inference.posterior import draw_states
+from workup.inference.dice import Dice
 from workup.model.arrays import Flags, Floats, Indices
 
 _LISTED_AT_ONCE = 1 << 15
@@ -94,7 +94,7 @@ def drawn(
 ) -> Futures:
     """`counts` futures from each of the strata in turn, reweighted to stand for the whole."""
     kept_states = [
-        draw_states(part[:, None], np.zeros(count, dtype=np.intp), rng)
+        Dice(part[:, None]).throw(np.zeros(count, dtype=np.intp), rng)
         for part, count in zip(parts, counts, strict=True)
     ]
     weights = [part.sum() * sum(counts) / count for part, count in zip(parts, counts, strict=True)]

@@ -1,14 +1,18 @@
 """One step ahead: every result of every remaining test, with its chance and where it leads. All exact."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from workup.advice.verdict import Verdict
+from workup.inference.factors import Scope
 from workup.inference.posterior import Posterior
 from workup.inference.relevance import tests_with_bearing
 from workup.inference.solver import Solver
 from workup.model.arrays import Floats
+
+_SMALL_ENOUGH_FOR_ONE_PASS = 2_000_000
 
 
 class Outlook:
@@ -25,22 +29,36 @@ class Outlook:
         edges = np.cumsum([0, *(network.sizes[test] for test in tests)])
         self._starts = edges[:-1]
         self.columns = {test: slice(int(edges[i]), int(edges[i + 1])) for i, test in enumerate(tests)}
-        blocks = []
-        for scope in reversed(losses.scopes):
-            self.posterior = Posterior(network, case.findings, [(test,) for test in tests], keep=scope)
-            """It keeps the first scope of the loss, and futures are drawn from it."""
-            width = self.posterior.kept.size
-            blocks.append(
-                np.vstack([np.empty((0, width)), *(j.reshape(-1, width) for j in self.posterior.joints())]).T
-            )
-        self.joint: Floats = np.vstack(blocks[::-1])
+        self.joint = self._joint()
         """P(entry of the belief, outcome)."""
-        self.chances: Floats = blocks[-1].sum(axis=0)
+        self.chances: Floats = self.joint[: losses.terms[0].table[0].size].sum(axis=0)
         self.beliefs = np.divide(
             self.joint, self.chances, out=np.zeros_like(self.joint), where=self.chances > 0
         )
         self.expected_losses = losses.expected(self.beliefs)
         self.actions = losses.choose(self.expected_losses)
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        """It keeps the first scope of the loss, and futures are drawn from it."""
+        return self._posterior(keep=self.losses.scopes[0])
+
+    def _posterior(self, keep: Scope = (), cases_of: Sequence[Scope] = ()) -> Posterior:
+        return Posterior(self.network, self.case.findings, [(test,) for test in self.tests], keep, cases_of)
+
+    def _joint(self) -> Floats:
+        def block(posterior: Posterior) -> Floats:
+            width = posterior.kept.size
+            return np.vstack(
+                [np.empty((0, width)), *(own.reshape(-1, width) for own in posterior.joints())]
+            ).T
+
+        scopes = self.losses.scopes
+        if len(scopes) > 1 and self.posterior.entries * len(self.belief_now) <= _SMALL_ENOUGH_FOR_ONE_PASS:
+            return block(self._posterior(cases_of=scopes)) * len(scopes)
+        return np.vstack(
+            [block(self.posterior), *(block(self._posterior(keep=scope)) for scope in scopes[1:])]
+        )
 
     def per_test(self, values: Floats) -> Floats:
         """Sums a row of outcomes test by test."""

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
-from workup.advice.futures import Census, Futures, drawn, listed, strata
+from workup.advice.futures import Futures, listed
 from workup.advice.intervals import Estimate, stratified
-from workup.advice.methods import _FEWEST_TO_STRATIFY, _batch_sizes, _evenly, can_list
+from workup.advice.methods import can_list
 from workup.advice.outlook import Outlook
+from workup.advice.sampling import Sample
 from workup.inference.cancelling import checkpoint
 from workup.inference.solver import Solver
 from workup.model.arrays import Flags, Floats, Indices, share
@@ -120,22 +122,10 @@ def gather(outlook: Outlook, count: int, seed: int) -> PanelFutures:
 
 
 def sample(outlook: Outlook, count: int, seed: int, stream: int) -> PanelFutures:
-    """Exact, if the sample turns out to hold every future. Streams are independent, and 0 is the advice's."""
-    sizes = _batch_sizes(outlook, count)
-    parts = strata(outlook) if min(sizes) >= _FEWEST_TO_STRATIFY else [outlook.posterior.kept.reshape(-1)]
-    census, whole = Census(outlook), []
-
-    def batches() -> Iterator[tuple[Futures, Indices]]:
-        for number, size in enumerate(sizes):
-            counts = _evenly(size, len(parts))
-            batch = drawn(outlook, parts, counts, np.random.default_rng([seed, stream, number]))
-            yield batch, np.repeat(np.arange(len(parts)), counts)
-            if everything := census.whole_with(batch, size / sum(sizes)):
-                whole.append(everything)
-                return
-
-    futures = PanelFutures(outlook, batches(), [float(part.sum()) for part in parts])
-    return _whole(outlook, whole) if whole else futures
+    """Exact, if the sample turns out to hold every future."""
+    drawn = Sample(outlook, count, seed, stream)
+    futures = PanelFutures(outlook, chain.from_iterable(drawn.rounds()), drawn.masses)
+    return _whole(outlook, [drawn.whole]) if drawn.whole else futures
 
 
 def _whole(outlook: Outlook, batches: Iterable[Futures]) -> PanelFutures:

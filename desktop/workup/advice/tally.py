@@ -1,5 +1,6 @@
 """The table α(d, x) = P(final decision d, outcome x | findings), which gives SDP, EC² and expected SDP."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -9,6 +10,8 @@ from workup.advice.futures import Futures
 from workup.advice.intervals import Estimate
 from workup.advice.outlook import Outlook
 from workup.model.arrays import Floats, Indices, share
+
+_MOST_CELLS = 4096
 
 
 class Method(StrEnum):
@@ -73,20 +76,31 @@ class Counter:
         self._beta = np.zeros(len(outlook.losses.actions))
         self._alpha = np.zeros((len(self._beta), len(outlook.chances)))
         self._saved = 0.0
+        self._groups: list[list[int]] = []
+        """Rows of results that are counted together, in one small table."""
+        cells = _MOST_CELLS
+        for row, test in enumerate(outlook.bearing):
+            if (cells := cells * outlook.network.sizes[test]) >= _MOST_CELLS:
+                self._groups.append([])
+                cells = len(self._beta) * outlook.network.sizes[test]
+            self._groups[-1].append(row)
         self._endings: list[tuple[Floats, Indices, Floats]] = []
 
     def add(self, futures: Futures) -> None:
         outlook, verdict = self._outlook, self._outlook.verdict
         count = len(self._beta)
         self._beta += np.bincount(futures.actions, futures.weights, count)
-        sizes = [outlook.network.sizes[test] for test in outlook.bearing]
-        rows = {
-            states: (futures.actions * states).astype(np.min_scalar_type(count * states))
-            for states in set(sizes)
-        }
-        for test, states, results in zip(outlook.bearing, sizes, futures.results, strict=True):
-            cells = np.bincount(rows[states] + results, futures.weights, count * states)
-            self._alpha[:, outlook.columns[test]] += cells.reshape(count, states)
+        for group in self._groups:
+            shape = [count, *(outlook.network.sizes[outlook.bearing[row]] for row in group)]
+            cells = futures.actions.astype(np.min_scalar_type(math.prod(shape)))
+            for row, states in zip(group, shape[1:], strict=True):
+                cells *= states
+                np.add(cells, futures.results[row], out=cells, casting="unsafe")
+            table = np.bincount(cells, futures.weights, math.prod(shape))
+            for row, states in zip(group, shape[1:], strict=True):
+                table = table.reshape(count, states, -1)
+                self._alpha[:, outlook.columns[outlook.bearing[row]]] += table.sum(axis=2)
+                table = table.sum(axis=1)
         expected = futures.expected_losses
         self._saved += float(((expected[verdict.action] - expected.min(axis=0)) * futures.weights).sum())
         focus = outlook.losses.marginal(futures.beliefs, verdict.focus.variable)

@@ -96,7 +96,7 @@ class BucketTree:
                     waiting.append((child, summed[scope]))
 
     def _check_price(self) -> None:
-        stored = sum(self.size(bucket.clique) for bucket in self.buckets)
+        self.entries = stored = sum(self.size(bucket.clique) for bucket in self.buckets)
         widest = max(self.size(self.with_kept(bucket.clique)) for bucket in (*self.buckets, self.root))
         if max(stored, widest) > MOST_ENTRIES:
             raise TooLarge(

@@ -18,6 +18,8 @@ _LOG_TINY = -690.0
 class Factor(NamedTuple):
     scope: Scope
     values: Floats
+    conditional: Floats | None = None
+    """The same in plain probabilities, if they add up to 1 over the last variable of `scope`."""
 
 
 def case_factors(network: Network, findings: Sequence[Finding], asked: Iterable[str]) -> list[Factor]:
@@ -32,7 +34,8 @@ def case_factors(network: Network, findings: Sequence[Finding], asked: Iterable[
         family = (*variable.parents, variable.name)
         where = tuple(known.get(name, slice(None)) for name in family)
         scope = tuple(name for name in family if name not in known)
-        factors.append(Factor(scope, np.asarray(variable.log_table[where])))
+        plain = None if variable.name in known else variable.table[where]
+        factors.append(Factor(scope, np.asarray(variable.log_table[where]), plain))
     with np.errstate(divide="ignore"):
         factors += [
             Factor((finding.variable,), np.log(finding.likelihood))

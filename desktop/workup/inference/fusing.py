@@ -39,7 +39,7 @@ def split(
     """Sets each factor's tests apart. A test that is also asked about follows its own result."""
     observed = set(tests)
     tables = []
-    for scope, values in factors:
+    for scope, values, _ in factors:
         hidden = tuple(name for name in scope if name not in observed)
         shown = tuple(name for name in scope if name in observed)
         tables.append(Table(hidden, shown, values.transpose([scope.index(name) for name in hidden + shown])))

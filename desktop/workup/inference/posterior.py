@@ -1,19 +1,21 @@
 """Exact posteriors, and exact draws from them."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from workup.inference.buckets import Bucket, BucketTree
 from workup.inference.cancelling import checkpoint
-from workup.inference.factors import Factor, Scope, case_factors, log_normalise, log_product, sum_to
+from workup.inference.dice import Dice
+from workup.inference.factors import Factor, Scope, case_factors, expand, log_normalise, log_product, sum_to
 from workup.model.arrays import Floats, Indices
 from workup.model.findings import Finding
 from workup.model.influence import require_decisions
 from workup.model.network import Network
 
-_FEW_STATES = 6
-"""Up to here, comparing with every step is quicker than bisecting."""
+_SELECTOR = "\0selector"
 
 
 class Posterior:
@@ -24,24 +26,41 @@ class Posterior:
     """
 
     def __init__(
-        self, network: Network, findings: Sequence[Finding], queries: Sequence[Scope] = (), keep: Scope = ()
+        self,
+        network: Network,
+        findings: Sequence[Finding],
+        queries: Sequence[Scope] = (),
+        keep: Scope = (),
+        cases_of: Sequence[Scope] = (),
     ) -> None:
-        factors = case_factors(network, findings, [name for scope in (*queries, keep) for name in scope])
-        self._sizes = network.sizes
+        """With `cases_of`, one variable is kept that stands for each state of each of those scopes."""
+        factors = case_factors(
+            network, findings, [name for scope in (*queries, keep, *cases_of) for name in scope]
+        )
+        self._sizes = sizes = network.sizes
+        if cases_of:
+            factors += _selectors(cases_of, sizes)
+            keep, sizes = (_SELECTOR,), sizes | {_SELECTOR: len(factors[-1].values)}
         self._queries = queries
-        self._tree = tree = BucketTree([factor.scope for factor in factors], network.sizes, keep, queries)
+        self._tree = tree = BucketTree([factor.scope for factor in factors], sizes, keep, queries)
+        self.entries = tree.entries
         self._conditionals: dict[Bucket, Floats] = {}
         messages: dict[Bucket, Factor] = {}
 
-        def product(bucket: Bucket) -> Floats:
-            inputs = [*(factors[i] for i in bucket.factors), *map(messages.pop, bucket.children)]
-            return log_product(inputs, bucket.clique)
+        def inputs(bucket: Bucket) -> list[Factor]:
+            sent = (messages.pop(child) for child in bucket.children if child in messages)
+            return [*(factors[i] for i in bucket.factors), *sent]
 
         for bucket in tree.buckets:
             checkpoint()
-            self._conditionals[bucket], message = log_normalise(product(bucket))
+            first, *others = own = inputs(bucket)
+            if not others and first.conditional is not None and first.scope[-1] == bucket.clique[0]:
+                # Nothing is known below it, so its own table is its conditional, and it sends nothing.
+                self._conditionals[bucket] = expand(first.conditional, first.scope, bucket.clique)
+                continue
+            self._conditionals[bucket], message = log_normalise(log_product(own, bucket.clique))
             messages[bucket] = Factor(bucket.separator, message)
-        joint = product(tree.root)
+        joint = log_product(inputs(tree.root), keep)
         kept, log_evidence = log_normalise(joint.reshape(-1))
         self.kept: Floats = kept.reshape(joint.shape)
         self.log_evidence = float(log_evidence)
@@ -59,6 +78,14 @@ class Posterior:
                 found[index] = _read(belief, tree.with_kept(bucket.clique), self._queries[index], tree.keep)
         return [found[index] for index in range(len(self._queries))]
 
+    @cached_property
+    def _dice(self) -> dict[Bucket, Dice]:
+        dice = {}
+        for bucket, conditional in self._conditionals.items():
+            checkpoint()
+            dice[bucket] = Dice(conditional.reshape(len(conditional), -1))
+        return dice
+
     def draw(self, names: Sequence[str], kept_states: Indices, rng: np.random.Generator) -> Indices:
         """One row of states per name, and one column for each given (flattened) state of `keep`."""
         keep = self._tree.keep
@@ -75,33 +102,21 @@ class Posterior:
                 if length > 1:
                     rows *= length
                     np.add(rows, drawn[name], out=rows, casting="unsafe")
-            states = draw_states(conditional.reshape(len(conditional), -1), rows, rng)
-            drawn[bucket.clique[0]] = states.astype(small, copy=False)
+            drawn[bucket.clique[0]] = self._dice[bucket].throw(rows, rng).astype(small, copy=False)
         return np.array([drawn[name] for name in names], dtype=small).reshape(len(names), len(kept_states))
 
 
-def draw_states(weights: Floats, columns: Indices, rng: np.random.Generator) -> Indices:
-    """For each entry of `columns`, a row drawn by that column's weights. A weight of 0 is never drawn."""
-    count, width = weights.shape
-    running = np.cumsum(weights, axis=0)
-    np.divide(running, running[-1].copy(), out=running, where=running[-1] > 0)
-    chance = rng.random(len(columns))
-    position = columns.astype(np.intp)
-    if count <= _FEW_STATES:
-        states = np.zeros(len(columns), dtype=np.uint8)
-        for step in running[:-1]:
-            states += (chance >= (step.take(position) if width > 1 else step)).view(np.uint8)
-        return states
-    # Padded to a power of two, so that all draws bisect in step.
-    bits = (count - 1).bit_length()
-    steps = np.ones((width, 1 << bits))
-    steps[:, :count] = running.T
-    position <<= bits
-    for bit in reversed(range(bits)):
-        passed = chance >= steps.reshape(-1)[(1 << bit) - 1 :].take(position)
-        position += passed * (1 << bit) if bit else passed
-    position &= (1 << bits) - 1
-    return position
+def _selectors(scopes: Sequence[Scope], sizes: Mapping[str, int]) -> list[Factor]:
+    """Each state of the selector holds one scope to one of its states, and leaves the others free."""
+    shapes = [[sizes[name] for name in scope] for scope in scopes]
+    ends = np.cumsum([math.prod(shape) for shape in shapes])
+    factors = []
+    for scope, shape, end in zip(scopes, shapes, ends, strict=True):
+        count = math.prod(shape)
+        values = np.zeros((ends[-1], count))
+        values[end - count : end] = np.where(np.eye(count, dtype=bool), 0, -np.inf)
+        factors.append(Factor((_SELECTOR, *scope), values.reshape(-1, *shape)))
+    return factors
 
 
 def _read(belief: Floats, scope: Scope, query: Scope, keep: Scope) -> Floats:

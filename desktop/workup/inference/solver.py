@@ -15,7 +15,7 @@ from workup.model.arrays import Floats, Indices
 from workup.model.findings import Finding
 from workup.model.network import Network
 
-_CHUNK_ENTRIES = 1 << 17
+_CHUNK_ENTRIES = 1 << 18
 """Entries in a chunk's widest table, so that the work stays in cache."""
 _SAFE = 1e-200
 """No table entry is above 1, so a sum above this has lost nothing that matters to underflow."""
@@ -35,6 +35,10 @@ class _Lookup:
     @cached_property
     def plain(self) -> Floats:
         return np.exp(self.logs)
+
+    @cached_property
+    def by_entry(self) -> Floats:
+        return np.ascontiguousarray(self.plain.T)
 
     def rows(self, results: Indices) -> Indices | None:
         """None if the table is the same for every future."""
@@ -166,6 +170,8 @@ def _gather(
 ) -> Floats:
     """The product of tables over the same hidden variables, batch axis last."""
     times = np.add if in_logs else np.multiply
+    if len(same) == 1 and not in_logs and (wanted := rows[same[0]]) is not None:
+        return same[0].by_entry.take(wanted[part], axis=1).reshape(*same[0].shape, -1)
     product = None
     for lookup in same:
         table, wanted = lookup.logs if in_logs else lookup.plain, rows[lookup]

@@ -32,7 +32,7 @@ class Condition:
     def probability(self, network: Network, marginal: Floats) -> Floats:
         """From the variable's posterior, or from columns of them."""
         mask = self.mask(network)
-        return share(marginal[mask].sum(axis=0), (~mask).astype(float) @ marginal)
+        return share(marginal[mask].sum(axis=0), np.einsum("i,i...->...", (~mask).astype(float), marginal))
 
 
 def each_state(network: Network, name: str) -> tuple[Condition, ...]:

@@ -12,6 +12,8 @@ from workup.model.arrays import Floats, Indices
 TIE = 1e-9
 """Expected losses this close, as a share of the loss table's range, count as equal."""
 
+_ONE_THREAD = 250_000
+
 
 @dataclass(frozen=True, eq=False)
 class LossTerm:
@@ -47,19 +49,30 @@ class Losses:
         self.matrix: Floats = np.hstack(flat)
         largest = np.sum([table.max(axis=1) for table in flat], axis=0).max()
         smallest = np.sum([table.min(axis=1) for table in flat], axis=0).min()
+        self._zero_one = np.array_equal(self.matrix, 1 - np.eye(len(self.actions)))
         self.span = float(largest - smallest)
 
     def expected(self, beliefs: Floats) -> Floats:
         """Each action's expected loss, for one belief or for columns of them."""
-        flat = self.matrix @ beliefs.reshape(len(beliefs), -1)
+        if self._zero_one:
+            return np.asarray(beliefs.sum(axis=0) - beliefs)
+        columns = beliefs.reshape(len(beliefs), -1)
+        flat = np.empty((len(self.matrix), columns.shape[1]))
+        # On a larger product BLAS starts threads of its own, which spin and take the cores from ours.
+        step = max(_ONE_THREAD // self.matrix.size, 64)
+        for start in range(0, columns.shape[1], step):
+            flat[:, start : start + step] = self.matrix @ columns[:, start : start + step]
         return flat.reshape(len(flat), *beliefs.shape[1:])
 
     def choose(self, expected: Floats) -> Indices:
         """The index of the action to take, given `expected` under normalised beliefs."""
         tied = expected <= expected.min(axis=0) + TIE * self.span
+        # A maximum along the first axis is many times quicker than an argmax.
+        count = len(self.actions)
+        ranks = np.arange(count, dtype=np.min_scalar_type(count)).reshape(-1, *[1] * (tied.ndim - 1))
         if self.ties_to_last:
-            return np.asarray(len(self.actions) - 1 - tied[::-1].argmax(axis=0))
-        return np.asarray(tied.argmax(axis=0))
+            return np.asarray((tied * ranks).max(axis=0), dtype=np.intp)
+        return np.asarray(count - 1 - (tied * ranks[::-1]).max(axis=0), dtype=np.intp)
 
     def marginal(self, beliefs: Floats, target: str) -> Floats:
         """One target's rows of a belief, or of columns of them."""

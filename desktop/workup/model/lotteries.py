@@ -48,7 +48,7 @@ class Theory:
 
 
 def _expected_value(chances: Floats) -> Floats:
-    return chances @ _PAYOFFS
+    return np.asarray(chances @ _PAYOFFS)
 
 
 def _prospect(chances: Floats, curvature: float, loss_aversion: float, weighting: float) -> Floats:
@@ -67,7 +67,9 @@ def _moments(chances: Floats, for_mean: float, for_deviation: float, for_skewnes
 
 def _constant_aversion(chances: Floats, aversion: float) -> Floats:
     wealth = ENDOWMENT + _PAYOFFS
-    return chances @ (np.log(wealth) if aversion == 1 else wealth ** (1 - aversion) / (1 - aversion))
+    return np.asarray(
+        chances @ (np.log(wealth) if aversion == 1 else wealth ** (1 - aversion) / (1 - aversion))
+    )
 
 
 THEORIES = (

@@ -9,7 +9,7 @@ import numpy as np
 
 from workup.advice.futures import Census, Futures, count_futures, drawn, listed
 from workup.advice.intervals import Z
-from workup.advice.methods import can_list
+from workup.advice.methods import can_list, few_futures
 from workup.advice.outlook import Outlook
 from workup.inference.relevance import tests_with_bearing
 from workup.model.arrays import Flags, Floats, Indices
@@ -118,6 +118,8 @@ def listed_population(outlook: Outlook) -> Population | None:
         one, verdict = np.ones(1), outlook.verdict
         only = verdict.belief[:, None], verdict.expected_losses[:, None], np.array([verdict.action])
         return _population(outlook, Futures(np.zeros((0, 1), dtype=np.uint8), one, one, *only), True)
+    if few := few_futures(outlook, outlook.case.futures):
+        return _population(outlook, few, True)
     if not can_list(outlook) or count_futures(outlook) * len(outlook.verdict.belief) > _MOST_LISTED_ENTRIES:
         return None
     batches = [vars(batch).values() for batch in listed(outlook)]
