@@ -17,10 +17,12 @@ from workup.gui.case_view import CaseView
 from workup.gui.controller import Controller
 from workup.gui.dialogs.about_model import about_model
 from workup.gui.dialogs.batch import BatchDialog
+from workup.gui.dialogs.compare import CompareDialog
 from workup.gui.documents import Documents
 from workup.gui.editor.dialog import SetupEditor
 from workup.gui.exporting import Exporting
 from workup.gui.home import Home, user_folder
+from workup.gui.jobs import Worker
 from workup.gui.panels.start_page import StartPage
 from workup.gui.plot_saving import offer_saving
 from workup.gui.toolbar import Toolbar
@@ -38,6 +40,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._may_close = False
         self.controller = controller = Controller(self)
+        self._comparing = Worker(controller)  # minutes of work, which must hold up neither advice nor tabs
         self.home = Home(self, folder or user_folder())
         self.documents = documents = Documents(self, controller, self.home)
         self.banner, self.start_page, self.view = Banner(), StartPage(), CaseView(controller)
@@ -96,6 +99,7 @@ class MainWindow(QMainWindow):
         self.new_model = bar.command("New model from a table…", "", self._new_model, more, needs_case=False)
         bar.command("Save as…", "Ctrl+Shift+S", documents.save_as, more)
         self.batch = bar.command("Assess a table of cases…", "", self._batch, more)
+        self.compare = bar.command("Compare strategies…", "", self._compare, more)
         bar.command("Export the network…", "", documents.export_network, more)
         self.about = bar.command(
             "About this model", "", lambda: about_model(self, controller.case.setup).open(), more
@@ -123,6 +127,13 @@ class MainWindow(QMainWindow):
 
     def _batch(self) -> None:
         BatchDialog(self, self.controller.side_worker, self.controller.case.setup).open()
+
+    def _compare(self) -> None:
+        shown = (dialog for dialog in self.findChildren(CompareDialog) if dialog.isVisible())
+        dialog = next(shown, None) or CompareDialog(self, self.controller, self._comparing)
+        dialog.show()
+        dialog.raise_()
+        dialog.activateWindow()
 
     def _edit_setup(self) -> None:
         case, worker = self.controller.case, self.controller.side_worker
@@ -184,6 +195,8 @@ class MainWindow(QMainWindow):
         for name, splitter in self.view.splitters.items():
             self.home.remember(name, splitter.saveState())
         self.home.flush()
+        for dialog in self.findChildren(CompareDialog):
+            dialog.reject()
         self.controller.close()
         self.documents.autosave.close()
         super().closeEvent(event)

@@ -1,0 +1,91 @@
+"""How often each strategy is right, against what it has cost by then."""
+
+import math
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from workup.advice.simulation.results import RANDOM, Comparison
+from workup.charts.chart import Chart, Ticks
+from workup.charts.colours import Colours
+from workup.wording.comparison import strategy_title
+from workup.wording.numbers import amount, level
+
+_STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DashDotLine)
+_SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+")
+_OUTLIER = 2.5
+"""Random is cut off at this many times the dearest strategy's cost, or it would squeeze them all."""
+
+
+class StrategiesChart(Chart):
+    def __init__(self, parent: QWidget | None = None, colours: Colours | None = None) -> None:
+        self.comparison: Comparison | None = None
+        self._unit = ""
+        super().__init__("Accuracy against cost", parent, colours)
+
+    def show_comparison(self, comparison: Comparison, cost_unit: str = "") -> None:
+        self.comparison, self._unit = comparison, cost_unit
+        self.setAccessibleName(f"{self._measure} against cost")
+        self.setAccessibleDescription("Each line ends at its strategy’s figures in the table.")
+        self.refresh()
+
+    @property
+    def _measure(self) -> str:
+        known = self.comparison and any(own.accuracy for own in self.comparison.policies.values())
+        return "Accuracy" if known else "Agreement with the full work-up"
+
+    def draw(self) -> None:
+        if self.comparison is None:
+            return
+        policies, colours, line = self.comparison.policies, self.colours, self.line_height
+        width, height = self.margins(self.width_of("100%") + 14, bottom_lines=1)
+        ends = {name: own.curve[-1][0] for name, own in policies.items()}
+        dearest = max((end for name, end in ends.items() if name != RANDOM), default=0) or math.inf
+        most = min(max(ends.values()), _OUTLIER * dearest) or 1.0
+        titles = {
+            name: strategy_title(name) + (" (runs on)" if end > most else "") for name, end in ends.items()
+        }
+        scores = [score for own in policies.values() for _, score in own.curve]
+        floor = min(*scores, 0.95)
+        y_ticks = _ticks(floor, max(*scores, floor + 0.05), max(2, int(height // (2.5 * line))))
+        low, high = y_ticks[0], y_ticks[-1]
+        across = most / max(width - max(map(self.width_of, titles.values())) - 76, 30)
+        up = (high - low) / max(height - 3.4 * line, 10)
+        x_ticks: Ticks = [(x, amount(x)) for x in _ticks(0, most, 7) if x <= most]
+        top, bottom = high + 1.8 * line * up, low - 1.6 * line * up
+        self.frame(
+            (-8 * across, (width - 8) * across), (bottom, top), x_ticks, [(y, level(y)) for y in y_ticks]
+        )
+        for y in y_ticks:
+            self.line([0, most], [y, y], colours.line)
+        exact = [own.cost.exact for own in policies.values()]
+        about = "" if all(exact) else ", Random estimated" if any(exact) else ", estimated"
+        self.text(-4 * across, top, f"{self._measure}{about}", colours.muted, (0, 0.1), bold=True)
+        cost = "Mean cost" + (f" ({self._unit})" if self._unit else "")
+        self.text(most, bottom, cost, colours.muted, (1, 0.9), bold=True)
+        pitch = min(1.35 * line, (height - 2 * line) / len(policies)) * up
+        for index, name in reversed(list(enumerate(policies))):  # the first on top
+            colour, style, symbol = self._look(name, index)
+            xs, ys = zip(*(point for point in policies[name].curve if point[0] <= most), strict=True)
+            self.line(xs, ys, colour, 1.8, style)
+            if ends[name] <= most:
+                self.dots(xs[-1:], ys[-1:], colour, 10, symbol)
+            row = high - index * pitch
+            self.line([most + 20 * across, most + 54 * across], [row, row], colour, 1.8, style)
+            self.dots([most + 54 * across], [row], colour, 10, symbol)
+            self.text(most + 60 * across, row, titles[name], colours.text, (0, 0.5))
+
+    def _look(self, name: str, index: int) -> tuple[str, Qt.PenStyle, str]:
+        if name == RANDOM:
+            return self.colours.muted, Qt.PenStyle.DotLine, "x"
+        series = self.colours.series
+        return series[index % len(series)], _STYLES[index % len(_STYLES)], _SYMBOLS[index % len(_SYMBOLS)]
+
+
+def _ticks(low: float, high: float, most: int) -> list[float]:
+    """Round numbers that enclose the range, in about `most` steps or fewer."""
+    rough = (high - low) / most
+    power = 10 ** math.floor(math.log10(rough))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+    return [step * index for index in range(first, last + 1)]
