@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from workup.gui import theme
+from workup.advice.criteria import DEFAULT_CRITERION
+from workup.gui import documents, theme
 from workup.gui.app import application
 from workup.gui.driving import open_example
 from workup.gui.main_window import MainWindow
@@ -17,7 +18,14 @@ def qapp():
 
 
 @pytest.fixture
-def window(qapp, qtbot, tmp_path):
+def new_case_criterion():
+    """A plan after every click would make the tests slow. Those about plans override this."""
+    return DEFAULT_CRITERION
+
+
+@pytest.fixture
+def window(qapp, qtbot, tmp_path, monkeypatch, new_case_criterion):
+    monkeypatch.setattr(documents, "NEW_CASE_CRITERION", new_case_criterion)
     window = MainWindow(tmp_path / "home")
     window.resize(1280, 720)
     window.show()

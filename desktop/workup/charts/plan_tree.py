@@ -16,6 +16,7 @@ from workup.wording.plan_outline import Fork, outline
 _TEXT_MARGIN = 4
 """What a text item leaves around its text."""
 _ELBOW, _GAP = 22, 10
+_TWO_LINES = 2.4
 _LINES_PER_STEP = 17
 """The least width of a step, in line heights, so that it grows with the font."""
 
@@ -42,6 +43,8 @@ class PlanChart(Chart):
         line, case = self.line_height, self.assessment.case
         steps = max(1, int(width / line - 10) // _LINES_PER_STEP)
         root = outline(plan.tree, int(height // (1.4 * line)), steps)
+        if root.rows * _TWO_LINES * line > height >= 20 * line:  # fewer rows, each with its cost and decision
+            root = outline(plan.tree, int(height // (_TWO_LINES * line)), steps)
         self._right, self._pitch = width, min(height / root.rows, 3.2 * line)
         self._first = min(width / (root.levels + 0.4), 14 * line)
         self._step = min((width - self._first) / max(root.levels - 1, 1), 23 * line)
@@ -53,15 +56,15 @@ class PlanChart(Chart):
         right = trunk - _GAP if fork.shown else self._right
         x = left
         if fork.depth:
-            room = min(right - left, self._step - _ELBOW) * 0.32
+            room = (right - left) * (0.32 if fork.shown else 0.42)
             x = self._write(x, y, words.result_label(case.setup, fork), colours.text, room) + 5
             chance = estimated_percent(fork.branch.chance, plan.exact)
             x = self._write(x, y, chance, colours.muted, right - x) + _GAP
         title, tone = words.step_title(case, fork.branch), self._tone(case, fork.branch)
         x = self._write(x, y, title, tone, right - x, bold=tone != colours.muted)
-        detail = words.step_detail(case.setup, plan, fork.branch)
+        detail = words.step_detail(case.setup, plan, fork.branch, short=True)
         if not fork.shown:
-            if self._pitch < 2.3 * self.line_height:
+            if not self._roomy:
                 self._detail(x + _GAP, y, detail, right - x - _GAP)
             else:
                 self._detail(left, y - self.line_height, detail, right - left)
@@ -71,7 +74,7 @@ class PlanChart(Chart):
         else:
             for index, part in enumerate(detail.split(" · ", 1)[: fork.rows - 1], 1):
                 self._detail(left, y - index * self.line_height, part, right - left)
-        self.line([x + 6, trunk], [y, y], colours.faint)
+        self.line([min(x + 6, trunk), trunk], [y, y], colours.faint)
         for shown in fork.shown:
             self._join(trunk, y, self._middle(shown, top), Qt.PenStyle.SolidLine)
             self._fork(case, plan, shown, top)
@@ -81,11 +84,16 @@ class PlanChart(Chart):
             self._join(trunk, y, row, Qt.PenStyle.DotLine)
             self._write(x, row, words.folded_phrase(plan, fork), colours.muted, self._right - x)
 
+    @property
+    def _roomy(self) -> bool:
+        """Whether a row has the height for two lines."""
+        return self._pitch >= _TWO_LINES * self.line_height - 1e-6
+
     def _left(self, depth: int) -> float:
         return self._first + (depth - 1) * self._step if depth else 1
 
     def _middle(self, fork: Fork, top: float) -> float:
-        two_lines = fork.shown or (fork.branch.test and self._pitch >= 2.3 * self.line_height)
+        two_lines = fork.shown or (fork.branch.test and self._roomy)
         return top - fork.rows * self._pitch / 2 + (self.line_height / 2 if two_lines else 0)
 
     def _tone(self, case: Case, branch: Branch) -> str:

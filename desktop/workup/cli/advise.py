@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from workup.advice.assessment import Assessment, assess
-from workup.advice.criteria import DEFAULT_CRITERION, RANKINGS
+from workup.advice.criteria import DEFAULT_CRITERION, PLAN, RANKINGS
 from workup.advice.ranking import ScoredTest
 from workup.cases.case import DEFAULT_FUTURES
 from workup.cli.arguments import add_case, case_from
@@ -14,6 +14,7 @@ from workup.model.errors import WorkupError
 from workup.wording import advice
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent, score
+from workup.wording.plan import COST_HEADING, plan_lines, plan_sentence, planned_cost, ranking_sentence
 
 SUMMARY = "The decision, whether more tests could change it, and the best next tests."
 _TESTS_SHOWN = 10
@@ -51,6 +52,8 @@ def run(options: Namespace) -> None:
     else:
         _print_decision(assessment)
         _print_tests(assessment)
+        if lines := plan_lines(assessment):
+            print("", plan_sentence(assessment), *lines, sep="\n")
 
 
 def _print_decision(assessment: Assessment) -> None:
@@ -79,11 +82,15 @@ def _print_tests(assessment: Assessment) -> None:
     setup = assessment.case.setup
     focus = condition_label(setup, assessment.verdict.focus, short=True)
     title = RANKINGS[assessment.criterion].title
-    print(f"\nNext tests, by {title} for the cost. {advice.ranking_note(assessment)}".rstrip())
+    if assessment.criterion == PLAN:
+        print(f"\nNext tests, by {title}. {''.join(ranking_sentence(assessment))}".rstrip())
+    else:
+        print(f"\nNext tests, by {title} for the cost. {advice.ranking_note(assessment)}".rstrip())
+    figures = ["Cost", *([COST_HEADING] if assessment.plan else []), "EC²", "VoI", "Exp. SDP"]
     print_table(
-        ["Test", "--observe", "Cost", "EC²", "VoI", "Exp. SDP", f"{focus} after (* changes it)"],
+        ["Test", "--observe", *figures, f"{focus} after (* changes it)"],
         [_row(assessment, test) for test in assessment.tests[:_TESTS_SHOWN]],
-        numeric=range(2, 6),
+        numeric=range(2, 2 + len(figures)),
     )
     if (rest := len(assessment.tests) - _TESTS_SHOWN) > 0:
         print(f"and {rest} more; --json lists them all.")
@@ -101,6 +108,7 @@ def _row(assessment: Assessment, test: ScoredTest) -> list[str]:
         variable.label,
         f"{test.name}={' | '.join(outcome.state for outcome in test.outcomes)}",
         amount(test.cost) + ("" if test.affordable else " (over budget)"),
+        *([planned_cost(assessment, test.name)] if assessment.plan else []),
         score(test.scores["ec2"], exact),
         score(test.scores["voi"]),
         estimated_percent(test.scores["esdp"], exact),

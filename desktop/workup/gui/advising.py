@@ -32,6 +32,8 @@ def advise(case: Case, known_steps: Sequence[Step]) -> Iterator[Advice]:
             if assessment.finished:
                 steps[-1] = Step(verdict, assessment.sdp)
             yield (advice := replace(advice, steps=tuple(steps)))
+            if assessment.finished:
+                break  # a plan would come next, and the plot must not wait for it
         for index in reversed(range(len(steps))):
             if steps[index].sdp is None:
                 steps[index] = steps[index].with_sdp()

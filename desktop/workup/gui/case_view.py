@@ -16,6 +16,7 @@ from workup.gui.panels.sdp import SdpPanel
 from workup.gui.tabs.network import NetworkTab
 from workup.gui.tabs.notes import NotesTab
 from workup.gui.tabs.panel import PanelTab
+from workup.gui.tabs.plan import PlanTab
 from workup.gui.tabs.selected_test import SelectedTestTab
 from workup.gui.tabs.why import WhyTab
 from workup.gui.widgets.card import Card
@@ -40,10 +41,12 @@ class CaseView(QWidget):
         self.tabs.tabBar().setAccessibleName("Details")
         self.why, self.selected_test = WhyTab(controller), SelectedTestTab(controller)
         self.panel = PanelTab(controller)
+        self.plan = PlanTab(controller)
         self.network, self.notes = NetworkTab(controller), NotesTab(controller)
         for title, tab in (
             ("Evolution", self.evolution),
             ("Why", self.why),
+            ("Plan", self.plan),
             ("Selected test", self.selected_test),
             ("Panel", self.panel),
             ("Network", self.network),

@@ -7,7 +7,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from workup.advice.criteria import DEFAULT_CRITERION
+from workup.advice.assessment import Assessment, planned
+from workup.advice.criteria import DEFAULT_CRITERION, PLAN
 from workup.advice.evolution import Step
 from workup.cases.case import Case
 from workup.cases.history import History
@@ -43,6 +44,7 @@ class Controller(QObject):
         self._afterwards: deque[Callable[[], None]] = deque()
         self._changing: Job | None = None
         self._advising: Job | None = None
+        self._planning: Job | None = None
 
     @property
     def case(self) -> Case:
@@ -157,10 +159,30 @@ class Controller(QObject):
             advice = replace(advice, assessment=shown if same else assessment.ranked_by(self.criterion))
         self._steps = advice.steps or self._steps
         self.advice = advice
+        self._keep_planning(advice.assessment)
         self.advice_changed.emit(advice)
 
+    def _keep_planning(self, assessment: Assessment | None) -> None:
+        """The plan queues behind the rest of the advice, and is dropped once nothing awaits it."""
+
+        def show(refined: Assessment) -> None:
+            self._publish(replace(self.advice, assessment=refined))
+
+        if not (assessment and assessment.finished and assessment.awaits_plan):
+            self._cancel(self._planning)
+            self._planning = None
+        elif self._planning is None:
+            self._planning = self.worker.submit(
+                lambda: [planned(assessment)],
+                show,
+                lambda error: show(replace(assessment, no_plan=str(error))),
+            )
+
     def _shown(self) -> AdviceShown | None:
-        return advice_shown(self.advice.assessment) if self.advice.assessment else None
+        assessment = self.advice.assessment
+        if assessment and assessment.criterion == PLAN and not assessment.plan:
+            assessment = assessment.ranked_by(DEFAULT_CRITERION)  # the record names what stood in for it
+        return advice_shown(assessment) if assessment else None
 
     @staticmethod
     def _cancel(job: Job | None) -> None:

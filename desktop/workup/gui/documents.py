@@ -1,6 +1,7 @@
 """Opening, saving and leaving cases, so that no work is lost on the way."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -8,6 +9,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from workup.advice.criteria import PLAN
 from workup.cases.case import Case
 from workup.formats.case_file import CASE_EXTENSION, read_case, write_case
 from workup.formats.network_export import export_network
@@ -21,6 +23,9 @@ from workup.gui.home import Home
 from workup.gui.jobs import Job, Worker
 from workup.model.errors import WorkupError
 from workup.model.network import Network
+
+NEW_CASE_CRITERION = PLAN
+"""A saved or recovered case keeps the ranking that it had."""
 
 Then = Callable[[], object]
 Loaded = TypeVar("Loaded")
@@ -177,6 +182,8 @@ class Documents(QObject):
         self._opening = self._worker.submit(work, show, self._warn)
 
     def _replace(self, case: Case | None, path: Path | None, saved: bool = True) -> None:
+        if case and case.criterion is None and saved and not path:
+            case = replace(case, criterion=NEW_CASE_CRITERION)
         self.path, self._saved = path, case if saved else None
         self._controller.start(case)
         self._note_change()

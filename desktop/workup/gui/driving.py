@@ -47,6 +47,7 @@ def click_result(window: MainWindow, test: str, state: str) -> None:
     table.scrollTo(table.ranking.index(row, Column.TEST))
     chip = next(chip for chip in table.chips(row) if chip.outcome and chip.outcome.state == state)
     click(table.viewport(), chip.area.center())
+    QApplication.sendEvent(table.viewport(), QEvent(QEvent.Type.Leave))  # or that row would stay pinned
     settle(window)
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 import workup
+from workup.advice.criteria import PLAN
 from workup.advice.stopping import StopReason
 from workup.gui.app import application
 from workup.gui.driving import click_result, open_example, settle, shown_assessment
@@ -70,8 +71,9 @@ def _work_up(window: MainWindow, screenshot: str | None) -> Checks:
     yield "clicked results change the decision", view.decision.headline.text() == "Diagnose PBC"
     yield (
         "the window agrees with the library",
-        shown_assessment(window).to_dict() == workup.assess(case).to_dict(),
+        shown_assessment(window).to_dict() == workup.assess(case, PLAN).to_dict(),
     )
+    yield "a plan arrives", shown_assessment(window).plan is not None
     yield (
         "every step has its SDP",
         sum(s.sdp is not None for s in view.evolution.path.steps) == len(_FINDINGS) + 1,

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 
 from workup.advice.assessment import Assessment
+from workup.advice.criteria import CRITERIA, DEFAULT_CRITERION
 from workup.advice.planning.plan import Branch, Plan
 from workup.cases.case import Case
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
+from workup.wording.advice import ranking_note
 from workup.wording.names import action_label
 from workup.wording.numbers import amount, counted, estimated_percent, level
 from workup.wording.plan_outline import Fork, outline
 
 NOT_TRIED = "–"
+COST_HEADING = "Total cost"
+TREE_KEY = "Each result has its chance, the next test, and the expected cost from that test on."
 _ROWS, _STEPS = 12, 3
 
 
@@ -61,7 +65,22 @@ def planned_cost(assessment: Assessment, test: str) -> str:
     plan = assessment.plan
     if plan is None or test not in plan.costs:
         return NOT_TRIED
-    return ("" if plan.exact else "≈") + _rounded(plan.costs[test], plan.exact)
+    return _marked(plan.costs[test], plan.exact)
+
+
+def ranking_sentence(assessment: Assessment) -> tuple[str, str]:
+    """What a ranking by Look-ahead rests on, and a part to be stressed after it."""
+    plan, stand_in = assessment.plan, f"Ranked by {CRITERIA[DEFAULT_CRITERION].title}"
+    if assessment.awaits_plan:
+        return f"{stand_in} for now, and ready to use. ", "Looking ahead to refine the order…"
+    if plan is None or not plan.costs:
+        return f"{stand_in}. ", plan_sentence(assessment)
+    parts = ["Total cost: expected until the decision is settled, if this test is next. Lower is better"]
+    if not plan.exact:
+        parts.append("≈ is rough")
+    if any(test.name not in plan.costs for test in assessment.tests):
+        parts.append("a dash is not tried")
+    return "; ".join(parts) + ". ", ranking_note(assessment)
 
 
 def cost_phrase(cost: float, exact: bool, unit: str = "") -> str:
@@ -92,15 +111,20 @@ def step_title(case: Case, branch: Branch) -> str:
     return f"✓ Stop: {action_label(setup, branch.decision, short=True)}"
 
 
-def step_detail(setup: Setup, plan: Plan, branch: Branch) -> str:
+def step_detail(setup: Setup, plan: Plan, branch: Branch, short: bool = False) -> str:
     decision = action_label(setup, branch.decision, short=True)
     if branch.test is not None:
-        return f"cost to go {cost_phrase(branch.cost, plan.exact)} · so far: {decision}"
+        cost = (_marked if short else cost_phrase)(branch.cost, plan.exact)
+        return f"{cost} to spend · so far: {decision}"
     return f"stays: {decision}" if branch.settled and stays_undecided(setup, branch) else ""
 
 
 def stays_undecided(setup: Setup, branch: Branch) -> bool:
     return isinstance(setup.rule, ThresholdRule) and setup.rule.is_undecided(branch.decision)
+
+
+def _marked(cost: float, exact: bool) -> str:
+    return ("" if exact else "≈") + _rounded(cost, exact)
 
 
 def _rounded(cost: float, exact: bool) -> str:

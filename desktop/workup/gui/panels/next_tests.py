@@ -4,14 +4,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import CRITERIA
+from workup.advice.criteria import PLAN, RANKINGS
 from workup.gui.panels.ranking_table import RankingTable
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import Line, button, label, tooltip
 from workup.wording.advice import ranking_note
+from workup.wording.plan import ranking_sentence
 
-_ON_THE_SWITCH = 4
+_ON_THE_SWITCH = 5
 
 
 class NextTestsPanel(Card):
@@ -28,7 +29,7 @@ class NextTestsPanel(Card):
         self.more.setCheckable(True)
         self.more.setMenu(QMenu(self.more))
         self.more.menu().setToolTipsVisible(True)
-        for index, (name, criterion) in enumerate(CRITERIA.items()):
+        for index, (name, criterion) in enumerate(RANKINGS.items()):
             if index < _ON_THE_SWITCH:
                 self.switch[name] = segment = button(criterion.title, "segment", f"Rank by {criterion.title}")
                 segment.setCheckable(True)
@@ -50,7 +51,7 @@ class NextTestsPanel(Card):
         for name, segment in self.switch.items():
             segment.setChecked(name == chosen)
         self.more.setChecked(chosen not in self.switch)
-        self.more.setText("More ▾" if chosen in self.switch else f"{CRITERIA[chosen].title} ▾")
+        self.more.setText("More ▾" if chosen in self.switch else f"{RANKINGS[chosen].title} ▾")
 
     def show_assessment(self, assessment: Assessment | None) -> None:
         self.table.show_assessment(assessment)
@@ -59,8 +60,10 @@ class NextTestsPanel(Card):
         self.empty.setVisible(not has_tests)
         self.empty.setText("There is no test left to order." if assessment else "")
         self.heading.setText("Further tests" if assessment and assessment.stop else "Next test")
-        if assessment and has_tests:
-            sentence = f"{CRITERIA[assessment.criterion].sentence} Bars: gain per cost. "
+        if assessment and has_tests and assessment.criterion == PLAN:
+            self.sentence.say(*ranking_sentence(assessment))
+        elif assessment and has_tests:
+            sentence = f"{RANKINGS[assessment.criterion].sentence} Bars: gain per cost. "
             self.sentence.say(sentence, ranking_note(assessment))
         else:
             self.sentence.say("")

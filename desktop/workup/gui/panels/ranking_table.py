@@ -1,30 +1,27 @@
 """The ranked table. One click, or Enter, on a result enters it."""
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import (
-    QColor,
     QContextMenuEvent,
+    QEnterEvent,
+    QFocusEvent,
     QFontMetrics,
     QHelpEvent,
     QKeyEvent,
     QMouseEvent,
-    QPainter,
     QResizeEvent,
 )
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
     QTableView,
     QToolTip,
 )
 
 from workup.advice.assessment import Assessment
-from workup.charts.colours import current_colours
+from workup.gui.panels.ranking_cells import CellPainter
 from workup.gui.panels.ranking_model import SCORE_COLUMNS, Column, Index, RankingModel
-from workup.gui.panels.result_chips import Chip, chips_in, paint_chip
-from workup.gui.widgets.meter import paint_bar
+from workup.gui.panels.result_chips import Chip, chips_in
 from workup.gui.widgets.text import scaled, tooltip
 from workup.wording.advice import outcome_sentence
 
@@ -45,8 +42,11 @@ class RankingTable(QTableView):
         self.hovered: tuple[int, int] | None = None
         self.keyboard_chip: int | None = None
         self._pressed: tuple[int, int] | None = None
+        self._pointer: QPoint | None = None
+        self._keyed = False
+        """Whether a key was used on this ranking. Focus says too little: a click leaves it here too."""
         self.setModel(self.ranking)
-        self.setItemDelegate(_CellPainter(self))
+        self.setItemDelegate(CellPainter(self))
         self.setAccessibleName("Tests, best first")
         self.setAccessibleDescription(
             "Left and Right pick a result, Enter enters it, Space opens the test's menu."
@@ -72,20 +72,42 @@ class RankingTable(QTableView):
 
     def show_assessment(self, assessment: Assessment | None) -> None:
         before = self.ranking.assessment
-        sharpened = (
+        if (
             before
             and assessment
             and before.verdict is assessment.verdict
             and before.criterion == assessment.criterion
-        )
-        row, scrolled = (self.currentIndex().row(), self.verticalScrollBar().value()) if sharpened else (0, 0)
-        self._pressed = None
-        self.keyboard_chip = None
+        ):
+            self._reorder(assessment)
+            return
+        self._pressed = self.keyboard_chip = None
+        self._keyed = False
         self.ranking.replace(assessment)
         self.setColumnHidden(Column.CHOSEN, not assessment or assessment.criterion in SCORE_COLUMNS)
         self._size_columns()
-        self.setCurrentIndex(self.ranking.index(row, Column.TEST))
+        self.setCurrentIndex(self.ranking.index(0, Column.TEST))
+        self.verticalScrollBar().setValue(0)
+
+    def _reorder(self, assessment: Assessment) -> None:
+        """A sharper ranking of the same tests moves nothing that is pointed at, pressed or keyed."""
+        model, row, scrolled = self.ranking, self.currentIndex().row(), self.verticalScrollBar().value()
+        pinned = {
+            -1 if self._pointer is None else self.rowAt(self._pointer.y()),
+            self._pressed[0] if self._pressed else -1,
+            row if self._keyed else -1,
+        } - {-1}
+        chosen = model.tests[row].name if row >= 0 and (self._keyed or model.rank(row)) else None
+        model.replace(assessment, pinned)
+        if not pinned:  # other widths would move the results sideways
+            self._size_columns()
+        rank = next((rank for rank, test in enumerate(assessment.tests) if test.name == chosen), 0)
+        self.setCurrentIndex(model.index(model.row_of(rank), Column.TEST))
         self.verticalScrollBar().setValue(scrolled)
+
+    def _unpin(self) -> None:
+        assessment = self.ranking.assessment
+        if assessment and any(self.ranking.rank(row) != row for row in range(len(assessment.tests))):
+            self._reorder(assessment)
 
     def chips(self, row: int) -> list[Chip]:
         assert self.ranking.assessment
@@ -141,12 +163,21 @@ class RankingTable(QTableView):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
-            self.hovered = None
+            self.hovered = self._pointer = None
+            self._unpin()
             self.viewport().update()
+        elif isinstance(event, QEnterEvent | QMouseEvent):
+            self._pointer = event.position().toPoint()
         elif isinstance(event, QHelpEvent) and (sentence := self._sentence_at(event.pos())):
             QToolTip.showText(event.globalPos(), tooltip(sentence), self)
             return True
         return super().viewportEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if self._keyed and event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._keyed, self.keyboard_chip = False, None
+            self._unpin()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position = event.position().toPoint()
@@ -161,7 +192,7 @@ class RankingTable(QTableView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         is_left = event.button() == Qt.MouseButton.LeftButton
         self._pressed = self._chip_at(event.position().toPoint()) if is_left else None
-        self.keyboard_chip = None
+        self._keyed, self.keyboard_chip = False, None
         if not self._pressed:  # selecting would scroll a half-hidden row from under the pointer
             super().mousePressEvent(event)
 
@@ -187,6 +218,7 @@ class RankingTable(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         row, key = self.currentIndex().row(), event.key()
+        self._keyed = True
         if row < 0 or not self.accepts_results:
             event.ignore()
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
@@ -201,52 +233,3 @@ class RankingTable(QTableView):
             self.keyboard_chip = None
             super().keyPressEvent(event)
         self.viewport().update()
-
-
-class _CellPainter(QStyledItemDelegate):
-    def __init__(self, table: RankingTable) -> None:
-        super().__init__(table)
-        self._table = table
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        table, row = self._table, index.row()
-        assessment = table.ranking.assessment
-        assert assessment
-        is_current = row == table.currentIndex().row()
-        painter.save()
-        if is_current:
-            painter.fillRect(option.rect, QColor(current_colours().tint))
-        if index.column() == Column.RESULTS:
-            for place, chip in enumerate(table.chips(row)):
-                lit = table.hovered == (row, place) or (is_current and table.keyboard_chip == place)
-                paint_chip(painter, chip, assessment, table.font(), lit)
-        else:
-            self._paint_text(painter, option.rect.adjusted(6, 0, -6, 0), row, index.column())
-        painter.restore()
-
-    def _paint_text(self, painter: QPainter, area: QRect, row: int, column: int) -> None:
-        model, font, colours = self._table.ranking, self._table.font(), current_colours()
-        assert model.assessment
-        test, text = model.tests[row], model.text(row, column)
-        ranks = model.criterion_in(column) == model.assessment.criterion
-        quiet = column == Column.RANK or not test.has_bearing
-        painter.setFont(scaled(font, bold=column == Column.TEST or ranks))
-        painter.setPen(QColor(colours.muted if quiet else colours.accent if ranks else colours.text))
-        if column != Column.TEST:
-            side = Qt.AlignmentFlag.AlignLeft if column == Column.RANK else Qt.AlignmentFlag.AlignRight
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | side, text)
-            if ranks and (length := model.worth(row) * area.width()):
-                top = area.center().y() + painter.fontMetrics().height() / 2 + 3
-                paint_bar(painter, QRectF(area.right() + 1 - length, top, length, 4), colours.accent)
-            return
-        metrics, remark = painter.fontMetrics(), model.remark(row)
-        if not remark and metrics.horizontalAdvance(text) > area.width() and " " in text:
-            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width() * 8 // 5)
-            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, text)
-            return
-        lift = metrics.height() // 2 if remark else 0
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-        painter.drawText(area.translated(0, -lift), Qt.AlignmentFlag.AlignVCenter, text)
-        painter.setFont(scaled(font, 0.82))
-        painter.setPen(QColor(colours.muted if test.affordable else colours.warning))
-        painter.drawText(area.translated(0, lift), Qt.AlignmentFlag.AlignVCenter, remark)

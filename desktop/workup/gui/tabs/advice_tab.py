@@ -40,7 +40,8 @@ class AdviceTab(QWidget, Generic[Content]):
 
     def basis(self, advice: Advice) -> object:
         """What the content depends on, compared by identity; None while that has not arrived."""
-        return advice.assessment if advice.assessment and advice.assessment.finished else None
+        # The futures, and not the assessment: another order of the tests is no reason to dim a tab.
+        return advice.assessment.endings if advice.assessment and advice.assessment.finished else None
 
     def work(self, advice: Advice) -> Iterable[Content]:
         """Called on the GUI thread, and iterated on the worker: a generator must touch no widget."""
