@@ -7,7 +7,7 @@ import pytest
 
 from small_cases import binary, case_of, sign, signs, threshold, with_results
 from workup import TooLarge, WorkupError, assess, open_case
-from workup.advice import methods, middle
+from workup.advice import methods, middle, sampling
 from workup.advice.assessment import assessments
 from workup.advice.outlook import Outlook
 from workup.advice.tally import Method
@@ -97,7 +97,7 @@ def test_tests_with_one_state_change_nothing():
 
 @pytest.mark.parametrize("batch_price", [2e8, 2e4], ids=["one batch", "many batches"])
 def test_a_noise_free_table_comes_out_exact(batch_price, monkeypatch):
-    monkeypatch.setattr(methods, "_BATCH_PRICE", batch_price)
+    monkeypatch.setattr(sampling, "BATCH_PRICE", batch_price)
     got = assess(hypothesis_table(50, 40))
     assert (got.sdp.exact, got.futures) == (True, 50)
     assert list(got.final_decisions.values()) == pytest.approx([1 / 50] * 50)
@@ -108,7 +108,7 @@ def test_a_sample_that_misses_a_hypothesis_stays_an_estimate():
 
 
 def test_a_wide_network_gives_answers_that_sharpen(monkeypatch):
-    monkeypatch.setattr(methods, "_BATCH_PRICE", 5e4)
+    monkeypatch.setattr(sampling, "BATCH_PRICE", 5e4)
     case = case_of(0.5, signs(60, 0.6, 0.4))
     steps = list(assessments(decide(case)))
     widths = [step.sdp.high - step.sdp.low for step in steps]
@@ -119,7 +119,7 @@ def test_a_wide_network_gives_answers_that_sharpen(monkeypatch):
 
 
 def test_work_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(methods, "_SAMPLING_PRICE", 100)
+    monkeypatch.setattr(sampling, "_SAMPLING_PRICE", 100)
     with pytest.raises(TooLarge, match="fewer tests"):
         assess(case_of(0.5, signs(60, 0.6, 0.4)))
 

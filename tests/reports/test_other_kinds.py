@@ -28,7 +28,7 @@ def rows_of(report):
 def test_the_web_page_stands_alone_and_keeps_awkward_text_as_text(qapp):
     page = web_page(gather(replace(awkward_case(), notes="</p><script>alert(1)</script>"))).decode()
     assert not re.search(r"<(script|link|a|b|i|u)\b", page)
-    assert re.findall(r'src="(.{14})', page) == ["data:image/png"] * 2
+    assert re.findall(r'src="(.{14})', page) == ["data:image/png"] * 3
     text = html.unescape(re.sub(r"<[^>]*>", "", page))
     assert [one for one in [*AWKWARD_TEXTS, "</p><script>"] if one not in text] == []
 

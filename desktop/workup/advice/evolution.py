@@ -1,5 +1,6 @@
 """A replay of the current findings, one at a time. Unlike the record, it follows every correction."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 from workup.advice.intervals import Estimate
@@ -27,6 +28,11 @@ class Step:
         for tally, _ in tallies(Outlook(self.verdict), case.futures, case.seed):
             sdp = tally.sdp
         return replace(self, sdp=sdp)
+
+
+def step_key(case: Case) -> Hashable:
+    """All that a step's numbers depend on."""
+    return case.setup, case.findings, case.unavailable, case.over, case.seed, case.futures
 
 
 def earlier_cases(case: Case) -> list[Case]:

@@ -13,6 +13,7 @@ from workup.reports.facts import Report
 from workup.wording.advice import DISCLAIMER
 from workup.wording.explanation import reasons
 from workup.wording.names import finding_label
+from workup.wording.plan import plan_lines
 
 
 def data(report: Report) -> bytes:
@@ -29,6 +30,7 @@ def data(report: Report) -> bytes:
         "steps": [_step(step) for step in report.steps],
         "record": [asdict(entry) | {"time": entry.time.isoformat()} for entry in case.record],
         "reasons": reasons(assessment, explanation) if assessment and explanation else [],
+        "plan": plan_lines(report.planned) if report.planned else [],
         "provenance": {
             "title": setup.title,
             "sha256": report.fingerprint,

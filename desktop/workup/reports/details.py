@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import workup
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import CRITERIA
+from workup.advice.criteria import RANKINGS
 from workup.advice.tally import Method
 from workup.cases.case import Case
 from workup.model.rules import LossRule, ThresholdRule
@@ -17,6 +17,7 @@ from workup.wording.advice import rule_summary
 from workup.wording.explanation import influence_caption, reasons
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, level
+from workup.wording.plan import TREE_KEY, plan_lines, plan_sentence
 from workup.wording.record import advice_sentence, deed_sentence, when
 
 _SAID_ON_PAGE_ONE = "Workup is not a medical device."
@@ -49,6 +50,15 @@ def _reasons(report: Report) -> Section:
     if count := min(len(report.case.findings), _MOST_BARS):
         blocks.append(Plot("influence", 20 * count + 30, influence_caption(explanation)))
     return Section("Reasons", blocks)
+
+
+def _plan(report: Report) -> Section:
+    if report.planned is None:
+        return Section("Plan", [])
+    blocks: list[Block] = [Text(plan_sentence(report.planned))]
+    if lines := plan_lines(report.planned):
+        blocks.append(Plot("plan", 22 * len(lines) + 20, TREE_KEY))
+    return Section("Plan", blocks)
 
 
 def _unknown(report: Report) -> Section:
@@ -131,11 +141,11 @@ def _method(assessment: Assessment) -> str:
 
 
 def _ranking(assessment: Assessment) -> str:
-    criterion = CRITERIA[assessment.criterion]
+    criterion = RANKINGS[assessment.criterion]
     return f"{criterion.title}. {criterion.sentence}"
 
 
-_SECTIONS: tuple[Callable[[Report], Section], ...] = (_record, _reasons, _unknown, _notes, _provenance)
+_SECTIONS: tuple[Callable[[Report], Section], ...] = (_record, _reasons, _plan, _unknown, _notes, _provenance)
 
 
 def details(report: Report) -> list[Section]:

@@ -1,17 +1,20 @@
 """Every number in a report, worked out once. Nothing here needs Qt, so it can run on a worker."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from workup.advice.assessment import Assessment, assess
-from workup.advice.evolution import Step, earlier_cases
+from workup.advice.assessment import Assessment, assess, planned
+from workup.advice.evolution import Step, earlier_cases, step_key
 from workup.advice.explanation import Explanation, explain
 from workup.advice.verdict import Verdict, decide
 from workup.cases.case import Case
 from workup.model.errors import TooLarge
 from workup.reports.fingerprint import fingerprint
+
+_MOST_TESTS_TO_PLAN = 500
+"""With more, a plan takes long, and is made only for a case that ranks by it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,8 @@ class Report:
     standing: Standing
     steps: tuple[Step, ...]
     explanation: Explanation | None
+    planned: Assessment | None
+    """The assessment with its plan, while there is testing to plan."""
     fingerprint: str
     made: datetime
 
@@ -63,21 +68,27 @@ def gather(case: Case, known_steps: Sequence[Step] = ()) -> Report:
         standing=standing,
         steps=(*_earlier_steps(case, known_steps), last),
         explanation=explanation,
+        planned=_planned(standing.assessment),
         fingerprint=fingerprint(case.setup.network),
         made=datetime.now().astimezone().replace(microsecond=0),
     )
 
 
+def _planned(assessment: Assessment | None) -> Assessment | None:
+    if (
+        assessment is None
+        or assessment.stop
+        or (len(assessment.tests) > _MOST_TESTS_TO_PLAN and not assessment.plan)
+    ):
+        return None
+    return planned(assessment)
+
+
 def _earlier_steps(case: Case, known_steps: Sequence[Step]) -> Iterator[Step]:
-    known = {_identity(step.verdict.case): step.sdp for step in known_steps}
+    known = {step_key(step.verdict.case): step.sdp for step in known_steps}
     for earlier in earlier_cases(case)[:-1]:
-        step = Step(decide(earlier), known.get(_identity(earlier)))
+        step = Step(decide(earlier), known.get(step_key(earlier)))
         # An earlier step can be too wide when the case is not; its SDP is then left out.
         with suppress(TooLarge):
             step = step if step.sdp else step.with_sdp()
         yield step
-
-
-def _identity(case: Case) -> Hashable:
-    """All that a step's SDP depends on."""
-    return case.setup, case.findings, case.unavailable, case.over, case.seed, case.futures

@@ -11,6 +11,7 @@ from workup.charts.chart import Chart
 from workup.charts.colours import LIGHT
 from workup.charts.evolution import EvolutionChart
 from workup.charts.influence import InfluenceChart
+from workup.charts.plan_tree import PlanChart
 from workup.reports.blocks import Plot
 from workup.reports.facts import Report
 
@@ -31,7 +32,18 @@ def _influence(report: Report) -> Chart:
     return chart
 
 
-CHARTS: dict[str, Callable[[Report], Chart]] = {"evolution": _evolution, "influence": _influence}
+def _plan(report: Report) -> Chart:
+    assert report.planned
+    chart = PlanChart(colours=LIGHT)
+    chart.show_plan(report.planned)
+    return chart
+
+
+CHARTS: dict[str, Callable[[Report], Chart]] = {
+    "evolution": _evolution,
+    "influence": _influence,
+    "plan": _plan,
+}
 
 
 @contextmanager

@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import replace
+from itertools import count
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import CRITERIA
+from workup.advice.criteria import PLAN, RANKINGS
 from workup.advice.ranking import ScoredTest
 from workup.advice.stopping import StopReason
 from workup.advice.verdict import Verdict
@@ -80,7 +81,9 @@ def _answers(standing: Standing) -> Section:
     verdict, assessment = standing.verdict, standing.assessment
     setup, chances = verdict.case.setup, verdict.probabilities
     blocks: list[Block] = [Cards([decision_card(verdict), sdp_card(standing)])]
-    if len(chances) > 1:
+    if utilities := advice.utilities_sentence(verdict):
+        blocks.append(Text(f"{utilities}."))
+    elif len(chances) > 1:
         likeliest = sorted(chances, key=lambda condition: -chances[condition])[:_CONDITIONS_SHOWN]
         lines = advice.decision_lines(setup)
         named = [f"{condition_label(setup, c, short=True)} {percent(chances[c], lines)}" for c in likeliest]
@@ -94,9 +97,12 @@ def _answers(standing: Standing) -> Section:
 
 def _findings(case: Case) -> Section:
     setup = case.setup
+    # Numbered as the plot's steps, of which an earlier decision is none.
+    numbers = count(1)
     cells = [
-        (str(number), setup.network[finding.variable].label, finding_label(setup, finding))
-        for number, finding in enumerate(case.findings, start=1)
+        ("" if variable.decision else str(next(numbers)), variable.label, finding_label(setup, finding))
+        for finding in case.findings
+        for variable in [setup.network[finding.variable]]
     ]
     blocks: list[Block] = [_side_by_side(cells) if cells else Text("None yet.")]
     blocks += [Text(sentence) for sentence in open_tests(case)]
@@ -134,7 +140,7 @@ def _next_tests(assessment: Assessment | None) -> list[Section]:
     every = len(assessment.tests)
     notes = [
         f"The first {len(tests)} of {counted(every, 'test')}," if len(tests) < every else "Ranked",
-        f"by {CRITERIA[assessment.criterion].title} for the cost.",
+        f"by {RANKINGS[assessment.criterion].title}{' for the cost' * (assessment.criterion != PLAN)}.",
         "Expected SDP: how often the decision made after that test would stand.",
         "* Changes the decision." * any(o.changes_decision for test in tests for o in test.outcomes),
         "≈ Estimated." * (not assessment.sdp.exact),

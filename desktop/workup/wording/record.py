@@ -39,4 +39,5 @@ def advice_sentence(advice: AdviceShown | None) -> str:
         return "No advice was on screen"
     sdp = estimated_percent(advice.sdp, advice.sdp_exact)
     then = _STOPS.get(advice.stop or "", f"next {advice.next_test}" if advice.next_test else "keep testing")
-    return f"{advice.decision} ({advice.condition} {percent(advice.probability)}), SDP {sdp}; {then}"
+    about = "" if advice.condition == advice.decision else f"{advice.condition} "
+    return f"{advice.decision} ({about}{percent(advice.probability)}), SDP {sdp}; {then}"

@@ -57,15 +57,19 @@ class Optimum:
             if not sum(self._improve(axis) for axis in range(len(self._shape))):
                 break
 
-    def costs(self) -> Floats:
-        """The expected total cost with each test next. One that cannot vary only adds its own."""
-        population, nothing_done = self._population, (-1,) * len(self._shape)
-        own = population.menu.costs(population.known[None])[0]
-        costs = own + self._values[nothing_done]
-        for axis, test in enumerate(self._tests):
-            results: tuple[int | slice, ...] = (*nothing_done[:axis], slice(-1), *nothing_done[axis + 1 :])
-            costs[test] = own[test] + self._values[results].sum()
-        return np.asarray(costs)
+    @property
+    def least(self) -> float:
+        return float(self._values[(-1,) * len(self._shape)])
+
+    def costs(self) -> dict[int, float]:
+        """The expected total cost with each test next, of those that can still vary."""
+        own, costs = self._population.menu.costs(self._population.known[None])[0], {}
+        for axis, test in enumerate(self._tests.tolist()):
+            results = tuple(
+                slice(-1) if other == axis else slice(-1, None) for other in range(len(self._shape))
+            )
+            costs[test] = float(own[test] + self._values[results].sum())
+        return costs
 
     def __call__(self, nodes: Nodes) -> Indices:
         done = nodes.known[:, self._tests].T
@@ -105,7 +109,7 @@ class Optimum:
         menu, test = self._population.menu, self._tests[axis]
         mass = self._mass[(slice(None),) * axis + (slice(-1, None),)]
         cost = menu.own_costs[test] * mass
-        for amount, members in menu.shared:
+        for amount, members in menu.shared.values():
             if members[test] and not self._population.known[members].any():
                 cost[self._undone(members)] += amount * mass[self._undone(members)]
         if not menu.first[test]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from workup.advice.futures import count_futures
 from workup.advice.outlook import Outlook
-from workup.advice.planning.optimum import partial_results
+from workup.advice.planning.optimum import Optimum, partial_results
 from workup.advice.planning.population import Population, listed_population, sampled_population
 from workup.advice.planning.rolling import THIN
 from workup.advice.planning.search import Route, exact_route, sampled_route, worth_listing
@@ -55,8 +55,14 @@ def make_plan(outlook: Outlook, futures: int, seed: int) -> Plan:
     route = exact_route(population) if population.exact else sampled_route(population, rng)
     costs = {outlook.bearing[test]: cost for test, cost in route.costs.items() if test >= 0}
     tree = _branch(population, route, np.arange(population.count), 0, "", 1.0)
-    if route.optimal:  # a test with no bearing only adds its own cost
-        costs = {name: outlook.case.cost(name) + tree.cost for name in outlook.tests} | costs
+    if route.optimal:
+        # A test that can tell nothing only adds its cost, though it may pay one that others share.
+        idle = [outlook.case.setup.test(name) for name in outlook.tests if name not in costs]
+        shared = {test.shares for test in idle}.intersection(population.menu.shared)
+        onward = {name: Optimum(population.having_paid(name)).least for name in shared}
+        costs |= {
+            test.name: outlook.case.cost(test.name) + onward.get(test.shares, tree.cost) for test in idle
+        }
     return Plan(tree, costs, population.exact, route.optimal)
 
 

@@ -1,5 +1,6 @@
 """Weighted futures that a policy can be followed on, with no further inference."""
 
+import copy
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -33,16 +34,16 @@ class Menu:
         unpaid = dict.fromkeys(
             test.shares for test in tests if test.shares and case.cost(test.name) > test.cost
         )
-        self.shared = [
-            (case.setup.shared_costs[name], np.array([test.shares == name for test in tests]))
+        self.shared = {
+            name: (case.setup.shared_costs[name], np.array([test.shares == name for test in tests]))
             for name in unpaid
-        ]
+        }
         """Each shared cost that is still to be paid, with the tests that share it."""
 
     def costs(self, known: Flags) -> Floats:
         """What each test would add, for rows of tests already done."""
         costs = np.tile(self.own_costs, (len(known), 1))
-        for amount, members in self.shared:
+        for amount, members in self.shared.values():
             costs += amount * np.outer(~known[:, members].any(axis=1), members)
         return costs
 
@@ -97,6 +98,11 @@ class Population:
         """The tests that could still show more than one result."""
         results = self.futures.results
         return np.asarray((results != results[:, :1]).any(axis=1))
+
+    def having_paid(self, shared_cost: str) -> "Population":
+        menu = copy.copy(self.menu)
+        menu.shared = {name: own for name, own in menu.shared.items() if name != shared_cost}
+        return replace(self, menu=menu)
 
     def branch(self, rows: Indices, test: int) -> "Population":
         """Those futures, which share a result of that test."""

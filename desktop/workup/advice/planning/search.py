@@ -51,7 +51,7 @@ def worth_listing(futures: int, tests: int, width: int) -> bool:
 def optimal_route(population: Population) -> Route:
     optimum = Optimum(population)
     rollout = roll_out(population, Choices(population), optimum)
-    return Route(rollout, rollout.costs, dict(enumerate(optimum.costs().tolist())), optimal=True)
+    return Route(rollout, rollout.costs, optimum.costs(), optimal=True)
 
 
 def exact_route(population: Population) -> Route:
