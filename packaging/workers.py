@@ -1,6 +1,7 @@
 """A frozen program is its own interpreter, so worker processes start as copies of it."""
 
 import multiprocessing
+import os
 import re
 import runpy
 import sys
@@ -16,6 +17,12 @@ def serve_if_worker() -> None:
             sys.argv[1:] = arguments
             runpy.run_module(module, run_name="__main__")
             sys.exit()
+        case ["--multiprocessing-fork", pipe] if pipe.isdigit():
+            # Windows. multiprocessing's own workers get name=value pairs instead. A frozen loky leaves out
+            # the parent, whose pipe this is.
+            from joblib.externals.loky.backend import popen_loky_win32
+
+            popen_loky_win32.main(int(pipe), os.getppid())
         case [*_, "-c", command] if found := _TRACKER.fullmatch(command):
             from joblib.externals.loky.backend import resource_tracker
 

@@ -1,6 +1,7 @@
 """`workup self-test`: drives the real window through an example, and checks what it shows."""
 
 import json
+import multiprocessing
 import sys
 import tempfile
 import traceback
@@ -12,7 +13,13 @@ import numpy as np
 
 import workup
 from workup.advice.criteria import PLAN
+from workup.advice.simulation.compare import comparison
+from workup.advice.simulation.results import Comparison
 from workup.advice.stopping import StopReason
+from workup.building.from_table import build
+from workup.building.recipe import Kind, Recipe
+from workup.cases.case import Case
+from workup.formats.tables import read_table
 from workup.gui.app import application
 from workup.gui.driving import click_result, open_example, settle, shown_assessment
 from workup.gui.main_window import MainWindow
@@ -43,7 +50,14 @@ def self_test(screenshot: str | None, as_json: bool) -> int:
     window.show()
     try:
         checks = dict(
-            chain(_work_up(window, screenshot), _keep(window, folder), _tabs(window), _libraries(window))
+            chain(
+                _work_up(window, screenshot),
+                _keep(window, folder),
+                _tabs(window),
+                _libraries(window),
+                _simulate(),
+                _learn(folder),
+            )
         )
     finally:
         window.close_without_asking()
@@ -117,3 +131,24 @@ def _libraries(window: MainWindow) -> Checks:
         "the network survives a round trip through pgmpy",
         all(np.allclose(v.table, returned[v.name].table) for v in network),
     )
+
+
+def _simulate() -> Checks:
+    case = workup.open_case("example:chest-clinic")
+    *_, alone = comparison(case, ["ec2"], cases=20, cores=1)
+    *_, shared = comparison(case, ["ec2"], cases=20, cores=2)
+    assert isinstance(alone, Comparison)
+    assert isinstance(shared, Comparison)
+    # Where it cannot start processes, joblib carries on in this one.
+    yield "worker processes start", len(multiprocessing.active_children()) >= 2
+    yield "a simulation on two cores agrees with one", shared.to_dict() == alone.to_dict()
+
+
+def _learn(folder: Path) -> Checks:
+    """Fever tells the two diagnoses apart, and cough does not."""
+    counts = {"yes,{},Flu": 9, "no,{},Flu": 1, "yes,{},Cold": 2, "no,{},Cold": 8}
+    rows = [row.format(cough) for row, count in counts.items() for cough in ("dry", "wet") * count]
+    (path := folder / "cases.csv").write_text("\n".join(["Fever,Cough,Diagnosis", *rows]), encoding="utf-8")
+    built = build(read_table(path), Recipe(Kind.CASES, target="Diagnosis", tree=True))
+    best = workup.assess(Case(built.setup)).tests[0]
+    yield "a model is learnt from a table", built.setup.network[best.name].label == "Fever"
