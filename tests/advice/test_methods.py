@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from random_cases import random_case
 from small_cases import binary, case_of, sign, signs, threshold, with_results
 from workup import TooLarge, WorkupError, assess, open_case
 from workup.advice import methods, middle, sampling
@@ -13,6 +14,7 @@ from workup.advice.outlook import Outlook
 from workup.advice.tally import Method
 from workup.advice.verdict import decide
 from workup.cases.case import Case
+from workup.inference.posterior import Posterior
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
@@ -141,3 +143,22 @@ def test_the_seed_decides_the_sample():
 def test_bad_arguments_are_refused(bad):
     with pytest.raises(WorkupError, match=next(iter(bad))):
         assess(case_of(0.5, signs(2, 0.6, 0.4)), **bad)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_target_too_wide_to_keep_is_taken_state_by_state_with_the_same_answers(seed, monkeypatch):
+    class NeverKeeping(Posterior):
+        def __init__(self, network, findings, queries=(), keep=(), cases_of=()):
+            if keep:
+                raise TooLarge("too wide")
+            super().__init__(network, findings, queries)
+
+    case = random_case(seed)
+    usual = Outlook(decide(case))
+    monkeypatch.setattr("workup.advice.outlook.Posterior", NeverKeeping)
+    monkeypatch.setattr("workup.advice.outlook._SMALL_ENOUGH_FOR_ONE_PASS", -1)
+    narrow = Outlook(decide(case))
+    assert narrow.joint == pytest.approx(usual.joint, abs=1e-12)
+    if usual.bearing:
+        *_, (sampled, _) = methods.by_sampling(narrow, 4000, seed)
+        assert sampled.sdp.value == pytest.approx(methods.by_listing(usual).sdp.value, abs=0.04)

@@ -81,7 +81,7 @@ def listed(outlook: Outlook) -> Iterator[Futures]:
 def strata(outlook: Outlook) -> list[Floats]:
     """The belief cut into parts that get equally many draws: the leading action's states, and the rest."""
     losses, kept = outlook.losses, outlook.posterior.kept.reshape(-1)
-    if len(losses.scopes) == 1:
+    if len(losses.scopes) == 1 and outlook.posterior.keep:
         if_known = losses.choose(losses.matrix)
         leading = if_known == np.bincount(if_known, kept).argmax()
         if kept[leading].sum() >= _LOPSIDED and kept[~leading].any():

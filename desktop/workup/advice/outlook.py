@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -11,8 +12,17 @@ from workup.inference.posterior import Posterior
 from workup.inference.relevance import tests_with_bearing
 from workup.inference.solver import Solver
 from workup.model.arrays import Floats
+from workup.model.errors import TooLarge
+from workup.model.findings import Finding
 
 _SMALL_ENOUGH_FOR_ONE_PASS = 2_000_000
+_MOST_WORK_STATE_BY_STATE = 1_000_000_000
+
+
+def _by_kept_state(posterior: Posterior) -> Floats:
+    """P(kept state, outcome)."""
+    width = posterior.kept.size
+    return np.vstack([np.empty((0, width)), *(own.reshape(-1, width) for own in posterior.joints())]).T
 
 
 class Outlook:
@@ -40,25 +50,48 @@ class Outlook:
 
     @cached_property
     def posterior(self) -> Posterior:
-        """It keeps the first scope of the loss, and futures are drawn from it."""
-        return self._posterior(keep=self.losses.scopes[0])
+        """Futures are drawn from it. It keeps the first scope of the loss, unless that is too wide."""
+        try:
+            return self._posterior(keep=self.losses.scopes[0])
+        except TooLarge:
+            return self._posterior()
 
-    def _posterior(self, keep: Scope = (), cases_of: Sequence[Scope] = ()) -> Posterior:
-        return Posterior(self.network, self.case.findings, [(test,) for test in self.tests], keep, cases_of)
+    def _posterior(
+        self, keep: Scope = (), cases_of: Sequence[Scope] = (), supposing: Sequence[Finding] = ()
+    ) -> Posterior:
+        findings = self.case.findings_by_name | {finding.variable: finding for finding in supposing}
+        return Posterior(self.network, [*findings.values()], [(test,) for test in self.tests], keep, cases_of)
 
     def _joint(self) -> Floats:
-        def block(posterior: Posterior) -> Floats:
-            width = posterior.kept.size
-            return np.vstack(
-                [np.empty((0, width)), *(own.reshape(-1, width) for own in posterior.joints())]
-            ).T
-
         scopes = self.losses.scopes
         if len(scopes) > 1 and self.posterior.entries * len(self.belief_now) <= _SMALL_ENOUGH_FOR_ONE_PASS:
-            return block(self._posterior(cases_of=scopes)) * len(scopes)
-        return np.vstack(
-            [block(self.posterior), *(block(self._posterior(keep=scope)) for scope in scopes[1:])]
-        )
+            return _by_kept_state(self._posterior(cases_of=scopes)) * len(scopes)
+        blocks: list[Floats] = []
+        for scope in scopes:
+            if not blocks and self.posterior.keep:
+                blocks.append(_by_kept_state(self.posterior))
+                continue
+            try:
+                blocks.append(_by_kept_state(self._posterior(keep=scope)))
+            except TooLarge:
+                blocks.append(self._state_by_state(scope, sum(map(len, blocks))))
+        return np.vstack(blocks)
+
+    def _state_by_state(self, scope: Scope, start: int) -> Floats:
+        """Slower than keeping the scope, but in no more memory than one elimination."""
+        variables = [self.network[name] for name in scope]
+        states = list(product(*(variable.states for variable in variables)))
+        if self.posterior.entries * len(states) > _MOST_WORK_STATE_BY_STATE:
+            raise TooLarge(
+                f"The network is too wide to weigh these tests against {variables[0].label}. "
+                "Fewer tests would help, and so would a target with fewer states."
+            )
+        block = np.zeros((len(states), sum(self.network.sizes[test] for test in self.tests)))
+        for row, (own, chance) in enumerate(zip(states, self.verdict.belief[start:], strict=False)):
+            if chance > 0:
+                supposing = list(map(Finding.result, variables, own))
+                block[row] = chance * _by_kept_state(self._posterior(supposing=supposing))[0]
+        return block
 
     def per_test(self, values: Floats) -> Floats:
         """Sums a row of outcomes test by test."""

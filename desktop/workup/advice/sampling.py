@@ -15,10 +15,11 @@ BATCH_PRICE = 2e8
 """Table entries: a fraction of a second."""
 _SAMPLING_PRICE = 3e10
 """About half a minute. Wider networks get fewer futures, and so a wider interval."""
-_BATCH_RESULTS = 1 << 24
+_BATCH_RESULTS = 1 << 26
 _BATCHES_AT_ONCE = 2
 _FEWEST_TO_SPLIT = 2000
-_FEWEST_FUTURES = 200
+_FEWEST_FUTURES = 600
+"""Where fewer are affordable, a single future's tables would take most of the memory."""
 _FEWEST_TO_STRATIFY = 100
 
 
@@ -64,7 +65,7 @@ class Sample:
 def _batch_sizes(outlook: Outlook, futures: int) -> list[int]:
     price = outlook.solver.price
     affordable = int(_SAMPLING_PRICE // price)
-    if affordable < min(futures, _FEWEST_FUTURES):
+    if affordable < _FEWEST_FUTURES:
         raise TooLarge(
             "The network is too wide to follow the futures of this many tests. "
             "Letting the SDP range over fewer tests would help."

@@ -58,7 +58,8 @@ class BucketTree:
             parent = self.home(bucket.separator)
             parent.children.append(bucket)
             members[parent].update(bucket.separator)
-        self._check_price()
+        self.entries = sum(self.size(bucket.clique) for bucket in (*self.buckets, self.root))
+        check_entries(self.entries)
 
     def home(self, scope: Scope) -> Bucket:
         """The bucket whose clique covers a factor's or a query's scope."""
@@ -95,12 +96,11 @@ class BucketTree:
                         summed[scope] = sum_to(belief, self.with_kept(bucket.clique), scope)
                     waiting.append((child, summed[scope]))
 
-    def _check_price(self) -> None:
-        self.entries = stored = sum(self.size(bucket.clique) for bucket in self.buckets)
-        widest = max(self.size(self.with_kept(bucket.clique)) for bucket in (*self.buckets, self.root))
-        if max(stored, widest) > MOST_ENTRIES:
-            raise TooLarge(
-                f"The network is too wide for exact inference here: it would take tables of about "
-                f"10^{math.log10(max(stored, widest)):.0f} entries, and the limit is {MOST_ENTRIES:,}. "
-                "Fewer tests would help, and so would findings on well-connected variables."
-            )
+
+def check_entries(entries: int) -> None:
+    if entries > MOST_ENTRIES:
+        raise TooLarge(
+            f"The network is too wide for exact inference here: it would take tables of about "
+            f"10^{math.log10(entries):.0f} entries, and the limit is {MOST_ENTRIES:,}. "
+            "Fewer tests would help, and so would findings on well-connected variables."
+        )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workup.inference.buckets import Bucket, BucketTree
+from workup.inference.buckets import Bucket, BucketTree, check_entries
 from workup.inference.cancelling import checkpoint
 from workup.inference.dice import Dice
 from workup.inference.factors import Factor, Scope, case_factors, expand, log_normalise, log_product, sum_to
@@ -43,7 +43,8 @@ class Posterior:
             keep, sizes = (_SELECTOR,), sizes | {_SELECTOR: len(factors[-1].values)}
         self._queries = queries
         self._tree = tree = BucketTree([factor.scope for factor in factors], sizes, keep, queries)
-        self.entries = tree.entries
+        check_entries(max((tree.size(tree.with_kept(bucket.clique)) for bucket in tree.buckets), default=1))
+        self.keep, self.entries = keep, tree.entries
         self._conditionals: dict[Bucket, Floats] = {}
         messages: dict[Bucket, Factor] = {}
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from workup.model.network import Network
 
 _CHUNK_ENTRIES = 1 << 18
 """Entries in a chunk's widest table, so that the work stays in cache."""
+_MANY_LOOKUPS = 100
+_PROBE = 16
 _SAFE = 1e-200
 """No table entry is above 1, so a sum above this has lost nothing that matters to underflow."""
 
@@ -104,15 +107,19 @@ class Solver:
         rows = {lookup: lookup.rows(results) for lookup in self._lookups}
         beliefs = np.empty((sum(map(self._tree.size, self._scopes)), count))
         log_chances = np.empty(count)
-        for start in range(0, count, self._chunk):
+        # Hundreds of tables underflow for nearly every future, so a first few decide whether to try at all.
+        probe = min(_PROBE, self._chunk) if len(self._lookups) > _MANY_LOOKUPS else 0
+        in_logs = False
+        for start, stop in pairwise(dict.fromkeys([0, *range(probe, count, self._chunk), count])):
             checkpoint()
-            part = slice(start, start + self._chunk)
+            part = slice(start, stop)
             with np.errstate(all="ignore"):
-                beliefs[:, part], log_chances[part] = self._run(rows, part, in_logs=False)
+                beliefs[:, part], log_chances[part] = self._run(rows, part, in_logs)
             unsafe = ~((log_chances[part] > math.log(_SAFE)) & (log_chances[part] < math.inf))
-            if unsafe.any():
+            if unsafe.any() and not in_logs:
                 again = start + np.flatnonzero(unsafe)
                 beliefs[:, again], log_chances[again] = self._run(rows, again, in_logs=True)
+                in_logs = bool(np.isfinite(log_chances[again]).sum() > len(unsafe) / 2)
         return beliefs, log_chances + math.fsum(lookup.log_scale for lookup in self._lookups)
 
     def _run(
@@ -124,6 +131,7 @@ class Solver:
         messages: dict[Bucket, Floats] = {}
         conditionals: dict[Bucket, Floats] = {}
         for step in self._steps:
+            checkpoint()
             bucket = step.bucket
             inputs = [
                 *(
