@@ -21,6 +21,7 @@ from workup.gui.dialogs.compare import CompareDialog
 from workup.gui.documents import Documents
 from workup.gui.editor.dialog import SetupEditor
 from workup.gui.exporting import Exporting
+from workup.gui.help.menu import add_help
 from workup.gui.home import Home, user_folder
 from workup.gui.jobs import Worker
 from workup.gui.panels.start_page import StartPage
@@ -109,6 +110,7 @@ class MainWindow(QMainWindow):
             appearance.addAction(name.capitalize(), partial(self._set_appearance, name))
         bar.command("Quit", "Ctrl+Q", self.close, more, needs_case=False)
         bar.add_menu("More", more, needs_case=False)
+        add_help(bar, self)
 
     def _new_case(self) -> None:
         case = self.controller.case

@@ -1,0 +1,1 @@
+"""The essentials of the manual, for use offline."""
