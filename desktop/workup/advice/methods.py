@@ -72,8 +72,8 @@ def by_sampling(outlook: Outlook, futures: int, seed: int) -> Iterator[tuple[Tal
         if sample.whole:
             yield _counted(outlook, [sample.whole]), True
             return
+        counter.add(*(batch.futures for batch in batches))
         for batch in batches:
-            counter.add(batch.futures)
             hits += np.bincount(
                 batch.strata[batch.futures.actions == outlook.verdict.action], minlength=len(hits)
             )

@@ -9,6 +9,7 @@ import numpy as np
 from workup.advice.futures import Futures
 from workup.advice.intervals import Estimate
 from workup.advice.outlook import Outlook
+from workup.inference.cores import side_by_side
 from workup.model.arrays import Floats, Indices, share
 
 _MOST_CELLS = 4096
@@ -86,10 +87,19 @@ class Counter:
             self._groups[-1].append(row)
         self._endings: list[tuple[Floats, Indices, Floats]] = []
 
-    def add(self, futures: Futures) -> None:
+    def add(self, *batches: Futures) -> None:
         outlook, verdict = self._outlook, self._outlook.verdict
-        count = len(self._beta)
-        self._beta += np.bincount(futures.actions, futures.weights, count)
+        for futures, alpha in zip(batches, side_by_side(self._alpha_of, batches), strict=True):
+            self._alpha += alpha
+            self._beta += np.bincount(futures.actions, futures.weights, len(self._beta))
+            expected = futures.expected_losses
+            self._saved += float(((expected[verdict.action] - expected.min(axis=0)) * futures.weights).sum())
+            marginal = outlook.losses.marginal(futures.beliefs, verdict.focus.variable)
+            focus = verdict.focus.probability(outlook.network, marginal)
+            self._endings.append((focus, futures.actions, futures.weights))
+
+    def _alpha_of(self, futures: Futures) -> Floats:
+        outlook, count, alpha = self._outlook, len(self._beta), np.zeros_like(self._alpha)
         for group in self._groups:
             shape = [count, *(outlook.network.sizes[outlook.bearing[row]] for row in group)]
             cells = futures.actions.astype(np.min_scalar_type(math.prod(shape)))
@@ -99,14 +109,9 @@ class Counter:
             table = np.bincount(cells, futures.weights, math.prod(shape))
             for row, states in zip(group, shape[1:], strict=True):
                 table = table.reshape(count, states, -1)
-                self._alpha[:, outlook.columns[outlook.bearing[row]]] += table.sum(axis=2)
+                alpha[:, outlook.columns[outlook.bearing[row]]] = table.sum(axis=2)
                 table = table.sum(axis=1)
-        expected = futures.expected_losses
-        self._saved += float(((expected[verdict.action] - expected.min(axis=0)) * futures.weights).sum())
-        focus = outlook.losses.marginal(futures.beliefs, verdict.focus.variable)
-        self._endings.append(
-            (verdict.focus.probability(outlook.network, focus), futures.actions, futures.weights)
-        )
+        return alpha
 
     def tally(self, method: Method) -> Tally:
         """Its SDP is marked exact; a caller who sampled replaces it."""
