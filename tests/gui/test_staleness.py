@@ -85,5 +85,6 @@ def test_futures_that_are_too_wide_leave_the_decision_and_no_old_ranking(liver, 
     liver.view.editing.observe("ama", "present")
     settle(liver)
     assert liver.view.decision.headline.text() == "Diagnose PBC"
-    assert liver.view.sdp.notes.text() == "The network is too wide."
+    assert liver.view.next_tests.problem.isVisible()
+    assert liver.view.next_tests.problem.text() == "The network is too wide."
     assert liver.view.next_tests.table.ranking.tests == ()

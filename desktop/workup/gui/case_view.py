@@ -132,7 +132,7 @@ class CaseView(QWidget):
             self.sdp.show_assessment(advice.assessment)
         else:
             self.sdp.show_nothing(advice.problem)
-        self.next_tests.show_assessment(advice.assessment)
+        self.next_tests.show_assessment(advice.assessment, "" if advice.assessment else advice.problem)
         self.evolution.show_assessment(advice.assessment)
 
 

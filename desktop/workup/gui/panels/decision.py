@@ -39,8 +39,10 @@ class DecisionPanel(Card):
 
     def show_verdict(self, verdict: Verdict | None) -> None:
         if verdict is None:
-            for line in (self.headline, self.sentence, self.caption):
+            for line in (self.sentence, self.caption):
                 line.say("")
+            self.headline.say("None yet")
+            set_tone(self.headline, "muted")
             self.meter.show_value(0, (), "accent")
             self.thresholds.hide()
             return

@@ -1,6 +1,6 @@
 """The ranked tests, and the switch between criteria."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from workup.advice.assessment import Assessment
@@ -8,7 +8,7 @@ from workup.advice.criteria import PLAN, RANKINGS
 from workup.gui.panels.ranking_table import RankingTable
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
-from workup.gui.widgets.text import Line, button, label, tooltip
+from workup.gui.widgets.text import Line, button, label, set_tone, tooltip
 from workup.wording.advice import ranking_note
 from workup.wording.plan import ranking_sentence
 
@@ -24,6 +24,10 @@ class NextTestsPanel(Card):
         self.sentence = Line(role="caption")
         self.table = RankingTable()
         self.empty = label(role="muted")
+        self.problem = label(role="heading", wrap=True)
+        self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.problem.setContentsMargins(40, 0, 40, 0)
+        set_tone(self.problem, "warning")
         self.switch: dict[str, QPushButton] = {}
         self.more = button("More ▾", "segment", "More criteria")
         self.more.setCheckable(True)
@@ -43,7 +47,12 @@ class NextTestsPanel(Card):
         switch = row(*self.switch.values(), self.more, spacing=0)
         self.hold(
             column(
-                row(self.heading, None, switch), self.sentence, (self.table, 1), (self.empty, 1), spacing=2
+                row(self.heading, None, switch),
+                self.sentence,
+                (self.table, 1),
+                (self.empty, 1),
+                (self.problem, 1),
+                spacing=2,
             )
         )
 
@@ -53,11 +62,14 @@ class NextTestsPanel(Card):
         self.more.setChecked(chosen not in self.switch)
         self.more.setText("More ▾" if chosen in self.switch else f"{RANKINGS[chosen].title} ▾")
 
-    def show_assessment(self, assessment: Assessment | None) -> None:
+    def show_assessment(self, assessment: Assessment | None, problem: str = "") -> None:
+        """A `problem` stands where the ranking would."""
         self.table.show_assessment(assessment)
         has_tests = bool(assessment and assessment.tests)
         self.table.setVisible(has_tests)
-        self.empty.setVisible(not has_tests)
+        self.problem.setText(problem)
+        self.problem.setVisible(bool(problem))
+        self.empty.setVisible(not (has_tests or problem))
         self.empty.setText("There is no test left to order." if assessment else "")
         self.heading.setText("Further tests" if assessment and assessment.stop else "Next test")
         if assessment and has_tests and assessment.criterion == PLAN:

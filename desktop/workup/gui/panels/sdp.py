@@ -70,11 +70,11 @@ class SdpPanel(Card):
         self.question.say("Would more tests change it?")
         self.headline.say("No answer" if problem else "Working…")
         set_tone(self.headline, "warning" if problem else "")
-        self.sentence.say("")
+        self.sentence.say("The reason is given below." if problem else "")
         self.caption.say("")
         self.meter.show_value(0, (), "muted")
         self.stop_level.hide()
-        self._note(problem)
+        self._note("")
         self.setAccessibleDescription(problem)
 
     def _note(self, text: str) -> None:
