@@ -72,3 +72,9 @@ def test_a_broken_table_names_the_cause(tmp_path, content, cause):
     (tmp_path / "t.csv").write_bytes(content)
     with pytest.raises(InvalidTable, match=cause):
         read_table(tmp_path / "t.csv")
+
+
+def test_rows_with_too_few_cells_are_pointed_out_but_empty_cells_are_not():
+    assert pasted_table(CLEAN).remarks == ()
+    (remark,) = pasted_table(CLEAN + "Di,mild\nEd,3,mild\nFa,2\n").remarks
+    assert remark.startswith("Row 5 and 1 more have fewer cells")

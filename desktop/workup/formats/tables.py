@@ -116,6 +116,7 @@ def pasted_table(text: str) -> Table:
 
 
 def _table(name: str, grid: Grid) -> Table:
+    lengths = {number: len(raw) for number, raw in grid}
     grid = [(number, cells) for number, raw in grid if (cells := _trimmed(raw))]
     if not grid:
         raise InvalidTable("There is no table in it.")
@@ -139,6 +140,8 @@ def _table(name: str, grid: Grid) -> Table:
     headings = tuple(header[i] or f"Column {i + 1}" for i in kept)
     if (twice := repeated(map(key, headings))) is not None:
         raise InvalidTable(f"Row {header_number} has the heading “{twice}” twice. Rename one of the two.")
+    if short := [number for number, _ in body if lengths[number] < len(header)]:
+        remarks.append(_too_short(short))
     rows = [_row(number, cells, kept, len(header)) for number, cells in body]
     return Table(name, headings, tuple(_with_plain_numbers(rows)), tuple(remarks))
 
@@ -183,6 +186,16 @@ def _sums_up(cells: list[str], above: Grid) -> bool:
 
 def _rows(part: Grid) -> str:
     return f"Row {part[0][0]}" if len(part) == 1 else f"Rows {part[0][0]} to {part[-1][0]}"
+
+
+def _too_short(numbers: list[int]) -> str:
+    """Some programs leave off empty cells at the end, so this is no fault."""
+    rest = len(numbers) - 1
+    rows = f"Row {numbers[0]} and {rest:,} more have" if rest else f"Row {numbers[0]} has"
+    return (
+        f"{rows} fewer cells than there are headings, so the last columns count as empty. "
+        "Check that no value has slipped under the wrong heading."
+    )
 
 
 def _row(number: int, cells: list[str], kept: list[int], width: int) -> Row:

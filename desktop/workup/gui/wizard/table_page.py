@@ -9,7 +9,7 @@ from workup.formats.tables import Table
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import Worker
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import button, label
+from workup.gui.widgets.text import button, label, set_tone
 from workup.gui.widgets.text_table import TextTable
 from workup.wording.building import KIND_TITLES
 
@@ -47,7 +47,8 @@ class TablePage(QWidget):
             choice.setChecked(index == 0)
             self.kinds.addButton(choice, index)
         self.guess, self.explanation = label(role="muted"), label(role="muted", wrap=True)
-        self.caption, self.remarks = label(role="eyebrow"), label(role="caption", wrap=True)
+        self.caption, self.remarks = label(role="eyebrow"), label(wrap=True)
+        set_tone(self.remarks, "warning")
         self.preview = TextTable("Preview of the table")
         self.preview.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         choices = row(row(*self.kinds.buttons(), spacing=0), (self.guess, 1), spacing=12)
