@@ -7,7 +7,8 @@ from workup.advice.influence import Influence
 from workup.charts.bars import draw_bars, rows_that_fit
 from workup.charts.chart import Chart
 from workup.charts.colours import Colours
-from workup.wording.explanation import finding_text, influence_sentences, measure_figure, sides
+from workup.wording.explanation import influence_sentences, measure_figure, sides
+from workup.wording.names import finding_text
 from workup.wording.numbers import counted
 
 _TALLEST_ROW = 28

@@ -5,7 +5,7 @@ from datetime import datetime
 from workup.reports.facts import Standing, case_title
 from workup.reports.summary import decision_card, open_tests, sdp_card, worth_doing
 from workup.wording.advice import DISCLAIMER
-from workup.wording.names import finding_label
+from workup.wording.names import finding_text
 
 _TESTS_NAMED = 3
 
@@ -14,7 +14,7 @@ def note(standing: Standing, made: datetime) -> str:
     case, assessment = standing.verdict.case, standing.assessment
     setup = case.setup
     decision, sdp = decision_card(standing.verdict), sdp_card(standing)
-    findings = [f"{setup.network[f.variable].label}: {finding_label(setup, f)}" for f in case.findings]
+    findings = [finding_text(setup, finding) for finding in case.findings]
     tests = worth_doing(assessment)[:_TESTS_NAMED] if assessment and not assessment.stop else []
     lines = [
         " · ".join(filter(None, dict.fromkeys([case_title(case), setup.title, f"{made:%Y-%m-%d %H:%M}"]))),

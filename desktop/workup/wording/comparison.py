@@ -1,5 +1,6 @@
 """A comparison of criteria in words and figures."""
 
+import math
 from collections.abc import Callable
 
 from workup.advice.criteria import RANKINGS
@@ -16,12 +17,12 @@ def strategy_title(name: str) -> str:
 
 
 def policy_row(name: str, result: PolicyResult) -> list[str]:
-    accuracy = _with_ends(result.accuracy, percent) if result.accuracy else "not known"
+    accuracy = _share(result.accuracy) if result.accuracy else "not known"
     means = [
         _with_ends(figure, lambda value: amount(float(f"{value:.3g}")))
         for figure in (result.cost, result.tests)
     ]
-    return [strategy_title(name), *means, _with_ends(result.agreement, percent), accuracy]
+    return [strategy_title(name), *means, _share(result.agreement), accuracy]
 
 
 def basis_sentence(comparison: Comparison, case: Case, past: bool = False) -> str:
@@ -32,6 +33,15 @@ def basis_sentence(comparison: Comparison, case: Case, past: bool = False) -> st
     if any(result.cost.exact for result in comparison.policies.values()):
         return f"{rule} Exact, except Random, which is estimated from {sample}."
     return f"{rule} Estimated from the same {sample}."
+
+
+def _share(figure: Estimate) -> str:
+    """A sample in which all cases or none agree bounds the share, and proves nothing certain."""
+    if not figure.exact and figure.value >= 1:
+        return f"at least {min(math.floor(100 * figure.low), 99)}%"
+    if not figure.exact and figure.value <= 0:
+        return f"at most {max(math.ceil(100 * figure.high), 1)}%"
+    return _with_ends(figure, percent)
 
 
 def _with_ends(figure: Estimate, written: Callable[[float], str]) -> str:

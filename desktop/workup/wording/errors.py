@@ -3,7 +3,7 @@
 from workup.model.errors import ImpossibleFindings, MissingDecision, WorkupError
 from workup.model.setup import Setup
 from workup.wording.advice import listed
-from workup.wording.names import finding_label
+from workup.wording.names import finding_text
 
 
 def refusal(error: WorkupError, setup: Setup | None) -> str:
@@ -12,7 +12,7 @@ def refusal(error: WorkupError, setup: Setup | None) -> str:
         return f"Enter what was decided earlier: {missing}"
     if not isinstance(error, ImpossibleFindings) or setup is None:
         return str(error)
-    clash = listed([f"{setup.network[f.variable].label}: {finding_label(setup, f)}" for f in error.findings])
+    clash = listed([finding_text(setup, finding) for finding in error.findings])
     if len(error.findings) == 1:
         return f"Not entered. This model holds it impossible: {clash}."
     return f"Not entered. This model holds these impossible together: {clash}. Check them, or take one back."

@@ -7,11 +7,10 @@ from workup.advice.assessment import Assessment
 from workup.advice.explanation import Explanation, Upset
 from workup.advice.influence import Influence, Measure, names_the_likeliest
 from workup.advice.verdict import Verdict
-from workup.model.findings import Finding
 from workup.model.rules import NONE_LIKELY
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines, focus_percent, listed
-from workup.wording.names import action_label, condition_label, finding_label
+from workup.wording.names import action_label, condition_label, finding_text, unasked
 from workup.wording.numbers import amount, counted, level, percent
 
 _MOST_NAMED = 3
@@ -29,18 +28,13 @@ def reasons(assessment: Assessment, explanation: Explanation) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
-def finding_text(setup: Setup, finding: Finding, short: bool = False) -> str:
-    variable = setup.network[finding.variable]
-    return f"{variable.short_label if short else variable.label}: {finding_label(setup, finding)}"
-
-
 def measure_name(explanation: Explanation) -> str:
     verdict = explanation.verdict
     if explanation.measure is Measure.FOCUS:
         return f"the probability of {condition_label(verdict.case.setup, verdict.focus, short=True)}"
     if explanation.measure is Measure.LIKELIEST:
         return "the highest fault probability"
-    return "the decision’s lead in expected loss"
+    return f"the decision’s lead in expected {'utility' if verdict.expected_utilities else 'loss'}"
 
 
 def measure_figure(explanation: Explanation, value: float) -> str:
@@ -112,7 +106,7 @@ def conflict_warning(explanation: Explanation) -> str:
 
 def upset_text(setup: Setup, upset: Upset) -> str:
     variable = setup.network[upset.test]
-    return f"{variable.label}{' (pending)' if upset.pending else ''}: {variable.label_of(upset.state)}"
+    return f"{unasked(variable.label)}{' (pending)' * upset.pending}: {variable.label_of(upset.state)}"
 
 
 def upsets_sentence(assessment: Assessment, explanation: Explanation) -> str:
@@ -165,11 +159,15 @@ def closeness_caption(explanation: Explanation) -> str:
     if names_the_likeliest(explanation.verdict):
         floor = decision_lines(explanation.verdict.case.setup)
         return f"The likeliest {'faults, and the floor for naming one' if floor else 'candidates'}."
+    if explanation.verdict.expected_utilities:
+        return "The expected utility of each action; the highest wins."
     return "The expected loss of each action; the least wins."
 
 
 def standing_figure(verdict: Verdict, action: str) -> tuple[float, str]:
-    """An action's probability under a rule that names the likeliest; else its expected loss."""
+    """An action's probability under a rule that names the likeliest; else its expected utility or loss."""
+    if utilities := verdict.expected_utilities:
+        return utilities[action], amount(utilities[action])
     setup = verdict.case.setup
     index = setup.losses.actions.index(action)
     if not names_the_likeliest(verdict):
@@ -185,7 +183,8 @@ def standing_figure(verdict: Verdict, action: str) -> tuple[float, str]:
 def _standing(verdict: Verdict, action: str) -> str:
     setup, (_, figure) = verdict.case.setup, standing_figure(verdict, action)
     if not names_the_likeliest(verdict):
-        return f"an expected loss of {figure} for {_quoted(setup, action)}"
+        kind = "utility" if verdict.expected_utilities else "loss"
+        return f"an expected {kind} of {figure} for {_quoted(setup, action)}"
     if action == NONE_LIKELY and decision_lines(setup):
         return f"a floor of {figure} for naming a fault"
     return f"{figure} for {_quoted(setup, action)}"

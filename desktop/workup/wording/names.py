@@ -18,7 +18,7 @@ def action_label(setup: Setup, action: str, short: bool = False) -> str:
         bare = (
             len(choice) < 7 and choice.casefold() not in node.label.casefold()
         )  # "Yes" or "Low" says too little
-        return f"{node.short_label.rstrip('?')}: {choice}" if bare else choice
+        return f"{unasked(node.short_label)}: {choice}" if bare else choice
     if isinstance(rule, MostProbableRule):
         return condition_label(setup, Condition(rule.target, (action,)), short)
     if isinstance(rule, FaultsRule) and action != NONE_LIKELY:
@@ -29,7 +29,7 @@ def action_label(setup: Setup, action: str, short: bool = False) -> str:
 def condition_label(setup: Setup, condition: Condition, short: bool = False) -> str:
     """As in "Cirrhosis" (having it), "Fallot" (one disease among many), or else "Cable: Loose"."""
     variable = setup.network[condition.variable]
-    name = variable.short_label if short else variable.label
+    name = unasked(variable.short_label if short else variable.label)
     chosen = [variable.label_of(state) for state in condition.states]
     others = [label for label in variable.state_labels if label not in chosen]
     if _all_in(chosen, _MERELY_PRESENT) or (len(chosen) > 1 and _all_in(others, _MERELY_ABSENT)):
@@ -41,6 +41,16 @@ def condition_label(setup: Setup, condition: Condition, short: bool = False) -> 
 
 def finding_label(setup: Setup, finding: Finding) -> str:
     return finding.label(setup.network[finding.variable])
+
+
+def finding_text(setup: Setup, finding: Finding, short: bool = False) -> str:
+    variable = setup.network[finding.variable]
+    return f"{unasked(variable.short_label if short else variable.label)}: {finding_label(setup, finding)}"
+
+
+def unasked(label: str) -> str:
+    """Some models label a variable with a question, whose mark is in the way once the answer follows."""
+    return label.rstrip("? ") or label
 
 
 def _all_in(labels: list[str], words: set[str]) -> bool:

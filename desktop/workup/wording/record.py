@@ -2,6 +2,7 @@
 
 from workup.advice.stopping import StopReason
 from workup.cases.record import AdviceShown, Deed, Entry
+from workup.wording.names import unasked
 from workup.wording.numbers import estimated_percent, percent
 
 _DEEDS = {
@@ -29,7 +30,7 @@ def when(entry: Entry) -> str:
 
 
 def deed_sentence(entry: Entry) -> str:
-    sentence = _DEEDS[entry.deed].format(label=entry.label, value=entry.value)
+    sentence = _DEEDS[entry.deed].format(label=unasked(entry.label), value=entry.value)
     return f"{sentence} (by {entry.via})" if entry.via else sentence
 
 
