@@ -39,3 +39,17 @@ def test_the_chart_folds_what_is_rare_or_does_not_fit(sampled, qtbot, height, fo
     chart.show()
     chart.show_plan(sampled)
     assert folded in chart.texts()
+
+
+def test_a_long_first_test_takes_two_lines_rather_than_being_cut(qtbot):
+    assessment = workup.assess(workup.open_case("example:liver-pbc"))
+    ends = tuple(
+        Branch(state, 0.5, assessment.verdict.decision, 1, True, 0, None, ())
+        for state in ("present", "absent")
+    )
+    tree = Branch("", 1, assessment.verdict.decision, 0.4, False, 25, "ama", ends)
+    qtbot.addWidget(chart := PlanChart())
+    chart.setFixedSize(420, 120)
+    chart.show()
+    chart.show_plan(replace(assessment, plan=Plan(tree, {"ama": 25}, exact=True, optimal=True)))
+    assert {"Antimitochondrial", "antibodies"} <= set(chart.texts())

@@ -61,6 +61,10 @@ class PlanChart(Chart):
             chance = estimated_percent(fork.branch.chance, plan.exact)
             x = self._write(x, y, chance, colours.muted, right - x) + _GAP
         title, tone = words.step_title(case, fork.branch), self._tone(case, fork.branch)
+        if not fork.depth and fork.rows * self._pitch >= 4 * self.line_height:
+            above, title = self._broken(title, right - x)
+            if above:
+                self._write(x, y + self.line_height, above, tone, right - x, bold=True)
         x = self._write(x, y, title, tone, right - x, bold=tone != colours.muted)
         detail = words.step_detail(case.setup, plan, fork.branch, short=True)
         if not fork.shown:
@@ -119,6 +123,14 @@ class PlanChart(Chart):
             text = self.elided(text, room)
         self.text(x - _TEXT_MARGIN, y, text, colour, (0, 0.5), bold)
         return x + self._measure(text, bold)
+
+    def _broken(self, title: str, room: float) -> tuple[str, str]:
+        """On two lines, as even as can be, if one is too short."""
+        words = title.split()
+        if len(words) < 2 or self._measure(title, bold=True) <= room:
+            return "", title
+        breaks = [(" ".join(words[:i]), " ".join(words[i:])) for i in range(1, len(words))]
+        return min(breaks, key=lambda lines: max(self._measure(line, bold=True) for line in lines))
 
     def _measure(self, text: str, bold: bool) -> int:
         return QFontMetrics(self.small_font(bold)).horizontalAdvance(text)

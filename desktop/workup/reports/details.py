@@ -17,11 +17,16 @@ from workup.wording.advice import rule_summary
 from workup.wording.explanation import influence_caption, reasons
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, level
-from workup.wording.plan import TREE_KEY, plan_lines, plan_sentence
+from workup.wording.plan import TREE_KEY, plan_sentence
+from workup.wording.plan_outline import outline
 from workup.wording.record import advice_sentence, deed_sentence, when
 
 _SAID_ON_PAGE_ONE = "Workup is not a medical device."
 _MOST_BARS = 10
+_PLAN_ROW = 37
+"""Pixels for two lines of text."""
+_PLAN_ROOM = 12, 2
+"""The most rows, and the steps that fit across a page."""
 _NAMED = [Column("", 18, "caption"), Column("", 82)]
 
 
@@ -56,8 +61,8 @@ def _plan(report: Report) -> Section:
     if report.planned is None:
         return Section("Plan", [])
     blocks: list[Block] = [Text(plan_sentence(report.planned))]
-    if lines := plan_lines(report.planned):
-        blocks.append(Plot("plan", 22 * len(lines) + 20, TREE_KEY))
+    if (plan := report.planned.plan) and plan.tree.test:
+        blocks.append(Plot("plan", _PLAN_ROW * outline(plan.tree, *_PLAN_ROOM).rows, TREE_KEY))
     return Section("Plan", blocks)
 
 
