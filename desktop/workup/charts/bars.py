@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workup.charts.chart import Chart
+from workup.charts.eliding import where_to_cut
 
 _TALLEST_ROW = 34
 
@@ -27,7 +28,8 @@ def draw_bars(chart: Chart, bars: Sequence[Bar]) -> None:
     chart.frame((0, width), (-height, 0), [], [])
     if not bars:
         return
-    labels = [chart.elided(bar.label, width * 0.48) for bar in bars]
+    cut = where_to_cut([bar.label for bar in bars])
+    labels = [chart.elided(bar.label, width * 0.48, cut) for bar in bars]
     start = max(map(chart.width_of, labels)) + 12
     room = max(width - start - max(chart.width_of(bar.text) for bar in bars) - 14, 10)
     low, high = min(0.0, *(bar.value for bar in bars)), max(0.0, *(bar.value for bar in bars))

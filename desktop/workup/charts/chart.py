@@ -85,10 +85,8 @@ class Chart(QWidget):
     def width_of(self, text: str) -> int:
         return QFontMetrics(self.small_font(bold=True)).horizontalAdvance(text)
 
-    def elided(self, text: str, pixels: float) -> str:
-        return QFontMetrics(self.small_font(bold=True)).elidedText(
-            text, Qt.TextElideMode.ElideRight, int(pixels)
-        )
+    def elided(self, text: str, pixels: float, cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> str:
+        return QFontMetrics(self.small_font(bold=True)).elidedText(text, cut, int(pixels))
 
     def margins(self, left: int, bottom_lines: int) -> tuple[float, float]:
         """Sets the room for tick labels, and returns the width and height left for the data."""

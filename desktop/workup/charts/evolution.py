@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from workup.advice.evolution import Step
 from workup.charts.chart import PERCENT_TICKS, Chart, Ticks, spread
 from workup.charts.colours import Colours
+from workup.charts.eliding import where_to_cut
 from workup.model.conditions import Condition
 from workup.model.rules import ThresholdRule
 from workup.wording.advice import decision_lines
@@ -65,7 +66,8 @@ class EvolutionChart(Chart):
             self.frame((0, 1), (0, 1), [], [])
             return
         series = self._series()
-        names = [self.elided(name, min(150, width / 4)) for name, _, _ in series]
+        cut = where_to_cut([name for name, _, _ in series])
+        names = [self.elided(name, min(150, width / 4), cut) for name, _, _ in series]
         right = max(map(self.width_of, names)) + 16
         last = len(self.steps) - 1
         slots = max(last, 3)

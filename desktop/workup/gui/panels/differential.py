@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 
 from workup.advice.verdict import Verdict
 from workup.charts.colours import current_colours
+from workup.charts.eliding import where_to_cut
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.meter import paint_bar
@@ -60,6 +61,7 @@ class DifferentialPanel(Card):
     def _show_utilities(self, verdict: Verdict) -> None:
         """Utilities can be negative and have no natural scale, so they get no bars."""
         self.conditions, self._pursuable = [], ()
+        self.list.setTextElideMode(Qt.TextElideMode.ElideRight)
         for action, utility in sorted(verdict.expected_utilities.items(), key=lambda pair: -pair[1]):
             name, figure = action_label(verdict.case.setup, action), amount(utility)
             item = QListWidgetItem(f"{name} {figure}", self.list)
@@ -75,6 +77,7 @@ class DifferentialPanel(Card):
             probabilities = probabilities | {c: verdict.posterior[target][c.states[0]] for c in others}
         self.conditions = sorted(probabilities, key=lambda condition: -probabilities[condition])[:_MOST_ROWS]
         names = [condition_label(setup, condition, short=True) for condition in self.conditions]
+        self.list.setTextElideMode(where_to_cut(names))
         longest = max(map(self.fontMetrics().horizontalAdvance, names))
         for condition, short in zip(self.conditions, names, strict=True):
             chance = percent(probabilities[condition], decision_lines(setup))
@@ -105,7 +108,7 @@ class _RowPainter(QStyledItemDelegate):
             painter.fillRect(area, QColor(colours.tint))
         painter.setFont(scaled(option.font, bold=in_focus))
         painter.setPen(QColor(colours.text))
-        name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, int(names - 6))
+        name = painter.fontMetrics().elidedText(name, option.textElideMode, int(names - 6))
         painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, name)
         painter.drawText(
             area.adjusted(0, 0, -2, 0), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, chance

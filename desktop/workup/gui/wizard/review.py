@@ -26,6 +26,7 @@ class Review(Card):
         super().__init__("The model")
         self.headline, self.caption = Line(role="headline", smallest=0.7), label(role="muted", wrap=True)
         self.table_title, self.table = label(role="eyebrow"), TextTable("Tests")
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # long names differ at their ends
         self.chart, self.chart_title = CalibrationChart(), Line(role="eyebrow")
         self.chart_caption = label(role="caption", wrap=True)
         self.notes = label(wrap=True)
