@@ -4,12 +4,15 @@ from workup.advice.assessment import assess
 from workup.advice.explanation import explain
 from workup.advice.intervals import Estimate
 from workup.advice.simulation.results import PolicyResult
+from workup.advice.verdict import decide
 from workup.cases.case import Case
 from workup.model import roles
 from workup.model.conditions import Condition
 from workup.model.influence import UtilityRule
 from workup.model.network import Network, Utility, Variable, decision_node
+from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
+from workup.wording.advice import rule_caption
 from workup.wording.comparison import policy_row
 from workup.wording.explanation import closeness_caption, reasons
 from workup.wording.names import condition_label, finding_text
@@ -35,6 +38,12 @@ def test_the_utility_rule_is_explained_in_utilities():
     text = " ".join([*reasons(assessment, explanation), closeness_caption(explanation)])
     assert "an expected utility of 70 for “Indoors”, against an expected utility of 20" in text
     assert "loss" not in text
+
+
+def test_a_tie_is_called_one():
+    case = Case(Setup(umbrella().setup.network, MostProbableRule("Rain"), (roles.Test("Clouds"),)))
+    assert rule_caption(decide(case)) == "Tied for the most probable"
+    assert rule_caption(decide(case.observe("Clouds", "yes"))) == "The most probable"
 
 
 def test_a_sampled_share_never_reads_as_certain():

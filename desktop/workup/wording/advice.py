@@ -7,7 +7,8 @@ from workup.advice.verdict import Verdict
 from workup.cases.case import Case
 from workup.cases.record import AdviceShown
 from workup.model.influence import UtilityRule
-from workup.model.rules import FaultsRule, LossRule, ThresholdRule
+from workup.model.losses import TIE
+from workup.model.rules import FaultsRule, LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import (
@@ -49,7 +50,14 @@ def rule_caption(verdict: Verdict) -> str:
         return f"Highest expected utility: {amount(utilities[verdict.decision])}"
     if isinstance(setup.rule, LossRule):
         return f"Least expected loss: {amount(float(verdict.expected_losses[verdict.action]))}"
+    if isinstance(setup.rule, MostProbableRule) and _tied(verdict):
+        return "Tied for the most probable"
     return rule_summary(setup)
+
+
+def _tied(verdict: Verdict) -> bool:
+    expected = verdict.expected_losses
+    return int((expected <= expected.min() + TIE * verdict.case.setup.losses.span).sum()) > 1
 
 
 def rule_summary(setup: Setup) -> str:

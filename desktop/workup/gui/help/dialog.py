@@ -2,10 +2,11 @@
 
 from html import escape
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from workup.gui.help.topics import Topic, topics
 from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.text import button
 
 
 class HelpDialog(QDialog):
@@ -19,9 +20,9 @@ class HelpDialog(QDialog):
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 30)
         self.contents.currentRowChanged.connect(lambda index: self.page.setHtml(_html(pages[index])))
         self.page.setAccessibleName("Help")
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.reject)
-        lay_out(self, column((row(self.contents, (self.page, 1), spacing=16), 1), buttons), 16, 14)
+        close = button("Close")
+        close.clicked.connect(self.reject)
+        lay_out(self, column((row(self.contents, (self.page, 1), spacing=16), 1), row(None, close)), 16, 14)
         self.resize(820, 520)
 
     def show_topic(self, index: int) -> None:

@@ -22,6 +22,8 @@ class Chip:
     outcome: Outcome | None
     """None for the chip that stands for the results with no room."""
     label: str
+    terse: bool = False
+    """Whether its chance is put briefly, as all in its row are if one lacks the room."""
 
 
 def chips_in(cell: QRect, assessment: Assessment, test: ScoredTest, font: QFont) -> list[Chip]:
@@ -42,7 +44,13 @@ def chips_in(cell: QRect, assessment: Assessment, test: ScoredTest, font: QFont)
     def area(place: int, own_width: int) -> QRect:
         return QRect(cell.left() + 6 + place * (width + _GAP), cell.top() + 4, own_width, cell.height() - 8)
 
-    chips = [Chip(area(i, width), outcome, labels[i]) for i, outcome in enumerate(shown)]
+    large, small = QFontMetrics(font), QFontMetrics(scaled(font, _SMALL))
+    terse = any(
+        large.horizontalAdvance(text) + small.horizontalAdvance(_chance(outcome, terse=False))
+        > width - 2 * _PADDING - 5
+        for text, outcome in zip(labels, shown, strict=True)
+    )
+    chips = [Chip(area(i, width), outcome, labels[i], terse) for i, outcome in enumerate(shown)]
     return [*chips, Chip(area(len(chips), more), None, f"{hidden} more ▾")] if hidden else chips
 
 
@@ -62,18 +70,15 @@ def paint_chip(painter: QPainter, chip: Chip, assessment: Assessment, font: QFon
         return
     inner = chip.area.adjusted(_PADDING, 2, -_PADDING, -3)
     large_metrics, small_metrics = QFontMetrics(font), QFontMetrics(small)
-    setup, chance = assessment.case.setup, percent(outcome.chance)
+    setup, own_chance = assessment.case.setup, _chance(outcome, chip.terse)
     focus = condition_label(setup, assessment.verdict.focus, short=True)
     after = percent(outcome.probability, decision_lines(setup)) + (" · changes it" if changes else "")
     leads_to = _longest_that_fits(small, inner.width(), f"{focus} {after}", f"then {after}", after)
     # The result's own chance goes beside its label or, if that is long, below it.
-    needed = small_metrics.horizontalAdvance(f"in {chance}")
+    needed = small_metrics.horizontalAdvance(own_chance)
     above = inner.width() - large_metrics.horizontalAdvance(chip.label) - 5
     below = inner.width() - small_metrics.horizontalAdvance(leads_to) - 8
     goes_below = above < needed <= below
-    own_chance = _longest_that_fits(
-        small, max(below if goes_below else above, needed), f"{chance} of cases", f"in {chance}"
-    )
     room = inner.width() if goes_below else inner.width() - small_metrics.horizontalAdvance(own_chance) - 4
     top = QRect(inner.left(), inner.top(), inner.width(), large_metrics.height() + 1)
     label = large_metrics.elidedText(chip.label, Qt.TextElideMode.ElideRight, room)
@@ -84,6 +89,10 @@ def paint_chip(painter: QPainter, chip: Chip, assessment: Assessment, font: QFon
     painter.drawText(inner if goes_below else top, upright | Qt.AlignmentFlag.AlignRight, own_chance)
     painter.setPen(QColor(colours.warning if changes else colours.muted))
     painter.drawText(inner, Qt.AlignmentFlag.AlignBottom, leads_to)
+
+
+def _chance(outcome: Outcome, terse: bool) -> str:
+    return f"in {percent(outcome.chance)}" if terse else f"{percent(outcome.chance)} of cases"
 
 
 def _longest_that_fits(font: QFont, room: int, *texts: str) -> str:

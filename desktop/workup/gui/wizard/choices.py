@@ -33,7 +33,7 @@ class Choices(QWidget):
         self._fields: dict[QWidget, QWidget] = {}
         for widget, title in (
             (self.target, "Diagnosis column"),
-            (self.present, "Count as present (optional)"),
+            (self.present, "For a yes or no, tick those that mean yes"),
             (self.condition, "Name of the condition"),
             (self.prevalence, "Prevalence"),
             (self.structure, "Network"),
