@@ -29,6 +29,7 @@ READERS: Mapping[str, Callable[[bytes], Network]] = {
     ".xdsl": read_xdsl,
     ".xml": read_xmlbif,
     ".bifxml": read_xmlbif,
+    ".xmlbif": read_xmlbif,
     ".pgmx": read_pgmx,
     ".json": read_network_json,
 }
