@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from workup.advice.assessment import Assessment, assessments
-from workup.advice.evolution import Step, earlier_cases
+from workup.advice.evolution import Step, earlier_cases, step_key
 from workup.advice.verdict import Verdict, decide
 from workup.cases.case import Case
 from workup.model.errors import TooLarge
@@ -23,7 +23,7 @@ class Advice:
 def advise(case: Case, known_steps: Sequence[Step]) -> Iterator[Advice]:
     verdict = decide(case)
     yield (advice := Advice(verdict))
-    known = {_identity(step.verdict.case): step for step in known_steps}
+    known = {step_key(step.verdict.case): step for step in known_steps}
     steps: list[Step] = []
     try:
         for assessment in assessments(verdict):
@@ -47,9 +47,4 @@ def advise(case: Case, known_steps: Sequence[Step]) -> Iterator[Advice]:
 
 def _replay(verdict: Verdict, known: dict[Hashable, Step]) -> list[Step]:
     earlier = earlier_cases(verdict.case)[:-1]
-    return [*(known.get(_identity(case)) or Step(decide(case)) for case in earlier), Step(verdict)]
-
-
-def _identity(case: Case) -> Hashable:
-    """All that a step's numbers depend on."""
-    return case.setup, case.findings, case.unavailable, case.over, case.seed, case.futures
+    return [*(known.get(step_key(case)) or Step(decide(case)) for case in earlier), Step(verdict)]

@@ -24,6 +24,8 @@ def application() -> QApplication:
         app.setWindowIcon(QIcon(str(Path(workup_resources.__file__).parent / "icons" / "workup.svg")))
         theme.prepare(app)
         _collect_on_this_thread(app)
+        # Painting returns to Python hundreds of times, and each time would wait out a worker's 5 ms turn.
+        sys.setswitchinterval(0.0005)
     return app
 
 
@@ -46,6 +48,7 @@ def open_window(source: str | None) -> int:
     window = MainWindow()
     watch_for_faults(window, window.home.log)
     window.show()
+    gc.freeze()  # what has been loaded so far stays, and need not slow every collection down
     window.documents.offer_recovery()
     if source:
         window.open_source(source)

@@ -69,13 +69,19 @@ class Exporting(QObject):
             QGuiApplication.clipboard().setText(text)
             self._succeed("Copied the note.")
 
-        case = self._controller.case
-        self._worker.submit(lambda: [note(standing_of(case), datetime.now())], copy, self._fail)
+        def begin() -> None:
+            case = self._controller.case
+            self._worker.submit(lambda: [note(standing_of(case), datetime.now())], copy, self._fail)
+
+        self._controller.after_changes(begin)
 
     def _gather(self, then: Callable[[Report], None]) -> None:
-        case, known = self._controller.case, self._controller.advice.steps or ()
-        self._succeed("Preparing the report…")
-        self._worker.submit(lambda: [gather(case, known)], then, self._fail)
+        def begin() -> None:
+            case, known = self._controller.case, self._controller.advice.steps or ()
+            self._succeed("Preparing the report…")
+            self._worker.submit(lambda: [gather(case, known)], then, self._fail)
+
+        self._controller.after_changes(begin)
 
     def _ask_where(self) -> None:
         titles = {extension: kind.title for extension, kind in KINDS.items()}

@@ -34,6 +34,9 @@ from workup.model.network import Network
 from workup.model.pursuit import without_pursuit
 from workup.model.setup import Setup
 
+_FRAME = QSize(0, 40)
+"""Room for the title bar, whose size is not known before the window is shown."""
+
 
 class MainWindow(QMainWindow):
     def __init__(self, folder: Path | None = None) -> None:
@@ -170,7 +173,7 @@ class MainWindow(QMainWindow):
             theme.set_appearance(appearance)
         self.setStyleSheet(theme.style_sheet())
         if not self.restoreGeometry(self.home.blob("geometry")):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1360, 846)))
+            self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1360, 846)))
         for name, splitter in self.view.splitters.items():
             splitter.restoreState(self.home.blob(name))
 

@@ -1,0 +1,11 @@
+from random_user import RandomUser
+
+
+def test_any_order_of_actions_ends_in_the_command_lines_numbers(qapp, qtbot, tmp_path):
+    user = RandomUser(tmp_path, seed=0)
+    try:
+        for _ in range(80):
+            user.act()
+        user.check_against_the_command_line()
+    finally:
+        user.leave()
