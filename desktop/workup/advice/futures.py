@@ -54,7 +54,8 @@ def possible_results(outlook: Outlook, tests: Sequence[str]) -> list[Indices]:
 
 
 def count_futures(outlook: Outlook) -> int:
-    return math.prod(len(states) for states in possible_results(outlook, outlook.bearing))
+    counts = dict(zip(outlook.tests, outlook.per_test(np.sign(outlook.chances)).tolist(), strict=True))
+    return math.prod(int(counts[test]) for test in outlook.bearing)
 
 
 def all_results(states: Sequence[Indices], start: int, stop: int) -> Indices:

@@ -68,16 +68,15 @@ def few_futures(outlook: Outlook, futures: int) -> Futures | None:
 def by_sampling(outlook: Outlook, futures: int, seed: int) -> Iterator[tuple[Tally, bool]]:
     sample, counter = Sample(outlook, futures, seed), Counter(outlook)
     hits, draws = np.zeros((2, len(sample.masses)), dtype=int)
-    for done, batches in enumerate(sample.rounds(), start=1):
+    for done, batch in enumerate(sample.batches(), start=1):
         if sample.whole:
             yield _counted(outlook, [sample.whole]), True
             return
-        counter.add(*(batch.futures for batch in batches))
-        for batch in batches:
-            hits += np.bincount(
-                batch.strata[batch.futures.actions == outlook.verdict.action], minlength=len(hits)
-            )
-            draws += np.bincount(batch.strata)
+        counter.add(batch.futures)
+        hits += np.bincount(
+            batch.strata[batch.futures.actions == outlook.verdict.action], minlength=len(hits)
+        )
+        draws += np.bincount(batch.strata)
         # The interval narrows visibly only when the sample has doubled.
         if (finished := int(draws.sum()) == sample.size) or done.bit_count() == 1:
             tally = counter.tally(Method.SAMPLED)

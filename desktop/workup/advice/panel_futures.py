@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
@@ -124,7 +123,7 @@ def gather(outlook: Outlook, count: int, seed: int) -> PanelFutures:
 def sample(outlook: Outlook, count: int, seed: int, stream: int) -> PanelFutures:
     """Exact, if the sample turns out to hold every future."""
     drawn = Sample(outlook, count, seed, stream)
-    futures = PanelFutures(outlook, chain.from_iterable(drawn.rounds()), drawn.masses)
+    futures = PanelFutures(outlook, drawn.batches(), drawn.masses)
     return _whole(outlook, [drawn.whole]) if drawn.whole else futures
 
 

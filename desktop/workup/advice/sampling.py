@@ -7,7 +7,6 @@ import numpy as np
 
 from workup.advice.futures import Census, Futures, drawn, strata
 from workup.advice.outlook import Outlook
-from workup.inference.cores import side_by_side
 from workup.model.arrays import Indices
 from workup.model.errors import TooLarge
 
@@ -16,8 +15,6 @@ BATCH_PRICE = 2e8
 _SAMPLING_PRICE = 3e10
 """About half a minute. Wider networks get fewer futures, and so a wider interval."""
 _BATCH_RESULTS = 1 << 26
-_BATCHES_AT_ONCE = 2
-_FEWEST_TO_SPLIT = 2000
 _FEWEST_FUTURES = 600
 """Where fewer are affordable, a single future's tables would take most of the memory."""
 _FEWEST_TO_STRATIFY = 100
@@ -42,17 +39,13 @@ class Sample:
         self.whole: Futures | None = None
         """Every future, if the batches turn out to hold them all. They end early then."""
 
-    def rounds(self) -> Iterator[list[Batch]]:
-        """The batches of one round are worked out side by side."""
-        census, numbers = Census(self._outlook), range(len(self._sizes))
-        for start in numbers[::_BATCHES_AT_ONCE]:
-            batches = side_by_side(self._draw, numbers[start : start + _BATCHES_AT_ONCE])
-            for batch in batches:
-                if whole := census.whole_with(batch.futures, len(batch.strata) / self.size):
-                    self.whole = whole
-                    yield batches
-                    return
-            yield batches
+    def batches(self) -> Iterator[Batch]:
+        census = Census(self._outlook)
+        for batch in map(self._draw, range(len(self._sizes))):
+            self.whole = census.whole_with(batch.futures, len(batch.strata) / self.size)
+            yield batch
+            if self.whole:
+                return
 
     def _draw(self, number: int) -> Batch:
         counts = _evenly(self._sizes[number], len(self._parts))
@@ -72,9 +65,7 @@ def _batch_sizes(outlook: Outlook, futures: int) -> list[int]:
         )
     futures = min(futures, affordable)
     at_once = max(1, min(int(BATCH_PRICE // price), _BATCH_RESULTS // len(outlook.network), 1 << 16))
-    return _evenly(
-        futures, max(-(-futures // at_once), _BATCHES_AT_ONCE if futures >= _FEWEST_TO_SPLIT else 1)
-    )
+    return _evenly(futures, -(-futures // at_once))
 
 
 def _evenly(total: int, parts: int) -> list[int]:

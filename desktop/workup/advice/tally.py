@@ -9,7 +9,6 @@ import numpy as np
 from workup.advice.futures import Futures
 from workup.advice.intervals import Estimate
 from workup.advice.outlook import Outlook
-from workup.inference.cores import side_by_side
 from workup.model.arrays import Floats, Indices, share
 
 _MOST_CELLS = 4096
@@ -77,41 +76,34 @@ class Counter:
         self._beta = np.zeros(len(outlook.losses.actions))
         self._alpha = np.zeros((len(self._beta), len(outlook.chances)))
         self._saved = 0.0
-        self._groups: list[list[int]] = []
-        """Rows of results that are counted together, in one small table."""
-        cells = _MOST_CELLS
-        for row, test in enumerate(outlook.bearing):
-            if (cells := cells * outlook.network.sizes[test]) >= _MOST_CELLS:
-                self._groups.append([])
-                cells = len(self._beta) * outlook.network.sizes[test]
-            self._groups[-1].append(row)
         self._endings: list[tuple[Floats, Indices, Floats]] = []
 
-    def add(self, *batches: Futures) -> None:
+    def add(self, futures: Futures) -> None:
         outlook, verdict = self._outlook, self._outlook.verdict
-        for futures, alpha in zip(batches, side_by_side(self._alpha_of, batches), strict=True):
-            self._alpha += alpha
-            self._beta += np.bincount(futures.actions, futures.weights, len(self._beta))
-            expected = futures.expected_losses
-            self._saved += float(((expected[verdict.action] - expected.min(axis=0)) * futures.weights).sum())
-            marginal = outlook.losses.marginal(futures.beliefs, verdict.focus.variable)
-            focus = verdict.focus.probability(outlook.network, marginal)
-            self._endings.append((focus, futures.actions, futures.weights))
+        self._add_to_alpha(futures)
+        self._beta += np.bincount(futures.actions, futures.weights, len(self._beta))
+        expected = futures.expected_losses
+        self._saved += float(((expected[verdict.action] - expected.min(axis=0)) * futures.weights).sum())
+        marginal = outlook.losses.marginal(futures.beliefs, verdict.focus.variable)
+        focus = verdict.focus.probability(outlook.network, marginal)
+        self._endings.append((focus, futures.actions, futures.weights))
 
-    def _alpha_of(self, futures: Futures) -> Floats:
-        outlook, count, alpha = self._outlook, len(self._beta), np.zeros_like(self._alpha)
-        for group in self._groups:
-            shape = [count, *(outlook.network.sizes[outlook.bearing[row]] for row in group)]
-            cells = futures.actions.astype(np.min_scalar_type(math.prod(shape)))
-            for row, states in zip(group, shape[1:], strict=True):
-                cells *= states
+    def _add_to_alpha(self, futures: Futures) -> None:
+        outlook = self._outlook
+        occurs = np.bincount(futures.actions, minlength=len(self._beta)) > 0
+        actions, count = (occurs.cumsum() - 1).take(futures.actions).astype(np.uint32), int(occurs.sum())
+        sizes = [outlook.network.sizes[test] for test in outlook.bearing]
+        for group in _counted_together(sizes, count) if count else ():
+            size = count * math.prod(sizes[row] for row in group)
+            cells = actions.astype(np.min_scalar_type(size))
+            for row in group:
+                cells *= sizes[row]
                 np.add(cells, futures.results[row], out=cells, casting="unsafe")
-            table = np.bincount(cells, futures.weights, math.prod(shape))
-            for row, states in zip(group, shape[1:], strict=True):
-                table = table.reshape(count, states, -1)
-                alpha[:, outlook.columns[outlook.bearing[row]]] = table.sum(axis=2)
+            table = np.bincount(cells, futures.weights, size)
+            for row in group:
+                table = table.reshape(count, sizes[row], -1)
+                self._alpha[occurs, outlook.columns[outlook.bearing[row]]] += table.sum(axis=2)
                 table = table.sum(axis=1)
-        return alpha
 
     def tally(self, method: Method) -> Tally:
         """Its SDP is marked exact; a caller who sampled replaces it."""
@@ -127,3 +119,15 @@ class Counter:
             joint_voi=float(self._saved / total),
             endings=Endings(probabilities, actions, weights / total, exact=method is Method.ENUMERATED),
         )
+
+
+def _counted_together(sizes: list[int], actions: int) -> list[list[int]]:
+    """Runs of tests whose joint results, with the action, fit one small table."""
+    groups: list[list[int]] = []
+    cells = _MOST_CELLS
+    for row, states in enumerate(sizes):
+        if (cells := cells * states) >= _MOST_CELLS:
+            groups.append([])
+            cells = actions * states
+        groups[-1].append(row)
+    return groups

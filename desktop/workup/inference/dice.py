@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Floats, Indices, pick
 
 _CHANCES = 1 << 31
 """Draws are 31 random bits: half the work of a float, and finer than any sample can tell."""
@@ -35,10 +35,10 @@ class Dice:
         if not self._bits:
             states = np.zeros(count, dtype=np.uint8)
             for limit in self._limits:
-                states += (chance >= (limit.take(position) if len(limit) > 1 else limit)).view(np.uint8)
+                states += (chance >= (pick(limit, position) if len(limit) > 1 else limit)).view(np.uint8)
             return states
         position <<= self._bits
         for bit in reversed(range(self._bits)):
-            position += (chance >= self._limits[(1 << bit) - 1 :].take(position)) * (1 << bit)
+            position += (chance >= pick(self._limits[(1 << bit) - 1 :], position)) * (1 << bit)
         position &= (1 << self._bits) - 1
         return position

@@ -12,7 +12,7 @@ from workup.model.network import Network
 
 Scope = tuple[str, ...]
 
-_LOG_TINY = -690.0
+LOG_TINY = -690.0
 
 
 class Factor(NamedTuple):
@@ -81,7 +81,7 @@ def log_normalise(values: Floats) -> tuple[Floats, Floats]:
     top[top == -np.inf] = 0
     weights = values - top
     # What is merely far too small for a float must not become impossible.
-    np.exp(np.maximum(weights, _LOG_TINY, out=weights), out=weights)
+    np.exp(np.maximum(weights, LOG_TINY, out=weights), out=weights)
     weights *= values > -np.inf
     total = weights.sum(axis=0, keepdims=True)
     weights /= np.maximum(total, 1)  # the largest weight is 1, unless all are 0

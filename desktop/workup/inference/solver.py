@@ -1,63 +1,38 @@
 """Posteriors for many futures at once: one elimination with a batch axis."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
 
 from workup.inference.buckets import Bucket, BucketTree
 from workup.inference.cancelling import checkpoint
+from workup.inference.cores import side_by_side
 from workup.inference.factors import Scope, case_factors, expand, log_normalise, sum_to
 from workup.inference.fusing import Table, fits, fuse, fuse_nested, split, sum_out_first
+from workup.inference.lookups import Lookup, Rows, gather
+from workup.inference.survivors import FEW, solve_survivors
 from workup.model.arrays import Floats, Indices
 from workup.model.findings import Finding
 from workup.model.network import Network
 
-_CHUNK_ENTRIES = 1 << 18
-"""Entries in a chunk's widest table, so that the work stays in cache."""
+_CHUNK_ENTRIES = 3 << 18
+"""Entries in a chunk's widest table. More leave the cache; with fewer, threads queue for the interpreter."""
+_WORTH_TWO_CORES = 4_000_000
+"""Table entries: a millisecond or two."""
 _MANY_LOOKUPS = 100
 _PROBE = 16
 _SAFE = 1e-200
 """No table entry is above 1, so a sum above this has lost nothing that matters to underflow."""
 
 
-class _Lookup:
-    """A fused table, with one row for each joint result of its tests."""
-
-    def __init__(self, table: Table, row_of: Mapping[str, int]) -> None:
-        self.hidden = table.hidden
-        self.shape = table.values.shape[: len(table.hidden)]
-        lengths = table.values.shape[len(table.hidden) :]
-        self._axes = [(row_of[test], length) for test, length in zip(table.tests, lengths, strict=True)]
-        self.log_scale = float(table.values.max())
-        self.logs = np.subtract(table.values.reshape(math.prod(self.shape), -1).T, self.log_scale, order="C")
-
-    @cached_property
-    def plain(self) -> Floats:
-        return np.exp(self.logs)
-
-    @cached_property
-    def by_entry(self) -> Floats:
-        return np.ascontiguousarray(self.plain.T)
-
-    def rows(self, results: Indices) -> Indices | None:
-        """None if the table is the same for every future."""
-        if not self._axes:
-            return None
-        rows = np.zeros(results.shape[1], dtype=np.min_scalar_type(len(self.logs)))
-        for test, length in self._axes:
-            rows *= length
-            np.add(rows, results[test], out=rows, casting="unsafe")
-        return rows
-
-
 @dataclass
 class _Step:
     bucket: Bucket
-    lookups: dict[Scope, list[_Lookup]]
+    lookups: dict[Scope, list[Lookup]]
     children: list[Bucket]
     needed_downward: bool
 
@@ -86,9 +61,9 @@ class Solver:
             if not read and not children and fits(own, bucket.clique, sizes):
                 done[bucket] = sum_out_first(fuse(own, bucket.clique))
                 continue
-            lookups: dict[Scope, list[_Lookup]] = {}
+            lookups: dict[Scope, list[Lookup]] = {}
             for table in fuse_nested(own, bucket.clique, sizes):
-                lookups.setdefault(table.hidden, []).append(_Lookup(table, row_of))
+                lookups.setdefault(table.hidden, []).append(Lookup(table, row_of))
             downward = read or any(steps[child].needed_downward for child in children)
             steps[bucket] = _Step(bucket, lookups, children, downward)
         self._steps = list(steps.values())
@@ -97,6 +72,7 @@ class Solver:
         self._chunk = max(_CHUNK_ENTRIES // max(cliques), min(64, (1 << 24) // sum(cliques)), 1)
         self.price = 2 * sum(cliques) + sum(lookup.logs.shape[1] for lookup in self._lookups)
         """Table entries touched for each future."""
+        self._may_rule_out = len(steps) == len(keep) == 1 and tree.size(keep) >= FEW
 
     def solve(self, results: Indices) -> tuple[Floats, Floats]:
         """For columns of results: their beliefs (see `Losses`), and log P(results, findings).
@@ -105,12 +81,20 @@ class Solver:
         """
         count = results.shape[1]
         rows = {lookup: lookup.rows(results) for lookup in self._lookups}
-        beliefs = np.empty((sum(map(self._tree.size, self._scopes)), count))
+        beliefs = np.zeros((sum(map(self._tree.size, self._scopes)), count))
         log_chances = np.empty(count)
+        if not (self._may_rule_out and solve_survivors(self._lookups, rows, beliefs, log_chances)):
+            middle = count // 2 if count * self.price >= _WORTH_TWO_CORES else 0
+            halves = [range(middle), range(middle, count)] if middle else [range(count)]
+            side_by_side(lambda half: self._fill(half, rows, beliefs, log_chances), halves)
+        return beliefs, log_chances + math.fsum(lookup.log_scale for lookup in self._lookups)
+
+    def _fill(self, futures: range, rows: Rows, beliefs: Floats, log_chances: Floats) -> None:
         # Hundreds of tables underflow for nearly every future, so a first few decide whether to try at all.
         probe = min(_PROBE, self._chunk) if len(self._lookups) > _MANY_LOOKUPS else 0
+        edges = dict.fromkeys([futures.start, *futures[probe :: self._chunk], futures.stop])
         in_logs = False
-        for start, stop in pairwise(dict.fromkeys([0, *range(probe, count, self._chunk), count])):
+        for start, stop in pairwise(edges):
             checkpoint()
             part = slice(start, stop)
             with np.errstate(all="ignore"):
@@ -120,11 +104,8 @@ class Solver:
                 again = start + np.flatnonzero(unsafe)
                 beliefs[:, again], log_chances[again] = self._run(rows, again, in_logs=True)
                 in_logs = bool(np.isfinite(log_chances[again]).sum() > len(unsafe) / 2)
-        return beliefs, log_chances + math.fsum(lookup.log_scale for lookup in self._lookups)
 
-    def _run(
-        self, rows: Mapping[_Lookup, Indices | None], part: slice | Indices, in_logs: bool
-    ) -> tuple[Floats, Floats]:
+    def _run(self, rows: Rows, part: slice | Indices, in_logs: bool) -> tuple[Floats, Floats]:
         """Plain products are quick; logarithms are for the few futures where those underflow."""
         tree = self._tree
         times = np.add if in_logs else np.multiply
@@ -135,7 +116,7 @@ class Solver:
             bucket = step.bucket
             inputs = [
                 *(
-                    expand(_gather(same, rows, part, in_logs), hidden, bucket.clique)
+                    expand(gather(same, rows, part, in_logs), hidden, bucket.clique)
                     for hidden, same in step.lookups.items()
                 ),
                 *(expand(messages.pop(child), child.separator, bucket.clique) for child in step.children),
@@ -171,23 +152,3 @@ class Solver:
                 for home, scope in zip(self._homes, self._scopes, strict=True)
             ]
         )
-
-
-def _gather(
-    same: Sequence[_Lookup], rows: Mapping[_Lookup, Indices | None], part: slice | Indices, in_logs: bool
-) -> Floats:
-    """The product of tables over the same hidden variables, batch axis last."""
-    times = np.add if in_logs else np.multiply
-    if len(same) == 1 and not in_logs and (wanted := rows[same[0]]) is not None:
-        return same[0].by_entry.take(wanted[part], axis=1).reshape(*same[0].shape, -1)
-    product = None
-    for lookup in same:
-        table, wanted = lookup.logs if in_logs else lookup.plain, rows[lookup]
-        # Whole rows copy much faster than single entries, so the batch axis moves last only at the end.
-        picked = table.copy() if wanted is None else table.take(wanted[part], axis=0)
-        if product is None:
-            product = picked
-        else:
-            product = times(product, picked, out=product if len(product) >= len(picked) else picked)
-    assert product is not None
-    return np.ascontiguousarray(product.T).reshape(*same[0].shape, -1)
