@@ -24,6 +24,21 @@ print(*sys.modules)
     assert not loaded & {"PySide6", "pyqtgraph", "pgmpy", "pandas"}
 
 
+def test_the_start_page_waits_for_no_heavy_library(tmp_path):
+    code = f"""
+import pathlib, sys
+from workup.gui.app import MainWindow, application
+app = application()
+window = MainWindow(pathlib.Path({str(tmp_path)!r}))
+window.show()
+window.close()
+print(*sys.modules)
+"""
+    loaded = set(python(code).split())
+    assert "PySide6" in loaded
+    assert not loaded & {"pyqtgraph", "pgmpy", "pandas", "joblib"}
+
+
 def test_the_same_case_and_seed_give_the_same_numbers_in_every_process():
     keys = ["liver-pbc", "liver-differential", "printer-fault"]
     code = f"""

@@ -50,6 +50,7 @@ def main():
         folder = Path(scratch)
         window = MainWindow(folder / "home")
         window.show()
+        window.view.ensurePolished()
         gc.freeze()
         controller, view = window.controller, window.view
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QMessageBox
 
 from gestures import pick, shown
 from reported_cases import AWKWARD_TEXTS, awkward_case, pages_of
@@ -50,6 +50,27 @@ def test_the_keys_export_a_pdf_and_add_its_extension(awkward, tmp_path):
     first = pages_of((tmp_path / "report.pdf").read_bytes())[0]
     assert [text for text in AWKWARD_TEXTS if text not in first] == []
     assert "report.pdf" in awkward.banner.message.text()
+
+
+@pytest.mark.parametrize(("answer", "stays"), [("Wait", True), ("Quit anyway", False)])
+def test_closing_asks_about_an_unfinished_report(liver, tmp_path, monkeypatch, qtbot, answer, stays):
+    release = threading.Event()
+    monkeypatch.setattr(exporting, "gather", lambda *given: release.wait(20) and gather(*given))
+    liver.exporting.export_to(tmp_path / "report.json")
+    liver.close()
+    box = shown(liver, QMessageBox)
+    release.set()
+    next(button for button in box.buttons() if button.text() == answer).click()
+    settle(liver)
+    assert liver.isVisible() == stays
+    assert not stays or json.loads((tmp_path / "report.json").read_text("utf-8"))
+
+
+def test_a_report_includes_a_finding_that_was_still_being_checked(liver, tmp_path):
+    liver.view.editing.observe("ama", "present")
+    liver.exporting.export_to(tmp_path / "note.txt")
+    settle(liver)
+    assert liver.controller.case.setup.network["ama"].label in (tmp_path / "note.txt").read_text("utf-8")
 
 
 def test_a_report_is_for_the_case_as_it_stood_when_asked(awkward, tmp_path, monkeypatch, qtbot):

@@ -13,6 +13,9 @@ from workup.gui import theme
 from workup.gui.faults import watch_for_faults
 from workup.gui.main_window import MainWindow
 
+_READING_TIME = 200
+"""Milliseconds after which the start page is drawn, and nobody has chosen from it yet."""
+
 
 def application() -> QApplication:
     """The one application, made and styled on first use."""
@@ -48,8 +51,14 @@ def open_window(source: str | None) -> int:
     window = MainWindow()
     watch_for_faults(window, window.home.log)
     window.show()
-    gc.freeze()  # what has been loaded so far stays, and need not slow every collection down
+    QTimer.singleShot(_READING_TIME, window, lambda: _prepare_for_a_case(window))
     window.documents.offer_recovery()
     if source:
         window.open_source(source)
     return app.exec()
+
+
+def _prepare_for_a_case(window: MainWindow) -> None:
+    window.view.ensurePolished()
+    if window.controller.history is None:
+        gc.freeze()  # what has been loaded so far stays, and need not slow every collection down

@@ -11,13 +11,13 @@ from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from workup.formats.files import write_atomically
 from workup.gui.controller import Controller
+from workup.gui.dialogs.questions import ask
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import Worker
 from workup.model.errors import WorkupError
 from workup.reports.facts import Report, case_title, gather, standing_of
 from workup.reports.kinds import KINDS, kind_of
 from workup.reports.note import note
-from workup.reports.pdf import paint_pages
 
 
 class Exporting(QObject):
@@ -31,6 +31,22 @@ class Exporting(QObject):
         self._add("Copy note", "", self.copy_note)
         controller.started.connect(self._enable)
         self._enable()
+
+    @property
+    def busy(self) -> bool:
+        return not self._worker.idle
+
+    def leave(self, then: Callable[[], None]) -> None:
+        """Asks first if that would abandon a report."""
+
+        def decide() -> None:
+            if self.busy:
+                answers = {"Wait": lambda: None, "Quit anyway": then}
+                ask(self._window, "Unfinished report", "The report is still being prepared.", answers)
+            else:
+                then()
+
+        self._controller.after_changes(decide)
 
     def export_to(self, path: Path | str) -> None:
         """Returns at once. The banner tells how it ended."""
@@ -52,6 +68,8 @@ class Exporting(QObject):
         self._gather(encode)
 
     def print_to(self, printer: QPrinter) -> None:
+        from workup.reports.pdf import paint_pages  # late: it needs pyqtgraph, which the start page does not
+
         def paint(report: Report) -> None:
             printer.setFullPage(True)
             printer.setDocName(report.title)

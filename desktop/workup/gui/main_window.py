@@ -1,11 +1,15 @@
-"""The window: a toolbar, a place for messages, and either the start page or a case."""
+"""The window: a toolbar, a place for messages, and either the start page or a case.
 
-from functools import partial
+Whatever needs pyqtgraph is imported on first use, so that the start page does not wait for it.
+"""
+
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QSplitter, QStackedWidget, QWidget
 
 from workup.building.guessing import guess_spec
 from workup.cases.case import Case
@@ -13,11 +17,9 @@ from workup.formats.networks import absolute_source
 from workup.formats.opening import title_of
 from workup.formats.setup_specs import spec_from_setup
 from workup.gui import theme
-from workup.gui.case_view import CaseView
 from workup.gui.controller import Controller
 from workup.gui.dialogs.about_model import about_model
 from workup.gui.dialogs.batch import BatchDialog
-from workup.gui.dialogs.compare import CompareDialog
 from workup.gui.documents import Documents
 from workup.gui.editor.dialog import SetupEditor
 from workup.gui.exporting import Exporting
@@ -25,14 +27,15 @@ from workup.gui.help.menu import add_help
 from workup.gui.home import Home, user_folder
 from workup.gui.jobs import Worker
 from workup.gui.panels.start_page import StartPage
-from workup.gui.plot_saving import offer_saving
 from workup.gui.toolbar import Toolbar
 from workup.gui.widgets.banner import Banner
 from workup.gui.widgets.layouts import column, lay_out
-from workup.gui.wizard.new_model import NewModelWizard
 from workup.model.network import Network
 from workup.model.pursuit import without_pursuit
 from workup.model.setup import Setup
+
+if TYPE_CHECKING:
+    from workup.gui.case_view import CaseView
 
 _FRAME = QSize(0, 40)
 """Room for the title bar, whose size is not known before the window is shown."""
@@ -43,14 +46,14 @@ class MainWindow(QMainWindow):
         """`folder` holds what is kept between runs, in place of the user's own."""
         super().__init__()
         self._may_close = False
+        self._splitters: dict[str, QSplitter] = {}
         self.controller = controller = Controller(self)
         self._comparing = Worker(controller)  # minutes of work, which must hold up neither advice nor tabs
         self.home = Home(self, folder or user_folder())
         self.documents = documents = Documents(self, controller, self.home)
-        self.banner, self.start_page, self.view = Banner(), StartPage(), CaseView(controller)
+        self.banner, self.start_page = Banner(), StartPage()
         self.pages = QStackedWidget()
         self.pages.addWidget(self.start_page)
-        self.pages.addWidget(self.view)
         page = QWidget()
         page.setObjectName("page")
         lay_out(page, column(self.banner, (self.pages, 1), spacing=10), 10, 10)
@@ -58,7 +61,6 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.exporting = Exporting(self, controller, self.banner.tell)
-        offer_saving(self.view, self.banner.tell)
         self._add_commands()
         self.start_page.source_chosen.connect(documents.open)
         self.start_page.browse.connect(documents.browse)
@@ -68,10 +70,23 @@ class MainWindow(QMainWindow):
         controller.refused.connect(self.banner.tell)
         documents.changed.connect(self._show_title)
         documents.told.connect(self.banner.tell)
-        self.view.network.told.connect(self.banner.tell)
         documents.network_opened.connect(self._ask_for_roles)
         self._restore_layout()
         self._show_page()
+
+    @cached_property
+    def view(self) -> "CaseView":
+        from workup.gui.case_view import CaseView
+        from workup.gui.plot_saving import offer_saving
+
+        view = CaseView(self.controller)
+        self.pages.addWidget(view)
+        offer_saving(view, self.banner.tell)
+        view.network.told.connect(self.banner.tell)
+        for name, splitter in view.splitters.items():
+            splitter.restoreState(self.home.blob(name))
+            self._splitters[name] = splitter
+        return view
 
     @property
     def idle(self) -> bool:
@@ -94,8 +109,8 @@ class MainWindow(QMainWindow):
         self.save = bar.command("Save", keys.Save, documents.save, bar)
         self.undo = bar.command("Undo", keys.Undo, controller.undo, bar)
         self.redo = bar.command("Redo", keys.Redo, controller.redo, bar)
-        bar.command("Add a finding", "Ctrl+K", self.view.findings.focus_search)
-        bar.command("Go to the next tests", "Ctrl+T", self.view.next_tests.table.setFocus)
+        bar.command("Add a finding", "Ctrl+K", lambda: self.view.findings.focus_search())
+        bar.command("Go to the next tests", "Ctrl+T", lambda: self.view.next_tests.table.setFocus())
         bar.add_gap()
         self.setup = bar.command("Setup", "Ctrl+,", self._edit_setup, bar)
         bar.add_menu("Report", self.exporting.menu)
@@ -128,12 +143,16 @@ class MainWindow(QMainWindow):
         self.documents.start(Case(setup))
 
     def _new_model(self) -> None:
+        from workup.gui.wizard.new_model import NewModelWizard
+
         NewModelWizard(self, self.controller.side_worker, self._start_with).open()
 
     def _batch(self) -> None:
         BatchDialog(self, self.controller.side_worker, self.controller.case.setup).open()
 
     def _compare(self) -> None:
+        from workup.gui.dialogs.compare import CompareDialog
+
         shown = (dialog for dialog in self.findChildren(CompareDialog) if dialog.isVisible())
         dialog = next(shown, None) or CompareDialog(self, self.controller, self._comparing)
         dialog.show()
@@ -174,8 +193,6 @@ class MainWindow(QMainWindow):
         self.setStyleSheet(theme.style_sheet())
         if not self.restoreGeometry(self.home.blob("geometry")):
             self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1360, 846)))
-        for name, splitter in self.view.splitters.items():
-            splitter.restoreState(self.home.blob(name))
 
     def event(self, event: QEvent) -> bool:
         if (
@@ -192,16 +209,20 @@ class MainWindow(QMainWindow):
         self.documents.open(event.mimeData().urls()[0].toLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and (self.documents.unsaved or self.controller.changing):
+        if not self._may_close and (
+            self.documents.unsaved or self.controller.changing or self.exporting.busy
+        ):
             event.ignore()
-            self.documents.leave(lambda: QTimer.singleShot(0, self, self.close_without_asking))
+            close = partial(QTimer.singleShot, 0, self, self.close_without_asking)
+            self.exporting.leave(lambda: self.documents.leave(close))
             return
         self.home.remember("geometry", self.saveGeometry())
-        for name, splitter in self.view.splitters.items():
+        for name, splitter in self._splitters.items():
             self.home.remember(name, splitter.saveState())
         self.home.flush()
-        for dialog in self.findChildren(CompareDialog):
-            dialog.reject()
+        for dialog in self.findChildren(QDialog):
+            if dialog.isVisible() and not dialog.isModal():
+                dialog.reject()
         self.controller.close()
         self.documents.autosave.close()
         super().closeEvent(event)

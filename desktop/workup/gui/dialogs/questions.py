@@ -18,13 +18,15 @@ def message(parent: QWidget, title: str, text: str) -> QMessageBox:
 
 
 def ask(parent: QWidget, title: str, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
-    """Three answers: the one that keeps the work, the one that gives it up, and the one that Escape means."""
+    """The answer that keeps the work, the one that gives it up, and the one that Escape means, if another."""
     box = message(parent, title, text)
-    roles = (Role.AcceptRole, Role.DestructiveRole, Role.RejectRole)
+    roles = (Role.AcceptRole, Role.DestructiveRole, Role.RejectRole)[: len(answers)]
     buttons = {
         box.addButton(text, role): answer for (text, answer), role in zip(answers.items(), roles, strict=True)
     }
-    box.setDefaultButton(next(iter(buttons)))
+    keeping, _, *escaping = buttons
+    box.setDefaultButton(keeping)
+    box.setEscapeButton(escaping[0] if escaping else keeping)
 
     def answered() -> None:
         for button, answer in buttons.items():
