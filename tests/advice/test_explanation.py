@@ -7,10 +7,10 @@ import pytest
 from brute_force import Truth, grouped, mass, worlds
 from random_cases import random_case
 from small_cases import case_of, sign, signs, threshold, with_results
-from workup.advice import leaving_out
 from workup.advice.assessment import assess
-from workup.advice.explanation import explain
-from workup.advice.influence import Measure
+from workup.advice.explaining import leaving_out
+from workup.advice.explaining.explanation import explain
+from workup.advice.explaining.influence import Measure
 from workup.advice.tally import Method
 from workup.inference.cancelling import checked_by
 from workup.model.conditions import Condition

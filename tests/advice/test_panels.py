@@ -7,9 +7,10 @@ import pytest
 from brute_force import Truth, grouped, mass
 from random_cases import random_case
 from small_cases import binary, case_of, sign, signs, threshold
-from workup.advice import panel_futures, panel_listing, panels
 from workup.advice.assessment import assess
-from workup.advice.panels import Panels, reaches
+from workup.advice.panels import futures as panel_futures
+from workup.advice.panels import listing, questions
+from workup.advice.panels.questions import Panels, reaches
 from workup.advice.verdict import decide
 from workup.cases.case import Case
 from workup.model import roles
@@ -41,7 +42,7 @@ def true_esdps(truth):
 @pytest.mark.parametrize("seed", range(150))
 def test_panels_agree_with_brute_force(seed, monkeypatch):
     if seed % 2:
-        monkeypatch.setattr(panel_listing, "MOST_KEPT", 0)  # sorts the futures, where it would sum tables
+        monkeypatch.setattr(listing, "MOST_KEPT", 0)  # sorts the futures, where it would sum tables
     case = random_case(seed)
     truth, found = Truth(case), panels_of(case)
     esdps = true_esdps(truth)
@@ -121,7 +122,7 @@ def test_the_search_follows_a_pair_that_opens_the_way():
 def test_the_search_is_near_the_best(seed, monkeypatch):
     case = random_case(seed)
     best = panels_of(case).within(4)
-    monkeypatch.setattr(panels, "every_panel", lambda *_: None)
+    monkeypatch.setattr(questions, "every_panel", lambda *_: None)
     searched = panels_of(case).within(4)
     assert searched.cost <= 4
     assert searched.esdp.value >= best.esdp.value - 0.02

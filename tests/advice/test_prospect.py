@@ -6,7 +6,7 @@ from brute_force import Truth, mass
 from random_cases import random_case
 from small_cases import binary, case_of, sign
 from workup.advice.assessment import assess
-from workup.advice.prospect import prospect
+from workup.advice.explaining.prospect import prospect
 from workup.model.conditions import Condition
 from workup.model.rules import FaultsRule
 

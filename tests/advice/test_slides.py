@@ -48,7 +48,7 @@ def test_expected_sdp_and_value_of_information_choose_differently():
 
 def test_the_evolution_replays_a_corrected_finding_in_its_place():
     case = open_case("example:slides-selection").observe("S1", "negative").observe("S2", "unclear")
-    steps = evolution(case.observe("S1", "positive"))
+    steps = list(evolution(case.observe("S1", "positive")))
     assert [step.finding and step.finding.variable for step in steps] == [None, "S1", "S2"]
     assert [step.verdict.posterior["D"]["present"] for step in steps] == pytest.approx([0.5, 0.8, 0.8])
     assert [step.sdp.value for step in steps] == pytest.approx([0.595, 0.81, 1])

@@ -101,7 +101,7 @@ def test_nothing_downstream_of_the_action_can_be_tested_or_entered():
 
 
 def test_the_evolution_starts_with_the_earlier_decisions_in_place():
-    steps = evolution(case_of(diagram(0)).observe("S", "s0").observe("First", "s1"))
+    steps = list(evolution(case_of(diagram(0)).observe("S", "s0").observe("First", "s1")))
     assert [step.finding and step.finding.variable for step in steps] == [None, "S"]
 
 

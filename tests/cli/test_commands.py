@@ -114,3 +114,12 @@ def test_a_reader_that_has_left_causes_no_traceback():
         call = [sys.executable, "-m", "workup", "advise", SELECTION, "--json"]
         run = subprocess.run(call, stdout=pipe, stderr=subprocess.PIPE)
     assert (run.returncode, run.stderr) == (1, b"")
+
+
+def test_a_name_and_a_state_may_both_hold_an_equals_sign(printed, tmp_path):
+    (tmp_path / "age.bif").write_text(
+        'variable "Age>=65" { type discrete [2] { "<=no", ">=yes" }; }'
+        'probability ("Age>=65") { table 0.5, 0.5; }'
+    )
+    got = printed("marginals", str(tmp_path / "age.bif"), "--observe", "Age>=65=>=yes", "--json")
+    assert got["posterior"] == {"Age>=65": {"<=no": 0, ">=yes": 1}}

@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from workup.formats.bif import read_bif
+from workup.formats.readers.bif import read_bif
 from workup.model.errors import InvalidNetwork, TooLarge, WorkupError
 
 HEAD = """network garden { }

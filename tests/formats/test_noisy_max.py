@@ -3,9 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from workup.formats import noisy_max as module
 from workup.formats.limits import TableAllowance
-from workup.formats.noisy_max import noisy_max
+from workup.formats.readers import noisy_max as module
+from workup.formats.readers.noisy_max import noisy_max
 from workup.inference.posterior import marginals
 from workup.model.findings import Finding
 from workup.model.network import Network, Variable

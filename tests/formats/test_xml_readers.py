@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from workup.formats.networks import read_network
-from workup.formats.pgmx import read_pgmx
-from workup.formats.xdsl import read_xdsl
-from workup.formats.xmlbif import read_xmlbif
+from workup.formats.readers.pgmx import read_pgmx
+from workup.formats.readers.xdsl import read_xdsl
+from workup.formats.readers.xmlbif import read_xmlbif
 from workup.model.errors import InvalidNetwork, TooLarge, WorkupError
 from workup.model.roles import Roles, Test
 from xml_samples import BILL, BLOOMS, OLD_XMLBIF, PGMX, XDSL, XMLBIF, potential, tree, variable

@@ -1,6 +1,7 @@
 import stat
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -147,3 +148,11 @@ def test_a_fault_shows_a_dialog_logs_no_case_data_and_spares_the_case(working, m
     assert "sex" not in log
     assert entered(working) == {"sex": "female"}
     assert not working.view.sdp.stale
+
+
+def test_a_case_opened_at_start_up_shows_its_name_and_notes(window, tmp_path):
+    case = replace(workup.open_case("example:chest-clinic"), name="Bed 4", notes="Seen twice")
+    workup.save_case(case, tmp_path / "saved.workup")
+    window.open_source(str(tmp_path / "saved.workup"))
+    settle(window)
+    assert (window.view.notes.name.text(), window.view.notes.notes.toPlainText()) == ("Bed 4", "Seen twice")

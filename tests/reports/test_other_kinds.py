@@ -15,7 +15,8 @@ from workup.reports.data import data
 from workup.reports.facts import gather
 from workup.reports.fingerprint import fingerprint
 from workup.reports.note import note
-from workup.reports.steps_table import as_text, steps_table
+from workup.reports.spreadsheet import as_text
+from workup.reports.steps_table import steps_table
 from workup.reports.web_page import web_page
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from workup.advice.assessment import assess
-from workup.advice.explanation import explain
+from workup.advice.explaining.explanation import explain
 from workup.advice.intervals import Estimate
 from workup.advice.simulation.results import PolicyResult
 from workup.advice.verdict import decide

@@ -5,8 +5,8 @@ import pytest
 from random_cases import random_case
 from small_cases import SICK, case_of, sign, signs, threshold, with_results
 from workup.advice.assessment import assess
-from workup.advice.explanation import explain
-from workup.advice.prospect import prospect
+from workup.advice.explaining.explanation import explain
+from workup.advice.explaining.prospect import prospect
 from workup.model.rules import FaultsRule
 from workup.wording.explanation import reasons
 from workup.wording.prospect import branch_cells, frequencies_sentence, ratio_text

@@ -14,7 +14,7 @@ from workup.advice.stopping import Stopping, stopping
 from workup.advice.tally import Endings, Method
 from workup.advice.verdict import Verdict, decide
 from workup.cases.case import Case
-from workup.model.errors import TooLarge, WorkupError
+from workup.model.errors import TooLarge, WorkupError, check_seed
 
 MOST_FUTURES = 5_000_000
 
@@ -135,8 +135,7 @@ def assessments(
     futures = case.futures if futures is None else futures
     if not 1 <= futures <= MOST_FUTURES:
         raise WorkupError(f"The number of futures must be from 1 to {MOST_FUTURES:,}, and is {futures:,}.")
-    if seed < 0:
-        raise WorkupError(f"The seed must be 0 or more, and is {seed}.")
+    check_seed(seed)
     outlook = Outlook(verdict)
     for tally, finished in tallies(outlook, futures, seed):
         shares = dict(zip(outlook.losses.actions, tally.beta.tolist(), strict=True))

@@ -1,6 +1,7 @@
 """A replay of the current findings, one at a time. Unlike the record, it follows every correction."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from workup.advice.intervals import Estimate
@@ -8,6 +9,7 @@ from workup.advice.methods import tallies
 from workup.advice.outlook import Outlook
 from workup.advice.verdict import Verdict, decide
 from workup.cases.case import Case
+from workup.model.errors import TooLarge
 from workup.model.findings import Finding
 
 
@@ -43,5 +45,11 @@ def earlier_cases(case: Case) -> list[Case]:
     return [replace(case, findings=decisions + observed[:count]) for count in range(len(observed) + 1)]
 
 
-def evolution(case: Case) -> tuple[Step, ...]:
-    return tuple(Step(decide(earlier)).with_sdp() for earlier in earlier_cases(case))
+def evolution(case: Case, known_steps: Iterable[Step] = ()) -> Iterator[Step]:
+    """A step that is too wide for an SDP comes without one."""
+    known = {step_key(step.verdict.case): step.sdp for step in known_steps}
+    for earlier in earlier_cases(case):
+        step = Step(decide(earlier), known.get(step_key(earlier)))
+        with suppress(TooLarge):
+            step = step if step.sdp else step.with_sdp()
+        yield step

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from workup.building.columns import amount_at, find, listed
+from workup.building.columns import amount_at, find
 from workup.building.recipe import EVEN_ODDS, Built, Recipe, even_odds_rule
 from workup.formats.tables import InvalidTable, Row, Table, key
+from workup.model.labels import first_few
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.setup import Setup
@@ -31,7 +32,7 @@ def from_accuracies(table: Table, recipe: Recipe) -> Built:
     if not (rates or counts):
         raise InvalidTable(
             "A table of test accuracies needs the columns Sensitivity and Specificity, or TP, FN, TN and FP. "
-            f"Its columns are: {listed(table.headings)}."
+            f"Its columns are: {first_few(table.headings)}."
         )
     cost, given = find(table, "costs?|price"), find(table, "prevalence")
     spare = [i for i in range(len(table.headings)) if i not in (*rates, *counts, cost, given)]
@@ -80,7 +81,9 @@ def from_accuracies(table: Table, recipe: Recipe) -> Built:
         population=f"Cases in which the prevalence is {100 * prevalence:.6g}%.",
         caveats=(INDEPENDENCE, "Accuracies measured in one setting may not hold in another."),
     )
-    return Built(setup, (*(f"{text}: {listed(items)}." for text, items in notes.items() if items), EVEN_ODDS))
+    return Built(
+        setup, (*(f"{text}: {first_few(items)}." for text, items in notes.items() if items), EVEN_ODDS)
+    )
 
 
 def _columns(table: Table, patterns: tuple[str, ...]) -> list[int]:

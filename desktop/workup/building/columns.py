@@ -77,7 +77,3 @@ def amount_at(table: Table, row: Row, column: int) -> float:
     if not 0 <= value < 1e100:
         raise table.error(row, column, f"“{text}” must be 0 or more, and of a usable size.")
     return value
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -12,7 +12,6 @@ from workup.building.columns import (
     diagnosis_labels,
     find,
     label_of,
-    listed,
     names_rows,
 )
 from workup.building.recipe import Built, Recipe
@@ -20,6 +19,7 @@ from workup.formats.limits import TableAllowance
 from workup.formats.tables import InvalidTable, Row, Table, key
 from workup.model.arrays import Floats
 from workup.model.errors import TooLarge
+from workup.model.labels import first_few
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
@@ -95,9 +95,11 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     if not tests:
         raise InvalidTable("No column tells the hypotheses apart. Add one for each test, with its results.")
     if constant:
-        remarks.append(f"Left out, with fewer than two different results: {listed(constant)}.")
+        remarks.append(f"Left out, with fewer than two different results: {first_few(constant)}.")
     if open_ended:
-        remarks.append(f"An empty cell means that every result is equally likely, in: {listed(open_ended)}.")
+        remarks.append(
+            f"An empty cell means that every result is equally likely, in: {first_few(open_ended)}."
+        )
     setup = Setup(
         Network(variables),
         MostProbableRule(table.headings[target]),

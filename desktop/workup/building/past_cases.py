@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from workup.building.columns import NO, YES, codes, diagnoses_in, diagnosis_labels, find, label_of, listed
+from workup.building.columns import NO, YES, codes, diagnoses_in, diagnosis_labels, find, label_of
 from workup.building.features import Feature, feature_of
 from workup.building.learning import learn
 from workup.building.recipe import EVEN_ODDS, Built, Recipe, even_odds_rule
 from workup.building.validation import cross_validated, scored, stratified_folds
 from workup.formats.tables import InvalidTable, Table, key, number_in
-from workup.model.errors import InvalidSetup, TooLarge
+from workup.model.errors import InvalidSetup, TooLarge, check_seed
+from workup.model.labels import first_few
 from workup.model.network import Variable
 from workup.model.ranges import Range
 from workup.model.roles import Test
@@ -36,7 +37,7 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
     column = table.column(recipe.target) if recipe.target else diagnosis_column(table)
     remarks = [] if recipe.target else [f"The diagnosis is guessed to be in “{table.headings[column]}”."]
     if undiagnosed := [str(row.number) for row in table.rows if not row.cells[column]]:
-        remarks.append(f"Rows left out for lack of a diagnosis: {listed(undiagnosed)}.")
+        remarks.append(f"Rows left out for lack of a diagnosis: {first_few(undiagnosed)}.")
     table = replace(table, rows=tuple(row for row in table.rows if row.cells[column]))
     _check(recipe, len(table.rows))
     target = _target(table, column, recipe)
@@ -50,14 +51,14 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
         remarks.append(f"“{target.states[present]}” is taken to mean that the condition is present.")
     labels = network[target.name].state_labels
     if rare := [label for label, count in zip(labels, np.bincount(truth), strict=True) if count < 5]:
-        remarks.append(f"Fewer than five cases say little about: {listed(rare)}.")
+        remarks.append(f"Fewer than five cases say little about: {first_few(rare)}.")
     if recipe.prevalence:
         network = network.with_variables([_with_prevalence(network[target.name], recipe.prevalence, present)])
         remarks.append("The validation is for the table's own mix of diagnoses, not the prevalence given.")
     fold_of = stratified_folds(truth, recipe.folds, recipe.seed)
     beliefs = cross_validated(target, features, recipe.tree, recipe.bins, fold_of)
     validation = scored(beliefs, truth, labels, present, recipe.folds, recipe.seed)
-    grouping = f" Present stands for: {listed(recipe.present)}." if recipe.present else ""
+    grouping = f" Present stands for: {first_few(recipe.present)}." if recipe.present else ""
     setup = Setup(
         network,
         MostProbableRule(target.name)
@@ -86,8 +87,7 @@ def _check(recipe: Recipe, cases: int) -> None:
     for what, value, most in (("bins", recipe.bins, 20), ("folds", recipe.folds, min(cases, 20))):
         if not 2 <= value <= most:
             raise InvalidSetup(f"The number of {what} must be from 2 to {most}, and is {value}.")
-    if recipe.seed < 0:
-        raise InvalidSetup(f"The seed must be 0 or more, and is {recipe.seed}.")
+    check_seed(recipe.seed)
 
 
 def _target(table: Table, column: int, recipe: Recipe) -> Feature:
@@ -129,13 +129,15 @@ def _features(table: Table, skipped: set[int], remarks: list[str]) -> list[Featu
             left_out[feature].append(table.headings[column])
         else:
             features.append(feature)
-    remarks += [f"Left out {reason}: {listed(headings)}." for reason, headings in left_out.items()]
+    remarks += [f"Left out {reason}: {first_few(headings)}." for reason, headings in left_out.items()]
     if not features:
         raise InvalidTable(" ".join(["No column is left to learn from.", *remarks]))
     if measured := [feature.label for feature in features if not feature.states]:
-        remarks.append(f"Cut into ranges of about equal numbers of cases: {listed(measured)}.")
+        remarks.append(f"Cut into ranges of about equal numbers of cases: {first_few(measured)}.")
     if mixed := [f.label for f in features if len({number_in(state) is None for state in f.states}) == 2]:
-        remarks.append(f"Check these, in which numbers and words are all taken as results: {listed(mixed)}.")
+        remarks.append(
+            f"Check these, in which numbers and words are all taken as results: {first_few(mixed)}."
+        )
     if missing := sum(int(np.isnan(feature.values).sum()) for feature in features):
         remarks.append(f"Missing values ({missing:,}) count as not tested, never as negative.")
     return features

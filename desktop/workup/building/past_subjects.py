@@ -2,12 +2,12 @@
 
 from workup.advice.simulation.compare import past_subject
 from workup.advice.simulation.sampled import Subject
-from workup.building.columns import listed
 from workup.building.row_cases import match_columns, row_case
 from workup.cases.case import Case
 from workup.formats.tables import Table
 from workup.inference.cancelling import checkpoint
 from workup.model.errors import WorkupError
+from workup.model.labels import first_few
 
 _MOST_FAULTS_NAMED = 5
 
@@ -27,5 +27,7 @@ def past_subjects(case: Case, table: Table) -> tuple[list[Subject], list[str]]:
     if len(faults) > len(remarks):
         remarks.append(f"{len(faults):,} rows are left out in all.")
     if columns.ignored:
-        remarks.append(f"These columns are not used: {listed([table.headings[i] for i in columns.ignored])}.")
+        remarks.append(
+            f"These columns are not used: {first_few([table.headings[i] for i in columns.ignored])}."
+        )
     return subjects, remarks

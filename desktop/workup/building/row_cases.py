@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from workup.building.columns import NO, YES, listed
+from workup.building.columns import NO, YES
 from workup.cases.case import Case
 from workup.formats.numbers import parse_number
 from workup.formats.tables import InvalidTable, Row, Table, key
 from workup.model.errors import InvalidFinding, WorkupError
 from workup.model.findings import Finding
+from workup.model.labels import first_few
 from workup.model.network import Variable
 from workup.model.setup import Setup
 
@@ -44,7 +45,7 @@ def match_columns(setup: Setup, table: Table) -> Columns:
             ignored.append(index)
             continue
         if len(fitting) > 1:
-            names = listed([variable.name for variable in fitting])
+            names = first_few([variable.name for variable in fitting])
             raise InvalidTable(f"The column “{heading}” could be any of {names}. Head it with one of those.")
         (variable,) = fitting
         if (first := seen.setdefault(variable.name, heading)) != heading:
@@ -56,8 +57,8 @@ def match_columns(setup: Setup, table: Table) -> Columns:
     if not findings:
         raise InvalidTable(
             f"No column of {table.name} is named like a test of this setup. Its columns are: "
-            f"{listed(table.headings)}. The tests are: "
-            f"{listed([setup.network[test.name].label for test in setup.tests])}."
+            f"{first_few(table.headings)}. The tests are: "
+            f"{first_few([setup.network[test.name].label for test in setup.tests])}."
         )
     return Columns(findings, diagnoses, tuple(ignored))
 
@@ -103,4 +104,4 @@ def _finding(variable: Variable, cell: str) -> Finding:
             return Finding.from_value(variable, parse_number(cell.removesuffix(variable.unit)))
         except WorkupError as error:
             cause = f"{error} It takes a number, or a result"
-    raise InvalidFinding(f"{variable.label}: {cause} ({listed(variable.state_labels)}).")
+    raise InvalidFinding(f"{variable.label}: {cause} ({first_few(variable.state_labels)}).")

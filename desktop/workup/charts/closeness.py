@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from workup.advice.closeness import Sweep
-from workup.advice.explanation import Explanation
+from workup.advice.explaining.closeness import Sweep
+from workup.advice.explaining.explanation import Explanation
 from workup.advice.verdict import Verdict
 from workup.charts.bars import Bar, draw_bars, rows_that_fit
 from workup.charts.chart import Chart

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workup.advice.explanation import Explanation
-from workup.advice.influence import Influence
+from workup.advice.explaining.explanation import Explanation
+from workup.advice.explaining.influence import Influence
 from workup.charts.bars import draw_bars, rows_that_fit
 from workup.charts.chart import Chart
 from workup.charts.colours import Colours

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from workup.advice.prospect import Prospect
+from workup.advice.explaining.prospect import Prospect
 from workup.charts.chart import Chart, spread
 from workup.charts.colours import Colours
 from workup.charts.scale import ProbabilityScale

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from workup.advice.closeness import log_odds
+from workup.advice.explaining.closeness import log_odds
 from workup.charts.chart import Ticks
 from workup.wording.numbers import level
 

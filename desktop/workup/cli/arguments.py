@@ -59,10 +59,12 @@ def names_in(text: str, network: Network) -> list[str]:
 
 
 def _split(text: str, usage: str, network: Network) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
+    """At the first “=” that follows a variable's name, since both names and states may hold one."""
+    splits = [(text[:place], text[place + 1 :]) for place, mark in enumerate(text) if mark == "="]
+    if not splits:
         raise InvalidFinding(f"“{text}” has no “=”. Write {usage}.")
-    return name if name in network else name.strip(), value
+    readings = [(name if name in network else name.strip(), value) for name, value in splits]
+    return next((reading for reading in readings if reading[0] in network), readings[0])
 
 
 def _result(text: str, network: Network) -> Finding:

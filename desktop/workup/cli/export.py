@@ -1,11 +1,10 @@
 """`workup export`."""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from pathlib import Path
 
 from workup.cli.output import print_json
-from workup.formats.files import UnwritableFile
+from workup.formats.files import refuse_to_overwrite
 from workup.formats.network_export import export_network
 from workup.formats.networks import is_network_source, read_network
 from workup.formats.opening import open_case
@@ -22,11 +21,7 @@ def run(options: Namespace) -> None:
     setup = None if is_network_source(options.file) else open_case(options.file).setup
     network = setup.network if setup else read_network(options.file)
     output = Path(options.output)
-    with suppress(OSError, ValueError):  # what does not exist cannot be overwritten
-        if output.samefile(setup.network_source if setup else options.file):
-            raise UnwritableFile(
-                f"{output}: The network is read from this file. Give the export another name."
-            )
+    refuse_to_overwrite(setup.network_source if setup else options.file, output, "network")
     remarks = [*network.remarks, *export_network(network, output)]
     if options.json:
         print_json({"output": str(output), "remarks": remarks})

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import Any
 
-from workup.advice.panels import Panels, reaches
+from workup.advice.panels.questions import Panels, reaches
 from workup.advice.verdict import decide
 from workup.cli.arguments import add_case, case_from, names_in
 from workup.cli.output import print_json, print_table

@@ -3,13 +3,12 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from pathlib import Path
 
 from workup.charts.qt_libraries import require_qt
 from workup.cli.arguments import add_case, case_from
 from workup.cli.output import print_json
-from workup.formats.files import UnwritableFile, write_atomically
+from workup.formats.files import refuse_to_overwrite, write_atomically
 
 SUMMARY = "Write a case's report as PDF, HTML, CSV, JSON or a short note."
 
@@ -27,10 +26,10 @@ def run(options: Namespace) -> None:
     from workup.reports.kinds import kind_of
 
     output = Path(options.output)
-    _refuse_to_overwrite(options.file, output)
+    refuse_to_overwrite(options.file, output, "case")
     kind = kind_of(output)
     case = case_from(options)
-    _refuse_to_overwrite(case.setup.network_source, output)
+    refuse_to_overwrite(case.setup.network_source, output, "case")
     if kind.draws:
         _start_qt()
     write_atomically(output, kind.encode(gather(case)))
@@ -38,12 +37,6 @@ def run(options: Namespace) -> None:
         print_json({"output": str(output)})
     else:
         print(f"Wrote {output}")
-
-
-def _refuse_to_overwrite(source: str, output: Path) -> None:
-    with suppress(OSError, ValueError):  # what does not exist cannot be overwritten
-        if output.samefile(source):
-            raise UnwritableFile(f"{output}: The case is read from this file. Give the report another name.")
 
 
 def _start_qt() -> None:

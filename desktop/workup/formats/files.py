@@ -68,6 +68,12 @@ def unpacked(content: bytes, limit: int) -> bytes:
     return whole
 
 
+def refuse_to_overwrite(source: str | Path, output: Path, what: str) -> None:
+    with suppress(OSError, ValueError):  # what does not exist cannot be overwritten
+        if output.samefile(source):
+            raise UnwritableFile(f"{output}: The {what} is read from this file. Choose another name.")
+
+
 def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
     """Leaves either the old file or the whole new one, even if the power fails.
 

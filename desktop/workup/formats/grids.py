@@ -10,15 +10,12 @@ from contextlib import suppress
 from itertools import islice
 
 from workup.formats.files import UnreadableFile
-from workup.formats.limits import MEGABYTE
+from workup.formats.limits import MEGABYTE, SHEET_CELLS, WORKBOOK_BYTES
 from workup.model.errors import TooLarge
 
 Grid = list[tuple[int, list[str]]]
 """Each row's cells, with the number that an editor or a spreadsheet shows beside it."""
 
-TABLE_BYTES = 32 * MEGABYTE
-UNPACKED_BYTES = 256 * MEGABYTE
-CELLS = 5_000_000
 
 _SEPARATORS = "\t;,|"
 _DECLARED = re.compile(r'"?sep=(.)"?[\t;,]*(?=\n)', re.I)
@@ -86,8 +83,8 @@ def workbook_grid(content: bytes, sheet: str | None) -> tuple[Grid, str, tuple[s
 def _check_workbook(content: bytes) -> None:
     """The library holds a sheet as a full rectangle, so one far-off cell could take all memory."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > UNPACKED_BYTES:
-            raise TooLarge(f"The file unpacks to more than the limit of {UNPACKED_BYTES / MEGABYTE:g} MB.")
+        if sum(member.file_size for member in archive.infolist()) > WORKBOOK_BYTES:
+            raise TooLarge(f"The file unpacks to more than the limit of {WORKBOOK_BYTES / MEGABYTE:g} MB.")
         if "xl/workbook.xml" not in archive.namelist():
             raise UnreadableFile("This is no XLSX workbook. Save the table as XLSX or CSV.")
         for name in archive.namelist():
@@ -100,8 +97,8 @@ def _check_workbook(content: bytes) -> None:
 
 
 def _check_size(height: int, width: int) -> None:
-    if height * width > CELLS:
-        raise TooLarge(f"{height:,} rows of {width:,} columns are past the limit of {CELLS:,} cells.")
+    if height * width > SHEET_CELLS:
+        raise TooLarge(f"{height:,} rows of {width:,} columns are past the limit of {SHEET_CELLS:,} cells.")
 
 
 def _shown(value: object) -> str:

@@ -27,6 +27,27 @@ BRACKET_DEPTH = 100
 UNLISTED_STATES = 100_000
 """For all states that a file only counts, as UAI does: a few bytes can ask for any number of names."""
 
+XML_DEPTH = 200
+"""A PGMX tree takes three levels for each parent."""
+
+XML_ELEMENTS = 1_000_000
+"""A node takes about twenty."""
+
+TREE_BRANCHES = 100_000
+"""For one tree in PGMX. Branches that refer to each other let a few lines stand for any number."""
+
+TREE_DEPTH = 100
+
+SHEET_BYTES = 32 * MEGABYTE
+"""For a table of cases, tests or hypotheses, as a file or on the clipboard."""
+
+WORKBOOK_BYTES = 256 * MEGABYTE
+"""Unpacked."""
+
+SHEET_CELLS = 5_000_000
+
+SHEET_COLUMNS = 1_000
+
 
 class TableAllowance:
     """Counts one network's table entries from their shapes."""

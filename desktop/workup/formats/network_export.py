@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from workup.formats.bif import read_bif
 from workup.formats.files import UnwritableFile, naming_file, write_atomically
 from workup.formats.limits import MEGABYTE, NETWORK_BYTES
 from workup.formats.pgmpy_bridge import require_bayesian, to_pgmpy
-from workup.formats.xmlbif import read_xmlbif
+from workup.formats.readers.bif import read_bif
+from workup.formats.readers.xmlbif import read_xmlbif
 from workup.model.errors import TooLarge
 from workup.model.labels import tidy
 from workup.model.network import Network, Variable

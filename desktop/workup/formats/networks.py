@@ -5,15 +5,15 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from workup.formats import limits
-from workup.formats.bif import read_bif
-from workup.formats.dne import read_dne
 from workup.formats.files import naming_file, read_bytes, unpacked
-from workup.formats.net import read_net
 from workup.formats.network_json import read_network_json
-from workup.formats.pgmx import read_pgmx
-from workup.formats.uai import read_uai
-from workup.formats.xdsl import read_xdsl
-from workup.formats.xmlbif import read_xmlbif
+from workup.formats.readers.bif import read_bif
+from workup.formats.readers.dne import read_dne
+from workup.formats.readers.net import read_net
+from workup.formats.readers.pgmx import read_pgmx
+from workup.formats.readers.uai import read_uai
+from workup.formats.readers.xdsl import read_xdsl
+from workup.formats.readers.xmlbif import read_xmlbif
 from workup.model.errors import InvalidNetwork
 from workup.model.network import Network
 

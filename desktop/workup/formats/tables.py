@@ -3,21 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from workup.formats.files import UnreadableFile, UnwritableFile, naming_file, read_bytes
-from workup.formats.grids import TABLE_BYTES, Grid, text_grid, workbook_grid
-from workup.formats.limits import MEGABYTE
+from workup.formats.files import UnreadableFile, naming_file, read_bytes, refuse_to_overwrite
+from workup.formats.grids import Grid, text_grid, workbook_grid
+from workup.formats.limits import MEGABYTE, SHEET_BYTES, SHEET_COLUMNS
 from workup.formats.numbers import UnreadableNumber, parse_number
 from workup.formats.text import decode
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.network import repeated
 
 EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx")
-COLUMNS = 1_000
 
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null"}
 """Not "none" or "-", which are results."""
@@ -71,9 +69,8 @@ class Table:
                 raise InvalidTable(f"Row {row.number}: {row.fault}")
 
     def refuse_to_overwrite(self, output: Path) -> None:
-        with suppress(OSError, ValueError):  # what does not exist cannot be overwritten
-            if self.path and output.samefile(self.path):
-                raise UnwritableFile(f"{output}: The table is read from this file. Choose another name.")
+        if self.path:
+            refuse_to_overwrite(self.path, output, "table")
 
 
 @lru_cache(maxsize=65_536)
@@ -95,7 +92,7 @@ def key(text: str) -> str:
 
 def read_table(path: str | Path, sheet: str | None = None) -> Table:
     with naming_file(path, InvalidTable):
-        content = read_bytes(Path(path), TABLE_BYTES)
+        content = read_bytes(Path(path), SHEET_BYTES)
         if content.startswith(_OLD_EXCEL):
             raise UnreadableFile("This is an old or password-protected workbook. Save it as XLSX or CSV.")
         if not content.startswith(b"PK\x03\x04"):
@@ -110,8 +107,8 @@ def read_table(path: str | Path, sheet: str | None = None) -> Table:
 
 def pasted_table(text: str) -> Table:
     with naming_file("The clipboard", InvalidTable):
-        if len(text) > TABLE_BYTES:
-            raise TooLarge(f"The text is larger than the limit of {TABLE_BYTES / MEGABYTE:g} MB.")
+        if len(text) > SHEET_BYTES:
+            raise TooLarge(f"The text is larger than the limit of {SHEET_BYTES / MEGABYTE:g} MB.")
         return _table("Pasted table", text_grid(decode(text.encode(errors="replace"))))
 
 
@@ -135,8 +132,8 @@ def _table(name: str, grid: Grid) -> Table:
     if not body:
         raise InvalidTable(f"There are no rows below the headings in row {header_number}.")
     kept = [i for i, text in enumerate(header) if text or any(any(cells[i : i + 1]) for _, cells in body)]
-    if len(kept) > COLUMNS:
-        raise TooLarge(f"The table has {len(kept):,} columns, and the limit is {COLUMNS:,}.")
+    if len(kept) > SHEET_COLUMNS:
+        raise TooLarge(f"The table has {len(kept):,} columns, and the limit is {SHEET_COLUMNS:,}.")
     headings = tuple(header[i] or f"Column {i + 1}" for i in kept)
     if (twice := repeated(map(key, headings))) is not None:
         raise InvalidTable(f"Row {header_number} has the heading “{twice}” twice. Rename one of the two.")

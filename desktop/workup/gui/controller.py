@@ -25,6 +25,8 @@ Change = Callable[[Case], Case]
 class Controller(QObject):
     """Changes take effect in the order asked. Advice for an earlier case is never handed out."""
 
+    starting = Signal()
+    """The last moment to make whatever must hear of the case from its start."""
     started = Signal()
     """Another case is open, and all that was shown is void."""
     case_changed = Signal(object)
@@ -61,6 +63,7 @@ class Controller(QObject):
         return all(worker.idle for worker in self.findChildren(Worker))
 
     def start(self, case: Case | None) -> None:
+        self.starting.emit()
         self._cancel(self._changing)
         self._changing = None
         self._waiting.clear()

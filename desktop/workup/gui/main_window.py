@@ -65,6 +65,7 @@ class MainWindow(QMainWindow):
         self.start_page.source_chosen.connect(documents.open)
         self.start_page.browse.connect(documents.browse)
         self.start_page.new_model.clicked.connect(self._new_model)
+        controller.starting.connect(lambda: self.view)
         controller.started.connect(self._show_page)
         controller.case_changed.connect(self.banner.hide)
         controller.refused.connect(self.banner.tell)

@@ -53,3 +53,8 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     folded = {candidate.casefold(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0.7)
     return f" Did you mean “{folded[nearest[0]]}”?" if nearest else ""
+
+
+def check_seed(seed: int) -> None:
+    if seed < 0:
+        raise WorkupError(f"The seed must be 0 or more, and is {seed}.")

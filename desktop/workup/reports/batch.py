@@ -1,22 +1,21 @@
 """Advice for every row of a table, and the CSV that holds it."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workup.advice.assessment import assess
 from workup.advice.intervals import Estimate
-from workup.building.columns import listed, names_rows
+from workup.building.columns import names_rows
 from workup.building.row_cases import match_columns, row_case
 from workup.cases.case import Case
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.formats.tables import Row, Table
 from workup.inference.cancelling import checkpoint
 from workup.model.errors import WorkupError
+from workup.model.labels import first_few
 from workup.model.setup import Setup
-from workup.reports.steps_table import as_text
+from workup.reports.spreadsheet import csv_file, csv_text
 from workup.wording.advice import STOP_HEADLINES
 from workup.wording.errors import refusal
 from workup.wording.names import action_label, condition_label
@@ -54,7 +53,7 @@ class Batch:
         return [
             *self.table.remarks,
             *(
-                f"{text}: {listed([self.table.headings[i] for i in columns], most=40)}."
+                f"{text}: {first_few([self.table.headings[i] for i in columns], most=40)}."
                 for text, columns in notes.items()
                 if columns
             ),
@@ -92,12 +91,7 @@ class Batch:
             *("Row", *(self.table.headings[i] for i in self.copied), "Decision", "Condition", "Probability"),
             *("SDP", "SDP low", "SDP high", "SDP is", "Status", "Next test", "Problem"),
         ]
-        rows: list[Sequence[object]] = [headings, *map(self._cells, results)]
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            [as_text(cell) if isinstance(cell, str) else cell for cell in cells] for cells in rows
-        )
-        return text.getvalue()
+        return csv_text([headings, *map(self._cells, results)], line_end="\n")
 
     def _cells(self, one: RowAdvice) -> list[object]:
         sdp = one.sdp
@@ -122,5 +116,4 @@ class Batch:
 
     def save(self, results: Iterable[RowAdvice], path: Path) -> None:
         self.check_destination(path)
-        # Without the byte-order mark, Excel reads the file in the system's old code page.
-        write_atomically(path, self.csv(results).encode("utf-8-sig", errors="replace"))
+        write_atomically(path, csv_file(self.csv(results)))

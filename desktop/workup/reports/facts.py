@@ -1,13 +1,13 @@
 """Every number in a report, worked out once. Nothing here needs Qt, so it can run on a worker."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from workup.advice.assessment import Assessment, assess, planned
-from workup.advice.evolution import Step, earlier_cases, step_key
-from workup.advice.explanation import Explanation, explain
+from workup.advice.evolution import Step, evolution
+from workup.advice.explaining.explanation import Explanation, explain
 from workup.advice.verdict import Verdict, decide
 from workup.cases.case import Case
 from workup.model.errors import TooLarge
@@ -66,7 +66,7 @@ def gather(case: Case, known_steps: Sequence[Step] = ()) -> Report:
     last = Step(standing.verdict, standing.assessment.sdp if standing.assessment else None)
     return Report(
         standing=standing,
-        steps=(*_earlier_steps(case, known_steps), last),
+        steps=tuple(evolution(case, [*known_steps, last])),
         explanation=explanation,
         planned=_planned(standing.assessment),
         fingerprint=fingerprint(case.setup.network),
@@ -82,13 +82,3 @@ def _planned(assessment: Assessment | None) -> Assessment | None:
     ):
         return None
     return planned(assessment)
-
-
-def _earlier_steps(case: Case, known_steps: Sequence[Step]) -> Iterator[Step]:
-    known = {step_key(step.verdict.case): step.sdp for step in known_steps}
-    for earlier in earlier_cases(case)[:-1]:
-        step = Step(decide(earlier), known.get(step_key(earlier)))
-        # An earlier step can be too wide when the case is not; its SDP is then left out.
-        with suppress(TooLarge):
-            step = step if step.sdp else step.with_sdp()
-        yield step

@@ -1,24 +1,13 @@
 """The steps of the evolution plot as CSV: the start, then one row for each finding."""
 
-import csv
-import io
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from workup.advice.evolution import Step
 from workup.model.conditions import Condition
 from workup.reports.facts import Report
+from workup.reports.spreadsheet import csv_file, csv_text
 from workup.wording.names import action_label, condition_label, finding_label
-
-_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[-=+@＝＋－＠])""")
-"""Also after a semicolon, which starts a new cell where the decimal mark is a comma."""
-_TAKEN_FOR_A_DATE = re.compile(r"\d+([-/:]\d+)+")
-
-
-def as_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running `=1+1`, and from reading `1-2` as a date."""
-    return f"'{text}" if _TAKEN_FOR_A_DATE.fullmatch(text) else _FORMULA.sub(r"\1'", text)
 
 
 def steps_table(report: Report) -> bytes:
@@ -33,10 +22,7 @@ def steps_table(report: Report) -> bytes:
         headings,
         *([number, *_row(step, conditions)] for number, step in enumerate(report.steps)),
     ]
-    text = io.StringIO()
-    csv.writer(text).writerows([as_text(c) if isinstance(c, str) else c for c in row] for row in rows)
-    # Without the byte-order mark, Excel reads the file in the system's old code page.
-    return text.getvalue().encode("utf-8-sig", errors="replace")
+    return csv_file(csv_text(rows))
 
 
 def _row(step: Step, conditions: tuple[Condition, ...]) -> list[str | float]:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from workup.advice.assessment import Assessment
-from workup.advice.explanation import Explanation, Upset
-from workup.advice.influence import Influence, Measure, names_the_likeliest
+from workup.advice.explaining.explanation import Explanation, Upset
+from workup.advice.explaining.influence import Influence, Measure, names_the_likeliest
 from workup.advice.verdict import Verdict
 from workup.model.rules import NONE_LIKELY
 from workup.model.setup import Setup
@@ -173,7 +173,7 @@ def standing_figure(verdict: Verdict, action: str) -> tuple[float, str]:
     if not names_the_likeliest(verdict):
         loss = float(verdict.expected_losses[index])
         return loss, amount(loss)
-    conditions, lines = setup.rule.conditions(setup.network), decision_lines(setup)
+    conditions, lines = setup.weighed, decision_lines(setup)
     if index == len(conditions):
         return lines[0], level(lines[0])
     probability = verdict.probabilities[conditions[index]]

@@ -2,7 +2,7 @@
 
 import math
 
-from workup.advice.prospect import Branch, Count, Prospect
+from workup.advice.explaining.prospect import Branch, Count, Prospect
 from workup.wording.advice import decision_lines
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import percent

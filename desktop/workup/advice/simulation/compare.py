@@ -16,7 +16,7 @@ from workup.advice.simulation.truth import right_actions
 from workup.advice.verdict import decide
 from workup.cases.case import Case
 from workup.inference.posterior import Posterior
-from workup.model.errors import WorkupError
+from workup.model.errors import WorkupError, check_seed
 from workup.model.findings import Finding
 
 DEFAULT_CASES = 200
@@ -37,8 +37,7 @@ def comparison(
     count = DEFAULT_CASES if cases is None else cases if isinstance(cases, int) else len(cases)
     if not 2 <= count <= MOST_CASES:
         raise WorkupError(f"A comparison takes from 2 to {MOST_CASES:,} cases, and has {count:,}.")
-    if case.seed < 0:
-        raise WorkupError(f"The seed must be 0 or more, and is {case.seed}.")
+    check_seed(case.seed)
     case = case.with_setup(replace(case.setup, stop=replace(case.setup.stop, budget=None)))
     results: dict[str, PolicyResult] = {}
     if cases is None and (population := _all_futures(Outlook(decide(case)))):

@@ -22,7 +22,9 @@ class RangeDialog(FormDialog):
         open_tests = case.ranging_over(None).remaining
         # Tests that are not on offer keep their place, in case their finding is retracted.
         self._kept = [
-            t.name for t in setup.tests if t.name not in open_tests and t.name in (case.over or [t.name])
+            t.name
+            for t in setup.tests
+            if t.name not in open_tests and (case.over is None or t.name in case.over)
         ]
         self.picker = Picker()
         self.picker.offer(

@@ -7,7 +7,7 @@ from functools import reduce
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
-from workup.advice.panels import Panel, Panels, Trimming
+from workup.advice.panels.questions import Panel, Panels, Trimming
 from workup.cases.case import Case
 from workup.formats.numbers import parse_number, parse_percentage
 from workup.gui.advising import Advice

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel
 
 from workup.advice.assessment import Assessment
-from workup.advice.prospect import Prospect, prospect
+from workup.advice.explaining.prospect import Prospect, prospect
 from workup.charts.post_test import PostTestChart, post_test_chart_caption
 from workup.gui.advising import Advice
 from workup.gui.controller import Controller

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from workup.advice.assessment import Assessment
-from workup.advice.explanation import Explanation, explain
+from workup.advice.explaining.explanation import Explanation, explain
 from workup.charts.closeness import ClosenessChart, closeness_chart_caption
 from workup.charts.influence import InfluenceChart
 from workup.gui.advising import Advice

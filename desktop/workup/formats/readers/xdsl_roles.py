@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
-from workup.formats.xml_tree import listed, numbers_in
+from workup.formats.readers.xml_tree import numbers_in
 from workup.model.errors import InvalidNetwork
+from workup.model.labels import first_few
 from workup.model.roles import Roles, Test
 
 _CHANCE = {"cpt", "deterministic", "noisymax"}
@@ -19,11 +20,15 @@ def read_roles(
     observed = [name for name in nodes if kinds[name] == "observation" and nodes[name].tag in _CHANCE]
     placed = {*faults, *observed}
     if others := [name for name in nodes if kinds[name] != "auxiliary" and name not in placed]:
-        remarks.append(f"The diagnostic role of {listed(others)} is left out: it is no fault or observation.")
+        remarks.append(
+            f"The diagnostic role of {first_few(others)} is left out: it is no fault or observation."
+        )
     if unranked := [name for name in observed if not _flag(nodes[name], "ranked", "mandatory")]:
-        remarks.append(f"Observations that GeNIe does not rank are tests all the same: {listed(unranked)}.")
+        remarks.append(
+            f"Observations that GeNIe does not rank are tests all the same: {first_few(unranked)}."
+        )
     if preset := [name for name, node in nodes.items() if _states_with(node, "default")]:
-        remarks.append(f"The default state of {listed(preset)} is not entered as a finding.")
+        remarks.append(f"The default state of {first_few(preset)} is not entered as a finding.")
     costs = _costs(root, nodes, observed, remarks)
     tests = (
         Test(
@@ -70,12 +75,12 @@ def _costs(
     default = f"{Test.cost:g}"
     if graph := [name for name in given if name in tests and name not in costs]:
         remarks.append(
-            f"The cost of {listed(graph)} depends on other nodes, and is taken as {default} instead."
+            f"The cost of {first_few(graph)} depends on other nodes, and is taken as {default} instead."
         )
     if missing := [name for name in observed if name not in given]:
-        remarks.append(f"The file gives no cost for {listed(missing)}, so it is taken as {default}.")
+        remarks.append(f"The file gives no cost for {first_few(missing)}, so it is taken as {default}.")
     if groups := [name for name in given if name not in tests]:
-        remarks.append(f"The cost of {listed(groups)} is left out, as only observations have costs here.")
+        remarks.append(f"The cost of {first_few(groups)} is left out, as only observations have costs here.")
     if negative := [name for name, cost in costs.items() if cost < 0]:
-        remarks.append(f"The negative cost of {listed(negative)} is taken as 0.")
+        remarks.append(f"The negative cost of {first_few(negative)} is taken as 0.")
     return {name: max(cost, 0.0) for name, cost in costs.items()}

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from workup.advice.leaving_out import Omission
+from workup.advice.explaining.leaving_out import Omission
 from workup.advice.verdict import Verdict
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition
@@ -66,7 +66,7 @@ def measured(verdict: Verdict, measure: Measure, beliefs: Floats) -> Floats:
     if measure is Measure.FOCUS:
         return probability(verdict.focus)
     if measure is Measure.LIKELIEST:
-        return np.asarray(np.max([probability(c) for c in setup.rule.conditions(setup.network)], axis=0))
+        return np.asarray(np.max([probability(c) for c in setup.weighed], axis=0))
     expected = setup.losses.expected(beliefs)
     return np.asarray(np.delete(expected, verdict.action, axis=0).min(axis=0) - expected[verdict.action])
 

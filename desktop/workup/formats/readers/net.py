@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from workup.formats.brace_blocks import Block, read_blocks
-from workup.formats.brace_nodes import Assembly, Kind, Node, intervals, state_names
+from workup.formats.readers.brace_blocks import Block, read_blocks
+from workup.formats.readers.brace_nodes import Assembly, Kind, Node, intervals, state_names
+from workup.formats.readers.tokens import Syntax, Tokens, shown
 from workup.formats.text import decode
-from workup.formats.tokens import Syntax, Tokens, shown
 from workup.model.arrays import Floats
 from workup.model.network import Network
 from workup.model.roles import Roles, Test

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from workup.formats import limits
-from workup.formats.brace_blocks import Block, read_blocks
-from workup.formats.brace_nodes import Assembly, Kind, Node, intervals, state_names
+from workup.formats.readers.brace_blocks import Block, read_blocks
+from workup.formats.readers.brace_nodes import Assembly, Kind, Node, intervals, state_names
+from workup.formats.readers.tokens import NUMBER, Syntax, Tokens, shown
 from workup.formats.text import decode
-from workup.formats.tokens import NUMBER, Syntax, Tokens, shown
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork, TooLarge
 from workup.model.labels import tidy

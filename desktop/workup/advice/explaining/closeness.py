@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workup.advice.assessment import Assessment
-from workup.advice.influence import names_the_likeliest
+from workup.advice.explaining.influence import names_the_likeliest
 from workup.advice.verdict import Verdict
 from workup.model.arrays import ALMOST_ONE, Floats
 from workup.model.rules import ThresholdRule

@@ -5,12 +5,19 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from workup.formats.bif_blocks import SYNTAX, ProbabilityBlock, Row, VariableBlock, as_one_name, read_blocks
-from workup.formats.bif_roles import read_roles
-from workup.formats.blame import blaming_a_line
 from workup.formats.limits import TableAllowance
+from workup.formats.readers.bif_blocks import (
+    SYNTAX,
+    ProbabilityBlock,
+    Row,
+    VariableBlock,
+    as_one_name,
+    read_blocks,
+)
+from workup.formats.readers.bif_roles import read_roles
+from workup.formats.readers.blame import blaming_a_line
+from workup.formats.readers.tokens import Tokens
 from workup.formats.text import decode
-from workup.formats.tokens import Tokens
 from workup.model.arrays import Floats
 from workup.model.errors import suggestion
 from workup.model.network import Network, Variable, repeated

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from workup.formats.tokens import Syntax, Token, Tokens
+from workup.formats.readers.tokens import Syntax, Token, Tokens
 
 SYNTAX = Syntax(marks="{}(),;|", line_comment="//", block_comments=True)
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 from itertools import pairwise
 from xml.etree.ElementTree import Element
 
-from workup.formats.intervals import just_above, ranges_named
 from workup.formats.limits import TableAllowance
-from workup.formats.pgmx_potentials import Potentials, family_of
-from workup.formats.utility_sums import Combination, folded, outermost
-from workup.formats.xml_tree import by_name, checked_states, listed, number, parse_xml, point
+from workup.formats.readers.intervals import just_above, ranges_named
+from workup.formats.readers.pgmx_potentials import Potentials, family_of
+from workup.formats.readers.utility_sums import Combination, folded, outermost
+from workup.formats.readers.xml_tree import by_name, checked_states, number, parse_xml, point
 from workup.model.errors import InvalidNetwork, suggestion
+from workup.model.labels import first_few
 from workup.model.network import Network, Utility, Variable, decision_node
 from workup.model.ranges import Range
 from workup.model.roles import Roles, Test
@@ -157,7 +158,9 @@ def _left_out(
         for name, own in given.items()
         if roles[name] != "decision" and set(family_of(own)[1:]) != set(links[name])
     ]:
-        remarks.append(f"The links into {listed(differing)} differ from the potentials, which are followed.")
+        remarks.append(
+            f"The links into {first_few(differing)} differ from the potentials, which are followed."
+        )
     return remarks
 
 
@@ -178,12 +181,12 @@ def _scales(root: Element, totals: dict[str, Element], remarks: list[str]) -> di
     single = root.findtext(f"{options}/SelectedAnalysisType", "").strip() == "UNICRITERION"
     if len(used) > 1 and not (single and len(scales) == len(used) and len(set(scales.values())) > 1):
         raise InvalidNetwork(
-            f"The utilities have several criteria ({listed(used)}), whose units cannot be added. "
+            f"The utilities have several criteria ({first_few(used)}), whose units cannot be added. "
             "In OpenMarkov, choose a unicriterion analysis and give each criterion its scale."
         )
     if set(scales.values()) - {1.0}:
         factors = [f"{criterion} × {value:g}" for criterion, value in scales.items()]
-        remarks.append(f"The utilities are weighted by the file's unicriterion scales: {listed(factors)}.")
+        remarks.append(f"The utilities are weighted by the file's unicriterion scales: {first_few(factors)}.")
     return {name: scales.get(criterion, 1.0) for name, criterion in criteria.items()}
 
 

@@ -8,12 +8,13 @@ from typing import Literal
 
 import numpy as np
 
-from workup.formats.blame import blaming_a_line
-from workup.formats.brace_blocks import Block
 from workup.formats.limits import TableAllowance
-from workup.formats.tokens import NUMBER, Tokens, shown
+from workup.formats.readers.blame import blaming_a_line
+from workup.formats.readers.brace_blocks import Block
+from workup.formats.readers.tokens import NUMBER, Tokens, shown
 from workup.model.arrays import Floats
 from workup.model.errors import suggestion
+from workup.model.labels import first_few
 from workup.model.network import Network, Utility, Variable, decision_node, repeated
 from workup.model.ranges import Range
 from workup.model.roles import Roles
@@ -108,9 +109,8 @@ class Assembly:
 
     def remark(self, sentence: str, names: Iterable[str]) -> None:
         """One sentence for all the nodes that it concerns, if there are any."""
-        if listed := list(names):
-            more = f" and {len(listed) - 5} more" if len(listed) > 6 else ""
-            self.remarks.append(f"{sentence}: {', '.join(listed[:5] if more else listed)}{more}.")
+        if concerned := list(names):
+            self.remarks.append(f"{sentence}: {first_few(concerned)}.")
 
     def finish(self, title: str, roles: Roles | None = None) -> Network:
         variables = (self._variables[name] for name in self.nodes if name in self._variables)

@@ -11,16 +11,11 @@ import numpy as np
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
+from workup.formats import limits
 from workup.formats.text import decode
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork, TooLarge, suggestion
 from workup.model.network import repeated
-
-DEPTH = 200
-"""A PGMX tree takes three levels for each parent."""
-
-ELEMENTS = 1_000_000
-"""A node takes about twenty."""
 
 States = Mapping[str, tuple[str, ...]]
 """Of each variable that can be a parent."""
@@ -42,10 +37,10 @@ class _BoundedBuilder(TreeBuilder):
     def start(self, tag: str, attrs: dict[Any, Any], /) -> Element:
         self._depth += 1
         self._elements += 1
-        if self._depth > DEPTH:
-            raise TooLarge(f"The XML is nested deeper than the limit of {DEPTH} levels.")
-        if self._elements > ELEMENTS:
-            raise TooLarge(f"The XML has more than the limit of {ELEMENTS:,} elements.")
+        if self._depth > limits.XML_DEPTH:
+            raise TooLarge(f"The XML is nested deeper than the limit of {limits.XML_DEPTH} levels.")
+        if self._elements > limits.XML_ELEMENTS:
+            raise TooLarge(f"The XML has more than the limit of {limits.XML_ELEMENTS:,} elements.")
         return super().start(tag.rpartition("}")[2], attrs)
 
     def end(self, tag: str, /) -> Element:
@@ -181,8 +176,3 @@ def parent_sizes(name: str, parents: Sequence[str], states: States) -> list[int]
     if (twice := repeated(parents)) is not None:
         raise InvalidNetwork(f"{name} lists the parent “{twice}” twice.")
     return [len(states[parent]) for parent in parents]
-
-
-def listed(names: Sequence[str]) -> str:
-    """For a remark, which must stay one readable sentence however many nodes it concerns."""
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -9,12 +9,12 @@ from typing import Any
 from workup.advice.intervals import Estimate
 from workup.advice.methods import tallies
 from workup.advice.outlook import Outlook
-from workup.advice.panel_futures import PanelFutures, gather, sample
-from workup.advice.panel_goal import SLACK, Goal, Tests
-from workup.advice.panel_listing import every_panel
-from workup.advice.panel_search import Search, without
+from workup.advice.panels.futures import PanelFutures, gather, sample
+from workup.advice.panels.goal import SLACK, Goal, Tests
+from workup.advice.panels.listing import every_panel
+from workup.advice.panels.search import Search, without
 from workup.advice.verdict import Verdict
-from workup.model.errors import WorkupError
+from workup.model.errors import WorkupError, check_seed
 
 _SEARCH_FUTURES = 8_000
 _MARGIN = 2
@@ -60,8 +60,7 @@ class Panels:
         """Giving the case's `sdp` saves finding it again."""
         self.verdict, self.case, self._known_sdp = verdict, verdict.case, sdp
         self.orderable = tuple(test for test in self.case.remaining if test not in self.case.pending)
-        if self.case.seed < 0:
-            raise WorkupError(f"The seed must be 0 or more, and is {self.case.seed}.")
+        check_seed(self.case.seed)
 
     @cached_property
     def sdp(self) -> Estimate:

@@ -5,18 +5,15 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from workup.formats import limits
 from workup.formats.limits import TableAllowance
-from workup.formats.noisy_max import noisy_max
-from workup.formats.utility_sums import aligned
-from workup.formats.xml_tree import States, numbers_in, parent_sizes, text_of
+from workup.formats.readers.noisy_max import noisy_max
+from workup.formats.readers.utility_sums import aligned
+from workup.formats.readers.xml_tree import States, numbers_in, parent_sizes, text_of
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork, TooLarge
 from workup.model.network import Variable, repeated
 
-BRANCHES = 100_000
-"""For one tree. Branches that refer to each other let a few lines stand for any number."""
-
-_DEPTH = 100
 _STRONGEST_FIRST = {"OR / MAX": False, "GeneralizedMax": False, "AND / MIN": True, "GeneralizedMin": True}
 
 
@@ -143,10 +140,10 @@ class _Tree:
     def fill(self, table: Floats, potential: Element, path: dict[str, int], depth: int = 0) -> None:
         """`path` holds the states that lead here."""
         self._visits += 1
-        if self._visits > BRANCHES or depth > _DEPTH:
+        if self._visits > limits.TREE_BRANCHES or depth > limits.TREE_DEPTH:
             raise TooLarge(
-                f"The tree of {self._name} unfolds past the limit of {BRANCHES:,} branches"
-                f" or {_DEPTH} levels."
+                f"The tree of {self._name} unfolds past the limit of {limits.TREE_BRANCHES:,} branches"
+                f" or {limits.TREE_DEPTH} levels."
             )
         if potential.get("type") != "Tree/ADD":
             place = tuple(path.get(axis, slice(None)) for axis in self._axes)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from workup.advice.assessment import Assessment
-from workup.advice.closeness import Closeness, Sweep, closeness, sweep
-from workup.advice.influence import Influence, Measure, influences, measured, yardstick
-from workup.advice.leaving_out import Conflict, conflict, omissions
+from workup.advice.explaining.closeness import Closeness, Sweep, closeness, sweep
+from workup.advice.explaining.influence import Influence, Measure, influences, measured, yardstick
+from workup.advice.explaining.leaving_out import Conflict, conflict, omissions
 from workup.advice.outlook import Outlook
 from workup.advice.verdict import Verdict
 from workup.inference.cancelling import checkpoint

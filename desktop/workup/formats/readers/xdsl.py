@@ -8,14 +8,13 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from workup.formats.limits import TableAllowance
-from workup.formats.noisy_max import noisy_max
-from workup.formats.utility_sums import Combination, folded, outermost
-from workup.formats.xdsl_roles import read_roles
-from workup.formats.xml_tree import (
+from workup.formats.readers.noisy_max import noisy_max
+from workup.formats.readers.utility_sums import Combination, folded, outermost
+from workup.formats.readers.xdsl_roles import read_roles
+from workup.formats.readers.xml_tree import (
     States,
     by_name,
     checked_states,
-    listed,
     numbers_in,
     parent_sizes,
     parse_xml,
@@ -24,6 +23,7 @@ from workup.formats.xml_tree import (
 )
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork
+from workup.model.labels import first_few
 from workup.model.network import Network, Utility, Variable, decision_node
 from workup.model.ranges import Range, fault_in
 
@@ -76,7 +76,7 @@ def read_xdsl(content: bytes) -> Network:
             replace(variable, label=label, short_label="", comment=comment, position=position, ranges=ranges),
         ]
     if len(totals := outermost(utilities)) > 1:
-        remarks.append(f"The utilities {listed(totals)} are added up, as no node combines them.")
+        remarks.append(f"The utilities {first_few(totals)} are added up, as no node combines them.")
     roles = read_roles(root, nodes, displays, remarks)
     genie = root.find("extensions/genie")
     title = (genie is not None and genie.get("name")) or root.get("id", "")
@@ -112,7 +112,7 @@ def _left_out(root: Element, nodes: dict[str, Element]) -> list[str]:
     for name, node in nodes.items():
         for tag in sorted({part.tag for part in node} - _BODIES[node.tag] - _ANYWHERE):
             owners.setdefault(tag, []).append(name)
-    return remarks + [f"The <{tag}> of {listed(names)} is left out." for tag, names in owners.items()]
+    return remarks + [f"The <{tag}> of {first_few(names)} is left out." for tag, names in owners.items()]
 
 
 def _parents(name: str, node: Element, states: States) -> tuple[str, ...]:

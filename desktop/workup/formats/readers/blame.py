@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workup.formats.tokens import Tokens
+from workup.formats.readers.tokens import Tokens
 from workup.model.errors import InvalidNetwork
 from workup.model.network import Network, Variable
 

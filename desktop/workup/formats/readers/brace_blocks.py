@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workup.formats import limits
-from workup.formats.tokens import NUMBER, Token, Tokens, shown
+from workup.formats.readers.tokens import NUMBER, Token, Tokens, shown
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork, TooLarge
 

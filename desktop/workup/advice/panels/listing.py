@@ -6,8 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from workup.advice.panel_futures import MOST_KEPT, PanelFutures
-from workup.advice.panel_goal import Goal, Tests
+from workup.advice.panels.futures import MOST_KEPT, PanelFutures
+from workup.advice.panels.goal import Goal, Tests
 from workup.inference.cancelling import checkpoint
 from workup.model.arrays import Floats, Indices, share
 from workup.model.losses import Losses

@@ -7,13 +7,12 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from workup.formats.intervals import ranges_named
 from workup.formats.limits import TableAllowance
-from workup.formats.xml_tree import (
+from workup.formats.readers.intervals import ranges_named
+from workup.formats.readers.xml_tree import (
     States,
     by_name,
     checked_states,
-    listed,
     numbers_in,
     parent_sizes,
     parse_xml,
@@ -22,7 +21,7 @@ from workup.formats.xml_tree import (
 )
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork, suggestion
-from workup.model.labels import tidy
+from workup.model.labels import first_few, tidy
 from workup.model.network import Network, Utility, Variable, decision_node
 
 _KINDS = {
@@ -80,9 +79,9 @@ def read_xmlbif(content: bytes) -> Network:
         variables.append(_described(variable, properties))
     remarks = []
     if observed:
-        remarks.append(f"The finding saved for {listed(observed)} is not entered.")
+        remarks.append(f"The finding saved for {first_few(observed)} is not entered.")
     if policies:
-        remarks.append(f"The policy saved for the decision {listed(policies)} is left out.")
+        remarks.append(f"The policy saved for the decision {first_few(policies)} is left out.")
     return Network(variables, network.findtext("NAME", "").strip(), utilities, remarks=remarks)
 
 

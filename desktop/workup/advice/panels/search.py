@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from workup.advice.panel_futures import PanelFutures, Worth
-from workup.advice.panel_goal import SLACK, Goal, Tests
+from workup.advice.panels.futures import PanelFutures, Worth
+from workup.advice.panels.goal import SLACK, Goal, Tests
 from workup.inference.cancelling import checkpoint
 
 _MOST_CANDIDATES = 120

@@ -6,9 +6,9 @@ import re
 import numpy as np
 
 from workup.formats import limits
-from workup.formats.blame import blaming_a_line
+from workup.formats.readers.blame import blaming_a_line
+from workup.formats.readers.tokens import Syntax, Tokens
 from workup.formats.text import decode
-from workup.formats.tokens import Syntax, Tokens
 from workup.model.errors import TooLarge
 from workup.model.network import Network, Variable, repeated
 

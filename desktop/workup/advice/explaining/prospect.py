@@ -68,7 +68,7 @@ def _tables(verdict: Verdict, test: ScoredTest) -> dict[Condition, Floats]:
     """For each condition, the focus first: P(having it, result) above P(lacking it, result)."""
     setup = verdict.case.setup
     network = setup.network
-    conditions = dict.fromkeys([verdict.focus, *setup.rule.conditions(network)])
+    conditions = dict.fromkeys([verdict.focus, *setup.weighed])
     queries = [(condition.variable,) for condition in conditions]
     joints = Posterior(network, verdict.case.findings, queries, keep=(test.name,)).joints()
     possible = [network[test.name].index_of(outcome.state) for outcome in test.outcomes]

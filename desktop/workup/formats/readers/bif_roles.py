@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 
-from workup.formats.bif_blocks import VariableBlock
-from workup.formats.tokens import NUMBER, shown
+from workup.formats.readers.bif_blocks import VariableBlock
+from workup.formats.readers.tokens import NUMBER, shown
 from workup.model.roles import Roles, Test
 
 _ROLE = re.compile(

@@ -1,0 +1,1 @@
+"""Why a decision is what it is, and what one test could show."""

@@ -1,0 +1,1 @@
+"""Tests that are ordered together, and the search for good sets of them."""
