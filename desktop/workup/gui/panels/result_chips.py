@@ -47,7 +47,7 @@ def chips_in(cell: QRect, assessment: Assessment, test: ScoredTest, font: QFont)
     large, small = QFontMetrics(font), QFontMetrics(scaled(font, _SMALL))
     terse = any(
         large.horizontalAdvance(text) + small.horizontalAdvance(_chance(outcome, terse=False))
-        > width - 2 * _PADDING - 5
+        > width - 2 * _PADDING - 12  # any closer, and “≥ 20” and “2%” read as one number
         for text, outcome in zip(labels, shown, strict=True)
     )
     chips = [Chip(area(i, width), outcome, labels[i], terse) for i, outcome in enumerate(shown)]
