@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from workup.advice.assessment import assess, planned
 from workup.advice.criteria import DEFAULT_CRITERION, PLAN
+from workup.advice.simulation.processes import in_processes
 from workup.advice.simulation.results import RANDOM, Visits
 from workup.advice.verdict import decide
 from workup.cases.case import Case
-from workup.inference.cancelling import checkpoint
 from workup.model.findings import Finding
 
-_BATCHES_PER_CORE = 6
-_LARGEST_BATCH = 16
+_USUAL_STEPS = 10
+"""For the progress alone: how many more tests a case that is still open is taken to need."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,10 @@ class Subject:
 class _State(NamedTuple):
     findings: frozenset[Finding]
     unavailable: frozenset[str]
+
+
+_Question = tuple[_State, tuple[str, ...]]
+"""With the criteria to rank by. With none, only the decision is wanted."""
 
 
 class _Look(NamedTuple):
@@ -63,9 +67,7 @@ class Walk:
         self.assessments = 0
 
     def progress(self) -> Iterator[float]:
-        """Yields the share of the runs that are over."""
-        from joblib import Parallel  # late, since it takes a while to load
-
+        """Yields a guess at the share of the work that is done."""
         case, count = self._case, len(self._subjects)
         starts = [self._start(subject) for subject in self._subjects]
         runs = [
@@ -74,21 +76,22 @@ class Walk:
             for index in range(count)
         ]
         total = len(runs)
-        with Parallel(self._cores, return_as="generator") as parallel:
-            whole: list[tuple[_State, tuple[str, ...]]] = [
-                (_State(start.findings | {*subject.results.values()}, start.unavailable), ())
-                for start, subject in zip(starts, self._subjects, strict=True)
-            ]
-            for index, look in enumerate(self._look_at(parallel, whole)):
-                self.finals[index] = look.action
-                yield 0.0
-            while runs:
-                wanted = self._wanted(runs)
-                for (state, _), look in zip(wanted, self._look_at(parallel, wanted), strict=True):
-                    self._looks[state] = look
-                    self.assessments += 1
-                    yield 1 - len(runs) / total
-                runs = self._step(runs)
+        look_at = partial(_look, case)
+        whole: list[_Question] = [
+            (_State(start.findings | {*subject.results.values()}, start.unavailable), ())
+            for start, subject in zip(starts, self._subjects, strict=True)
+        ]
+        for index, look in enumerate(in_processes(look_at, whole, self._cores)):
+            self.finals[index] = look.action
+            yield 0.0
+        while runs:
+            wanted = self._wanted(runs)
+            for index, look in enumerate(in_processes(look_at, wanted, self._cores)):
+                self._looks[wanted[index][0]] = look
+                self.assessments += 1
+                steps = len(runs[0].done) + (index + 1) / len(wanted)
+                yield 1 - len(runs) / total * _USUAL_STEPS / (_USUAL_STEPS + steps)
+            runs = self._step(runs)
 
     def _start(self, subject: Subject) -> _State:
         """Pending results are paid for already, so they are waited for before anything else."""
@@ -96,7 +99,7 @@ class Walk:
         missing = frozenset(self._case.remaining).difference(subject.results)
         return _State(subject.given.union(pending), missing)
 
-    def _wanted(self, runs: list[_Run]) -> list[tuple[_State, tuple[str, ...]]]:
+    def _wanted(self, runs: list[_Run]) -> list[_Question]:
         """Each state not yet assessed, with the criteria to rank by. A plan is made only where needed."""
         one_step = tuple(name for name in self._criteria if name not in (PLAN, RANDOM)) or (
             DEFAULT_CRITERION,
@@ -109,19 +112,6 @@ class Walk:
             elif look is None:
                 wanted.setdefault(run.state, one_step)
         return list(wanted.items())
-
-    def _look_at(self, parallel: Any, wanted: list[tuple[_State, tuple[str, ...]]]) -> Iterator[_Look]:
-        from joblib import delayed, effective_n_jobs
-
-        size = (
-            min(-(-len(wanted) // (_BATCHES_PER_CORE * effective_n_jobs(self._cores))), _LARGEST_BATCH) or 1
-        )
-        batches = (wanted[start : start + size] for start in range(0, len(wanted), size))
-        for look in chain.from_iterable(
-            parallel(delayed(_look_at_all)(self._case, batch) for batch in batches)
-        ):
-            checkpoint()
-            yield look
 
     def _step(self, runs: list[_Run]) -> list[_Run]:
         going = []
@@ -147,12 +137,8 @@ class Walk:
         return going
 
 
-def _look_at_all(case: Case, wanted: list[tuple[_State, tuple[str, ...]]]) -> list[_Look]:
-    return [_look(case, state, criteria) for state, criteria in wanted]
-
-
-def _look(case: Case, state: _State, criteria: tuple[str, ...]) -> _Look:
-    """With no criteria, only the decision is wanted."""
+def _look(case: Case, question: _Question) -> _Look:
+    state, criteria = question
     ordered = sorted(state.findings, key=lambda finding: finding.variable)
     case = replace(
         case.enter(*ordered), unavailable=case.unavailable | state.unavailable, pending=frozenset()
