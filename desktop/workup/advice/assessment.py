@@ -120,13 +120,16 @@ def assess(
 
     `futures` is the size of the sample, where there are too many for an exact answer.
     """
-    for assessment in assessments(decide(case), criterion, futures, seed):
-        last = assessment
+    *_, last = assessments(decide(case), criterion, futures, seed, interim=False)
     return last
 
 
 def assessments(
-    verdict: Verdict, criterion: str | None = None, futures: int | None = None, seed: int | None = None
+    verdict: Verdict,
+    criterion: str | None = None,
+    futures: int | None = None,
+    seed: int | None = None,
+    interim: bool = True,
 ) -> Iterator[Assessment]:
     """One assessment, or several as the sample grows and the plan arrives. The last is that of `assess`."""
     case = verdict.case
@@ -138,6 +141,8 @@ def assessments(
     check_seed(seed)
     outlook = Outlook(verdict)
     for tally, finished in tallies(outlook, futures, seed):
+        if not (finished or interim):
+            continue
         shares = dict(zip(outlook.losses.actions, tally.beta.tolist(), strict=True))
         assessment = Assessment(
             verdict=verdict,

@@ -1,5 +1,6 @@
 """Chooses how to tally the futures, by pricing the work from shapes before doing any of it."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from workup.advice.intervals import stratified
 from workup.advice.outlook import Outlook
 from workup.advice.sampling import BATCH_PRICE, Sample
 from workup.advice.tally import Counter, Endings, Method, Tally, unchanging
+from workup.inference.relevance import blocks_given
 
 MOST_LISTED = 1_200_000
 _QUICKLY_LISTED = 1 << 14
@@ -59,10 +61,22 @@ def few_futures(outlook: Outlook, futures: int) -> Futures | None:
     certain = sum(outlook.network[test].has_zeros for test in outlook.bearing)
     if not affordable or count_futures(outlook) <= _QUICKLY_LISTED or certain < 0.9 * len(outlook.bearing):
         return None
+    if _plainly_many(outlook):  # spares the probe
+        return None
     probe = drawn(
         outlook, [outlook.posterior.kept.reshape(-1)], [min(futures, _PROBE)], np.random.default_rng(0)
     )
     return Census(outlook).whole_with(probe, 1.0)
+
+
+def _plainly_many(outlook: Outlook) -> bool:
+    """Given the target's likeliest state, the results of independent tests occur in every combination."""
+    targets = outlook.losses.targets
+    if outlook.losses.scopes != (targets[:1],):
+        return False
+    possible = outlook.joint[outlook.verdict.belief.argmax()] > 0
+    blocks = blocks_given(outlook.network, outlook.case.findings, targets[0], outlook.bearing)
+    return math.prod(int(possible[outlook.columns[block[0]]].sum()) for block in blocks) > MOST_LISTED
 
 
 def by_sampling(outlook: Outlook, futures: int, seed: int) -> Iterator[tuple[Tally, bool]]:
