@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from workup.advice.panels.questions import Panel, Panels, Trimming
@@ -116,7 +117,14 @@ class PanelTab(AdviceTab[Shown]):
         self.drop.setVisible(spare)
         self.order.setEnabled(bool(panel.tests))
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.controller.history:
+            self._offer(self.controller.case)
+        super().showEvent(event)
+
     def _offer(self, case: Case) -> None:
+        if not self.isVisible():  # listing thousands of tests would slow every finding down
+            return
         setup = case.setup
         unit, names = setup.cost_unit, [test for test in case.remaining if test not in case.pending]
         offered = [

@@ -5,6 +5,8 @@ import unicodedata
 
 def matches(query: str, *texts: str) -> bool:
     """Every word of the query occurs somewhere, whatever the letter case and accents."""
+    if not query:
+        return True
     haystack = _folded(" ".join(texts))
     return all(word in haystack for word in _folded(query).split())
 
