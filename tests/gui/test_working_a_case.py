@@ -215,3 +215,14 @@ def test_every_control_and_plot_has_an_accessible_name(liver):
     assert [
         w for w in controls if not (w.accessibleName() or (isinstance(w, QAbstractButton) and w.text()))
     ] == []
+
+
+def test_undo_in_the_search_box_is_for_its_text_and_then_for_the_case(liver):
+    click_result(liver, "sex", "female")
+    search = liver.view.findings.search
+    search.setFocus()
+    QTest.keyClicks(search, "itch")
+    for findings in (1, 0):
+        QTest.keyClick(search, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+        settle(liver)
+        assert (search.text(), len(liver.controller.case.findings)) == ("", findings)

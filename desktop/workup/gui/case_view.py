@@ -22,6 +22,7 @@ from workup.gui.tabs.why import WhyTab
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button
+from workup.gui.widgets.window_keys import WindowKeys
 
 _GUTTER = 10
 
@@ -59,6 +60,7 @@ class CaseView(QWidget):
         self.tabs.setCornerWidget(self.enlarge)
         self._lay_out()
         self._connect()
+        WindowKeys(self)
         self._clear()
 
     def _lay_out(self) -> None:
