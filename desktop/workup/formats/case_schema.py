@@ -43,6 +43,7 @@ class NetworkSpec(Spec):
     variables: list[VariableSpec]
     utilities: list[UtilityNodeSpec] = field(default_factory=list)
     remarks: tuple[str, ...] = ()
+    comment: str = ""
 
 
 class FindingSpec(Spec):

@@ -133,7 +133,7 @@ def _left_out(network: Network) -> list[str]:
         "labels": any(
             v.label != tidy(v.name) or v.state_labels != tuple(map(tidy, v.states)) for v in network
         ),
-        "comments": any(variable.comment for variable in network),
+        "comments": network.comment or any(variable.comment for variable in network),
         "units": any(variable.unit for variable in network),
         "numeric ranges": any(any(variable.ranges) for variable in network),
         "diagnostic roles": network.roles.faults or network.roles.tests,

@@ -34,7 +34,7 @@ def spec_from_network(network: Network) -> NetworkSpec:
         UtilityNodeSpec(one.name, one.parents, one.table.reshape(-1).tolist(), one.label, one.position)
         for one in network.utilities
     ]
-    return NetworkSpec(network.name, variables, utilities, network.remarks)
+    return NetworkSpec(network.name, variables, utilities, network.remarks, network.comment)
 
 
 def network_from_spec(spec: NetworkSpec) -> Network:
@@ -71,4 +71,4 @@ def network_from_spec(spec: NetworkSpec) -> Network:
         Utility(one.name, one.parents, table(one.name, one.parents, one.table), one.label, one.position)
         for one in spec.utilities
     ]
-    return Network(variables, spec.name, utilities, remarks=spec.remarks)
+    return Network(variables, spec.name, utilities, remarks=spec.remarks, comment=spec.comment)

@@ -92,7 +92,7 @@ class Utility:
 class Network:
     """Iterates over its variables in the order given.
 
-    `remarks` tell the user what a reader left out or assumed, one sentence each.
+    `remarks` tell the user what a reader left out or assumed, one sentence each. `comment` is the author's.
     """
 
     def __init__(
@@ -102,6 +102,7 @@ class Network:
         utilities: Iterable[Utility] = (),
         roles: Roles | None = None,
         remarks: Iterable[str] = (),
+        comment: str = "",
     ) -> None:
         listed = list(variables)
         if not listed:
@@ -110,7 +111,7 @@ class Network:
         if (twice := repeated([*(v.name for v in listed), *(u.name for u in utilities)])) is not None:
             raise InvalidNetwork(f"The variable {twice} is defined twice.")
         given = {variable.name: variable for variable in listed}
-        self.name = name
+        self.name, self.comment = name, comment.strip()
         self._variables = {variable.name: _checked(variable, given) for variable in listed}
         self.utilities = tuple(_checked_utility(utility, given) for utility in utilities)
         self.roles = roles or Roles()
@@ -142,7 +143,7 @@ class Network:
     def with_variables(self, changed: Iterable[Variable]) -> "Network":
         """A copy in which these variables replace those of the same name."""
         variables = self._variables | {variable.name: variable for variable in changed}
-        return Network(variables.values(), self.name, self.utilities, self.roles, self.remarks)
+        return Network(variables.values(), self.name, self.utilities, self.roles, self.remarks, self.comment)
 
     @cached_property
     def visible(self) -> tuple[Variable, ...]:

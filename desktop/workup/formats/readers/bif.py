@@ -55,7 +55,8 @@ def read_bif(content: bytes) -> Network:
     with blaming_a_line(tokens, variables, starts):
         # "unknown" is what bnlearn and pgmpy write for a network without a name.
         title = blocks.name if blocks.name != "unknown" else ""
-        return Network((variables[name] for name in declared), title, roles=roles, remarks=remarks)
+        comment = "\n".join(blocks.properties)
+        return Network((variables[name] for name in declared), title, (), roles, remarks, comment)
 
 
 def _declared(tokens: Tokens, blocks: Sequence[VariableBlock]) -> dict[str, VariableBlock]:

@@ -48,6 +48,7 @@ class ProbabilityBlock:
 @dataclass
 class Blocks:
     name: str = ""
+    properties: list[str] = field(default_factory=list)
     variables: list[VariableBlock] = field(default_factory=list)
     probabilities: list[ProbabilityBlock] = field(default_factory=list)
 
@@ -56,7 +57,7 @@ def read_blocks(tokens: Tokens) -> Blocks:
     blocks = Blocks()
     while (token := tokens.take()).kind != "end":
         if token.keyword == "network":
-            blocks.name = _network(tokens)
+            blocks.name = _network(tokens, blocks.properties)
         elif token.keyword == "variable":
             blocks.variables.append(_variable(tokens, token.start))
         elif token.keyword == "probability":
@@ -71,10 +72,10 @@ def as_one_name(words: list[str]) -> list[str]:
     return [" ".join(words)] if words else []
 
 
-def _network(tokens: Tokens) -> str:
+def _network(tokens: Tokens, properties: list[str]) -> str:
     name = " ".join(_names(tokens))
     tokens.expect("{")
-    for token in _statements(tokens, []):
+    for token in _statements(tokens, properties):
         raise tokens.unexpected(token, "“property” or “}”")
     return name
 

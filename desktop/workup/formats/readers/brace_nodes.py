@@ -112,10 +112,10 @@ class Assembly:
         if concerned := list(names):
             self.remarks.append(f"{sentence}: {first_few(concerned)}.")
 
-    def finish(self, title: str, roles: Roles | None = None) -> Network:
+    def finish(self, title: str, comment: str, roles: Roles | None = None) -> Network:
         variables = (self._variables[name] for name in self.nodes if name in self._variables)
         with blaming_a_line(self._tokens, self._variables, self._starts):
-            return Network(variables, title, self._utilities, roles, self.remarks)
+            return Network(variables, title, self._utilities, roles, self.remarks, comment)
 
 
 def state_names(block: Block, name: str, *sources: Sequence[str]) -> tuple[str, ...]:

@@ -59,7 +59,9 @@ def read_dne(content: bytes) -> Network:
     valued = (name for name, block in constants.items() if block.items("value") or block.items("evidence"))
     assembly.remark("Constants are left out, as the tables already hold their effect", valued)
     _remark_on_nodes(assembly)
-    return assembly.finish(net.text("title") or " ".join(token.text for token in net.header[1:]))
+    return assembly.finish(
+        net.text("title") or " ".join(token.text for token in net.header[1:]), net.text("comment")
+    )
 
 
 def _only_net(blocks: list[Block]) -> Block:

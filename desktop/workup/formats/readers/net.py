@@ -25,7 +25,7 @@ _SMILE = "DSLxEXTRA_DEFINITIONx"
 
 def read_net(content: bytes) -> Network:
     tokens = Tokens(decode(content), _SYNTAX)
-    title, blocks = _flat(read_blocks(tokens))
+    title, comment, blocks = _flat(read_blocks(tokens))
     assembly = Assembly(tokens)
     for block in blocks:
         if block.keyword != "potential":
@@ -54,17 +54,18 @@ def read_net(content: bytes) -> Network:
             if node.kind != "decision" and any(block.items("model_data"))
         ),
     )
-    return assembly.finish(title, _roles(assembly.nodes.values()))
+    return assembly.finish(title, comment, _roles(assembly.nodes.values()))
 
 
-def _flat(blocks: list[Block]) -> tuple[str, list[Block]]:
-    """The network's name, and its nodes and potentials. A lone class is a network too."""
+def _flat(blocks: list[Block]) -> tuple[str, str, list[Block]]:
+    """The network's name and comment, and its nodes and potentials. A lone class is a network too."""
     classes = [block for block in blocks if block.keyword == "class"]
-    title = ""
+    title = comment = ""
     inner: list[Block] = []
     for block in blocks:
         if block.keyword in ("net", "class"):
             title = block.text("name") or " ".join(token.text for token in block.header[1:])
+            comment = _comment(block)
             inner += block.blocks
         else:
             inner.append(block)
@@ -77,7 +78,11 @@ def _flat(blocks: list[Block]) -> tuple[str, list[Block]]:
             raise block.error(f"{name} is {what}, which is not supported.")
     if len(classes) > 1:
         raise classes[1].error("A file with several classes is not supported. Save one class to a file.")
-    return title, inner
+    return title, comment, inner
+
+
+def _comment(block: Block) -> str:
+    return block.text("HR_Desc").replace("\\n", "\n")
 
 
 def _node(block: Block) -> Node:
@@ -88,7 +93,7 @@ def _node(block: Block) -> Node:
             f"Expected “node”, “decision”, “utility” or “potential” and a name, but found “{found}”."
         )
     node = Node(header[1].text, _KINDS[header[0].keyword], block, block.text("label"))
-    node.comment = block.text("HR_Desc").replace("\\n", "\n")
+    node.comment = _comment(block)
     if point := block.point("position"):
         node.position = (point[0], 0 - point[1])  # Hugin's y points up; a bare minus would make -0.0
     if node.kind != "utility":

@@ -76,7 +76,8 @@ def read_pgmx(content: bytes) -> Network:
     )
     if diagnosis != Roles():
         remarks.append("Faults and tests are taken from the purpose that the file gives each variable.")
-    return Network(variables, "", folded(utilities, potentials.allowance, scales), diagnosis, remarks)
+    totals = folded(utilities, potentials.allowance, scales)
+    return Network(variables, "", totals, diagnosis, remarks, _plain(net.findtext("Comment", "")))
 
 
 def _net(root: Element) -> Element:

@@ -80,8 +80,9 @@ def read_xdsl(content: bytes) -> Network:
     roles = read_roles(root, nodes, displays, remarks)
     genie = root.find("extensions/genie")
     title = (genie is not None and genie.get("name")) or root.get("id", "")
+    about = root.findtext("extensions/genie/comment", "").replace("\\n", "\n")
     return Network(
-        variables, title if title != "Unnamed" else "", folded(utilities, allowance), roles, remarks
+        variables, title if title != "Unnamed" else "", folded(utilities, allowance), roles, remarks, about
     )
 
 

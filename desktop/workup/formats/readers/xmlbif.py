@@ -82,7 +82,8 @@ def read_xmlbif(content: bytes) -> Network:
         remarks.append(f"The finding saved for {first_few(observed)} is not entered.")
     if policies:
         remarks.append(f"The policy saved for the decision {first_few(policies)} is left out.")
-    return Network(variables, network.findtext("NAME", "").strip(), utilities, remarks=remarks)
+    title, comment = network.findtext("NAME", "").strip(), "\n".join(_texts(network, "PROPERTY"))
+    return Network(variables, title, utilities, remarks=remarks, comment=comment)
 
 
 def _network(root: Element) -> Element:

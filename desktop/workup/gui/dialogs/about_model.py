@@ -20,4 +20,6 @@ def about_model(parent: QWidget, setup: Setup) -> QMessageBox:
         if any(lines)
     ]
     text = "\n\n".join(filter(None, [setup.title, setup.description, *parts]))
-    return message(parent, "About this model", text)
+    box = message(parent, "About this model", text)
+    box.setDetailedText(setup.network.comment)  # an author's comment can run to pages, and here it scrolls
+    return box

@@ -8,7 +8,7 @@ from workup.cases.case import Case
 from workup.gui.graph.states import ROW_HEIGHT, StateList
 from workup.gui.graph.table_model import TableModel
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import Line, button, label
+from workup.gui.widgets.text import Line, button, label, tooltip
 from workup.model.network import Network, Utility, Variable
 from workup.wording.numbers import counted
 
@@ -78,6 +78,7 @@ class NodePanel(QWidget):
 
     def _show_table(self, network: Network, node: Variable | Utility) -> None:
         self.title.say(node.label)
+        self.setToolTip(tooltip(node.comment if isinstance(node, Variable) else ""))
         self.model.show_node(network, node)
         if isinstance(node, Variable) and node.decision:
             self.table_caption.say("A decision has no table")
