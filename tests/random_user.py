@@ -9,6 +9,7 @@ from dataclasses import replace
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from gestures import shown
 from workup.advice.criteria import RANKINGS
 from workup.advice.evolution import step_key
 from workup.formats.opening import open_case
@@ -73,8 +74,8 @@ class RandomUser:
         """Whatever is not dimmed belongs to the case as it stands."""
         view, case = self.window.view, self.case
         if not view.next_tests.stale:
-            shown = shown_assessment(self.window).case
-            assert (step_key(shown), shown.pending) == (step_key(case), case.pending)
+            assessed = shown_assessment(self.window).case
+            assert (step_key(assessed), assessed.pending) == (step_key(case), case.pending)
         if view.evolution.path_veil.isHidden():
             assert step_key(view.evolution.path.steps[-1].verdict.case) == step_key(case)
         if not view.decision.stale:
@@ -141,7 +142,7 @@ class RandomUser:
     def edit_setup(self):
         self.wait()  # the editor is modal, so no file can finish opening behind it
         self.window.setup.trigger()
-        editor = next(editor for editor in self.window.findChildren(SetupEditor) if editor.isVisible())
+        editor = shown(self.window, SetupEditor)
         editor.tests.grid.cell(0, COST).setText(str(self.rng.randrange(30)))
         editor.details.sdp.setText(self.rng.choice(["80", "95", "99"]))
         click(editor.confirm)

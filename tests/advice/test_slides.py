@@ -4,7 +4,8 @@ import pytest
 
 from small_cases import case_of, signs
 from workup import assess, open_case
-from workup.advice.evolution import evolution
+from workup.advice.evolution import Step, evolution
+from workup.advice.verdict import decide
 
 
 def test_the_classifier_with_two_missing_features():
@@ -48,7 +49,7 @@ def test_expected_sdp_and_value_of_information_choose_differently():
 
 def test_the_evolution_replays_a_corrected_finding_in_its_place():
     case = open_case("example:slides-selection").observe("S1", "negative").observe("S2", "unclear")
-    steps = list(evolution(case.observe("S1", "positive")))
+    steps = evolution(Step(decide(case.observe("S1", "positive"))).with_sdp())
     assert [step.finding and step.finding.variable for step in steps] == [None, "S1", "S2"]
     assert [step.verdict.posterior["D"]["present"] for step in steps] == pytest.approx([0.5, 0.8, 0.8])
     assert [step.sdp.value for step in steps] == pytest.approx([0.595, 0.81, 1])

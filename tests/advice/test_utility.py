@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import workup
-from workup.advice.evolution import evolution
+from workup.advice.evolution import Step, evolution
+from workup.advice.verdict import decide
 from workup.cases.case import Case
 from workup.inference.posterior import marginals
 from workup.model.errors import InvalidFinding, InvalidSetup, MissingDecision
@@ -101,7 +102,7 @@ def test_nothing_downstream_of_the_action_can_be_tested_or_entered():
 
 
 def test_the_evolution_starts_with_the_earlier_decisions_in_place():
-    steps = list(evolution(case_of(diagram(0)).observe("S", "s0").observe("First", "s1")))
+    steps = evolution(Step(decide(case_of(diagram(0)).observe("S", "s0").observe("First", "s1"))).with_sdp())
     assert [step.finding and step.finding.variable for step in steps] == [None, "S"]
 
 

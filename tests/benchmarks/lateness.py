@@ -3,7 +3,6 @@
 uv run python tests/benchmarks/lateness.py
 """
 
-import gc
 import tempfile
 import time
 from pathlib import Path
@@ -16,7 +15,7 @@ from workup.cases.case import Case
 from workup.formats.networks import read_network
 from workup.formats.opening import open_case
 from workup.formats.setup_specs import setup_from_spec
-from workup.gui.app import application
+from workup.gui.app import application, prepare_for_a_case
 from workup.gui.main_window import MainWindow
 
 TICK, LATE = 0.005, 0.05
@@ -50,8 +49,7 @@ def main():
         folder = Path(scratch)
         window = MainWindow(folder / "home")
         window.show()
-        window.view.ensurePolished()
-        gc.freeze()
+        prepare_for_a_case(window)
         controller, view = window.controller, window.view
 
         def take_top_test():

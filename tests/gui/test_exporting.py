@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit
 
-from gestures import pick, shown
+from gestures import answer, pick, shown
 from reported_cases import AWKWARD_TEXTS, awkward_case, pages_of
 from workup.charts.evolution import EvolutionChart
 from workup.charts.pictures import image
@@ -52,16 +52,14 @@ def test_the_keys_export_a_pdf_and_add_its_extension(awkward, tmp_path):
     assert "report.pdf" in awkward.banner.message.text()
 
 
-@pytest.mark.parametrize(("answer", "stays"), [("Wait", True), ("Quit anyway", False)])
-def test_closing_asks_about_an_unfinished_report(liver, tmp_path, monkeypatch, qtbot, answer, stays):
+@pytest.mark.parametrize(("choice", "stays"), [("Wait", True), ("Quit anyway", False)])
+def test_closing_asks_about_an_unfinished_report(liver, tmp_path, monkeypatch, choice, stays):
     release = threading.Event()
     monkeypatch.setattr(exporting, "gather", lambda *given: release.wait(20) and gather(*given))
     liver.exporting.export_to(tmp_path / "report.json")
     liver.close()
-    box = shown(liver, QMessageBox)
     release.set()
-    next(button for button in box.buttons() if button.text() == answer).click()
-    settle(liver)
+    answer(liver, choice)
     assert liver.isVisible() == stays
     assert not stays or json.loads((tmp_path / "report.json").read_text("utf-8"))
 
@@ -70,7 +68,7 @@ def test_a_report_includes_a_finding_that_was_still_being_checked(liver, tmp_pat
     liver.view.editing.observe("ama", "present")
     liver.exporting.export_to(tmp_path / "note.txt")
     settle(liver)
-    assert liver.controller.case.setup.network["ama"].label in (tmp_path / "note.txt").read_text("utf-8")
+    assert "Findings: Antimitochondrial antibodies: Present." in (tmp_path / "note.txt").read_text("utf-8")
 
 
 def test_a_report_is_for_the_case_as_it_stood_when_asked(awkward, tmp_path, monkeypatch, qtbot):

@@ -1,6 +1,6 @@
 """A replay of the current findings, one at a time. Unlike the record, it follows every correction."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -45,11 +45,17 @@ def earlier_cases(case: Case) -> list[Case]:
     return [replace(case, findings=decisions + observed[:count]) for count in range(len(observed) + 1)]
 
 
-def evolution(case: Case, known_steps: Iterable[Step] = ()) -> Iterator[Step]:
-    """A step that is too wide for an SDP comes without one."""
-    known = {step_key(step.verdict.case): step.sdp for step in known_steps}
-    for earlier in earlier_cases(case):
-        step = Step(decide(earlier), known.get(step_key(earlier)))
+def replay(last: Step, known_steps: Iterable[Step] = ()) -> list[Step]:
+    """The steps up to `last`. Those that are not known already come without their SDP."""
+    known = {step_key(step.verdict.case): step for step in known_steps}
+    earlier = earlier_cases(last.verdict.case)[:-1]
+    return [*(known.get(step_key(case)) or Step(decide(case)) for case in earlier), last]
+
+
+def evolution(last: Step, known_steps: Iterable[Step] = ()) -> tuple[Step, ...]:
+    """The replay with each earlier step's SDP, unless that step is too wide for one."""
+    steps = replay(last, known_steps)
+    for index, step in enumerate(steps[:-1]):
         with suppress(TooLarge):
-            step = step if step.sdp else step.with_sdp()
-        yield step
+            steps[index] = step if step.sdp else step.with_sdp()
+    return tuple(steps)

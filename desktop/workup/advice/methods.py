@@ -71,11 +71,10 @@ def few_futures(outlook: Outlook, futures: int) -> Futures | None:
 
 def _plainly_many(outlook: Outlook) -> bool:
     """Given the target's likeliest state, the results of independent tests occur in every combination."""
-    targets = outlook.losses.targets
-    if outlook.losses.scopes != (targets[:1],):
+    if (target := outlook.losses.sole_target) is None:
         return False
     possible = outlook.joint[outlook.verdict.belief.argmax()] > 0
-    blocks = blocks_given(outlook.network, outlook.case.findings, targets[0], outlook.bearing)
+    blocks = blocks_given(outlook.network, outlook.case.findings, target, outlook.bearing)
     return math.prod(int(possible[outlook.columns[block[0]]].sum()) for block in blocks) > MOST_LISTED
 
 

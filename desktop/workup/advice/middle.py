@@ -33,10 +33,10 @@ Blocks = list[tuple[str, ...]]
 
 def halves(outlook: Outlook) -> tuple[Blocks, Blocks] | None:
     """Two halves of about equal size, or None if the method does not apply."""
-    targets, sizes = outlook.losses.targets, outlook.network.sizes
-    if outlook.losses.scopes != (targets[:1],) or sizes[targets[0]] != 2:
+    target, sizes = outlook.losses.sole_target, outlook.network.sizes
+    if target is None or sizes[target] != 2:
         return None
-    blocks = blocks_given(outlook.network, outlook.case.findings, targets[0], outlook.bearing)
+    blocks = blocks_given(outlook.network, outlook.case.findings, target, outlook.bearing)
     counts = {block: math.prod(sizes[test] for test in block) for block in blocks}
     sides: tuple[Blocks, Blocks] = ([], [])
     totals = [1, 1]

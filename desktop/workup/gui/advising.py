@@ -1,10 +1,10 @@
 """The advice for one case, in the order in which the window wants it. Runs on the worker."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from workup.advice.assessment import Assessment, assessments
-from workup.advice.evolution import Step, earlier_cases, step_key
+from workup.advice.evolution import Step, replay
 from workup.advice.verdict import Verdict, decide
 from workup.cases.case import Case
 from workup.model.errors import TooLarge
@@ -23,12 +23,11 @@ class Advice:
 def advise(case: Case, known_steps: Sequence[Step]) -> Iterator[Advice]:
     verdict = decide(case)
     yield (advice := Advice(verdict))
-    known = {step_key(step.verdict.case): step for step in known_steps}
     steps: list[Step] = []
     try:
         for assessment in assessments(verdict):
             yield (advice := replace(advice, assessment=assessment))
-            steps = steps or _replay(verdict, known)
+            steps = steps or replay(Step(verdict), known_steps)
             if assessment.finished:
                 steps[-1] = Step(verdict, assessment.sdp)
             yield (advice := replace(advice, steps=tuple(steps)))
@@ -42,9 +41,4 @@ def advise(case: Case, known_steps: Sequence[Step]) -> Iterator[Advice]:
         # An earlier step can be too wide when the case is not; its SDP is then simply left out.
         if advice.assessment is None:
             yield (advice := replace(advice, problem=str(error)))
-            yield replace(advice, steps=tuple(_replay(verdict, known)))
-
-
-def _replay(verdict: Verdict, known: dict[Hashable, Step]) -> list[Step]:
-    earlier = earlier_cases(verdict.case)[:-1]
-    return [*(known.get(step_key(case)) or Step(decide(case)) for case in earlier), Step(verdict)]
+            yield replace(advice, steps=tuple(replay(Step(verdict), known_steps)))

@@ -51,14 +51,14 @@ def open_window(source: str | None) -> int:
     window = MainWindow()
     watch_for_faults(window, window.home.log)
     window.show()
-    QTimer.singleShot(_READING_TIME, window, lambda: _prepare_for_a_case(window))
+    QTimer.singleShot(_READING_TIME, window, lambda: prepare_for_a_case(window))
     window.documents.offer_recovery()
     if source:
         window.open_source(source)
     return app.exec()
 
 
-def _prepare_for_a_case(window: MainWindow) -> None:
+def prepare_for_a_case(window: MainWindow) -> None:
     window.view.ensurePolished()
     if window.controller.history is None:
         gc.freeze()  # what has been loaded so far stays, and need not slow every collection down

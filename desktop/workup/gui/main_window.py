@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QStackedWidget, QWidget
 
 from workup.building.guessing import guess_spec
 from workup.cases.case import Case
@@ -46,7 +46,6 @@ class MainWindow(QMainWindow):
         """`folder` holds what is kept between runs, in place of the user's own."""
         super().__init__()
         self._may_close = False
-        self._splitters: dict[str, QSplitter] = {}
         self.controller = controller = Controller(self)
         self._comparing = Worker(controller)  # minutes of work, which must hold up neither advice nor tabs
         self.home = Home(self, folder or user_folder())
@@ -86,7 +85,6 @@ class MainWindow(QMainWindow):
         view.network.told.connect(self.banner.tell)
         for name, splitter in view.splitters.items():
             splitter.restoreState(self.home.blob(name))
-            self._splitters[name] = splitter
         return view
 
     @property
@@ -218,8 +216,9 @@ class MainWindow(QMainWindow):
             self.exporting.leave(lambda: self.documents.leave(close))
             return
         self.home.remember("geometry", self.saveGeometry())
-        for name, splitter in self._splitters.items():
-            self.home.remember(name, splitter.saveState())
+        if self.pages.count() > 1:  # or the view would be made only to be closed
+            for name, splitter in self.view.splitters.items():
+                self.home.remember(name, splitter.saveState())
         self.home.flush()
         for dialog in self.findChildren(QDialog):
             if dialog.isVisible() and not dialog.isModal():

@@ -22,7 +22,7 @@ np.empty(31 << 20, dtype=np.uint8)
 
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """The results in order. They never depend on the number of cores, and checkpoints work within."""
-    if _CORES == 1 or len(items) < 2:
+    if _CORES == 1 or len(items) == 1:
         return [work(item) for item in items]
     others = [_POOL.submit(copy_context().run, work, item) for item in items[1:]]
     try:

@@ -52,6 +52,11 @@ class Losses:
         self._zero_one = np.array_equal(self.matrix, 1 - np.eye(len(self.actions)))
         self.span = float(largest - smallest)
 
+    @property
+    def sole_target(self) -> str | None:
+        """The one variable that the loss depends on, if it depends on no other."""
+        return self.targets[0] if self.scopes == (self.targets[:1],) else None
+
     def expected(self, beliefs: Floats) -> Floats:
         """Each action's expected loss, for one belief or for columns of them."""
         if self._zero_one:

@@ -66,7 +66,7 @@ def gather(case: Case, known_steps: Sequence[Step] = ()) -> Report:
     last = Step(standing.verdict, standing.assessment.sdp if standing.assessment else None)
     return Report(
         standing=standing,
-        steps=tuple(evolution(case, [*known_steps, last])),
+        steps=evolution(last, known_steps),
         explanation=explanation,
         planned=_planned(standing.assessment),
         fingerprint=fingerprint(case.setup.network),

@@ -69,7 +69,7 @@ def read_xdsl(content: bytes) -> Network:
             utilities.append(replace(utility, label=label, position=position))
             continue
         *helpers, variable = _variables(name, node, parents, states, allowance, taken)
-        comment = display.findtext("comment", "").replace("\\n", "\n").strip()
+        comment = _comment(display, "comment")
         ranges = _ranges(name, node, len(states[name]), remarks)
         variables += [
             *helpers,
@@ -80,7 +80,7 @@ def read_xdsl(content: bytes) -> Network:
     roles = read_roles(root, nodes, displays, remarks)
     genie = root.find("extensions/genie")
     title = (genie is not None and genie.get("name")) or root.get("id", "")
-    about = root.findtext("extensions/genie/comment", "").replace("\\n", "\n")
+    about = _comment(root, "extensions/genie/comment")
     return Network(
         variables, title if title != "Unnamed" else "", folded(utilities, allowance), roles, remarks, about
     )
@@ -201,6 +201,10 @@ def _utility(
                 f"The weights of the MAU node {name} depend on {parent}, which is not supported."
             )
     return Combination(name, parents, tuple(numbers_in(node, "weights", name, [len(parents)]).tolist()))
+
+
+def _comment(element: Element, path: str) -> str:
+    return element.findtext(path, "").replace("\\n", "\n").strip()
 
 
 def _centre(display: Element) -> tuple[float, float] | None:
