@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from workup.advice.criteria import DEFAULT_CRITERION, RANKINGS
 from workup.api.assess import assess
 from workup.cases.case import DEFAULT_FUTURES
-from workup.cli.arguments import add_case
+from workup.cli.arguments import add_case, add_number
 from workup.formats.case_file import CASE_EXTENSION
 
 SUMMARY = "The decision, whether more tests could change it, and the best next tests."
@@ -18,13 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="NAME",
         help=f"rank by one of {', '.join(RANKINGS)} (default {DEFAULT_CRITERION})",
     )
-    parser.add_argument(
-        "--futures",
-        type=int,
-        metavar="N",
-        help=f"sample size, where one is needed (default {DEFAULT_FUTURES})",
-    )
-    parser.add_argument("--seed", type=int, metavar="N", help="for the sample (default 0)")
+    add_number(parser, "--futures", f"sample size, where one is needed (default {DEFAULT_FUTURES})")
+    add_number(parser, "--seed", "for the sample (default 0)")
     parser.add_argument(
         "--partial", action="store_true", help="if the network is too wide for the SDP, give the rest"
     )

@@ -1,38 +1,24 @@
 """Arguments that several subcommands share. Each is named like the keyword that it is passed as."""
 
 from argparse import ArgumentParser
+from functools import partial
 
 from workup.building.counts import NO_COUNT
 
 
+def add_repeated(parser: ArgumentParser, flag: str, metavar: str, text: str) -> None:
+    parser.add_argument(flag, action="append", default=[], metavar=metavar, help=text)
+
+
 def add_findings(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--observe",
-        action="append",
-        default=[],
-        metavar="VAR=STATE",
-        help="a result or a measured value, by names or labels; may be repeated",
-    )
-    parser.add_argument(
-        "--findings",
-        action="append",
-        default=[],
-        metavar="TEXT",
-        help='several at once: "female, age 54, no jaundice"',
-    )
-    parser.add_argument(
-        "--meant",
-        action="append",
-        default=[],
-        metavar="VAR",
-        help="enter its finding though it is doubted; may be repeated",
-    )
-    parser.add_argument(
+    add = partial(add_repeated, parser)
+    add("--observe", "VAR=STATE", "a result or a measured value, by names or labels; may be repeated")
+    add("--findings", "TEXT", 'several at once: "female, age 54, no jaundice"')
+    add("--meant", "VAR", "enter its finding though it is doubted; may be repeated")
+    add(
         "--likelihood",
-        action="append",
-        default=[],
-        metavar="VAR=0.8,0.2",
-        help="an uncertain finding: the chance of what was seen under each state; may be repeated",
+        "VAR=0.8,0.2",
+        "an uncertain finding: the chance of what was seen under each state; may be repeated",
     )
 
 
@@ -40,14 +26,25 @@ def add_case(parser: ArgumentParser) -> None:
     parser.add_argument("case", metavar="FILE", help="a setup file, a saved case, or example:NAME")
     add_findings(parser)
     parser.add_argument("--over", metavar="A,B", help="narrow the remaining tests to these")
-    parser.add_argument(
+    add_repeated(
+        parser,
         "--adjust",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="for this case only: pretest=30%%, thresholds=2%%,85%%, cost.TEST=500, harm.TEST=50 or "
+        "KEY=VALUE",
+        "for this case only: pretest=30%%, thresholds=2%%,85%%, cost.TEST=500, harm.TEST=50 or "
         "unavailable.TEST=REASON; the value `model` resets one; may be repeated",
     )
+
+
+def add_setup(parser: ArgumentParser) -> None:
+    parser.add_argument("setup", metavar="SETUP", help="a setup file, or example:NAME")
+
+
+def add_output(parser: ArgumentParser, endings: str) -> None:
+    parser.add_argument("--output", required=True, metavar="FILE", help=f"ending in {endings}")
+
+
+def add_number(parser: ArgumentParser, flag: str, text: str) -> None:
+    parser.add_argument(flag, type=int, metavar="N", help=text)
 
 
 def add_network(parser: ArgumentParser) -> None:

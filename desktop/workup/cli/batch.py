@@ -7,19 +7,19 @@ from functools import partial
 
 from workup.advice.criteria import RANKINGS
 from workup.api.batch import BatchResult, batch
-from workup.cli.arguments import add_table
+from workup.cli.arguments import add_number, add_setup, add_table
 from workup.cli.output import print_progress, print_summary
 
 SUMMARY = "The decision, its SDP and the next test for every row of a table, as CSV."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("setup", metavar="SETUP", help="a setup file, or example:NAME")
+    add_setup(parser)
     add_table(parser)
     parser.add_argument("--output", metavar="CSV", help="default: standard output")
     parser.add_argument("--criterion", choices=list(RANKINGS), help="what picks the next test")
     parser.add_argument("--uncertainty", action="store_true", help="add the range from the sample sizes")
-    parser.add_argument("--row", type=int, metavar="N", help="only this row, as the Row column numbers it")
+    add_number(parser, "--row", "only this row, as the Row column numbers it")
     parser.add_argument("--save", metavar="FILE", help="save that row as a case, ending in .workup")
 
 

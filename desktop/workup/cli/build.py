@@ -5,7 +5,7 @@ from functools import partial
 
 from workup.api.build import build
 from workup.building.recipe import Kind, Recipe, Structure
-from workup.cli.arguments import add_count, add_table
+from workup.cli.arguments import add_count, add_number, add_table
 from workup.cli.output import print_progress
 
 SUMMARY = "Make a setup from a table of test accuracies, hypotheses or past cases."
@@ -41,11 +41,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         choices=[one.value for one in Structure],
         help="auto chooses by validation; naive Bayes is the default; tan is tree-augmented",
     )
-    add(
-        "--bins", type=int, metavar="N", help="ranges for each measurement (default 4; with auto, at most 10)"
-    )
-    add("--folds", type=int, metavar="N", help=f"for the cross-validation (default {Recipe.folds})")
-    add("--seed", type=int, metavar="N", help="for the folds and for auto (default 0)")
+    add_number(parser, "--bins", "ranges for each measurement (default 4; with auto, at most 10)")
+    add_number(parser, "--folds", f"for the cross-validation (default {Recipe.folds})")
+    add_number(parser, "--seed", "for the folds and for auto (default 0)")
     add("--title", default="", help="default: the condition, or the table's name")
     add("--population", default="", metavar="TEXT", help="whom the model is meant for")
     add(

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 
 from workup.api.edit import edit
+from workup.cli.arguments import add_output, add_repeated
 
 SUMMARY = "Change a model's probabilities or names, and save it."
 
@@ -12,8 +13,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--set", action="append", nargs=2, default=[], metavar=("ENTRY", "P"), help='as in "T=+ | D=yes" 0.9'
     )
-    parser.add_argument("--rename", action="append", default=[], metavar="OLD=NEW", help="after every --set")
-    parser.add_argument("--output", required=True, metavar="FILE", help="ending in .toml")
+    add_repeated(parser, "--rename", "OLD=NEW", "after every --set")
+    add_output(parser, ".toml")
 
 
 run = edit

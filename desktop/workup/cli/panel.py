@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from workup.api.panel import panel
-from workup.cli.arguments import add_case
+from workup.cli.arguments import add_case, add_number
 
 SUMMARY = "Tests ordered together: what they are worth, or the best panel for a budget or a level."
 
@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     asked.add_argument(
         "--reach", type=float, metavar="ESDP", help="the cheapest panel with this expected SDP, such as 0.95"
     )
-    parser.add_argument("--seed", type=int, metavar="N", help="for the sample (default 0)")
+    add_number(parser, "--seed", "for the sample (default 0)")
 
 
 run = panel

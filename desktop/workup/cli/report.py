@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from workup.api.report import report
-from workup.cli.arguments import add_case
+from workup.cli.arguments import add_case, add_output
 from workup.reports.paper import DEFAULT_PAPER, PAPERS
 
 SUMMARY = "Write a case's report as PDF, HTML, CSV, JSON or a short note."
@@ -11,9 +11,7 @@ SUMMARY = "Write a case's report as PDF, HTML, CSV, JSON or a short note."
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_case(parser)
-    parser.add_argument(
-        "--output", required=True, metavar="FILE", help="ending in .pdf, .html, .csv, .json or .txt"
-    )
+    add_output(parser, ".pdf, .html, .csv, .json or .txt")
     parser.add_argument("--author", metavar="NAME", help="in place of the case's own")
     parser.add_argument("--paper", type=str.lower, choices=list(PAPERS), default=DEFAULT_PAPER)
 

@@ -4,14 +4,14 @@ from argparse import ArgumentParser
 from functools import partial
 
 from workup.api.update import update
-from workup.cli.arguments import add_count, add_table
+from workup.cli.arguments import add_count, add_setup, add_table
 from workup.cli.output import print_progress
 
 SUMMARY = "Update a model's tables from new cases, weighed against its sample sizes."
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("setup", metavar="SETUP", help="a setup file, or example:NAME")
+    add_setup(parser)
     add_table(parser)
     add_count(parser)
     parser.add_argument(
