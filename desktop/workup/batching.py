@@ -9,6 +9,7 @@ from workup.advice.assessment import Assessment, assess
 from workup.advice.criteria import PLAN
 from workup.advice.decision import decide
 from workup.advice.intervals import Estimate
+from workup.advice.limits import LIMITS, Limits
 from workup.advice.together.assessor import Assessor
 from workup.advice.uncertainty.ranges import has_sample_sizes, model_uncertainty
 from workup.building.columns import names_rows
@@ -67,9 +68,14 @@ class RowAdvice:
 
 class Batch:
     def __init__(
-        self, setup: Setup, table: Table, criterion: str | None = None, uncertainty: bool = False
+        self,
+        setup: Setup,
+        table: Table,
+        criterion: str | None = None,
+        uncertainty: bool = False,
+        limits: Limits = LIMITS,
     ) -> None:
-        self.setup, self.table, self._uncertainty = setup, table, uncertainty
+        self.setup, self.table, self._uncertainty, self._limits = setup, table, uncertainty, limits
         if uncertainty and not has_sample_sizes(setup.network):
             raise WorkupError("The model has no sample sizes, so its uncertainty cannot be worked out.")
         # The plan is made anyway, and another criterion's top test may not be worth its cost.
@@ -112,7 +118,7 @@ class Batch:
         """Rows with the same results share one assessment. `only` is the number of a row."""
         self._seen = seen_rows(self.setup, self.table)
         rows = [row for row in self.table.rows if only in (None, row.number)]
-        assessor, known = Assessor(self.setup, self._criterion), dict[_Results, RowAdvice]()
+        assessor, known = Assessor(self.setup, self._criterion, self._limits), dict[_Results, RowAdvice]()
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             yield from self._advice(rows[start : start + _ROWS_AT_ONCE], assessor, known)
 
@@ -202,18 +208,8 @@ class Batch:
         )
         return [
             *(one.row.number, *(one.row.as_written(i) for i in self.copied)),
-            *(
-                one.decision,
-                one.condition,
-                one.probability,
-                *how_sure,
-                one.status,
-                one.next_test,
-                one.problem,
-                " ".join(one.skipped),
-                one.grounds,
-                one.caution,
-            ),
+            *(one.decision, one.condition, one.probability, *how_sure, one.status, one.next_test),
+            *(one.problem, " ".join(one.skipped), one.grounds, one.caution),
             *(one.model_low, one.model_high, one.same_decision) * self._uncertainty,
             *["; ".join(one.must_not_miss)] * bool(self.setup.must_not_miss),
         ]

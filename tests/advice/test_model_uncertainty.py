@@ -9,8 +9,6 @@ import pytest
 
 from random_cases import random_case
 from workup.advice.decision import decide
-from workup.advice.limits import Limits
-from workup.advice.uncertainty import ranges
 from workup.advice.uncertainty.ranges import model_uncertainty
 from workup.cases.case import Case
 from workup.inference.cancelling import checked_by
@@ -151,8 +149,7 @@ def test_it_can_be_cancelled():
         model_uncertainty(current)
 
 
-def test_too_wide_says_so(monkeypatch):
-    monkeypatch.setattr(ranges, "LIMITS", Limits(drawn_table_ops=10))
-    found = model_uncertainty(decide(screening(50))).to_dict()
+def test_too_wide_says_so():
+    found = model_uncertainty(decide(screening(50)), draws=10**9).to_dict()
     assert found["same_decision"] is None
     assert "too wide" in found["problem"]

@@ -10,6 +10,7 @@ from random_cases import random_case
 from small_cases import case_of, sign
 from workup.advice.assessment import assess
 from workup.advice.criteria import CRITERIA
+from workup.advice.limits import Limits
 from workup.advice.together.assessor import Assessor
 from workup.batching import Batch
 from workup.cases.case import Case
@@ -82,13 +83,12 @@ def test_assessments_equal_those_of_each_case_alone(seed):
 def test_a_table_gets_the_advice_of_its_rows_one_by_one(seed, monkeypatch):
     monkeypatch.setattr("workup.batching._ROWS_AT_ONCE", 25)
     monkeypatch.setattr("workup.advice.together.assessor._ENTRIES_AT_ONCE", 300)
-    monkeypatch.setattr("workup.advice.together.assessor._FUTURES_OF_A_CASE", 8)
     setup = unpriced_setup(seed)
     results = list(random_results(setup, seed, 40))
     rows = [Row(number, tuple(one.values())) for number, one in enumerate(results, 2)]
     rows[3] = replace(rows[3], fault="It has too many cells.")
     rows[7] = replace(rows[7], cells=("nonsense", *rows[7].cells[1:]))
-    batch = Batch(setup, Table("rows", tuple(results[0]), tuple(rows)))
+    batch = Batch(setup, Table("rows", tuple(results[0]), tuple(rows)), limits=Limits(case_futures=8))
     alone = [one for row in rows for one in batch.advice(only=row.number)]
     assert_same([batch.cells(one) for one in batch.advice()], [batch.cells(one) for one in alone])
     assert alone[3].problem == "It has too many cells."

@@ -59,7 +59,7 @@ def test_cases_with_results_for_some_tests(seed):
     case, rng = random_case(seed), np.random.default_rng(seed)
     network, tests, losses = case.setup.network, case.remaining, case.setup.losses
     results = rng.integers(NOT_DONE, [network.sizes[test] for test in tests], (12, len(tests)))
-    beliefs = case.inference.over_partial_results(losses.scopes, tests).beliefs(results)
+    beliefs, _ = case.inference.over_partial_results(losses.scopes, tests).solve(results)
     for row, belief in zip(results, beliefs.T, strict=True):
         known = {test: network[test].states[i] for test, i in zip(tests, row, strict=True) if i != NOT_DONE}
         group = [(world, p) for world, p in worlds(network, case.findings) if known.items() <= world.items()]

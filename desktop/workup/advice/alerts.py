@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from workup.advice.decision import CurrentDecision
-from workup.advice.objective import within
+from workup.advice.objective import Objective
 from workup.advice.ranking import order_by_rate
 from workup.cases.case import Case
 from workup.inference.d_separation import d_connected_tests
@@ -86,18 +86,18 @@ def _alert(case: Case, watched: MustNotMiss, probability: float) -> Alert:
 
 def _best_test(case: Case, watched: MustNotMiss) -> BestTest | NoTest:
     """By information on the condition per cost and harm. Tests that could end the warning come first."""
-    setup = case.setup
-    undone = [test.name for test in setup.tests if test.name not in case.resulted]
+    undone = [test.name for test in case.setup.tests if test.name not in case.resulted]
     joints = _joints(case, watched.condition, undone)
     gains = {name: gain for name, joint in joints.items() if (gain := _information(joint)) > _NO_INFORMATION}
     closed = case.pending | case.unavailable | case.ruled_out
     names = [name for name in gains if name not in closed and not case.waits_for(name)]
     if not names:
         return NoTest.PENDING if case.pending & set(gains) else NoTest.BLOCKED if gains else NoTest.NO_BEARING
-    information = np.array([gains[name] for name in names])
-    burdens = np.array([case.cost(name) + setup.test(name).harm for name in names])
-    ordered = [names[index] for index in order_by_rate(information, information, burdens)]
-    tests = (_described(case, watched, name, joints[name]) for name in ordered)
+    objective, information = Objective(case, names), np.array([gains[name] for name in names])
+    (costs,), (burdens,) = objective.costs(objective.start), objective.burdens(objective.start)
+    affordable = (objective.affordable(objective.start)[0] | (costs == 0)).tolist()
+    order = order_by_rate(information, information, burdens)
+    tests = (_described(watched, names[i], joints[names[i]], affordable[i]) for i in order)
     return min(tests, key=lambda test: (not test.affordable, not test.clears))
 
 
@@ -126,8 +126,7 @@ def _information(joint: Floats) -> float:
     return float((joint[possible] * np.log2(joint[possible] / independent[possible])).sum())
 
 
-def _described(case: Case, watched: MustNotMiss, name: str, joint: Floats) -> BestTest:
+def _described(watched: MustNotMiss, name: str, joint: Floats, affordable: bool) -> BestTest:
     after = share(joint[:, 0], joint[:, 1])
     lowest, highest = float(after.min()), float(after.max())
-    affordable = bool(within(case.spent + case.cost(name), case.setup.stop.budget)) or not case.cost(name)
     return BestTest(name, lowest, highest, not watched.is_passed_by(lowest), affordable)

@@ -91,8 +91,7 @@ class Assessment:
 
     @property
     def next_test(self) -> ScoredTest | None:
-        """The top test, if it could help, can be done now and is within the budget."""
-        return next((t for t in self.tests[:1] if t.has_bearing and t.affordable and not t.waits_for), None)
+        return next((test for test in self.tests[:1] if test.can_come_next), None)
 
     @property
     def wait_for(self) -> tuple[str, ...]:
@@ -120,8 +119,7 @@ class Assessment:
 
     def reordered(self, criterion: str) -> "Assessment":
         """Always instant: a plan that is missing is left to be awaited."""
-        place = {name: index for index, name in enumerate(self.case.remaining)}
-        tests = sorted(self.tests, key=lambda test: place[test.name])
+        tests = sorted(self.tests, key=lambda test: self.case.setup.places[test.name])
         if criterion_named(criterion).name != PLAN:
             return replace(self, criterion=criterion, tests=ranked(tests, self._one_step(criterion)))
         leading: list[str] = []
@@ -146,6 +144,7 @@ class Assessment:
     def to_dict(self) -> dict[str, Any]:
         """The JSON of `workup advise`."""
         stop, utilities, rare = self.stopping, self.current.expected_utilities, self.rare_condition
+        adjustments = adjustments_listed(self.case.model, self.case.adjustments)
         return {
             "posterior": {target: dict(states) for target, states in self.posterior.items()},
             "decision": self.decision,
@@ -169,11 +168,7 @@ class Assessment:
                 "remaining_cost": stop.remaining_cost,
                 "voi_below_cost": stop.voi_below_cost,
             },
-            **(
-                {"adjustments": own}
-                if (own := adjustments_listed(self.case.model, self.case.adjustments))
-                else {}
-            ),
+            **({"adjustments": adjustments} if adjustments else {}),
             **({"unavailable_reasons": dict(self.case.reasons)} if self.case.reasons else {}),
             "spent": self.case.spent,
             "wait_for": list(self.wait_for),
@@ -185,13 +180,8 @@ class Assessment:
     def _plan_figures(self) -> dict[str, Any] | None:
         by_value = self.case.setup.stop_rule == "value"
         if plan := self.plan:
-            more = {
-                "cost": plan.cost,
-                "harm": plan.harm,
-                "takes": plan.takes,
-                "about_equal": list(plan.equals),
-            }
-            return asdict(plan.value) | more
+            ledger = {"cost": plan.cost, "harm": plan.harm, "takes": plan.takes}
+            return asdict(plan.value) | ledger | {"about_equal": list(plan.equals)}
         if self.no_plan or self.awaits_plan or not (by_value or self.criterion == PLAN):
             return None
         nothing = {"cost": 0.0, "harm": 0.0, "takes": 0.0, "about_equal": []}

@@ -36,9 +36,16 @@ class Limits:
     """The states of the dynamic programme."""
     partial_results_of_few_tests: int = 8_000_000
     """Also where the plan would otherwise make roll-outs on all futures, and these would take longer."""
+    few_tests: int = 8
+    most_tests: int = 16
+    """Of the dynamic programme."""
+    action_states: int = 200_000_000
+    """Its states times the number of actions."""
     rollout_ops: float = 6e6
     """For a plan, which makes many roll-outs."""
     simulation_ops: float = 4e8
+    replanning_ops: float = 3e7
+    """In an exact simulation. Past it, a branch keeps its last plan."""
     scenario_ops: float = 1e9
     scenario_entries: int = 12_000_000
     replans: int = 24
@@ -48,10 +55,22 @@ class Limits:
     stated_total_ops: float = 150_000
     """The same for the total that a plan states, which the order of tests does not wait for."""
 
+    # Many plans: a frontier makes eight, and a search for a price a hundred.
+    frontier_partial_results: int = 300_000
+    frontier_ops: float = 2e8
+    price_partial_results: int = 2_500
+
     # Panels
     panel_entries: int = 16_000_000
     panel_ops: float = 3e8
     panels: int = 1 << 14
+    panel_search_futures: int = 8_000
+    exchange_ops: float = 3e9
+    """Of the local search that follows the greedy growth."""
+
+    # Cases of a table that are solved together. Past these `assess` is quicker, and its SDP still exact.
+    case_futures: int = 1 << 16
+    case_ops: float = 4e6
 
     # One step ahead
     selector_entries: int = 2_000_000

@@ -13,9 +13,6 @@ from workup.inference.d_separation import independent_blocks
 from workup.model.errors import TooLarge
 
 _PROBE = 1000
-_FEW_TESTS = 8
-_MOST_PLANNED_EXACTLY = 16
-_MOST_ACTION_STATES = 200_000_000
 TOO_WIDE = "The network is too wide to follow the futures of this many tests."
 _FEWER_TESTS = "Letting the SDP range over fewer tests would help."
 
@@ -63,7 +60,7 @@ def futures_for_plan(preposterior: Preposterior, count: int, rng: np.random.Gene
     """All futures if a plan can be made on them, and otherwise a sample of about `count`."""
     limit = preposterior.limits.rollout_ops
     # Zeros in the CPTs may leave far fewer futures than there are combinations of results.
-    few_tests = len(preposterior.relevant_tests) <= _MOST_PLANNED_EXACTLY
+    few_tests = len(preposterior.relevant_tests) <= preposterior.limits.most_tests
     if few_tests or rollout_ops(preposterior, preposterior.future_count) <= limit:
         whole = _held(preposterior)
         if whole and (partial_results(preposterior, whole) or rollout_ops(preposterior, len(whole)) <= limit):
@@ -95,6 +92,17 @@ def futures_for_simulation(preposterior: Preposterior) -> Futures | None:
     return found if fits else None
 
 
+def futures_for_frontier(preposterior: Preposterior, rng: np.random.Generator) -> Futures:
+    """As for one plan, but with a smaller sample."""
+    limits = preposterior.limits
+    count = min(DEFAULT_FUTURES, int(limits.frontier_ops // preposterior.solver.ops))
+    if count < limits.fewest_futures:
+        raise TooLarge
+    if rollout_ops(preposterior, preposterior.future_count) <= limits.rollout_ops:
+        return futures_for_plan(preposterior, count, rng)
+    return sample_futures(preposterior, max(2, min(count, _scenarios_held(preposterior) // 4)), rng)
+
+
 def sample_size(preposterior: Preposterior, wanted: int) -> int:
     limits, solver = preposterior.limits, preposterior.solver
     affordable = int(limits.sampling_ops // solver.ops_each(limits.shared_futures))
@@ -110,14 +118,14 @@ def rollout_ops(preposterior: Preposterior, futures: int) -> int:
 def partial_results(preposterior: Preposterior, futures: Futures) -> int | None:
     """How many states the dynamic programme has on these futures, or None if too many."""
     limits, varying = preposterior.limits, futures.results[futures.varying | preposterior.objective.unlocking]
-    if len(varying) > _MOST_PLANNED_EXACTLY:
+    if len(varying) > limits.most_tests:
         return None
     states = math.prod(int(np.count_nonzero(np.bincount(results))) + 1 for results in varying)
-    few = len(varying) <= _FEW_TESTS and states <= limits.partial_results_of_few_tests
+    few = len(varying) <= limits.few_tests and states <= limits.partial_results_of_few_tests
     # A state takes a fraction of the time of a roll-out's op.
     beats_rollout = states <= rollout_ops(preposterior, len(futures)) <= limits.rollout_ops
     most = max(limits.partial_results, limits.partial_results_of_few_tests * beats_rollout)
-    fits = states <= most and states * len(preposterior.losses.actions) <= _MOST_ACTION_STATES
+    fits = states <= most and states * len(preposterior.losses.actions) <= limits.action_states
     return states if few or fits else None
 
 
@@ -159,12 +167,17 @@ def _held(preposterior: Preposterior) -> Futures | None:
 
 def _scenario_sample(preposterior: Preposterior, count: int, rng: np.random.Generator) -> Futures | None:
     """Exact after all, if the sample turns out to hold every future. None if too few are affordable."""
-    limits, width = preposterior.limits, len(preposterior.relevant_tests) + len(preposterior.current.belief)
-    affordable = min(int(limits.scenario_ops // preposterior.solver.ops), limits.scenario_entries // width)
+    limits = preposterior.limits
+    affordable = min(int(limits.scenario_ops // preposterior.solver.ops), _scenarios_held(preposterior))
     if affordable < limits.fewest_futures:
         return None
     sample = sample_futures(preposterior, min(count, affordable), rng)
     return SupportCollector(preposterior).add(sample) or sample
+
+
+def _scenarios_held(preposterior: Preposterior) -> int:
+    width = len(preposterior.relevant_tests) + len(preposterior.current.belief)
+    return preposterior.limits.scenario_entries // width
 
 
 def _small_support(preposterior: Preposterior) -> Futures | None:

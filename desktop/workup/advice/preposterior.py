@@ -10,15 +10,16 @@ import numpy as np
 from workup.advice.decision import CurrentDecision
 from workup.advice.limits import LIMITS, Limits
 from workup.advice.objective import Objective
+from workup.advice.stop_rules import Beliefs
 from workup.inference.batched import BatchedElimination
 from workup.inference.elimination import BucketElimination
 from workup.inference.factors import Scope
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Floats, Indices, divided
 from workup.model.errors import TooLarge
 from workup.model.findings import Finding
 
 
-class Preposterior:
+class Preposterior(Beliefs):
     """Arrays have one column per *outcome*: the states of all remaining tests, laid end to end."""
 
     def __init__(self, current: CurrentDecision, limits: Limits = LIMITS) -> None:
@@ -35,11 +36,7 @@ class Preposterior:
         self.joint = self._joint()
         """P(entry of the belief, outcome)."""
         self.probabilities: Floats = self.joint[: losses.terms[0].table[0].size].sum(axis=0)
-        self.beliefs = np.divide(
-            self.joint, self.probabilities, out=np.zeros_like(self.joint), where=self.probabilities > 0
-        )
-        self.expected_losses = losses.expected(self.beliefs)
-        self.actions = losses.choose(self.expected_losses)
+        super().__init__(case.setup, divided(self.joint, self.probabilities))
 
     def per_test(self, values: Floats) -> Floats:
         """Sums a row of outcomes test by test."""

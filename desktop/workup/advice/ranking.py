@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workup.advice.criteria import CRITERIA, TIE_BREAK, Lookahead
+from workup.advice.decision import CurrentDecision
 from workup.advice.objective import Objective, narrowed
 from workup.advice.preposterior import Preposterior
 from workup.advice.sdp.result import SdpResult
@@ -47,38 +48,72 @@ class ScoredTest:
     waits_for: tuple[Condition, ...]
     """What it needs first. Empty if it can be done now."""
 
+    @property
+    def can_come_next(self) -> bool:
+        """Whether it could help, can be done now and is within the budget."""
+        return self.has_bearing and self.affordable and not self.waits_for
+
     def __repr__(self) -> str:
         return f"ScoredTest({self.name!r}, cost={self.cost:g})"
 
 
 def scored_tests(preposterior: Preposterior, result: SdpResult | None) -> list[ScoredTest]:
     """The tests that can be ordered, in the setup's order."""
-    objective, relevant = Objective(preposterior.case, preposterior.tests), set(preposterior.relevant_tests)
-    costs, affordable = (
-        objective.costs(objective.start)[0].tolist(),
-        objective.affordable(objective.start)[0].tolist(),
-    )
-    all_gains = _gains(preposterior, result)
-    outcomes, scored = _outcomes(preposterior), []
-    for index in np.flatnonzero(~objective.pending).tolist():
-        name = preposterior.tests[index]
-        gains = {criterion: values[index] for criterion, values in all_gains.items()}
-        scored.append(
-            ScoredTest(
-                name=name,
-                cost=costs[index],
-                scores=scores(gains, result.sdp.value) if result else gains,
-                gains=gains,
-                outcomes=tuple(one for one in outcomes[preposterior.columns[name]] if one.chance > 0),
-                has_bearing=name in relevant,
-                affordable=affordable[index],
-                ask_first=bool(objective.ask_first[index]),
-                harm=preposterior.case.setup.test(name).harm,
-                takes=preposterior.case.setup.test(name).takes,
-                waits_for=preposterior.case.waits_for(name),
-            )
+    current, objective = preposterior.current, Objective(preposterior.case, preposterior.tests)
+    costs, affordable = objective.costs(objective.start), objective.affordable(objective.start)
+    all_gains, relevant = _gains(preposterior, result), set(preposterior.relevant_tests)
+    after = preposterior.setup.probability(current.query_condition, preposterior.beliefs)
+    outcomes = outcome_rows(chances(preposterior, objective.sizes), after, preposterior.actions)
+    return [
+        scored_test(
+            current,
+            name,
+            {criterion: values[index] for criterion, values in all_gains.items()},
+            result.sdp.value if result else None,
+            outcomes[preposterior.columns[name]],
+            cost=costs.item(0, index),
+            has_bearing=name in relevant,
+            affordable=affordable.item(0, index),
         )
-    return scored
+        for index, name in enumerate(preposterior.tests)
+        if not objective.pending[index]
+    ]
+
+
+def scored_test(
+    current: CurrentDecision,
+    name: str,
+    gains: dict[str, float],
+    sdp: float | None,
+    outcomes: Sequence[tuple[float, float, int]],
+    cost: float,
+    has_bearing: bool,
+    affordable: bool,
+) -> ScoredTest:
+    """`outcomes` are its part of the `outcome_rows`."""
+    setup = current.case.setup
+    test, actions = setup.test(name), setup.losses.actions
+    return ScoredTest(
+        name=name,
+        cost=cost,
+        scores=gains if sdp is None else gains | {"esdp": min(1.0, max(0.0, sdp + gains["esdp"]))},
+        gains=gains,
+        outcomes=tuple(
+            Outcome(state, chance, probability, actions[action], action != current.action)
+            for state, (chance, probability, action) in zip(setup.network[name].states, outcomes, strict=True)
+            if chance > 0
+        ),
+        has_bearing=has_bearing,
+        affordable=affordable,
+        ask_first=test.ask_first,
+        harm=test.harm,
+        takes=test.takes,
+        waits_for=current.case.waits_for(name),
+    )
+
+
+def outcome_rows(chances: Floats, probabilities: Floats, actions: Indices) -> list[tuple[float, float, int]]:
+    return list(zip(chances.tolist(), probabilities.tolist(), actions.tolist(), strict=True))
 
 
 def _gains(preposterior: Preposterior, result: SdpResult | None) -> dict[str, list[float]]:
@@ -87,28 +122,11 @@ def _gains(preposterior: Preposterior, result: SdpResult | None) -> dict[str, li
     return {name: one.gains(preposterior, result).tolist() for name, one in CRITERIA.items()}
 
 
-def scores(gains: dict[str, float], sdp: float) -> dict[str, float]:
-    return gains | {"esdp": min(1.0, max(0.0, sdp + gains["esdp"]))}
-
-
-def chances(ahead: Lookahead, sizes: Sequence[int] | Indices) -> Floats:
+def chances(ahead: Lookahead, sizes: Indices) -> Floats:
     """Each `Outcome.chance`. `sizes` are the tests' numbers of states."""
     possible = np.sign(ahead.probabilities)
     alone = np.repeat(ahead.per_test(possible) == 1, sizes, axis=-1)
     return np.where(alone, possible, np.minimum(ahead.probabilities, ALMOST_ONE))
-
-
-def _outcomes(preposterior: Preposterior) -> list[Outcome]:
-    current, losses, network = preposterior.current, preposterior.losses, preposterior.network
-    after = preposterior.case.setup.probability(current.query_condition, preposterior.beliefs)
-    shares = chances(preposterior, [network.sizes[name] for name in preposterior.tests])
-    states = (state for name in preposterior.tests for state in network[name].states)
-    return [
-        Outcome(state, chance, probability, losses.actions[action], action != current.action)
-        for state, chance, probability, action in zip(
-            states, shares.tolist(), after.tolist(), preposterior.actions.tolist(), strict=True
-        )
-    ]
 
 
 def ranked(

@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol
 
 import numpy as np
 
-from workup.advice.intervals import Z
+from workup.advice.intervals import Estimate, Z
 from workup.model.arrays import Flags, Floats, Indices
 from workup.model.setup import Setup
 
@@ -20,6 +20,11 @@ _DOUBT = 3
 
 def reaches(probability: Floats | float, level: float) -> Flags:
     return np.asarray(probability) >= level - _LEVEL_SLACK
+
+
+def straddles(estimate: Estimate, level: float) -> bool:
+    """Whether its interval leaves open if it reaches the level."""
+    return bool(reaches(estimate.high, level) & ~reaches(estimate.low, level))
 
 
 class Posteriors(Protocol):
@@ -49,15 +54,15 @@ class Beliefs:
     """`Posteriors` from beliefs, shaped (belief entries, …)."""
 
     def __init__(self, setup: Setup, beliefs: Floats) -> None:
-        self.setup, self.beliefs = setup, beliefs
+        self.setup, self.losses, self.beliefs = setup, setup.losses, beliefs
 
     @cached_property
     def expected_losses(self) -> Floats:
-        return self.setup.losses.expected(self.beliefs)
+        return self.losses.expected(self.beliefs)
 
     @cached_property
     def actions(self) -> Indices:
-        return self.setup.losses.choose(self.expected_losses)
+        return self.losses.choose(self.expected_losses)
 
     @cached_property
     def leading(self) -> Floats:
@@ -163,7 +168,6 @@ def stop_rule(setup: Setup) -> StopRule:
     if setup.stop_rule == "value" and setup.loss_per_cost is not None:
         return ValueRule(setup.loss_per_cost)
     if setup.stop_rule == "posterior":
-        return ProbabilityRule(
-            None if setup.has_middle_zone else setup.stop.posterior, len(setup.losses.actions)
-        )
+        level = None if setup.has_middle_zone else setup.stop.posterior
+        return ProbabilityRule(level, len(setup.losses.actions))
     return SdpRule(setup.stop.sdp)

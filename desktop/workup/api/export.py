@@ -13,10 +13,8 @@ from workup.formats.network_export import export_network, export_setup
 def export(network: object, output: str | Path) -> Written:
     """Writes a network, a pgmpy model or a case's network as XDSL, NET, BIF or XMLBIF, by the extension."""
     case, output = case_if_any(network), Path(output)
-    model, source = (
-        case.model.network if case else as_network(network),
-        case.setup.network_source if case else network,
-    )
+    model = case.model.network if case else as_network(network)
+    source = case.setup.network_source if case else network
     if isinstance(source, str | Path):
         refuse_to_overwrite(source, output, "network")
     with keeping_earlier(output) as kept:

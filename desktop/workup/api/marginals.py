@@ -8,7 +8,7 @@ from workup.api.arguments import Findings, Names, findings_from, names_in, netwo
 from workup.api.results import Result, TextTable, data_frame
 from workup.inference.engine import Inference
 from workup.inference.possibility import require_possible
-from workup.model.arrays import share
+from workup.model.arrays import share_of
 from workup.model.labels import first_few
 from workup.wording.numbers import percent
 
@@ -50,15 +50,12 @@ def marginals(
     """The posterior of each variable of a network, a pgmpy model, a case, or the file of one."""
     model, earlier = network_and_findings(network)
     given = findings_from(model, observe, likelihood, findings, meant)
-    known = list({f.variable: f for f in (*earlier, *given)}.values())
+    inference = Inference(model, earlier).given(*given)
     names = names_in(() if variables is None else variables, model) or [v.name for v in model.visible]
-    require_possible(model, known)
+    require_possible(model, inference.findings)
     return Marginals(
         {
-            name: {
-                state: float(share(p, marginal[:i].sum() + marginal[i + 1 :].sum()))
-                for i, (state, p) in enumerate(zip(model[name].states, marginal, strict=True))
-            }
-            for name, marginal in Inference(model, known).marginals(names).items()
+            name: {state: share_of(marginal, index) for index, state in enumerate(model[name].states)}
+            for name, marginal in inference.marginals(names).items()
         }
     )

@@ -44,9 +44,8 @@ def pathway(
     case = case if seed is None else replace(case, seed=seed)
     annotated = annotate(case, planned_pathway(case) if pathway is None else read_pathway(pathway, case))
     left = annotated.share_cut + annotated.share_unfinished
-    remarks = (f"{percent(left)} of cases reach a branch too rare to follow, where the rule decides.",) * (
-        left > 0
-    )
+    remark = f"{percent(left)} of cases reach a branch too rare to follow, where the rule decides."
+    remarks = (remark,) if left else ()
     if extension == PATHWAY_EXTENSION:
         return Written(output, write_pathway(annotated, output), remarks)
     start_qt()

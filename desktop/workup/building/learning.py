@@ -71,4 +71,4 @@ def posteriors(network: Network, target: Feature, features: Sequence[Feature], c
     """One row for each case. Missing findings are summed out."""
     values = np.array([feature.values[cases] for feature in features]).T
     solver = Inference(network).over_partial_results([(target.name,)], [feature.name for feature in features])
-    return solver.beliefs(np.nan_to_num(values, nan=NOT_DONE).astype(np.intp)).T
+    return solver.solve(np.nan_to_num(values, nan=NOT_DONE).astype(np.intp))[0].T

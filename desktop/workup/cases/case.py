@@ -23,7 +23,7 @@ from workup.inference.engine import Inference
 from workup.inference.possibility import require_possible
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidFinding
-from workup.model.findings import Finding
+from workup.model.findings import Finding, observed_states
 from workup.model.network import Network
 from workup.model.pursuit import without_pursuit
 from workup.model.rules import ThresholdRule
@@ -90,7 +90,7 @@ class Case:
                 raise InvalidFinding(f"{finding.variable} is a decision, so it takes one definite choice.")
         merged = tuple((self.findings_by_name | {f.variable: f for f in findings}).values())
         require_possible(self.setup.network, merged)
-        resulted = {finding.variable for finding in findings if finding.state_index is not None}
+        resulted = set(observed_states(findings))
         return replace(
             self, findings=merged, pending=self.pending - resulted, unavailable=self.unavailable - resulted
         )
@@ -211,7 +211,7 @@ class Case:
     @cached_property
     def resulted(self) -> frozenset[str]:
         """Variables with an ordinary result. A test with an uncertain finding is still to be done."""
-        return frozenset(finding.variable for finding in self.findings if finding.state_index is not None)
+        return frozenset(observed_states(self.findings))
 
     @cached_property
     def remaining(self) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence, Set
 
-from workup.model.findings import Finding
+from workup.model.findings import Finding, observed_states
 from workup.model.network import Network, Variable
 
 
@@ -48,7 +48,7 @@ def _components(
     network: Network, findings: Sequence[Finding], names: Sequence[str], removed: Iterable[str]
 ) -> dict[str, str]:
     """Each variable's component of the moralised ancestral graph, less ordinary results and `removed`."""
-    blocked = {*removed, *(f.variable for f in findings if f.state_index is not None)}
+    blocked = {*removed, *observed_states(findings)}
     variables = network.ancestral([*names, *(finding.variable for finding in findings)])
     leader = {variable.name: variable.name for variable in variables if variable.name not in blocked}
 

@@ -11,7 +11,7 @@ from workup.inference.buckets import Bucket, BucketTree, check_entries
 from workup.inference.cancelling import checkpoint
 from workup.inference.factors import Factor, Scope, case_factors, expand, log_normalise, log_product
 from workup.model.arrays import Floats
-from workup.model.findings import Finding
+from workup.model.findings import Finding, observed_states
 from workup.model.network import Network
 
 _BATCH = "\0batch"
@@ -41,7 +41,7 @@ def log_derivatives(
     log_evidence = log_normalise(log_product(inputs[tree.root], scope).reshape(-1))[1]
     with np.errstate(divide="ignore"):
         seeds = np.log(weights) - log_evidence
-    known = {f.variable: f.state_index for f in findings if f.state_index is not None}
+    known = observed_states(findings)
     found = {v.name: np.full((len(weights), *v.cpt.shape), -np.inf) for v in variables}
     step = max(_ENTRIES_AT_ONCE // tree.entries, 1)
     for start in range(0, len(weights), step):

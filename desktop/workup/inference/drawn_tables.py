@@ -15,7 +15,7 @@ from workup.inference.elimination import BucketElimination
 from workup.inference.factors import Factor, Scope, log_normalise
 from workup.inference.parallel import parallel_map
 from workup.model.arrays import Floats, Indices
-from workup.model.findings import Finding
+from workup.model.findings import Finding, observed_states
 from workup.model.network import Network, Variable
 
 _DRAW = "\0draw"
@@ -29,7 +29,7 @@ _SMALL_SHAPE = 0.1
 class DrawnTables:
     def __init__(self, network: Network, findings: Sequence[Finding], scopes: Sequence[Scope]) -> None:
         asked = list(dict.fromkeys(name for scope in scopes for name in scope))
-        known = {f.variable: f.state_index for f in findings if f.state_index is not None}
+        known = observed_states(findings)
         self._sizes, self._scopes = network.sizes, scopes
         tables = [_Table(variable, known) for variable in requisite(network, findings, asked)]
         self._uncertain = [table for table in tables if table.uncertain.any()]

@@ -10,6 +10,7 @@ import numpy as np
 from workup.inference.batched import BatchedElimination
 from workup.inference.buckets import MOST_ENTRIES, BucketTree
 from workup.inference.derivatives import log_derivatives
+from workup.inference.drawn_tables import DrawnTables
 from workup.inference.elimination import BucketElimination
 from workup.inference.factors import Factor, Scope, case_factors
 from workup.inference.partial_results import PartialResultElimination
@@ -80,6 +81,10 @@ class Inference:
     def over_partial_results(self, scopes: Sequence[Scope], tests: Sequence[str]) -> PartialResultElimination:
         """The same where each instantiation may leave tests out."""
         return PartialResultElimination(self._factors(*scopes, tests), self.network.sizes, scopes, tests)
+
+    def over_drawn_tables(self, scopes: Sequence[Scope]) -> DrawnTables:
+        """For the posterior of each scope under many draws of the CPTs that have sample sizes."""
+        return DrawnTables(self.network, self.findings, scopes)
 
     def log_derivatives(self, scope: Scope, weights: Floats, asked: Sequence[str]) -> dict[str, Floats]:
         """Of weighted sums over `scope`, by every table entry: see `derivatives.log_derivatives`."""

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workup.model.arrays import Floats
-from workup.model.findings import Finding
+from workup.model.findings import Finding, observed_states
 from workup.model.network import Network
 
 Scope = tuple[str, ...]
@@ -31,7 +31,7 @@ def case_factors(network: Network, findings: Sequence[Finding], asked: Iterable[
     Ordinary results are sliced out. One that is also asked about comes back as a factor of its own.
     """
     asked = set(asked)
-    known = {f.variable: f.state_index for f in findings if f.state_index is not None}
+    known = observed_states(findings)
     factors = []
     for variable in network.ancestral([*asked, *(finding.variable for finding in findings)]):
         family = (*variable.parents, variable.name)

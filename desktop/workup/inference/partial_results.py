@@ -16,7 +16,7 @@ from workup.inference.buckets import BucketTree
 from workup.inference.categorical import CategoricalSampler
 from workup.inference.elimination import BucketElimination
 from workup.inference.factors import Factor, Scope, log_normalise, sum_to
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Floats, Indices, log_or_zero
 
 NOT_DONE = -1
 """In an array of results, stands for a test that has none."""
@@ -72,14 +72,15 @@ class PartialResultElimination:
         self.ops = BucketTree(self._shapes, sizes, (), scopes).entries + len(tests)
         """Table entries touched for each case."""
 
-    def beliefs(self, results: Indices) -> Floats:
-        """Shaped (belief entries, cases): see `Losses`. An impossible case gets zeros."""
-        parts = []
+    def solve(self, results: Indices) -> tuple[Floats, Floats]:
+        """Beliefs (entries, cases), and log P(results, findings). An impossible case gets zeros."""
+        beliefs, logs = [], []
         for start in range(0, len(results), at_once := max(1, _ENTRIES_AT_ONCE // self.ops)):
             elimination = self.eliminate(part := results[start : start + at_once], self.scopes)
             joints = elimination.joints(np.isfinite(elimination.log_root).astype(float))
-            parts.append(np.vstack([joint.reshape(-1, len(part)) for joint in joints]))
-        return np.hstack(parts)
+            beliefs.append(np.vstack([joint.reshape(-1, len(part)) for joint in joints]))
+            logs.append(elimination.log_root)
+        return np.hstack(beliefs), np.concatenate(logs)
 
     def given(self, results: Indices) -> "PartialPosteriors":
         """For at most `at_once` cases, all of them possible."""
@@ -117,7 +118,7 @@ class PartialResultElimination:
             observed = (results[:, tests, None] == np.arange(cpts.shape[1])).reshape(len(results), -1).T
             table = cpts.reshape(len(observed), -1).T
             # Zeros are counted apart, since 0 × log 0 is undefined.
-            logs = np.log(table, out=np.zeros_like(table), where=table > 0) @ observed
+            logs = log_or_zero(table) @ observed
             if not table.all():
                 logs[(table == 0).astype(float) @ observed > 0] = -np.inf
             shape = [self.sizes[name] for name in parents]

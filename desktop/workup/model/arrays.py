@@ -15,11 +15,25 @@ ALMOST_ONE = float(np.nextafter(1.0, 0.0))
 _Entry = TypeVar("_Entry", bound=np.generic)
 
 
+def divided(part: Floats, whole: Floats | Indices) -> Floats:
+    """0 where `whole` is."""
+    return np.divide(part, whole, out=np.zeros_like(part), where=whole > 0)
+
+
+def log_or_zero(values: Floats) -> Floats:
+    """For sums in which 0 × log 0 counts as 0."""
+    return np.log(values, out=np.zeros_like(values), where=values > 0)
+
+
 def share(part: Floats | float, rest: Floats | float) -> Floats:
     """part / (part + rest), kept below 1 while any rest is left: only what is certain may read as 100%."""
     total = np.asarray(part + rest, dtype=float)
     ratio = np.divide(part, total, out=np.zeros_like(total), where=total > 0)
     return np.asarray(np.where(np.asarray(rest) > 0, np.minimum(ratio, ALMOST_ONE), ratio))
+
+
+def share_of(masses: Floats, index: int) -> float:
+    return float(share(masses[index], np.delete(masses, index).sum()))
 
 
 def pick(values: NDArray[_Entry], places: Indices) -> NDArray[_Entry]:

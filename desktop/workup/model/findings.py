@@ -42,9 +42,7 @@ class Finding:
         for state, state_range in zip(variable.states, variable.ranges, strict=False):
             if state_range and state_range.holds(value):
                 return replace(cls.result(variable, state), measured=value)
-        ranges = (
-            "; ".join(str(state_range) for state_range in variable.ranges if state_range) or "it has none"
-        )
+        ranges = "; ".join(map(str, filter(None, variable.ranges))) or "it has none"
         raise InvalidFinding(f"{value:g} lies in none of the ranges of {variable.label} ({ranges}).")
 
     @classmethod
@@ -124,3 +122,8 @@ class ImpossibleFindings(WorkupError):
     def __init__(self, message: str, findings: tuple[Finding, ...] = ()) -> None:
         super().__init__(message)
         self.findings = findings
+
+
+def observed_states(findings: Iterable[Finding]) -> dict[str, int]:
+    """The instantiation that the ordinary results make: each variable's state, by its index."""
+    return {finding.variable: finding.state_index for finding in findings if finding.state_index is not None}

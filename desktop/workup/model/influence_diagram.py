@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from string import ascii_letters
+from typing import Any
 
 import numpy as np
 
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition, each_state
 from workup.model.errors import InvalidSetup, MissingDecision, TooLarge
-from workup.model.findings import Finding
+from workup.model.findings import Finding, observed_states
 from workup.model.losses import Losses, LossTerm
 from workup.model.network import Network, Utility
 
@@ -52,9 +52,7 @@ class UtilityRule:
 
     def _check(self, network: Network) -> None:
         if not network[self.node].decision:
-            decisions = (
-                ", ".join(variable.name for variable in network if variable.decision) or "there are none"
-            )
+            decisions = ", ".join(one.name for one in network if one.decision) or "there are none"
             raise InvalidSetup(f"{self.node} is not a decision node. The decision nodes: {decisions}.")
         if not network.utilities:
             raise InvalidSetup("The network has no utility node.")
@@ -69,7 +67,7 @@ class UtilityRule:
 
 def require_decisions(network: Network, findings: Sequence[Finding], names: Iterable[str]) -> None:
     """A decision has no probabilities, so whatever depends on one needs it to be entered."""
-    entered = {finding.variable for finding in findings if finding.state_index is not None}
+    entered = observed_states(findings)
     needed = network.ancestral([*names, *(finding.variable for finding in findings)])
     if missing := [variable for variable in needed if variable.decision and variable.name not in entered]:
         listed = "; ".join(f"{variable.name} ({', '.join(variable.states)})" for variable in missing)
@@ -95,11 +93,9 @@ def _term(network: Network, utility: Utility, action: str, influenced: set[str])
                 f"The utility {utility.name} depends on too many variables at once, by way of {name}."
             )
         left = [axis for axis in axes if axis != name]
-        letters = dict(zip(axes, ascii_letters, strict=False))
-        ours, theirs, kept = (
-            "".join(map(letters.__getitem__, variables)) for variables in (scope, family, left)
-        )
-        scope, table = left, np.einsum(f"{ours},{theirs}->{kept}", table, network[name].cpt)
+        ours, theirs, kept = ([axes.index(axis) for axis in names] for names in (scope, family, left))
+        operands: list[Any] = [table, ours, network[name].cpt, theirs, kept]
+        scope, table = left, np.einsum(*operands)
     if action not in scope:
         return LossTerm(tuple(scope), np.stack([table] * network.sizes[action]))
     return LossTerm(

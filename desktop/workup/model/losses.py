@@ -69,9 +69,13 @@ class Losses:
             flat[:, start : start + step] = self.matrix @ columns[:, start : start + step]
         return flat.reshape(len(flat), *beliefs.shape[1:])
 
+    def tied(self, expected: Floats) -> Flags:
+        """The actions of least expected loss, given `expected` under normalised beliefs."""
+        return np.asarray(expected <= expected.min(axis=0) + TIE * self.span)
+
     def choose(self, expected: Floats) -> Indices:
-        """The index of the action to take, given `expected` under normalised beliefs."""
-        tied = expected <= expected.min(axis=0) + TIE * self.span
+        """The index of the action to take."""
+        tied = self.tied(expected)
         # A maximum along the first axis is many times quicker than an argmax.
         count = len(self.actions)
         ranks = np.arange(count, dtype=np.min_scalar_type(count)).reshape(-1, *[1] * (tied.ndim - 1))

@@ -126,9 +126,8 @@ class Setup:
         if self.stop.loss_per_cost is None and isinstance(self.rule, LossRule | UtilityRule):
             return 1.0
         if self.stop.loss_per_cost and isinstance(self.before_pursuit, MostProbableRule | FaultsRule):
-            return (
-                self.stop.loss_per_cost / 2
-            )  # at even odds a mistake has a loss of ½, and must cost as before
+            # At even odds a mistake has a loss of ½, and must cost as before.
+            return self.stop.loss_per_cost / 2
         return self.stop.loss_per_cost
 
     @property
@@ -183,6 +182,11 @@ class Setup:
     @cached_property
     def tests_by_name(self) -> Mapping[str, Test]:
         return {test.name: test for test in self.tests}
+
+    @cached_property
+    def places(self) -> Mapping[str, int]:
+        """Each test's index in `tests`, which is the last tie-break."""
+        return {test.name: index for index, test in enumerate(self.tests)}
 
     def probability(self, condition: Condition, beliefs: Floats) -> Floats:
         """Of a condition that the rule weighs, under one belief or columns of them."""

@@ -42,7 +42,7 @@ class Expectation:
         for start in range(0, len(self.cases.times), at_once):
             checkpoint()
             part = slice(start, start + at_once)
-            beliefs = np.split(engine.beliefs(self.cases.results[part]), ends[:-1])
+            beliefs = np.split(engine.solve(self.cases.results[part])[0], ends[:-1])
             tables = {
                 v.name: belief.reshape(-1, len(v.states), belief.shape[1]) * self.bearing[v.name][part]
                 for v, belief in zip(variables, beliefs, strict=True)

@@ -102,7 +102,7 @@ def _faults(network: Network, names: tuple[str, ...], results: Indices) -> list[
     """For each row, why it cannot be used; empty if it can."""
     if not len(results):
         return []
-    possible = Inference(network).over_partial_results([names[:1]], names).beliefs(results).sum(axis=0) > 0
+    possible = Inference(network).over_partial_results([names[:1]], names).solve(results)[1] > -np.inf
     faults = ["" if one else _IMPOSSIBLE for one in possible]
     known = results != NOT_DONE
     for decision in (variable for variable in network if variable.decision):

@@ -8,18 +8,10 @@ from workup.advice.stopping import StopReason
 from workup.cases.case import Case
 from workup.cases.record import AdviceShown
 from workup.model.influence_diagram import UtilityRule
-from workup.model.losses import TIE
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.names import action_label, condition_label
-from workup.wording.numbers import (
-    amount,
-    counted,
-    estimated_percent,
-    in_a_hundred,
-    level,
-    percent,
-)
+from workup.wording.numbers import amount, counted, estimated_percent, in_a_hundred, level, percent
 
 DISCLAIMER = "Workup is decision support for professionals and for teaching. It is not a medical device."
 
@@ -43,15 +35,10 @@ def rule_caption(current: CurrentDecision) -> str:
     if utilities := current.expected_utilities:
         return f"Highest expected utility: {amount(utilities[current.decision])}"
     if isinstance(setup.rule, LossRule):
-        return f"Least expected loss: {amount(float(current.expected_losses[current.action]))}"
-    if isinstance(setup.rule, MostProbableRule) and _tied(current):
+        return f"Least expected loss: {amount(current.expected_loss)}"
+    if isinstance(setup.rule, MostProbableRule) and setup.losses.tied(current.expected_losses).sum() > 1:
         return "Tied for the most probable"
     return rule_summary(setup)
-
-
-def _tied(current: CurrentDecision) -> bool:
-    expected = current.expected_losses
-    return int((expected <= expected.min() + TIE * current.case.setup.losses.span).sum()) > 1
 
 
 def rule_summary(setup: Setup) -> str:
@@ -67,10 +54,8 @@ def rule_summary(setup: Setup) -> str:
 
 def utilities_sentence(current: CurrentDecision) -> str:
     """Empty unless the rule is `utility`."""
-    setup, best_first = (
-        current.case.setup,
-        sorted(current.expected_utilities.items(), key=lambda pair: -pair[1]),
-    )
+    setup = current.case.setup
+    best_first = sorted(current.expected_utilities.items(), key=lambda pair: -pair[1])
     parts = [f"{action_label(setup, action)} {amount(utility)}" for action, utility in best_first]
     return f"Expected utilities: {' · '.join(parts)}" if parts else ""
 

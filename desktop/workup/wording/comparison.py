@@ -9,6 +9,7 @@ from workup.advice.simulation.mistakes import mistake_table
 from workup.advice.simulation.results import RANDOM, Comparison, PolicyResult
 from workup.cases.case import Case
 from workup.model.rules import FaultsRule
+from workup.wording.advice import listed
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, level, percent
 
@@ -211,7 +212,7 @@ def _stop_clause(case: Case) -> str:
 def _joined(titles: list[str]) -> str:
     if len(titles) > _NAMES_IN_A_SENTENCE:
         return f"{titles[0]} and {len(titles) - 1} others"
-    return " and ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))
+    return listed(titles)
 
 
 def _count(value: float, unit: str = "") -> str:

@@ -15,9 +15,8 @@ def action_label(setup: Setup, action: str, short: bool = False) -> str:
     if isinstance(rule, UtilityRule):
         node = setup.network[rule.node]
         choice = node.label_of(action)
-        bare = (
-            len(choice) < 7 and choice.casefold() not in node.label.casefold()
-        )  # "Yes" or "Low" says too little
+        # "Yes" or "Low" says too little.
+        bare = len(choice) < 7 and choice.casefold() not in node.label.casefold()
         return f"{unasked(node.short_label)}: {choice}" if bare else choice
     if isinstance(rule, MostProbableRule):
         return condition_label(setup, Condition(rule.target, (action,)), short)

@@ -4,6 +4,7 @@ from workup.advice.assessment import Assessment
 from workup.advice.criteria import CRITERIA, DEFAULT_CRITERION, PLAN
 from workup.advice.planning.plan import Plan
 from workup.advice.ranking import ScoredTest
+from workup.advice.stop_rules import reaches
 from workup.advice.stopping import StopReason
 from workup.model.setup import Setup
 from workup.wording.advice import listed, ranking_note, wait_sentence
@@ -57,7 +58,7 @@ def _why_no_test(assessment: Assessment, plan: Plan) -> str:
         if reason is StopReason.THRESHOLD_CROSSED:
             return "it is certain enough"
         return f"no {'' if plan.exact else 'sampled '}results would make it certain enough"
-    if plan.exact or (assessment.sdp and assessment.sdp.low >= setup.stop.sdp):
+    if plan.exact or (assessment.sdp and reaches(assessment.sdp.low, setup.stop.sdp)):
         return f"the SDP has reached {level(setup.stop.sdp)}"
     return f"the SDP is too close to {level(setup.stop.sdp)} for a sample to tell"
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from workup.advice.assessment import Assessment
 from workup.advice.method import Method
+from workup.advice.stop_rules import straddles
 from workup.advice.stopping import StopReason
 from workup.advice.uncertainty.ranges import has_sample_sizes
 from workup.cases.case import DEFAULT_FUTURES
@@ -220,7 +221,7 @@ def doubling_sentence(assessment: Assessment) -> str:
     if not (grown and assessment.sdp and assessment.method is Method.SAMPLED):
         return ""
     stop = assessment.case.setup.stop.sdp
-    unclear = assessment.finished and assessment.sdp.low < stop <= assessment.sdp.high
+    unclear = assessment.finished and straddles(assessment.sdp, stop)
     return (
         f"Close to {level(stop)}, so the sample was doubled, up to {assessment.futures:,} futures"
         f"{': still too close to tell' * unclear}."

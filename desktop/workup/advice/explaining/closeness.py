@@ -9,7 +9,7 @@ from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.explaining.impact import names_the_likeliest
 from workup.advice.sdp.result import FinalPosteriors
-from workup.model.arrays import Floats, log_odds
+from workup.model.arrays import Floats, divided, log_odds
 from workup.model.rules import ThresholdRule
 
 BORDERLINE = 1.25
@@ -106,7 +106,7 @@ def _endings(
     zones = final_posteriors.actions
     shown = np.array([assessment.final_decisions[action] for action in assessment.case.setup.losses.actions])
     drawn = np.bincount(zones, final_posteriors.weights, len(shown))
-    scale = np.divide(shown, drawn, out=np.zeros_like(shown), where=drawn > 0)
+    scale = divided(shown, drawn)
     missed = drawn == 0
     ends = np.clip(final_posteriors.probabilities + _HAIR, lows[zones], highs[zones])
     return (

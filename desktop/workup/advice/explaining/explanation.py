@@ -11,7 +11,7 @@ from workup.advice.explaining.impact import Impact, Measure, impact_measure, imp
 from workup.advice.explaining.leave_one_out import Conflict, conflict, omissions
 from workup.advice.out_of_reach import one_step_ahead
 from workup.inference.cancelling import checkpoint
-from workup.model.arrays import share
+from workup.model.arrays import share_of
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def _flips(current: CurrentDecision) -> tuple[DecisionFlip, ...]:
         columns = preposterior.columns[test]
         probabilities, actions = preposterior.probabilities[columns], preposterior.actions[columns]
         for index in np.flatnonzero((probabilities > 0) & (actions != current.action)).tolist():
-            chance = float(share(probabilities[index], np.delete(probabilities, index).sum()))
+            chance = share_of(probabilities, index)
             state = preposterior.network[test].states[index]
             decision = preposterior.losses.actions[actions[index]]
             found.append(DecisionFlip(test, state, chance, decision, test in current.case.pending))

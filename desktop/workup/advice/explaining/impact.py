@@ -50,7 +50,7 @@ def impact_measure(current: CurrentDecision) -> tuple[Measure, int]:
     if losses.scopes == ((focus.variable,),):
         sides = losses.matrix[:, present], losses.matrix[:, ~present]
         if all(side.size and not np.ptp(side, axis=1).any() for side in sides):
-            best = [side[current.action, 0] <= side[:, 0].min() + TIE * losses.span for side in sides]
+            best = [losses.tied(side)[current.action, 0] for side in sides]
             return Measure.FOCUS, int(best[0]) - int(best[1])
     return (Measure.LEAD, 1) if len(losses.actions) > 1 else (Measure.FOCUS, 0)
 

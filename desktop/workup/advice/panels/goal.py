@@ -46,14 +46,10 @@ class Goal:
         cheapest = [tests for tests, cost in costs.items() if within(cost, least)]
         highest = max(esdps[tests] for tests in cheapest) - SLACK
         best = [tests for tests in cheapest if esdps[tests] >= highest]
-        if len(best) == 1:
-            return best[0]
-        place = {test: index for index, test in enumerate(self.case.remaining)}
-        return min(
-            best,
-            key=lambda tests: (
-                math.fsum(self.case.setup.test(test).harm for test in tests),
-                len(tests),
-                [place[test] for test in tests],
-            ),
-        )
+        setup = self.case.setup
+
+        def tie_break(tests: Tests) -> tuple[float, int, list[int]]:
+            harm = math.fsum(setup.test(test).harm for test in tests)
+            return harm, len(tests), [setup.places[test] for test in tests]
+
+        return min(best, key=tie_break)

@@ -20,7 +20,6 @@ from workup.advice.sdp.compute import compute_sdp
 from workup.cases.case import DEFAULT_FUTURES
 from workup.model.errors import WorkupError, check_seed
 
-_SEARCH_FUTURES = 8_000
 _MARGIN = 2
 """Standard errors by which a search on a sample aims high, since it favours panels that were lucky there."""
 
@@ -164,9 +163,10 @@ class Panels:
     @cached_property
     def _search_sample(self) -> PanelFutures:
         """The futures to search on. A sample is drawn apart, or the winner's figures would flatter it."""
-        if self._futures.exact and len(self._futures) <= 4 * _SEARCH_FUTURES:
+        most = self._limits.panel_search_futures
+        if self._futures.exact and len(self._futures) <= 4 * most:
             return self._futures
-        count = min(self.case.futures or DEFAULT_FUTURES, _SEARCH_FUTURES)
+        count = min(self.case.futures or DEFAULT_FUTURES, most)
         return sample(self._preposterior, count, self.case.seed, Stream.SEARCH)
 
 

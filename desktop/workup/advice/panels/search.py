@@ -17,14 +17,11 @@ _PAIRS = 8
 _SHORTLIST = 8
 """Additions weighed at each step of growth. The rest wait with the gain they last showed."""
 _FEWEST_EXCHANGES, _MOST_EXCHANGES = 150, 800
-_EXCHANGE_OPS = 3e9
-"""Table entries for the panels weighed after the growth, so that the answer does not depend on the clock."""
 
 
 class Search:
     def __init__(self, futures: PanelFutures, candidates: Tests) -> None:
         self._futures, self._all, self._case = futures, candidates, futures.preposterior.case
-        self._place = {test: index for index, test in enumerate(candidates)}
         self._scores: dict[Tests, PanelScore] = {}
         self._contenders: dict[Tests, float] = {}
 
@@ -37,7 +34,8 @@ class Search:
             self._grow(self._joined((), pair), goal, lambda score: score.spread)
         if goal.affords(self._all) and not goal.met_by(self._score(self._best(goal)).esdp):
             self.prune(self._all, goal)
-        affordable = int(_EXCHANGE_OPS / (self._futures.preposterior.solver.ops * len(self._futures)))
+        preposterior = self._futures.preposterior
+        affordable = int(preposterior.limits.exchange_ops / (preposterior.solver.ops * len(self._futures)))
         limit = len(self._scores) + min(max(affordable, _FEWEST_EXCHANGES), _MOST_EXCHANGES)
         best, tried = self._best(goal), set()
         while best not in tried and len(self._scores) < limit:
@@ -117,7 +115,7 @@ class Search:
         return self._scores[tests]
 
     def _joined(self, tests: Tests, more: Iterable[str]) -> Tests:
-        return tuple(sorted({*tests, *more}, key=self._place.__getitem__))
+        return tuple(sorted({*tests, *more}, key=self._case.setup.places.__getitem__))
 
 
 def without(tests: Tests, test: str) -> Tests:

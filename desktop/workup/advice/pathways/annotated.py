@@ -13,8 +13,6 @@ from workup.advice.objective import COST, Objective, within
 from workup.advice.pathways.checks import check_names, entry_path, missing_branch, obstacle
 from workup.advice.pathways.pathway import InvalidPathway, NodePath, Pathway, Steps
 from workup.cases.case import Case
-from workup.inference.cancelling import checkpoint
-from workup.inference.partial_results import PartialResultElimination
 from workup.model.arrays import Floats, Indices
 from workup.model.conditions import Condition
 
@@ -109,15 +107,13 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
     entry = entry_path(case, pathway)
     used = {node.test for _, node in pathway.at(entry).walk()}
     tests = [name for name in case.remaining if name in used]
-    objective, solver = (
-        Objective(case, tests),
-        case.inference.over_partial_results(setup.losses.scopes, tests),
-    )
+    objective = Objective(case, tests)
+    solver = case.inference.over_partial_results(setup.losses.scopes, tests)
     level = [_Branch(None, pathway.steps(entry), pathway.at(entry), objective.start[0], math.nan)]
     nodes: list[Node] = []
     while level:
         results = np.array([branch.results for branch in level])
-        log_evidence, beliefs = _solved(solver, results)
+        beliefs, log_evidence = solver.solve(results)
         actions = setup.losses.choose(setup.losses.expected(beliefs))
         probabilities, ledgers = setup.probability(condition, beliefs), objective.ledgers(results)
         past_budget = ~within(case.spent + ledgers[:, COST], setup.stop.budget)
@@ -156,19 +152,6 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
         level = below
     _number_courses(nodes)
     return Annotated(case, pathway, nodes[0], condition)
-
-
-def _solved(solver: PartialResultElimination, results: Indices) -> tuple[Floats, Floats]:
-    """Each row's log probability, up to a constant, and its belief. An impossible row gets any belief."""
-    logs, beliefs = [], []
-    for start in range(0, len(results), solver.at_once):
-        checkpoint()
-        elimination = solver.eliminate(part := results[start : start + solver.at_once], solver.scopes)
-        possible = np.isfinite(elimination.log_root)
-        joints = np.vstack([joint.reshape(-1, len(part)) for joint in elimination.joints(possible * 1.0)])
-        logs.append(elimination.log_root)
-        beliefs.append(np.where(possible, joints, 1.0))
-    return np.concatenate(logs), np.hstack(beliefs)
 
 
 def _number_courses(nodes: list[Node]) -> None:

@@ -8,11 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from workup.advice.objective import Objective
-from workup.advice.planning.policies import lightest
+from workup.advice.planning.policies import best_or_lightest
 from workup.advice.preposterior import Preposterior
-from workup.advice.ranking import best_by_rate
 from workup.inference.partial_results import NOT_DONE
-from workup.model.arrays import Flags, Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices, divided
 from workup.model.losses import TIE
 
 _RIVALS = 4
@@ -37,13 +36,8 @@ class ExactStep:
         outcomes = np.arange(len(preposterior.probabilities))
         columns = np.concatenate([outcomes[preposterior.columns[test]] for test in objective.tests])
         joint, probabilities = preposterior.joint[:, columns], preposterior.probabilities[None, columns]
-        return cls(
-            objective,
-            objective.start,
-            preposterior.belief_now,
-            probabilities,
-            lambda w: w.swapaxes(1, 2) @ joint,
-        )
+        start, belief = objective.start, preposterior.belief_now
+        return cls(objective, start, belief, probabilities, lambda weights: weights.swapaxes(1, 2) @ joint)
 
     @cached_property
     def gains(self) -> Floats:
@@ -51,20 +45,15 @@ class ExactStep:
         the squared gap plus all tests' variances: its part in Cantelli's bound on being overtaken."""
         gaps, sums = self._gaps
         moved = (sums - gaps[..., None] * self.probabilities) ** 2
-        variances = self._per_test(
-            np.divide(moved, self.probabilities, out=np.zeros_like(moved), where=self.probabilities > 1e-15)
-        )
-        whole = (variances.sum(axis=-1) + gaps**2)[..., None]
-        return np.asarray(
-            np.divide(variances, whole, out=np.zeros_like(variances), where=whole > 0).sum(axis=0)
-        )
+        variances = self._per_test(divided(moved, self.probabilities * (self.probabilities > 1e-15)))
+        return np.asarray(divided(variances, (variances.sum(axis=-1) + gaps**2)[..., None]).sum(axis=0))
 
     def choose(self) -> Indices:
         """The next test in each state; −1 if none is allowed."""
         gains, burdens = self.objective.with_unlocked(self.states, self.gains)
         open_result = self._per_test(np.sign(self.probabilities)) > 1
         allowed = self.objective.allowed(self.states, open_result | self.objective.unlocking)
-        return lightest(best_by_rate(gains, burdens, allowed), burdens)
+        return best_or_lightest(gains, burdens, allowed)
 
     def surprises(self, tests: Indices, results: Indices) -> Floats:
         """Two measures of the decision's lead after these results, less their expectations: (states, 2).
@@ -73,18 +62,14 @@ class ExactStep:
         """
         sizes, span = self.objective.sizes, self.objective.case.setup.losses.span or 1.0
         offsets = np.arange(sizes.max())
-        columns = (np.cumsum(sizes) - sizes)[tests, None] + offsets * (offsets < sizes[tests, None])
-        probabilities = np.take_along_axis(self.probabilities, columns, axis=1) * (
-            offsets < sizes[tests, None]
-        )
+        inside = offsets < sizes[tests, None]
+        columns = (np.cumsum(sizes) - sizes)[tests, None] + offsets * inside
+        probabilities = np.take_along_axis(self.probabilities, columns, axis=1) * inside
         sums = np.take_along_axis(self._gaps[1].min(axis=0), columns, axis=1)
-        lead = np.clip(
-            np.divide(sums / span, probabilities, out=np.zeros_like(sums), where=probabilities > 0), -1, 1
-        )
+        lead = np.clip(divided(sums / span, probabilities), -1, 1)
         measures = np.array([lead**2, lead * np.arctanh(0.98 * lead)])
-        return np.asarray(
-            measures[:, np.arange(len(tests)), results] - (measures * probabilities).sum(axis=-1)
-        ).T
+        expected = (measures * probabilities).sum(axis=-1)
+        return np.asarray(measures[:, np.arange(len(tests)), results] - expected).T
 
     @cached_property
     def net_values(self) -> Floats:
@@ -113,9 +98,8 @@ class ExactStep:
         )
         sizes = np.unique(np.geomspace(1, order.shape[1], 12).round().astype(int)) - 1
         deviation, lead = np.sqrt(np.maximum(variance[:, sizes], 1e-12)), np.log(ahead) - np.log(behind)
-        spared = behind * _normal_cdf(deviation / 2 - lead / deviation) - ahead * _normal_cdf(
-            -deviation / 2 - lead / deviation
-        )
+        hits, false_alarms = (_normal_cdf(side * deviation / 2 - lead / deviation) for side in (1, -1))
+        spared = behind * hits - ahead * false_alarms
         together = spared > self.objective.rule.loss_per_cost * burden[:, sizes] + 1e-290
         return np.asarray((self.net_values > 0).any(axis=1) | together.any(axis=1))
 

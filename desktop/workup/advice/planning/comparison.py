@@ -84,7 +84,7 @@ def _sums(tree: PolicyTree) -> _Sums:
         parents.append(start + parent)
         reach.append((reach[-1] * above.onward)[parent])
         start += len(above.keys)
-    parent, nodes = np.concatenate(parents), Level._make(map(np.concatenate, zip(*tree.levels, strict=True)))
+    parent, nodes = np.concatenate(parents), Level.joined(tree.levels)
     weights, leaf = np.concatenate(reach) * nodes.masses, np.bincount(parent[1:], minlength=len(parent)) == 0
     steps, left = nodes.totals - nodes.totals[parent], nodes.uncertainty * nodes.onward
     removed = nodes.uncertainty[parent] - left

@@ -61,25 +61,16 @@ class Continuation:
     def run(self, states: Indices, results: Indices) -> Continued:
         """From these states on, for futures with these results. Both are shaped (futures, tests)."""
         objective, going = self._objective, np.arange(len(states))
-        ends = Continued(
-            states.copy(),
-            np.zeros((len(self._scenarios.futures.beliefs), len(states))),
-            np.zeros((len(states), 2)),
-        )
+        beliefs = np.zeros((len(self._scenarios.futures.beliefs), len(states)))
+        ends = Continued(states.copy(), beliefs, np.zeros((len(states), 2)))
         while len(going):
             still = []
             for part in np.array_split(going, -(-len(going) // self._solver.at_once)):
                 checkpoint()
-                posteriors = self._solver.given(ends.states[part])
-                ends.beliefs[:, part] = posteriors.beliefs
-                step = ExactStep(
-                    objective,
-                    ends.states[part],
-                    posteriors.beliefs,
-                    posteriors.probabilities,
-                    posteriors.expectations,
-                )
-                if ((tests := self._next_tests(posteriors, step)) >= 0).any():
+                ahead = self._solver.given(now := ends.states[part])
+                ends.beliefs[:, part] = ahead.beliefs
+                step = ExactStep(objective, now, ahead.beliefs, ahead.probabilities, ahead.expectations)
+                if ((tests := self._next_tests(ahead, step)) >= 0).any():
                     rows, shown = part[tests >= 0], results[part, tests]
                     ends.surprises[rows] += step.surprises(tests, shown)[tests >= 0]
                     ends.states[rows, tests[tests >= 0]] = shown[tests >= 0]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from workup.advice.planning.belief_states import BeliefStateBatch, given_going_on
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.stop_rules import Beliefs
-from workup.model.arrays import Flags, Floats, Indices, pick
+from workup.model.arrays import Flags, Floats, Indices, divided, pick
 
 _JOINT_RESULTS = 128
 """Of tests that are counted together. More would not fill in a node with few scenarios."""
@@ -82,9 +82,8 @@ class BatchLookahead(Beliefs):
 
     def allowed(self, useful: Flags) -> Flags:
         """Both are (nodes, candidates)."""
-        return self.scenarios.objective.allowed(self.nodes.states, self._among_all(useful))[
-            :, self.candidates.tests
-        ]
+        allowed = self.scenarios.objective.allowed(self.nodes.states, self._among_all(useful))
+        return allowed[:, self.candidates.tests]
 
     def with_unlocked(self, gains: Floats) -> tuple[Floats, Floats]:
         """`Objective.with_unlocked`, for the candidates."""
@@ -134,7 +133,7 @@ class BatchLookahead(Beliefs):
     def final_decisions(self) -> Floats:
         """P(final decision | outcome), by the rows of `classes`."""
         table, node, _ = self.classes
-        return np.divide(table, self.probabilities[node], out=np.zeros_like(table), where=table > 0)
+        return divided(table, self.probabilities[node])
 
     @cached_property
     def sdp(self) -> Floats:
@@ -152,8 +151,7 @@ class BatchLookahead(Beliefs):
 
     @cached_property
     def beliefs(self) -> Floats:  # type: ignore[override]
-        joint, probabilities = self._joint, self.probabilities
-        return np.divide(joint, probabilities, out=np.zeros_like(joint), where=probabilities > 0)
+        return divided(self._joint, self.probabilities)
 
     @cached_property
     def belief_now(self) -> Floats:

@@ -20,8 +20,6 @@ from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Floats, Indices
 from workup.model.losses import TIE
 
-_FEW_TESTS = 8
-"""Up to this many, which tests have a bearing is worked out after every set of them."""
 _RESULTS, _NO_RESULT = slice(-1), slice(-1, None)
 
 
@@ -138,17 +136,13 @@ class Optimum:
         self.grid = grid = grid or PartialResults(scenarios)
         useful = scenarios.useful & (np.arange(len(objective.tests)) != without)
         ordered = bool(objective.needs or objective.ask_first.any())
-        few = ordered and len(grid.tests) <= _FEW_TESTS
+        # With few tests, which of them have a bearing is worked out after every set of them.
+        few = ordered and len(grid.tests) <= scenarios.preposterior.limits.few_tests
 
         def may_come_next(states: Indices) -> Flags:
             # A test that has lost its bearing holds up no other, and is not done for want of a better one.
-            bearing = useful & (
-                objective.relevant(
-                    np.where(few | objective.ask_first | objective.unlocking, states, NOT_DONE)
-                )
-                if ordered
-                else useful
-            )
+            done = np.where(few | objective.ask_first | objective.unlocking, states, NOT_DONE)
+            bearing = useful & objective.relevant(done) if ordered else useful
             return np.asarray(objective.allowed(states, bearing) & bearing)
 
         allowed = grid.ask(objective, may_come_next, every_test=few)
@@ -172,10 +166,8 @@ class Optimum:
     def costs(self) -> dict[int, float]:
         """The expected total with each useful test next, of those that can be done now."""
         objective, root, costs = self._scenarios.objective, self._scenarios.root, {}
-        steps, available = (
-            objective.rule.loss_per_cost * objective.burdens(root)[0],
-            objective.available(root)[0],
-        )
+        steps = objective.rule.loss_per_cost * objective.burdens(root)[0]
+        available = objective.available(root)[0]
         for axis, test in enumerate(self.grid.tests.tolist()):
             if available[test]:
                 results = tuple(slice(-1) if other == axis else -1 for other in range(self._values.ndim))

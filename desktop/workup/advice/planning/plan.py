@@ -25,7 +25,7 @@ from workup.advice.sdp.compute import compute_sdp
 from workup.advice.stopping import StopReason, stopping
 from workup.cases.case import DEFAULT_FUTURES
 from workup.inference.partial_results import NOT_DONE
-from workup.model.arrays import Indices, share
+from workup.model.arrays import Indices, share_of
 from workup.model.findings import Finding
 
 
@@ -53,9 +53,8 @@ class Branch:
 
     @property
     def decision(self) -> str:
-        return str(
-            self.tree.objective.case.setup.losses.actions[self.tree.levels[self.depth].actions[self.index]]
-        )
+        action = int(self.tree.levels[self.depth].actions[self.index])
+        return self.tree.objective.case.setup.losses.actions[action]
 
     @cached_property
     def branches(self) -> tuple["Branch", ...]:
@@ -63,19 +62,11 @@ class Branch:
         if self.test is None:
             return ()
         below, width = self.tree.levels[self.depth + 1], self.tree.width
-        children = range(
-            *np.searchsorted(below.keys, [self.index * width, (self.index + 1) * width]).tolist()
-        )
-        states, masses = self.tree.objective.case.setup.network[self.test].states, below.masses[children]
+        start, stop = np.searchsorted(below.keys, [self.index * width, (self.index + 1) * width]).tolist()
+        states, masses = self.tree.objective.case.setup.network[self.test].states, below.masses[start:stop]
         return tuple(
-            Branch(
-                self.tree,
-                self.depth + 1,
-                child,
-                states[below.keys[child] % width],
-                float(share(masses[i], np.delete(masses, i).sum())),
-            )
-            for i, child in enumerate(children)
+            Branch(self.tree, self.depth + 1, start + i, states[key % width], share_of(masses, i))
+            for i, key in enumerate(below.keys[start:stop].tolist())
         )
 
 
@@ -142,11 +133,8 @@ def _exact_plan(scenarios: ScenarioSet, method: PlanMethod | None) -> Plan:
         )
     evaluation = Evaluation(Estimate.exactly(best.tree.value), best.tree.ledger)
     plan = _plan(best.tree, evaluation, costs, optimal=bool(best.optimum))
-    return (
-        replace(plan, with_figures=lambda: _with_worth(plan, best.without))
-        if scenarios.rule.optional
-        else plan
-    )
+    figures = partial(_with_worth, plan, best.without) if scenarios.rule.optional else None
+    return replace(plan, with_figures=figures)
 
 
 def _uninformative(scenarios: ScenarioSet, optimum: Optimum, tests: list[str]) -> dict[str, float]:
@@ -167,10 +155,8 @@ def _uninformative(scenarios: ScenarioSet, optimum: Optimum, tests: list[str]) -
 
 
 def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended: bool) -> Plan:
-    objective, now = (
-        scenarios.objective,
-        scenarios.preposterior.current.expected_loss * scenarios.rule.optional,
-    )
+    objective = scenarios.objective
+    now = scenarios.preposterior.current.expected_loss * scenarios.rule.optional
     if (ended and not objective.rule.optional) or not (search := SampledSearch(scenarios)).equals:
         return _plan(no_tests(scenarios), Evaluation(_rough(now), np.zeros(3)), {})
     held_out, tree = HeldOut(scenarios, seed), search.tree(search.equals[0])
@@ -208,34 +194,27 @@ def _advised_test(scenarios: ScenarioSet, futures: int | None, seed: int, state:
     case = case.enter(*(Finding.result(test, test.states[result]) for test, result in done))
     preposterior = Preposterior(decide(case), scenarios.preposterior.limits)
     reason = stopping(preposterior, compute_sdp(preposterior, futures, seed)).reason
-    test = (
-        make_plan(preposterior, futures, seed).tree.test
-        if reason in (None, StopReason.BUDGET_SPENT)
-        else None
-    )
+    if reason not in (None, StopReason.BUDGET_SPENT):
+        return -1
+    test = make_plan(preposterior, futures, seed).tree.test
     return tests.index(test) if test in tests else -1
 
 
 def _worth_following(search: SampledSearch, held_out: HeldOut) -> tuple[PolicyTree, Evaluation]:
     """Under `value`: the first of three plans that beats deciding now, or else deciding now."""
-    now, step, tree = (
-        search.scenarios.preposterior.current.expected_loss,
-        search.step,
-        search.tree(search.equals[0]),
-    )
+    scenarios, step, tree = search.scenarios, search.step, search.tree(search.equals[0])
+    now = scenarios.preposterior.current.expected_loss
     nothing = tree.ending_at_once(), Evaluation(_rough(now), np.zeros(3))
     for chosen in dict.fromkeys([tree, min(map(search.tree, search.equals), key=search.mean)]):
         if chosen.pruned().first >= 0 and (evaluation := held_out.within(chosen)).value.value < now:
             return chosen, evaluation
     # One test that pays by itself does so exactly, whatever the sample says.
-    alone = np.where(
-        search.scenarios.objective.allowed(step.states, search.scenarios.useful), step.net_values, 0
-    )[0]
+    alone = np.where(scenarios.allowed, step.net_values[0], 0)
     if alone.max() > 0:
         value, tree = now - float(alone.max()), search.tree(int(alone.argmax()))
         return tree, Evaluation(_rough(value), tree.ledger)
     # Many weak tests can pay where no tree that a sample holds is deep enough to show it.
-    ops = search.scenarios.preposterior.limits.continuation_ops
+    ops = scenarios.preposterior.limits.continuation_ops
     if step.worth_going_on()[0] and (evaluation := held_out.to_the_end(tree, ops)).value.high < now:
         return tree, evaluation
     return nothing

@@ -7,7 +7,7 @@ import numpy as np
 from workup.advice.criteria import CRITERIA, TIE_BREAK
 from workup.advice.planning.lookahead import BatchLookahead
 from workup.advice.ranking import best_by_rate
-from workup.model.arrays import Flags, Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices, log_or_zero
 
 Policy = Callable[[BatchLookahead], Indices]
 """For each node the next test, as an index into the candidates; −1 to end the branch."""
@@ -36,19 +36,16 @@ def by_gain(gain: Gain) -> Policy:
     def choose(ahead: BatchLookahead) -> Indices:
         splits = ahead.per_test(np.sign(ahead.probabilities)) > 1
         gains, burdens = ahead.with_unlocked(gain(ahead) * splits)
-        best = best_by_rate(
-            gains,
-            burdens,
-            ahead.allowed(splits | ahead.scenarios.objective.unlocking[ahead.candidates.tests]),
-        )
-        return lightest(best, burdens)
+        useful = splits | ahead.scenarios.objective.unlocking[ahead.candidates.tests]
+        return best_or_lightest(gains, burdens, ahead.allowed(useful))
 
     return choose
 
 
-def lightest(allowed: Flags, burdens: Floats) -> Indices:
-    """In each row; −1 where none is allowed."""
-    return np.where(allowed.any(axis=1), np.where(allowed, burdens, np.inf).argmin(axis=1), -1)
+def best_or_lightest(gains: Floats, burdens: Floats, allowed: Flags) -> Indices:
+    """In each row the highest gain for its burden, and of equals the lightest; −1 where none is allowed."""
+    best = best_by_rate(gains, burdens, allowed)
+    return np.where(best.any(axis=1), np.where(best, burdens, np.inf).argmin(axis=1), -1)
 
 
 def impurity_reduction(impurity: Callable[[Floats], Floats]) -> Gain:
@@ -71,7 +68,7 @@ def gini(shares: Floats) -> Floats:
 
 
 def entropy(shares: Floats) -> Floats:
-    return np.asarray(-shares * np.log(shares, out=np.zeros_like(shares), where=shares > 0))
+    return -shares * log_or_zero(shares)
 
 
 GAINS: tuple[Gain, ...] = (

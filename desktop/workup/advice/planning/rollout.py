@@ -67,10 +67,8 @@ def _levels(
         holds, few = rule.holds(nodes), nodes.counts < MIN_SCENARIOS if sampled else np.False_
         if rule.optional:
             lightest = np.where(objective.available(nodes.states), objective.burdens(nodes.states), math.inf)
-            holds = holds | ~(
-                nodes.information_value
-                > rule.loss_per_cost * np.minimum(lightest.min(axis=1, initial=math.inf), 1e300)
-            )
+            cheapest = rule.loss_per_cost * np.minimum(lightest.min(axis=1, initial=math.inf), 1e300)
+            holds = holds | ~(nodes.information_value > cheapest)
         tests = np.full(len(nodes), -1)
         if levels:
             fixed = overrule(nodes) if overrule else {}
@@ -92,19 +90,9 @@ def _levels(
             tests[:], totals[:] = -1, math.inf
         ended += (totals * reach * nodes.masses)[tests < 0].sum()
         taken = np.where(free & holds, -1, tests)
+        masses, actions = nodes.masses, nodes.actions
         levels.append(
-            Level(
-                keys,
-                nodes.masses,
-                nodes.actions,
-                taken,
-                ledgers,
-                totals,
-                unfinished,
-                unclear,
-                uncertainty,
-                onward,
-            )
+            Level(keys, masses, actions, taken, ledgers, totals, unfinished, unclear, uncertainty, onward)
         )
         if (tests < 0).all():
             return levels

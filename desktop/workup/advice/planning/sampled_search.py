@@ -37,10 +37,8 @@ class SampledSearch:
         self.scenarios, objective = scenarios, scenarios.objective
         self.step = ExactStep.now(scenarios.preposterior, objective)
         gains, burdens = objective.with_unlocked(objective.start, self.step.gains)
-        self._allowed = objective.allowed(objective.start, scenarios.useful)[0]
-        self._order = sorted(
-            order_by_rate(gains[0], gains[0], burdens[0]).tolist(), key=lambda t: not self._allowed[t]
-        )
+        order = order_by_rate(gains[0], gains[0], burdens[0]).tolist()
+        self._order = sorted(order, key=lambda test: not scenarios.allowed[test])
         self._candidates = self._shortlist()
         best, greedy = self._greedy()
         self._policy = greedy[best]
@@ -64,7 +62,7 @@ class SampledSearch:
     @cached_property
     def equals(self) -> list[int]:
         """First tests that no other clearly beats: the choice, then the rest in the base policy's order."""
-        tried = [test for test in self._order if test in self.trees and self._allowed[test]]
+        tried = [test for test in self._order if test in self.trees and self.scenarios.allowed[test]]
         if not tried:
             return []
         best, beats = min((self.trees[test] for test in tried), key=self.mean), self._comparison.beats

@@ -68,6 +68,11 @@ class ScenarioSet:
         """The tests still to be done that can show more than one result, or unlock another."""
         return np.asarray((self.futures.varying | self.objective.unlocking) & (self.root[0] == NOT_DONE))
 
+    @cached_property
+    def allowed(self) -> Flags:
+        """The tests that may come first."""
+        return np.asarray(self.objective.allowed(self.root, self.useful)[0])
+
     def branch(self, rows: Indices, test: int) -> "ScenarioSet":
         """Those scenarios, which share a result of that test."""
         root = self.root.copy()

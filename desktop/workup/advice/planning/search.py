@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -61,27 +62,19 @@ def best_exact_policy(
         )
     tried: list[tuple[PolicyTree, Policy]] = []
     for policy in (*map(by_gain, GAINS), *map(by_criterion, CRITERIA)):
-        tried.append(
-            (grow(scenarios, candidates, policy, None, tried[0][0].value if tried else math.inf), policy)
-        )
+        limit = tried[0][0].value if tried else math.inf
+        tried.append((grow(scenarios, candidates, policy, limit=limit), policy))
         tried.sort(key=lambda pair: pair[0].value)
-    trees, policies = (
-        [tree for tree, _ in tried if not tree.given_up],
-        [policy for _, policy in tried[:2]],
-    )
+    trees = [tree for tree, _ in tried if not tree.given_up]
+    policies = [policy for _, policy in tried[:2]]
     affordable = rollout_ops(preposterior, len(scenarios)) <= preposterior.limits.rollout_ops
-    allowed = scenarios.objective.allowed(scenarios.root, scenarios.useful)[0]
     if (affordable or every_first) and (trees[0].first >= 0 or scenarios.rule.optional):
         firsts = first_tests(scenarios, candidates, [tree.first for tree in trees])
-        tries = [
-            (test, policy)
-            for test in firsts
-            if every_first or allowed[test]
-            for policy in policies[: 1 + affordable]
-        ]
-        trees += [grow(scenarios, candidates, policy, test) for test, policy in tries]
+        firsts = [test for test in firsts if every_first or scenarios.allowed[test]]
+        for test, policy in product(firsts, policies[: 1 + affordable]):
+            trees.append(grow(scenarios, candidates, policy, test))
     trees.sort(key=lambda tree: tree.value)
-    best = next(tree for tree in trees if tree.first < 0 or allowed[tree.first])
+    best = next(tree for tree in trees if tree.first < 0 or scenarios.allowed[tree.first])
     if scenarios.rule.optional:
         best = best.pruned()
 
@@ -103,8 +96,6 @@ def first_tests(scenarios: ScenarioSet, candidates: CandidateTests, favourites: 
     rates = (gains[0] / np.maximum(burdens[0], 1e-9) ** power for power in (1, 0.5))
     orders = [candidates.tests[np.argsort(-rate, kind="stable")] for rate in rates]
     possible = objective.available(scenarios.root)[0] & scenarios.useful
-    allowed = objective.allowed(scenarios.root, scenarios.useful)[0]
     ordered = dict.fromkeys([*favourites, *np.ravel(orders, order="F").tolist()])
-    return sorted(
-        (test for test in ordered if test >= 0 and possible[test]), key=lambda test: not allowed[test]
-    )[:FIRST_TESTS]
+    firsts = (test for test in ordered if test >= 0 and possible[test])
+    return sorted(firsts, key=lambda test: not scenarios.allowed[test])[:FIRST_TESTS]

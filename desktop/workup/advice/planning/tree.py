@@ -36,6 +36,10 @@ class Level(NamedTuple):
     """Before pruning, the chance of going on from here. A sample leaves it in doubt near the SDP's level, so
     a node can end the plan and still have nodes below it."""
 
+    @classmethod
+    def joined(cls, levels: list["Level"]) -> "Level":
+        return cls._make(map(np.concatenate, zip(*levels, strict=True)))
+
     def ending(self, cost_per_nat: float) -> Floats:
         """The totals, to which an unfinished branch adds its entropy at this cost."""
         return np.asarray(self.totals + cost_per_nat * self.uncertainty * self.unfinished)
@@ -80,11 +84,8 @@ class PolicyTree:
     @cached_property
     def uses(self) -> Floats:
         """The probability that each test is done."""
-        tests, masses = (
-            np.concatenate(parts)
-            for parts in zip(*((level.tests, level.masses) for level in self.reached), strict=True)
-        )
-        return np.asarray(np.bincount(tests + 1, masses, len(self.objective.tests) + 1)[1:], dtype=float)
+        nodes = Level.joined(self.reached)
+        return np.bincount(nodes.tests + 1, nodes.masses, len(self.objective.tests) + 1)[1:].astype(float)
 
     @cached_property
     def reached(self) -> list[Level]:

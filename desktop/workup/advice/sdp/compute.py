@@ -13,7 +13,7 @@ from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Sample
 from workup.advice.sdp.meet_in_the_middle import sdp_meet_in_the_middle
 from workup.advice.sdp.result import FinalPosteriors, SdpAccumulator, SdpResult, sdp_result
-from workup.advice.stop_rules import SdpRule
+from workup.advice.stop_rules import SdpRule, straddles
 from workup.cases.case import DEFAULT_FUTURES
 
 
@@ -93,7 +93,7 @@ def _by_sampling(
             result = accumulator.result(Method.SAMPLED)
             interval = partial(stratified, result.sdp.value, sample.masses, hits.tolist(), draws.tolist())
             wide = interval(Z_REPEATED)
-            close = isinstance(rule, SdpRule) and wide.low < rule.level <= wide.high
+            close = isinstance(rule, SdpRule) and straddles(wide, rule.level)
             if finished and close and 2 * sample.size <= most:
                 sample.double()
                 finished = False

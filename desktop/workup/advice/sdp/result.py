@@ -10,7 +10,7 @@ from workup.advice.intervals import Estimate
 from workup.advice.method import Method
 from workup.advice.preposterior import Preposterior
 from workup.advice.stop_rules import Beliefs
-from workup.model.arrays import Floats, Indices, share
+from workup.model.arrays import Floats, Indices, share_of
 
 _MOST_CELLS = 4096
 
@@ -55,8 +55,7 @@ def sdp_result(
     for test in set(preposterior.tests).difference(preposterior.relevant_tests):
         columns = preposterior.columns[test]
         alpha[:, columns] = np.outer(beta, preposterior.probabilities[columns])
-    action = preposterior.current.action
-    sdp = Estimate.exactly(float(share(beta[action], np.delete(beta, action).sum())))
+    sdp = Estimate.exactly(share_of(beta, preposterior.current.action))
     return SdpResult(method, futures, alpha, beta, sdp, joint_voi, final_posteriors)
 
 

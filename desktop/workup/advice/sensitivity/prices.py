@@ -7,13 +7,13 @@ from functools import partial
 
 from workup.advice.assessment import Assessment
 from workup.advice.decision import decide
+from workup.advice.limits import LIMITS
 from workup.advice.planning.plan import make_plan
 from workup.advice.preposterior import Preposterior
 from workup.advice.sensitivity.figures import Change, Figure, Kind
+from workup.cases.adjustments import Adjusted, Adjustment, with_figure
 from workup.model.setup import Setup
 
-MOST_SEARCHED = 2_500
-"""Combinations of partial results up to which a plan is quick enough to be made a hundred times."""
 _DOUBLINGS = 10
 _HALVINGS = 11
 
@@ -25,7 +25,7 @@ def price_figures(assessment: Assessment) -> Iterator[Figure]:
     plan = assessment.plan.completed()
     first, searched = plan.tree.test, set()
     sizes = (setup.network.sizes[test.name] + 1 for test in assessment.tests if test.has_bearing)
-    if plan.exact and math.prod(sizes) <= MOST_SEARCHED:
+    if plan.exact and math.prod(sizes) <= LIMITS.price_partial_results:
         below, above = _searched(assessment, first, partial(_with_mistakes, setup), 1.0)
         yield Figure(Kind.MISTAKES, "", 1.0, below, above, exact=False)
         if first and first not in assessment.case.pending and (cost := setup.test(first).cost):
@@ -44,7 +44,7 @@ def _with_mistakes(setup: Setup, factor: float) -> Setup:
 
 
 def _with_cost(setup: Setup, name: str, cost: float) -> Setup:
-    return replace(setup, tests=tuple(replace(t, cost=cost) if t.name == name else t for t in setup.tests))
+    return with_figure(setup, Adjustment(Adjusted.COST, (cost,), name))
 
 
 def _searched(

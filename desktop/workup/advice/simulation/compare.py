@@ -66,10 +66,8 @@ def comparison(
     if sampled:
         drawn = not isinstance(cases, Sequence)
         episodes = cases if isinstance(cases, Sequence) else drawn_episodes(case, count)
-        simulation, before = (
-            PolicySimulation(case, episodes, rest, cores if rest and not results else 1),
-            len(results) / len(names),
-        )
+        simulation = PolicySimulation(case, episodes, rest, cores if rest and not results else 1)
+        before = len(results) / len(names)
         for part in simulation.progress():
             yield before + (1 - before) * part
         rightness = np.array([right_actions(case, episode.truth) for episode in episodes]).T

@@ -22,7 +22,6 @@ from workup.advice.simulation.truth import probability_of_being_right
 from workup.advice.stop_rules import SdpRule
 from workup.model.arrays import Indices
 
-_REPLANNING_OPS = 30_000_000
 _OVERHEAD = 300_000
 """What planning any branch takes, in the units of `rollout_ops`."""
 
@@ -35,13 +34,12 @@ def cohort_of(scenarios: ScenarioSet) -> Cohort:
     )
 
 
-def trajectories(tree: PolicyTree, results: Indices, cases: Indices) -> list[Trajectory]:
-    """Of the futures with these results, whose numbers are `cases`."""
-    places = {name: index for index, name in enumerate(tree.objective.case.setup.tests_by_name)}
-    in_setup = np.array([*map(places.__getitem__, tree.objective.tests), -1])
+def trajectories(tree: PolicyTree, results: Indices, cases: Indices | None = None) -> list[Trajectory]:
+    """Of the futures with these results. `cases` are their numbers, if they are not all."""
+    in_setup = np.array([*(tree.objective.case.setup.places[name] for name in tree.objective.tests), -1])
     return [
         Trajectory(
-            cases[rows],
+            rows if cases is None else cases[rows],
             level.actions[node],
             level.ledgers[node, COST],
             np.where(ends, -1, in_setup[level.tests[node]]),
@@ -57,10 +55,7 @@ class ExactSimulation:
     def run(self, criterion: str) -> PolicyResult:
         if criterion == PLAN:
             return summarise(self._replanned(), self.cohort)
-        steps = trajectories(
-            self._tree(criterion), self.scenarios.futures.results, np.arange(len(self.scenarios))
-        )
-        return summarise(steps, self.cohort)
+        return summarise(trajectories(self._tree(criterion), self.scenarios.futures.results), self.cohort)
 
     def _tree(self, criterion: str) -> PolicyTree:
         """The criterion ranks, and the optimum says where to stop. Without one, it stops where it pays to."""
@@ -75,22 +70,20 @@ class ExactSimulation:
 
     @cached_property
     def _optimum(self) -> Optimum | None:
-        needed = not isinstance(self.scenarios.rule, SdpRule)
-        return (
-            Optimum(self.scenarios)
-            if needed and partial_results(self.scenarios.preposterior, self.scenarios.futures)
-            else None
-        )
+        scenarios, needed = self.scenarios, not isinstance(self.scenarios.rule, SdpRule)
+        fits = needed and partial_results(scenarios.preposterior, scenarios.futures)
+        return Optimum(scenarios) if fits else None
 
     def _replanned(self) -> list[Trajectory]:
         """Plans again after each result, likeliest branches first. Past a limit, a branch keeps its plan."""
-        scenarios, preposterior, ticket, ops = self.scenarios, self.scenarios.preposterior, count(), 0
+        scenarios, preposterior, ticket = self.scenarios, self.scenarios.preposterior, count()
+        ops_left = preposterior.limits.replanning_ops
         taken: list[Trajectory] = []
         waiting = [(-1.0, next(ticket), scenarios, np.arange(len(scenarios)), best_exact_policy(scenarios))]
         while waiting:
             _, _, here, cases, best = heapq.heappop(waiting)
             steps, first = trajectories(best.tree, here.futures.results, cases), best.tree.first
-            if best.optimum or first < 0 or ops + rollout_ops(preposterior, len(here)) > _REPLANNING_OPS:
+            if best.optimum or first < 0 or rollout_ops(preposterior, len(here)) > ops_left:
                 taken += steps
                 continue
             taken.append(steps[0])
@@ -98,7 +91,7 @@ class ExactSimulation:
             for result in np.unique(results):
                 rows = np.flatnonzero(results == result)
                 branch = here.branch(rows, first)
-                ops += _OVERHEAD + (
+                ops_left -= _OVERHEAD + (
                     partial_results(preposterior, branch.futures) or rollout_ops(preposterior, len(rows))
                 )
                 again = best_exact_policy(branch)

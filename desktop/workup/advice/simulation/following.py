@@ -84,7 +84,6 @@ def _result(
     routes: Sequence[_Route], cohort: Cohort, weights: Sequence[float], by_rule: Callable[[int, Node], str]
 ) -> PolicyResult:
     setup = cohort.case.setup
-    places = {name: index for index, name in enumerate(setup.tests_by_name)}
     actions = {name: index for index, name in enumerate(setup.losses.actions)}
     trajectories = []
     for level in zip_longest(*routes):
@@ -93,7 +92,7 @@ def _result(
                 index,
                 actions[by_rule(index, node) if node.pathway.decision is None else node.decision],
                 node.cost,
-                -1 if node is routes[index][-1] else places[str(node.test)],
+                -1 if node is routes[index][-1] else setup.places[str(node.test)],
             )
             for index, node in enumerate(level)
             if node

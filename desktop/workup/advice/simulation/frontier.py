@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from workup.advice.futures import Futures, sample_futures
-from workup.advice.method import futures_for_plan, partial_results, rollout_ops
+from workup.advice.futures import sample_futures
+from workup.advice.method import futures_for_frontier, partial_results
 from workup.advice.objective import Objective
 from workup.advice.planning.lookahead import CandidateTests
 from workup.advice.planning.optimum import Optimum, PartialResults
@@ -21,13 +21,10 @@ from workup.advice.simulation.mistakes import mistake_table
 from workup.advice.simulation.results import FrontierPoint
 from workup.advice.simulation.summary import summarise
 from workup.advice.stop_rules import ValueRule
-from workup.cases.case import DEFAULT_FUTURES
 from workup.model.errors import TooLarge
 from workup.model.losses import TIE
 
 PRICES = 8
-_QUICK_PARTIAL_RESULTS = 300_000
-_SAMPLING_OPS = 2e8
 _DEAREST = 30
 """At the highest price, all tests together spare this many times what they cost."""
 
@@ -43,7 +40,8 @@ def frontier(preposterior: Preposterior) -> tuple[FrontierPoint, ...]:
 
 
 def _points(preposterior: Preposterior) -> Iterator[FrontierPoint]:
-    case, futures = preposterior.case, _futures(preposterior)
+    case = preposterior.case
+    futures = futures_for_frontier(preposterior, Stream.SEARCH.generator(case.seed))
     searched = judged = ScenarioSet.of(preposterior, futures)
     worst = mistake_table(case).worst
     if not (prices := _prices(searched, worst)):
@@ -54,23 +52,12 @@ def _points(preposterior: Preposterior) -> Iterator[FrontierPoint]:
     objectives = [Objective(case, preposterior.relevant_tests, ValueRule(worst / price)) for price in prices]
     priced = [replace(searched, objective=objective) for objective in objectives]
     states = partial_results(preposterior, futures) if futures.exact else None
-    optimal = states is not None and states <= _QUICK_PARTIAL_RESULTS
+    optimal = states is not None and states <= preposterior.limits.frontier_partial_results
     trees = _optimal_trees(priced) if optimal else _pruned_trees(priced)
-    cohort, everyone = cohort_of(judged), np.arange(len(judged))
+    cohort = cohort_of(judged)
     for price, tree in zip(prices, trees, strict=True):
-        result = summarise(trajectories(tree, judged.futures.results, everyone), cohort, tree.objective.rule)
+        result = summarise(trajectories(tree, judged.futures.results), cohort, tree.objective.rule)
         yield FrontierPoint(price, worst / price, optimal, result)
-
-
-def _futures(preposterior: Preposterior) -> Futures:
-    limits, rng = preposterior.limits, Stream.SEARCH.generator(preposterior.case.seed)
-    count = min(DEFAULT_FUTURES, int(_SAMPLING_OPS // preposterior.solver.ops))
-    if count < limits.fewest_futures:
-        raise TooLarge
-    if rollout_ops(preposterior, preposterior.future_count) <= limits.rollout_ops:
-        return futures_for_plan(preposterior, count, rng)
-    width = len(preposterior.relevant_tests) + len(preposterior.current.belief)
-    return sample_futures(preposterior, max(2, min(count, limits.scenario_entries // (4 * width))), rng)
 
 
 def _prices(scenarios: ScenarioSet, worst: float) -> list[float]:

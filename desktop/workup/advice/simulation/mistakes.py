@@ -8,7 +8,6 @@ from workup.cases.case import Case
 from workup.inference.engine import Inference
 from workup.model.arrays import Flags, Floats
 from workup.model.conditions import Condition
-from workup.model.losses import TIE
 from workup.model.rules import FaultsRule, ThresholdRule
 
 
@@ -42,14 +41,13 @@ def mistake_table(case: Case) -> MistakeTable:
         return MistakeTable(losses.matrix, 1.0, none, 1.0 * (~named & present), 1.0 * (named & ~present))
     if len(terms) > 1:
         return MistakeTable(regret, float(np.sum([term.max(axis=1) for term in terms], axis=0).max()), none)
-    best = regret <= TIE * losses.span
     if isinstance(setup.rule, ThresholdRule):
         prior = np.ones(regret.shape[1])
     else:
         decisions = [finding for finding in case.findings if setup.network[finding.variable].decision]
         prior = Inference(setup.network, decisions).joints(losses.scopes)[0].reshape(-1)
-    possible = prior > 0
-    undecided = ~best[:, possible].any(axis=1)
+    best, possible = losses.tied(regret), prior > 0
+    undecided = np.asarray(~best[:, possible].any(axis=1))
     wrong = ~best & ~undecided[:, None] & possible
     worst = float(regret[:, possible].max())
     if isinstance(setup.rule, ThresholdRule):
@@ -57,7 +55,7 @@ def mistake_table(case: Case) -> MistakeTable:
     else:
         kinds = [(column == wrong.T).all(axis=1) for column in np.unique(wrong.T, axis=0) if column.any()]
         if len(kinds) != 2:
-            return MistakeTable(regret, worst, undecided, 1.0 * wrong)
+            return MistakeTable(regret, worst, undecided, wrong.astype(float))
         # The side with more at stake; of equals, the rarer one.
         present = max(kinds, key=lambda kind: (regret[:, kind].max(), -prior[kind].sum()))
     condition = None

@@ -111,9 +111,7 @@ class PolicySimulation:
 
     def _wanted(self, runs: list[_Run]) -> list[_Question]:
         """Each state not yet assessed, with the criteria to rank by. A plan is made only where needed."""
-        one_step = tuple(name for name in self._criteria if name not in (PLAN, RANDOM)) or (
-            DEFAULT_CRITERION,
-        )
+        one_step = tuple([c for c in self._criteria if c not in (PLAN, RANDOM)] or [DEFAULT_CRITERION])
         wanted: dict[_State, tuple[str, ...]] = {}
         for run in runs:
             step = self._results.get(run.state)
@@ -124,7 +122,7 @@ class PolicySimulation:
         return list(wanted.items())
 
     def _step(self, runs: list[_Run]) -> list[_Run]:
-        places, going = {name: index for index, name in enumerate(self._case.setup.tests_by_name)}, []
+        places, going = self._case.setup.places, []
         for criterion, trajectories in self.trajectories.items():
             rows = []
             for run in (run for run in runs if run.criterion == criterion):
@@ -161,9 +159,5 @@ def _step_result(case: Case, question: _Question) -> _StepResult:
         if not assessment.awaits_plan:
             break
     tops = {name: assessment.reordered(name).tests[0].name for name in criteria}
-    possible = (
-        t.name
-        for t in assessment.reordered(DEFAULT_CRITERION).tests
-        if t.has_bearing and t.affordable and not t.waits_for
-    )
+    possible = (test.name for test in assessment.reordered(DEFAULT_CRITERION).tests if test.can_come_next)
     return _StepResult(current.action, tops, tuple(possible))

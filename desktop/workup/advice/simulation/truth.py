@@ -6,7 +6,7 @@ import numpy as np
 
 from workup.cases.case import Case
 from workup.model.arrays import Floats
-from workup.model.losses import TIE
+from workup.model.findings import observed_states
 from workup.model.rules import FaultsRule
 from workup.model.setup import Setup
 
@@ -14,7 +14,7 @@ from workup.model.setup import Setup
 def true_belief(case: Case, truth: Mapping[str, str]) -> Floats:
     """The belief that is certain of the truth. NaN if a target is unknown."""
     network, losses = case.setup.network, case.setup.losses
-    states = {f.variable: f.state_index for f in case.findings if f.state_index is not None}
+    states = observed_states(case.findings)
     states |= {name: network[name].states.index(s) for name, s in truth.items() if s in network[name].states}
     if not all(target in states for target in losses.targets):
         return np.full(losses.matrix.shape[1], np.nan)
@@ -32,7 +32,7 @@ def right_actions(case: Case, truth: Mapping[str, str]) -> Floats:
     if isinstance(setup.rule, FaultsRule):
         present = loss[: len(setup.rule.faults)] == 0
         return np.append(present, ~present.any())[: len(loss)].astype(float)
-    return np.asarray(loss <= loss.min() + TIE * losses.span, dtype=float)
+    return losses.tied(loss).astype(float)
 
 
 def probability_of_being_right(setup: Setup, beliefs: Floats) -> Floats | None:
@@ -42,4 +42,4 @@ def probability_of_being_right(setup: Setup, beliefs: Floats) -> Floats | None:
         return 1 - losses.expected(beliefs) if setup.rule.floor is None else None
     if len(losses.terms) > 1:
         return None
-    return np.asarray((losses.matrix <= losses.matrix.min(axis=0) + TIE * losses.span) @ beliefs)
+    return np.asarray(losses.tied(losses.matrix) @ beliefs)

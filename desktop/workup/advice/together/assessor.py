@@ -12,6 +12,7 @@ from workup.advice.assessment import Assessment
 from workup.advice.criteria import DEFAULT_CRITERION, PLAN
 from workup.advice.decision import CurrentDecision, decisions, shown_variables
 from workup.advice.intervals import Estimate
+from workup.advice.limits import LIMITS, Limits
 from workup.advice.method import Method
 from workup.advice.objective import Objective
 from workup.advice.sdp.result import FinalPosteriors
@@ -26,12 +27,10 @@ from workup.inference.cancelling import checkpoint
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Indices, share
 from workup.model.errors import TooLarge
-from workup.model.findings import Finding
+from workup.model.findings import Finding, observed_states
 from workup.model.setup import Setup
 
 _FEWEST_CASES = 4
-_FUTURES_OF_A_CASE, _OPS_OF_A_CASE = 1 << 16, 4e6
-"""Beyond these, `assess` is quicker. Both are far within `Limits`, so that its SDP too would be exact."""
 _ENTRIES_AT_ONCE = 1 << 20
 
 
@@ -41,8 +40,8 @@ class Assessor:
     Of the `tests`, its assessments hold only the top one, and none where testing can stop.
     """
 
-    def __init__(self, setup: Setup, criterion: str | None = None) -> None:
-        self._setup, self._criterion = setup, criterion or DEFAULT_CRITERION
+    def __init__(self, setup: Setup, criterion: str | None = None, limits: Limits = LIMITS) -> None:
+        self._setup, self._criterion, self._limits = setup, criterion or DEFAULT_CRITERION, limits
         self._tests = tuple(setup.tests_by_name)
         self._objective = Objective(Case(setup), self._tests)
         self._shown = shown_variables(setup)
@@ -65,7 +64,7 @@ class Assessor:
         for place, own in findings.items() if self._applies else ():
             case = Case(self._setup, own)
             futures = math.prod(sizes[test] for test in case.remaining)
-            if futures <= _FUTURES_OF_A_CASE and case.resulted.isdisjoint(self._setup.unobservable):
+            if futures <= self._limits.case_futures and case.resulted.isdisjoint(self._setup.unobservable):
                 # Variables that are not tests are summed out unless observed, so each set has its solver.
                 groups[case.resulted.difference(self._tests)].append((place, case, futures))
         for others, members in groups.items():
@@ -90,7 +89,7 @@ class Assessor:
         rows += len(self._setup.losses.actions)
         part, entries, outcomes = dict[int, Case](), 0, int(self._objective.sizes.sum())
         for place, case, futures in members:
-            if futures * solver.ops <= _OPS_OF_A_CASE:
+            if futures * solver.ops <= self._limits.case_ops:
                 part[place] = case
                 entries += rows * (futures + outcomes) + futures * len(self._tests) // 8
             if entries >= _ENTRIES_AT_ONCE:
@@ -102,7 +101,7 @@ class Assessor:
     def _together(
         self, cases: list[Case], names: tuple[str, ...], solver: BatchedElimination
     ) -> Iterator[Assessment | None]:
-        known = ({finding.variable: finding.state_index for finding in case.findings} for case in cases)
+        known = (observed_states(case.findings) for case in cases)
         states = np.array([[results.get(name, NOT_DONE) for name in names] for results in known])
         sums = FutureSums(self._setup, solver, self._scopes, states)
         if not sums.possible.all():
@@ -111,7 +110,8 @@ class Assessor:
             yield from (next(found) if possible else None for possible in sums.possible)
             return
         states = states[:, : len(self._tests)]
-        currents = self._decisions(cases, sums)
+        shown = {name: sums.posteriors[name,] for name in self._shown}
+        currents = decisions(cases, sums.belief_now[..., 0], shown)
         now = _Now(self._setup, self._objective, sums, np.array([current.action for current in currents]))
         relevant = [self._relevant(case, names) for case in cases]
         bearing = np.array([flags for flags, _ in relevant])
@@ -143,10 +143,6 @@ class Assessor:
                 futures_asked=None,
                 rare_condition=rare_condition(current, stopping, rankings.tests(index, sdp)),
             )
-
-    def _decisions(self, cases: list[Case], sums: FutureSums) -> list[CurrentDecision]:
-        shown = {name: sums.posteriors[name,] for name in self._shown}
-        return decisions(cases, sums.belief_now[..., 0], shown)
 
     def _relevant(self, case: Case, names: tuple[str, ...]) -> tuple[list[bool], float]:
         """Which tests have a bearing, and their cost. Neither depends on what the results are."""
@@ -206,5 +202,5 @@ class _Now(Beliefs):
         regrets = sums.per_case((finals.expected_losses - finals.expected_loss) * sums.weights)
         self.joint_voi = regrets[actions, np.arange(len(actions))]
         self.future_crosses = np.logical_or.reduceat(rule.crossed(finals) & (sums.weights > 0), sums.starts)
-        after = rule.crossed(Beliefs(setup, sums.beliefs)) & (sums.probabilities > 0)
+        after = rule.crossed(sums) & (sums.probabilities > 0)
         self.can_cross = self.future_crosses | after.any(axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 from workup.advice.criteria import CRITERIA, TIE_BREAK
 from workup.advice.decision import CurrentDecision
 from workup.advice.objective import Objective
-from workup.advice.ranking import Outcome, ScoredTest, chances, order_by_rate, scores, usable_first
+from workup.advice.ranking import ScoredTest, chances, order_by_rate, outcome_rows, scored_test, usable_first
 from workup.advice.together.sums import FutureSums
 from workup.model.arrays import Flags, Indices
 
@@ -23,8 +23,8 @@ class Rankings:
         criterion: str,
     ) -> None:
         """`objective`, `states` and `bearing` cover all the setup's tests."""
-        self._setup, self._currents, self._bearing = sums.setup, currents, bearing
-        self._starts, self._actions = sums.first_outcomes.tolist(), sums.actions
+        self._currents, self._bearing, self._actions = currents, bearing, sums.actions
+        self._edges = [0, *np.cumsum(sums.sizes).tolist()]
         self._costs, self._affordable = objective.costs(states), objective.affordable(states)
         gains = {name: one.gains(sums, sums) * sums.remaining for name, one in CRITERIA.items()}
         self._gains = np.stack(list(gains.values()), axis=-1)
@@ -36,30 +36,16 @@ class Rankings:
 
     def tests(self, case: int, sdp: float) -> Iterator[ScoredTest]:
         """The remaining tests of one case, best first."""
-        setup, current = self._setup, self._currents[case]
-        shares, after, actions = (one[case].tolist() for one in (self._chances, self._after, self._actions))
+        current = self._currents[case]
+        outcomes = outcome_rows(self._chances[case], self._after[case], self._actions[case])
         for index in self._order[case, : len(current.case.remaining)].tolist():
-            test, gains = (
-                setup.tests[index],
+            yield scored_test(
+                current,
+                current.case.setup.tests[index].name,
                 dict(zip(CRITERIA, self._gains[case, index].tolist(), strict=True)),
-            )
-            outcomes = [
-                Outcome(
-                    state, shares[i], after[i], setup.losses.actions[actions[i]], actions[i] != current.action
-                )
-                for i, state in enumerate(setup.network[test.name].states, self._starts[index])
-                if shares[i] > 0
-            ]
-            yield ScoredTest(
-                name=test.name,
+                sdp,
+                outcomes[self._edges[index] : self._edges[index + 1]],
                 cost=self._costs.item(case, index),
-                scores=scores(gains, sdp),
-                gains=gains,
-                outcomes=tuple(outcomes),
                 has_bearing=self._bearing.item(case, index),
                 affordable=self._affordable.item(case, index),
-                ask_first=test.ask_first,
-                harm=test.harm,
-                takes=test.takes,
-                waits_for=(),
             )

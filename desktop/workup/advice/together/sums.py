@@ -11,7 +11,7 @@ from workup.advice.stop_rules import Beliefs
 from workup.inference.batched import BatchedElimination
 from workup.inference.factors import Scope
 from workup.inference.partial_results import NOT_DONE
-from workup.model.arrays import Flags, Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices, divided
 from workup.model.conditions import Condition
 from workup.model.setup import Setup
 
@@ -19,7 +19,7 @@ _FEW_COMBINATIONS = 64
 _KEPT_COMBINATIONS = 512
 
 
-class FutureSums:
+class FutureSums(Beliefs):
     """A `Lookahead` and its `FinalDecisions`, with an axis for the cases before that of the outcomes.
 
     Outcomes cover all the setup's tests. Those of a test that is done have probability 0.
@@ -32,8 +32,7 @@ class FutureSums:
 
         `scopes` are the solver's, and begin with those of the loss.
         """
-        self.setup = setup
-        self.losses = losses = setup.losses
+        losses = setup.losses
         self.sizes = np.array([setup.network.sizes[test.name] for test in setup.tests], dtype=np.intp)
         self.remaining: Flags = states[:, : len(self.sizes)] == NOT_DONE
         self.first_outcomes = np.cumsum(self.sizes) - self.sizes
@@ -60,11 +59,7 @@ class FutureSums:
         self.p_final_decision = self.per_case(masses[entries:])[..., None]
         joint, self.p_decision_and_result = np.split(self._by_outcome(masses), [entries])
         self.probabilities: Floats = joint[: losses.terms[0].table[0].size].sum(axis=0)
-        self.beliefs = np.divide(
-            joint, self.probabilities, out=np.zeros_like(joint), where=self.probabilities > 0
-        )
-        self.expected_losses = losses.expected(self.beliefs)
-        self.actions = losses.choose(self.expected_losses)
+        super().__init__(setup, divided(joint, self.probabilities))
 
     def query_probability(
         self, conditions: list[Condition], beliefs: Floats, counts: Indices | int

@@ -7,7 +7,6 @@ import numpy as np
 
 from workup.advice.decision import CurrentDecision
 from workup.advice.limits import LIMITS
-from workup.inference.drawn_tables import DrawnTables
 from workup.inference.factors import Scope, expand, sum_to
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition
@@ -83,7 +82,7 @@ def _drawn(current: CurrentDecision, seed: int, draws: int) -> ModelUncertainty:
     case, setup = current.case, current.case.setup
     network, losses = setup.network, setup.losses
     outcomes = _outcome_scopes(setup)
-    tables = DrawnTables(network, case.findings, [*losses.scopes, *outcomes])
+    tables = case.inference.over_drawn_tables([*losses.scopes, *outcomes])
     if tables.uncertain and tables.ops * draws > LIMITS.drawn_table_ops:
         raise TooLarge
     beliefs, same = [], 0
