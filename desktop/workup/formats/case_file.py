@@ -8,12 +8,11 @@ from hashlib import sha256
 from pathlib import Path
 
 import msgspec
-from msgspec import structs
 
 from workup.advice.criteria import criterion_named
 from workup.cases.adjustments import Adjustment
 from workup.cases.case import Case
-from workup.cases.record import AdviceShown, Entry
+from workup.cases.record import Entry
 from workup.cases.summary import AdviceSummary
 from workup.formats import limits
 from workup.formats.case_schema import FORMAT, AdjustmentSpec, CaseSpec, EntrySpec, FindingSpec
@@ -196,7 +195,7 @@ def _case_from_spec(spec: CaseSpec) -> Case:
     ]
     case = Case(
         setup,
-        record=tuple(map(_entry, spec.record)),
+        record=msgspec.convert(spec.record, tuple[Entry, ...], from_attributes=True),
         name=spec.name,
         notes=spec.notes,
         author=spec.author,
@@ -204,15 +203,10 @@ def _case_from_spec(spec: CaseSpec) -> Case:
         seed=spec.seed,
         futures=spec.futures,
     )
-    case = case.with_adjustments(Adjustment(**structs.asdict(one)) for one in spec.adjustments)
+    case = case.with_adjustments(msgspec.convert(spec.adjustments, list[Adjustment], from_attributes=True))
     case = case.enter(*findings).ranging_over(spec.over)
     for test in spec.unavailable:
         case = case.with_unavailable(test, reason=spec.reasons.get(test, ""))
     for test in spec.pending:
         case = case.with_pending(test)
     return case
-
-
-def _entry(spec: EntrySpec) -> Entry:
-    advice = AdviceShown(**structs.asdict(spec.advice)) if spec.advice else None
-    return replace(Entry(**structs.asdict(spec)), advice=advice)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from typing import Any
 
 import msgspec
 from msgspec import structs
@@ -41,6 +42,10 @@ from workup.model.setup import Setup, StopRules
 from workup.model.training import Training
 from workup.model.validation_record import ValidationRecord
 
+_SETUP_KEYS = ("title", "description", "population", "caveats", "sources", "cost_unit")
+_TEST_KEYS = ("cost", "group", "shares", "ask_first", "question", "harm", "takes")
+"""The fields that have the same name and value in the model and in its spec."""
+
 
 def parse_spec(data: object) -> SetupSpec:
     """From what a TOML or JSON parser gives. `msgspec.to_builtins` goes the other way."""
@@ -73,33 +78,18 @@ def setup_from_spec(
         network=network,
         rule=rule,
         tests=tuple(
-            Test(
-                name,
-                test.cost,
-                test.group,
-                test.shares,
-                test.ask_first,
-                test.question,
-                test.harm,
-                tuple(test.needs.items()),
-                test.takes,
-            )
+            Test(name, needs=tuple(test.needs.items()), **_fields(test, _TEST_KEYS))
             for name, test in spec.tests.items()
         ),
         stop=StopRules(**msgspec.to_builtins(spec.stop)),
         shared_costs=dict(spec.shared_costs),
         differential=differential,
         must_not_miss=watched,
-        title=spec.title,
-        description=spec.description,
-        population=spec.population,
-        caveats=spec.caveats,
-        sources=spec.sources,
-        cost_unit=spec.cost_unit,
         network_source=network_source,
         before_pursuit=before_pursuit,
         training=msgspec.convert(spec.training, Training | None, from_attributes=True),
         validation=msgspec.convert(spec.validation, ValidationRecord | None, from_attributes=True),
+        **_fields(spec, _SETUP_KEYS),
     )
 
 
@@ -113,13 +103,7 @@ def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
         for variable in setup.network
     }
     return SetupSpec(
-        title=setup.title,
-        description=setup.description,
         network=setup.network_source,
-        population=setup.population,
-        caveats=setup.caveats,
-        sources=setup.sources,
-        cost_unit=setup.cost_unit,
         decision=spec_from_rule(setup.rule),
         stop=StopSpec(**asdict(setup.stop)),
         differential=_states_by_variable(setup.differential),
@@ -129,15 +113,7 @@ def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
         shared_costs=dict(setup.shared_costs),
         tests={
             test.name: TestSpec(
-                **structs.asdict(displays[test.name]),
-                cost=test.cost,
-                group=test.group,
-                shares=test.shares,
-                ask_first=test.ask_first,
-                question=test.question,
-                harm=test.harm,
-                needs=dict(test.needs),
-                takes=test.takes,
+                needs=dict(test.needs), **_fields(test, _TEST_KEYS), **structs.asdict(displays[test.name])
             )
             for test in setup.tests
         },
@@ -148,7 +124,12 @@ def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
         },
         training=msgspec.convert(setup.training, TrainingSpec | None, from_attributes=True),
         validation=msgspec.convert(setup.validation, ValidationSpec | None, from_attributes=True),
+        **_fields(setup, _SETUP_KEYS),
     )
+
+
+def _fields(source: object, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in names}
 
 
 @contextmanager
