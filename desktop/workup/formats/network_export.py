@@ -9,10 +9,7 @@ import numpy as np
 from workup.formats.files import UnwritableFile, naming_file, refuse_to_overwrite, write_atomically
 from workup.formats.limits import NETWORK_BYTES, check_bytes
 from workup.formats.model_file import is_bundled
-from workup.formats.readers.bif import read_bif
-from workup.formats.readers.net import read_net
-from workup.formats.readers.xdsl import read_xdsl
-from workup.formats.readers.xmlbif import read_xmlbif
+from workup.formats.networks import READERS
 from workup.formats.writers.bif import write_bif, write_xmlbif
 from workup.formats.writers.export import Export
 from workup.formats.writers.net import write_net
@@ -27,16 +24,15 @@ from workup.model.setup import Setup
 class Format(NamedTuple):
     title: str
     write: Callable[[Network], Export]
-    read: Callable[[bytes], Network]
     left_behind: str = ""
     """What it cannot hold of a setup, if it holds the diagnostic roles."""
 
 
 FORMATS = {
-    ".xdsl": Format("GeNIe XDSL", write_xdsl, read_xdsl, "rule, stop rules, shared costs, harms and needs"),
-    ".net": Format("Hugin NET", write_net, read_net, "rule, costs and stop rules"),
-    ".bif": Format("BIF", write_bif, read_bif),
-    **dict.fromkeys((".xml", ".xmlbif", ".bifxml"), Format("XMLBIF", write_xmlbif, read_xmlbif)),
+    ".xdsl": Format("GeNIe XDSL", write_xdsl, "rule, stop rules, shared costs, harms and needs"),
+    ".net": Format("Hugin NET", write_net, "rule, costs and stop rules"),
+    ".bif": Format("BIF", write_bif),
+    **dict.fromkeys((".xml", ".xmlbif", ".bifxml"), Format("XMLBIF", write_xmlbif)),
 }
 EXPORT_KINDS = {extension: FORMATS[extension].title for extension in (".xdsl", ".net", ".bif", ".xml")}
 """One extension for each format."""
@@ -51,7 +47,7 @@ def export_network(network: Network, path: str | Path) -> tuple[str, ...]:
             raise UnwritableFile("This folder holds Workup's examples. Choose another.")
         content, meant, remarks = kind.write(network)
         check_bytes(len(content), NETWORK_BYTES, "The file would be larger")
-        _check(meant, kind.read(content))
+        _check(meant, READERS[path.suffix.lower()](content))
     write_atomically(path, content)
     return (*remarks, *_on_hidden(network))
 
