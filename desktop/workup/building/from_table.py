@@ -13,7 +13,7 @@ from workup.building.seen_rows import row_filter
 from workup.building.validation import Validation
 from workup.formats.files import UnwritableFile
 from workup.formats.opening import SETUP_EXTENSION
-from workup.formats.setup_file import replace_setup
+from workup.formats.setup_file import network_beside, replace_setup
 from workup.formats.tables import InvalidTable, Table
 from workup.model.errors import InvalidSetup
 from workup.model.labels import tidy
@@ -113,7 +113,7 @@ def check_destination(table: Table, path: Path) -> None:
     table.refuse_to_overwrite(path)
     if path.suffix.lower() != SETUP_EXTENSION:
         raise UnwritableFile(f"{path}: The name of a setup file must end in {SETUP_EXTENSION}.")
-    table.refuse_to_overwrite(path.resolve().with_suffix(".network.json"))
+    table.refuse_to_overwrite(network_beside(path))
 
 
 def save(setup: Setup, table: Table, path: Path) -> Path | None:

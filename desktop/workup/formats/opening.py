@@ -8,7 +8,7 @@ from workup.formats.examples import Example, examples
 from workup.formats.files import naming_file
 from workup.formats.networks import EXTENSIONS, PGMPY_PREFIX, absolute_source, is_network_source, read_network
 from workup.formats.role_specs import spec_from_roles
-from workup.formats.setup_file import read_setup, read_spec
+from workup.formats.setup_file import read_setup
 from workup.formats.setup_specs import setup_from_spec, spec_from_setup
 from workup.model.errors import InvalidSetup, UnknownName
 from workup.model.labels import tidy
@@ -48,11 +48,7 @@ def open_case(source: str | Path, network: Network | None = None) -> Case:
             f"{source}: Workup opens cases ({CASE_EXTENSION}), setups ({SETUP_EXTENSION}) "
             f"and networks ({', '.join(EXTENSIONS)})."
         )
-    if network is None:
-        return Case(read_setup(path))
-    spec = read_spec(path)
-    with naming_file(path, InvalidSetup):
-        return Case(setup_from_spec(spec, network))
+    return Case(read_setup(path, network))
 
 
 def case_from_roles(network: Network, source: str | Path) -> Case | None:

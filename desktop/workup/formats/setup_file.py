@@ -37,11 +37,13 @@ _NETWORK_LINE = re.compile(
 )
 
 
-def read_setup(path: str | Path) -> Setup:
-    spec = read_spec(path)
-    with naming_file(path, InvalidNetwork):
-        source = absolute_source(spec.network, Path(path).resolve().parent)
-        network = read_network(source)
+def read_setup(path: str | Path, network: Network | None = None) -> Setup:
+    """`network` takes the place of the one that the file names."""
+    spec, source = read_spec(path), ""
+    if network is None:
+        with naming_file(path, InvalidNetwork):
+            source = absolute_source(spec.network, Path(path).resolve().parent)
+            network = read_network(source)
     with naming_file(path, InvalidSetup):
         return setup_from_spec(spec, network, source)
 
@@ -92,28 +94,32 @@ def _contents(setup: Setup, path: Path) -> dict[Path, bytes]:
     """The files to write, the network first."""
     with naming_file(path, InvalidSetup):
         spec = spec_from_setup(setup)
-    source = "" if _network_was_replaced(setup) else setup.network_source
-    network = {} if source else {network_beside(path): network_json.network_json(setup.network)}
+    source, stored, network = setup.network_source, None, {}
+    if source.lower().endswith(network_json.EXTENSION):  # only this format holds sample sizes
+        stored = _stored_network(setup)
+        source = source if stored else ""
     if source:
-        # Only a network of ours holds sample sizes of its own.
-        ours = read_network(source) if source.lower().endswith(network_json.EXTENSION) else None
-        spec.sample_sizes = sizes_beyond(setup.network, ours)
-    spec.network = _relative_source(source or str(network_beside(path)), path.resolve().parent)
+        spec.sample_sizes = sizes_beyond(setup.network, stored)
+    else:
+        source = str(network_beside(path))
+        network = {Path(source): network_json.network_json(setup.network)}
+    spec.network = _relative_source(source, path.resolve().parent)
     return network | {path: tomli_w.dumps(msgspec.to_builtins(spec)).encode()}
 
 
-def _network_was_replaced(setup: Setup) -> bool:
-    """Building a model again rewrites its `NAME.network.json`, perhaps while the earlier one is open."""
+def _stored_network(setup: Setup) -> Network | None:
+    """The network in the setup's source file. None if that is unreadable, or now holds other tables.
+
+    Building a model again rewrites its `NAME.network.json`, perhaps while the earlier one is open.
+    """
 
     def numbers(network: Network) -> list[object]:
         return [(one.name, one.states, one.parents, one.cpt.tolist()) for one in network]
 
-    if not setup.network_source.lower().endswith(network_json.EXTENSION):
-        return False
-    try:
-        return numbers(read_network(setup.network_source)) != numbers(setup.network)
-    except WorkupError:
-        return True
+    with suppress(WorkupError):
+        if numbers(stored := read_network(setup.network_source)) == numbers(setup.network):
+            return stored
+    return None
 
 
 def network_beside(path: Path) -> Path:
