@@ -11,9 +11,9 @@ from workup.building.past_subjects import past_subjects
 from workup.building.recipe import Kind, Recipe
 from workup.building.row_cases import match_columns, row_case
 from workup.cases.case import Case
-from workup.formats.quantities import quantity_in
+from workup.formats.quantities import Numeral, quantity_in
 from workup.formats.table_files import pasted_table
-from workup.formats.tables import InvalidTable, Numeral, Row, table_of
+from workup.formats.tables import InvalidTable, Row, table_of
 from workup.launch import main
 from workup.model.findings import Finding
 

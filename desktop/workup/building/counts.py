@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from workup.building.columns import names_rows
 from workup.formats.limits import SHEET_CELLS
-from workup.formats.tables import InvalidTable, Numeral, Row, Table, key, number_in
+from workup.formats.quantities import Numeral
+from workup.formats.tables import InvalidTable, Row, Table, key, number_in
 from workup.model.errors import TooLarge
 
 NO_COUNT = "none"

@@ -8,7 +8,8 @@ from workup.building.row_cases import variables_named
 from workup.building.scores import gives_items, score_finding
 from workup.building.typed_values import read_value
 from workup.formats.frames import cell_text
-from workup.formats.tables import Numeral, Row, table_of
+from workup.formats.quantities import Numeral
+from workup.formats.tables import Row, table_of
 from workup.model.errors import InvalidFinding, UnknownName
 from workup.model.findings import Finding
 from workup.model.labels import first_few

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from workup.formats.grids import check_size
+from workup.formats.quantities import Numeral
 from workup.formats.table_layout import table_under, trimmed
-from workup.formats.tables import InvalidTable, Numeral, Table
+from workup.formats.tables import InvalidTable, Table
 
 
 def frame_table(frame: Any) -> Table:

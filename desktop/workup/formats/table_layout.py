@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from workup.formats.grids import Grid
 from workup.formats.limits import SHEET_COLUMNS
+from workup.formats.quantities import Numeral
 from workup.formats.table_headings import find_header, has_row_names, numbered
-from workup.formats.tables import InvalidTable, Numeral, Row, Table, key, number_in, table_of
+from workup.formats.tables import InvalidTable, Row, Table, key, number_in, table_of
 from workup.formats.workbooks import UNCALCULATED, Merged
 from workup.model.errors import TooLarge
 from workup.model.labels import first_few, remark_on

@@ -16,8 +16,6 @@ from workup.formats.quantities import CURRENCY, NumberMarks, Numeral
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few, remark_on
 
-__all__ = ["InvalidTable", "Numeral", "Row", "Table", "heads_costs", "key", "number_in", "table_of"]
-
 Parsed = TypeVar("Parsed")
 
 _COSTS = re.compile(rf"(test )?(costs?|prices?)( in)? ?({CURRENCY})?:?")

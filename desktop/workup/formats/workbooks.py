@@ -13,7 +13,7 @@ from defusedxml.ElementTree import fromstring, iterparse
 from workup.formats.files import UnreadableFile
 from workup.formats.grids import Grid, check_size
 from workup.formats.limits import WORKBOOK_BYTES, check_bytes
-from workup.formats.tables import Numeral
+from workup.formats.quantities import Numeral
 
 UNCALCULATED = "#FORMULA!"
 """Stands for a formula whose value the file does not hold."""
