@@ -44,12 +44,17 @@ def likely_counts(table: Table, among: Collection[int]) -> int | None:
     return None
 
 
-def count_column(table: Table, name: str) -> int | None:
+def count_column(table: Table, name: str, among: Collection[int] = ()) -> int | None:
+    """The column that `name` names or, with no name, the likely one `among` these. None if there is none."""
+    if not name:
+        return likely_counts(table, among)
     return None if name == NO_COUNT and NO_COUNT not in table.headings else table.column(name)
 
 
-def counts_in(table: Table, column: int) -> list[int]:
-    """For each row, how many cases it stands for."""
+def counts_in(table: Table, column: int | None) -> list[int]:
+    """For each row, how many cases it stands for: 1 if there is no column of counts."""
+    if column is None:
+        return [1] * len(table.rows)
     counts = [_count_at(table, row, column) for row in table.rows]
     if sum(counts) > (most := SHEET_CELLS // max(len(table.headings), 10)):
         raise TooLarge(
@@ -66,8 +71,11 @@ def one_row_for_each_case(table: Table, column: int) -> Table:
     return replace(table, rows=tuple(row for row, count in pairs for _ in range(count)))
 
 
-def counted_remark(table: Table, column: int) -> str:
-    return f"Each row counts as the number of cases in “{table.headings[column]}”."
+def on_counts(table: Table, column: int | None) -> list[str]:
+    """The remark on a column of counts, if there is one."""
+    if column is None:
+        return []
+    return [f"Each row counts as the number of cases in “{table.headings[column]}”."]
 
 
 def _count_at(table: Table, row: Row, column: int) -> int:

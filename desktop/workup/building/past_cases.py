@@ -10,9 +10,9 @@ import numpy as np
 from workup.building.counts import (
     NO_COUNT,
     count_column,
-    counted_remark,
     headed_like_counts,
     likely_counts,
+    on_counts,
     one_row_for_each_case,
 )
 from workup.building.diagnosis import condition_of, diagnosis_column, target_of
@@ -34,7 +34,7 @@ FEWEST_CASES = 10
 
 
 def from_past_cases(table: Table, recipe: Recipe) -> Built:
-    count = count_column(table, recipe.count) if recipe.count else None
+    count = count_column(table, recipe.count)
     column = table.column(recipe.target) if recipe.target else diagnosis_column(table, count)
     if column is None:
         raise InvalidTable(
@@ -52,7 +52,7 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
     table = replace(table, rows=tuple(row for row in table.rows if row.cells[column]))
     if count is not None:
         table = one_row_for_each_case(table, count)
-        remarks.append(counted_remark(table, count))
+        remarks += on_counts(table, count)
     _check(recipe, len(table.rows))
     target = target_of(table, column, recipe)
     features = _features(table, tests, recipe, remarks)

@@ -2,13 +2,12 @@
 
 from workup.advice.simulation.compare import past_episode
 from workup.advice.simulation.sampled import Episode
-from workup.building.counts import count_column, counted_remark, counts_in, likely_counts
+from workup.building.counts import count_column, counts_in, on_counts
 from workup.building.row_cases import match_columns, row_case
 from workup.cases.case import Case
 from workup.formats.tables import InvalidTable, Table
 from workup.inference.cancelling import checkpoint
 from workup.model.errors import WorkupError
-from workup.model.labels import remark_on
 
 _MOST_FAULTS_NAMED = 5
 
@@ -19,13 +18,12 @@ def past_subjects(case: Case, table: Table, count: str = "") -> tuple[list[Episo
     `count` names the column that says how many cases each row stands for. Empty for a guess.
     """
     columns = match_columns(case.setup, table)
-    counted = count_column(table, count) if count else likely_counts(table, columns.ignored)
-    if counted in (*columns.findings, *columns.diagnoses):
+    counted = count_column(table, count, columns.ignored)
+    if counted in columns.readers:
         raise InvalidTable(f"“{count}” is a variable of the model, so it cannot count the cases.")
-    counts = [1] * len(table.rows) if counted is None else counts_in(table, counted)
     subjects: list[Episode] = []
     faults, skipped = [], []
-    for row, times in zip(table.rows, counts, strict=True):
+    for row, times in zip(table.rows, counts_in(table, counted), strict=True):
         checkpoint()
         if not times:
             continue
@@ -35,12 +33,9 @@ def past_subjects(case: Case, table: Table, count: str = "") -> tuple[list[Episo
             skipped += [f"Row {row.number} is used without {cause}" for cause in recorded.skipped]
         except WorkupError as error:
             faults.append(f"Row {row.number} is left out: {error}")
-    remarks = [*table.remarks, *columns.remarks]
-    if counted is not None:
-        remarks.append(counted_remark(table, counted))
+    remarks = [*table.remarks, *columns.remarks, *on_counts(table, counted)]
     for notes, what in ((faults, "rows are left out"), (skipped, "results are skipped")):
         remarks += notes[:_MOST_FAULTS_NAMED]
         if len(notes) > _MOST_FAULTS_NAMED:
             remarks.append(f"{len(notes):,} {what} in all.")
-    unused = (table.headings[i] for i in columns.ignored if i != counted)
-    return subjects, remarks + remark_on("These columns are not used: {}.", unused)
+    return subjects, remarks + columns.on_unused(table, counted)

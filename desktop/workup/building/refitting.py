@@ -7,7 +7,7 @@ from dataclasses import replace
 from workup.building.carrying import carried
 from workup.building.column_reader import ColumnReader
 from workup.building.columns import names_rows
-from workup.building.counts import count_column, likely_counts
+from workup.building.counts import count_column
 from workup.building.from_table import build
 from workup.building.recipe import EVEN_ODDS, Built, Recipe
 from workup.building.row_cases import match_columns
@@ -81,7 +81,7 @@ def _unknown_columns(setup: Setup, table: Table, count: str) -> list[str]:
     """Without a column of counts, which must not be left out unnoticed."""
     known = {variable.name for variable in setup.network.visible}
     unknown = [i for i, heading in enumerate(table.headings) if heading not in known]
-    counts = count_column(table, count) if count else likely_counts(table, unknown)
+    counts = count_column(table, count, unknown)
     return [table.headings[i] for i in unknown if i != counts]
 
 
@@ -99,8 +99,7 @@ def _present(table: Table, recipe: Recipe) -> tuple[tuple[str, ...], list[str]]:
 def _in_the_models_terms(setup: Setup, table: Table, recipe: Recipe) -> Table:
     """With the model's names for its headings and results, so that what was set for them still applies."""
     table = with_results(table, match_columns(setup, table).findings)
-    matched = match_columns(setup, table)
-    readers = {**matched.findings, **matched.diagnoses}
+    readers = match_columns(setup, table).readers
     headings = tuple(readers[i].variable.name if i in readers else h for i, h in enumerate(table.headings))
     spellings = {
         i: _spellings(table, i, reader)

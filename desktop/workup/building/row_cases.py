@@ -11,7 +11,7 @@ from workup.formats.table_headings import without_unit
 from workup.formats.tables import InvalidTable, Row, Table
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
-from workup.model.labels import first_few
+from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
 
@@ -29,6 +29,16 @@ class Columns:
     @property
     def remarks(self) -> list[str]:
         return [*(remark for reader in self.findings.values() for remark in reader.remarks), *self.on_scores]
+
+    @property
+    def readers(self) -> dict[int, ColumnReader]:
+        """Of the findings and the diagnoses together."""
+        return {**self.findings, **self.diagnoses}
+
+    def on_unused(self, table: Table, count: int | None) -> list[str]:
+        """The remark on the ignored columns, other than that of the counts."""
+        unused = (table.headings[i] for i in self.ignored if i != count)
+        return remark_on("These columns are not used: {}.", unused)
 
 
 @dataclass(frozen=True, eq=False)

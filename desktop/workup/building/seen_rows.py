@@ -75,8 +75,7 @@ def with_update(
 
 
 def _recognise(setup: Setup, table: Table, known: RowFilter) -> Recognition:
-    matched = match_columns(setup, table)
-    columns = {reader.variable.name: i for i, reader in {**matched.findings, **matched.diagnoses}.items()}
+    columns = {reader.variable.name: i for i, reader in match_columns(setup, table).readers.items()}
     if missing := tuple(name for name in known.variables if name not in columns):
         return Recognition(missing=missing)
     rows = _results(table, [columns[name] for name in known.variables])
@@ -152,8 +151,7 @@ def _plain(cell: str) -> str:
 
 def _counted(table: Table, rows: list[_Results], count: str) -> Counter[_Results]:
     try:
-        column = count_column(table, count) if count else None
-        counts = [1] * len(rows) if column is None else counts_in(table, column)
+        counts = counts_in(table, count_column(table, count))
     except InvalidTable:  # a later table need not be a tally
         counts = [1] * len(rows)
     counted = Counter[_Results]()

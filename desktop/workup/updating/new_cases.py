@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workup.building.column_reader import ColumnReader
-from workup.building.counts import counted_remark, counts_in
+from workup.building.counts import counts_in, on_counts
 from workup.building.row_cases import Columns, match_columns
 from workup.formats.tables import Row, Table
 from workup.inference.cancelling import checkpoint
@@ -15,7 +15,7 @@ from workup.inference.engine import Inference
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Floats, Indices
 from workup.model.errors import InvalidFinding
-from workup.model.labels import first_few, remark_on
+from workup.model.labels import first_few
 from workup.model.network import Network
 from workup.model.setup import Setup
 from workup.validating.cohort import counting_column
@@ -45,7 +45,7 @@ class NewCases:
 def new_cases(setup: Setup, table: Table, count: str = "") -> NewCases:
     """Cells are read as `batch` reads them, and the diagnoses too."""
     columns = match_columns(setup, table, diagnoses_suffice=True)
-    readers = {**columns.findings, **columns.diagnoses}
+    readers = columns.readers
     names = tuple(reader.variable.name for reader in readers.values())
     counter = counting_column(setup, table, columns, count)
     grouped, remarks = _grouped_diagnoses(setup, table, columns)
@@ -61,7 +61,7 @@ def new_cases(setup: Setup, table: Table, count: str = "") -> NewCases:
             return NOT_DONE
         return NOT_DONE if finding is None or finding.state_index is None else finding.state_index
 
-    counts = [1] * len(table.rows) if counter is None else counts_in(table, counter)
+    counts = counts_in(table, counter)
     left_out = {row.number: row.fault for row in table.rows if row.fault}
     equal: dict[tuple[int, ...], list[tuple[int, int]]] = defaultdict(list)
     for row, times in zip(table.rows, counts, strict=True):
@@ -75,10 +75,7 @@ def new_cases(setup: Setup, table: Table, count: str = "") -> NewCases:
     usable = np.array([not fault for fault in faults], dtype=bool)
     totals = np.array([sum(times for _, times in rows) for rows in equal.values()], dtype=float)
     remarks += [*table.remarks, *(remark for reader in readers.values() for remark in reader.remarks)]
-    remarks += [] if counter is None else [counted_remark(table, counter)]
-    remarks += _on_skipped(skipped)
-    unused = (table.headings[i] for i in columns.ignored if i != counter)
-    remarks += remark_on("These columns are not used: {}.", unused)
+    remarks += [*on_counts(table, counter), *_on_skipped(skipped), *columns.on_unused(table, counter)]
     heading = "" if counter is None else table.headings[counter]
     in_order = dict(sorted(left_out.items()))
     return NewCases(names, results[usable], totals[usable], in_order, columns, heading, tuple(remarks))

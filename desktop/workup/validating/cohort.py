@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from workup.building.counts import count_column, counted_remark, counts_in, likely_counts
+from workup.building.counts import count_column, counts_in, on_counts
 from workup.building.row_cases import Columns, match_columns
 from workup.formats.tables import InvalidTable, Row, Table
 from workup.model.errors import InvalidFinding
@@ -36,9 +36,7 @@ def cohort_of(setup: Setup, diagnoses: Diagnoses, table: Table, options: Options
     truths = Truths(setup, diagnoses, table, columns, options.present)
     count = counting_column(setup, table, columns, options.count)
     rows, known, left_out = [], [], {}
-    for row, times in zip(
-        table.rows, [1] * len(table.rows) if count is None else counts_in(table, count), strict=True
-    ):
+    for row, times in zip(table.rows, counts_in(table, count), strict=True):
         if row.fault:
             left_out[row.number] = row.fault
             continue
@@ -47,9 +45,8 @@ def cohort_of(setup: Setup, diagnoses: Diagnoses, table: Table, options: Options
             rows += [row] * times
         except InvalidFinding as error:
             left_out[row.number] = str(error)
-    remarks = [*table.remarks, *columns.remarks, *truths.remarks]
-    remarks += [] if count is None else [counted_remark(table, count)]
-    remarks += _on_columns(setup, table, columns, count)
+    remarks = [*table.remarks, *columns.remarks, *truths.remarks, *on_counts(table, count)]
+    remarks += [*_on_tests(setup, columns), *columns.on_unused(table, count)]
     grouped = bool(truths.grouped)
     return Cohort(table, truths.column, count, tuple(rows), tuple(known), grouped, left_out, tuple(remarks))
 
@@ -57,20 +54,17 @@ def cohort_of(setup: Setup, diagnoses: Diagnoses, table: Table, options: Options
 def counting_column(setup: Setup, table: Table, columns: Columns, name: str) -> int | None:
     if not name and setup.training and setup.training.count in table.headings:
         name = setup.training.count
-    column = count_column(table, name) if name else likely_counts(table, columns.ignored)
+    column = count_column(table, name, columns.ignored)
     if column is not None and column not in columns.ignored:
         raise InvalidTable(f"“{name}” is a variable of the model, so it cannot count the cases.")
     return column
 
 
-def _on_columns(setup: Setup, table: Table, columns: Columns, count: int | None) -> list[str]:
+def _on_tests(setup: Setup, columns: Columns) -> list[str]:
     found = [reader.variable.name for reader in columns.findings.values()]
     lacking = (setup.network[name].label for name in setup.tests_by_name if name not in found)
     given = (setup.network[name].label for name in found if name not in setup.tests_by_name)
     return [
         *remark_on("The table has no column for these tests, so they never have a result: {}.", lacking),
         *remark_on("Known from the start at no cost, as they are not tests: {}.", given),
-        *remark_on(
-            "These columns are not used: {}.", (table.headings[i] for i in columns.ignored if i != count)
-        ),
     ]

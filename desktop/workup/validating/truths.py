@@ -17,7 +17,7 @@ from workup.validating.diagnoses import Diagnoses
 def with_target_column(setup: Setup, diagnoses: Diagnoses, table: Table, name: str) -> Table:
     """The table with that column headed like the target, so that every later step finds it."""
     column, target = table.column(name), diagnoses.target
-    matched = _by_column(match_columns(setup, table))
+    matched = match_columns(setup, table).readers
     if column in matched and matched[column].variable.name != target.name:
         raise InvalidTable(
             f"“{table.headings[column]}” gives {matched[column].variable.label} in this model, "
@@ -91,15 +91,10 @@ def _built_with(setup: Setup, diagnoses: Diagnoses) -> tuple[str, ...]:
     return recipe.present if recipe and recipe.target == diagnoses.target.name else ()
 
 
-def _by_column(columns: Columns) -> dict[int, ColumnReader]:
-    """The target is among the findings if it can be tested."""
-    return {**columns.findings, **columns.diagnoses}
-
-
 def _column_of(diagnoses: Diagnoses, table: Table, columns: Columns) -> tuple[int, ColumnReader]:
     """The target's own column, or else that of a hypothesis which alone fixes it."""
-    target = diagnoses.target
-    by_name = {reader.variable.name: (i, reader) for i, reader in _by_column(columns).items()}
+    target = diagnoses.target  # it is among the findings if it can be tested
+    by_name = {reader.variable.name: (i, reader) for i, reader in columns.readers.items()}
     if target.name in by_name:
         return by_name[target.name]
     if len(target.parents) == 1 and (target.cpt.max(axis=-1) == 1).all() and target.parents[0] in by_name:
