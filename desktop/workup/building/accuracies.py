@@ -16,9 +16,10 @@ from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.setup import Setup
 
-INDEPENDENCE = (
+CAVEATS = (
     "The tests are assumed independent of each other, given the condition. "
-    "Tests that measure much the same thing will count twice."
+    "Tests that measure much the same thing will count twice.",
+    "Accuracies measured in one setting may not hold in another.",
 )
 
 
@@ -89,10 +90,14 @@ def from_accuracies(table: Table, recipe: Recipe) -> Built:
         even_odds_rule(condition, "present"),
         tuple(tests),
         description=f"Built from the accuracies of {len(tests):,} tests.",
-        population=f"Cases in which the prevalence is {100 * prevalence:.6g}%.",
-        caveats=(INDEPENDENCE, "Accuracies measured in one setting may not hold in another."),
+        population=population_with(prevalence),
+        caveats=CAVEATS,
     )
     return Built(setup, (*remarks, EVEN_ODDS))
+
+
+def population_with(prevalence: float) -> str:
+    return f"Cases in which the prevalence is {100 * prevalence:.6g}%."
 
 
 def _name_column(table: Table, spare: list[int]) -> int:

@@ -75,8 +75,7 @@ def staked(built: Built, costs: Mapping[str, float]) -> Built:
 
 def _with_training(setup: Setup, table: Table, recipe: Recipe, validation: Validation | None) -> Setup:
     (target,) = setup.losses.targets
-    column = table.headings.index(target)
-    diagnosed = replace(table, rows=tuple(row for row in table.rows if row.cells[column]))
+    diagnosed = table.rows_with_value(table.headings.index(target))
     rows = row_filter(diagnosed, [test.name for test in setup.tests], recipe.count)
     training = Training(
         table=table.name,

@@ -17,7 +17,7 @@ from workup.building.counts import (
 )
 from workup.building.diagnosis import condition_of, diagnosis_column, target_of
 from workup.building.features import Feature, feature_of
-from workup.building.folds import stratified_folds
+from workup.building.folds import check_folds, stratified_folds
 from workup.building.learner import Learner
 from workup.building.recipe import EVEN_ODDS, Built, Recipe, Structure, even_odds_rule
 from workup.building.spellings import kept_apart, taken_as_one
@@ -49,7 +49,7 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
         remarks += _counts_taken_as_tests(table, tests)
     undiagnosed = (str(row.number) for row in table.rows if not row.cells[column])
     remarks += remark_on("Rows left out for lack of a diagnosis: {}.", undiagnosed)
-    table = replace(table, rows=tuple(row for row in table.rows if row.cells[column]))
+    table = table.rows_with_value(column)
     if count is not None:
         table = one_row_for_each_case(table, count)
         remarks += on_counts(table, count)
@@ -108,8 +108,7 @@ def _on_validation(validation: Validation) -> str:
 def _check(recipe: Recipe, cases: int) -> None:
     if cases < FEWEST_CASES:
         raise InvalidTable(f"Learning needs at least {FEWEST_CASES} diagnosed cases, and there are {cases}.")
-    if not 2 <= recipe.folds <= (most := min(cases, 20)):
-        raise InvalidSetup(f"The number of folds must be from 2 to {most}, and is {recipe.folds}.")
+    check_folds(recipe.folds, cases)
     check_seed(recipe.seed)
 
 

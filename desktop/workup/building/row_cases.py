@@ -119,7 +119,10 @@ def row_case(setup: Setup, columns: Columns, row: Row) -> RowCase:
 def _sought(setup: Setup) -> set[str]:
     """The diagnoses, and any hypothesis that alone fixes one, unless they can be tested."""
     names = {*setup.losses.targets, *(condition.variable for condition in setup.conditions)}
-    for variable in [setup.network[name] for name in names]:
-        if len(variable.parents) == 1 and (variable.cpt.max(axis=-1) == 1).all():
-            names.add(variable.parents[0])
-    return names - set(setup.tests_by_name)
+    hypotheses = [v.parents[0] for v in map(setup.network.__getitem__, names) if is_function_of_parent(v)]
+    return names.union(hypotheses) - set(setup.tests_by_name)
+
+
+def is_function_of_parent(variable: Variable) -> bool:
+    """Whether it has one parent and a deterministic table, as a class has under its hypotheses."""
+    return len(variable.parents) == 1 and bool((variable.cpt.max(axis=-1) == 1).all())

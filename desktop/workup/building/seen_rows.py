@@ -96,7 +96,7 @@ def _is_training_table(setup: Setup, table: Table, columns: dict[str, int], know
     """Whether it has the very rows, each as often. That tells even where any one row could be anyone's."""
     training = None if known.update else setup.training
     if training and training.target in columns:
-        table = replace(table, rows=tuple(row for row in table.rows if row.cells[columns[training.target]]))
+        table = table.rows_with_value(columns[training.target])
     rows = _results(table, [columns[name] for name in known.variables])
     return _salt(_counted(table, rows, training.count if training else known.count)) == known.salt
 

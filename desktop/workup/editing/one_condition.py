@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.building.accuracies import INDEPENDENCE
+from workup.building.accuracies import CAVEATS, population_with
 from workup.building.recipe import even_odds_rule
 from workup.building.spellings import NO, YES
 from workup.editing.binary_tests import present_state
@@ -81,7 +81,7 @@ def blank_model(condition: str) -> Setup:
         even_odds_rule(condition, "present"),
         (),
         title=condition,
-        caveats=(INDEPENDENCE, "Accuracies measured in one setting may not hold in another."),
+        caveats=CAVEATS,
     )
 
 
@@ -93,7 +93,7 @@ def with_prevalence(setup: Setup, prevalence: float, size: float) -> Setup:
     condition = replace(shape.condition, cpt=table, sample_sizes=np.array(size))
     population = setup.population
     if not population or _POPULATION.fullmatch(population):
-        population = f"Cases in which the prevalence is {100 * prevalence:.6g}%."
+        population = population_with(prevalence)
     return replace(with_variables(setup, [condition]), population=population)
 
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from workup.editing.one_condition import Shape
+from workup.editing.tables import adds_up
 from workup.editing.typed_figures import Rows, read_share, share_text, whole_counts
 from workup.formats.numbers import UnreadableNumber, parse_number
 from workup.formats.tables import InvalidTable, key
 from workup.model.arrays import Floats
-from workup.model.network import ROUNDING_GAP, Variable, repeated
+from workup.model.network import Variable, repeated
 from workup.model.ranges import Range, fault_in, just_above
 
 GROUPS = ("With the condition", "Without the condition")
@@ -78,7 +79,7 @@ def _group(cells: Sequence[str], size: str) -> tuple[Floats, float, str]:
             counts, remark = counts + 0.5, f"{remark}, with 0.5 added to each, as one is 0"
         return counts / counts.sum(), float(counts.sum()), remark
     shares, sizes = np.array([read_share(cell) for cell in cells]).T
-    if abs(shares.sum() - 1) > ROUNDING_GAP + 1e-12:
+    if not adds_up(shares):
         raise UnreadableNumber(f"The shares add up to {100 * shares.sum():.4g}%, not 100%.")
     cases = stated if size else float(sizes.min())
     remark = "shares, taken as exact" if math.isinf(cases) else f"shares of {cases:,.0f} cases"

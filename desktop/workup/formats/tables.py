@@ -53,6 +53,10 @@ class Table:
     def cells(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows]
 
+    def rows_with_value(self, column: int) -> "Table":
+        """The table without the rows whose cell in this column is empty."""
+        return replace(self, rows=tuple(row for row in self.rows if row.cells[column]))
+
     def column(self, name: str) -> int:
         """By its heading in any case, or by words that only one heading begins with."""
         keys = [f"{key(heading)} " for heading in self.headings]

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workup.building.counts import NO_COUNT
-from workup.building.folds import stratified_folds
+from workup.building.folds import check_folds, stratified_folds
 from workup.building.recipe import Recipe, Structure
 from workup.building.refitting import refit
 from workup.building.stored_recipe import is_learned, recipe_of
@@ -17,17 +17,14 @@ from workup.validating.cohort import Cohort
 from workup.validating.diagnoses import Diagnoses
 from workup.validating.results import Options
 
-MOST_FOLDS = 20
-
 
 class Folds:
     def __init__(self, setup: Setup, diagnoses: Diagnoses, cohort: Cohort, options: Options) -> None:
         self._setup, self._diagnoses, self._cohort = setup, diagnoses, cohort
         self.remarks: list[str] = []
         self._recipe = self._recipe_for(options.structure)
-        folds, most = options.folds or 0, min(len(cohort.rows), MOST_FOLDS)
-        if not 2 <= folds <= most:
-            raise InvalidSetup(f"The number of folds must be from 2 to {most}, and is {folds}.")
+        folds = options.folds or 0
+        check_folds(folds, len(cohort.rows))
         self._fold_of = stratified_folds(np.array(cohort.truths), folds, options.seed) + 1
         self._rows = list(map(self._training_row, cohort.rows, cohort.truths))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from workup.building.column_reader import ColumnReader
-from workup.building.row_cases import Columns, match_columns
+from workup.building.row_cases import Columns, is_function_of_parent, match_columns
 from workup.building.spellings import categories, codes, result_named
 from workup.building.stored_recipe import is_learned, recipe_of
 from workup.formats.tables import InvalidTable, Row, Table
@@ -97,7 +97,7 @@ def _column_of(diagnoses: Diagnoses, table: Table, columns: Columns) -> tuple[in
     by_name = {reader.variable.name: (i, reader) for i, reader in columns.readers.items()}
     if target.name in by_name:
         return by_name[target.name]
-    if len(target.parents) == 1 and (target.cpt.max(axis=-1) == 1).all() and target.parents[0] in by_name:
+    if is_function_of_parent(target) and target.parents[0] in by_name:
         return by_name[target.parents[0]]
     spare = first_few([table.headings[i] for i in columns.ignored], most=40)
     raise InvalidTable(
