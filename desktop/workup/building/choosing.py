@@ -1,7 +1,7 @@
 """`auto`: naive Bayes or a mixture of patient types, whichever forecasts better within the training rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -44,7 +44,7 @@ def chosen(target: Feature, features: Sequence[Feature], cases: Indices, seed: i
     truth, layout = target.values[cases].astype(np.intp), Layout(features, rows)
     sample = f" The tables are learned from a sample of {MOST_ROWS:,} cases." * sampled
 
-    root = replace(target.variable((), prior), sample_sizes=np.array(total + diagnoses, dtype=float))
+    root = target.variable((), prior, np.array(total + diagnoses, dtype=float))
     known = (rows >= 0).T @ np.eye(diagnoses)[truth]
 
     def naive(reason: str) -> Choice:
@@ -101,6 +101,6 @@ def _network(root: Variable, layout: Layout, mixture: Mixture, known: Floats) ->
 def _findings(layout: Layout, parent: str, tables: Floats, cases: Floats) -> list[Variable]:
     """From (states, parent's states) tables and (findings, parent's states) counts."""
     return [
-        replace(feature.variable((parent,), table.T), sample_sizes=counts + _PRIOR_CASES)
+        feature.variable((parent,), table.T, counts + _PRIOR_CASES)
         for feature, table, counts in zip(layout.features, layout.split(tables), cases, strict=True)
     ]

@@ -59,17 +59,17 @@ class Feature:
             self, values=values, states=states, state_labels=labels, ranges=ranges, sides=None, levels=levels
         )
 
-    def variable(self, parents: tuple[str, ...], cpt: Floats) -> Variable:
+    def variable(self, parents: tuple[str, ...], cpt: Floats, sample_sizes: Floats) -> Variable:
         return Variable(
             self.name,
             self.states,
             parents,
             cpt,
-            self.label,
-            "",
-            self.state_labels,
+            label=self.label,
+            state_labels=self.state_labels,
             unit=self.unit,
             ranges=self.ranges,
+            sample_sizes=sample_sizes,
         )
 
 

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,8 +30,10 @@ def learn(target: Feature, features: Sequence[Feature], cases: Indices, tree: bo
     places = {column.name: list(map(float, range(len(column.states)))) for column in columns}
     model.add_cpds(*DiscreteBayesianEstimator(places, prior_type="K2").fit(model, data).parameters_)
     learned = from_pgmpy(model)
-    variables = (c.variable(learned[c.name].parents, learned[c.name].cpt) for c in columns)
-    return Network(replace(one, sample_sizes=_row_counts(one, data)) for one in variables)
+    return Network(
+        c.variable(learned[c.name].parents, learned[c.name].cpt, _row_counts(learned[c.name], data))
+        for c in columns
+    )
 
 
 def _row_counts(variable: Variable, data: Any) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workup.advice.intervals import Estimate, wilson
+from workup.advice.intervals import Estimate, sample_share, wilson
 from workup.model.arrays import Floats, Indices
 
 _BANDS = 5
@@ -41,8 +41,7 @@ class Validation:
 
     @property
     def accuracy(self) -> Estimate:
-        right = int(np.trace(self.confusion))
-        return Estimate(right / self.cases, *wilson(right, self.cases), exact=False)
+        return sample_share(int(np.trace(self.confusion)), self.cases)
 
     @property
     def baseline(self) -> float:
@@ -58,20 +57,31 @@ class Validation:
 def scored(
     beliefs: Floats, truth: Indices, labels: tuple[str, ...], present: int | None, folds: int, seed: int
 ) -> Validation:
-    """`present` is the index of the condition, where there are two diagnoses."""
-    named = beliefs.argmax(axis=1)
+    """`beliefs` is (cases, diagnoses). `present` is the index of the condition, where there are two."""
+    confusion = confusion_matrix(truth, beliefs.argmax(axis=1), (len(labels), len(labels)))
+    return Validation(folds, seed, labels, confusion, *brier_and_calibration(beliefs, truth, present))
+
+
+def confusion_matrix(truth: Indices, named: Indices, shape: tuple[int, ...]) -> tuple[tuple[int, ...], ...]:
+    counts = np.zeros(shape, dtype=int)
+    np.add.at(counts, (truth, named), 1)
+    return tuple(map(tuple, counts.tolist()))
+
+
+def brier_and_calibration(
+    beliefs: Floats, truth: Indices, present: int | None
+) -> tuple[float, tuple[Band, ...]]:
+    """As `Validation` defines them. The bands are of equal width, and empty ones are left out."""
     if present is None:
-        chances, came_true = beliefs.max(axis=1), named == truth
-        brier = ((beliefs - np.eye(len(labels))[truth]) ** 2).sum(axis=1).mean()
+        predicted, came_true = beliefs.max(axis=1), beliefs.argmax(axis=1) == truth
+        brier = ((beliefs - np.eye(beliefs.shape[1])[truth]) ** 2).sum(axis=1).mean()
     else:
-        chances, came_true = beliefs[:, present], truth == present
-        brier = ((chances - came_true) ** 2).mean()
-    confusion = np.zeros((len(labels), len(labels)), dtype=int)
-    np.add.at(confusion, (truth, named), 1)
-    band_of = np.minimum(chances * _BANDS, _BANDS - 1).astype(int)
+        predicted, came_true = beliefs[:, present], truth == present
+        brier = ((predicted - came_true) ** 2).mean()
+    band_of = np.minimum(predicted * _BANDS, _BANDS - 1).astype(int)
     bands = []
     for band in np.unique(band_of):
         inside = band_of == band
         hits, count = int(came_true[inside].sum()), int(inside.sum())
-        bands.append(Band(float(chances[inside].mean()), hits / count, *wilson(hits, count), count))
-    return Validation(folds, seed, labels, tuple(map(tuple, confusion.tolist())), float(brier), tuple(bands))
+        bands.append(Band(float(predicted[inside].mean()), hits / count, *wilson(hits, count), count))
+    return float(brier), tuple(bands)
