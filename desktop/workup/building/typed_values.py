@@ -50,10 +50,10 @@ def placed(variable: Variable, number: float, unit: str = "", bound: str = "") -
     other = unit_named(variable, unit) if unit else None
     if unit and not other:
         raise InvalidFinding(f"“{number:.10g} {unit}” is not in {' or '.join(unit_names(variable))}.")
-    converts = other is not None and other.name != variable.unit
-    value = other.converted(number) if other and converts else number
+    value, typed = number, ""
+    if other and other.name != variable.unit:
+        value, typed = other.converted(number), f"{number:.10g} {other.name}"
     if not bound:
-        typed = f"{number:.10g} {other.name}" if other and converts else ""
         return replace(Finding.from_value(variable, value), typed=typed)
     bound = bound.replace("≤", "<=").replace("≥", ">=")
     pairs = zip(variable.states, variable.ranges, strict=True)

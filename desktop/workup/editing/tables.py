@@ -56,17 +56,11 @@ def set_table(setup: Setup, name: str, table: ArrayLike, sample_sizes: ArrayLike
     return with_table(setup, replace(variable, cpt=cpt, sample_sizes=sizes))
 
 
-def set_row(
-    setup: Setup, name: str, row: Row, values: Sequence[float] | None = None, sample_size: float | None = None
-) -> Setup:
-    """What is not given stays."""
+def set_row(setup: Setup, name: str, row: Row, values: Sequence[float]) -> Setup:
     variable = full_table(setup.network, name)
-    at, table, sizes = row_index(setup.network, variable, row), variable.cpt.copy(), sizes_of(variable)
-    if values is not None:
-        table[at] = _shaped(variable, values, table.shape[-1:], "row")
-    if sample_size is not None:
-        sizes[at] = sample_size
-    return set_table(setup, name, table, sizes)
+    at, table = row_index(setup.network, variable, row), variable.cpt.copy()
+    table[at] = _shaped(variable, values, table.shape[-1:], "row")
+    return set_table(setup, name, table)
 
 
 def set_entry(setup: Setup, name: str, row: Row, state: str, probability: float) -> Setup:

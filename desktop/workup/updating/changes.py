@@ -9,7 +9,7 @@ from workup.model.labels import first_few
 from workup.updating.update import Updated
 from workup.wording.numbers import counted, percent
 
-SHOWN = 20
+_SHOWN = 20
 _UNMOVED = 1e-9
 
 
@@ -26,14 +26,14 @@ class Change:
     sample_size_after: float
 
 
-def changes(updated: Updated, most: int = SHOWN) -> list[Change]:
+def changes(updated: Updated) -> list[Change]:
     """The largest first."""
     network, found = updated.setup.network, []
     for name, sizes in updated.sizes.items():
         old, new = updated.before.network[name], network[name]
         assert new.sample_sizes is not None
         moves = np.abs(new.cpt - old.cpt).round(12)  # so that the first of two states leads
-        for flat in np.argsort(-moves.max(axis=-1), axis=None, kind="stable")[:most]:
+        for flat in np.argsort(-moves.max(axis=-1), axis=None, kind="stable")[:_SHOWN]:
             row = np.unravel_index(flat, sizes.shape)
             entry = (*row, int(moves[row].argmax()))
             if moves[entry] > _UNMOVED:
@@ -42,7 +42,7 @@ def changes(updated: Updated, most: int = SHOWN) -> list[Change]:
                 }
                 figures = (old.cpt[entry], new.cpt[entry], sizes[row], new.sample_sizes[row])
                 found.append(Change(name, new.states[entry[-1]], given, *map(float, figures)))
-    return sorted(found, key=lambda change: -abs(change.after - change.before))[:most]
+    return sorted(found, key=lambda change: -abs(change.after - change.before))[:_SHOWN]
 
 
 def headline(updated: Updated) -> str:
