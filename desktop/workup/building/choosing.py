@@ -1,7 +1,6 @@
 """`auto`: naive Bayes or a mixture of patient types, whichever forecasts better within the training rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -26,16 +25,10 @@ _CLEARLY_BETTER = 2.0
 """In nats over all rows: about how much fitting its weights to the held-out forecasts flatters the blend."""
 
 
-@dataclass(frozen=True, eq=False)
-class Choice:
-    network: Network
-    types: int
-    """0 for naive Bayes."""
-    reason: str
-
-
-def chosen(target: Feature, features: Sequence[Feature], cases: Indices, seed: int) -> Choice:
-    """`features` are binned. Only the `cases` are looked at."""
+def choose_network(
+    target: Feature, features: Sequence[Feature], cases: Indices, seed: int
+) -> tuple[Network, str]:
+    """The network, and a sentence on why it was chosen. `features` are binned. Only `cases` are used."""
     rng, diagnoses = np.random.default_rng(seed), len(target.states)
     prior, total = prior_of(target.values[cases].astype(np.intp), diagnoses), len(cases)
     sampled = total > MOST_ROWS
@@ -47,9 +40,9 @@ def chosen(target: Feature, features: Sequence[Feature], cases: Indices, seed: i
     root = target.variable((), prior, np.array(total + diagnoses, dtype=float))
     known = (rows >= 0).T @ np.eye(diagnoses)[truth]
 
-    def naive(reason: str) -> Choice:
+    def naive(reason: str) -> tuple[Network, str]:
         findings = _findings(layout, target.name, naive_tables(layout, rows, truth, diagnoses), known)
-        return Choice(Network([root, *findings]), 0, f"Chose naive Bayes: {reason}{sample}")
+        return Network([root, *findings]), f"Chose naive Bayes: {reason}{sample}"
 
     if len(cases) < FEWEST_TO_CHOOSE or (np.bincount(truth) >= _FEWEST_OF_A_DIAGNOSIS).sum() < 2:
         return naive("there are too few cases to show that anything else is better.")
@@ -76,7 +69,7 @@ def chosen(target: Feature, features: Sequence[Feature], cases: Indices, seed: i
         f"held-out training rows the blend's log loss was {blended:.3f}, against {simple:.3f} for "
         "naive Bayes."
     )
-    return Choice(_network(root, layout, mixture, known), types, reason + sample)
+    return _network(root, layout, mixture, known), reason + sample
 
 
 def _one_mistake(held_out: Floats) -> float:

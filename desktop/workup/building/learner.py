@@ -16,6 +16,7 @@ _DEFAULT_BINS = {Structure.AUTO: 10, Structure.NAIVE: 4, Structure.TAN: 4}
 _MOST_BINS = 20
 MOST_IN_A_TREE = 200
 _INDEPENDENT = "Findings are assumed independent given the diagnosis, so related ones count twice."
+_TYPES = "The patient types are a statistical device that carries how findings go together, not subtypes."
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +62,12 @@ class Learner:
         return beliefs
 
     def _chosen(self, cases: Indices) -> Learned:
-        from workup.building.choosing import chosen  # scikit-learn takes a second to import
+        from workup.building.choosing import choose_network  # scikit-learn takes a second to import
 
         truth = self._target.values.astype(np.intp)
         binned = [feature.binned(self._bins, cases, truth) for feature in self._features]
-        choice = chosen(self._target, binned, cases, self._recipe.seed)
-        if not choice.types:
-            return Learned(choice.network, binned, "Naive Bayes", _INDEPENDENT, choice.reason)
-        assumption = (
-            "The patient types are a statistical device that carries how findings go together, not subtypes."
-        )
-        return Learned(
-            choice.network, binned, f"A mixture of {choice.types} patient types", assumption, choice.reason
-        )
+        network, reason = choose_network(self._target, binned, cases, self._recipe.seed)
+        if not network.latent:
+            return Learned(network, binned, "Naive Bayes", _INDEPENDENT, reason)
+        kind = f"A mixture of {network.sizes[network.latent[0]]} patient types"
+        return Learned(network, binned, kind, _TYPES, reason)

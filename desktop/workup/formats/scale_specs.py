@@ -1,19 +1,14 @@
 """Other units and limits, between their keys in files and a `Scale`."""
 
 import math
-from typing import Any, Protocol
+from typing import Any
 
-from workup.formats.setup_schema import BoundsSpec, OtherUnitSpec
+from workup.formats.case_schema import VariableSpec
+from workup.formats.setup_schema import BoundsSpec, DisplaySpec, OtherUnitSpec
 from workup.model.scales import Bounds, OtherUnit, Scale
 
 
-class ScaleKeys(Protocol):
-    other_units: dict[str, float | OtherUnitSpec]
-    plausible: BoundsSpec | None
-    usual: BoundsSpec | None
-
-
-def scale_from_keys(keys: ScaleKeys, otherwise: Scale) -> Scale:
+def scale_from_keys(keys: DisplaySpec | VariableSpec, otherwise: Scale) -> Scale:
     """What the keys leave out is taken from `otherwise`."""
     units = tuple(
         OtherUnit(name, one.factor, one.offset) if isinstance(one, OtherUnitSpec) else OtherUnit(name, one)

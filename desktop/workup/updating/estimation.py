@@ -4,7 +4,7 @@ pgmpy's EM drops every case that has a missing value, so the expectations come f
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,6 +20,8 @@ MOST_ROUNDS = 300
 _SETTLED = 1e-6
 """The largest change of an entry in a round."""
 _ENTRIES_AT_ONCE = 1 << 22
+_SHARE_OF_WORK = 0.9
+"""Of a whole update. The new sample sizes take the rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +70,10 @@ def bearing_cases(network: Network, cases: NewCases) -> dict[str, Flags]:
     return bearing
 
 
-@dataclass(frozen=True, eq=False)
-class Estimate:
-    expectation: Expectation
-    """Under the new tables."""
-    settled: bool
-
-
-def estimating(start: Expectation, sizes: Mapping[str, Floats]) -> Iterator[float | Estimate]:
-    """Yields the share that is done, and last the estimate.
+def fit_by_em(
+    start: Expectation, sizes: Mapping[str, Floats]
+) -> Generator[float, None, tuple[Expectation, bool]]:
+    """Yields the share of the update that is done. Returns the last E-step, and whether EM converged.
 
     A row becomes (n × old + expected counts) / (n + their sum), until the counts are those of the new rows.
     """
@@ -86,11 +83,11 @@ def estimating(start: Expectation, sizes: Mapping[str, Floats]) -> Iterator[floa
         change = max(np.abs(table - now.network[name].cpt).max() for name, table in tables.items())
         now = replace(now, network=old.with_variables(replace(old[n], cpt=t) for n, t in tables.items()))
         if change < _SETTLED:
-            break
+            return now, True
         # EM gains about the same number of digits in each round.
         done = max(done, rounds / MOST_ROUNDS, math.log(change, _SETTLED) ** 2)
-        yield done
-    yield Estimate(now, bool(change < _SETTLED))
+        yield _SHARE_OF_WORK * done
+    return now, False
 
 
 def _weighed(table: Floats, sizes: Floats, counts: Floats) -> Floats:

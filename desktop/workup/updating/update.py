@@ -13,7 +13,7 @@ from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
-from workup.updating.estimation import MOST_ROUNDS, Estimate, Expectation, bearing_cases, estimating
+from workup.updating.estimation import MOST_ROUNDS, Expectation, bearing_cases, fit_by_em
 from workup.updating.information import gained_sizes
 from workup.updating.new_cases import NewCases, new_cases
 from workup.wording.numbers import counted
@@ -61,16 +61,13 @@ def updating(
     variables, remarks = _free(setup, told, leave)
     sizes = _sample_sizes(variables, weight)
     yield 0.0
-    for step in estimating(Expectation(network, cases, {name: bearing[name] for name in sizes}), sizes):
-        if isinstance(step, Estimate):
-            estimate = step
-        else:
-            yield 0.9 * step
-    gains, fitted = gained_sizes(estimate.expectation, sizes), estimate.expectation.network
+    start = Expectation(network, cases, {name: bearing[name] for name in sizes})
+    expectation, converged = yield from fit_by_em(start, sizes)
+    gains, fitted = gained_sizes(expectation, sizes), expectation.network
     after = fitted.with_variables(replace(fitted[n], sample_sizes=sizes[n] + gains[n]) for n in sizes)
     unseen = (network[n].label for n in sizes if n not in cases.names)
     remarks += remark_on("The table has no column for these, so they are inferred from the rest: {}.", unseen)
-    if not estimate.settled:
+    if not converged:
         remarks.append(
             f"The figures were still moving after {MOST_ROUNDS} rounds, so they are approximate: the cases "
             "fit many values about equally well. More columns, or a larger weight, would settle them."
