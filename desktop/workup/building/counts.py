@@ -66,7 +66,7 @@ def counts_in(table: Table, column: int | None) -> list[int]:
     return counts
 
 
-def one_row_for_each_case(table: Table, column: int) -> Table:
+def one_row_for_each_case(table: Table, column: int | None) -> Table:
     pairs = zip(table.rows, counts_in(table, column), strict=True)
     return replace(table, rows=tuple(row for row, count in pairs for _ in range(count)))
 

@@ -76,7 +76,7 @@ def staked(built: Built, costs: Mapping[str, float]) -> Built:
 def _with_training(setup: Setup, table: Table, recipe: Recipe, validation: Validation | None) -> Setup:
     (target,) = setup.losses.targets
     diagnosed = table.rows_with_value(table.headings.index(target))
-    rows = row_filter(diagnosed, [test.name for test in setup.tests], recipe.count)
+    rows = row_filter(diagnosed, {t.name: table.headings.index(t.name) for t in setup.tests}, recipe.count)
     training = Training(
         table=table.name,
         cases=rows.rows,

@@ -49,10 +49,8 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
         remarks += _counts_taken_as_tests(table, tests)
     undiagnosed = (str(row.number) for row in table.rows if not row.cells[column])
     remarks += remark_on("Rows left out for lack of a diagnosis: {}.", undiagnosed)
-    table = table.rows_with_value(column)
-    if count is not None:
-        table = one_row_for_each_case(table, count)
-        remarks += on_counts(table, count)
+    table = one_row_for_each_case(table.rows_with_value(column), count)
+    remarks += on_counts(table, count)
     _check(recipe, len(table.rows))
     target = target_of(table, column, recipe)
     features = _features(table, tests, recipe, remarks)

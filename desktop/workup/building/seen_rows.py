@@ -70,8 +70,7 @@ def with_update(
     """Adds the rows of an update, by the columns of its findings. Without any there is nothing to add."""
     if not columns:
         return earlier
-    rows = _filter_of(table, columns, count)
-    return replace(rows, update=True, count=count, earlier=earlier)
+    return replace(row_filter(table, columns, count), update=True, count=count, earlier=earlier)
 
 
 def _recognise(setup: Setup, table: Table, known: RowFilter) -> Recognition:
@@ -101,12 +100,8 @@ def _is_training_table(setup: Setup, table: Table, columns: dict[str, int], know
     return _salt(_counted(table, rows, training.count if training else known.count)) == known.salt
 
 
-def row_filter(table: Table, variables: Sequence[str], count: str = "") -> RowFilter:
-    """Of the rows of `table`, by the columns headed `variables`."""
-    return _filter_of(table, {name: table.headings.index(name) for name in variables}, count)
-
-
-def _filter_of(table: Table, variables: Mapping[str, int], count: str) -> RowFilter:
+def row_filter(table: Table, variables: Mapping[str, int], count: str) -> RowFilter:
+    """The Bloom filter of the table's rows. `variables` gives the column of each finding."""
     rows = _counted(table, _results(table, list(variables.values())), count)
     information = tuple(_information([row[i] for row in rows]) for i in range(len(variables)))
     fine = [times for row, times in rows.items() if not _is_coarse(row, information, rows.total())]

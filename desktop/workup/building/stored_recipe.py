@@ -1,6 +1,7 @@
 """The recipe that a setup was learned with: from its record or, for an older file, from its network."""
 
 import re
+from dataclasses import fields
 
 from workup.building.recipe import Kind, Recipe, Structure
 from workup.model.errors import InvalidSetup
@@ -19,19 +20,10 @@ def is_learned(setup: Setup) -> bool:
 def recipe_of(setup: Setup) -> Recipe:
     if (training := setup.training) is None:
         return _inferred(setup)
-    return Recipe(
-        Kind.CASES,
-        prevalence=training.prevalence,
-        prevalence_size=training.prevalence_size,
-        target=training.target,
-        present=training.present,
-        leave_out=training.leave_out,
-        structure=Structure(training.structure),
-        bins=training.bins,
-        folds=training.folds,
-        seed=training.seed,
-        count=training.count,
-    )
+    shared = {field.name for field in fields(Recipe)} & {field.name for field in fields(training)}
+    choices = {name: getattr(training, name) for name in shared}
+    choices["structure"] = Structure(training.structure)
+    return Recipe(Kind.CASES, **choices)
 
 
 def _texts(setup: Setup) -> str:

@@ -58,14 +58,10 @@ def scored(
     beliefs: Floats, truth: Indices, labels: tuple[str, ...], present: int | None, folds: int, seed: int
 ) -> Validation:
     """`beliefs` is (cases, diagnoses). `present` is the index of the condition, where there are two."""
-    confusion = confusion_matrix(truth, beliefs.argmax(axis=1), (len(labels), len(labels)))
+    counts = np.zeros((len(labels), len(labels)), dtype=int)
+    np.add.at(counts, (truth, beliefs.argmax(axis=1)), 1)
+    confusion = tuple(map(tuple, counts.tolist()))
     return Validation(folds, seed, labels, confusion, *brier_and_calibration(beliefs, truth, present))
-
-
-def confusion_matrix(truth: Indices, named: Indices, shape: tuple[int, ...]) -> tuple[tuple[int, ...], ...]:
-    counts = np.zeros(shape, dtype=int)
-    np.add.at(counts, (truth, named), 1)
-    return tuple(map(tuple, counts.tolist()))
 
 
 def brier_and_calibration(

@@ -29,7 +29,7 @@ class References:
     ) -> Setup:
         """`setup` with these as its variables."""
         rule, pursued = self.rule(setup.rule), setup.before_pursuit and self.rule(setup.before_pursuit)
-        tests, roles = self._tests(setup.tests, strict=True), self.before.roles
+        tests, roles = self._tests(setup.tests), self.before.roles
         faults = (
             (str(self.variable(name)), self._states(name, states))
             for name, states in roles.faults
@@ -87,13 +87,13 @@ class References:
         name, states = self.variable(condition.variable), self._states(condition.variable, condition.states)
         return Condition(name, states) if name and states else None
 
-    def _tests(self, tests: Iterable[Test], strict: bool = False) -> tuple[Test, ...]:
+    def _tests(self, tests: Iterable[Test]) -> tuple[Test, ...]:
         kept = []
         for test in tests:
             if (name := self.variable(test.name)) is None:
                 continue
             needs = [self._condition(Condition(*need)) for need in test.needs]
-            if strict and None in needs:
+            if None in needs:
                 needed = self.before[test.needs[needs.index(None)][0]]
                 raise RefusedEdit(
                     f"The test {self.before[test.name].label} needs this result of {needed.label} before it "

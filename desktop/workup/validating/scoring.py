@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workup.advice.intervals import Estimate, sample_mean, sample_share
-from workup.building.validation import brier_and_calibration, confusion_matrix
+from workup.building.validation import brier_and_calibration
 from workup.model.arrays import Flags, Floats
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
@@ -31,6 +31,8 @@ def scores(
     truth, actions = np.array(truths), np.array([one.action for one in decided])
     beliefs = np.array([one.probabilities for one in decided])
     right, undecided = diagnoses.right[actions, truth], ~np.asarray(diagnoses.right.any(axis=1))
+    confusion = np.zeros(diagnoses.losses.T.shape, dtype=int)
+    np.add.at(confusion, (truth, actions), 1)
     own = setup.rule.thresholds if isinstance(setup.rule, ThresholdRule) else ()
     labels, thresholds = diagnoses.labels, sorted({*_THRESHOLDS, *own})
 
@@ -57,7 +59,7 @@ def scores(
         by_diagnosis=tuple(
             map(against_the_rest, range(len(labels)) if diagnoses.present is None else [diagnoses.present])
         ),
-        confusion=confusion_matrix(truth, actions, diagnoses.losses.T.shape),
+        confusion=tuple(map(tuple, confusion.tolist())),
         tests=_mean(np.array([len(names) for names in tests], dtype=float)),
         cost=_mean(np.array([setup.cost(names) for names in tests])),
     )
