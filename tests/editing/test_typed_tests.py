@@ -96,6 +96,21 @@ def test_pasting_a_known_test_changes_its_figures_and_keeps_its_cost():
     assert edited.setup.sources == ("T: Lee", "U: Kim")
 
 
+def test_a_pasted_test_keeps_its_own_row_when_another_row_names_it():
+    text = "Test,Sens,Spec,Cost,Reference\nD-dimer,95%,40%,,CT\nImaging,,,,\nCT,45/50,95%,300,Angiography"
+    setup = with_pasted_tests(blank_model("PE"), pasted_table(text)).setup
+    assert setup.sources == ("D-dimer: CT", "CT: Angiography")
+    assert setup.test("CT").cost == 300
+    assert figures_text(required_shape(setup), setup.network["CT"], Form.RATES) == ("45/50", "95%")
+
+
+def test_a_pasted_column_that_is_not_used_leaves_the_cost():
+    setup = with_typed_test(with_test(Form.RATES, "50%", "60%"), "T", Form.RATES, {"Cost": "7"}).setup
+    edited = with_pasted_tests(setup, pasted_table("Test,Sens,Spec,Cost per patient\nT,80%,90%,350"))
+    assert "These columns are not used: Cost per patient." in edited.remarks
+    assert edited.setup.test("T").cost == 7
+
+
 def test_a_new_name_reaches_the_rule_and_title_and_must_be_free():
     setup = named(with_test(Form.RATES, "50%", "60%"), "Flu", "Influenza A").setup
     assert (setup.title, setup.rule.condition.variable) == ("Influenza A", "Influenza A")

@@ -26,7 +26,7 @@ CAVEATS = (
 def from_accuracies(table: Table, recipe: Recipe) -> Built:
     rates, counts, ratios = accuracy_columns(table)
     figures = (*rates, *counts, *ratios)
-    cost, given = find(table, "(unit |test )?(costs?|price)( per test| in)?"), find(table, "prevalence")
+    cost, given = cost_column(table), find(table, "prevalence")
     intervals = [
         i for one in (*rates, *ratios, given) if one is not None for i in interval_columns(table, one)
     ]
@@ -94,6 +94,10 @@ def from_accuracies(table: Table, recipe: Recipe) -> Built:
         caveats=CAVEATS,
     )
     return Built(setup, (*remarks, EVEN_ODDS))
+
+
+def cost_column(table: Table) -> int | None:
+    return find(table, "(unit |test )?(costs?|price)( per test| in)?")
 
 
 def population_with(prevalence: float) -> str:

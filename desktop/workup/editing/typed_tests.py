@@ -1,11 +1,11 @@
 """Puts what was typed or pasted about a condition and its tests into the model."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workup.building.accuracies import cost_column
 from workup.building.accuracy_columns import accuracy_columns
 from workup.building.columns import amount_at, find
 from workup.editing.one_condition import (
@@ -102,10 +102,10 @@ def with_pasted_tests(setup: Setup, table: Table) -> Edited:
     read, remarks = read_tests(_without_column(table, sources := find(table, _SOURCES)))
     rates, counts, ratios = accuracy_columns(table)
     forms = {Form.RATES: rates, Form.COUNTS: counts, Form.RATIOS: ratios}
-    priced = next((i for i, h in enumerate(table.headings) if re.search("cost|price", key(h))), None)
+    priced = cost_column(table)
+    rows = [row for row in table.rows if any(row.cells[i] for i in (*rates, *counts, *ratios))]
     known, replaced = {key(test.label): test for test in required_shape(setup).tests}, []
-    for test in required_shape(read).tests:
-        row = next(row for row in table.rows if test.name in row.cells)
+    for test, row in zip(required_shape(read).tests, rows, strict=True):
         if (old := known.get(key(test.name))) and positive_result(old) is not None:
             name = old.name
             replaced.append(old.label)
