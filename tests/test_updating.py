@@ -164,3 +164,13 @@ def test_an_updated_model_of_unknown_origin_vouches_for_no_rows():
     updated = workup.update(model(), drawn(model(), 30)).setup
     assert not recognise(updated, frame_table(drawn(model(), 31, seed=1))).checked
     assert len(recognise(updated, frame_table(drawn(model(), 30))).seen) == 30
+
+
+def test_rows_from_before_an_update_are_recognised_after_a_rename():
+    tables = [drawn(model(), 30 + seed, seed) for seed in range(3)]
+    case = model()
+    for table in tables:
+        case = workup.update(case, table).case
+    renamed = workup.edit(case).rename("T", "Swab").setup
+    found = [recognise(renamed, frame_table(table.rename(columns={"T": "Swab"}))) for table in tables]
+    assert [(len(one.seen), one.missing) for one in found] == [(30, ()), (31, ()), (32, ())]
