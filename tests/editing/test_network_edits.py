@@ -100,3 +100,20 @@ def test_python_and_the_command_line(tmp_path):
     case = workup.open_case(second).observe("F", "yes")
     assert case.setup.network["F"].cpt.tolist() == [[0.5, 0.5], [0.9, 0.1]]
     assert workup.edit(case).rename("F", "G").case.findings[0].variable == "G"
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda setup, other: states.set_state_labels(setup, "A", {other: "High"}),
+        lambda setup, other: states.rename_state(setup, "A", other, "high"),
+        lambda setup, other: states.add_state(setup, "A", "high"),
+    ],
+)
+def test_a_model_with_two_states_labelled_alike_opens_again(tmp_path, edit):
+    first, other = small().network["A"].states
+    setup = edit(states.set_state_labels(small(), "A", {first: "High"}), other)
+    workup.edit(setup, output=tmp_path / "m.toml")
+    labels = workup.open_case(tmp_path / "m.toml").setup.network["A"].state_labels
+    assert labels == setup.network["A"].state_labels
+    assert labels.count("High") == 2

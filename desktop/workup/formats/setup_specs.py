@@ -199,8 +199,9 @@ def _with_display(variable: Variable, display: DisplaySpec) -> Variable:
     for state, label in display.states.items():
         index = variable.index_of(state)
         state_labels[index] = label or state_labels[index]
-    for label in display.states.values():
-        if label and state_labels.count(label) > 1:
+    for state, label in display.states.items():
+        # A saved setup repeats its network's labels, and those may be alike already.
+        if label not in ("", variable.label_of(state)) and state_labels.count(label) > 1:
             raise InvalidSetup(f"Two states of {variable.name} have the label “{label}”.")
     ranges = {variable.index_of(state): range_from_spec(given) for state, given in display.ranges.items()}
     return replace(
