@@ -63,9 +63,9 @@ def from_accuracies(table: Table, recipe: Recipe) -> Built:
             tp, fn, tn, fp = (float(row.cells[i]) for i in counts)
             sizes = (tp + fn or math.inf, tn + fp or math.inf)
         backwards += [name] * (sensitivity + specificity < 1 - 1e-9)
-        chances = np.array([[1 - specificity, specificity], [sensitivity, 1 - sensitivity]])
+        cpt = np.array([[1 - specificity, specificity], [sensitivity, 1 - sensitivity]])
         by_row = np.array(sizes[::-1])
-        variables.append(Variable(name, ("positive", "negative"), (condition,), chances, sample_sizes=by_row))
+        variables.append(Variable(name, ("positive", "negative"), (condition,), cpt, sample_sizes=by_row))
         tests.append(Test(name, amount_at(table, row, cost) if cost is not None and row.cells[cost] else 1.0))
     blank = (row for row in table.rows if not any(row.cells[column] for column in figures))
     remarks += remark_on(

@@ -58,11 +58,11 @@ class _Carrier:
             must_not_miss=carried_over(
                 old.must_not_miss, lambda one: self._condition(one, "What must not be missed")
             ),
-            description=f"{learned.description} {_own_words(old.description, learned.description)}".strip(),
-            population=_own_words(old.population, learned.population) or learned.population,
+            description=f"{learned.description} {_user_text(old.description, learned.description)}".strip(),
+            population=_user_text(old.population, learned.population) or learned.population,
             caveats=(
                 *learned.caveats,
-                *filter(None, (_own_words(one, " ".join(learned.caveats)) for one in old.caveats)),
+                *filter(None, (_user_text(one, " ".join(learned.caveats)) for one in old.caveats)),
             ),
             sources=tuple(dict.fromkeys([*learned.sources, *(s for s in old.sources if s != old_table)])),
             training=learned.training,
@@ -167,7 +167,7 @@ def _same_states(old: Variable, new: Variable, states: tuple[str, ...]) -> tuple
     )
 
 
-def _own_words(text: str, built: str) -> str:
+def _user_text(text: str, built: str) -> str:
     """The sentences that a user wrote. Those that building wrote describe the earlier model."""
     sentences = re.split(r"(?<=\.) (?=[A-Z])", text)
     return " ".join(one for one in sentences if one not in built and not _BUILT_SENTENCE.search(one))

@@ -51,7 +51,7 @@ def choose_network(
         classifiers = {one.name: one for one in trial.classifiers()}
         blend = Blend(list(classifiers.values()), truth)
         simple, blended = trial.log_loss(classifiers[NAIVE_BAYES].held_out), trial.log_loss(blend.held_out)
-        risk = _one_mistake(classifiers[NAIVE_BAYES].held_out) - _one_mistake(blend.held_out)
+        risk = _runner_up_loss(classifiers[NAIVE_BAYES].held_out) - _runner_up_loss(blend.held_out)
         if (simple - blended) * len(cases) + max(risk, 0) < _CLEARLY_BETTER:
             return naive(
                 f"on held-out training rows its log loss was {simple:.3f}, and a blend with regression and "
@@ -72,7 +72,7 @@ def choose_network(
     return _network(root, layout, mixture, known), reason + sample
 
 
-def _one_mistake(held_out: Floats) -> float:
+def _runner_up_loss(held_out: Floats) -> float:
     """The loss if one more case had the runner-up. A small table may not expose overconfidence."""
     return float(-np.sort(held_out)[:, -2].mean())
 

@@ -35,7 +35,7 @@ def separating_cuts(known: Floats, truth: Indices, bins: int) -> list[float]:
     if len(np.unique(known)) < 2:
         return quantile_cuts(known, bins)
     order = np.argsort(known)
-    values, marks = known[order], np.eye(truth.max() + 1)[truth[order]]
+    values, one_hot = known[order], np.eye(truth.max() + 1)[truth[order]]
     scaled = values / np.abs(values).max()
     # Ranks alone would lump the tails together, and values alone would spend every cut on outliers.
     scores = ndtri(rankdata(values) / (len(values) + 1)) + np.clip(
@@ -46,7 +46,7 @@ def separating_cuts(known: Floats, truth: Indices, bins: int) -> list[float]:
         return np.asarray(-xlogy(counts, counts / counts.sum(-1, keepdims=True)).sum(-1))
 
     def information(start: int, end: int, below: Indices) -> Floats:
-        counts = marks[start:end].cumsum(0)
+        counts = one_hot[start:end].cumsum(0)
         lower, every = counts[below - 1], counts[-1]
         return (
             entropy(every) - entropy(lower) - entropy(every - lower) - math.log(len(below)) - len(every) - 1

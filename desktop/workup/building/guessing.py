@@ -17,7 +17,7 @@ def guess_target(network: Network) -> str:
     chance = [variable for variable in network.visible if not variable.decision] or list(network)
     candidates = [variable for variable in chance if len(variable.states) > 1] or chance
 
-    def promise(variable: Variable) -> tuple[bool, int, int]:
+    def rank(variable: Variable) -> tuple[bool, int, int]:
         children = network.children[variable.name]
         children = [
             c for one in children for c in (network.children[one] if one in network.latent else [one])
@@ -25,7 +25,7 @@ def guess_target(network: Network) -> str:
         signs = sum(not network.children[child] for child in children)
         return bool(children and _TARGET_WORDS.search(variable.label)), signs, len(children)
 
-    return max(candidates, key=promise).name
+    return max(candidates, key=rank).name
 
 
 def guess_present_state(variable: Variable) -> str:

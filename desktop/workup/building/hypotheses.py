@@ -82,8 +82,8 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
             )
         allowance.claim(heading, (len(rows), len(results)))
         open_ended += [heading] * (not all(row.cells[column] for row in rows))
-        chances = _results(rows, column, results)
-        variables.append(Variable(heading, tuple(results.values()), (root,), chances, label_of(heading)))
+        cpt = _results(rows, column, results)
+        variables.append(Variable(heading, tuple(results.values()), (root,), cpt, label_of(heading)))
         tests.append(Test(heading, amount_at(table, costs, column) if costs and costs.cells[column] else 1.0))
     if not tests:
         raise InvalidTable("No column tells the hypotheses apart. Add one for each test, with its results.")

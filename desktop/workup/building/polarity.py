@@ -30,7 +30,7 @@ def condition_among(states: Sequence[str], heading: str = "") -> int | None:
 
     Under a heading such as "Healthy", it is "no".
     """
-    first, second = (_leaning(state, other, heading) for state, other in (states, states[::-1]))
+    first, second = (_illness_score(state, other, heading) for state, other in (states, states[::-1]))
     return None if first == second else int(second > first)
 
 
@@ -38,7 +38,7 @@ def names_an_illness(state: str) -> bool:
     return any(map(_ILL.fullmatch, _words(state)))
 
 
-def _leaning(state: str, other: str, heading: str) -> int:
+def _illness_score(state: str, other: str, heading: str) -> int:
     """Above 0 for ill, below 0 for well."""
     if answer := (key(state) in YES | {"1", "t"}) - (key(state) in NO | {"0", "f"}):
         # As codes, 1 and 2 or F and M say nothing.

@@ -57,8 +57,8 @@ def refit(
         "Not used, as the model has no such test: {}. To make one a test, add it (--add).",
         (heading for heading in unused if heading not in left_out and not names_rows(heading)),
     )
-    own = (remark for remark in built.remarks if not any(text in remark for text in _ON_DEFAULTS))
-    return replace(built, setup=replace(refitted, training=training), remarks=(*changes, *remarks, *own))
+    on_table = (remark for remark in built.remarks if not any(text in remark for text in _ON_DEFAULTS))
+    return replace(built, setup=replace(refitted, training=training), remarks=(*changes, *remarks, *on_table))
 
 
 def new_columns(setup: Setup, table: Table) -> list[str]:

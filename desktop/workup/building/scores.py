@@ -127,8 +127,10 @@ def read_item_columns(
             if columns:
                 remarks.append(f"{variable.label} is not added up, as no column gives {first_few(missing)}.")
             continue
-        own = next((i for i, reader in readers.items() if reader.variable is variable), None)
-        place = next((i for i in (own, *columns.values()) if i is not None and (i == own or i in free)), None)
+        total = next((i for i, reader in readers.items() if reader.variable is variable), None)
+        place = next(
+            (i for i in (total, *columns.values()) if i is not None and (i == total or i in free)), None
+        )
         if place is None:
             remarks.append(f"{variable.label} is not added up: head its items' columns with its name too.")
             continue

@@ -70,9 +70,9 @@ def noisy_or_of(network: Network, name: str, effect: str | None = None) -> Noisy
             return None
         product = np.array(most)
         for axis in range(table.ndim):
-            spared = through_largest(table, axis) / most
-            product = np.multiply.outer(product, spared)
-            strengths.append(np.round(1 - spared, 13).tolist())
+            inhibition = through_largest(table, axis) / most
+            product = np.multiply.outer(product, inhibition)
+            strengths.append(np.round(1 - inhibition, 13).tolist())
         if not np.allclose(product, table, rtol=1e-9, atol=1e-13):
             return None
         no_leak *= most
@@ -86,10 +86,10 @@ def noisy_or_of(network: Network, name: str, effect: str | None = None) -> Noisy
     )
 
 
-def _rows(chances: Floats, effect: int, subject: str) -> Floats:
-    if not ((chances >= 0) & (chances <= 1)).all():
+def _rows(p_effect: Floats, effect: int, subject: str) -> Floats:
+    if not ((p_effect >= 0) & (p_effect <= 1)).all():
         raise RefusedEdit(f"{subject} must lie between 0 and 1 (100%).")
-    return np.stack([chances, 1 - chances][:: -1 if effect else 1], axis=-1)
+    return np.stack([p_effect, 1 - p_effect][:: -1 if effect else 1], axis=-1)
 
 
 def through_largest(table: Floats, axis: int) -> Floats:

@@ -39,7 +39,7 @@ class Shape:
         return [self.present, 1 - self.present]
 
     def rows(self, test: Variable) -> tuple[Floats, Floats]:
-        """Its chances and sample sizes, with and without the condition."""
+        """Its CPT (2, results) and sample sizes (2,), with the condition first."""
         return test.cpt[self.order], sizes_of(test)[self.order]
 
 

@@ -26,8 +26,8 @@ def with_true_origin(before: Setup, after: Setup) -> Setup:
 
 def _same_tables(old: Network, new: Network) -> bool:
     def tables(network: Network) -> list[object]:
-        chances = [(v.name, v.states, v.parents, v.ranges, v.cpt.tobytes()) for v in network]
-        return [*chances, *((u.name, u.parents, u.table.tobytes()) for u in network.utilities)]
+        cpts = [(v.name, v.states, v.parents, v.ranges, v.cpt.tobytes()) for v in network]
+        return [*cpts, *((u.name, u.parents, u.table.tobytes()) for u in network.utilities)]
 
     return tables(old) == tables(new)
 

@@ -27,7 +27,7 @@ def add_state(setup: Setup, name: str, state: str, like: str | None = None) -> S
     for one in (variable, *map(network.__getitem__, network.children[name])):
         family = (*one.parents, one.name)
         check_size(network, one, [network.sizes[member] + (member == name) for member in family])
-    variables, utilities = _taken(network, name, [*range(size), variable.index_of(like)])
+    variables, utilities = _reindexed(network, name, [*range(size), variable.index_of(like)])
     table = np.insert(variable.cpt, size, 0, axis=-1)
     variables[name] = replace(
         variable,
@@ -53,7 +53,7 @@ def remove_state(setup: Setup, name: str, state: str) -> Setup:
     references.rule(setup.rule)
     if len(variable.states) <= 2:
         raise RefusedEdit(f"{variable.label} needs at least two states.")
-    variables, utilities = _taken(network, name, [i for i in range(len(variable.states)) if i != gone])
+    variables, utilities = _reindexed(network, name, [i for i in range(len(variable.states)) if i != gone])
     table, sizes = variables[name].cpt, variable.sample_sizes
     left = table.sum(axis=-1)
     if not left.all():
@@ -92,7 +92,7 @@ def reorder_states(setup: Setup, name: str, states: Sequence[str]) -> Setup:
         raise RefusedEdit(f"List each state of {variable.label} once: {', '.join(variable.states)}.")
     for link in chain(setup.network, name):
         if link.states == variable.states:
-            variables, utilities = _taken(setup.network, link.name, order)
+            variables, utilities = _reindexed(setup.network, link.name, order)
             setup = References(setup.network).carried(setup, variables.values(), utilities)
     return setup
 
@@ -123,15 +123,15 @@ def set_scale(setup: Setup, name: str, scale: Scale) -> Setup:
     return with_variables(setup, [replace(visible(setup.network, name), scale=scale)])
 
 
-def _taken(network: Network, name: str, order: list[int]) -> tuple[dict[str, Variable], list[Utility]]:
+def _reindexed(network: Network, name: str, order: list[int]) -> tuple[dict[str, Variable], list[Utility]]:
     """All variables and utilities, with these states of `name` along its axis in every table."""
-    variables, own = {one.name: one for one in network}, network[name]
+    variables, old = {one.name: one for one in network}, network[name]
     variables[name] = replace(
-        own,
-        states=tuple(own.states[i] for i in order),
-        state_labels=tuple(own.state_labels[i] for i in order),
-        ranges=own.ranges and tuple(own.ranges[i] for i in order),
-        cpt=np.full(len(order), 1 / len(order)) if own.decision else own.cpt.take(order, axis=-1),
+        old,
+        states=tuple(old.states[i] for i in order),
+        state_labels=tuple(old.state_labels[i] for i in order),
+        ranges=old.ranges and tuple(old.ranges[i] for i in order),
+        cpt=np.full(len(order), 1 / len(order)) if old.decision else old.cpt.take(order, axis=-1),
     )
     for child in map(network.__getitem__, network.children[name]):
         axis, sizes = child.parents.index(name), child.sample_sizes

@@ -26,7 +26,7 @@ _ANY_PREVALENCE = Recipe(Kind.ACCURACIES, condition="The condition", prevalence=
 """Only the tests are taken from what it builds. The size keeps the condition out of the remarks."""
 
 Rows = tuple[Floats, Floats]
-"""The chances of each result and the sample sizes, with and without the condition."""
+"""A test's CPT (2, results) and sample sizes (2,): first with the condition, then without."""
 
 
 class Form(Enum):
@@ -78,8 +78,8 @@ def read_figures(name: str, form: Form, cells: Sequence[str]) -> tuple[Rows, tup
 
 def rows_of(shape: Shape, test: Variable) -> Rows:
     """With the positive result first."""
-    chances, sizes = shape.rows(test)
-    return chances[:, ::-1] if positive_result(test) else chances, sizes
+    cpt, sizes = shape.rows(test)
+    return cpt[:, ::-1] if positive_result(test) else cpt, sizes
 
 
 def figures_text(shape: Shape, test: Variable, form: Form) -> tuple[str, ...]:
@@ -122,11 +122,11 @@ def with_entered(variable: Variable, typed: Mapping[str, str]) -> Variable:
     return replace(variable, comment="\n".join(lines))
 
 
-def whole_counts(chances: Floats, size: float) -> Floats | None:
-    """The counts that a row's chances and sample size stand for, if they are whole or have 0.5 added."""
+def whole_counts(row: Floats, size: float) -> Floats | None:
+    """The counts that a CPT row and its sample size stand for, if they are whole or have 0.5 added."""
     if math.isinf(size):
         return None
-    counts = chances * size
+    counts = row * size
     for added in (0, 0.5):
         whole = np.round(counts - added) + 0.0
         # Reading counts adds 0.5 exactly when one is 0.

@@ -36,9 +36,9 @@ class TypedResults:
 
 def results_text(shape: Shape, test: Variable) -> TypedResults:
     groups, sizes = [], []
-    for chances, size in zip(*shape.rows(test), strict=True):
-        counts = whole_counts(chances, size)
-        groups.append(tuple(map(share_text, chances) if counts is None else (f"{n:.0f}" for n in counts)))
+    for row, size in zip(*shape.rows(test), strict=True):
+        counts = whole_counts(row, size)
+        groups.append(tuple(map(share_text, row) if counts is None else (f"{n:.0f}" for n in counts)))
         sizes.append("" if counts is not None or math.isinf(size) else f"{size:.6g}")
     return TypedResults(test.state_labels, tuple(groups), tuple(sizes), any(test.ranges), test.unit)
 
@@ -57,9 +57,9 @@ def read_results(typed: TypedResults) -> tuple[Rows, tuple[str, ...]]:
             read.append(_group(cells, size))
         except UnreadableNumber as error:
             raise InvalidTable(f"{group}: {error}") from None
-    chances, sizes, remarks = zip(*read, strict=True)
+    cpt, sizes, remarks = zip(*read, strict=True)
     said = tuple(f"{group}: {remark}." for group, remark in zip(GROUPS, remarks, strict=True))
-    return (np.array(chances), np.array(sizes)), said
+    return (np.array(cpt), np.array(sizes)), said
 
 
 def _group(cells: Sequence[str], size: str) -> tuple[Floats, float, str]:

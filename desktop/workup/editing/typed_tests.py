@@ -81,14 +81,14 @@ def with_typed_test(setup: Setup, name: str | None, form: Form, typed: Mapping[s
         shown = figures_text(required_shape(setup), setup.network[name], form) if any(changed) else ()
     if any(changed):
         cells = {heading: typed.get(heading, old) for heading, old in zip(form.value, shown, strict=True)}
-        (chances, sizes), remarks = read_figures(setup.network[name].label, form, list(cells.values()))
+        (cpt, sizes), remarks = read_figures(setup.network[name].label, form, list(cells.values()))
         if form is Form.RATES:  # each figure has a row of its own
-            old_chances, old_sizes = rows_of(required_shape(setup), setup.network[name])
-            chances, sizes = (
-                np.where(np.c_[changed], chances, old_chances),
+            old_cpt, old_sizes = rows_of(required_shape(setup), setup.network[name])
+            cpt, sizes = (
+                np.where(np.c_[changed], cpt, old_cpt),
                 np.where(changed, sizes, old_sizes),
             )
-        setup = _with_figures(setup, name, (chances, sizes), cells)
+        setup = _with_figures(setup, name, (cpt, sizes), cells)
     if COST in typed:
         setup = set_test(setup, name, cost=_cost(typed[COST]))
     if SOURCE in typed:
@@ -132,18 +132,18 @@ def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedR
     shape, test = required_shape(setup), setup.network[name]
     if setup.network.children[name]:
         raise RefusedEdit(f"Other variables depend on {test.label}. Edit it under Graph and tables.")
-    (chances, sizes), remarks = read_results(typed)
+    (cpt, sizes), remarks = read_results(typed)
     if (shown := results_text(shape, test)) == typed:
         return Edited(setup, renames, remarks)
     if (typed.groups, typed.sizes) == (shown.groups, shown.sizes):  # which are rounded
-        chances, sizes = shape.rows(test)
+        cpt, sizes = shape.rows(test)
     same_ranges = shown.measured and typed.results == shown.results
     by_label = dict(zip(test.state_labels, test.states, strict=True))
     test = replace(
         with_entered(test, {}),
         states=tuple(by_label.get(result, result) for result in typed.results),
         state_labels=typed.results,
-        cpt=chances[shape.order],
+        cpt=cpt[shape.order],
         sample_sizes=sizes[shape.order],
         ranges=() if not typed.measured else test.ranges if same_ranges else read_ranges(typed.results),
         unit=typed.unit * typed.measured,
@@ -168,15 +168,15 @@ def _added(setup: Setup, text: str) -> tuple[Setup, str]:
 
 def _with_figures(setup: Setup, name: str, rows: Rows, typed: Mapping[str, str]) -> Setup:
     order, test = required_shape(setup).order, setup.network[name]
-    chances = rows[0][:, ::-1] if positive_result(test) else rows[0]
-    test = replace(with_entered(test, typed), cpt=chances[order], sample_sizes=rows[1][order])
+    cpt = rows[0][:, ::-1] if positive_result(test) else rows[0]
+    test = replace(with_entered(test, typed), cpt=cpt[order], sample_sizes=rows[1][order])
     return with_variables(setup, [test])
 
 
-def _free_label(setup: Setup, text: str, own: str = "") -> str:
+def _free_label(setup: Setup, text: str, renamed: str = "") -> str:
     if not (label := " ".join(text.split())):
         raise RefusedEdit("Give it a name.")
-    taken = (text for one in setup.network if one.name != own for text in (one.name, one.label))
+    taken = (text for one in setup.network if one.name != renamed for text in (one.name, one.label))
     if key(label) in map(key, (PREVALENCE, *taken)):
         raise RefusedEdit(f"The name “{label}” is taken.")
     return label

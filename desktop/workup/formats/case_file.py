@@ -130,7 +130,7 @@ def _decoded(packed: bytes) -> Case:
 def _extends(case: Case, content: bytes) -> bool:
     """Whether `case` holds all that the file does, apart from the times in its record."""
 
-    def deeds(one: Case) -> Counter[object]:
+    def events(one: Case) -> Counter[object]:
         return Counter((e.deed, e.variable, e.value, e.advice, e.via) for e in one.record)
 
     def without_progress(one: Case) -> CaseSpec:
@@ -144,7 +144,7 @@ def _extends(case: Case, content: bytes) -> bool:
         return False
     return (
         all(finding in case.findings for finding in earlier.findings)
-        and deeds(earlier) <= deeds(case)
+        and events(earlier) <= events(case)
         and earlier.name in ("", case.name)
         and earlier.author in ("", case.author)
         and earlier.notes in case.notes

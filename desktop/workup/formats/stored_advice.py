@@ -7,7 +7,7 @@ import msgspec
 from workup.cases.summary import AdviceSummary
 from workup.version import __version__
 
-_WITHOUT_BEARING = ("summary", "name", "notes", "record")
+_IRRELEVANT_KEYS = ("summary", "name", "notes", "record")
 
 
 class StoredAdvice(msgspec.Struct):
@@ -25,7 +25,7 @@ def digest_of(content: bytes) -> str:
     """Of all that the advice depends on, which includes the version that gave it."""
     digest = sha256(__version__.encode())
     for key, value in msgspec.json.decode(content, type=dict[str, msgspec.Raw]).items():
-        if key not in _WITHOUT_BEARING:
+        if key not in _IRRELEVANT_KEYS:
             digest.update(key.encode())
             digest.update(memoryview(value))
     return digest.hexdigest()

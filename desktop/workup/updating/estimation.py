@@ -17,7 +17,7 @@ from workup.model.network import Network
 from workup.updating.new_cases import NewCases
 
 MOST_ROUNDS = 300
-_SETTLED = 1e-6
+_TOLERANCE = 1e-6
 """The largest change of an entry in a round."""
 _ENTRIES_AT_ONCE = 1 << 22
 _SHARE_OF_WORK = 0.9
@@ -28,15 +28,15 @@ _SHARE_OF_WORK = 0.9
 class Expectation:
     network: Network
     cases: NewCases
-    bearing: Mapping[str, Flags]
-    """For each variable that is updated, the cases that bear on its table: see `bearing_cases`."""
+    relevant: Mapping[str, Flags]
+    """For each variable that is updated, the cases that bear on its table: see `relevant_cases`."""
 
     def posteriors(self) -> Iterator[tuple[Floats, dict[str, Floats]]]:
         """In batches: how often each case occurs, and each table's posterior, shaped (rows, states, cases).
 
         It is zero in a case that does not bear on the table.
         """
-        variables = [self.network[name] for name in self.bearing]
+        variables = [self.network[name] for name in self.relevant]
         families = [(*variable.parents, variable.name) for variable in variables]
         engine = Inference(self.network).over_partial_results(families, self.cases.names)
         ends = np.cumsum([variable.cpt.size for variable in variables])
@@ -46,28 +46,28 @@ class Expectation:
             part = slice(start, start + at_once)
             beliefs = np.split(engine.solve(self.cases.results[part])[0], ends[:-1])
             tables = {
-                v.name: belief.reshape(-1, len(v.states), belief.shape[1]) * self.bearing[v.name][part]
+                v.name: belief.reshape(-1, len(v.states), belief.shape[1]) * self.relevant[v.name][part]
                 for v, belief in zip(variables, beliefs, strict=True)
             }
             yield self.cases.times[part], tables
 
     def counts(self) -> dict[str, Floats]:
         """The expected counts, shaped like the tables."""
-        counts = {name: np.zeros(self.network[name].cpt.shape) for name in self.bearing}
+        counts = {name: np.zeros(self.network[name].cpt.shape) for name in self.relevant}
         for times, tables in self.posteriors():
             for name, posterior in tables.items():
                 counts[name] += (posterior @ times).reshape(counts[name].shape)
         return counts
 
 
-def bearing_cases(network: Network, cases: NewCases) -> dict[str, Flags]:
+def relevant_cases(network: Network, cases: NewCases) -> dict[str, Flags]:
     """For each variable, the cases with a value for it or a descendant. No other bears on its table."""
     known = dict(zip(cases.names, (cases.results != NOT_DONE).T, strict=True))
-    bearing: dict[str, Flags] = {}
+    relevant: dict[str, Flags] = {}
     for name in reversed(network.parents_first):
-        own = known.get(name, np.zeros(len(cases.times), dtype=bool))
-        bearing[name] = np.any([own, *(bearing[child] for child in network.children[name])], axis=0)
-    return bearing
+        observed = known.get(name, np.zeros(len(cases.times), dtype=bool))
+        relevant[name] = np.any([observed, *(relevant[child] for child in network.children[name])], axis=0)
+    return relevant
 
 
 def fit_by_em(
@@ -79,19 +79,19 @@ def fit_by_em(
     """
     old, now, done = start.network, start, 0.0
     for rounds in range(1, MOST_ROUNDS + 1):
-        tables = {name: _weighed(old[name].cpt, sizes[name], n) for name, n in now.counts().items()}
+        tables = {name: _m_step(old[name].cpt, sizes[name], n) for name, n in now.counts().items()}
         change = max(np.abs(table - now.network[name].cpt).max() for name, table in tables.items())
         now = replace(now, network=old.with_variables(replace(old[n], cpt=t) for n, t in tables.items()))
-        if change < _SETTLED:
+        if change < _TOLERANCE:
             return now, True
         # EM gains about the same number of digits in each round.
-        done = max(done, rounds / MOST_ROUNDS, math.log(change, _SETTLED) ** 2)
+        done = max(done, rounds / MOST_ROUNDS, math.log(change, _TOLERANCE) ** 2)
         yield _SHARE_OF_WORK * done
     return now, False
 
 
-def _weighed(table: Floats, sizes: Floats, counts: Floats) -> Floats:
+def _m_step(table: Floats, sizes: Floats, counts: Floats) -> Floats:
     """Written as a step from the old row, so that an exact row or one without cases stays bit for bit."""
     total = counts.sum(axis=-1, keepdims=True)
-    weighed: Floats = table + (counts - total * table) / (sizes[..., None] + total)
-    return weighed
+    updated: Floats = table + (counts - total * table) / (sizes[..., None] + total)
+    return updated

@@ -41,9 +41,9 @@ def gained_sizes(expectation: Expectation, sizes: Mapping[str, Floats]) -> dict[
         ends = np.cumsum([table.size for table in tables.values()])
         variances = np.split(np.diag(np.linalg.inv(precision)), ends[:-1])
         for (name, table), variance in zip(tables.items(), variances, strict=True):
-            told = _size(table, variance.reshape(table.shape), priors[name]) - priors[name]
+            gain = _equivalent_size(table, variance.reshape(table.shape), priors[name]) - priors[name]
             these = rows[name]
-            shown[name][these] = np.clip(told.round(6), shown[name][these], expected[name][these])
+            shown[name][these] = np.clip(gain.round(6), shown[name][these], expected[name][these])
     return {name: gain.reshape(sizes[name].shape) for name, gain in shown.items()}
 
 
@@ -59,7 +59,7 @@ def _scores(posterior: Floats, table: Floats) -> Floats:
     return scores.reshape(-1, posterior.shape[-1])
 
 
-def _size(table: Floats, variances: Floats, prior: Floats) -> Floats:
+def _equivalent_size(table: Floats, variances: Floats, prior: Floats) -> Floats:
     """The n of the Dirichlet with the same total variance. A row's sum is fixed, and adds none."""
     free = (table > 0).sum(axis=1) - 1
     total = (variances * (table > 0)).sum(axis=1) - 1 / prior

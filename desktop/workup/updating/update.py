@@ -13,7 +13,7 @@ from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
-from workup.updating.estimation import MOST_ROUNDS, Expectation, bearing_cases, fit_by_em
+from workup.updating.estimation import MOST_ROUNDS, Expectation, fit_by_em, relevant_cases
 from workup.updating.information import gained_sizes
 from workup.updating.new_cases import NewCases, new_cases
 from workup.wording.numbers import counted
@@ -56,12 +56,14 @@ def updating(
     if not len(cases.times):
         first = "".join(f" Row {row}: {cause}" for row, cause in list(cases.left_out.items())[:1])
         raise InvalidTable(f"{table.name}: No row can be used.{first}")
-    bearing = bearing_cases(network, cases)
-    told = [v for v in network if bearing[v.name].any() and not v.decision and (v.cpt.max(axis=-1) < 1).any()]
-    variables, remarks = _free(setup, told, leave)
+    relevant = relevant_cases(network, cases)
+    informed = [
+        v for v in network if relevant[v.name].any() and not v.decision and (v.cpt.max(axis=-1) < 1).any()
+    ]
+    variables, remarks = _free(setup, informed, leave)
     sizes = _sample_sizes(variables, weight)
     yield 0.0
-    start = Expectation(network, cases, {name: bearing[name] for name in sizes})
+    start = Expectation(network, cases, {name: relevant[name] for name in sizes})
     expectation, converged = yield from fit_by_em(start, sizes)
     gains, fitted = gained_sizes(expectation, sizes), expectation.network
     after = fitted.with_variables(replace(fitted[n], sample_sizes=sizes[n] + gains[n]) for n in sizes)

@@ -33,8 +33,8 @@ def scores(
     right, undecided = diagnoses.right[actions, truth], ~np.asarray(diagnoses.right.any(axis=1))
     confusion = np.zeros(diagnoses.losses.T.shape, dtype=int)
     np.add.at(confusion, (truth, actions), 1)
-    own = setup.rule.thresholds if isinstance(setup.rule, ThresholdRule) else ()
-    labels, thresholds = diagnoses.labels, sorted({*_THRESHOLDS, *own})
+    of_rule = setup.rule.thresholds if isinstance(setup.rule, ThresholdRule) else ()
+    labels, thresholds = diagnoses.labels, sorted({*_THRESHOLDS, *of_rule})
 
     def against_the_rest(index: int) -> DiagnosisScores:
         has = truth == index

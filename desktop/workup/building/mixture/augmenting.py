@@ -27,7 +27,7 @@ class Augmenter:
         """Like the table's rows, with some values from similar cases of the same diagnosis."""
         cases = np.resize(self._rng.permutation(len(self._rows)), count)
         swapped = self._rng.random((count, self._rows.shape[1])) < self._swapped
-        rows = np.where(swapped, self._near(cases), self._rows[cases])
+        rows = np.where(swapped, self._from_neighbours(cases), self._rows[cases])
         return self._jittered(self._filled(rows, cases), self._swapped / 2)
 
     def crossed(self, count: int) -> Indices:
@@ -40,14 +40,14 @@ class Augmenter:
         rows = np.where(taken, self._rows[others], self._rows[cases])
         return self._jittered(self._filled(rows, cases), self._swapped)
 
-    def _alike(self, cases: Indices) -> Indices:
+    def _from_same_diagnosis(self, cases: Indices) -> Indices:
         """Each value from another case with the same diagnosis."""
         diagnoses, findings = self._truth[cases][:, None], np.arange(self._rows.shape[1])
         first = (np.cumsum(self._counts) - self._counts)[diagnoses]
         places = first + self._rng.integers(self._counts[diagnoses], size=(len(cases), len(findings)))
         return self._rows[self._by_diagnosis[places], findings]
 
-    def _near(self, cases: Indices) -> Indices:
+    def _from_neighbours(self, cases: Indices) -> Indices:
         """Each value from one of the most similar cases, which keeps the correlations between findings."""
         places = self._layout.design(self._layout.linear(), self._rows)
         places = np.c_[places, _APART * np.eye(len(self._counts), dtype=np.float32)[self._truth]]
@@ -61,11 +61,11 @@ class Augmenter:
     def _filled(self, rows: Indices, cases: Indices) -> Indices:
         for _ in range(_TRIES_TO_FILL):
             if (rows < 0).any():
-                rows = np.where(rows < 0, self._alike(cases), rows)
+                rows = np.where(rows < 0, self._from_same_diagnosis(cases), rows)
         return rows
 
-    def _jittered(self, rows: Indices, chance: float) -> Indices:
+    def _jittered(self, rows: Indices, probability: float) -> Indices:
         """Moves some measurements to a neighbouring range."""
-        moved = (rows >= 0) & self._layout.measured & (self._rng.random(rows.shape) < chance)
+        moved = (rows >= 0) & self._layout.measured & (self._rng.random(rows.shape) < probability)
         neighbours = np.clip(rows + self._rng.choice([-1, 1], rows.shape), 0, self._layout.sizes - 1)
         return np.where(moved, neighbours, rows)

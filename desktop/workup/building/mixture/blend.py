@@ -20,9 +20,9 @@ class Blend:
         self._classifiers, self._truth = classifiers, truth
         self._prior = prior_of(truth, classifiers[0].held_out.shape[1])
         evidence = np.array([one.held_out for one in classifiers]) - np.log(self._prior)
-        sharpness = np.array([self._pooled(one[None], _TOWARDS_CALIBRATED)[0][0] for one in evidence])
-        shares, self._offsets = self._pooled(evidence * sharpness[:, None, None], _TOWARDS_EQUAL_WEIGHTS)
-        self._weights = shares * sharpness
+        scales = np.array([self._pooled(one[None], _TOWARDS_CALIBRATED)[0][0] for one in evidence])
+        shares, self._offsets = self._pooled(evidence * scales[:, None, None], _TOWARDS_EQUAL_WEIGHTS)
+        self._weights = shares * scales
         self.shares = {
             one.name: share / (shares.sum() or 1) for one, share in zip(classifiers, shares, strict=True)
         }
@@ -34,16 +34,18 @@ class Blend:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             checkpoint()
             part = rows[start : start + _ROWS_AT_ONCE]
-            unasked = np.zeros((len(part), len(self._prior)))
+            zeros = np.zeros((len(part), len(self._prior)))
             weighted = zip(self._classifiers, self._weights, strict=True)
-            logs = np.array([one.predict(part) if weight else unasked for one, weight in weighted])
+            logs = np.array([one.predict(part) if weight else zeros for one, weight in weighted])
             parts.append(self._probabilities(logs - np.log(self._prior)))
         return np.concatenate(parts)
 
     def _probabilities(self, evidence: Floats) -> Floats:
         """A table of n cases cannot show that anything is much rarer than 1 in n."""
-        doubt = 0.3 / len(self._truth)
-        return (1 - doubt) * np.exp(self._logs(evidence, self._weights, self._offsets)) + doubt * self._prior
+        smoothing = 0.3 / len(self._truth)
+        return (1 - smoothing) * np.exp(
+            self._logs(evidence, self._weights, self._offsets)
+        ) + smoothing * self._prior
 
     def _logs(self, evidence: Floats, weights: Floats, offsets: Floats) -> Floats:
         return np.asarray(log_softmax(np.tensordot(weights, evidence, 1) + offsets + np.log(self._prior), 1))
@@ -51,15 +53,15 @@ class Blend:
     def _pooled(self, evidence: Floats, penalty: float) -> tuple[Floats, Floats]:
         """The weights (≥ 0) and offsets of least log loss, for (classifiers, cases, diagnoses) log ratios."""
         count, _, diagnoses = evidence.shape
-        marks = np.eye(diagnoses)[self._truth]
+        one_hot = np.eye(diagnoses)[self._truth]
         start = np.r_[np.full(count, 1 / count), np.zeros(diagnoses)]
         penalties = np.r_[np.full(count, penalty), np.full(diagnoses, _TOWARDS_NO_OFFSET)]
 
         def loss(values: Floats) -> tuple[float, Floats]:
             logs, moved = self._logs(evidence, values[:count], values[count:]), values - start
-            errors = np.exp(logs) - marks
-            slopes = np.r_[(evidence * errors).sum((1, 2)), errors.sum(0)]
-            return -(logs * marks).sum() + penalties @ moved**2, slopes + 2 * penalties * moved
+            errors = np.exp(logs) - one_hot
+            gradient = np.r_[(evidence * errors).sum((1, 2)), errors.sum(0)]
+            return -(logs * one_hot).sum() + penalties @ moved**2, gradient + 2 * penalties * moved
 
         bounds = [(0, None)] * count + [(None, None)] * diagnoses
         values = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B").x

@@ -55,11 +55,11 @@ def fitted_mixture(
         whole, partial, mask, cross = (slice(i, i + _BATCH) for i in rng.integers(count - _BATCH, size=4))
         rows = typical.rows[whole], np.where(shown[mask], typical.rows[partial], -1), crossed.rows[cross]
         beliefs = typical.beliefs[whole], typical.beliefs[partial], crossed.beliefs[cross]
-        slopes = model.gradients(np.concatenate(rows), np.concatenate(beliefs, dtype=np.float32), joint)
+        gradients = model.gradients(np.concatenate(rows), np.concatenate(beliefs, dtype=np.float32), joint)
         rate = _RATE * min(1, step / 20, 2 * (1 - step / _STEPS) + 0.01)
         model.decay(rate)
-        for optimiser, slope in zip(optimisers, slopes, strict=True):
-            optimiser.climb(slope, rate * math.sqrt(1 - 0.99**step))
+        for optimiser, gradient in zip(optimisers, gradients, strict=True):
+            optimiser.ascend(gradient, rate * math.sqrt(1 - 0.99**step))
     tables, log_shares = model.tables_and_log_shares()
     types = softmax(np.log(softmax(model.diagnoses.astype(float), 1)).T + log_shares, axis=1)
     return Mixture(types, layout.normalised(tables.astype(float)))
@@ -81,7 +81,7 @@ class _Parameters:
             :, None
         ]
         self.weights = np.zeros((states + len(layout.sizes) + 1, self._sharing.shape[1]), np.float32)
-        tables, shares = _clustered(layout, rows, groups)
+        tables, shares = _initial_groups(layout, rows, groups)
         self.weights[:states, :groups] = np.log(tables)
         self.weights[-1, : groups + diagnoses] = np.log(np.r_[shares, prior])
         self.rates = np.ones_like(self.weights)
@@ -103,20 +103,20 @@ class _Parameters:
 
     def gradients(self, rows: Indices, beliefs: Reals, joint: Reals) -> tuple[Reals, Reals]:
         """Of Σ beliefs · log P(diagnosis | row) + joint · log P(row), for `weights` and for `diagnoses`."""
-        layout, marks = self._layout, self._layout.one_hot(rows)
+        layout, one_hot = self._layout, self._layout.one_hot(rows)
         (tables, log_shares), diagnoses = self.tables_and_log_shares(), softmax(self.diagnoses, 1)
-        logs = np.log(tables).T @ marks.T + log_shares[:, None]
+        logs = np.log(tables).T @ one_hot.T + log_shares[:, None]
         types = np.exp(np.maximum(logs - logs.max(0), -50))
         masses = diagnoses.T @ types
         errors = beliefs.T / masses - (1 - joint) / masses.sum(0)
         by_type, by_diagnosis = types * (diagnoses @ errors), diagnoses * (types @ errors.T)
         by_bias = by_type.sum(1) - joint.sum() * softmax(log_shares)
-        counts = marks.T @ by_type.T
+        counts = one_hot.T @ by_type.T
         by_state = counts - tables * (layout.totals(counts)[layout.finding_of] - by_bias)
-        slopes = np.vstack([by_state, layout.totals(self._values * by_state), by_bias]) @ self._sharing
+        by_weight = np.vstack([by_state, layout.totals(self._values * by_state), by_bias]) @ self._sharing
         centring = np.outer(layout.frequencies, by_bias @ self._sharing[:, self._beyond_groups])
-        slopes[self._states, self._beyond_groups] -= centring
-        return slopes, by_diagnosis - diagnoses * by_diagnosis.sum(1, keepdims=True)
+        by_weight[self._states, self._beyond_groups] -= centring
+        return by_weight, by_diagnosis - diagnoses * by_diagnosis.sum(1, keepdims=True)
 
     def decay(self, rate: float) -> None:
         self.weights[self._own] *= 1 - rate * _OWN_DECAY
@@ -127,17 +127,17 @@ class _Adam:
         self._values, self._rates = values, rates
         self._mean, self._square = np.zeros_like(values), np.zeros_like(values)
 
-    def climb(self, slopes: Reals, rate: float) -> None:
-        self._mean += 0.1 * (slopes - self._mean)
-        self._square += 0.01 * (slopes**2 - self._square)
+    def ascend(self, gradient: Reals, rate: float) -> None:
+        self._mean += 0.1 * (gradient - self._mean)
+        self._square += 0.01 * (gradient**2 - self._square)
         self._values += rate * self._rates * self._mean / (np.sqrt(self._square) + 1e-3)
 
 
-def _clustered(layout: Layout, rows: Indices, groups: int) -> tuple[Reals, Reals]:
+def _initial_groups(layout: Layout, rows: Indices, groups: int) -> tuple[Reals, Reals]:
     """A start for the groups, by a few rounds of EM: (states, groups) and (groups,)."""
-    marks, overall = layout.one_hot(rows), layout.frequencies[:, None]
-    tables, shares = layout.normalised(0.3 * marks[:groups].T + overall), np.ones(groups, np.float32)
+    one_hot, overall = layout.one_hot(rows), layout.frequencies[:, None]
+    tables, shares = layout.normalised(0.3 * one_hot[:groups].T + overall), np.ones(groups, np.float32)
     for _ in range(_EM_ROUNDS):
-        members = softmax(marks @ np.log(tables) + np.log(shares), axis=1)
-        tables, shares = layout.normalised(marks.T @ members + _EM_SMOOTHING * overall), members.sum(0) + 30
+        members = softmax(one_hot @ np.log(tables) + np.log(shares), axis=1)
+        tables, shares = layout.normalised(one_hot.T @ members + _EM_SMOOTHING * overall), members.sum(0) + 30
     return tables, shares / shares.sum()

@@ -15,7 +15,7 @@ from workup.formats.readers.bif_blocks import (
     read_blocks,
 )
 from workup.formats.readers.bif_roles import read_roles
-from workup.formats.readers.blame import blaming_a_line
+from workup.formats.readers.error_lines import naming_line
 from workup.formats.readers.tokens import Tokens
 from workup.formats.text import decode
 from workup.model.arrays import Floats
@@ -55,7 +55,7 @@ def read_bif(content: bytes) -> Network:
             raise tokens.error(f"{name} has no probability block.", declaration.start)
     remarks: list[str] = []
     roles = read_roles(blocks.variables, remarks)
-    with blaming_a_line(tokens, variables, starts):
+    with naming_line(tokens, variables, starts):
         # "unknown" is what bnlearn and pgmpy write for a network without a name.
         title = blocks.name if blocks.name != "unknown" else ""
         comment = "\n".join(blocks.properties)

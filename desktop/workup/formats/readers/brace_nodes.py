@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from workup.formats.limits import TableAllowance
-from workup.formats.readers.blame import blaming_a_line
 from workup.formats.readers.brace_blocks import Block
+from workup.formats.readers.error_lines import naming_line
 from workup.formats.readers.intervals import names_between, ranges_between
 from workup.formats.readers.tokens import NUMBER, Tokens, shown
 from workup.model.arrays import Floats
@@ -121,7 +121,7 @@ class Assembly:
         ):
             self.remarks += remark_on(sentence, (node.name for node in self._assumed if node.kind == kind))
         variables = (self._variables[name] for name in self.nodes if name in self._variables)
-        with blaming_a_line(self._tokens, self._variables, self._starts):
+        with naming_line(self._tokens, self._variables, self._starts):
             return Network(variables, title, self._utilities, roles, self.remarks, comment)
 
 

@@ -42,14 +42,14 @@ def noisy_max(
         allowance.claim(child.name, shape)
         table = leak
         for cause in causes:
-            table = _stronger(table, cause, strongest_first)
+            table = _maximum(table, cause, strongest_first)
         return [replace(child, cpt=table)]
 
     chain: list[Variable] = []
     for number, (parent, cause) in enumerate(zip(parents, causes, strict=True), start=1):
         before = (chain[-1].name,) if chain else ()
         allowance.claim(child.name, [size] * len(before) + [len(cause), size])
-        table = _stronger(np.eye(size) if chain else leak, cause, strongest_first)
+        table = _maximum(np.eye(size) if chain else leak, cause, strongest_first)
         if number == len(parents):
             chain.append(replace(child, parents=(*before, parent), cpt=table))
         else:
@@ -58,7 +58,7 @@ def noisy_max(
     return chain
 
 
-def _stronger(so_far: Floats, cause: Floats, strongest_first: bool) -> Floats:
+def _maximum(so_far: Floats, cause: Floats, strongest_first: bool) -> Floats:
     """The stronger of two draws, with a new axis for the cause's rows.
 
     Sums of products only: differences of cumulative sums would round small chances to 0, or below it.

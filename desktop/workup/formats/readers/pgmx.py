@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from workup.formats.readers.intervals import ranges_named
 from workup.formats.readers.pgmx_potentials import Potentials, family_of
-from workup.formats.readers.utility_sums import Combination, folded, outermost
+from workup.formats.readers.utility_sums import Combination, additive_terms, outermost
 from workup.formats.readers.xml_tree import by_name, checked_states, number, only_child, parse_xml, point
 from workup.model.errors import InvalidNetwork, suggestion
 from workup.model.labels import first_few, remark_on
@@ -65,7 +65,7 @@ def read_pgmx(content: bytes) -> Network:
     )
     if diagnosis != Roles():
         remarks.append("Faults and tests are taken from the purpose that the file gives each variable.")
-    totals = folded(utilities, potentials.allowance, scales)
+    totals = additive_terms(utilities, potentials.allowance, scales)
     return Network(variables, "", totals, diagnosis, remarks, _plain(net.findtext("Comment", "")))
 
 

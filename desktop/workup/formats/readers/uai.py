@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from workup.formats.limits import TableAllowance
-from workup.formats.readers.blame import blaming_a_line
+from workup.formats.readers.error_lines import naming_line
 from workup.formats.readers.tokens import Syntax, Tokens
 from workup.formats.text import decode
 from workup.model.network import Network, Variable, repeated
@@ -43,7 +43,7 @@ def read_uai(content: bytes) -> Network:
     remarks = [_ORDER_REMARK] if any(len(variable.parents) > 1 for variable in variables.values()) else []
     if tokens.plain_words() or tokens.take().kind != "end":
         remarks.append("What follows the last table is left out.")
-    with blaming_a_line(tokens, variables, starts):
+    with naming_line(tokens, variables, starts):
         return Network((variables[str(index)] for index in range(len(sizes))), remarks=remarks)
 
 

@@ -30,7 +30,7 @@ def outermost(nodes: Sequence[Utility | Combination]) -> list[str]:
     return [node.name for node in nodes if node.name not in parts]
 
 
-def folded(
+def additive_terms(
     nodes: Sequence[Utility | Combination],
     allowance: TableAllowance,
     scales: Mapping[str, float] | None = None,

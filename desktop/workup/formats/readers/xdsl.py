@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from workup.formats.readers.noisy_max import noisy_max
-from workup.formats.readers.utility_sums import Combination, folded, outermost
+from workup.formats.readers.utility_sums import Combination, additive_terms, outermost
 from workup.formats.readers.xdsl_roles import read_roles
 from workup.formats.readers.xdsl_states import read_outcomes
 from workup.formats.readers.xml_tree import (
@@ -95,7 +95,7 @@ def read_xdsl(content: bytes) -> Network:
     roles = read_roles(root, nodes, states, displays, remarks)
     title = (genie is not None and genie.get("name")) or root.get("id", "")
     about = _comment(root, "extensions/genie/comment")
-    summands = folded(utilities, declared.allowance)
+    summands = additive_terms(utilities, declared.allowance)
     return Network(variables, title if title != "Unnamed" else "", summands, roles, remarks, about)
 
 

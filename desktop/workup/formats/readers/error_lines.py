@@ -12,7 +12,7 @@ from workup.model.network import Network, Variable
 
 
 @contextmanager
-def blaming_a_line(
+def naming_line(
     tokens: Tokens, variables: Mapping[str, Variable], starts: Mapping[str, int]
 ) -> Iterator[None]:
     """If the network made inside is refused, gives the model each table alone to learn which is at fault."""
