@@ -154,7 +154,7 @@ def _from_counts(
 
 
 def _prevalence(table: Table, recipe: Recipe, column: int | None, remarks: list[str]) -> tuple[float, float]:
-    """With its sample size."""
+    """The prevalence and its sample size, from the recipe or else from the column."""
     if set(recipe.prevalence) - {""}:
         raise InvalidTable("There is one condition, so give its prevalence alone, as in 10%.")
     if recipe.prevalence:

@@ -96,7 +96,7 @@ class _Carrier:
         return replace(test, needs=tuple((need.variable, need.states) for need in needs if need))
 
     def _condition(self, condition: Condition, owner: str) -> Condition | None:
-        """By the states' names or, where the ranges have changed, each new range that overlaps theirs."""
+        """The condition in the new network: by state name or, if the ranges changed, by overlap."""
         old = self._before[condition.variable]
         was = f"{old.label}: {' or '.join(map(old.label_of, condition.states))}"
         gone = old.name not in self._after
@@ -150,7 +150,7 @@ def _recut(old: Variable, new: Variable) -> bool:
 
 
 def _spans(variable: Variable) -> list[Range | None]:
-    """A column of a few whole numbers has no ranges, and may have had them in the other table."""
+    """Each state's range. A state that is a plain number stands for just that value."""
     if any(variable.ranges):
         return list(variable.ranges)
     return [None if n is None else Range(n, just_above(n)) for n in map(number_in, variable.states)]
@@ -168,6 +168,6 @@ def _same_states(old: Variable, new: Variable, states: tuple[str, ...]) -> tuple
 
 
 def _user_text(text: str, built: str) -> str:
-    """The sentences that a user wrote. Those that building wrote describe the earlier model."""
+    """The sentences of `text` that building did not generate, since those describe the earlier model."""
     sentences = re.split(r"(?<=\.) (?=[A-Z])", text)
     return " ".join(one for one in sentences if one not in built and not _BUILT_SENTENCE.search(one))

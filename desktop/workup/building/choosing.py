@@ -1,4 +1,4 @@
-"""`auto`: naive Bayes or a mixture of patient types, whichever forecasts better within the training rows."""
+"""The `auto` structure: naive Bayes or a latent class mixture, chosen by held-out log loss."""
 
 from collections.abc import Sequence
 
@@ -22,7 +22,7 @@ _MADE_ROWS = 10_000
 _PRIOR_CASES = 2.0
 """What smoothing adds to a row's sample size."""
 _CLEARLY_BETTER = 2.0
-"""In nats over all rows: about how much fitting its weights to the held-out forecasts flatters the blend."""
+"""The least gain over all rows, in nats. It offsets fitting the blend's weights to the held-out forecasts."""
 
 
 def choose_network(
@@ -73,7 +73,10 @@ def choose_network(
 
 
 def _runner_up_loss(held_out: Floats) -> float:
-    """The loss if one more case had the runner-up. A small table may not expose overconfidence."""
+    """The mean log loss of each case's second most probable diagnosis, from (cases, diagnoses) logs.
+
+    It is the cost of one more mistake, and penalises overconfidence that a small table may not expose.
+    """
     return float(-np.sort(held_out)[:, -2].mean())
 
 

@@ -10,12 +10,12 @@ import numpy as np
 from workup.model.arrays import Floats, Indices
 
 _Gains = Callable[[int, int, Indices], Floats]
-"""For sorted values from one place up to another: the gain of each split, given as the count below it."""
+"""(start, end, splits) → the gain of each split of the sorted values[start:end], given as the count below."""
 _FEWEST_IN_A_RANGE = 3
 
 
 def quantile_cuts(known: Floats, bins: int) -> list[float]:
-    """Each cut is a value that occurs, and above the lowest, so that no bin is empty."""
+    """Equal-frequency cuts. Each is a value that occurs, above the lowest, so that no bin is empty."""
     distinct = np.unique(known)
     if len(distinct) < 2:
         return distinct.tolist() or [0.0]
@@ -24,10 +24,11 @@ def quantile_cuts(known: Floats, bins: int) -> list[float]:
 
 
 def separating_cuts(known: Floats, truth: Indices, bins: int) -> list[float]:
-    """First where the diagnoses clearly differ, and then where most of the value's spread would be lost.
+    """Supervised discretisation of `known` (cases,) into at most `bins` ranges, by greedy binary splits.
 
-    The first kind must pay for itself in description length, or a small table
-    would be cut along its noise. A measurement with no such cut gets fewer ranges.
+    The first cuts maximise the information gain about `truth`, less a description-length penalty that keeps a
+    small table from being cut on noise. The rest minimise the variance within ranges. A measurement with no
+    cut of the first kind gets fewer ranges.
     """
     from scipy.special import ndtri, xlogy
     from scipy.stats import rankdata
@@ -63,7 +64,7 @@ def separating_cuts(known: Floats, truth: Indices, bins: int) -> list[float]:
 
 
 def _split(values: Floats, places: list[int], gains: _Gains, most: int) -> list[int]:
-    """Adds places to cut, the greatest gain first, while there is a gain."""
+    """Best-first splitting: adds the index of greatest gain to `places`, up to `most` or until none gains."""
     places, best = list(places), list[tuple[float, int, int, int]]()
 
     def consider(start: int, end: int) -> None:

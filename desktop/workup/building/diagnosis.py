@@ -70,7 +70,7 @@ def condition_of(target: Feature, features: Sequence[Feature]) -> tuple[int, str
 
 
 def _seems_well(cases: np.ndarray, features: Sequence[Feature]) -> bool:
-    """Whether these cases say yes to their findings under half as often as the others do."""
+    """Whether the share of positive findings in these cases is under half that in the others."""
     answers = [
         np.where(np.isnan(feature.values), np.nan, feature.values == place)
         for feature in features

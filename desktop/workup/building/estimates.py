@@ -43,7 +43,10 @@ class Estimate:
 
 
 def sample_size(estimate: Estimate, probability: float) -> float:
-    """Infinity if it has neither a count nor an interval. `probability` is what its value stands for."""
+    """The figure's count, or else the n of a Beta distribution with its interval's width, or else infinity.
+
+    `probability` is the figure's value on the scale from 0 to 1.
+    """
     if estimate.cases or not (estimate.interval and 0 < probability < 1):
         return estimate.cases or math.inf
     low, high = (end / estimate.value * probability for end in estimate.interval)

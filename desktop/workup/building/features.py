@@ -37,7 +37,7 @@ class Feature:
     """The number that each state stands for, if they are numbers: a code, or the mean within a range."""
 
     def binned(self, bins: int, cases: Indices, truth: Indices | None = None) -> "Feature":
-        """Fitted to `cases` only: of equal frequency or, given the diagnoses, so as to separate them."""
+        """Discretised with cuts fitted to `cases`: of equal frequency or, given `truth`, supervised."""
         if self.states:
             return self
         sides = np.zeros(len(self.values)) if self.sides is None else self.sides

@@ -29,7 +29,7 @@ class Item:
 
 
 def read_list(network: Network, text: str) -> list[Item]:
-    """Every part of the text is in one item."""
+    """Splits the text into items. A part that cannot be read is an item with a remark and no finding."""
     phrases, items = Phrases(network), list[Item]()
     under_heading = False
     for line in _lines(phrases, text):
@@ -48,7 +48,7 @@ def read_list(network: Network, text: str) -> list[Item]:
 
 
 def findings_listed(network: Network, text: str, meant: Collection[str]) -> list[Finding]:
-    """All of them, or an error with every part that is not certain."""
+    """The text's findings. Raises if a part is unread, or is doubtful and its variable is not in `meant`."""
     items = read_list(network, text)
     if unread := [f"“{item.text}”: {item.remark}" for item in items if not item.finding]:
         raise InvalidFinding("\n".join(["Nothing was entered.", *unread]))
@@ -133,7 +133,7 @@ def _denies(item: Item) -> bool:
 
 
 def _qualifies(phrases: Phrases, item: Item, following: Item) -> bool:
-    """As in "bilirubin 1, 2" and "jaundice, resolved"."""
+    """Whether the unread item that follows may modify this one: "bilirubin 1, 2" or "jaundice, resolved"."""
     if following.finding or not item.finding:
         return False
     if item.finding.measured is not None:

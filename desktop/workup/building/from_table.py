@@ -58,7 +58,7 @@ def build(table: Table, recipe: Recipe) -> Built:
 
 
 def staked(built: Built, costs: Mapping[str, float]) -> Built:
-    """With the threshold that these costs of a miss and a false alarm give, if there are any."""
+    """Sets the threshold from the costs of a miss and a false alarm. No costs leave the model as it is."""
     if not costs:
         return built
     if "false_alarm" not in mistakes(built.setup.rule):

@@ -40,7 +40,7 @@ class Learner:
             raise TooLarge(f"A tree takes up to {MOST_IN_A_TREE} findings, and there are {len(features):,}.")
 
     def fit(self, cases: Indices) -> Learned:
-        """Looks at these cases only."""
+        """Learns the ranges, structure and tables from these cases only."""
         if self._recipe.structure == Structure.AUTO:
             return self._chosen(cases)
         tree = self._recipe.structure == Structure.TAN
@@ -52,7 +52,7 @@ class Learner:
         return Learned(network, binned, "Naive Bayes", _INDEPENDENT)
 
     def cross_validated(self, fold_of: Indices) -> Floats:
-        """Each case's posterior, from ranges, a structure and tables that were fitted without its fold."""
+        """Out-of-fold posteriors, (cases, diagnoses). Ranges, structure and tables are refitted per fold."""
         beliefs, folds = np.zeros((len(fold_of), len(self._target.states))), np.unique(fold_of)
         for done, fold in enumerate(folds, 1):
             report_progress(done / (len(folds) + 1))  # the model itself was the first of the fits

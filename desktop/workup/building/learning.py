@@ -1,4 +1,4 @@
-"""Naive Bayes and tree-augmented networks, learned by pgmpy, and what they say of many cases at once."""
+"""Naive Bayes and tree-augmented naive Bayes (TAN), learned by pgmpy, and their posteriors for many cases."""
 
 import warnings
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from workup.model.network import Network, Variable
 
 
 def learn(target: Feature, features: Sequence[Feature], cases: Indices, tree: bool) -> Network:
-    """Each table is counted from the `cases` in which its variables are known, plus one in every cell."""
+    """Available-case estimates with Laplace smoothing: each CPT uses the `cases` that show its family."""
     import pandas as pd
     from pgmpy.models import DiscreteBayesianNetwork
     from pgmpy.parameter_estimator import DiscreteBayesianEstimator
@@ -37,7 +37,7 @@ def learn(target: Feature, features: Sequence[Feature], cases: Indices, tree: bo
 
 
 def _row_counts(variable: Variable, data: Any) -> Floats:
-    """The cases behind each row, with the one that was added to each of its cells."""
+    """The sample size of each row of the CPT: its cases, plus one for each of its entries."""
     family = data[[*variable.parents, variable.name]].dropna().to_numpy().astype(np.intp)
     counts = np.ones(variable.cpt.shape)
     np.add.at(counts, tuple(family.T), 1)
@@ -45,7 +45,10 @@ def _row_counts(variable: Variable, data: Any) -> Floats:
 
 
 def _tree(data: Any, target: str) -> list[tuple[str, str]]:
-    """pgmpy's own TAN search takes no missing values. Chow-Liu with these weights finds the same tree."""
+    """The arcs of TAN: a Chow-Liu tree under conditional mutual information given the diagnosis.
+
+    pgmpy's own TAN search takes no missing values.
+    """
     diagnoses = data[target].to_numpy()
 
     def information_given_the_diagnosis(first: Any, second: Any) -> float:
@@ -69,7 +72,7 @@ def _tree(data: Any, target: str) -> list[tuple[str, str]]:
 
 
 def posteriors(network: Network, target: Feature, features: Sequence[Feature], cases: Indices) -> Floats:
-    """One row for each case. Missing findings are summed out."""
+    """Shaped (cases, diagnoses). Missing findings are summed out."""
     values = np.array([feature.values[cases] for feature in features]).T
     solver = Inference(network).over_partial_results([(target.name,)], [feature.name for feature in features])
     return solver.solve(np.nan_to_num(values, nan=NOT_DONE).astype(np.intp))[0].T

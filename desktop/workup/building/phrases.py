@@ -82,7 +82,7 @@ class Phrases:
         return list(self._names.get(key(text), {}).values())
 
     def read(self, text: str) -> Reading:
-        """Every way to read it is tried, and only one may fit."""
+        """Tries each phrase pattern. Raises unless those that match agree on one finding."""
         readings, faults = [], []
         for way in (self._negated, self._name_first, self._result_first, self._result_alone):
             try:
@@ -156,7 +156,7 @@ def _implied(variable: Variable, name: str, words: set[str]) -> Reading:
 
 
 def _labels_cross(variable: Variable) -> bool:
-    """As where "Printer on: yes" is shown as "Printer off: No"."""
+    """Whether one state's label is another state's name, as where "yes" is shown as "No"."""
     names = list(map(key, variable.states))
     labels = map(key, variable.state_labels)
     return any(label != name and label in names for name, label in zip(names, labels, strict=True))

@@ -70,7 +70,7 @@ def new_columns(setup: Setup, table: Table) -> list[str]:
 
 
 def _count(table: Table, recipe: Recipe) -> str:
-    """A later table need not be a tally."""
+    """The recipe's column of counts, or an empty name if this table lacks it."""
     with suppress(InvalidTable):
         count_column(table, recipe.count)
         return recipe.count
@@ -78,7 +78,7 @@ def _count(table: Table, recipe: Recipe) -> str:
 
 
 def _unknown_columns(setup: Setup, table: Table, count: str) -> list[str]:
-    """Without a column of counts, which must not be left out unnoticed."""
+    """The headings that name no variable, apart from a named or likely column of counts."""
     known = {variable.name for variable in setup.network.visible}
     unknown = [i for i, heading in enumerate(table.headings) if heading not in known]
     counts = count_column(table, count, unknown)

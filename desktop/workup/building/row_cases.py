@@ -57,7 +57,7 @@ def variables_named(text: str, network: Network) -> list[Variable]:
 
 
 def match_columns(setup: Setup, table: Table, diagnoses_suffice: bool = False) -> Columns:
-    """By a variable's name or label, in any case."""
+    """Matches each heading to a variable by its name or label, ignoring letter case."""
     sought = _sought(setup)
     findings, diagnoses, ignored = {}, {}, []
     seen: dict[str, str] = {}
@@ -93,7 +93,7 @@ def match_columns(setup: Setup, table: Table, diagnoses_suffice: bool = False) -
 
 
 def row_findings(columns: Columns, row: Row) -> tuple[tuple[Finding, ...], tuple[str, ...]]:
-    """With `RowCase.skipped`. The findings are not yet checked against each other."""
+    """The row's findings, not yet checked against each other, and why any cell was skipped."""
     if row.fault:
         raise InvalidTable(row.fault)
     findings, skipped = [], []
@@ -117,7 +117,7 @@ def row_case(setup: Setup, columns: Columns, row: Row) -> RowCase:
 
 
 def _sought(setup: Setup) -> set[str]:
-    """The diagnoses, and any hypothesis that alone fixes one, unless they can be tested."""
+    """The diagnoses and the hypotheses that determine them, except those that are tests."""
     names = {*setup.losses.targets, *(condition.variable for condition in setup.conditions)}
     hypotheses = [v.parents[0] for v in map(setup.network.__getitem__, names) if is_function_of_parent(v)]
     return names.union(hypotheses) - set(setup.tests_by_name)

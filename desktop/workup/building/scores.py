@@ -72,7 +72,7 @@ def _split(variable: Variable, text: str) -> list[str]:
 
 
 class ItemColumns(ColumnReader):
-    """Reads a score from its items' columns, and holds it to the column of its total if there is one."""
+    """Reads a score from its items' columns, and checks it against the column of totals if there is one."""
 
     def __init__(
         self, table: Table, columns: Mapping[Item, int], variable: Variable, total: ColumnReader | None
@@ -85,7 +85,7 @@ class ItemColumns(ColumnReader):
         self._crosses = {"x", "×"} if marks & TICKS - {"x", "×"} else set()
 
     def finding(self, row: Row) -> Finding | None:
-        """A row with no answer at all has not been scored, and one with gaps gives no total."""
+        """Falls back on the column of totals if items are unanswered. None if the row gives nothing."""
         variable, stated = self.variable, self._total.finding(row) if self._total else None
         answers = {item: self._applies(item, row, column) for item, column in self.columns.items()}
         gaps = [item.label for item, answer in answers.items() if answer is None]

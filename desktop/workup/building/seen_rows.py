@@ -1,4 +1,8 @@
-"""Which rows of a table a model was learned from."""
+"""Recognises the rows of a table that a model was learned from, by Bloom filters of their findings.
+
+A row is fine if its values are specific enough to identify one patient, and otherwise coarse. New patients
+can equal a coarse row by chance, so each kind of match has its own significance test.
+"""
 
 import math
 from collections import Counter
@@ -16,12 +20,11 @@ from workup.model.row_filter import FALSE_POSITIVE_RATE, RowFilter, filter_bits
 from workup.model.setup import Setup
 
 _FINE_BITS = 3.0
-"""A column is fine if two patients share its value under once in 2 ** this times."""
+"""The least collision entropy, in bits, at which a column counts towards identifying a patient."""
 _SPARE_BITS = 12.0
-"""A row is one patient's alone if its fine values leave this much to spare, which allows for correlation."""
+"""A fine row's columns have this many bits beyond log2(rows). The margin allows for correlation."""
 _COPIED_SHARE = 0.25
-"""If this share of the fine rows repeat, they are copies. Fewer may be patients with the same filled-in
-values, so that no row is surely one patient's alone."""
+"""If some fine rows repeat but under this share, values may be imputed, and all rows count as coarse."""
 _FALSE_ALARMS = 0.001
 
 _Results = tuple[str, ...]
@@ -92,7 +95,7 @@ def _recognise(setup: Setup, table: Table, known: RowFilter) -> Recognition:
 
 
 def _is_training_table(setup: Setup, table: Table, columns: dict[str, int], known: RowFilter) -> bool:
-    """Whether it has the very rows, each as often. That tells even where any one row could be anyone's."""
+    """Whether the table has the same multiset of rows, by its hash. It works for coarse rows too."""
     training = None if known.update else setup.training
     if training and training.target in columns:
         table = table.rows_with_value(columns[training.target])
@@ -117,7 +120,11 @@ def row_filter(table: Table, variables: Mapping[str, int], count: str) -> RowFil
 def _beyond_chance(
     hits: set[_Results], fine: set[_Results], coarse: list[_Results], known: RowFilter
 ) -> set[_Results]:
-    """The hits among the fine rows and among the coarse ones, each if they are too many for chance."""
+    """The hits that are too many for chance, tested apart for fine rows and coarse ones.
+
+    Fine rows get a binomial test at the filter's false positive rate. Coarse rows get a beta-binomial test at
+    the Good-Turing estimate of how often a new row equals an old one.
+    """
     if not hits:
         return hits
     from scipy.stats import betabinom, binom
@@ -138,7 +145,7 @@ def _results(table: Table, columns: Sequence[int]) -> list[_Results]:
 
 @lru_cache(maxsize=65_536)
 def _plain(cell: str) -> str:
-    """Saved filters depend on this spelling. Ten digits survive a spreadsheet's rounding."""
+    """A cell's normal form, which saved filters depend on. Ten digits survive a spreadsheet's rounding."""
     if quantity := quantity_in(cell):
         return f"{quantity.bound}{quantity.value + 0.0:.10g}" + key(quantity.unit) * (len(quantity.unit) == 1)
     return "1" if key(cell) in YES else "0" if key(cell) in NO else key(cell)

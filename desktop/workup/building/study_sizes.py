@@ -26,16 +26,17 @@ def interval_columns(table: Table, column: int) -> list[int]:
 
 
 def size_at(table: Table, row: Row, column: int, probability: float) -> float:
-    """`probability` is what the cell was read as."""
+    """The sample size of the figure in this cell. `probability` is its value from 0 to 1."""
     return sample_size(_estimate(table, row, column), probability)
 
 
 def sizes_of_ratios(
     table: Table, row: Row, columns: list[int], sensitivity: float, specificity: float
 ) -> tuple[float, float]:
-    """The cases with and without the condition at which each log likelihood ratio has its interval's width.
+    """The numbers of cases with and without the condition that give both likelihood ratios' intervals.
 
-    If no pair of sizes fits both intervals, both groups get the smaller size that either asks for.
+    Solves the delta-method variances of the two log ratios for the two sizes. If that has no positive
+    solution, both groups get the smaller of the sizes that each interval implies alone.
     """
     variances = np.array([_log_variance(_estimate(table, row, column)) for column in columns])
     if not (variances.any() and 0 < sensitivity < 1 and 0 < specificity < 1):

@@ -46,7 +46,7 @@ def read_value(variable: Variable, text: str) -> Reading:
 
 
 def placed(variable: Variable, number: float, unit: str = "", bound: str = "") -> Finding:
-    """With a `bound` such as "<", the one range that the value can lie in."""
+    """The finding for a number in `unit`. With a `bound` such as "<", only one range may fit."""
     other = unit_named(variable, unit) if unit else None
     if unit and not other:
         raise InvalidFinding(f"“{number:.10g} {unit}” is not in {' or '.join(unit_names(variable))}.")

@@ -15,7 +15,10 @@ _LEAST_SHARE = 1e-9
 
 
 def add_arc(setup: Setup, parent: str, child: str) -> Setup:
-    """Each row is repeated, so no answer changes. Its sample is divided among the copies by the prior."""
+    """Each row is copied for each state of the parent, so no answer changes.
+
+    A row's sample size is divided among its copies by the parent's prior.
+    """
     network = setup.network
     source, variable = visible(network, parent), visible(network, child)
     if parent in shown_parents(network, child):

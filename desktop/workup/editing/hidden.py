@@ -1,4 +1,4 @@
-"""Variables whose tables rest on hidden ones: the chain of a large noisy-MAX, or learned patient types."""
+"""Variables with auxiliary parents: the chain of a large noisy-MAX, or learned patient types."""
 
 from dataclasses import replace
 
@@ -24,7 +24,7 @@ def helpers(network: Network, name: str) -> list[str]:
 
 
 def shown_parents(network: Network, name: str) -> tuple[str, ...]:
-    """As the graph shows them."""
+    """The parents that the graph shows: an auxiliary parent is replaced by its own parents."""
     if network[name].decision:
         return network[name].informational_parents
     first, *rest = chain(network, name)
@@ -60,5 +60,5 @@ def full_table(network: Network, name: str) -> Variable:
 
 
 def with_table(setup: Setup, variable: Variable) -> Setup:
-    """Puts in a changed `full_table`, which needs no helpers."""
+    """Replaces a variable by its changed `full_table`, and removes its noisy-MAX chain."""
     return with_variables(setup, [variable], without=helpers(setup.network, variable.name))

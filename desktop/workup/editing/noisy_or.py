@@ -55,7 +55,10 @@ def set_noisy_or(setup: Setup, name: str, gate: NoisyOr) -> Setup:
 
 
 def noisy_or_of(network: Network, name: str, effect: str | None = None) -> NoisyOr | None:
-    """Recognises the table. Without `effect`, either state may be it."""
+    """The gate that gives the variable's CPT, or None. Without `effect`, both states are tried.
+
+    In a noisy-OR, P(no effect | parents) is an outer product of one vector for each parent.
+    """
     variable, links = network[name], chain(network, name)
     if len(variable.states) != 2 or variable.decision or any(p in network.latent for p in variable.parents):
         return None
@@ -93,7 +96,7 @@ def _rows(p_effect: Floats, effect: int, subject: str) -> Floats:
 
 
 def through_largest(table: Floats, axis: int) -> Floats:
-    """The entries whose place differs from the largest one's on `axis` alone."""
+    """The 1-d slice along `axis` that passes through the table's largest entry."""
     place: list[int | slice] = list(map(int, np.unravel_index(table.argmax(), table.shape)))
     place[axis] = slice(None)
     return table[tuple(place)]

@@ -1,4 +1,4 @@
-"""Takes from an edited model what it can no longer claim about its origin."""
+"""Clears a model's source file and training record once an edit makes them untrue."""
 
 from dataclasses import replace
 

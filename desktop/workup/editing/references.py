@@ -80,7 +80,7 @@ class References:
         return new
 
     def _states(self, name: str, states: Iterable[str]) -> tuple[str, ...]:
-        """A copy of a state joins no condition."""
+        """The new names of these states. A state's copy is left out, so that it joins no condition."""
         return tuple(new for state in states for new in self.states(name, state)[:1])
 
     def _condition(self, condition: Condition) -> Condition | None:
@@ -112,7 +112,7 @@ class References:
 
 
 def still_validated(before: Setup, after: Setup) -> Setup:
-    """For a change of names alone, which changes the fingerprints but no result."""
+    """Updates the validation's fingerprints after a rename, which changes them but no result."""
     if (record := before.validation) is None:
         return after
     if record.network == before.network_fingerprint:

@@ -41,7 +41,7 @@ class Renames:
         return Renames(variables, states)
 
     def with_removals(self, before: Network, after: Network) -> "Renames":
-        """Marks what is gone, so that something that takes its name later is not mistaken for it."""
+        """With None for each name that `after` lacks, so that a later reuse of the name is not matched."""
         variables, states = dict(self.variables), dict(self.states)
         for old in before:
             new = self.variable(old.name)

@@ -6,7 +6,7 @@ from workup.model.setup import Setup
 
 
 def source_of(setup: Setup, subject: str) -> str:
-    """A source is one of the setup's, written "Subject: source", so every report lists it."""
+    """From the line "Subject: source" in `setup.sources`; empty if there is none."""
     start = f"{subject}: "
     return next((line.removeprefix(start) for line in setup.sources if line.startswith(start)), "")
 

@@ -45,7 +45,7 @@ def add_state(setup: Setup, name: str, state: str, like: str | None = None) -> S
 
 
 def remove_state(setup: Setup, name: str, state: str) -> Setup:
-    """The other states share its probability in proportion. Its cases leave each row's sample."""
+    """Renormalises each row over the other states, and takes the state's share off its sample size."""
     network = setup.network
     variable = visible(network, name)
     gone = variable.index_of(state)
@@ -124,7 +124,7 @@ def set_scale(setup: Setup, name: str, scale: Scale) -> Setup:
 
 
 def _reindexed(network: Network, name: str, order: list[int]) -> tuple[dict[str, Variable], list[Utility]]:
-    """All variables and utilities, with these states of `name` along its axis in every table."""
+    """All variables and utilities, with the axis of `name` indexed by `order` in every table."""
     variables, old = {one.name: one for one in network}, network[name]
     variables[name] = replace(
         old,

@@ -23,7 +23,7 @@ from workup.model.setup import Setup
 
 _ENTERED = "Entered as: "
 _ANY_PREVALENCE = Recipe(Kind.ACCURACIES, condition="The condition", prevalence={"": 0.5}, prevalence_size=1)
-"""Only the tests are taken from what it builds. The size keeps the condition out of the remarks."""
+"""A placeholder, since only the tests are used. Its size stops a remark that the condition is exact."""
 
 Rows = tuple[Floats, Floats]
 """A test's CPT (2, results) and sample sizes (2,): first with the condition, then without."""
@@ -109,7 +109,7 @@ def prevalence_text(shape: Shape) -> str:
 
 
 def entered(variable: Variable) -> dict[str, str]:
-    """What was typed, by heading. A sample size keeps only an interval's width, and this keeps its ends."""
+    """The figures as typed, by heading. They are kept in the comment, as a CPT loses an interval's ends."""
     line = next((line for line in variable.comment.splitlines() if line.startswith(_ENTERED)), "")
     pairs = (part.partition(" = ") for part in line.removeprefix(_ENTERED).split(" | "))
     return {heading: cell for heading, _, cell in pairs if cell}
@@ -148,7 +148,7 @@ def _derived(rows: Rows, form: Form) -> tuple[str, ...]:
 
 
 def _ratio_text(ill: float, well: float, sizes: Sequence[float]) -> str:
-    """The interval is the usual one on the log scale."""
+    """A likelihood ratio with its 95% interval, by the delta method on the log scale."""
     if not ill or not well:
         return "∞" if ill else "0"
     error = math.sqrt((1 - ill) / (ill * sizes[0]) + (1 - well) / (well * sizes[1]))

@@ -50,7 +50,7 @@ class Edited:
 
 
 def named(setup: Setup, name: str, text: str) -> Edited:
-    """Gives it this label. Its name follows where the label was the name, and so does the title."""
+    """Sets the label, and also the variable's name and the setup's title where they matched the old one."""
     variable, label = setup.network[name], _free_label(setup, text, name)
     new = label if variable.label in (name, tidy(name)) else name
     setup = set_label(rename_variable(setup, name, new), new, label)
@@ -122,7 +122,7 @@ def with_pasted_tests(setup: Setup, table: Table) -> Edited:
 
 
 def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedResults) -> Edited:
-    """A result keeps its state while it keeps its text. Any other is new, as its meaning may be."""
+    """Replaces a test's results and table. A result whose text changed counts as a new state."""
     renames = NO_RENAMES
     if name is None:
         setup, name = _added(setup, label)

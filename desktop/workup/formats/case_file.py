@@ -45,7 +45,7 @@ class _Version(msgspec.Struct):
 
 
 class ChangedElsewhere(UnwritableFile):
-    """The file holds work that the case about to replace it does not."""
+    """The file was changed by someone else, and saving would lose those changes."""
 
 
 class CaseFile:
@@ -63,12 +63,15 @@ class CaseFile:
         return case
 
     def note_content(self) -> None:
-        """Call it just before the file is read by other means."""
+        """Records the file's hash. Call it just before the file is read by other means."""
         with suppress(WorkupError):
             self._seen = sha256(read_bytes(self.path, limits.CASE_BYTES)).digest()
 
     def write(self, case: Case, keep_other: bool, advice: AdviceSummary | None = None) -> Path | None:
-        """If this would erase other work, returns a copy of it with `keep_other`, and raises without."""
+        """Saves the case. If that would erase changes made elsewhere, it raises `ChangedElsewhere`.
+
+        With `keep_other` it instead keeps a copy of the file, and returns the copy's path.
+        """
         content, kept = _encoded(case, self.path, advice), None
         with saving_in(self.path.resolve().parent):
             earlier = about_to_replace(self.path)
@@ -103,7 +106,7 @@ def _encoded(case: Case, path: str | Path, advice: AdviceSummary | None) -> byte
 
 
 def case_json(packed: bytes) -> bytes:
-    """Unpacked, and known to be of a format that this version reads."""
+    """The JSON of a case file. Raises if it is damaged, or of a newer format."""
     content = unpacked(packed, limits.CASE_BYTES)
     try:
         version = msgspec.json.decode(content, type=_Version).workup_case

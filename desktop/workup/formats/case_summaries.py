@@ -104,7 +104,7 @@ def _stored_advice(outline: _Outline) -> StoredAdvice | None:
 
 
 def _recorded_advice(outline: _Outline) -> AdviceSummary | None:
-    """An entry holds what stood on screen before it, so this is never the advice for the case as saved."""
+    """The last advice in the record. It preceded its entry's change, so it is always out of date."""
     last = next((entry.advice for entry in reversed(outline.record) if entry.advice), None)
     if last is None:
         return None

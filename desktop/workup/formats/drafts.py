@@ -37,7 +37,7 @@ def remove_abandoned_drafts(folder: Path) -> None:
 
 
 def _lock(folder: Path, stack: ExitStack) -> bool:
-    """The system releases it when the process dies. A save goes ahead without it, rather than hang."""
+    """Takes an exclusive `flock` on the folder until `stack` closes. False if that fails or times out."""
     if sys.platform != "win32":
         import fcntl
 

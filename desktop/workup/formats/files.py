@@ -55,7 +55,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def unpacked(content: bytes, limit: int) -> bytes:
-    """Gzip is known by its first bytes; anything else comes back as it is."""
+    """Decompresses content that starts with gzip's magic number, and returns any other as it is."""
     if not content.startswith(b"\x1f\x8b"):
         return content
     try:
@@ -122,7 +122,7 @@ def about_to_replace(path: Path) -> bytes | None:
 
 
 def free_name(path: Path, *companions: str) -> Path:
-    """The first `NAME.kept-N.EXT` that is free, and is so under each suffix in `companions` too."""
+    """The first `NAME.kept-N.EXT` that does not exist, with this suffix or any in `companions`."""
     target = path.resolve()
     names = (target.with_suffix(f".kept-{number}{target.suffix}") for number in count(1))
     return next(

@@ -53,7 +53,7 @@ def text_grid(text: str) -> Grid:
 
 
 def _has_single_quotes(text: str, separator: str) -> bool:
-    """As Weka writes. One cell that only begins with an apostrophe shows that they are no quotation marks."""
+    """Whether cells are quoted with apostrophes, as by Weka. One unclosed apostrophe means they are not."""
     if "'" not in text:
         return False
     edge = re.escape(separator) + r"\n"
@@ -63,13 +63,13 @@ def _has_single_quotes(text: str, separator: str) -> bool:
 
 
 def _swallowed_rows(cell: str, separator: str, width: int) -> bool:
-    """A cell may hold a line break, but one that holds whole rows comes from a stray quotation mark."""
+    """Whether a multi-line cell seems to hold whole rows, which points to a stray quotation mark."""
     later = cell.split("\n")[1:]
     return bool(later) and max(line.count(separator) for line in later) >= max(width - 1, 1)
 
 
 def _regularity(text: str, separator: str) -> tuple[int, bool]:
-    """How many rows this separator cuts into equally many cells. `csv.Sniffer` trips over a title."""
+    """How many rows this separator cuts into equally many cells. `csv.Sniffer` fails on a title row."""
     widths: Counter[int] = Counter()
     with suppress(csv.Error):
         rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)

@@ -24,7 +24,7 @@ class ModelFile:
         self._written: list[bytes | None] | None = None
 
     def write(self, setup: Setup) -> Path | None:
-        """Returns the copy that is kept of anything there that it did not write itself."""
+        """Saves the model. Files there that this object did not write are copied first; returns the copy."""
         if is_bundled(self.path):
             raise UnwritableFile(
                 f"Not saved: {self.path.parent} holds Workup's examples. Choose another folder."

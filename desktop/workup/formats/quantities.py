@@ -67,7 +67,7 @@ def unit_key(unit: str) -> str:
 
 
 class NumberMarks:
-    """One column's evidence on its decimal mark. A workbook's numeric cells give none, and are kept."""
+    """Infers whether points and commas in one column mark decimals or thousands. `Numeral`s are skipped."""
 
     def __init__(self, heading: str, cells: Sequence[str]) -> None:
         self._heading = heading
@@ -83,7 +83,10 @@ class NumberMarks:
                 self.shown[mark] += typed[cell]
 
     def plain(self, in_table: Counter[str]) -> tuple[dict[str, str], list[str]]:
-        """The cells to write anew, without thousands marks, and a remark on each guess."""
+        """Maps cells to their spelling without thousands marks, with a remark on each guess.
+
+        `in_table` is the sum of `shown` over all columns.
+        """
         plain, remarks = {}, []
         meanings = {mark: self._meaning(mark, in_table) for mark in dict.fromkeys(self._either.values())}
         for cell, number in self._numbers.items():

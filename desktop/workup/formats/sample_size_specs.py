@@ -13,7 +13,7 @@ Sizes = float | tuple[float, ...]
 
 
 def shaped(name: str, sizes: float | Sequence[float], rows: tuple[int, ...]) -> Floats:
-    """In a list, the last parent's states change fastest."""
+    """One number as a 0-d array, or a flat list in the shape `rows`, the last parent changing fastest."""
     values = np.array(sizes, dtype=float)
     if values.ndim and values.size != np.prod(rows):
         raise InvalidNetwork(
@@ -34,7 +34,7 @@ def with_sizes(network: Network, sizes: Mapping[str, Sizes]) -> Network:
 
 
 def sizes_beyond(network: Network, source: Network | None) -> dict[str, Sizes]:
-    """What `[sample_sizes]` must say, to give `source` the sample sizes of `network`."""
+    """The sample sizes of `network` that differ from those of `source`, for a setup's `[sample_sizes]`."""
     held = {variable.name: _written(variable) for variable in source or ()}
     return {one.name: _written(one) for one in network if _written(one) != held.get(one.name, np.inf)}
 

@@ -1,7 +1,7 @@
-"""Why data does not fit a schema, in a user's words.
+"""Explains, in a user's words, why data does not fit a schema.
 
-msgspec writes the keys of a dict as `[...]`, which hides the very name that a user needs: the test's.
-So once it has refused, we walk down to the key at fault.
+msgspec's errors write a dict's key as `[...]`, which hides the name of the test at fault. So after a failed
+conversion, the data is checked again level by level to find that key.
 """
 
 from typing import Any, get_args, get_origin

@@ -76,7 +76,7 @@ def replace_setup(setup: Setup, path: str | Path, keep: bool = True) -> Path | N
 
 
 def _keep(path: Path, setup: bytes | None) -> Path:
-    """Returns the copy of the setup or, where only a network lay there, of that."""
+    """Copies the setup and its network. Returns the setup's copy, or the network's if there is no setup."""
     copy = free_name(path, _NETWORK_SUFFIX)
     network, network_copy = network_beside(path), network_beside(copy)
     if network.is_file():

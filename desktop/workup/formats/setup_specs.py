@@ -94,9 +94,9 @@ def setup_from_spec(
 
 
 def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
-    """The spec names its network by `setup.network_source`, and holds only labels that names do not give.
+    """The spec names its network by `setup.network_source`. Labels that equal their default are left out.
 
-    Sample sizes stay with the network whose tables they describe.
+    Sample sizes are not included: they belong to the network.
     """
     displays = {
         variable.name: _display(variable) if with_display and not variable.auxiliary else DisplaySpec()

@@ -16,13 +16,13 @@ class StoredAdvice(msgspec.Struct):
 
 
 def with_advice(content: bytes, advice: AdviceSummary) -> bytes:
-    """`content` is the JSON of a case."""
+    """`content`, the JSON of a case, with the advice added under `summary`."""
     stored = msgspec.json.encode(StoredAdvice(advice, digest_of(content)))
     return b'%b,"summary":%b}' % (content[:-1], stored)
 
 
 def digest_of(content: bytes) -> str:
-    """Of all that the advice depends on, which includes the version that gave it."""
+    """SHA-256 of Workup's version and of every key of the case that the advice depends on."""
     digest = sha256(__version__.encode())
     for key, value in msgspec.json.decode(content, type=dict[str, msgspec.Raw]).items():
         if key not in _IRRELEVANT_KEYS:

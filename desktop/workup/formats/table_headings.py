@@ -50,7 +50,7 @@ def find_header(grid: Grid, merged: Merged) -> Header:
 
 
 def has_row_names(header: Sequence[str], body: Grid) -> bool:
-    """R writes no heading above its row names. A last column with no heading must not pass for that."""
+    """Whether the first column holds R's row names, rather than the last column lacking its heading."""
     if not header[0] or max(len(cells) for _, cells in body) != len(header) + 1:
         return False
     first, second = _column(body, 0), _column(body, 1)
@@ -96,7 +96,7 @@ def _first_full_row(grid: Grid) -> int:
 
 
 def _heads_wider_rows(grid: Grid, index: int) -> bool:
-    """Whether this short row is no title, since the full row after it already holds values."""
+    """Whether this short row holds the headings, because the fuller row after it already holds values."""
     filled_cells, after = list(filter(None, grid[index][1])), grid[index + 1][1]
     filled = sum(map(bool, after))
     if 2 * len(filled_cells) < filled or any(number_in(cell) is not None for cell in filled_cells):
@@ -138,12 +138,12 @@ def _has_second_row(grid: Grid, index: int, merged: Merged) -> bool:
 
 
 def _is_regular(cells: list[str]) -> bool:
-    """Whether a column holds figures or a few results, so that a new word above them stands out."""
+    """Whether a column holds only figures, or values that each occur twice or more on average."""
     return bool(cells) and (all(map(is_figure, cells)) or 2 * len(set(cells)) <= len(cells))
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:
-    """The lower heading, with the upper one where it would not do alone."""
+    """Each column's lower heading, with the upper one before it if it repeats, or is a unit or qualifier."""
     counts = Counter(map(key, lower))
     headings, group = [], ""
     for above, part in zip_longest(upper, lower, fillvalue=""):

@@ -96,7 +96,7 @@ def number_in(text: str) -> float | None:
 
 @lru_cache(maxsize=65_536)
 def key(text: str) -> str:
-    """Equal for two ways to write one thing: `Chest_pain` and `chest pain`, `1.0` and `1`."""
+    """A normal form for comparing texts: equal for `Chest_pain` and `chest pain`, or `1.0` and `1`."""
     if (number := number_in(text)) is not None:
         return f"{number + 0.0:.15g}"
     plain = unicodedata.normalize("NFKC", text).casefold().replace("−", "-").replace("–", "-")
@@ -104,7 +104,7 @@ def key(text: str) -> str:
 
 
 def heads_costs(cell: str) -> bool:
-    """Whether a row that begins so gives the costs of a table of hypotheses, and so holds no results."""
+    """Whether this first cell marks the row of costs in a table of hypotheses."""
     return bool(_COSTS.fullmatch(key(cell)))
 
 

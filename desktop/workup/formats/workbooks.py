@@ -116,7 +116,7 @@ def _reading() -> Iterator[None]:
 
 
 def _check(archive: zipfile.ZipFile) -> None:
-    """The library holds a sheet as a full rectangle, so one far-off cell could take all memory."""
+    """Checks sizes before calamine reads: it holds a sheet as a dense array, however few cells are filled."""
     check_bytes(
         sum(part.file_size for part in archive.infolist()), WORKBOOK_BYTES, "The file unpacks to more"
     )

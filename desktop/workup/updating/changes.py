@@ -27,7 +27,7 @@ class Change:
 
 
 def changes(updated: Updated) -> list[Change]:
-    """The largest first."""
+    """The rows that changed most, the largest change first."""
     network, found = updated.setup.network, []
     for name, sizes in updated.sizes.items():
         old, new = updated.before.network[name], network[name]
@@ -51,7 +51,7 @@ def headline(updated: Updated) -> str:
 
 
 def warnings(updated: Updated) -> list[str]:
-    """On rows that count twice, or not at all."""
+    """Sentences on the rows that the model had already learned from, and on those left out."""
     said = []
     if seen := updated.seen:
         said.append(

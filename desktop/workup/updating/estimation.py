@@ -1,6 +1,6 @@
-"""EM, with each row's present values and sample size as its prior.
+"""Expectation-maximisation (EM) with a Dirichlet prior on each row: its sample size times its values.
 
-pgmpy's EM drops every case that has a missing value, so the expectations come from our own inference.
+pgmpy's EM drops every case that has a missing value, so the E-step uses `Inference`.
 """
 
 import math
@@ -18,7 +18,7 @@ from workup.updating.new_cases import NewCases
 
 MOST_ROUNDS = 300
 _TOLERANCE = 1e-6
-"""The largest change of an entry in a round."""
+"""EM has converged when no entry changes by this much in a round."""
 _ENTRIES_AT_ONCE = 1 << 22
 _SHARE_OF_WORK = 0.9
 """Of a whole update. The new sample sizes take the rest."""
@@ -26,15 +26,17 @@ _SHARE_OF_WORK = 0.9
 
 @dataclass(frozen=True, eq=False)
 class Expectation:
+    """The E-step, under the tables of `network`."""
+
     network: Network
     cases: NewCases
     relevant: Mapping[str, Flags]
-    """For each variable that is updated, the cases that bear on its table: see `relevant_cases`."""
+    """For each variable that is updated, a (cases,) mask: see `relevant_cases`."""
 
     def posteriors(self) -> Iterator[tuple[Floats, dict[str, Floats]]]:
-        """In batches: how often each case occurs, and each table's posterior, shaped (rows, states, cases).
+        """Yields batches: the cases' counts (cases,), and each family's posterior (rows, states, cases).
 
-        It is zero in a case that does not bear on the table.
+        The posterior is zero for a case that is not relevant to the table.
         """
         variables = [self.network[name] for name in self.relevant]
         families = [(*variable.parents, variable.name) for variable in variables]
@@ -61,7 +63,7 @@ class Expectation:
 
 
 def relevant_cases(network: Network, cases: NewCases) -> dict[str, Flags]:
-    """For each variable, the cases with a value for it or a descendant. No other bears on its table."""
+    """For each variable, a (cases,) mask of those that observe it or a descendant. In others it is barren."""
     known = dict(zip(cases.names, (cases.results != NOT_DONE).T, strict=True))
     relevant: dict[str, Flags] = {}
     for name in reversed(network.parents_first):
@@ -91,7 +93,7 @@ def fit_by_em(
 
 
 def _m_step(table: Floats, sizes: Floats, counts: Floats) -> Floats:
-    """Written as a step from the old row, so that an exact row or one without cases stays bit for bit."""
+    """The Dirichlet posterior mean, as a step from the old row: exact or unseen rows stay bit for bit."""
     total = counts.sum(axis=-1, keepdims=True)
     updated: Floats = table + (counts - total * table) / (sizes[..., None] + total)
     return updated

@@ -1,8 +1,9 @@
-"""How many cases' worth a table of new cases tells about each row of a network.
+"""The effective sample size that new cases add to each row of each CPT.
 
-A case that shows a row's variable and parents counts as 1. Expected counts would overstate the others: from
-one test alone, any number of cases cannot tell the prevalence from the test's accuracy. So those count by how
-far they narrow the row while all other rows are uncertain too, in the normal approximation to the posterior.
+A case that observes a row's variable and parents counts as 1. Expected counts would overstate the others:
+from one test alone, no number of cases separates the prevalence from the test's accuracy. So those count by a
+normal approximation to the joint posterior of all uncertain rows, whose precision is the prior's plus the
+empirical Fisher information. Each row gets the Dirichlet size that matches its marginal variance.
 """
 
 from collections.abc import Mapping
@@ -18,7 +19,7 @@ _ROUNDING = 1e-9
 
 
 def gained_sizes(expectation: Expectation, sizes: Mapping[str, Floats]) -> dict[str, Floats]:
-    """For each row: no less than the cases that show it, and no more than its expected count."""
+    """Shaped like `sizes`. Each gain lies between the row's fully observed cases and its expected count."""
     shown = {name: np.zeros(size.size) for name, size in sizes.items()}
     expected = {name: np.zeros(size.size) for name, size in sizes.items()}
     for times, tables in expectation.posteriors():
@@ -52,7 +53,10 @@ def _rows_of(expectation: Expectation, name: str) -> Floats:
 
 
 def _scores(posterior: Floats, table: Floats) -> Floats:
-    """Slopes of each case's log likelihood, in units of √entry, where a Dirichlet's precision is its n."""
+    """Gradients of each case's log likelihood, (entries, cases), from a (rows, states, cases) posterior.
+
+    Each entry is measured in units of its square root, in which a Dirichlet's precision is its n.
+    """
     entries = table[..., None]
     surplus = posterior - entries * posterior.sum(axis=1, keepdims=True)
     scores: Floats = surplus / np.sqrt(np.where(entries > 0, entries, 1))
@@ -60,7 +64,7 @@ def _scores(posterior: Floats, table: Floats) -> Floats:
 
 
 def _equivalent_size(table: Floats, variances: Floats, prior: Floats) -> Floats:
-    """The n of the Dirichlet with the same total variance. A row's sum is fixed, and adds none."""
+    """(rows,): the n of the Dirichlet with the same total variance, less that of the row's fixed sum."""
     free = (table > 0).sum(axis=1) - 1
     total = (variances * (table > 0)).sum(axis=1) - 1 / prior
     size: Floats = np.divide(free, total, out=prior.copy(), where=(free > 0) & (total > 0))

@@ -116,7 +116,7 @@ def _sample_sizes(variables: list[Variable], weight: float | None) -> dict[str, 
 
 
 def _recorded(setup: Setup, network: Network, table: Table, cases: NewCases) -> Setup:
-    """The setup on its new network, saying what it has learned from. Validations go by their fingerprints."""
+    """The setup with the new network, and with the update in its description, training and row filter."""
     source, training = f"{counted(round(cases.times.sum()), 'case')} of {table.name}", setup.training
     findings = {reader.variable.name: column for column, reader in cases.columns.findings.items()}
     return replace(

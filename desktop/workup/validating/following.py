@@ -28,17 +28,20 @@ class Ending:
 
 
 def given_in(case: Case) -> tuple[Finding, ...]:
-    """What is no test's result is known from the start."""
+    """The findings that are not results of tests. They are known from the start."""
     return tuple(finding for finding in case.findings if finding.variable not in case.setup.tests_by_name)
 
 
 def results_of(findings: Iterable[Finding]) -> tuple[tuple[str, int | None], ...]:
-    """Equal for findings that get the same advice, such as two values in one range."""
+    """A key that is equal for findings with the same states, such as two values in one range."""
     return tuple((finding.variable, finding.state_index) for finding in findings)
 
 
 def endings(recorded: Sequence[Case], options: Options) -> Iterator[Ending]:
-    """Each of `recorded` holds all the findings of a row, under one and the same setup."""
+    """Walks the policy's tree depth first, splitting the rows by each test's result.
+
+    Each of `recorded` holds all the findings of a row. They must share one setup.
+    """
     starts = _grouped(recorded, range(len(recorded)), lambda case: results_of(given_in(case)))
     waiting: list[tuple[Case, tuple[str, ...], list[int]]] = [
         (Case(recorded[0].setup).enter(*given_in(recorded[rows[0]])), (), rows) for rows in starts
@@ -59,7 +62,7 @@ def endings(recorded: Sequence[Case], options: Options) -> Iterator[Ending]:
 
 
 def _assessed(case: Case, options: Options) -> Assessment:
-    """The plan's figures come later, and change neither the verdict nor the next test."""
+    """The first assessment whose verdict and next test are final. The plan's figures are not awaited."""
     found = assessments(
         decide(case), options.criterion, options.futures, options.seed, interim=False, warnings=False
     )

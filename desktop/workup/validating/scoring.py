@@ -84,7 +84,11 @@ def uses(setup: Setup, paths: Sequence[RowPath]) -> tuple[Use, ...]:
 
 
 def _net_benefit(probabilities: Floats, has: Flags, threshold: float) -> NetBenefit:
-    """The interval joins those of the two shares (Zou and Donner's MOVER), so it is never of zero width."""
+    """Net benefit at a threshold, from (cases,) arrays of probabilities and of who has the diagnosis.
+
+    The interval combines those of the true and false positive shares by Zou and Donner's MOVER, so it is
+    never of zero width.
+    """
     treated, odds = probabilities >= threshold - 1e-9, threshold / (1 - threshold)
     true, false = _share(treated & has), _share(treated & ~has)
     # No case is both a true and a false positive, so the shares are negatively correlated.

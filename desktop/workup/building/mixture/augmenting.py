@@ -1,4 +1,4 @@
-"""Rows made from the training rows, on which the mixture is shown what the blend says."""
+"""Data augmentation for distillation: synthetic (cases, findings) rows, for the blend to label."""
 
 import math
 
@@ -9,7 +9,7 @@ from workup.building.mixture.layout import Layout
 from workup.model.arrays import Indices
 
 _SWAPS = 5.0
-"""Of n cases, a value is swapped with chance this over √n, up to a half: few cases need more smoothing."""
+"""With n cases, a value is swapped with probability min(0.5, this / √n): few cases need more smoothing."""
 _NEIGHBOURS = 30
 _APART = 100
 """The distance between diagnoses, in standard deviations, so that the nearest cases share one."""
@@ -24,14 +24,14 @@ class Augmenter:
         self._by_diagnosis, self._counts = np.argsort(truth, kind="stable"), np.bincount(truth)
 
     def typical(self, count: int) -> Indices:
-        """Like the table's rows, with some values from similar cases of the same diagnosis."""
+        """Resampled rows, with some values swapped for those of near neighbours with the same diagnosis."""
         cases = np.resize(self._rng.permutation(len(self._rows)), count)
         swapped = self._rng.random((count, self._rows.shape[1])) < self._swapped
         rows = np.where(swapped, self._from_neighbours(cases), self._rows[cases])
         return self._jittered(self._filled(rows, cases), self._swapped / 2)
 
     def crossed(self, count: int) -> Indices:
-        """Crosses of any two cases, which lie where diagnoses meet. Rare diagnoses take part more often."""
+        """Uniform crossovers of two cases, to cover class boundaries. Rare diagnoses are oversampled."""
         weights = self._counts[self._truth] ** -0.5
         cases, others = self._rng.choice(len(weights), (2, count), p=weights / weights.sum())
         taken = self._rng.random((count, self._rows.shape[1])) < self._rng.uniform(
@@ -41,14 +41,14 @@ class Augmenter:
         return self._jittered(self._filled(rows, cases), self._swapped)
 
     def _from_same_diagnosis(self, cases: Indices) -> Indices:
-        """Each value from another case with the same diagnosis."""
+        """(cases, findings): each value from a random case with the same diagnosis."""
         diagnoses, findings = self._truth[cases][:, None], np.arange(self._rows.shape[1])
         first = (np.cumsum(self._counts) - self._counts)[diagnoses]
         places = first + self._rng.integers(self._counts[diagnoses], size=(len(cases), len(findings)))
         return self._rows[self._by_diagnosis[places], findings]
 
     def _from_neighbours(self, cases: Indices) -> Indices:
-        """Each value from one of the most similar cases, which keeps the correlations between findings."""
+        """(cases, findings): each value from a random near neighbour, which preserves correlations."""
         places = self._layout.design(self._layout.linear(), self._rows)
         places = np.c_[places, _APART * np.eye(len(self._counts), dtype=np.float32)[self._truth]]
         distinct, copy_of = np.unique(cases, return_inverse=True)

@@ -1,4 +1,4 @@
-"""Stacking: a logarithmic pool of classifiers, weighted by what they said of rows that they had not seen."""
+"""Stacking: a logarithmic opinion pool of classifiers, with weights fitted to their held-out forecasts."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,7 @@ class Blend:
         self.held_out = np.log(self._probabilities(evidence))
 
     def predict(self, rows: Indices) -> Floats:
-        """(cases, diagnoses)."""
+        """Probabilities, shaped (cases, diagnoses)."""
         parts = []
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             checkpoint()
@@ -41,7 +41,7 @@ class Blend:
         return np.concatenate(parts)
 
     def _probabilities(self, evidence: Floats) -> Floats:
-        """A table of n cases cannot show that anything is much rarer than 1 in n."""
+        """The pool, shrunk towards the prior: n cases cannot support a probability far below 1/n."""
         smoothing = 0.3 / len(self._truth)
         return (1 - smoothing) * np.exp(
             self._logs(evidence, self._weights, self._offsets)

@@ -1,4 +1,4 @@
-"""The classifiers that are tried, each with what it says of training rows that it has not seen."""
+"""The classifiers of the blend, each with its held-out forecasts for the training rows."""
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,7 @@ from workup.model.arrays import Floats, Indices
 NAIVE_BAYES = "naive Bayes"
 _INVERSE_PENALTIES = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0)
 _MANY_CASES = 1500
-"""From here on, three folds tell as much as five, and the penalty matters less."""
+"""From this many cases on, three folds are used instead of five, and every second penalty is skipped."""
 _ROWS_FOR_A_TREE = 5000
 _TREES_BETWEEN_CHECKS = 40
 
@@ -34,7 +34,7 @@ class Classifier:
 
 
 class Trial:
-    """`truth` holds each row's diagnosis, an index below `diagnoses`."""
+    """Fits the classifiers to `rows` (cases, findings). `truth` (cases,) holds indices below `diagnoses`."""
 
     def __init__(self, layout: Layout, rows: Indices, truth: Indices, diagnoses: int, seed: int) -> None:
         self.layout, self.rows, self.truth, self.diagnoses, self.seed = layout, rows, truth, diagnoses, seed
@@ -64,7 +64,7 @@ class Trial:
         return Classifier(NAIVE_BAYES, held_out, fitted(slice(None)))
 
     def _regression(self, name: str, bases: Sequence[Floats]) -> Classifier:
-        """The penalty is eased for as long as that lowers the held-out loss."""
+        """Ridge logistic regression. The penalty is lowered for as long as the held-out log loss falls."""
         design, floor = self.layout.design(bases, self.rows), 1e-7
         models = [LogisticRegression(warm_start=True, tol=1e-3, max_iter=60) for _ in self._folds]
         tried: list[tuple[float, float, Floats]] = []
@@ -103,7 +103,7 @@ class Trial:
         return lambda rows: self._logs(model, model.predict_proba(self.layout.design(bases, rows)), floor)
 
     def _logs(self, model: Any, probabilities: Reals, floor: float) -> Floats:
-        """A diagnosis that the model never saw gets the chance of one case."""
+        """(cases, diagnoses) log probabilities. A diagnosis that the model never saw gets 0.2 / n."""
         every = np.full((len(probabilities), self.diagnoses), 0.2 / len(self.truth))
         every[:, model.classes_] = probabilities + floor
         return np.asarray(np.log(every))

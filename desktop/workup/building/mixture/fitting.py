@@ -1,8 +1,9 @@
 """Fits the mixture by gradient ascent (Adam) on a hybrid of the conditional and the joint likelihood.
 
-The types form a grid of groups by diagnoses. A type's log table is the sum of its group's, its diagnosis's
-and its own, which is kept small. Without the last, the posterior is an additive model's, whatever the groups
-do. So groups are free to take up correlations, and only what the blend asks for becomes an interaction.
+There is one type for each pair of a group and a diagnosis. A type's log table is the sum of a group term, a
+diagnosis term and an interaction term, which has weight decay. Without interactions the posterior is that of
+an additive model, whatever the group terms are. So the groups can model the correlations between findings,
+and interactions grow only where the blend's forecasts need them.
 """
 
 import math
@@ -18,7 +19,7 @@ from workup.model.arrays import Floats, Indices
 _TYPES = 24
 _STEPS, _BATCH, _RATE = 700, 128, 0.05
 _JOINT = 0.1
-"""The weight of the findings' own likelihood, for up to ten findings. It falls with the root of more."""
+"""The weight of log P(row) in the objective. Beyond ten findings it is scaled by √(10 / findings)."""
 _STATE_RATE, _SLOPE_RATE, _OWN_RATE, _OWN_DECAY = 0.5, 0.4, 0.4, 0.2
 _EM_ROUNDS, _EM_ROWS, _EM_SMOOTHING = 8, 3000, 20
 
@@ -41,9 +42,10 @@ class Labelled:
 def fitted_mixture(
     layout: Layout, typical: Labelled, crossed: Labelled, prior: Floats, rng: np.random.Generator
 ) -> Mixture:
-    """A batch has three parts: typical rows, the same with most findings hidden, and crossed rows.
+    """Distils the blend. A batch has typical rows, typical rows with most findings masked, and crossed rows.
 
-    Hidden findings teach what a few tests say. Crossed rows are not typical, so their likelihood is left out.
+    Masked rows train the posterior given only a few tests. Crossed rows do not follow the distribution of the
+    cases, so they are left out of the joint likelihood.
     """
     count, findings = typical.rows.shape
     model = _Parameters(layout, typical.rows[:_EM_ROWS], prior)
@@ -134,7 +136,7 @@ class _Adam:
 
 
 def _initial_groups(layout: Layout, rows: Indices, groups: int) -> tuple[Reals, Reals]:
-    """A start for the groups, by a few rounds of EM: (states, groups) and (groups,)."""
+    """Latent class clustering by a few rounds of EM: tables (states, groups) and shares (groups,)."""
     one_hot, overall = layout.one_hot(rows), layout.frequencies[:, None]
     tables, shares = layout.normalised(0.3 * one_hot[:groups].T + overall), np.ones(groups, np.float32)
     for _ in range(_EM_ROUNDS):

@@ -13,7 +13,7 @@ from workup.model.arrays import Floats, Indices
 Reals = NDArray[Any]
 """In single precision where speed matters."""
 _RAREST = 0.3
-"""The least standard deviation by which a yes or no is scaled, or a rare one would count for much."""
+"""The floor on a binary finding's standard deviation, so that scaling does not inflate a rare one."""
 
 
 class Layout:
@@ -36,7 +36,7 @@ class Layout:
         return marks[:, :width]
 
     def totals(self, by_state: Reals) -> Reals:
-        """(findings, …) from (states, …)."""
+        """Sums over each finding's states: (findings, …) from (states, …)."""
         return np.add.reduceat(by_state, self.starts)
 
     def normalised(self, by_state: Reals) -> Reals:
@@ -53,7 +53,7 @@ class Layout:
         ]
 
     def additive(self) -> list[Floats]:
-        """Terms for any shape of effect. Under a ridge penalty, neighbouring ranges get similar effects."""
+        """Like `linear`, with step functions for ranges, so that a ridge penalty smooths their effects."""
         bases = self.linear()
         for index, shares in enumerate(self.split(self.frequencies)):
             size = len(shares)

@@ -69,7 +69,7 @@ def as_one_name(words: list[str]) -> list[str]:
 
 
 def _network(tokens: Tokens, blocks: Blocks) -> None:
-    """Some writers close its brace only at the end of the file."""
+    """Reads the network block, and any blocks inside it: some writers close its brace only at the end."""
     blocks.name = " ".join(_names(tokens))
     tokens.expect("{")
     for token in _statements(tokens, blocks.properties):

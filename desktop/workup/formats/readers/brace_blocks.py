@@ -37,7 +37,7 @@ class Block:
         return self.header[0].start
 
     def items(self, key: str) -> list[str]:
-        """Empty if the key is missing. Only keys that are asked for must be free of contradictions."""
+        """The key's values; empty if it is missing. Raises if it is given twice with different values."""
         first, *others = self.values.get(key) or [Value([], self.start)]
         for other in others:
             if other.items != first.items:

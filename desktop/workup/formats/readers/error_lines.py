@@ -15,7 +15,7 @@ from workup.model.network import Network, Variable
 def naming_line(
     tokens: Tokens, variables: Mapping[str, Variable], starts: Mapping[str, int]
 ) -> Iterator[None]:
-    """If the network made inside is refused, gives the model each table alone to learn which is at fault."""
+    """If the network made inside is invalid, checks each table alone to raise with the faulty line."""
     try:
         yield
     except InvalidNetwork:

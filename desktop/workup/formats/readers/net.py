@@ -134,7 +134,7 @@ def _table(assembly: Assembly, node: Node, shape: tuple[int, ...], block: Block)
 
 
 def _roles(assembly: Assembly) -> Roles:
-    """SamIam's own key comes first: the one that it carries over from GeNIe can be out of date."""
+    """From SamIam's `diagnosistype`, or else from the key it copies from GeNIe, which can be stale."""
     faults: list[tuple[str, tuple[str, ...]]] = []
     tests = []
     for node in assembly.nodes.values():
@@ -151,7 +151,7 @@ def _roles(assembly: Assembly) -> Roles:
 
 
 def _fault_states(assembly: Assembly, node: Node) -> tuple[str, ...]:
-    """SamIam keeps a 1 or a 0 for each state."""
+    """From SamIam's FAULT_STATES, which holds a 1 or a 0 for each state."""
     flags = re.findall(r"[^\s,\[\]()]+", node.block.text(f"{SMILE}FAULT_STATES"))
     if len(flags) == len(node.states) and set(flags) <= {"0", "1"}:
         return tuple(state for state, flag in zip(node.states, flags, strict=True) if flag == "1")

@@ -1,4 +1,4 @@
-"""Noisy-MAX: each parent and a leak draw a state of the child, and the strongest draw wins."""
+"""Noisy-MAX gates: each parent and a leak draw a state of the child, which takes the strongest."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from workup.model.errors import InvalidNetwork
 from workup.model.network import ROUNDING_GAP, Variable
 
 EXPANDED_ENTRIES = 4096
-"""Up to here one table is quicker than a chain. But each parent doubles it, and adds only a link to that."""
+"""Larger gates become a chain of auxiliary variables, whose size is linear in the number of parents."""
 
 _EXPANDED_PARENTS = 12
 """One-state parents add axes but no entries."""
@@ -26,10 +26,10 @@ def noisy_max(
     taken: set[str],
     allowance: TableAllowance,
 ) -> list[Variable]:
-    """The hidden helpers, if any are needed, and then the child with its full table.
+    """The auxiliary variables, if any are needed, and then the child with its CPT.
 
-    `child.table` is the leak. `causes` holds one table per parent, with a row for each of the parent's
-    states. `taken` holds every name in the network, and gains those of the helpers.
+    `child.cpt` is the leak, shaped (child states,). `causes` holds a (parent states, child states) table for
+    each parent. `taken` holds every name in the network, and gains those of the auxiliary variables.
     """
     size, parents = len(child.states), child.parents
     leak = _normalised(child.cpt, f"The leak of {child.name}")
@@ -59,9 +59,10 @@ def noisy_max(
 
 
 def _maximum(so_far: Floats, cause: Floats, strongest_first: bool) -> Floats:
-    """The stronger of two draws, with a new axis for the cause's rows.
+    """The distribution of the maximum of two independent draws, shaped (…, parent states, states).
 
-    Sums of products only: differences of cumulative sums would round small chances to 0, or below it.
+    `so_far` is (…, states) and `cause` is (parent states, states). It uses only sums of products: differences
+    of cumulative sums would round small probabilities to 0, or below it.
     """
     order = slice(None, None, -1 if strongest_first else 1)
     ours, theirs = so_far[..., None, order], cause[:, order]
@@ -72,7 +73,7 @@ def _maximum(so_far: Floats, cause: Floats, strongest_first: bool) -> Floats:
 
 
 def _normalised(rows: Floats, subject: str) -> Floats:
-    """Checked before they are multiplied, which would hide some faults and add up the rounding."""
+    """Checks and normalises the rows before they are multiplied, which would hide faults in them."""
     if not (rows >= 0).all():
         raise InvalidNetwork(f"{subject} holds a negative number, {rows.min():g}.")
     with np.errstate(over="ignore"):

@@ -150,7 +150,7 @@ def _left_out(
 
 
 def _scales(root: Element, totals: dict[str, Element], remarks: list[str]) -> dict[str, float]:
-    """Factors to one unit of utility. Equal scales are the default, and no rate of exchange."""
+    """The factor that converts each utility to a common unit. Equal scales count as not set."""
     criteria = {
         name: next((one.get("name", "") for one in element.iterfind("Criterion")), "")
         for name, element in totals.items()

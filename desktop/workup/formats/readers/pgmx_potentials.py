@@ -27,7 +27,7 @@ def family_of(potential: Element) -> list[str]:
 
 
 class Potentials(Declarations):
-    """Reads those of one network."""
+    """Reads the potentials of one network."""
 
     def variables(self, potential: Element) -> list[Variable]:
         """Any hidden helpers, and then the potential's variable."""
@@ -128,7 +128,7 @@ class _Tree:
         self._labelled = dict(zip(labels, labelled, strict=True))
 
     def fill(self, table: Floats, potential: Element, path: dict[str, int], depth: int = 0) -> None:
-        """`path` holds the states that lead here."""
+        """Fills the part of `table` that `path` selects: the state of each variable branched on so far."""
         self._visits += 1
         if self._visits > limits.TREE_BRANCHES or depth > limits.TREE_DEPTH:
             raise TooLarge(

@@ -1,4 +1,4 @@
-"""Utilities that are made of other utilities, folded into tables that simply add up."""
+"""Rewrites sums and products of utility nodes as a list of tables that add up."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -35,7 +35,10 @@ def additive_terms(
     allowance: TableAllowance,
     scales: Mapping[str, float] | None = None,
 ) -> list[Utility]:
-    """Sums keep their parts apart, so only a product needs a joint table. `scales` weigh the outermost."""
+    """Utilities whose sum is the total. `scales` multiply the outermost nodes.
+
+    A sum passes its weights down to its parts. Only a product, or a sum inside one, needs a joint table.
+    """
     named = {node.name: node for node in nodes}
     weights = defaultdict(float, {name: (scales or {}).get(name, 1.0) for name in outermost(nodes)})
     order = [named[name] for name in _parts_first(named)]

@@ -109,7 +109,7 @@ def _with_properties(variable: Variable, node: Element) -> Variable:
 
 
 def _written_by_agrum(genie: Element | None, content: bytes) -> bool:
-    """Without the display section, only aGrUM's opening comment tells."""
+    """By the display section's `app` or, without one, by aGrUM's opening comment."""
     if genie is not None and (app := genie.get("app")):
         return "agrum" in app.lower()
     return b"created by pyagrum" in content.partition(b"<smile")[0].lower()

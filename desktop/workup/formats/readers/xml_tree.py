@@ -75,7 +75,7 @@ def parse_xml(content: bytes, root_tag: str) -> Element:
 
 
 def _decoded(content: bytes) -> str:
-    """Unicode shows in the bytes, and editors convert to it without a look at the declaration."""
+    """Uses the declared encoding, unless that is Unicode or ASCII: editors leave such declarations stale."""
     declared = match[1].decode() if (match := _ENCODING.match(content)) else "utf"
     if declared.lower().startswith(("utf", "unicode", "us-ascii", "ascii")):
         return decode(content)
@@ -107,7 +107,7 @@ def only_child(root: Element, tag: str) -> Element:
 
 
 def text_of(element: Element, tag: str, owner: str) -> str | None:
-    """For a child that may occur once: to read only the first of two would drop the other unseen."""
+    """The text of the child with this tag, or None. Raises if there are several, or it holds elements."""
     found = element.findall(tag)
     if len(found) > 1:
         raise InvalidNetwork(f"{owner} has more than one <{tag}>.")
@@ -144,7 +144,7 @@ def number(word: str) -> float | None:
 
 
 def point(x: str, y: str) -> tuple[float, float] | None:
-    """A position that makes no sense is no reason to refuse a network: it can be laid out afresh."""
+    """None if a coordinate is unusable. That is no error, since the network can be laid out again."""
     across, down = number(x), number(y)
     if across is None or down is None or max(abs(across), abs(down)) > 1e9:
         return None

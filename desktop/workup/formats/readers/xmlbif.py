@@ -102,7 +102,7 @@ def _texts(element: Element, *tags: str) -> list[str]:
 
 
 def _kind(name: str, element: Element) -> str:
-    """An attribute in 0.3, and an element in 0.2."""
+    """The variable's type, which is an attribute in XMLBIF 0.3 and an element in 0.2."""
     kind = (element.get("TYPE") or text_of(element, "TYPE", name) or "nature").lower()
     if kind not in _KINDS:
         raise InvalidNetwork(f"{name} is a variable of the type “{kind}”, which is not supported.")
@@ -128,7 +128,7 @@ def _definitions(network: Element, declared: dict[str, Element]) -> dict[str, El
 
 
 def _table(name: str, definition: Element, parents: tuple[str, ...], declarations: Declarations) -> Floats:
-    """The tag tells the order, since many files state no version."""
+    """The child's state changes fastest in a <DEFINITION> (0.3), and slowest in a <PROBABILITY> (0.2)."""
     *sizes, size = declarations.claim(name, parents)
     if definition.tag == "DEFINITION":
         return numbers_in(definition, "TABLE", name, [*sizes, size])

@@ -21,7 +21,7 @@ class Export(NamedTuple):
 
 
 def lost_from(network: Network, kept: Collection[str] = ()) -> list[str]:
-    """A remark on what the network holds, other than what the format keeps."""
+    """A remark on what the network holds and the format cannot. `kept` names what it can."""
     held = {
         "labels": any(v.label != tidy(v.name) or has_state_labels(v) for v in network),
         "comments": network.comment or any(variable.comment for variable in network),
@@ -36,7 +36,7 @@ def lost_from(network: Network, kept: Collection[str] = ()) -> list[str]:
 
 
 def lost_in_detail(network: Network) -> list[str]:
-    """For a format that has ranges as one rising list, and one diagnostic role for each variable."""
+    """Remarks on the ranges and roles lost where a format has only rising boundaries and one role a node."""
     uneven = (v.label for v in network if any(v.ranges) and not boundaries(v))
     faults = dict(network.roles.faults)
     both = (network[test.name].label for test in network.roles.tests if test.name in faults)

@@ -95,6 +95,6 @@ def _state_labels(variable: Variable) -> dict[str, str]:
 
 
 def _add_text(parent: Element, tag: str, text: str, **attributes: str) -> None:
-    """No text, no element."""
+    """Adds a child element, unless the text is empty."""
     if text:
         SubElement(parent, tag, attributes).text = "\\n".join(text.splitlines())
