@@ -128,9 +128,7 @@ def read_item_columns(
                 remarks.append(f"{variable.label} is not added up, as no column gives {first_few(missing)}.")
             continue
         total = next((i for i, reader in readers.items() if reader.variable is variable), None)
-        place = next(
-            (i for i in (total, *columns.values()) if i is not None and (i == total or i in free)), None
-        )
+        place = next((i for i in columns.values() if i in free), None) if total is None else total
         if place is None:
             remarks.append(f"{variable.label} is not added up: head its items' columns with its name too.")
             continue

@@ -84,10 +84,7 @@ def with_typed_test(setup: Setup, name: str | None, form: Form, typed: Mapping[s
         (cpt, sizes), remarks = read_figures(setup.network[name].label, form, list(cells.values()))
         if form is Form.RATES:  # each figure has a row of its own
             old_cpt, old_sizes = rows_of(required_shape(setup), setup.network[name])
-            cpt, sizes = (
-                np.where(np.c_[changed], cpt, old_cpt),
-                np.where(changed, sizes, old_sizes),
-            )
+            cpt, sizes = np.where(np.c_[changed], cpt, old_cpt), np.where(changed, sizes, old_sizes)
         setup = _with_figures(setup, name, (cpt, sizes), cells)
     if COST in typed:
         setup = set_test(setup, name, cost=_cost(typed[COST]))

@@ -57,10 +57,8 @@ def updating(
         first = "".join(f" Row {row}: {cause}" for row, cause in list(cases.left_out.items())[:1])
         raise InvalidTable(f"{table.name}: No row can be used.{first}")
     relevant = relevant_cases(network, cases)
-    informed = [
-        v for v in network if relevant[v.name].any() and not v.decision and (v.cpt.max(axis=-1) < 1).any()
-    ]
-    variables, remarks = _free(setup, informed, leave)
+    stochastic = (v for v in network if not v.decision and (v.cpt.max(axis=-1) < 1).any())
+    variables, remarks = _free(setup, [v for v in stochastic if relevant[v.name].any()], leave)
     sizes = _sample_sizes(variables, weight)
     yield 0.0
     start = Expectation(network, cases, {name: relevant[name] for name in sizes})

@@ -43,9 +43,8 @@ class Blend:
     def _probabilities(self, evidence: Floats) -> Floats:
         """The pool, shrunk towards the prior: n cases cannot support a probability far below 1/n."""
         smoothing = 0.3 / len(self._truth)
-        return (1 - smoothing) * np.exp(
-            self._logs(evidence, self._weights, self._offsets)
-        ) + smoothing * self._prior
+        pooled = np.exp(self._logs(evidence, self._weights, self._offsets))
+        return (1 - smoothing) * pooled + smoothing * self._prior
 
     def _logs(self, evidence: Floats, weights: Floats, offsets: Floats) -> Floats:
         return np.asarray(log_softmax(np.tensordot(weights, evidence, 1) + offsets + np.log(self._prior), 1))
