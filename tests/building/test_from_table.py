@@ -152,3 +152,10 @@ def test_a_row_gives_a_case_and_keeps_its_diagnosis_apart():
         ("Rash", 1, None),
     ]
     assert (read.truth, columns.ignored) == ({"Stage": "present"}, (3,))
+
+
+@pytest.mark.parametrize("folds", [-1, 0, 1, 21])
+def test_a_number_of_folds_out_of_range_is_refused(folds):
+    text = "Sign,Diagnosis\n" + "yes,flu\nno,well\n" * 15
+    with pytest.raises(WorkupError, match=f"must be from 2 to 20, and is {folds}"):
+        built(text, folds=folds)
