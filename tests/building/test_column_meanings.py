@@ -7,7 +7,7 @@ import pytest
 from workup.batching import Batch
 from workup.building.features import feature_of
 from workup.building.from_table import build
-from workup.building.past_subjects import past_subjects
+from workup.building.past_episodes import past_episodes
 from workup.building.recipe import Kind, Recipe
 from workup.building.row_cases import match_columns, row_case
 from workup.cases.case import Case
@@ -169,9 +169,15 @@ def test_a_tally_is_refused_until_its_counts_are_named(tmp_path, capsys):
 def test_a_tally_gives_a_comparison_as_many_subjects_as_it_counts():
     tally = pasted_table(TALLY)
     case = Case(build(tally, Recipe(Kind.CASES, count="Freq")).setup)
-    assert [len(past_subjects(case, tally, count)[0]) for count in ("", "Freq", "none")] == [100, 100, 5]
+    assert [len(past_episodes(case, tally, count)[0]) for count in ("", "Freq", "none")] == [100, 100, 5]
     with pytest.raises(InvalidTable, match=r"Row 2, column “Freq”: “1\.5” is not a whole number"):
-        past_subjects(case, pasted_table(TALLY.replace("18", "1.5")), "Freq")
+        past_episodes(case, pasted_table(TALLY.replace("18", "1.5")), "Freq")
+
+
+def test_a_comparison_counts_by_the_column_that_the_model_was_built_with():
+    tally = pasted_table(TALLY.replace("Freq", "Seen"))
+    case = Case(build(tally, Recipe(Kind.CASES, count="Seen")).setup)
+    assert len(past_episodes(case, tally)[0]) == 100
 
 
 @pytest.mark.parametrize("no", ["", "-"])

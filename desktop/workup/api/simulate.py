@@ -16,7 +16,7 @@ from workup.api.arguments import CaseSource, Findings, Names, case_from, listed
 from workup.api.case import notes
 from workup.api.results import Block, Result, TextTable, data_frame, fields_of
 from workup.api.tables import table_from
-from workup.building.past_subjects import past_subjects
+from workup.building.past_episodes import past_episodes
 from workup.cases.case import Case
 from workup.formats.pathway_file import read_pathway
 from workup.model.errors import WorkupError
@@ -99,7 +99,7 @@ def simulate(
     pathways = _named_pathways(case, files, criteria)
     episodes: int | Sequence[Episode] | None = None if cases is None else index(cases)
     if table is not None:
-        episodes, remarks = past_subjects(case, table_from(table), count or "")
+        episodes, remarks = past_episodes(case, table_from(table), count or "")
         for remark in remarks:
             notes.warning(remark)
     for step in comparison(case, criteria, episodes, pathways=pathways, with_frontier=True):

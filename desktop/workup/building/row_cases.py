@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from workup.building.column_reader import ColumnReader, fitting, heading_unit
+from workup.building.counts import count_column
 from workup.building.scores import read_item_columns
 from workup.cases.case import Case
 from workup.formats.table_headings import without_unit
@@ -104,6 +105,16 @@ def row_findings(columns: Columns, row: Row) -> tuple[tuple[Finding, ...], tuple
         except InvalidFinding as error:
             skipped.append(str(error))
     return tuple(findings), tuple(skipped)
+
+
+def counting_column(setup: Setup, table: Table, columns: Columns, name: str) -> int | None:
+    """The column of counts that `name` names; or else that of the model's own table, or a likely one."""
+    if not name and setup.training and setup.training.count in table.headings:
+        name = setup.training.count
+    column = count_column(table, name, columns.ignored)
+    if column is not None and column not in columns.ignored:
+        raise InvalidTable(f"“{name}” is a variable of the model, so it cannot count the cases.")
+    return column
 
 
 def row_case(setup: Setup, columns: Columns, row: Row) -> RowCase:

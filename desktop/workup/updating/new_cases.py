@@ -8,7 +8,7 @@ import numpy as np
 
 from workup.building.column_reader import ColumnReader
 from workup.building.counts import counts_in, on_counts
-from workup.building.row_cases import Columns, match_columns
+from workup.building.row_cases import Columns, counting_column, match_columns
 from workup.formats.tables import Row, Table
 from workup.inference.cancelling import checkpoint
 from workup.inference.engine import Inference
@@ -18,7 +18,6 @@ from workup.model.errors import InvalidFinding
 from workup.model.labels import first_few
 from workup.model.network import Network
 from workup.model.setup import Setup
-from workup.validating.cohort import counting_column
 from workup.validating.diagnoses import diagnoses_of
 from workup.validating.truths import Truths
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from workup.building.counts import count_column, counts_in, on_counts
-from workup.building.row_cases import Columns, match_columns
-from workup.formats.tables import InvalidTable, Row, Table
+from workup.building.counts import counts_in, on_counts
+from workup.building.row_cases import Columns, counting_column, match_columns
+from workup.formats.tables import Row, Table
 from workup.model.errors import InvalidFinding
 from workup.model.labels import remark_on
 from workup.model.setup import Setup
@@ -49,15 +49,6 @@ def cohort_of(setup: Setup, diagnoses: Diagnoses, table: Table, options: Options
     remarks += [*_on_tests(setup, columns), *columns.on_unused(table, count)]
     grouped = bool(truths.grouped)
     return Cohort(table, truths.column, count, tuple(rows), tuple(known), grouped, left_out, tuple(remarks))
-
-
-def counting_column(setup: Setup, table: Table, columns: Columns, name: str) -> int | None:
-    if not name and setup.training and setup.training.count in table.headings:
-        name = setup.training.count
-    column = count_column(table, name, columns.ignored)
-    if column is not None and column not in columns.ignored:
-        raise InvalidTable(f"“{name}” is a variable of the model, so it cannot count the cases.")
-    return column
 
 
 def _on_tests(setup: Setup, columns: Columns) -> list[str]:

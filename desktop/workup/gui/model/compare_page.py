@@ -9,7 +9,7 @@ from workup.advice.pathways.pathway import Pathway
 from workup.advice.simulation.compare import comparison
 from workup.advice.simulation.results import Comparison
 from workup.advice.simulation.sampled import Episode
-from workup.building.past_subjects import past_subjects
+from workup.building.past_episodes import past_episodes
 from workup.cases.case import Case
 from workup.formats.tables import Table
 from workup.gui.model.compare_choices import CompareChoices
@@ -91,7 +91,7 @@ class ComparePage(Card):
             """Remarks on the table, if there is one; then the progress; then the result."""
             episodes: int | list[Episode] | None
             if isinstance(cases, Table):
-                episodes, said = past_subjects(case, cases)
+                episodes, said = past_episodes(case, cases)
                 yield said
             else:
                 episodes = cases
