@@ -60,7 +60,7 @@ def main():
             return lambda: controller.start(case)
 
         def importing_pgmpy():
-            controller.side_worker.run(lambda: __import__("pgmpy.models"), lambda: None, print)
+            controller.side_worker.run(lambda: __import__("pgmpy.models"), lambda _: None, print)
 
         jobs = {
             "Liver: open, and 4 findings with plans": [

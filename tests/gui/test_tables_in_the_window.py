@@ -55,7 +55,7 @@ def test_a_changed_choice_withdraws_the_model_until_the_new_one_is_validated(win
     assert wizard.minimumSizeHint().width() < 1280
     assert wizard.minimumSizeHint().height() < 680
     release = threading.Event()
-    window.workspace.controller.side_worker.run(release.wait, lambda: None, print)
+    window.workspace.controller.side_worker.run(release.wait, lambda _: None, print)
     try:
         for stage in (1, 2):
             wizard.choices.present.item(stage).setCheckState(Qt.CheckState.Checked)

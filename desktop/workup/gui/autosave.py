@@ -13,7 +13,7 @@ from workup.cases.case import Case
 from workup.formats.case_file import CASE_EXTENSION, write_case
 from workup.formats.drafts import remove_abandoned_drafts
 from workup.formats.files import write_atomically
-from workup.gui.jobs import NO_JOB, Worker
+from workup.gui.jobs import NO_JOB, Job, Worker
 from workup.gui.model.edits_file import EDITS_EXTENSION, Edits, write_edits
 
 _ORIGIN_EXTENSION = ".origin"
@@ -38,11 +38,11 @@ class Autosave:
         """
         self._job.cancel()
         if case is None:
-            self._job = self._worker.run(partial(_remove, self._path), lambda: None, lambda _: None)
+            self._job = self._remove_copy()
             return
         self._lock(self._path)  # the folder may have been unusable until now
         work = partial(_write, case, edits, origin, self._path)
-        self._job = self._worker.run(work, self._succeed, lambda error: self._fail(str(error)))
+        self._job = self._worker.run(work, lambda _: self._succeed(), lambda error: self._fail(str(error)))
 
     def orphans(self) -> list[Path]:
         """Newest first. No other window offers them from now on. What else a crash left is removed."""
@@ -56,7 +56,7 @@ class Autosave:
 
     def adopt(self, orphan: Path, finder: "Autosave") -> None:
         """The orphan becomes this workspace's copy, so there is no moment without one."""
-        self._worker.run(partial(_remove, self._path), lambda: None, lambda _: None)
+        self._remove_copy()
         self._locks[orphan] = finder._locks.pop(orphan)
         self._path = orphan
 
@@ -68,6 +68,9 @@ class Autosave:
         """Call once the worker has stopped."""
         self.discard(self._path)
         self._locks.clear()
+
+    def _remove_copy(self) -> Job:
+        return self._worker.run(partial(_remove, self._path), lambda _: None, lambda _: None)
 
     def _lock(self, path: Path) -> bool:
         if path not in self._locks:
@@ -104,16 +107,18 @@ def _write(case: Case, edits: Edits | None, origin: Path | None, path: Path) -> 
     if origin and origin.resolve() != origin_of(path):
         write_atomically(path.with_suffix(_ORIGIN_EXTENSION), os.fsencode(origin.resolve()), private=True)
     elif not origin:
-        with suppress(OSError):
-            path.with_suffix(_ORIGIN_EXTENSION).unlink()
+        _delete(path.with_suffix(_ORIGIN_EXTENSION))
     if edits:
         write_edits(edits, path.with_suffix(EDITS_EXTENSION))
     else:
-        with suppress(OSError):
-            path.with_suffix(EDITS_EXTENSION).unlink()
+        _delete(path.with_suffix(EDITS_EXTENSION))
 
 
 def _remove(path: Path) -> None:
     for file in (path.with_suffix(EDITS_EXTENSION), path.with_suffix(_ORIGIN_EXTENSION), path):
-        with suppress(OSError):
-            file.unlink()
+        _delete(file)
+
+
+def _delete(file: Path) -> None:
+    with suppress(OSError):
+        file.unlink()

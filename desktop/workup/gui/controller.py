@@ -82,8 +82,8 @@ class Controller(QObject):
         shown = self._shown()
 
         def begin(history: History) -> None:
-            self._changing = self.worker.submit(
-                lambda: [change(history.case)], finish, self._refuse, self._end_change
+            self._changing = self.worker.run(
+                lambda: change(history.case), finish, self._refuse, self._end_change
             )
 
         def finish(case: Case) -> None:
@@ -201,8 +201,8 @@ class Controller(QObject):
         if assessment is None:
             job.cancel()
         elif job.cancelled:
-            return worker.submit(
-                lambda: [planned_further(assessment)],
+            return worker.run(
+                lambda: planned_further(assessment),
                 show,
                 lambda error: show(replace(assessment, plan=None, no_plan=str(error))),
             )

@@ -222,7 +222,7 @@ class Document(QObject):
             def tell(remarks: Sequence[str]) -> None:
                 self.told.emit(" ".join([f"Exported the network as {path}.", *remarks]), "good")
 
-            self._worker.submit(lambda: [write(path)], tell, self._warn)
+            self._worker.run(lambda: write(path), tell, self._warn)
 
         ask_where(self._window, "Export the network", setup.title, EXPORT_KINDS, export)
 

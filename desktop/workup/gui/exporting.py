@@ -65,8 +65,10 @@ class Exporting(QObject):
             return
 
         def write(content: Callable[[], bytes]) -> None:
-            saved = partial(self._succeed, f"Saved the report as {path}.")
-            self._worker.run(lambda: write_atomically(path, content()), saved, self._fail)
+            saved = f"Saved the report as {path}."
+            self._worker.run(
+                lambda: write_atomically(path, content()), lambda _: self._succeed(saved), self._fail
+            )
 
         if stages := kind.stages:
             self._draw(stages, lambda drawn: write(lambda: drawn))
@@ -90,7 +92,7 @@ class Exporting(QObject):
 
         def begin() -> None:
             case = self._controller.case
-            self._worker.submit(lambda: [note(standing_of(case), datetime.now())], copy, self._fail)
+            self._worker.run(lambda: note(standing_of(case), datetime.now()), copy, self._fail)
 
         self._controller.after_changes(begin)
 
@@ -98,7 +100,7 @@ class Exporting(QObject):
         def begin() -> None:
             case, known = self._controller.case, self._controller.advice.steps or ()
             self._succeed("Preparing the report…")
-            self._worker.submit(lambda: [work(case, known)], then, self._fail)
+            self._worker.run(lambda: work(case, known), then, self._fail)
 
         self._controller.after_changes(begin)
 
@@ -120,7 +122,7 @@ class Exporting(QObject):
         except WorkupError as error:
             self._fail(error)
         else:
-            self._worker.run(lambda: None, partial(self._continue, stages, then), self._fail)
+            self._worker.run(lambda: None, lambda _: self._continue(stages, then), self._fail)
 
     def ask_where(self) -> None:
         titles = {extension: kind.title for extension, kind in KINDS.items()}

@@ -85,10 +85,15 @@ class Worker(QObject):
         return job
 
     def run(
-        self, work: Callable[[], object], on_done: Callable[[], None], on_error: Callable[[WorkupError], None]
+        self,
+        work: Callable[[], Result],
+        on_result: Callable[[Result], None],
+        on_error: Callable[[WorkupError], None],
+        on_end: Callable[[], None] = lambda: None,
+        on_progress: Callable[[float], None] = lambda _: None,
     ) -> Job:
-        """For work with no result."""
-        return self.submit(lambda: [work()], lambda _: on_done(), on_error)
+        """Like `submit`, for work that returns one result."""
+        return self.submit(lambda: [work()], on_result, on_error, on_end, on_progress)
 
     def close(self) -> None:
         self._closed = True

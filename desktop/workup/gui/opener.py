@@ -83,7 +83,7 @@ class Opener(QObject):
                 self._cases.close(unread)
             self.failed.emit(str(error))
 
-        self._reader.submit(lambda: [read()], show, fail)
+        self._reader.run(read, show, fail)
 
     def new_model(self) -> None:
         from workup.gui.wizard.new_model import NewModelWizard  # late: it needs pyqtgraph
@@ -147,8 +147,8 @@ class Opener(QObject):
 
             self._cases.add(start)
 
-        self._reader.submit(
-            lambda: [(read_case(orphan), read_edits(orphan.with_suffix(EDITS_EXTENSION)), origin_of(orphan))],
+        self._reader.run(
+            lambda: (read_case(orphan), read_edits(orphan.with_suffix(EDITS_EXTENSION)), origin_of(orphan)),
             show,
             lambda error: self.failed.emit(str(error)),
         )

@@ -69,7 +69,7 @@ class Saving(QObject):
                 stored.model_unsaved = stored.model_adjusted = False
                 self._finish(path, kept, opened, then)
 
-            self._worker.submit(lambda: [file.write(setup)], finish, self._warn)
+            self._worker.run(lambda: file.write(setup), finish, self._warn)
 
         if known and not ask:
             save(known.path)
@@ -105,8 +105,8 @@ class Saving(QObject):
                 else:
                     self._warn(error)
 
-            self._worker.submit(
-                lambda: [file.write(case, keep_other, advice_to_store(case, assessment))], finish, fail
+            self._worker.run(
+                lambda: file.write(case, keep_other, advice_to_store(case, assessment)), finish, fail
             )
 
         self._controller.after_changes(begin)

@@ -74,8 +74,8 @@ class CompareDialog(QDialog):
         self._job.cancel()
         self.headline.setText("Comparing…")
         self.table.show_rows([], [])
-        self._job = self._worker.submit(
-            lambda: [side_by_side(first, second)],
+        self._job = self._worker.run(
+            lambda: side_by_side(first, second),
             lambda found: self._show(found, one, other),
             lambda error: self.headline.setText(str(error)),
         )

@@ -72,11 +72,11 @@ class CaseListCard(Card):
         folder, recent, known = self.folder, self._home.recent(), self._files
         unread = [entry for entry in self._cases.entries if isinstance(entry, Path)]
 
-        def read() -> list[dict[Path, Row]]:
+        def read() -> dict[Path, Row]:
             paths = [path.resolve() for path in case_files(folder)] if folder else recent
             rows = [_file_row(path, known.get(path)) for path in dict.fromkeys([*unread, *paths])]
             rows.sort(key=lambda one: -one.summary.changed.timestamp() if one.summary.changed else 0)
-            return [{Path(one.summary.file): one for one in rows}]
+            return {Path(one.summary.file): one for one in rows}
 
         def show(files: dict[Path, Row]) -> None:
             self._files = files
@@ -89,7 +89,7 @@ class CaseListCard(Card):
 
         self._watching = True
         self._reading.cancel()
-        self._reading = self.worker.submit(read, show, fail)
+        self._reading = self.worker.run(read, show, fail)
         self.veil.cover(True)
         self._fill()
 

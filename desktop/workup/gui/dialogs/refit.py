@@ -63,8 +63,8 @@ class RefitDialog(FormDialog):
             self.error.tell(f"Saved {path.name}, and its network beside it.{copy}", "good")
 
         self._mark_saving(True)
-        self._worker.submit(
-            lambda: [save(built.setup, table, path)], finish, lambda error: self.error.tell(str(error))
+        self._worker.run(
+            lambda: save(built.setup, table, path), finish, lambda error: self.error.tell(str(error))
         ).on_end = lambda: self._mark_saving(False)
 
     def done(self, result: int) -> None:
@@ -98,11 +98,11 @@ class RefitDialog(FormDialog):
         self._table, setup, add = table, self._setup, self.add_new.isChecked()
         self._forget("Refitting the model…")
 
-        def work() -> list[tuple[Built, bool]]:
+        def work() -> tuple[Built, bool]:
             new = new_columns(setup, table)
-            return [(refit(setup, table, add=new if add else ()), bool(new))]
+            return refit(setup, table, add=new if add else ()), bool(new)
 
-        self._job = self._worker.submit(work, lambda result: self._show(*result), self._refuse)
+        self._job = self._worker.run(work, lambda result: self._show(*result), self._refuse)
 
     def _show(self, built: Built, has_new_columns: bool) -> None:
         self.built = built

@@ -67,7 +67,7 @@ class TableSource(QWidget):
             self.sheets.clear()
             self.sheets.hide()
         self.cleared.emit()
-        self._job = self._worker.submit(lambda: [read()], self._show, self._fail)
+        self._job = self._worker.run(read, self._show, self._fail)
 
     def _show(self, table: Table) -> None:
         size = f"{counted(len(table.rows), 'row')}, {counted(len(table.headings), 'column')}"

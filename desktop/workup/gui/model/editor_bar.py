@@ -163,7 +163,7 @@ class EditorBar(Card):
         def fail(error: WorkupError) -> None:
             self._tell(f"Not applied. {error}")
 
-        controller.side_worker.submit(lambda: [applied(case, setup, renames)], confirm, fail)
+        controller.side_worker.run(lambda: applied(case, setup, renames), confirm, fail)
 
 
 def _said(assessment: Assessment | None, otherwise: str) -> tuple[str, str, str]:

@@ -84,9 +84,9 @@ class OpenPathways(QObject):
         """It takes the place of an earlier plan that nobody has edited."""
         known = self._controller.advice.assessment
 
-        def make() -> list[Pathway]:
+        def make() -> Pathway:
             plan = known and known.case is case and (known.plan or planned(known).plan)
-            return [from_plan(plan) if plan else planned_pathway(case)]
+            return from_plan(plan) if plan else planned_pathway(case)
 
         def show(pathway: Pathway) -> None:
             self.all = [one for one in self.all if not one.planned_for]
@@ -97,19 +97,19 @@ class OpenPathways(QObject):
             self.warn(error)
 
         self._planning.cancel()
-        self._planning = self._planner.submit(make, show, fail)
+        self._planning = self._planner.run(make, show, fail)
         self.changed.emit()
 
     def open(self, path: Path) -> None:
         setup = self._controller.case.setup
 
-        def read() -> list[Pathway]:
+        def read() -> Pathway:
             pathway = read_pathway(path)
             with naming_file(path, InvalidPathway):
                 check_names(setup, pathway)
-            return [pathway]
+            return pathway
 
-        self._opening = self.file_worker.submit(read, lambda read: self.add(path.stem, read, path), self.warn)
+        self._opening = self.file_worker.run(read, lambda read: self.add(path.stem, read, path), self.warn)
 
     def edit(self, one: OpenPathway, pathway: Pathway) -> None:
         if pathway != one.pathway:
@@ -153,7 +153,7 @@ class OpenPathways(QObject):
             self.told.emit(f"Saved {path}. {kept_sentence(kept) if kept else ''}".strip(), "good")
             then()
 
-        self.file_worker.submit(lambda: [write_pathway(pathway, path)], note, self.warn)
+        self.file_worker.run(lambda: write_pathway(pathway, path), note, self.warn)
 
     def close(self, one: OpenPathway) -> None:
         def remove() -> None:

@@ -179,7 +179,7 @@ class PathwaysPage(Card):
             )
             self._tell(f"This pathway cannot be followed from here. {error}{hint}")
 
-        self._job = self._worker.submit(lambda: [Flowchart(annotate(case, pathway), merged)], show, fail)
+        self._job = self._worker.run(lambda: Flowchart(annotate(case, pathway), merged), show, fail)
 
     def _show_commands(self) -> None:
         one, every, findings = self.pathways.current, self.pathways.all, self._controller.case.findings
@@ -235,7 +235,7 @@ class PathwaysPage(Card):
             return
         self.pathways.file_worker.run(
             lambda: write_atomically(path, content),
-            lambda: self.pathways.told.emit(f"Exported {path}.", "good"),
+            lambda _: self.pathways.told.emit(f"Exported {path}.", "good"),
             self.pathways.warn,
         )
 

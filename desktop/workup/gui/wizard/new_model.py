@@ -76,8 +76,8 @@ class NewModelWizard(QDialog):
 
         self._saving = True
         self._enable()
-        self._worker.submit(
-            lambda: [save(built.setup, table, path)],
+        self._worker.run(
+            lambda: save(built.setup, table, path),
             finish,
             lambda error: self.message.tell(str(error)),
         ).on_end = self._saved
@@ -132,8 +132,8 @@ class NewModelWizard(QDialog):
             return
         self.review.veil.cover(True)
         self.message.tell("Building the model…", "")
-        self._building = self._worker.submit(
-            lambda: [build(table, recipe)],
+        self._building = self._worker.run(
+            lambda: build(table, recipe),
             self._show,
             self._refuse,
             on_progress=lambda share: self.message.tell(f"Checking it on unseen cases… {share:.0%}", ""),

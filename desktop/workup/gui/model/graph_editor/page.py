@@ -189,8 +189,8 @@ class GraphPage(EditorPage):
             self._draw(drawing)
         else:
             self.graph.show_scene(None)
-            self._laying_out = self.workspace.controller.side_worker.submit(
-                lambda: [Drawing(network)], self._draw, lambda error: self.tell(str(error))
+            self._laying_out = self.workspace.controller.side_worker.run(
+                lambda: Drawing(network), self._draw, lambda error: self.tell(str(error))
             )
 
     def _draw(self, drawing: Drawing) -> None:
