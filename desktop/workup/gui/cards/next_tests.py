@@ -8,7 +8,7 @@ from workup.advice.criteria import PLAN, RANKINGS
 from workup.gui.cards.ranking_table import RankingTable
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
-from workup.gui.widgets.text import Line, button, label, set_tone, tooltip
+from workup.gui.widgets.text import Line, Note, button, label, tooltip
 from workup.wording.advice import IF_YOU_CANNOT_WAIT, ranking_note
 from workup.wording.plan import ranking_sentence
 
@@ -24,10 +24,9 @@ class NextTestsCard(Card):
         self.sentence = Line(role="caption")
         self.table = RankingTable()
         self.empty = label(role="muted")
-        self.problem = label(role="heading", wrap=True)
+        self.problem = Note("heading", "warning")
         self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.problem.setContentsMargins(40, 0, 40, 0)
-        set_tone(self.problem, "warning")
         self.switch: dict[str, QPushButton] = {}
         self.more = button("More ▾", "segment", "More criteria")
         self.more.setCheckable(True)
@@ -67,8 +66,7 @@ class NextTestsCard(Card):
         self.table.show_assessment(assessment)
         has_tests = bool(assessment and assessment.tests)
         self.table.setVisible(has_tests)
-        self.problem.setText(problem)
-        self.problem.setVisible(bool(problem))
+        self.problem.tell(problem)
         self.empty.setVisible(not (has_tests or problem))
         self.empty.setText("There is no test left to order." if assessment else "")
         heading = "Further tests" if assessment and assessment.stop else "Next test"

@@ -8,7 +8,7 @@ from workup.gui.cards.alerts import AlertBox
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.meter import Meter
-from workup.gui.widgets.text import Line, button, label, set_tone, tooltip
+from workup.gui.widgets.text import Line, Note, button, set_tone, tooltip
 from workup.wording import advice
 from workup.wording.adjustments import MARK
 from workup.wording.verdict import (
@@ -32,11 +32,10 @@ class SdpCard(Card):
         self.headline = Line(role="headline", smallest=0.62)
         self.sentence = Line(smallest=0.8)
         self.alerts = AlertBox()
-        self.caution = label(role="caption", wrap=True)
-        set_tone(self.caution, "warning")
+        self.caution = Note("caption", "warning")
         self.meter = Meter("Same-decision probability")
         self.caption = Line(role="caption", smallest=0.88)
-        self.notes = label(role="caption", wrap=True)
+        self.notes = Note("caption")
         self.range = button("Choose tests", "link", "Choose the tests that the SDP ranges over")
         self.range.clicked.connect(self.choose_tests)
         self._most_telling: tuple[str, ...] = ()
@@ -85,8 +84,8 @@ class SdpCard(Card):
         self.stop_level.show()
         stuck = assessment.sdp and lines and assessment.stopping.reason is StopReason.UNLIKELY_TO_SETTLE
         zones = advice.endings_sentence(assessment) + "." if stuck else ""
-        notes = [zones, *side_notes(assessment)]
-        self._note(said.remarks, " ".join(filter(None, notes)))
+        self.caution.tell(said.remarks)
+        self.notes.tell(" ".join(filter(None, [zones, *side_notes(assessment)])))
         self.setAccessibleDescription(f"{said.headline}. {said.sentence} {said.caution}".rstrip())
 
     def show_nothing(self, problem: str = "") -> None:
@@ -100,10 +99,6 @@ class SdpCard(Card):
         self.offer.hide()
         self.stop_level.hide()
         self.meter.setToolTip("")
-        self._note("", "")
+        self.caution.tell("")
+        self.notes.tell("")
         self.setAccessibleDescription(problem)
-
-    def _note(self, caution: str, notes: str) -> None:
-        for line, text in ((self.caution, caution), (self.notes, notes)):
-            line.setText(text)
-            line.setVisible(bool(text))

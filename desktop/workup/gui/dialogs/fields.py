@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
 
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import button, label, set_tone
+from workup.gui.widgets.text import Note, button, label
 from workup.model.errors import WorkupError
 
 
@@ -41,8 +41,7 @@ class FieldsPopup(QDialog):
         for name, field in zip(fields, self.fields, strict=True):
             field.setAccessibleName(name)
             form.addRow(label(name), field)
-        self.error = label(role="caption", wrap=True)
-        set_tone(self.error, "warning")
+        self.error = Note("caption", "warning")
         self.confirm = button(verb, "primary")
         self.confirm.setDefault(True)
         self.confirm.clicked.connect(self.accept)
@@ -52,7 +51,6 @@ class FieldsPopup(QDialog):
         )
         lay_out(self, body, 14, 12)
         explanation.setVisible(bool(note))
-        self.error.hide()
         self.setMinimumWidth(310)
 
     def fit(self) -> None:
@@ -79,8 +77,7 @@ class FieldsPopup(QDialog):
         try:
             self._apply([field.text() for field in self.fields])
         except WorkupError as error:
-            self.error.setText(str(error))
-            self.error.show()
+            self.error.tell(str(error))
             self.fit()
         else:
             super().accept()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 from workup.building.typed_values import VALUE, Reading, read_value, unit_names
 from workup.gui.dialogs.fields import FieldsPopup
 from workup.gui.widgets.layouts import column, row
-from workup.gui.widgets.text import Message, label, set_tone
+from workup.gui.widgets.text import Note, label, set_tone
 from workup.model.errors import WorkupError
 from workup.model.findings import Finding
 from workup.model.measurements import NO_UNIT, DoubtfulValue
@@ -27,7 +27,7 @@ class ValuePopup(FieldsPopup):
         note = "\n".join(filter(None, [question, "" if units else NO_UNIT]))
         super().__init__(parent, variable.label, {name: ""}, lambda _: self._enter_it(), note, "Enter")
         self._variable, self._enter = variable, enter
-        self.unit, self.converted = QComboBox(self), label(role="caption", wrap=True)
+        self.unit, self.converted = QComboBox(self), Note("caption")
         self.unit.setAccessibleName("Unit")
         self.unit.addItems(units)
         self.form.addRow(label("Unit"), self.unit)
@@ -38,7 +38,7 @@ class ValuePopup(FieldsPopup):
             row(self.bands[index], None, label(f"{span} {variable.unit}".strip(), "caption"))
             for span, index in spans
         )
-        self.doubt, self.meant = Message(), QCheckBox("I have checked: &use it as it is")
+        self.doubt, self.meant = Note(tone="warning"), QCheckBox("I have checked: &use it as it is")
         self.form.addRow(column(*rows, self.converted, self.doubt, self.meant, spacing=5))
         self.setTabOrder(self.fields[0], self.unit)
         self.setTabOrder(self.unit, self.meant)
@@ -64,12 +64,10 @@ class ValuePopup(FieldsPopup):
             falls = finding is not None and finding.state_index == index
             band.setText(variable.state_labels[index] + "  ◂ falls here" * falls)
             set_tone(band, ("warning" if doubt else "accent") if falls else "")
-        self.converted.setText(finding.value_text(variable) if finding and finding.typed else "")
-        self.converted.setVisible(bool(self.converted.text()))
+        self.converted.tell(finding.value_text(variable) if finding and finding.typed else "")
         self.doubt.tell(doubt)
         self.meant.setChecked(False)
-        for part in (self.doubt, self.meant):
-            part.setVisible(bool(doubt))
+        self.meant.setVisible(bool(doubt))
         self.error.hide()
         self.fields[0].setAccessibleDescription(doubt or (finding.label(variable) if finding else ""))
         self.fit()

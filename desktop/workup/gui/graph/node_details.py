@@ -8,7 +8,7 @@ from workup.cases.case import Case
 from workup.gui.graph.states import ROW_HEIGHT, StateList
 from workup.gui.graph.table_model import TableModel
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import Line, button, label, tooltip
+from workup.gui.widgets.text import Line, Note, button, tooltip
 from workup.model.network import Network, Utility, Variable
 from workup.wording.numbers import counted
 
@@ -30,7 +30,7 @@ class NodeDetails(QWidget):
         self.title = Line(role="title", smallest=0.9)
         self.switch, self.more = button("Table", "link"), button("More…", "link", "More for this variable")
         self.posterior_caption, self.table_caption = Line(role="caption"), Line(role="caption")
-        self.problem = label(role="caption", wrap=True)
+        self.problem = Note("caption")
         self.states = StateList()
         self.model, self.table = TableModel(self), QTableView()
         self.table.setModel(self.model)
@@ -68,7 +68,7 @@ class NodeDetails(QWidget):
             f"Probability given {counted(count, 'finding')}" if count else "Probability before any finding"
         )
         self.states.show_states(variable, finding.state_index if finding else None)
-        self.show_problem("")
+        self.problem.tell("")
         self._arrange()
 
     def show_utility(self, network: Network, utility: Utility) -> None:
@@ -95,10 +95,6 @@ class NodeDetails(QWidget):
         for index in range(min(self.model.columnCount(), _MOST_MEASURED)):
             self.table.resizeColumnToContents(index)
             self.table.setColumnWidth(index, min(self.table.columnWidth(index) + 4, _WIDEST_COLUMN))
-
-    def show_problem(self, text: str) -> None:
-        self.problem.setText(text)
-        self.problem.setVisible(bool(text))
 
     def _arrange(self) -> None:
         has_states = self._variable is not None

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-
 from workup.advice.pathways.pathway import Pathway
 from workup.advice.simulation.compare import comparison
 from workup.advice.simulation.results import Comparison
@@ -39,8 +37,7 @@ class ComparePage(Card):
         self._compared: dict[str, Pathway] = {}
         self.cores = -1
         self.choices, self.results = CompareChoices(worker), CompareResults()
-        self.empty = label(_EMPTY, "muted", wrap=True)
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.empty = label(_EMPTY, "muted", wrap=True, centred=True)
         self.running = running = Running(self, worker, self.choices, "Compare", "Progress of the comparison")
         top = row((self.choices, 1), running.buttons, spacing=12)
         self.hold(column(top, running.progress, running.message, (self.results, 1), (self.empty, 1)))

@@ -7,7 +7,7 @@ from workup.cases.case import Case
 from workup.charts.frontier import FrontierChart
 from workup.charts.strategies import StrategiesChart
 from workup.gui.widgets.layouts import column, lay_out
-from workup.gui.widgets.text import label
+from workup.gui.widgets.text import Note, label
 from workup.gui.widgets.text_table import TextTable
 from workup.wording import comparison as words
 from workup.wording.numbers import counted
@@ -20,8 +20,7 @@ class CompareResults(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lead, self.basis = label(role="heading", wrap=True), label(role="caption", wrap=True)
-        self.shortfalls = label(wrap=True)
-        self.shortfalls.setProperty("tone", "warning")
+        self.shortfalls = Note(tone="warning")
         self.table, self.uses = TextTable("Figures per 1,000 cases"), TextTable("Uses of each test")
         self.per_case = TextTable("Figures per case")
         self.frontier, self.accuracy = FrontierChart(), StrategiesChart()
@@ -52,8 +51,7 @@ class CompareResults(QWidget):
         # Half a row shows that there are more.
         body = min(len(result.policies), _MOST_ROWS + 0.5) * self.table.verticalHeader().defaultSectionSize()
         self.table.setFixedHeight(int(body) + self.table.horizontalHeader().sizeHint().height() + 10)
-        self.shortfalls.setText(" ".join(words.shortfall_sentences(result)))
-        self.shortfalls.setVisible(bool(self.shortfalls.text()))
+        self.shortfalls.tell(" ".join(words.shortfall_sentences(result)))
         start = f"From {counted(len(case.findings), 'finding')} on." if case.findings else ""
         parts = [words.definitions(case), start, words.basis_sentence(result, case, past)]
         self.basis.setText(" ".join(filter(None, parts)))

@@ -13,7 +13,7 @@ from workup.gui.dialogs.questions import ask
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
-from workup.gui.widgets.text import Line, Message, button, label, tooltip
+from workup.gui.widgets.text import Line, Note, button, label, tooltip
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few
 from workup.wording.draft import advice_in_a_line, standing
@@ -32,8 +32,8 @@ class EditorBar(Card):
         self._workspace, self._finish = workspace, finish
         self._draft, self._controller = draft, controller = workspace.draft, workspace.controller
         self._worker, self._job = Worker(controller), NO_JOB
-        self.before, self.after, self.message = Line(smallest=0.88), Line(smallest=0.88), Message()
-        self.standing = Line(role="caption")
+        self.before, self.after = Line(smallest=0.88), Line(smallest=0.88)
+        self.message, self.standing = Note(tone="warning"), Line(role="caption")
         self.undo, self.redo, self.discard = (button(text, "link") for text in ("Undo", "Redo", "Discard"))
         self.save, self.more = button("Save model"), button("More ▾", name="More ways to save")
         self.apply = button("Apply to this case", "primary")
@@ -95,10 +95,6 @@ class EditorBar(Card):
     def hideEvent(self, event: QHideEvent) -> None:
         self._job.cancel()
 
-    def _tell(self, text: str, tone: str = "warning") -> None:
-        self.message.tell(text, tone)
-        self.message.setVisible(bool(text))
-
     def _show_before(self) -> None:
         advice = self._controller.advice
         self.before.say(*_said(advice.assessment, advice.problem or _WORKING))
@@ -115,7 +111,7 @@ class EditorBar(Card):
         self.discard.setEnabled(draft.unapplied)
         self.standing.say(standing(draft.unapplied, draft.unsaved or self._workspace.document.model_unsaved))
         self._show_before()
-        self._tell("")
+        self.message.tell("")
         self.after.say(
             _WORKING if draft.unapplied else "The same: this case has the model as it stands here."
         )
@@ -131,7 +127,7 @@ class EditorBar(Card):
             if isinstance(part, Assessment):
                 self.after.say(*_said(part, _WORKING))
             elif part.misfits:
-                self._tell(f"No longer fits, and is left out: {first_few(part.misfits, 3, '; ')}.")
+                self.message.tell(f"No longer fits, and is left out: {first_few(part.misfits, 3, '; ')}.")
 
         self._job = self._worker.submit(work, show, lambda error: self.after.say(refusal(error, setup)))
 
@@ -147,7 +143,7 @@ class EditorBar(Card):
             if controller.history and controller.case is case and not controller.changing:
                 controller.change(lambda _: result.case)
             else:
-                self._tell("Not applied, because the case changed meanwhile. Apply it again.")
+                self.message.tell("Not applied, because the case changed meanwhile. Apply it again.")
 
         def confirm(result: Applied) -> None:
             if not result.misfits:
@@ -161,7 +157,7 @@ class EditorBar(Card):
             ask(self.window(), "Findings that no longer fit", text, answers)
 
         def fail(error: WorkupError) -> None:
-            self._tell(f"Not applied. {error}")
+            self.message.tell(f"Not applied. {error}")
 
         controller.side_worker.run(lambda: applied(case, setup, renames), confirm, fail)
 

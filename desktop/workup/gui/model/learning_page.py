@@ -2,7 +2,6 @@
 
 import math
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
 
 from workup.building.counts import NO_COUNT
@@ -14,7 +13,7 @@ from workup.gui.model.editor_page import EditorPage
 from workup.gui.model.running import Running
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import Message, button, label, tooltip
+from workup.gui.widgets.text import Note, button, label, tooltip
 from workup.gui.widgets.text_table import TextTable
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
@@ -44,9 +43,8 @@ class LearningPage(EditorPage):
         self.refit = button("Or refit it from a table of all cases…", "link")
         self.refit.setToolTip(tooltip(_REFITTING))
         self.empty, self._finished = QWidget(), self._results()
-        texts = (label("Update the model with new cases.", "heading"), label(_ABOUT, "muted", wrap=True))
-        for text in texts:
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        heading = label("Update the model with new cases.", "heading", centred=True)
+        texts = heading, label(_ABOUT, "muted", wrap=True, centred=True)
         lay_out(self.empty, column(None, *texts, row(None, self.refit, None), None, spacing=12), sides=60)
         top, card = row((choices, 1), running.buttons, spacing=12), Card("Learn from cases")
         card.hold(column(top, running.progress, running.message, (self._finished, 1), (self.empty, 1)))
@@ -81,7 +79,7 @@ class LearningPage(EditorPage):
         return choices
 
     def _results(self) -> QWidget:
-        self.headline, self.warning = label(role="heading", wrap=True), Message()
+        self.headline, self.warning = label(role="heading", wrap=True), Note(tone="warning")
         self.changes, self.notes = TextTable("The figures that moved most"), QPlainTextEdit()
         self.notes.setAccessibleName("Notes on the update")
         self.notes.setReadOnly(True)
@@ -141,8 +139,7 @@ class LearningPage(EditorPage):
     def _adopt(self, result: Updated) -> None:
         self.result = result
         self.headline.setText(headline(result))
-        self.warning.tell(said := "\n".join(warnings(result)), "warning")
-        self.warning.setVisible(bool(said))
+        self.warning.tell("\n".join(warnings(result)))
         self.changes.show_rows(*change_rows(result))
         self.notes.setPlainText("\n".join(result.remarks))
         self.notes.setVisible(bool(result.remarks))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
 
@@ -43,8 +43,7 @@ class PathwaysPage(Card):
         self._edited: list[NodePath] = []
         self.view = FlowView("Pathway", whole_up_to=30)
         self._veil = Veil(self.view)
-        self.sentence, self.problem = Line(), label(role="muted", wrap=True)
-        self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.sentence, self.problem = Line(), label(role="muted", wrap=True, centred=True)
         self.merge, self.with_findings = QCheckBox("Merge alike branches"), QCheckBox()
         self._chart, self._notice, self._stack = self._chart_part(), self._notice_part(), QStackedWidget()
         for part in (self._notice, self._chart):

@@ -12,7 +12,7 @@ from workup.gui.model.pages import suits
 from workup.gui.place import Place
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import Message, label
+from workup.gui.widgets.text import label
 from workup.wording.draft import NOT_COVERED
 
 if TYPE_CHECKING:
@@ -37,8 +37,10 @@ class ModelPlace(Place):
         card = Card("The model")
         card.setFixedWidth(_LIST_WIDTH)
         card.hold(column(label("The model", "eyebrow"), self.contents))
-        self.bar, self.not_covered = EditorBar(workspace, self._finish), Message()
-        self.not_covered.tell(NOT_COVERED)
+        self.bar, self.not_covered = (
+            EditorBar(workspace, self._finish),
+            label(NOT_COVERED, wrap=True, tone="warning"),
+        )
         lay_out(content, row(card, (column(self.not_covered, (self._stack, 1), self.bar), 1), spacing=10))
         self._show_frame()
         workspace.draft.standing_changed.connect(self._show_frame)

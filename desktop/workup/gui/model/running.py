@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.layouts import column
-from workup.gui.widgets.text import Message, button
+from workup.gui.widgets.text import Note, button
 from workup.model.errors import WorkupError
 
 Result = TypeVar("Result")
@@ -24,7 +24,7 @@ class Running(QObject):
     ) -> None:
         super().__init__(page)
         self._worker, self._choices, self._job = worker, choices, NO_JOB
-        self.progress, self.message = QProgressBar(), Message()
+        self.progress, self.message = QProgressBar(), Note()
         self.progress.setAccessibleName(progress_name)
         self.progress.setTextVisible(False)
         self.run, self.cancel = button(verb, "primary"), button("Cancel")
@@ -59,7 +59,6 @@ class Running(QObject):
 
     def tell(self, text: str, tone: str = "warning") -> None:
         self.message.tell(text, tone)
-        self.message.setVisible(bool(text))
 
     def _cancel(self) -> None:
         self.stop()

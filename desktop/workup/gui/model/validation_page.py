@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workup.cases.case import Case
@@ -53,10 +52,11 @@ class ValidationPage(Card):
         self.choices = ValidationChoices(worker := Worker(self._controller))
         self.running = running = Running(self, worker, self.choices, "Validate", "Progress of the validation")
         self.results, self.empty = ValidationResults(), QWidget()
-        self.status, self.known = label(role="heading", wrap=True), label(wrap=True)
-        texts = (self.status, self.known, label(_ABOUT, "muted", wrap=True))
-        for text in texts:
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.status, self.known = (
+            label(role="heading", wrap=True, centred=True),
+            label(wrap=True, centred=True),
+        )
+        texts = self.status, self.known, label(_ABOUT, "muted", wrap=True, centred=True)
         lay_out(self.empty, column(None, *texts, None, spacing=12), sides=140)
         self.save_paths, self.export = button("Save the paths…"), button("Export the model report…")
         self.keep = button("Keep with the model…")

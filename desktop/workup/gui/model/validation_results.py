@@ -7,7 +7,7 @@ from workup.charts.net_benefit import NetBenefitChart
 from workup.gui.model.validation_rows import ValidationRows
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.scrolled import scrolled
-from workup.gui.widgets.text import label, set_tone
+from workup.gui.widgets.text import Message, Note, label
 from workup.gui.widgets.text_table import TextTable
 from workup.validating.results import Validated
 from workup.wording import validation as words
@@ -21,15 +21,11 @@ class ValidationResults(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._result: Validated | None = None
-        self.warning, self.lead = label(role="title", wrap=True), label(role="heading", wrap=True)
-        set_tone(self.warning, "warning")
-        self.basis, self.agreement, self.notes = (
-            label(role="muted", wrap=True),
-            label(wrap=True),
-            label(wrap=True),
-        )
+        self.warning, self.lead = Note("title", "warning"), label(role="heading", wrap=True)
+        self.basis = label(role="muted", wrap=True)
+        self.agreement, self.notes = Message(), label(wrap=True)
         self._key, self._unused, self._calibration, self._benefit = (
-            label("", "caption", True) for _ in range(4)
+            label(role="caption", wrap=True) for _ in range(4)
         )
         self.scores, self.uses = TextTable("Figures of the validation"), TextTable("Uses of each test")
         self.benefits, self.rows = TextTable("Net benefit at each threshold"), ValidationRows()
@@ -62,12 +58,10 @@ class ValidationResults(QWidget):
 
     def show_result(self, result: Validated) -> None:
         self._result = result
-        self.warning.setText(words.seen_warning(result, _REMEDY))
-        self.warning.setVisible(bool(self.warning.text()))
+        self.warning.tell(words.seen_warning(result, _REMEDY))
         self.lead.setText(words.headline(result))
         self.basis.setText(f"{words.cases_sentence(result)} {words.left_out_sentence(result)}".rstrip())
-        self.agreement.setText(words.agreement_sentence(result))
-        set_tone(self.agreement, "warning" * result.agreement.falls_short)
+        self.agreement.tell(words.agreement_sentence(result), "warning" * result.agreement.falls_short)
         key = [words.INTERVALS, words.baseline_sentence(result), words.undecided_sentence(result)]
         self._key.setText(" ".join(key).rstrip())
         _fill(self.scores, words.score_rows(result))

@@ -12,7 +12,7 @@ from workup.gui.advising import Advice
 from workup.gui.jobs import Job, Worker
 from workup.gui.widgets.card import Veil
 from workup.gui.widgets.layouts import column, lay_out
-from workup.gui.widgets.text import label
+from workup.gui.widgets.text import Note
 
 Content = TypeVar("Content")
 
@@ -30,10 +30,9 @@ class AdviceTab(QWidget, Generic[Content]):
         self.advice = Advice()
         self.setAccessibleName(name)
         self.body = QWidget()
-        self.problem = label(role="muted", wrap=True)
+        self.problem = Note("muted")
         self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
         lay_out(self, column(self.body, self.problem))
-        self.problem.hide()
         self._job: Job | None = None
         self._basis: object = None
 
@@ -93,8 +92,7 @@ class AdviceTab(QWidget, Generic[Content]):
         self.veil.cover(False)
 
     def _show_problem(self, text: str) -> None:
-        self.problem.setText(text)
-        self.problem.setVisible(bool(text))
+        self.problem.tell(text)
         self.body.setVisible(not text)
 
     def _end(self) -> None:

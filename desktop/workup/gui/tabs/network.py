@@ -19,7 +19,7 @@ from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.tabs.advice_tab import AdviceTab
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.search import match_rank, matches
-from workup.gui.widgets.text import Line, button, label, set_tone
+from workup.gui.widgets.text import Line, button, label
 from workup.inference.engine import Inference
 from workup.wording.errors import refusal
 
@@ -56,8 +56,7 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
     def _lay_out(self) -> None:
         tools = row((self.search, 2), (self.count, 1))
         for role in Role:
-            tools.addWidget(key := label(f"{role.sign} {role.word}", "caption"))
-            set_tone(key, _TONES[role])
+            tools.addWidget(label(f"{role.sign} {role.word}", "caption", tone=_TONES[role]))
         tools.addSpacing(8)
         steps = row(spacing=0)
         for text, name, run in (
@@ -147,12 +146,12 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
                 return
             self.node.show_variable(case, name)
             if reason := case.setup.unobservable.get(name):
-                self.node.show_problem(f"No probability yet: {reason}.")
+                self.node.problem.tell(f"No probability yet: {reason}.")
                 return
             self._asking = self.worker.submit(
                 lambda: Inference(network, case.findings).marginals([name]).values(),
                 self.node.states.show_posterior,
-                lambda error: self.node.show_problem(refusal(error, case.setup)),
+                lambda error: self.node.problem.tell(refusal(error, case.setup)),
             )
 
     def _find(self, query: str) -> None:

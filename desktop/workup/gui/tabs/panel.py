@@ -17,7 +17,7 @@ from workup.gui.widgets.layouts import column, fill, lay_out, row
 from workup.gui.widgets.meter import Meter
 from workup.gui.widgets.picker import Picker
 from workup.gui.widgets.scrolled import scrolled
-from workup.gui.widgets.text import Line, button, label, set_tone
+from workup.gui.widgets.text import Line, Note, button, label, set_tone
 from workup.model.errors import WorkupError
 from workup.wording import panels as wording
 from workup.wording.numbers import amount, level
@@ -57,7 +57,7 @@ class PanelTab(AdviceTab[Shown]):
         self.budget.setPlaceholderText("cost")
         self.status = Line(role="caption")
         self.title, self.sentence = Line(role="title"), Line(smallest=0.85)
-        self.names, self.meter = label(wrap=True), Meter("Expected SDP")
+        self.names, self.meter = Note(), Meter("Expected SDP")
         self.caption, self.remark = label(role="caption", wrap=True), label(wrap=True)
         self.drop = button("Drop the spare tests", "link")
         self.order = button("Mark as ordered", "primary", "Mark the panel as ordered")
@@ -99,8 +99,7 @@ class PanelTab(AdviceTab[Shown]):
             self._tick(panel.tests)
             self._tell("")
         self.title.say(wording.heading(case, panel))
-        self.names.setText(wording.labels(case, panel.tests))
-        self.names.setVisible(bool(panel.tests))
+        self.names.tell(wording.labels(case, panel.tests))
         self.meter.show_value(panel.esdp.value, stop_lines(case.setup), "accent")
         self.sentence.say(*wording.standing_sentence(case, panel, content.panels.sdp))
         self.caption.setText(wording.figures_caption(case, panel))

@@ -17,7 +17,7 @@ from workup.gui.tabs.advice_tab import AdviceTab
 from workup.gui.tabs.tornado import TornadoList
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.scrolled import scrolled
-from workup.gui.widgets.text import button, label, set_tone
+from workup.gui.widgets.text import Note, button, label
 from workup.model.errors import TooLarge
 from workup.wording import sensitivity as wording
 from workup.wording.explanation import (
@@ -44,8 +44,12 @@ class WhyTab(AdviceTab[Content]):
         super().__init__(worker, "Why")
         self.influence, self.closeness = InfluenceChart(self.body), ClosenessChart(self.body)
         self.influence_caption, self.closeness_caption = (label(role="caption", wrap=True) for _ in range(2))
-        self.conflict, self.borderline, self.rests_on, self.flips = (label(wrap=True) for _ in range(4))
-        set_tone(self.conflict, "warning")
+        self.conflict, self.borderline, self.rests_on, self.flips = (
+            Note(tone="warning"),
+            Note(),
+            Note(),
+            Note(),
+        )
         for chart in (self.influence, self.closeness):
             chart.setMinimumSize(120, 50)
         for caption in (self.influence_caption, self.closeness_caption):
@@ -121,18 +125,13 @@ class WhyTab(AdviceTab[Content]):
         self.influence_caption.setText(influence_caption(explanation))
         self.closeness_caption.setText(closeness_chart_caption(explanation))
         close = explanation.closeness
-        set_tone(self.borderline, "warning" if close and close.borderline else "")
+        self.borderline.tell(closeness_sentence(explanation), "warning" if close and close.borderline else "")
+        self.conflict.tell(conflict_warning(explanation))
+        self.rests_on.tell(rests_on_sentence(explanation))
         lead, *flips = upset_lines(assessment, explanation)
         if len(flips) > _MOST_UPSETS:
             flips[_MOST_UPSETS:] = [f"and {len(flips) - _MOST_UPSETS:,} more"]
-        for line, sentence in (
-            (self.conflict, conflict_warning(explanation)),
-            (self.rests_on, rests_on_sentence(explanation)),
-            (self.borderline, closeness_sentence(explanation)),
-            (self.flips, "\n".join([lead, *(f"• {flip}" for flip in flips)])),
-        ):
-            line.setText(sentence)
-            line.setVisible(bool(sentence))
+        self.flips.tell("\n".join([lead, *(f"• {flip}" for flip in flips)]))
 
 
 def _contents(assessment: Assessment, with_figures: bool) -> Iterator[Content]:

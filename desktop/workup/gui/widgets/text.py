@@ -16,11 +16,16 @@ def literal(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ")
 
 
-def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+def label(
+    text: str = "", role: str = "", wrap: bool = False, tone: str = "", centred: bool = False
+) -> QLabel:
     made = QLabel(text)
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setWordWrap(wrap)
     made.setProperty("role", role)
+    made.setProperty("tone", tone)
+    if centred:
+        made.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return made
 
 
@@ -51,7 +56,7 @@ def scaled(font: QFont, scale: float = 1.0, bold: bool = False) -> QFont:
 
 
 class Message(QLabel):
-    """A dialog's line for errors and progress."""
+    """A line for errors and progress. It keeps its room while it is empty."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
@@ -59,6 +64,20 @@ class Message(QLabel):
     def tell(self, text: str, tone: str = "warning") -> None:
         self.setText(text)
         set_tone(self, tone)
+
+
+class Note(Message):
+    """Wrapped text that is hidden while it is empty. It has `tone` unless `tell` is given another."""
+
+    def __init__(self, role: str = "", tone: str = "") -> None:
+        super().__init__()
+        self._tone = tone
+        self.setProperty("role", role)
+        self.hide()
+
+    def tell(self, text: str, tone: str | None = None) -> None:
+        super().tell(text, self._tone if tone is None else tone)
+        self.setVisible(bool(text))
 
 
 class Line(QLabel):

@@ -9,7 +9,7 @@ from workup.formats.tables import Table
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import Worker
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import button, label, set_tone
+from workup.gui.widgets.text import Note, button, label
 from workup.gui.widgets.text_table import TextTable
 from workup.wording.building import KIND_TITLES
 
@@ -47,8 +47,7 @@ class TablePage(QWidget):
             choice.setChecked(index == 0)
             self.kinds.addButton(choice, index)
         self.guess, self.explanation = label(role="muted"), label(role="muted", wrap=True)
-        self.caption, self.remarks = label(role="eyebrow"), label(wrap=True)
-        set_tone(self.remarks, "warning")
+        self.caption, self.remarks = label(role="eyebrow"), Note(tone="warning")
         self.preview = TextTable("Preview of the table")
         self.preview.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         choices = row(row(*self.kinds.buttons(), spacing=0), (self.guess, 1), spacing=12)
@@ -73,8 +72,7 @@ class TablePage(QWidget):
     def _show(self, table: Table | None) -> None:
         self.table = table
         self.caption.setText("Your table, as it was read" if table else "An example, with made-up figures")
-        self.remarks.setText(" ".join(table.remarks) if table else "")
-        self.remarks.setVisible(bool(table and table.remarks))
+        self.remarks.tell(" ".join(table.remarks) if table else "")
         if table:
             self.kinds.button(_ORDER.index(guess_kind(table))).setChecked(True)
             rows = [(str(one.number), *one.cells) for one in table.rows]

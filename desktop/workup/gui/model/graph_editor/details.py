@@ -15,14 +15,14 @@ from workup.gui.model.graph_editor.table_tab import TableTab
 from workup.gui.model.graph_editor.units_tab import UnitsTab
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
-from workup.gui.widgets.text import Message, button
+from workup.gui.widgets.text import Note, button
 from workup.model.labels import tidy
 
 
 class Details(Card):
     def __init__(self, page: Editing, set_arc: Callable[[str, str, bool], object]) -> None:
         super().__init__("The selected variable")
-        self._page, self.message, self.tabs = page, Message(), QTabWidget()
+        self._page, self.message, self.tabs = page, Note(), QTabWidget()
         self.title, self.is_test = field("Name", self._relabel), QCheckBox("Is a test")
         self.remove = button("Remove", name="Remove the variable")
         self.table, self.states = TableTab(page), StatesTab(page, self._rename)
@@ -39,10 +39,6 @@ class Details(Card):
         self.hold(layout)
         self.is_test.clicked.connect(self._set_test)
 
-    def tell(self, text: str, tone: str = "warning") -> None:
-        self.message.tell(text, tone)
-        self.message.setVisible(bool(text))
-
     def refresh(self) -> None:
         setup, name = self._page.setup, self._page.name
         is_variable = name in setup.network
@@ -51,7 +47,7 @@ class Details(Card):
             part.setEnabled(is_variable)
         self.is_test.setChecked(name in setup.tests_by_name)
         self.title.setText(node_label(setup.network, name))
-        self.tell("" if is_variable else "A utility's table and arcs cannot be edited here.", "")
+        self.message.tell("" if is_variable else "A utility's table and arcs cannot be edited here.")
         if is_variable:
             for tab in (self.table, self.states, self.units, self.parents, self.checklist):
                 tab.refresh()

@@ -70,7 +70,7 @@ class GraphPage(EditorPage):
         return self.draft.setup
 
     def tell(self, text: str, tone: str = "warning") -> None:
-        self.details.tell(text, tone)
+        self.details.message.tell(text, tone)
 
     def change(self, what: str, edit: Callable[[Setup], Setup], renames: Renames = NO_RENAMES) -> bool:
         """Whether it was made. A refusal is shown under the variable."""

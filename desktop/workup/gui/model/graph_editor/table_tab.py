@@ -12,7 +12,7 @@ from workup.gui.model.graph_editor.part import Editing, field, per_cent
 from workup.gui.model.graph_editor.rows import note_small
 from workup.gui.model.graph_editor.table_grid import TableGrid
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import Message, button, label, tooltip
+from workup.gui.widgets.text import Message, Note, button, label, tooltip
 from workup.model.errors import WorkupError
 
 
@@ -22,7 +22,7 @@ class TableTab(QWidget):
         self._page = page
         self.chosen_gates: dict[str, bool] = {}
         """Where the user chose between the table and the noisy-OR."""
-        self.grid, self.gate, self.reason = TableGrid(page), GateForm(page), label(wrap=True)
+        self.grid, self.gate, self.reason = TableGrid(page), GateForm(page), Note()
         self.sensitivity = field("Sensitivity in per cent", partial(self._set_accuracy, "sensitivity"))
         self.specificity = field("Specificity in per cent", partial(self._set_accuracy, "specificity"))
         self.accuracy, self.unfinished, self.complaint = QWidget(), QWidget(), Message()
@@ -69,11 +69,10 @@ class TableTab(QWidget):
                 )
                 one.setText(f"{per_cent(value)}%")
                 one.setToolTip(tooltip(f"The chance of “{result}” if {parent.label} is {state}"))
-        self.reason.setText(reason)
+        self.reason.tell(reason)
         self.noisy.setChecked(bool(gate))
         self.noisy.setVisible(many and network.sizes[name] == 2 and not network[name].decision)
         self.accuracy.setVisible(bool(test) and name in setup.tests_by_name)
-        self.reason.setVisible(bool(reason))
         self.gate.setVisible(bool(gate))
         self.grid.setVisible(not (gate or reason))
         self._show_waiting()
