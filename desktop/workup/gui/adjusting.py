@@ -2,14 +2,15 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QWidget
 
 from workup.advice.sensitivity.figures import Figure, Kind
-from workup.cases.adjustments import Adjusted, typed_pretests
+from workup.cases.adjustments import Adjusted, Adjustment, typed_pretests
 from workup.cases.case import Case
 from workup.gui.controller import Controller
 from workup.gui.dialogs import in_place
+from workup.gui.widgets.menus import below, popup_menu
 from workup.gui.widgets.text import literal
 from workup.model.conditions import Condition
 from workup.model.rules import ThresholdRule
@@ -22,11 +23,9 @@ class Adjusting(QObject):
         self._view, self._controller = view, controller
 
     def offer(self, beside: QWidget) -> None:
-        case, change, position = self._controller.case, self._controller.change, _below(beside)
+        case, change, position = self._controller.case, self._controller.change, below(beside)
         current = self._controller.advice.current
-        menu = QMenu(self._view)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.setAccessibleName(THIS_CASE_ONLY)
+        menu = popup_menu(self._view, THIS_CASE_ONLY)
         menu.addAction(THIS_CASE_ONLY).setEnabled(False)
         condition = current.query_condition if current else case.setup.weighed[0]
         menu.addAction("Pre-test probability…", partial(self.edit_pretest, condition, position))
@@ -35,12 +34,14 @@ class Adjusting(QObject):
         menu.addAction("When to stop…", partial(self.edit_stop, beside))
         menu.addSeparator()
         for one in case.adjustments:
-            reset = partial(change, partial(lambda one, now: now.reset(one), one))
-            menu.addAction(literal(f"Reset: {adjustment_text(case, one)}"), reset)
+            menu.addAction(literal(f"Reset: {adjustment_text(case, one)}"), partial(self._reset, one))
         if len(case.adjustments) > 1:
             menu.addAction("Reset all", lambda: change(Case.reset))
         menu.popup(position)
         menu.setActiveAction(menu.actions()[1])
+
+    def _reset(self, adjustment: Adjustment) -> None:
+        self._controller.change(lambda case: case.reset(adjustment))
 
     def edit_pretest(self, condition: Condition, position: QPoint) -> None:
         controller = self._controller
@@ -48,11 +49,11 @@ class Adjusting(QObject):
 
     def edit_thresholds(self, beside: QWidget) -> None:
         controller = self._controller
-        in_place.thresholds_popup(self._view, controller.case, controller.change).open_at(_below(beside))
+        in_place.thresholds_popup(self._view, controller.case, controller.change).open_at(below(beside))
 
     def edit_stop(self, beside: QWidget) -> None:
         controller = self._controller
-        in_place.stop_popup(self._view, controller.case, controller.change).open_at(_below(beside))
+        in_place.stop_popup(self._view, controller.case, controller.change).open_at(below(beside))
 
     def edit_cost(self, test: str, position: QPoint) -> None:
         controller = self._controller
@@ -68,15 +69,11 @@ class Adjusting(QObject):
         typed = [one for one in typed_pretests(case.adjustments) if one.variable == figure.name]
         own_rule = case.setup.before_pursuit or any(a.kind is Adjusted.THRESHOLDS for a in case.adjustments)
         if figure.kind is Kind.ENTRY and typed:
-            self.edit_pretest(typed[0], _below(beside))
+            self.edit_pretest(typed[0], below(beside))
         elif figure.kind is Kind.THRESHOLD and own_rule:
             self.edit_thresholds(beside)
         elif figure.kind in (Kind.COST, Kind.WORTH) and case.is_priced_apart(figure.name):
-            self.edit_cost(figure.name, _below(beside))
+            self.edit_cost(figure.name, below(beside))
         else:
             return False
         return True
-
-
-def _below(widget: QWidget) -> QPoint:
-    return widget.mapToGlobal(widget.rect().bottomLeft())

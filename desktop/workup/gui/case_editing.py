@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import partial, reduce
 
-from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QWidget
 
 from workup.cases.case import Case
 from workup.gui.adjusting import Adjusting
@@ -14,6 +14,7 @@ from workup.gui.dialogs.finding_forms import OneOfDialog, likelihood_popup
 from workup.gui.dialogs.finding_list import FindingListDialog
 from workup.gui.dialogs.sdp_range import RangeDialog
 from workup.gui.dialogs.value_popup import ValuePopup
+from workup.gui.widgets.menus import popup_menu
 from workup.gui.widgets.text import literal
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
@@ -60,9 +61,7 @@ class CaseEditing(QObject):
         case = self._controller.case
         variable, finding = case.setup.network[name], case.findings_by_name.get(name)
         test = case.setup.tests_by_name.get(name)
-        menu = QMenu(self._view)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.setAccessibleName(variable.label)
+        menu = popup_menu(self._view, variable.label)
 
         def add(text: str, change: Change) -> None:
             menu.addAction(literal(text), lambda: self._controller.change(change))

@@ -1,7 +1,7 @@
 """The cards and tabs of an open case, laid out and wired to the controller."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workup.cases.case import Case
 from workup.gui.advising import Advice
@@ -22,7 +22,8 @@ from workup.gui.tabs.selected_test import SelectedTestTab
 from workup.gui.tabs.why import WhyTab
 from workup.gui.uncertainty import Uncertainties
 from workup.gui.widgets.card import Card
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.controls import splitter, tab_widget
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import button
 from workup.gui.widgets.window_keys import WindowKeys
 
@@ -40,23 +41,21 @@ class CaseView(QWidget):
         self.decision, self.sdp, self.differential = DecisionCard(), SdpCard(), DifferentialCard()
         self.next_tests = NextTestsCard()
         self.evolution = EvolutionTab()
-        self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Details")
-        self.tabs.tabBar().setAccessibleName("Details")
         worker = controller.side_worker
         self.why, self.plan, self.selected_test = WhyTab(worker), PlanTab(worker), SelectedTestTab(worker)
         self.panel, self.network, self.notes = PanelTab(worker), NetworkTab(worker), NotesTab()
         self._advice_tabs = (self.why, self.selected_test, self.panel, self.plan, self.network)
-        for title, tab in (
-            ("Evolution", self.evolution),
-            ("Why", self.why),
-            ("Plan", self.plan),
-            ("Selected test", self.selected_test),
-            ("Panel", self.panel),
-            ("Network", self.network),
-            ("Notes", self.notes),
-        ):
-            self.tabs.addTab(tab, title)
+        pages = {
+            "Evolution": self.evolution,
+            "Why": self.why,
+            "Plan": self.plan,
+            "Selected test": self.selected_test,
+            "Panel": self.panel,
+            "Network": self.network,
+            "Notes": self.notes,
+        }
+        self.tabs = tab_widget("Details", pages)
+        self.tabs.tabBar().setAccessibleName("Details")
         self.enlarge = button("Enlarge", "link", "Give the tabs more room")
         self.enlarge.setCheckable(True)
         self.enlarge.toggled.connect(self._enlarge)
@@ -71,11 +70,10 @@ class CaseView(QWidget):
     def _lay_out(self) -> None:
         lower = Card("Details")
         lay_out(lower, column(self.tabs), sides=15, ends=7)
-        self.rows = _splitter(Qt.Orientation.Vertical, {self.next_tests: 1, lower: 1}, [270, 240])
-        right = QWidget()
+        self.rows = splitter({self.next_tests: 1, lower: 1}, [270, 240], _GUTTER, Qt.Orientation.Vertical)
         top = row((self.decision, 30), (self.sdp, 42), (self.differential, 28), spacing=_GUTTER)
-        lay_out(right, column(top, (self.rows, 1), spacing=_GUTTER))
-        self.columns = _splitter(Qt.Orientation.Horizontal, {self.findings: 1, right: 6}, [268, 982])
+        right = container(column(top, (self.rows, 1), spacing=_GUTTER))
+        self.columns = splitter({self.findings: 1, right: 6}, [268, 982], _GUTTER)
         lay_out(self, column(self.columns))
         self.splitters = {"rows": self.rows, "columns": self.columns}
 
@@ -170,14 +168,3 @@ class CaseView(QWidget):
             self.sdp.show_nothing(advice.problem)
         self.next_tests.show_assessment(advice.assessment, "" if advice.assessment else advice.problem)
         self.evolution.show_assessment(advice.assessment)
-
-
-def _splitter(orientation: Qt.Orientation, stretches: dict[QWidget, int], sizes: list[int]) -> QSplitter:
-    splitter = QSplitter(orientation)
-    splitter.setHandleWidth(_GUTTER)
-    splitter.setChildrenCollapsible(False)
-    for index, (widget, stretch) in enumerate(stretches.items()):
-        splitter.addWidget(widget)
-        splitter.setStretchFactor(index, stretch)
-    splitter.setSizes(sizes)
-    return splitter

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workup.charts.chart import Chart
 from workup.charts.pictures import PICTURES, save_picture
 from workup.gui.dialogs.save_as import ask_where
+from workup.gui.widgets.menus import popup_menu
 from workup.model.errors import WorkupError
 
 Tell = Callable[[str, str], None]
@@ -36,8 +37,7 @@ def _offer(chart: Chart, tell: Tell) -> None:
         ask_where(chart.window(), "Save plot", chart.accessibleName(), {extension: title}, save)
 
     def pop_up(position: QPoint) -> None:
-        menu = QMenu(chart)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = popup_menu(chart)
         for extension in PICTURES:
             title = extension[1:].upper()
             menu.addAction(f"Save as {title}…", partial(ask, extension, title))

@@ -1,12 +1,12 @@
 """The Cases place: the list of cases or, while there are none, the examples."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QMenu, QPushButton, QScrollArea
 
 from workup.formats.examples import examples
 from workup.formats.opening import EXAMPLE_PREFIX
 from workup.gui.case_list.card import CaseListCard
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Line, button, label, literal
 from workup.wording.advice import DISCLAIMER
 
@@ -45,24 +45,13 @@ class StartPage(QScrollArea):
         self._motto = label(
             "What should I decide now, could more tests change that, and which test next?", "muted"
         )
-        self._tiles = QWidget()
-        lay_out(self._tiles, column(None, label("Start from an example", "eyebrow"), grid, None, None))
+        self._tiles = container(column(None, label("Start from an example", "eyebrow"), grid, None, None))
         commands = self.examples, self.from_nothing, self.new_model, self.show_folder, self.open
-        body = QWidget()
+        top = column(row(self._heading, None, *commands), self._motto, spacing=2)
+        body = container(column(top, (cases, 1), (self._tiles, 1), label(DISCLAIMER, "caption"), spacing=12))
         body.setMaximumWidth(1400)
-        lay_out(
-            body,
-            column(
-                column(row(self._heading, None, *commands), self._motto, spacing=2),
-                (cases, 1),
-                (self._tiles, 1),
-                label(DISCLAIMER, "caption"),
-                spacing=12,
-            ),
-        )
-        page = QWidget()
+        page = container(row(None, (body, 1000), None, spacing=0), sides=12, ends=6)
         page.setObjectName("scrolled")
-        lay_out(page, row(None, (body, 1000), None, spacing=0), sides=12, ends=6)
         self.setWidget(page)
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QHeaderView
+from PySide6.QtWidgets import QDialog, QHeaderView
 
 from workup.gui.jobs import NO_JOB
+from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Line, button, label
 from workup.gui.widgets.text_table import TextTable
@@ -44,10 +45,9 @@ class CompareDialog(QDialog):
         self._own = workspace.label, workspace.controller.case
         self._others = [(one.label, one.controller.case) for one in others]
         self._worker, self._job = workspace.controller.side_worker, NO_JOB
-        self.choice, self.table = QComboBox(), TextTable("The two cases side by side")
-        self.choice.setAccessibleName("The case to compare with")
+        self.table = TextTable("The two cases side by side")
+        self.choice = combo_box("The case to compare with", (one.label for one in others))
         self.choice.setMaximumWidth(300)
-        self.choice.addItems([name for name, _ in self._others])
         own = workspace.label
         akin = (i for i, o in enumerate(others) if own.startswith(o.label + _MARK) or o.label == own + _MARK)
         self.choice.setCurrentIndex(next(akin, 0))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 from workup.advice.alerts import Alert, alerts
 from workup.advice.decision import CurrentDecision
 from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.menus import below, popup_menu
 from workup.gui.widgets.text import button, label, literal, tooltip
 from workup.model.setup import Setup
 from workup.wording.alerts import MUST_NOT_MISS, alert_figure, alert_figures, alert_sentences, offer_sentence
@@ -55,19 +56,17 @@ class AlertBox(QFrame):
     def _offer(self) -> None:
         if self._shown is None:
             return
-        found, below = alerts(self._shown), self.offer.mapToGlobal(self.offer.rect().bottomLeft())
+        found, position = alerts(self._shown), below(self.offer)
         if len(found) == 1 and found[0].test:
-            self.test_wanted.emit(found[0].test.name, below)
+            self.test_wanted.emit(found[0].test.name, position)
             return
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.setAccessibleName("Best test for each condition")
+        menu = popup_menu(self, "Best test for each condition")
         for alert in found:
-            self._add(menu, self._shown.case.setup, alert, below)
-        menu.popup(below)
+            self._add(menu, self._shown.case.setup, alert, position)
+        menu.popup(position)
 
-    def _add(self, menu: QMenu, setup: Setup, alert: Alert, below: QPoint) -> None:
+    def _add(self, menu: QMenu, setup: Setup, alert: Alert, position: QPoint) -> None:
         entry = menu.addAction(literal(f"{alert_figure(setup, alert)}. {offer_sentence(setup, alert)}"))
         entry.setEnabled(alert.test is not None)
         if test := alert.test:
-            entry.triggered.connect(lambda: self.test_wanted.emit(test.name, below))
+            entry.triggered.connect(lambda: self.test_wanted.emit(test.name, position))

@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QListView
+from PySide6.QtWidgets import QAbstractItemView, QListView
 
 from workup.cases.case import Case
 from workup.charts.focus_ring import FocusRing
 from workup.gui.cards.finding_rows import RETRACT_WIDTH, Kind, Row, RowModel, RowPainter, rows_for
 from workup.gui.widgets.card import Card
+from workup.gui.widgets.controls import search_box
 from workup.gui.widgets.layouts import column
 from workup.gui.widgets.search import match_rank
 
@@ -26,8 +27,7 @@ class FindingsCard(Card):
         super().__init__("Findings")
         self._case: Case | None = None
         self._opened: set[str] | None = None
-        self.search = QLineEdit(placeholderText="Add findings…  Ctrl+K", clearButtonEnabled=True)
-        self.search.setAccessibleName("Add a finding")
+        self.search = search_box("Add a finding", "Add findings…  Ctrl+K")
         self.search.setToolTip("Search by name, or type or paste several: female, age 54, no jaundice")
         self.search.textChanged.connect(self._search)
         self.search.installEventFilter(self)

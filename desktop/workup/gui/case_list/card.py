@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog
 
 from workup.cases.summary import CaseSummary
 from workup.formats.case_summaries import case_files, is_case_file, read_summary
@@ -13,6 +13,7 @@ from workup.gui.home import Home
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.open_cases import OpenCases, path_of
 from workup.gui.widgets.card import Card
+from workup.gui.widgets.controls import search_box
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import Line, button
 from workup.gui.workspace import Workspace
@@ -36,8 +37,7 @@ class CaseListCard(Card):
         self._files: dict[Path, Row] = {}
         self._watching = False
         self.table, self.lead, self.origin = CaseTable(), Line(role="title"), Line(role="muted")
-        self.search = QLineEdit(placeholderText="Search the cases", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the cases")
+        self.search = search_box("Search the cases", "Search the cases")
         self.search.setFixedWidth(240)
         self.search.textChanged.connect(self.table.search)
         self.search.returnPressed.connect(self.table.choose_current)

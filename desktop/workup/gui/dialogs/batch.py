@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QProgressBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from workup.batching import Batch, RowAdvice
 from workup.formats.tables import Table
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import NO_JOB, Worker
+from workup.gui.widgets.controls import progress_bar
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Line, Message, button, label
 from workup.gui.widgets.text_table import TextTable
@@ -45,9 +46,7 @@ class BatchDialog(QDialog):
         self._listed: list[RowAdvice] = []
         self.results: list[RowAdvice] = []
         self.source, self.table = TableSource(worker), TextTable("Advice for each row")
-        self.progress = QProgressBar()
-        self.progress.setAccessibleName("Rows assessed")
-        self.progress.setTextVisible(False)
+        self.progress = progress_bar("Rows assessed")
         self.status, self.only_bad = label(role="title"), QCheckBox("Show only rows with a problem")
         self.remarks, self.message = label(role="caption", wrap=True), Message()
         self.stop, self.close_button = button("Stop"), button("Close")

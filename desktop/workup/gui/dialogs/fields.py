@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
+from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Note, button, label
 from workup.model.errors import WorkupError
@@ -36,10 +37,9 @@ class FieldsPopup(QDialog):
         self.setAccessibleName(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._apply = apply
-        self.fields = [QLineEdit(text) for text in fields.values()]
+        self.fields = [line_edit(name, text) for name, text in fields.items()]
         self.form = form = QFormLayout()
         for name, field in zip(fields, self.fields, strict=True):
-            field.setAccessibleName(name)
             form.addRow(label(name), field)
         self.error = Note("caption", "warning")
         self.confirm = button(verb, "primary")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QWidget
 from workup.formats.table_files import EXTENSIONS, pasted_table, read_table
 from workup.formats.tables import Table
 from workup.gui.jobs import NO_JOB, Worker
+from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.layouts import lay_out, row
 from workup.gui.widgets.text import Line, button
 from workup.model.errors import WorkupError
@@ -32,8 +33,7 @@ class TableSource(QWidget):
         self.choose, self.paste = button("Choose a file…"), button("Paste from the clipboard")
         self.paste.setShortcut(QKeySequence.StandardKey.Paste)
         self.summary = Line(_NOTHING_YET, "muted")
-        self.sheets = QComboBox()
-        self.sheets.setAccessibleName("Sheet")
+        self.sheets = combo_box("Sheet")
         self.sheets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.choose.clicked.connect(self._ask)
         self.paste.clicked.connect(self._paste)

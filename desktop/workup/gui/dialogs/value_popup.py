@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workup.building.typed_values import VALUE, Reading, read_value, unit_names
 from workup.gui.dialogs.fields import FieldsPopup
+from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import Note, label, set_tone
 from workup.model.errors import WorkupError
@@ -27,9 +28,7 @@ class ValuePopup(FieldsPopup):
         note = "\n".join(filter(None, [question, "" if units else NO_UNIT]))
         super().__init__(parent, variable.label, {name: ""}, lambda _: self._enter_it(), note, "Enter")
         self._variable, self._enter = variable, enter
-        self.unit, self.converted = QComboBox(self), Note("caption")
-        self.unit.setAccessibleName("Unit")
-        self.unit.addItems(units)
+        self.unit, self.converted = combo_box("Unit", units), Note("caption")
         self.form.addRow(label("Unit"), self.unit)
         self.form.setRowVisible(self.unit, len(units) > 1)
         spans = sorted((span, index) for index, span in enumerate(variable.ranges) if span)

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from workup.gui.editor.grid import read
+from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out
 
 
@@ -18,8 +19,7 @@ class FieldsPage(QWidget):
         lay_out(self, column(self.form, None), ends=8)
 
     def add_field(self, name: str, text: str, hint: str = "") -> QLineEdit:
-        field = QLineEdit(text, placeholderText=hint)
-        field.setAccessibleName(name)
+        field = line_edit(name, text, hint)
         field.setCursorPosition(0)
         field.textChanged.connect(self.changed)
         self.form.addRow(name, field)

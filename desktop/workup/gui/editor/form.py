@@ -4,7 +4,7 @@ import copy
 from contextlib import suppress
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget
 
 from workup.building.costs import Costs
 from workup.formats.setup_schema import SetupSpec
@@ -19,7 +19,7 @@ from workup.gui.editor.state_picker import StatePicker
 from workup.gui.editor.stop_page import StopPage
 from workup.gui.editor.tests_page import TestsPage
 from workup.gui.jobs import Worker
-from workup.gui.widgets.layouts import column, lay_out
+from workup.gui.widgets.layouts import column, container
 from workup.gui.widgets.text import label
 from workup.model.errors import WorkupError
 from workup.model.network import Network
@@ -62,9 +62,8 @@ class SetupForm(QTabWidget):
         return spec
 
     def _add_tabs(self, mark: str) -> None:
-        rivals = QWidget()
         heading = label("Further conditions to show beside the decision", "eyebrow")
-        lay_out(rivals, column(heading, (self.differential, 2), (self.must_not_miss, 1)), ends=8)
+        rivals = container(column(heading, (self.differential, 2), (self.must_not_miss, 1)), ends=8)
         for title, page in (
             (f"Decision{mark}", self.decision),
             (f"Tests{'' if self._network.roles.tests else mark}", self.tests),

@@ -2,10 +2,11 @@
 
 from msgspec import structs
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workup.formats.setup_schema import DisplaySpec, SetupSpec
 from workup.gui.editor.grid import Fixed, Grid
+from workup.gui.widgets.controls import search_box
 from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.search import matches
 from workup.model.network import Network
@@ -33,8 +34,7 @@ class LabelsPage(QWidget):
         self.grid.setColumnWidth(0, 220)
         self.grid.setColumnWidth(SHORT, 140)
         self.grid.changed.connect(self.changed)
-        self.search = QLineEdit(placeholderText="Search…", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the variables")
+        self.search = search_box("Search the variables")
         self.search.textChanged.connect(self._filter)
         lay_out(self, column(self.search, self.grid), ends=8)
 

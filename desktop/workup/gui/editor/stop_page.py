@@ -1,13 +1,14 @@
 """When to stop, and what mistakes cost."""
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from workup.formats.numbers import parse_number, parse_percentage
 from workup.formats.setup_schema import SetupSpec, StopSpec
 from workup.gui.dialogs.in_place import typed
 from workup.gui.editor.fields import FieldsPage, optional
 from workup.gui.editor.grid import read
+from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.text import label
 from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.rules import FaultsRule, MostProbableRule, Rule, ThresholdRule
@@ -30,8 +31,7 @@ class StopPage(FieldsPage):
         self._rates = {_unit_of_loss(decision): stop.loss_per_cost}
         """Kept as numbers, so that stakes which are only looked at stay exactly as they were."""
         self._unreadable_stakes = ""
-        self.rule = QComboBox()
-        self.rule.setAccessibleName("Stop testing when")
+        self.rule = combo_box("Stop testing when")
         for key, text in RULES.items():
             self.rule.addItem(text, key)
         self.rule.setCurrentIndex(self.rule.findData(stop.rule))

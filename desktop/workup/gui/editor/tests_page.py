@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workup.building.costs import Costs, read_costs
 from workup.formats.numbers import parse_number
@@ -12,6 +12,7 @@ from workup.formats.tables import Table
 from workup.gui.dialogs.in_place import typed
 from workup.gui.editor.grid import Fixed, Grid, read
 from workup.gui.editor.needs_dialog import Needs, NeedsDialog
+from workup.gui.widgets.controls import combo_box, search_box
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.search import matches
 from workup.gui.widgets.text import button, label
@@ -45,8 +46,7 @@ class TestsPage(QWidget):
         self.edited = False
         self._network, self._needs = network, {name: test.needs for name, test in spec.tests.items()}
         self._shared_costs = {name: typed(cost) for name, cost in spec.shared_costs.items()}
-        self.search = QLineEdit(placeholderText="Search…", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search the variables")
+        self.search = search_box("Search the variables")
         self.search.textChanged.connect(self._filter)
         self.grid, self.shared = Grid("Tests"), Grid("Shared costs")
         tests = [spec.tests.get(name, TestSpec()) for name in self.names]
@@ -67,9 +67,7 @@ class TestsPage(QWidget):
         self.grid.fill(list(_COLUMNS), rows)
         for section, width in list(enumerate(_COLUMNS.values()))[COST:]:
             self.grid.setColumnWidth(section, width)
-        self.columns = QComboBox()
-        self.columns.setAccessibleName("Columns to show")
-        self.columns.addItems(["Groups and questions", "Harm, time and needs"])
+        self.columns = combo_box("Columns to show", ["Groups and questions", "Harm, time and needs"])
         self.choose_needs = button("Choose what it needs…", "link")
         self.import_costs = button("Costs from a table…", "link")
         self.shared.setMaximumHeight(84)

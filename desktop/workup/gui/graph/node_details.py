@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from workup.cases.case import Case
 from workup.gui.graph.states import ROW_HEIGHT, StateList
 from workup.gui.graph.table_model import TableModel
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, lay_out, row
+from workup.gui.widgets.menus import below
 from workup.gui.widgets.text import Line, Note, button, tooltip
 from workup.model.network import Network, Utility, Variable
 from workup.wording.numbers import counted
@@ -47,9 +48,8 @@ class NodeDetails(QWidget):
         rows.setDefaultSectionSize(ROW_HEIGHT - 2)
         headings.setResizeContentsPrecision(20)
         headings.setTextElideMode(Qt.TextElideMode.ElideRight)
-        self._upper, self._lower = QWidget(), QWidget()
-        lay_out(self._upper, column(self.posterior_caption, self.problem, (self.states, 1), spacing=2))
-        lay_out(self._lower, column(self.table_caption, (self.table, 1), spacing=2))
+        self._upper = container(column(self.posterior_caption, self.problem, (self.states, 1), spacing=2))
+        self._lower = container(column(self.table_caption, (self.table, 1), spacing=2))
         top = row((self.title, 1), self.switch, self.more)
         self._column = column(top, (self._upper, 1), (self._lower, 1), spacing=4)
         lay_out(self, self._column)
@@ -116,7 +116,7 @@ class NodeDetails(QWidget):
 
     def _offer(self) -> None:
         if self._variable:
-            self.menu_wanted.emit(self._variable.name, self.more.mapToGlobal(self.more.rect().bottomLeft()))
+            self.menu_wanted.emit(self._variable.name, below(self.more))
 
     def _observe(self, index: int) -> None:
         if self._variable:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QButtonGroup, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QTableWidgetItem, QWidget
 
 from workup.building.accuracy_columns import has_accuracies
 from workup.editing.one_condition import positive_result, required_shape
@@ -26,6 +26,7 @@ from workup.gui.editor.grid import Fixed
 from workup.gui.model.condition_form import Adopt, check_source
 from workup.gui.model.results_dialog import ResultsDialog
 from workup.gui.model.typing_grid import TypingGrid, pasted_cells
+from workup.gui.widgets.controls import segments
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Message, button, label
 from workup.model.errors import TooLarge, WorkupError
@@ -58,13 +59,8 @@ class AccuracySheet(QWidget):
         self._setup: Setup
         self._lines: list[_Line] = []
         self.form = Form.RATES
-        self.grid, self.message, self.forms = TypingGrid("Tests"), Message(), QButtonGroup(self)
-        for index, (title, *_) in enumerate(_FORMS.values()):
-            choice = button(title, "segment")
-            choice.setProperty("first", index == 0)
-            choice.setCheckable(True)
-            choice.setChecked(index == 0)
-            self.forms.addButton(choice, index)
+        self.grid, self.message = TypingGrid("Tests"), Message()
+        self.forms = segments(self, (title for title, *_ in _FORMS.values()))
         self.paste, self.remove = button("Paste tests"), button("Remove", name="Remove the test")
         self.results = button("Results or ranges…")
         self.results.setToolTip("For a test with more than two results, or a measured value.")

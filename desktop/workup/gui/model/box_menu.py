@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from workup.advice.pathways.checks import possible_tests
 from workup.advice.pathways.pathway import NodePath, Pathway
+from workup.gui.widgets.menus import popup_menu
 from workup.gui.widgets.text import literal
 from workup.wording.flowchart import Box, Flowchart
 from workup.wording.names import action_label
@@ -19,8 +19,7 @@ _LONGEST_LIST = 12
 def box_menu(parent: QWidget, chart: Flowchart, box: Box, apply: Callable[[Edit], None]) -> QMenu:
     """Offers the tests that can be done on every route to the box."""
     case, setup, now = chart.case, chart.case.setup, box.node.pathway
-    menu = QMenu(parent)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    menu = popup_menu(parent)
 
     def offer(within: QMenu, text: str, edit: Edit, chosen: bool) -> None:
         action = within.addAction(literal(text), lambda: apply(edit))

@@ -1,7 +1,7 @@
 """What to compare: the strategies, and the cases to run them on."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from workup.advice.criteria import DEFAULT_CRITERION, PLAN, RANKINGS
 from workup.advice.simulation.compare import DEFAULT_CASES, MOST_CASES
@@ -9,13 +9,15 @@ from workup.advice.simulation.results import RANDOM
 from workup.formats.tables import Table
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import Worker
+from workup.gui.widgets.controls import combo_box, line_edit, more_choices
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import button, label, literal, tooltip
+from workup.gui.widgets.text import label, literal, tooltip
 from workup.model.errors import WorkupError
 from workup.wording.comparison import strategy_title
 
 _TICKED = (PLAN, DEFAULT_CRITERION, "ec2")
 _WIDEST_NAME = 120
+_KINDS = ("Simulated, exact where possible", "Simulated, a number of them", "A table of past cases")
 EXACT, DRAWN, PAST = range(3)
 
 
@@ -32,24 +34,13 @@ class CompareChoices(QWidget):
             tick.setChecked(name in _TICKED)
             tick.setToolTip(tooltip(RANKINGS[name].sentence if name in RANKINGS else "Any test, by lot."))
         _arrange(others, [tick for name, tick in self.ticks.items() if name not in _TICKED], 7)
-        self.kind, self.count, self.source = QComboBox(), QLineEdit(str(DEFAULT_CASES)), TableSource(worker)
-        self.kind.addItems(
-            ["Simulated, exact where possible", "Simulated, a number of them", "A table of past cases"]
-        )
-        self.kind.setAccessibleName("Cases")
-        self.count.setAccessibleName("Number of cases")
+        self.kind, self.source = combo_box("Cases", _KINDS), TableSource(worker)
+        self.count = line_edit("Number of cases", str(DEFAULT_CASES))
         self.count.setMaximumWidth(90)
         self.otherwise = label(f"Otherwise {DEFAULT_CASES} cases are drawn.", "muted")
         self.from_findings = QCheckBox("Start from this case’s findings")
         cases = row(self.kind, self.otherwise, self.count, (self.source, 100), None, spacing=10)
-        self.more, folded = button("More choices", "link"), QWidget()
-        self.more.setCheckable(True)
-        self.more.toggled.connect(folded.setVisible)
-        self.more.toggled.connect(
-            lambda shown: self.more.setText("Fewer choices" if shown else "More choices")
-        )
-        lay_out(folded, column(others, cases, self.from_findings))
-        folded.hide()
+        self.more, folded = more_choices(column(others, cases, self.from_findings))
         lay_out(self, column(row((self._leading, 1), column(self.more, None)), folded), ends=4)
         self.kind.currentIndexChanged.connect(self._show_kind)
         self.source.cleared.connect(lambda: self._keep(None))

@@ -1,12 +1,13 @@
 """A comparison's result: one sentence and the figures per 1,000 cases, with the rest in tabs."""
 
-from PySide6.QtWidgets import QHeaderView, QTabWidget, QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from workup.advice.simulation.results import Comparison
 from workup.cases.case import Case
 from workup.charts.frontier import FrontierChart
 from workup.charts.strategies import StrategiesChart
-from workup.gui.widgets.layouts import column, lay_out
+from workup.gui.widgets.controls import tab_widget
+from workup.gui.widgets.layouts import column, container, lay_out
 from workup.gui.widgets.text import Note, label
 from workup.gui.widgets.text_table import TextTable
 from workup.wording import comparison as words
@@ -25,17 +26,15 @@ class CompareResults(QWidget):
         self.per_case = TextTable("Figures per case")
         self.frontier, self.accuracy = FrontierChart(), StrategiesChart()
         self._prices = label(role="caption", wrap=True)
-        self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("More on the comparison")
         pages = {
             "Cost against mistakes": column((self.frontier, 1), self._prices, spacing=2),
             "Uses of each test": column(self.uses),
             "Per case": column(self.per_case),
             "Accuracy as cost rises": column((self.accuracy, 1), label(_CUT_OFF, "caption"), spacing=2),
         }
-        for title, layout in pages.items():
-            lay_out(page := QWidget(), layout, ends=4)
-            self.tabs.addTab(page, title)
+        self.tabs = tab_widget(
+            "More on the comparison", {title: container(page, ends=4) for title, page in pages.items()}
+        )
         for table in (self.table, self.uses, self.per_case):
             table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         lay_out(self, column(self.lead, self.table, self.shortfalls, self.basis, (self.tabs, 1), spacing=6))

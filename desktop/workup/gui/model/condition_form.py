@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workup.building.recipe import parse_stakes
 from workup.editing.one_condition import (
@@ -14,6 +14,7 @@ from workup.editing.one_condition import (
 from workup.editing.sources import source_of, with_source
 from workup.editing.typed_figures import prevalence_text, share_text
 from workup.editing.typed_tests import Edited, named, with_typed_prevalence
+from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.text import Message, label
 from workup.model.errors import WorkupError
@@ -53,16 +54,14 @@ class ConditionForm(QWidget):
         self._waiting = {*_NEEDED, *_STAKES} if blank else set[str]()
         """The fields whose text is not in the model."""
         self._faults: dict[str, str] = {}
-        self.fields = {name: QLineEdit() for name in _FIELDS}
+        self.fields = {name: line_edit(title, hint=hint) for name, (title, hint, *_) in _FIELDS.items()}
         self._titles = {name: label(title, "eyebrow") for name, (title, *_) in _FIELDS.items()}
         self.threshold, self.message = label(role="muted", wrap=True), Message()
         grid = QGridLayout()
         grid.setHorizontalSpacing(14)
         grid.setVerticalSpacing(3)
-        for name, (title, hint, line, place) in _FIELDS.items():
+        for name, (*_, line, place) in _FIELDS.items():
             field = self.fields[name]
-            field.setAccessibleName(title)
-            field.setPlaceholderText(hint)
             field.editingFinished.connect(partial(self._read, name))
             self._titles[name].setContentsMargins(0, 5 * bool(line), 0, 0)
             grid.addWidget(self._titles[name], line, place)

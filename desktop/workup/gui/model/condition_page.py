@@ -12,7 +12,7 @@ from workup.gui.model.accuracy_sheet import AccuracySheet
 from workup.gui.model.condition_form import ConditionForm
 from workup.gui.model.editor_page import EditorPage
 from workup.gui.widgets.card import Card
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import button, label
 from workup.model.labels import first_few
 from workup.wording.numbers import counted
@@ -32,8 +32,7 @@ class ConditionPage(EditorPage):
         super().__init__(workspace)
         self.form, self.sheet = ConditionForm(self._adopt), AccuracySheet(self._adopt)
         self.note, self.to_graph = label(role="muted", wrap=True), button(f"Open {_GRAPH}")
-        self._aside, self._space = QWidget(), QWidget()
-        lay_out(self._aside, row((self.note, 1), self.to_graph, spacing=14))
+        self._aside, self._space = container(row((self.note, 1), self.to_graph, spacing=14)), QWidget()
         card = Card("Condition and tests")
         heading = label("Condition and tests", "heading")
         card.hold(column(heading, self.form, (self.sheet, 1), self._aside, (self._space, 1)))

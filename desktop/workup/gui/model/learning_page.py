@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
 from workup.building.counts import NO_COUNT
 from workup.building.stored_recipe import is_learned
@@ -12,7 +12,8 @@ from workup.gui.jobs import Worker
 from workup.gui.model.editor_page import EditorPage
 from workup.gui.model.running import Running
 from workup.gui.widgets.card import Card
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.controls import combo_box, line_edit
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Note, button, label, tooltip
 from workup.gui.widgets.text_table import TextTable
 from workup.gui.workspace import Workspace
@@ -42,10 +43,10 @@ class LearningPage(EditorPage):
         self.running = running = Running(self, worker, choices, "Update", "Progress of the update")
         self.refit = button("Or refit it from a table of all cases…", "link")
         self.refit.setToolTip(tooltip(_REFITTING))
-        self.empty, self._finished = QWidget(), self._results()
+        self._finished = self._results()
         heading = label("Update the model with new cases.", "heading", centred=True)
         texts = heading, label(_ABOUT, "muted", wrap=True, centred=True)
-        lay_out(self.empty, column(None, *texts, row(None, self.refit, None), None, spacing=12), sides=60)
+        self.empty = container(column(None, *texts, row(None, self.refit, None), None, spacing=12), sides=60)
         top, card = row((choices, 1), running.buttons, spacing=12), Card("Learn from cases")
         card.hold(column(top, running.progress, running.message, (self._finished, 1), (self.empty, 1)))
         lay_out(self, column(card))
@@ -61,22 +62,21 @@ class LearningPage(EditorPage):
         self._follow()
 
     def _choices(self) -> QWidget:
-        self.weight, self.count = QLineEdit(), QComboBox()
-        self.weight.setAccessibleName("Cases that a figure without a sample size is worth")
+        self.weight = line_edit("Cases that a figure without a sample size is worth")
         self.weight.setFixedWidth(70)
-        self.count.setAccessibleName("Count column")
+        self.count = combo_box("Count column")
         self.count.setFixedWidth(170)
         self.only_sized = QCheckBox("Leave those figures as they are")
         self.only_sized.toggled.connect(self.weight.setDisabled)
         self.leave_prevalence = QCheckBox("Leave the prevalence as it is")
         self.leave_prevalence.setToolTip(tooltip(_LEAVING))
-        self.question, self._options, choices = QWidget(), QWidget(), QWidget()
         asked = (label("A figure without a sample size is worth"), self.weight, label("cases."))
-        lay_out(self.question, row(*asked, self.only_sized, None))
-        lay_out(self._options, row(label("Count column", "muted"), self.count, self.leave_prevalence, None))
-        lay_out(choices, column(self.source, self._options, self.question))
+        self.question = container(row(*asked, self.only_sized, None))
+        self._options = container(
+            row(label("Count column", "muted"), self.count, self.leave_prevalence, None)
+        )
         self.question.hide()
-        return choices
+        return container(column(self.source, self._options, self.question))
 
     def _results(self) -> QWidget:
         self.headline, self.warning = label(role="heading", wrap=True), Note(tone="warning")
@@ -85,8 +85,7 @@ class LearningPage(EditorPage):
         self.notes.setReadOnly(True)
         self.notes.setTabChangesFocus(True)
         self.notes.setMaximumHeight(90)
-        lay_out(results := QWidget(), column(self.headline, self.warning, (self.changes, 1), self.notes))
-        return results
+        return container(column(self.headline, self.warning, (self.changes, 1), self.notes))
 
     def _keep(self, table: Table | None) -> None:
         self._table = table

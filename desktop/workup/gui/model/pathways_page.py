@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
 
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.pathway import NodePath
@@ -17,8 +17,9 @@ from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.model.box_menu import Edit, box_menu
 from workup.gui.model.open_pathways import OpenPathway
 from workup.gui.widgets.card import Card, Veil
+from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.flow_view import FlowView
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.text import Line, button, label
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
@@ -78,8 +79,7 @@ class PathwaysPage(Card):
             self._for_one.append(command(text, key, lambda: pathways.current and run(pathways.current)))
             return self._for_one[-1]
 
-        self.chooser = QComboBox()
-        self.chooser.setAccessibleName("Open pathways")
+        self.chooser = combo_box("Open pathways")
         self.chooser.setFixedWidth(170)
         self.chooser.activated.connect(lambda index: pathways.choose(pathways.all[index]))
         new = [command("From the plan", "", self._plan), command("From nothing", keys.New, self._begin)]
@@ -98,13 +98,8 @@ class PathwaysPage(Card):
             self.redo,
         ]
         buttons = [_menu_button("New", new), *map(_tool, actions)]
-        self._tools = QWidget()
-        lay_out(self._tools, row(self.chooser, *buttons, spacing=2))
-        lay_out(
-            bar := QWidget(),
-            row(label("Pathways", "heading"), self._tools, None, self.with_findings, spacing=14),
-        )
-        return bar
+        self._tools = container(row(self.chooser, *buttons, spacing=2))
+        return container(row(label("Pathways", "heading"), self._tools, None, self.with_findings, spacing=14))
 
     def _chart_part(self) -> QWidget:
         self.open_all, self.fold_all = button("Expand all", "link"), button("Fold all", "link")
@@ -112,8 +107,7 @@ class PathwaysPage(Card):
         self.fold_all.clicked.connect(self.view.fold_all)
         hint = Line(f"{KEY} Click a box to set its test or decision.", "caption")
         foot = row((hint, 1), self.open_all, self.fold_all, self.merge, spacing=12)
-        lay_out(part := QWidget(), column(self.sentence, (self.view, 1), foot))
-        return part
+        return container(column(self.sentence, (self.view, 1), foot))
 
     def _notice_part(self) -> QWidget:
         self.from_plan, self.from_nothing = (
@@ -127,10 +121,8 @@ class PathwaysPage(Card):
             (browse, self._browse),
         ):
             one.clicked.connect(run)
-        self._starts = QWidget()
-        lay_out(self._starts, row(None, self.from_plan, self.from_nothing, browse, None))
-        lay_out(part := QWidget(), column(None, self.problem, self._starts, None, spacing=18))
-        return part
+        self._starts = container(row(None, self.from_plan, self.from_nothing, browse, None))
+        return container(column(None, self.problem, self._starts, None, spacing=18))
 
     def _plan(self) -> None:
         self.pathways.start_from_plan(self.case)

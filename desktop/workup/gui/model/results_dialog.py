@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from workup.editing.one_condition import required_shape
 from workup.editing.typed_results import GROUPS, TypedResults, results_text
@@ -11,6 +11,7 @@ from workup.editing.typed_tests import Edited, with_typed_results
 from workup.gui.dialogs.questions import reject_or_ask
 from workup.gui.model.condition_form import Adopt
 from workup.gui.model.typing_grid import TypingGrid, pasted_cells
+from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Message, button, label
 from workup.model.errors import WorkupError
@@ -30,11 +31,11 @@ class ResultsDialog(QDialog):
         typed = (
             results_text(required_shape(setup), setup.network[name]) if name else TypedResults((), ((), ()))
         )
-        self.title, self.unit = _field("Test", title), _field("Unit", typed.unit, "Unit, such as mg/L")
+        self.title, self.unit = line_edit("Test", title), line_edit("Unit", typed.unit, "Unit, such as mg/L")
         self.measured = QCheckBox("A measured value, whose results are ranges")
         self.measured.setChecked(typed.measured)
         self.sizes = [
-            _field(f"Cases {group.lower()}", size, group)
+            line_edit(f"Cases {group.lower()}", size, group)
             for group, size in zip(GROUPS, typed.sizes, strict=True)
         ]
         self.grid, self.message = TypingGrid("Results"), Message()
@@ -121,10 +122,3 @@ class ResultsDialog(QDialog):
         if edited := self._check("warning"):
             self.accept()
             self._adopt(f"{'Change' if self._name else 'Add'} {self.title.text().strip()}", edited)
-
-
-def _field(name: str, text: str, hint: str = "") -> QLineEdit:
-    field = QLineEdit(text)
-    field.setAccessibleName(name)
-    field.setPlaceholderText(hint)
-    return field

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workup.gui.jobs import NO_JOB, Worker
+from workup.gui.widgets.controls import progress_bar
 from workup.gui.widgets.layouts import column
 from workup.gui.widgets.text import Note, button
 from workup.model.errors import WorkupError
@@ -24,9 +25,7 @@ class Running(QObject):
     ) -> None:
         super().__init__(page)
         self._worker, self._choices, self._job = worker, choices, NO_JOB
-        self.progress, self.message = QProgressBar(), Note()
-        self.progress.setAccessibleName(progress_name)
-        self.progress.setTextVisible(False)
+        self.progress, self.message = progress_bar(progress_name), Note()
         self.run, self.cancel = button(verb, "primary"), button("Cancel")
         self.buttons = column(self.cancel, self.run, None, spacing=0)
         self.cancel.clicked.connect(self._cancel)

@@ -1,15 +1,16 @@
 """What to validate on: the table, whether to refit in folds, and the rarer choices."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workup.advice.criteria import RANKINGS
 from workup.building.counts import NO_COUNT
 from workup.formats.tables import Table
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import Worker
+from workup.gui.widgets.controls import combo_box, line_edit, more_choices
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import button, label, tooltip
+from workup.gui.widgets.text import label, tooltip
 from workup.model.errors import WorkupError
 from workup.validating.results import Options
 
@@ -27,36 +28,23 @@ class ValidationChoices(QWidget):
         super().__init__()
         self.table: Table | None = None
         self.source = TableSource(worker)
-        self.refit, self.folds = QCheckBox("Refit in folds:"), QLineEdit("5")
+        self.refit, self.folds = QCheckBox("Refit in folds:"), line_edit("Number of folds", "5")
         self.refit.setToolTip(tooltip(_REFITTING))
-        self.folds.setAccessibleName("Number of folds")
         self.folds.setFixedWidth(44)
         self.folds.setEnabled(False)
-        self.target, self.count, self.criterion = QComboBox(), QComboBox(), QComboBox()
+        self.target, self.count = combo_box("Diagnosis column"), combo_box("Count column")
+        self.criterion = combo_box("Tests ranked by")
         self.criterion.addItem("The default", None)
         for name, ranking in RANKINGS.items():
             self.criterion.addItem(ranking.title, name)
         rarer = row(spacing=8)
-        boxes = {
-            "Diagnosis column": self.target,
-            "Count column": self.count,
-            "Tests ranked by": self.criterion,
-        }
-        for name, box in boxes.items():
-            box.setAccessibleName(name)
+        for box in (self.target, self.count, self.criterion):
             box.setFixedWidth(170)
-            rarer.addWidget(label(name, "muted"))
+            rarer.addWidget(label(box.accessibleName(), "muted"))
             rarer.addWidget(box)
             rarer.addSpacing(10)
         rarer.addStretch()
-        self.more, folded = button("More choices", "link"), QWidget()
-        self.more.setCheckable(True)
-        self.more.toggled.connect(folded.setVisible)
-        self.more.toggled.connect(
-            lambda shown: self.more.setText("Fewer choices" if shown else "More choices")
-        )
-        lay_out(folded, rarer)
-        folded.hide()
+        self.more, folded = more_choices(rarer)
         lay_out(self, column(row((self.source, 1), self.refit, self.folds, self.more), folded))
         self.refit.toggled.connect(self.folds.setEnabled)
         self.source.cleared.connect(lambda: self._keep(None))

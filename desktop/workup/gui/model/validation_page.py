@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
-
 from workup.cases.case import Case
 from workup.cases.setup_changes import setup_changes
 from workup.formats.tables import Table
@@ -16,7 +14,7 @@ from workup.gui.model.validation_choices import ValidationChoices
 from workup.gui.model.validation_results import ValidationResults
 from workup.gui.plot_saving import offer_saving
 from workup.gui.widgets.card import Card
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.text import button, label, tooltip
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
@@ -51,19 +49,18 @@ class ValidationPage(Card):
         self.result: Validated | None = None
         self.choices = ValidationChoices(worker := Worker(self._controller))
         self.running = running = Running(self, worker, self.choices, "Validate", "Progress of the validation")
-        self.results, self.empty = ValidationResults(), QWidget()
+        self.results = ValidationResults()
         self.status, self.known = (
             label(role="heading", wrap=True, centred=True),
             label(wrap=True, centred=True),
         )
         texts = self.status, self.known, label(_ABOUT, "muted", wrap=True, centred=True)
-        lay_out(self.empty, column(None, *texts, None, spacing=12), sides=140)
+        self.empty = container(column(None, *texts, None, spacing=12), sides=140)
         self.save_paths, self.export = button("Save the paths…"), button("Export the model report…")
         self.keep = button("Keep with the model…")
         self.keep.setToolTip(tooltip(_KEEPING))
-        self._finished = QWidget()
         commands = row(None, self.save_paths, self.export, self.keep)
-        lay_out(self._finished, column((self.results, 1), commands, spacing=2))
+        self._finished = container(column((self.results, 1), commands, spacing=2))
         top = row((self.choices, 1), running.buttons, spacing=12)
         self.hold(column(top, running.progress, running.message, (self._finished, 1), (self.empty, 1)))
         offer_saving(self, running.tell)

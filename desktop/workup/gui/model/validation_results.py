@@ -1,11 +1,12 @@
 """A validation's result: one sentence and the main figures, with the rest in tabs."""
 
-from PySide6.QtWidgets import QComboBox, QHeaderView, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QHeaderView, QWidget
 
 from workup.charts.calibration import StagesCalibrationChart
 from workup.charts.net_benefit import NetBenefitChart
 from workup.gui.model.validation_rows import ValidationRows
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.controls import combo_box, tab_widget
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.scrolled import scrolled
 from workup.gui.widgets.text import Message, Note, label
 from workup.gui.widgets.text_table import TextTable
@@ -30,12 +31,9 @@ class ValidationResults(QWidget):
         self.scores, self.uses = TextTable("Figures of the validation"), TextTable("Uses of each test")
         self.benefits, self.rows = TextTable("Net benefit at each threshold"), ValidationRows()
         self.calibration, self.benefit = StagesCalibrationChart(), NetBenefitChart()
-        self.diagnosis = QComboBox()
-        self.diagnosis.setAccessibleName("Diagnosis for the net benefit")
+        self.diagnosis = combo_box("Diagnosis for the net benefit")
         self.diagnosis.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.diagnosis.currentIndexChanged.connect(self._show_benefit)
-        self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("More on the validation")
         pages = {
             "Figures and calibration": row(
                 (column((self.scores, 100), self.agreement, self._key, None), 3),
@@ -50,9 +48,9 @@ class ValidationResults(QWidget):
             "Tests used": column((self.uses, 100), self._unused, None),
             "Method and limits": column(scrolled(column(self.notes, None), "Method and limits")),
         }
-        for title, layout in pages.items():
-            lay_out(page := QWidget(), layout, ends=6)
-            self.tabs.addTab(page, title)
+        self.tabs = tab_widget(
+            "More on the validation", {title: container(page, ends=6) for title, page in pages.items()}
+        )
         self.tabs.insertTab(3, self.rows, "Each row")
         lay_out(self, column(self.warning, self.lead, self.basis, (self.tabs, 1), spacing=4))
 

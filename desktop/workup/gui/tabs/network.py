@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QMenu, QSplitter, QWidget
+from PySide6.QtCore import QPoint, QSize, Signal
 
 from workup.advice.decision import CurrentDecision
 from workup.formats.files import UnwritableFile, write_atomically
@@ -17,7 +16,9 @@ from workup.gui.graph.picture import picture
 from workup.gui.graph.view import ZOOM_STEP, GraphView
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.tabs.advice_tab import AdviceTab
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.controls import search_box, splitter
+from workup.gui.widgets.layouts import column, container, row
+from workup.gui.widgets.menus import popup_menu
 from workup.gui.widgets.search import match_rank, matches
 from workup.gui.widgets.text import Line, button, label
 from workup.inference.engine import Inference
@@ -40,8 +41,7 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
         """The one on screen; None once the case has moved on."""
         self._asking = NO_JOB
         self.graph, self.node = GraphView(), NodeDetails()
-        self.search = QLineEdit(placeholderText="Find a variable…", clearButtonEnabled=True)
-        self.search.setAccessibleName("Find a variable in the network")
+        self.search = search_box("Find a variable in the network", "Find a variable…")
         self.search.setStyleSheet("QLineEdit { padding: 2px 6px; }")
         self.search.setMaximumWidth(190)
         self.count = Line(role="caption")
@@ -73,17 +73,9 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
         self.edit = button("Edit", "link", "Edit the selected variable in the model")
         self.edit.clicked.connect(self._ask_to_edit)
         tools.addWidget(self.edit)
-        left = QWidget()
-        lay_out(left, column(tools, (self.graph, 1), spacing=4))
-        splitter = QSplitter()
-        splitter.setHandleWidth(14)
-        splitter.setChildrenCollapsible(False)
+        left = container(column(tools, (self.graph, 1), spacing=4))
         self.node.setMinimumWidth(220)
-        for index, (part, stretch) in enumerate(((left, 2), (self.node, 1))):
-            splitter.addWidget(part)
-            splitter.setStretchFactor(index, stretch)
-        splitter.setSizes([640, 306])
-        self.hold(column(splitter))
+        self.hold(column(splitter({left: 2, self.node: 1}, [640, 306], gap=14)))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, 0)
@@ -181,9 +173,7 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
         if self.case and name in self.case.setup.network:
             self.menu_wanted.emit(name, position)
             return
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.setAccessibleName("Graph")
+        menu = popup_menu(self, "Graph")
         menu.addAction("Fit the whole network", self.graph.fit)
         menu.addAction("Save as a picture…", self._ask_where)
         menu.popup(position)

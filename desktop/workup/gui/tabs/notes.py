@@ -1,9 +1,10 @@
 """The case's name, author and notes, beside its record."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workup.cases.case import Case
+from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import tooltip
 from workup.wording.numbers import amount
@@ -20,11 +21,9 @@ class NotesTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._listed = 0
-        self.name = QLineEdit(placeholderText="Case name")
-        self.name.setAccessibleName("Case name")
+        self.name = line_edit("Case name", hint="Case name")
         self.name.textEdited.connect(self.name_edited)
-        self.author = QLineEdit(placeholderText="Author")
-        self.author.setAccessibleName("Author")
+        self.author = line_edit("Author", hint="Author")
         self.author.setToolTip("Printed on the report, and remembered for your next case")
         self.author.textEdited.connect(self.author_edited)
         self.notes = QPlainTextEdit(placeholderText="The question or a note, for page one of the report")

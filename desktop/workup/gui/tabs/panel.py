@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy
 
 from workup.advice.panels.questions import Panel, Panels, Trimming
 from workup.cases.case import Case
@@ -13,7 +13,8 @@ from workup.formats.numbers import parse_number, parse_percentage
 from workup.gui.advising import Advice
 from workup.gui.jobs import Worker
 from workup.gui.tabs.advice_tab import AdviceTab
-from workup.gui.widgets.layouts import column, fill, lay_out, row
+from workup.gui.widgets.controls import line_edit
+from workup.gui.widgets.layouts import column, container, fill, row
 from workup.gui.widgets.meter import Meter
 from workup.gui.widgets.picker import Picker
 from workup.gui.widgets.scrolled import scrolled
@@ -68,14 +69,12 @@ class PanelTab(AdviceTab[Shown]):
 
     def _lay_out(self) -> None:
         words = column(self.names, self.sentence, self.meter, self.caption, self.remark, None, spacing=2)
-        figures = QWidget()
         top = row((self.title, 1), self.drop, self.order, spacing=12)
-        lay_out(figures, column(top, (scrolled(words, "The panel’s figures"), 1), spacing=0))
+        figures = container(column(top, (scrolled(words, "The panel’s figures"), 1), spacing=0))
         asking = fill(QHBoxLayout(), label("Best within"), self.budget, self.find_best, spacing=6)
         asking.addSpacing(18)
         fill(asking, label("Cheapest to reach"), self.level, self.find_cheapest, (self.status, 1), spacing=6)
-        right = QWidget()
-        lay_out(right, column(asking, (figures, 1), spacing=6))
+        right = container(column(asking, (figures, 1), spacing=6))
         both = row((self.picker, 33), (right, 67), spacing=18)
         self.hold(both, dimmed=figures)  # a veil over the list would swallow the next tick
         both.setContentsMargins(0, 4, 0, 0)
@@ -208,8 +207,7 @@ def _answers(panels: Panels, question: Question) -> Iterator[Shown]:
 
 
 def _asking(field_name: str, button_name: str, ask: Callable[[], None]) -> tuple[QLineEdit, QPushButton]:
-    field, find = QLineEdit(), button("Find", name=button_name)
-    field.setAccessibleName(field_name)
+    field, find = line_edit(field_name), button("Find", name=button_name)
     field.setAlignment(Qt.AlignmentFlag.AlignRight)
     field.setFixedWidth(field.fontMetrics().horizontalAdvance("99.99%") + 22)
     field.returnPressed.connect(ask)

@@ -15,7 +15,7 @@ from workup.gui.advising import Advice
 from workup.gui.jobs import Worker
 from workup.gui.tabs.advice_tab import AdviceTab
 from workup.gui.tabs.tornado import TornadoList
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.scrolled import scrolled
 from workup.gui.widgets.text import Note, button, label
 from workup.model.errors import TooLarge
@@ -80,11 +80,9 @@ class WhyTab(AdviceTab[Content]):
         self.hold(self._columns)
 
     def _findings_page(self) -> QWidget:
-        page = QWidget()
         influence = column(self.influence_caption, (self.influence, 1), spacing=0)
         closeness = column(self.closeness_caption, (self.closeness, 1), spacing=0)
-        lay_out(page, row((influence, 37), (closeness, 28), spacing=18))
-        return page
+        return container(row((influence, 37), (closeness, 28), spacing=18))
 
     def _figures_page(self) -> QWidget:
         area = scrolled(column(self.tornado, None, spacing=0), "The figures")

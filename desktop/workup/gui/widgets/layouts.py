@@ -31,3 +31,10 @@ def fill(layout: QBoxLayout, *parts: Part, spacing: int = 8) -> QBoxLayout:
 def lay_out(widget: QWidget, layout: QLayout, sides: int = 0, ends: int = 0) -> None:
     layout.setContentsMargins(sides, ends, sides, ends)
     widget.setLayout(layout)
+
+
+def container(layout: QLayout, sides: int = 0, ends: int = 0) -> QWidget:
+    """A plain widget with this layout, to be shown, hidden or stacked as one."""
+    widget = QWidget()
+    lay_out(widget, layout, sides, ends)
+    return widget

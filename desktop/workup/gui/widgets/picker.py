@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
+from workup.gui.widgets.controls import search_box
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.search import matches
 from workup.gui.widgets.text import button, label
@@ -16,8 +17,7 @@ class Picker(QWidget):
     def __init__(self, what: str = "tests") -> None:
         super().__init__()
         self.items: dict[str, QTreeWidgetItem] = {}
-        self.search = QLineEdit(placeholderText="Search…", clearButtonEnabled=True)
-        self.search.setAccessibleName(f"Search the {what}")
+        self.search = search_box(f"Search the {what}")
         self.search.textChanged.connect(self._filter)
         self.tree = QTreeWidget()
         self.tree.setHeaderHidden(True)

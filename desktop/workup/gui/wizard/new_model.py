@@ -12,7 +12,7 @@ from workup.formats.files import kept_sentence
 from workup.formats.opening import SETUP_EXTENSION
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Message, button, label
 from workup.gui.wizard.recipe_form import RecipeForm
 from workup.gui.wizard.review import Review
@@ -37,11 +37,9 @@ class NewModelWizard(QDialog):
         self.built: Built | None = None
         """Only ever the model of the table and choices now shown."""
         self.table_page, self.choices, self.review = TablePage(worker), RecipeForm(), Review()
-        model_page = QWidget()
-        lay_out(model_page, row(self.choices, (self.review, 1), spacing=18))
         self.pages = QStackedWidget()
         self.pages.addWidget(self.table_page)
-        self.pages.addWidget(model_page)
+        self.pages.addWidget(container(row(self.choices, (self.review, 1), spacing=18)))
         self.step, self.message = label(role="muted"), Message()
         self.cancel, self.back = button("Cancel"), button("Back")
         self.save, self.onward = button("Save as a setup…"), button("Next")

@@ -12,7 +12,7 @@ from workup.building.hypotheses import class_column
 from workup.building.recipe import Kind, Recipe, Structure, parse_prevalence, parse_stakes, prevalence_size
 from workup.building.spellings import categories
 from workup.formats.tables import Table
-from workup.gui.widgets.layouts import column, lay_out
+from workup.gui.widgets.layouts import column, container, lay_out
 from workup.gui.widgets.text import label
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -55,8 +55,8 @@ class RecipeForm(QWidget):
             (self.used, "Columns to use"),
         ):
             widget.setAccessibleName(title)
-            self._titles[widget], self._fields[widget] = label(title, "eyebrow"), QWidget()
-            lay_out(self._fields[widget], column(self._titles[widget], widget, spacing=3))
+            self._titles[widget] = label(title, "eyebrow")
+            self._fields[widget] = container(column(self._titles[widget], widget, spacing=3))
         self.present.setToolTip("Tick diagnoses to group them as present, and the rest as absent.")
         for ticks in (self.present, self.used):
             ticks.setProperty("role", "boxed")

@@ -9,7 +9,7 @@ from workup.building.recipe import Built, Kind
 from workup.building.validation import Validation
 from workup.charts.calibration import CalibrationChart
 from workup.gui.widgets.card import Card
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.scrolled import scrolled
 from workup.gui.widgets.text import Line, label, set_tone
 from workup.gui.widgets.text_table import TextTable
@@ -32,14 +32,15 @@ class Review(Card):
         self.notes = label(wrap=True)
         self.notes.setTextFormat(Qt.TextFormat.RichText)  # for hanging bullets; every note is escaped
         self.notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._calibration, self._body, self._instead = QWidget(), QWidget(), QWidget()
-        lay_out(self._calibration, column(self.chart_title, (self.chart, 1), self.chart_caption, spacing=4))
+        self._calibration = container(
+            column(self.chart_title, (self.chart, 1), self.chart_caption, spacing=4)
+        )
         figures = row(
             (column(self.table_title, self.table, spacing=4), 5), (self._calibration, 4), spacing=18
         )
         notes = scrolled(column(self.notes, None), "Before you rely on it")
         below = column(label("Before you rely on it", "eyebrow"), notes, spacing=3)
-        lay_out(self._body, column((figures, 5), (below, 3), spacing=10))
+        self._body, self._instead = container(column((figures, 5), (below, 3), spacing=10)), QWidget()
         top = column(self.headline, self.caption, spacing=2)
         self.hold(column(top, (self._body, 1), (self._instead, 1), spacing=12))
 

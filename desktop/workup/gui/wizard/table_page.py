@@ -1,15 +1,16 @@
 """The first step: a table, its preview, and what its rows are."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workup.building.from_table import guess_kind
 from workup.building.recipe import Kind
 from workup.formats.tables import Table
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import Worker
+from workup.gui.widgets.controls import segments
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import Note, button, label
+from workup.gui.widgets.text import Note, label
 from workup.gui.widgets.text_table import TextTable
 from workup.wording.building import KIND_TITLES
 
@@ -39,13 +40,7 @@ class TablePage(QWidget):
         super().__init__()
         self.table: Table | None = None
         self.source = TableSource(worker)
-        self.kinds = QButtonGroup(self)
-        for index, kind in enumerate(_ORDER):
-            choice = button(KIND_TITLES[kind], "segment")
-            choice.setProperty("first", index == 0)
-            choice.setCheckable(True)
-            choice.setChecked(index == 0)
-            self.kinds.addButton(choice, index)
+        self.kinds = segments(self, (KIND_TITLES[kind] for kind in _ORDER))
         self.guess, self.explanation = label(role="muted"), label(role="muted", wrap=True)
         self.caption, self.remarks = label(role="eyebrow"), Note(tone="warning")
         self.preview = TextTable("Preview of the table")

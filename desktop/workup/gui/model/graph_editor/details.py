@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QCheckBox, QTabWidget
+from PySide6.QtWidgets import QCheckBox
 
 from workup.editing.rebuilding import node_label
 from workup.editing.renames import Renames
@@ -14,6 +14,7 @@ from workup.gui.model.graph_editor.states_tab import StatesTab
 from workup.gui.model.graph_editor.table_tab import TableTab
 from workup.gui.model.graph_editor.units_tab import UnitsTab
 from workup.gui.widgets.card import Card
+from workup.gui.widgets.controls import tab_widget
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import Note, button
 from workup.model.labels import tidy
@@ -22,18 +23,20 @@ from workup.model.labels import tidy
 class Details(Card):
     def __init__(self, page: Editing, set_arc: Callable[[str, str, bool], object]) -> None:
         super().__init__("The selected variable")
-        self._page, self.message, self.tabs = page, Note(), QTabWidget()
+        self._page, self.message = page, Note()
         self.title, self.is_test = field("Name", self._relabel), QCheckBox("Is a test")
         self.remove = button("Remove", name="Remove the variable")
         self.table, self.states = TableTab(page), StatesTab(page, self._rename)
         self.parents = ParentsTab(page, set_arc)
-        for title, tab in (("Table", self.table), ("States", self.states), ("Parents", self.parents)):
-            self.tabs.addTab(tab, title)
-        self.checklist = ChecklistTab(page)
-        self.tabs.addTab(self.checklist, "Checklist")
-        self.units = UnitsTab(page)
-        self.tabs.insertTab(2, self.units, "Units")
-        self.tabs.setAccessibleName("Table, states, parents and checklist")
+        self.units, self.checklist = UnitsTab(page), ChecklistTab(page)
+        pages = {
+            "Table": self.table,
+            "States": self.states,
+            "Units": self.units,
+            "Parents": self.parents,
+            "Checklist": self.checklist,
+        }
+        self.tabs = tab_widget("Table, states, parents and checklist", pages)
         layout = column(row((self.title, 1), self.is_test, self.remove), (self.tabs, 1), self.message)
         layout.addStretch()
         self.hold(layout)

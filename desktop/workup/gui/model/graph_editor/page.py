@@ -5,9 +5,9 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QMenu, QSplitter
+from PySide6.QtWidgets import QComboBox
 
 from workup.editing import arcs, variables
 from workup.editing.hidden import helpers
@@ -21,7 +21,9 @@ from workup.gui.model.graph_editor.canvas import Canvas
 from workup.gui.model.graph_editor.details import Details
 from workup.gui.model.graph_editor.placing import Placing, free_place
 from workup.gui.widgets.card import Card
+from workup.gui.widgets.controls import combo_box, splitter
 from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.menus import popup_menu
 from workup.gui.widgets.text import button, label
 from workup.model.errors import WorkupError
 from workup.model.network import Utility, Variable
@@ -37,19 +39,13 @@ class GraphPage(EditorPage):
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__(workspace)
         self.name, self._placing, self._laying_out = "", Placing(), NO_JOB
-        self.graph, self.chooser, self.add = Canvas(), QComboBox(), button("Add variable")
+        self.graph, self.chooser, self.add = Canvas(), combo_box("Variable"), button("Add variable")
         self.details = Details(self, self.set_arc)
-        self.chooser.setAccessibleName("Variable")
         self.chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        fit, left, splitter = button("Fit", name="Fit the whole network"), Card("Graph"), QSplitter()
+        fit, left = button("Fit", name="Fit the whole network"), Card("Graph")
         hint = label(_HINT, "caption", wrap=True)
         left.hold(column(row(self.add, (self.chooser, 1), fit), (self.graph, 1), hint))
-        splitter.setHandleWidth(10)
-        splitter.setChildrenCollapsible(False)
-        splitter.addWidget(left)
-        splitter.addWidget(self.details)
-        splitter.setSizes([520, 540])
-        lay_out(self, column(splitter))
+        lay_out(self, column(splitter({left: 0, self.details: 0}, [520, 540])))
         fit.clicked.connect(self.graph.fit)
         self.add.clicked.connect(lambda: self.add_variable())
         self.chooser.activated.connect(lambda: self.select(self.chooser.currentData(), closer=True))
@@ -204,9 +200,7 @@ class GraphPage(EditorPage):
         self.details.refresh()
 
     def _menu(self, position: QPoint, entries: dict[str, Callable[[], object]]) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.setAccessibleName("Graph")
+        menu = popup_menu(self, "Graph")
         for text, run in entries.items():
             menu.addAction(text, run)
         menu.popup(position)

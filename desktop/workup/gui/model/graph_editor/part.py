@@ -6,6 +6,7 @@ from typing import Protocol
 from PySide6.QtWidgets import QLineEdit
 
 from workup.editing.renames import Renames
+from workup.gui.widgets.controls import line_edit
 from workup.model.setup import Setup
 
 
@@ -25,8 +26,7 @@ class Editing(Protocol):
 
 def field(name: str, entered: Callable[[str], object]) -> QLineEdit:
     """Calls `entered` when the user has changed the text and leaves it, or presses Enter."""
-    made = QLineEdit()
-    made.setAccessibleName(name)
+    made = line_edit(name)
 
     def finish() -> None:
         if made.isModified():

@@ -11,7 +11,7 @@ from workup.gui.model.graph_editor.gate import GateForm, as_gate, gate_of
 from workup.gui.model.graph_editor.part import Editing, field, per_cent
 from workup.gui.model.graph_editor.rows import note_small
 from workup.gui.model.graph_editor.table_grid import TableGrid
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Message, Note, button, label, tooltip
 from workup.model.errors import WorkupError
 
@@ -25,14 +25,14 @@ class TableTab(QWidget):
         self.grid, self.gate, self.reason = TableGrid(page), GateForm(page), Note()
         self.sensitivity = field("Sensitivity in per cent", partial(self._set_accuracy, "sensitivity"))
         self.specificity = field("Specificity in per cent", partial(self._set_accuracy, "specificity"))
-        self.accuracy, self.unfinished, self.complaint = QWidget(), QWidget(), Message()
+        self.complaint = Message()
         self.noisy = QCheckBox("Noisy-OR: one strength for each cause")
         self.balance, self.discard = button("Make it add up"), button("Discard")
         for one in (self.sensitivity, self.specificity):
             one.setFixedWidth(92)
         parts = label("Sensitivity"), self.sensitivity, label(" Specificity"), self.specificity
-        lay_out(self.accuracy, row(*parts, None))
-        lay_out(self.unfinished, row((self.complaint, 1), self.balance, self.discard))
+        self.accuracy = container(row(*parts, None))
+        self.unfinished = container(row((self.complaint, 1), self.balance, self.discard))
         layout = column(
             self.accuracy, self.noisy, self.reason, (self.grid, 9), (self.gate, 9), self.unfinished
         )
