@@ -19,6 +19,7 @@ from workup.formats.model_file import ModelFile, is_bundled
 from workup.formats.network_export import EXPORT_KINDS, export_setup
 from workup.gui.autosave import Autosave
 from workup.gui.controller import Controller
+from workup.gui.dialogs.questions import Then
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.home import Home
 from workup.gui.jobs import Worker
@@ -26,7 +27,7 @@ from workup.gui.leaving import ask_about_case, ask_about_edits
 from workup.gui.model.draft import ModelDraft
 from workup.gui.model.edits_file import Edits
 from workup.gui.model.open_pathways import OpenPathways
-from workup.gui.saving import Saving, Then
+from workup.gui.saving import Saving
 from workup.gui.stored_case import StoredCase
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup

@@ -1,22 +1,15 @@
 """The questions asked before a case is closed with work that is in no file."""
 
-from collections.abc import Callable
-from functools import partial
-
 from PySide6.QtWidgets import QWidget
 
 from workup.cases.case import Case
-from workup.gui.dialogs.questions import ask
-from workup.gui.saving import Then
+from workup.gui.dialogs.questions import Save, Then, ask_to_save
 from workup.gui.stored_case import StoredCase
 from workup.model.setup import Setup
 
-Save = Callable[[Then], None]
-"""Saves, and goes on only if that worked."""
-
 
 def ask_about_edits(window: QWidget, edited: Setup, save: Save, then: Then) -> None:
-    _ask(window, "Unsaved model", f"Save the edits to the model “{edited.title}”?", save, then)
+    ask_to_save(window, "Unsaved model", f"Save the edits to the model “{edited.title}”?", save, then)
 
 
 def ask_about_case(
@@ -26,13 +19,9 @@ def ask_about_case(
         name = case.name or (stored.file.path.stem if stored.file else "this case")
         text = f"Save the changes to {name}?"
         text += " Its model is in no file yet, and is saved with it." * stored.model_unsaved
-        _ask(window, "Unsaved changes", text, save_case, then)
+        ask_to_save(window, "Unsaved changes", text, save_case, then)
     elif stored.model_unsaved:
         text = f"Save the model “{stored.model.title}”? It is in no file yet."
-        _ask(window, "Unsaved changes", text, save_model, then)
+        ask_to_save(window, "Unsaved changes", text, save_model, then)
     else:
         then()
-
-
-def _ask(window: QWidget, title: str, text: str, save: Save, then: Then) -> None:
-    ask(window, title, text, {"Save": partial(save, then), "Discard": then, "Cancel": lambda: None})

@@ -12,15 +12,13 @@ from workup.formats.files import free_name, kept_sentence
 from workup.formats.model_file import ModelFile
 from workup.formats.opening import SETUP_EXTENSION
 from workup.gui.controller import Controller
-from workup.gui.dialogs.questions import ask
+from workup.gui.dialogs.questions import Then, ask
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import Worker
 from workup.gui.stored_case import StoredCase
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 from workup.wording.case_list import advice_to_store
-
-Then = Callable[[], object]
 
 
 class Saving(QObject):

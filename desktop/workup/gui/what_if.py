@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHeaderView
+from PySide6.QtWidgets import QHeaderView
 
+from workup.gui.dialogs.frames import Dialog
 from workup.gui.jobs import NO_JOB
 from workup.gui.widgets.controls import combo_box
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import row
 from workup.gui.widgets.text import Line, button, label
 from workup.gui.widgets.text_table import TextTable
 from workup.gui.workspace import Workspace
@@ -35,13 +35,9 @@ def compare_cases(workspace: Workspace) -> None:
         workspace.tell("No other case is open. Open one, or choose More → Copy to try “what if”.")
 
 
-class CompareDialog(QDialog):
-    """Show it with `open()`."""
-
+class CompareDialog(Dialog):
     def __init__(self, workspace: Workspace, others: list[Workspace]) -> None:
-        super().__init__(workspace)
-        self.setWindowTitle("Compare two cases")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(workspace, "Compare two cases")
         self._own = workspace.label, workspace.controller.case
         self._others = [(one.label, one.controller.case) for one in others]
         self._worker, self._job = workspace.controller.side_worker, NO_JOB
@@ -56,7 +52,7 @@ class CompareDialog(QDialog):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.headline, close = label(role="title", wrap=True), button("Close", "primary")
         top = row((Line(f"Compare {own}", "heading"), 1), label("with", "muted"), self.choice)
-        lay_out(self, column(top, self.headline, (self.table, 1), row(None, close), spacing=12), 20, 16)
+        self.stack(top, self.headline, (self.table, 1), row(None, close))
         self.resize(860, 520)
         close.clicked.connect(self.reject)
         self.choice.currentIndexChanged.connect(self._compare)

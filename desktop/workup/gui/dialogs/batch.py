@@ -4,16 +4,17 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workup.batching import Batch, RowAdvice
 from workup.formats.tables import Table
+from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.controls import progress_bar
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import Line, Message, button, label
 from workup.gui.widgets.text_table import TextTable
 from workup.model.errors import WorkupError
@@ -30,15 +31,11 @@ _EXPLANATION = (
 _SECONDS_BETWEEN_UPDATES = 0.2
 
 
-class BatchDialog(QDialog):
-    """Show it with `open()`."""
-
+class BatchDialog(Dialog):
     case_chosen = Signal(object)
 
     def __init__(self, parent: QWidget, worker: Worker, setup: Setup) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Assess a table of cases")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Assess a table of cases")
         self._worker, self._setup = worker, setup
         self._batch: Batch | None = None
         self._job = NO_JOB
@@ -53,18 +50,12 @@ class BatchDialog(QDialog):
         self.save = button("Save as CSV…", "primary")
         self.open_case = button("Open as a case")
         heading = Line(f"Assess a table of cases: {setup.title}".removesuffix(": "), "heading")
-        lay_out(
-            self,
-            column(
-                column(heading, label(_EXPLANATION, "muted", wrap=True), spacing=3),
-                self.source,
-                row(self.status, (self.progress, 1), self.stop, None, self.only_bad, spacing=12),
-                (column(self.table, self.remarks, spacing=6), 1),
-                row((self.message, 1), self.open_case, self.close_button, self.save),
-                spacing=12,
-            ),
-            20,
-            16,
+        self.stack(
+            column(heading, label(_EXPLANATION, "muted", wrap=True), spacing=3),
+            self.source,
+            row(self.status, (self.progress, 1), self.stop, None, self.only_bad, spacing=12),
+            (column(self.table, self.remarks, spacing=6), 1),
+            row((self.message, 1), self.open_case, self.close_button, self.save),
         )
         self.resize(1080, 620)
         self.source.cleared.connect(self._clear)

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
 
-from workup.gui.dialogs.fields import move_on_screen
+from workup.gui.dialogs.frames import Popup
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label, literal, tooltip
 from workup.model.checklist import possible_totals
@@ -15,14 +15,11 @@ from workup.model.network import Variable
 _WIDEST_ITEM, _TALLEST_LIST = 520, 420
 
 
-class ChecklistPopup(QDialog):
+class ChecklistPopup(Popup):
     def __init__(
         self, parent: QWidget, variable: Variable, now: Finding | None, enter: Callable[[Finding], None]
     ) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
-        self.setObjectName("popup")
-        self.setAccessibleName(f"Checklist: {variable.label}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, f"Checklist: {variable.label}")
         self._variable, self._enter = variable, enter
         self.boxes: dict[str, QCheckBox] = {}
         self.total, self.confirm = label(role="title", wrap=True), button("Enter", "primary")
@@ -81,7 +78,7 @@ class ChecklistPopup(QDialog):
 
     def open_at(self, position: QPoint) -> None:
         self.adjustSize()
-        move_on_screen(self, position)
+        self.move_on_screen(position)
         self.show()
         next(iter(self.boxes.values())).setFocus(Qt.FocusReason.TabFocusReason)
 

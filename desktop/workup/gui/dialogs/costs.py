@@ -23,7 +23,7 @@ _HEADINGS = ["Test", "Cost", "Shares the cost", "Harm", "Takes (min)"]
 
 
 class CostsDialog(FormDialog):
-    """Show it with `open()`. `read` may raise a `WorkupError`."""
+    """`read` may raise a `WorkupError`."""
 
     def __init__(
         self,

@@ -2,25 +2,17 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFormLayout, QWidget
 
+from workup.gui.dialogs.frames import Popup
 from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Note, button, label
 from workup.model.errors import WorkupError
 
 
-def move_on_screen(popup: QWidget, position: QPoint) -> None:
-    """To the position, or as near as the screen's edges allow."""
-    screen = popup.screen().availableGeometry()
-    popup.move(
-        min(position.x(), screen.right() - popup.width()),
-        min(position.y(), screen.bottom() - popup.height()),
-    )
-
-
-class FieldsPopup(QDialog):
+class FieldsPopup(Popup):
     """`apply` gets the texts. If it raises a `WorkupError`, the form stays open and shows why."""
 
     def __init__(
@@ -32,10 +24,7 @@ class FieldsPopup(QDialog):
         note: str = "",
         verb: str = "Apply",
     ) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
-        self.setObjectName("popup")
-        self.setAccessibleName(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self._apply = apply
         self.fields = [line_edit(name, text) for name, text in fields.items()]
         self.form = form = QFormLayout()
@@ -64,7 +53,7 @@ class FieldsPopup(QDialog):
             if self.hasHeightForWidth()
             else self.height(),
         )
-        move_on_screen(self, self.pos())
+        self.move_on_screen(self.pos())
 
     def open_at(self, position: QPoint) -> None:
         self.move(position)

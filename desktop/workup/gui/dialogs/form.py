@@ -1,20 +1,18 @@
-"""The frame that the dialogs share: a heading, a body, errors in place, and two buttons."""
+"""A dialog that is confirmed or cancelled: a heading, a body, errors in place, and two buttons."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
-from workup.gui.widgets.layouts import Part, column, lay_out, row
+from workup.gui.dialogs.frames import Dialog
+from workup.gui.widgets.layouts import Part, column, row
 from workup.gui.widgets.text import Message, button, label
 from workup.model.errors import WorkupError
 
 
-class FormDialog(QDialog):
+class FormDialog(Dialog):
     """Subclasses call `hold` with their body, and implement `apply`, which may raise a `WorkupError`."""
 
     def __init__(self, parent: QWidget, title: str, explanation: str, verb: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title)
         self.heading = label(title, "heading", wrap=True)
         self.explanation = label(explanation, "muted", wrap=True)
         self.error = Message()
@@ -25,17 +23,7 @@ class FormDialog(QDialog):
     def hold(self, *body: Part, beside: QWidget | None = None) -> None:
         """`beside` is a further button, on the left."""
         top = column(self.heading, self.explanation, spacing=3)
-        lay_out(
-            self,
-            column(
-                top,
-                *body,
-                row(*filter(None, [beside]), (self.error, 1), self.cancel, self.confirm),
-                spacing=12,
-            ),
-            20,
-            16,
-        )
+        self.stack(top, *body, row(*filter(None, [beside]), (self.error, 1), self.cancel, self.confirm))
         self.confirm.setDefault(True)
 
     def apply(self) -> None:

@@ -6,6 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
 
 Role = QMessageBox.ButtonRole
+Then = Callable[[], object]
+Save = Callable[[Then], None]
+"""Saves, and calls what it is given only if that worked."""
 
 
 def message(parent: QWidget, title: str, text: str) -> QMessageBox:
@@ -17,7 +20,7 @@ def message(parent: QWidget, title: str, text: str) -> QMessageBox:
     return box
 
 
-def ask(parent: QWidget, title: str, text: str, answers: Mapping[str, Callable[[], object]]) -> None:
+def ask(parent: QWidget, title: str, text: str, answers: Mapping[str, Then]) -> None:
     """`answers`, in order: keep the work, give it up, and optionally cancel, which Escape then chooses."""
     box = message(parent, title, text)
     roles = (Role.AcceptRole, Role.DestructiveRole, Role.RejectRole)[: len(answers)]
@@ -35,6 +38,11 @@ def ask(parent: QWidget, title: str, text: str, answers: Mapping[str, Callable[[
 
     box.finished.connect(answered)
     box.open()
+
+
+def ask_to_save(parent: QWidget, title: str, text: str, save: Save, then: Then) -> None:
+    """`then` runs after Discard, or after a save that worked."""
+    ask(parent, title, text, {"Save": lambda: save(then), "Discard": then, "Cancel": lambda: None})
 
 
 def reject_or_ask(dialog: QDialog, typed: bool) -> None:

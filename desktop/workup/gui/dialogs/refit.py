@@ -24,7 +24,7 @@ _EXPLANATION = "The probabilities are learned again. Costs, thresholds, stop rul
 
 
 class RefitDialog(FormDialog):
-    """Show it with `open()`. `start` is given the new model, and whether it is in no file."""
+    """`start` is given the new model, and whether it is in no file."""
 
     def __init__(
         self, parent: QWidget, worker: Worker, setup: Setup, start: Callable[[Setup, bool], None]

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
 from workup.formats.numbers import parse_percentage
 from workup.formats.setup_schema import MustNotMissSpec, SetupSpec
+from workup.gui.dialogs.frames import Dialog
 from workup.gui.editor.grid import Fixed, Grid, read
 from workup.gui.editor.state_picker import StatePicker
 from workup.gui.widgets.layouts import column, lay_out, row
@@ -79,9 +80,7 @@ class MustNotMissPage(QWidget):
         self.changed.emit()
 
     def _ask(self) -> None:
-        dialog = QDialog(self)
-        dialog.setWindowTitle("Add a condition that must not be missed")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog = Dialog(self, "Add a condition that must not be missed")
         picker = StatePicker((one for one in self._network.visible if not one.decision), {})
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel

@@ -1,6 +1,5 @@
 """The pathways that are open on a model: their edits and files, and leaving them without losing work."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -19,13 +18,11 @@ from workup.editing.renames import NO_RENAMES, Renames
 from workup.formats.files import kept_sentence, naming_file
 from workup.formats.pathway_file import PATHWAY_EXTENSION, read_pathway, write_pathway
 from workup.gui.controller import Controller
-from workup.gui.dialogs.questions import ask
+from workup.gui.dialogs.questions import Then, ask_to_save
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
 from workup.model.errors import WorkupError
 from workup.model.rules import Rule
-
-Then = Callable[[], object]
 
 
 @dataclass(eq=False)
@@ -179,12 +176,8 @@ class OpenPathways(QObject):
             then()
             return
         one, go_on = unsaved[0], partial(self._ask_about, unsaved[1:], then)
-        answers: dict[str, Then] = {
-            "Save": lambda: self.save(one, go_on),
-            "Discard": go_on,
-            "Cancel": lambda: None,
-        }
-        ask(self._window.window(), "Unsaved pathway", f"Save the pathway “{one.name}”?", answers)
+        text = f"Save the pathway “{one.name}”?"
+        ask_to_save(self._window.window(), "Unsaved pathway", text, partial(self.save, one), go_on)
 
     def _move(self, one: OpenPathway, source: list[Pathway], store: list[Pathway]) -> None:
         if source:

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workup.editing.one_condition import required_shape
 from workup.editing.typed_results import GROUPS, TypedResults, results_text
 from workup.editing.typed_tests import Edited, with_typed_results
+from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.questions import reject_or_ask
 from workup.gui.model.condition_form import Adopt
 from workup.gui.model.typing_grid import TypingGrid, pasted_cells
 from workup.gui.widgets.controls import line_edit
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import Message, button, label
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
@@ -21,12 +21,10 @@ _HEADINGS = ("Result", *GROUPS)
 _MOST_PASTED = 200
 
 
-class ResultsDialog(QDialog):
+class ResultsDialog(Dialog):
     def __init__(self, parent: QWidget, setup: Setup, name: str | None, title: str, adopt: Adopt) -> None:
         """With no `name`, the test is new."""
-        super().__init__(parent)
-        self.setWindowTitle("Results or ranges")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Results or ranges")
         self._setup, self._name, self._adopt = setup, name, adopt
         typed = (
             results_text(required_shape(setup), setup.network[name]) if name else TypedResults((), ((), ()))
@@ -41,21 +39,14 @@ class ResultsDialog(QDialog):
         self.grid, self.message = TypingGrid("Results"), Message()
         self.grid.show_headings(_HEADINGS, [None] * 3)
         self.cancel, self.keep = button("Cancel"), button("Keep", "primary")
-        lay_out(
-            self,
-            column(
-                column(label("Test", "eyebrow"), self.title, spacing=3),
-                row(self.measured, (self.unit, 1), spacing=14),
-                label(
-                    "How often is each result seen? Give shares, such as 41%, or numbers of cases.", "muted"
-                ),
-                (self.grid, 1),
-                row(label("For shares, cases studied (optional)", "muted"), *self.sizes),
-                row((self.message, 1), self.cancel, self.keep),
-                spacing=10,
-            ),
-            20,
-            16,
+        self.stack(
+            column(label("Test", "eyebrow"), self.title, spacing=3),
+            row(self.measured, (self.unit, 1), spacing=14),
+            label("How often is each result seen? Give shares, such as 41%, or numbers of cases.", "muted"),
+            (self.grid, 1),
+            row(label("For shares, cases studied (optional)", "muted"), *self.sizes),
+            row((self.message, 1), self.cancel, self.keep),
+            spacing=10,
         )
         self.resize(680, 460)
         self._show(list(zip(typed.results, *typed.groups, strict=True)))

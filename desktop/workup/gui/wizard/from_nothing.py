@@ -3,30 +3,29 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workup.editing.one_condition import blank_model
 from workup.editing.typed_tests import Edited
+from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.questions import reject_or_ask
 from workup.gui.model.accuracy_sheet import AccuracySheet
 from workup.gui.model.condition_form import ConditionForm
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import row
 from workup.gui.widgets.text import button, label
 from workup.model.setup import Setup
 
 
-class FromNothing(QDialog):
-    """Show it with `open()`. `adopt` is given the setup when the user starts a case."""
+class FromNothing(Dialog):
+    """`adopt` is given the setup when the user starts a case."""
 
     drafted = Signal(object)
     """The setup so far, whenever it changes and holds no placeholder."""
 
     def __init__(self, parent: QWidget, adopt: Callable[[Setup], None]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("New model")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "New model")
         self._adopt = adopt
         self._steps: list[tuple[Setup, frozenset[str]]] = []
         """Each with the fields that the form still waited for."""
@@ -39,7 +38,7 @@ class FromNothing(QDialog):
         later = label("You can change all of this later, under The model.", "muted")
         top = label("New model: one condition and its tests", "heading")
         buttons = row((later, 1), self.undo, self.redo, self.cancel, self.onward)
-        lay_out(self, column(top, self.form, (self.sheet, 1), buttons, spacing=10), 20, 16)
+        self.stack(top, self.form, (self.sheet, 1), buttons, spacing=10)
         self.resize(1000, 560)
         self.undo.clicked.connect(lambda: self._move_by(-1))
         self.redo.clicked.connect(lambda: self._move_by(1))

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from workup.building.from_table import build, save
 from workup.building.recipe import Built, Kind
 from workup.formats.files import kept_sentence
 from workup.formats.opening import SETUP_EXTENSION
+from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
-from workup.gui.widgets.layouts import column, container, lay_out, row
+from workup.gui.widgets.layouts import container, row
 from workup.gui.widgets.text import Message, button, label
 from workup.gui.wizard.recipe_form import RecipeForm
 from workup.gui.wizard.review import Review
@@ -23,13 +23,11 @@ from workup.model.setup import Setup
 _STEPS = ("Step 1 of 2: choose the table", "Step 2 of 2: check the model")
 
 
-class NewModelWizard(QDialog):
-    """Show it with `open()`. `adopt` is given the setup when the user starts a case."""
+class NewModelWizard(Dialog):
+    """`adopt` is given the setup when the user starts a case."""
 
     def __init__(self, parent: QWidget, worker: Worker, adopt: Callable[[Setup], None]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("New model")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "New model")
         self._worker, self._adopt = worker, adopt
         self._building = NO_JOB
         self._saving = False
@@ -46,7 +44,7 @@ class NewModelWizard(QDialog):
         self.no_table = button("No table? Start from nothing…")
         top = row(label("New model from a table", "heading"), None, self.step)
         buttons = row(self.no_table, (self.message, 1), self.cancel, self.back, self.save, self.onward)
-        lay_out(self, column(top, (self.pages, 1), buttons, spacing=14), 20, 16)
+        self.stack(top, (self.pages, 1), buttons, spacing=14)
         self.onward.setDefault(True)
         self.resize(1080, 640)
         source = self.table_page.source
