@@ -12,6 +12,7 @@ import workup
 from gestures import answer, entered, save_as, shown
 from small_tables import ACCURACIES
 from workup.gui import saving
+from workup.gui.dialogs import setup_saver
 from workup.gui.driving import click, click_result, open_example, settle
 from workup.gui.editor.dialog import SetupEditor
 from workup.gui.main_window import MainWindow
@@ -176,12 +177,15 @@ def test_a_new_model_is_saved_as_a_setup_on_the_way_out(fresh, tmp_path, monkeyp
     assert workup.open_case(tmp_path / "mine.toml").setup.tests == tests
 
 
-def test_a_model_saved_in_the_wizard_needs_no_question_and_opens_beside_the_case(chest, tmp_path):
+def test_a_model_saved_in_the_wizard_needs_no_question_and_opens_beside_the_case(
+    chest, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(setup_saver, "ask_where", lambda *given: given[-1](tmp_path / "mine.toml"))
     click_result(chest, "smoke", "yes")
     chest.new_model.trigger()
     wizard = finished_wizard(chest)
     (tmp_path / "mine.toml").write_text("# by hand")
-    wizard.save_to(tmp_path / "mine.toml")
+    click(wizard.save)
     settle(chest)
     assert "mine.kept-1.toml" in wizard.message.text()
     click(wizard.onward)

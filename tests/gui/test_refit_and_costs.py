@@ -4,7 +4,7 @@ import pytest
 
 import workup
 from editor_gestures import confirm, edit
-from gestures import shown
+from gestures import save_as, shown
 from latent_models import latent_case
 from workup.formats.setup_file import read_setup
 from workup.gui.dialogs.costs import CostsDialog
@@ -37,8 +37,8 @@ def test_refitting_keeps_the_costs_and_offers_a_new_column(learned, tmp_path):
     assert "no such test: rash" in dialog.review.notes.text()
     dialog.add_new.click()
     settle(learned)
-    dialog.save_to(tmp_path / "m.toml")
-    settle(learned)
+    click(dialog.save)
+    save_as(learned, tmp_path / "m.toml")
     confirm(learned, dialog)
     for setup in (learned.workspace.controller.case.setup, read_setup(tmp_path / "m.toml")):
         assert (setup.training.cases, [test.cost for test in setup.tests]) == (40, [7, 1, 1])

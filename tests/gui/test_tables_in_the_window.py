@@ -3,6 +3,7 @@ import threading
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from gestures import save_as
 from small_tables import ACCURACIES, HYPOTHESES, past_cases
 from workup.building.from_table import build
 from workup.building.recipe import Kind, Recipe
@@ -19,7 +20,7 @@ def paste(window, source, text):
     settle(window)
 
 
-def wizard_on(window, text, adopt=lambda setup: None):
+def wizard_on(window, text, adopt=lambda setup, unsaved: None):
     wizard = NewModelWizard(window, window.workspace.controller.side_worker, adopt)
     wizard.open()
     paste(window, wizard.table_page.source, text)
@@ -30,7 +31,7 @@ def wizard_on(window, text, adopt=lambda setup: None):
 
 def test_accuracies_wait_for_a_prevalence_then_save_and_start_a_case(window, tmp_path):
     adopted = []
-    wizard = wizard_on(window, ACCURACIES, adopted.append)
+    wizard = wizard_on(window, ACCURACIES, lambda setup, unsaved: adopted.append(setup))
     assert "prevalence" in wizard.review.caption.text()
     assert not wizard.onward.isEnabled()
     wizard.choices.prevalence.setText("10%")
@@ -40,8 +41,8 @@ def test_accuracies_wait_for_a_prevalence_then_save_and_start_a_case(window, tmp
     wizard.choices.miss.setText("$400")
     wizard.choices.false_alarm.setText("100")
     settle(window)
-    wizard.save_to(tmp_path / "m.toml")
-    settle(window)
+    click(wizard.save)
+    save_as(window, tmp_path / "m.toml")
     click(wizard.onward)
     for setup in (*adopted, read_setup(tmp_path / "m.toml")):
         assert setup.network["Condition"].cpt.tolist() == [0.9, 0.1]

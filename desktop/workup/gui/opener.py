@@ -88,9 +88,7 @@ class Opener(QObject):
     def new_model(self) -> None:
         from workup.gui.wizard.new_model import NewModelWizard  # late: it needs pyqtgraph
 
-        wizard: NewModelWizard = NewModelWizard(
-            self._window, self._worker, lambda setup: self._start(setup, setup is not wizard.saved)
-        )
+        wizard = NewModelWizard(self._window, self._worker, self._start)
         wizard.no_table.clicked.connect(self.start_from_nothing)
         wizard.open()
 
@@ -164,7 +162,4 @@ class Opener(QObject):
 
     def _ask_for_roles(self, network: Network, source: str) -> None:
         spec = guess_spec(network, title_of(source), absolute_source(source))
-        editor: SetupEditor = SetupEditor(
-            self._window, self._worker, network, spec, lambda setup: self._start(setup, editor.unsaved)
-        )
-        editor.open()
+        SetupEditor(self._window, self._worker, network, spec, self._start).open()

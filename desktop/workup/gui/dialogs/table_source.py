@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QWidget
 
+from workup.building.counts import NO_COUNT
 from workup.formats.table_files import EXTENSIONS, pasted_table, read_table
 from workup.formats.tables import Table
 from workup.gui.jobs import NO_JOB, Worker
@@ -21,7 +22,7 @@ _NOTHING_YET = "CSV, TSV or XLSX, with a heading above each column"
 
 class TableSource(QWidget):
     cleared = Signal()
-    """Another table is being read, and all that was shown for the last is void."""
+    """Another table is being read, and all that was shown for the last is out of date."""
     read = Signal(object)
     failed = Signal(str)
 
@@ -30,6 +31,8 @@ class TableSource(QWidget):
         self._worker = worker
         self._job = NO_JOB
         self._path = Path()
+        self.table: Table | None = None
+        """None until one has been read, and while another is being read."""
         self.choose, self.paste = button("Choose a file…"), button("Paste from the clipboard")
         self.paste.setShortcut(QKeySequence.StandardKey.Paste)
         self.summary = Line(_NOTHING_YET, "muted")
@@ -62,6 +65,7 @@ class TableSource(QWidget):
 
     def _start(self, read: Callable[[], Table], keep_sheets: bool) -> None:
         self.cancel()
+        self.table = None
         self.summary.say("Reading…")
         if not keep_sheets:
             self.sheets.clear()
@@ -70,6 +74,7 @@ class TableSource(QWidget):
         self._job = self._worker.run(read, self._show, self._fail)
 
     def _show(self, table: Table) -> None:
+        self.table = table
         size = f"{counted(len(table.rows), 'row')}, {counted(len(table.headings), 'column')}"
         self.summary.say("", table.name, f" · {size}")
         self._offer(table.sheets)
@@ -83,3 +88,13 @@ class TableSource(QWidget):
         if len(sheets) > 1 and not self.sheets.count():
             self.sheets.addItems(sheets)
             self.sheets.show()
+
+
+def list_columns(box: QComboBox, table: Table | None, counts: bool = False) -> None:
+    """Offers the table's columns. A column of `counts` may also be declined."""
+    box.clear()
+    box.addItem("Automatic", "")
+    if counts:
+        box.addItem("Each row is one case", NO_COUNT)
+    for heading in table.headings if table else ():
+        box.addItem(heading, heading)

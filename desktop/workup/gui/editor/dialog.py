@@ -27,7 +27,7 @@ _GUESSES = (
 
 
 class SetupEditor(FormDialog):
-    """`spec` is a guess to confirm. `spec.network` is the source."""
+    """`spec` is a guess to confirm. `adopt` is given the setup, and whether the guess was edited."""
 
     def __init__(
         self,
@@ -35,7 +35,7 @@ class SetupEditor(FormDialog):
         worker: Worker,
         network: Network,
         spec: SetupSpec,
-        adopt: Callable[[Setup], None],
+        adopt: Callable[[Setup, bool], None],
     ) -> None:
         super().__init__(parent, f"Setup: {spec.title}", _GUESSES, "Confirm and start")
         self._worker, self._network, self._adopt = worker, network, adopt
@@ -49,13 +49,9 @@ class SetupEditor(FormDialog):
         self.finished.connect(lambda: self._job.cancel())
         self._look_ahead()
 
-    @property
-    def unsaved(self) -> bool:
-        """Whether the guesses were edited."""
-        return self.form.spec() != self.form.unedited
-
     def apply(self) -> None:
-        self._adopt(self._setup(self.form.spec()))
+        spec = self.form.spec()
+        self._adopt(self._setup(spec), spec != self.form.unedited)
 
     def _setup(self, spec: SetupSpec) -> Setup:
         return setup_from_spec(spec, self._network, spec.network)

@@ -1,6 +1,6 @@
 """What to compare: the strategies, and the cases to run them on."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from workup.advice.criteria import DEFAULT_CRITERION, PLAN, RANKINGS
@@ -22,11 +22,8 @@ EXACT, DRAWN, PAST = range(3)
 
 
 class CompareChoices(QWidget):
-    failed = Signal(str)
-
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self._table: Table | None = None
         self.ticks = {name: QCheckBox(strategy_title(name)) for name in (*RANKINGS, RANDOM)}
         self.pathway_ticks: dict[str, QCheckBox] = {}
         self._leading, others = QGridLayout(), QGridLayout()
@@ -43,9 +40,6 @@ class CompareChoices(QWidget):
         self.more, folded = more_choices(column(others, cases, self.from_findings))
         lay_out(self, column(row((self._leading, 1), column(self.more, None)), folded), ends=4)
         self.kind.currentIndexChanged.connect(self._show_kind)
-        self.source.cleared.connect(lambda: self._keep(None))
-        self.source.read.connect(self._keep)
-        self.source.failed.connect(self.failed)
         self._show_kind(EXACT)
 
     def list_pathways(self, names: list[str]) -> None:
@@ -75,18 +69,15 @@ class CompareChoices(QWidget):
         if self.kind.currentIndex() == EXACT:
             return None
         if self.kind.currentIndex() == PAST:
-            if self._table is None:
+            if self.source.table is None:
                 raise WorkupError("Choose or paste a table of past cases first.")
-            return self._table
+            return self.source.table
         try:
             return int(self.count.text().replace(",", ""))
         except ValueError:
             raise WorkupError(
                 f"The number of cases must be a whole number from 2 to {MOST_CASES:,}."
             ) from None
-
-    def _keep(self, table: Table | None) -> None:
-        self._table = table
 
     def _show_kind(self, kind: int) -> None:
         for part_kind, part in ((EXACT, self.otherwise), (DRAWN, self.count), (PAST, self.source)):

@@ -15,7 +15,6 @@ from workup.gui.model.compare_results import CompareResults
 from workup.gui.model.running import Running
 from workup.gui.plot_saving import offer_saving
 from workup.gui.widgets.card import Card
-from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import label
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
@@ -38,11 +37,12 @@ class ComparePage(Card):
         self.cores = -1
         self.choices, self.results = CompareChoices(worker), CompareResults()
         self.empty = label(_EMPTY, "muted", wrap=True, centred=True)
-        self.running = running = Running(self, worker, self.choices, "Compare", "Progress of the comparison")
-        top = row((self.choices, 1), running.buttons, spacing=12)
-        self.hold(column(top, running.progress, running.message, (self.results, 1), (self.empty, 1)))
+        self.running = running = Running(
+            self.choices, self.results, self.empty, worker, "Compare", "Progress of the comparison"
+        )
+        self.hold(running.layout)
         offer_saving(self, running.tell)
-        self.choices.failed.connect(running.tell)
+        self.choices.source.failed.connect(running.tell)
         running.run.clicked.connect(self._start)
         self._controller.started.connect(self._clear)
         self._controller.case_changed.connect(self._follow)
@@ -64,11 +64,8 @@ class ComparePage(Card):
             self._clear()
 
     def _clear(self) -> None:
-        self.running.stop()
+        self.running.clear()
         self._compared = {}
-        self.running.tell("")
-        self.results.hide()
-        self.empty.show()
 
     def _start(self) -> None:
         try:
@@ -98,8 +95,7 @@ class ComparePage(Card):
             if isinstance(step, Comparison):
                 self.results.show_comparison(step, case, isinstance(cases, Table))
                 self.running.tell(" ".join(remarks))
-                self.empty.hide()
-                self.results.show()
+                self.running.show_results(True)
             else:
                 remarks.extend(step)
 

@@ -4,10 +4,9 @@ import math
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
-from workup.building.counts import NO_COUNT
 from workup.building.stored_recipe import is_learned
-from workup.formats.tables import Table, number_in
-from workup.gui.dialogs.table_source import TableSource
+from workup.formats.tables import number_in
+from workup.gui.dialogs.table_source import TableSource, list_columns
 from workup.gui.jobs import Worker
 from workup.gui.model.editor_page import EditorPage
 from workup.gui.model.running import Running
@@ -35,30 +34,29 @@ class LearningPage(EditorPage):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._table: Table | None = None
         self._shown_for: Setup | None = None
         self.result: Updated | None = None
         self.source = TableSource(worker := Worker(workspace.controller))
-        choices = self._choices()
-        self.running = running = Running(self, worker, choices, "Update", "Progress of the update")
         self.refit = button("Or refit it from a table of all cases…", "link")
         self.refit.setToolTip(tooltip(_REFITTING))
-        self._finished = self._results()
         heading = label("Update the model with new cases.", "heading", centred=True)
         texts = heading, label(_ABOUT, "muted", wrap=True, centred=True)
         self.empty = container(column(None, *texts, row(None, self.refit, None), None, spacing=12), sides=60)
-        top, card = row((choices, 1), running.buttons, spacing=12), Card("Learn from cases")
-        card.hold(column(top, running.progress, running.message, (self._finished, 1), (self.empty, 1)))
+        self.running = running = Running(
+            self._choices(), self._results(), self.empty, worker, "Update", "Progress of the update"
+        )
+        card = Card("Learn from cases")
+        card.hold(running.layout)
         lay_out(self, column(card))
-        self.source.cleared.connect(lambda: self._keep(None))
-        self.source.read.connect(self._keep)
+        self.source.cleared.connect(self._show_table)
+        self.source.read.connect(self._show_table)
         self.source.failed.connect(running.tell)
         running.run.clicked.connect(self._start)
         self.weight.returnPressed.connect(self._start)
         self.refit.clicked.connect(lambda: workspace.refit())
         self.draft.changed.connect(self._follow)
         workspace.controller.started.connect(running.stop)
-        self._keep(None)
+        self._show_table()
         self._follow()
 
     def _choices(self) -> QWidget:
@@ -87,13 +85,9 @@ class LearningPage(EditorPage):
         self.notes.setMaximumHeight(90)
         return container(column(self.headline, self.warning, (self.changes, 1), self.notes))
 
-    def _keep(self, table: Table | None) -> None:
-        self._table = table
-        self.count.clear()
-        headings = [(heading, heading) for heading in (table.headings if table else ())]
-        for text, value in [("Automatic", ""), ("Each row is one case", NO_COUNT), *headings]:
-            self.count.addItem(text, value)
-        self._options.setVisible(table is not None)
+    def _show_table(self) -> None:
+        list_columns(self.count, self.source.table, counts=True)
+        self._options.setVisible(self.source.table is not None)
         self.running.tell("")
 
     def _follow(self) -> None:
@@ -104,14 +98,13 @@ class LearningPage(EditorPage):
         self.running.stop()
         self.running.tell("")
         current = self.result is not None and self.result.setup.network is setup.network
-        self._finished.setVisible(current)
-        self.empty.setVisible(not current)
+        self.running.show_results(current)
         self.refit.setVisible(is_learned(setup))
         if not current:
             self.question.hide()
 
     def _start(self) -> None:
-        setup, table, count = self.draft.setup, self._table, self.count.currentData()
+        setup, table, count = self.draft.setup, self.source.table, self.count.currentData()
         if table is None:
             self.running.tell("Choose or paste a table of new cases first.")
             return

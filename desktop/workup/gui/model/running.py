@@ -1,4 +1,4 @@
-"""The button, progress bar and message of a page whose work takes long and can be cancelled."""
+"""The layout and controls of a page whose work takes long and can be cancelled."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.controls import progress_bar
-from workup.gui.widgets.layouts import column
+from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import Note, button
 from workup.model.errors import WorkupError
 
@@ -18,16 +18,24 @@ _PROGRESS_STEPS = 1000
 
 
 class Running(QObject):
-    """`choices` is disabled while the work runs. The page lays out `buttons`, `progress` and `message`."""
+    """The page holds `layout`. `choices` is disabled while the work runs. `empty` stands in for `results`."""
 
     def __init__(
-        self, page: QWidget, worker: Worker, choices: QWidget, verb: str, progress_name: str
+        self,
+        choices: QWidget,
+        results: QWidget,
+        empty: QWidget,
+        worker: Worker,
+        verb: str,
+        progress_name: str,
     ) -> None:
-        super().__init__(page)
-        self._worker, self._choices, self._job = worker, choices, NO_JOB
+        super().__init__(choices)
+        self._choices, self._results, self._empty = choices, results, empty
+        self._worker, self._job = worker, NO_JOB
         self.progress, self.message = progress_bar(progress_name), Note()
         self.run, self.cancel = button(verb, "primary"), button("Cancel")
-        self.buttons = column(self.cancel, self.run, None, spacing=0)
+        top = row((choices, 1), column(self.cancel, self.run, None, spacing=0), spacing=12)
+        self.layout = column(top, self.progress, self.message, (results, 1), (empty, 1))
         self.cancel.clicked.connect(self._cancel)
 
     def start(
@@ -55,6 +63,17 @@ class Running(QObject):
     def stop(self) -> None:
         self._job.cancel()
         self._show_state()
+
+    def clear(self) -> None:
+        """Stops, and withdraws the message and the results."""
+        self.stop()
+        self.tell("")
+        self.show_results(False)
+
+    def show_results(self, shown: bool) -> None:
+        hidden, visible = (self._empty, self._results) if shown else (self._results, self._empty)
+        hidden.hide()  # first, or the page would need room for both
+        visible.show()
 
     def tell(self, text: str, tone: str = "warning") -> None:
         self.message.tell(text, tone)

@@ -1,12 +1,10 @@
 """What to validate on: the table, whether to refit in folds, and the rarer choices."""
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workup.advice.criteria import RANKINGS
-from workup.building.counts import NO_COUNT
 from workup.formats.tables import Table
-from workup.gui.dialogs.table_source import TableSource
+from workup.gui.dialogs.table_source import TableSource, list_columns
 from workup.gui.jobs import Worker
 from workup.gui.widgets.controls import combo_box, line_edit, more_choices
 from workup.gui.widgets.layouts import column, lay_out, row
@@ -17,16 +15,11 @@ from workup.validating.results import Options
 _REFITTING = (
     "Each case is then advised by a model that was learned without it, under the same rule and costs."
 )
-_GUESS = "Automatic"
 
 
 class ValidationChoices(QWidget):
-    failed = Signal(str)
-    table_changed = Signal()
-
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self.table: Table | None = None
         self.source = TableSource(worker)
         self.refit, self.folds = QCheckBox("Refit in folds:"), line_edit("Number of folds", "5")
         self.refit.setToolTip(tooltip(_REFITTING))
@@ -47,10 +40,9 @@ class ValidationChoices(QWidget):
         self.more, folded = more_choices(rarer)
         lay_out(self, column(row((self.source, 1), self.refit, self.folds, self.more), folded))
         self.refit.toggled.connect(self.folds.setEnabled)
-        self.source.cleared.connect(lambda: self._keep(None))
-        self.source.read.connect(self._keep)
-        self.source.failed.connect(self.failed)
-        self._keep(None)
+        self.source.cleared.connect(self._list_columns)
+        self.source.read.connect(self._list_columns)
+        self._list_columns()
 
     def offer_folds(self, offered: bool) -> None:
         self.refit.setChecked(offered and self.refit.isChecked())
@@ -58,20 +50,15 @@ class ValidationChoices(QWidget):
         self.folds.setVisible(offered)
 
     def chosen(self) -> tuple[Table, Options]:
-        if self.table is None:
+        if self.source.table is None:
             raise WorkupError("Choose or paste a table of past cases first.")
         try:
             folds = int(self.folds.text()) if self.refit.isChecked() else None
         except ValueError:
             raise WorkupError("The number of folds must be a whole number, such as 5.") from None
         target, count, criterion = (box.currentData() for box in (self.target, self.count, self.criterion))
-        return self.table, Options(target, count, folds, criterion=criterion)
+        return self.source.table, Options(target, count, folds, criterion=criterion)
 
-    def _keep(self, table: Table | None) -> None:
-        self.table = table
-        headings = [(heading, heading) for heading in (table.headings if table else ())]
-        for box, more in ((self.target, []), (self.count, [("Each row is one case", NO_COUNT)])):
-            box.clear()
-            for text, value in [(_GUESS, ""), *more, *headings]:
-                box.addItem(text, value)
-        self.table_changed.emit()
+    def _list_columns(self) -> None:
+        list_columns(self.target, self.source.table)
+        list_columns(self.count, self.source.table, counts=True)

@@ -48,7 +48,6 @@ class ValidationPage(Card):
         self._table: Table | None = None
         self.result: Validated | None = None
         self.choices = ValidationChoices(worker := Worker(self._controller))
-        self.running = running = Running(self, worker, self.choices, "Validate", "Progress of the validation")
         self.results = ValidationResults()
         self.status, self.known = (
             label(role="heading", wrap=True, centred=True),
@@ -60,12 +59,15 @@ class ValidationPage(Card):
         self.keep = button("Keep with the model…")
         self.keep.setToolTip(tooltip(_KEEPING))
         commands = row(None, self.save_paths, self.export, self.keep)
-        self._finished = container(column((self.results, 1), commands, spacing=2))
-        top = row((self.choices, 1), running.buttons, spacing=12)
-        self.hold(column(top, running.progress, running.message, (self._finished, 1), (self.empty, 1)))
+        finished = container(column((self.results, 1), commands, spacing=2))
+        self.running = running = Running(
+            self.choices, finished, self.empty, worker, "Validate", "Progress of the validation"
+        )
+        self.hold(running.layout)
         offer_saving(self, running.tell)
-        self.choices.failed.connect(running.tell)
-        self.choices.table_changed.connect(lambda: running.tell(""))
+        self.choices.source.failed.connect(running.tell)
+        for signal in (self.choices.source.cleared, self.choices.source.read):
+            signal.connect(lambda: running.tell(""))
         running.run.clicked.connect(self._start)
         self.results.rows.chosen.connect(self._open_row)
         self.save_paths.clicked.connect(self._ask_where_paths)
@@ -91,11 +93,8 @@ class ValidationPage(Card):
             self._clear()
 
     def _clear(self) -> None:
-        self.running.stop()
-        self.running.tell("")
+        self.running.clear()
         self.result = None
-        self._finished.hide()
-        self.empty.show()
         self._show_known()
 
     def _show_known(self) -> None:
@@ -112,16 +111,14 @@ class ValidationPage(Card):
             self.running.tell(str(error))
             return
         setup, self._table = self._setup, table
-        self._finished.hide()
-        self.empty.show()
+        self.running.show_results(False)
         self.running.start(lambda: validating(setup, table, options), self._show, "Validating…")
 
     def _show(self, result: Validated) -> None:
         self.result = result
         self.results.show_result(result)
         self.running.tell("")
-        self.empty.hide()
-        self._finished.show()
+        self.running.show_results(True)
 
     def _open_row(self, number: int) -> None:
         assert self.result

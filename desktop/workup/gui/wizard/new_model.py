@@ -1,16 +1,13 @@
 """The wizard's frame: its two steps, the work between them, and saving or starting a case."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from workup.building.from_table import build, save
+from workup.building.from_table import build
 from workup.building.recipe import Built, Kind
-from workup.formats.files import kept_sentence
-from workup.formats.opening import SETUP_EXTENSION
 from workup.gui.dialogs.frames import Dialog
-from workup.gui.dialogs.save_as import ask_where
+from workup.gui.dialogs.setup_saver import SetupSaver
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.layouts import container, row
 from workup.gui.widgets.text import Message, button, label
@@ -24,14 +21,12 @@ _STEPS = ("Step 1 of 2: choose the table", "Step 2 of 2: check the model")
 
 
 class NewModelWizard(Dialog):
-    """`adopt` is given the setup when the user starts a case."""
+    """When the user starts a case, `adopt` is given the setup, and whether it is in no file."""
 
-    def __init__(self, parent: QWidget, worker: Worker, adopt: Callable[[Setup], None]) -> None:
+    def __init__(self, parent: QWidget, worker: Worker, adopt: Callable[[Setup, bool], None]) -> None:
         super().__init__(parent, "New model")
         self._worker, self._adopt = worker, adopt
         self._building = NO_JOB
-        self._saving = False
-        self.saved: Setup | None = None
         self.built: Built | None = None
         """Only ever the model of the table and choices now shown."""
         self.table_page, self.choices, self.review = TablePage(worker), RecipeForm(), Review()
@@ -39,6 +34,7 @@ class NewModelWizard(Dialog):
         self.pages.addWidget(self.table_page)
         self.pages.addWidget(container(row(self.choices, (self.review, 1), spacing=18)))
         self.step, self.message = label(role="muted"), Message()
+        self._source, self._saver = self.table_page.source, SetupSaver(self, worker, self.message)
         self.cancel, self.back = button("Cancel"), button("Back")
         self.save, self.onward = button("Save as a setup…"), button("Next")
         self.no_table = button("No table? Start from nothing…")
@@ -47,11 +43,11 @@ class NewModelWizard(Dialog):
         self.stack(top, (self.pages, 1), buttons, spacing=14)
         self.onward.setDefault(True)
         self.resize(1080, 640)
-        source = self.table_page.source
-        source.cleared.connect(self._enable)
-        source.cleared.connect(self.message.clear)
-        source.read.connect(self._enable)
-        source.failed.connect(self.message.tell)
+        self._source.cleared.connect(self._enable)
+        self._source.cleared.connect(self.message.clear)
+        self._source.read.connect(self._enable)
+        self._source.failed.connect(self.message.tell)
+        self._saver.busy_changed.connect(self._enable)
         self.choices.changed.connect(self._rebuild)
         self.cancel.clicked.connect(self.reject)
         self.no_table.clicked.connect(self.reject)
@@ -60,45 +56,22 @@ class NewModelWizard(Dialog):
         self.onward.clicked.connect(self._go_on)
         self._turn_to(0)
 
-    def save_to(self, path: Path) -> None:
-        built, table = self.built, self.table_page.table
-        if built is None or table is None:
-            return
-
-        def finish(kept: Path | None) -> None:
-            self.saved = built.setup
-            copy = f" {kept_sentence(Path(kept.name))}" if kept else ""
-            self.message.tell(f"Saved {path.name}, and its network beside it.{copy}", "good")
-
-        self._saving = True
-        self._enable()
-        self._worker.run(
-            lambda: save(built.setup, table, path),
-            finish,
-            lambda error: self.message.tell(str(error)),
-        ).on_end = self._saved
-
     def done(self, result: int) -> None:
-        if self._saving:  # or nobody would hear that it failed
-            return
-        self.table_page.source.cancel()
-        self._forget()
-        super().done(result)
-
-    def _saved(self) -> None:
-        self._saving = False
-        self._enable()
+        if not self._saver.busy:
+            self._source.cancel()
+            self._forget()
+            super().done(result)
 
     def _go_on(self) -> None:
-        if self.pages.currentIndex() == 0 and self.table_page.table:
-            self.choices.start(self.table_page.table, self.table_page.kind)
+        if self.pages.currentIndex() == 0 and self._source.table:
+            self.choices.start(self._source.table, self.table_page.kind)
             self.review.say("Building the model…")
             self._turn_to(1)
             if self.table_page.kind == Kind.ACCURACIES:
                 self.choices.prevalence.setFocus()  # the one thing that it cannot do without
         elif built := self.built:
             self.accept()
-            self._adopt(built.setup)
+            self._adopt(built.setup, built.setup is not self._saver.saved)
 
     def _turn_to(self, page: int) -> None:
         self.pages.setCurrentIndex(page)
@@ -118,7 +91,7 @@ class NewModelWizard(Dialog):
         self._forget()
         self.message.clear()
         self._enable()
-        table = self.table_page.table
+        table = self._source.table
         if self.pages.currentIndex() == 0 or table is None:
             return
         try:
@@ -146,12 +119,10 @@ class NewModelWizard(Dialog):
         self.review.say("No model yet", str(error), "warning")
 
     def _enable(self) -> None:
-        ready = self.built if self.pages.currentIndex() else self.table_page.table
+        ready = self.built if self.pages.currentIndex() else self._source.table
         for control in (self.save, self.onward):
-            control.setEnabled(ready is not None and not self._saving)
+            control.setEnabled(ready is not None and not self._saver.busy)
 
     def _ask_where(self) -> None:
-        if self.built:
-            ask_where(
-                self, "Save as a setup", self.built.setup.title, {SETUP_EXTENSION: "Setup"}, self.save_to
-            )
+        if self.built and self._source.table:
+            self._saver.ask_where(self.built.setup, self._source.table)

@@ -38,7 +38,6 @@ _ORDER = tuple(Kind)
 class TablePage(QWidget):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self.table: Table | None = None
         self.source = TableSource(worker)
         self.kinds = segments(self, (KIND_TITLES[kind] for kind in _ORDER))
         self.guess, self.explanation = label(role="muted"), label(role="muted", wrap=True)
@@ -65,7 +64,6 @@ class TablePage(QWidget):
         return _ORDER[self.kinds.checkedId()]
 
     def _show(self, table: Table | None) -> None:
-        self.table = table
         self.caption.setText("Your table, as it was read" if table else "An example, with made-up figures")
         self.remarks.tell(" ".join(table.remarks) if table else "")
         if table:
@@ -76,10 +74,11 @@ class TablePage(QWidget):
         self._explain()
 
     def _explain(self) -> None:
-        guessed = self.table is not None and self.kind == guess_kind(self.table)
+        table = self.source.table
+        guessed = table is not None and self.kind == guess_kind(table)
         self.guess.setText("A guess from the headings. Change it if it is wrong." if guessed else "")
         self.explanation.setText(_EXPLANATIONS[self.kind])
-        if self.table is None:
+        if table is None:
             headings, *rows = (line.split(",") for line in _EXAMPLES[self.kind])
             cells = ((i, j) for i in range(len(rows)) for j in range(len(headings)))
             self.preview.show_rows(headings, rows, tones=dict.fromkeys(cells, "muted"))
