@@ -59,6 +59,13 @@ class GraphView(QWidget):
         self.scene = scene
         self.fit()
 
+    def replace_scene(self, scene: Scene) -> None:
+        """Keeps the zoom that the user chose."""
+        self.scene = scene
+        if self._fitted:
+            self.fit()
+        self.update()
+
     def fit(self) -> None:
         if self.scene:
             self.zoom = self._fitting_zoom(self.scene)
@@ -98,9 +105,18 @@ class GraphView(QWidget):
             QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self._describe(name)))
         self.update()
 
+    def on_screen(self, points: Floats) -> Floats:
+        """From the drawing's own units to the widget's pixels."""
+        pixels: Floats = (points - self._middle) * self.zoom + self._half()
+        return pixels
+
+    def cancel_press(self) -> None:
+        """The button that is down then neither pans nor selects."""
+        self._grip = None
+
     def point_of(self, name: str) -> QPoint:
         assert self.scene
-        return QPointF(*self._points(self.scene)[self.scene.drawing.index[name]]).toPoint()
+        return QPointF(*self.on_screen(self.scene.drawing.centres)[self.scene.drawing.index[name]]).toPoint()
 
     def node_at(self, point: QPointF) -> str:
         if not self.scene:
@@ -109,7 +125,7 @@ class GraphView(QWidget):
             if area.contains(point):
                 return name
         reach = np.maximum(HALF_NODE * self.zoom, 5)
-        distances = (np.abs(self._points(self.scene) - _pair(point)) / reach).max(axis=1)
+        distances = (np.abs(self.on_screen(self.scene.drawing.centres) - _pair(point)) / reach).max(axis=1)
         return self.scene.drawing.nodes[int(distances.argmin())].name if distances.min() <= 1 else ""
 
     def _describe(self, name: str) -> str:
@@ -120,14 +136,10 @@ class GraphView(QWidget):
     def _half(self) -> Floats:
         return np.array([self.width() / 2, self.height() / 2])
 
-    def _points(self, scene: Scene) -> Floats:
-        points: Floats = (scene.drawing.centres - self._middle) * self.zoom + self._half()
-        return points
-
     def _tags(self, scene: Scene) -> dict[str, tuple[QRectF, str]]:
-        return (
-            tags(scene, self.font(), self._points(scene), QRectF(self.rect())) if self.zoom < LEGIBLE else {}
-        )
+        if self.zoom >= LEGIBLE:
+            return {}
+        return tags(scene, self.font(), self.on_screen(scene.drawing.centres), QRectF(self.rect()))
 
     def _fitting_zoom(self, scene: Scene) -> float:
         room = np.maximum(2 * self._half() - _MARGIN, 1)

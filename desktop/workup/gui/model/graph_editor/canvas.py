@@ -33,23 +33,20 @@ class Canvas(GraphView):
         self._held, self._pressed = "", QPointF()
         self._pointer: QPointF | None = None
 
-    def show_edited(self, scene: Scene) -> None:
-        """Keeps the zoom that the user chose."""
-        self.scene, self.arc, self._held, self._pointer = scene, None, "", None
-        if self._fitted:
-            self.fit()
-        self.update()
+    def replace_scene(self, scene: Scene) -> None:
+        self.arc, self._held, self._pointer = None, "", None
+        super().replace_scene(scene)
 
     def select(self, name: str, closer: bool = False) -> None:
         self.arc = None
         super().select(name, closer)
 
-    def _arrows(self, scene: Scene) -> Floats:
-        on_screen: Floats = (scene.drawing.arrows - self._middle) * self.zoom + self._half()
-        return on_screen
-
     def _arc_at(self, point: QPointF) -> int | None:
-        if not self.scene or not len(arrows := self._arrows(self.scene)) or self.node_at(point):
+        if (
+            not self.scene
+            or not len(arrows := self.on_screen(self.scene.drawing.arrows))
+            or self.node_at(point)
+        ):
             return None
         span, offset = arrows[:, 1] - arrows[:, 0], point.toTuple() - arrows[:, 0]
         along = np.clip((offset * span).sum(axis=1) / np.maximum((span**2).sum(axis=1), 1e-9), 0, 1)
@@ -79,7 +76,8 @@ class Canvas(GraphView):
         if not self._held:
             super().mouseMoveEvent(event)
         elif (event.position() - self._pressed).manhattanLength() >= QApplication.startDragDistance():
-            self._pointer, self._grip = event.position(), None
+            self._pointer = event.position()
+            self.cancel_press()
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -124,7 +122,9 @@ class Canvas(GraphView):
             accent = QColor(current_colours().accent)
             painter.setPen(QPen(accent, 3.5))
             if self.arc is not None:
-                painter.drawLine(QLineF(*self._arrows(self.scene)[self.arc].ravel().tolist()))
+                painter.drawLine(
+                    QLineF(*self.on_screen(self.scene.drawing.arrows[self.arc]).ravel().tolist())
+                )
             if self._pointer is None:
                 return
             start, target = QPointF(self.point_of(self._held)), self.node_at(self._pointer)

@@ -193,7 +193,7 @@ class GraphPage(EditorPage):
         if drawing.network is self.setup.network:
             target = Mark(Role.TARGET, f"{Role.TARGET.sign} {Role.TARGET.word}")
             marks = dict.fromkeys(self.setup.losses.targets, target)
-            self.graph.show_edited(Scene(self._placing.remember(drawing), marks, self.name))
+            self.graph.replace_scene(Scene(self._placing.remember(drawing), marks, self.name))
 
     def _show_selected(self) -> None:
         self.chooser.setCurrentIndex(self.chooser.findData(self.name))
