@@ -1,6 +1,6 @@
 """Several findings, typed or pasted, with how each was read."""
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QWidget
 
@@ -82,11 +82,10 @@ class FindingListDialog(FormDialog):
         self.items = read_list(setup.network, text) if len(text) <= _MOST_CHARACTERS else []
         self.grid.fill(["You typed", "Read as"], list(map(self._cells, self.items)), stretch=1)
         self.grid.setColumnWidth(0, 200)
-        self.grid.blockSignals(True)
-        for at, item in enumerate(self.items):
-            if item.remark:
-                self.grid.cell(at, 1).setForeground(QColor(current_colours().warning))
-        self.grid.blockSignals(False)
+        with QSignalBlocker(self.grid):
+            for at, item in enumerate(self.items):
+                if item.remark:
+                    self.grid.cell(at, 1).setForeground(QColor(current_colours().warning))
         self._count()
         if len(text) > _MOST_CHARACTERS:
             self.error.tell(f"This is too long: paste up to {_MOST_CHARACTERS:,} characters at a time.")

@@ -66,8 +66,7 @@ def thresholds_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:
     def apply(texts: list[str]) -> None:
         pairs = zip(texts, own, strict=True)
         thresholds = tuple(parse_percentage(text) if text.strip() else usual for text, usual in pairs)
-        if not all(low < high for low, high in pairwise((0, *thresholds, 1))):
-            raise InvalidSetup("A threshold lies between 0% and 100%, and above the one before it.")
+        check_thresholds(thresholds)
         adopt(lambda now: now.adjusted(replace(of_rule(rule), values=thresholds)))
 
     fields = {
@@ -144,6 +143,11 @@ def _hinted(popup: FieldsPopup, hints: Iterable[str]) -> FieldsPopup:
     for field, hint in zip(popup.fields, hints, strict=True):
         field.setPlaceholderText(hint)
     return popup
+
+
+def check_thresholds(thresholds: Sequence[float]) -> None:
+    if not all(low < high for low, high in pairwise((0, *thresholds, 1))):
+        raise InvalidSetup("A threshold lies between 0% and 100%, and above the one before it.")
 
 
 def typed(number: float | None) -> str:

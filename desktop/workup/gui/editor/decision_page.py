@@ -1,7 +1,5 @@
 """What to decide, and by which rule."""
 
-from itertools import pairwise
-
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
@@ -16,8 +14,8 @@ from workup.formats.setup_schema import (
     ThresholdSpec,
     UtilitySpec,
 )
-from workup.gui.dialogs.in_place import typed
-from workup.gui.editor.grid import Cell, Fixed, Grid, read
+from workup.gui.dialogs.in_place import check_thresholds, typed
+from workup.gui.editor.grid import Fixed, Grid, read
 from workup.gui.editor.state_picker import StatePicker
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.picker import Picker
@@ -123,10 +121,9 @@ class DecisionPage(QWidget):
             case "faults":
                 if not (faults := self.faults.states()):
                     raise InvalidSetup("Tick the faulty states of at least one variable.")
-                floor = (
-                    read(parse_percentage, self.floor.text(), "Floor") if self.floor.text().strip() else None
-                )
-                spec.decision = MostProbableSpec(faults=faults, floor=floor)
+                floor = self.floor.text()
+                given = read(parse_percentage, floor, "Floor") if floor.strip() else None
+                spec.decision = MostProbableSpec(faults=faults, floor=given)
             case "loss":
                 spec.decision = self._loss_spec(target)
             case _:
@@ -141,11 +138,8 @@ class DecisionPage(QWidget):
         zones, states = self.zones, tuple(self.states.ticked())
         if len(states) in (0, len(target.states)):
             raise InvalidSetup(f"Tick at least one state of {target.label}, and leave at least one out.")
-        thresholds = tuple(
-            read(parse_percentage, zones.text(i, 0), "Threshold") for i in range(1, zones.rowCount())
-        )
-        if not all(low < high for low, high in pairwise((0, *thresholds, 1))):
-            raise InvalidSetup("A threshold lies between 0% and 100%, and above the one before it.")
+        thresholds = tuple(read(parse_percentage, text, "Threshold") for text in zones.column_texts(0)[1:])
+        check_thresholds(thresholds)
         return ThresholdSpec(target.name, states, thresholds, _actions(zones, 1))
 
     def _loss_spec(self, target: Variable) -> LossSpec:
@@ -195,30 +189,27 @@ class DecisionPage(QWidget):
 
     def _resize_zones(self, by: int) -> None:
         """The lowest and the highest action keep their names."""
-        count = self.zones.rowCount()
-        thresholds = [self.zones.text(i, 0) for i in range(1, count)]
-        first, *middle, last = (self.zones.text(i, 1) for i in range(count))
-        wanted = count - 1 + by
+        thresholds = self.zones.column_texts(0)[1:]
+        first, *middle, last = self.zones.column_texts(1)
+        wanted = len(thresholds) + by
         middle = [*middle, *default_actions(wanted)[1 + len(middle) : -1]][: wanted - 1]
         self._fill_zones([*thresholds, ""][:wanted], (first, *middle, last))
         self.changed.emit()
 
-    def _fill_losses(self, rows: list[list[Cell]]) -> None:
+    def _fill_losses(self, rows: list[list[str]]) -> None:
         self.losses.fill(["Action", *self._variable.state_labels], rows, stretch=None)
         self.losses.setColumnWidth(0, 200)
 
     def _resize_losses(self, by: int) -> None:
         grid = self.losses
-        rows: list[list[Cell]] = [
-            [grid.text(i, j) for j in range(grid.columnCount())] for i in range(grid.rowCount())
-        ]
+        rows = grid.texts()
         rows.append([f"Action {len(rows) + 1}", *[""] * (grid.columnCount() - 1)])
         self._fill_losses(rows[: max(grid.rowCount() + by, 1)])
         self.changed.emit()
 
 
 def _actions(grid: Grid, in_column: int) -> tuple[str, ...]:
-    actions = tuple(grid.text(i, in_column) for i in range(grid.rowCount()))
+    actions = tuple(grid.column_texts(in_column))
     if not all(actions) or len(set(actions)) < len(actions):
         raise InvalidSetup("Give each action a name of its own.")
     return actions

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from itertools import count, filterfalse
 from typing import TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from workup.formats.numbers import UnreadableNumber
+from workup.gui.widgets.text_table import style_table
 from workup.model.errors import InvalidSetup
 
 Value = TypeVar("Value")
@@ -29,30 +30,29 @@ class Grid(QTableWidget):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.setAccessibleName(name)
-        self.setProperty("role", "boxed")
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
+        style_table(self, name, row_padding=11)
         self.horizontalHeader().setDefaultAlignment(
             Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
         )
-        self.horizontalHeader().setHighlightSections(False)
         self.itemChanged.connect(self.changed)
 
     def fill(self, headings: Sequence[str], rows: Sequence[Sequence[Cell]], stretch: int | None = 0) -> None:
-        self.blockSignals(True)
-        self.setRowCount(0)
-        self.setColumnCount(len(headings))
-        self.setHorizontalHeaderLabels(list(headings))
-        self.setRowCount(len(rows))
-        for row, cells in enumerate(rows):
-            for column, cell in enumerate(cells):
-                self.setItem(row, column, _item(cell))
-        if stretch is not None:
-            self.horizontalHeader().setSectionResizeMode(stretch, QHeaderView.ResizeMode.Stretch)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.setRowCount(0)
+            self.setColumnCount(len(headings))
+            self.setHorizontalHeaderLabels(list(headings))
+            self.setRowCount(len(rows))
+            for row, cells in enumerate(rows):
+                for column, cell in enumerate(cells):
+                    self.setItem(row, column, _item(cell))
+            if stretch is not None:
+                self.horizontalHeader().setSectionResizeMode(stretch, QHeaderView.ResizeMode.Stretch)
+
+    def refill(self, headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
+        """Like `fill`, but the current cell stays where it was, or as near as there is one."""
+        row, column = self.currentRow(), self.currentColumn()
+        self.fill(headings, rows)
+        self.setCurrentCell(min(max(row, 0), len(rows) - 1), max(column, 0))
 
     def cell(self, row: int, column: int) -> QTableWidgetItem:
         item = self.item(row, column)
@@ -61,6 +61,15 @@ class Grid(QTableWidget):
 
     def text(self, row: int, column: int) -> str:
         return self.cell(row, column).text().strip()
+
+    def texts(self) -> list[list[str]]:
+        """Row by row."""
+        return [
+            [self.text(row, column) for column in range(self.columnCount())] for row in range(self.rowCount())
+        ]
+
+    def column_texts(self, column: int) -> list[str]:
+        return [self.text(row, column) for row in range(self.rowCount())]
 
     def ticked(self, row: int, column: int) -> bool:
         return self.cell(row, column).checkState() == Qt.CheckState.Checked
@@ -99,10 +108,9 @@ class Grid(QTableWidget):
                 f"Nothing was pasted: {len(pasted)} rows like these do not fit from this cell on."
             )
             return
-        self.blockSignals(True)
-        for place, value in cells.items():
-            self.cell(*place).setText(value)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            for place, value in cells.items():
+                self.cell(*place).setText(value)
         self.changed.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

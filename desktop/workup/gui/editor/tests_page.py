@@ -1,8 +1,9 @@
 """Which variables are tests, what they cost, and what they need first."""
 
 from collections.abc import Collection
+from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
 from workup.building.costs import Costs, read_costs
@@ -90,37 +91,32 @@ class TestsPage(QWidget):
         self._list_shared()
 
     def tick_only(self, names: Collection[str]) -> None:
-        self.grid.blockSignals(True)
-        for index, name in enumerate(self.names):
-            self.grid.tick(index, NAME, name in names)
-        self.grid.blockSignals(False)
+        with QSignalBlocker(self.grid):
+            for index, name in enumerate(self.names):
+                self.grid.tick(index, NAME, name in names)
 
     def fill_in(self, spec: SetupSpec) -> None:
-        grid, shared = self.grid, self.shared
         spec.tests = {
-            name: TestSpec(
-                cost=read(parse_number, grid.text(index, COST), f"The cost of {grid.text(index, NAME)}"),
-                group=grid.text(index, GROUP),
-                shares=grid.text(index, SHARES),
-                ask_first=grid.ticked(index, ASK_FIRST),
-                question=grid.text(index, QUESTION),
-                harm=read(
-                    parse_number, grid.text(index, HARM) or "0", f"The harm of {grid.text(index, NAME)}"
-                ),
-                needs=self._needs.get(name, {}),
-                takes=read(
-                    parse_number, grid.text(index, TAKES) or "0", f"The time of {grid.text(index, NAME)}"
-                ),
-            )
+            name: self._test_in(index)
             for index, name in enumerate(self.names)
-            if grid.ticked(index, NAME)
+            if self.grid.ticked(index, NAME)
         }
         spec.shared_costs = {
-            shared.text(index, 0): read(
-                parse_number, shared.text(index, 1), f"The cost of {shared.text(index, 0)}"
-            )
-            for index in range(shared.rowCount())
+            name: read(parse_number, cost, f"The cost of {name}") for name, cost in self.shared.texts()
         }
+
+    def _test_in(self, index: int) -> TestSpec:
+        text = partial(self.grid.text, index)
+        return TestSpec(
+            cost=read(parse_number, text(COST), f"The cost of {text(NAME)}"),
+            group=text(GROUP),
+            shares=text(SHARES),
+            ask_first=self.grid.ticked(index, ASK_FIRST),
+            question=text(QUESTION),
+            harm=read(parse_number, text(HARM) or "0", f"The harm of {text(NAME)}"),
+            needs=self._needs.get(self.names[index], {}),
+            takes=read(parse_number, text(TAKES) or "0", f"The time of {text(NAME)}"),
+        )
 
     def costs_in(self, table: Table, spec: SetupSpec) -> Costs:
         """What the table makes of the tests of `spec`, which this page has filled in."""
@@ -131,18 +127,17 @@ class TestsPage(QWidget):
         return read_costs(table, self._network, tests, list(spec.shared_costs), spec.cost_unit)
 
     def show_costs(self, costs: Costs) -> None:
-        self.grid.blockSignals(True)
-        for test in costs.tests:
-            texts = (
-                typed(test.cost),
-                test.group,
-                test.shares,
-                typed(test.harm or None),
-                typed(test.takes or None),
-            )
-            for section, text in zip((COST, GROUP, SHARES, HARM, TAKES), texts, strict=True):
-                self.grid.cell(self.names.index(test.name), section).setText(text)
-        self.grid.blockSignals(False)
+        with QSignalBlocker(self.grid):
+            for test in costs.tests:
+                texts = (
+                    typed(test.cost),
+                    test.group,
+                    test.shares,
+                    typed(test.harm or None),
+                    typed(test.takes or None),
+                )
+                for section, text in zip((COST, GROUP, SHARES, HARM, TAKES), texts, strict=True):
+                    self.grid.cell(self.names.index(test.name), section).setText(text)
         self._list_shared()
         self.shared.setRowCount(0)  # or its amounts would be read back over the new ones
         self._shared_costs |= {name: typed(cost) for name, cost in costs.shared_costs.items()}
@@ -180,12 +175,8 @@ class TestsPage(QWidget):
         self.changed.emit()
 
     def _list_shared(self) -> None:
-        self._shared_costs |= {
-            self.shared.text(i, 0): self.shared.text(i, 1) for i in range(self.shared.rowCount())
-        }
-        names = dict.fromkeys(
-            filter(None, (self.grid.text(index, SHARES) for index in range(len(self.names))))
-        )
+        self._shared_costs |= dict(self.shared.texts())
+        names = dict.fromkeys(filter(None, self.grid.column_texts(SHARES)))
         self.shared.fill(
             ["Shared cost, paid once", "Cost"], [(Fixed(n), self._shared_costs.get(n, "0")) for n in names]
         )

@@ -20,15 +20,11 @@ def focus_figure(form: SetupForm, figure: Figure) -> None:
     else:
         form.setCurrentWidget(decision)
         if figure.kind is Kind.THRESHOLD:
-            _focus_row(decision.zones, _column(decision.zones, 1), figure.name, 0)
+            _focus_row(decision.zones, decision.zones.column_texts(1), figure.name, 0)
         elif figure.kind is Kind.LOSS:
-            _focus_row(decision.losses, _column(decision.losses, 0), figure.name, 1 + figure.place[0])
+            _focus_row(decision.losses, decision.losses.column_texts(0), figure.name, 1 + figure.place[0])
         else:
             decision.floor.setFocus()
-
-
-def _column(grid: Grid, column: int) -> list[str]:
-    return [grid.text(row, column) for row in range(grid.rowCount())]
 
 
 def _focus_row(grid: Grid, names: list[str], name: str, column: int) -> None:

@@ -1,7 +1,5 @@
 """A test with more than two results, or a measured value: how often each result is seen."""
 
-from collections.abc import Sequence
-
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workup.editing.one_condition import required_shape
@@ -49,11 +47,11 @@ class ResultsDialog(Dialog):
             spacing=10,
         )
         self.resize(680, 460)
-        self._show(list(zip(typed.results, *typed.groups, strict=True)))
-        self._at_first = self._rows()
-        self.grid.changed.connect(lambda: self._show(self._rows()))
+        self._show([list(cells) for cells in zip(typed.results, *typed.groups, strict=True)])
+        self._at_first = self.grid.texts()
+        self.grid.changed.connect(lambda: self._show(self.grid.texts()))
         self.grid.pasted.connect(self._paste)
-        self.measured.toggled.connect(lambda: self._show(self._rows()))
+        self.measured.toggled.connect(lambda: self._show(self.grid.texts()))
         for field in (self.title, *self.sizes):
             field.textChanged.connect(lambda: self._check())
         self.cancel.clicked.connect(self.reject)
@@ -61,12 +59,9 @@ class ResultsDialog(Dialog):
 
     def reject(self) -> None:
         self.grid.finish_typing()
-        reject_or_ask(self, typed=self._rows() != self._at_first)
+        reject_or_ask(self, typed=self.grid.texts() != self._at_first)
 
-    def _rows(self) -> list[Sequence[str]]:
-        return [[self.grid.text(line, place) for place in range(3)] for line in range(self.grid.rowCount())]
-
-    def _show(self, rows: list[Sequence[str]]) -> None:
+    def _show(self, rows: list[list[str]]) -> None:
         """There is always an empty row to type into."""
         while rows and not any(rows[-1]):
             rows.pop()
@@ -78,7 +73,7 @@ class ResultsDialog(Dialog):
         self._check()
 
     def _paste(self, text: str) -> None:
-        pasted, rows = pasted_cells(text), self._rows()
+        pasted, rows = pasted_cells(text), self.grid.texts()
         first, left = max(self.grid.currentRow(), 0), max(self.grid.currentColumn(), 0)
         if pasted and len(pasted[0]) == 3 and not any(cell[:1].isdigit() for cell in pasted[0][1:]):
             del pasted[0]  # headings
@@ -87,14 +82,14 @@ class ResultsDialog(Dialog):
                 f"Nothing was pasted. Copy up to {_MOST_PASTED} rows of: {', '.join(_HEADINGS)}."
             )
             return
-        rows += [("", "", "")] * len(pasted)
+        rows += [["", "", ""]] * len(pasted)
         for line, cells in enumerate(pasted, start=first):
             rows[line] = [*rows[line][:left], *cells, *rows[line][left + len(cells) :]]
         self._show(rows)
 
     def _check(self, tone: str = "") -> Edited | None:
         """Says how the figures are understood, or what is missing."""
-        rows = [cells for cells in self._rows() if any(cells)]
+        rows = [cells for cells in self.grid.texts() if any(cells)]
         results, *groups = (tuple(cells[place] for cells in rows) for place in range(3))
         sizes = tuple(field.text().strip() for field in self.sizes)
         typed = TypedResults(

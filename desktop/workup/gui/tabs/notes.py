@@ -1,6 +1,6 @@
 """The case's name, author and notes, beside its record."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workup.cases.case import Case
@@ -49,9 +49,8 @@ class NotesTab(QWidget):
     def reset(self, case: Case | None) -> None:
         self.name.setText(case.name if case else "")
         self.author.setText(case.author if case else "")
-        self.notes.blockSignals(True)
-        self.notes.setPlainText(case.notes if case else "")
-        self.notes.blockSignals(False)
+        with QSignalBlocker(self.notes):
+            self.notes.setPlainText(case.notes if case else "")
         self.record.clear()
         self._listed = 0
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy
 
@@ -136,9 +136,8 @@ class PanelTab(AdviceTab[Shown]):
             self._tick(tuple(self.picker.ticked()))
 
     def _tick(self, tests: tuple[str, ...]) -> None:
-        self.picker.blockSignals(True)
-        self.picker.offer(self._offered, tests)
-        self.picker.blockSignals(False)
+        with QSignalBlocker(self.picker):
+            self.picker.offer(self._offered, tests)
         if ticked := self.picker.ticked():
             self.picker.tree.scrollToItem(self.picker.items[ticked[0]])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from workup.gui.widgets.controls import search_box
@@ -35,21 +35,20 @@ class Picker(QWidget):
         self, tests: Iterable[tuple[str, str, str]], ticked: Collection[str], folded: bool = False
     ) -> None:
         """`tests` are (name, label, group). If `folded`, only groups with a tick start open."""
-        self.tree.blockSignals(True)
-        self.tree.clear()
-        self.items = {}
-        groups = {"": self.tree.invisibleRootItem()}
-        for name, text, group in tests:
-            if group not in groups:
-                groups[group] = heading = QTreeWidgetItem(self.tree, [group])
-                heading.setFlags(heading.flags() | Qt.ItemFlag.ItemIsAutoTristate)
-                heading.setExpanded(not folded)
-            self.items[name] = item = QTreeWidgetItem(groups[group], [text])
-            item.setCheckState(0, Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
-            if name in ticked:
-                groups[group].setExpanded(True)
-        self.tree.setRootIsDecorated(len(groups) > 1)
-        self.tree.blockSignals(False)
+        with QSignalBlocker(self.tree):
+            self.tree.clear()
+            self.items = {}
+            groups = {"": self.tree.invisibleRootItem()}
+            for name, text, group in tests:
+                if group not in groups:
+                    groups[group] = heading = QTreeWidgetItem(self.tree, [group])
+                    heading.setFlags(heading.flags() | Qt.ItemFlag.ItemIsAutoTristate)
+                    heading.setExpanded(not folded)
+                self.items[name] = item = QTreeWidgetItem(groups[group], [text])
+                item.setCheckState(0, Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked)
+                if name in ticked:
+                    groups[group].setExpanded(True)
+            self.tree.setRootIsDecorated(len(groups) > 1)
         self._filter()
         self._count()
 
@@ -69,11 +68,10 @@ class Picker(QWidget):
             heading.setExpanded(heading.isExpanded() or bool(query and not hidden))
 
     def _tick_shown(self, state: Qt.CheckState) -> None:
-        self.tree.blockSignals(True)
-        for item in self.items.values():
-            if not item.isHidden():
-                item.setCheckState(0, state)
-        self.tree.blockSignals(False)
+        with QSignalBlocker(self.tree):
+            for item in self.items.values():
+                if not item.isHidden():
+                    item.setCheckState(0, state)
         self._count()
 
     def _count(self) -> None:

@@ -16,6 +16,17 @@ _WIDEST = 260
 _WASHES = {"accent": "tint", "warning": "warning_tint"}
 
 
+def style_table(table: QTableView, name: str, row_padding: int) -> None:
+    """In a box, with rows of one line and no row numbers. Tab leaves the table."""
+    table.setAccessibleName(name)
+    table.setProperty("role", "boxed")
+    table.setTabKeyNavigation(False)
+    table.setWordWrap(False)
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(table.fontMetrics().height() + row_padding)
+    table.horizontalHeader().setHighlightSections(False)
+
+
 class TextModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -58,18 +69,12 @@ class TextTable(QTableView):
         super().__init__()
         self.texts = TextModel(self)
         self.setModel(self.texts)
-        self.setAccessibleName(name)
-        self.setProperty("role", "boxed")
-        self.setWordWrap(False)
+        style_table(self, name, row_padding=8)
         self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setStyleSheet("QTableView { padding: 3px 6px; } QHeaderView::section { padding: 3px; }")
         self.setCornerWidget(QWidget())  # or the style draws an empty box between the scroll bars
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(50)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
 

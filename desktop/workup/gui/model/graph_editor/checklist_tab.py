@@ -1,12 +1,11 @@
 """The items whose points add up to the selected variable's value."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workup.editing.checklists import set_checklist
 from workup.formats.numbers import parse_number
-from workup.gui.editor.grid import Grid, read
-from workup.gui.model.graph_editor.part import Editing
+from workup.gui.editor.grid import read
+from workup.gui.model.graph_editor.part import Editing, editing_grid
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label
 from workup.model.checklist import Item, possible_totals
@@ -19,18 +18,15 @@ _BLANK = ["", "", ""]
 class ChecklistTab(QWidget):
     def __init__(self, page: Editing) -> None:
         super().__init__()
-        self._page, self.grid = page, Grid("Checklist")
+        self._page, self.grid = page, editing_grid("Checklist", page, self._enter)
         self.add, self.remove = button("Add item"), button("Remove", name="Remove the item")
         self.note = label(role="caption", wrap=True)
         lay_out(self, column((self.grid, 1), row(self.add, self.remove, (self.note, 1))), ends=6)
-        # Queued, since refilling deletes the cell.
-        self.grid.changed.connect(self._enter, Qt.ConnectionType.QueuedConnection)
-        self.grid.refused.connect(page.tell)
         self.add.clicked.connect(self._add)
         self.remove.clicked.connect(self._remove)
 
     def refresh(self) -> None:
-        items = self._page.setup.network[self._page.name].checklist
+        items = self._page.variable.checklist
         self._fill([[item.label, f"{item.points:.12g}", item.name] for item in items])
         totals = possible_totals(items)
         self.note.setText(
@@ -40,18 +36,13 @@ class ChecklistTab(QWidget):
         )
 
     def _fill(self, rows: list[list[str]]) -> None:
-        at, across = self.grid.currentRow(), self.grid.currentColumn()
-        self.grid.fill(["Item", "Points", "Name in files"], rows)
+        self.grid.refill(["Item", "Points", "Name in files"], rows)
         self.grid.setColumnWidth(_POINTS, 60)
-        self.grid.setCurrentCell(min(max(at, 0), len(rows) - 1), max(across, 0))
         self.remove.setEnabled(bool(rows))
-
-    def _rows(self) -> list[list[str]]:
-        return [[self.grid.text(at, part) for part in range(3)] for at in range(self.grid.rowCount())]
 
     def _enter(self) -> None:
         """What is unfinished or refused stays in the grid."""
-        name, rows = self._page.name, [cells for cells in self._rows() if any(cells)]
+        name, rows = self._page.name, [cells for cells in self.grid.texts() if any(cells)]
         if not all(cells[_POINTS] and (cells[_LABEL] or cells[_NAME]) for cells in rows):
             self._page.tell("The checklist changes once each item has a name and points.", "")
             return
@@ -60,14 +51,14 @@ class ChecklistTab(QWidget):
             items = (Item(own or text, read(parse_number, points, text), text) for text, points, own in rows)
             return set_checklist(setup, name, items)
 
-        self._page.change(f"the checklist of {self._page.setup.network[name].label}", edit)
+        self._page.change(f"the checklist of {self._page.variable.label}", edit)
 
     def _add(self) -> None:
-        self._fill([*self._rows(), _BLANK])
+        self._fill([*self.grid.texts(), _BLANK])
         self.grid.setCurrentCell(self.grid.rowCount() - 1, _LABEL)
         self.grid.setFocus()
         self.grid.edit(self.grid.currentIndex())
 
     def _remove(self) -> None:
-        self._fill([cells for at, cells in enumerate(self._rows()) if at != self.grid.currentRow()])
+        self._fill([cells for at, cells in enumerate(self.grid.texts()) if at != self.grid.currentRow()])
         self._enter()

@@ -65,7 +65,7 @@ class Details(Card):
 
     def _relabel(self, text: str) -> None:
         """The name in files follows, unless it differs from the label: tables of cases may use it."""
-        variable, text = self._page.setup.network[self._page.name], " ".join(text.split())
+        variable, text = self._page.variable, " ".join(text.split())
         old, what = variable.name, f"the name of {variable.label}"
         if variable.label in (old, tidy(old)):
             renames = Renames({old: text})
@@ -75,12 +75,10 @@ class Details(Card):
 
     def _rename(self, text: str) -> None:
         old, new = self._page.name, " ".join(text.split())
-        what = f"the name of {self._page.setup.network[old].label}"
+        what = f"the name of {self._page.variable.label}"
         self._page.change(what, lambda setup: rename_variable(setup, old, new), Renames({old: new}))
 
     def _set_test(self, is_test: bool) -> None:
         page, name = self._page, self._page.name
-        if not page.change(
-            f"the test {page.setup.network[name].label}", lambda s: set_test(s, name, is_test)
-        ):
+        if not page.change(f"the test {page.variable.label}", lambda s: set_test(s, name, is_test)):
             self.is_test.setChecked(not is_test)

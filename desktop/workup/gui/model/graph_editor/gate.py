@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workup.editing.binary_tests import present_state
@@ -10,8 +9,8 @@ from workup.editing.hidden import full_table
 from workup.editing.noisy_or import NoisyOr, noisy_or_of, set_noisy_or, through_largest
 from workup.editing.rebuilding import RefusedEdit
 from workup.formats.numbers import parse_percentage
-from workup.gui.editor.grid import Fixed, Grid, read
-from workup.gui.model.graph_editor.part import Editing, per_cent
+from workup.gui.editor.grid import Fixed, read
+from workup.gui.model.graph_editor.part import Editing, editing_grid, per_cent
 from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.text import label
 from workup.model.setup import Setup
@@ -40,12 +39,9 @@ class GateForm(QWidget):
         super().__init__()
         self._page, self._gate = page, NoisyOr("", 0, {})
         self._causes: list[tuple[str, str]] = []
-        self.about, self.grid = label(role="caption", wrap=True), Grid("Strengths of the causes, in per cent")
+        self.about = label(role="caption", wrap=True)
+        self.grid = editing_grid("Strengths of the causes, in per cent", page, self._enter)
         lay_out(self, column(self.about, (self.grid, 1)))
-        self.grid.changed.connect(
-            self._enter, Qt.ConnectionType.QueuedConnection
-        )  # refilling deletes the cell
-        self.grid.refused.connect(page.tell)
 
     def show_gate(self, gate: NoisyOr) -> None:
         setup, self._gate, self._causes = self._page.setup, gate, []
@@ -64,7 +60,7 @@ class GateForm(QWidget):
             ["Cause", "Strength"], [[Fixed(cause), f"{per_cent(value)}%"] for cause, value in rows]
         )
         self.grid.setCurrentCell(min(max(at, 0), len(causes)), 1)
-        effect = network[self._page.name].label_of(gate.effect)
+        effect = self._page.variable.label_of(gate.effect)
         self.about.setText(f"A strength is the chance that this cause alone brings about “{effect}”.")
 
     def _strengths(self) -> list[float]:
@@ -90,4 +86,4 @@ class GateForm(QWidget):
                 raise RefusedEdit("The leak must be below 100%, or no cause would matter.")
             return set_noisy_or(setup, name, replace(self._gate, leak=leak, strengths=strengths))
 
-        self._page.change(f"the noisy-OR of {self._page.setup.network[name].label}", edit)
+        self._page.change(f"the noisy-OR of {self._page.variable.label}", edit)

@@ -65,6 +65,10 @@ class GraphPage(EditorPage):
     def setup(self) -> Setup:
         return self.draft.setup
 
+    @property
+    def variable(self) -> Variable:
+        return self.setup.network[self.name]
+
     def tell(self, text: str, tone: str = "warning") -> None:
         self.details.message.tell(text, tone)
 
@@ -199,22 +203,17 @@ class GraphPage(EditorPage):
         self.chooser.setCurrentIndex(self.chooser.findData(self.name))
         self.details.refresh()
 
-    def _menu(self, position: QPoint, entries: dict[str, Callable[[], object]]) -> None:
+    def _offer(self, name: str, position: QPoint) -> None:
         menu = popup_menu(self, "Graph")
-        for text, run in entries.items():
-            menu.addAction(text, run)
+        if name in self.setup.network:
+            menu.addAction("Add a child", lambda: self.add_variable(name))
+            menu.addAction("Rename", self.details.start_renaming)
+            menu.addAction("Remove", lambda: self.remove_variable(name))
+        else:
+            menu.addAction("Add variable", lambda: self.add_variable())
         menu.popup(position)
 
-    def _offer(self, name: str, position: QPoint) -> None:
-        for_variable: dict[str, Callable[[], object]] = {
-            "Add a child": lambda: self.add_variable(name),
-            "Rename": self.details.start_renaming,
-            "Remove": lambda: self.remove_variable(name),
-        }
-        self._menu(
-            position,
-            for_variable if name in self.setup.network else {"Add variable": lambda: self.add_variable()},
-        )
-
     def _offer_for_arc(self, parent: str, child: str, position: QPoint) -> None:
-        self._menu(position, {"Remove the arc": lambda: self.set_arc(parent, child, False)})
+        menu = popup_menu(self, "Graph")
+        menu.addAction("Remove the arc", lambda: self.set_arc(parent, child, False))
+        menu.popup(position)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from workup.editing.hidden import shown_parents
@@ -25,18 +25,19 @@ class ParentsTab(QListWidget):
         network, name = self._page.setup.network, self._page.name
         parents = shown_parents(network, name)
         labels = {one.name: one.label for one in network.visible if one.name != name}
-        self.blockSignals(True)
-        if self._listed != labels:
-            self._listed = labels
-            self.clear()
-            for other in sorted(labels, key=lambda other: (other not in parents, labels[other].casefold())):
-                item = QListWidgetItem(labels[other], self)
-                item.setData(_NAME, other)
-        for item in map(self.item, range(self.count())):
-            item.setCheckState(
-                Qt.CheckState.Checked if item.data(_NAME) in parents else Qt.CheckState.Unchecked
-            )
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            if self._listed != labels:
+                self._listed = labels
+                self.clear()
+                for other in sorted(
+                    labels, key=lambda other: (other not in parents, labels[other].casefold())
+                ):
+                    item = QListWidgetItem(labels[other], self)
+                    item.setData(_NAME, other)
+            for item in map(self.item, range(self.count())):
+                item.setCheckState(
+                    Qt.CheckState.Checked if item.data(_NAME) in parents else Qt.CheckState.Unchecked
+                )
 
     def _toggle(self, item: QListWidgetItem) -> None:
         self._set_arc(item.data(_NAME), self._page.name, item.checkState() == Qt.CheckState.Checked)

@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import Protocol
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
 from workup.editing.renames import Renames
+from workup.gui.editor.grid import Grid
 from workup.gui.widgets.controls import line_edit
+from workup.model.network import Variable
 from workup.model.setup import Setup
 
 
@@ -18,6 +21,10 @@ class Editing(Protocol):
 
     @property
     def setup(self) -> Setup: ...
+
+    @property
+    def variable(self) -> Variable:
+        """The selected one."""
 
     def change(self, what: str, edit: Callable[[Setup], Setup], renames: Renames = ...) -> bool: ...
 
@@ -35,6 +42,14 @@ def field(name: str, entered: Callable[[str], object]) -> QLineEdit:
 
     made.editingFinished.connect(finish)
     return made
+
+
+def editing_grid(name: str, page: Editing, entered: Callable[[], None]) -> Grid:
+    """Calls `entered` after a cell has changed, and not at once, since refilling deletes the cell."""
+    grid = Grid(name)
+    grid.changed.connect(entered, Qt.ConnectionType.QueuedConnection)
+    grid.refused.connect(page.tell)
+    return grid
 
 
 def per_cent(share: float) -> str:

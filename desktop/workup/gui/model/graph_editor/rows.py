@@ -44,7 +44,7 @@ class Rows(TextModel):
     def show_variable(self, variable: Variable) -> bool:
         """Whether it is another table than before."""
         parents = [self._page.setup.network[parent] for parent in variable.parents]
-        key = tuple((one.name, one.states) for one in (variable, *parents))
+        key = self._key_of(variable)
         if other := key != self._key:
             self.beginResetModel()
         self.variable, self.parents, self._key = variable, parents, key
@@ -164,12 +164,8 @@ class Rows(TextModel):
 
     def unfinished(self) -> str:
         """A variable with a row that waits, if there is one."""
-        network = self._page.setup.network
-        for variable in network.visible:
-            family = (variable, *map(network.__getitem__, variable.parents))
-            if self._waiting.get(tuple((one.name, one.states) for one in family)):
-                return variable.name
-        return ""
+        variables = self._page.setup.network.visible
+        return next((one.name for one in variables if self._waiting.get(self._key_of(one))), "")
 
     def discard(self) -> None:
         self.waiting.clear()
@@ -177,6 +173,11 @@ class Rows(TextModel):
 
     def forget(self) -> None:
         self._waiting.clear()
+
+    def _key_of(self, variable: Variable) -> object:
+        """What was typed is kept while the variable and its parents have the same states."""
+        parents = (self._page.setup.network[parent] for parent in variable.parents)
+        return tuple((one.name, one.states) for one in (variable, *parents))
 
     def _states(self, row: int) -> tuple[int, ...]:
         return tuple(map(int, np.unravel_index(row, self.variable.cpt.shape[:-1])))

@@ -4,18 +4,16 @@ import math
 from collections.abc import Callable
 from itertools import count
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workup.editing import states
 from workup.editing.renames import Renames
 from workup.formats.numbers import parse_number
-from workup.gui.editor.grid import Grid, read
-from workup.gui.model.graph_editor.part import Editing, field
+from workup.gui.editor.grid import read
+from workup.gui.model.graph_editor.part import Editing, editing_grid, field
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label
 from workup.model.labels import tidy
-from workup.model.network import Variable
 from workup.model.ranges import Range
 from workup.model.setup import Setup
 
@@ -25,7 +23,7 @@ _LABEL, _FROM, _BELOW, _NAME = range(4)
 class StatesTab(QWidget):
     def __init__(self, page: Editing, rename: Callable[[str], object]) -> None:
         super().__init__()
-        self._page, self.grid = page, Grid("States")
+        self._page, self.grid = page, editing_grid("States", page, self._enter)
         self._shown: list[list[str]] = []
         self.add, self.remove = button("Add state"), button("Remove", name="Remove the state")
         self.up, self.down = button("↑", name="Move the state up"), button("↓", name="Move the state down")
@@ -33,39 +31,30 @@ class StatesTab(QWidget):
         tools = row(self.add, self.remove, self.up, self.down, None)
         fields = row(label("Name in files"), (self.identifier, 2))
         lay_out(self, column((self.grid, 1), tools, fields), ends=6)
-        self.grid.changed.connect(
-            self._enter, Qt.ConnectionType.QueuedConnection
-        )  # refilling deletes the cell
-        self.grid.refused.connect(page.tell)
         self.add.clicked.connect(self._add)
         self.remove.clicked.connect(self._remove)
         self.up.clicked.connect(lambda: self._move(-1))
         self.down.clicked.connect(lambda: self._move(1))
 
-    @property
-    def _variable(self) -> Variable:
-        return self._page.setup.network[self._page.name]
-
     def refresh(self) -> None:
-        variable, at, across = self._variable, self.grid.currentRow(), self.grid.currentColumn()
+        variable = self._page.variable
         spans = variable.ranges or [None] * len(variable.states)
         self._shown = [
             [text, *(f"{end:.12g}" if math.isfinite(end) else "" for end in span or Range()), state]
             for text, span, state in zip(variable.state_labels, spans, variable.states, strict=True)
         ]
-        self.grid.fill(["State", "From", "Below", "Name in files"], self._shown)
+        self.grid.refill(["State", "From", "Below", "Name in files"], self._shown)
         for end in (_FROM, _BELOW):
             self.grid.setColumnWidth(end, 70)
-        self.grid.setCurrentCell(min(max(at, 0), len(spans) - 1), max(across, 0))
         self.identifier.setText(variable.name)
 
     def _change(self, edit: Callable[[Setup], Setup], renamed: dict[str, str] | None = None) -> bool:
         renames = Renames(states={self._page.name: renamed} if renamed else {})
-        return self._page.change(f"the states of {self._variable.label}", edit, renames)
+        return self._page.change(f"the states of {self._page.variable.label}", edit, renames)
 
     def _enter(self) -> None:
         """What is refused stays in the grid, so that a boundary can be moved in two steps."""
-        variable, name, text = self._variable, self._page.name, self.grid.text
+        variable, name, text = self._page.variable, self._page.name, self.grid.text
         renamed, labels = {}, {}
         for at, (old_label, _, _, old) in enumerate(self._shown):
             if text(at, _LABEL) != old_label:
@@ -97,7 +86,7 @@ class StatesTab(QWidget):
         self._change(edit, renamed)
 
     def _add(self) -> None:
-        variable = self._variable
+        variable = self._page.variable
         like = variable.states[self.grid.currentRow()]
         new = next(s for n in count(len(variable.states) + 1) if (s := f"State {n}") not in variable.states)
         if self._change(lambda setup: states.add_state(setup, variable.name, new, like)):
@@ -106,11 +95,11 @@ class StatesTab(QWidget):
             self.grid.setFocus()
 
     def _remove(self) -> None:
-        state = self._variable.states[self.grid.currentRow()]
+        state = self._page.variable.states[self.grid.currentRow()]
         self._change(lambda setup: states.remove_state(setup, self._page.name, state))
 
     def _move(self, step: int) -> None:
-        order, at = list(self._variable.states), self.grid.currentRow()
+        order, at = list(self._page.variable.states), self.grid.currentRow()
         if 0 <= at + step < len(order):
             order.insert(at + step, order.pop(at))
             if self._change(lambda setup: states.reorder_states(setup, self._page.name, order)):

@@ -3,12 +3,13 @@
 import csv
 import io
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QItemSelectionRange, Qt
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QTableView, QWidget
 
 from workup.gui.model.graph_editor.part import Editing
 from workup.gui.model.graph_editor.rows import Rows
+from workup.gui.widgets.text_table import style_table
 from workup.model.network import Variable
 
 _WIDEST, _NARROWEST = 150, 64
@@ -19,15 +20,9 @@ class TableGrid(QTableView):
         super().__init__()
         self.rows = Rows(self, page)
         self.setModel(self.rows)
-        self.setAccessibleName("Probabilities in per cent, and sample sizes")
-        self.setProperty("role", "boxed")
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
+        style_table(self, "Probabilities in per cent, and sample sizes", row_padding=11)
         self.setCornerWidget(QWidget())
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 11)
-        self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(30)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -45,11 +40,8 @@ class TableGrid(QTableView):
     def show_variable(self, variable: Variable) -> None:
         if not self.rows.show_variable(variable):
             return
-        header, parents, columns = (
-            self.horizontalHeader(),
-            len(variable.parents),
-            range(self.rows.columnCount()),
-        )
+        header = self.horizontalHeader()
+        parents, columns = len(variable.parents), range(self.rows.columnCount())
         # The numbers lead where many parents would hide them.
         order = [*columns[parents:], *columns[:parents]] if parents > 2 else columns
         self.resizeColumnsToContents()
@@ -62,10 +54,12 @@ class TableGrid(QTableView):
         self.setCurrentIndex(index := self.rows.index(row, len(self.rows.parents) + state))
         self.scrollTo(index)
 
+    def _selected(self) -> list[QItemSelectionRange]:
+        selection = self.selectionModel().selection()
+        return [selection.at(i) for i in range(selection.size())]
+
     def paste(self) -> None:
-        ranges = [
-            self.selectionModel().selection().at(i) for i in range(self.selectionModel().selection().size())
-        ]
+        ranges = self._selected()
         row = min((one.top() for one in ranges), default=self.currentIndex().row())
         column = min((one.left() for one in ranges), default=self.currentIndex().column())
         self.rows.paste(
@@ -74,8 +68,7 @@ class TableGrid(QTableView):
 
     def copy(self) -> None:
         """The whole table goes with its headings."""
-        selection = self.selectionModel().selection()
-        ranges = [selection.at(i) for i in range(selection.size())]
+        ranges = self._selected()
         rows = sorted({row for one in ranges for row in range(one.top(), one.bottom() + 1)})
         columns = sorted({column for one in ranges for column in range(one.left(), one.right() + 1)})
         if (len(rows), len(columns)) == (self.rows.rowCount(), self.rows.columnCount()):

@@ -63,10 +63,8 @@ class TableTab(QWidget):
                 (self.sensitivity, test.sensitivity, 0),
                 (self.specificity, test.specificity, 1),
             ):
-                result, state = (
-                    variable.state_labels[test.positive ^ flip],
-                    parent.state_labels[test.present ^ flip],
-                )
+                result = variable.state_labels[test.positive ^ flip]
+                state = parent.state_labels[test.present ^ flip]
                 one.setText(f"{per_cent(value)}%")
                 one.setToolTip(tooltip(f"The chance of “{result}” if {parent.label} is {state}"))
         self.reason.tell(reason)
@@ -84,14 +82,14 @@ class TableTab(QWidget):
 
     def _set_accuracy(self, key: str, text: str) -> None:
         name = self._page.name
-        what = f"the {key} of {self._page.setup.network[name].label}"
+        what = f"the {key} of {self._page.variable.label}"
         if self._page.change(what, lambda setup: set_accuracy(setup, name, **{key: parse_percentage(text)})):
             note_small(self._page, text, parse_percentage(text))
 
     def _choose_gate(self, chosen: bool) -> None:
         page, name = self._page, self._page.name
         self.chosen_gates[name] = chosen
-        what = f"the noisy-OR of {page.setup.network[name].label}"
+        what = f"the noisy-OR of {page.variable.label}"
         if chosen and not gate_of(page.setup, name) and page.change(what, lambda setup: as_gate(setup, name)):
             page.tell("The table was no noisy-OR, so some of its rows changed. Undo brings them back.")
         self.refresh()

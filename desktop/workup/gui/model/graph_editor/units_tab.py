@@ -2,17 +2,15 @@
 
 import math
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from workup.editing import states
 from workup.formats.numbers import parse_number
 from workup.gui.editor.grid import Fixed, Grid, read
-from workup.gui.model.graph_editor.part import Editing, field
+from workup.gui.model.graph_editor.part import Editing, editing_grid, field
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import label
 from workup.model.errors import InvalidSetup
-from workup.model.network import Variable
 from workup.model.scales import Bounds, OtherUnit, Scale
 from workup.model.setup import Setup
 
@@ -22,35 +20,24 @@ class UnitsTab(QWidget):
         super().__init__()
         self._page, self.unit = page, field("Unit", self._set_unit)
         self.unit.setPlaceholderText("None given")
-        self.others, self.limits = Grid("Other units"), Grid("Limits")
+        self.others = editing_grid("Other units", page, self._enter)
+        self.limits = editing_grid("Limits", page, self._enter)
         self.formula = label(role="caption", wrap=True)
         self.limits.setFixedHeight(3 * self.limits.verticalHeader().defaultSectionSize() + 8)
         asks = label("Workup asks before it enters a value outside either.", "caption", True)
         body = column(row(label("Unit"), (self.unit, 1)), (self.others, 1), self.formula, self.limits, asks)
         lay_out(self, body, ends=6)
-        for grid in (self.others, self.limits):
-            grid.changed.connect(
-                self._enter, Qt.ConnectionType.QueuedConnection
-            )  # refilling deletes the cell
-            grid.refused.connect(page.tell)
-
-    @property
-    def _variable(self) -> Variable:
-        return self._page.setup.network[self._page.name]
 
     def refresh(self) -> None:
-        variable, scale = self._variable, self._variable.scale
-        places = [(grid, grid.currentRow(), grid.currentColumn()) for grid in (self.others, self.limits)]
+        variable, scale = self._page.variable, self._page.variable.scale
         units = [
             [name, _text(factor), _text(offset) * bool(offset)] for name, factor, offset in scale.other_units
         ]
-        self.others.fill(["Other unit", "Factor", "Offset"], [*units, ["", "", ""]])
-        self.limits.fill(
+        self.others.refill(["Other unit", "Factor", "Offset"], [*units, ["", "", ""]])
+        self.limits.refill(
             ["Values", "From", "To"],
             [[Fixed("Plausible"), *map(_text, scale.plausible)], [Fixed("Usual"), *map(_text, scale.usual)]],
         )
-        for grid, at, across in places:
-            grid.setCurrentCell(min(max(at, 0), grid.rowCount() - 1), max(across, 0))
         self.unit.setText(variable.unit)
         self.formula.setText(
             f"Value in the other unit = factor × value in {variable.unit or 'the unit'} + offset."
@@ -59,7 +46,7 @@ class UnitsTab(QWidget):
         )
 
     def _set_unit(self, unit: str) -> None:
-        before = self._variable
+        before = self._page.variable
         changed = self._page.change(
             f"the unit of {before.label}", lambda setup: states.set_ranges(setup, before.name, unit=unit)
         )
@@ -72,14 +59,14 @@ class UnitsTab(QWidget):
         def edit(setup: Setup) -> Setup:
             return states.set_scale(setup, self._page.name, self._scale())
 
-        self._page.change(f"the units of {self._variable.label}", edit)
+        self._page.change(f"the units of {self._page.variable.label}", edit)
 
     def _scale(self) -> Scale:
         def number(grid: Grid, at: int, across: int, otherwise: float) -> float:
             text = grid.text(at, across)
             return read(parse_number, text, grid.text(at, 0)) if text else otherwise
 
-        units, known = [], len(self._variable.scale.other_units)
+        units, known = [], len(self._page.variable.scale.other_units)
         for at in range(self.others.rowCount()):
             name, factor = self.others.text(at, 0), self.others.text(at, 1)
             if name and factor:
