@@ -48,7 +48,7 @@ class MainWindow(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._add_commands()
         self.start_page.source_chosen.connect(self.opener.open)
-        self.start_page.browse.connect(self.opener.browse)
+        self.start_page.open.clicked.connect(self.opener.browse)
         self.start_page.from_nothing.clicked.connect(self.opener.start_from_nothing)
         self.start_page.new_model.clicked.connect(self.opener.new_model)
         self.opener.failed.connect(lambda text: self.place.banner.tell(text, "warning"))

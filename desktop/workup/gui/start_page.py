@@ -15,7 +15,6 @@ _COLUMNS = 5
 
 class StartPage(QScrollArea):
     source_chosen = Signal(str)
-    browse = Signal()
 
     def __init__(self, cases: CaseListCard) -> None:
         super().__init__()
@@ -36,9 +35,7 @@ class StartPage(QScrollArea):
         self.new_model = button("New model from a table…")
         self.from_nothing = button("New model from nothing…")
         self.from_nothing.setToolTip("Type a condition, its prevalence and the accuracy of its tests.")
-        self.open.clicked.connect(self.browse)
-        self.show_folder = button("Show a folder…")
-        self.show_folder.clicked.connect(cases.ask_for_folder)
+        self.show_folder = button("Show a folder…", on_click=cases.ask_for_folder)
         self.examples = button("Examples ▾", name="Start from an example")
         self.examples.setMenu(menu)
         self._heading = label("Workup", "headline")
@@ -75,12 +72,8 @@ class _Tile(QPushButton):
         self.setAccessibleName(title)
         self.setAccessibleDescription(summary)
         self.setAutoDefault(True)  # so that Enter presses it
-        lay_out(
-            self,
-            column(Line(title, "title", 0.85), label(summary, "muted", wrap=True), None, spacing=5),
-            15,
-            13,
-        )
+        texts = column(Line(title, "title", 0.85), label(summary, "muted", wrap=True), None, spacing=5)
+        lay_out(self, texts, sides=15, ends=13)
 
     def sizeHint(self) -> QSize:
         return QSize(200, 5 * self.fontMetrics().height() + 36)

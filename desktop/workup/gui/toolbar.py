@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
 
+from workup.gui.widgets.menus import Keys, add_command, menu_button
 from workup.gui.widgets.text import label, tooltip
 
 _WIDEST_TITLE = 340
@@ -25,17 +26,14 @@ class Toolbar(QToolBar):
     def command(
         self,
         text: str,
-        keys: QKeySequence.StandardKey | str,
+        keys: Keys,
         run: Callable[[], object],
         within: QWidget | None = None,
         needs_case: bool = True,
     ) -> QAction:
         """Shown `within` a menu or the toolbar, or else a shortcut only."""
-        action = QAction(text, self._window)
-        action.setShortcut(QKeySequence(keys))
+        action = add_command(self._window, text, keys, run)
         action.setToolTip(f"{text}  {action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}")
-        action.triggered.connect(lambda: run())
-        self._window.addAction(action)
         if within:
             within.addAction(action)
         if needs_case:
@@ -43,11 +41,7 @@ class Toolbar(QToolBar):
         return action
 
     def add_menu(self, text: str, menu: QMenu, needs_case: bool = True) -> None:
-        opener = QToolButton()
-        opener.setText(f"{text} ▾")
-        opener.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        opener.setMenu(menu)
-        placed = self.addWidget(opener)
+        placed = self.addWidget(menu_button(text, menu))
         if needs_case:
             self._for_cases += [placed, *menu.actions()]
 

@@ -50,11 +50,11 @@ class CompareDialog(Dialog):
         self.table.setWordWrap(True)
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.headline, close = label(role="title", wrap=True), button("Close", "primary")
+        self.headline = label(role="title", wrap=True)
+        close = button("Close", "primary", on_click=self.reject)
         top = row((Line(f"Compare {own}", "heading"), 1), label("with", "muted"), self.choice)
         self.stack(top, self.headline, (self.table, 1), row(None, close))
         self.resize(860, 520)
-        close.clicked.connect(self.reject)
         self.choice.currentIndexChanged.connect(self._compare)
         self._compare()
 

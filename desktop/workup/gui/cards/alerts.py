@@ -25,9 +25,8 @@ class AlertBox(QFrame):
         self.setAccessibleName(MUST_NOT_MISS)
         self._shown: CurrentDecision | None = None
         self.text = label(wrap=True)
-        self.offer = button("", "link")
+        self.offer = button("", "link", on_click=self._offer)
         self.offer.setMinimumWidth(40)
-        self.offer.clicked.connect(self._offer)
         lay_out(self, column(self.text, row(self.offer, None), spacing=0), sides=8, ends=3)
         self.hide()
 

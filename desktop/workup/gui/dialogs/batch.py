@@ -46,9 +46,10 @@ class BatchDialog(Dialog):
         self.progress = progress_bar("Rows assessed")
         self.status, self.only_bad = label(role="title"), QCheckBox("Show only rows with a problem")
         self.remarks, self.message = label(role="caption", wrap=True), Message()
-        self.stop, self.close_button = button("Stop"), button("Close")
-        self.save = button("Save as CSV…", "primary")
-        self.open_case = button("Open as a case")
+        self.stop = button("Stop", on_click=self._stop)
+        self.close_button = button("Close", on_click=self.reject)
+        self.save = button("Save as CSV…", "primary", on_click=self._ask_where)
+        self.open_case = button("Open as a case", on_click=self._open_row)
         heading = Line(f"Assess a table of cases: {setup.title}".removesuffix(": "), "heading")
         self.stack(
             column(heading, label(_EXPLANATION, "muted", wrap=True), spacing=3),
@@ -62,12 +63,8 @@ class BatchDialog(Dialog):
         self.source.read.connect(self._start)
         self.source.failed.connect(self.message.tell)
         self.only_bad.toggled.connect(self._show)
-        self.stop.clicked.connect(self._stop)
-        self.close_button.clicked.connect(self.reject)
-        self.open_case.clicked.connect(self._open_row)
         self.table.activated.connect(self._open_row)
         self.table.selectionModel().currentChanged.connect(self._offer_opening)
-        self.save.clicked.connect(self._ask_where)
         self._clear()
 
     def save_to(self, path: Path) -> None:

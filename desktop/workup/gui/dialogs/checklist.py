@@ -22,9 +22,9 @@ class ChecklistPopup(Popup):
         super().__init__(parent, f"Checklist: {variable.label}")
         self._variable, self._enter = variable, enter
         self.boxes: dict[str, QCheckBox] = {}
-        self.total, self.confirm = label(role="title", wrap=True), button("Enter", "primary")
+        self.total = label(role="title", wrap=True)
+        self.confirm = button("Enter", "primary", on_click=self.accept)
         self.confirm.setDefault(True)
-        self.confirm.clicked.connect(self.accept)
         note = "Tick all that apply."
         if now and now.ticked is None:
             note += f" This replaces “{now.label(variable)}”."

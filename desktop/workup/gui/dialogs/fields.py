@@ -31,9 +31,8 @@ class FieldsPopup(Popup):
         for name, field in zip(fields, self.fields, strict=True):
             form.addRow(label(name), field)
         self.error = Note("caption", "warning")
-        self.confirm = button(verb, "primary")
+        self.confirm = button(verb, "primary", on_click=self.accept)
         self.confirm.setDefault(True)
-        self.confirm.clicked.connect(self.accept)
         explanation = label(note, "caption", wrap=True)
         body = column(
             label(title, "title", wrap=True), explanation, form, self.error, row(None, self.confirm)

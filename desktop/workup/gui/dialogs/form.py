@@ -16,9 +16,8 @@ class FormDialog(Dialog):
         self.heading = label(title, "heading", wrap=True)
         self.explanation = label(explanation, "muted", wrap=True)
         self.error = Message()
-        self.cancel, self.confirm = button("Cancel"), button(verb, "primary")
-        self.cancel.clicked.connect(self.reject)
-        self.confirm.clicked.connect(self.accept)
+        self.cancel = button("Cancel", on_click=self.reject)
+        self.confirm = button(verb, "primary", on_click=self.accept)
 
     def hold(self, *body: Part, beside: QWidget | None = None) -> None:
         """`beside` is a further button, on the left."""

@@ -32,7 +32,7 @@ class RefitDialog(FormDialog):
         self.built: Built | None = None
         self.source, self.review = TableSource(worker), Review()
         self.add_new = QCheckBox("Make tests of the columns that the model does not have")
-        self.save = button("Save as a setup…")
+        self.save = button("Save as a setup…", on_click=self._ask_where)
         self.hold(self.source, self.add_new, (self.review, 1), beside=self.save)
         self.resize(940, 660)
         self.source.cleared.connect(self._clear)
@@ -40,7 +40,6 @@ class RefitDialog(FormDialog):
         self.source.failed.connect(self._refuse)
         self.add_new.clicked.connect(lambda: self._refit(self.source.table) if self.source.table else None)
         self._saver.busy_changed.connect(self._enable)
-        self.save.clicked.connect(self._ask_where)
         self._clear()
 
     def apply(self) -> None:

@@ -33,13 +33,12 @@ class TableSource(QWidget):
         self._path = Path()
         self.table: Table | None = None
         """None until one has been read, and while another is being read."""
-        self.choose, self.paste = button("Choose a file…"), button("Paste from the clipboard")
+        self.choose = button("Choose a file…", on_click=self._ask)
+        self.paste = button("Paste from the clipboard", on_click=self._paste)
         self.paste.setShortcut(QKeySequence.StandardKey.Paste)
         self.summary = Line(_NOTHING_YET, "muted")
         self.sheets = combo_box("Sheet")
         self.sheets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.choose.clicked.connect(self._ask)
-        self.paste.clicked.connect(self._paste)
         self.sheets.textActivated.connect(lambda sheet: self.open_file(self._path, sheet))
         lay_out(self, row(self.choose, self.paste, (self.summary, 1), self.sheets, spacing=10))
         self.sheets.hide()

@@ -70,15 +70,10 @@ class DecisionPage(QWidget):
         ):
             field.setAccessibleName(text)
             self._form.addRow(text, field)
-        self.more_zones, self.fewer_zones = button("Add a threshold", "link"), button("Remove one", "link")
-        self.more_actions, self.fewer_actions = (
-            button("Add an action", "link"),
-            button("Remove the last", "link"),
-        )
-        self.more_zones.clicked.connect(lambda: self._resize_zones(1))
-        self.fewer_zones.clicked.connect(lambda: self._resize_zones(-1))
-        self.more_actions.clicked.connect(lambda: self._resize_losses(1))
-        self.fewer_actions.clicked.connect(lambda: self._resize_losses(-1))
+        self.more_zones = button("Add a threshold", "link", on_click=lambda: self._resize_zones(1))
+        self.fewer_zones = button("Remove one", "link", on_click=lambda: self._resize_zones(-1))
+        self.more_actions = button("Add an action", "link", on_click=lambda: self._resize_losses(1))
+        self.fewer_actions = button("Remove the last", "link", on_click=lambda: self._resize_losses(-1))
         states = column(label("States that count as having it", "eyebrow"), self.states)
         zones = column(label("Zones", "eyebrow"), self.zones, row(self.more_zones, self.fewer_zones, None))
         losses = label("The loss of each action in each true state", "eyebrow"), self.losses

@@ -31,10 +31,8 @@ class MustNotMissPage(QWidget):
         """So that a level that is not retyped keeps every digit."""
         self.grid = Grid("Conditions that must not be missed")
         self.grid.changed.connect(self.changed)
-        self.add = button("Add…", "link", "Add a condition that must not be missed")
-        self.remove = button("Remove", "link", "Remove the selected condition")
-        self.add.clicked.connect(self._ask)
-        self.remove.clicked.connect(self._remove)
+        self.add = button("Add…", "link", "Add a condition that must not be missed", on_click=self._ask)
+        self.remove = button("Remove", "link", "Remove the selected condition", on_click=self._remove)
         heading = label("Conditions that must not be missed", "eyebrow")
         lay_out(self, column(row(heading, None, self.add, self.remove), self.grid, spacing=4))
         self._show([(Condition(one.variable, one.states), level(one.level)) for one in listed])

@@ -69,18 +69,16 @@ class TestsPage(QWidget):
         for section, width in list(enumerate(_COLUMNS.values()))[COST:]:
             self.grid.setColumnWidth(section, width)
         self.columns = combo_box("Columns to show", ["Groups and questions", "Harm, time and needs"])
-        self.choose_needs = button("Choose what it needs…", "link")
+        self.choose_needs = button("Choose what it needs…", "link", on_click=self._ask_needs)
         self.import_costs = button("Costs from a table…", "link")
         self.shared.setMaximumHeight(84)
-        self.all, self.none = button("Tick all", "link"), button("Untick all", "link")
-        self.all.clicked.connect(lambda: self._tick_shown(True))
-        self.none.clicked.connect(lambda: self._tick_shown(False))
+        self.all = button("Tick all", "link", on_click=lambda: self._tick_shown(True))
+        self.none = button("Untick all", "link", on_click=lambda: self._tick_shown(False))
         self._hint = label(role="caption")
         top = row((self.search, 1), self.columns, self.all, self.none)
         below = row(self._hint, None, self.choose_needs, self.import_costs)
         lay_out(self, column(top, (self.grid, 1), below, self.shared), ends=8)
         self.columns.currentIndexChanged.connect(self._show_columns)
-        self.choose_needs.clicked.connect(self._ask_needs)
         self.grid.cellDoubleClicked.connect(
             lambda _, section: self._ask_needs() if section == NEEDS else None
         )

@@ -29,7 +29,8 @@ class NodeDetails(QWidget):
         self._variable: Variable | None = None
         self._table_wanted = False
         self.title = Line(role="title", smallest=0.9)
-        self.switch, self.more = button("Table", "link"), button("More…", "link", "More for this variable")
+        self.switch = button("Table", "link", on_click=self._switch)
+        self.more = button("More…", "link", "More for this variable", on_click=self._offer)
         self.posterior_caption, self.table_caption = Line(role="caption"), Line(role="caption")
         self.problem = Note("caption")
         self.states = StateList()
@@ -53,8 +54,6 @@ class NodeDetails(QWidget):
         top = row((self.title, 1), self.switch, self.more)
         self._column = column(top, (self._upper, 1), (self._lower, 1), spacing=4)
         lay_out(self, self._column)
-        self.switch.clicked.connect(self._switch)
-        self.more.clicked.connect(self._offer)
         self.states.chosen.connect(self._observe)
 
     def show_variable(self, case: Case, name: str) -> None:

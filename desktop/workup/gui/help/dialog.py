@@ -20,8 +20,7 @@ class HelpDialog(QDialog):
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 30)
         self.contents.currentRowChanged.connect(lambda index: self.page.setHtml(_html(pages[index])))
         self.page.setAccessibleName("Help")
-        close = button("Close")
-        close.clicked.connect(self.reject)
+        close = button("Close", on_click=self.reject)
         lay_out(self, column((row(self.contents, (self.page, 1), spacing=16), 1), row(None, close)), 16, 14)
         self.resize(820, 520)
 

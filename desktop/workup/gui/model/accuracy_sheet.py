@@ -61,8 +61,9 @@ class AccuracySheet(QWidget):
         self.form = Form.RATES
         self.grid, self.message = TypingGrid("Tests"), Message()
         self.forms = segments(self, (title for title, *_ in _FORMS.values()))
-        self.paste, self.remove = button("Paste tests"), button("Remove", name="Remove the test")
-        self.results = button("Results or ranges…")
+        self.paste = button("Paste tests", on_click=self._paste_at_end)
+        self.remove = button("Remove", name="Remove the test", on_click=self._remove)
+        self.results = button("Results or ranges…", on_click=self._ask_results)
         self.results.setToolTip("For a test with more than two results, or a measured value.")
         top = row(
             label("Tests, given as", "eyebrow"), row(*self.forms.buttons(), spacing=0), None, spacing=10
@@ -74,11 +75,6 @@ class AccuracySheet(QWidget):
         self.grid.itemClicked.connect(self._open_results)
         self.grid.pasted.connect(lambda text: self._paste(text, self.grid.currentRow(), self._column()))
         self.grid.currentCellChanged.connect(self._enable)
-        self.paste.clicked.connect(
-            lambda: self._paste(QGuiApplication.clipboard().text(), len(self._lines) - 1, 0)
-        )
-        self.results.clicked.connect(self._ask_results)
-        self.remove.clicked.connect(self._remove)
         self._show_headings()
 
     @property
@@ -193,6 +189,9 @@ class AccuracySheet(QWidget):
         if step:
             self._adopt(step, Edited(setup, renames))
         self._show(tuple(remarks))
+
+    def _paste_at_end(self) -> None:
+        self._paste(QGuiApplication.clipboard().text(), len(self._lines) - 1, 0)
 
     def _paste(self, text: str, first_row: int, first_column: int) -> None:
         """A table with headings is read by those. Bare cells go under the grid's, from the given cell on."""

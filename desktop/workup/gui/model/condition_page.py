@@ -31,13 +31,13 @@ class ConditionPage(EditorPage):
     def __init__(self, workspace: "Workspace") -> None:
         super().__init__(workspace)
         self.form, self.sheet = ConditionForm(self._adopt), AccuracySheet(self._adopt)
-        self.note, self.to_graph = label(role="muted", wrap=True), button(f"Open {_GRAPH}")
+        self.note = label(role="muted", wrap=True)
+        self.to_graph = button(f"Open {_GRAPH}", on_click=lambda: workspace.page_wanted.emit(_GRAPH))
         self._aside, self._space = container(row((self.note, 1), self.to_graph, spacing=14)), QWidget()
         card = Card("Condition and tests")
         heading = label("Condition and tests", "heading")
         card.hold(column(heading, self.form, (self.sheet, 1), self._aside, (self._space, 1)))
         lay_out(self, column(card))
-        self.to_graph.clicked.connect(lambda: workspace.page_wanted.emit(_GRAPH))
         workspace.controller.started.connect(self._forget_typing)
         for field in self.form.fields.values():
             field.textEdited.connect(self.typing)

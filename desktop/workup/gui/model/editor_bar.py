@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QHideEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QMenu
 
 from workup.advice.assessment import Assessment, assessments
@@ -13,6 +13,7 @@ from workup.gui.dialogs.questions import ask
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
+from workup.gui.widgets.menus import add_command
 from workup.gui.widgets.text import Line, Note, button, label, tooltip
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few
@@ -50,37 +51,25 @@ class EditorBar(Card):
         controller.advice_changed.connect(self._show_before)
 
     def _connect_commands(self) -> None:
-        def action(text: str, key: QKeySequence.StandardKey | str, run: Callable[[], object]) -> QAction:
-            self.addAction(made := QAction(text, self))
-            made.setShortcut(QKeySequence(key))
-            made.triggered.connect(lambda: run())
-            return made
+        keys, draft, document = QKeySequence.StandardKey, self._draft, self._workspace.document
 
-        keys, document = QKeySequence.StandardKey, self._workspace.document
+        def once_finished(run: Callable[[], None]) -> Callable[[], None]:
+            return lambda: run() if self._finish() else None
+
         for pressed, key, run in (
-            (self.undo, keys.Undo, self._draft.undo),
-            (self.redo, "Ctrl+Shift+Z", self._draft.redo),
-            (self.discard, "", self._draft.discard),
-            (self.save, keys.Save, lambda: document.save_model() if self._finish() else None),
+            (self.undo, keys.Undo, draft.undo),
+            (self.redo, "Ctrl+Shift+Z", draft.redo),
+            (self.discard, "", draft.discard),
+            (self.save, keys.Save, once_finished(document.save_model)),
             (self.apply, "Ctrl+Return", self._apply),
         ):
-            pressed.clicked.connect(action(pressed.text(), key, run).trigger)
-        action("Redo", "Ctrl+Y", self._draft.redo)
+            pressed.clicked.connect(add_command(self, pressed.text(), key, run).trigger)
+        add_command(self, "Redo", "Ctrl+Y", draft.redo)
+        save_as = once_finished(lambda: document.save_model(ask=True))
+        export = once_finished(lambda: document.export_network(draft.setup))
         menu = QMenu(self)
-        menu.addAction(
-            action(
-                "Save model as…",
-                "Ctrl+Shift+S",
-                lambda: document.save_model(ask=True) if self._finish() else None,
-            )
-        )
-        menu.addAction(
-            action(
-                "Export network…",
-                "",
-                lambda: document.export_network(self._draft.setup) if self._finish() else None,
-            )
-        )
+        menu.addAction(add_command(self, "Save model as…", "Ctrl+Shift+S", save_as))
+        menu.addAction(add_command(self, "Export network…", "", export))
         self.more.setMenu(menu)
 
     def expect_edit(self) -> None:

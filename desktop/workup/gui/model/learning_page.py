@@ -37,7 +37,7 @@ class LearningPage(EditorPage):
         self._shown_for: Setup | None = None
         self.result: Updated | None = None
         self.source = TableSource(worker := Worker(workspace.controller))
-        self.refit = button("Or refit it from a table of all cases…", "link")
+        self.refit = button("Or refit it from a table of all cases…", "link", on_click=workspace.refit)
         self.refit.setToolTip(tooltip(_REFITTING))
         heading = label("Update the model with new cases.", "heading", centred=True)
         texts = heading, label(_ABOUT, "muted", wrap=True, centred=True)
@@ -53,7 +53,6 @@ class LearningPage(EditorPage):
         self.source.failed.connect(running.tell)
         running.run.clicked.connect(self._start)
         self.weight.returnPressed.connect(self._start)
-        self.refit.clicked.connect(lambda: workspace.refit())
         self.draft.changed.connect(self._follow)
         workspace.controller.started.connect(running.stop)
         self._show_table()

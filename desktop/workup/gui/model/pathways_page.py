@@ -20,6 +20,7 @@ from workup.gui.widgets.card import Card, Veil
 from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.flow_view import FlowView
 from workup.gui.widgets.layouts import column, container, row
+from workup.gui.widgets.menus import Keys, add_command, menu_button
 from workup.gui.widgets.text import Line, button, label
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
@@ -67,29 +68,25 @@ class PathwaysPage(Card):
         pathways, keys = self.pathways, QKeySequence.StandardKey
         self._for_one: list[QAction] = []
 
-        def command(text: str, key: QKeySequence.StandardKey | str, run: Callable[[], object]) -> QAction:
-            self.addAction(action := QAction(text, self))
-            action.setShortcut(QKeySequence(key))
-            action.triggered.connect(lambda: run())
-            return action
-
-        def on_one(
-            text: str, key: QKeySequence.StandardKey | str, run: Callable[[OpenPathway], object]
-        ) -> QAction:
-            self._for_one.append(command(text, key, lambda: pathways.current and run(pathways.current)))
+        def on_one(text: str, key: Keys, run: Callable[[OpenPathway], object]) -> QAction:
+            self._for_one.append(
+                add_command(self, text, key, lambda: pathways.current and run(pathways.current))
+            )
             return self._for_one[-1]
 
         self.chooser = combo_box("Open pathways")
         self.chooser.setFixedWidth(170)
         self.chooser.activated.connect(lambda index: pathways.choose(pathways.all[index]))
-        new = [command("From the plan", "", self._plan), command("From nothing", keys.New, self._begin)]
-        self.undo, self.redo = (
-            on_one("Undo", keys.Undo, pathways.undo),
-            on_one("Redo", keys.Redo, pathways.redo),
-        )
+        starts = QMenu(self)
+        starts.addAction(add_command(self, "From the plan", "", self._plan))
+        starts.addAction(add_command(self, "From nothing", keys.New, self._begin))
+        new = menu_button("New", starts)
+        new.setAccessibleName("New")
+        self.undo = on_one("Undo", keys.Undo, pathways.undo)
+        self.redo = on_one("Redo", keys.Redo, pathways.redo)
         self.export = on_one("Export…", "Ctrl+E", self._ask_where)
         actions = [
-            command("Open…", keys.Open, self._browse),
+            add_command(self, "Open…", keys.Open, self._browse),
             on_one("Save", keys.Save, pathways.save),
             on_one("Save as…", "Ctrl+Shift+S", pathways.save_as),
             self.export,
@@ -97,30 +94,20 @@ class PathwaysPage(Card):
             self.undo,
             self.redo,
         ]
-        buttons = [_menu_button("New", new), *map(_tool, actions)]
-        self._tools = container(row(self.chooser, *buttons, spacing=2))
+        self._tools = container(row(self.chooser, new, *map(_tool, actions), spacing=2))
         return container(row(label("Pathways", "heading"), self._tools, None, self.with_findings, spacing=14))
 
     def _chart_part(self) -> QWidget:
-        self.open_all, self.fold_all = button("Expand all", "link"), button("Fold all", "link")
-        self.open_all.clicked.connect(self.view.open_all)
-        self.fold_all.clicked.connect(self.view.fold_all)
+        self.open_all = button("Expand all", "link", on_click=self.view.open_all)
+        self.fold_all = button("Fold all", "link", on_click=self.view.fold_all)
         hint = Line(f"{KEY} Click a box to set its test or decision.", "caption")
         foot = row((hint, 1), self.open_all, self.fold_all, self.merge, spacing=12)
         return container(column(self.sentence, (self.view, 1), foot))
 
     def _notice_part(self) -> QWidget:
-        self.from_plan, self.from_nothing = (
-            button("Start from the plan", "primary"),
-            button("Start from nothing"),
-        )
-        browse = button("Open…")
-        for one, run in (
-            (self.from_plan, self._plan),
-            (self.from_nothing, self._begin),
-            (browse, self._browse),
-        ):
-            one.clicked.connect(run)
+        self.from_plan = button("Start from the plan", "primary", on_click=self._plan)
+        self.from_nothing = button("Start from nothing", on_click=self._begin)
+        browse = button("Open…", on_click=self._browse)
         self._starts = container(row(None, self.from_plan, self.from_nothing, browse, None))
         return container(column(None, self.problem, self._starts, None, spacing=18))
 
@@ -165,10 +152,8 @@ class PathwaysPage(Card):
                 self.view.setFocus()
 
         def fail(error: WorkupError) -> None:
-            hint = f"\nTo see it without the case, untick “{self.with_findings.text()}”." * bool(
-                case.findings
-            )
-            self._tell(f"This pathway cannot be followed from here. {error}{hint}")
+            hint = f"\nTo see it without the case, untick “{self.with_findings.text()}”."
+            self._tell(f"This pathway cannot be followed from here. {error}{hint if case.findings else ''}")
 
         self._job = self._worker.run(lambda: Flowchart(annotate(case, pathway), merged), show, fail)
 
@@ -235,14 +220,4 @@ def _tool(action: QAction) -> QToolButton:
     tool = QToolButton()
     tool.setDefaultAction(action)
     tool.setAccessibleName(action.text())
-    return tool
-
-
-def _menu_button(text: str, actions: list[QAction]) -> QToolButton:
-    tool = QToolButton()
-    tool.setText(f"{text} ▾")
-    tool.setAccessibleName(text)
-    tool.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    tool.setMenu(menu := QMenu(tool))
-    menu.addActions(actions)
     return tool

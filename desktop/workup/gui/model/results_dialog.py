@@ -36,7 +36,8 @@ class ResultsDialog(Dialog):
         ]
         self.grid, self.message = TypingGrid("Results"), Message()
         self.grid.show_headings(_HEADINGS, [None] * 3)
-        self.cancel, self.keep = button("Cancel"), button("Keep", "primary")
+        self.cancel = button("Cancel", on_click=self.reject)
+        self.keep = button("Keep", "primary", on_click=self._keep)
         self.stack(
             column(label("Test", "eyebrow"), self.title, spacing=3),
             row(self.measured, (self.unit, 1), spacing=14),
@@ -54,8 +55,6 @@ class ResultsDialog(Dialog):
         self.measured.toggled.connect(lambda: self._show(self.grid.texts()))
         for field in (self.title, *self.sizes):
             field.textChanged.connect(lambda: self._check())
-        self.cancel.clicked.connect(self.reject)
-        self.keep.clicked.connect(self._keep)
 
     def reject(self) -> None:
         self.grid.finish_typing()

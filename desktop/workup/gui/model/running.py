@@ -33,10 +33,10 @@ class Running(QObject):
         self._choices, self._results, self._empty = choices, results, empty
         self._worker, self._job = worker, NO_JOB
         self.progress, self.message = progress_bar(progress_name), Note()
-        self.run, self.cancel = button(verb, "primary"), button("Cancel")
+        self.run = button(verb, "primary")
+        self.cancel = button("Cancel", on_click=self._cancel)
         top = row((choices, 1), column(self.cancel, self.run, None, spacing=0), spacing=12)
         self.layout = column(top, self.progress, self.message, (results, 1), (empty, 1))
-        self.cancel.clicked.connect(self._cancel)
 
     def start(
         self,

@@ -24,14 +24,11 @@ class ValidationRows(QWidget):
         self._listed: list[RowPath] = []
         self.table = TextTable("Each row's path")
         self.table.setSelectionMode(TextTable.SelectionMode.SingleSelection)
-        self.only_wrong, self.open = (
-            QCheckBox("Only those not decided rightly"),
-            button("Open as a case", "link"),
-        )
+        self.only_wrong = QCheckBox("Only those not decided rightly")
+        self.open = button("Open as a case", "link", on_click=self._open)
         lay_out(self, column(row(self.only_wrong, None, self.open), (self.table, 1), spacing=6), ends=6)
         self.only_wrong.toggled.connect(self._list)
         self.table.activated.connect(self._open)
-        self.open.clicked.connect(self._open)
 
     def show_result(self, result: Validated) -> None:
         """The cases of a counted row are listed once, with the path that `Validated.case` opens."""

@@ -60,12 +60,10 @@ class PanelTab(AdviceTab[Shown]):
         self.title, self.sentence = Line(role="title"), Line(smallest=0.85)
         self.names, self.meter = Note(), Meter("Expected SDP")
         self.caption, self.remark = label(role="caption", wrap=True), label(wrap=True)
-        self.drop = button("Drop the spare tests", "link")
-        self.order = button("Mark as ordered", "primary", "Mark the panel as ordered")
+        self.drop = button("Drop the spare tests", "link", on_click=self._drop)
+        self.order = button("Mark as ordered", "primary", "Mark the panel as ordered", on_click=self._order)
         self._lay_out()
         self.picker.changed.connect(self._ticked)
-        self.drop.clicked.connect(self._drop)
-        self.order.clicked.connect(self._order)
 
     def _lay_out(self) -> None:
         words = column(self.names, self.sentence, self.meter, self.caption, self.remark, None, spacing=2)
@@ -206,11 +204,11 @@ def _answers(panels: Panels, question: Question) -> Iterator[Shown]:
 
 
 def _asking(field_name: str, button_name: str, ask: Callable[[], None]) -> tuple[QLineEdit, QPushButton]:
-    field, find = line_edit(field_name), button("Find", name=button_name)
+    field = line_edit(field_name)
+    find = button("Find", name=button_name, on_click=ask)
     field.setAlignment(Qt.AlignmentFlag.AlignRight)
     field.setFixedWidth(field.fontMetrics().horizontalAdvance("99.99%") + 22)
     field.returnPressed.connect(ask)
-    find.clicked.connect(ask)
     return field, find
 
 

@@ -23,9 +23,8 @@ class Banner(QFrame):
         self._standing = ""
         self._shows_standing = False
         self._act: Callable[[], object] = self.outdate
-        self.action, self.dismiss = button("", "link"), button("Dismiss", "link")
-        self.action.clicked.connect(lambda: self._act())
-        self.dismiss.clicked.connect(self._dismiss)
+        self.action = button("", "link", on_click=lambda: self._act())
+        self.dismiss = button("Dismiss", "link", on_click=self._dismiss)
         lay_out(self, row((self.message, 1), self.action, self.dismiss), sides=14, ends=8)
         self.hide()
 

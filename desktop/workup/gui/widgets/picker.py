@@ -26,9 +26,8 @@ class Picker(QWidget):
         self.tree.setAccessibleName(what.capitalize())
         self.tree.itemChanged.connect(self._count)
         self._counter = label(role="caption")
-        self.all, self.none = button("All", "link", "Tick all"), button("None", "link", "Untick all")
-        self.all.clicked.connect(lambda: self._tick_shown(Qt.CheckState.Checked))
-        self.none.clicked.connect(lambda: self._tick_shown(Qt.CheckState.Unchecked))
+        self.all = button("All", "link", "Tick all", on_click=lambda: self._tick_shown(True))
+        self.none = button("None", "link", "Untick all", on_click=lambda: self._tick_shown(False))
         lay_out(self, column(self.search, (self.tree, 1), row(self._counter, None, self.all, self.none)))
 
     def offer(
@@ -67,11 +66,11 @@ class Picker(QWidget):
             heading.setHidden(hidden)
             heading.setExpanded(heading.isExpanded() or bool(query and not hidden))
 
-    def _tick_shown(self, state: Qt.CheckState) -> None:
+    def _tick_shown(self, ticked: bool) -> None:
         with QSignalBlocker(self.tree):
             for item in self.items.values():
                 if not item.isHidden():
-                    item.setCheckState(0, state)
+                    item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
         self._count()
 
     def _count(self) -> None:

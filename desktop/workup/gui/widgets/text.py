@@ -1,6 +1,7 @@
 """Labels, tooltips and menu entries that show users' text as text."""
 
 import html
+from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
@@ -29,13 +30,18 @@ def label(
     return made
 
 
-def button(text: str, role: str = "", name: str = "") -> QPushButton:
+def button(
+    text: str, role: str = "", name: str = "", on_click: Callable[[], object] | None = None
+) -> QPushButton:
+    """`name` is its accessible name, where the text alone would say too little."""
     made = QPushButton(literal(text))
     made.setProperty("role", role)
     made.setAccessibleName(name or text)
     made.setAutoDefault(False)
-    if role in ("link", "tile"):
+    if role == "link":
         made.setCursor(Qt.CursorShape.PointingHandCursor)
+    if on_click:
+        made.clicked.connect(on_click)
     return made
 
 

@@ -31,8 +31,10 @@ class FromNothing(Dialog):
         """Each with the fields that the form still waited for."""
         self._cursor = -1
         self.form, self.sheet = ConditionForm(self._take, blank=True), AccuracySheet(self._take)
-        self.cancel, self.onward = button("Cancel"), button("Start a case", "primary")
-        self.undo, self.redo = button("Undo"), button("Redo")
+        self.cancel = button("Cancel", on_click=self.reject)
+        self.onward = button("Start a case", "primary", on_click=self._start)
+        self.undo = button("Undo", on_click=lambda: self._move_by(-1))
+        self.redo = button("Redo", on_click=lambda: self._move_by(1))
         self.undo.setShortcut(QKeySequence.StandardKey.Undo)
         self.redo.setShortcut(QKeySequence.StandardKey.Redo)
         later = label("You can change all of this later, under The model.", "muted")
@@ -40,10 +42,6 @@ class FromNothing(Dialog):
         buttons = row((later, 1), self.undo, self.redo, self.cancel, self.onward)
         self.stack(top, self.form, (self.sheet, 1), buttons, spacing=10)
         self.resize(1000, 560)
-        self.undo.clicked.connect(lambda: self._move_by(-1))
-        self.redo.clicked.connect(lambda: self._move_by(1))
-        self.cancel.clicked.connect(self.reject)
-        self.onward.clicked.connect(self._start)
         self._take("", Edited(blank_model("Condition")))
 
     def reject(self) -> None:

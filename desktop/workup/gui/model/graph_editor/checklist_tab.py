@@ -19,11 +19,10 @@ class ChecklistTab(QWidget):
     def __init__(self, page: Editing) -> None:
         super().__init__()
         self._page, self.grid = page, editing_grid("Checklist", page, self._enter)
-        self.add, self.remove = button("Add item"), button("Remove", name="Remove the item")
+        self.add = button("Add item", on_click=self._add)
+        self.remove = button("Remove", name="Remove the item", on_click=self._remove)
         self.note = label(role="caption", wrap=True)
         lay_out(self, column((self.grid, 1), row(self.add, self.remove, (self.note, 1))), ends=6)
-        self.add.clicked.connect(self._add)
-        self.remove.clicked.connect(self._remove)
 
     def refresh(self) -> None:
         items = self._page.variable.checklist

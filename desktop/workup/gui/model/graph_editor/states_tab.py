@@ -25,16 +25,14 @@ class StatesTab(QWidget):
         super().__init__()
         self._page, self.grid = page, editing_grid("States", page, self._enter)
         self._shown: list[list[str]] = []
-        self.add, self.remove = button("Add state"), button("Remove", name="Remove the state")
-        self.up, self.down = button("↑", name="Move the state up"), button("↓", name="Move the state down")
+        self.add = button("Add state", on_click=self._add)
+        self.remove = button("Remove", name="Remove the state", on_click=self._remove)
+        self.up = button("↑", name="Move the state up", on_click=lambda: self._move(-1))
+        self.down = button("↓", name="Move the state down", on_click=lambda: self._move(1))
         self.identifier = field("The variable's name in files", rename)
         tools = row(self.add, self.remove, self.up, self.down, None)
         fields = row(label("Name in files"), (self.identifier, 2))
         lay_out(self, column((self.grid, 1), tools, fields), ends=6)
-        self.add.clicked.connect(self._add)
-        self.remove.clicked.connect(self._remove)
-        self.up.clicked.connect(lambda: self._move(-1))
-        self.down.clicked.connect(lambda: self._move(1))
 
     def refresh(self) -> None:
         variable = self._page.variable

@@ -27,7 +27,8 @@ class TableTab(QWidget):
         self.specificity = field("Specificity in per cent", partial(self._set_accuracy, "specificity"))
         self.complaint = Message()
         self.noisy = QCheckBox("Noisy-OR: one strength for each cause")
-        self.balance, self.discard = button("Make it add up"), button("Discard")
+        self.balance = button("Make it add up", on_click=self.grid.rows.balance)
+        self.discard = button("Discard", on_click=self.grid.rows.discard)
         for one in (self.sensitivity, self.specificity):
             one.setFixedWidth(92)
         parts = label("Sensitivity"), self.sensitivity, label(" Specificity"), self.specificity
@@ -39,8 +40,6 @@ class TableTab(QWidget):
         layout.addStretch()
         lay_out(self, layout, ends=6)
         self.noisy.clicked.connect(self._choose_gate)
-        self.balance.clicked.connect(self.grid.rows.balance)
-        self.discard.clicked.connect(self.grid.rows.discard)
         self.grid.rows.waiting_changed.connect(self._show_waiting)
 
     def refresh(self) -> None:
