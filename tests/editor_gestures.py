@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
-from gestures import save_as
+from gestures import command, save_as
 from workup.gui.dialogs.form import FormDialog
 from workup.gui.driving import click, settle
 
@@ -12,7 +12,7 @@ from workup.gui.driving import click, settle
 def edit(window):
     """The form of the page that Setup leads to."""
     window.go_to(window.workspace)
-    window.setup.trigger()
+    command(window, "Setup").trigger()
     settle(window)
     return window.model.show_page("Decision and costs").form
 

@@ -11,6 +11,11 @@ def shown(window, kind):
     return next(widget for widget in window.findChildren(kind) if widget.isVisible())
 
 
+def command(window, text):
+    """The window's command with this text, whether in the toolbar or in a menu."""
+    return next(action for action in window.actions() if action.text() == text)
+
+
 def pick(window, text):
     """Clicks the entry of the open menu that starts with this text."""
     menu = QApplication.activePopupWidget()

@@ -11,6 +11,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from editor_gestures import confirm, edit
+from gestures import command
 from workup.advice.criteria import RANKINGS
 from workup.advice.decision import decide
 from workup.advice.evolution import step_key
@@ -221,7 +222,7 @@ class RandomUser:
             self.window.case_tabs.setCurrentIndex(self.rng.randrange(self.window.case_tabs.count()))
 
     def visit_list(self):
-        self.window.to_cases.trigger()
+        command(self.window, "Cases").trigger()
         self.check_the_list()
         if self.rng.random() < 0.5:
             settle(self.window)
@@ -231,7 +232,7 @@ class RandomUser:
     def close_case(self):
         self.wait()  # for an earlier question, which could close the other
         if len(self.window.cases.workspaces) > 1:
-            self.window.close_case.trigger()
+            command(self.window, "Close the case").trigger()
             self.wait()
 
     def _has_room(self):

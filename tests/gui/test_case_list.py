@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import workup
-from gestures import entered
+from gestures import command, entered
 from workup.gui.case_list import card
 from workup.gui.driving import click_result, open_example, settle
 
@@ -80,7 +80,7 @@ def test_a_folder_that_is_gone_says_so(listing, folder):
 def test_an_open_case_shows_its_advice_as_it_stands_and_its_file_stores_the_same(window, tmp_path):
     open_example(window, "chest-clinic")
     click_result(window, "smoke", "yes")
-    window.to_cases.trigger()
+    command(window, "Cases").trigger()
     settle(window)
     table = window.case_list.table
     (row,) = table.rows

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from gestures import command
 from workup.advice.pathways.pathway import Pathway
 from workup.advice.simulation.compare import comparison
 from workup.gui.driving import click, open_example, settle
@@ -15,7 +16,7 @@ from workup.wording.comparison import policy_row
 @pytest.fixture
 def page(window):
     open_example(window, "blue-baby")
-    window.compare.trigger()
+    command(window, "Compare strategies…").trigger()
     page = window.findChild(compare.ComparePage)
     assert page.isVisible()
     click(page.choices.more)
@@ -68,7 +69,7 @@ def test_advice_and_tabs_go_on_meanwhile_and_cancel_drops_the_result(window, pag
     view.tabs.setCurrentWidget(view.why)
     view.editing.observe("Sick", "yes")
     qtbot.waitUntil(lambda: not view.next_tests.stale and view.why.veil.isHidden())
-    window.compare.trigger()
+    command(window, "Compare strategies…").trigger()
     click(page.running.cancel)
     held.set()
     page.choices.ticks["infogain"].setChecked(False)

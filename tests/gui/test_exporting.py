@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QLabel, QMenu
 
-from gestures import answer, pick, save_as, shown
+from gestures import answer, command, pick, save_as, shown
 from reported_cases import AWKWARD_TEXTS, awkward_case, pages_of, pdf
 from workup.charts.evolution import EvolutionChart
 from workup.charts.pictures import image
@@ -28,7 +28,8 @@ def awkward(window):
 
 
 def test_the_menu_waits_for_a_case(window):
-    assert not any(action.isEnabled() for action in window.report_menu.actions())
+    (report,) = (menu for menu in window.findChildren(QMenu) if menu.title() == "Report")
+    assert not any(action.isEnabled() for action in report.actions())
 
 
 def test_awkward_text_stays_text_in_the_window(awkward):
@@ -83,7 +84,7 @@ def test_a_failure_is_told(awkward, tmp_path, name, message):
 
 
 def test_the_note_goes_to_the_clipboard(awkward):
-    awkward.report_menu.actions()[2].trigger()
+    command(awkward, "Copy note").trigger()
     settle(awkward)
     assert "=1+1: @SUM(A1)" in QApplication.clipboard().text()
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
-from gestures import answer, save_as, shown
+from gestures import answer, command, save_as, shown
 from workup.advice.criteria import PLAN
 from workup.gui.driving import click_result, open_example, settle, shown_assessment
 from workup.gui.model.condition_page import ConditionPage
@@ -76,7 +76,7 @@ def type_strep(window):
 
 
 def to_page(window):
-    press(window.toolbar.widgetForAction(window.to_model))
+    press(window.toolbar.widgetForAction(command(window, "The model")))
     settle(window)
     return shown(window, ConditionPage)
 
@@ -114,7 +114,7 @@ def test_strep_throat_from_published_figures_to_a_report(window, tmp_path):
     assert posterior() == pytest.approx(0.091 / (0.091 + 0.9 * 0.07))
 
     for name in ("report.pdf", "report.html"):
-        window.report_menu.actions()[0].trigger()
+        command(window, "Export report…").trigger()
         save_as(window, tmp_path / name)
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
     report = (tmp_path / "report.html").read_text("utf-8")
@@ -260,7 +260,7 @@ def test_other_shapes_show_what_they_can(window):
     assert "Wells class" in page.note.text()
     window.opener.open("example:chest-clinic")
     settle(window)
-    window.to_model.trigger()
+    command(window, "The model").trigger()
     assert not page.isVisible()
     page = window.model.show_page(PAGE)
     assert not page.sheet.isVisible()

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 import workup
-from gestures import answer, entered, shown
+from gestures import answer, command, entered, shown
 from workup.gui import saving
 from workup.gui.driving import click_result, settle
 from workup.gui.faults import watch_for_faults
@@ -49,8 +49,8 @@ def save_name(monkeypatch, tmp_path):
 
 
 def test_work_is_offered_back_after_its_process_is_killed_and_not_before(window):
-    command = [sys.executable, "-c", WORKING_THEN_WAITING, str(window.home.folder)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:
+    arguments = [sys.executable, "-c", WORKING_THEN_WAITING, str(window.home.folder)]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:
         assert other.stdout.readline() == "working\n"
         assert window.workspace.document.autosave.orphans() == []
         other.kill()
@@ -69,7 +69,7 @@ def test_saving_adds_the_extension_and_clears_the_private_copy(working, save_nam
     settle(working)
     assert len(list(working.home.recovery.glob("*.workup"))) == 1
     save_name("case")
-    working.save.trigger()
+    command(working, "Save").trigger()
     settle(working)
     case = workup.open_case(tmp_path / "case.workup")
     assert (case.name, case.notes, len(case.findings)) == ("Case 14", "Review on Friday", 1)
@@ -99,14 +99,14 @@ def test_closing_asks_and_only_a_save_that_worked_lets_it_close(working, save_na
 
 
 def test_a_new_case_opens_beside_unsaved_work_and_closing_that_asks(working):
-    working.new.trigger()
+    command(working, "New case").trigger()
     settle(working)
     assert entered(working) == {}
     working.cases.step(-1)
-    working.close_case.trigger()
+    command(working, "Close the case").trigger()
     answer(working, "Cancel")
     assert entered(working) == {"sex": "female"}
-    working.close_case.trigger()
+    command(working, "Close the case").trigger()
     answer(working, "Discard")
     assert (entered(working), len(working.cases.entries)) == ({}, 1)
 

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import workup
-from gestures import answer, entered, save_as, shown
+from gestures import answer, command, entered, save_as, shown
 from small_tables import ACCURACIES
 from workup.gui import saving
 from workup.gui.dialogs import setup_saver
@@ -43,7 +43,7 @@ def overtaken(chest, tmp_path):
     other.opener.open(str(path))
     settle(other)
     other.workspace.view.editing.observe("asia", "yes")
-    other.save.trigger()
+    command(other, "Save").trigger()
     settle(other)
     other.close_without_asking()
     other.deleteLater()
@@ -60,12 +60,12 @@ def overtaken(chest, tmp_path):
     ],
 )
 def test_a_save_never_erases_another_windows_finding(overtaken, tmp_path, choice, files):
-    overtaken.save.trigger()
+    command(overtaken, "Save").trigger()
     settle(overtaken)
     answer(overtaken, choice)
     assert findings_in(tmp_path) == files
     assert overtaken.workspace.document.unsaved == (choice == "Cancel")
-    overtaken.save.trigger()
+    command(overtaken, "Save").trigger()
     settle(overtaken)
     assert asks(overtaken) == (choice == "Cancel")
 
@@ -84,7 +84,7 @@ def test_saves_in_quick_succession_are_no_conflict(chest, tmp_path):
     settle(chest)
     for name in ("Anna", "Berta"):
         chest.workspace.controller.amend(name=name)
-        chest.save.trigger()
+        command(chest, "Save").trigger()
     settle(chest)
     assert not asks(chest)
     assert workup.open_case(tmp_path / "bed.workup").name == "Berta"
@@ -101,7 +101,7 @@ def adjust(window):
 def test_the_next_case_starts_without_the_last_ones_changes_and_offers_them(chest):
     model = chest.workspace.controller.case.setup
     adjust(chest)
-    chest.new.trigger()
+    command(chest, "New case").trigger()
     settle(chest)
     assert (chest.workspace.controller.case.setup.tests, chest.workspace.controller.case.setup.stop) == (
         model.tests,
@@ -118,11 +118,11 @@ def test_changes_that_come_with_a_saved_case_are_announced_in_every_later_one(ch
     adjust(chest)
     chest.workspace.document.save_to(tmp_path / "bed.workup")
     settle(chest)
-    chest.close_case.trigger()
+    command(chest, "Close the case").trigger()
     chest.opener.open(str(tmp_path / "bed.workup"))
     settle(chest)
     for _ in range(2):
-        chest.new.trigger()
+        command(chest, "New case").trigger()
         settle(chest)
         assert chest.place.banner.isVisible()
         assert "Check the costs and thresholds" in chest.place.banner.message.text()
@@ -143,7 +143,7 @@ def finished_wizard(window):
 
 @pytest.fixture
 def fresh(window):
-    window.new_model.trigger()
+    command(window, "New model from a table…").trigger()
     click(finished_wizard(window).onward)
     settle(window)
     return window
@@ -158,7 +158,7 @@ def fresh(window):
 )
 def test_leaving_a_new_model_asks_even_after_a_new_case_on_it(fresh, leave):
     model = fresh.workspace.controller.case.setup
-    fresh.new.trigger()
+    command(fresh, "New case").trigger()
     assert not asks(fresh)
     leave(fresh)
     settle(fresh)
@@ -182,7 +182,7 @@ def test_a_model_saved_in_the_wizard_needs_no_question_and_opens_beside_the_case
 ):
     monkeypatch.setattr(setup_saver, "ask_where", lambda *given: given[-1](tmp_path / "mine.toml"))
     click_result(chest, "smoke", "yes")
-    chest.new_model.trigger()
+    command(chest, "New model from a table…").trigger()
     wizard = finished_wizard(chest)
     (tmp_path / "mine.toml").write_text("# by hand")
     click(wizard.save)
@@ -209,7 +209,7 @@ def test_roles_chosen_by_hand_are_unsaved_work(window, edited):
 def test_the_editor_keeps_the_setup_that_it_replaces(fresh, tmp_path):
     path = tmp_path / "mine.toml"
     path.write_text("# from another window")
-    fresh.setup.trigger()
+    command(fresh, "Setup").trigger()
     click(fresh.model.bar.save)
     shown(fresh, QFileDialog).setOption(QFileDialog.Option.DontConfirmOverwrite)
     save_as(fresh, path)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import workup
-from gestures import answer, entered
+from gestures import answer, command, entered
 from workup.gui.driving import open_example, settle
 from workup.gui.main_window import MainWindow
 
@@ -50,7 +50,7 @@ def tabs(window):
 
 def test_one_key_switches_and_nothing_is_worked_out_again(ward, qtbot):
     qtbot.waitUntil(ward.isActiveWindow)
-    ward.to_cases.trigger()  # where the advice of all is finished
+    command(ward, "Cases").trigger()  # where the advice of all is finished
     settle(ward)
     advice = {one.label: one.controller.advice.assessment for one in ward.cases.entries}
     alt, control = Qt.KeyboardModifier.AltModifier, Qt.KeyboardModifier.ControlModifier
@@ -119,7 +119,7 @@ def test_forgetting_leaves_no_trace_and_every_file(ward, restart, tmp_path):
     ward.home.flush()
     settings = ward.home.folder / "settings.ini"
     assert "bed 1" in settings.read_text()
-    ward.forget.trigger()
+    command(ward, "Forget recent cases…").trigger()
     answer(ward, "Forget")
     assert tabs(ward) == list(BEDS)
     ward.close()
@@ -131,7 +131,7 @@ def test_forgetting_leaves_no_trace_and_every_file(ward, restart, tmp_path):
 def test_the_toolbar_fits_a_small_screen_with_many_long_names(window):
     open_example(window, "chest-clinic")
     for number in range(5):
-        window.new.trigger()
+        command(window, "New case").trigger()
         window.workspace.controller.amend(name=f"A very long name & number {number}")
     settle(window)
     assert window.toolbar.sizeHint().width() <= window.width() == 1280

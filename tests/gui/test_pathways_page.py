@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QMessageBox
 
+from gestures import command
 from workup.formats.pathway_file import read_pathway
 from workup.gui.driving import click, click_result, open_example, settle
 
@@ -9,7 +10,7 @@ from workup.gui.driving import click, click_result, open_example, settle
 @pytest.fixture
 def page(window):
     open_example(window, "pulmonary-embolism")
-    window.to_model.trigger()
+    command(window, "The model").trigger()
     return window.model.show_page("Pathways")
 
 
@@ -143,7 +144,7 @@ def test_a_pathway_that_the_case_has_left_can_be_seen_without_the_case(window, e
     wells = window.workspace.controller.case.remaining[0]
     window.to_case.trigger()
     click_result(window, wells, window.workspace.controller.case.setup.network[wells].states[0])
-    window.to_model.trigger()
+    command(window, "The model").trigger()
     settle(window)
     assert edited.problem.isVisible()
     assert not edited.export.isEnabled()

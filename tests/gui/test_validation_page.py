@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 import workup
-from gestures import save_as, shown
+from gestures import command, save_as, shown
 from reported_cases import pages_of
 from small_tables import past_cases
 from workup.formats.setup_file import read_setup
@@ -78,7 +78,7 @@ def test_a_row_opens_under_its_folds_model_and_the_next_case_under_the_model_its
     assert controller.case.name == f"Row {wrong.row} of cases.csv"
     assert controller.advice.assessment.sdp == wrong.sdp
     assert page.result
-    window.new.trigger()
+    command(window, "New case").trigger()
     settle(window)
     assert window.workspace.controller.case.setup.network is model.network
     assert page.result

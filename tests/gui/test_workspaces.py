@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QDialog, QLabel
 
 import workup
-from gestures import answer
+from gestures import answer, command
 from workup.gui.driving import click_result, open_example, settle
 from workup.gui.place import Place
 
@@ -14,7 +14,7 @@ def pair(window):
     """Both hold an unsaved finding, and the second is on screen."""
     open_example(window, "chest-clinic")
     click_result(window, "smoke", "yes")
-    window.new.trigger()
+    command(window, "New case").trigger()
     window.workspace.view.editing.observe("asia", "yes")
     settle(window)
     return tuple(window.cases.entries)
@@ -78,9 +78,9 @@ def test_quitting_asks_about_each(window, pair):
 def test_another_place_hides_the_commands_of_a_case(liver):
     liver.add_place(place := Place(content := QLabel("Elsewhere")))
     liver.go_to(place)
-    assert (content.isVisible(), liver.save.isVisible()) == (True, False)
+    assert (content.isVisible(), command(liver, "Save").isVisible()) == (True, False)
     liver.go_to(liver.workspace)
-    assert (content.isVisible(), liver.save.isVisible()) == (False, True)
+    assert (content.isVisible(), command(liver, "Save").isVisible()) == (False, True)
 
 
 def test_a_file_that_fails_to_open_is_reported_on_the_start_page(window, tmp_path):

@@ -133,9 +133,7 @@ class Document(QObject):
 
     def keep_validation(self, record: ValidationRecord) -> None:
         """Gives it to the model and to the open case, and asks where to save the model."""
-        stored = self._stored
-        assert stored
-
+        stored = self.stored
         if self._draft.unapplied:
             self.told.emit("Not kept: first apply or discard the edits to the model.", "warning")
             return
@@ -167,9 +165,8 @@ class Document(QObject):
         """Saves the draft. Without `ask`, to the model's own file if it has one."""
 
         def tell() -> None:
-            assert self._stored
-            assert self._stored.model_file
-            self.told.emit(f"Saved the model as {self._stored.model_file.path}.", "good")
+            assert self.stored.model_file
+            self.told.emit(f"Saved the model as {self.stored.model_file.path}.", "good")
 
         self._save_model(self._draft.setup, tell, ask)
 
@@ -179,8 +176,7 @@ class Document(QObject):
                 self._draft.note_saved(setup)
             then()
 
-        assert self._stored
-        self._saving.save_model(self._stored, setup, note, ask)
+        self._saving.save_model(self.stored, setup, note, ask)
 
     def leave(self, then: Then) -> None:
         def about_case() -> None:
@@ -200,16 +196,13 @@ class Document(QObject):
         self._pathways.leave(partial(self._controller.after_changes, about_edits))
 
     def save(self) -> None:
-        assert self._stored
-        self._saving.save(self._stored, lambda: None)
+        self._saving.save(self.stored, lambda: None)
 
     def save_as(self) -> None:
-        assert self._stored
-        self._saving.save_as(self._stored, lambda: None)
+        self._saving.save_as(self.stored, lambda: None)
 
     def save_to(self, path: Path) -> None:
-        assert self._stored
-        self._saving.save_to(self._stored, path, lambda: None)
+        self._saving.save_to(self.stored, path, lambda: None)
 
     def export_network(self, edited: Setup | None = None) -> None:
         setup = edited or self._controller.case.model

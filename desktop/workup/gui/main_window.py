@@ -1,5 +1,6 @@
 """The window: a toolbar above one place at a time, the list of cases, a case or its model."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from workup.gui.case_list.card import CaseListCard
 from workup.gui.case_tabs import CaseTabs
 from workup.gui.help.menu import add_help
 from workup.gui.home import Home, user_folder
-from workup.gui.model.pages import PAGES
 from workup.gui.model.place import ModelPlace
 from workup.gui.open_cases import OpenCases, Opened
 from workup.gui.opener import Opener
@@ -111,7 +111,7 @@ class MainWindow(QMainWindow):
             self.cases.switch_to(entry)
 
     def _add_workspace(self, workspace: Workspace) -> None:
-        self._models[workspace] = ModelPlace(workspace, PAGES)
+        self._models[workspace] = ModelPlace(workspace)
         self.add_place(workspace)
         self.add_place(self._models[workspace])
         workspace.told_while_empty.connect(self._start.banner.tell)
@@ -138,11 +138,14 @@ class MainWindow(QMainWindow):
             assert isinstance(self.place, Workspace)
             return self.place
 
+        def page(title: str) -> Callable[[], None]:
+            return lambda: case().page_wanted.emit(title)
+
         self.to_case = bar.command("‹ Back to the case", "Ctrl+M", lambda: self.go_to(self.workspace), bar)
-        self.to_cases = bar.command("Cases", "Alt+Home", lambda: self.go_to(self._start), bar)
-        self.new = bar.command("New case", keys.New, lambda: case().open_next(), bar)
+        bar.command("Cases", "Alt+Home", lambda: self.go_to(self._start), bar)
+        bar.command("New case", keys.New, lambda: case().open_next(), bar)
         self.open = bar.command("Open", keys.Open, self.opener.browse, bar, needs_case=False)
-        self.save = bar.command("Save", keys.Save, lambda: case().document.save(), bar)
+        bar.command("Save", keys.Save, lambda: case().document.save(), bar)
         self.undo = bar.command("Undo", keys.Undo, lambda: case().controller.undo(), bar)
         self.redo = bar.command("Redo", keys.Redo, lambda: case().controller.redo(), bar)
         bar.command("Add a finding", "Ctrl+K", lambda: case().view.findings.focus_search())
@@ -153,9 +156,9 @@ class MainWindow(QMainWindow):
             go = partial(self.cases.switch_to_number, index)
             bar.command(f"Case {index + 1}", f"Alt+{index + 1}", go, needs_case=False)
         bar.add_gap()
-        self.to_model = bar.command("The model", "Ctrl+M", lambda: self.go_to(self.model), bar)
-        self.setup = bar.command("Setup", "Ctrl+,", lambda: case().edit_setup(), bar)
-        self.report_menu = report = QMenu("Report", self)
+        bar.command("The model", "Ctrl+M", lambda: self.go_to(self.model), bar)
+        bar.command("Setup", "Ctrl+,", page("Decision and costs"), bar)
+        report = QMenu("Report", self)
         bar.command("Export report…", "Ctrl+E", lambda: case().exporting.ask_where(), report)
         bar.command("Print…", "Ctrl+P", lambda: case().exporting.ask_printer(), report)
         bar.command("Copy note", "", lambda: case().exporting.copy_note(), report)
@@ -163,23 +166,21 @@ class MainWindow(QMainWindow):
         bar.add_menu("Report", report)
         more = QMenu(self)
         bar.command("New model from nothing…", "", self.opener.start_from_nothing, more, needs_case=False)
-        self.new_model = bar.command(
-            "New model from a table…", "", self.opener.new_model, more, needs_case=False
-        )
-        bar.command("Learn from cases…", "", lambda: case().page_wanted.emit("Learn from cases"), more)
+        bar.command("New model from a table…", "", self.opener.new_model, more, needs_case=False)
+        bar.command("Learn from cases…", "", page("Learn from cases"), more)
         bar.command("Save as…", "Ctrl+Shift+S", lambda: case().document.save_as(), more)
-        self.close_case = bar.command("Close the case", "Ctrl+W", lambda: self.cases.close(case()), more)
+        bar.command("Close the case", "Ctrl+W", lambda: self.cases.close(case()), more)
         bar.command("Copy to try “what if”", "Ctrl+D", lambda: copy_case(case()), more)
         bar.command("Compare with another case…", "Ctrl+Shift+D", lambda: compare_cases(case()), more)
         bar.command("Assess a table of cases…", "", lambda: case().assess_table(), more)
-        self.compare = bar.command("Compare strategies…", "", lambda: case().compare(), more)
+        bar.command("Compare strategies…", "", page("Compare strategies"), more)
         bar.command("Export the network…", "", lambda: case().document.export_network(), more)
         bar.command("About this model", "", lambda: case().describe_model(), more)
         appearance = more.addMenu("Appearance")
         for name in theme.APPEARANCES:
             appearance.addAction(name.capitalize(), partial(self._set_appearance, name))
         forget = partial(self.opener.ask_to_forget, lambda: self.go_to(self.place))
-        self.forget = bar.command("Forget recent cases…", "", forget, more, needs_case=False)
+        bar.command("Forget recent cases…", "", forget, more, needs_case=False)
         bar.command("Quit", "Ctrl+Q", self.close, more, needs_case=False)
         bar.add_menu("More", more, needs_case=False)
         add_help(bar, self)

@@ -117,7 +117,6 @@ class OpenCases(QObject):
         workspace.changed.connect(self.changed)
         workspace.controller.advice_changed.connect(self.advised)
         workspace.start_wanted.connect(self.add)
-        workspace.switch_wanted.connect(self.switch_to)
         return workspace
 
     def _follow(self, workspace: Workspace) -> None:

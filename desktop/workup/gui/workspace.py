@@ -43,14 +43,10 @@ class Workspace(Place):
     figure_wanted = Signal(str, object, int)
     setting_wanted = Signal(object)
     """A `Figure` that is set under Decision and costs."""
-    case_wanted = Signal(object)
-    """A `Case` on this one's model, to open beside the open ones. It is current once `emit` returns."""
     start_wanted = Signal(object)
     """A function that puts a case into the new workspace that it is given."""
-    switch_wanted = Signal(object)
-    """One of `others`, to go to."""
 
-    def __init__(self, home: Home, open_cases: Callable[[], list["Workspace"]] = list) -> None:
+    def __init__(self, home: Home, open_cases: Callable[[], list["Workspace"]]) -> None:
         super().__init__()
         self._home, self._open_cases = home, open_cases
         self.number = 0
@@ -62,7 +58,6 @@ class Workspace(Place):
         self.document = document = Document(self, controller, home, self.pathways, self.draft, self._is_taken)
         self.exporting = Exporting(self, controller, self.tell, home)
         self.draft.case_renamed.connect(self.pathways.rename)
-        self.case_wanted.connect(self.open_beside)
         controller.starting.connect(lambda: self.view)
         controller.started.connect(self.banner.outdate)
         controller.case_changed.connect(self.banner.outdate)
@@ -168,7 +163,7 @@ class Workspace(Place):
         elif figure.kind in (Kind.LIKELIHOOD_RATIO, Kind.UTILITY):
             self.show_figure(figure.name)
         else:
-            self.edit_setup()
+            self.page_wanted.emit("Decision and costs")
             self.setting_wanted.emit(figure)
 
     def describe_model(self) -> None:
@@ -189,9 +184,3 @@ class Workspace(Place):
             self.tell(str(error))
             return
         RefitDialog(self, self.controller.side_worker, setup, self.open_model).open()
-
-    def compare(self) -> None:
-        self.page_wanted.emit("Compare strategies")
-
-    def edit_setup(self) -> None:
-        self.page_wanted.emit("Decision and costs")

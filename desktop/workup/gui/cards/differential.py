@@ -1,6 +1,6 @@
 """The conditions in question, most probable first."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -12,6 +12,7 @@ from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.meter import paint_bar
 from workup.gui.widgets.text import Line, button, scaled, tooltip
+from workup.gui.widgets.text_table import Index
 from workup.model.conditions import Condition, each_state
 from workup.wording.advice import decision_lines
 from workup.wording.alerts import MUST_NOT_MISS
@@ -105,12 +106,10 @@ def _row_height(text_height: int) -> int:
 
 
 class _RowPainter(QStyledItemDelegate):
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(100, _row_height(option.fontMetrics.height()))
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         name, longest, probability, chance, in_focus, warns = index.data(_ROW)
         colours, area = current_colours(), QRectF(option.rect)
         figures = option.fontMetrics.horizontalAdvance(chance if probability is None else ">99.9%") + 8

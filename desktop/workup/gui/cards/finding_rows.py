@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QObject, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QObject, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -12,13 +12,13 @@ from workup.cases.case import Case
 from workup.charts.colours import current_colours
 from workup.gui.widgets.search import matches
 from workup.gui.widgets.text import scaled, tooltip
+from workup.gui.widgets.text_table import Index
 from workup.wording.burdens import prerequisite_sentence
 from workup.wording.names import finding_label
 from workup.wording.numbers import amount
 
 RETRACT_WIDTH = 22
 _NOT_TESTS = "Other variables, not tests"
-_Index = QModelIndex | QPersistentModelIndex
 
 
 class Kind(Enum):
@@ -129,14 +129,14 @@ class RowModel(QAbstractListModel):
         self.rows = rows
         self.endResetModel()
 
-    def rowCount(self, parent: _Index | None = None) -> int:
+    def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
 
-    def flags(self, index: _Index) -> Qt.ItemFlag:
+    def flags(self, index: Index) -> Qt.ItemFlag:
         usable = index.isValid() and self.rows[index.row()].selectable
         return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable if usable else Qt.ItemFlag.NoItemFlags
 
-    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         row = self.rows[index.row()]
         text = f"{row.text}: {row.value.removesuffix(' ▾')}" if row.value else row.text
         if role == Qt.ItemDataRole.ToolTipRole and row.is_variable:
@@ -145,10 +145,10 @@ class RowModel(QAbstractListModel):
 
 
 class RowPainter(QStyledItemDelegate):
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(100, option.fontMetrics.height() + 15)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model = index.model()
         assert isinstance(model, RowModel)
         row, colours, area = model.rows[index.row()], current_colours(), QRect(option.rect)

@@ -7,10 +7,11 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from workup.charts.colours import current_colours
-from workup.gui.cards.ranking_model import Column, Index, RankingModel
+from workup.gui.cards.ranking_model import Column, RankingModel
 from workup.gui.cards.result_chips import Chip, paint_chip
 from workup.gui.widgets.meter import paint_bar
 from workup.gui.widgets.text import scaled
+from workup.gui.widgets.text_table import Index
 
 SUBTEXT_SCALE = 0.82
 

@@ -4,12 +4,13 @@ from collections.abc import Collection
 from enum import IntEnum
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from workup.advice.assessment import Assessment
 from workup.advice.criteria import CRITERIA, PLAN
 from workup.advice.ranking import ScoredTest
 from workup.gui.widgets.text import tooltip
+from workup.gui.widgets.text_table import Index
 from workup.wording.adjustments import MARK
 from workup.wording.advice import outcome_sentence
 from workup.wording.burdens import harm_and_time, obstacle
@@ -25,8 +26,6 @@ from workup.wording.plan import (
     total_key,
     worth_paying,
 )
-
-Index = QModelIndex | QPersistentModelIndex
 
 
 class Column(IntEnum):

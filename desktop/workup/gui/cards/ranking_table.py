@@ -20,9 +20,10 @@ from PySide6.QtWidgets import (
 
 from workup.advice.assessment import Assessment
 from workup.gui.cards.ranking_cells import SUBTEXT_SCALE, CellPainter
-from workup.gui.cards.ranking_model import Column, Index, RankingModel
+from workup.gui.cards.ranking_model import Column, RankingModel
 from workup.gui.cards.result_chips import Chip, chips_in
 from workup.gui.widgets.text import scaled, tooltip
+from workup.gui.widgets.text_table import Index
 from workup.wording.advice import outcome_sentence
 
 _MEASURED_ROWS = 80

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QTreeView
 
@@ -14,11 +14,10 @@ from workup.cases.summary import CaseSummary
 from workup.charts.colours import current_colours
 from workup.gui.open_cases import Opened
 from workup.gui.widgets.text import scaled, tooltip
+from workup.gui.widgets.text_table import ROOT, Index
 from workup.wording.case_list import COLUMNS, cells, is_found, sort_key
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-_ROOT = QModelIndex()
 _KEYS = (*COLUMNS, "state")
 _HEADINGS = (*COLUMNS.values(), "Open")
 _SHARES = (0.16, 0.17, 0.25, 0.12, 0.14, 0.16)
@@ -61,10 +60,10 @@ class _Rows(QAbstractTableModel):
         self.shown = rows
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.shown)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(_KEYS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

@@ -1,12 +1,13 @@
 """The states of one variable: the posterior of each, and a way to observe it."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from workup.charts.colours import current_colours
 from workup.gui.widgets.meter import paint_bar
 from workup.gui.widgets.text import scaled, tooltip
+from workup.gui.widgets.text_table import Index
 from workup.model.arrays import Floats
 from workup.model.network import Variable
 from workup.wording.numbers import percent
@@ -64,12 +65,10 @@ class StateList(QListWidget):
 
 
 class _StateRow(QStyledItemDelegate):
-    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(1, ROW_HEIGHT)
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colours, area = current_colours(), option.rect
         middle = Qt.AlignmentFlag.AlignVCenter
         right = middle | Qt.AlignmentFlag.AlignRight

@@ -1,7 +1,5 @@
 """The page for a model of one condition, whose tests depend on it alone."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -14,11 +12,9 @@ from workup.gui.model.editor_page import EditorPage
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import button, label
+from workup.gui.workspace import Workspace
 from workup.model.labels import first_few
 from workup.wording.numbers import counted
-
-if TYPE_CHECKING:
-    from workup.gui.workspace import Workspace
 
 _GRAPH = "Graph and tables"
 _OTHER_SHAPE = (
@@ -28,7 +24,7 @@ _OTHER_SHAPE = (
 
 
 class ConditionPage(EditorPage):
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.form, self.sheet = ConditionForm(self._adopt), AccuracySheet(self._adopt)
         self.note = label(role="muted", wrap=True)

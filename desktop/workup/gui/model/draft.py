@@ -35,7 +35,7 @@ class ModelDraft(QObject):
 
     def __init__(self, parent: QObject, controller: Controller) -> None:
         super().__init__(parent)
-        self._controller, self._lineage = controller, Lineage()
+        self._lineage = Lineage()
         self._steps: list[_Step] = []
         self._cursor = 0
         self._in_case: Setup | None = None

@@ -1,7 +1,6 @@
 """The bar under every editing page: what the edits do to the open case, and the commands for them."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QMenu
@@ -15,19 +14,17 @@ from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.menus import add_command
 from workup.gui.widgets.text import Line, Note, button, label, tooltip
+from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few
 from workup.wording.draft import advice_in_a_line, standing
 from workup.wording.errors import refusal
 
-if TYPE_CHECKING:
-    from workup.gui.workspace import Workspace
-
 _WORKING = "Working…"
 
 
 class EditorBar(Card):
-    def __init__(self, workspace: "Workspace", finish: Callable[[], bool]) -> None:
+    def __init__(self, workspace: Workspace, finish: Callable[[], bool]) -> None:
         """`finish` tells whether all that was typed on the page has gone into the draft."""
         super().__init__("The edits and the open case")
         self._workspace, self._finish = workspace, finish

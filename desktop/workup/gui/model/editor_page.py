@@ -1,12 +1,9 @@
 """The base of every page that edits the model."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-if TYPE_CHECKING:
-    from workup.gui.workspace import Workspace
+from workup.gui.workspace import Workspace
 
 
 class EditorPage(QWidget):
@@ -15,7 +12,7 @@ class EditorPage(QWidget):
     typing = Signal()
     """There may be input that reaches the draft only when its field is left, or in `finish`."""
 
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace, self.draft = workspace, workspace.draft
 

@@ -63,6 +63,6 @@ PAGES: dict[str, Callable[[Workspace], QWidget]] = {
 
 def suits(title: str, workspace: Workspace) -> bool:
     """False for a page that could only say that it is for another kind of model."""
-    if PAGES.get(title) is not _condition_and_tests:
+    if PAGES[title] is not _condition_and_tests:
         return True
     return workspace.controller.history is not None and shape_of(workspace.draft.setup) is not None

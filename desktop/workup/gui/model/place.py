@@ -1,38 +1,33 @@
 """The place for what concerns the model, and not one case: a list of pages beside the one that is open."""
 
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
-
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from workup.gui.model.editor_bar import EditorBar
 from workup.gui.model.editor_page import EditorPage
-from workup.gui.model.pages import suits
+from workup.gui.model.pages import PAGES, suits
 from workup.gui.place import Place
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import label
+from workup.gui.workspace import Workspace
 from workup.wording.draft import NOT_COVERED
-
-if TYPE_CHECKING:
-    from workup.gui.workspace import Workspace
 
 _LIST_WIDTH = 184
 
 
 class ModelPlace(Place):
-    """Each of `pages` is made when it is first shown. It follows `workspace.controller` from then on."""
+    """Each of `PAGES` is made when it is first shown. It follows `workspace.controller` from then on."""
 
-    def __init__(self, workspace: "Workspace", pages: Mapping[str, Callable[["Workspace"], QWidget]]) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(content := QWidget())
-        self.workspace, self._makers = workspace, pages
+        self.workspace = workspace
         self._made: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
         self.contents = QListWidget()
         self.contents.setObjectName("contents")
         self.contents.setAccessibleName("Pages")
-        self.contents.addItems(list(pages))
+        self.contents.addItems(list(PAGES))
         self.contents.currentTextChanged.connect(self.show_page)
         card = Card("The model")
         card.setFixedWidth(_LIST_WIDTH)
@@ -57,12 +52,12 @@ class ModelPlace(Place):
 
     def show_page(self, title: str) -> QWidget:
         if title not in self._made:
-            self._made[title] = self._makers[title](self.workspace)
+            self._made[title] = PAGES[title](self.workspace)
             self._stack.addWidget(self._made[title])
             if isinstance(page := self._made[title], EditorPage):
                 page.typing.connect(self.bar.expect_edit)
         self._stack.setCurrentWidget(self._made[title])
-        self.contents.setCurrentRow(list(self._makers).index(title))
+        self.contents.setCurrentRow(list(PAGES).index(title))
         self._show_frame()
         return self._made[title]
 
@@ -86,6 +81,6 @@ class ModelPlace(Place):
 
     def showEvent(self, event: QShowEvent) -> None:
         """Opens on the page that was open last, or on the first that suits the model."""
-        suited = [title for title in self._makers if suits(title, self.workspace)]
+        suited = [title for title in PAGES if suits(title, self.workspace)]
         if suited and not (self._made and self.contents.currentItem().text() in suited):
             self.show_page(suited[0])

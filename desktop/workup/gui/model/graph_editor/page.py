@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from itertools import count
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPoint
@@ -25,18 +24,16 @@ from workup.gui.widgets.controls import combo_box, splitter
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.menus import popup_menu
 from workup.gui.widgets.text import button, label
+from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
 from workup.model.network import Utility, Variable
 from workup.model.setup import Setup
-
-if TYPE_CHECKING:
-    from workup.gui.workspace import Workspace
 
 _HINT = "Drag a variable onto another to draw an arc, or anywhere else to move it. Right-click to remove."
 
 
 class GraphPage(EditorPage):
-    def __init__(self, workspace: "Workspace") -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.name, self._placing, self._laying_out = "", Placing(), NO_JOB
         self.graph, self.chooser = Canvas(), combo_box("Variable")
