@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from workup.advice.evolution import Step
 from workup.advice.uncertainty.ranges import Span
-from workup.charts.chart import Chart, Ticks, spread
+from workup.charts.chart import DataChart, Ticks, spread
 from workup.charts.colours import Colours
 from workup.charts.eliding import where_to_cut
 from workup.charts.label_places import Area, clear_area
@@ -27,31 +27,42 @@ _NARROWEST_LABEL = 52
 """With fewer pixels for each step, steps are numbered instead of named."""
 
 
-class EvolutionChart(Chart):
+class EvolutionChart(DataChart[Sequence[Step]]):
+    title = "Evolution of the probabilities, finding by finding"
     pointed = Signal(str)
     """The read-out of the step under the pointer or chosen with the arrow keys; empty when there is none."""
 
     def __init__(self, parent: QWidget | None = None, colours: Colours | None = None) -> None:
-        self.steps: Sequence[Step] = ()
         self.zone_labels: list[Area] = []
         self._marked: int | None = None
-        super().__init__("Evolution of the probabilities, finding by finding", parent, colours)
+        super().__init__(parent, colours)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.view.viewport().installEventFilter(self)
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        return self.data or ()
 
     @property
     def scale(self) -> ProbabilityScale:
         return ProbabilityScale(decision_lines(self.steps[-1].current.case.setup) if self.steps else ())
 
-    def show_steps(self, steps: Sequence[Step]) -> None:
-        self.steps = steps
-        self.setAccessibleDescription(self.read_out(len(steps) - 1) if steps else "")
-        self.mark(self._marked if self._marked in range(len(steps)) else None)
+    def describe(self, data: Sequence[Step]) -> str:
+        return self.read_out(len(data) - 1)
+
+    def show_data(self, data: Sequence[Step] | None) -> None:
+        if self._marked not in range(len(data or ())):
+            self._marked = None
+        super().show_data(data)
+        self._read_out_marked()
 
     def mark(self, index: int | None) -> None:
         self._marked = index
-        self.pointed.emit("" if index is None else self.read_out(index))
+        self._read_out_marked()
         self.refresh()
+
+    def _read_out_marked(self) -> None:
+        self.pointed.emit("" if self._marked is None else self.read_out(self._marked))
 
     def read_out(self, index: int) -> str:
         step = self.steps[index]

@@ -4,11 +4,11 @@ import html
 import re
 from collections.abc import Callable
 
-from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontInfo, QGuiApplication, QPainter, QPen
-from PySide6.QtSvg import QSvgGenerator
 
 from workup.charts.colours import Colours
+from workup.charts.encoding import svg_bytes
 from workup.charts.flow_layout import ARROW, INSET, PADDING, TRUNK, Layout, Placed
 
 HANDLE = 7
@@ -37,19 +37,11 @@ def outline(painter: QPainter, placed: Placed, margin: float = 0) -> None:
 
 
 def vector_picture(size: QSizeF, title: str, description: str, paint: Callable[[QPainter], None]) -> bytes:
-    buffer, generator = QBuffer(), QSvgGenerator()
-    generator.setOutputDevice(buffer)
-    generator.setResolution(96)
-    generator.setSize(size.toSize())
-    generator.setViewBox(QRectF(QPointF(), size))
-    generator.setTitle(title)
-    generator.setDescription(description)
-    with QPainter(generator) as painter:
-        paint(painter)
+    content = svg_bytes(size, 96, title, description, paint)
     # Qt names only this machine's fonts, and a reader without them would fall back on a serif.
     family = html.escape(QFontInfo(QGuiApplication.font()).family())
     fonts = f"""font-family="'{family}', Arial, sans-serif\"""".encode()
-    return re.sub(rb'font-family="[^"]*"', lambda _: fonts, bytes(buffer.data().data()))
+    return re.sub(rb'font-family="[^"]*"', lambda _: fonts, content)
 
 
 def _branch(painter: QPainter, parent: Placed, placed: Placed, colours: Colours) -> None:

@@ -5,11 +5,9 @@ from itertools import groupby, pairwise, product
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtWidgets import QWidget
 
 from workup.advice.simulation.results import Comparison, PolicyResult
 from workup.charts.chart import Chart
-from workup.charts.colours import Colours
 from workup.charts.strategies import round_ticks, strategy_look
 from workup.wording.comparison import strategy_title
 from workup.wording.numbers import amount
@@ -21,12 +19,12 @@ _LINES_AWAY = (-0.8, 0.8, -1.9, 1.9, -3, 3, -4.1, -5.2)
 
 
 class FrontierChart(Chart):
-    def __init__(self, parent: QWidget | None = None, colours: Colours | None = None) -> None:
+    def __init__(self) -> None:
         self.comparison: Comparison | None = None
         self._unit = ""
-        super().__init__("Cost against mistakes", parent, colours)
+        super().__init__("Cost against mistakes")
 
-    def show_comparison(self, comparison: Comparison, cost_unit: str = "") -> None:
+    def show_comparison(self, comparison: Comparison, cost_unit: str) -> None:
         self.comparison, self._unit = comparison, cost_unit
         steps = (
             f"at a price of {amount(point.price)}, a cost of {amount(x)} and {amount(y)} mistakes"

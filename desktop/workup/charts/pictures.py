@@ -3,11 +3,10 @@
 import re
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QPoint, QRect
-from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from workup.charts.chart import Chart
+from workup.charts.encoding import png_bytes, svg_bytes
 from workup.formats.files import UnwritableFile, write_atomically
 
 _SHARPNESS = 3
@@ -24,25 +23,16 @@ def image(chart: Chart) -> QImage:
 
 
 def png(chart: Chart) -> bytes:
-    buffer = QBuffer()
-    QImageWriter(buffer, b"png").write(image(chart))
-    return bytes(buffer.data().data())
+    return png_bytes(image(chart))
 
 
 def svg(chart: Chart) -> bytes:
     """pyqtgraph's own exporter raises on any plot."""
-    buffer, generator = QBuffer(), QSvgGenerator()
-    area = QRect(QPoint(), chart.view.viewport().size())
-    generator.setOutputDevice(buffer)
-    generator.setResolution(chart.logicalDpiX())  # at any other, the axes' labels are out of place
-    generator.setSize(area.size())
-    generator.setViewBox(area)
-    generator.setTitle(chart.accessibleName())
-    generator.setDescription(chart.accessibleDescription())
-    with QPainter(generator) as painter:
-        chart.view.render(painter)
+    size = chart.view.viewport().size().toSizeF()
+    dpi = chart.logicalDpiX()  # at any other, the axes' labels are out of place
+    content = svg_bytes(size, dpi, chart.accessibleName(), chart.accessibleDescription(), chart.view.render)
     # In a PDF, Qt's SVG renderer outlines a path that has no stroke, unless its width is 0 too.
-    return re.sub(rb'(<g [^<>]*stroke="none")', rb'\1 stroke-width="0"', bytes(buffer.data().data()))
+    return re.sub(rb'(<g [^<>]*stroke="none")', rb'\1 stroke-width="0"', content)
 
 
 PICTURES = {".png": png, ".svg": svg}

@@ -3,7 +3,6 @@
 import math
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
 
 from workup.advice.simulation.results import RANDOM, Comparison
 from workup.charts.chart import Chart, Ticks
@@ -18,12 +17,12 @@ _OUTLIER = 2.5
 
 
 class StrategiesChart(Chart):
-    def __init__(self, parent: QWidget | None = None, colours: Colours | None = None) -> None:
+    def __init__(self) -> None:
         self.comparison: Comparison | None = None
         self._unit = ""
-        super().__init__("Accuracy against cost", parent, colours)
+        super().__init__("Accuracy against cost")
 
-    def show_comparison(self, comparison: Comparison, cost_unit: str = "") -> None:
+    def show_comparison(self, comparison: Comparison, cost_unit: str) -> None:
         self.comparison, self._unit = comparison, cost_unit
         self.setAccessibleName(f"{self._measure} against cost")
         self.setAccessibleDescription("Each line ends at its strategy’s figures in the table.")

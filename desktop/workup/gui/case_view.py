@@ -123,7 +123,7 @@ class CaseView(QWidget):
         self.differential.show_decision(None)
         self.sdp.alerts.show_decision(None)
         self._show_assessment(Advice())
-        self.evolution.path.show_steps(())
+        self.evolution.path.show_data(())
 
     def _show_case(self, case: Case) -> None:
         for part in (*self._advice_tabs, self.notes, self.findings):
@@ -143,7 +143,7 @@ class CaseView(QWidget):
         if failed or (advice.assessment and advice.assessment is not shown.assessment):
             self._show_assessment(advice)
         if failed or (advice.steps and advice.steps is not shown.steps):
-            self.evolution.path.show_steps(self._uncertainties.added_to(advice.steps or ()))
+            self.evolution.path.show_data(self._uncertainties.added_to(advice.steps or ()))
         self._uncertainties.follow(advice)
         if advice.current:
             self.decision.show_uncertainty(advice.current, self._uncertainties.of(advice.current))
@@ -159,7 +159,7 @@ class CaseView(QWidget):
     def _show_uncertainty(self) -> None:
         if (current := self._shown.current) and (steps := self._shown.steps):
             self.decision.show_uncertainty(current, self._uncertainties.of(current))
-            self.evolution.path.show_steps(self._uncertainties.added_to(steps))
+            self.evolution.path.show_data(self._uncertainties.added_to(steps))
 
     def _show_assessment(self, advice: Advice) -> None:
         if advice.assessment:

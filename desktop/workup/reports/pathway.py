@@ -6,8 +6,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF
-from PySide6.QtGui import QColor, QPageLayout, QPageSize, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF
+from PySide6.QtGui import QColor, QPageLayout, QPageSize, QPainter
 
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.pathway import Pathway
@@ -17,6 +17,7 @@ from workup.charts.flow_layout import Arranger
 from workup.charts.flow_painting import paint_flowchart, vector_picture
 from workup.charts.typesetting import Face, Paragraph
 from workup.formats.files import UnwritableFile, write_atomically
+from workup.reports.pdf import pdf_writer
 from workup.reports.web_page import render_page
 from workup.version import __version__
 from workup.wording.advice import DISCLAIMER
@@ -53,9 +54,8 @@ class Sheet:
         openings = (self._fitting(arranger, size) for _, size in papers[-2:])
         self.opened = min(openings, key=lambda opened: chart.shares(opened)[1])
         self.layout = arranger.layout(self.opened)
-        holding = [(paper, size) for paper, size in papers if self._scale(size) >= _LEAST_SCALE] or papers[
-            -2:
-        ]
+        legible = [(paper, size) for paper, size in papers if self._scale(size) >= _LEAST_SCALE]
+        holding = legible or papers[-2:]
         smallest = [one for one in holding if one[0] == holding[0][0]]
         self.paper, self.size = max(smallest, key=lambda one: self._scale(one[1]))
         self.scale = min(self._scale(self.size), _MOST_ENLARGED)
@@ -108,14 +108,9 @@ def _paint_text(painter: QPainter, paragraphs: list[Paragraph], top: float) -> f
 
 def _pdf(sheet: Sheet) -> bytes:
     buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setPageSize(QPageSize(sheet.paper))
+    writer = pdf_writer(buffer, sheet.paper, sheet.title)
     if sheet.size.width() > sheet.size.height():
         writer.setPageOrientation(QPageLayout.Orientation.Landscape)
-    writer.setPageMargins(QMarginsF(), QPageLayout.Unit.Point)
-    writer.setTitle(sheet.title)
-    writer.setCreator(f"Workup {__version__}")
     with QPainter(writer) as painter:
         painter.scale(*[writer.width() / sheet.size.width()] * 2)
         sheet.paint(painter)

@@ -33,18 +33,20 @@ def as_pdf(content: Document) -> bytes:
 
 def pdf_stages(content: Document) -> Stages[bytes]:
     buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setPageSize(page_size(content.paper))
-    writer.setPageMargins(QMarginsF(), QPageLayout.Unit.Point)
-    writer.setTitle(content.title)
-    writer.setCreator(f"Workup {__version__}")
-    yield from paint_pages(content, writer)
+    paper = QPageSize.PageSizeId[PAPERS[content.paper]]
+    yield from paint_pages(content, pdf_writer(buffer, paper, content.title))
     return bytes(buffer.data().data())
 
 
-def page_size(paper: str) -> QPageSize:
-    return QPageSize(QPageSize.PageSizeId[PAPERS[paper]])
+def pdf_writer(buffer: QBuffer, paper: QPageSize.PageSizeId, title: str) -> QPdfWriter:
+    """Its pages have no margins."""
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(QPageSize(paper))
+    writer.setPageMargins(QMarginsF(), QPageLayout.Unit.Point)
+    writer.setTitle(title)
+    writer.setCreator(f"Workup {__version__}")
+    return writer
 
 
 def paint_pages(content: Document, device: QPagedPaintDevice) -> Stages[None]:

@@ -1,15 +1,13 @@
 """A report's plots, drawn out of sight and always light. Call it on the GUI thread."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 
-from workup.advice.evolution import Step
 from workup.charts.calibration import StagesCalibrationChart
 from workup.charts.chart import Chart, DataChart
 from workup.charts.colours import LIGHT
@@ -29,24 +27,12 @@ _FONT_PIXELS = 12
 _DIAGRAM_SCALE, _DIAGRAM_HEIGHT = 0.8, 480
 
 
-def _evolution(steps: Sequence[Step]) -> Chart:
-    chart = EvolutionChart(colours=LIGHT)
-    chart.show_steps(steps)
-    return chart
-
-
-def _showing(kind: type[DataChart[Any]], data: object) -> Chart:
-    chart = kind(colours=LIGHT)
-    chart.show_data(data)
-    return chart
-
-
-CHARTS: dict[str, Callable[[Any], Chart]] = {
-    "evolution": _evolution,
-    "influence": partial(_showing, InfluenceChart),
-    "tornado": partial(_showing, TornadoChart),
-    "calibration": partial(_showing, StagesCalibrationChart),
-    "net benefit": partial(_showing, NetBenefitChart),
+CHARTS: dict[str, type[DataChart[Any]]] = {
+    "evolution": EvolutionChart,
+    "influence": InfluenceChart,
+    "tornado": TornadoChart,
+    "calibration": StagesCalibrationChart,
+    "net benefit": NetBenefitChart,
 }
 
 
@@ -56,8 +42,9 @@ def width_of_each(row: Plots) -> int:
 
 @contextmanager
 def drawn(plot: Plot, width: int = WIDTH) -> Iterator[Chart]:
-    chart = CHARTS[plot.name](plot.data)
+    chart = CHARTS[plot.name](colours=LIGHT)
     try:
+        chart.show_data(plot.data)
         font = QFont(chart.font())
         font.setPointSizeF(_FONT_PIXELS * 72 / chart.logicalDpiY())  # whatever the desktop's text size
         chart.setFont(font)

@@ -63,10 +63,8 @@ def sdp_card(standing: Standing) -> Card:
     said = verdict(assessment)
     tone: Tone = "text" if said.tone == "muted" else said.tone
     card = Card(said.question, said.headline, tone, f"{said.sentence} {said.caution}".rstrip())
-    if (
-        assessment.stopping.reason is StopReason.NO_TESTS_LEFT
-    ):  # an SDP of 100% over no tests would only reassure
-        return card
+    if assessment.stopping.reason is StopReason.NO_TESTS_LEFT:
+        return card  # an SDP of 100% over no tests would only reassure
     caption = f"{sdp_caption(assessment)}.\n{stop_rule_sentence(case.setup)}"
     if assessment.sdp is None:
         return replace(card, caption=caption)

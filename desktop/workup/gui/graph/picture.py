@@ -1,10 +1,10 @@
 """The whole graph and its legend as a file's content, whatever the zoom on screen."""
 
-from PySide6.QtCore import QBuffer, QRect, QRectF, QSize
-from PySide6.QtGui import QColor, QFont, QImage, QImageWriter, QPainter
-from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QColor, QFont, QImage, QPainter
 
 from workup.charts.colours import LIGHT
+from workup.charts.encoding import png_bytes, svg_bytes
 from workup.gui.graph.drawing import Role
 from workup.gui.graph.painting import Scene, paint_scene, role_colours, sized
 
@@ -21,18 +21,8 @@ def picture(scene: Scene, font: QFont, svg: bool) -> bytes:
     width, height = area.width(), area.height()
     zoom = 1 if svg else min(2, (_MOST_PIXELS / (width * height)) ** 0.5, _LONGEST_SIDE / max(width, height))
     size = QSize(max(round(width * zoom), 1), max(round(height * zoom), 1))
-    content = QBuffer()
-    device: QSvgGenerator | QImage
-    if svg:
-        device = QSvgGenerator()
-        device.setOutputDevice(content)
-        device.setSize(size)
-        device.setViewBox(QRect(0, 0, size.width(), size.height()))
-        device.setTitle("Network")
-        device.setDescription("")
-    else:
-        device = QImage(size, QImage.Format.Format_RGB32)
-    with QPainter(device) as painter:
+
+    def paint(painter: QPainter) -> None:
         painter.fillRect(0, 0, size.width(), size.height(), QColor(LIGHT.card))
         painter.setFont(font)
         painter.scale(zoom, zoom)
@@ -44,6 +34,10 @@ def picture(scene: Scene, font: QFont, svg: bool) -> bytes:
             painter.setPen(QColor(role_colours(role, LIGHT)[1]))
             painter.drawText(left, round(area.bottom()) - _MARGIN, text := f"{role.sign} {role.word}")
             left += painter.fontMetrics().horizontalAdvance(text) + _MARGIN
-    if isinstance(device, QImage):
-        QImageWriter(content, b"png").write(device)
-    return bytes(content.data().data())
+
+    if svg:
+        return svg_bytes(size.toSizeF(), 72, "Network", "", paint)
+    image = QImage(size, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        paint(painter)
+    return png_bytes(image)
