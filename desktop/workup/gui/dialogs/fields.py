@@ -1,6 +1,6 @@
 """A small form that opens where a number stands, to change it in place."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFormLayout, QWidget
@@ -13,23 +13,26 @@ from workup.model.errors import WorkupError
 
 
 class FieldsPopup(Popup):
-    """`apply` gets the texts. If it raises a `WorkupError`, the form stays open and shows why."""
+    """Each of `fields` is a label and a text. Labels come from the model, so two can be equal.
+
+    `apply` gets the texts. If it raises a `WorkupError`, the form stays open and shows why.
+    """
 
     def __init__(
         self,
         parent: QWidget,
         title: str,
-        fields: Mapping[str, str],
+        fields: Sequence[tuple[str, str]],
         apply: Callable[[list[str]], None],
         note: str = "",
         verb: str = "Apply",
     ) -> None:
         super().__init__(parent, title)
         self._apply = apply
-        self.fields = [line_edit(name, text) for name, text in fields.items()]
+        self.fields = [line_edit(name, text) for name, text in fields]
         self.form = form = QFormLayout()
-        for name, field in zip(fields, self.fields, strict=True):
-            form.addRow(label(name), field)
+        for field in self.fields:
+            form.addRow(label(field.accessibleName()), field)
         self.error = Note("caption", "warning")
         self.confirm = button(verb, "primary", on_click=self.accept)
         self.confirm.setDefault(True)

@@ -24,10 +24,10 @@ def likelihood_popup(parent: QWidget, variable: Variable, now: Finding | None, e
         enter(Finding.weighted(variable, weights))
 
     known = now.likelihood if now and max(now.likelihood) <= 1 else [None] * len(variable.states)
-    fields = {
-        f"If it is truly “{text}” (%)": typed(None if weight is None else 100 * weight)
+    fields = [
+        (f"If it is truly “{text}” (%)", typed(None if weight is None else 100 * weight))
         for text, weight in zip(variable.state_labels, known, strict=True)
-    }
+    ]
     note = (
         "How often would you see what you saw, in each of these situations? This is not how likely each "
         "situation is: Workup works that out. The figures need not add up to 100."

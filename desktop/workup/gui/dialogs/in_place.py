@@ -50,10 +50,10 @@ def pretest_popup(parent: QWidget, case: Case, first: Condition, adopt: Adopt) -
             )
         )
 
-    fields = {
-        f"{condition_label(case.setup, c)} (%)": typed(100 * known[c]) if c in known else ""
+    fields = [
+        (f"{condition_label(case.setup, c)} (%)", typed(100 * known[c]) if c in known else "")
         for c in conditions
-    }
+    ]
     title = "Pre-test probability for this case"
     return FieldsPopup(parent, title, fields, apply, pretest_note(case, first.variable))
 
@@ -69,10 +69,10 @@ def thresholds_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:
         check_thresholds(thresholds)
         adopt(lambda now: now.adjusted(replace(of_rule(rule), values=thresholds)))
 
-    fields = {
-        f"{action_label(setup, action)} from (%)": typed(100 * threshold)
+    fields = [
+        (f"{action_label(setup, action)} from (%)", typed(100 * threshold))
         for action, threshold in zip(rule.actions[1:], rule.thresholds, strict=True)
-    }
+    ]
     popup = FieldsPopup(parent, "Threshold" if len(fields) == 1 else "Thresholds", fields, apply, _NOTE)
     return _hinted(popup, (typed(100 * threshold) for threshold in own))
 
@@ -105,7 +105,7 @@ def reason_popup(parent: QWidget, case: Case, name: str, adopt: Adopt) -> Fields
         adopt(lambda now: now.with_unavailable(name, True, texts[0]))
 
     title = f"{case.setup.network[name].label} is unavailable"
-    return FieldsPopup(parent, title, {"Reason": case.reasons.get(name, "")}, apply)
+    return FieldsPopup(parent, title, [("Reason", case.reasons.get(name, ""))], apply)
 
 
 def _figures_popup(
@@ -131,7 +131,7 @@ def _figures_popup(
         given = [replace(o, values=read(text, o)) for text, o in zip(texts, figures.values(), strict=True)]
         adopt(lambda now: now.adjusted(*given))
 
-    fields = {label: shown(figure_in(case.setup, one), one) for label, one in figures.items()}
+    fields = [(label, shown(figure_in(case.setup, one), one)) for label, one in figures.items()]
     hints = (
         "" if one.kind is Adjusted.BUDGET else shown(figure_in(case.model, one), one)
         for one in figures.values()

@@ -26,7 +26,7 @@ class ValuePopup(FieldsPopup):
         units = unit_names(variable)
         name = f"Value ({variable.unit})" if len(units) == 1 else "Value"
         note = "\n".join(filter(None, [question, "" if units else NO_UNIT]))
-        super().__init__(parent, variable.label, {name: ""}, lambda _: self._enter_it(), note, "Enter")
+        super().__init__(parent, variable.label, [(name, "")], lambda _: self._enter_it(), note, "Enter")
         self._variable, self._enter = variable, enter
         self.unit, self.converted = combo_box("Unit", units), Note("caption")
         self.form.addRow(label("Unit"), self.unit)
