@@ -19,11 +19,10 @@ from workup.formats.model_file import ModelFile, is_bundled
 from workup.formats.network_export import EXPORT_KINDS, export_setup
 from workup.gui.autosave import Autosave
 from workup.gui.controller import Controller
-from workup.gui.dialogs.questions import Then
+from workup.gui.dialogs.questions import Then, ask_to_save
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.home import Home
 from workup.gui.jobs import Worker
-from workup.gui.leaving import ask_about_case, ask_about_edits
 from workup.gui.model.draft import ModelDraft
 from workup.gui.model.edits_file import Edits
 from workup.gui.model.open_pathways import OpenPathways
@@ -179,21 +178,32 @@ class Document(QObject):
         self._saving.save_model(self.stored, setup, note, ask)
 
     def leave(self, then: Then) -> None:
-        def about_case() -> None:
-            if (stored := self._stored) is None:
-                then()
-                return
-            saves = partial(self._saving.save, stored), partial(self._save_model, stored.model)
-            ask_about_case(self._window, stored, self._controller.case, *saves, then)
-
-        def about_edits() -> None:
-            if self._edits_unsaved:
-                setup = self._draft.setup
-                ask_about_edits(self._window, setup, partial(self._save_model, setup, ask=False), about_case)
-            else:
-                about_case()
-
+        """Asks about unsaved pathways, then the model's edits, then the case. Any answer may cancel it."""
+        about_edits = partial(self._ask_about_edits, partial(self._ask_about_case, then))
         self._pathways.leave(partial(self._controller.after_changes, about_edits))
+
+    def _ask_about_edits(self, then: Then) -> None:
+        if self._edits_unsaved:
+            setup = self._draft.setup
+            text = f"Save the edits to the model “{setup.title}”?"
+            ask_to_save(
+                self._window, "Unsaved model", text, partial(self._save_model, setup, ask=False), then
+            )
+        else:
+            then()
+
+    def _ask_about_case(self, then: Then) -> None:
+        stored = self._stored
+        if stored and stored.has_changes(case := self._controller.case):
+            name = case.name or (stored.file.path.stem if stored.file else "this case")
+            text = f"Save the changes to {name}?"
+            text += " Its model is in no file yet, and is saved with it." * stored.model_unsaved
+            ask_to_save(self._window, "Unsaved changes", text, partial(self._saving.save, stored), then)
+        elif stored and stored.model_unsaved:
+            text = f"Save the model “{stored.model.title}”? It is in no file yet."
+            ask_to_save(self._window, "Unsaved changes", text, partial(self._save_model, stored.model), then)
+        else:
+            then()
 
     def save(self) -> None:
         self._saving.save(self.stored, lambda: None)
