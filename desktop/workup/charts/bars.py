@@ -23,9 +23,8 @@ def rows_that_fit(chart: Chart) -> int:
 
 def draw_bars(chart: Chart, bars: Sequence[Bar]) -> None:
     """Bars run right from zero, or left if negative, with the label before and the figure after."""
-    width, height = chart.margins(0, bottom_lines=0)
+    width, height = chart.pixel_frame()
     row = min(height / max(len(bars), 1), _TALLEST_ROW)
-    chart.frame((0, width), (-height, 0), [], [])
     if not bars:
         return
     cut = where_to_cut([bar.label for bar in bars])

@@ -108,6 +108,12 @@ class Chart(QWidget):
             axis.setStyle(tickFont=self.small_font(), tickLength=0, hideOverlappingLabels=False)
             axis.setTicks([list(ticks)])
 
+    def pixel_frame(self) -> tuple[float, float]:
+        """A frame with no axes, in pixels, with the origin at the top left. Returns its width and height."""
+        width, height = self.margins(0, bottom_lines=0)
+        self.frame((0, width), (-height, 0), [], [])
+        return width, height
+
     def line(
         self,
         x: Sequence[float],

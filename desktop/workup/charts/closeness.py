@@ -32,7 +32,7 @@ class ClosenessChart(DataChart[Explanation]):
 
     def draw(self) -> None:
         if self.data is None:
-            draw_bars(self, [])
+            self.pixel_frame()
         elif self.data.sweep:
             self._draw_sweep(self.data.current, self.data.sweep)
         else:

@@ -34,7 +34,7 @@ class EndingsChart(DataChart[Assessment]):
 
     def draw(self) -> None:
         if self.data is None or self.data.final_posteriors is None:
-            draw_bars(self, [])
+            self.pixel_frame()
         elif isinstance(rule := self.data.case.setup.rule, ThresholdRule):
             self._draw_histogram(self.data, self.data.final_posteriors, rule)
         else:

@@ -2,7 +2,7 @@
 
 from workup.advice.explaining.explanation import Explanation
 from workup.advice.explaining.impact import Impact
-from workup.charts.bars import draw_bars, rows_that_fit
+from workup.charts.bars import rows_that_fit
 from workup.charts.chart import DataChart
 from workup.wording.explanation import influence_sentences, measure_figure
 from workup.wording.names import finding_text
@@ -21,8 +21,7 @@ class InfluenceChart(DataChart[Explanation]):
         return " ".join(influence_sentences(data))
 
     def draw(self) -> None:
-        draw_bars(self, [])
-        width, height = self.margins(0, bottom_lines=0)
+        width, height = self.pixel_frame()
         if self.data and self.data.impacts:
             self._draw_rows(self.data, width, height)
         elif self.data:

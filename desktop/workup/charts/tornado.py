@@ -37,8 +37,7 @@ class TornadoChart(DataChart[Groups]):
         return " ".join(line.sentence for lines in data.values() for line in lines)
 
     def draw(self) -> None:
-        width, height = self.margins(0, bottom_lines=0)
-        self.frame((0, width), (-height, 0), [], [])
+        width, _ = self.pixel_frame()
         if not (lines := [line for part in (self.data or {}).values() for line in part]):
             return
         colours = self.colours
