@@ -95,7 +95,7 @@ class RandomUser:
         if not view.next_tests.stale:
             assessed = shown_assessment(self.window).case
             assert (step_key(assessed), assessed.pending) == (step_key(case), case.pending)
-        if view.evolution.path_veil.isHidden():
+        if view.evolution.path_dimmer.isHidden():
             assert step_key(view.evolution.path.steps[-1].current.case) == step_key(case)
         if not view.decision.stale:
             assert step_key(self.window.workspace.controller.advice.current.case) == step_key(case)

@@ -68,7 +68,7 @@ def test_advice_and_tabs_go_on_meanwhile_and_cancel_drops_the_result(window, pag
     view = window.workspace.view
     view.tabs.setCurrentWidget(view.why)
     view.editing.observe("Sick", "yes")
-    qtbot.waitUntil(lambda: not view.next_tests.stale and view.why.veil.isHidden())
+    qtbot.waitUntil(lambda: not view.next_tests.stale and view.why.dimmer.isHidden())
     command(window, "Compare strategies…").trigger()
     click(page.running.cancel)
     held.set()

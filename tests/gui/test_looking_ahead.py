@@ -147,7 +147,7 @@ def test_a_saved_case_keeps_its_ranking_and_switching_dims_nothing(window, tmp_p
     settle(window)
     assert (shown_assessment(window).criterion, shown_assessment(window).plan) == ("effecxtive", None)
     window.workspace.controller.advice_changed.connect(
-        lambda _: dimmed.append(view.next_tests.stale or not view.why.veil.isHidden())
+        lambda _: dimmed.append(view.next_tests.stale or not view.why.dimmer.isHidden())
     )
     click(view.next_tests.switch[PLAN])
     settle(window)

@@ -103,7 +103,7 @@ def test_it_works_when_the_futures_are_too_wide(window, tab, monkeypatch):
     settle(window)
     assert window.workspace.controller.advice.problem
     assert tab.graph.isVisible()
-    assert tab.veil.isHidden()
+    assert tab.dimmer.isHidden()
     assert Role.NEXT not in roles(tab).values()
     assert chances(tab) == pytest.approx([0.6, 0.4])
 

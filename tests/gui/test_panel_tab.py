@@ -26,7 +26,7 @@ def tick(tab, name):
 def test_ticks_in_quick_succession_all_count(window, tab):
     for name in ("S1", "S2", "S3"):
         tick(tab, name)
-        assert tab.veil.isVisible()
+        assert tab.dimmer.isVisible()
     settle(window)
     assert (tab.title.text(), tab.names.text()) == ("3 tests, costing 3", "S1, S2 and S3")
     assert tab.remark.text().startswith("S3 can be dropped")

@@ -28,9 +28,9 @@ def test_the_why_tab_follows_the_case(window):
     assert why.conflict.isVisible()
     assert {"T1: -", "flips · 86%"} <= set(why.influence.texts())
     window.workspace.controller.change(lambda case: case.observe("T1", "+"))
-    assert why.veil.isVisible()
+    assert why.dimmer.isVisible()
     settle(window)
-    assert not why.veil.isVisible()
+    assert not why.dimmer.isVisible()
     assert not why.conflict.isVisible()
     assert why.rests_on.text().startswith("No single finding")
 

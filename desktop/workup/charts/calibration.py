@@ -12,7 +12,7 @@ from workup.wording.numbers import percent
 
 
 class CalibrationChart(DataChart[Validation]):
-    """Of a build's cross-validation."""
+    """The calibration in the cross-validation of a model that was built from a table."""
 
     title = "Calibration plot"
 
@@ -27,7 +27,7 @@ class CalibrationChart(DataChart[Validation]):
 
 
 class StagesCalibrationChart(DataChart[Validated]):
-    """At the stop, beside all findings."""
+    """A validation's calibration where testing stopped, beside that with all findings."""
 
     title = "Calibration plot"
 

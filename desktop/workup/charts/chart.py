@@ -1,4 +1,4 @@
-"""What every plot shares: a calm frame, items that are reused, and colours that follow the palette."""
+"""What every plot shares: a plain frame, items that are reused, and colours that follow the palette."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence

@@ -19,7 +19,7 @@ class Colours:
     accent: str
     on_accent: str
     tint: str
-    """A wash of the accent, for highlighted rows and zones."""
+    """A pale shade of the accent, for highlighted rows and zones."""
     warning: str
     warning_tint: str
     good: str

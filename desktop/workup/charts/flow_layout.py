@@ -36,7 +36,7 @@ class Placed:
 
     @property
     def level(self) -> float:
-        """Of the lines that enter and leave it."""
+        """The height of the lines that enter and leave the box."""
         return self.area.top() + 20
 
 
@@ -126,5 +126,5 @@ class Arranger:
 
 
 def _row_length(box: Box, opened: Set[Box]) -> int:
-    """The box, its first branch, and so on."""
+    """How many boxes are in the row that starts at this box and follows each first branch."""
     return 1 + _row_length(box.below[0], opened) if box.below and box in opened else 1

@@ -32,7 +32,7 @@ class Autosave:
         self._lock(self._path)
 
     def keep(self, case: Case | None, edits: Edits | None = None, origin: Path | None = None) -> None:
-        """None when there is nothing unsaved.
+        """Writes the copy, or removes it if `case` is None because nothing is unsaved.
 
         `edits` are those of the model that the case does not have. `origin` is the case's own file.
         """
@@ -45,7 +45,7 @@ class Autosave:
         self._job = self._worker.run(work, lambda _: self._succeed(), lambda error: self._fail(str(error)))
 
     def orphans(self) -> list[Path]:
-        """Newest first. No other window offers them from now on. What else a crash left is removed."""
+        """The copies that a crash left, newest first. Locks them, and removes a crash's other files."""
         remove_abandoned_drafts(self._folder)
         for lock in self._folder.glob("*.lock"):
             copy = lock.with_suffix(CASE_EXTENSION)

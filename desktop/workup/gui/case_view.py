@@ -147,13 +147,13 @@ class CaseView(QWidget):
         self._uncertainties.follow(advice)
         if advice.current:
             self.decision.show_uncertainty(advice.current, self._uncertainties.of(advice.current))
-        for part, veils in (
-            (advice.current, (self.decision.veil, self.differential.veil)),
-            (advice.assessment, (self.sdp.veil, self.next_tests.veil, self.evolution.endings_veil)),
-            (advice.steps, (self.evolution.path_veil,)),
+        for part, dimmers in (
+            (advice.current, (self.decision.dimmer, self.differential.dimmer)),
+            (advice.assessment, (self.sdp.dimmer, self.next_tests.dimmer, self.evolution.endings_dimmer)),
+            (advice.steps, (self.evolution.path_dimmer,)),
         ):
-            for veil in veils:
-                veil.cover(part is None and not failed)
+            for dimmer in dimmers:
+                dimmer.dim(part is None and not failed)
         self.next_tests.table.accepts_results = advice.assessment is not None
 
     def _show_uncertainty(self) -> None:

@@ -43,7 +43,7 @@ _ADJUSTED = (
 
 class Document(QObject):
     changed = Signal()
-    """The file, or whether there is unsaved work."""
+    """The file has changed, or whether there is unsaved work."""
     told = Signal(str, str)
     offered = Signal(str, str, object)
     """A message, a verb, and what the verb does."""
@@ -100,7 +100,7 @@ class Document(QObject):
         return self._stored
 
     def start(self, case: Case | None, setup_file: Path | None = None) -> None:
-        """In place of the case that it holds. Asks first if that would lose work. None closes it."""
+        """Replaces the open case, or with None closes it. Asks first if that would lose work."""
 
         def begin() -> None:
             self.begin(case)
@@ -113,8 +113,8 @@ class Document(QObject):
         self.begin(None)
 
     def start_after(self, last: Case, stored: StoredCase) -> None:
-        """Another case on the model of `last`, without the changes made to it for that one."""
-        case = self.signed(Case(stored.model, criterion=last.criterion or NEW_CASE_CRITERION))
+        """Starts a blank case on the model of `last`, without the changes that were made for `last`."""
+        case = self.with_author(Case(stored.model, criterion=last.criterion or NEW_CASE_CRITERION))
         self._replace(case, stored.following(case))
         own = (described(last.setup, one) for one in last.adjustments)
         if changes := "; ".join(filter(None, [setup_changes(stored.model, last.model), *own])):
@@ -127,11 +127,11 @@ class Document(QObject):
             self.told.emit(_ADJUSTED, "warning")
 
     def start_on_model(self, case: Case, stored: StoredCase) -> None:
-        """The case after it goes back to the model of `stored`, whatever setup this one has."""
+        """Starts `case`, with any setup. A new case started from it gets the model of `stored`."""
         self._replace(case, stored.following(case))
 
     def keep_validation(self, record: ValidationRecord) -> None:
-        """Gives it to the model and to the open case, and asks where to save the model."""
+        """Adds the record to the model and to the open case, and asks where to save the model."""
         stored = self.stored
         if self._draft.unapplied:
             self.told.emit("Not kept: first apply or discard the edits to the model.", "warning")
@@ -240,17 +240,17 @@ class Document(QObject):
             self.told.emit("Your edits to the model were recovered too. They are under The model.", "good")
 
     def begin(self, case: Case | None, file: CaseFile | None = None, model_unsaved: bool = False) -> None:
-        """Without asking."""
+        """Replaces the open case without asking about unsaved work."""
         if case and case.criterion is None and not file:
             case = replace(case, criterion=NEW_CASE_CRITERION)
         if case and not file:
-            case = self.signed(case)
+            case = self.with_author(case)
         self._pathways.clear()
         self._replace(case, StoredCase.of(case, file, model_unsaved) if case else None)
         if case and not file and case.setup.network.remarks:
             self.told.emit(" ".join(["About this network file:", *case.setup.network.remarks]), "good")
 
-    def signed(self, case: Case) -> Case:
+    def with_author(self, case: Case) -> Case:
         """A new case, with the author who was last typed."""
         author = self._home.text("author")
         return replace(case, author=author) if author and not case.author else case

@@ -63,14 +63,14 @@ class MainWindow(QMainWindow):
 
     @property
     def place(self) -> Place:
-        """The one on screen."""
+        """The place on screen."""
         place = self._places.currentWidget()
         assert isinstance(place, Place)
         return place
 
     @property
     def workspace(self) -> Workspace:
-        """The current case's. It is empty while there is none."""
+        """The workspace of the current case. It is empty while no case is open."""
         return self.cases.current
 
     @property
@@ -83,12 +83,12 @@ class MainWindow(QMainWindow):
 
     def go_to(self, place: Place) -> None:
         self._places.setCurrentWidget(place)
-        self.cases.favour(None if place is self._start else self.workspace)
+        self.cases.advise_only(None if place is self._start else self.workspace)
         if place is self._start:
             self.case_list.refresh()
             self.case_list.table.setFocus()
         else:
-            self.case_list.rest()
+            self.case_list.stop_reading()
         self._show_title()
 
     @property

@@ -22,11 +22,11 @@ class OpenCases(QObject):
     dropped = Signal(object)
     """A `Workspace` that is about to be deleted."""
     switched = Signal()
-    """`current` is another, or holds another case."""
+    """Another workspace has become `current`, or it holds another case."""
     changed = Signal()
-    """The entries, or the name or unsaved mark of one."""
+    """The entries have changed, or the name or unsaved mark of one of them."""
     advised = Signal()
-    """The advice of one has changed."""
+    """The advice of an open case has changed."""
     read_wanted = Signal(object)
     """The path of an entry that was switched to."""
 
@@ -59,14 +59,14 @@ class OpenCases(QObject):
         self.changed.emit()
         self._home.forget_cases()
 
-    def favour(self, workspace: Workspace | None) -> None:
-        """Only its advice is worked on. With None, that of every case is."""
+    def advise_only(self, workspace: Workspace | None) -> None:
+        """Pauses the advice of every other case. With None, no case is paused."""
         for one in self.workspaces:
             (one.controller.resume if workspace in (one, None) else one.controller.pause)()
 
     @property
     def workspaces(self) -> list[Workspace]:
-        """Those that hold a case."""
+        """The workspaces that hold a case."""
         return [entry for entry in self.entries if isinstance(entry, Workspace)]
 
     @property

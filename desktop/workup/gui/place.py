@@ -11,7 +11,7 @@ class Place(QWidget):
     """A banner for messages above some content. Give it to `MainWindow.add_place`, and show it by `go_to`."""
 
     changed = Signal()
-    """The title, or which commands apply."""
+    """The title has changed, or which commands apply."""
 
     def __init__(self, content: QWidget | None = None) -> None:
         super().__init__()

@@ -25,7 +25,7 @@ class Saving(QObject):
     """`then` runs only after a save that worked, and only if the same case is still open."""
 
     saved = Signal(object)
-    """The path."""
+    """The path of the file that was written."""
     told = Signal(str, str)
 
     def __init__(

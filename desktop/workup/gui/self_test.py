@@ -126,7 +126,7 @@ def _tabs(window: MainWindow) -> Checks:
         tabs.setCurrentIndex(index)
         settle(window)
         if isinstance(tab := tabs.currentWidget(), AdviceTab):
-            yield f"the {tabs.tabText(index)} tab fills", tab.body.isVisible() and tab.veil.isHidden()
+            yield f"the {tabs.tabText(index)} tab fills", tab.body.isVisible() and tab.dimmer.isHidden()
 
 
 def _pathway(window: MainWindow, folder: Path) -> Checks:

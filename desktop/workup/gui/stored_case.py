@@ -35,7 +35,7 @@ class StoredCase:
         return replace(cls.of(case, model_unsaved=is_blank(case)), saved=None)
 
     def following(self, case: Case) -> "StoredCase":
-        """For another case on the same model. Saving a model that is in no file is left to this one."""
+        """The state of a new case on the same model. Only this case asks to save an unsaved model."""
         return replace(self, saved=case, file=None, model_unsaved=False, model_file=copy(self.model_file))
 
     def has_changes(self, case: Case) -> bool:

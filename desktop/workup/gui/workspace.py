@@ -171,7 +171,7 @@ class Workspace(Place):
 
     def assess_table(self) -> None:
         dialog = BatchDialog(self, self.controller.side_worker, self.controller.case.model)
-        dialog.case_chosen.connect(lambda case: self.open_beside(self.document.signed(case)))
+        dialog.case_chosen.connect(lambda case: self.open_beside(self.document.with_author(case)))
         dialog.open()
 
     def refit(self) -> None:

@@ -123,7 +123,7 @@ def _provenance(report: Report) -> Section:
 
 
 def named_rows(rows: Mapping[str, str]) -> TableBlock:
-    """Those without a text are left out."""
+    """A table of names and texts. Rows with an empty text are left out."""
     return TableBlock(_NAMED, [[name, text] for name, text in rows.items() if text])
 
 

@@ -1,4 +1,4 @@
-"""A pathway on one sheet, fit for a wall: PDF, SVG or a web page. Drawing needs Qt's own thread."""
+"""A pathway on one sheet of A4 to A1: PDF, SVG or a web page. Drawing needs Qt's own thread."""
 
 import base64
 from collections.abc import Callable
@@ -64,10 +64,10 @@ class Sheet:
         self.layout = next((one for one in spread if one.size.height() <= room), self.layout)
 
     def _fitting(self, arranger: Arranger, size: QSizeF) -> set[Box]:
-        self._letter(size, set())
+        self._set_text(size, set())
         return arranger.fitting((size.width() - 2 * _MARGIN) / _LEAST_SCALE, self._room(size) / _LEAST_SCALE)
 
-    def _letter(self, size: QSizeF, opened: set[Box]) -> None:
+    def _set_text(self, size: QSizeF, opened: set[Box]) -> None:
         large = (size.width() * size.height()) ** 0.25 / 31  # 1 on A4, so that a poster's heading is larger
         width = min(size.width() - 2 * _MARGIN, _WIDEST_TEXT * large)
         body, small = Face(round(13 * large)), Face(round(11 * large), colour=LIGHT.muted)
@@ -81,7 +81,7 @@ class Sheet:
         return max(size.height() - 2 * (_MARGIN + _GAP) - text, _MARGIN)
 
     def _scale(self, size: QSizeF) -> float:
-        self._letter(size, self.opened)
+        self._set_text(size, self.opened)
         needed = self.layout.size
         return min((size.width() - 2 * _MARGIN) / needed.width(), self._room(size) / needed.height())
 
@@ -146,7 +146,7 @@ DRAWINGS: dict[str, Callable[[Sheet], bytes]] = {".pdf": _pdf, ".svg": _svg, ".h
 
 
 def pathway_drawing(chart: Flowchart, path: Path, name: str = "") -> bytes:
-    """Of the kind that `path` names."""
+    """The content of a file of the kind that the extension of `path` names."""
     extension = path.suffix.lower()
     if (encode := DRAWINGS.get(".html" if extension == ".htm" else extension)) is None:
         raise UnwritableFile(f"{path}: The name of a drawing must end in one of {', '.join(DRAWINGS)}.")

@@ -11,7 +11,7 @@ from workup.reports.document import Document
 from workup.reports.paper import PAPERS
 from workup.reports.plots import WIDTH
 from workup.reports.stages import Stages, finished
-from workup.reports.strips import CAPTION, Strip, masthead, strips
+from workup.reports.strips import CAPTION, Strip, strips, title_block
 from workup.version import __version__
 
 _MARGIN = 47
@@ -53,7 +53,7 @@ def paint_pages(content: Document, device: QPagedPaintDevice) -> Stages[None]:
     """`device` must have no margins of its own. The report is scaled to fit its paper, and centred."""
     scale = min(device.width() / (WIDTH + 2 * _MARGIN), device.height() / _LEAST_HEIGHT)
     height = device.height() / scale - 2 * _MARGIN
-    parts: list[list[Strip]] = [list(masthead(content)), []]
+    parts: list[list[Strip]] = [list(title_block(content)), []]
     for part, sections in zip(parts, (content.summary, content.details), strict=True):
         for strip in strips(sections):
             part.append(strip)

@@ -39,7 +39,7 @@ class Strip:
     """Repeated above it at the top of a page."""
 
 
-def masthead(document: Document) -> Iterator[Strip]:
+def title_block(document: Document) -> Iterator[Strip]:
     yield from _lines(document.title, Face(20, True))
     yield from _lines(document.subtitle, _BODY)
     yield from _lines(document.disclaimer, CAPTION)

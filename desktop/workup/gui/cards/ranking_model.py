@@ -71,7 +71,7 @@ class RankingModel(QAbstractTableModel):
 
     @property
     def criterion(self) -> str:
-        """The one whose scores are stressed. A plan's are awaited, unless the SDP is missing."""
+        """The criterion whose column is bold: the chosen one or, without an SDP, the one used instead."""
         if self.assessment is None:
             return ""
         return self.assessment.criterion if self.assessment.sdp else self.assessment.ranking

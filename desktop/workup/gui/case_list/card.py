@@ -25,7 +25,7 @@ _MODEL_FILE = "A model: opens as a new case"
 
 
 class CaseListCard(Card):
-    """It reads files only between `refresh` and `rest`."""
+    """It reads files only between `refresh` and `stop_reading`."""
 
     filled = Signal()
     failed = Signal(str)
@@ -79,7 +79,7 @@ class CaseListCard(Card):
 
         def show(files: dict[Path, Row]) -> None:
             self._files = files
-            self.veil.cover(False)
+            self.dimmer.dim(False)
             self._fill()
 
         def fail(error: WorkupError) -> None:
@@ -89,10 +89,10 @@ class CaseListCard(Card):
         self._watching = True
         self._reading.cancel()
         self._reading = self.worker.run(read, show, fail)
-        self.veil.cover(True)
+        self.dimmer.dim(True)
         self._fill()
 
-    def rest(self) -> None:
+    def stop_reading(self) -> None:
         self._watching = False
         self._reading.cancel()
         self.table.show_rows([])  # they would keep closed cases alive

@@ -21,7 +21,7 @@ Role = Qt.ItemDataRole
 _KEYS = (*COLUMNS, "state")
 _HEADINGS = (*COLUMNS.values(), "Open")
 _SHARES = (0.16, 0.17, 0.25, 0.12, 0.14, 0.16)
-"""Of the width that the last two columns leave."""
+"""The first columns' shares of the width that the last two leave."""
 _WIDEST_OF_THE_LAST = ("2000-00-00 00:00", "Unsaved")
 _PADDING = 18
 _DECISION = _KEYS.index("decision")
@@ -36,7 +36,7 @@ class Row:
     decision: str = ""
     """Shown in place of the advice."""
     stamp: tuple[int, ...] | None = None
-    """Of the file when it was read."""
+    """The file's inode, size and times when it was read."""
 
     @cached_property
     def texts(self) -> list[str]:

@@ -125,7 +125,7 @@ class DecisionPage(QWidget):
                 spec.decision = UtilitySpec(self.node.currentData() or "")
 
     def set_threshold(self, threshold: float) -> None:
-        """The only one. Emits no change."""
+        """For a rule with one threshold. Does not emit `changed`."""
         with QSignalBlocker(self.zones):
             self.zones.cell(1, 0).setText(typed(100 * threshold))
 

@@ -44,10 +44,10 @@ class SetupEditor(FormDialog):
         self.hold((row((self.form, 1), self.preview, spacing=18), 1))
         self.resize(1080, 620)
         self.form.decision.changed.connect(self._guess_tests_again)
-        self.form.changed.connect(self._look_ahead)
+        self.form.changed.connect(self._show_preview)
         self.form.refused.connect(self.error.tell)
         self.finished.connect(lambda: self._job.cancel())
-        self._look_ahead()
+        self._show_preview()
 
     def apply(self) -> None:
         spec = self.form.spec()
@@ -60,9 +60,9 @@ class SetupEditor(FormDialog):
         if not self.form.tests.edited:
             with suppress(WorkupError):
                 self.form.tests.tick_only(guess_tests(self._network, self.form.spec().decision))
-                self._look_ahead()
+                self._show_preview()
 
-    def _look_ahead(self) -> None:
+    def _show_preview(self) -> None:
         self._job.cancel()
         self.error.tell("")
         try:
@@ -79,5 +79,5 @@ class SetupEditor(FormDialog):
         def fail(error: WorkupError) -> None:
             self.preview.show_problem(refusal(error, next(iter(setups), None)))
 
-        self.preview.veil.cover(True)
+        self.preview.dimmer.dim(True)
         self._job = self._worker.submit(work, self.preview.show_assessment, fail)

@@ -44,7 +44,7 @@ class Preview(Card):
             line.say("")
             for test in assessment.tests[index : index + 1]:
                 line.say(f"{index + 1}. {setup.network[test.name].label}", "", f" · cost {amount(test.cost)}")
-        self.veil.cover(False)
+        self.dimmer.dim(False)
 
     def show_problem(self, text: str) -> None:
         for one in (self.decision, self.question, self.stop, self.sdp):
@@ -53,4 +53,4 @@ class Preview(Card):
             line.say("")
         self.basis.say("No advice yet")
         self.probability.setText(text)
-        self.veil.cover(False)
+        self.dimmer.dim(False)

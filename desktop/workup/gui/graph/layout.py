@@ -35,7 +35,7 @@ def place(positions: Sequence[Position | None], edges: Sequence[Edge]) -> Floats
     depths = _depths(parents)
     bends = sum(depths[child] - depths[parent] for parent, child in edges)
     if edges and len(edges) <= _MOST_EDGES and bends <= _MOST_BENDS:
-        return _folded(_untangled(len(positions), edges))
+        return _folded(_sugiyama_slots(len(positions), edges))
     return _folded(_under_parents(depths, parents))
 
 
@@ -62,7 +62,7 @@ def _depths(parents: list[list[int]]) -> list[int]:
     return depths
 
 
-def _untangled(count: int, edges: Sequence[Edge]) -> list[tuple[float, int]]:
+def _sugiyama_slots(count: int, edges: Sequence[Edge]) -> list[tuple[float, int]]:
     """Each node's column and layer, with few crossings. Unconnected parts lie side by side."""
     from fast_sugiyama import from_edges
 

@@ -1,1 +1,1 @@
-"""The third place: the model, and the pages on which it is checked and made one's own."""
+"""The model: the pages on which it is edited, compared and validated."""

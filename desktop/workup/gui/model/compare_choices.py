@@ -43,7 +43,7 @@ class CompareChoices(QWidget):
         self._show_kind(EXACT)
 
     def list_pathways(self, names: list[str]) -> None:
-        """A new one is ticked."""
+        """Gives each pathway a tick box. A new pathway starts ticked."""
         for name in self.pathway_ticks.keys() - names:
             (gone := self.pathway_ticks.pop(name)).hide()
             gone.deleteLater()

@@ -27,7 +27,7 @@ class ModelDraft(QObject):
     """While it has no edits that are unsaved or unapplied, it follows the model of the open case."""
 
     changed = Signal()
-    """`setup` is another one. Never emitted while no case is open."""
+    """`setup` has changed. Never emitted while no case is open."""
     standing_changed = Signal()
     """`setup`, `unsaved` or `unapplied` may have changed."""
     case_renamed = Signal(object, object)

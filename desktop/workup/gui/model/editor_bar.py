@@ -43,8 +43,8 @@ class EditorBar(Card):
         )
         effect = row(titles, (column(self.before, self.after, spacing=3), 1), spacing=12)
         self.hold(column(effect, self.message, commands, spacing=5))
-        draft.standing_changed.connect(self._look_ahead)
-        controller.case_changed.connect(self._look_ahead)
+        draft.standing_changed.connect(self._show_preview)
+        controller.case_changed.connect(self._show_preview)
         controller.advice_changed.connect(self._show_before)
 
     def _connect_commands(self) -> None:
@@ -76,7 +76,7 @@ class EditorBar(Card):
             self.after.say("Press Enter, or leave the field, to see.")
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._look_ahead()
+        self._show_preview()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._job.cancel()
@@ -85,7 +85,7 @@ class EditorBar(Card):
         advice = self._controller.advice
         self.before.say(*_said(advice.assessment, advice.problem or _WORKING))
 
-    def _look_ahead(self) -> None:
+    def _show_preview(self) -> None:
         self._job.cancel()
         if not (self.isVisible() and self._controller.history):
             return

@@ -17,7 +17,7 @@ EDITS_EXTENSION = ".edits"
 class Edits:
     setup: Setup
     renames: Renames
-    """From the names in the case."""
+    """From the names in the case's model to those in `setup`."""
 
 
 def write_edits(edits: Edits, path: Path) -> None:

@@ -33,7 +33,7 @@ class OpenPathway:
     """As it is in its file, or as it began: one that was never edited holds no work to lose."""
     path: Path | None = None
     planned_for: Case | None = None
-    """While it is a plan that nobody has edited or saved."""
+    """The case that it was planned for, until it is edited or saved."""
     earlier: list[Pathway] = field(default_factory=list)
     later: list[Pathway] = field(default_factory=list)
 
@@ -78,7 +78,7 @@ class OpenPathways(QObject):
         self.add("New pathway", Pathway())
 
     def start_from_plan(self, case: Case) -> None:
-        """It takes the place of an earlier plan that nobody has edited."""
+        """Opens the case's plan as a pathway, in place of any earlier plan that was not edited."""
         known = self._controller.advice.assessment
 
         def make() -> Pathway:
@@ -114,7 +114,7 @@ class OpenPathways(QObject):
             self._move(one, [pathway], one.earlier)
 
     def rename(self, rule: Rule, renames: Renames) -> None:
-        """Follows an edit of the model. One that is in a file then differs from it, and so is unsaved."""
+        """Applies the model's renames. A pathway that then differs from its file counts as unsaved."""
         if renames == NO_RENAMES:
             return
         for one in self.all:
@@ -160,7 +160,7 @@ class OpenPathways(QObject):
         self._ask_about([one], remove)
 
     def leave(self, then: Then) -> None:
-        """Asks about each unsaved one. All stay open until `clear`, since leaving may yet be cancelled."""
+        """Asks about each unsaved pathway. All stay open until `clear`, since leaving may be cancelled."""
         self._ask_about(self.all, then)
 
     def clear(self) -> None:

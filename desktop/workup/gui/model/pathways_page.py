@@ -16,7 +16,7 @@ from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.model.box_menu import Edit, box_menu
 from workup.gui.model.open_pathways import OpenPathway
-from workup.gui.widgets.card import Card, Veil
+from workup.gui.widgets.card import Card, Dimmer
 from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.flow_view import FlowView
 from workup.gui.widgets.layouts import column, container, row
@@ -44,7 +44,7 @@ class PathwaysPage(Card):
         self._shown: OpenPathway | None = None
         self._edited: list[NodePath] = []
         self.view = FlowView("Pathway", whole_up_to=30)
-        self._veil = Veil(self.view)
+        self._dimmer = Dimmer(self.view)
         self.sentence, self.problem = Line(), label(role="muted", wrap=True, centred=True)
         self.merge, self.with_findings = QCheckBox("Merge alike branches"), QCheckBox()
         self._chart, self._notice, self._stack = self._chart_part(), self._notice_part(), QStackedWidget()
@@ -128,7 +128,7 @@ class PathwaysPage(Card):
 
     def _refresh(self) -> None:
         self._job.cancel()
-        self._veil.cover(True)
+        self._dimmer.dim(True)
         if not (self.isVisible() and self._controller.history):
             return
         self._show_commands()
@@ -146,7 +146,7 @@ class PathwaysPage(Card):
             same, self._shown = one is self._shown, one
             self.view.show_chart(chart, self._edited if same else None)
             self._edited = []
-            self._veil.cover(False)
+            self._dimmer.dim(False)
             self.export.setEnabled(True)
             if not same:
                 self.view.setFocus()
@@ -195,7 +195,7 @@ class PathwaysPage(Card):
             self.pathways.edit(one, pathway)
             self._refresh()
 
-        if chart and self._veil.isHidden():
+        if chart and self._dimmer.isHidden():
             box_menu(self, chart, box, apply).popup(position)
 
     def _ask_where(self, one: OpenPathway) -> None:

@@ -1,4 +1,4 @@
-"""A tab whose content takes work, done only while somebody is looking."""
+"""A tab whose content takes work, which is done only while the tab is visible."""
 
 from collections.abc import Iterable
 from typing import Generic, TypeVar
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 from workup.cases.case import Case
 from workup.gui.advising import Advice
 from workup.gui.jobs import Job, Worker
-from workup.gui.widgets.card import Veil
+from workup.gui.widgets.card import Dimmer
 from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.text import Note
 
@@ -39,7 +39,7 @@ class AdviceTab(QWidget, Generic[Content]):
     def hold(self, layout: QLayout, dimmed: QWidget | None = None) -> None:
         """`dimmed` is the part to dim while it is out of date, if not the whole."""
         lay_out(self.body, layout)
-        self.veil = Veil(dimmed or self.body)
+        self.dimmer = Dimmer(dimmed or self.body)
 
     def reset(self) -> None:
         """Call when another case starts."""
@@ -77,7 +77,7 @@ class AdviceTab(QWidget, Generic[Content]):
         if self.placeholder and self.body.isHidden():
             self._show_problem(self.placeholder)
         self._stop()
-        self.veil.cover(True)
+        self.dimmer.dim(True)
         if basis is None and advice.problem:
             self._show_problem(advice.problem)
         elif basis is not None and self.isVisible():
@@ -89,7 +89,7 @@ class AdviceTab(QWidget, Generic[Content]):
     def _show(self, content: Content) -> None:
         self._show_problem("")
         self.show_content(content)
-        self.veil.cover(False)
+        self.dimmer.dim(False)
 
     def _show_problem(self, text: str) -> None:
         self.problem.tell(text)

@@ -6,19 +6,19 @@ from PySide6.QtWidgets import QWidget
 from workup.advice.assessment import Assessment
 from workup.charts.endings import EndingsChart, endings_caption
 from workup.charts.evolution import EvolutionChart
-from workup.gui.widgets.card import Veil
+from workup.gui.widgets.card import Dimmer
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Line
 
-_RESTING = "The probability and the SDP after each finding. Point at a step to read it."
+_HINT = "The probability and the SDP after each finding. Point at a step to read it."
 
 
 class EvolutionTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.path, self.endings = EvolutionChart(self), EndingsChart(self)
-        self.path_veil, self.endings_veil = Veil(self.path), Veil(self.endings)
-        self.read_out = Line(_RESTING, "caption", smallest=0.85)
+        self.path_dimmer, self.endings_dimmer = Dimmer(self.path), Dimmer(self.endings)
+        self.read_out = Line(_HINT, "caption", smallest=0.85)
         self.caption = Line(role="caption", smallest=0.85)
         for line in (self.read_out, self.caption):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -28,7 +28,7 @@ class EvolutionTab(QWidget):
         lay_out(self, row((left, 13), (right, 7), spacing=20))
 
     def _read_out(self, text: str) -> None:
-        self.read_out.say("" if text else _RESTING + self.path.scale.note, text)
+        self.read_out.say("" if text else _HINT + self.path.scale.note, text)
 
     def show_assessment(self, assessment: Assessment | None) -> None:
         self.endings.show_data(assessment)

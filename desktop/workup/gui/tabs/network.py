@@ -38,7 +38,7 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
     def __init__(self, worker: Worker) -> None:
         super().__init__(worker, "Network")
         self._current: CurrentDecision | None = None
-        """The one on screen; None once the case has moved on."""
+        """The decision that the graph shows; None once the case has changed."""
         self._asking = NO_JOB
         self.graph, self.node = GraphView(), NodeDetails()
         self.search = search_box("Find a variable in the network", "Find a variable…")

@@ -74,7 +74,7 @@ class PanelTab(AdviceTab[Shown]):
         fill(asking, label("Cheapest to reach"), self.level, self.find_cheapest, (self.status, 1), spacing=6)
         right = container(column(asking, (figures, 1), spacing=6))
         both = row((self.picker, 33), (right, 67), spacing=18)
-        self.hold(both, dimmed=figures)  # a veil over the list would swallow the next tick
+        self.hold(both, dimmed=figures)  # a dimmer over the list would swallow the next tick
         both.setContentsMargins(0, 4, 0, 0)
         for part in (self.picker, right):
             part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -175,13 +175,13 @@ class PanelTab(AdviceTab[Shown]):
         set_tone(self.status, tone)
 
     def _drop(self) -> None:
-        # The keyboard can reach a button under the veil.
-        if self.veil.isHidden() and self.shown and self.shown.trimming:
+        # The keyboard can reach a button under the dimmer.
+        if self.dimmer.isHidden() and self.shown and self.shown.trimming:
             self._tick(self.shown.trimming.cheapest.tests)
             self._ticked()
 
     def _order(self) -> None:
-        if self.veil.isHidden() and self.shown:
+        if self.dimmer.isHidden() and self.shown:
             self.ordered.emit(self.shown.panel.tests)
 
     def reset(self) -> None:

@@ -59,7 +59,7 @@ class PlanTab(AdviceTab[tuple[Assessment, Flowchart]]):
             self.chart.show_chart(chart)
 
     def _take_figures(self) -> None:
-        """From the advice, once it has those that the plan on show awaits."""
+        """If the plan on screen awaits its figures, takes them from the advice once they are there."""
         shown, latest = self._planned, self.advice.assessment
         if not (shown and latest and shown.final_posteriors is latest.final_posteriors):
             return

@@ -44,7 +44,7 @@ class Banner(QFrame):
         self.action.show()
 
     def keep_warning(self, text: str) -> None:
-        """It is never outdated, and returns after other messages. An empty text withdraws it."""
+        """Shows a warning that `outdate` leaves, and that returns after other messages. "" withdraws it."""
         self._standing = text
         if text or self._shows_standing:
             self._shows_standing = False

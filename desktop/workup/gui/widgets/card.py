@@ -1,4 +1,4 @@
-"""A card, and the veil that dims advice until the new one arrives."""
+"""A card, and the overlay that dims old advice until the new advice arrives."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
@@ -8,7 +8,7 @@ from workup.charts.colours import current_colours
 from workup.gui.widgets.layouts import lay_out
 
 
-class Veil(QWidget):
+class Dimmer(QWidget):
     """Covers its parent while shown, and takes the clicks that would land on old advice."""
 
     def __init__(self, parent: QWidget) -> None:
@@ -16,8 +16,8 @@ class Veil(QWidget):
         parent.installEventFilter(self)
         self.hide()
 
-    def cover(self, covered: bool) -> None:
-        self.setVisible(covered)
+    def dim(self, dimmed: bool) -> None:
+        self.setVisible(dimmed)
         self.raise_()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -43,11 +43,11 @@ class Card(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.setAccessibleName(name)
-        self.veil = Veil(self)
+        self.dimmer = Dimmer(self)
 
     def hold(self, layout: QLayout) -> None:
         lay_out(self, layout, sides=15, ends=11)
 
     @property
     def stale(self) -> bool:
-        return not self.veil.isHidden()
+        return not self.dimmer.isHidden()

@@ -99,7 +99,7 @@ class FlowView(QAbstractScrollArea):
         self.viewport().update()
 
     def area_of(self, box: Box) -> QRectF:
-        """In the viewport."""
+        """The box's rectangle, in the viewport's coordinates."""
         assert self.arranged
         return self._transform().mapRect(self.arranged.placed[box].area)
 
@@ -146,7 +146,7 @@ class FlowView(QAbstractScrollArea):
                 bar.setSingleStep(24)
 
     def _hit(self, position: QPointF) -> tuple[Box | None, bool]:
-        """The box there, and whether it is its button."""
+        """The box there, and whether the position is on its button for folding."""
         point = self._transform().inverted()[0].map(position)
         for box, placed in self.arranged.placed.items() if self.arranged else ():
             if (box.below or placed.folded) and (

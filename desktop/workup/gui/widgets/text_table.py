@@ -13,7 +13,7 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _WIDEST = 260
-_WASHES = {"accent": "tint", "warning": "warning_tint"}
+_BACKGROUNDS = {"accent": "tint", "warning": "warning_tint"}
 
 
 def style_table(table: QTableView, name: str, row_padding: int) -> None:
@@ -51,8 +51,8 @@ class TextModel(QAbstractTableModel):
         tone = self.tones.get((index.row(), index.column()), "")
         if role == _Role.ForegroundRole and tone:
             return QColor(getattr(current_colours(), tone))
-        if role == _Role.BackgroundRole and tone in _WASHES:
-            return QColor(getattr(current_colours(), _WASHES[tone]))
+        if role == _Role.BackgroundRole and tone in _BACKGROUNDS:
+            return QColor(getattr(current_colours(), _BACKGROUNDS[tone]))
         return self.cell_data(index.column(), role, self.rows[index.row()][index.column()])
 
     def cell_data(self, column: int, role: int, text: str) -> object:

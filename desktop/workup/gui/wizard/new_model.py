@@ -96,7 +96,7 @@ class NewModelWizard(Dialog):
         except WorkupError as error:
             self._refuse(error)
             return
-        self.review.veil.cover(True)
+        self.review.dimmer.dim(True)
         self.message.tell("Building the model…", "")
         self._building = self._worker.run(
             lambda: build(table, recipe),

@@ -95,7 +95,7 @@ class Review(Card):
         self.table.setAccessibleName(title)
 
     def _head(self, headline: str, text: str, tone: str = "", with_body: bool = True) -> None:
-        self.veil.cover(False)
+        self.dimmer.dim(False)
         self.headline.say(headline)
         self.caption.setText(text)
         set_tone(self.caption, tone)

@@ -70,7 +70,7 @@ class GraphPage(EditorPage):
         self.details.message.tell(text, tone)
 
     def change(self, what: str, edit: Callable[[Setup], Setup], renames: Renames = NO_RENAMES) -> bool:
-        """Whether it was made. A refusal is shown under the variable."""
+        """Edits the draft, and returns whether that worked. A refusal is shown under the variable."""
         selected, self.name = self.name, renames.variable(self.name) or self.name
         try:
             self.draft.change(f"Edit {what}" if what.startswith("the ") else what, edit, renames)

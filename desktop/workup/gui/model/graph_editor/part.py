@@ -17,14 +17,14 @@ class Editing(Protocol):
     """The page, as its parts see it."""
 
     name: str
-    """Of the selected node."""
+    """The name of the selected node."""
 
     @property
     def setup(self) -> Setup: ...
 
     @property
     def variable(self) -> Variable:
-        """The selected one."""
+        """The selected variable."""
 
     def change(self, what: str, edit: Callable[[Setup], Setup], renames: Renames = ...) -> bool: ...
 
@@ -53,6 +53,6 @@ def editing_grid(name: str, page: Editing, entered: Callable[[], None]) -> Grid:
 
 
 def per_cent(share: float) -> str:
-    """Without the sign. Only what is certain reads as 100."""
+    """A percentage without its sign. Only what is certain reads as 100."""
     text = f"{100 * share:.6g}"
     return f"{100 * share:.15g}" if text == "100" else text
