@@ -10,46 +10,7 @@ from collections.abc import Sequence
 
 import workup
 from workup.api.case import notes
-from workup.cli import (
-    advise,
-    batch,
-    build,
-    cases,
-    compare,
-    edit,
-    export,
-    marginals,
-    panel,
-    pathway,
-    report,
-    sensitivity,
-    simulate,
-    update,
-    validate,
-)
-from workup.cli.output import print_summary
-
-COMMANDS = {
-    "advise": advise,
-    "batch": batch,
-    "build": build,
-    "cases": cases,
-    "compare": compare,
-    "edit": edit,
-    "export": export,
-    "marginals": marginals,
-    "panel": panel,
-    "pathway": pathway,
-    "report": report,
-    "sensitivity": sensitivity,
-    "simulate": simulate,
-    "update": update,
-    "validate": validate,
-}
-"""Each module gives `SUMMARY`, `add_arguments(parser)`, and `run`, which takes the arguments as keywords.
-
-Its result is printed by the module's `show`, if it has one.
-"""
+from workup.cli.commands import COMMANDS
 
 
 def parse(arguments: Sequence[str]) -> Namespace:
@@ -61,8 +22,8 @@ def parse(arguments: Sequence[str]) -> Namespace:
     )
     parser.add_argument("--version", action="version", version=f"Workup {workup.__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", prog="workup")
-    for name, module in COMMANDS.items():
-        module.add_arguments(commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY))
+    for name, one in COMMANDS.items():
+        one.add_options(commands.add_parser(name, help=one.summary, description=one.summary))
     self_test = commands.add_parser("self-test", help="Drive the window through an example.")
     self_test.add_argument("--screenshot", metavar="PNG", help="save a picture of the window")
     for command in commands.choices.values():
@@ -91,7 +52,7 @@ def run(options: Namespace) -> int:
         if as_json:
             print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
         else:
-            getattr(command, "show", print_summary)(result)
+            command.show(result)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader has left, as `head` does. Python flushes once more on exit, which must not fail again.

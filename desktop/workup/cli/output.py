@@ -1,7 +1,9 @@
 """Printing for people."""
 
+import io
 import sys
 
+from workup.api.batch import BatchResult
 from workup.api.results import Result, TextTable
 
 
@@ -11,6 +13,18 @@ def print_summary(result: Result) -> None:
             _print_table(block)
         else:
             print(block)
+
+
+def print_batch(result: BatchResult) -> None:
+    """Standard output may be the CSV itself, so the notes go to standard error."""
+    for note in (*result.remarks, *result.problems):
+        print(f"workup: {note}", file=sys.stderr)
+    if result.output:
+        print_summary(result)
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # a file must not lose what the console could not show
+    sys.stdout.write(result.to_csv())
 
 
 def print_progress(share: float) -> None:

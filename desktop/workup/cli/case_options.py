@@ -1,0 +1,89 @@
+"""The options of the subcommands that work on a case."""
+
+from argparse import ArgumentParser
+from functools import partial
+
+from workup.advice.criteria import DEFAULT_CRITERION, RANKINGS
+from workup.advice.simulation.compare import DEFAULT_CASES
+from workup.advice.simulation.results import RANDOM
+from workup.cases.case import DEFAULT_FUTURES
+from workup.cli.arguments import add_case, add_count, add_findings, add_network, add_number, add_output
+from workup.formats.case_file import CASE_EXTENSION
+from workup.reports.paper import DEFAULT_PAPER, PAPERS
+from workup.wording.case_list import COLUMNS
+
+
+def advise(parser: ArgumentParser) -> None:
+    add_case(parser)
+    parser.add_argument(
+        "--criterion",
+        metavar="NAME",
+        help=f"rank by one of {', '.join(RANKINGS)} (default {DEFAULT_CRITERION})",
+    )
+    add_number(parser, "--futures", f"sample size, where one is needed (default {DEFAULT_FUTURES})")
+    add_number(parser, "--seed", "for the sample (default 0)")
+    parser.add_argument(
+        "--partial", action="store_true", help="if the network is too wide for the SDP, give the rest"
+    )
+    parser.add_argument(
+        "--save", metavar="CASE", help=f"save the case, with its model, as a {CASE_EXTENSION} file"
+    )
+
+
+def cases(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER")
+    parser.add_argument("--sort", choices=list(COLUMNS), default="changed", help="default: the latest first")
+    parser.add_argument("--search", metavar="WORDS", default="", help="keep the cases that hold these words")
+
+
+def compare(parser: ArgumentParser) -> None:
+    for name, shown in (("first", "A"), ("second", "B")):
+        parser.add_argument(name, metavar=shown, help="a saved case, a setup file, or example:NAME")
+
+
+def marginals(parser: ArgumentParser) -> None:
+    add_network(parser)
+    parser.add_argument("--variables", metavar="A,B", help="only these (default all)")
+    add_findings(parser)
+
+
+def panel(parser: ArgumentParser) -> None:
+    add_case(parser)
+    asked = parser.add_mutually_exclusive_group(required=True)
+    asked.add_argument("--tests", metavar="A,B", help="this panel's figures, and which tests can be dropped")
+    asked.add_argument("--budget", type=float, metavar="COST", help="the highest expected SDP for this cost")
+    asked.add_argument(
+        "--reach", type=float, metavar="ESDP", help="the cheapest panel with this expected SDP, such as 0.95"
+    )
+    add_number(parser, "--seed", "for the sample (default 0)")
+
+
+def pathway(parser: ArgumentParser) -> None:
+    add_case(parser)
+    add_output(parser, ".json, .pdf, .svg or .html")
+    parser.add_argument("--pathway", metavar="FILE", help="a saved pathway, in place of the plan")
+    add_number(parser, "--seed", "for a plan that is sampled (default 0)")
+
+
+def report(parser: ArgumentParser) -> None:
+    add_case(parser)
+    add_output(parser, ".pdf, .html, .csv, .json or .txt")
+    parser.add_argument("--author", metavar="NAME", help="in place of the case's own")
+    parser.add_argument("--paper", type=str.lower, choices=list(PAPERS), default=DEFAULT_PAPER)
+
+
+def simulate(parser: ArgumentParser) -> None:
+    add_case(parser)
+    add = partial(parser.add_argument, action="extend", nargs="+", default=[])
+    add("--criterion", metavar="NAME", help=f"any of {', '.join([*RANKINGS, RANDOM])}; may be repeated")
+    add("--pathway", metavar="FILE", help="a pathway file, named by its stem; may be repeated")
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument(
+        "--cases",
+        type=int,
+        metavar="N",
+        help=f"draw N cases (default: exact if possible, else {DEFAULT_CASES})",
+    )
+    source.add_argument("--table", metavar="TABLE", help="use these past cases instead")
+    add_count(parser)
+    add_number(parser, "--seed", "for all that is drawn (default 0)")

@@ -1,0 +1,84 @@
+"""The subcommands. Each passes its options, as keywords, to the Python function of its name."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import workup
+from workup.cli import case_options, model_options
+from workup.cli.arguments import add_case
+from workup.cli.output import print_batch, print_progress, print_summary
+
+
+class Command(NamedTuple):
+    summary: str
+    add_options: Callable[[ArgumentParser], None]
+    run: Callable[..., Any]
+    show: Callable[[Any], None] = print_summary
+
+
+COMMANDS = {
+    "advise": Command(
+        "The decision, whether more tests could change it, and the best next tests.",
+        case_options.advise,
+        workup.assess,
+    ),
+    "batch": Command(
+        "The decision, its SDP and the next test for every row of a table, as CSV.",
+        model_options.batch,
+        partial(workup.batch, progress=print_progress),
+        print_batch,
+    ),
+    "build": Command(
+        "Make a setup from a table of test accuracies, hypotheses or past cases.",
+        model_options.build,
+        partial(workup.build, progress=print_progress),
+    ),
+    "cases": Command(
+        "List the case files of a folder, with the advice that each was saved with.",
+        case_options.cases,
+        workup.cases,
+    ),
+    "compare": Command(
+        "What differs between two cases, and the advice on each.", case_options.compare, workup.compare
+    ),
+    "edit": Command("Change a model's probabilities or names, and save it.", model_options.edit, workup.edit),
+    "export": Command(
+        "Write a network for GeNIe (XDSL) or Hugin (NET), or as BIF or XMLBIF.",
+        model_options.export,
+        workup.export,
+    ),
+    "marginals": Command("The posterior of a network's variables.", case_options.marginals, workup.marginals),
+    "panel": Command(
+        "Tests ordered together: what they are worth, or the best panel for a budget or a level.",
+        case_options.panel,
+        workup.panel,
+    ),
+    "pathway": Command(
+        "Write the whole plan as a pathway file, or draw it as PDF, SVG or HTML.",
+        case_options.pathway,
+        workup.pathway,
+    ),
+    "report": Command(
+        "Write a case's report as PDF, HTML, CSV, JSON or a short note.", case_options.report, workup.report
+    ),
+    "sensitivity": Command(
+        "How far each figure of the model can move before the decision changes.", add_case, workup.sensitivity
+    ),
+    "simulate": Command(
+        "Compare criteria and pathways on the same cases: what they cost, and what they miss.",
+        case_options.simulate,
+        partial(workup.simulate, progress=print_progress),
+    ),
+    "update": Command(
+        "Update a model's tables from new cases, weighed against its sample sizes.",
+        model_options.update,
+        partial(workup.update, progress=print_progress),
+    ),
+    "validate": Command(
+        "Follow the advice on past cases until it stops, and score it against their diagnoses.",
+        model_options.validate,
+        partial(workup.validate, progress=print_progress),
+    ),
+}

@@ -1,0 +1,126 @@
+"""The options of the subcommands that make, change or try out a model."""
+
+from argparse import ArgumentParser
+
+from workup.advice.criteria import RANKINGS
+from workup.building.recipe import Kind, Recipe, Structure
+from workup.cli.arguments import (
+    add_count,
+    add_network,
+    add_number,
+    add_output,
+    add_repeated,
+    add_setup,
+    add_table,
+)
+
+
+def batch(parser: ArgumentParser) -> None:
+    add_setup(parser)
+    add_table(parser)
+    parser.add_argument("--output", metavar="CSV", help="default: standard output")
+    parser.add_argument("--criterion", choices=list(RANKINGS), help="what picks the next test")
+    parser.add_argument("--uncertainty", action="store_true", help="add the range from the sample sizes")
+    add_number(parser, "--row", "only this row, as the Row column numbers it")
+    parser.add_argument("--save", metavar="FILE", help="save that row as a case, ending in .workup")
+
+
+def build(parser: ArgumentParser) -> None:
+    add_table(parser)
+    add = parser.add_argument
+    add("--output", required=True, metavar="SETUP", help="ending in .toml; the network is written beside it")
+    add("--kind", choices=[kind.value for kind in Kind], help="default: guessed from the headings")
+    add("--target", metavar="COLUMN", help="the column of diagnoses or classes")
+    add(
+        "--present",
+        metavar="A,B",
+        action="append",
+        help="group these diagnoses as present, the rest as absent",
+    )
+    add("--condition", metavar="NAME", default="", help="a name for what is diagnosed")
+    add(
+        "--prevalence",
+        metavar="P",
+        action="append",
+        help="0.1, 10%% or '23%% (20-26)'; NAME=P for one diagnosis of several",
+    )
+    add(
+        "--miss", type=float, metavar="COST", help="what a missed case costs, in the unit of the tests' costs"
+    )
+    add("--false-alarm", type=float, metavar="COST", help="with --miss, this sets the threshold")
+    add("--leave-out", metavar="A,B", action="append", help="columns that are no tests")
+    add_count(parser)
+    add(
+        "--structure",
+        choices=[one.value for one in Structure],
+        help="auto chooses by validation; naive Bayes is the default; tan is tree-augmented",
+    )
+    add_number(parser, "--bins", "ranges for each measurement (default 4; with auto, at most 10)")
+    add_number(parser, "--folds", f"for the cross-validation (default {Recipe.folds})")
+    add_number(parser, "--seed", "for the folds and for auto (default 0)")
+    add("--title", default="", help="default: the condition, or the table's name")
+    add("--population", default="", metavar="TEXT", help="whom the model is meant for")
+    add(
+        "--like",
+        metavar="SETUP",
+        help="refit this learned model, keeping its choices, costs, rule and labels",
+    )
+    add("--add", metavar="A,B", action="append", help="with --like: new columns that become tests")
+    add("--costs", metavar="TABLE", help="columns: test, cost, and any of shares, shared cost, harm, takes")
+
+
+def edit(parser: ArgumentParser) -> None:
+    parser.add_argument("case", metavar="SETUP", help="a setup file, a case file or example:NAME")
+    parser.add_argument(
+        "--set", action="append", nargs=2, default=[], metavar=("ENTRY", "P"), help='as in "T=+ | D=yes" 0.9'
+    )
+    add_repeated(parser, "--rename", "OLD=NEW", "after every --set")
+    add_output(parser, ".toml")
+
+
+def export(parser: ArgumentParser) -> None:
+    add_network(parser)
+    add_output(parser, ".xdsl, .net, .bif or .xml")
+
+
+def update(parser: ArgumentParser) -> None:
+    add_setup(parser)
+    add_table(parser)
+    add_count(parser)
+    parser.add_argument(
+        "--weight",
+        type=float,
+        metavar="N",
+        help="how many cases each row of a table without a sample size is worth; inf leaves those tables",
+    )
+    parser.add_argument(
+        "--leave", action="append", metavar="A,B", help="leave these variables' tables as they are"
+    )
+    parser.add_argument("--output", metavar="SETUP", help="the updated setup; its network goes beside it")
+
+
+def validate(parser: ArgumentParser) -> None:
+    add_setup(parser)
+    add_table(parser)
+    parser.add_argument(
+        "--target", metavar="COLUMN", help="the true diagnoses (default: named like the target)"
+    )
+    parser.add_argument(
+        "--present",
+        action="append",
+        metavar="A,B",
+        help="count these diagnoses as present, the rest as absent (default: as the model was built)",
+    )
+    add_count(parser)
+    add_number(parser, "--folds", "refit the model without each of N folds in turn")
+    parser.add_argument(
+        "--structure", choices=[one.value for one in Structure], help="for --folds (default: the model's own)"
+    )
+    parser.add_argument("--criterion", choices=list(RANKINGS), help="what picks the next test")
+    add_number(parser, "--futures", "sample size for an SDP, where one is needed")
+    add_number(parser, "--seed", "for the folds and the samples (default 0)")
+    parser.add_argument("--paths", metavar="FILE", help="save each row's path as .csv or .xlsx")
+    parser.add_argument("--output", metavar="FILE", help="write the model report as .pdf or .html")
+    parser.add_argument("--keep", action="store_true", help="save a summary in SETUP, for reports to cite")
+    add_number(parser, "--row", "the row to save as a case")
+    parser.add_argument("--save", metavar="CASE", help="save --row as it stood at the stop")
