@@ -120,3 +120,26 @@ def test_trees_grown_together_are_those_grown_alone(rows_at_once, monkeypatch):
         alone = roll_out(scenarios, candidates, policy, first)
         np.testing.assert_equal(tree.levels, alone.levels)
         assert tree.mean(2.0) == pytest.approx(tree.totals(scenarios.futures.results, 2.0).mean())
+
+
+@pytest.mark.parametrize(("locked", "chosen"), [(1, "Certain"), (100, "Open")])
+def test_a_test_with_one_possible_result_gains_only_by_what_it_unlocks(locked, chosen):
+    variables = [sign("Certain", 1, 1), sign("Locked", 0.7, 0.3), sign("Open", 0.7, 0.3)]
+    tests = [Test("Certain", 1), Test("Locked", locked, needs=(("Certain", ("+",)),)), Test("Open", 10)]
+    ahead = at_root(case_of(0.5, variables, tests=tests))
+    (index,) = by_gain(lambda ahead: np.ones(ahead.burdens.shape))(ahead)
+    assert ahead.scenarios.objective.tests[index] == chosen
+
+
+def test_the_information_value_of_a_node_is_what_all_tests_would_spare():
+    """A mistake has a loss of ½. Half of the decisions are wrong now, and a fifth after the sign."""
+    nodes = BeliefStateBatch.at_root(scenarios_of(case_of(0.5, signs(1, 0.8, 0.2))))
+    assert nodes.information_value == pytest.approx([0.25 - 0.1])
+
+
+@pytest.mark.parametrize(("loss_per_cost", "first"), [(0.1499, 0), (0.15, -1)])
+def test_pruning_stops_at_a_tie(loss_per_cost, first):
+    stop = StopRules(rule="value", loss_per_cost=loss_per_cost)
+    scenarios = scenarios_of(case_of(0.5, signs(1, 0.8, 0.2), stop=stop))
+    tree = roll_out(scenarios, CandidateTests(scenarios), by_gain(GAINS[0]), first=0)
+    assert tree.pruned().first == first

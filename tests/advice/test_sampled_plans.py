@@ -62,6 +62,8 @@ def test_a_long_work_up_is_followed_to_its_end():
     value = workup.assess(case, "plan", futures=4000).plan.value
     assert value.low < steps < value.high
     assert value.value == pytest.approx(steps, rel=0.1)
+    # Planning again can save more than it can add.
+    assert value.value - value.low > 1.2 * (value.high - value.value)
 
 
 def test_beyond_the_tree_a_cheap_test_that_can_settle_the_case_comes_first():

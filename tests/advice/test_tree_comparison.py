@@ -111,3 +111,33 @@ def test_the_plan_starts_with_the_test_that_settles_it_rather_than_many_that_can
     tests = [Test("Biopsy", 25), *(Test(f"T{i}", 1) for i in range(60))]
     plan = workup.assess(case_of(0.5, variables, tests=tests), "plan", futures=4000, seed=seed).plan
     assert (plan.tree.test, plan.value.value) == ("Biopsy", pytest.approx(25))
+
+
+def test_a_branch_that_is_settled_is_not_unfinished():
+    tree = tree_from(scenarios_of(screen_then_biopsy(0.85)), "Screen")
+    assert not any(level.unfinished.any() for level in tree.levels)
+
+
+def before_a_biopsy(screen, cost, futures):
+    """The comparison, the tree that starts with the biopsy, and the one that starts with the screen."""
+    variables = [screen, sign("Biopsy", 1 - 1e-9, 1e-9)]
+    case = case_of(0.5, variables, tests=[Test("Screen", cost), Test("Biopsy", 100)])
+    scenarios = scenarios_of(case, futures=futures)
+    trees = [tree_from(scenarios, first) for first in ("Biopsy", "Screen")]
+    return TreeComparison(scenarios, trees), *trees
+
+
+def test_a_useless_test_loses_however_cheap_it_is_beside_the_total():
+    comparison, biopsy, screen = before_a_biopsy(sign("Screen", 0.501, 0.499), 1, 4000)
+    assert (biopsy.value, screen.value) == pytest.approx((100, 101))
+    assert comparison.beats(biopsy, screen)
+
+
+@pytest.mark.parametrize(("futures", "beats"), [(400, False), (4000, True)])
+def test_a_saving_counts_only_beyond_its_standard_error(futures, beats):
+    """A negative screen spares the biopsy, so the saving of 5 has a deviation of 49."""
+    test = sign("Screen", 1 - 1e-9, 0.16)
+    onward = before_a_biopsy(test, 1, futures)[2].value - 1
+    comparison, biopsy, screen = before_a_biopsy(test, 105 - onward, futures)
+    assert comparison.mean(screen) - comparison.mean(biopsy) == pytest.approx(5)
+    assert comparison.beats(biopsy, screen) == beats
