@@ -42,9 +42,9 @@ def test_leaving_out_each_finding_agrees_with_brute_force(seed):
     case = filled(seed)
     explanation, network = why(case), case.setup.network
     decision = Truth(case).decision
-    assert {influence.finding for influence in explanation.impacts} == set(case.findings)
-    for influence in explanation.impacts:
-        truth = Truth(without(case, influence.finding))
+    assert {impact.finding for impact in explanation.impacts} == set(case.findings)
+    for impact in explanation.impacts:
+        truth = Truth(without(case, impact.finding))
         if explanation.measure is Measure.FOCUS:
             value = chance_of(truth, explanation.current.query_condition)
         elif explanation.measure is Measure.LIKELIEST:
@@ -53,9 +53,9 @@ def test_leaving_out_each_finding_agrees_with_brute_force(seed):
             losses = truth.expected_losses(truth.worlds)
             own = losses.pop(truth.actions.index(decision))
             value = min(losses) - own
-        assert influence.without == pytest.approx(value, abs=1e-9)
-        assert influence.decision_without == truth.decision
-        assert influence.decisive == (truth.decision != decision)
+        assert impact.without == pytest.approx(value, abs=1e-9)
+        assert impact.decision_without == truth.decision
+        assert impact.decisive == (truth.decision != decision)
 
     def measure(findings):
         apart = sum(math.log(mass(worlds(network, [finding]))) for finding in findings)
@@ -105,8 +105,8 @@ def test_upsets_and_the_sweep_agree_with_brute_force(seed):
 )
 def test_which_way_is_for_the_decision(rule, direction):
     explanation = why(case_of(0.3, signs(2, 0.8, 0.2), rule).observe("T0", "+"))
-    (influence,) = explanation.impacts
-    assert influence.shift == pytest.approx(0.24 / 0.38 - 0.3)
+    (impact,) = explanation.impacts
+    assert impact.shift == pytest.approx(0.24 / 0.38 - 0.3)
     assert explanation.direction == direction
 
 
@@ -148,7 +148,7 @@ def test_a_finding_that_the_rule_needs_is_not_left_out(monkeypatch):
 
     monkeypatch.setattr(leave_one_out, "decide", needing_t0)
     explanation = why(with_results(case_of(0.5, signs(3, 0.8, 0.2)), [(f"T{i}", "+") for i in range(3)]))
-    assert [influence.finding.variable for influence in explanation.impacts] == ["T1", "T2"]
+    assert [impact.finding.variable for impact in explanation.impacts] == ["T1", "T2"]
     assert explanation.conflict.measure == pytest.approx(math.log(0.68**2 / 0.52))
 
 

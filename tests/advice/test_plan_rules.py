@@ -119,3 +119,10 @@ def test_a_test_that_has_lost_its_bearing_is_no_longer_asked_first():
     tests = [Test("A", 1, ask_first=True), Test("B", 5, ask_first=True), Test("C", 1)]
     plan = planned(case_of(0.5, variables, tests=tests))
     assert (plan.tree.test, plan.value.value) == ("A", pytest.approx(2))
+
+
+@pytest.mark.parametrize(("saving", "test"), [(1e-10, None), (1e-8, "T0")])
+def test_a_saving_within_the_tolerance_is_a_tie_and_stops(saving, test):
+    """The sign lowers the expected loss from 0.25 to 0.1."""
+    stop = StopRules(rule="value", loss_per_cost=0.15 - saving)
+    assert planned(case_of(0.5, signs(1, 0.8, 0.2), stop=stop)).tree.test == test

@@ -73,9 +73,9 @@ def test_a_negative_scan_is_drawn_as_lowering_the_probability(window):
     )
     window.workspace.view.tabs.setCurrentWidget(why := window.workspace.view.why)
     settle(window)
-    assert {"Lowers", "Raises"} <= set(why.influence.texts())
-    assert "For" not in why.influence.texts()
-    assert why.influence_caption.text().endswith("A fall supports “Rule out”.")
+    assert {"Lowers", "Raises"} <= set(why.impact.texts())
+    assert "For" not in why.impact.texts()
+    assert why.impact_caption.text().endswith("A fall supports “Rule out”.")
 
 
 def test_searching_picks_the_closest_name(liver):

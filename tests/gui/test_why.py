@@ -26,7 +26,7 @@ def test_the_why_tab_follows_the_case(window):
     case = with_results(case_of(0.4, signs(3, 0.9, 0.1)), [("T0", "+"), ("T1", "-")])
     why = show(window, window.workspace.view.why, case)
     assert why.conflict.isVisible()
-    assert {"T1: -", "flips · 86%"} <= set(why.influence.texts())
+    assert {"T1: -", "flips · 86%"} <= set(why.impact.texts())
     window.workspace.controller.change(lambda case: case.observe("T1", "+"))
     assert why.dimmer.isVisible()
     settle(window)
@@ -37,7 +37,7 @@ def test_the_why_tab_follows_the_case(window):
 
 def test_findings_that_do_not_fit_are_counted(window):
     case = with_results(case_of(0.5, signs(40, 0.6, 0.4)), [(f"T{i}", "+-"[i % 2]) for i in range(40)])
-    texts = show(window, window.workspace.view.why, case).influence.texts()
+    texts = show(window, window.workspace.view.why, case).impact.texts()
     assert f"and {40 - sum(text.startswith('T') for text in texts)} weaker findings" in texts
 
 
@@ -79,7 +79,7 @@ def test_hundreds_of_results_go_into_one_table(window):
 def test_markup_in_labels_stays_text(window):
     variables = [replace(sign(name, 0.9, 0.1), state_labels=("<b>", "<5 & >7")) for name in "AB"]
     why = show(window, window.workspace.view.why, case_of(0.4, variables).observe("A", "+"))
-    assert "A: <b>" in why.influence.texts()
+    assert "A: <b>" in why.impact.texts()
     tab = show(window, window.workspace.view.selected_test)
     assert any(text.endswith("<5 & >7") for text in tab.chart.texts())
     labels = [*why.findChildren(QLabel), *tab.findChildren(QLabel)]

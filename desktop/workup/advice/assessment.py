@@ -21,6 +21,7 @@ from workup.advice.stopping import Stopping, StopReason, stopping
 from workup.advice.uncertainty.ranges import ModelUncertainty, model_uncertainty
 from workup.cases.adjustments import adjustments_listed
 from workup.cases.case import Case
+from workup.model.arrays import significant
 from workup.model.errors import TooLarge, WorkupError, check_seed
 
 MOST_FUTURES = 5_000_000
@@ -127,7 +128,7 @@ class Assessment:
             first = {name: place for place, name in enumerate(plan.equals or [plan.tree.test])}
             leading = sorted(
                 (test.name for test in ranked(tests, DEFAULT_CRITERION) if test.name in plan.costs),
-                key=lambda name: (first.get(name, len(first)), float(f"{plan.costs[name]:.9g}")),
+                key=lambda name: (first.get(name, len(first)), significant(plan.costs[name], 9)),
             )
         return replace(self, criterion=PLAN, tests=ranked(tests, DEFAULT_CRITERION, leading))
 

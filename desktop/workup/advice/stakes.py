@@ -69,7 +69,7 @@ def contrary_stakes(
 def rare_condition(
     current: CurrentDecision, stopping: Stopping, tests: Iterable[ScoredTest]
 ) -> RareCondition | None:
-    """Where nothing is priced and the case is settled against an unlikely condition: its likeliest upset."""
+    """Only where nothing is priced, and the case is settled against an unlikely condition."""
     setup, probability = current.case.setup, current.probabilities[current.query_condition]
     if stopping.reason is not StopReason.SETTLED or setup.loss_per_cost is not None:
         return None

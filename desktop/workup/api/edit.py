@@ -50,8 +50,8 @@ class Edited(Result):
 
     def set(self, entry: str, probability: float | str) -> Self:
         """`entry` is like "T=+ | D=yes, Age=old". The rest of the row follows in proportion."""
-        own, _, given = entry.partition("|")
-        (name, state), row = _pair(own), dict(map(_pair, filter(str.strip, given.split(","))))
+        head, _, given = entry.partition("|")
+        (name, state), row = _pair(head), dict(map(_pair, filter(str.strip, given.split(","))))
         if isinstance(probability, str):
             probability = (parse_percentage if "%" in probability else parse_number)(probability)
         return self._then(tables.set_entry(self.setup, name, row, state, probability))

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Floats, Indices, significant
 
 _Gains = Callable[[int, int, Indices], Floats]
 """(start, end, splits) → the gain of each split of the sorted values[start:end], given as the count below."""
@@ -85,5 +85,5 @@ def _split(values: Floats, places: list[int], gains: _Gains, most: int) -> list[
 def _roundest(low: float, high: float) -> float:
     """The number of fewest digits that lies above `low` and up to `high`."""
     middle = low / 2 + high / 2
-    near = (float(f"{number:.{digits}g}") for digits in range(1, 16) for number in (middle, high))
-    return next((cut for cut in near if low < cut <= high), float(f"{high:.15g}"))
+    near = (significant(number, digits) for digits in range(1, 16) for number in (middle, high))
+    return next((cut for cut in near if low < cut <= high), significant(high, 15))

@@ -11,7 +11,7 @@ from workup.building.cuts import quantile_cuts, separating_cuts
 from workup.building.spellings import categories, codes, kept_apart
 from workup.formats.quantities import QUANTITY, Quantity, parse_quantity, quantity_in, unit_key
 from workup.formats.tables import Table, number_in
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Floats, Indices, significant
 from workup.model.network import Variable
 from workup.model.ranges import Range
 
@@ -141,7 +141,7 @@ def _between_limits(cuts: list[float], known: Floats, sides: Floats) -> list[flo
         lowest = above.min()
     if (sides > 0).any():
         highest = np.quantile(known[sides > 0], 0.5, method="lower")
-    return sorted({float(f"{cut:.15g}") for cut in np.clip(cuts, lowest, highest)})
+    return sorted({significant(cut, 15) for cut in np.clip(cuts, lowest, highest)})
 
 
 def _named(span: Range) -> tuple[str, str]:

@@ -10,6 +10,7 @@ import numpy as np
 from workup.building.estimates import Estimate, confidence_in, is_interval, parse_estimate, sample_size
 from workup.formats.table_headings import is_figure
 from workup.formats.tables import Row, Table, key
+from workup.model.arrays import significant
 
 _LOW, _HIGH = r"\b(low(er)?|l[cl]l?|lci|lb)\b", r"\b(high|upper|u[cl]l?|uci|ub)\b"
 
@@ -46,7 +47,7 @@ def sizes_of_ratios(
     inverses = np.linalg.lstsq(per_case, variances)[0]
     if not (inverses > 0).all():
         inverses[:] = (variances / per_case.sum(axis=1)).max()
-    with_it, without = (float(f"{1 / inverse:.4g}") for inverse in inverses)
+    with_it, without = (significant(1 / inverse, 4) for inverse in inverses)
     return with_it, without
 
 

@@ -118,8 +118,8 @@ def adjustments_listed(model: Setup, adjustments: Iterable[Adjustment]) -> list[
             "name": one.name,
             "states": list(one.states),
             "values": list(one.values),
-            "model": None if (own := figure_in(model, one)) is None else list(own),
-            "replaces": [v.name for v in risk_factors(model.network, one.name)] if own is None else [],
+            "model": None if (usual := figure_in(model, one)) is None else list(usual),
+            "replaces": [v.name for v in risk_factors(model.network, one.name)] if usual is None else [],
         }
         for one in adjustments
     ]

@@ -171,8 +171,8 @@ class Case:
         )
         base = replace(setup, network=self.model.network) if typed_pretests(kept) else setup
         for one in kept:
-            if (own := figure_in(self.model, one)) is not None:
-                base = with_figure(base, replace(one, values=own))
+            if (usual := figure_in(self.model, one)) is not None:
+                base = with_figure(base, replace(one, values=usual))
         return self._under(setup, kept, base)
 
     def _under(self, setup: Setup, adjustments: tuple[Adjustment, ...], unadjusted: Setup) -> Self:

@@ -4,7 +4,7 @@ from workup.advice.explaining.explanation import Explanation
 from workup.advice.explaining.impact import Impact
 from workup.charts.bars import rows_that_fit
 from workup.charts.chart import DataChart
-from workup.wording.explanation import influence_sentences, measure_figure
+from workup.wording.explanation import impact_sentences, measure_figure
 from workup.wording.names import finding_text
 from workup.wording.numbers import counted
 
@@ -12,13 +12,13 @@ _TALLEST_ROW = 28
 _HEADING = "Without it"
 
 
-class InfluenceChart(DataChart[Explanation]):
+class ImpactChart(DataChart[Explanation]):
     """Draws as many of the strongest findings as fit, and counts the rest."""
 
     title = "Findings for and against the decision"
 
     def describe(self, data: Explanation) -> str:
-        return " ".join(influence_sentences(data))
+        return " ".join(impact_sentences(data))
 
     def draw(self) -> None:
         width, height = self.pixel_frame()
@@ -32,13 +32,13 @@ class InfluenceChart(DataChart[Explanation]):
         room = max(rows_that_fit(self) - 1, 2)
         shown = list(every if len(every) <= room else every[: room - 1])
         rest = len(every) - len(shown)
-        shown.sort(key=lambda influence: -explanation.support(influence))
+        shown.sort(key=lambda impact: -explanation.support(impact))
         row = min(height / (len(shown) + 1 + bool(rest)), _TALLEST_ROW)
         labels = [self.elided(finding_text(setup, one.finding, short=True), width * 0.42) for one in shown]
-        figures = [_figure(explanation, influence) for influence in shown]
+        figures = [_figure(explanation, impact) for impact in shown]
         start = max(map(self.width_of, labels)) + 14
         end = max(width - max(map(self.width_of, [_HEADING, *figures])) - 14, start + 20)
-        values = [influence.shift for influence in shown]
+        values = [impact.shift for impact in shown]
         left, right = "Lowers", "Raises"
         falling, rising = (colours.warning, colours.accent)[:: explanation.direction or 1]
         # Each side keeps room for its heading, even when it has no bars.
@@ -51,18 +51,18 @@ class InfluenceChart(DataChart[Explanation]):
         self.text(zero + 1, -row / 2, right, rising, (0, 0.5), bold=True)
         self.text(width, -row / 2, _HEADING, colours.muted, (1, 0.5))
         half = min(row * 0.3, 7)
-        for index, (influence, value) in enumerate(zip(shown, values, strict=True)):
+        for index, (impact, value) in enumerate(zip(shown, values, strict=True)):
             y, colour = -(index + 1.5) * row, rising if value > 0 else falling
             ends = sorted([zero, zero + value * scale])
-            self.text(0, y, labels[index], colours.text, (0, 0.5), bold=influence.decisive)
+            self.text(0, y, labels[index], colours.text, (0, 0.5), bold=impact.decisive)
             self.boxes(ends[:1], ends[1:], [y - half], [y + half], colour)
-            self.text(width, y, figures[index], colours.text, (1, 0.5), bold=influence.decisive)
+            self.text(width, y, figures[index], colours.text, (1, 0.5), bold=impact.decisive)
         self.line([zero, zero], [-row * 0.15, -row * (len(shown) + 1)], colours.border)
         if rest:
             more = f"and {counted(rest, 'weaker finding')}"
             self.text(0, -(len(shown) + 1.5) * row, more, colours.muted, (0, 0.5))
 
 
-def _figure(explanation: Explanation, influence: Impact) -> str:
-    figure = measure_figure(explanation, influence.without)
-    return f"flips · {figure}" if influence.decisive else figure
+def _figure(explanation: Explanation, impact: Impact) -> str:
+    figure = measure_figure(explanation, impact.without)
+    return f"flips · {figure}" if impact.decisive else figure

@@ -60,7 +60,9 @@ class PostTestChart(DataChart[NaturalFrequencies]):
         for tone in dict.fromkeys(tones):
             # At most one line for each row of pixels, since a test can have hundreds of results.
             ends = [
-                *{round(y * height): y for y, own in zip(after, tones, strict=True) if own == tone}.values()
+                *{
+                    round(y * height): y for y, shade in zip(after, tones, strict=True) if shade == tone
+                }.values()
             ]
             self.line(
                 [start, end, math.nan] * len(ends), [at for y in ends for at in (before, y, y)], tone, 2

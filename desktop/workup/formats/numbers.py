@@ -3,6 +3,7 @@
 import math
 import re
 
+from workup.model.arrays import significant
 from workup.model.errors import WorkupError
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -31,4 +32,4 @@ def parse_percentage(text: str) -> float:
 
 def share_of(per_cent: float) -> float:
     """Rounded, so that 7% gives exactly 0.07."""
-    return float(f"{per_cent / 100:.14g}")
+    return significant(per_cent / 100, 14)

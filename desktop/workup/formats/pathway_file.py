@@ -15,6 +15,7 @@ from workup.cases.case import Case
 from workup.formats import limits
 from workup.formats.files import keep_copy, naming_file, read_bytes, write_atomically
 from workup.formats.text import decode
+from workup.model.arrays import significant
 from workup.model.errors import TooLarge, suggestion
 from workup.model.network import repeated
 
@@ -77,7 +78,7 @@ def _encoded(pathway: Pathway, path: tuple[str, ...], figures: dict[tuple[str, .
     spec = _NodeSpec(pathway.test, pathway.decision, pathway.cut, pathway.unfinished)
     content: dict[str, Any] = msgspec.to_builtins(spec)
     if node := figures.get(path):
-        content |= {"share": float(f"{node.share:.6g}"), "probability": node.probability}
+        content |= {"share": significant(node.share, 6), "probability": node.probability}
     return content | ({"results": results} if results else {})
 
 

@@ -116,8 +116,8 @@ class Document(QObject):
         """Starts a blank case on the model of `last`, without the changes that were made for `last`."""
         case = self.with_author(Case(stored.model, criterion=last.criterion or NEW_CASE_CRITERION))
         self._replace(case, stored.following(case))
-        own = (described(last.setup, one) for one in last.adjustments)
-        if changes := "; ".join(filter(None, [setup_changes(stored.model, last.model), *own])):
+        adjusted = (described(last.setup, one) for one in last.adjustments)
+        if changes := "; ".join(filter(None, [setup_changes(stored.model, last.model), *adjusted])):
             text = f"The changes made for the last case do not apply to this one: {changes}."
             again = partial(
                 self._controller.change, lambda case: case.with_adjustments(last.adjustments, last.model)

@@ -44,15 +44,19 @@ class CompareDialog(Dialog):
         self.table = TextTable("The two cases side by side")
         self.choice = combo_box("The case to compare with", (one.label for one in others))
         self.choice.setMaximumWidth(300)
-        own = workspace.label
-        akin = (i for i, o in enumerate(others) if own.startswith(o.label + _MARK) or o.label == own + _MARK)
+        this_one = workspace.label
+        akin = (
+            i
+            for i, o in enumerate(others)
+            if this_one.startswith(o.label + _MARK) or o.label == this_one + _MARK
+        )
         self.choice.setCurrentIndex(next(akin, 0))
         self.table.setWordWrap(True)
         self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.headline = label(role="title", wrap=True)
         close = button("Close", "primary", on_click=self.reject)
-        top = row((Line(f"Compare {own}", "heading"), 1), label("with", "muted"), self.choice)
+        top = row((Line(f"Compare {this_one}", "heading"), 1), label("with", "muted"), self.choice)
         self.stack(top, self.headline, (self.table, 1), row(None, close))
         self.resize(860, 520)
         self.choice.currentIndexChanged.connect(self._compare)

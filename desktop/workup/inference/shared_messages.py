@@ -63,12 +63,12 @@ class SharedMessages:
                 if one.factor:
                     ids = np.zeros(count, np.uint8) if rows[one.factor] is None else rows[one.factor]
                     values[one] = _Values(ids, one.rows, table=self._laid_out(one, one.factor.plain))
-            values[node] = own = _distinct(node, [values[one] for one in node.inputs], count)
-            size = own.count * self._widths[node]
-            if node is root or (own.ids is not None and held + size <= self._held_entries):
+            values[node] = message = _distinct(node, [values[one] for one in node.inputs], count)
+            size = message.count * self._widths[node]
+            if node is root or (message.ids is not None and held + size <= self._held_entries):
                 region = self._region(node, values)
-                own.table, own.ops = np.empty((own.count, self._widths[node])), 0
-                in_halves(partial(self._fill, region, values), own.count, sum(one.ops for one in region))
+                message.table, message.ops = np.empty((message.count, self._widths[node])), 0
+                in_halves(partial(self._fill, region, values), message.count, sum(one.ops for one in region))
                 for done in (one for member in region for one in member.inputs):
                     read = values.pop(done).table
                     held -= read.size if done.inputs and read is not None else 0
@@ -114,13 +114,13 @@ class SharedMessages:
             examples = values[node].examples
             futures = asked[node] if examples is None else pick(examples, asked[node])
             for one in node.inputs:
-                own = values[one]
-                if own.ids is None:
+                message = values[one]
+                if message.ids is None:
                     asked[one], places[one] = futures, None
-                elif own.table is None:
-                    asked[one], places[one] = np.unique(pick(own.ids, futures), return_inverse=True)
+                elif message.table is None:
+                    asked[one], places[one] = np.unique(pick(message.ids, futures), return_inverse=True)
                 else:
-                    places[one] = pick(own.ids, futures)
+                    places[one] = pick(message.ids, futures)
         for node in reversed(asked):
             checkpoint()
             tables = (last[one][1] if (table := values[one].table) is None else table for one in node.inputs)

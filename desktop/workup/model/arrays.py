@@ -41,6 +41,10 @@ def pick(values: NDArray[_Entry], places: Indices) -> NDArray[_Entry]:
     return values.take(places, axis=-1, mode="wrap")
 
 
+def significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
 def log_odds(probability: float) -> float:
     within = min(max(probability, 1e-300), ALMOST_ONE)
     return math.log(within) - math.log1p(-within)

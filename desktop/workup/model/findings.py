@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from workup.model.arrays import significant
 from workup.model.checklist import possible_totals, total_of
 from workup.model.errors import InvalidFinding, WorkupError
 from workup.model.network import Variable, repeated
@@ -100,7 +101,7 @@ class Finding:
         if not self.typed:
             return f"{value:.10g} {variable.unit}".strip()
         # Rounding must not carry it into the next range.
-        short = float(f"{value:.3g}") if abs(value) < 100 else round(value)
+        short = significant(value, 3) if abs(value) < 100 else round(value)
         moves = any(span and span.holds(short) != span.holds(value) for span in variable.ranges)
         return f"{self.typed} = {value if moves else short:.10g} {variable.unit}"
 

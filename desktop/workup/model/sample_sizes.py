@@ -2,6 +2,7 @@
 
 import math
 
+from workup.model.arrays import significant
 from workup.model.errors import InvalidNetwork
 
 TAILS = (0.025, 0.975)
@@ -43,4 +44,4 @@ def size_from_interval(value: float, low: float, high: float) -> float:
     # Near 0 or 1 the width first grows with n, so the search starts at the widest.
     start = max((math.log(_SMALLEST) + step / 4 for step in range(80)), key=excess)
     found = brentq(excess, start, math.log(_LARGEST)) if excess(start) > 0 else start
-    return float(f"{math.exp(found):.4g}")
+    return significant(math.exp(found), 4)

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from workup.model.arrays import significant
+
 
 class OtherUnit(NamedTuple):
     """A value in this unit is `factor` × the value in the variable's unit, + `offset`: °F = 1.8 × °C + 32."""
@@ -14,7 +16,7 @@ class OtherUnit(NamedTuple):
 
     def converted(self, value: float) -> float:
         """Rounded, so that 100.4 °F is exactly 38 °C, which may be the end of a range."""
-        return float(f"{(value - self.offset) / self.factor:.12g}")
+        return significant((value - self.offset) / self.factor, 12)
 
 
 class Bounds(NamedTuple):

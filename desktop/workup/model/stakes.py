@@ -7,6 +7,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+from workup.model.arrays import significant
 from workup.model.errors import InvalidSetup
 from workup.model.rules import FaultsRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.setup import Setup
@@ -28,7 +29,7 @@ def mistakes(rule: Rule) -> dict[str, float]:
 def stakes(rule: Rule, loss_per_cost: float | None) -> dict[str, float]:
     """What each of its `mistakes` costs; empty if they have no price."""
     losses = mistakes(rule).items()
-    return {name: float(f"{loss / loss_per_cost:.9g}") for name, loss in losses} if loss_per_cost else {}
+    return {name: significant(loss / loss_per_cost, 9) for name, loss in losses} if loss_per_cost else {}
 
 
 def priced(rule: Rule, costs: Mapping[str, float]) -> tuple[Rule, float]:

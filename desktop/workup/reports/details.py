@@ -19,7 +19,7 @@ from workup.version import __version__
 from workup.wording.advice import rule_summary, stand_in_sentence
 from workup.wording.alerts import levels_sentence
 from workup.wording.citation import citation
-from workup.wording.explanation import influence_caption, reasons
+from workup.wording.explanation import impact_caption, reasons
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, level
 from workup.wording.plan import plan_sentence
@@ -54,9 +54,7 @@ def _reasons(report: Report) -> Section:
         return Section("Reasons", [Text("The model is too wide to work them out for this case.")])
     blocks: list[Block] = [Text(sentence, "bullet") for sentence in reasons(assessment, explanation)]
     if count := min(len(report.case.findings), _MOST_BARS):
-        blocks.append(
-            Plots([Plot("influence", explanation, 20 * count + 30, influence_caption(explanation))])
-        )
+        blocks.append(Plots([Plot("impact", explanation, 20 * count + 30, impact_caption(explanation))]))
     return Section("Reasons", blocks)
 
 

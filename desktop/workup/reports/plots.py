@@ -13,7 +13,7 @@ from workup.charts.chart import Chart, DataChart
 from workup.charts.colours import LIGHT
 from workup.charts.evolution import EvolutionChart
 from workup.charts.flow_layout import Arranger, Layout
-from workup.charts.impact import InfluenceChart
+from workup.charts.impact import ImpactChart
 from workup.charts.net_benefit import NetBenefitChart
 from workup.charts.tornado import TornadoChart
 from workup.reports.blocks import Diagram, Plot, Plots
@@ -29,7 +29,7 @@ _DIAGRAM_SCALE, _DIAGRAM_HEIGHT = 0.8, 480
 
 CHARTS: dict[str, type[DataChart[Any]]] = {
     "evolution": EvolutionChart,
-    "influence": InfluenceChart,
+    "impact": ImpactChart,
     "tornado": TornadoChart,
     "calibration": StagesCalibrationChart,
     "net benefit": NetBenefitChart,

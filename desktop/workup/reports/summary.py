@@ -89,8 +89,8 @@ def _answers(standing: Standing) -> Section:
     current, assessment = standing.current, standing.assessment
     setup, chances = current.case.setup, current.probabilities
     blocks: list[Block] = [Cards([decision_card(standing), sdp_card(standing)])]
-    if own := adjustment_sentences(current.case):
-        blocks.append(Text(" ".join(own)))
+    if adjusted := adjustment_sentences(current.case):
+        blocks.append(Text(" ".join(adjusted)))
     if utilities := advice.utilities_sentence(current):
         blocks.append(Text(f"{utilities}."))
     elif len(chances) > 1:

@@ -21,9 +21,9 @@ THIS_CASE_ONLY = "For this case only"
 def adjustment_text(case: Case, one: Adjustment) -> str:
     """With the model's own figure."""
     label = condition_label(case.setup, one.condition, short=True) if one.kind is Adjusted.PRETEST else ""
-    own = figure_in(case.model, one)
+    usual = figure_in(case.model, one)
     text = described(case.setup, one, label)
-    return text if own is None else f"{text} (model: {figures_text(one.kind, own)})"
+    return text if usual is None else f"{text} (model: {figures_text(one.kind, usual)})"
 
 
 def in_brief(case: Case) -> str:

@@ -11,6 +11,7 @@ from workup.wording.names import condition_label
 from workup.wording.numbers import amount, percent, score
 
 KIND_TITLES = {Kind.ACCURACIES: "Test accuracies", Kind.HYPOTHESES: "Hypotheses", Kind.CASES: "Past cases"}
+_MOST_SKIPPED = 20
 
 
 def accuracy_headline(validation: Validation) -> str:
@@ -47,18 +48,22 @@ def confusion_rows(validation: Validation) -> list[list[str]]:
     return [[name, *(f"{count:,}" for count in counts)] for name, counts in rows]
 
 
-def skipped_results(rows: Iterable[tuple[int, Sequence[str]]], most: int = 20) -> list[str]:
-    """From each row's number and its reasons for skipping results: each reason once, with its rows."""
+def by_reason(rows: Iterable[tuple[int, str]], what: str) -> list[str]:
+    """From rows' numbers and reasons: each reason once, as in "Rows 2, 5 are `what` reason"."""
     numbers = defaultdict(list)
-    for number, causes in rows:
-        for cause in causes:
-            numbers[cause].append(str(number))
-    notes = [
-        (f"Row {skipping[0]} is" if len(skipping) == 1 else f"Rows {first_few(skipping)} are")
-        + f" assessed without {cause}"
-        for cause, skipping in numbers.items()
+    for number, reason in rows:
+        numbers[reason].append(str(number))
+    return [
+        (f"Row {found[0]} is" if len(found) == 1 else f"Rows {first_few(found)} are") + f" {what} {reason}"
+        for reason, found in numbers.items()
     ]
-    return notes[:most] + ["More results are skipped: each row names its own."] * (len(notes) > most)
+
+
+def skipped_results(rows: Iterable[tuple[int, Sequence[str]]]) -> list[str]:
+    """From each row's number and its reasons for skipping results."""
+    notes = by_reason(((number, cause) for number, causes in rows for cause in causes), "assessed without")
+    more = ["More results are skipped: each row names its own."] * (len(notes) > _MOST_SKIPPED)
+    return notes[:_MOST_SKIPPED] + more
 
 
 def summary_of_tests(setup: Setup, kind: Kind) -> tuple[list[str], list[list[str]]]:

@@ -134,8 +134,8 @@ def _choices(case: Case, other: Case) -> dict[str, str]:
     """Also the model's own figure, for each that `other` has adjusted."""
     setup, figures = case.setup, {}
     for one in other.adjustments:
-        if (own := figure_in(case.model, one)) is not None:
-            figures[subject(other.setup, one)] = figures_text(one.kind, own)
+        if (usual := figure_in(case.model, one)) is not None:
+            figures[subject(other.setup, one)] = figures_text(one.kind, usual)
     figures |= {subject(setup, one): figures_text(one.kind, one.values) for one in case.adjustments}
     if setup.before_pursuit:
         lines = " and ".join(f"{100 * line:.10g}%" for line in decision_lines(setup))

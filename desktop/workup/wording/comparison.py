@@ -8,6 +8,7 @@ from workup.advice.intervals import Estimate
 from workup.advice.simulation.mistakes import mistake_table
 from workup.advice.simulation.results import RANDOM, Comparison, PolicyResult
 from workup.cases.case import Case
+from workup.model.arrays import significant
 from workup.model.rules import FaultsRule
 from workup.wording.advice import listed
 from workup.wording.names import action_label, condition_label
@@ -38,11 +39,11 @@ def lead_sentence(comparison: Comparison, case: Case) -> str:
         start = "Random aside, "
     unit, first = case.setup.cost_unit, next(iter(figures.values()))
 
-    def value(own: dict[str, Estimate | None], *keys: str) -> float:
-        return sum(figure.value for key in keys if (figure := own[key]))
+    def value(row: dict[str, Estimate | None], *keys: str) -> float:
+        return sum(figure.value for key in keys if (figure := row[key]))
 
     def least(*keys: str) -> tuple[list[str], float]:
-        values = {title: value(own, *keys) for title, own in figures.items()}
+        values = {title: value(row, *keys) for title, row in figures.items()}
         low = min(values.values())
         return [title for title in values if math.isclose(values[title], low, abs_tol=1e-9)], low
 
@@ -56,19 +57,19 @@ def lead_sentence(comparison: Comparison, case: Case) -> str:
         return f"{start}{title} costs {about}{_count(cost, unit)}{made} per 1,000 cases."
     if case.setup.stop_rule == "value" and first["total"]:
         best, low = least("total")
-        others = [value(own, "total") for title, own in figures.items() if title not in best]
+        others = [value(row, "total") for title, row in figures.items() if title not in best]
         against = f", against {_count(min(others))} for the next best" if others else ""
         verb = "has" if len(best) == 1 else "share"
         total = f"{about}{_count(low, unit)} per 1,000 cases"
         return f"{start}{_joined(best)} {verb} the lowest total: {total}{against}."
     cheapest, low = least("cost", "harm")
-    harm = " with harm" if any(value(own, "harm") for own in figures.values()) else ""
+    harm = " with harm" if any(value(row, "harm") for row in figures.values()) else ""
     text = f"{start}{_joined(cheapest)} cost{'s' * (len(cheapest) == 1)} least"
     text += f" ({about}{_count(low, unit)}{harm} per 1,000 cases)"
     if not first["missed"]:
         return f"{text}."
     surest, wrong = least("missed", "false_alarms", "undecided")
-    what = "wrong or undecided" if any(value(own, "undecided") for own in figures.values()) else "wrong"
+    what = "wrong or undecided" if any(value(row, "undecided") for row in figures.values()) else "wrong"
     if len(surest) == len(figures):
         return f"{text}, and all are {what} equally often ({about}{_count(wrong)} times)."
     who = "" if surest == cheapest else f"{_joined(surest)} "
@@ -104,9 +105,12 @@ def uses_table(comparison: Comparison, case: Case) -> Table:
     uses = {test: [result.uses[test] for result in results] for test in results[0].uses}
     about = ["" if result.cost.exact else "≈" for result in results]
     rows = [
-        [case.setup.network[test].label, *(a + _count(1000 * use) for a, use in zip(about, own, strict=True))]
-        for test, own in sorted(uses.items(), key=lambda pair: -sum(pair[1]))
-        if any(own)
+        [
+            case.setup.network[test].label,
+            *(a + _count(1000 * use) for a, use in zip(about, shares, strict=True)),
+        ]
+        for test, shares in sorted(uses.items(), key=lambda pair: -sum(pair[1]))
+        if any(shares)
     ]
     return ["Uses per 1,000 cases", *(strategy_title(*pair) for pair in comparison.policies.items())], rows
 
@@ -119,7 +123,7 @@ def per_case_table(comparison: Comparison) -> Table:
 def policy_row(name: str, result: PolicyResult) -> list[str]:
     accuracy = _share(result.accuracy) if result.accuracy else "not known"
     means = [
-        _with_ends(figure, lambda value: amount(float(f"{value:.3g}")))
+        _with_ends(figure, lambda value: amount(significant(value, 3)))
         for figure in (result.cost, result.tests)
     ]
     return [strategy_title(name, result), *means, _share(result.agreement), accuracy]
@@ -223,7 +227,7 @@ def _count(value: float, unit: str = "") -> str:
 
 
 def _counted(figure: Estimate) -> str:
-    return _with_ends(figure, _count if figure.exact else lambda value: _count(float(f"{value:.3g}")))
+    return _with_ends(figure, _count if figure.exact else lambda value: _count(significant(value, 3)))
 
 
 def _share(figure: Estimate) -> str:

@@ -7,6 +7,7 @@ from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.explaining.explanation import DecisionFlip, Explanation
 from workup.advice.explaining.impact import Impact, Measure, names_the_likeliest
+from workup.model.arrays import significant
 from workup.model.labels import first_few
 from workup.model.rules import NONE_LIKELY
 from workup.model.setup import Setup
@@ -20,10 +21,10 @@ _MOST_NAMED = 3
 def reasons(assessment: Assessment, explanation: Explanation) -> list[str]:
     """All the sentences, in a report's order."""
     sentences = [
-        *influence_sentences(explanation),
+        *impact_sentences(explanation),
         rests_on_sentence(explanation),
         conflict_warning(explanation),
-        upsets_sentence(assessment, explanation),
+        flips_sentence(assessment, explanation),
         closeness_sentence(explanation),
     ]
     return [sentence for sentence in sentences if sentence]
@@ -42,11 +43,11 @@ def measure_name(explanation: Explanation) -> str:
 
 def measure_figure(explanation: Explanation, value: float) -> str:
     if explanation.measure is Measure.LEAD:
-        return amount(float(f"{value:.3g}"))
+        return amount(significant(value, 3))
     return percent(value, decision_lines(explanation.current.case.setup))
 
 
-def influence_caption(explanation: Explanation) -> str:
+def impact_caption(explanation: Explanation) -> str:
     """What the chart of the findings shows."""
     current, now = explanation.current, measure_figure(explanation, explanation.now)
     caption = f"How far each finding moves {measure_name(explanation)}, now {now}."
@@ -56,18 +57,18 @@ def influence_caption(explanation: Explanation) -> str:
     return f"{caption} A fall supports “{decision}”."
 
 
-def influence_sentences(explanation: Explanation) -> list[str]:
+def impact_sentences(explanation: Explanation) -> list[str]:
     if not explanation.impacts:
         return ["There are no findings to weigh yet: the decision rests on the model alone."]
     setup, name = explanation.current.case.setup, measure_name(explanation)
     decision = _quoted(setup, explanation.current.decision)
     now = measure_figure(explanation, explanation.now)
-    if not any(influence.shift for influence in explanation.impacts):
+    if not any(impact.shift for impact in explanation.impacts):
         return [f"Leaving out any one finding leaves {name} at {now}."]
 
-    def named(influence: Impact) -> str:
-        without = measure_figure(explanation, influence.without)
-        return f"{finding_text(setup, influence.finding)} ({without} without it)"
+    def named(impact: Impact) -> str:
+        without = measure_figure(explanation, impact.without)
+        return f"{finding_text(setup, impact.finding)} ({without} without it)"
 
     sentences = [f"With all findings, {name} is {now}."]
     leads = (f"For {decision}", f"Against {decision}")
@@ -85,8 +86,8 @@ def rests_on_sentence(explanation: Explanation) -> str:
     if not decisive:
         stands = "No single finding decides it: leave out any one, and the decision stands."
         return stands if explanation.impacts else ""
-    named = [f"“{finding_text(setup, influence.finding)}”" for influence in decisive]
-    others = {influence.decision_without for influence in decisive}
+    named = [f"“{finding_text(setup, impact.finding)}”" for impact in decisive]
+    others = {impact.decision_without for impact in decisive}
     then = f"be {_quoted(setup, others.pop())}" if len(others) == 1 else "change"
     if len(named) == 1:
         return f"The decision rests on {named[0]}. Without that finding it would {then}."
@@ -97,7 +98,8 @@ def conflict_warning(explanation: Explanation) -> str:
     conflict, setup = explanation.conflict, explanation.current.case.setup
     if conflict is None or not conflict.warns:
         return ""
-    times = "over 1,000" if conflict.measure > math.log(1000) else amount(_two_digits(conflict.measure))
+    rare = conflict.measure > math.log(1000)
+    times = "over 1,000" if rare else amount(significant(math.exp(conflict.measure), 2))
     named = [f"“{finding_text(setup, finding)}”" for finding in conflict.odd]
     odd = f"The odd one out is {named[0]}" if len(named) == 1 else f"{_in_a_row(named)} fit equally badly"
     return (
@@ -106,17 +108,17 @@ def conflict_warning(explanation: Explanation) -> str:
     )
 
 
-def upset_text(setup: Setup, flip: DecisionFlip) -> str:
+def flip_text(setup: Setup, flip: DecisionFlip) -> str:
     variable = setup.network[flip.test]
     return f"{unasked(variable.label)}{' (pending)' * flip.pending}: {variable.label_of(flip.state)}"
 
 
-def upsets_sentence(assessment: Assessment, explanation: Explanation) -> str:
-    lead, *named = upset_lines(assessment, explanation)
+def flips_sentence(assessment: Assessment, explanation: Explanation) -> str:
+    lead, *named = flip_lines(assessment, explanation)
     return f"{lead} — {first_few(named, _MOST_NAMED, '; ')}." if named else lead
 
 
-def upset_lines(assessment: Assessment, explanation: Explanation) -> list[str]:
+def flip_lines(assessment: Assessment, explanation: Explanation) -> list[str]:
     """A lead, then each result that would overturn the decision; a whole sentence if there is none."""
     case, flips = assessment.case, explanation.flips
     if not case.remaining:
@@ -127,7 +129,7 @@ def upset_lines(assessment: Assessment, explanation: Explanation) -> list[str]:
         return [f"No single result of the {kind} tests would overturn the decision{together}."]
     same = len({flip.decision for flip in flips}) == 1
     named = [
-        f"{upset_text(case.setup, flip)} ({percent(flip.chance)} of cases"
+        f"{flip_text(case.setup, flip)} ({percent(flip.chance)} of cases"
         f"{'' if same else f', to {_quoted(case.setup, flip.decision)}'})"
         for flip in flips
     ]
@@ -190,10 +192,6 @@ def _standing(current: CurrentDecision, action: str) -> str:
     if action == NONE_LIKELY and decision_lines(setup):
         return f"a floor of {figure} for naming a fault"
     return f"{figure} for {_quoted(setup, action)}"
-
-
-def _two_digits(logarithm: float) -> float:
-    return float(f"{math.exp(logarithm):.2g}")
 
 
 def _quoted(setup: Setup, action: str) -> str:

@@ -8,8 +8,8 @@ from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import percent
 
 
-def headings(prospect: NaturalFrequencies) -> tuple[str, ...]:
-    groups = (f"Of the {count_text(count)}" for count in (prospect.diseased, prospect.not_diseased))
+def headings(counts: NaturalFrequencies) -> tuple[str, ...]:
+    groups = (f"Of the {count_text(count)}" for count in (counts.diseased, counts.not_diseased))
     return ("Result", *groups, "Likelihood ratio", "Post-test", "Decision")
 
 
@@ -30,9 +30,9 @@ def ratio_text(ratio: float | None) -> str:
     return f"{ratio:.2f}" if 0.095 <= ratio < 1.995 else f"{ratio:#.2g}"
 
 
-def frequencies_sentence(prospect: NaturalFrequencies) -> str:
-    diseased, not_diseased = prospect.diseased, prospect.not_diseased
-    start, name = f"Of {prospect.cohort_size:,} cases like this", f"“{_condition(prospect)}”"
+def frequencies_sentence(counts: NaturalFrequencies) -> str:
+    diseased, not_diseased = counts.diseased, counts.not_diseased
+    start, name = f"Of {counts.cohort_size:,} cases like this", f"“{_condition(counts)}”"
     if not (diseased.possible and not_diseased.possible):
         return f"{start}, {'all' if diseased.possible else 'none'} have {name}, whatever the test shows."
     if not (diseased.cases and not_diseased.cases):
@@ -41,41 +41,41 @@ def frequencies_sentence(prospect: NaturalFrequencies) -> str:
     return f"{start}, {diseased.cases:,} {have} {name} and {not_diseased.cases:,} {lack} not."
 
 
-def result_label(prospect: NaturalFrequencies, branch: ResultCounts) -> str:
-    return prospect.current.case.setup.network[prospect.test.name].label_of(branch.outcome.state)
+def result_label(counts: NaturalFrequencies, branch: ResultCounts) -> str:
+    return counts.current.case.setup.network[counts.test.name].label_of(branch.outcome.state)
 
 
-def pre_test(prospect: NaturalFrequencies) -> str:
-    current = prospect.current
-    return percent(current.probabilities[prospect.condition], decision_lines(current.case.setup))
+def pre_test(counts: NaturalFrequencies) -> str:
+    current = counts.current
+    return percent(current.probabilities[counts.condition], decision_lines(current.case.setup))
 
 
-def post_test(prospect: NaturalFrequencies, branch: ResultCounts) -> str:
-    return percent(branch.after, decision_lines(prospect.current.case.setup))
+def post_test(counts: NaturalFrequencies, branch: ResultCounts) -> str:
+    return percent(branch.after, decision_lines(counts.current.case.setup))
 
 
-def branch_cells(prospect: NaturalFrequencies, branch: ResultCounts) -> tuple[str, ...]:
+def branch_cells(counts: NaturalFrequencies, branch: ResultCounts) -> tuple[str, ...]:
     """One row under `headings`."""
-    decision = action_label(prospect.current.case.setup, branch.outcome.decision, short=True)
+    decision = action_label(counts.current.case.setup, branch.outcome.decision, short=True)
     return (
-        result_label(prospect, branch),
+        result_label(counts, branch),
         count_text(branch.diseased),
         count_text(branch.not_diseased),
         ratio_text(branch.ratio),
-        post_test(prospect, branch),
+        post_test(counts, branch),
         f"To “{decision}”" if branch.outcome.changes_decision else "Stays",
     )
 
 
-def post_test_caption(prospect: NaturalFrequencies) -> str:
+def post_test_caption(counts: NaturalFrequencies) -> str:
     """What the chart shows."""
-    return f"The probability of {_condition(prospect)} before the test, and after each result."
+    return f"The probability of {_condition(counts)} before the test, and after each result."
 
 
-def post_test_sentence(prospect: NaturalFrequencies) -> str:
-    after = "; ".join(f"{result_label(prospect, b)}: {post_test(prospect, b)}" for b in prospect.branches)
-    return f"{_condition(prospect)} stands at {pre_test(prospect)} before the test. After {after}."
+def post_test_sentence(counts: NaturalFrequencies) -> str:
+    after = "; ".join(f"{result_label(counts, b)}: {post_test(counts, b)}" for b in counts.branches)
+    return f"{_condition(counts)} stands at {pre_test(counts)} before the test. After {after}."
 
 
-def _condition(prospect: NaturalFrequencies) -> str:
-    return condition_label(prospect.current.case.setup, prospect.condition, short=True)
+def _condition(counts: NaturalFrequencies) -> str:
+    return condition_label(counts.current.case.setup, counts.condition, short=True)

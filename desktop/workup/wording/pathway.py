@@ -75,9 +75,9 @@ def coverage(chart: Flowchart, opened: Set[Box]) -> str:
     return f"{shown} followed to the end; {', and '.join(rest)}."
 
 
-def pathway_lines(chart: Flowchart, most_lines: int = _MOST_LINES) -> list[str]:
+def pathway_lines(chart: Flowchart) -> list[str]:
     """The commonest routes, indented by two spaces a step, and the share of cases that they cover."""
-    opened = chart.opening_of(most_lines)
+    opened = chart.opening_of(_MOST_LINES)
     letters = chart.letters(opened)
     lines = [
         "  " * len(box.ancestors()) + box_line(chart, box, opened, letters) for box in chart.shown(opened)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from workup.advice.sensitivity.analysis import Sensitivity
 from workup.advice.sensitivity.figures import PROBABILITIES, Change, Figure, Kind
 from workup.cases.adjustments import typed_pretests
+from workup.model.arrays import significant
 from workup.model.setup import Setup
 from workup.model.stakes import MISTAKES
 from workup.wording.entries import entry_name, given
@@ -147,11 +148,11 @@ def _numbers(setup: Setup, figure: Figure) -> list[str]:
     if figure.kind in PROBABILITIES:
         return [_probability(value, ends), *(_probability(end, [value]) for end in ends)]
     if figure.kind is Kind.MISTAKES:
-        return [f"{amount(float(f'{100 * one:.3g}'))}%" for one in (value, *ends)]
+        return [f"{amount(significant(100 * one, 3))}%" for one in (value, *ends)]
     if figure.kind is Kind.LIKELIHOOD_RATIO:
-        return [amount(float(f"{one:.3g}")) for one in (value, *ends)]
+        return [amount(significant(one, 3)) for one in (value, *ends)]
     unit = setup.cost_unit if figure.kind in (Kind.MISTAKE, Kind.COST, Kind.WORTH) else ""
-    return [amount(value, unit), *(amount(x if figure.exact else float(f"{x:.3g}"), unit) for x in ends)]
+    return [amount(value, unit), *(amount(x if figure.exact else significant(x, 3), unit) for x in ends)]
 
 
 def _probability(number: float, others: list[float]) -> str:

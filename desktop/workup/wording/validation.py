@@ -1,13 +1,13 @@
 """Sentences and table rows about a validation, for the command line, the window and the model report."""
 
-from collections import defaultdict
 from collections.abc import Callable
 
 from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
+from workup.model.arrays import significant
 from workup.model.labels import first_few
 from workup.validating.results import RowPath, Scores, Validated
-from workup.wording.building import skipped_results
+from workup.wording.building import by_reason, skipped_results
 from workup.wording.names import action_label, finding_text
 from workup.wording.numbers import amount, counted, level, percent, score
 
@@ -28,7 +28,7 @@ def share_text(share: Estimate | None) -> str:
 
 
 def mean_text(mean: Estimate) -> str:
-    return _with_ends(mean, lambda value: amount(value if abs(value) >= 100 else float(f"{value:.3g}")))
+    return _with_ends(mean, lambda value: amount(value if abs(value) >= 100 else significant(value, 3)))
 
 
 def _with_ends(estimate: Estimate, text: Callable[[float], str]) -> str:
@@ -186,19 +186,12 @@ def path_text(path: RowPath) -> str:
 
 def left_out_sentence(result: Validated) -> str:
     count = len(result.left_out)
-    return f"{counted(count, 'row')} could not be scored and {'are' if count > 1 else 'is'} left out." * bool(
-        count
-    )
+    verb = "are" if count > 1 else "is"
+    return f"{counted(count, 'row')} could not be scored and {verb} left out." if count else ""
 
 
 def all_remarks(result: Validated) -> list[str]:
     """What was left out or assumed: each reason once, with its rows."""
-    numbers = defaultdict(list)
-    for number, reason in result.left_out:
-        numbers[reason].append(str(number))
-    left_out = [
-        (f"Row {rows[0]} is" if len(rows) == 1 else f"Rows {first_few(rows)} are") + f" left out. {reason}"
-        for reason, rows in numbers.items()
-    ]
+    left_out = by_reason(result.left_out, "left out.")
     more = ["More rows are left out, for other reasons."] * (len(left_out) > _MOST_REASONS)
     return [*left_out[:_MOST_REASONS], *more, *skipped_results(result.skipped), *result.remarks]

@@ -9,6 +9,7 @@ from workup.advice.stop_rules import straddles
 from workup.advice.stopping import StopReason
 from workup.advice.uncertainty.ranges import has_sample_sizes
 from workup.cases.case import DEFAULT_FUTURES
+from workup.model.arrays import significant
 from workup.model.influence_diagram import UtilityRule
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines, focus_percent, sdp_question, sdp_sentence, sdp_tests
@@ -250,7 +251,7 @@ def _other_stop_rules(assessment: Assessment) -> list[str]:
         or stopping.joint_voi is None
     ):
         return notes
-    worth = "about " * assessment.estimated + amount(float(f"{stopping.joint_voi:.3g}"))
+    worth = "about " * assessment.estimated + amount(significant(stopping.joint_voi, 3))
     gain = f"are worth {worth}" if isinstance(setup.rule, UtilityRule) else f"spare a loss of {worth}"
     if rules.loss_per_cost is not None:
         cost = amount(stopping.remaining_cost * rules.loss_per_cost)

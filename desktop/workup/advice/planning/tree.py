@@ -142,8 +142,8 @@ class PolicyTree:
         """One of the trees, where the first level holds several roots."""
         levels, start, stop, offset = [], root, root + 1, 0
         for level, below in zip(self.levels, [*self.levels[1:], None], strict=True):
-            own = Level._make(values[start:stop] for values in level)
-            levels.append(own._replace(keys=own.keys - offset))
+            part = Level._make(values[start:stop] for values in level)
+            levels.append(part._replace(keys=part.keys - offset))
             offset = start * self.width
             start, stop = np.searchsorted(below.keys if below else [], [offset, stop * self.width]).tolist()
             if start == stop:

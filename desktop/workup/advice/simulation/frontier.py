@@ -21,6 +21,7 @@ from workup.advice.simulation.mistakes import mistake_table
 from workup.advice.simulation.results import FrontierPoint
 from workup.advice.simulation.summary import summarise
 from workup.advice.stop_rules import ValueRule
+from workup.model.arrays import significant
 from workup.model.errors import TooLarge
 from workup.model.losses import TIE
 
@@ -70,10 +71,10 @@ def _prices(scenarios: ScenarioSet, worst: float) -> list[float]:
     burdens = objective.burdens(objective.start)[0]
     burdens = burdens[burdens > 0] if burdens.any() else np.ones(1)
     spread = np.geomspace(burdens.min(), _DEAREST * burdens.sum(), PRICES) * worst / spared
-    prices = [float(f"{price:.2g}") for price in spread]
+    prices = [significant(price, 2) for price in spread]
     if setup.loss_per_cost:
-        own = worst / setup.loss_per_cost
-        prices[int(np.abs(np.log(spread / own)).argmin())] = own
+        set_price = worst / setup.loss_per_cost
+        prices[int(np.abs(np.log(spread / set_price)).argmin())] = set_price
     return sorted(set(prices))
 
 

@@ -142,8 +142,8 @@ class FrontierPoint(NamedTuple):
     result: PolicyResult
 
     def to_dict(self) -> dict[str, Any]:
-        own = {"price": self.price, "loss_per_cost": self.loss_per_cost, "optimal": self.optimal}
-        return own | self.result.to_dict()
+        point = {"price": self.price, "loss_per_cost": self.loss_per_cost, "optimal": self.optimal}
+        return point | self.result.to_dict()
 
 
 @dataclass(frozen=True, eq=False)

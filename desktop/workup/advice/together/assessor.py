@@ -61,8 +61,8 @@ class Assessor:
     def assess(self, findings: Mapping[int, tuple[Finding, ...]]) -> Iterator[tuple[int, Assessment]]:
         """Each with its key in `findings`. It leaves out what `assess` does as quickly, or would refuse."""
         sizes, groups = self._setup.network.sizes, defaultdict(list)
-        for place, own in findings.items() if self._applies else ():
-            case = Case(self._setup, own)
+        for place, entered in findings.items() if self._applies else ():
+            case = Case(self._setup, entered)
             futures = math.prod(sizes[test] for test in case.remaining)
             if futures <= self._limits.case_futures and case.resulted.isdisjoint(self._setup.unobservable):
                 # Variables that are not tests are summed out unless observed, so each set has its solver.
@@ -187,8 +187,10 @@ class Assessor:
         for start, count, can in zip(
             sums.starts.tolist(), sums.counts.tolist(), crosses.tolist(), strict=True
         ):
-            own = slice(start, start + count)
-            yield FinalPosteriors(probabilities[own], sums.finals.actions[own], sums.weights[own], True, can)
+            futures = slice(start, start + count)
+            yield FinalPosteriors(
+                probabilities[futures], sums.finals.actions[futures], sums.weights[futures], True, can
+            )
 
 
 class _Now(Beliefs):

@@ -69,8 +69,8 @@ class FutureSums(Beliefs):
             return self.setup.probability(conditions[0], beliefs)
         probabilities = np.empty(beliefs.shape[1:])
         for condition in distinct:
-            own = np.repeat([one == condition for one in conditions], counts)
-            probabilities[own] = self.setup.probability(condition, beliefs[:, own])
+            chosen = np.repeat([one == condition for one in conditions], counts)
+            probabilities[chosen] = self.setup.probability(condition, beliefs[:, chosen])
         return probabilities
 
     def per_case(self, values: Floats) -> Floats:

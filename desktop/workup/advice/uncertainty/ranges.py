@@ -87,8 +87,8 @@ def _drawn(current: CurrentDecision, seed: int, draws: int) -> ModelUncertainty:
         raise TooLarge
     beliefs, same = [], 0
     for joints in tables.joints(draws, np.random.default_rng(seed)) if tables.uncertain else ():
-        own, further = joints[: len(losses.scopes)], joints[len(losses.scopes) :]
-        belief = np.vstack([joint.reshape(-1, joint.shape[-1]) for joint in own])
+        of_loss, further = joints[: len(losses.scopes)], joints[len(losses.scopes) :]
+        belief = np.vstack([joint.reshape(-1, joint.shape[-1]) for joint in of_loss])
         expected = _expected_losses(setup, outcomes, further) if outcomes else losses.expected(belief)
         same += int((losses.choose(expected) == current.action).sum())
         beliefs.append({target: losses.marginal(belief, target) for target in losses.targets})

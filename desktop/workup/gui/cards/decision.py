@@ -94,8 +94,8 @@ class DecisionCard(Card):
         self.holding.say(holding_sentence(found) if found else "")
         self.holding.setVisible(uncertain)
         set_tone(self.holding, "warning" if found and found.thin else "")
-        own = adjustment_sentences(current.case)
+        adjusted = adjustment_sentences(current.case)
         method = [said, uncertainty_method(setup, found)] if found and found.draws else []
-        self.setToolTip(tooltip("\n".join([*own, *method])))
-        said = " ".join([said, *own])
+        self.setToolTip(tooltip("\n".join([*adjusted, *method])))
+        said = " ".join([said, *adjusted])
         self.setAccessibleDescription(f"{self.headline.text()}. {self.sentence.text()}. {said}")

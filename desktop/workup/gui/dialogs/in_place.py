@@ -61,10 +61,10 @@ def pretest_popup(parent: QWidget, case: Case, first: Condition, adopt: Adopt) -
 def thresholds_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:
     setup, rule = case.setup, case.setup.rule
     assert isinstance(rule, ThresholdRule)
-    own = figure_in(case.model, of_rule(rule)) or rule.thresholds
+    of_model = figure_in(case.model, of_rule(rule)) or rule.thresholds
 
     def apply(texts: list[str]) -> None:
-        pairs = zip(texts, own, strict=True)
+        pairs = zip(texts, of_model, strict=True)
         thresholds = tuple(parse_percentage(text) if text.strip() else usual for text, usual in pairs)
         check_thresholds(thresholds)
         adopt(lambda now: now.adjusted(replace(of_rule(rule), values=thresholds)))
@@ -74,7 +74,7 @@ def thresholds_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:
         for action, threshold in zip(rule.actions[1:], rule.thresholds, strict=True)
     ]
     popup = FieldsPopup(parent, "Threshold" if len(fields) == 1 else "Thresholds", fields, apply, _NOTE)
-    return _hinted(popup, (typed(100 * threshold) for threshold in own))
+    return _hinted(popup, (typed(100 * threshold) for threshold in of_model))
 
 
 def stop_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:

@@ -121,8 +121,10 @@ class ValidationPage(Card):
     def _open_row(self, number: int) -> None:
         assert self.result
         case = self.result.case(number)
-        own = _same_model(case.setup, self._setup)  # which may have had its validation kept since
-        self._open_beside(case.with_setup(self._setup) if own else case, "" if own else _OTHER_NETWORK)
+        current = _same_model(case.setup, self._setup)  # which may have had its validation kept since
+        self._open_beside(
+            case.with_setup(self._setup) if current else case, "" if current else _OTHER_NETWORK
+        )
 
     def _keep(self) -> None:
         assert self.result

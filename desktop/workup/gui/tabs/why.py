@@ -9,7 +9,7 @@ from workup.advice.assessment import Assessment
 from workup.advice.explaining.explanation import Explanation, explain
 from workup.advice.sensitivity.analysis import Sensitivity, analyse
 from workup.charts.closeness import ClosenessChart, closeness_chart_caption
-from workup.charts.impact import InfluenceChart
+from workup.charts.impact import ImpactChart
 from workup.charts.tornado import ROW
 from workup.gui.advising import Advice
 from workup.gui.jobs import Worker
@@ -23,9 +23,9 @@ from workup.wording import sensitivity as wording
 from workup.wording.explanation import (
     closeness_sentence,
     conflict_warning,
-    influence_caption,
+    flip_lines,
+    impact_caption,
     rests_on_sentence,
-    upset_lines,
 )
 
 _MOST_UPSETS = 5
@@ -42,17 +42,17 @@ class WhyTab(AdviceTab[Content]):
 
     def __init__(self, worker: Worker) -> None:
         super().__init__(worker, "Why")
-        self.influence, self.closeness = InfluenceChart(self.body), ClosenessChart(self.body)
-        self.influence_caption, self.closeness_caption = (label(role="caption", wrap=True) for _ in range(2))
+        self.impact, self.closeness = ImpactChart(self.body), ClosenessChart(self.body)
+        self.impact_caption, self.closeness_caption = (label(role="caption", wrap=True) for _ in range(2))
         self.conflict, self.borderline, self.rests_on, self.flips = (
             Note(tone="warning"),
             Note(),
             Note(),
             Note(),
         )
-        for chart in (self.influence, self.closeness):
+        for chart in (self.impact, self.closeness):
             chart.setMinimumSize(120, 50)
-        for caption in (self.influence_caption, self.closeness_caption):
+        for caption in (self.impact_caption, self.closeness_caption):
             caption.setContentsMargins(0, 6, 0, 0)
         self.tornado, self.holds = TornadoList(), label(wrap=True)
         self.tornado_caption = label(role="caption", wrap=True)
@@ -80,9 +80,9 @@ class WhyTab(AdviceTab[Content]):
         self.hold(self._columns)
 
     def _findings_page(self) -> QWidget:
-        influence = column(self.influence_caption, (self.influence, 1), spacing=0)
+        impact = column(self.impact_caption, (self.impact, 1), spacing=0)
         closeness = column(self.closeness_caption, (self.closeness, 1), spacing=0)
-        return container(row((influence, 37), (closeness, 28), spacing=18))
+        return container(row((impact, 37), (closeness, 28), spacing=18))
 
     def _figures_page(self) -> QWidget:
         area = scrolled(column(self.tornado, None, spacing=0), "The figures")
@@ -118,15 +118,15 @@ class WhyTab(AdviceTab[Content]):
             self._show_reasons(*content)
 
     def _show_reasons(self, assessment: Assessment, explanation: Explanation) -> None:
-        self.influence.show_data(explanation)
+        self.impact.show_data(explanation)
         self.closeness.show_data(explanation)
-        self.influence_caption.setText(influence_caption(explanation))
+        self.impact_caption.setText(impact_caption(explanation))
         self.closeness_caption.setText(closeness_chart_caption(explanation))
         close = explanation.closeness
         self.borderline.tell(closeness_sentence(explanation), "warning" if close and close.borderline else "")
         self.conflict.tell(conflict_warning(explanation))
         self.rests_on.tell(rests_on_sentence(explanation))
-        lead, *flips = upset_lines(assessment, explanation)
+        lead, *flips = flip_lines(assessment, explanation)
         if len(flips) > _MOST_UPSETS:
             flips[_MOST_UPSETS:] = [f"and {len(flips) - _MOST_UPSETS:,} more"]
         self.flips.tell("\n".join([lead, *(f"• {flip}" for flip in flips)]))

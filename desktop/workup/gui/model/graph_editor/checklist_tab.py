@@ -47,7 +47,9 @@ class ChecklistTab(QWidget):
             return
 
         def edit(setup: Setup) -> Setup:
-            items = (Item(own or text, read(parse_number, points, text), text) for text, points, own in rows)
+            items = (
+                Item(kept or text, read(parse_number, points, text), text) for text, points, kept in rows
+            )
             return set_checklist(setup, name, items)
 
         self._page.change(f"the checklist of {self._page.variable.label}", edit)
