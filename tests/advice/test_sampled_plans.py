@@ -181,3 +181,26 @@ def test_one_step_from_partial_results_is_that_of_the_case_with_them(seed):
             )
             shares = np.bincount(drawn[tests.index(test)], minlength=network.sizes[test]) / 3000
             assert shares == pytest.approx(ahead.probabilities[theirs], abs=0.04)
+
+
+@pytest.mark.parametrize(("rule", "goes_on"), [("sdp", False), ("value", True)])
+def test_where_the_advice_has_stopped_only_a_plan_by_value_goes_on(rule, goes_on):
+    preposterior = Preposterior(decide(graded(rule)))
+    plan = make_plan(preposterior, 2000, 0, PlanMethod.SAMPLED_ROLLOUT, ended=True)
+    assert (plan.tree.test is not None) == goes_on
+
+
+def test_tests_to_ask_first_are_planned_first_though_too_weak_for_the_shortlist():
+    asked, others = signs(6, 0.51, 0.49, "Ask"), signs(40, 0.7, 0.3)
+    tests = [*(Test(one.name, ask_first=True) for one in asked), *(Test(one.name) for one in others)]
+    branch = make_plan(Preposterior(decide(case_of(0.5, asked + others, tests=tests))), None, 0).tree
+    for _ in asked:
+        assert branch.test.startswith("Ask")
+        branch = branch.branches[0]
+
+
+def test_a_sampled_plan_stops_where_the_low_end_of_the_advices_interval_would():
+    case = replace(case_of(0.5, signs(60, 0.6, 0.4), stop=StopRules(0.9)), futures=900)
+    preposterior = Preposterior(decide(case))
+    scenarios = ScenarioSet.of(preposterior, sample_futures(preposterior, 10, np.random.default_rng(0)))
+    assert scenarios.rule.level == pytest.approx(0.9 + 1.96 * 0.01, abs=1e-5)

@@ -44,11 +44,9 @@ class CompareDialog(Dialog):
         self.table = TextTable("The two cases side by side")
         self.choice = combo_box("The case to compare with", (one.label for one in others))
         self.choice.setMaximumWidth(300)
-        this_one = workspace.label
+        name = workspace.label
         akin = (
-            i
-            for i, o in enumerate(others)
-            if this_one.startswith(o.label + _MARK) or o.label == this_one + _MARK
+            i for i, o in enumerate(others) if name.startswith(o.label + _MARK) or o.label == name + _MARK
         )
         self.choice.setCurrentIndex(next(akin, 0))
         self.table.setWordWrap(True)
@@ -56,7 +54,7 @@ class CompareDialog(Dialog):
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.headline = label(role="title", wrap=True)
         close = button("Close", "primary", on_click=self.reject)
-        top = row((Line(f"Compare {this_one}", "heading"), 1), label("with", "muted"), self.choice)
+        top = row((Line(f"Compare {name}", "heading"), 1), label("with", "muted"), self.choice)
         self.stack(top, self.headline, (self.table, 1), row(None, close))
         self.resize(860, 520)
         self.choice.currentIndexChanged.connect(self._compare)
