@@ -64,3 +64,53 @@ def test_gestures_on_the_graph(liver, page):
     page.select("fatigue")
     click(page.details.table.noisy, QPoint(8, 8))
     assert page.details.table.gate.isVisible()
+
+
+def enter(window, grid, row, column, text):
+    grid.item(row, column).setText(text)
+    settle(window)
+
+
+def test_states_are_added_named_moved_and_removed(liver, page):
+    tab = page.details.states
+    page.details.tabs.setCurrentWidget(tab)
+    tab.grid.setCurrentCell(0, 0)
+    click(tab.add)
+    enter(liver, tab.grid, 2, 0, "Equivocal")
+    click(tab.up)
+    assert page.variable.states == ("present", "Equivocal", "absent")
+    assert page.variable.cpt[:, 1].tolist() == [0, 0]
+    click(tab.remove)
+    assert page.variable.states == ("present", "absent")
+
+
+def test_a_boundary_is_moved_in_two_steps(liver, page):
+    page.select("age")
+    grid, before = page.details.states.grid, page.variable.ranges
+    upper = next(row for row, span in enumerate(before) if span.low == 31)
+    lower = next(row for row, span in enumerate(before) if span.high == 31)
+    enter(liver, grid, lower, 2, "35")
+    assert page.variable.ranges == before
+    enter(liver, grid, upper, 1, "35")
+    assert (page.variable.ranges[lower].high, page.variable.ranges[upper].low) == (35, 35)
+
+
+def test_a_strength_and_a_sensitivity_are_typed(liver, page):
+    table = page.details.table
+    table.sensitivity.selectAll()
+    QTest.keyClicks(table.sensitivity, "90\r")
+    assert page.variable.cpt[0, 0] == pytest.approx(0.9)
+    page.select("fatigue")
+    click(table.noisy, QPoint(8, 8))
+    enter(liver, table.gate.grid, table.gate.grid.rowCount() - 1, 1, "5")
+    assert page.setup.network["fatigue"].cpt[..., 0].min() == pytest.approx(0.05)
+
+
+def test_a_copied_table_is_pasted_back(liver, page):
+    grid, before = page.details.table.grid, page.variable.cpt
+    grid.copy_all()
+    type_in(liver, grid, "5")
+    assert page.variable.cpt != pytest.approx(before)
+    grid.go_to(0, 0)
+    grid.paste()
+    assert page.variable.cpt == pytest.approx(before)

@@ -32,6 +32,9 @@ class CaseList(Result):
         if self.cases:
             yield TextTable(list(COLUMNS.values()), [cells(case) for case in self.cases])
 
+    def __repr__(self) -> str:
+        return f"CaseList(cases={len(self.cases)})"
+
 
 def cases(folder: str | Path, *, sort: str = "changed", search: str = "") -> CaseList:
     """Lists the case files in `folder` from the summaries stored in them. A damaged one has a `problem`.

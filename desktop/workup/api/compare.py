@@ -41,6 +41,9 @@ class CaseComparison(Result):
             if side.caution:
                 yield from ("", f"{name}: {side.caution}")
 
+    def __repr__(self) -> str:
+        return f"CaseComparison({self.found.headline!r})"
+
 
 def compare(first: CaseSource, second: CaseSource) -> CaseComparison:
     """Sets two cases side by side, such as one and its copy with a finding changed."""

@@ -110,6 +110,9 @@ class Edited(Result):
     def summary(self, flags: bool = False) -> list[str]:
         return [f"Wrote {self.output}" if self.output else "Edited, and not saved.", *kept_lines(self.kept)]
 
+    def __repr__(self) -> str:
+        return f"Edited({self.setup.title!r}, variables={len(self.setup.network.visible)})"
+
     def _then(self, setup: Setup, renames: Renames = NO_RENAMES) -> Self:
         step = renames.with_removals(self.setup.network, setup.network)
         return type(self)(self.original, with_true_origin(self.setup, setup), self.renames.then(step))
