@@ -32,7 +32,7 @@ def from_accuracies(table: Table, recipe: Recipe) -> Built:
     ]
     spare = [i for i in range(len(table.headings)) if i not in (*figures, *intervals, cost, given)]
     names = _name_column(table, spare)
-    rows = [row for row in table.rows if any(row.cells[column] for column in figures)]
+    rows = table.rows_with_value(*figures).rows
     if not rows:
         raise InvalidTable(f"No test has a figure under “{table.headings[figures[0]]}”.")
     remarks: list[str] = []

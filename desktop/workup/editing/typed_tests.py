@@ -100,7 +100,7 @@ def with_pasted_tests(setup: Setup, table: Table) -> Edited:
     rates, counts, ratios = accuracy_columns(table)
     forms = {Form.RATES: rates, Form.COUNTS: counts, Form.RATIOS: ratios}
     priced = cost_column(table)
-    rows = [row for row in table.rows if any(row.cells[i] for i in (*rates, *counts, *ratios))]
+    rows = table.rows_with_value(*rates, *counts, *ratios).rows
     known, replaced = {key(test.label): test for test in required_shape(setup).tests}, []
     for test, row in zip(required_shape(read).tests, rows, strict=True):
         if (old := known.get(key(test.name))) and positive_result(old) is not None:

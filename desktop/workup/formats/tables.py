@@ -53,9 +53,9 @@ class Table:
     def cells(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows]
 
-    def rows_with_value(self, column: int) -> "Table":
-        """The table without the rows whose cell in this column is empty."""
-        return replace(self, rows=tuple(row for row in self.rows if row.cells[column]))
+    def rows_with_value(self, *columns: int) -> "Table":
+        """The table without the rows whose cells in these columns are all empty."""
+        return replace(self, rows=tuple(row for row in self.rows if any(row.cells[i] for i in columns)))
 
     def column(self, name: str) -> int:
         """By its heading in any case, or by words that only one heading begins with."""
