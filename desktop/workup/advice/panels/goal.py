@@ -46,6 +46,8 @@ class Goal:
         cheapest = [tests for tests, cost in costs.items() if within(cost, least)]
         highest = max(esdps[tests] for tests in cheapest) - SLACK
         best = [tests for tests in cheapest if esdps[tests] >= highest]
+        if len(best) == 1:
+            return best[0]
         setup = self.case.setup
 
         def tie_break(tests: Tests) -> tuple[float, int, list[int]]:

@@ -45,7 +45,9 @@ class ExactStep:
         the squared gap plus all tests' variances: its part in Cantelli's bound on being overtaken."""
         gaps, sums = self._gaps
         moved = (sums - gaps[..., None] * self.probabilities) ** 2
-        variances = self._per_test(divided(moved, self.probabilities * (self.probabilities > 1e-15)))
+        variances = self._per_test(
+            np.divide(moved, self.probabilities, out=np.zeros_like(moved), where=self.probabilities > 1e-15)
+        )
         return np.asarray(divided(variances, (variances.sum(axis=-1) + gaps**2)[..., None]).sum(axis=0))
 
     def choose(self) -> Indices:

@@ -140,9 +140,11 @@ class Optimum:
         few = ordered and len(grid.tests) <= scenarios.preposterior.limits.few_tests
 
         def may_come_next(states: Indices) -> Flags:
-            # A test that has lost its bearing holds up no other, and is not done for want of a better one.
-            done = np.where(few | objective.ask_first | objective.unlocking, states, NOT_DONE)
-            bearing = useful & objective.relevant(done) if ordered else useful
+            bearing = useful
+            if ordered:
+                # A test that has lost its bearing holds up no other, and is not done for want of a better.
+                done = np.where(few | objective.ask_first | objective.unlocking, states, NOT_DONE)
+                bearing = useful & objective.relevant(done)
             return np.asarray(objective.allowed(states, bearing) & bearing)
 
         allowed = grid.ask(objective, may_come_next, every_test=few)

@@ -65,8 +65,9 @@ def _levels(
     while True:
         checkpoint()
         holds, few = rule.holds(nodes), nodes.counts < MIN_SCENARIOS if sampled else np.False_
+        available = objective.available(nodes.states)
         if rule.optional:
-            lightest = np.where(objective.available(nodes.states), objective.burdens(nodes.states), math.inf)
+            lightest = np.where(available, objective.burdens(nodes.states), math.inf)
             cheapest = rule.loss_per_cost * np.minimum(lightest.min(axis=1, initial=math.inf), 1e300)
             holds = holds | ~(nodes.information_value > cheapest)
         tests = np.full(len(nodes), -1)
@@ -77,7 +78,7 @@ def _levels(
         onward = given_going_on(nodes.going_on, reach) if smooth and levels else (~holds).astype(float)
         going = free & ~few & (onward * reach > _NEGLIGIBLE)
         tests[going] = _choose(nodes, going, candidates, policy)
-        could_go_on = free & objective.available(nodes.states).any(axis=1) & sampled
+        could_go_on = free & available.any(axis=1) & sampled
         onward = np.where(could_go_on, onward, tests >= 0)
         unfinished = could_go_on & ~holds & (tests < 0)
         unclear, uncertainty = unfinished, np.zeros(len(nodes))
