@@ -48,7 +48,7 @@ class ValidationResult(Validated, Result):
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "warning": words.seen_warning(self) or None,
+            "warning": words.warning(self) or None,
             **figures(self),
             "remarks": words.all_remarks(self),
             "written": {option: str(path) for option, path in self.written.items()},
@@ -60,7 +60,7 @@ class ValidationResult(Validated, Result):
         return data_frame(path_rows(self), path_headings(self))
 
     def summary(self, flags: bool = False) -> Iterator[Block]:
-        if warning := words.seen_warning(self, "--folds 5" if flags else "folds=5"):
+        if warning := words.warning(self, "--folds 5" if flags else "folds=5"):
             yield from (warning, "")
         yield words.headline(self)
         yield from filter(None, [words.cases_sentence(self), words.left_out_sentence(self)])
@@ -117,6 +117,11 @@ def validate(
     _check(read, files, row)
     if keep and structure:
         raise WorkupError("--keep stores the model's own figures, so it cannot go with --structure.")
+    if keep and folds and case.setup.training is None:
+        raise WorkupError(
+            "--keep stores the model's own figures, and folds cannot give those of a model whose tables were "
+            "edited or that has no record of how they were learned. Validate it without --folds."
+        )
     options = Options(
         target="" if target is None else str(target),
         count=count or "",

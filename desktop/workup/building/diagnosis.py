@@ -48,7 +48,7 @@ def target_of(table: Table, column: int, recipe: Recipe) -> Feature:
     if len(numbers) == len(found) and len(changes := np.flatnonzero(np.diff(present))) == 1:
         cut = numbers[changes[0] + 1]
         ranges = (Range(high=cut), Range(low=cut))[:: -1 if present[0] else 1]
-    return Feature(name, label, present[places].astype(float), ("absent", "present"), ranges=ranges)
+    return Feature(name, label, present[places].astype(float), recipe.grouped_states, ranges=ranges)
 
 
 def condition_of(target: Feature, features: Sequence[Feature]) -> tuple[int, str]:

@@ -103,6 +103,11 @@ def _on_validation(validation: Validation) -> str:
     )
 
 
+def without_accuracy(caveats: tuple[str, ...]) -> tuple[str, ...]:
+    """For a model whose tables are no longer the ones that were cross-validated."""
+    return tuple(caveat for caveat in caveats if "-fold cross-validation named" not in caveat)
+
+
 def _check(recipe: Recipe, cases: int) -> None:
     if cases < FEWEST_CASES:
         raise InvalidTable(f"Learning needs at least {FEWEST_CASES} diagnosed cases, and there are {cases}.")

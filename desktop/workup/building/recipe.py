@@ -50,6 +50,8 @@ class Recipe:
     """The column of diagnoses or classes. Empty for a guess."""
     present: tuple[str, ...] = ()
     """The diagnoses that count as having the condition. Empty keeps them all apart."""
+    grouped_states: tuple[str, ...] = ("absent", "present")
+    """With `present`, the names of the two states, in this order."""
     leave_out: tuple[str, ...] = ()
     structure: Structure = Structure.NAIVE
     bins: int | None = None

@@ -23,6 +23,10 @@ def recipe_of(setup: Setup) -> Recipe:
     shared = {field.name for field in fields(Recipe)} & {field.name for field in fields(training)}
     choices = {name: getattr(training, name) for name in shared}
     choices["structure"] = Structure(training.structure)
+    states = setup.network[training.target].states if training.target in setup.network else ()
+    if training.present and len(states) == 2:
+        # A renamed state goes by its place, and the others by name, as a file may have been reordered.
+        choices["grouped_states"] = tuple(sorted(states, key=lambda s: (s == "present") - (s == "absent")))
     return Recipe(Kind.CASES, **choices)
 
 

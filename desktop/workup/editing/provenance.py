@@ -1,9 +1,10 @@
-"""Clears a model's source file and training record once an edit makes them untrue."""
+"""Clears a model's source file, training record and stated accuracy once an edit makes them untrue."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from workup.building.past_cases import without_accuracy
 from workup.model.network import Network
 from workup.model.setup import Setup
 
@@ -19,15 +20,22 @@ def with_true_origin(before: Setup, after: Setup) -> Setup:
     same_tables = _same_tables(old, new)
     if after.network_source == before.network_source and not (same_tables and _same_details(old, new)):
         after = replace(after, network_source="")
-    if after.training and after.training == before.training and not same_tables:
-        after = replace(after, training=None)
-    return after
+    if same_tables or _updates(after) != _updates(before):
+        return after
+    return replace(after, training=None, caveats=without_accuracy(after.caveats))
+
+
+def _updates(setup: Setup) -> tuple[str, ...]:
+    return setup.training.updates if setup.training else ()
 
 
 def _same_tables(old: Network, new: Network) -> bool:
+    """Variables and states go by position, so that a rename is no change."""
+
     def tables(network: Network) -> list[object]:
-        cpts = [(v.name, v.states, v.parents, v.ranges, v.cpt.tobytes()) for v in network]
-        return [*cpts, *((u.name, u.parents, u.table.tobytes()) for u in network.utilities)]
+        place = {variable.name: index for index, variable in enumerate(network)}
+        cpts = [([place[p] for p in v.parents], v.ranges, v.cpt.tobytes()) for v in network]
+        return [*cpts, *(([place[p] for p in u.parents], u.table.tobytes()) for u in network.utilities)]
 
     return tables(old) == tables(new)
 
@@ -35,8 +43,8 @@ def _same_tables(old: Network, new: Network) -> bool:
 def _same_details(old: Network, new: Network) -> bool:
     """Labels are left out, since a setup file holds them."""
     return all(
-        (a.position, a.comment, a.unit, a.scale, a.checklist, a.informational_parents)
-        == (b.position, b.comment, b.unit, b.scale, b.checklist, b.informational_parents)
+        (a.name, a.states, a.position, a.comment, a.unit, a.scale, a.checklist, a.informational_parents)
+        == (b.name, b.states, b.position, b.comment, b.unit, b.scale, b.checklist, b.informational_parents)
         and np.array_equal(np.asarray(a.sample_sizes), np.asarray(b.sample_sizes))
         for a, b in zip(old, new, strict=True)
     )

@@ -12,6 +12,7 @@ from workup.model.roles import Roles, Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.setup import Setup
 from workup.model.training import Training
+from workup.model.validation_record import ValidationRecord
 
 
 @dataclass(frozen=True)
@@ -112,11 +113,15 @@ class References:
 
 
 def still_validated(before: Setup, after: Setup) -> Setup:
-    """Updates the validation's fingerprints after a rename, which changes them but no result."""
-    if (record := before.validation) is None:
-        return after
-    if record.network == before.network_fingerprint:
-        record = replace(record, network=after.network_fingerprint)
-    if record.policy == before.policy_fingerprint:
-        record = replace(record, policy=after.policy_fingerprint)
-    return replace(after, validation=record)
+    """Updates the validations' fingerprints after a rename, which changes them but no result."""
+
+    def current(record: ValidationRecord | None) -> ValidationRecord | None:
+        if record and record.network == before.network_fingerprint:
+            record = replace(record, network=after.network_fingerprint)
+        if record and record.policy == before.policy_fingerprint:
+            record = replace(record, policy=after.policy_fingerprint)
+        return record
+
+    if training := after.training:
+        training = replace(training, cross_validation=current(training.cross_validation))
+    return replace(after, validation=current(before.validation), training=training)

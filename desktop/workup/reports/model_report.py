@@ -41,7 +41,7 @@ def write_model_report(setup: Setup, result: Validated, path: Path) -> None:
 
 
 def model_document(setup: Setup, result: Validated) -> Document:
-    lead = [figures.seen_warning(result, "cross-validation"), figures.headline(result)]
+    lead = [figures.warning(result, "cross-validation"), figures.headline(result)]
     sections = [
         Section("", [Text(sentence, "strong") for sentence in lead if sentence]),
         _population_and_data(setup, result),

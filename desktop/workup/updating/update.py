@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workup.building.past_cases import without_accuracy
 from workup.building.row_cases import variables_named
 from workup.building.seen_rows import recognise, with_update
 from workup.formats.tables import InvalidTable, Table
@@ -122,6 +123,6 @@ def _recorded(setup: Setup, network: Network, table: Table, cases: NewCases) -> 
         network=network.with_row_filter(with_update(network.row_filter, table, findings, cases.count)),
         network_source="",
         description=f"{setup.description} Updated with {source}.".strip(),
-        caveats=tuple(caveat for caveat in setup.caveats if "-fold cross-validation named" not in caveat),
+        caveats=without_accuracy(setup.caveats),
         training=training and replace(training, updates=(*training.updates, source)),
     )

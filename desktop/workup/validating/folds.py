@@ -62,7 +62,7 @@ class Folds:
             recipe,
             structure=Structure(structure or recipe.structure),
             count=NO_COUNT if count is None else self._cohort.table.headings[count],
-            present=("present",) if recipe.present else (),
+            present=recipe.grouped_states[1:] if recipe.present else (),
         )
 
     def _training_row(self, row: Row, truth: int) -> Row:

@@ -35,8 +35,13 @@ def _with_ends(estimate: Estimate, text: Callable[[float], str]) -> str:
     return f"{text(estimate.value)} ({text(estimate.low)} to {text(estimate.high)})"
 
 
-def seen_warning(result: Validated, remedy: str = "--folds 5") -> str:
-    """Goes before every figure. Empty if no case is known to have been learned from."""
+def warning(result: Validated, remedy: str = "--folds 5") -> str:
+    """Goes before every figure: why they may mislead. Empty if no reason is known."""
+    if result.options.folds and result.setup.training is None:
+        return (
+            "These figures may not be this model's. Its tables were edited, or its file does not say how "
+            "they were learned, and the folds learn new ones. To test it as it stands, use no folds."
+        )
     if not result.seen:
         return ""
     cases = (

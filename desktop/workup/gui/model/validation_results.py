@@ -56,7 +56,7 @@ class ValidationResults(QWidget):
 
     def show_result(self, result: Validated) -> None:
         self._result = result
-        self.warning.tell(words.seen_warning(result, _REMEDY))
+        self.warning.tell(words.warning(result, _REMEDY))
         self.lead.setText(words.headline(result))
         self.basis.setText(f"{words.cases_sentence(result)} {words.left_out_sentence(result)}".rstrip())
         self.agreement.tell(words.agreement_sentence(result), "warning" * result.agreement.falls_short)
