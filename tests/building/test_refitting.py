@@ -7,7 +7,7 @@ import pytest
 import workup
 from workup.model.conditions import Condition
 from workup.model.roles import Test
-from workup.model.rules import LossRule, ThresholdRule
+from workup.model.rules import LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import StopRules
 
 
@@ -139,3 +139,58 @@ def test_a_model_that_was_not_learned_is_refused():
     accuracies = pd.DataFrame({"test": ["fever"], "sensitivity": [0.8], "specificity": [0.7]})
     with pytest.raises(workup.WorkupError, match="not learned from past cases"):
         workup.build(cases(0), like=workup.build(accuracies, prevalence=0.1))
+
+
+def with_few(diagnosis, table):
+    return table[(table.diagnosis != diagnosis) | (table.index < 30)]
+
+
+def prior(built):
+    target = built.setup.network["diagnosis"]
+    return dict(zip(target.states, target.cpt, strict=True))
+
+
+@pytest.fixture(scope="module")
+def rare_viral():
+    built = workup.build(with_few("viral", cases(0, ("viral", "bacterial"))), prevalence=0.1)
+    assert prior(built) == pytest.approx({"viral": 0.1, "bacterial": 0.9})
+    return built.setup
+
+
+@pytest.fixture(scope="module")
+def mostly_viral():
+    return with_few("bacterial", cases(1, ("viral", "bacterial")))
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        ThresholdRule(Condition("diagnosis", ("viral",)), (0.5,), ("No", "Yes")),
+        ThresholdRule(Condition("diagnosis", ("bacterial",)), (0.5,), ("No", "Yes")),
+        LossRule("diagnosis", {"wait": {"viral": 0, "bacterial": 9}, "treat": {"viral": 2, "bacterial": 0}}),
+    ],
+    ids=["as built", "the other condition", "losses"],
+)
+def test_a_bare_prevalence_stays_with_its_diagnosis_when_the_other_is_the_rarer(
+    rare_viral, mostly_viral, rule
+):
+    refitted = like(replace(rare_viral, rule=rule), mostly_viral)
+    assert prior(refitted) == pytest.approx({"viral": 0.1, "bacterial": 0.9})
+    assert prior(like(refitted.setup, mostly_viral)) == pytest.approx(prior(refitted))
+
+
+def test_a_new_bare_prevalence_is_that_of_the_models_condition(rare_viral, mostly_viral):
+    refitted = like(rare_viral, mostly_viral, prevalence=0.2)
+    assert prior(refitted) == pytest.approx({"viral": 0.2, "bacterial": 0.8})
+    assert "is taken to mean" not in said(refitted)
+
+
+def test_a_refit_names_its_guess_where_the_model_has_no_condition(rare_viral, mostly_viral):
+    refitted = like(replace(rare_viral, rule=MostProbableRule("diagnosis")), mostly_viral, prevalence=0.2)
+    assert prior(refitted) == pytest.approx({"viral": 0.8, "bacterial": 0.2})
+    assert "“bacterial” is taken to mean that the condition is present" in said(refitted)
+
+
+def test_a_bare_prevalence_outlasts_a_new_diagnosis(rare_viral):
+    refitted = like(rare_viral, cases(1, ("viral", "bacterial", "fungal")))
+    assert prior(refitted)["viral"] == pytest.approx(0.1)

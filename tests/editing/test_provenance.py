@@ -102,3 +102,21 @@ def test_a_refit_does_not_swap_states_that_a_file_lists_in_another_order():
     assert reordered.training
     refitted = workup.build(cases(), like=workup.Case(reordered)).setup
     assert refitted.network_fingerprint == built.network_fingerprint
+
+
+@pytest.mark.parametrize(
+    ("names", "typed", "old"),
+    [
+        ({"0": "Well", "1": "Mild form", "2": "Severe"}, "mild_form", "Mild form"),
+        ({"2": "1"}, "Present", "1"),
+        ({"2": "1"}, "Present", "0"),
+    ],
+    ids=["another spelling", "a label", "a label that the other state's name brought"],
+)
+def test_a_prevalence_follows_a_rename_however_it_was_typed(names, typed, old):
+    table = cases().replace({"Stage": names})
+    built = workup.build(table, target="Stage", prevalence={typed: 0.2})
+    renamed = workup.edit(built.setup).rename_state("Stage", old, "other").case
+    refitted = workup.build(table.replace({"Stage": {old: "other"}}), like=renamed)
+    before, after = renamed.setup.network["Stage"], refitted.setup.network["Stage"]
+    assert [after.cpt[after.index_of(state)] for state in before.states] == pytest.approx(before.cpt)

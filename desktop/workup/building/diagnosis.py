@@ -12,6 +12,7 @@ from workup.building.recipe import Recipe
 from workup.building.spellings import NO, YES, categories, codes, result_named
 from workup.formats.quantities import quantity_in
 from workup.formats.tables import InvalidTable, Table, key, number_in
+from workup.model.network import Variable
 from workup.model.ranges import Range
 
 _HEADING = "(final |true )?diagnosis|dx|disease|class(ification)?|outcome|target|label|fault"
@@ -67,6 +68,12 @@ def condition_of(target: Feature, features: Sequence[Feature]) -> tuple[int, str
             )
     advice = " If that is wrong, say which does (--present)." if reason else ""
     return place, f"“{target.states[place]}” is taken to mean that the condition is present{reason}.{advice}"
+
+
+def diagnosis_named(target: Variable, name: str) -> str | None:
+    """The state that a user means: by its exact name, or else by its name or label in any spelling."""
+    names = zip((*target.state_labels, *target.states), 2 * target.states, strict=True)
+    return name if name in target.states else {key(one): state for one, state in names}.get(key(name))
 
 
 def _seems_well(cases: np.ndarray, features: Sequence[Feature]) -> bool:

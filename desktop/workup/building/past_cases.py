@@ -15,14 +15,14 @@ from workup.building.counts import (
     on_counts,
     one_row_for_each_case,
 )
-from workup.building.diagnosis import condition_of, diagnosis_column, target_of
+from workup.building.diagnosis import condition_of, diagnosis_column, diagnosis_named, target_of
 from workup.building.features import Feature, feature_of
 from workup.building.folds import check_folds, stratified_folds
 from workup.building.learner import Learner
 from workup.building.recipe import EVEN_ODDS, Built, Recipe, Structure, even_odds_rule
 from workup.building.spellings import kept_apart, taken_as_one
 from workup.building.validation import Validation, scored
-from workup.formats.tables import InvalidTable, Table, key, number_in
+from workup.formats.tables import InvalidTable, Table, number_in
 from workup.model.errors import InvalidSetup, check_seed
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Variable
@@ -57,8 +57,11 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
     remarks += _on_spellings(table, [target, *features])
     present = 1 if recipe.present else None
     if not recipe.present and len(target.states) == 2:
-        present, guess = condition_of(target, features)
-        remarks.append(guess)
+        if recipe.condition_state in target.states:
+            present = target.states.index(recipe.condition_state)
+        else:
+            present, guess = condition_of(target, features)
+            remarks.append(guess)
     truth, learner = target.values.astype(np.intp), Learner(target, features, recipe)
     learned = learner.fit(np.arange(len(table.rows)))
     network = learned.network
@@ -170,18 +173,15 @@ def _features(table: Table, columns: set[int], recipe: Recipe, remarks: list[str
 
 def _with_prevalence(target: Variable, shares: Mapping[str, float], present: int | None) -> Variable:
     """The diagnoses that are not named share the rest, in their proportions in the table."""
-    places = {key(n): i for names in (target.state_labels, target.states) for i, n in enumerate(names)}
-    if present is not None:
-        places[""] = present
-    exact = {state: i for i, state in enumerate(target.states)}
     given = np.zeros(len(target.states))
     for name, share in shares.items():
-        if key(name) not in places:
+        state = diagnosis_named(target, name) if name or present is None else target.states[present]
+        if state is None:
             raise InvalidSetup(
                 f"Say whose prevalence it is, as in “{target.states[0]}=10%”. "
                 f"The diagnoses are: {', '.join(target.states)}."
             )
-        given[exact.get(name, places[key(name)])] = share
+        given[target.states.index(state)] = share
     rest, others = 1 - math.fsum(given), target.cpt * (given == 0)
     if rest < 1e-9 if others.any() else abs(rest) > 0.01:
         raise InvalidSetup(

@@ -52,6 +52,8 @@ class Recipe:
     """The diagnoses that count as having the condition. Empty keeps them all apart."""
     grouped_states: tuple[str, ...] = ("absent", "present")
     """With `present`, the names of the two states, in this order."""
+    condition_state: str = ""
+    """Without `present`, which of two diagnoses is the condition. Empty for a guess."""
     leave_out: tuple[str, ...] = ()
     structure: Structure = Structure.NAIVE
     bins: int | None = None

@@ -17,9 +17,10 @@ from workup.building.stored_recipe import recipe_of
 from workup.formats.tables import InvalidTable, Table, key
 from workup.model.errors import InvalidFinding
 from workup.model.labels import first_few, remark_on
+from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 
-_ON_DEFAULTS = (EVEN_ODDS, "Every test costs 1", "is taken to mean that the condition is present")
+_ON_DEFAULTS = (EVEN_ODDS, "Every test costs 1")
 """Remarks on what a refitted model takes from its setup instead."""
 
 
@@ -31,7 +32,7 @@ def refit(
     add: Collection[str] = (),
 ) -> Built:
     """`recipe` takes the place of the stored one. Of the `new_columns`, only those in `add` become tests."""
-    asked = recipe or recipe_of(setup)
+    asked = _with_condition(setup, recipe or recipe_of(setup))
     table = _in_the_models_terms(setup, table, asked)
     if asked.target not in table.headings:
         raise InvalidTable(
@@ -67,6 +68,20 @@ def new_columns(setup: Setup, table: Table) -> list[str]:
     table = _in_the_models_terms(setup, table, recipe)
     unknown = _unknown_columns(setup, table, _count(table, recipe))
     return [h for h in unknown if not names_rows(h) and key(h) not in map(key, recipe.leave_out)]
+
+
+def _with_condition(setup: Setup, recipe: Recipe) -> Recipe:
+    """Takes the condition from the model, since another table could suggest the other diagnosis."""
+    if recipe.present:
+        return recipe
+    target, shares = setup.network[recipe.target], recipe.prevalence
+    condition = setup.rule.condition if isinstance(setup.rule, ThresholdRule) else None
+    states = condition.states if condition and condition.variable == target.name else ()
+    if set(shares) == {""} and setup.training and setup.training.prevalence == shares:
+        # The rule may have changed since the build; the prior still shows whose prevalence it was.
+        gaps = dict(zip(target.states, abs(target.cpt - shares[""]), strict=True))
+        shares = {min((*states, *target.states), key=lambda state: gaps[state]): shares[""]}
+    return replace(recipe, condition_state=states[0] if len(states) == 1 else "", prevalence=shares)
 
 
 def _count(table: Table, recipe: Recipe) -> str:

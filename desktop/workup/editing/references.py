@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from workup.building.diagnosis import diagnosis_named
 from workup.editing.rebuilding import RefusedEdit, rebuilt
 from workup.model.conditions import Condition
 from workup.model.influence_diagram import UtilityRule
@@ -104,11 +105,13 @@ class References:
         return tuple(kept)
 
     def _training(self, training: Training) -> Training:
-        shares = training.prevalence.items()
+        shares = dict(training.prevalence)
+        if training.target in self.before:
+            shares = {diagnosis_named(self.before[training.target], n) or n: p for n, p in shares.items()}
         return replace(
             training,
             target=self.variable(training.target) or training.target,
-            prevalence={new: p for state, p in shares for new in self._states(training.target, [state])},
+            prevalence={new: p for old, p in shares.items() for new in self._states(training.target, [old])},
         )
 
 
