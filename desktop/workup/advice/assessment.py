@@ -159,7 +159,6 @@ class Assessment:
             "stop_reason": stop.reason.value if stop.reason else None,
             "stop_rule": self.case.setup.stop_rule,
             "must_not_miss": [alert.to_dict() for alert in self.must_not_miss],
-            "leans": self.current.leaning,
             "contrary_stakes": self.contrary_stakes and asdict(self.contrary_stakes),
             "rare_condition": rare and {"test": rare.test, **asdict(rare.outcome)},
             **({"plan": plan} if (plan := self._plan_figures()) else {}),
