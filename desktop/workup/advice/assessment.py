@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from workup.advice.alerts import Alert, alerts
-from workup.advice.criteria import CRITERIA, DEFAULT_CRITERION, PLAN, criterion_named
+from workup.advice.criteria import CRITERIA, DEFAULT_CRITERION, PLAN, criterion_named, default_criterion
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.intervals import Estimate
 from workup.advice.method import TOO_WIDE, Method
@@ -229,7 +229,7 @@ def assessments(
 ) -> Iterator[Assessment]:
     """One assessment, or several as the sample grows and the plan arrives. The last is that of `assess`."""
     case = current.case
-    criterion = criterion_named(criterion or case.criterion or DEFAULT_CRITERION).name
+    criterion = criterion_named(criterion or case.criterion or default_criterion(case.setup)).name
     seed = case.seed if seed is None else seed
     futures = case.futures if futures is None else futures
     if futures is not None and not 1 <= futures <= MOST_FUTURES:

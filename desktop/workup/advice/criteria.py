@@ -9,6 +9,7 @@ import numpy as np
 from workup.model.arrays import Floats, Indices
 from workup.model.errors import UnknownName
 from workup.model.losses import Losses
+from workup.model.setup import Setup
 
 _NOISE = 1e-13
 """A difference of probabilities below this is rounding, and must not pass for a gain."""
@@ -222,6 +223,11 @@ RANKINGS = {
     ),
     **CRITERIA,
 }
+
+
+def default_criterion(setup: Setup) -> str:
+    """Under `value` the plan is made anyway, and another criterion's top test may not be worth its cost."""
+    return PLAN if setup.stop_rule == "value" else DEFAULT_CRITERION
 
 
 def criterion_named(name: str) -> Criterion:

@@ -222,10 +222,11 @@ class Case:
 
     @cached_property
     def ruled_out(self) -> frozenset[str]:
-        """Tests that a result has made unavailable: it lies outside what they, or a test they need, need."""
+        """Tests with a need that can no longer be met: its result is another, or its test cannot be done."""
         found: set[str] = set()
+        closed = self.resulted | self.unavailable
         for test in self.setup.prerequisites:
-            if any(need.variable in self.resulted or need.variable in found for need in self.waits_for(test)):
+            if any(need.variable in closed or need.variable in found for need in self.waits_for(test)):
                 found.add(test)
         return frozenset(found)
 

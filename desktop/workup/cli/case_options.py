@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from functools import partial
 
-from workup.advice.criteria import DEFAULT_CRITERION, RANKINGS
+from workup.advice.criteria import DEFAULT_CRITERION, PLAN, RANKINGS
 from workup.advice.simulation.compare import DEFAULT_CASES
 from workup.advice.simulation.results import RANDOM
 from workup.cases.case import DEFAULT_FUTURES
@@ -18,7 +18,8 @@ def advise(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--criterion",
         metavar="NAME",
-        help=f"rank by one of {', '.join(RANKINGS)} (default {DEFAULT_CRITERION})",
+        help=f"rank by one of {', '.join(RANKINGS)} "
+        f"(default {PLAN} under the stop rule value, and otherwise {DEFAULT_CRITERION})",
     )
     add_number(parser, "--futures", f"sample size, where one is needed (default {DEFAULT_FUTURES})")
     add_number(parser, "--seed", "for the sample (default 0)")

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import DEFAULT_CRITERION
+from workup.advice.criteria import default_criterion
 from workup.advice.evolution import Step
 from workup.cases.case import Case
 from workup.cases.history import History
@@ -56,7 +56,7 @@ class Controller(QObject):
 
     @property
     def criterion(self) -> str:
-        return self.case.criterion or DEFAULT_CRITERION
+        return self.case.criterion or default_criterion(self.case.setup)
 
     @property
     def idle(self) -> bool:

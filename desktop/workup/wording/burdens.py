@@ -36,8 +36,8 @@ def prerequisite_sentence(case: Case, test: str) -> str:
 
 def _unmet(case: Case, test: str) -> str:
     setup, needs = case.setup, case.waits_for(test)
-    need = next(n for n in needs if n.variable in case.resulted or n.variable in case.ruled_out)
-    cause = "which is ruled out too"
+    need = next(n for n in needs if n.variable in case.resulted | case.unavailable | case.ruled_out)
+    cause = "which is unavailable" if need.variable in case.unavailable else "which is ruled out too"
     if need.variable in case.resulted:
         cause = (
             f"and the finding is “{finding_text(setup, case.findings_by_name[need.variable], short=True)}”"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from workup.advice.assessment import Assessment, assess
-from workup.advice.criteria import DEFAULT_CRITERION, RANKINGS
+from workup.advice.criteria import RANKINGS, default_criterion
 from workup.advice.decision import CurrentDecision, decide
 from workup.cases.adjustments import figure_in, figures_text, subject
 from workup.cases.case import Case
@@ -142,7 +142,7 @@ def _choices(case: Case, other: Case) -> dict[str, str]:
         figures["pursuing"] = f"{condition_label(setup, setup.weighed[0])} at {lines}"
     over = "All tests" if case.over is None else "; ".join(sorted(setup.network[t].label for t in case.over))
     return figures | {
-        "ranking": RANKINGS[case.criterion or DEFAULT_CRITERION].title,
+        "ranking": RANKINGS[case.criterion or default_criterion(case.setup)].title,
         "SDP over": over or "No tests",
         "seed": str(case.seed),
         "futures": f"{case.futures:,}" if case.futures else "Default",
