@@ -34,6 +34,8 @@ class AdviceShown:
     next_test: str | None
     """Beside `stop`, the test that the stakes called for nonetheless."""
     criterion: str
+    unsettled: str = ""
+    """Beside `stop`, why the case was left open: a middle zone, or an unavailable test."""
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,7 @@ class AdviceSpec(Spec):
     stop: str | None
     next_test: str | None
     criterion: str
+    unsettled: str = ""
 
 
 class EntrySpec(Spec):
