@@ -68,18 +68,20 @@ class Trial:
         design, floor = self.layout.design(bases, self.rows), 1e-7
         models = [LogisticRegression(warm_start=True, tol=1e-3, max_iter=60) for _ in self._folds]
         tried: list[tuple[float, float, Floats]] = []
+        # The inverse penalty is given as every case's weight, since scikit-learn 1.10 replaces the option.
+        ones = np.ones(len(self.truth))
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # validation judges it
             for strength in _INVERSE_PENALTIES[:: 1 if len(self.truth) < _MANY_CASES else 2]:
                 held_out = np.zeros((len(self.truth), self.diagnoses))
                 for fold, model in zip(self._folds, models, strict=True):
                     checkpoint()
-                    model.set_params(C=strength).fit(design[~fold], self.truth[~fold])
+                    model.fit(design[~fold], self.truth[~fold], sample_weight=strength * ones[~fold])
                     held_out[fold] = self._logs(model, model.predict_proba(design[fold]), floor)
                 if tried and self.log_loss(held_out) > tried[-1][0]:
                     break
                 tried.append((self.log_loss(held_out), strength, held_out))
             _, strength, held_out = tried[-1]
-            model = LogisticRegression(C=strength, tol=3e-4).fit(design, self.truth)
+            model = LogisticRegression(tol=3e-4).fit(design, self.truth, sample_weight=strength * ones)
         return Classifier(name, held_out, self._predictor(model, bases, floor))
 
     def _forest(self, name: str, bases: Sequence[Floats], trees: int, tried: str | float) -> Classifier:
