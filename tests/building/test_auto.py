@@ -24,7 +24,7 @@ def correlated(count, seed):
 
 
 def auto(frame, **options):
-    return workup.build(frame, target="dx", structure="auto", folds=2, **options)
+    return workup.build(frame, target="dx", folds=2, **options)
 
 
 def chance(case, findings):
@@ -38,12 +38,11 @@ def built():
 
 def test_related_measurements_do_not_count_twelve_times(built):
     fresh, true = correlated(60, 1)
-    naive = workup.build(correlated(400, 0)[0], target="dx")
+    naive = workup.build(correlated(400, 0)[0], target="dx", structure="naive")
     rows = fresh.drop(columns="dx").to_dict("records")
     errors = [np.abs([chance(one.case, row) for row in rows] - true).mean() for one in (built, naive)]
     assert errors[0] < 0.06 < 0.15 < errors[1]
     assert built.remarks[0].startswith("Chose a mixture of 24 hidden patient types")
-    assert "--structure auto" in naive.remarks[-1]
     assert not any("--structure" in remark for remark in built.remarks)
 
 

@@ -8,7 +8,7 @@ from workup.batching import Batch
 from workup.building.features import feature_of
 from workup.building.from_table import build
 from workup.building.past_episodes import past_episodes
-from workup.building.recipe import Kind, Recipe
+from workup.building.recipe import Kind, Recipe, Structure
 from workup.building.row_cases import match_columns, row_case
 from workup.cases.case import Case
 from workup.formats.quantities import Numeral, quantity_in
@@ -24,7 +24,7 @@ def table(**columns):
 
 
 def built(columns, **choices):
-    return build(table(**columns), Recipe(Kind.CASES, **choices))
+    return build(table(**columns), Recipe(Kind.CASES, structure=Structure.NAIVE, **choices))
 
 
 @pytest.mark.parametrize(
@@ -159,6 +159,7 @@ TALLY = "Noise,Fault,Freq\nloud,worn,18\nquiet,worn,2\nloud,none,8\nquiet,none,7
 def test_a_tally_is_refused_until_its_counts_are_named(tmp_path, capsys):
     (tmp_path / "t.csv").write_text(TALLY)
     command = ["build", str(tmp_path / "t.csv"), "--output", str(tmp_path / "m.toml"), "--json"]
+    command += ["--structure", "naive"]
     assert main(command) == 2
     assert '--count "Freq"' in capsys.readouterr().err
     assert main([*command, "--count", "Freq"]) == 0
@@ -168,7 +169,7 @@ def test_a_tally_is_refused_until_its_counts_are_named(tmp_path, capsys):
 
 def test_a_tally_gives_a_comparison_as_many_subjects_as_it_counts():
     tally = pasted_table(TALLY)
-    case = Case(build(tally, Recipe(Kind.CASES, count="Freq")).setup)
+    case = Case(build(tally, Recipe(Kind.CASES, structure=Structure.NAIVE, count="Freq")).setup)
     assert [len(past_episodes(case, tally, count)[0]) for count in ("", "Freq", "none")] == [100, 100, 5]
     with pytest.raises(InvalidTable, match=r"Row 2, column “Freq”: “1\.5” is not a whole number"):
         past_episodes(case, pasted_table(TALLY.replace("18", "1.5")), "Freq")
@@ -176,7 +177,7 @@ def test_a_tally_gives_a_comparison_as_many_subjects_as_it_counts():
 
 def test_a_comparison_counts_by_the_column_that_the_model_was_built_with():
     tally = pasted_table(TALLY.replace("Freq", "Seen"))
-    case = Case(build(tally, Recipe(Kind.CASES, count="Seen")).setup)
+    case = Case(build(tally, Recipe(Kind.CASES, structure=Structure.NAIVE, count="Seen")).setup)
     assert len(past_episodes(case, tally)[0]) == 100
 
 
@@ -192,6 +193,7 @@ def test_building_again_keeps_the_setup_that_it_replaces(tmp_path, capsys):
     (tmp_path / "t.csv").write_text(TALLY)
     output = tmp_path / "m.toml"
     command = ["build", str(tmp_path / "t.csv"), "--output", str(output), "--count", "Freq"]
+    command += ["--structure", "naive"]
     main(command)
     output.write_text(f"# by hand\n{output.read_text()}")
     capsys.readouterr()

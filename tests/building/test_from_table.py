@@ -20,7 +20,7 @@ from workup.model.findings import Finding
 
 
 def built(text, prevalence="", **choices):
-    table = pasted_table(text)
+    table, choices = pasted_table(text), {"structure": Structure.NAIVE} | choices
     return build(table, Recipe(guess_kind(table), prevalence=parse_prevalence(prevalence), **choices))
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from workup.building.from_table import build
-from workup.building.recipe import Kind, Recipe
+from workup.building.recipe import Kind, Recipe, Structure
 from workup.building.row_cases import match_columns
 from workup.formats.table_files import pasted_table
 from workup.formats.tables import InvalidTable
@@ -98,7 +98,7 @@ def test_a_spreadsheet_error_in_text_is_missing_and_named():
 
 def test_a_row_of_units_does_not_hide_a_column_from_a_model_without_units():
     rows = "".join(f"{20.5 + 3 * i},{i // 10}\n" for i in range(20))
-    setup = build(pasted_table(f"Age,Dx\n{rows}"), Recipe(Kind.CASES)).setup
+    setup = build(pasted_table(f"Age,Dx\n{rows}"), Recipe(Kind.CASES, structure=Structure.NAIVE)).setup
     columns = match_columns(setup, pasted_table("ID,Age\n,years\nA,21\nB,38"))
     assert columns.findings[1].variable.name == "Age"
     assert "no unit for “Age (years)”" in columns.remarks[0]

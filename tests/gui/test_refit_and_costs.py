@@ -21,7 +21,7 @@ def cases(rows):
 
 @pytest.fixture
 def learned(window):
-    built = workup.build(cases(30), costs=pd.DataFrame({"test": ["fever"], "cost": [7]}))
+    built = workup.build(cases(30), structure="naive", costs=pd.DataFrame({"test": ["fever"], "cost": [7]}))
     window.workspace.document.start(built.case)
     settle(window)
     return window

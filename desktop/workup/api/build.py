@@ -23,7 +23,6 @@ from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 from workup.wording import building
 
-_TRY_AUTO = "For probabilities that hold better on unseen cases, let validation choose (--structure auto)."
 _ONLY_FOR = {
     "prevalence": (Kind.ACCURACIES, Kind.CASES),
     **dict.fromkeys(("target", "leave_out"), (Kind.HYPOTHESES, Kind.CASES)),
@@ -144,8 +143,6 @@ def build(
             model = _refitted(earlier, read, choices_made, given)
     stakes = {name: cost for name, cost in (("miss", miss), ("false_alarm", false_alarm)) if cost is not None}
     model = from_table.staked(model, stakes)
-    if chosen == Kind.CASES and structure is None and like is None:
-        model = replace(model, remarks=(*model.remarks, _TRY_AUTO))
     if prices:
         with naming_file(_name(costs, prices), InvalidTable):
             setup, on_costs = with_costs(model.setup, prices)
@@ -196,7 +193,7 @@ def _recipe(table: Table, kind: Kind, given: dict[str, Any]) -> Recipe:
         prevalence_size=prevalence_size(typed),
         present=names_in_table(table, given.get("present", ())),
         leave_out=names_in_table(table, given.get("leave_out", ())),
-        structure=Structure(given.get("structure", Structure.NAIVE)),
+        structure=Structure(given.get("structure", Recipe.structure)),
         target=str(given.get("target", "")),
         count=str(given.get("count", "")),
         **{name: given[name] for name in ("bins", "folds", "seed") if name in given},

@@ -55,7 +55,7 @@ class Recipe:
     condition_state: str = ""
     """Without `present`, which of two diagnoses is the condition. Empty for a guess."""
     leave_out: tuple[str, ...] = ()
-    structure: Structure = Structure.NAIVE
+    structure: Structure = Structure.AUTO
     bins: int | None = None
     """Ranges for each measurement; under `auto`, an upper limit. None for the structure's default."""
     folds: int = 5

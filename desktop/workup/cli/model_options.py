@@ -53,9 +53,9 @@ def build(parser: ArgumentParser) -> None:
     add(
         "--structure",
         choices=[one.value for one in Structure],
-        help="auto chooses by validation; naive Bayes is the default; tan is tree-augmented",
+        help="auto (the default) chooses by validation; naive is naive Bayes; tan is tree-augmented",
     )
-    add_number(parser, "--bins", "ranges for each measurement (default 4; with auto, at most 10)")
+    add_number(parser, "--bins", "ranges for each measurement (default: at most 10; with naive or tan, 4)")
     add_number(parser, "--folds", f"for the cross-validation (default {Recipe.folds})")
     add_number(parser, "--seed", "for the folds and for auto (default 0)")
     add("--title", default="", help="default: the condition, or the table's name")
