@@ -5,9 +5,11 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+import workup
 from workup.advice import assessment
 from workup.formats.examples import examples
 from workup.formats.files import keep_copy, write_atomically
@@ -55,7 +57,7 @@ def test_a_kept_setup_has_its_comments_and_its_own_network(tmp_path, two_setups,
     assert replace_setup(first, path) is None
     edited = "# by hand\n" + path.read_text("utf-8").replace('"my.network.json"', named)
     path.write_text(edited, encoding, newline="\r\n")
-    kept = replace_setup(first, path)
+    kept = replace_setup(replace(first, title="Changed"), path)
     later = replace_setup(second, path)
     assert (kept.name, later.name) == ("my.kept-1.toml", "my.kept-2.toml")
     assert kept.read_text("utf-8").startswith("# by hand\n")
@@ -101,8 +103,7 @@ def test_advise_keeps_another_case_but_not_one_that_it_continues(tmp_path, run, 
     for source, *findings in (
         (CHEST, "smoke=yes"),
         (CHEST, "smoke=yes"),
-        (CHEST, "asia=no", "smoke=yes"),
-        (path, "smoke=no"),
+        (path, "asia=no", "smoke=no"),
     ):
         assert run("advise", source, *(f"--observe={one}" for one in findings), "--save", path) is None
     assert list(tmp_path.iterdir()) == [path]
@@ -128,7 +129,7 @@ def test_advise_keeps_what_was_saved_while_it_ran(tmp_path, run, monkeypatch):
 
 @pytest.mark.parametrize(
     ("command", "name"),
-    [("export", "a.bif"), ("report", "a.json"), ("batch", "a.csv"), ("advise", "a.workup")],
+    [("export", "a.bif"), ("pathway", "a.json"), ("batch", "a.csv"), ("advise", "a.workup")],
 )
 def test_a_command_keeps_a_file_made_by_hand_but_not_its_own_result(tmp_path, run, command, name):
     path, table = tmp_path / name, tmp_path / "cases.csv"
@@ -144,6 +145,39 @@ def test_a_command_keeps_a_file_made_by_hand_but_not_its_own_result(tmp_path, ru
     assert run(*arguments) == str(path.with_stem("a.kept-1"))
     assert run(*arguments) is None
     assert [copy.read_text() for copy in tmp_path.glob("*kept*")] == ["by hand"]
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        *(("report", f"a.{kind}") for kind in ("json", "csv", "txt", "html", "pdf")),
+        *(("pathway", f"a.{kind}") for kind in ("json", "svg")),
+        ("advise", "a.workup"),
+    ],
+)
+def test_a_command_keeps_another_patients_output(tmp_path, run, command, name):
+    path = tmp_path / name
+    arguments = [command, CHEST, "--save" if command == "advise" else "--output", path, "--observe=smoke=yes"]
+    run(*arguments)
+    first = path.read_bytes()
+    assert Path(run(*arguments, "--observe=xray=yes")).read_bytes() == first != path.read_bytes()
+
+
+def test_batch_keeps_the_results_of_other_patients(tmp_path):
+    path, table = tmp_path / "a.csv", tmp_path / "cases.csv"
+    table.write_text("smoke,asia\nyes,no\n")
+    workup.batch(CHEST, table, path)
+    first = path.read_bytes()
+    table.write_text("smoke,asia\nno,no\n")
+    assert workup.batch(CHEST, table, path).kept.read_bytes() == first
+
+
+def test_save_case_keeps_another_case_but_not_one_that_it_continues(tmp_path):
+    path, blank = tmp_path / "bed.workup", workup.open_case(CHEST)
+    first = blank.observe("smoke", "yes")
+    assert workup.save_case(first, path) is workup.save_case(first.observe("asia", "no"), path) is None
+    kept = workup.save_case(blank.observe("smoke", "no"), path)
+    assert set(open_case(kept).findings_by_name) == {"smoke", "asia"}
 
 
 HELD_SAVE = """

@@ -150,6 +150,6 @@ def batch(
             notes.warning(line)
     if not output:
         return result
-    with keeping_earlier(Path(output), first_line_only=True) as kept:
+    with keeping_earlier(Path(output)) as kept:
         job.save(rows, Path(output))
     return replace(result, kept=kept.copy)

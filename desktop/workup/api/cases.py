@@ -8,7 +8,7 @@ from typing import Any
 from workup.api.results import Block, Result, TextTable, data_frame
 from workup.cases.case import Case
 from workup.cases.summary import AdviceSummary, CaseSummary
-from workup.formats.case_file import write_case
+from workup.formats.case_file import CaseFile
 from workup.formats.case_summaries import case_files, read_summary
 from workup.model.errors import WorkupError
 from workup.wording.case_list import COLUMNS, advice_to_store, cells, is_found, overview, sort_key
@@ -50,9 +50,12 @@ def cases(folder: str | Path, *, sort: str = "changed", search: str = "") -> Cas
     return CaseList(tuple(found))
 
 
-def save_case(case: Case, path: str | Path, private: bool = False) -> None:
-    """Replaces any file at `path`. A `private` file is readable by its owner only."""
-    write_case(case, path, private, advice_to_store(case))
+def save_case(case: Case, path: str | Path, private: bool = False) -> Path | None:
+    """Writes the case. A `private` file is readable by its owner only.
+
+    A file at `path` that holds anything which the case does not is copied first, and the copy is returned.
+    """
+    return CaseFile(Path(path), continued=True).write(case, True, advice_to_store(case), private)
 
 
 def _row(case: CaseSummary) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from workup.editing.renames import NO_RENAMES, Renames
 from workup.formats.files import refuse_to_overwrite
 from workup.formats.model_file import ModelFile
 from workup.formats.numbers import parse_number, parse_percentage
+from workup.formats.opening import setup_path
 from workup.model.errors import InvalidFinding
 from workup.model.setup import Setup
 
@@ -32,6 +33,8 @@ class Edited(Result):
     renames: Renames = NO_RENAMES
     output: Path | None = None
     kept: Path | None = None
+    origin: Path | None = None
+    """The setup file that the model was opened from, whose comments are saved with it."""
 
     @property
     def case(self) -> Case:
@@ -46,7 +49,7 @@ class Edited(Result):
         if (output := Path(output)).suffix.lower() != ".toml":
             raise RefusedEdit(f"{output.name}: A model is saved as a .toml file.")
         refuse_to_overwrite(self.original.setup.network_source, output, "network")
-        return replace(self, output=output, kept=ModelFile(output).write(self.setup))
+        return replace(self, output=output, kept=ModelFile(output, self.origin).write(self.setup))
 
     def set(self, entry: str, probability: float | str) -> Self:
         """`entry` is like "T=+ | D=yes, Age=old". The rest of the row follows in proportion."""
@@ -115,7 +118,9 @@ class Edited(Result):
 
     def _then(self, setup: Setup, renames: Renames = NO_RENAMES) -> Self:
         step = renames.with_removals(self.setup.network, setup.network)
-        return type(self)(self.original, with_true_origin(self.setup, setup), self.renames.then(step))
+        return type(self)(
+            self.original, with_true_origin(self.setup, setup), self.renames.then(step), origin=self.origin
+        )
 
 
 def edit(
@@ -126,7 +131,7 @@ def edit(
 ) -> Edited:
     """Starts editing a model. `set` is done first, so it uses the names as they were."""
     original = Case(case) if isinstance(case, Setup) else Case(**fields_of(case_from(case)))
-    edited = Edited(original, original.model)
+    edited = Edited(original, original.model, origin=setup_path(case))
     entries: Iterable[Sequence[Any]] = set.items() if isinstance(set, Mapping) else set
     for entry, probability in entries:
         edited = edited.set(entry, probability)

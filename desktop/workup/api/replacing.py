@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from workup.formats.drafts import saving_in
 from workup.formats.files import keep_copy
 
 
@@ -14,21 +15,14 @@ class Kept:
 
 
 @contextmanager
-def keeping_earlier(output: Path, first_line_only: bool = False) -> Iterator[Kept]:
-    """Copies `output` before the block writes it, and deletes the copy if the content stayed the same.
-
-    With `first_line_only`, only first lines are compared: an earlier result can be made again.
-    """
-
-    def mark(path: Path) -> bytes:
-        with path.open("rb") as file:
-            return file.readline() if first_line_only else file.read()
-
-    kept = Kept(keep_copy(output))
-    try:
-        yield kept
-    finally:
-        with suppress(OSError):
-            if kept.copy and mark(kept.copy) == mark(output):
-                kept.copy.unlink()
-                kept.copy = None
+def keeping_earlier(output: Path) -> Iterator[Kept]:
+    """Copies `output` before the block writes it, and deletes the copy if the content stayed the same."""
+    with saving_in(output.resolve().parent):
+        kept = Kept(keep_copy(output))
+        try:
+            yield kept
+        finally:
+            with suppress(OSError):
+                if kept.copy and kept.copy.read_bytes() == output.read_bytes():
+                    kept.copy.unlink()
+                    kept.copy = None

@@ -47,7 +47,7 @@ def report(
     if kind.draws:
         start_qt()
     content = kind.encode(replace(gather(case, drawn=kind.draws), paper=paper))
-    with keeping_earlier(output, first_line_only=True) as kept:
+    with keeping_earlier(output) as kept:
         write_atomically(output, content)
     return Written(output, kept.copy)
 

@@ -172,7 +172,7 @@ def _setup_file(setup: CaseSource) -> Path:
 def _with_files(result: ValidationResult, files: dict[str, Path], row: int | None) -> ValidationResult:
     copies = []
     if path := files.get("output"):
-        with keeping_earlier(path, first_line_only=True) as kept:
+        with keeping_earlier(path) as kept:
             write_model_report(result.setup, result, path)
         copies.append(kept.copy)
     if path := files.get("paths"):

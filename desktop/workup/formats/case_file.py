@@ -18,7 +18,7 @@ from workup.formats import limits
 from workup.formats.case_schema import FORMAT, AdjustmentSpec, CaseSpec, EntrySpec, FindingSpec
 from workup.formats.drafts import saving_in
 from workup.formats.files import (
-    UnwritableFile,
+    ChangedElsewhere,
     about_to_replace,
     keep_copy,
     naming_file,
@@ -44,15 +44,12 @@ class _Version(msgspec.Struct):
     workup_case: int
 
 
-class ChangedElsewhere(UnwritableFile):
-    """The file was changed by someone else, and saving would lose those changes."""
-
-
 class CaseFile:
     """A path, and what it held when this program last read or wrote it. Use it from one thread."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, continued: bool = False) -> None:
+        """With `continued`, a case that only adds to the one in the file is taken for the same patient."""
+        self.path, self._continued = path, continued
         self._seen: bytes | None = None
 
     def read(self) -> Case:
@@ -67,7 +64,9 @@ class CaseFile:
         with suppress(WorkupError):
             self._seen = sha256(read_bytes(self.path, limits.CASE_BYTES)).digest()
 
-    def write(self, case: Case, keep_other: bool, advice: AdviceSummary | None = None) -> Path | None:
+    def write(
+        self, case: Case, keep_other: bool, advice: AdviceSummary | None = None, private: bool = False
+    ) -> Path | None:
         """Saves the case. If that would erase changes made elsewhere, it raises `ChangedElsewhere`.
 
         With `keep_other` it instead keeps a copy of the file, and returns the copy's path.
@@ -75,11 +74,16 @@ class CaseFile:
         content, kept = _encoded(case, self.path, advice), None
         with saving_in(self.path.resolve().parent):
             earlier = about_to_replace(self.path)
-            if earlier and sha256(earlier).digest() != self._seen and not _extends(case, earlier):
+            continued = self._continued or self._seen is not None
+            if (
+                earlier
+                and sha256(earlier).digest() != self._seen
+                and not _loses_nothing(case, earlier, continued)
+            ):
                 if not keep_other:
                     raise ChangedElsewhere(f"{self.path}: Not saved, because the file was changed elsewhere.")
                 kept = keep_copy(self.path, content)
-            write_atomically(self.path, content)
+            write_atomically(self.path, content, private)
         self._seen = sha256(content).digest()
         return kept
 
@@ -130,8 +134,11 @@ def _decoded(packed: bytes) -> Case:
         raise InvalidCaseFile(f"The case file is damaged, or from a newer Workup: {error}") from None
 
 
-def _extends(case: Case, content: bytes) -> bool:
-    """Whether `case` holds all that the file does, apart from the times in its record."""
+def _loses_nothing(case: Case, content: bytes, continued: bool) -> bool:
+    """Whether `case` holds all that the file does, apart from the times in its record.
+
+    Another patient may have the same findings and more, so only a `continued` or named case may have more.
+    """
 
     def events(one: Case) -> Counter[object]:
         return Counter((e.deed, e.variable, e.value, e.advice, e.via) for e in one.record)
@@ -147,6 +154,7 @@ def _extends(case: Case, content: bytes) -> bool:
         return False
     return (
         all(finding in case.findings for finding in earlier.findings)
+        and bool(continued or earlier.name or len(earlier.findings) in (0, len(case.findings)))
         and events(earlier) <= events(case)
         and earlier.name in ("", case.name)
         and earlier.author in ("", case.author)

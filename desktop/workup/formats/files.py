@@ -6,7 +6,7 @@ import io
 import os
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
@@ -23,6 +23,10 @@ class UnreadableFile(WorkupError):
 
 class UnwritableFile(WorkupError):
     """A file could not be saved. Any earlier version of it is intact."""
+
+
+class ChangedElsewhere(UnwritableFile):
+    """The file was changed by someone else, and saving would lose those changes."""
 
 
 @contextmanager
@@ -84,14 +88,31 @@ def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
 
     A `private` file is readable by its owner only, from its first byte.
     """
+    with saving_in(path.resolve().parent), drafted(path, content, private=private) as put_in_place:
+        put_in_place()
+
+
+@contextmanager
+def drafted(
+    path: Path, content: bytes, beside: Path | None = None, private: bool = False
+) -> Iterator[Callable[[], None]]:
+    """Writes a temporary file with the permissions of `path`, and yields the function that renames it.
+
+    It becomes `path`, or the new file `beside`. Call it inside `saving_in`.
+    """
     # Resolved, so that a link keeps pointing at the saved file.
-    target = path.resolve()
+    target = beside or path.resolve()
     draft = new_draft(target.parent)
-    try:
-        with saving_in(target.parent), _saving(path):
-            like = target if target.is_file() and not private else None
-            _write_new(draft, content, like, private)
+
+    def put_in_place() -> None:
+        with _saving(path):
             draft.replace(target)
+        _sync(target.parent)
+
+    try:
+        with _saving(path):
+            _write_new(draft, content, path if path.is_file() and not private else None, private)
+        yield put_in_place
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -103,11 +124,12 @@ def keep_copy(path: Path, replacement: bytes | None = None) -> Path | None:
     None if there is no file, or it holds `replacement` already.
     A setup names its network, so it needs `setup_file.replace_setup`, which keeps the two together.
     """
-    earlier = about_to_replace(path)
-    if earlier is None or earlier == replacement:
-        return None
-    copy = free_name(path)
-    write_copy(path, copy, earlier)
+    with saving_in(path.resolve().parent):
+        earlier = about_to_replace(path)
+        if earlier is None or earlier == replacement:
+            return None
+        with drafted(path, earlier, copy := free_name(path)) as put_in_place:
+            put_in_place()
     return copy
 
 
@@ -130,34 +152,32 @@ def free_name(path: Path, *companions: str) -> Path:
     )
 
 
-def write_copy(original: Path, copy: Path, content: bytes) -> None:
-    """Never overwrites a file, and gives the copy the original's permissions."""
-    with _saving(original, "No copy of the earlier version can be kept, so the file is not saved"):
-        _write_new(copy, content, like=original)
-
-
 @contextmanager
-def _saving(path: Path, failure: str = "The file cannot be saved") -> Iterator[None]:
+def _saving(path: Path) -> Iterator[None]:
     try:
         if path.exists() and not os.access(path, os.W_OK):  # replacing it would work, and betray the user
             raise PermissionError(errno.EACCES, "It is read-only")
         yield
     except OSError as error:
         kept = " The earlier version is unchanged." if os.path.isfile(path) else ""  # noqa: PTH113 (never raises)
-        raise UnwritableFile(f"{path}: {failure}: {error.strerror}.{kept}") from None
+        raise UnwritableFile(f"{path}: The file cannot be saved: {error.strerror}.{kept}") from None
 
 
-def _write_new(path: Path, content: bytes, like: Path | None, private: bool = False) -> None:
-    """The file takes the permissions of `like`. A failure leaves no part of it."""
+def _write_new(path: Path, content: bytes, like: Path | None, private: bool) -> None:
+    """The file takes the permissions of `like`."""
     with open(path, "xb", opener=partial(os.open, mode=0o600 if private or like else 0o666)) as file:
+        if like:
+            shutil.copymode(like, path)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _sync(folder: Path) -> None:
+    """Makes renames reach the disk in their order. Windows cannot open a folder, and journals them itself."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
         try:
-            if like:
-                shutil.copymode(like, path)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        except OSError:
-            with suppress(OSError):
-                file.close()
-            path.unlink()
-            raise
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -2,12 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 import workup_resources
-from workup.formats import network_json
-from workup.formats.files import UnwritableFile, about_to_replace, is_same_file
-from workup.formats.setup_file import network_beside, read_spec, replace_setup
+from workup.formats import limits, network_json
+from workup.formats.drafts import saving_in
+from workup.formats.files import ChangedElsewhere, UnwritableFile, read_bytes
+from workup.formats.model_network import is_own_network, network_beside
+from workup.formats.setup_file import read_spec, replace_setup
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 
@@ -17,14 +20,23 @@ def is_bundled(path: str | Path) -> bool:
 
 
 class ModelFile:
-    """A path, and what this program last wrote there. Use it from one thread."""
+    """A path, and what it held when this program last read or wrote it. Use it from one thread."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._written: list[bytes | None] | None = None
+    def __init__(self, path: Path, origin: Path | None = None) -> None:
+        """`origin` is another setup file that the model comes from, whose comments it takes along."""
+        self.path, self._origin = path, origin
+        self._seen: list[bytes | None] | None = None
+        self._written = False
 
-    def write(self, setup: Setup) -> Path | None:
-        """Saves the model. Files there that this object did not write are copied first; returns the copy."""
+    def note_content(self) -> None:
+        """Call it just before the model is read."""
+        self._seen = self._digests()
+
+    def write(self, setup: Setup, keep_other: bool = True) -> Path | None:
+        """Saves the model. Files there that this object did not write are copied first; returns the copy.
+
+        Without `keep_other`, it raises `ChangedElsewhere` if they have changed since they were last seen.
+        """
         if is_bundled(self.path):
             raise UnwritableFile(
                 f"Not saved: {self.path.parent} holds Workup's examples. Choose another folder."
@@ -35,18 +47,27 @@ class ModelFile:
             Path(source).is_absolute() and is_bundled(source)
         ):
             setup = replace(setup, network_source="")
-        if not setup.network_source and beside.exists() and not self._owns(beside):
-            raise UnwritableFile(
-                f"Not saved: {beside.name} exists, and other setups may use it. Choose another name."
-            )
-        kept = replace_setup(setup, self.path, keep=self._contents() != self._written)
-        self._written = self._contents()
+        with saving_in(beside.parent):
+            if not setup.network_source and beside.exists() and not self._owns_network():
+                raise UnwritableFile(
+                    f"Not saved: {beside.name} exists, and other setups may use it. Choose another name."
+                )
+            changed = self._digests() != self._seen
+            if changed and not keep_other and self.path.exists():
+                raise ChangedElsewhere(f"{self.path}: Not saved, because the model was changed elsewhere.")
+            kept = replace_setup(setup, self.path, changed or not self._written, self._origin)
+            self._seen, self._written, self._origin = self._digests(), True, None
         return kept
 
-    def _contents(self) -> list[bytes | None]:
-        return [about_to_replace(self.path), about_to_replace(network_beside(self.path))]
+    def _digests(self) -> list[bytes | None]:
+        def digest(file: Path) -> bytes | None:
+            with suppress(WorkupError):
+                return sha256(read_bytes(file, limits.NETWORK_BYTES)).digest()
+            return None
 
-    def _owns(self, network: Path) -> bool:
+        return [digest(self.path), digest(network_beside(self.path))]
+
+    def _owns_network(self) -> bool:
         with suppress(WorkupError):
-            return is_same_file(self.path.resolve().parent / read_spec(self.path).network, network)
-        return self._written is not None
+            return is_own_network(self.path.resolve().parent / read_spec(self.path).network, self.path)
+        return self._written

@@ -59,6 +59,12 @@ def case_from_roles(network: Network, source: str | Path) -> Case | None:
         return Case(setup_from_spec(spec, network, absolute_source(source)))
 
 
+def setup_path(source: object) -> Path | None:
+    """The absolute path, if `source` names a setup file."""
+    named = isinstance(source, str | Path) and str(source).lower().endswith(SETUP_EXTENSION)
+    return Path(str(source)).resolve() if named else None
+
+
 def title_of(source: str | Path) -> str:
     return tidy(Path(str(source).removeprefix(PGMPY_PREFIX).removesuffix(".gz")).stem)
 

@@ -1,27 +1,17 @@
 """Setup files: a spec in TOML, which names its network."""
 
 import os
-import re
 import tomllib
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
-import tomli_w
-
 from workup.formats import limits, network_json
 from workup.formats.drafts import saving_in
-from workup.formats.files import (
-    UnwritableFile,
-    about_to_replace,
-    free_name,
-    naming_file,
-    read_bytes,
-    write_atomically,
-    write_copy,
-)
+from workup.formats.files import about_to_replace, naming_file, read_bytes
+from workup.formats.model_network import interim_in_use, network_beside, replace_model
 from workup.formats.networks import PGMPY_PREFIX, absolute_source, read_network
 from workup.formats.sample_size_specs import sizes_beyond
+from workup.formats.setup_layout import setup_text
 from workup.formats.setup_schema import SetupSpec
 from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_setup
 from workup.formats.text import decode
@@ -30,16 +20,52 @@ from workup.model.labels import tidy
 from workup.model.network import Network
 from workup.model.setup import Setup
 
-_NETWORK_SUFFIX = f".network{network_json.EXTENSION}"
-_NETWORK_LINE = re.compile(
-    r"""^(?P<indent>[ \t]*)["']?network["']?[ \t]*=[ \t]*(?P<quote>"{3}|'{3}|"|').+?(?P=quote)""",
-    re.MULTILINE,
-)
-
 
 def read_setup(path: str | Path, network: Network | None = None) -> Setup:
     """`network` takes the place of the one that the file names."""
-    spec, source = read_spec(path), ""
+    while True:
+        # A save between reading the setup and its network would mix two models, so then both are read again.
+        content = _content(path)
+        try:
+            setup = _setup(path, _spec(path, content), network)
+        except WorkupError:
+            if _is_current(path, content):
+                raise
+        else:
+            if _is_current(path, content):
+                return setup
+
+
+def read_spec(path: str | Path) -> SetupSpec:
+    """The file's keys, checked against the schema. The network is not opened."""
+    return _spec(path, _content(path))
+
+
+def _content(path: str | Path) -> bytes:
+    with naming_file(path, InvalidSetup):
+        return read_bytes(Path(path), limits.SETUP_BYTES)
+
+
+def _is_current(path: str | Path, content: bytes) -> bool:
+    return not Path(path).is_file() or _content(path) == content  # a pipe can be read only once
+
+
+def _spec(path: str | Path, content: bytes) -> SetupSpec:
+    with naming_file(path, InvalidSetup):
+        spec = parse_spec(_parse_toml(decode(content)))
+        if not spec.network or not spec.network.isprintable():
+            # In double quotes, TOML takes the backslash of a Windows path like "a\network.bif" for an escape.
+            raise InvalidSetup("`network` must be the name of a file. Write / between folders.")
+    spec.title = spec.title or _default_title(path)
+    return spec
+
+
+def _default_title(path: str | Path) -> str:
+    return tidy(Path(path).stem.replace("-", " "))
+
+
+def _setup(path: str | Path, spec: SetupSpec, network: Network | None) -> Setup:
+    source = ""
     if network is None:
         with naming_file(path, InvalidNetwork):
             source = absolute_source(spec.network, Path(path).resolve().parent)
@@ -48,63 +74,46 @@ def read_setup(path: str | Path, network: Network | None = None) -> Setup:
         return setup_from_spec(spec, network, source)
 
 
-def read_spec(path: str | Path) -> SetupSpec:
-    """The file's keys, checked against the schema. The network is not opened."""
-    with naming_file(path, InvalidSetup):
-        spec = parse_spec(_parse_toml(decode(read_bytes(Path(path), limits.SETUP_BYTES))))
-        if not spec.network or not spec.network.isprintable():
-            # In double quotes, TOML takes the backslash of a Windows path like "a\network.bif" for an escape.
-            raise InvalidSetup("`network` must be the name of a file. Write / between folders.")
-    spec.title = spec.title or tidy(Path(path).stem.replace("-", " "))
-    return spec
-
-
-def replace_setup(setup: Setup, path: str | Path, keep: bool = True) -> Path | None:
-    """Writes the setup, first keeping a copy of what that would change. Returns the copy, if there is one.
+def replace_setup(
+    setup: Setup, path: str | Path, keep: bool = True, origin: Path | None = None
+) -> Path | None:
+    """Saves the model in one step, first keeping a copy of what that would change. Returns any copy.
 
     The network is named relative to the file; one from no file is written beside it as `NAME.network.json`.
-    The kept setup has its comments, and names the kept copy of the network.
+    Comments and layout come from `origin`, the setup file that the model was made from, or else from the file
+    that is replaced. The kept setup names the kept copy of the network.
     """
-    contents = _contents(setup, Path(path))
-    with saving_in(Path(path).resolve().parent):
-        earlier = {file: content for file in contents if (content := about_to_replace(file)) is not None}
-        differs = any(content != contents[file] for file, content in earlier.items())
-        kept = _keep(Path(path), earlier.get(Path(path))) if differs and keep else None
-        for file, content in contents.items():
-            write_atomically(file, content)
-    return kept
-
-
-def _keep(path: Path, setup: bytes | None) -> Path:
-    """Copies the setup and its network. Returns the setup's copy, or the network's if there is no setup."""
-    copy = free_name(path, _NETWORK_SUFFIX)
-    network, network_copy = network_beside(path), network_beside(copy)
-    if network.is_file():
-        with naming_file(network, UnwritableFile):
-            content = read_bytes(network, limits.NETWORK_BYTES)
-        write_copy(network, network_copy, content)
-        if setup is None:
-            return network_copy
-        setup = _renaming(setup, network, network_copy)
-    write_copy(path, copy, setup or b"")
-    return copy
-
-
-def _contents(setup: Setup, path: Path) -> dict[Path, bytes]:
-    """The files to write, the network first."""
+    path = Path(path)
     with naming_file(path, InvalidSetup):
         spec = spec_from_setup(setup)
-    source, stored, network = setup.network_source, None, {}
-    if source.lower().endswith(network_json.EXTENSION):  # only this format holds sample sizes
-        stored = _stored_network(setup)
-        source = source if stored else ""
-    if source:
-        spec.sample_sizes = sizes_beyond(setup.network, stored)
-    else:
-        source = str(network_beside(path))
-        network = {Path(source): network_json.network_json(setup.network)}
-    spec.network = _relative_source(source, path.resolve().parent)
-    return network | {path: tomli_w.dumps(msgspec.to_builtins(spec)).encode()}
+    with saving_in(path.resolve().parent):
+        source, stored, own = setup.network_source, None, None
+        if source.lower().endswith(network_json.EXTENSION):  # only this format holds sample sizes
+            stored = _stored_network(setup)
+            source = source if stored else ""
+        if source:
+            spec.sample_sizes = sizes_beyond(setup.network, stored)
+        if not source or Path(source) == interim_in_use(path):
+            stored = stored or setup.network
+            source, own = str(network_beside(path)), network_json.network_json(stored)
+        spec.network = _relative_source(source, path.resolve().parent)
+        earlier = _earlier(setup, path, origin)
+        text = setup_text(spec, earlier, lambda: stored or read_network(source), _default_title(path))
+        if b"\r\n" in (about_to_replace(path) or b""):
+            text = text.replace("\n", "\r\n")
+        return replace_model(path, text.encode(), own, keep)
+
+
+def _earlier(setup: Setup, path: Path, origin: Path | None) -> str:
+    """The text to follow. That of a model which shares neither its title nor a test would mislead."""
+    with suppress(WorkupError):
+        if origin and origin.is_file():
+            return decode(_content(origin))
+        text = decode(_content(path)) if path.is_file() else ""
+        spec = parse_spec(_parse_toml(text))
+        if spec.title == setup.title or spec.tests.keys() & setup.tests_by_name.keys():
+            return text
+    return ""
 
 
 def _stored_network(setup: Setup) -> Network | None:
@@ -120,26 +129,6 @@ def _stored_network(setup: Setup) -> Network | None:
         if numbers(stored := read_network(setup.network_source)) == numbers(setup.network):
             return stored
     return None
-
-
-def network_beside(path: Path) -> Path:
-    return path.resolve().with_suffix(_NETWORK_SUFFIX)
-
-
-def _renaming(content: bytes, network: Path, copy: Path) -> bytes:
-    """The setup, naming `copy` where it named `network`. Edited as text, since it may be half finished."""
-
-    def rename(line: re.Match[str]) -> str:
-        with suppress(ValueError):
-            if (network.parent / tomllib.loads(line[0])["network"]).resolve() == network.resolve():
-                return line["indent"] + tomli_w.dumps({"network": copy.name}).rstrip()
-        return line[0]
-
-    with suppress(WorkupError):
-        text = decode(content)
-        if (renamed := _NETWORK_LINE.sub(rename, text)) != text:
-            return renamed.encode()
-    return content
 
 
 def _parse_toml(text: str) -> dict[str, object]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from workup.formats.case_file import CASE_EXTENSION, CaseFile, ChangedElsewhere
-from workup.formats.files import free_name, kept_sentence
+from workup.formats.case_file import CASE_EXTENSION, CaseFile
+from workup.formats.files import ChangedElsewhere, free_name, kept_sentence
 from workup.formats.model_file import ModelFile
 from workup.formats.opening import SETUP_EXTENSION
 from workup.gui.controller import Controller

@@ -16,6 +16,7 @@ from workup.advice.criteria import PLAN
 from workup.advice.simulation.compare import comparison
 from workup.advice.simulation.results import Comparison
 from workup.advice.stopping import StopReason
+from workup.api.replacing import keeping_earlier
 from workup.building.from_table import build
 from workup.building.recipe import Kind, Recipe, Structure
 from workup.cases.case import Case
@@ -94,8 +95,10 @@ def _work_up(window: MainWindow, screenshot: str | None) -> Checks:
         "every step has its SDP",
         sum(s.sdp is not None for s in view.evolution.path.steps) == len(_FINDINGS) + 1,
     )
-    if screenshot and not window.grab().save(screenshot, "PNG"):
-        raise WorkupError(f"{screenshot}: The screenshot cannot be saved there.")
+    if screenshot:
+        with keeping_earlier(Path(screenshot)):
+            if not window.grab().save(screenshot, "PNG"):
+                raise WorkupError(f"{screenshot}: The screenshot cannot be saved there.")
     click_result(window, "ama", "present")
     yield "a decisive result settles the case", shown_assessment(window).stopping.reason is StopReason.SETTLED
     window.undo.trigger()
