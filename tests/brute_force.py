@@ -115,7 +115,8 @@ class Truth:
 
     def ruled_out(self, test, more=()):
         results = self.results | dict(more)
-        return any(name in results or self.ruled_out(name, more) for name in self.waits_for(test, more))
+        closed = {*results, *self.case.unavailable}
+        return any(name in closed or self.ruled_out(name, more) for name in self.waits_for(test, more))
 
     def expected_losses(self, some):
         total = mass(some)
@@ -234,16 +235,6 @@ class Truth:
             return next((b - a for a, b in pairs if not math.isclose(a, b, rel_tol=1e-9)), 0)
 
         return sorted(self.all_scores, key=cmp_to_key(compare))
-
-    def stop_reason(self):
-        if not self.remaining:
-            return "no-tests-left"
-        if self.sdp >= self.setup.stop.sdp - 1e-9:
-            between = isinstance(self.setup.rule, ThresholdRule) and self.decision in self.actions[1:-1]
-            return "unlikely-to-settle" if between else "settled"
-        if not any(test in self.case.pending or self.affordable(test) for test in self.bearing):
-            return "budget-spent"
-        return None
 
     def given(self, known):
         """The worlds that show these (test, result) pairs."""

@@ -19,7 +19,7 @@ class PlanTruth(Truth):
         super().__init__(case)
         self.rule = self.setup.stop.rule
         self.rate = self.setup.stop.loss_per_cost if self.rule == "value" else 1
-        for name in ("given", "holds", "least", "bearing_after"):
+        for name in ("given", "holds", "best", "bearing_after"):
             setattr(self, name, cache(getattr(self, name)))
 
     def leading(self, some):
@@ -39,27 +39,32 @@ class PlanTruth(Truth):
         return self.leading(some) >= self.setup.stop.posterior - 1e-9
 
     def holds(self, known):
-        """Whether a branch must end. Under `sdp` the futures stay as they are when a need fails."""
+        """Whether a branch must end. A test whose need has failed is no part of its futures."""
         some = self.given(known)
+        futures = grouped(some, self.left_after(known)).values()
         if self.rule == "posterior":
-            futures = grouped(some, self.left_after(known)).values()
             return self.crossed(some) or not any(map(self.crossed, futures))
-        return self.rule == "sdp" and self.settled(some)
+        same = sum(mass(future) for future in futures if self.decide(future) == self.decide(some))
+        return self.rule == "sdp" and same / mass(some) >= self.setup.stop.sdp - 1e-9
 
     def can_be_done(self, test, known):
-        fits = self.rule != "value" or test in self.case.pending or self.affordable(*dict(known), test)
+        fits = test in self.case.pending or self.affordable(*dict(known), test)
         return test not in dict(known) and not self.waits_for(test, known) and fits
 
-    def choices(self, known, never=None):
-        """Pending tests, else ask-first ones, else any. One that can tell nothing is left out."""
+    def useful(self, known):
+        """One that can tell nothing is left out, unless another needs it or it is to be asked first."""
         needed = {name for test in self.bearing for name in self.waits_for(test)}
-        useful = [
+        needed |= {test for test in self.bearing if self.tests[test].ask_first} - self.case.pending
+        return [
             test
             for test in self.bearing_after(known)
-            if test != never
-            and self.can_be_done(test, known)
+            if not self.waits_for(test, known)
             and (test in needed or len(distribution(self.worlds, test)) > 1)
         ]
+
+    def choices(self, known, never=None):
+        """Pending tests, else ask-first ones, else any."""
+        useful = [test for test in self.useful(known) if test != never and self.can_be_done(test, known)]
         pending = [test for test in useful if test in self.case.pending]
         return pending or [test for test in useful if self.tests[test].ask_first] or useful
 
@@ -72,18 +77,33 @@ class PlanTruth(Truth):
     def loss_on_stopping(self, known):
         return min(self.expected_losses(self.given(known))) if self.rule == "value" else 0.0
 
-    def through(self, test, known=NOTHING, never=None):
+    def after(self, test, known=NOTHING, never=None):
+        """`best`, with this test next."""
         results = distribution(self.given(known), test).items()
-        onward = sum(chance * self.least(known | {(test, state)}, never) for state, chance in results)
-        return self.rate * sum(self.step(test, known)) + onward
+        onward = [(chance, self.best(known | {(test, state)}, never)) for state, chance in results]
+        short, total = (sum(chance * best[i] for chance, best in onward) for i in (0, 1))
+        return short, self.rate * sum(self.step(test, known)) + total
+
+    def best(self, known=NOTHING, never=None):
+        """The least chance of ending short of the rule with tests still to do, and then the least total."""
+        tests = [] if self.holds(known) else self.choices(known, never)
+        short = self.rule != "value" and not self.holds(known) and bool(self.useful(known))
+        options = [self.after(test, known, never) for test in tests]
+        if self.rule == "value" or not self.case.pending.intersection(tests):
+            options.append((float(short), self.loss_on_stopping(known)))
+        least = min(chance for chance, _ in options)
+        return min((option for option in options if option[0] <= least + 1e-9), key=lambda option: option[1])
+
+    def through(self, test, never=None):
+        return self.after(test, never=never)[1]
 
     def least(self, known=NOTHING, never=None):
-        tests = [] if self.holds(known) else self.choices(known, never)
-        totals = [self.through(test, known, never) for test in tests]
-        return min([*totals, self.loss_on_stopping(known)] if self.rule == "value" or not totals else totals)
+        return self.best(known, never)[1]
 
     def worth_testing(self, known=NOTHING):
-        return self.least(known) < self.loss_on_stopping(known) - 1e-9 * (self.span or 1)
+        if self.rule == "value":
+            return self.least(known) < self.loss_on_stopping(known) - 1e-9 * (self.span or 1)
+        return self.best(known)[0] < 1 - 1e-9 or bool(self.case.pending.intersection(self.choices(known)))
 
     def worth(self, test):
         """The price at which doing it now ties with never doing it."""
@@ -95,23 +115,23 @@ class PlanTruth(Truth):
         if self.rule == "posterior" and self.holds(NOTHING):
             return "threshold-crossed" if self.crossed(self.worlds) else "unlikely-to-settle"
         if self.holds(NOTHING):
-            return super().stop_reason()
+            between = isinstance(self.setup.rule, ThresholdRule) and self.decision in self.actions[1:-1]
+            return "unlikely-to-settle" if between else "settled"
         ready = [test for test in self.bearing if not self.waits_for(test)]
         if ready and not any(test in self.case.pending or self.affordable(test) for test in ready):
             return "budget-spent"
-        return "not-worth-it" if self.rule == "value" and not self.worth_testing() else None
+        if (self.rule != "value" and self.affordable(*self.bearing)) or self.worth_testing():
+            return None
+        return "not-worth-it" if self.rule == "value" else "budget-spent"
 
     def top_ranked(self, criterion, known):
         """What the advice would say after these results; None to stop."""
-        if self.holds(known) or (self.rule == "value" and not self.worth_testing(known)):
+        if self.holds(known) or not self.worth_testing(known):
             return None
-        done, stop = dict(known), self.setup.stop
+        done = dict(known)
         results = [Finding(t, tuple(float(s == done[t]) for s in self.network[t].states)) for t in done]
         findings = (*(f for f in self.case.findings if f.variable not in done), *results)
-        setup = self.setup if self.rule == "value" else replace(self.setup, stop=replace(stop, budget=None))
-        after = Truth(
-            replace(self.case, setup=setup, findings=findings, pending=self.case.pending - set(done))
-        )
+        after = Truth(replace(self.case, findings=findings, pending=self.case.pending - set(done)))
         order = [*sorted(after.case.pending), *after.ranking(criterion)]
         return next((t for t in order if t in after.bearing and self.can_be_done(t, known)), None)
 

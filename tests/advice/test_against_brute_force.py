@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from brute_force import Truth, distribution, grouped, mass
+from brute_force_plans import PlanTruth
 from random_cases import random_block_case, random_case
 from workup import assess
 from workup.advice.criteria import CRITERIA
@@ -69,7 +70,7 @@ def test_assessment(seed):
     assert {t.name: t.scores for t in got.tests} == {t: close(s, scale) for t, s in truth.all_scores.items()}
     for criterion in CRITERIA:
         assert [test.name for test in got.ranked_by(criterion).tests] == truth.ranking(criterion), criterion
-    assert got.stopping.reason == truth.stop_reason()
+    assert got.stopping.reason == PlanTruth(truth.case).stop_reason()
     assert got.stopping.joint_voi == close(truth.voi(truth.remaining), scale)
     assert got.stopping.remaining_cost == truth.cost(*truth.bearing)
     assert got.case.spent == truth.bill()

@@ -10,7 +10,9 @@ from random_cases import random_case
 from small_cases import case_of, sign
 from workup.advice.assessment import assess
 from workup.advice.criteria import CRITERIA
+from workup.advice.decision import decide
 from workup.advice.limits import Limits
+from workup.advice.preposterior import Preposterior
 from workup.advice.together.assessor import Assessor
 from workup.batching import Batch
 from workup.cases.case import Case
@@ -72,7 +74,10 @@ def test_assessments_equal_those_of_each_case_alone(seed):
         for key, results in enumerate(random_results(setup, seed, 30))
     }
     together = dict(Assessor(setup, criterion).assess(findings))
-    assert set(together) == {key for key, own in findings.items() if is_possible(setup.network, own)}
+    possible = {key for key, own in findings.items() if is_possible(setup.network, own)}
+    assert set(together) <= possible
+    for key in possible - set(together):
+        assert Preposterior(decide(Case(setup).enter(*findings[key]))).objective.can_fall_short
     for key, found in together.items():
         alone = assess(Case(setup).enter(*findings[key]), criterion)
         assert_same(found.to_dict(), top_only(alone).to_dict())

@@ -17,11 +17,11 @@ from workup.advice.ranking import ScoredTest, ranked, scored_tests
 from workup.advice.sdp.compute import sdp_estimates
 from workup.advice.sdp.result import FinalPosteriors
 from workup.advice.stakes import RareCondition, Stakes, contrary_stakes, rare_condition
-from workup.advice.stopping import Stopping, StopReason, stopping
+from workup.advice.stopping import Stopping, stopping
+from workup.advice.unavailable import UnavailableTests, unavailable_tests
 from workup.advice.uncertainty.ranges import ModelUncertainty, model_uncertainty
 from workup.cases.adjustments import adjustments_listed
 from workup.cases.case import Case
-from workup.model.arrays import significant
 from workup.model.errors import TooLarge, WorkupError, check_seed
 
 MOST_FUTURES = 5_000_000
@@ -45,7 +45,7 @@ class Assessment:
     """False while more futures are on their way."""
     futures_asked: int | None
     plan: Plan | None = None
-    """Made for the criterion `plan` and under the rule `value`, while a test has a bearing."""
+    """Made for the criterion `plan` and where it gives the verdict, while a test has a bearing."""
     no_plan: str = ""
     """Why the plan that was asked for could not be made."""
     contrary_stakes: Stakes | None = None
@@ -53,6 +53,8 @@ class Assessment:
     rare_condition: RareCondition | None = None
     most_telling: tuple[str, ...] = ()
     """Where the SDP is missing, a few tests over which it can be had."""
+    unavailable_tests: UnavailableTests | None = None
+    """What they could have shown, if any has a bearing."""
 
     @property
     def no_sdp(self) -> str:
@@ -128,7 +130,7 @@ class Assessment:
             first = {name: place for place, name in enumerate(plan.equals or [plan.tree.test])}
             leading = sorted(
                 (test.name for test in ranked(tests, DEFAULT_CRITERION) if test.name in plan.costs),
-                key=lambda name: (first.get(name, len(first)), significant(plan.costs[name], 9)),
+                key=lambda name: (first.get(name, len(first)), plan.rank(name)),
             )
         return replace(self, criterion=PLAN, tests=ranked(tests, DEFAULT_CRITERION, leading))
 
@@ -161,6 +163,7 @@ class Assessment:
             "must_not_miss": [alert.to_dict() for alert in self.must_not_miss],
             "contrary_stakes": self.contrary_stakes and asdict(self.contrary_stakes),
             "rare_condition": rare and {"test": rare.test, **asdict(rare.outcome)},
+            "unavailable_tests": self.unavailable_tests and self.unavailable_tests.to_dict(),
             **({"plan": plan} if (plan := self._plan_figures()) else {}),
             "other_stop_rules": {
                 "posterior_past_level": stop.posterior_past_level,
@@ -181,10 +184,14 @@ class Assessment:
         by_value = self.case.setup.stop_rule == "value"
         if plan := self.plan:
             ledger = {"cost": plan.cost, "harm": plan.harm, "takes": plan.takes}
-            return asdict(plan.value) | ledger | {"about_equal": list(plan.equals)}
+            return (
+                asdict(plan.value)
+                | ledger
+                | {"about_equal": list(plan.equals), "meets_rule": plan.meets_rule}
+            )
         if self.no_plan or self.awaits_plan or not (by_value or self.criterion == PLAN):
             return None
-        nothing = {"cost": 0.0, "harm": 0.0, "takes": 0.0, "about_equal": []}
+        nothing = {"cost": 0.0, "harm": 0.0, "takes": 0.0, "about_equal": [], "meets_rule": None}
         return asdict(Estimate.exactly(self.current.expected_loss * by_value)) | nothing
 
     def _test_figures(self, test: ScoredTest) -> dict[str, Any]:
@@ -236,12 +243,15 @@ def assessments(
         raise WorkupError(f"The number of futures must be from 1 to {MOST_FUTURES:,}, and is {futures:,}.")
     check_seed(seed)
     preposterior = one_step_ahead(current) if partial else Preposterior(current)
+    unavailable = unavailable_tests(current, futures, seed) if warnings else None
     try:
-        yield from _with_sdp(preposterior, criterion, futures, seed, interim, warnings)
+        for assessment in _with_sdp(preposterior, criterion, futures, seed, interim, warnings):
+            yield replace(assessment, unavailable_tests=unavailable)
     except TooLarge:
         if not partial:
             raise
-        yield _without_sdp(preposterior, futures, seed).reordered(criterion)
+        assessment = _without_sdp(preposterior, futures, seed)
+        yield replace(assessment, unavailable_tests=unavailable).reordered(criterion)
 
 
 def _without_sdp(preposterior: Preposterior, futures: int | None, seed: int) -> Assessment:
@@ -267,10 +277,10 @@ def _with_sdp(
     preposterior: Preposterior, criterion: str, futures: int | None, seed: int, interim: bool, warnings: bool
 ) -> Iterator[Assessment]:
     current, case = preposterior.current, preposterior.case
-    by_value = preposterior.objective.rule.optional
+    objective = preposterior.objective
     for result, finished in sdp_estimates(preposterior, futures, seed):
-        # Where mistakes have a price, a verdict is not shown before it has been weighed against them.
-        if not (finished or (interim and case.setup.loss_per_cost is None)):
+        # A verdict is not shown before it has been weighed against any price of mistakes, and the budget.
+        if not (finished or (interim and case.setup.loss_per_cost is None and not objective.plan_decides)):
             continue
         shares = dict(zip(preposterior.losses.actions, result.p_final_decision.tolist(), strict=True))
         assessment = Assessment(
@@ -287,11 +297,11 @@ def _with_sdp(
             finished=finished,
             futures_asked=futures,
         )
-        if by_value:
+        if objective.rule.optional or (objective.can_fall_short and not assessment.stop):
             assessment = _with_plan(assessment, preposterior)
-            worth_it = assessment.plan.tree.test is not None if assessment.plan else None
+            worth_it = assessment.plan.worth_it if assessment.plan else None
             assessment = replace(assessment, stopping=stopping(preposterior, result, worth_it))
-        elif warnings:
+        if warnings and not objective.rule.optional:
             assessment = replace(
                 assessment,
                 contrary_stakes=contrary_stakes(preposterior, assessment.stopping, futures, seed),
@@ -321,10 +331,9 @@ def plannings(assessment: Assessment, preposterior: Preposterior | None = None) 
 def _with_plan(assessment: Assessment, preposterior: Preposterior | None) -> Assessment:
     wanted = assessment.stopping.pending or any(test.has_bearing for test in assessment.tests)
     if wanted and not (assessment.plan or assessment.no_plan):
-        ended = assessment.stopping.reason not in (None, StopReason.BUDGET_SPENT)
         try:
             preposterior = preposterior or Preposterior(assessment.current)
-            plan = make_plan(preposterior, assessment.futures_asked, assessment.seed, ended=ended)
+            plan = make_plan(preposterior, assessment.futures_asked, assessment.seed, ended=assessment.stop)
             assessment = replace(assessment, plan=plan)
         except TooLarge as error:
             assessment = replace(assessment, no_plan=str(error))

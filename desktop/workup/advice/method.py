@@ -117,7 +117,7 @@ def rollout_ops(preposterior: Preposterior, futures: int) -> int:
 
 def partial_results(preposterior: Preposterior, futures: Futures) -> int | None:
     """How many states the dynamic programme has on these futures, or None if too many."""
-    limits, varying = preposterior.limits, futures.results[futures.varying | preposterior.objective.unlocking]
+    limits, varying = preposterior.limits, futures.results[futures.varying | preposterior.objective.required]
     if len(varying) > limits.most_tests:
         return None
     states = math.prod(int(np.count_nonzero(np.bincount(results))) + 1 for results in varying)

@@ -17,7 +17,22 @@ from workup.model.arrays import Flags, Floats, Indices
 from workup.model.conditions import Condition
 
 COST, HARM, MINUTES = range(3)
+SAME_CHANCE = 1e-9
+"""Chances of falling short that differ by less are equal."""
 _BUDGET_SLACK = 1e-9
+
+
+class Score(NamedTuple):
+    """Of a policy. Lower is better, and the first figure counts before the second."""
+
+    shortfall: float
+    """The chance that the budget ends a work-up before the stop rule holds."""
+    total: float
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        """For sorting, so that rounding in the chance never outweighs the total."""
+        return round(self.shortfall / SAME_CHANCE), self.total
 
 
 class _Need(NamedTuple):
@@ -78,9 +93,17 @@ class Objective:
             np.arange(len(tests)), [need.first for need in self.needs if need.first is not None]
         )
         """The tests whose result decides whether another is allowed."""
-        self._budget = setup.stop.budget if self.rule.optional else None
+        self.required = self.unlocking | (self.ask_first & ~self.pending)
+        """The tests that may have to be done even if their result is certain."""
+        budget = setup.stop.budget
+        self._over_budget = budget is not None and not within(case.spent + case.cost(*tests), budget)
+        """Whether all the tests together are."""
+        self.can_fall_short = self._over_budget and not self.rule.optional
+        """Whether the budget can end a branch before its rule holds. A plan makes that as rare as it can."""
+        self.plan_decides = self.rule.optional or self.can_fall_short
+        """Whether a branch may end where its rule does not hold, so that only a plan can give the verdict."""
         sharing = (members for _, members in self._shared)
-        self.interacting = np.any([self.ask_first | (self._budget is not None), *sharing], axis=0)
+        self.interacting = np.any([self.ask_first | self._over_budget, *sharing], axis=0)
         """The tests that change, once done, what another costs or whether it is allowed."""
         self._relevant: dict[bytes, Flags] = {}
 
@@ -125,10 +148,15 @@ class Objective:
                 out[:, test] |= out[:, first] | ((states[:, first] != NOT_DONE) & ~met[states[:, first]])
         return out
 
+    def unblocked(self, states: Indices) -> Flags:
+        """The tests that could be done now, budget aside."""
+        return np.asarray((states == NOT_DONE) & ~self.blocked(states))
+
     def available(self, states: Indices) -> Flags:
         """The tests that a plan can do now."""
-        available = (states == NOT_DONE) & ~self.blocked(states)
-        return np.asarray(available if self._budget is None else available & self.affordable(states))
+        return (
+            self.unblocked(states) & self.affordable(states) if self._over_budget else self.unblocked(states)
+        )
 
     def allowed(self, states: Indices, useful: Flags) -> Flags:
         """Those of them that may come next. One that is not `useful` holds up no other, and comes last."""

@@ -14,6 +14,7 @@ from workup.advice.stop_rules import Beliefs
 from workup.inference.batched import BatchedElimination
 from workup.inference.elimination import BucketElimination
 from workup.inference.factors import Scope
+from workup.inference.partial_results import PartialResultElimination
 from workup.model.arrays import Floats, Indices, divided
 from workup.model.errors import TooLarge
 from workup.model.findings import Finding
@@ -68,6 +69,10 @@ class Preposterior(Beliefs):
     @cached_property
     def solver(self) -> BatchedElimination:
         return self.case.inference.over_futures(self.losses.scopes, self.relevant_tests)
+
+    @cached_property
+    def partial_solver(self) -> PartialResultElimination:
+        return self.case.inference.over_partial_results(self.losses.scopes, self.relevant_tests)
 
     @cached_property
     def elimination(self) -> BucketElimination:

@@ -77,7 +77,7 @@ class StopRule:
     """The total of a branch is `loss` where it ends, plus `loss_per_cost` × (cost + harm)."""
 
     optional: ClassVar[bool] = False
-    """Whether a branch may end anywhere, so that only a plan can tell where. It then keeps to the budget."""
+    """Whether a branch may end anywhere, so that only a plan can tell where."""
     loss_per_cost: float = 1.0
 
     def holds(self, states: BeliefStates) -> Flags:

@@ -11,8 +11,6 @@ from workup.advice.objective import Objective
 from workup.advice.preposterior import Preposterior
 from workup.advice.sdp.result import SdpResult
 from workup.advice.stop_rules import Beliefs, SdpRule, StopRule, reaches
-from workup.inference.partial_results import NOT_DONE
-from workup.model.arrays import Flags, Indices
 
 
 class StopReason(StrEnum):
@@ -58,7 +56,10 @@ class _Now(Beliefs):
 
 
 def stopping(preposterior: Preposterior, result: SdpResult | None, worth_it: bool | None = None) -> Stopping:
-    """Under `value`, a plan says if testing is `worth_it`. Without one, it is unless none could pay."""
+    """Where `Objective.plan_decides`, the plan says if testing is `worth_it`.
+
+    Without a plan it is, unless no test fits the budget or, under `value`, none could pay.
+    """
     now = _Now(preposterior, result)
     case, relevant = preposterior.case, preposterior.relevant_tests
     level, rate, cost = case.setup.stop.posterior, case.setup.stop.loss_per_cost, case.cost(*relevant)
@@ -76,24 +77,24 @@ def _reason(preposterior: Preposterior, now: _Now, worth_it: bool | None) -> Sto
     objective, rule = preposterior.objective, preposterior.objective.rule
     if not preposterior.tests:
         return StopReason.NO_TESTS_LEFT
-    spent = bool(budget_spent(objective, objective.start)[0])
+    spent = _none_fits(objective)
     if rule.optional and not spent:
         worth_it = could_pay(objective, now.joint_voi) if worth_it is None else worth_it
         return None if worth_it else StopReason.NOT_WORTH_IT
     holds = not rule.optional and bool(rule.holds(now))
+    spent |= worth_it is False
     return reason_by_rule(rule, preposterior.current, bool(rule.crossed(now)), holds, spent)
 
 
-def budget_spent(objective: Objective, states: Indices, bearing: Flags | bool = True) -> Flags:
-    """Where tests with a bearing could be done, but none within the budget."""
-    unblocked = (states == NOT_DONE) & ~objective.blocked(states) & bearing
-    return np.asarray(unblocked.any(axis=1) & ~(unblocked & objective.affordable(states)).any(axis=1))
+def _none_fits(objective: Objective) -> bool:
+    """Whether tests with a bearing could be done, but none within the budget."""
+    return bool(objective.unblocked(objective.start).any() and not objective.available(objective.start).any())
 
 
 def reason_by_rule(
-    rule: StopRule, current: CurrentDecision, crossed: bool, holds: bool, spent: bool
+    rule: StopRule, current: CurrentDecision, crossed: bool, holds: bool, spent: bool = False
 ) -> StopReason | None:
-    """While tests are left, and no plan has the say."""
+    """While tests are left. `spent` says that the budget allows no useful test."""
     if crossed:
         return StopReason.THRESHOLD_CROSSED
     if holds:

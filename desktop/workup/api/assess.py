@@ -145,8 +145,8 @@ def _decision_lines(assessment: Assessment) -> list[str]:
         *said.alerts,
         said.remarks,
         "" if setup.stop_rule == "sdp" else stop_rule_sentence(setup),
-        f"{sdp_caption(assessment)}.",
-        advice.endings_sentence(assessment) if assessment.sdp else "",
+        f"{sdp_caption(assessment)}." if case.remaining else "",
+        advice.endings_sentence(assessment) if assessment.sdp and case.remaining else "",
         *side_notes(assessment),
         advice.offer_sentence(assessment),
     ]

@@ -9,7 +9,7 @@ from workup.advice.stopping import StopReason
 from workup.model.setup import Setup
 from workup.wording.advice import listed, ranking_note, wait_sentence
 from workup.wording.burdens import obstacle
-from workup.wording.numbers import amount, duration, level, rough_amount
+from workup.wording.numbers import amount, duration, level, percent, rough_amount
 from workup.wording.stakes import WORKING, in_utilities, plan_amount, plan_interval, value_sentence
 
 NOT_TRIED, AWAITED = "–", "…"
@@ -40,24 +40,32 @@ def plan_sentence(assessment: Assessment) -> str:
         bound = any(test.ask_first and test.name == plan.tree.test for test in assessment.tests)
         among = " that starts with what must be asked first" * (bound and plan.tree.test not in case.pending)
         quality = f"No route{among} is {'better' if setup.stop_rule == 'value' else 'cheaper'}."
-    ignores_budget = setup.stop.budget is not None and setup.stop_rule != "value"
+    if plan.optimal and plan.limited_by_budget:
+        quality = "No route makes that rarer."
     parts = [
         f"{first} “{setup.network[plan.tree.test].label}”{equals}.",
         *_figures(assessment, plan),
         quality,
-        "It takes no account of the budget." * ignores_budget,
     ]
     return " ".join(filter(None, parts))
 
 
 def _why_no_test(assessment: Assessment, plan: Plan) -> str:
     setup, reason = assessment.case.setup, assessment.stopping.reason
-    if setup.stop_rule == "value":
-        return "the budget is spent" if reason is StopReason.BUDGET_SPENT else "no tests are worth their cost"
+    if setup.stop_rule == "value" and reason is not StopReason.BUDGET_SPENT:
+        return f"no {'available ' * bool(assessment.unavailable_tests)}tests are worth their cost"
+    if reason is StopReason.BUDGET_SPENT:
+        if not any(test.can_come_next for test in assessment.tests):
+            return "the budget is spent"
+        return f"no tests within the budget {'can' if plan.exact else 'were found to'} settle it"
     if setup.stop_rule == "posterior":
         if reason is StopReason.THRESHOLD_CROSSED:
             return "it is certain enough"
         return f"no {'' if plan.exact else 'sampled '}results would make it certain enough"
+    if assessment.current.undecided:
+        return "it would most likely stay undecided"
+    if (lost := assessment.unavailable_tests) and lost.needed:
+        return "the available tests are unlikely to change the decision"
     if plan.exact or (assessment.sdp and reaches(assessment.sdp.low, setup.stop.sdp)):
         return f"the SDP has reached {level(setup.stop.sdp)}"
     return f"the SDP is too close to {level(setup.stop.sdp)} for a sample to tell"
@@ -84,9 +92,19 @@ def _figures(assessment: Assessment, plan: Plan) -> list[str]:
     goal = f"Reaching an SDP of {level(setup.stop.sdp)}"
     if setup.stop_rule == "posterior":
         goal = "Testing until it is certain enough, or cannot become so,"
+    if plan.limited_by_budget:
+        goal = "Testing within the budget"
     total = f"{'' if plan.exact else 'about '}{plan_amount(assessment, plan.value.value)} {setup.cost_unit}"
     harm = f", of which {part(plan.harm)} is harm" if plan.harm else ""
-    return [f"{goal} is expected to cost {total.rstrip()}{interval}{harm}.", time]
+    return [f"{goal} is expected to cost {total.rstrip()}{interval}{harm}.", _shortfall(plan), time]
+
+
+def _shortfall(plan: Plan) -> str:
+    if not plan.limited_by_budget:
+        return ""
+    if plan.meets_rule is None:
+        return "The budget can end it before it is settled."
+    return f"In {percent(1 - plan.meets_rule)} of cases the budget ends it before it is settled."
 
 
 def total_heading(setup: Setup) -> str:
@@ -139,6 +157,8 @@ def remark_on(assessment: Assessment, test: ScoredTest) -> str:
         return "about equally good"
     if test.ask_first:
         return "ask first"
+    if plan and assessment.ranking == PLAN and plan.falls_short_more_often(test.name):
+        return "less likely to settle it in budget"
     dashed = plan and (assessment.ranking == PLAN or has_prices(setup)) and test.name not in plan.costs
     top = assessment.tests[:_NEAR_THE_TOP]
     if dashed and any(other is test for other in top):

@@ -62,7 +62,8 @@ def value_sentence(assessment: Assessment) -> tuple[str, str, str]:
     )
     if plan is None or not (plan.tree.test or tried):
         within = " within the budget" * (assessment.case.setup.stop.budget is not None)
-        return f"{now}; ", f"no test{within} would improve on that", "."
+        available = "available " * bool(assessment.unavailable_tests)
+        return f"{now}; ", f"no {available}test{within} would improve on that", "."
     if assessment.awaits_figures:
         return f"{lead} is ", WORKING, ""
     first = plan.value.value if plan.tree.test else min(tried)

@@ -54,7 +54,7 @@ class ExactStep:
         """The next test in each state; −1 if none is allowed."""
         gains, burdens = self.objective.with_unlocked(self.states, self.gains)
         open_result = self._per_test(np.sign(self.probabilities)) > 1
-        allowed = self.objective.allowed(self.states, open_result | self.objective.unlocking)
+        allowed = self.objective.allowed(self.states, open_result | self.objective.required)
         return best_or_lightest(gains, burdens, allowed)
 
     def surprises(self, tests: Indices, results: Indices) -> Floats:

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from workup.advice.planning.finals import Finals
 from workup.advice.planning.scenarios import ScenarioSet, results_of
 from workup.model.arrays import Flags, Floats, Indices, pick, share
 
@@ -86,10 +87,15 @@ class BeliefStateBatch:
         return np.asarray(self.class_counts.sum(axis=1))
 
     @cached_property
+    def finals(self) -> Finals:
+        """Of each row."""
+        return self.scenarios.finals.at(self.rows, self.node, self.states)
+
+    @cached_property
     def classes(self) -> Indices:
         """Of each row: its node × the number of actions + its final decision."""
         actions = len(self.scenarios.preposterior.losses.actions)
-        return np.asarray(self.node * actions + pick(self.scenarios.futures.actions, self.rows))
+        return np.asarray(self.node * actions + self.finals.actions)
 
     @cached_property
     def class_counts(self) -> Indices:
@@ -120,7 +126,7 @@ class BeliefStateBatch:
 
     @cached_property
     def can_cross(self) -> Flags:
-        return np.bincount(self.node[self.scenarios.crossed[self.rows]], minlength=len(self)) > 0
+        return np.bincount(self.node[self.finals.crossed], minlength=len(self)) > 0
 
     @cached_property
     def going_on(self) -> Floats:
@@ -130,7 +136,7 @@ class BeliefStateBatch:
     @cached_property
     def sdp(self) -> Floats:
         if self.scenarios.futures.exact:
-            same = pick(self.scenarios.futures.actions, self.rows) == pick(self.actions, self.node)
+            same = self.finals.actions == pick(self.actions, self.node)
             sums = np.asarray(np.bincount(2 * self.node + same, self.weights, 2 * len(self)), dtype=float)
             return share(sums[1::2], sums[::2])
         return np.asarray(self.class_counts[np.arange(len(self)), self.actions] / self.counts)

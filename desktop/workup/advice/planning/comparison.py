@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workup.advice.objective import COST, Score
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.tree import Level, PolicyTree
 from workup.model.arrays import Indices
@@ -43,6 +44,7 @@ class TreeComparison:
         self._scenarios, self._sums, self._cost_per_nat = scenarios, cache(_sums), 0.0
         self._totals = cache(lambda tree: tree.totals(scenarios.futures.results, self._cost_per_nat))
         self._deviation = cache(lambda tree: _deviation(tree, self._cost_per_nat))
+        self._overrun = cache(lambda tree: _overrun(tree, self._cost_per_nat))
         if not scenarios.rule.optional:
             pooled = _Sums(*np.sum([self._sums(tree) for tree in pricing], axis=0).tolist())
             if pooled.priced_entropy > 0:
@@ -52,9 +54,31 @@ class TreeComparison:
         """With what its unfinished branches would cost."""
         if self._scenarios.rule.optional:
             return tree.value
-        return self._sums(tree).total + self._cost_per_nat * self._sums(tree).entropy_left
+        sums = self._sums(tree)
+        return sums.total + self._cost_per_nat * sums.entropy_left - self._overrun(tree).total
+
+    def score(self, tree: PolicyTree) -> Score:
+        return Score(tree.score.shortfall + self._overrun(tree).shortfall, self.mean(tree))
+
+    def best(self, trees: Sequence[PolicyTree]) -> PolicyTree:
+        """The cheapest of those that are not clearly likelier to fall short than another."""
+        surest = min(trees, key=lambda tree: self.score(tree).shortfall)
+        return min((tree for tree in trees if not self.surer(surest, tree)), key=self.mean)
+
+    def surer(self, tree: PolicyTree, other: PolicyTree) -> bool:
+        """Whether it is clearly likelier to meet the stop rule within the budget."""
+        if not tree.objective.can_fall_short:
+            return False
+        low, high = self.score(tree).shortfall, self.score(other).shortfall
+        if other.hopeless:
+            return not tree.hopeless
+        error = math.sqrt(max(low * (1 - low) + high * (1 - high), 0) / len(self._scenarios))
+        guessed = max(self._overrun(tree).shortfall, self._overrun(other).shortfall)
+        return high - low > _CLEAR * error + _LUCK_BEYOND * guessed
 
     def beats(self, tree: PolicyTree, other: PolicyTree, times_luck: float = 1.0) -> bool:
+        if (surer := self.surer(tree, other)) or self.surer(other, tree):
+            return surer
         objective, mean = tree.objective, self.mean(tree)
         # A loss that is small beside the total adds up if it is most of what the test costs.
         most = objective.rule.loss_per_cost * objective.burdens(objective.start)[0, other.first] / 2
@@ -73,6 +97,20 @@ class TreeComparison:
 
 def _deviation(tree: PolicyTree, cost_per_nat: float) -> float:
     return math.sqrt(max(tree.mean(cost_per_nat, 2) - tree.mean(cost_per_nat) ** 2, 0))
+
+
+def _overrun(tree: PolicyTree, cost_per_nat: float) -> Score:
+    """The chance that an unfinished branch would pass the budget, and the expected cost beyond it.
+
+    What the branch still costs is taken to be exponentially distributed.
+    """
+    case = tree.objective.case
+    if not (tree.objective.can_fall_short and cost_per_nat) or (budget := case.setup.stop.budget) is None:
+        return Score(0.0, 0.0)
+    nodes = Level.joined(tree.reached)
+    onward, left = cost_per_nat * nodes.uncertainty, budget - case.spent - nodes.ledgers[:, COST]
+    chances = nodes.masses * nodes.unfinished * np.exp(-np.maximum(left, 0) / onward)
+    return Score(float(chances.sum()), float(chances @ onward))
 
 
 def _sums(tree: PolicyTree) -> _Sums:

@@ -6,12 +6,11 @@ cannot see which result would end the testing. So near the SDP's level, a roll-o
 """
 
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from workup.advice.futures import Futures, solve
+from workup.advice.futures import solve
 from workup.advice.planning.base_policy import ExactStep
 from workup.advice.planning.belief_states import BeliefStateBatch
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
@@ -19,7 +18,7 @@ from workup.advice.planning.policies import GAINS, by_gain
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.stop_rules import CLEAR_FUTURES, Beliefs
 from workup.inference.cancelling import checkpoint
-from workup.inference.partial_results import PartialPosteriors, PartialResultElimination
+from workup.inference.partial_results import PartialPosteriors
 from workup.model.arrays import Flags, Floats, Indices
 
 _LOOKS = (16, 64, 256, CLEAR_FUTURES)
@@ -54,6 +53,7 @@ class Continued(NamedTuple):
 class Continuation:
     def __init__(self, scenarios: ScenarioSet, rng: np.random.Generator) -> None:
         self._scenarios, self._objective, self._rng = scenarios, scenarios.objective, rng
+        self._solver = scenarios.preposterior.partial_solver
         self.ops = 0
         """The work so far."""
         self._futures_at_once = max(1, _RESULTS_AT_ONCE // len(self._objective.tests))
@@ -84,43 +84,38 @@ class Continuation:
         rule = self._scenarios.rule
         if rule.optional:
             return _by_base_policy(step, step.worth_going_on())
-        seen = self._sampled_states(posteriors)
+        seen = self._sampled_states(posteriors, step.states)
         wanted = ~rule.holds(seen)
         tests, near = _by_base_policy(step, wanted), np.flatnonzero(wanted & rule.near(seen, _NEAR))
         for start in range(0, len(near), at_once := max(1, self._futures_at_once // CLEAR_FUTURES)):
             part = near[start : start + at_once]
             node = np.arange(len(part)).repeat(CLEAR_FUTURES)
-            scenarios = replace(self._scenarios, futures=self._futures(posteriors, part[node]))
+            scenarios = self._drawn(posteriors, part[node])
             nodes = BeliefStateBatch(scenarios, np.arange(len(node)), node, step.states[part])
             tests[part] = by_gain(GAINS[0])(BatchLookahead(nodes, CandidateTests(scenarios)))
         return tests
 
-    def _sampled_states(self, posteriors: PartialPosteriors) -> _SampledStates:
+    def _sampled_states(self, posteriors: PartialPosteriors, states: Indices) -> _SampledStates:
         rule, seen = self._scenarios.rule, _SampledStates(self._scenarios, posteriors)
         unclear = ~rule.crossed(seen) & np.ones(len(seen.same), dtype=bool)
         for size in _LOOKS:
             cases = np.repeat(np.arange(len(unclear)), (size - seen.drawn) * unclear)
             for start in range(0, len(cases), self._futures_at_once):
                 part = cases[start : start + self._futures_at_once]
-                finals = self._futures(posteriors, part)
+                finals = self._drawn(posteriors, part).finals.at(np.arange(len(part)), part, states)
                 seen.same += np.bincount(part[finals.actions == seen.actions[part]], minlength=len(unclear))
-                crossed = rule.crossed(Beliefs(seen.setup, finals.beliefs))
-                seen.can_cross[part[np.broadcast_to(crossed, len(part))]] = True
+                seen.can_cross[part[finals.crossed]] = True
             seen.drawn[unclear] = size
             unclear &= rule.unclear(seen, size) & ~seen.can_cross
         return seen
 
-    def _futures(self, posteriors: PartialPosteriors, cases: Indices) -> Futures:
-        """One for each entry of `cases`."""
+    def _drawn(self, posteriors: PartialPosteriors, cases: Indices) -> ScenarioSet:
+        """A future for each entry of `cases`."""
         checkpoint()
         preposterior = self._scenarios.preposterior
         self.ops += len(cases) * (preposterior.solver.ops + _LOG_SPACE * len(self._objective.tests))
-        return solve(preposterior, posteriors.sample(cases, self._rng), np.ones(len(cases)))
-
-    @cached_property
-    def _solver(self) -> PartialResultElimination:
-        case = self._objective.case
-        return case.inference.over_partial_results(case.setup.losses.scopes, self._objective.tests)
+        futures = solve(preposterior, posteriors.sample(cases, self._rng), np.ones(len(cases)))
+        return replace(self._scenarios, futures=futures)
 
 
 def _by_base_policy(step: ExactStep, wanted: Flags) -> Indices:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workup.advice.objective import Objective
+from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.lookahead import BatchLookahead
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.inference.cancelling import checkpoint
@@ -76,6 +76,13 @@ class PartialResults:
             for axis, test in enumerate(self.tests)
         ]
 
+    def any_axis(self, answers: list[Flags]) -> Flags:
+        """The cells where `ask` gave yes for a test that is not done."""
+        found = np.zeros(self.mass.shape, dtype=bool)
+        for axis, flags in enumerate(answers):
+            found[_not_done(axis)] |= flags
+        return found
+
     @cached_property
     def expected_loss(self) -> Floats:
         return reduce(np.minimum, map(self._mean, self._scenarios.futures.expected_losses))
@@ -97,21 +104,37 @@ class PartialResults:
     @cached_property
     def sdp(self) -> Floats:
         sdp, finals = np.zeros_like(self.mass), self._scenarios.futures.actions
-        for action in np.flatnonzero(np.bincount(finals)):
-            np.copyto(sdp, self._mean((finals == action).astype(float)), where=self.actions == action)
+        narrowing = bool(self._scenarios.objective.needs)
+        for action in np.flatnonzero(np.bincount(self.actions.reshape(-1) if narrowing else finals)):
+            here = self.actions == action
+            if narrowing:
+                np.copyto(sdp, self._over_futures(self.mass * here) / self._divisors, where=here)
+            else:  # every cell has the case's own final decisions, which is several times quicker
+                np.copyto(sdp, self._mean((finals == action).astype(float)), where=here)
         return sdp
 
     @cached_property
     def can_cross(self) -> Flags:
-        """A test that the results in a cell have made unavailable is no part of its futures."""
+        return self._over_futures(np.array(self._scenarios.rule.crossed(self) & (self.mass > 0)))
+
+    def _over_futures(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Replaces each cell's value by the sum over its futures, or for flags by whether any has one.
+
+        A test that the results in a cell have ruled out is no part of its futures.
+        """
         objective = self._scenarios.objective
-        found = np.array(self._scenarios.rule.crossed(self) & (self.mass > 0))
-        out = self.ask(objective, objective.ruled_out)
         # A test comes after those that it needs, so that only the cell's own results rule it out.
         place = {need.test: index for index, need in enumerate(objective.needs)}
-        for axis in sorted(range(found.ndim), key=lambda axis: place.get(int(self.tests[axis]), -1)):
-            found[_not_done(axis)] |= found[_done(axis)].any(axis=axis, keepdims=True) & ~out[axis]
-        return found
+        for axis in sorted(range(values.ndim), key=lambda axis: place.get(int(self.tests[axis]), -1)):
+            checkpoint()
+            own = values[_not_done(axis)]
+            _sum_into(total := np.empty_like(own), values[_done(axis)], axis)
+            np.copyto(own, total, where=~self._ruled_out[axis])
+        return values
+
+    @cached_property
+    def _ruled_out(self) -> list[Flags]:
+        return self.ask(self._scenarios.objective, self._scenarios.objective.ruled_out)
 
     def _mean(self, values: Floats) -> Floats:
         sums = self._sums(values)
@@ -139,42 +162,58 @@ class Optimum:
         # With few tests, which of them have a bearing is worked out after every set of them.
         few = ordered and len(grid.tests) <= scenarios.preposterior.limits.few_tests
 
+        def bearing(states: Indices) -> Flags:
+            """A test that has lost its bearing holds up no other, and is not done for want of a better."""
+            if not ordered:
+                return useful
+            done = np.where(few | objective.ask_first | objective.unlocking, states, NOT_DONE)
+            return np.asarray(useful & objective.relevant(done))
+
         def may_come_next(states: Indices) -> Flags:
-            bearing = useful
-            if ordered:
-                # A test that has lost its bearing holds up no other, and is not done for want of a better.
-                done = np.where(few | objective.ask_first | objective.unlocking, states, NOT_DONE)
-                bearing = useful & objective.relevant(done)
-            return np.asarray(objective.allowed(states, bearing) & bearing)
+            return np.asarray(objective.allowed(states, wanted := bearing(states)) & wanted)
 
         allowed = grid.ask(objective, may_come_next, every_test=few)
         self._steps = [
             np.where(allowed[axis], rule.loss_per_cost * burdens * grid.mass[_not_done(axis)], np.inf)
             for axis, burdens in enumerate(grid.ask(objective, objective.burdens))
         ]
-        can_go_on = np.zeros(grid.mass.shape, dtype=bool)
-        for axis, flags in enumerate(allowed):
-            can_go_on[_not_done(axis)] |= flags
-        ends = rule.optional or rule.holds(grid) | ~can_go_on | (grid.mass == 0)
-        self._values = np.where(ends, rule.loss(grid) * grid.mass, np.inf)
+        self._shortfalls: Floats | None = None
+        """Like the values, multiplied by the cell's probability."""
+        if objective.can_fall_short:
+            left = grid.ask(objective, lambda states: objective.unblocked(states) & bearing(states), few)
+            unmet = ~rule.holds(grid) & grid.any_axis(left) & (grid.mass > 0)
+            waiting = [
+                flags & objective.pending[test] for flags, test in zip(allowed, grid.tests, strict=True)
+            ]
+            goes_on = unmet & grid.any_axis(waiting)
+            self._shortfalls = np.where(goes_on, np.inf, unmet * grid.mass)
+        else:
+            goes_on = np.asarray(
+                not rule.optional and ~rule.holds(grid) & grid.any_axis(allowed) & (grid.mass > 0)
+            )
+        self._values = np.where(goes_on, np.inf, rule.loss(grid) * grid.mass)
         self._best = np.full(grid.mass.shape, -1, dtype=np.int8)
         self._tie = TIE * objective.case.setup.losses.span * rule.optional
         self._solve(())
 
     @property
-    def least(self) -> float:
-        return float(self._values[(-1,) * self._values.ndim])
+    def least(self) -> Score:
+        return self._score((-1,) * self._values.ndim)
 
-    def costs(self) -> dict[int, float]:
-        """The expected total with each useful test next, of those that can be done now."""
-        objective, root, costs = self._scenarios.objective, self._scenarios.root, {}
+    def scores(self) -> dict[int, Score]:
+        """With each useful test next, of those that can be done now."""
+        objective, root, scores = self._scenarios.objective, self._scenarios.root, {}
         steps = objective.rule.loss_per_cost * objective.burdens(root)[0]
         available = objective.available(root)[0]
         for axis, test in enumerate(self.grid.tests.tolist()):
             if available[test]:
                 results = tuple(slice(-1) if other == axis else -1 for other in range(self._values.ndim))
-                costs[test] = float(steps[test] + self._values[results].sum())
-        return costs
+                scores[test] = self._score(results, float(steps[test]))
+        return scores
+
+    def _score(self, cells: tuple[slice | int, ...], step: float = 0.0) -> Score:
+        shortfall = 0.0 if self._shortfalls is None else float(self._shortfalls[cells].sum())
+        return Score(shortfall, step + float(self._values[cells].sum()))
 
     def __call__(self, ahead: BatchLookahead) -> Indices:
         best = np.broadcast_to(self._best[self.grid.cells(ahead.nodes.states)], len(ahead.nodes))
@@ -200,6 +239,13 @@ class Optimum:
         if self._tie:
             margin += self._tie * self.grid.mass[now] * (best < 0)
         better = through + margin < values
+        if self._shortfalls is not None:
+            shortfalls, slack = self._shortfalls[now], SAME_CHANCE * self.grid.mass[now]
+            _sum_into(after := np.empty(values.shape), self._shortfalls[done], axis)
+            better = (better & (after <= shortfalls + slack)) | (
+                (after < shortfalls - slack) & (through < np.inf)
+            )
+            np.copyto(shortfalls, after, where=better)
         np.copyto(values, through, where=better)
         np.copyto(best, axis, where=better)
         self._solve(now)

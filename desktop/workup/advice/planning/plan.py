@@ -1,7 +1,7 @@
 """A plan for a case: what to do next, what that is expected to come to, and the whole strategy as a tree."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from workup.advice.decision import decide
 from workup.advice.futures import sample_futures
 from workup.advice.intervals import Estimate
 from workup.advice.method import PlanMethod, futures_for_plan
-from workup.advice.objective import Objective
+from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.evaluation import Evaluation, HeldOut
 from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.rollout import no_tests
@@ -22,11 +22,12 @@ from workup.advice.planning.tree import PolicyTree
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.advice.sdp.compute import compute_sdp
-from workup.advice.stopping import StopReason, stopping
+from workup.advice.stopping import stopping
 from workup.cases.case import DEFAULT_FUTURES
 from workup.inference.partial_results import NOT_DONE
-from workup.model.arrays import Indices, share_of
+from workup.model.arrays import Indices, share_of, significant
 from workup.model.findings import Finding
+from workup.model.losses import TIE
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +87,8 @@ class Plan:
     equals: tuple[str, ...] = ()
     """The best first tests, in a stable order, if the sample cannot tell several apart."""
     optimal: bool = False
+    shortfalls: dict[str, float] = field(default_factory=dict)
+    """With each test next, the chance that the budget ends the work-up. In a sample it only orders them."""
     with_figures: Callable[[], "Plan"] | None = None
     """Makes the complete plan. Until then there is no `worth`, and sampled figures cover only the tree."""
 
@@ -95,6 +98,32 @@ class Plan:
     @property
     def exact(self) -> bool:
         return self.value.exact
+
+    @property
+    def worth_it(self) -> bool:
+        """False if it ends at once by choice: no tests pay, or none within the budget can meet the rule."""
+        tree = self.tree.tree
+        return tree.first >= 0 or not (tree.objective.rule.optional or tree.hopeless)
+
+    @property
+    def meets_rule(self) -> float | None:
+        """The chance that the stop rule holds before the budget ends the work-up, if known exactly."""
+        tree = self.tree.tree
+        return 1 - min(tree.score.shortfall, 1.0) if self.exact and tree.objective.can_fall_short else None
+
+    @property
+    def limited_by_budget(self) -> bool:
+        """Whether the budget ends some of its branches before the stop rule holds."""
+        return self.shortfalls.get(self.tree.test or "", 0.0) > SAME_CHANCE
+
+    def falls_short_more_often(self, test: str) -> bool:
+        """Whether doing it next makes that likelier than the plan's own first test does."""
+        own = self.shortfalls.get(self.tree.test or "", 1.0)
+        return self.shortfalls.get(test, 0.0) > own + SAME_CHANCE
+
+    def rank(self, test: str) -> tuple[float, float]:
+        """Of a test that was tried as the next. Lower is better."""
+        return Score(self.shortfalls.get(test, 0.0), significant(self.costs[test], 9)).rank
 
 
 def make_plan(
@@ -126,32 +155,30 @@ def make_plan(
 
 def _exact_plan(scenarios: ScenarioSet, method: PlanMethod | None) -> Plan:
     best = best_exact_policy(scenarios, method, every_first=True)
-    costs = {scenarios.objective.tests[test]: cost for test, cost in best.costs.items()}
+    scores = {scenarios.objective.tests[test]: score for test, score in best.scores.items()}
     if best.optimum:
-        costs |= _uninformative(
-            scenarios, best.optimum, [t for t in scenarios.preposterior.tests if t not in costs]
-        )
+        others = [test for test in scenarios.preposterior.tests if test not in scores]
+        scores |= _uninformative(scenarios, best.optimum, others)
     evaluation = Evaluation(Estimate.exactly(best.tree.value), best.tree.ledger)
-    plan = _plan(best.tree, evaluation, costs, optimal=bool(best.optimum))
+    plan = _plan(best.tree, evaluation, scores, optimal=bool(best.optimum))
     figures = partial(_with_worth, plan, best.without) if scenarios.rule.optional else None
     return replace(plan, with_figures=figures)
 
 
-def _uninformative(scenarios: ScenarioSet, optimum: Optimum, tests: list[str]) -> dict[str, float]:
+def _uninformative(scenarios: ScenarioSet, optimum: Optimum, tests: list[str]) -> dict[str, Score]:
     """A test that can tell nothing only adds its burden, but may pay a shared cost or use up the budget."""
     objective = Objective(scenarios.objective.case, tests, scenarios.objective.rule)
     case, rule = objective.case, objective.rule
-    onward, costs = {("", 0.0): optimum.least}, {}
+    onward, scores = {("", 0.0): optimum.least}, {}
     for index in np.flatnonzero(objective.available(objective.start)):
         test = case.setup.test(tests[index])
-        effect = test.shares, test.cost if rule.optional and case.setup.stop.budget is not None else 0.0
+        effect = test.shares, 0.0 if case.setup.stop.budget is None else test.cost
         if effect not in onward:
             paid = Objective(case.with_pending(test.name), scenarios.objective.tests, rule)
             onward[effect] = Optimum(replace(scenarios, objective=paid), optimum.grid).least
-        costs[test.name] = (
-            rule.loss_per_cost * float(objective.burdens(objective.start)[0, index]) + onward[effect]
-        )
-    return costs
+        step = rule.loss_per_cost * float(objective.burdens(objective.start)[0, index])
+        scores[test.name] = onward[effect]._replace(total=step + onward[effect].total)
+    return scores
 
 
 def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended: bool) -> Plan:
@@ -160,6 +187,8 @@ def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended:
     if (ended and not objective.rule.optional) or not (search := SampledSearch(scenarios)).equals:
         return _plan(no_tests(scenarios), Evaluation(_rough(now), np.zeros(3)), {})
     held_out, tree = HeldOut(scenarios, seed), search.tree(search.equals[0])
+    if objective.can_fall_short and tree.pruned().first < 0:
+        return _plan(no_tests(scenarios), Evaluation(_rough(0.0), np.zeros(3)), {})
     quick = Evaluation(_rough(search.mean(tree)), tree.ledger)
     if objective.rule.optional:
         tree, quick = _worth_following(search, held_out)
@@ -172,8 +201,11 @@ def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended:
         return max(value, now) if tree.first < 0 else value
 
     def plan_from(followed: PolicyTree, evaluation: Evaluation) -> Plan:
-        costs = {objective.tests[test]: value_of(other, evaluation) for test, other in search.trees.items()}
-        return _plan(followed, evaluation, costs, equals=equals)
+        scores = {
+            objective.tests[test]: Score(search.shortfall(other, tree), value_of(other, evaluation))
+            for test, other in search.trees.items()
+        }
+        return _plan(followed, evaluation, scores, equals=equals)
 
     def with_figures() -> Plan:
         followed, final = tree, quick
@@ -194,7 +226,7 @@ def _advised_test(scenarios: ScenarioSet, futures: int | None, seed: int, state:
     case = case.enter(*(Finding.result(test, test.states[result]) for test, result in done))
     preposterior = Preposterior(decide(case), scenarios.preposterior.limits)
     reason = stopping(preposterior, compute_sdp(preposterior, futures, seed)).reason
-    if reason not in (None, StopReason.BUDGET_SPENT):
+    if reason is not None:
         return -1
     test = make_plan(preposterior, futures, seed).tree.test
     return tests.index(test) if test in tests else -1
@@ -224,9 +256,11 @@ def _rough(value: float) -> Estimate:
     return Estimate(value, value, value, exact=False)
 
 
-def _plan(tree: PolicyTree, evaluation: Evaluation, costs: dict[str, float], **more: Any) -> Plan:
+def _plan(tree: PolicyTree, evaluation: Evaluation, scores: dict[str, Score], **more: Any) -> Plan:
     cost, harm, takes = np.maximum(evaluation.ledger, 0).tolist()
-    return Plan(Branch(tree), evaluation.value, cost, harm, takes, costs, {}, **more)
+    costs = {test: score.total for test, score in scores.items()}
+    shortfalls = {test: score.shortfall for test, score in scores.items()}
+    return Plan(Branch(tree), evaluation.value, cost, harm, takes, costs, {}, shortfalls=shortfalls, **more)
 
 
 def _with_worth(plan: Plan, without: Callable[[int], float]) -> Plan:
@@ -241,6 +275,7 @@ def _with_worth(plan: Plan, without: Callable[[int], float]) -> Plan:
         elif name in plan.costs and plan.tree.tree.uses[test]:
             otherwise[name] = max(value, without(test))
     gains = {name: (otherwise.get(name, value) - total) / rate for name, total in plan.costs.items()}
-    return replace(
-        plan, worth={name: max(0.0, objective.case.cost(name) + gain) for name, gain in gains.items()}
-    )
+    prices = {name: objective.case.cost(name) + gain for name, gain in gains.items()}
+    # A difference of two totals leaves rounding where the test is worth nothing.
+    noise = TIE * objective.case.setup.losses.span / rate
+    return replace(plan, worth={name: price if price > noise else 0.0 for name, price in prices.items()})

@@ -31,12 +31,12 @@ def by_criterion(name: str) -> Policy:
 
 
 def by_gain(gain: Gain) -> Policy:
-    """The highest gain for its burden among tests that tell or unlock something; then the lightest."""
+    """The highest gain for its burden among tests that tell something or are required; then the lightest."""
 
     def choose(ahead: BatchLookahead) -> Indices:
         splits = ahead.per_test(np.sign(ahead.probabilities)) > 1
         gains, burdens = ahead.with_unlocked(gain(ahead) * splits)
-        useful = splits | ahead.scenarios.objective.unlocking[ahead.candidates.tests]
+        useful = splits | ahead.scenarios.objective.required[ahead.candidates.tests]
         return best_or_lightest(gains, burdens, ahead.allowed(useful))
 
     return choose

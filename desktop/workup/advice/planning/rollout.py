@@ -87,18 +87,30 @@ def _levels(
             uncertainty = nodes.information_value if rule.optional else decision_entropy(nodes)
         ledgers = objective.ledgers(nodes.states)
         totals = objective.totals(ledgers, rule.loss(nodes))
-        if not rule.optional and ended + totals @ (reach * nodes.masses) > limit:
+        if not objective.plan_decides and ended + totals @ (reach * nodes.masses) > limit:
             tests[:], totals[:] = -1, math.inf
         ended += (totals * reach * nodes.masses)[tests < 0].sum()
         taken = np.where(free & holds, -1, tests)
-        masses, actions = nodes.masses, nodes.actions
-        levels.append(
-            Level(keys, masses, actions, taken, ledgers, totals, unfinished, unclear, uncertainty, onward)
-        )
+        shortfalls = np.zeros(len(nodes))
+        if objective.can_fall_short:
+            shortfalls[_has_tests_left(nodes) & ~holds & ~unfinished] = 1
+            waiting = np.append(objective.pending, False)[taken]
+            shortfalls[waiting | (~free & (taken >= 0) & bool(levels))] = math.inf
+        figures = ledgers, totals, shortfalls, unfinished, unclear, uncertainty, onward
+        levels.append(Level(keys, nodes.masses, nodes.actions, taken, *figures))
         if (tests < 0).all():
             return levels
         nodes, keys = nodes.children(tests)
         reach = (reach * onward)[keys // objective.sizes.max()]
+
+
+def _has_tests_left(nodes: BeliefStateBatch) -> Flags:
+    """Budget aside. Where only blocked tests are left, a larger budget would not help."""
+    objective, futures = nodes.scenarios.objective, nodes.scenarios.futures
+    left = objective.unblocked(nodes.states) & nodes.scenarios.useful
+    if objective.needs and futures.exact:
+        left &= objective.relevant(nodes.states)
+    return np.asarray(left.any(axis=1))
 
 
 def no_tests(scenarios: ScenarioSet) -> PolicyTree:

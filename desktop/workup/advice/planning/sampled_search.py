@@ -48,7 +48,7 @@ class SampledSearch:
         favourites = [*best_alone, *self._order[:_BY_BASE_POLICY], *(tree.first for tree in greedy)]
         firsts = [t for t in first_tests(scenarios, self._candidates, favourites) if t not in self.trees]
         for tree in roll_out_each(scenarios, self._candidates, self._policy, firsts):
-            self.trees[tree.first] = tree.pruned(keep_first=True) if scenarios.rule.optional else tree
+            self.trees[tree.first] = tree.pruned(keep_first=True)
         self._comparison = TreeComparison(
             scenarios, list(dict.fromkeys([*list(greedy)[:2], *self.trees.values()]))
         )
@@ -65,24 +65,29 @@ class SampledSearch:
         tried = [test for test in self._order if test in self.trees and self.scenarios.allowed[test]]
         if not tried:
             return []
-        best, beats = min((self.trees[test] for test in tried), key=self.mean), self._comparison.beats
+        best, beats = self._comparison.best([self.trees[test] for test in tried]), self._comparison.beats
         close = [test for test in tried if not beats(best, self.trees[test], _LUCK_FOR_EQUALS)]
         choice = next(test for test in close if not beats(best, self.trees[test]))
         return list(dict.fromkeys([choice, *close]))
 
-    def replanned(self, first: int, advise: Callable[[Indices], int]) -> PolicyTree:
-        """The tree with the next test that `advise` gives in common states near the SDP's level.
+    def shortfall(self, tree: PolicyTree, chosen: PolicyTree) -> float:
+        """Its chance of falling short, or that of `chosen` if the sample cannot tell them apart."""
+        return self._comparison.score(tree if self._comparison.surer(chosen, tree) else chosen).shortfall
 
-        There a cheap test can tip a case over the level, which planning again finds and greed does not.
+    def replanned(self, first: int, advise: Callable[[Indices], int]) -> PolicyTree:
+        """The tree with the next test that `advise` gives in common states where greed is a poor guide.
+
+        Near the SDP's level a cheap test can tip a case over it, and under a budget the plan may give up.
         """
         rule, left = self.scenarios.rule, self.scenarios.preposterior.limits.replans
-        if not isinstance(rule, SdpRule):
+        everywhere = self.scenarios.objective.can_fall_short
+        if not (everywhere or isinstance(rule, SdpRule)):
             return self.tree(first)
 
         def overrule(nodes: BeliefStateBatch) -> dict[int, int]:
             nonlocal left
             wanted = (
-                rule.near(nodes, _NEAR)
+                (everywhere | rule.near(nodes, _NEAR))
                 & (nodes.masses >= _COMMON)
                 & ~rule.on_sample(int(_COMMON * len(self.scenarios))).holds(nodes)
             )
@@ -90,7 +95,8 @@ class SampledSearch:
             left -= len(chosen)
             return {node: advise(nodes.states[node]) for node in chosen}
 
-        return roll_out(self.scenarios, self._candidates, self._policy, first, overrule=overrule)
+        tree = roll_out(self.scenarios, self._candidates, self._policy, first, overrule=overrule)
+        return tree.pruned(keep_first=True)
 
     def without(self, test: int) -> PolicyTree:
         return grow(self.scenarios, all_but(self.scenarios, self._candidates, test), self._policy)
@@ -102,7 +108,7 @@ class SampledSearch:
         # EC² favours cheap tests that barely move the decision, so its tree is deep and overprices entropy.
         comparison, default = TreeComparison(self.scenarios, list(trees)), next(iter(trees))
         trees[grow(self.scenarios, self._candidates, ec2, limit=comparison.mean(default))] = ec2
-        best = min((tree for tree in trees if not tree.given_up), key=comparison.mean)
+        best = comparison.best([tree for tree in trees if not tree.given_up])
         return best if comparison.beats(best, default) else default, trees
 
     def _shortlist(self) -> CandidateTests:
@@ -115,5 +121,5 @@ class SampledSearch:
         gains = GAINS[1](ahead)[0]
         by_rate, outright = np.argsort(-gains / np.maximum(ahead.burdens[0], 1e-9)), np.argsort(-gains)
         ordered = dict.fromkeys([*self._order[:_BY_BASE_POLICY], *outright[: _SHORTLIST // 4], *by_rate])
-        required = np.flatnonzero(objective.ask_first | objective.unlocking)
+        required = np.flatnonzero(objective.pending | objective.required)
         return CandidateTests(scenarios, np.union1d(list(ordered)[:_SHORTLIST], required))

@@ -7,8 +7,9 @@ import numpy as np
 
 from workup.advice.futures import Futures
 from workup.advice.objective import Objective
+from workup.advice.planning.finals import FinalDecisions
 from workup.advice.preposterior import Preposterior
-from workup.advice.stop_rules import Beliefs, StopRule
+from workup.advice.stop_rules import StopRule
 from workup.cases.case import DEFAULT_FUTURES
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Floats, Indices, pick
@@ -50,9 +51,8 @@ class ScenarioSet:
         return self.objective.rule if self.futures.exact else self.objective.rule.on_sample(advised_on)
 
     @cached_property
-    def crossed(self) -> Flags:
-        """By each scenario's final posterior."""
-        return self.rule.crossed(Beliefs(self.objective.case.setup, self.futures.beliefs))
+    def finals(self) -> FinalDecisions:
+        return FinalDecisions(self.preposterior, self.objective, self.futures)
 
     @cached_property
     def leaders(self) -> Floats:
@@ -65,8 +65,8 @@ class ScenarioSet:
 
     @cached_property
     def useful(self) -> Flags:
-        """The tests still to be done that can show more than one result, or unlock another."""
-        return np.asarray((self.futures.varying | self.objective.unlocking) & (self.root[0] == NOT_DONE))
+        """The tests still to be done that can show more than one result, or are `Objective.required`."""
+        return np.asarray((self.futures.varying | self.objective.required) & (self.root[0] == NOT_DONE))
 
     @cached_property
     def allowed(self) -> Flags:

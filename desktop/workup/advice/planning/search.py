@@ -9,6 +9,7 @@ import numpy as np
 
 from workup.advice.criteria import CRITERIA
 from workup.advice.method import PlanMethod, plan_method, rollout_ops
+from workup.advice.objective import Score
 from workup.advice.planning.belief_states import BeliefStateBatch
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
 from workup.advice.planning.optimum import Optimum
@@ -23,8 +24,8 @@ FIRST_TESTS = 8
 @dataclass(frozen=True, eq=False)
 class PolicyEvaluation:
     tree: PolicyTree
-    costs: dict[int, float]
-    """The expected total with each test next, for those that were tried."""
+    scores: dict[int, Score]
+    """With each test next, for those that were tried."""
     without: Callable[[int], float]
     """The expected total if a test could not be done."""
     optimum: Optimum | None = None
@@ -37,9 +38,8 @@ def grow(
     first: int | None = None,
     limit: float = math.inf,
 ) -> PolicyTree:
-    """The policy's tree, cut back to where going on pays if the stop rule leaves that open."""
-    tree = roll_out(scenarios, candidates, policy, first, limit)
-    return tree.pruned(keep_first=first is not None) if scenarios.rule.optional else tree
+    """The policy's tree, cut back to where going on helps if the objective leaves that open."""
+    return roll_out(scenarios, candidates, policy, first, limit).pruned(keep_first=first is not None)
 
 
 def all_but(scenarios: ScenarioSet, candidates: CandidateTests, test: int) -> CandidateTests:
@@ -58,31 +58,29 @@ def best_exact_policy(
         optimum = Optimum(scenarios)
         tree = roll_out(scenarios, candidates, optimum)
         return PolicyEvaluation(
-            tree, optimum.costs(), lambda test: Optimum(scenarios, optimum.grid, test).least, optimum
+            tree, optimum.scores(), lambda test: Optimum(scenarios, optimum.grid, test).least.total, optimum
         )
     tried: list[tuple[PolicyTree, Policy]] = []
     for policy in (*map(by_gain, GAINS), *map(by_criterion, CRITERIA)):
         limit = tried[0][0].value if tried else math.inf
         tried.append((grow(scenarios, candidates, policy, limit=limit), policy))
-        tried.sort(key=lambda pair: pair[0].value)
+        tried.sort(key=lambda pair: pair[0].score.rank)
     trees = [tree for tree, _ in tried if not tree.given_up]
     policies = [policy for _, policy in tried[:2]]
     affordable = rollout_ops(preposterior, len(scenarios)) <= preposterior.limits.rollout_ops
-    if (affordable or every_first) and (trees[0].first >= 0 or scenarios.rule.optional):
+    if (affordable or every_first) and (trees[0].first >= 0 or scenarios.objective.plan_decides):
         firsts = first_tests(scenarios, candidates, [tree.first for tree in trees])
         firsts = [test for test in firsts if every_first or scenarios.allowed[test]]
         for test, policy in product(firsts, policies[: 1 + affordable]):
             trees.append(grow(scenarios, candidates, policy, test))
-    trees.sort(key=lambda tree: tree.value)
-    best = next(tree for tree in trees if tree.first < 0 or scenarios.allowed[tree.first])
-    if scenarios.rule.optional:
-        best = best.pruned()
+    trees.sort(key=lambda tree: tree.score.rank)
+    best = next(tree for tree in trees if tree.first < 0 or scenarios.allowed[tree.first]).pruned()
 
     def without(test: int) -> float:
         return grow(scenarios, all_but(scenarios, candidates, test), policies[0]).value
 
     return PolicyEvaluation(
-        best, {tree.first: tree.value for tree in reversed(trees) if tree.first >= 0}, without
+        best, {tree.first: tree.score for tree in reversed(trees) if tree.first >= 0}, without
     )
 
 
@@ -93,7 +91,9 @@ def first_tests(scenarios: ScenarioSet, candidates: CandidateTests, favourites: 
     """
     objective, ahead = scenarios.objective, BatchLookahead(BeliefStateBatch.at_root(scenarios), candidates)
     gains, burdens = ahead.with_unlocked(np.maximum(GAINS[0](ahead), 0))
-    rates = (gains[0] / np.maximum(burdens[0], 1e-9) ** power for power in (1, 0.5))
+    # Within a budget, the test that tells most may be the only one that can meet the rule.
+    powers = (1, 0.5, 0) if objective.can_fall_short else (1, 0.5)
+    rates = (gains[0] / np.maximum(burdens[0], 1e-9) ** power for power in powers)
     orders = [candidates.tests[np.argsort(-rate, kind="stable")] for rate in rates]
     possible = objective.available(scenarios.root)[0] & scenarios.useful
     ordered = dict.fromkeys([*favourites, *np.ravel(orders, order="F").tolist()])

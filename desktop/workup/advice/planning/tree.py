@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workup.advice.objective import Objective
+from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.scenarios import results_of
 from workup.model.arrays import Flags, Floats, Indices, pick
 from workup.model.losses import TIE
@@ -26,6 +26,8 @@ class Level(NamedTuple):
     """So far, shaped (nodes, 3): see `Objective.ledgers`."""
     totals: Floats
     """If the branch ended here."""
+    shortfalls: Floats
+    """If it ended here: 1 where the budget would have ended it short of the rule. Infinite if it may not."""
     unfinished: Flags
     """Where it ends only because too few sampled futures are left."""
     unclear: Flags
@@ -33,7 +35,7 @@ class Level(NamedTuple):
     uncertainty: Floats
     """In a sample, what is left to find out: the final decision's entropy, or the value of information."""
     onward: Floats
-    """Before pruning, the chance of going on from here. A sample leaves it in doubt near the SDP's level, so
+    """The chance of going on from here. A sample leaves it in doubt near the SDP's level, so
     a node can end the plan and still have nodes below it."""
 
     @classmethod
@@ -67,6 +69,17 @@ class PolicyTree:
     @cached_property
     def value(self) -> float:
         return self.mean(0.0)
+
+    @cached_property
+    def score(self) -> Score:
+        ends = Level.joined(self.reached)
+        ended = (ends.tests < 0) & (ends.masses > 0)
+        return Score(float(ends.masses[ended] @ ends.shortfalls[ended]), self.value)
+
+    @property
+    def hopeless(self) -> bool:
+        """Whether the budget ends every branch before the stop rule holds."""
+        return self.score.shortfall > 1 - SAME_CHANCE
 
     def mean(self, cost_per_nat: float, power: int = 1) -> float:
         """Of this power of `Level.ending`, over the futures that the tree was grown on."""
@@ -126,16 +139,23 @@ class PolicyTree:
         return totals
 
     def pruned(self, keep_first: bool = False) -> "PolicyTree":
-        """Optimal stopping by backward induction: a branch ends wherever going on is no better."""
-        tie = TIE * self.objective.case.setup.losses.span
-        levels, onward = self.levels[-1:], self.levels[-1].totals
-        for level in reversed(self.levels[:-1]):
+        """Optimal stopping by backward induction: a branch ends wherever going on is no better.
+
+        Under `value` going on must lower the total, and under a budget the chance of falling short.
+        """
+        if not self.objective.plan_decides:
+            return self
+        by_total = self.objective.rule.optional
+        tie = TIE * self.objective.case.setup.losses.span if by_total else SAME_CHANCE
+        stopping = [level.totals if by_total else level.shortfalls for level in self.levels]
+        levels, least = self.levels[-1:], stopping.pop()
+        for level, here in zip(self.levels[-2::-1], reversed(stopping), strict=True):
             below = levels[-1]
-            sums = np.bincount(below.keys // self.width, below.masses * onward, len(level.keys))
-            going = (level.tests >= 0) & (sums < (level.totals - tie) * level.masses)
+            sums = np.bincount(below.keys // self.width, below.masses * least, len(level.keys))
+            going = (level.tests >= 0) & (sums < (here - tie) * level.masses)
             going |= keep_first and level is self.levels[0]
-            onward = np.where(going, sums / level.masses, level.totals)
-            levels.append(level._replace(tests=np.where(going, level.tests, -1)))
+            least, cut = np.where(going, sums / level.masses, here), (level.tests >= 0) & ~going
+            levels.append(level._replace(tests=np.where(cut, -1, level.tests), onward=level.onward * ~cut))
         return replace(self, levels=levels[::-1])
 
     def under(self, root: int) -> "PolicyTree":

@@ -1,7 +1,6 @@
 """Compares strategies from a case on. A criterion takes its top-ranked test until the stop rule holds."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -51,8 +50,6 @@ def comparison(
     check_seed(case.seed)
     annotated = {name: _annotated(case, name, pathway) for name, pathway in (pathways or {}).items()}
     names = [*annotated, *criteria]
-    if case.setup.stop_rule != "value":
-        case = case.with_setup(replace(case.setup, stop=replace(case.setup.stop, budget=None)))
     results: dict[str, PolicyResult] = {}
     if cases is None and (
         futures := futures_for_simulation(preposterior := Preposterior(decide(case), limits))

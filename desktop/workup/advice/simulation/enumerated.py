@@ -19,7 +19,6 @@ from workup.advice.planning.tree import PolicyTree
 from workup.advice.simulation.results import Cohort, PolicyResult, Trajectory
 from workup.advice.simulation.summary import summarise
 from workup.advice.simulation.truth import probability_of_being_right
-from workup.advice.stop_rules import SdpRule
 from workup.model.arrays import Indices
 
 _OVERHEAD = 300_000
@@ -70,8 +69,8 @@ class ExactSimulation:
 
     @cached_property
     def _optimum(self) -> Optimum | None:
-        scenarios, needed = self.scenarios, not isinstance(self.scenarios.rule, SdpRule)
-        fits = needed and partial_results(scenarios.preposterior, scenarios.futures)
+        scenarios = self.scenarios
+        fits = scenarios.objective.plan_decides and partial_results(scenarios.preposterior, scenarios.futures)
         return Optimum(scenarios) if fits else None
 
     def _replanned(self) -> list[Trajectory]:

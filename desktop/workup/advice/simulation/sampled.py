@@ -104,10 +104,7 @@ class PolicySimulation:
             runs = self._step(runs)
 
     def _start(self, episode: Episode) -> _State:
-        """Pending results are paid for already, so they are waited for before anything else."""
-        pending = (episode.results[name] for name in self._case.pending if name in episode.results)
-        missing = frozenset(self._case.remaining).difference(episode.results)
-        return _State(episode.given.union(pending), missing)
+        return _State(episode.given, frozenset(self._case.remaining).difference(episode.results))
 
     def _wanted(self, runs: list[_Run]) -> list[_Question]:
         """Each state not yet assessed, with the criteria to rank by. A plan is made only where needed."""
@@ -145,8 +142,9 @@ class PolicySimulation:
 def _step_result(case: Case, question: _Question) -> _StepResult:
     state, criteria = question
     ordered = sorted(state.findings, key=lambda finding: finding.variable)
+    case = case.enter(*ordered)
     case = replace(
-        case.enter(*ordered), unavailable=case.unavailable | state.unavailable, pending=frozenset()
+        case, unavailable=case.unavailable | state.unavailable, pending=case.pending - state.unavailable
     )
     current = decide(case)
     if not criteria:
@@ -154,10 +152,12 @@ def _step_result(case: Case, question: _Question) -> _StepResult:
     for assessment in assessments(
         current, PLAN if PLAN in criteria else DEFAULT_CRITERION, interim=False, warnings=False
     ):
-        if assessment.stop or not assessment.next_test:
+        if assessment.stop or not (assessment.next_test or assessment.wait_for):
             return _StepResult(current.action, {})
         if not assessment.awaits_plan:
             break
+    if waiting := assessment.wait_for[:1]:
+        return _StepResult(current.action, dict.fromkeys(criteria, waiting[0]), waiting)
     tops = {name: assessment.reordered(name).tests[0].name for name in criteria}
     possible = (test.name for test in assessment.reordered(DEFAULT_CRITERION).tests if test.can_come_next)
     return _StepResult(current.action, tops, tuple(possible))

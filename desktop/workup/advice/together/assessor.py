@@ -14,11 +14,11 @@ from workup.advice.decision import CurrentDecision, decisions, shown_variables
 from workup.advice.intervals import Estimate
 from workup.advice.limits import LIMITS, Limits
 from workup.advice.method import Method
-from workup.advice.objective import Objective
+from workup.advice.objective import Objective, within
 from workup.advice.sdp.result import FinalPosteriors
 from workup.advice.stakes import rare_condition
 from workup.advice.stop_rules import Beliefs, reaches
-from workup.advice.stopping import Stopping, StopReason, budget_spent, reason_by_rule
+from workup.advice.stopping import Stopping, StopReason, reason_by_rule
 from workup.advice.together.rankings import Rankings
 from workup.advice.together.sums import FutureSums
 from workup.cases.case import Case
@@ -59,7 +59,7 @@ class Assessor:
         )
 
     def assess(self, findings: Mapping[int, tuple[Finding, ...]]) -> Iterator[tuple[int, Assessment]]:
-        """Each with its key in `findings`. It leaves out what `assess` does as quickly, or would refuse."""
+        """By their keys in `findings`. It leaves out what `assess` must plan, does as quickly, or refuses."""
         sizes, groups = self._setup.network.sizes, defaultdict(list)
         for place, entered in findings.items() if self._applies else ():
             case = Case(self._setup, entered)
@@ -120,13 +120,15 @@ class Assessor:
             currents,
             now.sdp.tolist(),
             sums.p_final_decision[..., 0].T.tolist(),
-            self._stoppings(
-                currents, now, budget_spent(self._objective, states, bearing), [cost for _, cost in relevant]
-            ),
+            self._stoppings(currents, now, [cost for _, cost in relevant]),
             self._final_posteriors(currents, sums, now.future_crosses),
             strict=True,
         )
         for index, (current, sdp, beta, stopping, finals) in enumerate(figures):
+            all_fit = within(current.case.spent + stopping.remaining_cost, self._setup.stop.budget)
+            if not (stopping.reason or all_fit):
+                yield None  # only a plan can tell whether the budget allows a way to settle it
+                continue
             shares = dict(zip(self._setup.losses.actions, beta, strict=True))
             yield Assessment(
                 current=current,
@@ -157,18 +159,18 @@ class Assessor:
         return test in Case(self._setup).relevant_tests(done=set(names) - {test})
 
     def _stoppings(
-        self, currents: list[CurrentDecision], now: "_Now", spent: Flags, costs: list[float]
+        self, currents: list[CurrentDecision], now: "_Now", costs: list[float]
     ) -> Iterator[Stopping]:
         rule, level = self._objective.rule, self._setup.stop.posterior
         past = None if level is None else reaches(now.leading, level)
-        columns = rule.crossed(now), rule.holds(now), spent, past, now.joint_voi
-        for current, cost, crossed, holds, is_spent, is_past, joint_voi in zip(
+        columns = rule.crossed(now), rule.holds(now), past, now.joint_voi
+        for current, cost, crossed, holds, is_past, joint_voi in zip(
             currents,
             costs,
             *(np.broadcast_to(np.asarray(one), len(currents)).tolist() for one in columns),
             strict=True,
         ):
-            reason = reason_by_rule(rule, current, crossed, holds, is_spent)
+            reason = reason_by_rule(rule, current, crossed, holds)
             yield Stopping(
                 reason=reason if current.case.remaining else StopReason.NO_TESTS_LEFT,
                 posterior_past_level=is_past,

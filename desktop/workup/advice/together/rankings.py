@@ -22,15 +22,15 @@ class Rankings:
         bearing: Flags,
         criterion: str,
     ) -> None:
-        """`objective`, `states` and `bearing` cover all the setup's tests."""
+        """`objective`, `states` and `bearing` cover all the setup's tests. All count as affordable."""
         self._currents, self._bearing, self._actions = currents, bearing, sums.actions
         self._edges = [0, *np.cumsum(sums.sizes).tolist()]
-        self._costs, self._affordable = objective.costs(states), objective.affordable(states)
+        self._costs = objective.costs(states)
         gains = {name: one.gains(sums, sums) * sums.remaining for name, one in CRITERIA.items()}
         self._gains = np.stack(list(gains.values()), axis=-1)
         order = order_by_rate(gains[criterion], gains[TIE_BREAK], objective.burdens(states))
         ask_first = np.broadcast_to(objective.ask_first, states.shape)
-        self._order = usable_first(order, sums.remaining, bearing, self._affordable, ask_first)
+        self._order = usable_first(order, sums.remaining, bearing, np.ones_like(bearing), ask_first)
         self._chances = chances(sums, sums.sizes)
         self._after = sums.query_probability([one.query_condition for one in currents], sums.beliefs, 1)
 
@@ -47,5 +47,5 @@ class Rankings:
                 outcomes[self._edges[index] : self._edges[index + 1]],
                 cost=self._costs.item(case, index),
                 has_bearing=self._bearing.item(case, index),
-                affordable=self._affordable.item(case, index),
+                affordable=True,
             )
