@@ -55,7 +55,11 @@ class References:
             case ThresholdRule():
                 return replace(rule, condition=self._weighed(rule.condition))
             case FaultsRule():
-                return replace(rule, faults=tuple(map(self._weighed, rule.faults)))
+                only_if = {
+                    self._target(name): tuple(tuple(map(self._weighed, one)) for one in situations)
+                    for name, situations in rule.only_if.items()
+                }
+                return replace(rule, faults=tuple(map(self._weighed, rule.faults)), only_if=only_if)
             case MostProbableRule():
                 return MostProbableRule(self._target(rule.target))
             case UtilityRule():

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -21,6 +22,8 @@ class LossTerm:
 
     scope: tuple[str, ...]
     table: Floats
+    counted_as: Indices | None = None
+    """For a fault that counts only in some situations: the state of `scope[0]` that each entry counts as."""
 
 
 class Losses:
@@ -45,6 +48,10 @@ class Losses:
         self.targets = tuple(
             dict.fromkeys(name for scope in self.scopes for name in scope if name not in given)
         )
+        self.conditional = tuple(term.scope[0] for term in terms if term.counted_as is not None)
+        """The faults that count only in some situations."""
+        self.diagnosed = tuple(scope[0] for scope in self.scopes) if self.conditional else self.targets
+        """The targets, without those that only describe such a situation."""
         flat = [term.table.reshape(len(self.actions), -1) for term in terms]
         self.matrix: Floats = np.hstack(flat)
         largest = np.sum([table.max(axis=1) for table in flat], axis=0).max()
@@ -105,6 +112,22 @@ class Losses:
         others = tuple(axis for axis, name in enumerate(term.scope) if name != target)
         summed: Floats = joint.reshape(shape + beliefs.shape[1:]).sum(axis=others)
         return summed
+
+    def counted(self, beliefs: Floats, target: str) -> Floats:
+        """Like `marginal`, but a fault is taken as absent outside the situations in which it counts."""
+        if target not in self._counting:
+            return self.marginal(beliefs, target)
+        start, matrix = self._counting[target]
+        return np.asarray(np.einsum("se,e...->s...", matrix, beliefs[start : start + matrix.shape[1]]))
+
+    @cached_property
+    def _counting(self) -> dict[str, tuple[int, Floats]]:
+        starts = accumulate((term.table[0].size for term in self.terms), initial=0)
+        return {
+            term.scope[0]: (start, np.eye(term.table.shape[1])[:, term.counted_as.reshape(-1)])
+            for term, start in zip(self.terms, starts, strict=False)
+            if term.counted_as is not None
+        }
 
     @cached_property
     def _homes(self) -> dict[str, tuple[int, LossTerm]]:

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
+from workup.model.arrays import Indices
 from workup.model.conditions import Condition, each_state
 from workup.model.errors import InvalidSetup
 from workup.model.influence_diagram import UtilityRule
@@ -14,6 +15,11 @@ from workup.model.losses import Losses, LossTerm
 from workup.model.network import Network, repeated
 
 NONE_LIKELY = "none of these is likely"
+_MOST_ENTRIES = 4096
+"""Of the joint table of one fault and the variables of its situations."""
+
+Situation = tuple[Condition, ...]
+"""It holds when all of its conditions do."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,8 @@ class FaultsRule:
 
     faults: tuple[Condition, ...]
     floor: float | None = None
+    only_if: Mapping[str, tuple[Situation, ...]] = field(default_factory=dict)
+    """By variable. Such a fault counts only where one of its situations holds."""
 
     def conditions(self, network: Network) -> tuple[Condition, ...]:
         return self.faults
@@ -98,15 +106,43 @@ class FaultsRule:
             actions.append(NONE_LIKELY)
         if (twice := repeated(actions)) is not None:
             raise InvalidSetup(f"`faults` lists {twice} twice.")
+        if stray := [name for name in self.only_if if name not in actions[: len(self.faults)]]:
+            raise InvalidSetup(f"`only_if` names {stray[0]}, which `faults` does not list.")
+        if self.only_if and self.floor is None:
+            raise InvalidSetup("`only_if` needs a `floor`, or a fault would be named even where none counts.")
         terms = []
         for action, fault in enumerate(self.faults):
             fault.check(network)
-            table = np.zeros((len(actions), network.sizes[fault.variable]))
-            table[action] = ~fault.mask(network)
-            terms.append(LossTerm((fault.variable,), table))
+            scope, counted_as = self._counting(network, fault)
+            sound = ~fault.mask(network) if counted_as is None else ~fault.mask(network)[counted_as]
+            table = np.zeros((len(actions), *sound.shape))
+            table[action] = sound
+            terms.append(LossTerm(scope, table, counted_as))
         if self.floor is not None:
             terms[0].table[-1] = 1 - self.floor
         return Losses(actions, terms)
+
+    def _counting(self, network: Network, fault: Condition) -> tuple[tuple[str, ...], Indices | None]:
+        """The scope and `counted_as` of the fault's term."""
+        name, faulty = fault.variable, fault.mask(network)
+        if (situations := self.only_if.get(name)) is None:
+            return (name,), None
+        if not (situations and all(situations)):
+            raise InvalidSetup(f"`only_if` of {name} needs at least one situation, and none may be empty.")
+        if faulty.all():
+            raise InvalidSetup(f"`faults` lists every state of {name}: leave one out.")
+        conditions = [condition for situation in situations for condition in situation]
+        for condition in conditions:
+            condition.check(network)
+        scope = tuple(dict.fromkeys([name, *(condition.variable for condition in conditions)]))
+        if math.prod(shape := [network.sizes[one] for one in scope]) > _MOST_ENTRIES:
+            raise InvalidSetup(
+                f"`only_if` of {name} names too many variables: with it, they may have {_MOST_ENTRIES:,} "
+                "combinations of states."
+            )
+        states = dict(zip(scope, np.indices(shape), strict=True))
+        holding = [np.all([c.mask(network)[states[c.variable]] for c in one], axis=0) for one in situations]
+        return scope, np.where(faulty[states[name]] & ~np.any(holding, axis=0), faulty.argmin(), states[name])
 
 
 @dataclass(frozen=True)

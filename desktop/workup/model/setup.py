@@ -190,7 +190,7 @@ class Setup:
 
     def probability(self, condition: Condition, beliefs: Floats) -> Floats:
         """Of a condition that the rule weighs, under one belief or columns of them."""
-        return condition.probability(self.network, self.losses.marginal(beliefs, condition.variable))
+        return condition.probability(self.network, self.losses.counted(beliefs, condition.variable))
 
     def test(self, name: str) -> Test:
         if name not in self.tests_by_name:

@@ -70,12 +70,15 @@ def _tables(current: CurrentDecision, test: ScoredTest) -> dict[Condition, Float
     setup = current.case.setup
     network = setup.network
     conditions = dict.fromkeys([current.query_condition, *setup.weighed])
-    queries = [(condition.variable,) for condition in conditions]
+    terms = {term.scope[0]: term for term in setup.losses.terms if term.counted_as is not None}
+    queries = [terms[c.variable].scope if c.variable in terms else (c.variable,) for c in conditions]
     joints = current.case.inference.joints(queries, (test.name,))
     possible = [network[test.name].index_of(outcome.state) for outcome in test.outcomes]
     tables = {}
     for condition, joint in zip(conditions, joints, strict=True):
         present = condition.mask(network)
+        if term := terms.get(condition.variable):
+            present = present[term.counted_as]
         tables[condition] = np.array([joint[present].sum(axis=0), joint[~present].sum(axis=0)])[:, possible]
     return tables
 

@@ -35,7 +35,7 @@ def mistake_table(case: Case) -> MistakeTable:
     terms = np.split(regret, np.cumsum([term.table[0].size for term in losses.terms])[:-1], axis=1)
     none = np.zeros(len(losses.actions), dtype=bool)
     if isinstance(setup.rule, FaultsRule):
-        present = np.concatenate([fault.mask(setup.network) for fault in setup.rule.faults])
+        present = np.concatenate([term.table[own].reshape(-1) == 0 for own, term in enumerate(losses.terms)])
         owner = np.repeat(np.arange(len(terms)), [term.shape[1] for term in terms])
         named = owner == np.arange(len(none))[:, None]
         return MistakeTable(losses.matrix, 1.0, none, 1.0 * (~named & present), 1.0 * (named & ~present))

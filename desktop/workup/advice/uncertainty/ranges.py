@@ -86,15 +86,22 @@ def _drawn(current: CurrentDecision, seed: int, draws: int) -> ModelUncertainty:
     if tables.uncertain and tables.ops * draws > LIMITS.drawn_table_ops:
         raise TooLarge
     beliefs, same = [], 0
+    counted: dict[str, list[Floats]] = {name: [] for name in losses.conditional}
     for joints in tables.joints(draws, np.random.default_rng(seed)) if tables.uncertain else ():
         of_loss, further = joints[: len(losses.scopes)], joints[len(losses.scopes) :]
         belief = np.vstack([joint.reshape(-1, joint.shape[-1]) for joint in of_loss])
         expected = _expected_losses(setup, outcomes, further) if outcomes else losses.expected(belief)
         same += int((losses.choose(expected) == current.action).sum())
         beliefs.append({target: losses.marginal(belief, target) for target in losses.targets})
+        for name, parts in counted.items():
+            parts.append(losses.counted(belief, name))
     marginals = {
         target: np.hstack([one[target] for one in beliefs] or [np.c_[list(given.values())]])
         for target, given in current.posterior.items()
+    }
+    weighed = marginals | {
+        name: np.hstack(parts or [losses.counted(current.belief[:, None], name)])
+        for name, parts in counted.items()
     }
     return ModelUncertainty(
         posterior={
@@ -102,7 +109,7 @@ def _drawn(current: CurrentDecision, seed: int, draws: int) -> ModelUncertainty:
             for target, marginal in marginals.items()
         },
         probabilities={
-            condition: _span(condition.probability(network, marginals[condition.variable]))
+            condition: _span(condition.probability(network, weighed[condition.variable]))
             for condition in setup.weighed
             if condition.variable in marginals
         },
