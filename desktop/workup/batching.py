@@ -6,7 +6,6 @@ from operator import attrgetter
 from pathlib import Path
 
 from workup.advice.assessment import Assessment, assess
-from workup.advice.criteria import PLAN
 from workup.advice.decision import decide
 from workup.advice.intervals import Estimate
 from workup.advice.limits import LIMITS, Limits
@@ -78,8 +77,7 @@ class Batch:
         self.setup, self.table, self._uncertainty, self._limits = setup, table, uncertainty, limits
         if uncertainty and not has_sample_sizes(setup.network):
             raise WorkupError("The model has no sample sizes, so its uncertainty cannot be worked out.")
-        # The plan is made anyway, and another criterion's top test may not be worth its cost.
-        self._criterion = criterion or (PLAN if setup.stop_rule == "value" else None)
+        self._criterion = criterion
         self.columns = match_columns(setup, table)
         self._seen: tuple[int, ...] = ()
         """Known once `advice` has begun: finding them can take seconds, which a window cannot spare."""

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import workup
+from workup.model import about
 from workup.model.conditions import Condition
 from workup.model.roles import Test
 from workup.model.rules import LossRule, MostProbableRule, ThresholdRule
@@ -35,7 +36,7 @@ def said(built):
 
 @pytest.fixture(scope="module")
 def edited():
-    setup = workup.build(cases(0), present=None, bins=3, leave_out=["ward"]).setup
+    setup = workup.build(cases(0), present=None, bins=3, leave_out=["ward"], structure="naive").setup
     fever = replace(setup.network["fever"], label="High temperature", state_labels=("Cool", "Hot"))
     return replace(
         setup,
@@ -49,21 +50,21 @@ def edited():
         shared_costs={"draw": 3},
         stop=StopRules(sdp=0.9, budget=50),
         title="Our clinic",
-        description=setup.description + " Approved in May.",
-        caveats=(*setup.caveats, "Adults only."),
+        description="Approved in May.",
+        caveats=("Adults only.",),
     )
 
 
 def test_the_tables_are_those_of_a_new_build_and_the_rest_is_kept(edited):
     new = like(edited, cases(1, rows=120)).setup
-    fresh = workup.build(cases(1, rows=120), bins=3, leave_out=["ward"]).setup
+    fresh = workup.build(cases(1, rows=120), bins=3, leave_out=["ward"], structure="naive").setup
     assert new.network_fingerprint == fresh.network_fingerprint != edited.network_fingerprint
     for kept in ("rule", "stop", "shared_costs", "title"):
         assert getattr(new, kept) == getattr(edited, kept)
     assert new.tests[:2] == edited.tests[:2]
     assert (new.network["fever"].label, new.network["fever"].state_labels[1]) == ("High temperature", "Hot")
-    assert new.description == fresh.description + " Approved in May."
-    assert new.caveats == (*fresh.caveats, "Adults only.")
+    assert about.description(new) == about.description(fresh) + " Approved in May."
+    assert about.caveats(new) == (*about.caveats(fresh), "Adults only.")
     assert (new.population, new.training) == (fresh.population, fresh.training)
 
 
@@ -89,7 +90,7 @@ def test_a_need_follows_its_range_and_says_so(edited):
 
 
 def test_a_need_on_codes_follows_them_into_ranges():
-    setup = workup.build(cases(0).assign(crp=[0, 1, 2] * 30)).setup
+    setup = workup.build(cases(0).assign(crp=[0, 1, 2] * 30), structure="naive").setup
     setup = replace(setup, tests=(Test("crp"), Test("swab", needs=(("crp", ("0",)),))))
     new = like(setup, cases(1).assign(crp=list(range(10)) * 9)).setup
     assert new.test("swab").needs == (("crp", ("<2",)),)
@@ -118,14 +119,29 @@ def test_diagnoses_that_come_and_go(edited):
 
 
 @pytest.mark.parametrize(
-    "keys", [{"structure": "tan", "bins": 3}, {"present": "flu,covid", "prevalence": 0.1}]
+    "text",
+    [
+        "Not checked for this patient type.",
+        "Ours was learned from 12 past cases. Elsewhere it may do worse.",
+        "Updated with 3 cases of our own. Present stands for nothing here.",
+        "A 10-fold cross-validation named in the paper gave less.",
+        "Signs are assumed independent given age.",
+    ],
 )
-def test_an_older_setup_gives_its_recipe_away(keys):
-    three = ("flu", "cold", "covid")
-    old = replace(workup.build(cases(0, three), **keys).setup, training=None)
-    new, fresh = like(old, cases(1, three)).setup, workup.build(cases(1, three), **keys).setup
-    for variable in fresh.network:
-        assert new.network[variable.name].cpt == pytest.approx(variable.cpt)
+def test_an_authors_text_outlasts_refits_updates_edits_and_files(edited, text, tmp_path):
+    setup = replace(edited, description=text, population=text, caveats=(text,))
+    updated = workup.update(like(setup, cases(1)).case, cases(2))
+    workup.edit(updated.setup, set={"fever=yes | diagnosis=flu": 0.5}, output=tmp_path / "m.toml")
+    last = workup.build(cases(3, rows=60), like=tmp_path / "m.toml").setup
+    assert (last.description, last.population, last.caveats) == (text, text, (text,))
+    assert about.description(last) == f"Naive Bayes, learned from 60 past cases. {text}"
+
+
+def test_a_remark_that_names_a_column_like_a_default_cost_stays():
+    table = cases(0).rename(columns={"crp": "cost 1"})
+    built = workup.build(table, structure="naive", costs=pd.DataFrame({"test": ["fever"], "cost": [3]}))
+    assert "numbers of cases: cost 1." in said(built).lower()
+    assert "Every test costs 1" not in said(built)
 
 
 def test_a_tally_is_not_taken_for_single_cases(edited):
@@ -137,7 +153,7 @@ def test_a_tally_is_not_taken_for_single_cases(edited):
 
 def test_a_model_that_was_not_learned_is_refused():
     accuracies = pd.DataFrame({"test": ["fever"], "sensitivity": [0.8], "specificity": [0.7]})
-    with pytest.raises(workup.WorkupError, match="not learned from past cases"):
+    with pytest.raises(workup.WorkupError, match="no record of being learned"):
         workup.build(cases(0), like=workup.build(accuracies, prevalence=0.1))
 
 
@@ -152,7 +168,9 @@ def prior(built):
 
 @pytest.fixture(scope="module")
 def rare_viral():
-    built = workup.build(with_few("viral", cases(0, ("viral", "bacterial"))), prevalence=0.1)
+    built = workup.build(
+        with_few("viral", cases(0, ("viral", "bacterial"))), prevalence=0.1, structure="naive"
+    )
     assert prior(built) == pytest.approx({"viral": 0.1, "bacterial": 0.9})
     return built.setup
 

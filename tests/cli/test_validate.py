@@ -14,7 +14,7 @@ from workup.model.network import Network
 
 @pytest.fixture(scope="module")
 def built():
-    return workup.build(cases(), target="Stage", present="1,2")
+    return workup.build(cases(), target="Stage", present="1,2", structure="naive")
 
 
 def cases(count=90):
@@ -34,11 +34,10 @@ def run(capsys, *options):
     return capsys.readouterr().out
 
 
-def test_rows_that_the_model_has_seen_are_counted_and_said_first(capsys, built):
-    first = run(capsys).splitlines()[0]
-    assert "flatter" in first
-    assert "all 90" in first
-    assert "--folds" in first
+def test_rows_that_the_model_has_seen_are_validated_in_folds(capsys, built):
+    said = " ".join(run(capsys).split())
+    assert "learned from all of them, so it was refitted in 5 folds" in said
+    assert "flatter" not in said
     unseen = workup.validate(built.case, cases(150)[90:])
     assert (unseen.seen, unseen.to_dict()["warning"]) == (0, None)
 
@@ -65,7 +64,7 @@ def test_folds_refit_and_keep_the_rule_and_costs(built):
 def test_folds_take_a_diagnosis_of_one_case():
     rows = cases(30)
     rows.loc[0, "Stage"] = "9"
-    case = workup.build(rows, target="Stage").case
+    case = workup.build(rows, target="Stage", structure="naive").case
     result = workup.validate(case, rows, folds=2)
     assert result.cases == 30
     assert result.paths[0].with_all.probabilities[result.paths[0].truth] == 0
@@ -103,7 +102,7 @@ def test_paths_a_row_and_the_summary_are_saved(capsys, folder):
     assert opened.findings == result.case(3).findings != ()
     assert workup.assess(opened).stop
     assert result.setup.validation.at_stop.value == result.at_stop.accuracy.value
-    assert result.setup.validation.seen == 90
+    assert result.setup.validation.folds == 5
 
 
 def test_text_in_a_workbook_is_no_formula(built):
@@ -117,7 +116,7 @@ def test_text_in_a_workbook_is_no_formula(built):
 
 def test_the_model_report_is_written(capsys, folder, qapp):
     run(capsys, "--output", "r.html")
-    assert "flatter" in (folder / "r.html").read_text(encoding="utf-8")
+    assert "refitted in 5 folds" in (folder / "r.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -153,11 +152,5 @@ def test_a_model_that_was_not_learned_has_no_folds():
     )
     rows = pd.DataFrame({"dysp": ["yes", "no"] * 10, "bronc": ["yes", "no"] * 10})
     assert workup.validate(case, rows).seen is None
-    with pytest.raises(workup.WorkupError, match="not learned from past cases"):
+    with pytest.raises(workup.WorkupError, match="no record of being learned"):
         workup.validate(case, rows, folds=2)
-
-
-def test_a_learned_model_without_a_training_record_is_refitted_as_it_was_learned(built):
-    older = workup.Case(replace(built.case.setup, training=None))
-    expected = workup.validate(built.case, cases(), folds=2).at_stop
-    assert workup.validate(older, cases(), folds=2).at_stop == expected

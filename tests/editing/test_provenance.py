@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -8,6 +7,7 @@ import workup
 from small_tables import past_cases
 from workup.editing.provenance import with_true_origin
 from workup.editing.states import reorder_states
+from workup.model import about
 from workup.wording.citation import citation
 
 RENAMES = {
@@ -29,12 +29,14 @@ def cases():
 
 
 def claims_accuracy(setup):
-    return any("cross-validation" in caveat for caveat in setup.caveats)
+    return any("cross-validation" in caveat for caveat in about.caveats(setup))
 
 
 @pytest.fixture(scope="module", params=[None, {"0": 0.7, "1": 0.2, "2": 0.1}], ids=["table's mix", "own mix"])
 def learned(request):
-    return workup.build(cases(), target="Stage", prevalence=request.param, leave_out=["Grade"]).setup
+    return workup.build(
+        cases(), target="Stage", prevalence=request.param, leave_out=["Grade"], structure="naive"
+    ).setup
 
 
 @pytest.mark.parametrize("rename", RENAMES.values(), ids=RENAMES)
@@ -61,33 +63,29 @@ def test_a_rename_does_not_revive_an_outdated_cross_validation(learned):
 
 
 @pytest.mark.parametrize("change", TABLE_EDITS.values(), ids=TABLE_EDITS)
-@pytest.mark.parametrize("recorded", [True, False], ids=["with a record", "older file"])
-def test_edited_tables_claim_nothing_of_the_learned_ones(learned, change, recorded):
-    setup = change(workup.edit(learned if recorded else replace(learned, training=None))).setup
-    assert setup.training is None
+def test_edited_tables_claim_nothing_of_the_learned_ones(learned, change):
+    setup = change(workup.edit(learned)).setup
     assert citation(setup).status == "none"
-    assert not claims_accuracy(setup)
-    assert setup.caveats == learned.caveats[:1]
+    assert about.caveats(setup) == (about.INDEPENDENT,)
+    assert about.description(setup) == "Naive Bayes, learned from 90 past cases and edited since."
 
 
 def test_folds_do_not_pass_for_the_figures_of_edited_tables(learned, tmp_path):
     path = tmp_path / "m.toml"
     workup.edit(learned, set={"Rash=yes | Stage=1": 0.01}, output=path)
-    result = workup.validate(path, cases(), folds=2)
-    assert "may not be this model's" in result.to_dict()["warning"]
-    assert next(iter(result.summary())) == result.to_dict()["warning"]
-
     saved = path.read_bytes()
-    with pytest.raises(workup.WorkupError, match="without --folds"):
-        workup.validate(path, cases(), folds=2, keep=True)
+    for folds in (2, None):
+        with pytest.raises(workup.WorkupError, match="tables were edited"):
+            workup.validate(path, cases(), folds=folds, keep=True)
     assert path.read_bytes() == saved
-    assert workup.validate(path, cases(), keep=True).written == {"keep": path}
 
 
 @pytest.mark.parametrize("state", ["absent", "present"])
 def test_grouped_diagnoses_are_refitted_under_their_new_name(state):
     table = cases().replace({"Stage": {"0": "well", "1": "mild", "2": "severe"}})
-    built = workup.build(table, target="Stage", present="mild,severe", prevalence={state: 0.3})
+    built = workup.build(
+        table, target="Stage", present="mild,severe", prevalence={state: 0.3}, structure="naive"
+    )
     renamed = workup.edit(built.setup).rename_state("Stage", state, "other").case
     refitted = workup.build(table, like=renamed).setup
     assert refitted.network_fingerprint == renamed.setup.network_fingerprint
@@ -97,7 +95,7 @@ def test_grouped_diagnoses_are_refitted_under_their_new_name(state):
 
 
 def test_a_refit_does_not_swap_states_that_a_file_lists_in_another_order():
-    built = workup.build(cases(), target="Stage", present="1,2").setup
+    built = workup.build(cases(), target="Stage", present="1,2", structure="naive").setup
     reordered = reorder_states(built, "Stage", ["present", "absent"])
     assert reordered.training
     refitted = workup.build(cases(), like=workup.Case(reordered)).setup
@@ -115,7 +113,7 @@ def test_a_refit_does_not_swap_states_that_a_file_lists_in_another_order():
 )
 def test_a_prevalence_follows_a_rename_however_it_was_typed(names, typed, old):
     table = cases().replace({"Stage": names})
-    built = workup.build(table, target="Stage", prevalence={typed: 0.2})
+    built = workup.build(table, target="Stage", prevalence={typed: 0.2}, structure="naive")
     renamed = workup.edit(built.setup).rename_state("Stage", old, "other").case
     refitted = workup.build(table.replace({"Stage": {old: "other"}}), like=renamed)
     before, after = renamed.setup.network["Stage"], refitted.setup.network["Stage"]

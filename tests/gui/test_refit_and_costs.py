@@ -61,7 +61,7 @@ def test_the_editor_takes_costs_from_a_table_and_keeps_the_training(learned, tmp
     confirm(learned, editor)
     setup = learned.workspace.controller.case.setup
     assert (setup.cost(["fever"]), setup.cost(["cough"]), setup.cost_unit) == (7, 7, "$")
-    assert setup.training.cases == setup.network.row_filter.rows == 30
+    assert setup.training.cases == 30
 
 
 def test_the_graph_passes_over_the_hidden_patient_types(qtbot):

@@ -22,7 +22,7 @@ from workup.wording.validation import score_rows
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("validation")
     (table := folder / "cases.csv").write_text(past_cases(45))
-    workup.build(table, target="Stage").save(folder / "model.toml")
+    workup.build(table, target="Stage", structure="naive").save(folder / "model.toml")
     return folder / "model.toml", table
 
 
@@ -44,11 +44,11 @@ def run(window, page, folds=None):
     settle(window)
 
 
-def test_it_shows_the_librarys_figures_and_warns_of_seen_rows(window, page, files):
+def test_it_shows_the_librarys_figures_in_folds_for_seen_rows(window, page, files):
     assert "5-fold cross-validation on 45 cases" in page.known.text()
     run(window, page)
-    assert page.results.warning.isVisible()
-    assert "all 45" in page.results.warning.text()
+    assert "refitted in 5 folds" in page.results.basis.text()
+    assert page.results.scores.texts.rows == score_rows(workup.validate(*files, folds=5))[1]
     run(window, page, folds=3)
     assert not page.results.warning.isVisible()
     assert page.results.scores.texts.rows == score_rows(workup.validate(*files, folds=3))[1]
@@ -130,7 +130,7 @@ def test_the_paths_and_the_report_are_saved(window, page, tmp_path):
     assert len((tmp_path / "paths.csv").read_text("utf-8-sig").splitlines()) == 46
     click(page.export)
     save_as(window, tmp_path / "model.pdf")
-    assert "flatter" in pages_of((tmp_path / "model.pdf").read_bytes())[0]
+    assert "5 folds" in " ".join(pages_of((tmp_path / "model.pdf").read_bytes())[0].split())
 
 
 def test_folds_are_not_offered_for_a_model_that_was_not_learned(window):

@@ -17,7 +17,7 @@ from workup.wording.validation import share_text
 @pytest.fixture
 def files(tmp_path):
     (table := tmp_path / "cases.csv").write_text(past_cases(45))
-    workup.build(table, target="Stage", present=["1", "2"]).save(tmp_path / "model.toml")
+    workup.build(table, target="Stage", present=["1", "2"], structure="naive").save(tmp_path / "model.toml")
     return tmp_path / "model.toml", table
 
 
@@ -37,7 +37,9 @@ def test_the_model_report_has_its_sections_and_figures_on_two_pages(qapp, files,
     assert "flatter" not in text
 
 
-def test_the_web_page_warns_first_and_keeps_text_as_text(qapp, files, tmp_path):
+def test_the_web_page_warns_first_and_keeps_text_as_text(qapp, files, tmp_path, move_computer):
+    move_computer()
+    files[1].write_text(past_cases(30))
     result = workup.validate(*files)
     write_model_report(replace(result.setup, population="<b>Adults"), result, tmp_path / "model.html")
     page = (tmp_path / "model.html").read_text("utf-8")
@@ -56,10 +58,10 @@ def test_bad_destinations_are_refused_before_the_work(files, tmp_path):
 def test_a_report_cites_the_best_that_is_known(files, tmp_path):
     assert cited("example:slides-stopping", tmp_path)["status"] == "none"
     assert cited(files[0], tmp_path)["status"] == "cross-validated"
-    workup.validate(*files, keep=True)
-    flattered = cited(files[0], tmp_path)
+    on_seen_rows = replace(record_of(workup.validate(*files)), folds=None, seen=45)
+    flattered = cited(workup.Case(replace(read_setup(files[0]), validation=on_seen_rows)), tmp_path)
     assert flattered["status"] == "cross-validated"
-    assert "It had learned from all of them" in flattered["text"]
+    assert flattered["text"].endswith("all of them, so those figures say little about new cases.")
     result = workup.validate(*files, folds=3, keep=True)
     for case in (files[0], result.new_case()):
         fair = cited(case, tmp_path)

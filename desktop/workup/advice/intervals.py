@@ -4,7 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from workup.model.arrays import Floats
+import numpy as np
+
+from workup.model.arrays import Flags, Floats
 
 Z = 1.959964
 Z_REPEATED = 2.361
@@ -23,23 +25,58 @@ class Estimate:
         return cls(value, value, value, True)
 
 
-def wilson(hits: int, draws: int, z: float = Z) -> tuple[float, float]:
+def wilson(hits: float, draws: float, z: float = Z) -> tuple[float, float]:
     """Wilson's interval with continuity correction, which keeps its 95% near 0 and 1 (Newcombe 1998)."""
 
     def end(shifted: float, side: int) -> float:
         spread = z * math.sqrt(shifted * (draws - shifted) / draws + z**2 / 4)
         return (shifted + z**2 / 2 + side * spread) / (draws + z**2)
 
-    return 0.0 if hits == 0 else end(hits - 0.5, -1), 1.0 if hits == draws else end(hits + 0.5, 1)
+    return 0.0 if hits <= 0.5 else end(hits - 0.5, -1), 1.0 if hits >= draws - 0.5 else end(hits + 0.5, 1)
 
 
 def sample_share(hits: int, draws: int) -> Estimate:
     return Estimate(hits / draws, *wilson(hits, draws), exact=False)
 
 
-def sample_mean(values: Floats, z: float = Z) -> Estimate:
+def weighted_share(hits: Flags, weights: Floats) -> Estimate:
+    """The cases of one weight are a stratum. With equal weights it is `sample_share`."""
+    levels, stratum, draws = np.unique(weights, return_inverse=True, return_counts=True)
+    if len(levels) == 1:
+        return sample_share(int(hits.sum()), len(hits))
+    masses, found = levels * draws / weights.sum(), np.bincount(stratum[hits], minlength=len(levels))
+    return stratified(
+        float(np.average(hits, weights=weights)), masses.tolist(), found.tolist(), draws.tolist()
+    )
+
+
+def weighted_share_among(hits: Flags, weights: Floats, among: Flags) -> Estimate:
+    """Where `among` cuts across the strata, as for a predictive value.
+
+    Hits and misses each count as Kish's effective number of cases, and the odds of Wilson's interval for
+    those numbers are scaled by the two weights.
+    """
+
+    def effective(side: Flags) -> tuple[float, float]:
+        """The number of cases, and the weight of each. It allows for one more of the heaviest."""
+        found = weights[side & among]
+        like = np.append(found, weights[side if side.any() else among].max())
+        weight = float(like @ like / like.sum())
+        return float(found.sum()) / weight, weight
+
+    if np.ptp(weights) == 0:
+        return sample_share(int(hits[among].sum()), int(among.sum()))
+    (yes, of_yes), (no, of_no) = effective(hits), effective(~hits)
+    low, high = wilson(yes, yes + no)
+    value, low, high = (of_yes * p / (of_yes * p + of_no * (1 - p)) for p in (yes / (yes + no), low, high))
+    return Estimate(value, low, high, exact=False)
+
+
+def sample_mean(values: Floats, z: float = Z, weights: Floats | None = None) -> Estimate:
     """Of two or more values. Where none is negative, neither is the interval's low end."""
-    mean, spread = float(values.mean()), z * float(values.std(ddof=1)) / math.sqrt(len(values))
+    mean = float(np.average(values, weights=weights))
+    deviations = values if weights is None else (values - mean) * weights / weights.mean()
+    spread = z * float(deviations.std(ddof=1)) / math.sqrt(len(values))
     low = mean - spread if values.min() < 0 else max(mean - spread, 0.0)
     return Estimate(mean, low, mean + spread, exact=False)
 

@@ -1,7 +1,6 @@
 """`build`."""
 
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from workup.building.stored_recipe import recipe_of
 from workup.formats.files import naming_file
 from workup.formats.tables import InvalidTable, Table, key
 from workup.inference.cancelling import followed_by
+from workup.model import about
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 from workup.wording import building
@@ -28,7 +28,6 @@ _ONLY_FOR = {
     **dict.fromkeys(("target", "leave_out"), (Kind.HYPOTHESES, Kind.CASES)),
     **dict.fromkeys(("present", "count", "structure", "bins", "folds", "seed", "like", "add"), (Kind.CASES,)),
 }
-_ON_DEFAULT_COSTS = re.compile(r"\bcosts? 1\b")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -57,7 +56,7 @@ class Built(recipe.Built, Result):
             "kind": self.kind.value,
             "tests": [test.name for test in self.setup.tests],
             "remarks": list(self.remarks),
-            "caveats": list(self.setup.caveats),
+            "caveats": list(about.caveats(self.setup)),
             "validation": self.validation and json.loads(json.dumps(self.validation.to_dict())),  # as lists
         } | kept_key(self.kept)
 
@@ -70,7 +69,7 @@ class Built(recipe.Built, Result):
     def summary(self, flags: bool = False) -> Iterator[Block]:
         guessed = f" (guessed from the headings; {'--kind' if flags else '`kind`'} says otherwise)"
         title = building.KIND_TITLES[self.kind].lower()
-        yield f"Read as {title}{guessed * self.kind_guessed}. {self.setup.description}\n"
+        yield f"Read as {title}{guessed * self.kind_guessed}. {about.description(self.setup)}\n"
         if (validation := self.validation) is None:
             yield TextTable(*building.summary_of_tests(self.setup, self.kind))
         else:
@@ -82,7 +81,7 @@ class Built(recipe.Built, Result):
             yield TextTable(
                 ["Predicted", "Observed", "Cases"], building.calibration_rows(validation), range(3)
             )
-        yield from ("", *(f"- {note}" for note in (*self.remarks, *self.setup.caveats)))
+        yield from ("", *(f"- {note}" for note in (*self.remarks, *about.caveats(self.setup))))
         if self.output:
             yield from ("", f"Wrote {self.output}, and its network beside it.", *kept_lines(self.kept))
 
@@ -146,7 +145,7 @@ def build(
     if prices:
         with naming_file(_name(costs, prices), InvalidTable):
             setup, on_costs = with_costs(model.setup, prices)
-        others = (remark for remark in model.remarks if not _ON_DEFAULT_COSTS.search(remark))
+        others = (remark for remark in model.remarks if not isinstance(remark, recipe.OnDefaultCosts))
         model = replace(model, setup=setup, remarks=(*others, *on_costs))
     built = Built(**fields_of(model), table=read, kind=chosen, kind_guessed=not kind and like is None)
     return built if output is None else built.save(output)

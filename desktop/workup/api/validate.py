@@ -60,10 +60,10 @@ class ValidationResult(Validated, Result):
         return data_frame(path_rows(self), path_headings(self))
 
     def summary(self, flags: bool = False) -> Iterator[Block]:
-        if warning := words.warning(self, "--folds 5" if flags else "folds=5"):
+        if warning := words.warning(self):
             yield from (warning, "")
         yield words.headline(self)
-        yield from filter(None, [words.cases_sentence(self), words.left_out_sentence(self)])
+        yield words.basis(self)
         yield from (words.method_sentence(self), "", TextTable(*words.score_rows(self)), "", words.INTERVALS)
         yield from filter(None, [words.undecided_sentence(self), words.baseline_sentence(self)])
         yield from (words.agreement_sentence(self), "", TextTable(*words.calibration_rows(self), (1, 3)), "")
@@ -95,6 +95,7 @@ def validate(
     count: str | None = None,
     folds: int | None = None,
     structure: str | None = None,
+    own_mix: bool = False,
     criterion: str | None = None,
     futures: int | None = None,
     seed: int | None = None,
@@ -106,7 +107,9 @@ def validate(
 ) -> ValidationResult:
     """Follows the advice on each row of a file or data frame, and scores it against the row's diagnosis.
 
-    With `folds`, each row is advised by a model refitted without it. Of a case, only its setup is used.
+    With `folds`, or if the model was learned from these rows, each is advised by a model refitted without it.
+    A table with another prevalence is weighted to the model's, unless `own_mix`. Of a case, only its setup is
+    used.
     """
     case = case_from(setup)
     if case.findings:
@@ -117,11 +120,6 @@ def validate(
     _check(read, files, row)
     if keep and structure:
         raise WorkupError("--keep stores the model's own figures, so it cannot go with --structure.")
-    if keep and folds and case.setup.training is None:
-        raise WorkupError(
-            "--keep stores the model's own figures, and folds cannot give those of a model whose tables were "
-            "edited or that has no record of how they were learned. Validate it without --folds."
-        )
     options = Options(
         target="" if target is None else str(target),
         count=count or "",
@@ -130,6 +128,7 @@ def validate(
         criterion=criterion,
         seed=seed or 0,
         futures=futures,
+        own_mix=own_mix,
         present=names_in_table(read, () if present is None else present),
     )
     for step in validating(case.unadjusted, read, options):

@@ -7,10 +7,11 @@ import numpy as np
 from workup.building.accuracy_columns import NAMES, accuracy_columns, shares
 from workup.building.columns import amount_at, find
 from workup.building.estimates import parse_estimate
-from workup.building.recipe import EVEN_ODDS, Built, Recipe, even_odds_rule
+from workup.building.recipe import EVEN_ODDS, Built, OnDefaultCosts, Recipe, even_odds_rule
 from workup.building.study_sizes import interval_columns, size_at, sizes_of_ratios
 from workup.formats.table_headings import is_figure
 from workup.formats.tables import InvalidTable, Row, Table, key
+from workup.model.about import FROM_ACCURACIES
 from workup.model.labels import remark_on
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
@@ -84,13 +85,12 @@ def from_accuracies(table: Table, recipe: Recipe) -> Built:
     if any(np.isfinite(np.asarray(one.sample_sizes)).any() for one in variables):
         remarks += remark_on("Taken as exact, having no interval or count, or being 100%: {}.", exact)
     unpriced = (row.cells[names] for row in rows if cost is not None and not row.cells[cost])
-    remarks += remark_on("With no cost given, these cost 1: {}.", unpriced)
+    remarks += map(OnDefaultCosts, remark_on("With no cost given, these cost 1: {}.", unpriced))
     setup = Setup(
         Network(variables),
         even_odds_rule(condition, "present"),
         tuple(tests),
-        description=f"Built from the accuracies of {len(tests):,} tests.",
-        population=population_with(prevalence),
+        description=FROM_ACCURACIES,
         caveats=CAVEATS,
     )
     return Built(setup, (*remarks, EVEN_ODDS))
@@ -98,10 +98,6 @@ def from_accuracies(table: Table, recipe: Recipe) -> Built:
 
 def cost_column(table: Table) -> int | None:
     return find(table, "(unit |test )?(costs?|price)( per test| in)?")
-
-
-def population_with(prevalence: float) -> str:
-    return f"Cases in which the prevalence is {100 * prevalence:.6g}%."
 
 
 def _name_column(table: Table, spare: list[int]) -> int:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from workup.building.recipe import OnDefaultCosts
 from workup.cases.network_changes import with_labels_of
 from workup.formats.tables import number_in
 from workup.model.conditions import Condition
@@ -15,11 +16,6 @@ from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, Rule, ThresholdRule
 from workup.model.setup import Setup
 
-_BUILT_SENTENCE = re.compile(
-    r"learned from [\d,]+ past cases|^Present stands for|^Cases like the [\d,]+ that|cross-validation named"
-    r"|^Elsewhere it may do worse|assumed independent given|assumed to depend on at most|patient types?"
-    r"|^Updated with [\d,]+ cases? of"
-)
 _WORD = re.compile(r"(?!to\b)\b[^\W\d_]{2}")
 
 
@@ -40,13 +36,16 @@ class _Carrier:
         self._compare_variables()
         kept = [self._test(test) for test in old.tests if test.name in self._after]
         added = [test for test in learned.tests if test.name not in self._before]
-        self._remark("New tests, which cost 1 until that is set: {}.", [self._after[t.name] for t in added])
+        new = remark_on(
+            "New tests, which cost 1 until that is set: {}.", (self._after[t.name].label for t in added)
+        )
+        self.remarks += map(OnDefaultCosts, new)
         differential = (self._condition(one, "The differential") for one in old.differential)
         if old.validation:
             self.remarks.append(
                 f"The validation on {old.validation.table} was of the earlier model: repeat it."
             )
-        old_table = old.training.table if old.training else next(iter(old.sources), "")
+        old_table = old.training and old.training.table
         return replace(
             old,
             network=self._after,
@@ -57,12 +56,6 @@ class _Carrier:
             differential=tuple(filter(None, differential)),
             must_not_miss=carried_over(
                 old.must_not_miss, lambda one: self._condition(one, "What must not be missed")
-            ),
-            description=f"{learned.description} {_user_text(old.description, learned.description)}".strip(),
-            population=_user_text(old.population, learned.population) or learned.population,
-            caveats=(
-                *learned.caveats,
-                *filter(None, (_user_text(one, " ".join(learned.caveats)) for one in old.caveats)),
             ),
             sources=tuple(dict.fromkeys([*learned.sources, *(s for s in old.sources if s != old_table)])),
             training=learned.training,
@@ -165,9 +158,3 @@ def _same_states(old: Variable, new: Variable, states: tuple[str, ...]) -> tuple
         for state, now in zip(new.states, _spans(new), strict=True)
         if now and any(now.low < span.high and span.low < now.high for span in spans)
     )
-
-
-def _user_text(text: str, built: str) -> str:
-    """The sentences of `text` that building did not generate, since those describe the earlier model."""
-    sentences = re.split(r"(?<=\.) (?=[A-Z])", text)
-    return " ".join(one for one in sentences if one not in built and not _BUILT_SENTENCE.search(one))

@@ -9,7 +9,7 @@ from workup.building.accuracy_columns import has_accuracies
 from workup.building.hypotheses import from_hypotheses, has_hypotheses
 from workup.building.past_cases import from_past_cases
 from workup.building.recipe import EVEN_ODDS, Built, Kind, Recipe, threshold_sentence
-from workup.building.seen_rows import row_filter
+from workup.building.seen_rows import cases_in, with_rows
 from workup.building.validation import Validation
 from workup.formats.files import UnwritableFile
 from workup.formats.opening import SETUP_EXTENSION
@@ -76,10 +76,10 @@ def staked(built: Built, costs: Mapping[str, float]) -> Built:
 def _with_training(setup: Setup, table: Table, recipe: Recipe, validation: Validation | None) -> Setup:
     (target,) = setup.losses.targets
     diagnosed = table.rows_with_value(table.headings.index(target))
-    rows = row_filter(diagnosed, {t.name: table.headings.index(t.name) for t in setup.tests}, recipe.count)
+    columns = {test.name: table.headings.index(test.name) for test in setup.tests}
     training = Training(
         table=table.name,
-        cases=rows.rows,
+        cases=cases_in(diagnosed, recipe.count),
         target=target,
         structure=recipe.structure.value,
         present=recipe.present,
@@ -92,7 +92,9 @@ def _with_training(setup: Setup, table: Table, recipe: Recipe, validation: Valid
         seed=recipe.seed,
         cross_validation=_record(setup, table, validation) if validation else None,
     )
-    return replace(setup, network=setup.network.with_row_filter(rows), training=training)
+    return replace(
+        setup, network=with_rows(setup.network, diagnosed, columns, recipe.count), training=training
+    )
 
 
 def _record(setup: Setup, table: Table, validation: Validation) -> ValidationRecord:
@@ -104,6 +106,7 @@ def _record(setup: Setup, table: Table, validation: Validation) -> ValidationRec
         folds=validation.folds,
         seen=0,
         all_findings=Accuracy(*(round(float(one), 6) for one in (share.value, share.low, share.high))),
+        weighted=validation.weighted_to is not None,
         network=setup.network_fingerprint,
     )
 

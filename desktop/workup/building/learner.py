@@ -15,8 +15,6 @@ from workup.model.network import Network
 _DEFAULT_BINS = {Structure.AUTO: 10, Structure.NAIVE: 4, Structure.TAN: 4}
 _MOST_BINS = 20
 MOST_IN_A_TREE = 200
-_INDEPENDENT = "Findings are assumed independent given the diagnosis, so related ones count twice."
-_TYPES = "The patient types are a statistical device that carries how findings go together, not subtypes."
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +22,6 @@ class Learned:
     network: Network
     features: list[Feature]
     """In the network's ranges."""
-    kind: str
-    assumption: str
     reason: str = ""
     """Why `auto` chose this."""
 
@@ -45,11 +41,7 @@ class Learner:
             return self._chosen(cases)
         tree = self._recipe.structure == Structure.TAN
         binned = [feature.binned(self._bins, cases) for feature in self._features]
-        network = learn(self._target, binned, cases, tree)
-        if tree:
-            assumption = "Given the diagnosis, each finding is assumed to depend on at most one other."
-            return Learned(network, binned, "Tree-augmented naive Bayes", assumption)
-        return Learned(network, binned, "Naive Bayes", _INDEPENDENT)
+        return Learned(learn(self._target, binned, cases, tree), binned)
 
     def cross_validated(self, fold_of: Indices) -> Floats:
         """Out-of-fold posteriors, (cases, diagnoses). Ranges, structure and tables are refitted per fold."""
@@ -67,7 +59,4 @@ class Learner:
         truth = self._target.values.astype(np.intp)
         binned = [feature.binned(self._bins, cases, truth) for feature in self._features]
         network, reason = choose_network(self._target, binned, cases, self._recipe.seed)
-        if not network.latent:
-            return Learned(network, binned, "Naive Bayes", _INDEPENDENT, reason)
-        kind = f"A mixture of {network.sizes[network.latent[0]]} patient types"
-        return Learned(network, binned, kind, _TYPES, reason)
+        return Learned(network, binned, reason)

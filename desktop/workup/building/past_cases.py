@@ -19,9 +19,9 @@ from workup.building.diagnosis import condition_of, diagnosis_column, diagnosis_
 from workup.building.features import Feature, feature_of
 from workup.building.folds import check_folds, stratified_folds
 from workup.building.learner import Learner
-from workup.building.recipe import EVEN_ODDS, Built, Recipe, Structure, even_odds_rule
+from workup.building.recipe import ALL_COST_1, EVEN_ODDS, Built, Recipe, Structure, even_odds_rule
 from workup.building.spellings import kept_apart, taken_as_one
-from workup.building.validation import Validation, scored
+from workup.building.validation import scored
 from workup.formats.tables import InvalidTable, Table, number_in
 from workup.model.errors import InvalidSetup, check_seed
 from workup.model.labels import first_few, remark_on
@@ -74,41 +74,24 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
         network = network.with_variables(
             [replace(given, sample_sizes=np.array(recipe.prevalence_size or np.inf))]
         )
-        remarks.append("The validation is for the table's own mix of diagnoses, not the prevalence given.")
     validation = None
     if recipe.cross_validate:
         fold_of = stratified_folds(truth, recipe.folds, recipe.seed)
         beliefs = learner.cross_validated(fold_of)
-        validation = scored(beliefs, truth, labels, present, recipe.folds, recipe.seed)
-    grouping = f" Present stands for: {first_few(recipe.present)}." if recipe.present else ""
+        prior = network[target.name].cpt if recipe.prevalence else None
+        if prior is not None:  # by Bayes' rule, from the table's prior to the one that was given
+            beliefs = beliefs * prior / learned.network[target.name].cpt
+            beliefs /= beliefs.sum(axis=1, keepdims=True)
+        validation = scored(beliefs, truth, labels, present, recipe.folds, recipe.seed, prior)
     setup = Setup(
         network,
         MostProbableRule(target.name)
         if present is None
         else even_odds_rule(target.name, target.states[present]),
         tuple(Test(feature.name) for feature in features),
-        description=f"{learned.kind}, learned from {len(truth):,} past cases.{grouping}",
-        population=f"Cases like the {len(truth):,} that it was learned from, with "
-        + ("a prevalence that was set separately." if recipe.prevalence else "the same mix of diagnoses."),
-        caveats=(
-            learned.assumption,
-            *([_on_validation(validation)] if validation else []),
-        ),
     )
-    remarks += ["Every test costs 1 until its cost is set.", *[EVEN_ODDS] * (present is not None)]
+    remarks += [ALL_COST_1, *[EVEN_ODDS] * (present is not None)]
     return Built(setup, tuple(remarks), validation)
-
-
-def _on_validation(validation: Validation) -> str:
-    return (
-        f"With all their findings, {validation.folds}-fold cross-validation named the recorded diagnosis in "
-        f"{np.trace(validation.confusion):,} of {validation.cases:,} cases. Elsewhere it may do worse."
-    )
-
-
-def without_accuracy(caveats: tuple[str, ...]) -> tuple[str, ...]:
-    """For a model whose tables are no longer the ones that were cross-validated."""
-    return tuple(caveat for caveat in caveats if "-fold cross-validation named" not in caveat)
 
 
 def _check(recipe: Recipe, cases: int) -> None:

@@ -23,6 +23,13 @@ EVEN_ODDS = (
 )
 
 
+class OnDefaultCosts(str):
+    """A remark that a table of costs makes untrue."""
+
+
+ALL_COST_1 = OnDefaultCosts("Every test costs 1 until its cost is set.")
+
+
 class Kind(StrEnum):
     ACCURACIES = "accuracies"
     HYPOTHESES = "hypotheses"

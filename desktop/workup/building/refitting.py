@@ -9,7 +9,7 @@ from workup.building.column_reader import ColumnReader
 from workup.building.columns import names_rows
 from workup.building.counts import count_column
 from workup.building.from_table import build
-from workup.building.recipe import EVEN_ODDS, Built, Recipe
+from workup.building.recipe import ALL_COST_1, EVEN_ODDS, Built, Recipe
 from workup.building.row_cases import match_columns
 from workup.building.scores import with_results
 from workup.building.spellings import categories, result_named
@@ -20,7 +20,7 @@ from workup.model.labels import first_few, remark_on
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 
-_ON_DEFAULTS = (EVEN_ODDS, "Every test costs 1")
+_ON_DEFAULTS = (EVEN_ODDS, ALL_COST_1)
 """Remarks on what a refitted model takes from its setup instead."""
 
 
@@ -58,7 +58,7 @@ def refit(
         "Not used, as the model has no such test: {}. To make one a test, add it (--add).",
         (heading for heading in unused if heading not in left_out and not names_rows(heading)),
     )
-    on_table = (remark for remark in built.remarks if not any(text in remark for text in _ON_DEFAULTS))
+    on_table = (remark for remark in built.remarks if remark not in _ON_DEFAULTS)
     return replace(built, setup=replace(refitted, training=training), remarks=(*changes, *remarks, *on_table))
 
 

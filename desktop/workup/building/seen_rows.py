@@ -1,22 +1,34 @@
-"""Recognises the rows of a table that a model was learned from, by Bloom filters of their findings.
+"""Recognises the rows of a table that a model was learned from.
 
+The model's digest recognises a whole table. Single rows take its Bloom filter, from the private folder.
 A row is fine if its values are specific enough to identify one patient, and otherwise coarse. New patients
 can equal a coarse row by chance, so each kind of match has its own significance test.
 """
 
 import math
+from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
+from itertools import accumulate
 
 from workup.building.counts import count_column, counts_in
 from workup.building.row_cases import match_columns
 from workup.building.spellings import NO, YES
 from workup.formats.quantities import quantity_in
+from workup.formats.row_filter import (
+    FALSE_POSITIVE_RATE,
+    FEWEST_ROWS,
+    RowFilter,
+    filter_bits,
+    filter_of,
+    with_filter,
+)
 from workup.formats.tables import InvalidTable, Table, key
-from workup.model.row_filter import FALSE_POSITIVE_RATE, RowFilter, filter_bits
+from workup.model.learned_rows import LearnedTable
+from workup.model.network import Network
 from workup.model.setup import Setup
 
 _FINE_BITS = 3.0
@@ -40,8 +52,10 @@ class Recognition:
     """The estimated share of new patients who would match all the same."""
     missing: tuple[str, ...] = ()
     """Variables that the table has no column for. With any, rows may go unrecognised."""
+    blind: bool = False
+    """Whether a table that the model was learned from could not be looked for row by row."""
     checked: bool = False
-    """False if none is seen, and the model keeps no trace of some rows or a column is `missing`."""
+    """Whether the rows that are not `seen` are known to be new. That takes each filter and its columns."""
 
 
 def seen_rows(setup: Setup, table: Table) -> tuple[int, ...]:
@@ -51,42 +65,61 @@ def seen_rows(setup: Setup, table: Table) -> tuple[int, ...]:
 
 def recognise(setup: Setup, table: Table) -> Recognition:
     """Among the rows that the model was built from, and those of each update."""
-    found, known = [], setup.network.row_filter
-    while known:
-        found.append(_recognise(setup, table, known))
-        if not known.update:
-            break
-        known = known.earlier
-    seen = sorted({number for one in found for number in one.seen})
+    tables = setup.network.learned_from
+    if not tables:
+        return Recognition()
+    columns = {reader.variable.name: i for i, reader in match_columns(setup, table).readers.items()}
+    found = [_recognise(setup, table, columns, learned) for learned in tables]
     return Recognition(
-        tuple(seen),
+        tuple(sorted({number for one in found for number in one.seen})),
         tuple(sorted({number for one in found for number in one.matching})),
-        max((one.chance for one in found), default=0.0),
+        max(one.chance for one in found),
         tuple(dict.fromkeys(name for one in found for name in one.missing)),
-        checked=bool(seen) or (known is not None and all(one.checked for one in found)),
+        blind=not all(one.checked for one in found),
+        checked=not tables[0].update and all(one.checked for one in found),
     )
 
 
-def with_update(
-    earlier: RowFilter | None, table: Table, columns: Mapping[str, int], count: str
-) -> RowFilter | None:
-    """Adds the rows of an update, by the columns of its findings. Without any there is nothing to add."""
+def with_rows(
+    network: Network, table: Table, columns: Mapping[str, int], count: str, update: bool = False
+) -> Network:
+    """Notes that the network was learned from these rows. `columns` gives the column of each finding."""
     if not columns:
-        return earlier
-    return replace(row_filter(table, columns, count), update=True, count=count, earlier=earlier)
+        return network
+    learned = LearnedTable(tuple(columns), count=count, update=update)
+    return with_filter(network, learned, _row_filter(table, list(columns.values()), count))
 
 
-def _recognise(setup: Setup, table: Table, known: RowFilter) -> Recognition:
-    columns = {reader.variable.name: i for i, reader in match_columns(setup, table).readers.items()}
-    if missing := tuple(name for name in known.variables if name not in columns):
+def cases_in(table: Table, count: str) -> int:
+    return sum(_times(table, count))
+
+
+def _recognise(setup: Setup, table: Table, columns: Mapping[str, int], learned: LearnedTable) -> Recognition:
+    known, places = filter_of(learned), [columns.get(name) for name in learned.variables]
+    missing = tuple(name for name in learned.variables if name not in columns)
+    # A build leaves out the rows without a diagnosis.
+    training, used = None if learned.update else setup.training, table
+    if training and training.target in columns:
+        used = table.rows_with_value(columns[training.target])
+    times = _times(used, training.count if training else learned.count)
+    present = [place for place in places if place is not None]
+    digest = known.salt.hex() if known else learned.digest
+
+    def starts_with_them(end: int) -> bool:
+        return not missing and _salt(_counted(_results(used, present)[:end], times[:end])).hex() == digest
+
+    end = len(times)
+    if training and known is None:  # the digest also finds a table that has since grown at its end
+        end = bisect(list(accumulate(times)), training.cases)
+    if starts_with_them(end) or (known and _shares_columns(used, places, times, known)):
+        first = tuple(row.number for row in used.rows[:end])
+        return Recognition(first, first, checked=True)
+    if missing or known is None:
         return Recognition(missing=missing)
-    rows = _results(table, [columns[name] for name in known.variables])
+    rows = _results(table, present)
     hits = {row for row in set(rows) if _encoded(row) in known}
     coarse = {row for row in set(rows) if _is_coarse(row, known.information, known.rows)}
-    if _is_training_table(setup, table, columns, known):
-        seen = hits
-    else:
-        seen = _beyond_chance(hits, set(rows) - coarse, [row for row in rows if row in coarse], known)
+    seen = _beyond_chance(hits, set(rows) - coarse, [row for row in rows if row in coarse], known)
 
     def numbers(among: set[_Results]) -> tuple[int, ...]:
         return tuple(row.number for row, results in zip(table.rows, rows, strict=True) if results in among)
@@ -94,27 +127,37 @@ def _recognise(setup: Setup, table: Table, known: RowFilter) -> Recognition:
     return Recognition(numbers(seen), numbers(hits), known.coarse_repeats / known.rows, checked=True)
 
 
-def _is_training_table(setup: Setup, table: Table, columns: dict[str, int], known: RowFilter) -> bool:
-    """Whether the table has the same multiset of rows, by its hash. It works for coarse rows too."""
-    training = None if known.update else setup.training
-    if training and training.target in columns:
-        table = table.rows_with_value(columns[training.target])
-    rows = _results(table, [columns[name] for name in known.variables])
-    return _salt(_counted(table, rows, training.count if training else known.count)) == known.salt
+def _shares_columns(table: Table, places: Sequence[int | None], times: list[int], known: RowFilter) -> bool:
+    """Whether most columns are the learned table's, cell for cell: others may be corrected or left out."""
+    if known.rows != sum(times) or known.rows < FEWEST_ROWS:
+        return False
+    pairs = zip(places, known.columns, strict=False)
+    same = [_column_hash(table, place, times) == hashed for place, hashed in pairs if place is not None]
+    return 2 * sum(same) > len(same)
 
 
-def row_filter(table: Table, variables: Mapping[str, int], count: str) -> RowFilter:
-    """The Bloom filter of the table's rows. `variables` gives the column of each finding."""
-    rows = _counted(table, _results(table, list(variables.values())), count)
-    information = tuple(_information([row[i] for row in rows]) for i in range(len(variables)))
+def _column_hash(table: Table, column: int, times: list[int]) -> bytes:
+    cells = (f"{n}\x1f{_plain(cell)}" for cell, n in zip(table.cells(column), times, strict=True))
+    return sha256("\x1e".join(cells).encode()).digest()[:16]
+
+
+def _row_filter(table: Table, columns: Sequence[int], count: str) -> RowFilter:
+    each = _times(table, count)
+    rows = _counted(_results(table, columns), each)
+    information = tuple(_information([row[i] for row in rows]) for i in range(len(columns)))
     fine = [times for row, times in rows.items() if not _is_coarse(row, information, rows.total())]
     if 0 < sum(times for times in fine if times > 1) < _COPIED_SHARE * sum(fine):
-        information = (0.0,) * len(variables)
+        information = (0.0,) * len(columns)
     coarse = [times for row, times in rows.items() if _is_coarse(row, information, rows.total())]
-    salt = _salt(rows)
-    bits = filter_bits(salt, [_encoded(row) for row in rows])
-    repeats = sum(times for times in coarse if times > 1)
-    return RowFilter(tuple(variables), salt, bits, information, rows.total(), sum(coarse), repeats)
+    return RowFilter(
+        salt=(salt := _salt(rows)),
+        bits=filter_bits(salt, [_encoded(row) for row in rows]),
+        information=information,
+        rows=rows.total(),
+        coarse_rows=sum(coarse),
+        coarse_repeats=sum(times for times in coarse if times > 1),
+        columns=tuple(_column_hash(table, column, each) for column in columns),
+    )
 
 
 def _beyond_chance(
@@ -151,11 +194,15 @@ def _plain(cell: str) -> str:
     return "1" if key(cell) in YES else "0" if key(cell) in NO else key(cell)
 
 
-def _counted(table: Table, rows: list[_Results], count: str) -> Counter[_Results]:
+def _times(table: Table, count: str) -> list[int]:
+    """How many cases each row stands for."""
     try:
-        counts = counts_in(table, count_column(table, count))
+        return counts_in(table, count_column(table, count))
     except InvalidTable:  # a later table need not be a tally
-        counts = [1] * len(rows)
+        return [1] * len(table.rows)
+
+
+def _counted(rows: list[_Results], counts: list[int]) -> Counter[_Results]:
     counted = Counter[_Results]()
     for row, times in zip(rows, counts, strict=True):
         counted[row] += times

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from workup.advice.intervals import Estimate, sample_share, wilson
+from workup.advice.intervals import Estimate, weighted_share, weighted_share_among
+from workup.building.weighting import case_weights
 from workup.model.arrays import Floats, Indices
 
 _BANDS = 5
@@ -34,50 +35,62 @@ class Validation:
     """Of the condition's probability (0 to 1) for two diagnoses; summed over all (0 to 2) for more."""
     calibration: tuple[Band, ...]
     """Of the condition's probability for two diagnoses; of the most probable one's for more."""
+    accuracy: Estimate
+    baseline: float
+    """The accuracy of always naming the commonest diagnosis."""
+    weighted_to: tuple[float, ...] | None = None
+    """Each diagnosis's share, if a prevalence was given. All figures but `confusion` are for this mix."""
 
     @property
     def cases(self) -> int:
         return sum(map(sum, self.confusion))
 
-    @property
-    def accuracy(self) -> Estimate:
-        return sample_share(int(np.trace(self.confusion)), self.cases)
-
-    @property
-    def baseline(self) -> float:
-        """The accuracy of always naming the commonest diagnosis."""
-        return max(map(sum, self.confusion)) / self.cases
-
     def to_dict(self) -> dict[str, Any]:
         accuracy = self.accuracy
         figures = {"accuracy": accuracy.value, "accuracy_low": accuracy.low, "accuracy_high": accuracy.high}
-        return figures | {"baseline": self.baseline, "cases": self.cases} | asdict(self)
+        return asdict(self) | figures | {"cases": self.cases}
 
 
 def scored(
-    beliefs: Floats, truth: Indices, labels: tuple[str, ...], present: int | None, folds: int, seed: int
+    beliefs: Floats,
+    truth: Indices,
+    labels: tuple[str, ...],
+    present: int | None,
+    folds: int,
+    seed: int,
+    mix: Floats | None = None,
 ) -> Validation:
     """`beliefs` is (cases, diagnoses). `present` is the index of the condition, where there are two."""
-    counts = np.zeros((len(labels), len(labels)), dtype=int)
-    np.add.at(counts, (truth, beliefs.argmax(axis=1)), 1)
-    confusion = tuple(map(tuple, counts.tolist()))
-    return Validation(folds, seed, labels, confusion, *brier_and_calibration(beliefs, truth, present))
+    counts, named = np.zeros((len(labels), len(labels)), dtype=int), beliefs.argmax(axis=1)
+    np.add.at(counts, (truth, named), 1)
+    confusion, weights = tuple(map(tuple, counts.tolist())), case_weights(truth, mix)
+    return Validation(
+        folds,
+        seed,
+        labels,
+        confusion,
+        *brier_and_calibration(beliefs, truth, present, weights),
+        accuracy=weighted_share(named == truth, weights),
+        baseline=float(np.bincount(truth, weights).max() / len(truth)),
+        weighted_to=None if mix is None else tuple(mix.tolist()),
+    )
 
 
 def brier_and_calibration(
-    beliefs: Floats, truth: Indices, present: int | None
+    beliefs: Floats, truth: Indices, present: int | None, weights: Floats
 ) -> tuple[float, tuple[Band, ...]]:
     """As `Validation` defines them. The bands are of equal width, and empty ones are left out."""
     if present is None:
         predicted, came_true = beliefs.max(axis=1), beliefs.argmax(axis=1) == truth
-        brier = ((beliefs - np.eye(beliefs.shape[1])[truth]) ** 2).sum(axis=1).mean()
+        errors = ((beliefs - np.eye(beliefs.shape[1])[truth]) ** 2).sum(axis=1)
     else:
         predicted, came_true = beliefs[:, present], truth == present
-        brier = ((predicted - came_true) ** 2).mean()
+        errors = (predicted - came_true) ** 2
     band_of = np.minimum(predicted * _BANDS, _BANDS - 1).astype(int)
     bands = []
     for band in np.unique(band_of):
         inside = band_of == band
-        hits, count = int(came_true[inside].sum()), int(inside.sum())
-        bands.append(Band(float(predicted[inside].mean()), hits / count, *wilson(hits, count), count))
-    return float(brier), tuple(bands)
+        mean = float(np.average(predicted[inside], weights=weights[inside]))
+        observed = weighted_share_among(came_true, weights, inside)
+        bands.append(Band(mean, observed.value, observed.low, observed.high, int(inside.sum())))
+    return float(np.average(errors, weights=weights)), tuple(bands)

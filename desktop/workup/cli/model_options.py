@@ -112,7 +112,14 @@ def validate(parser: ArgumentParser) -> None:
         help="count these diagnoses as present, the rest as absent (default: as the model was built)",
     )
     add_count(parser)
-    add_number(parser, "--folds", "refit the model without each of N folds in turn")
+    add_number(
+        parser,
+        "--folds",
+        "refit the model without each of N folds in turn (default: if it has seen the rows)",
+    )
+    parser.add_argument(
+        "--own-mix", action="store_true", help="do not weight the cases to the model's prevalence"
+    )
     parser.add_argument(
         "--structure", choices=[one.value for one in Structure], help="for --folds (default: the model's own)"
     )

@@ -1,12 +1,11 @@
 """A model of one condition and tests that depend on it alone: finding that shape, and editing it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.building.accuracies import CAVEATS, population_with
+from workup.building.accuracies import CAVEATS
 from workup.building.recipe import even_odds_rule
 from workup.building.spellings import NO, YES
 from workup.editing.binary_tests import present_state
@@ -20,9 +19,6 @@ from workup.model.stakes import priced
 
 PREVALENCE = "Prevalence"
 """What the source of the prevalence is listed under."""
-
-_POPULATION = re.compile(r"Cases in which the prevalence is [\d.e-]+%\.")
-_DESCRIPTION = re.compile(r"Built from the accuracies of [\d,]+ tests?\.")
 
 
 @dataclass(frozen=True)
@@ -91,21 +87,10 @@ def with_prevalence(setup: Setup, prevalence: float, size: float) -> Setup:
         raise RefusedEdit("A prevalence lies between 0% and 100%, as in 10%.")
     table = np.array([prevalence, complement(prevalence)])[shape.order]
     condition = replace(shape.condition, cpt=table, sample_sizes=np.array(size))
-    population = setup.population
-    if not population or _POPULATION.fullmatch(population):
-        population = population_with(prevalence)
-    return replace(with_variables(setup, [condition]), population=population)
+    return with_variables(setup, [condition])
 
 
 def with_costs_of_mistakes(setup: Setup, costs: Mapping[str, float]) -> Setup:
     """Unlike `with_stakes`, it leaves the stop rule as it is."""
     rule, rate = priced(setup.rule, costs)
     return replace(setup, rule=rule, stop=replace(setup.stop, loss_per_cost=rate))
-
-
-def recounted(setup: Setup) -> Setup:
-    """Keeps the number of tests true in a description that was made from a table."""
-    if not _DESCRIPTION.fullmatch(setup.description):
-        return setup
-    count = len(setup.tests)
-    return replace(setup, description=f"Built from the accuracies of {count:,} test{'s' * (count != 1)}.")

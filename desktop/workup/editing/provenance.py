@@ -1,10 +1,10 @@
-"""Clears a model's source file, training record and stated accuracy once an edit makes them untrue."""
+"""Clears a model's source file, and marks its training record, once an edit makes them untrue."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from workup.building.past_cases import without_accuracy
+from workup.formats.stored_text import without_accuracy
 from workup.model.network import Network
 from workup.model.setup import Setup
 
@@ -22,7 +22,8 @@ def with_true_origin(before: Setup, after: Setup) -> Setup:
         after = replace(after, network_source="")
     if same_tables or _updates(after) != _updates(before):
         return after
-    return replace(after, training=None, caveats=without_accuracy(after.caveats))
+    training = after.training and replace(after.training, edited=True, cross_validation=None)
+    return replace(after, training=training, caveats=without_accuracy(after.caveats))
 
 
 def _updates(setup: Setup) -> tuple[str, ...]:
@@ -45,6 +46,7 @@ def _same_details(old: Network, new: Network) -> bool:
     return all(
         (a.name, a.states, a.position, a.comment, a.unit, a.scale, a.checklist, a.informational_parents)
         == (b.name, b.states, b.position, b.comment, b.unit, b.scale, b.checklist, b.informational_parents)
+        and a.entered == b.entered
         and np.array_equal(np.asarray(a.sample_sizes), np.asarray(b.sample_sizes))
         for a, b in zip(old, new, strict=True)
     )

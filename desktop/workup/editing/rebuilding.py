@@ -35,7 +35,7 @@ def rebuilt(
         roles or network.roles,
         network.remarks,
         network.comment,
-        network.row_filter,
+        network.learned_from,
     )
 
 

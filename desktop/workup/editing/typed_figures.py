@@ -21,7 +21,6 @@ from workup.model.network import Variable
 from workup.model.sample_sizes import interval_of
 from workup.model.setup import Setup
 
-_ENTERED = "Entered as: "
 _ANY_PREVALENCE = Recipe(Kind.ACCURACIES, condition="The condition", prevalence={"": 0.5}, prevalence_size=1)
 """A placeholder, since only the tests are used. Its size stops a remark that the condition is exact."""
 
@@ -84,7 +83,7 @@ def rows_of(shape: Shape, test: Variable) -> Rows:
 
 def figures_text(shape: Shape, test: Variable, form: Form) -> tuple[str, ...]:
     """As they were entered, while that still gives the test's table. Otherwise worked out from the table."""
-    rows, typed = rows_of(shape, test), entered(test)
+    rows, typed = rows_of(shape, test), test.entered
     derived = _derived(rows, form)
     cells = [typed.get(heading, "") for heading in form.value]
     with suppress(WorkupError):
@@ -101,25 +100,15 @@ def prevalence_text(shape: Shape) -> str:
     """Like `figures_text`, for a condition with no parents."""
     condition = shape.condition
     figure = float(condition.cpt[shape.present]), float(sizes_of(condition))
-    typed = entered(condition).get(PREVALENCE, "")
+    typed = condition.entered.get(PREVALENCE, "")
     with suppress(WorkupError):
         if ("%" in typed or "/" in typed) and np.allclose(read_share(typed), figure):
             return typed
     return share_text(*figure)
 
 
-def entered(variable: Variable) -> dict[str, str]:
-    """The figures as typed, by heading. They are kept in the comment, as a CPT loses an interval's ends."""
-    line = next((line for line in variable.comment.splitlines() if line.startswith(_ENTERED)), "")
-    pairs = (part.partition(" = ") for part in line.removeprefix(_ENTERED).split(" | "))
-    return {heading: cell for heading, _, cell in pairs if cell}
-
-
 def with_entered(variable: Variable, typed: Mapping[str, str]) -> Variable:
-    lines = [line for line in variable.comment.splitlines() if not line.startswith(_ENTERED)]
-    if typed:
-        lines.append(_ENTERED + " | ".join(f"{head} = {' '.join(c.split())}" for head, c in typed.items()))
-    return replace(variable, comment="\n".join(lines))
+    return replace(variable, entered={heading: " ".join(cell.split()) for heading, cell in typed.items()})
 
 
 def whole_counts(row: Floats, size: float) -> Floats | None:

@@ -11,7 +11,6 @@ from workup.building.columns import amount_at, find
 from workup.editing.one_condition import (
     PREVALENCE,
     positive_result,
-    recounted,
     required_shape,
     with_prevalence,
 )
@@ -153,14 +152,14 @@ def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedR
 
 
 def without_test(setup: Setup, name: str) -> Setup:
-    return recounted(remove_variable(setup, name))
+    return remove_variable(setup, name)
 
 
 def _added(setup: Setup, text: str) -> tuple[Setup, str]:
     name, condition = _free_label(setup, text), required_shape(setup).condition.name
     setup = add_variable(setup, name, ("positive", "negative"))
     test = Variable(name, ("positive", "negative"), (condition,), np.full((2, 2), 0.5), label=name)
-    return recounted(set_test(with_variables(setup, [test]), name)), name
+    return set_test(with_variables(setup, [test]), name), name
 
 
 def _with_figures(setup: Setup, name: str, rows: Rows, typed: Mapping[str, str]) -> Setup:

@@ -1,6 +1,6 @@
 """Adding, renaming, removing, labelling and moving variables."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,6 @@ from workup.editing.sources import with_source, with_source_moved
 from workup.model.labels import tidy
 from workup.model.network import Variable
 from workup.model.roles import Test
-from workup.model.row_filter import RowFilter
 from workup.model.setup import Setup
 
 
@@ -50,16 +49,9 @@ def rename_variable(setup: Setup, old: str, new: str) -> Setup:
 
     utilities = [replace(one, parents=tuple(map(named, one.parents))) for one in network.utilities]
     after = References(network, variable=named).carried(setup, map(carried, network), utilities)
-    after = replace(after, network=after.network.with_row_filter(_renamed_filter(network.row_filter, named)))
+    tables = (replace(one, variables=tuple(map(named, one.variables))) for one in network.learned_from)
+    after = replace(after, network=after.network.with_learned_from(tables))
     return still_validated(setup, with_source_moved(after, variable.label, after.network[new].label))
-
-
-def _renamed_filter(rows: RowFilter | None, named: Callable[[str], str]) -> RowFilter | None:
-    """Each update has its own filter, which links to the one before."""
-    if rows is None:
-        return None
-    earlier = _renamed_filter(rows.earlier, named)
-    return replace(rows, variables=tuple(map(named, rows.variables)), earlier=earlier)
 
 
 def remove_variable(setup: Setup, name: str) -> Setup:

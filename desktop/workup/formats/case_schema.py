@@ -1,5 +1,6 @@
 """The keys of a case file. Keys may be added with defaults; any other change needs a new format number."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from msgspec import Meta, field
 
 from workup.cases.adjustments import Adjusted
 from workup.cases.record import EventKind
+from workup.formats.row_filter import RowFilter
 from workup.formats.setup_schema import (
     BoundsSpec,
     DecisionSpec,
@@ -16,7 +18,6 @@ from workup.formats.setup_schema import (
     SetupSpec,
     Spec,
 )
-from workup.model.row_filter import RowFilter
 
 FORMAT = 1
 
@@ -45,6 +46,7 @@ class VariableSpec(Spec):
     plausible: BoundsSpec | None = None
     usual: BoundsSpec | None = None
     checklist: dict[str, float | ItemSpec] = field(default_factory=dict)
+    entered: dict[str, str] = field(default_factory=dict)
 
 
 class UtilityNodeSpec(Spec):
@@ -55,13 +57,32 @@ class UtilityNodeSpec(Spec):
     position: tuple[float, float] | None = None
 
 
+class LearnedTableSpec(Spec):
+    digest: str
+    variables: tuple[str, ...]
+    count: str = ""
+    update: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredFilter(RowFilter):
+    """As older files hold it: the last update's first."""
+
+    variables: tuple[str, ...]
+    update: bool = False
+    count: str = ""
+    earlier: "StoredFilter | None" = None
+
+
 class NetworkSpec(Spec):
     name: str
     variables: list[VariableSpec]
     utilities: list[UtilityNodeSpec] = field(default_factory=list)
     remarks: tuple[str, ...] = ()
     comment: str = ""
-    row_filter: RowFilter | None = None
+    learned_from: tuple[LearnedTableSpec, ...] = ()
+    row_filter: StoredFilter | None = None
+    """Read, and never written."""
 
 
 class FindingSpec(Spec):

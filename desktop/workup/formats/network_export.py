@@ -14,6 +14,7 @@ from workup.formats.writers.bif import write_bif, write_xmlbif
 from workup.formats.writers.export import Export
 from workup.formats.writers.net import write_net
 from workup.formats.writers.xdsl import write_xdsl
+from workup.model import about
 from workup.model.arrays import Floats
 from workup.model.labels import remark_on
 from workup.model.network import Network
@@ -60,7 +61,7 @@ def export_setup(setup: Setup, path: str | Path) -> tuple[str, ...]:
     if not (left_behind := _format_of(Path(path)).left_behind):
         said = "Only the network is written. The setup's rule, tests, costs and stop rules are left behind."
         return (*export_network(network, path), said)
-    title, comment = network.name or setup.title, network.comment or setup.description
+    title, comment = network.name or setup.title, network.comment or about.description(setup)
     with_roles = Network(network, title, network.utilities, _roles(setup), comment=comment)
     said = f"The conditions and tests are marked as such. The setup's {left_behind} are left behind."
     return (*export_network(with_roles, path), said)

@@ -4,15 +4,24 @@ import msgspec
 import numpy as np
 from msgspec.structs import asdict
 
-from workup.formats.case_schema import NetworkSpec, UtilityNodeSpec, VariableSpec
+from workup.formats.case_schema import (
+    LearnedTableSpec,
+    NetworkSpec,
+    StoredFilter,
+    UtilityNodeSpec,
+    VariableSpec,
+)
 from workup.formats.checklist_specs import items_from_spec, spec_from_items
 from workup.formats.limits import TableAllowance
+from workup.formats.row_filter import RowFilter, save_filters, with_filter
 from workup.formats.sample_size_specs import shaped
 from workup.formats.scale_specs import keys_from_scale, scale_from_keys
 from workup.formats.setup_schema import Spec
 from workup.formats.setup_specs import range_from_spec, spec_from_range
+from workup.formats.stored_text import with_entered_apart
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork
+from workup.model.learned_rows import LearnedTable
 from workup.model.network import Network, Utility, Variable
 from workup.model.scales import Scale
 
@@ -42,6 +51,8 @@ def read_network_json(content: bytes) -> Network:
 
 
 def spec_from_network(network: Network) -> NetworkSpec:
+    """For saving. What recognises single rows goes to the user's private folder instead."""
+
     def variable_spec(one: Variable) -> VariableSpec:
         fields = keys_from_scale(one.scale)
         fields |= {name: getattr(one, name) for name in VariableSpec.__struct_fields__ if name not in fields}
@@ -57,9 +68,9 @@ def spec_from_network(network: Network) -> NetworkSpec:
         UtilityNodeSpec(one.name, one.parents, one.table.reshape(-1).tolist(), one.label, one.position)
         for one in network.utilities
     ]
-    return NetworkSpec(
-        network.name, variables, utilities, network.remarks, network.comment, network.row_filter
-    )
+    save_filters(network.learned_from)
+    tables = msgspec.convert(network.learned_from, tuple[LearnedTableSpec, ...], from_attributes=True)
+    return NetworkSpec(network.name, variables, utilities, network.remarks, network.comment, tables)
 
 
 def network_from_spec(spec: NetworkSpec) -> Network:
@@ -82,18 +93,28 @@ def network_from_spec(spec: NetworkSpec) -> Network:
         if one.sample_sizes is not None:
             given = [np.inf if n is None else n for n in one.sample_sizes]
             fields["sample_sizes"] = shaped(one.name, given, fields["cpt"].shape[:-1])
-        return Variable(**fields)
+        return with_entered_apart(Variable(**fields))
 
     variables = list(map(variable, spec.variables))
     utilities = [
         Utility(one.name, one.parents, table(one.name, one.parents, one.table), one.label, one.position)
         for one in spec.utilities
     ]
-    return Network(
+    network = Network(
         variables,
         spec.name,
         utilities,
         remarks=spec.remarks,
         comment=spec.comment,
-        row_filter=spec.row_filter,
+        learned_from=(LearnedTable(**asdict(one)) for one in spec.learned_from),
     )
+    return _with_stored(network, spec.row_filter)
+
+
+def _with_stored(network: Network, stored: StoredFilter | None) -> Network:
+    """Leaves only a digest of each of an older file's filters in the network."""
+    if stored is None:
+        return network
+    table = LearnedTable(stored.variables, count=stored.count, update=stored.update, filter_in_file=True)
+    rows = msgspec.convert(vars(stored), RowFilter)
+    return with_filter(_with_stored(network, stored.earlier), table, rows)

@@ -109,6 +109,7 @@ class ValidationSpec(Spec, kw_only=True):
     seen: int | None = None
     at_stop: AccuracySpec | None = None
     all_findings: AccuracySpec | None = None
+    weighted: bool = False
     network: str
     policy: str = ""
 
@@ -128,6 +129,7 @@ class TrainingSpec(Spec, kw_only=True):
     seed: int = 0
     cross_validation: ValidationSpec | None = None
     updates: tuple[str, ...] = ()
+    edited: bool = False
 
 
 class SetupSpec(Spec, kw_only=True):

@@ -28,6 +28,7 @@ from workup.formats.setup_schema import (
     UtilitySpec,
     ValidationSpec,
 )
+from workup.formats.stored_text import with_authors_text
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidNetwork, InvalidSetup, UnknownName
 from workup.model.influence_diagram import UtilityRule
@@ -74,7 +75,7 @@ def setup_from_spec(
     with _within("must_not_miss"):
         watched = tuple(MustNotMiss(Condition(m.variable, m.states), m.level) for m in spec.must_not_miss)
         check_must_not_miss(watched, network)
-    return Setup(
+    setup = Setup(
         network=network,
         rule=rule,
         tests=tuple(
@@ -85,12 +86,13 @@ def setup_from_spec(
         shared_costs=dict(spec.shared_costs),
         differential=differential,
         must_not_miss=watched,
-        network_source=network_source,
+        network_source="" if any(one.filter_in_file for one in network.learned_from) else network_source,
         before_pursuit=before_pursuit,
         training=msgspec.convert(spec.training, Training | None, from_attributes=True),
         validation=msgspec.convert(spec.validation, ValidationRecord | None, from_attributes=True),
         **_fields(spec, _SETUP_KEYS),
     )
+    return with_authors_text(setup)
 
 
 def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:

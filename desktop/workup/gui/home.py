@@ -3,7 +3,9 @@
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths
+from PySide6.QtCore import QByteArray, QObject, QSettings
+
+from workup.formats.user_folder import make_private, user_folder
 
 _RECENT = 30
 
@@ -11,16 +13,15 @@ _RECENT = 30
 class Home(QObject):
     """All of it lies in one folder, which only its owner may enter."""
 
-    def __init__(self, parent: QObject, folder: Path) -> None:
+    def __init__(self, parent: QObject, folder: Path | None) -> None:
         super().__init__(parent)
-        self.folder = folder
+        self.folder = folder = folder or user_folder()
         self.log = folder / "errors.log"
         self.recovery = folder / "unsaved"
         self._settings = QSettings(str(folder / "settings.ini"), QSettings.Format.IniFormat, self)
         # Autosave and the log each say so when they find no folder.
         with suppress(OSError):
-            for private in (self.folder, self.recovery):
-                private.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private(self.recovery)
 
     def text(self, key: str) -> str:
         return str(self._settings.value(key, ""))
@@ -51,7 +52,3 @@ class Home(QObject):
 
     def flush(self) -> None:
         self._settings.sync()
-
-
-def user_folder() -> Path:
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))

@@ -1,8 +1,8 @@
 """A discrete Bayesian network, checked when it is made."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from numbers import Real
@@ -13,9 +13,9 @@ from workup.model.arrays import Floats
 from workup.model.checklist import Item, checklist_fault
 from workup.model.errors import InvalidNetwork, UnknownName, suggestion
 from workup.model.labels import tidy
+from workup.model.learned_rows import LearnedTable
 from workup.model.ranges import Range, fault_in
 from workup.model.roles import Roles
-from workup.model.row_filter import RowFilter
 from workup.model.scales import Scale
 
 ROUNDING_GAP = 0.01
@@ -54,6 +54,8 @@ class Variable:
     """Its other units, and the limits past which a measured value is doubted."""
     checklist: tuple[Item, ...] = ()
     """If it is a score: the items whose points add up to its value."""
+    entered: Mapping[str, str] = field(default_factory=dict)
+    """Its figures as they were typed, by heading, since a CPT loses an interval's ends."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", self.label or tidy(self.name))
@@ -121,7 +123,7 @@ class Network:
     """Iterates over its variables in the order given.
 
     `remarks` tell the user what a reader left out or assumed, one sentence each. `comment` is the author's.
-    `row_filter` recognises the past cases that the tables were learned from.
+    `learned_from` has a digest of each table of past cases: the build's, and then those of updates.
     """
 
     def __init__(
@@ -132,7 +134,7 @@ class Network:
         roles: Roles | None = None,
         remarks: Iterable[str] = (),
         comment: str = "",
-        row_filter: RowFilter | None = None,
+        learned_from: Iterable[LearnedTable] = (),
     ) -> None:
         listed = list(variables)
         if not listed:
@@ -146,7 +148,7 @@ class Network:
         self.utilities = tuple(_checked_utility(utility, given) for utility in utilities)
         self.roles = roles or Roles()
         self.remarks = tuple(remarks)
-        self.row_filter = row_filter
+        self.learned_from = tuple(learned_from)
         self.parents_first = _parents_first(listed)
         self.sizes = {variable.name: len(variable.states) for variable in listed}
         self.children: dict[str, list[str]] = {variable.name: [] for variable in listed}
@@ -176,14 +178,14 @@ class Network:
     def with_variables(self, changed: Iterable[Variable]) -> "Network":
         """A copy in which these variables replace those of the same name."""
         variables = self._variables | {variable.name: variable for variable in changed}
-        return self._copy(variables.values(), self.row_filter)
+        return self._copy(variables.values(), self.learned_from)
 
-    def with_row_filter(self, row_filter: RowFilter | None) -> "Network":
-        return self._copy(self, row_filter)
+    def with_learned_from(self, learned_from: Iterable[LearnedTable]) -> "Network":
+        return self._copy(self, learned_from)
 
-    def _copy(self, variables: Iterable[Variable], row_filter: RowFilter | None) -> "Network":
+    def _copy(self, variables: Iterable[Variable], learned_from: Iterable[LearnedTable]) -> "Network":
         return Network(
-            variables, self.name, self.utilities, self.roles, self.remarks, self.comment, row_filter
+            variables, self.name, self.utilities, self.roles, self.remarks, self.comment, learned_from
         )
 
     @cached_property

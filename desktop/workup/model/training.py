@@ -7,7 +7,7 @@ from workup.model.validation_record import ValidationRecord
 
 @dataclass(frozen=True, kw_only=True)
 class Training:
-    """The choices are those of `workup build`. The rows are recognised by `Network.row_filter`."""
+    """The choices are those of `workup build`. The rows are recognised by `Network.learned_from`."""
 
     table: str
     """The table's name, without its folder."""
@@ -27,3 +27,5 @@ class Training:
     """Its accuracy is that of the most probable diagnosis, with all findings."""
     updates: tuple[str, ...] = ()
     """What has updated the tables since, each as in "40 cases of new.csv"."""
+    edited: bool = False
+    """Whether its tables were edited since, so that these choices would no longer learn them."""

@@ -33,6 +33,8 @@ class ValidationRecord:
     at_stop: Accuracy | None = None
     """None, like `all_findings`, where the actions are not right or wrong."""
     all_findings: Accuracy | None = None
+    weighted: bool = False
+    """Whether the cases were weighted to the model's prevalence."""
     network: str
     """`Setup.network_fingerprint` at the time. If that differs now, the record is out of date."""
     policy: str = ""

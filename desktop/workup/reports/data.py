@@ -7,6 +7,7 @@ from typing import Any
 from workup.advice.alerts import alerts
 from workup.advice.evolution import Step
 from workup.cases.adjustments import adjustments_listed
+from workup.model import about
 from workup.model.findings import Finding
 from workup.model.setup import Setup
 from workup.reports.details import rule_in_full
@@ -51,9 +52,9 @@ def data(report: Report) -> bytes:
         "provenance": {
             "title": setup.title,
             "sha256": report.fingerprint,
-            "population": setup.population,
+            "population": about.population(case.model),
             "validation": _validation(setup),
-            "caveats": setup.caveats,
+            "caveats": about.caveats(case.model),
             "sources": setup.sources,
             "rule": rule_in_full(setup),
             "version": __version__,

@@ -8,6 +8,7 @@ from workup.advice.criteria import RANKINGS
 from workup.advice.method import Method
 from workup.advice.uncertainty.ranges import has_sample_sizes
 from workup.cases.case import Case
+from workup.model import about
 from workup.model.rules import LossRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.reports.blocks import Block, Column, Diagram, Plot, Plots, Section, TableBlock, Text
@@ -104,8 +105,8 @@ def _provenance(report: Report) -> Section:
     case, assessment = report.case, report.standing.assessment
     setup = case.setup
     rows = {
-        "Model": "\n".join(filter(None, [setup.title, setup.description])),
-        "Population": setup.population or "Not stated.",
+        "Model": "\n".join(filter(None, [setup.title, about.description(setup)])),
+        "Population": about.population(case.model) or "Not stated.",
         "Validation": citation(setup).text,
         "Sources": "\n".join(f"• {source}" for source in setup.sources) or "Not stated.",
         "Network file": "\n".join(f"• {remark}" for remark in setup.network.remarks),

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from workup.formats.files import UnwritableFile, write_atomically
+from workup.model import about
 from workup.model.setup import Setup
 from workup.reports.blocks import Block, Column, Plot, Plots, Section, TableBlock, Text
 from workup.reports.details import named_rows, rule_in_full, stop_rule_in_full
@@ -41,7 +42,7 @@ def write_model_report(setup: Setup, result: Validated, path: Path) -> None:
 
 
 def model_document(setup: Setup, result: Validated) -> Document:
-    lead = [figures.warning(result, "cross-validation"), figures.headline(result)]
+    lead = [figures.warning(result), figures.headline(result)]
     sections = [
         Section("", [Text(sentence, "strong") for sentence in lead if sentence]),
         _population_and_data(setup, result),
@@ -57,10 +58,10 @@ def model_document(setup: Setup, result: Validated) -> Document:
 def _population_and_data(setup: Setup, result: Validated) -> Section:
     training = setup.training
     rows = {
-        "Population": setup.population or "Not stated.",
+        "Population": about.population(setup) or "Not stated.",
         "Learned from": f"{counted(training.cases, 'case')} of {training.table}." if training else "",
         "Updated with": "; ".join(training.updates) if training else "",
-        "Validated on": f"{figures.cases_sentence(result)} {figures.left_out_sentence(result)}".rstrip(),
+        "Validated on": figures.basis(result),
         "Sources": "; ".join(setup.sources) or "Not stated.",
     }
     return Section("Population and data", [named_rows(rows)])
@@ -68,7 +69,7 @@ def _population_and_data(setup: Setup, result: Validated) -> Section:
 
 def _method(setup: Setup, result: Validated) -> Section:
     rows = {
-        "Model": setup.description or f"A Bayesian network with {counted(len(setup.tests), 'test')}.",
+        "Model": about.description(setup) or f"A Bayesian network with {counted(len(setup.tests), 'test')}.",
         "Rule": rule_in_full(setup),
         "Stop rule": stop_rule_in_full(setup),
         "Validation": f"{words.REPLAY} {figures.method_sentence(result)}",

@@ -27,7 +27,7 @@ def path_rows(result: Validated) -> Iterator[list[object]]:
         yield [
             *(path.row, result.diagnoses[path.truth], *stop, len(path.steps), path.cost, path_text(path)),
             *(path.stop_reason.value, path.sdp.value, "exact" if path.sdp.exact else "estimated"),
-            *(*full, path.agrees, path.fold or (None if result.seen is None else path.seen)),
+            *(*full, path.agrees, path.fold or (None if result.seen is None else False)),
         ]
 
 

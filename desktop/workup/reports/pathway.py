@@ -17,7 +17,9 @@ from workup.charts.flow_layout import Arranger
 from workup.charts.flow_painting import paint_flowchart, vector_picture
 from workup.charts.typesetting import Face, Paragraph
 from workup.formats.files import UnwritableFile, write_atomically
+from workup.model import about
 from workup.reports.pdf import pdf_writer
+from workup.reports.preamble import caveats
 from workup.reports.web_page import render_page
 from workup.version import __version__
 from workup.wording.advice import DISCLAIMER
@@ -41,11 +43,10 @@ class Sheet:
         self.chart, setup = chart, chart.case.setup
         self.title = one_line(f"{setup.title or 'Workup'} · {name or 'Pathway'}")
         findings = "; ".join(finding_text(setup, finding) for finding in chart.case.findings)
-        scope = [setup.population, f"Known at the start: {findings or 'no findings'}."]
+        scope = [about.population(chart.case.model), f"Known at the start: {findings or 'no findings'}."]
         self.scope = [one_line(text) for text in scope if text]
-        said = any("not a medical device" in caveat for caveat in setup.caveats)
         self.caveats = [
-            one_line(" ".join([*setup.caveats, DISCLAIMER * (not said)])),
+            one_line(" ".join([*caveats(chart.case.model), DISCLAIMER])),
             *[one_line(f"Sources: {' · '.join(setup.sources)}")] * bool(setup.sources),
             f"Made with Workup {__version__} on {date.today():%Y-%m-%d}.",
         ]

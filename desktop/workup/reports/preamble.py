@@ -3,6 +3,7 @@
 import textwrap
 
 from workup.cases.case import Case
+from workup.model import about
 from workup.model.setup import Setup
 from workup.reports.blocks import Section, Text
 
@@ -25,7 +26,9 @@ def note_section(case: Case) -> list[Section]:
 
 def caveats(setup: Setup) -> list[str]:
     """Without what the disclaimer at the head of a report says."""
-    return [rest for caveat in setup.caveats if (rest := caveat.replace(_IN_THE_DISCLAIMER, "").strip())]
+    return [
+        rest for caveat in about.caveats(setup) if (rest := caveat.removesuffix(_IN_THE_DISCLAIMER).strip())
+    ]
 
 
 def caveat_section(setup: Setup) -> list[Section]:

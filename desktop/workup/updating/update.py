@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.building.past_cases import without_accuracy
 from workup.building.row_cases import variables_named
-from workup.building.seen_rows import recognise, with_update
+from workup.building.seen_rows import recognise, with_rows
+from workup.formats.stored_text import without_accuracy
 from workup.formats.tables import InvalidTable, Table
+from workup.model.about import on_update
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.labels import first_few, remark_on
@@ -115,14 +116,14 @@ def _sample_sizes(variables: list[Variable], weight: float | None) -> dict[str, 
 
 
 def _recorded(setup: Setup, network: Network, table: Table, cases: NewCases) -> Setup:
-    """The setup with the new network, and with the update in its description, training and row filter."""
+    """With the new network, and the update in its training record or, lacking one, its description."""
     source, training = f"{counted(round(cases.times.sum()), 'case')} of {table.name}", setup.training
     findings = {reader.variable.name: column for column, reader in cases.columns.findings.items()}
     return replace(
         setup,
-        network=network.with_row_filter(with_update(network.row_filter, table, findings, cases.count)),
+        network=with_rows(network, table, findings, cases.count, update=True),
         network_source="",
-        description=f"{setup.description} Updated with {source}.".strip(),
+        description=setup.description if training else f"{setup.description} {on_update(source)}".strip(),
         caveats=without_accuracy(setup.caveats),
         training=training and replace(training, updates=(*training.updates, source)),
     )

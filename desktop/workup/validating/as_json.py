@@ -13,6 +13,8 @@ def figures(result: Validated) -> dict[str, Any]:
         "table": result.table,
         "cases": result.cases,
         "seen": result.seen,
+        "recognised": result.recognised,
+        "weighted_to": result.weighted_to and dict(zip(result.diagnoses, result.weighted_to, strict=True)),
         "folds": options.folds,
         "criterion": options.criterion,
         "stop_rule": result.setup.stop_rule,
@@ -71,7 +73,7 @@ def _path(result: Validated, path: RowPath) -> dict[str, Any]:
     return {
         "row": path.row,
         "diagnosis": result.diagnoses[path.truth],
-        "seen": path.seen,
+        "seen": False,
         "fold": path.fold,
         "path": [
             {"test": step.test, "result": step.finding and step.finding.describe(network[step.test].states)}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workup.building.polarity import condition_among
+from workup.building.weighting import diagnosis_groups
 from workup.model.arrays import Flags, Floats
 from workup.model.errors import InvalidSetup
 from workup.model.labels import first_few
@@ -47,13 +48,9 @@ def diagnoses_of(setup: Setup) -> Diagnoses:
             + "Validate a setup whose rule has a single target."
         )
     target = setup.network[name]
-    groups: list[tuple[str, ...]] = [(state,) for state in target.states]
-    present = None
+    groups, present = diagnosis_groups(setup, target), None
     if len(setup.weighed) == 1:
-        inside = setup.weighed[0].states
-        others = tuple(state for state in target.states if state not in inside)
-        groups = sorted([others, inside], key=lambda group: target.index_of(group[0]))
-        present = groups.index(inside)
+        present = groups.index(setup.weighed[0].states)
     elif len(groups) == 2:
         # `most-probable` names no condition. Where the names do not tell either, both are scored.
         present = condition_among(target.states, target.name)

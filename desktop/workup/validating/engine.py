@@ -4,13 +4,18 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from workup.advice.criteria import DEFAULT_CRITERION, PLAN, criterion_named
+import numpy as np
+
+from workup.advice.criteria import criterion_named, default_criterion
 from workup.advice.decision import CurrentDecision, decide
+from workup.building.recipe import Recipe
 from workup.building.row_cases import match_columns, row_case
 from workup.building.seen_rows import Recognition, recognise
+from workup.building.weighting import case_weights, mix_to_weight_to
 from workup.cases.case import Case
 from workup.formats.tables import InvalidTable, Table
 from workup.inference.cancelling import checkpoint
+from workup.model.arrays import Floats
 from workup.model.errors import MissingDecision, check_seed
 from workup.model.findings import ImpossibleFindings
 from workup.model.labels import remark_on
@@ -18,19 +23,18 @@ from workup.model.setup import Setup
 from workup.validating import scoring
 from workup.validating.cohort import Cohort, cohort_of
 from workup.validating.diagnoses import Diagnoses, diagnoses_of
-from workup.validating.folds import Folds
+from workup.validating.folds import CannotRefit, Folds
 from workup.validating.following import endings, given_in, results_of
 from workup.validating.results import Decided, Options, RowPath, Step, Validated
 
 _READING = 0.1
 """The part of the progress that reading a row and deciding with all its findings stands for."""
+_TAKE_OUT = "To test the model itself, and not its way of learning, take out the rows that it has seen: {}."
 
 
 def validating(setup: Setup, table: Table, options: Options) -> Iterator[float | Validated]:
     """Yields the share that is done, and last of all the result."""
-    # Under `value` the plan is made anyway, and another criterion's top test may not be worth its cost.
-    criterion = options.criterion or (PLAN if setup.stop_rule == "value" else DEFAULT_CRITERION)
-    options = replace(options, criterion=criterion_named(criterion).name)
+    options = replace(options, criterion=criterion_named(options.criterion or default_criterion(setup)).name)
     check_seed(options.seed)
     if options.structure and options.folds is None:
         raise InvalidTable("--structure says how to refit the model, so it needs --folds.")
@@ -39,19 +43,39 @@ def validating(setup: Setup, table: Table, options: Options) -> Iterator[float |
     run = _Run(setup, diagnoses, cohort, options, dict(cohort.left_out))
     run.require_cases(len(cohort.rows))
     yield 0.0
-    seen: int | None = 0
-    if options.folds is None:
-        recognition = recognise(setup, cohort.table)
-        yield from run.follow(setup, range(len(cohort.rows)), seen=frozenset(recognition.seen))
-        seen = sum(path.seen for path in run.paths.values()) if recognition.checked else None
-        remarks = _on_recognition(setup, recognition)
-    else:
-        folds = Folds(setup, diagnoses, cohort, options)
-        for fold in range(1, options.folds + 1):
-            yield from run.follow(folds.without(fold), folds.cases_in(fold), fold)
-        remarks = folds.remarks
-    run.require_cases(len(run.paths))
-    yield run.result(table, seen, remarks)
+    if options.folds is not None:
+        yield (yield from _in_folds(run, table))
+        return
+    recognition = recognise(setup, cohort.table)
+    seen = set(recognition.seen) & {row.number for row in cohort.rows}
+    new = [index for index, row in enumerate(cohort.rows) if row.number not in seen]
+    recognised, remarks = len(cohort.rows) - len(new), _on_recognition(setup, recognition)
+    if seen:
+        folds = min(setup.training.folds if setup.training else Recipe.folds, len(cohort.rows))
+        try:
+            result = yield from _in_folds(run.restarted(replace(options, folds=folds)), table)
+        except CannotRefit as error:
+            if len(new) < 2:
+                raise InvalidTable(
+                    f"{table.name}: The model was learned from {recognised:,} of these {len(cohort.rows):,} "
+                    f"cases, so their figures would flatter it. Validate it on other cases. {error}"
+                ) from None
+            remarks.append(str(error))
+            run.left_out |= dict.fromkeys(seen, "Seen when the model was learned.")
+        else:
+            to_take_out = remark_on(_TAKE_OUT, map(str, sorted(seen))) * bool(new)
+            yield replace(result, recognised=recognised, remarks=(*to_take_out, *result.remarks))
+            return
+    yield from run.follow(setup, new)
+    result = run.result(table, 0 if recognition.checked else None, remarks)
+    yield replace(result, recognised=recognised, blind=recognition.blind)
+
+
+def _in_folds(run: "_Run", table: Table) -> Generator[float, None, Validated]:
+    folds = Folds(run.setup, run.diagnoses, run.cohort, run.options, run.mix(run.cohort.truths) is not None)
+    for fold in range(1, folds.count + 1):
+        yield from run.follow(folds.without(fold), folds.cases_in(fold), fold)
+    return run.result(table, 0, folds.remarks)
 
 
 @dataclass(eq=False)
@@ -67,9 +91,13 @@ class _Run:
     """The tests that have a result. Like `paths`, it goes by the index into the cohort."""
     done: float = 0.0
 
-    def follow(
-        self, model: Setup, cases: Sequence[int], fold: int | None = None, seen: frozenset[int] = frozenset()
-    ) -> Iterator[float]:
+    def restarted(self, options: Options) -> "_Run":
+        return _Run(self.setup, self.diagnoses, self.cohort, options, dict(self.cohort.left_out))
+
+    def mix(self, truths: Sequence[int]) -> Floats | None:
+        return None if self.options.own_mix else mix_to_weight_to(self.setup, self.diagnoses.target, truths)
+
+    def follow(self, model: Setup, cases: Sequence[int], fold: int | None = None) -> Iterator[float]:
         read = yield from self._read(model, cases)
         usable = [i for i in cases if self.cohort.rows[i].number in read]
         recorded = [read[self.cohort.rows[i].number] for i in usable]
@@ -92,7 +120,6 @@ class _Run:
                     sdp=ending.assessment.sdp,
                     at_stop=self._judged(self._decided(ending.assessment.current), truth),
                     with_all=self._judged(with_all, truth),
-                    seen=number in seen,
                     fold=fold,
                 )
             yield self._advanced((1 - _READING) * len(ending.rows))
@@ -140,10 +167,12 @@ class _Run:
             )
 
     def result(self, table: Table, seen: int | None, remarks: Sequence[str]) -> Validated:
+        self.require_cases(len(self.paths))
         setup, diagnoses, order = self.setup, self.diagnoses, sorted(self.paths)
         paths = [self.paths[index] for index in order]
         truths, paid = [path.truth for path in paths], [[step.test for step in path.steps] for path in paths]
         available = [self.available[index] for index in order]
+        weights = case_weights(np.array(truths), mix := self.mix(truths))
         ruled_out = remark_on(
             "The recorded diagnosis was held impossible, which counts 36 in the log loss, in the rows: {}.",
             dict.fromkeys(str(path.row) for path in paths if not path.with_all.probabilities[path.truth]),
@@ -155,12 +184,15 @@ class _Run:
             diagnoses=diagnoses.labels,
             present=diagnoses.present,
             paths=tuple(paths),
-            at_stop=scoring.scores(setup, diagnoses, truths, [path.at_stop for path in paths], paid),
-            with_all=scoring.scores(setup, diagnoses, truths, [path.with_all for path in paths], available),
-            baseline=scoring.baseline(diagnoses, truths),
-            agreement=scoring.agreement(paths),
-            uses=scoring.uses(setup, paths),
+            at_stop=scoring.scores(setup, diagnoses, truths, [path.at_stop for path in paths], paid, weights),
+            with_all=scoring.scores(
+                setup, diagnoses, truths, [path.with_all for path in paths], available, weights
+            ),
+            baseline=scoring.baseline(diagnoses, truths, weights),
+            agreement=scoring.agreement(paths, weights),
+            uses=scoring.uses(setup, paths, weights),
             seen=seen,
+            weighted_to=None if mix is None else tuple(mix.tolist()),
             left_out=tuple(sorted(self.left_out.items())),
             skipped=tuple(sorted(self.skipped.items())),
             remarks=(*remarks, *ruled_out, *self.cohort.remarks),

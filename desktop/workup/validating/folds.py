@@ -8,24 +8,39 @@ from workup.building.counts import NO_COUNT
 from workup.building.folds import check_folds, stratified_folds
 from workup.building.recipe import Recipe, Structure
 from workup.building.refitting import refit
-from workup.building.stored_recipe import is_learned, recipe_of
+from workup.building.stored_recipe import recipe_of
 from workup.formats.files import naming_file
-from workup.formats.tables import InvalidTable, Row
-from workup.model.errors import InvalidSetup
+from workup.formats.tables import Row
+from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.setup import Setup
 from workup.validating.cohort import Cohort
 from workup.validating.diagnoses import Diagnoses
 from workup.validating.results import Options
 
 
+class CannotRefit(WorkupError):
+    """Folds cannot stand for this model, or cannot be learned from this table."""
+
+
+def can_fold(setup: Setup) -> bool:
+    """Whether its record would still learn the model that it is."""
+    if (training := setup.training) is None or training.edited:
+        return False
+    built = training.cross_validation  # its fingerprint shows changes that were made outside the editor
+    return bool(training.updates) or built is None or built.network == setup.network_fingerprint
+
+
 class Folds:
-    def __init__(self, setup: Setup, diagnoses: Diagnoses, cohort: Cohort, options: Options) -> None:
-        self._setup, self._diagnoses, self._cohort = setup, diagnoses, cohort
+    def __init__(
+        self, setup: Setup, diagnoses: Diagnoses, cohort: Cohort, options: Options, keep_prior: bool
+    ) -> None:
+        """With `keep_prior`, the folds' models have the setup's mix of diagnoses, and not the table's."""
+        self._setup, self._diagnoses, self._cohort, self._keep_prior = setup, diagnoses, cohort, keep_prior
         self.remarks: list[str] = []
         self._recipe = self._recipe_for(options.structure)
-        folds = options.folds or 0
-        check_folds(folds, len(cohort.rows))
-        self._fold_of = stratified_folds(np.array(cohort.truths), folds, options.seed) + 1
+        self.count = options.folds or 0
+        check_folds(self.count, len(cohort.rows))
+        self._fold_of = stratified_folds(np.array(cohort.truths), self.count, options.seed) + 1
         self._rows = list(map(self._training_row, cohort.rows, cohort.truths))
 
     def cases_in(self, fold: int) -> list[int]:
@@ -36,18 +51,27 @@ class Folds:
         table = replace(
             self._cohort.table, rows=tuple(self._rows[i] for i in np.flatnonzero(self._fold_of != fold))
         )
-        with naming_file(f"Refitting without fold {fold}", InvalidTable):
-            return refit(self._setup, table, cross_validate=False, recipe=self._recipe).setup
+        with naming_file(f"Refitting without fold {fold}", CannotRefit):
+            model = refit(self._setup, table, cross_validate=False, recipe=self._recipe).setup
+        if not self._keep_prior:
+            return model
+        own, learned = self._diagnoses.target, model.network[self._recipe.target]
+        prior = np.array([own.cpt[own.index_of(state)] for state in learned.states])
+        return replace(
+            model, network=model.network.with_variables([replace(learned, cpt=prior / prior.sum())])
+        )
 
     def _recipe_for(self, structure: str) -> Recipe:
-        if not is_learned(self._setup):
-            raise InvalidSetup(
-                "This model was not learned from past cases by Workup, so it cannot be refitted in folds. "
-                "Validate it as it stands, without --folds."
+        if not can_fold(self._setup):
+            raise CannotRefit(
+                "This model's tables were edited after it was learned, so folds would not give its figures."
+                if self._setup.training
+                else "This model has no record of being learned from past cases by Workup, so it cannot be "
+                "refitted in folds."
             )
         recipe, count = recipe_of(self._setup), self._cohort.count
         if recipe.target != self._diagnoses.target.name:
-            raise InvalidSetup(
+            raise CannotRefit(
                 f"This model was learned to tell {self._setup.network[recipe.target].label}, and now "
                 f"decides on {self._diagnoses.target.label}, so it cannot be refitted in folds."
             )

@@ -16,6 +16,7 @@ def record_of(result: Validated) -> ValidationRecord:
         seen=result.seen,
         at_stop=_accuracy(result.at_stop.accuracy),
         all_findings=_accuracy(result.with_all.accuracy),
+        weighted=result.weighted_to is not None,
         network=result.setup.network_fingerprint,
         policy=result.setup.policy_fingerprint,
     )

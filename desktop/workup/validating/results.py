@@ -18,7 +18,7 @@ class Options:
     count: str = ""
     """The column that says how many cases each row stands for, or "none"."""
     folds: int | None = None
-    """Refit without each fold in turn. None follows the setup's own model."""
+    """Refit without each fold in turn. None follows the setup's own model, unless it has seen the rows."""
     structure: str = ""
     """For `folds`, in place of the one that the model was learned with."""
     criterion: str | None = None
@@ -26,6 +26,8 @@ class Options:
     futures: int | None = None
     present: tuple[str, ...] = ()
     """The table's diagnoses that count as having the condition. Empty for those that it was built with."""
+    own_mix: bool = False
+    """Whether to keep the table's mix of diagnoses where the cases would be weighted to the model's."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,6 @@ class RowPath:
     """At the stop, as the advice showed it."""
     at_stop: Decided
     with_all: Decided
-    seen: bool = False
-    """Whether the model that gave the advice was learned from this row."""
     fold: int | None = None
 
     @property
@@ -146,7 +146,7 @@ class Validated:
     table: str
     """Its name."""
     options: Options
-    """With the criterion that was followed, and the heading of the column of diagnoses."""
+    """With the criterion and folds that were used, and the heading of the column of diagnoses."""
     diagnoses: tuple[str, ...]
     """Their labels."""
     present: int | None
@@ -161,7 +161,13 @@ class Validated:
     uses: tuple[Use, ...]
     """Of every test, the most used first."""
     seen: int | None
-    """The cases that the model was learned from; 0 with folds. None if it has no record of its rows."""
+    """0 if no case was advised by a model that was learned from it. None if that cannot be told."""
+    recognised: int = 0
+    """The table's cases that the setup's own model was learned from. They call for folds, or are left out."""
+    blind: bool = False
+    """Whether the model was learned from past cases that could not be looked for in the table."""
+    weighted_to: tuple[float, ...] | None = None
+    """The model's share of each diagnosis, if the cases are weighted to that. Counts never are."""
     left_out: tuple[tuple[int, str], ...] = ()
     """The number of each row that is not scored, and why."""
     skipped: tuple[tuple[int, tuple[str, ...]], ...] = ()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workup.advice.intervals import Estimate, sample_mean, sample_share
+from workup.advice.intervals import Estimate, sample_mean, weighted_share
 from workup.building.validation import brier_and_calibration
 from workup.model.arrays import Flags, Floats
 from workup.model.rules import ThresholdRule
@@ -26,6 +26,7 @@ def scores(
     truths: Sequence[int],
     decided: Sequence[Decided],
     tests: Sequence[Sequence[str]],
+    weights: Floats,
 ) -> Scores:
     """Each sequence has an entry for each case; `tests` are those that it paid for."""
     truth, actions = np.array(truths), np.array([one.action for one in decided])
@@ -43,54 +44,60 @@ def scores(
         return DiagnosisScores(
             labels[index],
             int(has.sum()),
-            _share(right[has]) if has.any() else None,
-            None if has.all() else _share(cleared[~has]),
-            tuple(_net_benefit(beliefs[:, index], has, threshold) for threshold in thresholds),
+            weighted_share(right[has], weights[has]) if has.any() else None,
+            None if has.all() else weighted_share(cleared[~has], weights[~has]),
+            tuple(_net_benefit(beliefs[:, index], has, threshold, weights) for threshold in thresholds),
         )
 
-    brier, calibration = brier_and_calibration(beliefs, truth, diagnoses.present)
+    brier, calibration = brier_and_calibration(beliefs, truth, diagnoses.present, weights)
     return Scores(
-        accuracy=_share(right),
-        undecided=_share(undecided[actions]) if undecided.any() else None,
-        log_loss=_mean(-np.log(np.maximum(beliefs[np.arange(len(truth)), truth], LEAST_PROBABILITY))),
+        accuracy=weighted_share(right, weights),
+        undecided=weighted_share(undecided[actions], weights) if undecided.any() else None,
+        log_loss=_mean(
+            -np.log(np.maximum(beliefs[np.arange(len(truth)), truth], LEAST_PROBABILITY)), weights
+        ),
         brier=brier,
-        loss=_mean(diagnoses.losses[actions, truth]),
+        loss=_mean(diagnoses.losses[actions, truth], weights),
         calibration=calibration,
         by_diagnosis=tuple(
             map(against_the_rest, range(len(labels)) if diagnoses.present is None else [diagnoses.present])
         ),
         confusion=tuple(map(tuple, confusion.tolist())),
-        tests=_mean(np.array([len(names) for names in tests], dtype=float)),
-        cost=_mean(np.array([setup.cost(names) for names in tests])),
+        tests=_mean(np.array([len(names) for names in tests], dtype=float), weights),
+        cost=_mean(np.array([setup.cost(names) for names in tests]), weights),
     )
 
 
-def baseline(diagnoses: Diagnoses, truths: Sequence[int]) -> float:
-    return float(diagnoses.right[:, truths].mean(axis=1).max())
+def baseline(diagnoses: Diagnoses, truths: Sequence[int], weights: Floats) -> float:
+    return float(np.average(diagnoses.right[:, truths], axis=1, weights=weights).max())
 
 
-def agreement(paths: Sequence[RowPath]) -> Agreement:
-    promised = math.fsum(path.sdp.value for path in paths) / len(paths)
-    return Agreement(_share(np.array([path.agrees for path in paths])), promised)
+def agreement(paths: Sequence[RowPath], weights: Floats) -> Agreement:
+    promised = math.fsum(weights * [path.sdp.value for path in paths]) / math.fsum(weights)
+    return Agreement(weighted_share(np.array([path.agrees for path in paths]), weights), promised)
 
 
-def uses(setup: Setup, paths: Sequence[RowPath]) -> tuple[Use, ...]:
-    paid = Counter(step.test for path in paths for step in path.steps)
+def uses(setup: Setup, paths: Sequence[RowPath], weights: Floats) -> tuple[Use, ...]:
+    paid = [{step.test for step in path.steps} for path in paths]
     missing = Counter(step.test for path in paths for step in path.steps if not step.finding)
-    return tuple(
-        Use(name, setup.network[name].label, paid[name], sample_share(paid[name], len(paths)), missing[name])
-        for name in sorted(setup.tests_by_name, key=lambda name: -paid[name])
-    )
+
+    def use(name: str) -> Use:
+        done = np.array([name in tests for tests in paid])
+        return Use(
+            name, setup.network[name].label, int(done.sum()), weighted_share(done, weights), missing[name]
+        )
+
+    return tuple(sorted(map(use, setup.tests_by_name), key=lambda one: -one.share.value))
 
 
-def _net_benefit(probabilities: Floats, has: Flags, threshold: float) -> NetBenefit:
+def _net_benefit(probabilities: Floats, has: Flags, threshold: float, weights: Floats) -> NetBenefit:
     """Net benefit at a threshold, from (cases,) arrays of probabilities and of who has the diagnosis.
 
     The interval combines those of the true and false positive shares by Zou and Donner's MOVER, so it is
     never of zero width.
     """
     treated, odds = probabilities >= threshold - 1e-9, threshold / (1 - threshold)
-    true, false = _share(treated & has), _share(treated & ~has)
+    true, false = weighted_share(treated & has, weights), weighted_share(treated & ~has, weights)
     # No case is both a true and a false positive, so the shares are negatively correlated.
     rest = (1 - true.value) * (1 - false.value)
     opposed = math.sqrt(true.value * false.value / rest) if rest else 0.0
@@ -98,18 +105,14 @@ def _net_benefit(probabilities: Floats, has: Flags, threshold: float) -> NetBene
     def distance(first: float, second: float) -> float:
         return math.sqrt(first**2 + (odds * second) ** 2 + 2 * opposed * first * odds * second)
 
-    value, prevalence = true.value - odds * false.value, float(has.mean())
+    value, prevalence = true.value - odds * false.value, float(np.average(has, weights=weights))
     low = value - distance(true.value - true.low, false.high - false.value)
     high = value + distance(true.high - true.value, false.value - false.low)
     return NetBenefit(threshold, Estimate(value, low, high, False), prevalence - odds * (1 - prevalence))
 
 
-def _share(flags: Flags) -> Estimate:
-    return sample_share(int(flags.sum()), len(flags))
-
-
-def _mean(values: Floats) -> Estimate:
+def _mean(values: Floats, weights: Floats) -> Estimate:
     """With Student's interval, since a table may have few rows."""
     from scipy.special import stdtrit
 
-    return sample_mean(values + 0.0, float(stdtrit(len(values) - 1, 0.975)))
+    return sample_mean(values + 0.0, float(stdtrit(len(values) - 1, 0.975)), weights)

@@ -6,7 +6,6 @@ from dataclasses import replace
 from workup.building.column_reader import ColumnReader
 from workup.building.row_cases import Columns, is_function_of_parent, match_columns
 from workup.building.spellings import categories, codes, result_named
-from workup.building.stored_recipe import is_learned, recipe_of
 from workup.formats.tables import InvalidTable, Row, Table
 from workup.model.errors import InvalidFinding, InvalidSetup
 from workup.model.labels import first_few, remark_on
@@ -87,8 +86,8 @@ class Truths:
 
 def _built_with(setup: Setup, diagnoses: Diagnoses) -> tuple[str, ...]:
     """The diagnoses that were grouped as present when the model was learned."""
-    recipe = recipe_of(setup) if is_learned(setup) else None
-    return recipe.present if recipe and recipe.target == diagnoses.target.name else ()
+    training = setup.training
+    return training.present if training and training.target == diagnoses.target.name else ()
 
 
 def _column_of(diagnoses: Diagnoses, table: Table, columns: Columns) -> tuple[int, ColumnReader]:

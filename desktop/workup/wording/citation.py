@@ -9,6 +9,7 @@ from workup.wording.numbers import counted, percent
 
 Status = Literal["validated", "cross-validated", "seen", "outdated", "none"]
 
+_WEIGHTED = ", at the model's prevalence"
 _NONE = "None is recorded: how often this model is right on real cases is not known."
 
 
@@ -58,9 +59,11 @@ def _of_kept(setup: Setup, record: ValidationRecord) -> tuple[Status, list[str]]
         ]
     if record.seen:
         share = "all" if record.seen >= record.cases else f"{record.seen:,}"
-        lead = f"Tried on {record.date} on {cases}. It had learned from {share} of them"
-        lead += ", so expect it to do worse on new cases."
-    elif record.folds:
+        return "seen", [
+            f"Tried on {record.date} on {cases}. It had learned from {share} of them, so those figures say "
+            "little about new cases."
+        ]
+    if record.folds:
         lead = f"Validated on {record.date} by {record.folds}-fold cross-validation on {cases}."
     elif record.seen is None:
         lead = f"Validated on {record.date} on {cases}. Whether it was made from these is not known."
@@ -68,17 +71,18 @@ def _of_kept(setup: Setup, record: ValidationRecord) -> tuple[Status, list[str]]
         lead = f"Validated on {record.date} on {cases} that it had not learned from."
     stages = (("at the stop", record.at_stop), ("with all findings", record.all_findings))
     figures = " and ".join(f"{_share(share)} {stage}" for stage, share in stages if share)
-    right = f"{'On those, the' if record.seen else 'The'} decision was right in {figures}."
-    return "seen" if record.seen else "validated", [lead, right] if figures else [lead]
+    right = f"The decision was right in {figures}{_WEIGHTED * record.weighted}."
+    return "validated", [lead, right] if figures else [lead]
 
 
 def _of_build(setup: Setup, record: ValidationRecord) -> list[str]:
     right = f" named the recorded diagnosis in {_share(record.all_findings)}" if record.all_findings else ""
     sentences = [
         f"When the model was built, {record.folds}-fold cross-validation on {counted(record.cases, 'case')} "
-        f"of {record.table}{right}, with all findings. It did not test stopping early."
+        f"of {record.table}{right}, with all findings{_WEIGHTED * record.weighted}. "
+        "It did not test stopping early."
     ]
-    if setup.training and setup.training.prevalence:
+    if setup.training and setup.training.prevalence and not record.weighted:
         sentences.append("It is for that table's own mix of diagnoses, not the prevalence given.")
     return sentences
 

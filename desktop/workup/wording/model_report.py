@@ -37,9 +37,12 @@ def limits(result: Validated) -> list[str]:
     counts = dict(zip(result.diagnoses, map(sum, result.at_stop.confusion), strict=True))
     few = "; ".join(f"{label} ({count:,})" for label, count in counts.items() if count < _FEW_CASES)
     missing = sum(use.missing for use in result.uses)
+    whose = "the model's" if result.weighted_to else "this table's"
     sentences = [
-        "The recorded diagnoses are taken as true, and the figures are for this table's mix of cases. "
+        f"The recorded diagnoses are taken as true, and the figures are for {whose} mix of cases. "
         "With another prevalence or way of testing they may differ.",
+        "Weighting takes the model's prevalence as true, so these figures do not test it."
+        * bool(result.weighted_to),
         "Folds test the way that the model is learned, inside one table. Only cases from another place or "
         "time test the model itself." * bool(result.options.folds),
         f"With fewer than {_FEW_CASES} cases, little can be said about: {few}." * bool(few),

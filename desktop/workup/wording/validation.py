@@ -35,33 +35,47 @@ def _with_ends(estimate: Estimate, text: Callable[[float], str]) -> str:
     return f"{text(estimate.value)} ({text(estimate.low)} to {text(estimate.high)})"
 
 
-def warning(result: Validated, remedy: str = "--folds 5") -> str:
+def warning(result: Validated) -> str:
     """Goes before every figure: why they may mislead. Empty if no reason is known."""
-    if result.options.folds and result.setup.training is None:
-        return (
-            "These figures may not be this model's. Its tables were edited, or its file does not say how "
-            "they were learned, and the folds learn new ones. To test it as it stands, use no folds."
-        )
-    if not result.seen:
-        return ""
-    cases = (
-        f"all {result.cases:,}"
-        if result.seen == result.cases
-        else f"{result.seen:,} of these {result.cases:,}"
-    )
     return (
-        f"These figures flatter the model: it was learned from {cases} cases. "
-        f"For fair ones, use cases that it has not seen, or refit it in folds ({remedy})."
-    )
+        "Whether the model was learned from these cases cannot be told here. "
+        "If it was, these figures flatter it."
+    ) * result.blind
 
 
 def headline(result: Validated) -> str:
-    stop = result.at_stop
+    stop, share = result.at_stop, percent(result.at_stop.accuracy.value)
+    right = f"{round(stop.accuracy.value * result.cases):,} of {result.cases:,} cases ({share})"
+    if result.weighted_to:
+        right = f"{share} of cases at the model's prevalence"
     return (
-        f"Following the advice, the decision was right in {round(stop.accuracy.value * result.cases):,} of "
-        f"{result.cases:,} cases ({percent(stop.accuracy.value)}), after {stop.tests.value:.1f} of "
+        f"Following the advice, the decision was right in {right}, after {stop.tests.value:.1f} of "
         f"{counted(len(result.setup.tests), 'test')} on average."
     )
+
+
+def safeguards(result: Validated) -> list[str]:
+    """What was done so that the figures neither flatter the model nor belong to another prevalence."""
+    said = []
+    if result.recognised and (folds := result.options.folds):
+        which = "all" if result.recognised >= result.cases else f"{result.recognised:,}"
+        said.append(f"The model was learned from {which} of them, so it was refitted in {folds} folds.")
+    elif result.recognised:
+        said.append(f"They include {counted(result.recognised, 'case')} that the model was learned from.")
+    if (mix := result.weighted_to) and result.present is not None:
+        own = sum(result.at_stop.confusion[result.present]) / result.cases
+        said.append(
+            f"Figures are weighted from the table's prevalence of {percent(own)} to the model's "
+            f"{percent(mix[result.present])}."
+        )
+    elif mix:
+        among = " among those that have cases" * (not all(mix))
+        said.append(f"Figures are weighted from the table's mix of diagnoses to the model's{among}.")
+    return said
+
+
+def basis(result: Validated) -> str:
+    return " ".join(filter(None, [cases_sentence(result), left_out_sentence(result), *safeguards(result)]))
 
 
 def method_sentence(result: Validated) -> str:
@@ -75,7 +89,7 @@ def method_sentence(result: Validated) -> str:
         )
     if result.seen is None:
         return f"{how} Whether the model was made from any of these cases cannot be told."
-    return how if result.seen else f"{how} No case was recognised as one that the model was learned from."
+    return f"{how} No scored case was recognised as one that the model was learned from."
 
 
 def baseline_sentence(result: Validated) -> str:

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from workup.gui.dialogs.questions import message
+from workup.model import about
 from workup.model.setup import Setup
 from workup.wording.advice import DISCLAIMER
 from workup.wording.citation import citation
@@ -10,9 +11,9 @@ from workup.wording.citation import citation
 
 def about_model(parent: QWidget, setup: Setup) -> QMessageBox:
     sections = {
-        "Population": [setup.population],
+        "Population": [about.population(setup)],
         "Validation": [citation(setup).text],
-        "Bear in mind": setup.caveats or [DISCLAIMER],
+        "Bear in mind": about.caveats(setup) or [DISCLAIMER],
         "About the network file": setup.network.remarks,
         "Sources": setup.sources,
     }
@@ -21,7 +22,7 @@ def about_model(parent: QWidget, setup: Setup) -> QMessageBox:
         for heading, lines in sections.items()
         if any(lines)
     ]
-    text = "\n\n".join(filter(None, [setup.title, setup.description, *parts]))
+    text = "\n\n".join(filter(None, [setup.title, about.description(setup), *parts]))
     box = message(parent, "About this model", text)
     box.setDetailedText(setup.network.comment)  # an author's comment can run to pages, and here it scrolls
     return box

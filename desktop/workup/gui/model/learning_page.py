@@ -4,7 +4,6 @@ import math
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
-from workup.building.stored_recipe import is_learned
 from workup.formats.tables import number_in
 from workup.gui.dialogs.table_source import TableSource, list_columns
 from workup.gui.jobs import Worker
@@ -98,7 +97,7 @@ class LearningPage(EditorPage):
         self.running.tell("")
         current = self.result is not None and self.result.setup.network is setup.network
         self.running.show_results(current)
-        self.refit.setVisible(is_learned(setup))
+        self.refit.setVisible(setup.training is not None)
         if not current:
             self.question.hide()
 

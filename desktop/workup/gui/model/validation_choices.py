@@ -13,8 +13,10 @@ from workup.model.errors import WorkupError
 from workup.validating.results import Options
 
 _REFITTING = (
-    "Each case is then advised by a model that was learned without it, under the same rule and costs."
+    "Each case is then advised by a model that was learned without it, under the same rule and costs. "
+    "This is done anyway for a table that the model was learned from."
 )
+_OWN_MIX = "Otherwise the cases of a table with another prevalence are weighted to the model's."
 
 
 class ValidationChoices(QWidget):
@@ -36,6 +38,9 @@ class ValidationChoices(QWidget):
             rarer.addWidget(label(box.accessibleName(), "muted"))
             rarer.addWidget(box)
             rarer.addSpacing(10)
+        self.own_mix = QCheckBox("Table's own prevalence")
+        self.own_mix.setToolTip(tooltip(_OWN_MIX))
+        rarer.addWidget(self.own_mix)
         rarer.addStretch()
         self.more, folded = more_choices(rarer)
         lay_out(self, column(row((self.source, 1), self.refit, self.folds, self.more), folded))
@@ -57,7 +62,9 @@ class ValidationChoices(QWidget):
         except ValueError:
             raise WorkupError("The number of folds must be a whole number, such as 5.") from None
         target, count, criterion = (box.currentData() for box in (self.target, self.count, self.criterion))
-        return self.source.table, Options(target, count, folds, criterion=criterion)
+        return self.source.table, Options(
+            target, count, folds, criterion=criterion, own_mix=self.own_mix.isChecked()
+        )
 
     def _list_columns(self) -> None:
         list_columns(self.target, self.source.table)

@@ -22,6 +22,7 @@ from workup.model.setup import Setup
 from workup.reports.model_report import MODEL_REPORT_KINDS, write_model_report
 from workup.reports.paths_table import write_paths
 from workup.validating.engine import validating
+from workup.validating.folds import can_fold
 from workup.validating.record import record_of
 from workup.validating.results import Validated
 from workup.wording.citation import citation
@@ -100,7 +101,7 @@ class ValidationPage(Card):
         self.status.setText(cited.headline)
         self.known.setText(cited.text)
         self.known.setVisible(cited.status != "none")
-        self.choices.offer_folds(self._setup.training is not None)
+        self.choices.offer_folds(can_fold(self._setup))
 
     def _start(self) -> None:
         try:

@@ -14,7 +14,6 @@ from workup.validating.results import Validated
 from workup.wording import validation as words
 from workup.wording.model_report import calibration_caption, limits, net_benefit_caption
 
-_REMEDY = "the tick box above"
 _GAP = 8
 
 
@@ -56,9 +55,9 @@ class ValidationResults(QWidget):
 
     def show_result(self, result: Validated) -> None:
         self._result = result
-        self.warning.tell(words.warning(result, _REMEDY))
+        self.warning.tell(words.warning(result))
         self.lead.setText(words.headline(result))
-        self.basis.setText(f"{words.cases_sentence(result)} {words.left_out_sentence(result)}".rstrip())
+        self.basis.setText(words.basis(result))
         self.agreement.tell(words.agreement_sentence(result), "warning" * result.agreement.falls_short)
         key = [words.INTERVALS, words.baseline_sentence(result), words.undecided_sentence(result)]
         self._key.setText(" ".join(key).rstrip())

@@ -13,6 +13,7 @@ from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.scrolled import scrolled
 from workup.gui.widgets.text import Line, label, set_tone
 from workup.gui.widgets.text_table import TextTable
+from workup.model import about
 from workup.wording import building
 from workup.wording.numbers import counted
 
@@ -50,12 +51,12 @@ class Review(Card):
 
     def show_built(self, built: Built, kind: Kind) -> None:
         setup, validation = built.setup, built.validation
-        notes = (html.escape(note) for note in (*built.remarks, *setup.caveats))
+        notes = (html.escape(note) for note in (*built.remarks, *about.caveats(setup)))
         self.notes.setText(f"<table>{''.join(_BULLET.format(note) for note in notes)}</table>")
         self._fill_the_box(validation is not None and len(validation.diagnoses) <= _FIT_IN_THE_BOX)
         self._calibration.setVisible(validation is not None)
         if validation is None:
-            self._head(f"A model with {counted(len(setup.tests), 'test')}", setup.population)
+            self._head(f"A model with {counted(len(setup.tests), 'test')}", about.population(setup))
             headings, rows = building.summary_of_tests(setup, kind)
             self._title_table("The tests, as they were understood")
             self.table.show_rows(headings, rows, numeric=range(1 if kind == Kind.ACCURACIES else 2, 4))
