@@ -106,7 +106,9 @@ def test_a_test_gone_and_a_new_column_are_named(edited):
 
 
 def test_diagnoses_that_come_and_go(edited):
-    assert "The table adds “Covid” in Diagnosis" in said(like(edited, cases(1, ("flu", "cold", "covid"))))
+    on_covid = said(like(edited, cases(1, ("flu", "cold", "covid"))))
+    assert "The table adds “Covid” in Diagnosis" in on_covid
+    assert "says nothing of Covid" in on_covid
     with pytest.raises(workup.WorkupError, match=r"“Flu”.*no case"):
         like(edited, cases(1, ("covid", "cold")))
     naming = LossRule("diagnosis", {"cold": {"cold": 0, "flu": 9}, "flu": {"cold": 9, "flu": 0}})

@@ -104,7 +104,14 @@ class _Carrier:
 
     def _rule(self, rule: Rule) -> Rule:
         if isinstance(rule, ThresholdRule):
-            return replace(rule, condition=self._weighed(rule.condition))
+            condition, was = self._weighed(rule.condition), self._before[rule.condition.variable]
+            target = self._after[was.name]
+            self.remarks += remark_on(
+                "The rule still decides on its one condition, and says nothing of {}. To name the most "
+                "probable diagnosis instead, change the rule.",
+                (target.label_of(s) for s in target.states if s not in (*was.states, *condition.states)),
+            )
+            return replace(rule, condition=condition)
         if isinstance(rule, FaultsRule):
             return replace(rule, faults=tuple(map(self._weighed, rule.faults)))
         return self._losses(rule) if isinstance(rule, LossRule) else rule

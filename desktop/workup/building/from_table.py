@@ -12,8 +12,9 @@ from workup.building.recipe import EVEN_ODDS, Built, Kind, Recipe, threshold_sen
 from workup.building.seen_rows import cases_in, with_rows
 from workup.building.validation import Validation
 from workup.formats.files import UnwritableFile
+from workup.formats.model_network import network_beside
 from workup.formats.opening import SETUP_EXTENSION
-from workup.formats.setup_file import network_beside, replace_setup
+from workup.formats.setup_file import replace_setup
 from workup.formats.tables import InvalidTable, Table
 from workup.model.errors import InvalidSetup
 from workup.model.labels import tidy
@@ -118,10 +119,11 @@ def check_destination(table: Table, path: Path) -> None:
     table.refuse_to_overwrite(network_beside(path))
 
 
-def save(setup: Setup, table: Table, path: Path) -> Path | None:
+def save(setup: Setup, table: Table, path: Path, origin: Path | None = None) -> Path | None:
     """Writes the setup and, beside it, its network; but never over the table.
 
+    `origin` is the setup file that the model was made from, whose comments it takes along.
     Returns the copy that is kept of a different setup that was there.
     """
     check_destination(table, path)
-    return replace_setup(setup, path)
+    return replace_setup(setup, path, origin=origin)

@@ -67,6 +67,7 @@ class MostProbableSpec(Spec, tag_field="rule", tag="most-probable"):
     target: str | None = None
     faults: dict[str, tuple[str, ...]] | None = None
     floor: float | None = None
+    only_if: dict[str, tuple[dict[str, tuple[str, ...]], ...]] = field(default_factory=dict)
 
 
 class LossSpec(Spec, tag_field="rule", tag="loss"):

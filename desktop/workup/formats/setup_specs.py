@@ -150,11 +150,13 @@ def rule_from_spec(decision: DecisionSpec) -> Rule:
             return UtilityRule(node)
         case LossSpec(target, loss):
             return LossRule(target, loss)
-        case MostProbableSpec(target=None, faults=dict(faults), floor=floor):
-            return FaultsRule(_conditions(faults), floor)
-        case MostProbableSpec(target=str(target), faults=None, floor=floor):
-            if floor is not None:
-                raise InvalidSetup("`floor` goes with `faults`, not with `target`.")
+        case MostProbableSpec(target=None, faults=dict(faults), floor=floor, only_if=only_if):
+            situations = {name: tuple(map(_conditions, listed)) for name, listed in only_if.items()}
+            return FaultsRule(_conditions(faults), floor, situations)
+        case MostProbableSpec(target=str(target), faults=None, floor=floor, only_if=only_if):
+            if floor is not None or only_if:
+                key = "only_if" if only_if else "floor"
+                raise InvalidSetup(f"`{key}` goes with `faults`, not with `target`.")
             return MostProbableRule(target)
     raise InvalidSetup("The rule “most-probable” takes exactly one of `target` and `faults`.")
 
@@ -165,8 +167,9 @@ def spec_from_rule(rule: Rule) -> DecisionSpec:
             return ThresholdSpec(condition.variable, condition.states, thresholds, actions)
         case MostProbableRule(target):
             return MostProbableSpec(target=target)
-        case FaultsRule(faults, floor):
-            return MostProbableSpec(faults=_states_by_variable(faults), floor=floor)
+        case FaultsRule(faults, floor, situations):
+            only_if = {name: tuple(map(_states_by_variable, listed)) for name, listed in situations.items()}
+            return MostProbableSpec(faults=_states_by_variable(faults), floor=floor, only_if=only_if)
         case UtilityRule(node):
             return UtilitySpec(node)
         case LossRule(target, loss):

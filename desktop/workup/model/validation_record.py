@@ -50,7 +50,9 @@ def network_fingerprint(network: Network) -> str:
 def policy_fingerprint(rule: Any, stop: Any, tests: Iterable[Test], shared_costs: Mapping[str, float]) -> str:
     """Changes with whatever, beside the network, decides which tests are advised and what is decided."""
     priced = [asdict(replace(test, group="", question="", takes=0)) for test in tests]
-    return _fingerprint([asdict(rule), asdict(stop), priced, dict(shared_costs)])
+    # An unused key is left out, so that it does not outdate a stored validation.
+    decision = {key: value for key, value in asdict(rule).items() if value != {}}
+    return _fingerprint([decision, asdict(stop), priced, dict(shared_costs)])
 
 
 def _fingerprint(content: object) -> str:

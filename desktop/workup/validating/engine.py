@@ -120,6 +120,7 @@ class _Run:
                     sdp=ending.assessment.sdp,
                     at_stop=self._judged(self._decided(ending.assessment.current), truth),
                     with_all=self._judged(with_all, truth),
+                    must_not_miss=ending.assessment.current.must_not_miss,
                     fold=fold,
                 )
             yield self._advanced((1 - _READING) * len(ending.rows))

@@ -1,5 +1,6 @@
 """What a validation found. Every `Estimate` here has a 95% interval for the sampling of the rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from workup.advice.intervals import Estimate
@@ -8,6 +9,7 @@ from workup.building.validation import Band
 from workup.cases.case import Case
 from workup.model.errors import UnknownName
 from workup.model.findings import Finding
+from workup.model.must_not_miss import MustNotMiss
 from workup.model.setup import Setup
 
 
@@ -65,6 +67,8 @@ class RowPath:
     """At the stop, as the advice showed it."""
     at_stop: Decided
     with_all: Decided
+    must_not_miss: Mapping[MustNotMiss, float]
+    """The probability of each at the stop."""
     fold: int | None = None
 
     @property
@@ -101,7 +105,7 @@ class Scores:
     accuracy: Estimate
     """The share whose decision is the one that the rule takes when the diagnosis is known."""
     undecided: Estimate | None
-    """The share whose decision suits no diagnosis; None if the rule has no such action."""
+    """The share that ends in a middle zone; None if the rule has none."""
     log_loss: Estimate
     """In nats."""
     brier: float

@@ -31,7 +31,7 @@ def scores(
     """Each sequence has an entry for each case; `tests` are those that it paid for."""
     truth, actions = np.array(truths), np.array([one.action for one in decided])
     beliefs = np.array([one.probabilities for one in decided])
-    right, undecided = diagnoses.right[actions, truth], ~np.asarray(diagnoses.right.any(axis=1))
+    right, never_right = diagnoses.right[actions, truth], ~np.asarray(diagnoses.right.any(axis=1))
     confusion = np.zeros(diagnoses.losses.T.shape, dtype=int)
     np.add.at(confusion, (truth, actions), 1)
     of_rule = setup.rule.thresholds if isinstance(setup.rule, ThresholdRule) else ()
@@ -40,7 +40,7 @@ def scores(
     def against_the_rest(index: int) -> DiagnosisScores:
         has = truth == index
         # Two diagnoses may call for one action, which is then no false alarm for either.
-        cleared = right | ~(diagnoses.right[actions, index] | undecided[actions])
+        cleared = right | ~(diagnoses.right[actions, index] | never_right[actions])
         return DiagnosisScores(
             labels[index],
             int(has.sum()),
@@ -52,7 +52,7 @@ def scores(
     brier, calibration = brier_and_calibration(beliefs, truth, diagnoses.present, weights)
     return Scores(
         accuracy=weighted_share(right, weights),
-        undecided=weighted_share(undecided[actions], weights) if undecided.any() else None,
+        undecided=weighted_share(never_right[actions], weights) if setup.has_middle_zone else None,
         log_loss=_mean(
             -np.log(np.maximum(beliefs[np.arange(len(truth)), truth], LEAST_PROBABILITY)), weights
         ),

@@ -112,7 +112,7 @@ def undecided_sentence(result: Validated) -> str:
     if result.at_stop.undecided is None:
         return ""
     return (
-        "A decision that suits no diagnosis is undecided. It is never right, so it lowers accuracy, "
+        "A case that ends in a middle zone is undecided. It is never right, so it lowers accuracy, "
         "sensitivity and specificity."
     )
 
