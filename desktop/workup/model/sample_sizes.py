@@ -9,16 +9,23 @@ TAILS = (0.025, 0.975)
 """The ends of a central 95%."""
 
 _SMALLEST, _LARGEST = 1.0, 1e12
+_LARGEST_FOR_BETA = 1e7
+"""Past this, scipy's inverse of the Beta gives NaN or a wrong figure in places, which differ by version."""
 
 
 def interval_of(value: float, n: float) -> tuple[float, float]:
     """The central 95% of a probability with this sample size. An exact one, 0 and 1 have no width."""
-    from scipy.special import betaincinv
+    from scipy.special import betaincinv, gammaincinv
 
     if math.isinf(n) or not 0 < value < 1:
         return value, value
-    low, high = betaincinv(n * value, n * (1 - value), TAILS)
-    return float(low), float(high)
+    if n <= _LARGEST_FOR_BETA:
+        low, high = betaincinv(n * value, n * (1 - value), TAILS)
+        return float(low), float(high)
+    # The rarer outcome's count tends to a Gamma, which is narrowed here to the Beta's variance.
+    rarer = min(value, 1 - value)
+    low, high = rarer + (gammaincinv(n * rarer, TAILS) / n - rarer) * math.sqrt(1 - rarer)
+    return (float(low), float(high)) if rarer == value else (float(1 - high), float(1 - low))
 
 
 def size_from_interval(value: float, low: float, high: float) -> float:
