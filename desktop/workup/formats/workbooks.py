@@ -39,12 +39,12 @@ class Workbook:
                 one.name
                 for one in self._book.sheets_metadata
                 if (one.typ, one.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
-                and self._book.get_sheet_by_name(one.name).height
+                and self._book.get_sheet_by_name(one.name, load_merged_cells=False).height
             )
 
     def read(self, name: str) -> tuple[Grid, Merged]:
         with _reading():
-            sheet = self._book.get_sheet_by_name(name)
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
             rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
             for (number, column), text in self._corrections(name, rows).items():
                 check_size(number, column + 1)
@@ -54,7 +54,7 @@ class Workbook:
                 cells[column] = text
             merged = [
                 (range(top + 1, min(bottom + 1, len(rows)) + 1), range(left, right + 1))
-                for (top, left), (bottom, right) in sheet.merged_cell_ranges or ()
+                for (top, left), (bottom, right) in sheet.merged_cell_ranges
             ]
         return list(enumerate(rows, 1)), merged
 
