@@ -65,7 +65,7 @@ def test_forbidden_names_live_on_as_labels(tmp_path, extension):
     assert (size.state_labels, size.unit) == (("<5", "5 to 7.5", ">7.5"), "mm")
     assert size.ranges == network["lymph node"].ranges
     assert (test.label, test.state_labels) == ("2nd test", ("+", "-"))
-    assert test.comment.replace("\xa0", " ") == network["2nd test"].comment
+    assert test.comment == network["2nd test"].comment
     other = read[test.parents[1]]
     assert other.state_labels == network["node"].state_labels
     assert tuple(np.subtract(test.position, other.position)) == (-100, 200)
@@ -80,8 +80,7 @@ def test_every_example_reads_back(tmp_path, example, extension):
 
     def content(variables):
         return sorted(
-            (v.label.replace("\xa0", " "), v.state_labels, v.cpt.tolist(), v.unit, v.decision, v.auxiliary)
-            for v in variables
+            (v.label, v.state_labels, v.cpt.tolist(), v.unit, v.decision, v.auxiliary) for v in variables
         )
 
     assert content(read) == content(setup.network)

@@ -11,7 +11,10 @@ from workup.formats.network_export import export_network, export_setup
 
 
 def export(network: object, output: str | Path) -> Written:
-    """Writes a network, a pgmpy model or a case's network as XDSL, NET, BIF or XMLBIF, by the extension."""
+    """Writes a network, a pgmpy model or a case's network as XDSL, NET, BIF or XMLBIF, by the extension.
+
+    Use `.xdsl` for GeNIe, `.net` for Hugin and SamIam, and `.bifxml` for pyAgrum, which misreads XDSL.
+    """
     case, output = case_if_any(network), Path(output)
     model = case.model.network if case else as_network(network)
     source = case.setup.network_source if case else network

@@ -45,7 +45,7 @@ COMMANDS = {
     ),
     "edit": Command("Change a model's probabilities or names, and save it.", model_options.edit, workup.edit),
     "export": Command(
-        "Write a network for GeNIe (XDSL) or Hugin (NET), or as BIF or XMLBIF.",
+        "Write a network for GeNIe (.xdsl), Hugin or SamIam (.net), pyAgrum (.bifxml), or as BIF.",
         model_options.export,
         workup.export,
     ),

@@ -30,12 +30,14 @@ class Format(NamedTuple):
 
 
 FORMATS = {
-    ".xdsl": Format("GeNIe XDSL", write_xdsl, "rule, stop rules, shared costs, harms and needs"),
-    ".net": Format("Hugin NET", write_net, "rule, costs and stop rules"),
+    ".xdsl": Format("XDSL, for GeNIe", write_xdsl, "rule, stop rules, shared costs, harms and needs"),
+    ".net": Format("NET, for Hugin and SamIam", write_net, "rule, costs and stop rules"),
     ".bif": Format("BIF", write_bif),
-    **dict.fromkeys((".xml", ".xmlbif", ".bifxml"), Format("XMLBIF", write_xmlbif)),
+    **dict.fromkeys((".xml", ".xmlbif", ".bifxml"), Format("XMLBIF, for pyAgrum and pgmpy", write_xmlbif)),
 }
-EXPORT_KINDS = {extension: FORMATS[extension].title for extension in (".xdsl", ".net", ".bif", ".xml")}
+FOR_PYAGRUM = ".bifxml"
+"""The one extension under which pyAgrum reads every Bayesian network, and in double precision."""
+EXPORT_KINDS = {extension: FORMATS[extension].title for extension in (".xdsl", ".net", ".bif", FOR_PYAGRUM)}
 """One extension for each format."""
 
 
@@ -50,7 +52,7 @@ def export_network(network: Network, path: str | Path) -> tuple[str, ...]:
         check_bytes(len(content), NETWORK_BYTES, "The file would be larger")
         _check(meant, READERS[path.suffix.lower()](content))
     write_atomically(path, content)
-    return (*remarks, *_on_hidden(network))
+    return (*_on_other_programs(network, path.suffix.lower()), *remarks, *_on_hidden(network))
 
 
 def export_setup(setup: Setup, path: str | Path) -> tuple[str, ...]:
@@ -96,6 +98,17 @@ def _check(meant: Network, read: Network) -> None:
 def _tables(network: Network) -> dict[str, tuple[object, Floats]]:
     tables: dict[str, tuple[object, Floats]] = {u.name: (u.parents, u.table) for u in network.utilities}
     return tables | {v.name: ((v.states, v.parents, v.informational_parents), v.cpt) for v in network}
+
+
+def _on_other_programs(network: Network, extension: str) -> list[str]:
+    """Names the programs that would misread or refuse this file, and what to give them instead."""
+    if network.utilities or any(variable.decision for variable in network):
+        return ["pyAgrum, pgmpy and SamIam cannot read an influence diagram in this format."]
+    instead = f"For pyAgrum, export as XMLBIF ({FOR_PYAGRUM})"
+    if extension == ".xdsl" and any(len(variable.parents) > 1 for variable in network):
+        return [f"{instead}: it reads XDSL with the parents reversed, and gives wrong probabilities."]
+    constant = (v.label for v in network if len(v.states) == 1 and extension in (".net", ".bif"))
+    return remark_on(instead + ". In this format it refuses a variable with only one state: {}.", constant)
 
 
 def _on_hidden(network: Network) -> list[str]:

@@ -1,7 +1,9 @@
 """NET, the format of Hugin and SamIam."""
 
+import math
 import re
 
+from workup.formats.net_text import EXACT, exact_text
 from workup.formats.readers.brace_blocks import Block, read_blocks
 from workup.formats.readers.brace_nodes import Assembly, Kind, Node, intervals, state_names
 from workup.formats.readers.tokens import Syntax, Tokens, shown
@@ -9,6 +11,7 @@ from workup.formats.text import decode
 from workup.model.arrays import Floats
 from workup.model.labels import remark_on
 from workup.model.network import Network
+from workup.model.ranges import Range, just_above
 from workup.model.roles import Roles, Test
 
 _SYNTAX = Syntax(marks="{}(),;=|", line_comment="%", block_comments=False)
@@ -22,6 +25,8 @@ _UNSUPPORTED = {
 SMILE = "DSLxEXTRA_DEFINITIONx"
 UNIT, HIDDEN, STATE_LABELS = "workup_unit", "workup_hidden", "workup_labelled"
 """Attributes that an export adds. With the last, the descriptions of the states are their labels."""
+OPEN_END = 1e38
+"""Stands for infinity, whose negative only Hugin can read. It fits in single precision."""
 
 
 def read_net(content: bytes) -> Network:
@@ -55,7 +60,7 @@ def _flat(blocks: list[Block]) -> tuple[str, str, list[Block]]:
     inner: list[Block] = []
     for block in blocks:
         if block.keyword in ("net", "class"):
-            title = block.text("name") or " ".join(token.text for token in block.header[1:])
+            title = _text(block, "name") or " ".join(token.text for token in block.header[1:])
             comment = _comment(block)
             inner += block.blocks
         else:
@@ -72,8 +77,18 @@ def _flat(blocks: list[Block]) -> tuple[str, str, list[Block]]:
     return title, comment, inner
 
 
+def _text(block: Block, key: str) -> str:
+    return exact_text(block.text(key), block.text(EXACT + key)) or block.text(key)
+
+
 def _comment(block: Block) -> str:
-    return block.text("HR_Desc").replace("\\n", "\n")
+    spelt = block.text("HR_Desc")
+    return exact_text(spelt, block.text(f"{EXACT}HR_Desc")) or spelt.replace("\\n", "\n")
+
+
+def _opened(one: Range) -> Range:
+    low, high = one
+    return Range(-math.inf if low == -OPEN_END else low, math.inf if high == just_above(OPEN_END) else high)
 
 
 def _node(block: Block) -> Node:
@@ -83,20 +98,21 @@ def _node(block: Block) -> Node:
         raise block.error(
             f"Expected “node”, “decision”, “utility” or “potential” and a name, but found “{found}”."
         )
-    node = Node(header[1].text, _KINDS[header[0].keyword], block, block.text("label"))
+    node = Node(header[1].text, _KINDS[header[0].keyword], block, _text(block, "label"))
     node.comment = _comment(block)
     if point := block.point("position"):
         node.position = (point[0], 0 - point[1])  # Hugin's y points up; a bare minus would make -0.0
     if node.kind != "utility":
         subtype, values = block.text("subtype").lower(), block.items("state_values")
         if subtype == "interval":
-            values, node.ranges = intervals(block, "state_values", node.name)
+            values, ranges = intervals(block, "state_values", node.name)
+            node.ranges = tuple(map(_opened, ranges))
         elif subtype == "boolean":
             values = ["false", "true"]
         node.states = state_names(block, node.name, block.items("states"), values)
-        node.unit, node.auxiliary = block.text(UNIT), block.text(HIDDEN) == "true"
+        node.unit, node.auxiliary = _text(block, UNIT), block.text(HIDDEN) == "true"
         if block.text(STATE_LABELS) == "true":
-            node.state_labels = tuple(block.text(f"HR_State_{i}") or s for i, s in enumerate(node.states))
+            node.state_labels = tuple(_text(block, f"HR_State_{i}") or s for i, s in enumerate(node.states))
     return node
 
 

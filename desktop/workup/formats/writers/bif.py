@@ -7,7 +7,6 @@ from workup.formats.pgmpy_bridge import require_bayesian, to_pgmpy
 from workup.formats.writers.export import Export, lost_from
 from workup.formats.writers.names import Fit, renamed, spelt_out
 from workup.model.errors import TooLarge
-from workup.model.labels import remark_on
 from workup.model.network import Network
 
 # aGrUM is the strictest reader of BIF: it takes ASCII words, and as states also whole numbers.
@@ -19,14 +18,12 @@ _MOST_XML_ENTRIES = 100_000  # pgmpy's time grows with the square of a table's s
 
 
 def write_bif(network: Network) -> Export:
-    fitted, remarks = _fitted(network, _bif_name, _bif_state)
-    constant = (variable.name for variable in network if len(variable.states) == 1)
-    remarks += remark_on("pyAgrum needs XMLBIF for a variable with only one state: {}.", constant)
+    fitted, remarks = _fitted(network, _bif_variable, _bif_state, _bif_title)
     return Export(_bif(fitted).encode(), fitted, [*remarks, *lost_from(network)])
 
 
 def write_xmlbif(network: Network) -> Export:
-    fitted, remarks = _fitted(network, _xml_name, _xml_name)
+    fitted, remarks = _fitted(network, _xml_name, _xml_name, _xml_name)
     return Export(_xmlbif(fitted).encode(), fitted, [*remarks, *lost_from(network)])
 
 
@@ -39,14 +36,24 @@ def _bif_name(name: str) -> str:
     return word if not word or (_BIF_WORD.match(word) and word not in _BIF_KEYWORDS) else f"_{word}"
 
 
+def _bif_variable(name: str) -> str:
+    """In a name such as `defaulted` or `table2`, pgmpy would see a keyword and the start of a number."""
+    return re.sub(r"(table|default)(?=[-.0-9Ee])", r"\1_", _bif_name(name))
+
+
+def _bif_title(name: str) -> str:
+    """pgmpy would take these words for the start of a block."""
+    return re.sub("variable|probability", lambda word: word[0].title(), _bif_name(name))
+
+
 def _bif_state(name: str) -> str:
     return name if re.fullmatch(r"-?[0-9]{1,9}", name) else _bif_name(name)
 
 
-def _fitted(network: Network, fit: Fit, fit_state: Fit) -> tuple[Network, list[str]]:
+def _fitted(network: Network, fit: Fit, fit_state: Fit, fit_title: Fit) -> tuple[Network, list[str]]:
     require_bayesian(network)
     fitted, remarks = renamed(network, fit, fit_state)
-    title = fit(network.name)
+    title = fit_title(network.name)
     if title != network.name:
         remarks.append(f"The network's name is written as “{title}”.")
     return Network(fitted, title), remarks

@@ -53,8 +53,8 @@ def has_state_labels(variable: Variable) -> bool:
 
 
 def numbers(values: Iterable[float]) -> str:
-    """Each with the fewest digits that read back exactly."""
-    return " ".join(repr(float(value)).removesuffix(".0") for value in values)
+    """Each with the fewest digits that read back exactly. SamIam takes no plus sign in an exponent."""
+    return " ".join(repr(float(value)).removesuffix(".0").replace("+", "") for value in values)
 
 
 def boundaries(variable: Variable) -> list[float]:

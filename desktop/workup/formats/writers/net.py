@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from workup.formats.readers.net import HIDDEN, SMILE, STATE_LABELS, UNIT
+from workup.formats.net_text import spellings
+from workup.formats.readers.net import HIDDEN, OPEN_END, SMILE, STATE_LABELS, UNIT
 from workup.formats.writers.export import (
     Export,
     boundaries,
@@ -26,7 +27,7 @@ _KEPT = ("labels", "comments", "units", "numeric ranges", "diagnostic roles", "s
 _KEYWORDS = {
     *("net", "class", "node", "decision", "utility", "potential", "discrete", "continuous", "function"),
     *("instance", "temporal", "data", "states", "label", "position", "subtype", "number", "boolean"),
-    *("interval", "normal", "infinity", "true", "false"),
+    *("interval", "normal", "infinity", "true", "false", "experience", "nan"),
 }
 # Hugin takes any text without quotes. pgmpy takes printable ASCII, and splits at blanks, commas and brackets.
 _PLAIN_STATE = re.compile(r"(?!.*/[/*])[-A-Za-z0-9_<>=+.%/:?&*]+")
@@ -40,12 +41,12 @@ def write_net(network: Network) -> Export:
     about = {"node_size": "(120 40)"} | _texts({"name": network.name, "HR_Desc": network.comment})
     blocks = [_block("net", about)]
     for v in fitted:
-        fields = {"label": _quoted(v.label), "position": where[v.name]} | _fields(v)
+        fields = _texts({"label": v.label}) | {"position": where[v.name]} | _fields(v)
         blocks.append(
             _block(f"{'decision' if v.decision else 'node'} {v.name}", fields | _role(v, fitted.roles))
         )
     for u in fitted.utilities:
-        blocks.append(_block(f"utility {u.name}", {"label": _quoted(u.label), "position": where[u.name]}))
+        blocks.append(_block(f"utility {u.name}", _texts({"label": u.label}) | {"position": where[u.name]}))
     for v in fitted:
         tables = {} if v.decision else {"data": _nested(v.cpt)}
         if (sizes := _experience(v)) is not None:
@@ -72,7 +73,8 @@ def _experience(variable: Variable) -> Floats | None:
 def _fields(variable: Variable) -> dict[str, str]:
     fields = {"states": f"({' '.join(map(_quoted, variable.states))})"}
     if ends := boundaries(variable):
-        fields |= {"subtype": "interval", "state_values": f"({numbers(ends).replace('inf', 'infinity')})"}
+        finite = np.nan_to_num(ends, neginf=-OPEN_END, posinf=OPEN_END)
+        fields |= {"subtype": "interval", "state_values": f"({numbers(finite)})"}
     texts = {"HR_Desc": variable.comment, UNIT: variable.unit, HIDDEN: "true" * variable.auxiliary}
     if has_state_labels(variable):
         texts |= {f"HR_State_{i}": label for i, label in enumerate(variable.state_labels)}
@@ -92,7 +94,7 @@ def _role(variable: Variable, roles: Roles) -> dict[str, str]:
 
 def _potential(name: str, parents: Sequence[str], tables: Mapping[str, str]) -> str:
     family = f"{name} | {' '.join(parents)}" if parents else name
-    return _block(f"potential ({family})".replace("node ", "node\n"), tables)  # see `_quoted`
+    return _block(f"potential ({family})".replace("node ", "node\n"), tables)  # pgmpy would see a declaration
 
 
 def _block(header: str, fields: Mapping[str, str]) -> str:
@@ -104,10 +106,13 @@ def _nested(table: Floats) -> str:
 
 
 def _texts(texts: Mapping[str, str]) -> dict[str, str]:
-    return {key: _quoted(text) for key, text in texts.items() if text}
+    return {
+        name: _quoted(spelt)
+        for key, text in texts.items()
+        if text
+        for name, spelt in spellings(key, text).items()
+    }
 
 
 def _quoted(text: str) -> str:
-    """On one line. pgmpy takes any "node " for a declaration, so that gets a no-break space."""
-    line = "\\n".join(text.replace("\\", "\\\\").replace('"', "'").splitlines())
-    return '"' + line.replace("node ", "node\N{NO-BREAK SPACE}") + '"'
+    return f'"{text}"'
