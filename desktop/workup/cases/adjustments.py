@@ -8,6 +8,7 @@ from typing import Any
 from workup.cases.pretest import risk_factors, with_pretest
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup, UnknownName, suggestion
+from workup.model.rounding import in_per_cent, setting
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 
@@ -141,7 +142,7 @@ def subject(setup: Setup, one: Adjustment, condition: str = "") -> str:
 
 
 def figures_text(kind: Adjusted, values: Iterable[float]) -> str:
-    texts = (f"{100 * value:.10g}%" if kind in PROBABILITIES else f"{value:.10g}" for value in values)
+    texts = (f"{in_per_cent(value)}%" if kind in PROBABILITIES else setting(value) for value in values)
     return " and ".join(texts) or "none"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 
 from workup.model.network import Network
+from workup.model.rounding import in_per_cent, setting
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 from workup.model.stakes import MISTAKES, stakes
@@ -40,8 +41,8 @@ def _new_prevalence(before: Setup, after: Setup) -> str:
     condition, networks = after.weighed[0], (before.network, after.network)
     if any(network[condition.variable].parents for network in networks):
         return ""
-    was, now = (100 * condition.probability(network, network[condition.variable].cpt) for network in networks)
-    return f"the prevalence, from {was:.6g}% to {now:.6g}%"
+    was, now = (in_per_cent(float(condition.probability(n, n[condition.variable].cpt))) for n in networks)
+    return f"the prevalence, from {was}% to {now}%"
 
 
 def _changes(before: Setup, after: Setup) -> Iterator[str]:
@@ -51,7 +52,7 @@ def _changes(before: Setup, after: Setup) -> Iterator[str]:
         yield "the sample sizes"
     rule = after.rule
     if isinstance(rule, ThresholdRule) and rule != before.rule:
-        thresholds = " and ".join(f"{100 * threshold:.10g}%" for threshold in rule.thresholds)
+        thresholds = " and ".join(f"{in_per_cent(threshold)}%" for threshold in rule.thresholds)
         yield f"deciding on {after.network[rule.condition.variable].short_label} at {thresholds}"
     elif rule != before.rule:
         yield "the decision rule"
@@ -60,15 +61,15 @@ def _changes(before: Setup, after: Setup) -> Iterator[str]:
     if after.stop.loss_per_cost != before.stop.loss_per_cost:
         prices = stakes(rule, after.loss_per_cost).items()
         yield (
-            " and ".join(f"{MISTAKES[name]} costs {cost:.9g}" for name, cost in prices)
+            " and ".join(f"{MISTAKES[name]} costs {setting(cost)}" for name, cost in prices)
             or "the price of a mistake"
         )
     if (level := after.stop.posterior) != before.stop.posterior:
-        yield "no posterior level" if level is None else f"sure enough at {100 * level:.10g}%"
+        yield "no posterior level" if level is None else f"sure enough at {in_per_cent(level)}%"
     if after.stop.sdp != before.stop.sdp:
-        yield f"stop at {100 * after.stop.sdp:.10g}%"
+        yield f"stop at {in_per_cent(after.stop.sdp)}%"
     if after.stop.budget != before.stop.budget:
-        yield "no budget" if after.stop.budget is None else f"budget {after.stop.budget:g}"
+        yield "no budget" if after.stop.budget is None else f"budget {setting(after.stop.budget)}"
     if after.must_not_miss != before.must_not_miss:
         yield "the conditions that must not be missed"
     if after.validation != before.validation:
@@ -76,12 +77,12 @@ def _changes(before: Setup, after: Setup) -> Iterator[str]:
     if after.tests_by_name.keys() != before.tests_by_name.keys():
         yield f"{len(after.tests)} tests"
     costs = [
-        f"{after.network[test.name].label} costs {test.cost:g}"
+        f"{after.network[test.name].label} costs {setting(test.cost)}"
         for test in after.tests
         if test.cost != before.tests_by_name.get(test.name, test).cost
     ]
     costs += [
-        f"{name} costs {cost:g}"
+        f"{name} costs {setting(cost)}"
         for name, cost in after.shared_costs.items()
         if cost != before.shared_costs.get(name)
     ]

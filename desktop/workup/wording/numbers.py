@@ -4,8 +4,12 @@ import math
 from collections.abc import Sequence
 
 from workup.advice.intervals import Estimate
+from workup.model.arrays import significant
+from workup.model.rounding import in_per_cent, without_exponent
 
 _ON_THE_LINE = 1e-9
+_RESIDUE = 1e-9
+"""An amount below this is floating-point error."""
 _WIDE = 0.1
 """An interval this wide is given as a range, since its middle says too little."""
 
@@ -18,7 +22,14 @@ def percent(probability: float, lines: Sequence[float] = (), decimals: int = 0) 
         return "<" + level(min([0.0001, *lines])) if probability < 0.5 else ">" + level(max([0.999, *lines]))
     probability = round(probability, 12)  # or rounding error would choose between 62% and 63% for 5/8
     decimals = max(decimals, 2 if probability < 0.00995 else 1 if not 0.0995 <= probability <= 0.99 else 0)
-    lines = (0, *lines, 1)
+    shown = [float(in_per_cent(line)) / 100 for line in lines]
+    for line, rounded in zip(lines, shown, strict=True):
+        # Between a line and the figure that stands for it, any digits would fall on the wrong side.
+        low, high = sorted((line, rounded))
+        if high - low > _ON_THE_LINE / 1000 and low - _ON_THE_LINE <= probability <= high + _ON_THE_LINE:
+            side = "just over " if probability > line else "just under "
+            return side * (abs(probability - line) > _ON_THE_LINE) + level(line)
+    lines = (0, *shown, 1)
     while decimals < 8 and any(_misleads(probability, line, decimals) for line in lines):
         decimals += 1
     return f"{100 * probability:.{decimals}f}%"
@@ -32,8 +43,8 @@ def _misleads(probability: float, line: float, decimals: int) -> bool:
 
 
 def level(probability: float) -> str:
-    """A threshold or stop level, exactly as it was set."""
-    return f"{100 * probability:.10g}%"
+    """A threshold or stop level. `percent` keeps a probability on its own side of this figure."""
+    return f"{in_per_cent(probability)}%"
 
 
 def estimated_percent(probability: float, exact: bool) -> str:
@@ -41,6 +52,11 @@ def estimated_percent(probability: float, exact: bool) -> str:
     if exact:
         return percent(probability)
     return "<1%" if probability < 0.01 else ">99%" if probability > 0.99 else f"≈{100 * probability:.0f}%"
+
+
+def brief(estimate: Estimate, lines: Sequence[float] = ()) -> str:
+    """Without its interval."""
+    return percent(estimate.value, lines) if estimate.exact else estimated_percent(estimate.value, False)
 
 
 def in_a_hundred(estimate: Estimate, lines: Sequence[float] = ()) -> str:
@@ -77,7 +93,9 @@ def with_interval(estimate: Estimate, lines: Sequence[float] = ()) -> str:
 
 def amount(value: float, unit: str = "") -> str:
     """A cost, loss or utility."""
-    text = f"{value:,.0f}" if abs(value) >= 1000 else f"{value + 0.0:.4g}"
+    size = abs(value)
+    rounded = 0.0 if size < _RESIDUE else significant(value, 4 if size >= 0.001 else 2)
+    text = f"{value:,.0f}" if abs(rounded) >= 1000 else without_exponent(rounded)
     return f"{text.replace('-', '−')} {unit}".rstrip()
 
 
@@ -88,14 +106,14 @@ def rough_amount(value: float, error: float) -> str:
 
 def duration(minutes: float) -> str:
     if minutes < 120:
-        return f"{minutes:.3g} min"
+        return f"{amount(significant(minutes, 3))} min"
     return f"{minutes / 60:.2g} h" if minutes < 2880 else f"{amount(round(minutes / 1440, 1))} days"
 
 
 def score(value: float, exact: bool = True) -> str:
     """Three decimals, except that a score that is not zero never reads as zero."""
     about = "" if exact else "≈"
-    if value == 0:
+    if abs(value) < _RESIDUE / 1000:
         return f"{about}0"
     if abs(value) < 0.0005:
         return "<0.001" if value > 0 else "−<0.001"

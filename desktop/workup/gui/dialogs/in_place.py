@@ -21,6 +21,7 @@ from workup.gui.controller import Change
 from workup.gui.dialogs.fields import FieldsPopup
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup
+from workup.model.rounding import in_per_cent, without_exponent
 from workup.model.rules import ThresholdRule
 from workup.wording.adjustments import THIS_CASE_ONLY, pretest_note
 from workup.wording.names import action_label, condition_label
@@ -64,17 +65,17 @@ def thresholds_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:
     of_model = figure_in(case.model, of_rule(rule)) or rule.thresholds
 
     def apply(texts: list[str]) -> None:
-        pairs = zip(texts, of_model, strict=True)
-        thresholds = tuple(parse_percentage(text) if text.strip() else usual for text, usual in pairs)
+        pairs, known = zip(texts, of_model, strict=True), (*rule.thresholds, *of_model)
+        thresholds = tuple(threshold_typed(text, known) if text.strip() else usual for text, usual in pairs)
         check_thresholds(thresholds)
         adopt(lambda now: now.adjusted(replace(of_rule(rule), values=thresholds)))
 
     fields = [
-        (f"{action_label(setup, action)} from (%)", typed(100 * threshold))
+        (f"{action_label(setup, action)} from (%)", in_per_cent(threshold))
         for action, threshold in zip(rule.actions[1:], rule.thresholds, strict=True)
     ]
     popup = FieldsPopup(parent, "Threshold" if len(fields) == 1 else "Thresholds", fields, apply, _NOTE)
-    return _hinted(popup, (typed(100 * threshold) for threshold in of_model))
+    return _hinted(popup, map(in_per_cent, of_model))
 
 
 def stop_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:
@@ -145,10 +146,15 @@ def _hinted(popup: FieldsPopup, hints: Iterable[str]) -> FieldsPopup:
     return popup
 
 
+def threshold_typed(text: str, known: Iterable[float]) -> float:
+    """A field shows a computed threshold rounded. While it is not retyped, it keeps every digit."""
+    return next((one for one in known if in_per_cent(one) == text), None) or parse_percentage(text)
+
+
 def check_thresholds(thresholds: Sequence[float]) -> None:
     if not all(low < high for low, high in pairwise((0, *thresholds, 1))):
         raise InvalidSetup("A threshold lies between 0% and 100%, and above the one before it.")
 
 
 def typed(number: float | None) -> str:
-    return "" if number is None else f"{number:.12g}"
+    return "" if number is None else without_exponent(number)

@@ -1,5 +1,7 @@
 """What to decide, and by which rule."""
 
+from functools import partial
+
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
@@ -14,7 +16,7 @@ from workup.formats.setup_schema import (
     ThresholdSpec,
     UtilitySpec,
 )
-from workup.gui.dialogs.in_place import check_thresholds, typed
+from workup.gui.dialogs.in_place import check_thresholds, threshold_typed, typed
 from workup.gui.editor.grid import Fixed, Grid, read
 from workup.gui.editor.state_picker import StatePicker
 from workup.gui.widgets.layouts import column, lay_out, row
@@ -22,6 +24,7 @@ from workup.gui.widgets.picker import Picker
 from workup.gui.widgets.text import button, label
 from workup.model.errors import InvalidSetup
 from workup.model.network import Network, Variable
+from workup.model.rounding import in_per_cent
 
 _MOST_FIRST_ACTIONS = 12
 RULES = {
@@ -39,6 +42,8 @@ class DecisionPage(QWidget):
     def __init__(self, network: Network, decision: DecisionSpec) -> None:
         super().__init__()
         self._network = network
+        self._thresholds: tuple[float, ...] = ()
+        """As given or derived, with the digits that the grid does not show."""
         chance = [variable for variable in network.visible if not variable.decision]
         self.rule, self.target, self.node, self.floor = QComboBox(), QComboBox(), QComboBox(), QLineEdit()
         for key, text in RULES.items():
@@ -92,7 +97,8 @@ class DecisionPage(QWidget):
             case ThresholdSpec(_, states, thresholds, actions):
                 kind = "threshold"
                 self._offer_states(states)
-                self._fill_zones([typed(100 * threshold) for threshold in thresholds], actions)
+                self._thresholds = thresholds
+                self._fill_zones(list(map(in_per_cent, thresholds)), actions)
             case MostProbableSpec(_, faults, floor):
                 kind = "faults" if faults else "state"
                 self.floor.setText(typed(floor and 100 * floor))
@@ -126,14 +132,16 @@ class DecisionPage(QWidget):
 
     def set_threshold(self, threshold: float) -> None:
         """For a rule with one threshold. Does not emit `changed`."""
+        self._thresholds = (threshold,)
         with QSignalBlocker(self.zones):
-            self.zones.cell(1, 0).setText(typed(100 * threshold))
+            self.zones.cell(1, 0).setText(in_per_cent(threshold))
 
     def _threshold_spec(self, target: Variable) -> ThresholdSpec:
         zones, states = self.zones, tuple(self.states.ticked())
         if len(states) in (0, len(target.states)):
             raise InvalidSetup(f"Tick at least one state of {target.label}, and leave at least one out.")
-        thresholds = tuple(read(parse_percentage, text, "Threshold") for text in zones.column_texts(0)[1:])
+        parse = partial(threshold_typed, known=self._thresholds)
+        thresholds = tuple(read(parse, text, "Threshold") for text in zones.column_texts(0)[1:])
         check_thresholds(thresholds)
         return ThresholdSpec(target.name, states, thresholds, _actions(zones, 1))
 

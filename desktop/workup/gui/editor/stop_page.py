@@ -11,6 +11,7 @@ from workup.gui.editor.grid import read
 from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.text import label
 from workup.model.errors import InvalidSetup, WorkupError
+from workup.model.rounding import in_per_cent, setting
 from workup.model.rules import FaultsRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.setup import StopRules
 from workup.model.stakes import MISTAKES, mistakes, priced, stakes
@@ -115,7 +116,7 @@ class StopPage(FieldsPage):
         costs = stakes(self._decision, rate)
         for field, number in ((self.rate, rate), *((f, costs.get(name)) for name, f in self.stakes.items())):
             with QSignalBlocker(field):
-                field.setText(typed(number))
+                field.setText("" if number is None else setting(number))
         self._unreadable_stakes = ""
         self._show_fields()
 
@@ -134,7 +135,9 @@ class StopPage(FieldsPage):
         notes = [] if rule == "value" else ["They bring a warning where the verdict goes against the stakes."]
         if len(thresholds) == 1:
             known = self._rates.get(ThresholdRule) and not self._unreadable_stakes
-            notes.insert(0, "These set the threshold" + (f": {100 * thresholds[0]:.4g}%." if known else "."))
+            notes.insert(
+                0, "These set the threshold" + (f": {in_per_cent(thresholds[0])}%." if known else ".")
+            )
         elif thresholds:
             notes.insert(
                 0, "A miss is a case that is ruled out wrongly. The thresholds price the other mistakes."

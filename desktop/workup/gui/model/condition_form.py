@@ -18,10 +18,11 @@ from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.text import Message, label
 from workup.model.errors import WorkupError
+from workup.model.rounding import setting
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 from workup.model.stakes import mistakes, stakes
-from workup.wording.numbers import percent
+from workup.wording.numbers import level
 
 Adopt = Callable[[str, Edited], None]
 """Takes the name of the step and its outcome, and shows the new setup in the form before it returns."""
@@ -98,7 +99,7 @@ class ConditionForm(QWidget):
         costs = stakes(setup.rule, setup.loss_per_cost) if asked else {}
         source = source_of(setup, PREVALENCE)
         self._shown = {"name": condition.label, "prevalence": prevalence, "source": source}
-        self._shown |= {name: f"{costs[name]:.9g}" if costs else "" for name in _STAKES}
+        self._shown |= {name: setting(costs[name]) if costs else "" for name in _STAKES}
         for name, field in self.fields.items():
             if name not in self._waiting and field.text() != self._shown[name]:
                 field.setText(self._shown[name])
@@ -164,7 +165,7 @@ class ConditionForm(QWidget):
         self.message.tell(" ".join(self._faults.values()))
         if not (self._setup and isinstance(rule := self._setup.rule, ThresholdRule)):
             return
-        threshold = percent(rule.thresholds[0], decimals=1).replace(".0%", "%")
+        threshold = level(rule.thresholds[0])
         if "miss" in self._waiting:
             self.threshold.setText(f"Give both, {_UNIT}. They set the threshold.")
         elif self._shown["miss"]:
