@@ -66,12 +66,6 @@ def test_a_case_settled_by_rarity_says_what_a_positive_test_would_do():
     assert assess(case_of(0.02, variables, stop=StopRules(loss_per_cost=1))).rare_condition is None
 
 
-@pytest.mark.parametrize(("prior", "leans"), [(0.05, None), (0.24, "no"), (0.26, "yes"), (0.6, None)])
-def test_a_middle_zone_leans_to_the_threshold_that_is_nearer_in_odds(prior, leans):
-    """Between odds of 1:9 and 1:1 the middle is 1:3."""
-    assert decide(case_of(prior, signs(1, 0.6, 0.4), threshold(0.1, 0.5))).leaning == leans
-
-
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [

@@ -36,7 +36,7 @@ def embolism(window):
 
 def test_the_lead_sentence_follows_the_case(embolism):
     why = figures(embolism)
-    assert why.holds.text().startswith("Undecided holds while the sensitivity of D-dimer is below")
+    assert why.holds.text().startswith("It stays undecided while the sensitivity of D-dimer is below")
     embolism.workspace.controller.change(lambda case: case.observe("wells", "low"))
     settle(embolism)
     assert why.holds.text().startswith("Rule out holds while")

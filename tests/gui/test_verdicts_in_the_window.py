@@ -1,11 +1,17 @@
 import threading
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
+import workup
+from small_cases import case_of, sign, signs
 from staked_cases import priced, with_prerequisite
 from workup.advice.planning.plan import Plan
 from workup.gui.cards.ranking_model import Column
+from workup.gui.dialogs.in_place import thresholds_popup
 from workup.gui.driving import click, settle, shown_assessment
+from workup.model.stakes import with_stakes
 
 
 @pytest.fixture
@@ -70,3 +76,39 @@ def test_settled_against_the_stakes_is_a_warning(window):
     assert view.sdp.caution.isVisible()
     assert "300; testing first, 10." in view.sdp.caution.text()
     assert view.next_tests.table.isColumnHidden(Column.WORTH)
+
+
+@pytest.mark.parametrize("rule", ["sdp", "posterior"])
+def test_a_middle_zone_has_no_bar_and_names_the_test_that_is_missed(window, rule):
+    case = workup.open_case("example:pulmonary-embolism").with_stop(rule=rule).with_unavailable("ctpa")
+    findings = {"wells": 4.5, "d_dimer": "positive", "leg_ultrasound": "negative"}
+    window.workspace.document.start(case.observe_all(findings))
+    settle(window)
+    view = window.workspace.view
+    assert not view.sdp.meter.isVisible()
+    assert "is not ruled out" in view.sdp.caution.text()
+    assert "“CT pulmonary angiography” could settle it" in view.sdp.caution.text()
+    assert "Undecided 100%" in view.sdp.notes.text()
+    assert "hold" not in view.decision.accessibleDescription()
+
+
+def test_losing_the_decisive_test_turns_nothing_green(window):
+    window.workspace.document.start(case_of(0.3, [sign("Scan", 0.95, 0.05), sign("Weak", 0.6, 0.4)]))
+    window.workspace.controller.change(lambda case: case.with_unavailable("Scan"))
+    settle(window)
+    sdp = window.workspace.view.sdp
+    assert sdp.headline.text() == "△ Not settled: a test is unavailable"
+    assert sdp.headline.property("tone") == "warning"
+    assert sdp.sentence.text() == "With the unavailable test, it would stand in 68 of 100 cases."
+    assert sdp.caption.text() == "SDP 68% with the unavailable test, 100% without"
+
+
+def test_a_computed_threshold_is_shown_rounded_and_kept_whole(window):
+    plain = case_of(0.3, signs(1, 0.9, 0.2))
+    case = plain.with_setup(with_stakes(plain.setup, {"miss": 500, "false_alarm": 100}))
+    changes = []
+    popup = thresholds_popup(window, case, changes.append)
+    assert popup.fields[0].text() == popup.fields[0].placeholderText() == "16.67"
+    popup.show()
+    QTest.keyClick(popup.fields[0], Qt.Key.Key_Return)
+    assert changes[0](case).setup.rule.thresholds == (1 / 6,)

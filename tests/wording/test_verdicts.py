@@ -75,11 +75,9 @@ def test_a_verdict_against_the_stakes_does_not_reassure():
     assert dear.caution == "Deciding now is expected to cost 20; testing first, 5,000."
 
 
-def test_a_rare_condition_and_a_leaning_are_said():
+def test_a_rare_condition_is_said():
     rare = verdict(assess(case_of(0.01, [sign("T", 0.9, 0.01)])))
     assert rare.caution == "“D” is rare, not excluded: “T: +” (1.9% of cases) would take it to 48%."
-    assert verdict(assess(zoned(0.6, 0.4))).caution == "It leans towards “No”."
-    assert verdict(assess(zoned(0.6, 0.4, 0.7))).caution == "It leans towards “Yes”."
 
 
 def test_a_test_says_what_it_waits_for_and_why_it_is_ruled_out():

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from workup.cases.case import Case
-from workup.model.arrays import Floats, log_odds
+from workup.model.arrays import Floats
 from workup.model.conditions import Condition
 from workup.model.influence_diagram import UtilityRule, require_decisions
-from workup.model.losses import TIE
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
@@ -51,16 +50,6 @@ class CurrentDecision:
     @property
     def expected_loss(self) -> float:
         return float(self.expected_losses[self.action])
-
-    @property
-    def leaning(self) -> str | None:
-        """In a middle zone, the outermost action whose threshold is nearer in log-odds."""
-        rule = self.case.setup.rule
-        if not (isinstance(rule, ThresholdRule) and self.undecided):
-            return None
-        middle = (log_odds(rule.thresholds[0]) + log_odds(rule.thresholds[-1])) / 2
-        upper = log_odds(self.probabilities[self.query_condition]) >= middle - TIE
-        return rule.actions[-1 if upper else 0]
 
 
 def decide(case: Case) -> CurrentDecision:

@@ -4,11 +4,13 @@ from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.intervals import Estimate
 from workup.advice.limits import LIMITS
 from workup.advice.preposterior import Preposterior
 from workup.advice.sdp.compute import compute_sdp
+from workup.advice.unavailable import unavailable_with_bearing, with_every_test
 from workup.advice.uncertainty.ranges import ModelUncertainty, has_sample_sizes, model_uncertainty
 from workup.cases.case import Case
 from workup.model.errors import TooLarge
@@ -21,6 +23,19 @@ class Step:
     sdp: Estimate | None = None
     """It needs futures, so it can be filled in later."""
     uncertainty: ModelUncertainty | None = None
+    sdp_with_unavailable: Estimate | None = None
+
+    @classmethod
+    def of(cls, assessment: Assessment) -> "Step":
+        lost = assessment.unavailable_tests
+        return cls(assessment.current, assessment.sdp, sdp_with_unavailable=lost.sdp if lost else None)
+
+    @property
+    def plotted_sdp(self) -> Estimate | None:
+        """A rising curve reads as growing certainty, which neither a middle zone nor a lost test gives."""
+        if self.sdp is None or self.current.undecided:
+            return None
+        return min(self.sdp, self.sdp_with_unavailable or self.sdp, key=lambda sdp: sdp.value)
 
     @property
     def finding(self) -> Finding | None:
@@ -30,7 +45,15 @@ class Step:
 
     def with_sdp(self) -> "Step":
         case = self.current.case
-        return replace(self, sdp=compute_sdp(Preposterior(self.current), case.futures, case.seed).sdp)
+        step = replace(self, sdp=self._sdp_of(case))
+        if self.current.undecided or not unavailable_with_bearing(case):
+            return step
+        with suppress(TooLarge):
+            step = replace(step, sdp_with_unavailable=self._sdp_of(with_every_test(case)))
+        return step
+
+    def _sdp_of(self, case: Case) -> Estimate:
+        return compute_sdp(Preposterior(replace(self.current, case=case)), case.futures, case.seed).sdp
 
 
 def step_key(case: Case) -> Hashable:

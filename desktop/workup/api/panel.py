@@ -42,7 +42,7 @@ class Panel(questions.Panel, Result):
     def summary(self, flags: bool = False) -> Iterator[Block]:
         case = self.panels.case
         yield f"{case.setup.title}\n\n{wording.heading(case, self)}".lstrip()
-        sentence = "".join(wording.standing_sentence(case, self, self.panels.sdp))
+        sentence = "".join(wording.standing_sentence(self.panels, self))
         lines = [sentence, f"{wording.figures_caption(case, self)}.", self.remark]
         yield from (f"  {line}" for line in lines if line)
         if self.tests:
@@ -88,5 +88,8 @@ def panel(
         none = "The search found no panel that reaches" if found.searched else "No panel reaches"
         raise WorkupError(f"{none} {level(reach)}. The highest expected SDP is {highest}.")
     return Panel(
-        **fields_of(found), panels=panels, remark=wording.reach_sentence(found, reach), reached=reached
+        **fields_of(found),
+        panels=panels,
+        remark=wording.reach_sentence(panels, found, reach),
+        reached=reached,
     )

@@ -15,6 +15,8 @@ class AdviceSummary:
     next_test: str | None = None
     """None, as is `stop`, if the tests had not been ranked."""
     warnings: tuple[str, ...] = ()
+    unsettled: str = ""
+    """As in `AdviceShown`."""
 
 
 @dataclass(frozen=True)

@@ -49,18 +49,19 @@ class ClosenessChart(DataChart[Explanation]):
             self.line([0, 1], [y, y], colours.line)
         x = [scale.place(threshold) for threshold in sweep.thresholds.tolist()]
         names = [action_label(setup, action, short=True) for action in sweep.actions]
+        own = colours.muted if current.undecided else colours.accent
         parts = slice(sweep.flipped), slice(sweep.flipped, None)
         for end, (part, action) in enumerate(zip(parts, sweep.actions, strict=True)):
             if x[part]:
                 is_current = action == current.decision
-                colour = colours.accent if is_current else colours.warning
+                colour = own if is_current else colours.warning
                 self.line(x[part], sweep.sdps[part].tolist(), colour, 2.5 if is_current else 1.5)
                 name = self.elided(names[end], width - 16 - min(self.width_of(names[1 - end]), width / 2 - 8))
                 self.text(end * (1 + 2 * side) - side, top, name, colour, (end, 0), bold=is_current)
         now = scale.place(sweep.present)
         sdp = float(sweep.sdps[np.searchsorted(sweep.thresholds, sweep.present)])
         self.line([now, now], [0, 1], colours.muted, 1, Qt.PenStyle.DashLine)
-        self.dots([now], [sdp], colours.accent, 9)
+        self.dots([now], [sdp], own, 9)
         low = sdp > 0.4
         anchor = (int(now > 0.5), int(low))
         self.text(now, 0 if low else 1, f"now {level(sweep.present)}", colours.muted, anchor)

@@ -19,11 +19,12 @@ def endings_caption(assessment: Assessment) -> str:
     setup = assessment.case.setup
     if assessment.final_posteriors is None:
         return "Where it could end is out of reach"
+    tests = f"all {'available' if assessment.unavailable_tests else 'remaining'} tests"
     if isinstance(setup.rule, ThresholdRule):
         focus = condition_label(setup, assessment.current.query_condition, short=True)
         sampled = "" if assessment.final_posteriors.exact else " (sampled)"
-        return f"Probability of {focus} after all remaining tests{sampled}"
-    return "The decision after all remaining tests"
+        return f"Probability of {focus} after {tests}{sampled}"
+    return f"The decision after {tests}"
 
 
 class EndingsChart(DataChart[Assessment]):

@@ -18,7 +18,7 @@ from workup.model.conditions import Condition
 from workup.model.rules import ThresholdRule
 from workup.wording.advice import decision_lines
 from workup.wording.names import action_label, condition_label, finding_label
-from workup.wording.numbers import estimated_percent, level, percent
+from workup.wording.numbers import brief, level, percent
 from workup.wording.uncertainty import span_text, whose_uncertainty
 
 Interval = tuple[float, float]
@@ -74,8 +74,8 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         ]
         if span := self._spans().get(index):
             parts[0] += f" ({span_text(setup, span)} with {whose_uncertainty(setup)})"
-        if step.sdp:
-            parts.append(f"SDP {estimated_percent(step.sdp.value, step.sdp.exact)}")
+        if sdp := step.plotted_sdp:
+            parts.append(f"SDP {brief(sdp)}{' with the unavailable tests' * (sdp is not step.sdp)}")
         parts.append(action_label(setup, step.current.decision, short=True))
         when = (
             f"After {setup.network[finding.variable].label}, {finding_label(setup, finding)}"
@@ -169,8 +169,9 @@ class EvolutionChart(DataChart[Sequence[Step]]):
             )
             for c, colour in zip(self._conditions(), self.colours.series, strict=False)
         ]
-        estimated = any(step.sdp and not step.sdp.exact for step in self.steps)
-        sdp = [place(step.sdp.value) if step.sdp else math.nan for step in self.steps]
+        sdps = [step.plotted_sdp for step in self.steps]
+        estimated = any(one and not one.exact for one in sdps)
+        sdp = [place(one.value) if one else math.nan for one in sdps]
         return [*series, ("SDP (est.)" if estimated else "SDP", sdp, self.colours.muted)]
 
     def _draw_zones(

@@ -108,4 +108,12 @@ def _recorded_advice(outline: _Outline) -> AdviceSummary | None:
     last = next((entry.advice for entry in reversed(outline.record) if entry.advice), None)
     if last is None:
         return None
-    return AdviceSummary(last.decision, last.condition, last.probability, (), last.stop, last.next_test)
+    return AdviceSummary(
+        last.decision,
+        last.condition,
+        last.probability,
+        (),
+        last.stop,
+        last.next_test,
+        unsettled=last.unsettled,
+    )

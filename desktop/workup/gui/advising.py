@@ -38,7 +38,7 @@ def advise(case: Case, known_steps: Sequence[Step]) -> Iterator[Advice]:
             yield (advice := replace(advice, assessment=assessment))
             steps = steps or replay(Step(current), known_steps)
             if assessment.finished:
-                steps[-1] = Step(current, assessment.sdp)
+                steps[-1] = Step.of(assessment)
             yield (advice := replace(advice, steps=tuple(steps)))
             if assessment.finished:
                 break  # a plan would come next, and the plot must not wait for it

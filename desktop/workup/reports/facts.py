@@ -93,9 +93,8 @@ def gather(case: Case, known_steps: Sequence[Step] = (), drawn: bool = False) ->
     if standing.assessment:
         with suppress(TooLarge):
             explanation = explain(standing.assessment)
-    last = Step(
-        standing.current, standing.assessment.sdp if standing.assessment else None, standing.uncertainty
-    )
+    last = Step.of(standing.assessment) if standing.assessment else Step(standing.current)
+    last = replace(last, uncertainty=standing.uncertainty)
     return Report(
         standing=standing,
         steps=with_ranges(evolution(last, known_steps, every)),

@@ -21,6 +21,7 @@ from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent
 from workup.wording.plan import WORTH_HEADING, WORTH_KEY, has_prices, remark_on, worth_paying
 from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentences, whose_uncertainty
+from workup.wording.unsettled import lower_sdp, sdp_bar, the_unavailable
 from workup.wording.verdict import sdp_caption, side_notes, stop_lines, stop_rule_sentence, verdict
 
 _TESTS_SHOWN = 4
@@ -66,9 +67,7 @@ def sdp_card(standing: Standing) -> Card:
     if assessment.stopping.reason is StopReason.NO_TESTS_LEFT:
         return card  # an SDP of 100% over no tests would only reassure
     caption = f"{sdp_caption(assessment)}.\n{stop_rule_sentence(case.setup)}"
-    if assessment.sdp is None:
-        return replace(card, caption=caption)
-    return replace(card, caption=caption, meter=assessment.sdp.value, marks=stop_lines(case.setup))
+    return replace(card, caption=caption, meter=sdp_bar(assessment), marks=stop_lines(case.setup))
 
 
 def open_tests(case: Case) -> list[str]:
@@ -156,7 +155,7 @@ def _next_tests(assessment: Assessment | None) -> list[Section]:
     columns = [
         Column("Test", 30, "strong"),
         Column(f"Probability of {focus} after each result", 51 - 17 * burdened),
-        *[Column(heading, 12, right=True)] * bool(assessment.sdp),
+        *[Column(heading, 12, right=True)] * _has_figure(assessment),
         Column("Cost", 7, right=True),
         *[Column("Harm and time", 17, "caption")] * burdened,
     ]
@@ -165,7 +164,7 @@ def _next_tests(assessment: Assessment | None) -> list[Section]:
     notes = [
         f"The first {len(tests)} of {counted(every, 'test')}," if len(tests) < every else "Ranked",
         f"by {RANKINGS[assessment.ranking].title}{' for the cost' * (assessment.ranking != PLAN)}.",
-        key if assessment.sdp else "",
+        key if _has_figure(assessment) else "",
         "* Changes the decision." * any(o.changes_decision for test in tests for o in test.outcomes),
         "≈ Estimated." * (assessment.estimated or any("≈" in row[2] for row in rows)),
         advice.ranking_note(assessment),
@@ -177,13 +176,19 @@ def _next_tests(assessment: Assessment | None) -> list[Section]:
     return [Section(heading, [table, Text(" ".join(filter(None, notes)), "caption")])]
 
 
+def _has_figure(assessment: Assessment) -> bool:
+    """An expected SDP is left out where it counts staying undecided, or a lost test, as certainty."""
+    misleads = assessment.current.undecided or lower_sdp(assessment)
+    return bool(assessment.sdp) and (has_prices(assessment.case.setup) or not misleads)
+
+
 def _test_row(assessment: Assessment, test: ScoredTest) -> list[str]:
     setup = assessment.case.setup
     variable = setup.network[test.name]
     results = [f"{variable.label_of(o.state)}:\xa0{advice.outcome_figure(setup, o)}" for o in test.outcomes]
     figures = []
-    if assessment.sdp:
-        esdp = estimated_percent(test.scores["esdp"], assessment.sdp.exact)
+    if _has_figure(assessment):
+        esdp = estimated_percent(test.scores["esdp"], not assessment.estimated)
         figures = [worth_paying(assessment, test) if has_prices(setup) else esdp]
     remark = remark_on(assessment, test)
     return [
@@ -197,7 +202,7 @@ def _test_row(assessment: Assessment, test: ScoredTest) -> list[str]:
 def _evolution(report: Report) -> list[Section]:
     if not report.case.findings:
         return []
-    sdps = [step.sdp for step in report.steps if step.sdp]
+    sdps = [step.plotted_sdp for step in report.steps if step.plotted_sdp]
     caption = "The probability after each finding, in the order listed."
     caption += ProbabilityScale(advice.decision_lines(report.case.setup)).note
     if uncertain := any(step.uncertainty and step.uncertainty.draws for step in report.steps):
@@ -206,5 +211,8 @@ def _evolution(report: Report) -> list[Section]:
         kind = "exact" if all(sdp.exact for sdp in sdps) else "estimated"
         kind += " for the figures as given" * uncertain
         caption += f" Dotted: the same-decision probability (SDP, {kind}) over the tests then remaining."
+        if lost := the_unavailable(report.case):
+            caption += f" It counts {lost} wherever that is lower."
+        caption += " It is left out while undecided." * any(step.current.undecided for step in report.steps)
         caption += f" It is shown every {report.sdp_every} findings." * (report.sdp_every > 1)
     return [Section("Evolution", [Plots([Plot("evolution", report.steps, 170, caption)])])]

@@ -12,6 +12,7 @@ from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Threshold
 from workup.model.setup import Setup
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, estimated_percent, in_a_hundred, level, percent
+from workup.wording.unsettled import lower_sdp, the_unavailable, unsettled_note
 
 DISCLAIMER = "Workup is decision support for professionals and for teaching. It is not a medical device."
 
@@ -83,8 +84,12 @@ def sdp_sentence(assessment: Assessment) -> tuple[str, str, str]:
         if assessment.stopping.reason in (StopReason.SETTLED, StopReason.UNLIKELY_TO_SETTLE):
             return "", "No results", " could change it."
         return assessment.no_sdp, "", ""
-    count = in_a_hundred(assessment.sdp, [case.setup.stop.sdp])
-    return "It would stay undecided in " if undecided else "It would stand in ", count, " cases like this."
+    lines = [case.setup.stop.sdp]
+    if undecided:
+        return "It would stay undecided in ", in_a_hundred(assessment.sdp, lines), " cases like this."
+    if lower := lower_sdp(assessment):
+        return f"With {the_unavailable(case)}, it would stand in ", in_a_hundred(lower, lines), " cases."
+    return "It would stand in ", in_a_hundred(assessment.sdp, lines), " cases like this."
 
 
 def final_posteriors(assessment: Assessment, most: int = 5) -> list[tuple[str, str]]:
@@ -109,9 +114,8 @@ def offer_sentence(assessment: Assessment) -> str:
 
 
 def endings_sentence(assessment: Assessment) -> str:
-    return "It could end: " + " · ".join(
-        f"{label} {chance}" for label, chance in final_posteriors(assessment)
-    )
+    endings = " · ".join(f"{label} {chance}" for label, chance in final_posteriors(assessment))
+    return f"{'With only the tests left' if assessment.unavailable_tests else 'It could end'}: {endings}"
 
 
 def wait_sentence(assessment: Assessment) -> str:
@@ -208,6 +212,7 @@ def advice_shown(assessment: Assessment) -> AdviceShown:
         stop=reason.value if reason else None,
         next_test=following,
         criterion=assessment.ranking,
+        unsettled=unsettled_note(assessment),
     )
 
 

@@ -15,8 +15,8 @@ from workup.model.errors import TooLarge
 from workup.wording.advice import advice_shown, decision_lines, focus_percent
 from workup.wording.alerts import alert_sentences
 from workup.wording.names import action_label, condition_label, finding_label
-from workup.wording.numbers import amount, counted, estimated_percent
-from workup.wording.verdict import verdict
+from workup.wording.numbers import amount, counted, level
+from workup.wording.verdict import sdp_cell, verdict
 
 _NONE = "–"
 
@@ -50,14 +50,14 @@ class Side:
 
     def texts(self) -> dict[str, str]:
         current, case = self.current, self.current.case
-        setup, sdp = case.setup, self.assessment.sdp if self.assessment else None
+        setup = case.setup
         condition = condition_label(setup, current.query_condition, short=True)
         return {
             "Decision": action_label(setup, current.decision),
             "Probability": f"{condition} {focus_percent(current)}",
             "Verdict": self.verdict,
             "Warning": self.caution,
-            "SDP": estimated_percent(sdp.value, sdp.exact) if sdp else "Out of reach",
+            "SDP": sdp_cell(self.assessment) if self.assessment else "Out of reach",
             "Next test": self.next_test or "",
             "Spent": amount(case.spent, setup.cost_unit),
         }
@@ -138,7 +138,7 @@ def _choices(case: Case, other: Case) -> dict[str, str]:
             figures[subject(other.setup, one)] = figures_text(one.kind, usual)
     figures |= {subject(setup, one): figures_text(one.kind, one.values) for one in case.adjustments}
     if setup.before_pursuit:
-        lines = " and ".join(f"{100 * line:.10g}%" for line in decision_lines(setup))
+        lines = " and ".join(map(level, decision_lines(setup)))
         figures["pursuing"] = f"{condition_label(setup, setup.weighed[0])} at {lines}"
     over = "All tests" if case.over is None else "; ".join(sorted(setup.network[t].label for t in case.over))
     return figures | {

@@ -43,6 +43,7 @@ def advice_summary(current: CurrentDecision, assessment: Assessment | None) -> A
         stop=shown.stop if shown else None,
         next_test=shown.next_test if shown else None,
         warnings=alert_figures(current),
+        unsettled=shown.unsettled if shown else "",
     )
 
 
@@ -62,7 +63,7 @@ def cells(case: CaseSummary) -> list[str]:
     if advice := case.advice:
         decision = "\n".join([advice.decision, *(f"⚠ {warning}" for warning in advice.warnings)])
         probability = _probability(advice)
-        following = next_step(advice.stop, advice.next_test) or _OPEN_IT
+        following = next_step(advice.stop, advice.next_test, advice.unsettled) or _OPEN_IT
         following += ", with a warning" * bool(advice.warnings and advice.stop and not advice.next_test)
     elif earlier := case.earlier_advice:
         decision += f"\nEarlier: {earlier.decision} ({_probability(earlier)})"

@@ -14,6 +14,7 @@ from workup.model.setup import Setup
 from workup.wording.advice import decision_lines, focus_percent, listed
 from workup.wording.names import action_label, condition_label, finding_text, unasked
 from workup.wording.numbers import amount, counted, level, percent
+from workup.wording.unsettled import could_settle_sentence, the_unavailable
 
 _MOST_NAMED = 3
 
@@ -85,6 +86,8 @@ def rests_on_sentence(explanation: Explanation) -> str:
     setup, decisive = explanation.current.case.setup, explanation.decisive
     if not decisive:
         stands = "No single finding decides it: leave out any one, and the decision stands."
+        if explanation.current.undecided:
+            stands = "Leave out any one finding, and it is still undecided."
         return stands if explanation.impacts else ""
     named = [f"“{finding_text(setup, impact.finding)}”" for impact in decisive]
     others = {impact.decision_without for impact in decisive}
@@ -121,12 +124,15 @@ def flips_sentence(assessment: Assessment, explanation: Explanation) -> str:
 def flip_lines(assessment: Assessment, explanation: Explanation) -> list[str]:
     """A lead, then each result that would overturn the decision; a whole sentence if there is none."""
     case, flips = assessment.case, explanation.flips
+    effect = "settle it" if assessment.current.undecided else "overturn the decision"
+    missed = could_settle_sentence(assessment)
+    available = "available " * bool(assessment.unavailable_tests)
     if not case.remaining:
-        return ["No tests remain that could overturn the decision."]
+        return [f"No {available}tests remain that could {effect}. {missed}".rstrip()]
     if not flips:
-        kind = "remaining" if case.over is None else "chosen"
+        kind = (available.strip() or "remaining") if case.over is None else "chosen"
         together = ", though several together could" if assessment.sdp and assessment.sdp.value < 1 else ""
-        return [f"No single result of the {kind} tests would overturn the decision{together}."]
+        return [f"No single result of the {kind} tests would {effect}{together}. {missed}".rstrip()]
     same = len({flip.decision for flip in flips}) == 1
     named = [
         f"{flip_text(case.setup, flip)} ({percent(flip.chance)} of cases"
@@ -142,6 +148,8 @@ def closeness_sentence(explanation: Explanation) -> str:
     if close is None:
         return ""
     setup, lead = current.case.setup, "Borderline" if close.borderline else "Not borderline"
+    if current.undecided and not close.borderline:
+        lead = "Not settled"
     if close.threshold is None:
         chosen, other = (_standing(current, action) for action in (current.decision, close.rival))
         return f"{lead}: {chosen}, against {other}."
@@ -159,7 +167,10 @@ def closeness_caption(explanation: Explanation) -> str:
     """What the chart of the threshold, or of the runners-up, shows."""
     if sweep := explanation.sweep:
         sampled = "" if sweep.exact else " (sampled)"
-        return f"The SDP if the {level(sweep.present)} threshold were set elsewhere{sampled}."
+        current, moved = explanation.current, f"if the {level(sweep.present)} threshold were set elsewhere"
+        without = f", without {lost}" if (lost := the_unavailable(current.case)) else ""
+        stuck = " While undecided, it is the chance of staying so." * current.undecided
+        return f"The SDP {moved}{without}{sampled}.{stuck}"
     if names_the_likeliest(explanation.current):
         floor = decision_lines(explanation.current.case.setup)
         return f"The likeliest {'faults, and the floor for naming one' if floor else 'candidates'}."

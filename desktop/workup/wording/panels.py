@@ -1,10 +1,10 @@
 """The sentences that go with a panel. Expected SDP is never worded as the chance of being right."""
 
-from workup.advice.intervals import Estimate
-from workup.advice.panels.questions import Panel, Trimming, reaches
+from workup.advice.panels.questions import Panel, Panels, Trimming, reaches
 from workup.cases.case import Case
 from workup.wording.advice import listed
 from workup.wording.numbers import amount, counted, in_a_hundred, level, score, with_interval
+from workup.wording.unsettled import the_unavailable
 
 
 def labels(case: Case, tests: tuple[str, ...], most: int | None = None) -> str:
@@ -20,15 +20,25 @@ def heading(case: Case, panel: Panel) -> str:
     return f"{counted(len(panel.tests), 'test')}, costing {amount(panel.cost, case.setup.cost_unit)}"
 
 
-def standing_sentence(case: Case, panel: Panel, sdp: Estimate) -> tuple[str, str, str]:
+def standing_sentence(panels: Panels, panel: Panel) -> tuple[str, str, str]:
     """In three parts, of which the middle one is to be stressed."""
-    lines = [case.setup.stop.sdp]
-    count = in_a_hundred(panel.esdp, lines)
-    if not panel.tests:
-        return "The decision now would stand in ", count, " cases like this."
+    lines = [panels.case.setup.stop.sdp]
+    count, now = in_a_hundred(panel.esdp, lines), in_a_hundred(panels.sdp, lines).removesuffix(" of 100")
     after = "them" if len(panel.tests) > 1 else "it"
-    now = in_a_hundred(sdp, lines).removesuffix(" of 100")
-    return f"The decision after {after} would stand in ", count, f" cases (now {now})."
+    rest = f" cases (now {now})." if panel.tests else " cases like this."
+    if panels.current.undecided and panel.tests:
+        lead = f"it may stay undecided: the zone after {after} would be the final one in "
+    elif panels.current.undecided:
+        lead = "it would stay undecided in "
+    else:
+        lead = f"the decision {f'after {after}' if panel.tests else 'now'} would stand in "
+    lost = the_unavailable(panels.case)
+    return f"Not counting {lost}, {lead}" if lost else lead[0].upper() + lead[1:], count, rest
+
+
+def esdp_bar(panels: Panels, panel: Panel) -> float | None:
+    """None where staying undecided, or the loss of a test, would fill it."""
+    return None if panels.current.undecided or the_unavailable(panels.case) else panel.esdp.value
 
 
 def figures_caption(case: Case, panel: Panel) -> str:
@@ -47,7 +57,7 @@ def budget_sentence(case: Case, panel: Panel, budget: float) -> str:
     return f"The best of all panels {within}." if panel.tests else f"No panel {within} improves on now."
 
 
-def reach_sentence(panel: Panel, wanted: float) -> str:
+def reach_sentence(panels: Panels, panel: Panel, wanted: float) -> str:
     goal = level(wanted)
     if not reaches(panel, wanted):
         if panel.esdp.high >= wanted:
@@ -56,7 +66,12 @@ def reach_sentence(panel: Panel, wanted: float) -> str:
         return f"{none} {goal}. This one comes closest."
     if panel.searched:
         return f"The cheapest panel that a search found to reach {goal}. A cheaper one may exist."
-    return f"The cheapest of all panels that reach {goal}." if panel.tests else f"{goal} is reached already."
+    if panel.tests:
+        return f"The cheapest of all panels that reach {goal}."
+    if panels.current.undecided:
+        return f"{goal} is reached only by staying undecided."
+    lost = the_unavailable(panels.case)
+    return f"{goal} is reached, not counting {lost}." if lost else f"{goal} is reached already."
 
 
 def trimming_sentence(case: Case, panel: Panel, trimming: Trimming, most: int | None = None) -> str:

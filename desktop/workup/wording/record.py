@@ -18,7 +18,7 @@ _DEEDS = {
     EventKind.ADJUSTED: "For this case only: {value}",
     EventKind.RESET: "Back to the model: {value}",
 }
-_STOPS = {
+STOPS = {
     StopReason.SETTLED.value: "settled",
     StopReason.UNLIKELY_TO_SETTLE.value: "unlikely to be settled",
     StopReason.THRESHOLD_CROSSED.value: "threshold crossed",
@@ -45,15 +45,17 @@ def advice_sentence(advice: AdviceShown | None) -> str:
     if advice is None:
         return "No advice was on screen"
     sdp = "out of reach" if advice.sdp is None else estimated_percent(advice.sdp, advice.sdp_exact)
-    then = _STOPS.get(advice.stop or "", f"next {advice.next_test}" if advice.next_test else "keep testing")
-    if advice.stop in _STOPS and advice.next_test:
-        then += f", but {advice.next_test} was worth its cost"
+    then = STOPS.get(advice.stop or "", f"next {advice.next_test}" if advice.next_test else "keep testing")
+    then = f". {advice.unsettled}" if advice.unsettled else f", SDP {sdp}; {then}"
+    if advice.stop in STOPS and advice.next_test:
+        then += f"{';' if advice.unsettled else ', but'} {advice.next_test} was worth its cost"
     about = "" if advice.condition == advice.decision else f"{advice.condition} "
-    return f"{advice.decision} ({about}{percent(advice.probability)}), SDP {sdp}; {then}"
+    return f"{advice.decision} ({about}{percent(advice.probability)}){then}"
 
 
-def next_step(stop: str | None, next_test: str | None) -> str:
+def next_step(stop: str | None, next_test: str | None, unsettled: str = "") -> str:
     """For a list of cases. Empty if neither is known."""
-    if stop not in _STOPS:
+    if stop not in STOPS:
         return next_test or ""
-    return _STOPS[stop].capitalize() + (f", but {next_test} is worth its cost" if next_test else "")
+    worth_doing = f"{';' if unsettled else ', but'} {next_test} is worth its cost" if next_test else ""
+    return (unsettled or STOPS[stop].capitalize()) + worth_doing

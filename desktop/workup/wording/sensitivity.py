@@ -47,7 +47,8 @@ def lead_sentence(found: Sensitivity) -> str:
         return line(found, found.figures[0]).sentence
     if found.any_entry_changes_it:
         return "Of the probabilities, only those in the model's hidden tables could change the decision."
-    return "No single probability in the model could change the decision, whatever its value."
+    effect = "settle it" if found.current.undecided else "change the decision"
+    return f"No single probability in the model could {effect}, whatever its value."
 
 
 def caption(found: Sensitivity, most: int) -> str:
@@ -107,6 +108,8 @@ def _sentence(found: Sensitivity, figure: Figure, name: str, holds: str) -> str:
         test = found.next_test
         advice = f"{setup.network[test].label} stays next" if test else "Stopping holds"
         return f"{advice} while {name} is {holds}{' of what is set' * (figure.kind is Kind.MISTAKES)}."
+    if found.current.undecided:
+        return f"It stays undecided while {name} is {holds}."
     return f"{action_label(setup, found.current.decision)} holds while {name} is {holds}."
 
 

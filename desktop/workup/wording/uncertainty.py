@@ -34,17 +34,24 @@ def range_sentence(current: CurrentDecision, found: ModelUncertainty) -> tuple[s
     return f"With {whose_uncertainty(setup)}: ", span_text(setup, span), "."
 
 
-def holding_sentence(found: ModelUncertainty) -> str:
+def holding_sentence(current: CurrentDecision, found: ModelUncertainty) -> str:
     if found.same_decision is None or not found.draws:
         return ""
-    count = in_a_hundred(Estimate(found.same_decision, found.same_decision, found.same_decision, False))
-    return f"{'Thin data: the' if found.thin else 'The'} decision would hold in {count}."
+    if current.undecided:  # that it would stay undecided is no comfort
+        return f"Thin data: it may be past a threshold ({_count(1 - found.same_decision)})." * found.thin
+    return (
+        f"{'Thin data: the' if found.thin else 'The'} decision would hold in {_count(found.same_decision)}."
+    )
+
+
+def _count(share: float) -> str:
+    return in_a_hundred(Estimate(share, share, share, False))
 
 
 def uncertainty_sentences(current: CurrentDecision, found: ModelUncertainty | None) -> str:
     if found is None:
         return TAKEN_AS_EXACT
-    return f"{''.join(range_sentence(current, found))} {holding_sentence(found)}".rstrip()
+    return f"{''.join(range_sentence(current, found))} {holding_sentence(current, found)}".rstrip()
 
 
 def exact_ones_sentence(setup: Setup, found: ModelUncertainty | None) -> str:

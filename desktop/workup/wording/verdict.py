@@ -14,9 +14,16 @@ from workup.model.influence_diagram import UtilityRule
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines, focus_percent, sdp_question, sdp_sentence, sdp_tests
 from workup.wording.alerts import alert_name, alert_sentences
-from workup.wording.names import action_label, condition_label, unasked
-from workup.wording.numbers import amount, counted, level, percent, with_interval
+from workup.wording.names import condition_label, unasked
+from workup.wording.numbers import amount, brief, counted, level, percent, with_interval
 from workup.wording.stakes import assumed_rate, stakes_sentence, value_sentence
+from workup.wording.unsettled import (
+    could_settle_sentence,
+    lacks_a_test,
+    lower_sdp,
+    not_ruled_out_sentence,
+    the_unavailable,
+)
 
 Tone = Literal["muted", "accent", "good", "warning"]
 
@@ -81,9 +88,9 @@ class Verdict:
 def verdict(assessment: Assessment) -> Verdict:
     case, reason = assessment.case, assessment.stopping.reason
     sign, tone = _LOOKS[reason]
-    if assessment.contrary_stakes or (assessment.stop and assessment.current.undecided):
-        sign, tone = "! " if assessment.contrary_stakes else sign, "warning"
-    if assessment.must_not_miss and assessment.stop:
+    if assessment.stop and (assessment.current.undecided or lacks_a_test(assessment)):
+        sign, tone = "△ " if reason in _REASSURING else sign, "warning"
+    if assessment.contrary_stakes or (assessment.must_not_miss and assessment.stop):
         sign, tone = "! ", "warning"
     question, grounds = {
         "sdp": (sdp_question(case), sdp_sentence),
@@ -92,7 +99,8 @@ def verdict(assessment: Assessment) -> Verdict:
     }[case.setup.stop_rule]
     parts = (sdp_sentence if reason is StopReason.NO_TESTS_LEFT else grounds)(assessment)
     missing = "" if assessment.no_sdp in parts else assessment.no_sdp
-    cautions = missing, stakes_sentence(assessment), _rare_sentence(assessment), _leaning_sentence(assessment)
+    remarks = not_ruled_out_sentence, could_settle_sentence, stakes_sentence, _rare_sentence
+    cautions = [missing, *(remark(assessment) for remark in remarks)]
     return Verdict(
         question,
         sign,
@@ -112,6 +120,10 @@ def _headline(assessment: Assessment) -> str:
         named = len(waiting) == 1 and len(name) <= _LONGEST_IN_A_HEADLINE
         lead = ("Worth waiting" if by_value else "Not settled: wait") if assessment.sdp else "No SDP: wait"
         return f"{lead} for {name if named else counted(len(waiting), 'result')}"
+    if reason in _REASSURING and lacks_a_test(assessment):
+        return f"Not settled: {_what_is_unavailable(assessment)}"
+    if reason in _REASSURING and assessment.current.undecided:
+        return "Not settled, but not worth testing"
     if assessment.contrary_stakes and reason in _AGAINST_THE_STAKES:
         return _AGAINST_THE_STAKES[reason]
     if (found := assessment.must_not_miss) and reason in _REASSURING:
@@ -123,15 +135,25 @@ def _headline(assessment: Assessment) -> str:
         return WORTH_TESTING if assessment.plan else "More tests may be worth their cost"
     if reason is None and setup.stop_rule == "sdp" and not assessment.sdp:
         return "Not known: the SDP is out of reach"
+    if reason is StopReason.BUDGET_SPENT and any(test.can_come_next for test in assessment.tests):
+        return "The budget cannot settle it"
     if reason is StopReason.BUDGET_SPENT and (by_value or not assessment.sdp):
         return "Budget spent"
     if reason is StopReason.NO_TESTS_LEFT and assessment.current.undecided:
         return "No tests left: it cannot be settled"
+    if reason is StopReason.NO_TESTS_LEFT and lacks_a_test(assessment):
+        return "No tests left, not settled"
     if reason is StopReason.THRESHOLD_CROSSED and not setup.has_middle_zone:
         return CERTAIN_ENOUGH
     if reason is StopReason.UNLIKELY_TO_SETTLE and _surely_stuck(assessment):
         return "These tests cannot settle it"
     return STOP_HEADLINES[reason]
+
+
+def _what_is_unavailable(assessment: Assessment) -> str:
+    lost = assessment.unavailable_tests
+    several = lost and len(lost.could_settle or lost.tests) > 1
+    return "tests are unavailable" if several else "a test is unavailable"
 
 
 def _surely_stuck(assessment: Assessment) -> bool:
@@ -161,14 +183,9 @@ def _goal(setup: Setup) -> str:
     return f"below {low} or as high as {high}"
 
 
-def _leaning_sentence(assessment: Assessment) -> str:
-    if not (assessment.stop and (action := assessment.current.leaning)):
-        return ""
-    return f"It leans towards “{action_label(assessment.case.setup, action)}”."
-
-
 def _rare_sentence(assessment: Assessment) -> str:
-    if (rare := assessment.rare_condition) is None:
+    lost, rare = assessment.unavailable_tests, assessment.rare_condition
+    if not (rare := rare or (lost.rare_condition if lost and assessment.stop else None)):
         return ""
     setup, outcome = assessment.case.setup, rare.outcome
     test, single = setup.network[rare.test], len(setup.weighed) == 1
@@ -176,7 +193,8 @@ def _rare_sentence(assessment: Assessment) -> str:
     after = percent(outcome.probability, decision_lines(setup))
     return (
         f"{'' if single else 'Anything but '}“{name}” is rare, not excluded: "
-        f"“{unasked(test.short_label)}: {test.label_of(outcome.state)}” ({percent(outcome.chance)} of cases) "
+        f"“{unasked(test.short_label)}: {test.label_of(outcome.state)}” ({percent(outcome.chance)} of cases"
+        f"{', but the test is unavailable' * (rare.test not in assessment.case.remaining)}) "
         f"would take {'it' if single else f'“{name}”'} to {after}"
         f"{' and change the decision' * outcome.changes_decision}."
     )
@@ -203,17 +221,41 @@ def stop_rule_sentence(setup: Setup) -> str:
 
 def sdp_caption(assessment: Assessment, short: bool = False) -> str:
     """It names the tests that the SDP ranges over, unless the verdict's question does."""
-    case = assessment.case
-    if assessment.sdp is None:
+    case, sdp = assessment.case, assessment.sdp
+    if sdp is None:
         return "No same-decision probability" + ("" if short else f" over {sdp_tests(case)}")
-    figure = with_interval(assessment.sdp, stop_lines(case.setup))
-    if assessment.sdp.exact and has_sample_sizes(case.setup.network):
+    lines = stop_lines(case.setup)
+    figure = with_interval(sdp, lines)
+    if sdp.exact and has_sample_sizes(case.setup.network):
         figure = figure.removesuffix(", exact") if short else f"{figure} for the figures as given"
+    if assessment.current.undecided:
+        if short:
+            return f"Chance of staying undecided (SDP) {figure}"
+        return f"Same-decision probability over {sdp_tests(case)} (the chance of staying undecided): {figure}"
+    if lower := lower_sdp(assessment):
+        if short:
+            return f"SDP {brief(lower, lines)} with {the_unavailable(case)}, {brief(sdp, lines)} without"
+        return (
+            f"Same-decision probability with {the_unavailable(case)}: {with_interval(lower, lines)}; "
+            f"over only {sdp_tests(case)}: {figure}"
+        )
     if case.setup.stop_rule == "sdp" or not case.remaining:
         return f"Same-decision probability {figure}"
     if short:
         return f"SDP over {counted(len(case.remaining), 'test')}: {figure}"
     return f"Same-decision probability over {sdp_tests(case)}: {figure}"
+
+
+def sdp_cell(assessment: Assessment) -> str:
+    """For a table, where no caption says what a high figure means."""
+    if (sdp := assessment.sdp) is None:
+        return "Out of reach"
+    if not assessment.case.remaining:
+        return "No tests left"
+    if assessment.current.undecided:
+        return f"{brief(sdp)} to stay undecided"
+    lower = lower_sdp(assessment)
+    return f"{brief(lower)} with {the_unavailable(assessment.case)}" if lower else brief(sdp)
 
 
 def doubling_sentence(assessment: Assessment) -> str:
@@ -253,10 +295,11 @@ def _other_stop_rules(assessment: Assessment) -> list[str]:
         return notes
     worth = "about " * assessment.estimated + amount(significant(stopping.joint_voi, 3))
     gain = f"are worth {worth}" if isinstance(setup.rule, UtilityRule) else f"spare a loss of {worth}"
+    every = "All available tests" if assessment.unavailable_tests else "All tests"
     if rules.loss_per_cost is not None:
         cost = amount(stopping.remaining_cost * rules.loss_per_cost)
         compared = "less than" if stopping.voi_below_cost else "at least"
-        notes.append(f"All tests together {gain}, {compared} the {cost} they cost.")
+        notes.append(f"{every} together {gain}, {compared} the {cost} they cost.")
     elif isinstance(setup.rule, UtilityRule):
-        notes.append(f"All tests together {gain} in expected utility.")
+        notes.append(f"{every} together {gain} in expected utility.")
     return notes

@@ -91,7 +91,7 @@ class DecisionCard(Card):
         uncertain = has_sample_sizes(setup.network)
         said = uncertainty_sentences(current, found) if found or not uncertain else "Working out its range…"
         self.range.say(*(range_sentence(current, found) if found else (said,)))
-        self.holding.say(holding_sentence(found) if found else "")
+        self.holding.say(holding_sentence(current, found) if found else "")
         self.holding.setVisible(uncertain)
         set_tone(self.holding, "warning" if found and found.thin else "")
         adjusted = adjustment_sentences(current.case)

@@ -3,7 +3,6 @@
 from PySide6.QtCore import Signal
 
 from workup.advice.assessment import Assessment
-from workup.advice.stopping import StopReason
 from workup.gui.cards.alerts import AlertBox
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
@@ -11,6 +10,7 @@ from workup.gui.widgets.meter import Meter
 from workup.gui.widgets.text import Line, Note, button, set_tone, tooltip
 from workup.wording import advice
 from workup.wording.adjustments import MARK
+from workup.wording.unsettled import sdp_bar
 from workup.wording.verdict import (
     sdp_caption,
     side_notes,
@@ -65,10 +65,9 @@ class SdpCard(Card):
         self.headline.say(said.sign + said.headline)
         set_tone(self.headline, said.tone)
         self.sentence.say(*said.grounds)
-        lines = stop_lines(setup)
-        if assessment.sdp:
-            self.meter.show_value(assessment.sdp.value, lines, said.tone if lines else "muted")
-        self.meter.setVisible(assessment.sdp is not None)
+        lines, bar = stop_lines(setup), sdp_bar(assessment)
+        self.meter.show_value(bar or 0, lines, said.tone if lines else "muted")
+        self.meter.setVisible(bar is not None)
         self._most_telling = assessment.most_telling
         self.offer.setText(f"Give the SDP over {advice.telling_tests(assessment)}")
         self.offer.setToolTip(tooltip(advice.offer_sentence(assessment)))
@@ -76,14 +75,13 @@ class SdpCard(Card):
         self.meter.setToolTip(
             tooltip(f"{sdp_caption(assessment)}.\n{''.join(advice.sdp_sentence(assessment))}")
         )
-        self.caption.say(
-            sdp_caption(assessment, short=True) + ("" if assessment.finished else " · refining…")
-        )
+        caption = sdp_caption(assessment, short=True) + ("" if assessment.finished else " · refining…")
+        self.caption.say(caption if assessment.case.remaining else "")
         self.stop_level.setText(stop_rule_name(setup) + MARK * (setup.stop != assessment.case.model.stop))
         self.stop_level.setToolTip(tooltip(f"{stop_rule_sentence(setup)}\nClick to change when to stop."))
         self.stop_level.show()
-        stuck = assessment.sdp and lines and assessment.stopping.reason is StopReason.UNLIKELY_TO_SETTLE
-        zones = advice.endings_sentence(assessment) + "." if stuck else ""
+        in_a_middle_zone = assessment.sdp and assessment.current.undecided and assessment.case.remaining
+        zones = advice.endings_sentence(assessment) + "." if in_a_middle_zone else ""
         self.caution.tell(said.remarks)
         self.notes.tell(" ".join(filter(None, [zones, *side_notes(assessment)])))
         self.setAccessibleDescription(f"{said.headline}. {said.sentence} {said.caution}".rstrip())

@@ -10,7 +10,7 @@ from workup.gui.widgets.card import Dimmer
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Line
 
-_HINT = "The probability and the SDP after each finding. Point at a step to read it."
+_HINT = "The case after each finding. Point at a step to read it."
 
 
 class EvolutionTab(QWidget):

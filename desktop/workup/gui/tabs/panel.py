@@ -97,8 +97,10 @@ class PanelTab(AdviceTab[Shown]):
             self._tell("")
         self.title.say(wording.heading(case, panel))
         self.names.tell(wording.labels(case, panel.tests))
-        self.meter.show_value(panel.esdp.value, stop_lines(case.setup), "accent")
-        self.sentence.say(*wording.standing_sentence(case, panel, content.panels.sdp))
+        bar = wording.esdp_bar(content.panels, panel)
+        self.meter.show_value(bar or 0, stop_lines(case.setup), "accent")
+        self.meter.setVisible(bar is not None)
+        self.sentence.say(*wording.standing_sentence(content.panels, panel))
         self.caption.setText(wording.figures_caption(case, panel))
         trimming = content.trimming
         spare = trimming is not None and trimming.cheapest.tests != panel.tests
@@ -155,7 +157,7 @@ class PanelTab(AdviceTab[Shown]):
     def _find_cheapest(self) -> None:
         def question(panels: Panels) -> Shown:
             panel = panels.reaching(wanted)
-            return Shown(panels, panel, wording.reach_sentence(panel, wanted))
+            return Shown(panels, panel, wording.reach_sentence(panels, panel, wanted))
 
         wanted = _read(self.level, parse_percentage)
         self._ask(question if 0 <= wanted <= 1 else None, self.level, "Give 0% to 100%.")
