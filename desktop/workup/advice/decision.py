@@ -80,12 +80,13 @@ def decisions(cases: Sequence[Case], beliefs: Floats, shown: Mapping[str, Floats
     setup = cases[0].setup
     network, losses = setup.network, setup.losses
     marginals = {**shown, **{name: losses.marginal(beliefs, name) for name in _foregone(setup)}}
+    counted = marginals | {name: losses.counted(beliefs, name) for name in losses.conditional}
 
-    def by_case(conditions: Sequence[Condition]) -> Floats:
-        rows = [condition.probability(network, marginals[condition.variable]) for condition in conditions]
+    def by_case(conditions: Sequence[Condition], among: Mapping[str, Floats] = marginals) -> Floats:
+        rows = [condition.probability(network, among[condition.variable]) for condition in conditions]
         return np.reshape(rows, (len(conditions), len(cases))).T
 
-    expected, probabilities = losses.expected(beliefs), by_case(setup.conditions)
+    expected, probabilities = losses.expected(beliefs), by_case(setup.conditions, counted)
     weighed = probabilities[:, : len(setup.weighed)]
     leading = (weighed >= weighed.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1).tolist()
     actions, watched = losses.choose(expected).tolist(), by_case([m.condition for m in setup.must_not_miss])

@@ -55,6 +55,7 @@ class DecisionPage(QWidget):
         self.states, self.zones, self.losses = Picker("states"), Grid("Thresholds"), Grid("Losses")
         faults = decision.faults if isinstance(decision, MostProbableSpec) else None
         self.faults = StatePicker(chance, faults or {})
+        self._only_if = decision.only_if if isinstance(decision, MostProbableSpec) else {}
         self._lay_out()
         self._load(decision)
         self.target.currentIndexChanged.connect(self._change_target)
@@ -124,7 +125,8 @@ class DecisionPage(QWidget):
                     raise InvalidSetup("Tick the faulty states of at least one variable.")
                 floor = self.floor.text()
                 given = read(parse_percentage, floor, "Floor") if floor.strip() else None
-                spec.decision = MostProbableSpec(faults=faults, floor=given)
+                only_if = {name: listed for name, listed in self._only_if.items() if name in faults}
+                spec.decision = MostProbableSpec(faults=faults, floor=given, only_if=only_if)
             case "loss":
                 spec.decision = self._loss_spec(target)
             case _:
