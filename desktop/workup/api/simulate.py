@@ -51,16 +51,15 @@ class Comparison(engine.Comparison, Result):
         def table(headings: list[str], rows: list[list[str]]) -> TextTable:
             return TextTable(headings, rows, range(1, len(headings)))
 
-        headings, rows = words.uses_table(self, self.case)
-        uses: list[Block] = ["", table(headings, rows)]
+        further = words.mistakes_table(self, self.case), words.uses_table(self, self.case)
         return [
             words.lead_sentence(self, self.case),
             "",
             table(*words.per_1000_table(self, self.case)),
             words.definitions(self.case),
-            *(uses if rows else ()),
+            *(block for headings, rows in further if rows for block in ("", table(headings, rows))),
             "",
-            table(*words.per_case_table(self)),
+            table(*words.per_case_table(self, self.case)),
             self.basis,
             *words.shortfall_sentences(self),
         ]

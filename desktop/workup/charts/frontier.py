@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF
 from workup.advice.simulation.results import Comparison, PolicyResult
 from workup.charts.chart import Chart
 from workup.charts.strategies import round_ticks, strategy_look
-from workup.wording.comparison import strategy_title
+from workup.wording.comparison import point_label
 from workup.wording.numbers import amount
 
 _Point = tuple[float, float]
@@ -90,7 +90,8 @@ class FrontierChart(Chart):
         for index, (name, result) in enumerate(policies.items()):
             (colour, _, symbol), (x, y) = strategy_look(colours, name, index), _place(result)
             self.dots([x], [y], colour, 11, symbol)
-            write((x, y), self.elided(strategy_title(name, result), _WIDEST_LABEL), colour, needed=True)
+            title, misses = point_label(name, result)
+            write((x, y), self.elided(title, _WIDEST_LABEL) + misses, colour, needed=True)
         for point, price in curve.items():
             write(point, f"at {amount(price)}", colours.muted, needed=False)
 

@@ -1,4 +1,4 @@
-"""How often each strategy is right, against what it has cost by then."""
+"""How often each strategy is right, or what its mistakes weigh, against what it has cost by then."""
 
 import math
 
@@ -29,7 +29,13 @@ class StrategiesChart(Chart):
         self.refresh()
 
     @property
+    def weighs_mistakes(self) -> bool:
+        return bool(self.comparison and all(one.mistakes_curve for one in self.comparison.policies.values()))
+
+    @property
     def _measure(self) -> str:
+        if self.weighs_mistakes:
+            return "Weighted mistakes per 1,000 cases"
         known = self.comparison and any(policy.accuracy for policy in self.comparison.policies.values())
         return "Accuracy" if known else "Agreement with the full work-up"
 
@@ -38,7 +44,9 @@ class StrategiesChart(Chart):
             return
         policies, colours, line = self.comparison.policies, self.colours, self.line_height
         width, height = self.margins(self.width_of("100%") + 14, bottom_lines=1)
-        ends = {name: policy.curve[-1][0] for name, policy in policies.items()}
+        weighs = self.weighs_mistakes
+        curves = {name: one.mistakes_curve if weighs else one.curve for name, one in policies.items()}
+        ends = {name: curve[-1][0] for name, curve in curves.items()}
         dearest = max((end for name, end in ends.items() if name != RANDOM), default=0) or math.inf
         most = min(max(ends.values()), _OUTLIER * dearest) or 1.0
         titles = {
@@ -46,17 +54,17 @@ class StrategiesChart(Chart):
             + (" (runs on)" if end > most else "")
             for name, end in ends.items()
         }
-        scores = [score for policy in policies.values() for _, score in policy.curve]
-        floor = min(*scores, 0.95)
-        y_ticks = round_ticks(floor, max(*scores, floor + 0.05), max(2, int(height // (2.5 * line))))
+        scores = [score for curve in curves.values() for _, score in curve]
+        floor = 0 if weighs else min(*scores, 0.95)
+        ceiling = max(*scores, floor + (0.001 if weighs else 0.05))
+        y_ticks = round_ticks(floor, ceiling, max(2, int(height // (2.5 * line))))
         low, high = y_ticks[0], y_ticks[-1]
         across = most / max(width - max(map(self.width_of, titles.values())) - 76, 30)
         up = (high - low) / max(height - 3.4 * line, 10)
         x_ticks: Ticks = [(x, amount(x)) for x in round_ticks(0, most, 7) if x <= most]
         top, bottom = high + 1.8 * line * up, low - 1.6 * line * up
-        self.frame(
-            (-8 * across, (width - 8) * across), (bottom, top), x_ticks, [(y, level(y)) for y in y_ticks]
-        )
+        labels = [(y, amount(1000 * y) if weighs else level(y)) for y in y_ticks]
+        self.frame((-8 * across, (width - 8) * across), (bottom, top), x_ticks, labels)
         for y in y_ticks:
             self.line([0, most], [y, y], colours.line)
         exact = [policy.cost.exact for policy in policies.values()]
@@ -67,7 +75,7 @@ class StrategiesChart(Chart):
         pitch = min(1.35 * line, (height - 2 * line) / len(policies)) * up
         for index, name in reversed(list(enumerate(policies))):  # the first on top
             colour, style, symbol = strategy_look(colours, name, index)
-            xs, ys = zip(*(point for point in policies[name].curve if point[0] <= most), strict=True)
+            xs, ys = zip(*(point for point in curves[name] if point[0] <= most), strict=True)
             self.line(xs, ys, colour, 1.8, style)
             if ends[name] <= most:
                 self.dots(xs[-1:], ys[-1:], colour, 10, symbol)

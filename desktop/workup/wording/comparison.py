@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Callable
+from itertools import compress, product
+
+import numpy as np
 
 from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
-from workup.advice.simulation.mistakes import mistake_table
+from workup.advice.simulation.mistakes import MistakeTable, mistake_table
 from workup.advice.simulation.results import RANDOM, Comparison, PolicyResult
 from workup.cases.case import Case
 from workup.model.arrays import significant
+from workup.model.conditions import Condition
 from workup.model.rules import FaultsRule
+from workup.model.setup import Setup
 from workup.wording.advice import listed
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, level, percent
@@ -18,6 +23,7 @@ Table = tuple[list[str], list[list[str]]]
 """Headings and rows."""
 
 _NAMES_IN_A_SENTENCE = 3
+_ALL, _UNDECIDED = "All strategies", "Undecided"
 _WEIGHTED = "Mistakes are weighted by their loss: the worst counts as 1."
 
 
@@ -29,52 +35,141 @@ def strategy_title(name: str, result: PolicyResult | None = None) -> str:
 
 
 def lead_sentence(comparison: Comparison, case: Case) -> str:
-    """Only under `value` does the total weigh mistakes, so only there is one strategy called the best."""
+    """Misses come first, with what they are bought with. Mistakes of unequal loss are never added up."""
     # Beside exact figures, the luck of Random's sample is not ranked.
     exact = any(one.cost.exact for one in comparison.policies.values())
-    ranked = {name: one for name, one in comparison.policies.items() if one.cost.exact == exact}
-    figures = {strategy_title(name, one): _per_1000(one, case) for name, one in ranked.items()}
-    start, about = ("", "") if exact else ("In this sample, ", "about ")
-    if 1 < len(figures) < len(comparison.policies):
+    ranked = {
+        strategy_title(n, one): one for n, one in comparison.policies.items() if one.cost.exact == exact
+    }
+    start = "" if exact else "In this sample, "
+    if 1 < len(ranked) < len(comparison.policies):
         start = "Random aside, "
-    unit, first = case.setup.cost_unit, next(iter(figures.values()))
+    headline = _Headline(case, ranked, "" if exact else "about ")
+    text = headline.alone() if len(ranked) == 1 else headline.compared()
+    return start + (text.replace("All ", "all ", 1) if start and text.startswith(_ALL) else text)
 
-    def value(row: dict[str, Estimate | None], *keys: str) -> float:
-        return sum(figure.value for key in keys if (figure := row[key]))
 
-    def least(*keys: str) -> tuple[list[str], float]:
-        values = {title: value(row, *keys) for title, row in figures.items()}
-        low = min(values.values())
-        return [title for title in values if math.isclose(values[title], low, abs_tol=1e-9)], low
+class _Headline:
+    """Its figures are per 1,000 cases, by each strategy's title."""
 
-    if len(figures) == 1:
-        (title,), cost = least("cost")
-        made = ""
-        if first["missed"]:
-            wrong, left = value(first, "missed", "false_alarms"), value(first, "undecided")
-            made = f" and makes {about}{_count(wrong)} mistakes"
-            made += f", with {about}{_count(left)} undecided," if left else ""
-        return f"{start}{title} costs {about}{_count(cost, unit)}{made} per 1,000 cases."
-    if case.setup.stop_rule == "value" and first["total"]:
-        best, low = least("total")
-        others = [value(row, "total") for title, row in figures.items() if title not in best]
-        against = f", against {_count(min(others))} for the next best" if others else ""
+    def __init__(self, case: Case, results: dict[str, PolicyResult], about: str) -> None:
+        self._setup, self._table, self._about = case.setup, mistake_table(case), about
+        self._unit, self._wrong = case.setup.cost_unit, self._table.false_alarms is None
+        self._figures = {
+            title: {key: figure.value for key, figure in _per_1000(one, case).items() if figure}
+            for title, one in results.items()
+        }
+        table = self._table
+        for row, one in zip(self._figures.values(), results.values(), strict=True):
+            row["burden"] = row["cost"] + row["harm"]
+            if table.missed is not None and one.decided is not None:
+                losses = table.regret * table.missed
+                row["lost_to_misses"] = 1000 * float((losses * one.decided).sum()) / (table.worst or 1.0)
+                if not np.allclose(losses[table.missed > 0], losses.max()):
+                    row["gravest"] = 1000 * float(one.decided[np.isclose(losses, losses.max())].sum())
+        self._first = next(iter(self._figures.values()))
+
+    def alone(self) -> str:
+        ((title, row),) = self._figures.items()
+        cost = f"costs {self._about}{_count(row['cost'], self._unit)}"
+        if "missed" not in row:
+            return f"{title} {cost} per 1,000 cases."
+        verb = "is wrong in" if self._wrong else "misses"
+        others = f", with {self._others(title)}," if self._others(title) else ""
+        return f"{title} {verb} {self._about}{self._misses(title, ' per 1,000 cases')}{others} and {cost}."
+
+    def compared(self) -> str:
+        """Only under `value` does the total weigh cost against mistakes, so only there is it ranked."""
+        priced = self._setup.stop_rule == "value" and "total" in self._first
+        leaders = self._least("total" if priced else "burden")
+        parts = [self._on_misses(leaders)] if "missed" in self._first else []
+        if not priced and self._table.unequal and "weighted_mistakes" in self._first:
+            parts.append(self._on_losses())
+        per = "" if parts else " per 1,000 cases"
+        parts.append(self._on_total(leaders, per) if priced else self._on_cost(leaders, per))
+        return " ".join(filter(None, parts))
+
+    def _on_misses(self, leaders: list[str]) -> str:
+        """Against the strategy that a reader would otherwise choose, or else the next best."""
+        safest, rest = self._safest, [title for title in self._figures if title not in self._safest]
+        count = self._about + self._misses(safest[0], " per 1,000 cases")
+        if not rest:
+            return f"{_ALL} {'are wrong in' if self._wrong else 'miss'} {count}."
+        rival = min(rest, key=lambda title: (title not in leaders, self._figures[title]["lost_to_misses"]))
+        one = len(safest) == 1
+        if "gravest" in self._first:
+            claim = f"lose{'s' * one} least to {'mistakes' if self._wrong else 'misses'}"
+        else:
+            claim = (
+                f"{'is' if one else 'are'} wrong least often" if self._wrong else f"miss{'es' * one} fewest"
+            )
+        text = f"{_joined(safest)} {claim}: {count}, against {self._misses(rival)} for {rival}."
+        if others := self._others(safest[0], rival):
+            text += f" {'It' if one else safest[0]} has {others}."
+        return text
+
+    def _on_losses(self) -> str:
+        """Empty where the strategy that misses least also loses least."""
+        best = self._least("weighted_mistakes")
+        if len(best) == len(self._figures) or ("missed" in self._first and set(self._safest) <= set(best)):
+            return ""
+        verb = "loses" if len(best) == 1 else "lose"
+        return f"With each mistake weighted by its loss, {_joined(best)} {verb} least."
+
+    def _on_total(self, best: list[str], per: str) -> str:
+        others = [row["total"] for title, row in self._figures.items() if title not in best]
+        total = f"{self._about}{_count(self._figures[best[0]]['total'], self._unit)}{per}"
+        if not others:
+            return f"{_ALL} have a total of {total}."
         verb = "has" if len(best) == 1 else "share"
-        total = f"{about}{_count(low, unit)} per 1,000 cases"
-        return f"{start}{_joined(best)} {verb} the lowest total: {total}{against}."
-    cheapest, low = least("cost", "harm")
-    harm = " with harm" if any(value(row, "harm") for row in figures.values()) else ""
-    text = f"{start}{_joined(cheapest)} cost{'s' * (len(cheapest) == 1)} least"
-    text += f" ({about}{_count(low, unit)}{harm} per 1,000 cases)"
-    if not first["missed"]:
-        return f"{text}."
-    surest, wrong = least("missed", "false_alarms", "undecided")
-    what = "wrong or undecided" if any(value(row, "undecided") for row in figures.values()) else "wrong"
-    if len(surest) == len(figures):
-        return f"{text}, and all are {what} equally often ({about}{_count(wrong)} times)."
-    who = "" if surest == cheapest else f"{_joined(surest)} "
-    verb = "is" if len(surest) == 1 else "are"
-    return f"{text}, and {who}{verb} {what} least often ({about}{_count(wrong)} times)."
+        against = f"against {_count(min(others))} for the next best"
+        return f"{_joined(best)} {verb} the lowest total: {total}, {against}."
+
+    def _on_cost(self, cheapest: list[str], per: str) -> str:
+        harm = " with harm" if any(row["harm"] for row in self._figures.values()) else ""
+        cost = f"{self._about}{_count(self._figures[cheapest[0]]['burden'], self._unit)}{harm}{per}"
+        if len(cheapest) == len(self._figures):
+            return f"{_ALL} cost {cost}."
+        return f"{_joined(cheapest)} cost{'s' * (len(cheapest) == 1)} least: {cost}."
+
+    @property
+    def _safest(self) -> list[str]:
+        return self._least("lost_to_misses", self._misses)
+
+    def _least(self, key: str, shown: Callable[[str], str] | None = None) -> list[str]:
+        """Strategies whose figures read the same tie."""
+        shown = shown or (lambda title: _count(self._figures[title][key]))
+        best = min(self._figures, key=lambda title: self._figures[title][key])
+        return [title for title in self._figures if shown(title) == shown(best)]
+
+    def _misses(self, title: str, per: str = "") -> str:
+        row = self._figures[title]
+        gravest = (
+            f" ({_count(row['gravest'])}{' of the gravest kind' * bool(per)})" if "gravest" in row else ""
+        )
+        return f"{_count(row['missed'])}{per}{gravest}"
+
+    def _others(self, *titles: str) -> str:
+        """As in "12 false alarms and 80 undecided", and of a second strategy ", against 9 and 0"."""
+        middle = _middle_heading(self._setup, self._table)
+        names = {
+            "false_alarms": "false alarms",
+            "undecided": "undecided" if middle == _UNDECIDED else f"at “{middle}”",
+        }
+        rows = [self._figures[title] for title in titles]
+        keys = [key for key in names if any(row.get(key) for row in rows)]
+        own = " and ".join(f"{_count(rows[0][key])} {names[key]}" for key in keys)
+        rivals = (" and ".join(_count(row[key]) for key in keys) for row in rows[1:])
+        return ", against ".join([own, *rivals]) if keys else ""
+
+
+def _middle_heading(setup: Setup, table: MistakeTable) -> str:
+    middle = _middle_actions(setup, table)
+    return middle[0] if len(middle) == 1 else _UNDECIDED
+
+
+def _middle_actions(setup: Setup, table: MistakeTable) -> list[str]:
+    return [action_label(setup, action) for action in compress(setup.losses.actions, table.undecided)]
 
 
 def per_1000_table(comparison: Comparison, case: Case) -> Table:
@@ -84,7 +179,8 @@ def per_1000_table(comparison: Comparison, case: Case) -> Table:
     columns = {
         "missed": table.missed is not None and ("Wrong" if table.false_alarms is None else "Missed"),
         "false_alarms": table.false_alarms is not None and "False alarms",
-        "undecided": table.undecided.any() and "Undecided",
+        "undecided": table.undecided.any() and _middle_heading(setup, table),
+        "weighted_mistakes": table.unequal and "Weighted",
         "cost": f"Cost{unit}",
         "harm": harms and f"Harm{unit}",
         "total": (harms or setup.stop_rule == "value") and f"Total{unit}",
@@ -97,6 +193,29 @@ def per_1000_table(comparison: Comparison, case: Case) -> Table:
             [strategy_title(name, result), *(_counted(one) if one else "not known" for one in figures)]
         )
     return ["Per 1,000 cases", *shown.values()], rows
+
+
+def mistakes_table(comparison: Comparison, case: Case) -> Table:
+    """A row for each kind of mistake, the gravest first. None unless the misses or false alarms differ."""
+    setup, table, results = case.setup, mistake_table(case), comparison.policies.values()
+    headings = [
+        "Mistakes per 1,000 cases",
+        "Loss",
+        *(strategy_title(*one) for one in comparison.policies.items()),
+    ]
+    shares = [("" if one.cost.exact else "≈", one.decided) for one in results if one.decided is not None]
+    if not table.graded or len(shares) < len(results):
+        return headings, []
+    truths = list(product(*(setup.network[name].states for name in setup.losses.scopes[0])))
+    made = np.argwhere(~setup.losses.tied(table.regret) & np.any([joint > 0 for _, joint in shares], axis=0))
+    rows = []
+    for action, entry in sorted(made.tolist(), key=lambda cell: -table.regret[tuple(cell)]):
+        pairs = zip(setup.losses.scopes[0], truths[entry], strict=True)
+        truth = ", ".join(condition_label(setup, Condition(name, (state,))) for name, state in pairs)
+        counts = (about + _count(1000 * joint[action, entry]) for about, joint in shares)
+        name = f"{action_label(setup, setup.losses.actions[action])}, with {truth}"
+        rows.append([name, amount(table.regret[action, entry]), *counts])
+    return headings, rows
 
 
 def uses_table(comparison: Comparison, case: Case) -> Table:
@@ -115,9 +234,11 @@ def uses_table(comparison: Comparison, case: Case) -> Table:
     return ["Uses per 1,000 cases", *(strategy_title(*pair) for pair in comparison.policies.items())], rows
 
 
-def per_case_table(comparison: Comparison) -> Table:
+def per_case_table(comparison: Comparison, case: Case) -> Table:
+    """The share that is right counts every mistake alike, so it is left out where their losses differ."""
     headings = ["Strategy", "Mean cost", "Mean tests", "Agrees with full work-up", "Right"]
-    return headings, [policy_row(*pair) for pair in comparison.policies.items()]
+    shown = len(headings) - mistake_table(case).unequal
+    return headings[:shown], [policy_row(*pair)[:shown] for pair in comparison.policies.items()]
 
 
 def policy_row(name: str, result: PolicyResult) -> list[str]:
@@ -138,16 +259,17 @@ def definitions(case: Case) -> str:
         )
     elif table.condition:
         name = condition_label(setup, table.condition)
-        parts.append(f"Missed: decided against “{name}” where it is true. False alarm: the reverse.")
+        missed = f"not the decision that “{name}” calls for," if table.graded else f"decided against “{name}”"
+        alarm = "a wrong one where it is not" if table.graded else "the reverse"
+        parts.append(f"Missed: {missed} where it is true. False alarm: {alarm}.")
     elif table.false_alarms is not None:
-        parts.append("Missed: the graver of the two wrong decisions. False alarm: the other.")
+        parts.append("False alarm: a decision meant for something graver. Missed: any other wrong one.")
     elif table.missed is not None:
         parts.append("Wrong: not the decision that the truth calls for.")
-    middle = [
-        action_label(setup, a) for a, flag in zip(setup.losses.actions, table.undecided, strict=True) if flag
-    ]
-    if middle and middle != ["Undecided"]:
-        parts.append(f"Undecided: {', '.join(middle)}.")
+    if len(middle := _middle_actions(setup, table)) > 1:
+        parts.append(f"{_UNDECIDED}: {', '.join(middle)}.")
+    if table.unequal:
+        parts.append("Weighted: each counted by its loss under the rule, with the worst as 1.")
     if setup.stop_rule == "value":
         priced = "what the decisions are expected to cost, plus the tests’ cost and harm"
         parts.append(f"Total: {priced if setup.loss_per_cost else 'the loss of the decisions'}.")
@@ -189,6 +311,13 @@ def frontier_sentence(comparison: Comparison) -> str:
     if not point.result.cost.exact:
         line += ", estimated from the model. Its sample ends long work-ups early, so a strategy can beat it"
     return f"{line}. {_WEIGHTED}"
+
+
+def point_label(name: str, result: PolicyResult) -> tuple[str, str]:
+    """A strategy's title in a plot, and its misses, which a weighted sum would hide."""
+    missed = result.mistakes.missed if result.mistakes.false_alarms else None
+    misses = f" · {'' if missed.exact else '≈'}{_count(1000 * missed.value)} missed" if missed else ""
+    return strategy_title(name, result), misses
 
 
 def _per_1000(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:

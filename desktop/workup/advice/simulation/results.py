@@ -99,6 +99,10 @@ class PolicyResult:
     mistakes: Mistakes = Mistakes()  # noqa: RUF009 (immutable)
     shortfalls: Shortfalls | None = None
     """Only a pathway has them."""
+    decided: Floats | None = None
+    """The joint share of each action and entry of the belief, shaped like `Losses.matrix`."""
+    mistakes_curve: tuple[tuple[float, float], ...] = ()
+    """Like `curve`, with the weighted mistakes. Empty where all mistakes have one loss, or none is known."""
 
     def per_1000(self) -> dict[str, Estimate | None]:
         figures = self.mistakes._asdict() | {"cost": self.cost, "harm": self.harm, "total": self.total}

@@ -10,6 +10,7 @@ from workup.advice.objective import COST, HARM, MINUTES, Objective
 from workup.advice.simulation.results import Cohort, Mistakes, PolicyResult, Trajectory
 from workup.advice.stop_rules import StopRule
 from workup.model.arrays import Floats, Indices
+from workup.model.setup import Setup
 
 _CURVE_POINTS = 80
 
@@ -33,6 +34,9 @@ def summarise(
     losses = case.setup.losses.expected(cohort.beliefs)[actions, everyone]
     totals = objective.totals(ledgers, losses if objective.rule.optional else 0.0)
     known = (~np.isnan(losses)).sum() > (weights is None)
+    table, finals = cohort.mistake_table, np.arange(len(case.setup.losses.actions))[:, None] == cohort.finals
+    decided = _decided(cohort, actions, shares) if known else None
+    weighted = table.regret / (table.worst or 1.0) @ cohort.beliefs if known and table.unequal else None
     return PolicyResult(
         cost=_mean(ledgers[:, COST], weights),
         harm=_mean(ledgers[:, HARM], weights),
@@ -47,11 +51,13 @@ def summarise(
             for name, use in zip(objective.tests, uses, strict=False)
             if name in case.remaining
         },
-        outcomes=_outcomes(cohort, actions, shares) if known else None,
-        curve=_curve(trajectories, cohort.finals, rightness, shares),
+        outcomes=None if decided is None else _outcomes(case.setup, decided),
+        curve=_curve(trajectories, 1.0 * finals if rightness is None else rightness, shares),
         costs=ledgers[:, COST],
         totals=totals,
         mistakes=_mistakes(cohort, actions, known),
+        decided=decided,
+        mistakes_curve=() if weighted is None else _curve(trajectories, weighted, shares),
     )
 
 
@@ -71,15 +77,17 @@ def _mistakes(cohort: Cohort, actions: Indices, known: bool) -> Mistakes:
     )
 
 
-def _outcomes(cohort: Cohort, actions: Indices, shares: Floats) -> dict[str, dict[str, float]] | None:
-    setup, known = cohort.case.setup, ~np.isnan(cohort.beliefs[0])
+def _decided(cohort: Cohort, actions: Indices, shares: Floats) -> Floats:
+    known, count = ~np.isnan(cohort.beliefs[0]), len(cohort.case.setup.losses.actions)
+    truths = cohort.beliefs[:, known] * shares[known] / shares[known].sum()
+    return np.array([np.bincount(actions[known], row, count) for row in truths]).T
+
+
+def _outcomes(setup: Setup, decided: Floats) -> dict[str, dict[str, float]] | None:
     if len(setup.losses.targets) != 1:
         return None
     target, names = setup.network[setup.losses.targets[0]], setup.losses.actions
-    truths = (
-        setup.losses.marginal(cohort.beliefs[:, known], target.name) * shares[known] / shares[known].sum()
-    )
-    joint = np.array([np.bincount(actions[known], row, len(names)) for row in truths]).T.tolist()
+    joint = setup.losses.marginal(decided.T, target.name).T.tolist()
     return {name: dict(zip(target.states, row, strict=True)) for name, row in zip(names, joint, strict=True)}
 
 
@@ -94,13 +102,14 @@ def _mean(values: Floats, weights: Floats | None, most: float = math.inf) -> Est
 
 
 def _curve(
-    trajectories: Sequence[Trajectory], finals: Indices, rightness: Floats | None, weights: Floats
+    trajectories: Sequence[Trajectory], scores: Floats, weights: Floats
 ) -> tuple[tuple[float, float], ...]:
-    known = weights if rightness is None else weights * ~np.isnan(rightness[0])
-    spent, score = np.zeros((2, len(finals)))
+    """`scores` lie from 0 to 1, by action and case."""
+    known = weights * ~np.isnan(scores[0])
+    spent, score = np.zeros((2, len(weights)))
     limits, extra_costs, extra_scores = [], [], []
     for cases, actions, now, _ in trajectories:
-        right = actions == finals[cases] if rightness is None else np.nan_to_num(rightness[actions, cases])
+        right = np.nan_to_num(scores[actions, cases])
         limits.append(now)
         extra_costs.append((now - spent[cases]) * weights[cases])
         extra_scores.append((right - score[cases]) * known[cases] / known.sum())

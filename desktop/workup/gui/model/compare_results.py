@@ -23,11 +23,12 @@ class CompareResults(QWidget):
         self.lead, self.basis = label(role="heading", wrap=True), label(role="caption", wrap=True)
         self.shortfalls = Note(tone="warning")
         self.table, self.uses = TextTable("Figures per 1,000 cases"), TextTable("Uses of each test")
-        self.per_case = TextTable("Figures per case")
+        self.per_case, self.mistakes = TextTable("Figures per case"), TextTable("Each kind of mistake")
         self.frontier, self.accuracy = FrontierChart(), StrategiesChart()
         self._prices = label(role="caption", wrap=True)
         pages = {
             "Cost against mistakes": column((self.frontier, 1), self._prices, spacing=2),
+            "Kinds of mistake": column(self.mistakes),
             "Uses of each test": column(self.uses),
             "Per case": column(self.per_case),
             "Accuracy as cost rises": column((self.accuracy, 1), label(_CUT_OFF, "caption"), spacing=2),
@@ -35,18 +36,21 @@ class CompareResults(QWidget):
         self.tabs = tab_widget(
             "More on the comparison", {title: container(page, ends=4) for title, page in pages.items()}
         )
-        for table in (self.table, self.uses, self.per_case):
+        for table in (self.table, self.mistakes, self.uses, self.per_case):
             table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         lay_out(self, column(self.lead, self.table, self.shortfalls, self.basis, (self.tabs, 1), spacing=6))
 
     def show_comparison(self, result: Comparison, case: Case, past: bool) -> None:
         self.lead.setText(words.lead_sentence(result, case))
+        kinds = words.mistakes_table(result, case)
         for table, (headings, rows) in (
+            (self.mistakes, kinds),
             (self.table, words.per_1000_table(result, case)),
             (self.uses, words.uses_table(result, case)),
-            (self.per_case, words.per_case_table(result)),
+            (self.per_case, words.per_case_table(result, case)),
         ):
             table.show_rows(headings, rows, range(1, len(headings)))
+        self.mistakes.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
         # Half a row shows that there are more.
         body = min(len(result.policies), _MOST_ROWS + 0.5) * self.table.verticalHeader().defaultSectionSize()
         self.table.setFixedHeight(int(body) + self.table.horizontalHeader().sizeHint().height() + 10)
@@ -57,4 +61,7 @@ class CompareResults(QWidget):
         self._prices.setText(words.frontier_sentence(result))
         for chart in (self.frontier, self.accuracy):
             chart.show_comparison(result, case.setup.cost_unit)
+        measure = "Mistakes" if self.accuracy.weighs_mistakes else "Accuracy"
+        self.tabs.setTabText(self.tabs.count() - 1, f"{measure} as cost rises")
+        self.tabs.setTabVisible(1, bool(kinds[1]))
         self.tabs.setTabVisible(0, any(one.mistakes.weighted_mistakes for one in result.policies.values()))

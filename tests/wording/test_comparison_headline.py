@@ -1,0 +1,85 @@
+"""A comparison leads with misses, and tells mistakes apart by their loss."""
+
+from dataclasses import replace
+
+import pytest
+
+import workup
+from small_cases import SICK, case_of, sign
+from workup.advice.pathways.pathway import Pathway
+from workup.advice.simulation.compare import comparison
+from workup.advice.simulation.mistakes import mistake_table
+from workup.model.rules import LossRule, ThresholdRule
+from workup.wording import comparison as words
+
+
+def compared(case, criteria=(), **pathways):
+    *_, result = comparison(case, criteria, cores=1, pathways=pathways)
+    return result
+
+
+def after(test, **decisions):
+    return Pathway(test, {result: Pathway(decision=action) for result, action in decisions.items()})
+
+
+def test_the_strategy_that_misses_fewest_leads_though_it_leaves_more_undecided():
+    case = workup.open_case("example:pulmonary-embolism")
+    result = compared(case, ["plan"], Scan=after("ctpa", positive="Treat", negative="Rule out"))
+    assert words.lead_sentence(result, case) == (
+        "Look-ahead misses fewest: 6.8 per 1,000 cases, against 15.6 for Scan. "
+        "It has 8.9 false alarms and 105 undecided, against 14.8 and 0. Scan costs least: 300,000."
+    )
+    assert "Right" not in words.per_case_table(result, case)[0]
+    assert words.point_label("Scan", result.policies["Scan"]) == ("Scan", " · 15.6 missed")
+    for one in result.policies.values():
+        assert one.mistakes_curve[-1] == pytest.approx((one.cost.value, one.mistakes.weighted_mistakes.value))
+
+
+def test_treating_everyone_is_not_left_as_the_best():
+    case = case_of(0.1, [sign("T", 0.9, 0.1)], ThresholdRule(SICK, (0.3,), ("no", "yes")))
+    result = compared(case, All=Pathway(decision="yes"), Test=after("T", **{"+": "yes", "-": "no"}))
+    assert words.lead_sentence(result, case) == (
+        "All misses fewest: 0 per 1,000 cases, against 10 for Test. It has 900 false alarms, against 90. "
+        "With each mistake weighted by its loss, Test loses least. All costs least: 0."
+    )
+
+
+def test_an_action_with_its_own_losses_is_a_mistake_of_its_own_gravity():
+    loss = {"Reassure": {"+": 100, "-": 0}, "Review": {"+": 40, "-": 2}, "Refer": {"+": 0, "-": 10}}
+    case = case_of(0.1, [sign("T", 0.5, 0.1)], LossRule("D", loss))
+    result = compared(
+        case, Wait=Pathway(decision="Review"), Test=after("T", **{"+": "Refer", "-": "Reassure"})
+    )
+    assert result.policies["Wait"].mistakes.undecided.value == 0
+    assert words.per_1000_table(result, case) == (
+        ["Per 1,000 cases", "Missed", "False alarms", "Weighted", "Cost"],
+        [["Wait", "100", "900", "58", "0"], ["Test", "50", "90", "59", "1,000"]],
+    )
+    assert words.mistakes_table(result, case)[1] == [
+        ["Reassure, with D", "100", "0", "50"],
+        ["Review, with D", "40", "100", "0"],
+        ["Refer, with D: -", "10", "0", "90"],
+        ["Review, with D: -", "2", "900", "0"],
+    ]
+    assert words.lead_sentence(result, case).startswith(
+        "Wait loses least to misses: 100 per 1,000 cases (0 of the gravest kind), against 50 (50) for Test."
+    )
+
+
+def test_among_several_states_too_little_is_a_miss_and_too_much_a_false_alarm():
+    table = mistake_table(workup.open_case("example:turbine-gearbox"))
+    assert table.missed.tolist() == [[0, 1, 1], [0, 0, 1], [0, 0, 0]]
+    assert table.false_alarms.tolist() == [[0, 0, 0], [1, 0, 0], [1, 1, 0]]
+
+
+def test_a_middle_zone_goes_by_the_name_of_its_action():
+    case = case_of(0.5, [sign("T", 0.9, 0.1)], ThresholdRule(SICK, (0.05, 0.8), ("Home", "Observe", "Admit")))
+    result = compared(case, ["infogain"])
+    assert "Observe" in words.per_1000_table(result, case)[0]
+    assert "500 at “Observe”" in words.lead_sentence(result, case)
+
+
+def test_a_sample_is_marked_and_strategies_that_read_the_same_tie():
+    case = replace(case_of(0.5, [sign("T", 0.9, 0.1)]), seed=1)
+    *_, result = comparison(case, ["infogain", "gbs"], 50, 1)
+    assert words.lead_sentence(result, case).startswith("In this sample, all strategies miss about ")
