@@ -3,11 +3,13 @@
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
 from workup.model.influence_diagram import UtilityRule
-from workup.model.rules import NONE_LIKELY, FaultsRule, MostProbableRule
+from workup.model.rules import NONE_LIKELY, FaultsRule, LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
 
 _MERELY_PRESENT = {"present", "yes", "true", "positive", "+"}
 _MERELY_ABSENT = {"absent", "no", "false", "negative", "none", "-"}
+_AGAINST = {"rule out", "exclude", "do not diagnose", "do not treat"}
+_FOR = {"rule in", "diagnose", "confirm", "treat"}
 
 
 def action_label(setup: Setup, action: str, short: bool = False) -> str:
@@ -22,7 +24,27 @@ def action_label(setup: Setup, action: str, short: bool = False) -> str:
         return condition_label(setup, Condition(rule.target, (action,)), short)
     if isinstance(rule, FaultsRule) and action != NONE_LIKELY:
         return condition_label(setup, next(f for f in rule.faults if f.variable == action), short)
-    return action[:1].upper() + action[1:] if action[:2].islower() else action
+    label = action[:1].upper() + action[1:] if action[:2].islower() else action
+    if subject := _subject(setup, action):
+        return f"{label} {condition_label(setup, subject, short)}"
+    return label
+
+
+def _subject(setup: Setup, action: str) -> Condition | None:
+    """What a bare verb such as "Rule out" is about, where it could be read as covering other diagnoses."""
+    rule, verb = setup.rule, action.casefold().replace("_", " ").replace("-", " ")
+    if verb not in _AGAINST | _FOR or not isinstance(rule, ThresholdRule | LossRule):
+        return None
+    if isinstance(rule, ThresholdRule):
+        subject = rule.condition
+    else:
+        best = setup.losses.tied(setup.losses.matrix)[setup.losses.actions.index(action)]
+        pairs = zip(setup.network[rule.target].states, best, strict=True)
+        subject = Condition(rule.target, tuple(state for state, suits in pairs if suits == (verb in _FOR)))
+    left_out = setup.network.sizes[subject.variable] - len(subject.states)
+    shown = (*setup.conditions, *(one.condition for one in setup.must_not_miss))
+    rivals = left_out > 1 or any(one.variable != subject.variable for one in shown)
+    return subject if subject.states and left_out and rivals else None
 
 
 def condition_label(setup: Setup, condition: Condition, short: bool = False) -> str:

@@ -1,6 +1,6 @@
 """Message boxes that show users' text as text, and do not block."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMessageBox, QWidget
@@ -22,14 +22,24 @@ def message(parent: QWidget, title: str, text: str) -> QMessageBox:
 
 def ask(parent: QWidget, title: str, text: str, answers: Mapping[str, Then]) -> None:
     """`answers`, in order: keep the work, give it up, and optionally cancel, which Escape then chooses."""
-    box = message(parent, title, text)
     roles = (Role.AcceptRole, Role.DestructiveRole, Role.RejectRole)[: len(answers)]
+    _open(message(parent, title, text), answers, roles)
+
+
+def choose(parent: QWidget, title: str, text: str, answers: Mapping[str, Then]) -> None:
+    """Asks for one of several ways to go on, of which the first is the default, or to cancel."""
+    roles = (*[Role.AcceptRole] * len(answers), Role.RejectRole)
+    _open(message(parent, title, text), {**answers, "Cancel": lambda: None}, roles)
+
+
+def _open(box: QMessageBox, answers: Mapping[str, Then], roles: Sequence[Role]) -> None:
     buttons = {
-        box.addButton(text, role): answer for (text, answer), role in zip(answers.items(), roles, strict=True)
+        box.addButton(text.replace("&", "&&"), role): answer
+        for (text, answer), role in zip(answers.items(), roles, strict=True)
     }
-    keeping, _, *escaping = buttons
-    box.setDefaultButton(keeping)
-    box.setEscapeButton(escaping[0] if escaping else keeping)
+    first, *_, last = buttons
+    box.setDefaultButton(first)
+    box.setEscapeButton(last if roles[-1] is Role.RejectRole else first)
 
     def answered() -> None:
         for button, answer in buttons.items():

@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 from PySide6.QtWidgets import QWidget
 
 from workup.editing import states
+from workup.editing.added_diagnoses import RULE_CHANGES, RuleChange, add_diagnosis, sole_condition
 from workup.editing.renames import Renames
 from workup.formats.numbers import parse_number
+from workup.gui.dialogs.questions import choose
 from workup.gui.editor.grid import read
 from workup.gui.model.graph_editor.part import Editing, editing_grid, field
 from workup.gui.widgets.layouts import column, lay_out, row
@@ -16,6 +19,7 @@ from workup.gui.widgets.text import button, label
 from workup.model.labels import tidy
 from workup.model.ranges import Range
 from workup.model.setup import Setup
+from workup.wording import added_diagnoses as words
 
 _LABEL, _FROM, _BELOW, _NAME = range(4)
 
@@ -84,11 +88,23 @@ class StatesTab(QWidget):
         self._change(edit, renamed)
 
     def _add(self) -> None:
-        variable = self._page.variable
-        like = variable.states[self.grid.currentRow()]
+        setup, like = self._page.setup, self._page.variable.states[self.grid.currentRow()]
+        if condition := sole_condition(setup, self._page.name):
+            answers = {
+                words.rule_answer(setup, condition, rule): partial(self._add_state, like, rule)
+                for rule in RULE_CHANGES
+            }
+            choose(self.window(), "The decision rule", words.rule_question(setup, condition), answers)
+        else:
+            self._add_state(like, "keep")
+
+    def _add_state(self, like: str, rule: RuleChange) -> None:
+        before, variable = self._page.setup, self._page.variable
         new = next(s for n in count(len(variable.states) + 1) if (s := f"State {n}") not in variable.states)
-        if self._change(lambda setup: states.add_state(setup, variable.name, new, like)):
-            self._page.tell(f"It starts at 0%, and has the effects of “{variable.label_of(like)}”.", "")
+        if self._change(lambda setup: add_diagnosis(setup, variable.name, new, like, rule)):
+            starts = f"It starts at 0%, and has the effects of “{variable.label_of(like)}”."
+            remark = words.rule_remark(before, self._page.setup, variable.name, rule)
+            self._page.tell(f"{starts} {remark}".strip(), "")
             self.grid.setCurrentCell(len(variable.states), _LABEL)
             self.grid.setFocus()
 
