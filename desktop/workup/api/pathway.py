@@ -15,6 +15,7 @@ from workup.formats.files import refuse_to_overwrite
 from workup.formats.pathway_file import PATHWAY_EXTENSION, read_pathway, write_pathway
 from workup.model.errors import WorkupError
 from workup.wording.numbers import percent
+from workup.wording.pathway import warnings_sentence
 
 _DRAWINGS = (".pdf", ".svg", ".html")
 
@@ -45,7 +46,7 @@ def pathway(
     annotated = annotate(case, planned_pathway(case) if pathway is None else read_pathway(pathway, case))
     left = annotated.share_cut + annotated.share_unfinished
     remark = f"{percent(left)} of cases reach a branch too rare to follow, where the rule decides."
-    remarks = (remark,) if left else ()
+    remarks = tuple(filter(None, [remark if left else "", warnings_sentence(annotated)]))
     if extension == PATHWAY_EXTENSION:
         return Written(output, write_pathway(annotated, output), remarks)
     start_qt()

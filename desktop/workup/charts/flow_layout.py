@@ -102,7 +102,7 @@ class Arranger:
                 Face(12, True, colour),
                 Face(11, False, colours.text),
                 Face(11, False, colours.muted),
-                Face(11, True, colours.warning),
+                *[Face(11, True, colours.warning)] * 2,
             ]
             figures = words.figures.replace(" of cases", "\N{NBSP}of\N{NBSP}cases")
             texts = zip(words._replace(figures=figures)[1:], faces, strict=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.reports.spreadsheet import csv_file, csv_text, workbook_file
 from workup.validating.results import Validated
+from workup.wording.alerts import MUST_NOT_MISS, passed_figures
 from workup.wording.validation import decision_text, path_text
 
 
@@ -15,6 +16,7 @@ def path_headings(result: Validated) -> list[str]:
         *("Stop reason", "SDP", "SDP is"),
         *("Decision with all findings", "Right with all findings", "Probability with all findings", "Agrees"),
         "Fold" if result.options.folds else "Learned from",
+        *[MUST_NOT_MISS] * bool(result.setup.must_not_miss),
     ]
 
 
@@ -28,6 +30,7 @@ def path_rows(result: Validated) -> Iterator[list[object]]:
             *(path.row, result.diagnoses[path.truth], *stop, len(path.steps), path.cost, path_text(path)),
             *(path.stop_reason.value, path.sdp.value, "exact" if path.sdp.exact else "estimated"),
             *(*full, path.agrees, path.fold or (None if result.seen is None else False)),
+            *[passed_figures(path.setup, path.must_not_miss)] * bool(result.setup.must_not_miss),
         ]
 
 

@@ -25,7 +25,7 @@ from workup.version import __version__
 from workup.wording.advice import DISCLAIMER
 from workup.wording.flowchart import Box, Flowchart
 from workup.wording.names import finding_text
-from workup.wording.pathway import KEY, box_line, coverage, one_line, pathway_lines
+from workup.wording.pathway import KEY, box_line, coverage, one_line, pathway_lines, warnings_sentence
 
 _PAPERS = [getattr(QPageSize.PageSizeId, name) for name in ("A4", "A3", "A2", "A1")]
 _MARGIN, _GAP, _WIDEST_TEXT = 48, 22, 1100
@@ -50,6 +50,7 @@ class Sheet:
             *[one_line(f"Sources: {' · '.join(setup.sources)}")] * bool(setup.sources),
             f"Made with Workup {__version__} on {date.today():%Y-%m-%d}.",
         ]
+        self.warnings = one_line(warnings_sentence(chart.annotated))
         arranger = Arranger(chart, LIGHT, printed=True)
         papers = [(paper, _pixels(paper, wide)) for paper in _PAPERS for wide in (True, False)]
         openings = (self._fitting(arranger, size) for _, size in papers[-2:])
@@ -74,6 +75,8 @@ class Sheet:
         body, small = Face(round(13 * large)), Face(round(11 * large), colour=LIGHT.muted)
         self._head = [Paragraph(self.title, Face(round(26 * large), True), width)]
         self._head += [Paragraph(text, body, width) for text in self.scope]
+        if self.warnings:
+            self._head.append(Paragraph(self.warnings, Face(round(13 * large), True, LIGHT.warning), width))
         self._head.append(Paragraph(f"{KEY} {coverage(self.chart, opened)}", small, width))
         self._foot = [Paragraph(text, small, width) for text in self.caveats]
 

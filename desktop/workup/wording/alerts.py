@@ -1,7 +1,10 @@
 """Warnings about conditions that must not be missed."""
 
+from collections.abc import Mapping, Sequence
+
 from workup.advice.alerts import Alert, NoTest, alerts
 from workup.advice.decision import CurrentDecision
+from workup.model.must_not_miss import MustNotMiss
 from workup.model.setup import Setup
 from workup.wording.names import condition_label, unasked
 from workup.wording.numbers import level, percent
@@ -22,8 +25,20 @@ def alert_name(setup: Setup, alert: Alert) -> str:
 
 def alert_figure(setup: Setup, alert: Alert) -> str:
     """As in "Carcinoma 16% (above 10%)"."""
-    chance = percent(alert.probability, [alert.level])
-    return f"{alert_name(setup, alert)} {chance} (above {level(alert.level)})"
+    return warning_figure(setup, MustNotMiss(alert.condition, alert.level), [alert.probability])
+
+
+def warning_figure(setup: Setup, watched: MustNotMiss, probabilities: Sequence[float]) -> str:
+    """With the range of the probabilities, as in "Carcinoma 16% to 22% (above 10%)"."""
+    ends = dict.fromkeys(percent(end(probabilities), [watched.level]) for end in (min, max))
+    name = condition_label(setup, watched.condition, short=True)
+    return f"{name} {' to '.join(ends)} (above {level(watched.level)})"
+
+
+def passed_figures(setup: Setup, probabilities: Mapping[MustNotMiss, float]) -> str:
+    """Those above their level, in one cell."""
+    passed = [(one, p) for one, p in probabilities.items() if one.is_passed_by(p)]
+    return "; ".join(warning_figure(setup, one, [p]) for one, p in sorted(passed, key=lambda pair: -pair[1]))
 
 
 def offer_sentence(setup: Setup, alert: Alert) -> str:

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from workup.advice.assessment import Assessment
+from workup.advice.pathways.annotated import Annotated
 from workup.model.conditions import Condition
 from workup.model.rules import FaultsRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
+from workup.wording.alerts import MUST_NOT_MISS, levels_sentence, warning_figure
 from workup.wording.flowchart import Box, Flowchart, plan_flowchart
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import duration, percent
@@ -21,6 +23,7 @@ class BoxWords(NamedTuple):
     figures: str
     note: str
     warning: str
+    must_not_miss: str
 
     def __str__(self) -> str:
         return (f"If {self.result}: " if self.result else "") + " · ".join(filter(None, self[1:]))
@@ -56,8 +59,28 @@ def box_words(chart: Flowchart, box: Box, letters: Mapping[Box, str], left_out: 
     if any(minutes := [one.minutes for one in box.nodes]):
         notes.insert(0, f"After {_span(minutes, duration)}")
     figures = f"{_probability(chart, box)} · {percent(box.share)} of cases"
-    parts = _result(setup, box), title, figures, " · ".join(notes), warning
+    alerts = _must_not_miss(setup, box) if left_out or not node.test else ""
+    parts = _result(setup, box), title, figures, " · ".join(notes), warning, alerts
     return BoxWords(*map(one_line, parts))
+
+
+def _must_not_miss(setup: Setup, box: Box) -> str:
+    """The most probable first. Merged ends have the same warnings, but a merged test's cases may differ."""
+    passed = {one: [n.warnings[one] for n in box.nodes if one in n.warnings] for one in setup.must_not_miss}
+    figures = [
+        warning_figure(setup, one, values) + " for some" * (len(values) < len(box.nodes))
+        for one, values in sorted(passed.items(), key=lambda pair: -max(pair[1], default=0))
+        if values
+    ]
+    return f"{MUST_NOT_MISS}: {'; '.join(figures)}" if figures else ""
+
+
+def warnings_sentence(annotated: Annotated) -> str:
+    """Counts the ends that are out of sight too. Empty if none has a warning."""
+    if not (share := annotated.share_warned):
+        return ""
+    cases = f"{'At least ' * bool(annotated.share_cut)}{percent(share)} of cases"
+    return f"{cases} end with a warning. {levels_sentence(annotated.case.setup)}"
 
 
 def one_line(text: str) -> str:
@@ -82,7 +105,7 @@ def pathway_lines(chart: Flowchart) -> list[str]:
     lines = [
         "  " * len(box.ancestors()) + box_line(chart, box, opened, letters) for box in chart.shown(opened)
     ]
-    return [*lines, coverage(chart, opened)]
+    return [*lines, coverage(chart, opened), *filter(None, [warnings_sentence(chart.annotated)])]
 
 
 def box_line(chart: Flowchart, box: Box, opened: Set[Box], letters: Mapping[Box, str]) -> str:
@@ -111,7 +134,7 @@ def _result(setup: Setup, box: Box) -> str:
 
 
 def _probability(chart: Flowchart, box: Box) -> str:
-    """Among several diagnoses, that of the one that the box decides on or leans to."""
+    """Among several diagnoses, that of the one that the box decides on, or would if testing stopped there."""
     setup, decision, condition = chart.case.setup, box.node.decision, chart.annotated.condition
     rule = setup.rule
     if isinstance(rule, MostProbableRule):

@@ -1,7 +1,7 @@
 """A pathway's exact figures for a case, a level at a time. They need no futures."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from workup.advice.pathways.pathway import InvalidPathway, NodePath, Pathway, St
 from workup.cases.case import Case
 from workup.model.arrays import Floats, Indices
 from workup.model.conditions import Condition
+from workup.model.must_not_miss import MustNotMiss
 
 
 @dataclass(eq=False)
@@ -39,12 +40,14 @@ class Node:
     minutes: float
     past_budget: bool
     """Whether the tests so far cost more than the budget."""
+    warnings: dict[MustNotMiss, float]
+    """The probability of each condition that must not be missed and is above its level."""
     budget_runs_out: bool = False
     """Whether the node's test is the first on its path that the budget does not cover."""
     branches: dict[str, "Node"] = field(default_factory=dict)
     """By result, in the test's order."""
     course: int = 0
-    """The same for nodes that go on alike, with the same tests and decisions, and so can be merged."""
+    """The same for nodes that go on alike, to the same decisions and warnings, and so can be merged."""
 
     @property
     def test(self) -> str | None:
@@ -88,6 +91,12 @@ class Annotated:
         return math.fsum(end.share for end in self.ends if end.pathway.cut)
 
     @property
+    def share_warned(self) -> float:
+        """Of the cases that end with a warning. A cut branch has not ended."""
+        warned = [end for end in self.ends if end.warnings and not end.pathway.cut]
+        return 1.0 if warned == self.ends else min(1.0, math.fsum(end.share for end in warned))
+
+    @property
     def share_unfinished(self) -> float:
         return math.fsum(end.share for end in self.ends if end.pathway.unfinished)
 
@@ -109,6 +118,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
     tests = [name for name in case.remaining if name in used]
     objective = Objective(case, tests)
     solver = case.inference.over_partial_results(setup.losses.scopes, tests)
+    warnings_after = _warner(case, tests)
     level = [_Branch(None, pathway.steps(entry), pathway.at(entry), objective.start[0], math.nan)]
     nodes: list[Node] = []
     while level:
@@ -118,7 +128,8 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
         probabilities, ledgers = setup.probability(condition, beliefs), objective.ledgers(results)
         past_budget = ~within(case.spent + ledgers[:, COST], setup.stop.budget)
         below: list[_Branch] = []
-        for index in np.flatnonzero(np.isfinite(log_evidence)).tolist():
+        possible = np.flatnonzero(np.isfinite(log_evidence))
+        for index, warnings in zip(possible.tolist(), warnings_after(results[possible]), strict=True):
             parent, steps, here, row, log_parent = level[index]
             if here is None:
                 raise missing_branch(steps[:-1], *steps[-1])
@@ -136,6 +147,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
                 harm=harm,
                 minutes=minutes,
                 past_budget=bool(past_budget[index]),
+                warnings=warnings,
             )
             nodes.append(node)
             if parent:
@@ -154,10 +166,30 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
     return Annotated(case, pathway, nodes[0], condition)
 
 
+def _warner(case: Case, tests: list[str]) -> Callable[[Indices], list[dict[MustNotMiss, float]]]:
+    """Gives `Node.warnings` for each row of results."""
+    network, watched = case.setup.network, case.setup.must_not_miss
+    if not watched:
+        return lambda results: [{} for _ in results]
+    names = list(dict.fromkeys(one.condition.variable for one in watched))
+    solver = case.inference.over_partial_results([(name,) for name in names], tests)
+    edges = np.cumsum([network.sizes[name] for name in names])[:-1]
+
+    def warnings(results: Indices) -> list[dict[MustNotMiss, float]]:
+        marginals = dict(zip(names, np.split(solver.solve(results)[0], edges), strict=True))
+        rows = [one.condition.probability(network, marginals[one.condition.variable]) for one in watched]
+        return [
+            {one: p for one, p in zip(watched, column, strict=True) if one.is_passed_by(p)}
+            for column in np.transpose(rows).tolist()
+        ]
+
+    return warnings
+
+
 def _number_courses(nodes: list[Node]) -> None:
     """Parents come first in `nodes`. What follows an open end is unknown, so it is like no other."""
     numbers: dict[object, int] = {}
     for node in reversed(nodes):
         onward = tuple((state, branch.course) for state, branch in node.branches.items())
-        key = (node.test, onward, node.budget_runs_out) if node.test else node.decision
+        key = (node.test, onward, node.budget_runs_out) if node.test else (node.decision, *node.warnings)
         node.course = numbers.setdefault(node if node.open_end else key, len(numbers))

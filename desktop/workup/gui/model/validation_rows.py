@@ -7,6 +7,7 @@ from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button
 from workup.gui.widgets.text_table import TextTable
 from workup.validating.results import RowPath, Validated
+from workup.wording.alerts import MUST_NOT_MISS, passed_figures
 from workup.wording.numbers import amount, estimated_percent
 from workup.wording.validation import decision_text, path_text
 
@@ -53,10 +54,12 @@ class ValidationRows(QWidget):
 
 
 def _cells(result: Validated, path: RowPath) -> list[str]:
+    decision = decision_text(result, path.at_stop.action)
+    warnings = passed_figures(path.setup, path.must_not_miss)
     return [
         str(path.row),
         result.diagnoses[path.truth],
-        decision_text(result, path.at_stop.action),
+        f"{decision} · {MUST_NOT_MISS}: {warnings}" if warnings else decision,
         "Yes" if path.at_stop.right else "No",
         "The same" if path.agrees else decision_text(result, path.with_all.action),
         estimated_percent(path.sdp.value, path.sdp.exact),
