@@ -156,7 +156,7 @@ def test_the_random_cases_hold_what_is_hard():
     for truth in (truth_of(random_case, seed) for seed in range(150)):
         case = truth.case
         losses = [sorted(truth.expected_losses(group)) for group in truth.futures.values()]
-        seen.update([type(truth.setup.rule), truth.stop_reason()])
+        seen.update([type(truth.setup.rule), PlanTruth(truth.case).stop_reason()])
         seen.update(
             tie=any(len(own) > 1 and own[1] - own[0] < 1e-12 for own in losses),
             uncertain_finding=len(case.findings) > len(truth.known),
