@@ -137,10 +137,9 @@ def _over_targets(ahead: Lookahead, distance: Callable[[Floats, Floats], Floats]
     """The expected distance from each target's posterior now to its posterior after the test, summed."""
     losses = ahead.losses
     total = np.zeros_like(ahead.probabilities)
-    for target in losses.targets:
-        total += distance(
-            losses.marginal(ahead.beliefs, target), losses.marginal(ahead.belief_now, target)
-        ).sum(axis=0)
+    for target in losses.diagnosed:
+        after, now = losses.counted(ahead.beliefs, target), losses.counted(ahead.belief_now, target)
+        total += distance(after, now).sum(axis=0)
     return ahead.per_test(ahead.probabilities * total)
 
 
