@@ -97,18 +97,30 @@ def _net_benefit(probabilities: Floats, has: Flags, threshold: float, weights: F
     never of zero width.
     """
     treated, odds = probabilities >= threshold - 1e-9, threshold / (1 - threshold)
-    true, false = weighted_share(treated & has, weights), weighted_share(treated & ~has, weights)
-    # No case is both a true and a false positive, so the shares are negatively correlated.
-    rest = (1 - true.value) * (1 - false.value)
-    opposed = math.sqrt(true.value * false.value / rest) if rest else 0.0
+    prevalence = float(np.average(has, weights=weights))
+    if np.ptp(weights) and 0 < has.sum() < len(has):
+        # The prevalence is then given, so the two shares come from separate samples.
+        true, false = (_part(treated, side, weights) for side in (has, ~has))
+        opposed = 0.0
+    else:
+        true, false = weighted_share(treated & has, weights), weighted_share(treated & ~has, weights)
+        # No case is both a true and a false positive, so the shares are negatively correlated.
+        rest = (1 - true.value) * (1 - false.value)
+        opposed = math.sqrt(true.value * false.value / rest) if rest else 0.0
 
     def distance(first: float, second: float) -> float:
         return math.sqrt(first**2 + (odds * second) ** 2 + 2 * opposed * first * odds * second)
 
-    value, prevalence = true.value - odds * false.value, float(np.average(has, weights=weights))
+    value = true.value - odds * false.value
     low = value - distance(true.value - true.low, false.high - false.value)
     high = value + distance(true.high - true.value, false.value - false.low)
     return NetBenefit(threshold, Estimate(value, low, high, False), prevalence - odds * (1 - prevalence))
+
+
+def _part(hits: Flags, side: Flags, weights: Floats) -> Estimate:
+    """The share of all cases that are hits on this side, whose own share is fixed."""
+    mass, share = float(np.average(side, weights=weights)), weighted_share(hits[side], weights[side])
+    return Estimate(mass * share.value, mass * share.low, mass * share.high, exact=False)
 
 
 def _mean(values: Floats, weights: Floats) -> Estimate:

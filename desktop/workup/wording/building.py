@@ -16,7 +16,7 @@ _MOST_SKIPPED = 20
 
 def accuracy_headline(validation: Validation) -> str:
     if validation.weighted_to:
-        return f"Right in {percent(validation.accuracy.value)} of unseen cases, at the prevalence given"
+        return f"Right in {percent(validation.accuracy.value)} of unseen cases"
     right = round(validation.accuracy.value * validation.cases)
     return f"Right in {right:,} of {validation.cases:,} unseen cases"
 
@@ -24,7 +24,9 @@ def accuracy_headline(validation: Validation) -> str:
 def accuracy_caption(validation: Validation) -> str:
     accuracy = validation.accuracy
     value, low, high = (percent(one, decimals=1) for one in (accuracy.value, accuracy.low, accuracy.high))
-    weighted = " All figures but the counts are weighted to that prevalence." * bool(validation.weighted_to)
+    weighted = " All figures but the counts are weighted to the prevalence given." * bool(
+        validation.weighted_to
+    )
     return (
         f"Accuracy {value} (95% interval {low} to {high}) by {validation.folds}-fold cross-validation, "
         "with all recorded findings. "

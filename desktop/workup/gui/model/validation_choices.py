@@ -16,7 +16,7 @@ _REFITTING = (
     "Each case is then advised by a model that was learned without it, under the same rule and costs. "
     "This is done anyway for a table that the model was learned from."
 )
-_OWN_MIX = "Otherwise the cases of a table with another prevalence are weighted to the model's."
+_OWN_MIX = "Keeps the table's own prevalence. Otherwise the cases are weighted to the model's."
 
 
 class ValidationChoices(QWidget):
@@ -34,11 +34,11 @@ class ValidationChoices(QWidget):
             self.criterion.addItem(ranking.title, name)
         rarer = row(spacing=8)
         for box in (self.target, self.count, self.criterion):
-            box.setFixedWidth(170)
+            box.setFixedWidth(150)
             rarer.addWidget(label(box.accessibleName(), "muted"))
             rarer.addWidget(box)
             rarer.addSpacing(10)
-        self.own_mix = QCheckBox("Table's own prevalence")
+        self.own_mix = QCheckBox("Unweighted")
         self.own_mix.setToolTip(tooltip(_OWN_MIX))
         rarer.addWidget(self.own_mix)
         rarer.addStretch()
