@@ -53,9 +53,10 @@ def test_one_key_switches_and_nothing_is_worked_out_again(ward, qtbot):
     command(ward, "Cases").trigger()  # where the advice of all is finished
     settle(ward)
     advice = {one.label: one.controller.advice.assessment for one in ward.cases.entries}
-    alt, control = Qt.KeyboardModifier.AltModifier, Qt.KeyboardModifier.ControlModifier
+    ward.cases.switch_to_number(0)
+    control = Qt.KeyboardModifier.ControlModifier
     for key, held, name in [
-        ("2", alt, "bed 2"),
+        ("2", control, "bed 2"),
         (Qt.Key.Key_Tab, control, "bed 3"),
         (Qt.Key.Key_Tab, control, "bed 1"),
     ]:

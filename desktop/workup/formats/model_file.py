@@ -32,6 +32,11 @@ class ModelFile:
         """Call it just before the model is read."""
         self._seen = self._digests()
 
+    def forget_writing(self) -> None:
+        """For a model that may lack what this object wrote, which then counts as changed elsewhere."""
+        if self._written:
+            self._seen = None
+
     def write(self, setup: Setup, keep_other: bool = True) -> Path | None:
         """Saves the model. Files there that this object did not write are copied first; returns the copy.
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QTabBar
 
 from workup.gui.open_cases import OpenCases
@@ -42,7 +43,8 @@ class CaseTabs(QTabBar):
                     name, mark, whole = entry.label, " •" * entry.document.unsaved, entry.title
                 short = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
                 self.setTabText(index, literal(" ".join(short.split())) + mark)
-                self.setTabToolTip(index, tooltip(whole + f"\nAlt+{index + 1}" * (index < 9)))
+                keys = QKeySequence(f"Ctrl+{index + 1}").toString(QKeySequence.SequenceFormat.NativeText)
+                self.setTabToolTip(index, tooltip(whole + f"\n{keys}" * (index < 9)))
                 self.setAccessibleTabName(index, name + ", unsaved" * bool(mark))
                 if entry is self._cases.current:
                     self.setCurrentIndex(index)

@@ -15,9 +15,9 @@ from workup.cases.adjustments import described
 from workup.cases.case import Case
 from workup.cases.setup_changes import same_setup, setup_changes
 from workup.formats.case_file import CaseFile
-from workup.formats.model_file import ModelFile, is_bundled
+from workup.formats.model_file import ModelFile
 from workup.formats.network_export import EXPORT_KINDS, export_setup
-from workup.gui.autosave import Autosave
+from workup.gui.autosave import Autosave, Unsaved
 from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import Then, ask_to_save
 from workup.gui.dialogs.save_as import ask_where
@@ -28,6 +28,7 @@ from workup.gui.model.edits_file import Edits
 from workup.gui.model.open_pathways import OpenPathways
 from workup.gui.saving import Saving
 from workup.gui.stored_case import StoredCase
+from workup.gui.workspace_file import Numbering, WorkspaceState
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 from workup.model.validation_record import ValidationRecord
@@ -65,6 +66,7 @@ class Document(QObject):
         self._draft, self._worker, self._home = draft, Worker(controller), home
         self.autosave = Autosave(home.recovery, self._worker, self.autosave_warned.emit)
         self._stored: StoredCase | None = None
+        self.numbering = Numbering()
         self._is_taken = is_taken
         self._saving = Saving(window, controller, self._worker, is_taken)
         self._saving.told.connect(self.told)
@@ -72,6 +74,7 @@ class Document(QObject):
         self._saving.saved.connect(self._note_change)
         controller.case_changed.connect(self._note_change)
         draft.standing_changed.connect(self._note_change)
+        pathways.changed.connect(self._autosave)
 
     @property
     def path(self) -> Path | None:
@@ -99,13 +102,13 @@ class Document(QObject):
         assert self._stored
         return self._stored
 
-    def start(self, case: Case | None, setup_file: Path | None = None) -> None:
+    def start(self, case: Case | None, model_file: ModelFile | None = None) -> None:
         """Replaces the open case, or with None closes it. Asks first if that would lose work."""
 
         def begin() -> None:
             self.begin(case)
-            if self._stored and setup_file and not is_bundled(setup_file):
-                self._stored.model_file = ModelFile(setup_file)
+            if self._stored:
+                self._stored.model_file = model_file
 
         self.leave(begin)
 
@@ -128,7 +131,10 @@ class Document(QObject):
 
     def start_on_model(self, case: Case, stored: StoredCase) -> None:
         """Starts `case`, with any setup. A new case started from it gets the model of `stored`."""
-        self._replace(case, stored.following(case))
+        following = stored.following(case)
+        if following.model_file and not same_setup(case.model, stored.model):
+            following.model_file.forget_writing()
+        self._replace(case, following)
 
     def keep_validation(self, record: ValidationRecord) -> None:
         """Adds the record to the model and to the open case, and asks where to save the model."""
@@ -230,12 +236,16 @@ class Document(QObject):
 
         ask_where(self._window, "Export the network", setup.title, EXPORT_KINDS, export)
 
-    def recover(self, case: Case, edits: Edits | None, origin: Path | None = None) -> None:
-        stored = StoredCase.recovered(case)
-        if origin and not self._is_taken(origin):
-            stored.file = CaseFile(origin)  # unread, so a save asks before it erases anything
-        self._replace(case, stored)
-        if edits:
+    def recover(self, found: Unsaved) -> None:
+        stored = StoredCase.recovered(found.case, found.state.model_unsaved)
+        if found.origin and not self._is_taken(found.origin):
+            stored.file = CaseFile(found.origin, continued=True)  # unread, so a save asks before it erases
+        self._pathways.restore(found.state.pathways, found.case)
+        self._replace(found.case, stored)
+        self._pathways.changed.emit()
+        if any(one.saved for one in found.state.pathways):
+            self.told.emit("Your pathways were recovered too. They are under The model.", "good")
+        if edits := found.edits:
             self._draft.change("Recover the edits", lambda _: edits.setup, edits.renames)
             self.told.emit("Your edits to the model were recovered too. They are under The model.", "good")
 
@@ -261,12 +271,19 @@ class Document(QObject):
         self._note_change()
 
     def _note_change(self) -> None:
-        case, draft = self._controller.case if self.unsaved else None, self._draft
-        apart = case and draft.unsaved and draft.unapplied
-        self.autosave.keep(
-            case, Edits(draft.setup, draft.renames_from(case.model)) if case and apart else None, self.path
-        )
+        self._autosave()
         self.changed.emit()
+
+    def _autosave(self) -> None:
+        if not (self._controller.history and (self.unsaved or self._pathways.unsaved)):
+            self.autosave.keep(None)
+            return
+        case, draft = self._controller.case, self._draft
+        edits = (
+            Edits(draft.setup, draft.renames_from(case.model)) if draft.unsaved and draft.unapplied else None
+        )
+        state = WorkspaceState(self.numbering, self.model_unsaved, self._pathways.states())
+        self.autosave.keep(Unsaved(case, edits, self.path, state))
 
     def _warn(self, error: WorkupError) -> None:
         self.told.emit(str(error), "warning")

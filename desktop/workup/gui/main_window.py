@@ -142,7 +142,7 @@ class MainWindow(QMainWindow):
             return lambda: case().page_wanted.emit(title)
 
         self.to_case = bar.command("‹ Back to the case", "Ctrl+M", lambda: self.go_to(self.workspace), bar)
-        bar.command("Cases", "Alt+Home", lambda: self.go_to(self._start), bar)
+        bar.command("Cases", "Ctrl+L", lambda: self.go_to(self._start), bar)
         bar.command("New case", keys.New, lambda: case().open_next(), bar)
         self.open = bar.command("Open", keys.Open, self.opener.browse, bar, needs_case=False)
         bar.command("Save", keys.Save, lambda: case().document.save(), bar)
@@ -150,11 +150,17 @@ class MainWindow(QMainWindow):
         self.redo = bar.command("Redo", keys.Redo, lambda: case().controller.redo(), bar)
         bar.command("Add a finding", "Ctrl+K", lambda: case().view.findings.focus_search())
         bar.command("Go to the next tests", "Ctrl+T", lambda: case().view.next_tests.table.setFocus())
-        bar.command("Next case", "Ctrl+Tab", partial(self.cases.step, 1), needs_case=False)
-        bar.command("Previous case", "Ctrl+Shift+Tab", partial(self.cases.step, -1), needs_case=False)
-        for index in range(9):
-            go = partial(self.cases.switch_to_number, index)
-            bar.command(f"Case {index + 1}", f"Alt+{index + 1}", go, needs_case=False)
+        for text, key, by in (("Next case", keys.NextChild, 1), ("Previous case", keys.PreviousChild, -1)):
+            # The system's first choice may need a key that the keyboard lacks. KDE's Ctrl+, is Setup here.
+            every = [one for one in QKeySequence.keyBindings(key) if one != QKeySequence("Ctrl+,")]
+            bar.command(text, "", partial(self.cases.step, by), needs_case=False).setShortcuts(every)
+        # No shortcut uses Alt: it types characters, as Option on macOS, and as AltGr or Alt+0181 on Windows.
+        self._to_numbers = [
+            bar.command(
+                f"Case {n}", f"Ctrl+{n}", partial(self.cases.switch_to_number, n - 1), needs_case=False
+            )
+            for n in range(1, 10)
+        ]
         bar.add_gap()
         bar.command("The model", "Ctrl+M", lambda: self.go_to(self.model), bar)
         bar.command("Setup", "Ctrl+,", page("Decision and costs"), bar)
@@ -195,6 +201,8 @@ class MainWindow(QMainWindow):
         several = history is not None and len(self.cases.entries) > 1
         self.toolbar.show_title(place.title or "Workup", has_case=history is not None, as_tabs=several)
         self.to_case.setVisible(place is self.model)
+        for action in self._to_numbers:  # in Cases, the same keys sort the list
+            action.setEnabled(place is not self._start)
         self.open.setVisible(place is not self.model)
         self.setWindowTitle(f"{place.title} – Workup" if place.title else "Workup")
         if history:

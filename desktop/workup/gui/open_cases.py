@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from workup.gui.home import Home
 from workup.gui.workspace import Workspace
+from workup.gui.workspace_file import Numbering
 
 Opened = Workspace | Path
 """A path is a case that was open in the last run, and has not been looked at in this one."""
@@ -36,6 +36,7 @@ class OpenCases(QObject):
         self.entries: list[Opened] = []
         self._last_used: list[Workspace] = []
         self._remembered: list[Path] = []
+        self._highest_number = 0
         self.current = self._make()
         self.changed.connect(self._merge)
         self.changed.connect(self.remember)
@@ -81,6 +82,20 @@ class OpenCases(QObject):
             self.made.emit(workspace)
         start(workspace)
 
+    def reserve(self, number: int) -> None:
+        """No new case gets this number or a lower one, so that a number never passes to another patient."""
+        self._highest_number = max(self._highest_number, number)
+
+    def regained(self, numbering: Numbering) -> Numbering:
+        """The numbering of a recovered case: its own, if that is known and free."""
+        if numbering.number and all(one.document.numbering != numbering for one in self.workspaces):
+            return numbering
+        return self._new_numbering(renumbered=True)
+
+    def _new_numbering(self, renumbered: bool = False) -> Numbering:
+        self._highest_number += 1
+        return Numbering(self._highest_number, renumbered)
+
     def holding(self, path: Path) -> Opened | None:
         return next((entry for entry in self.entries if path_of(entry) == path.resolve()), None)
 
@@ -122,8 +137,8 @@ class OpenCases(QObject):
     def _follow(self, workspace: Workspace) -> None:
         if workspace.controller.history:
             if workspace not in self.entries:
-                taken = {one.number for one in self.workspaces}
-                workspace.number = next(number for number in count(1) if number not in taken)
+                if not workspace.document.numbering.number:
+                    workspace.document.numbering = self._new_numbering()
                 self.entries.append(workspace)
                 self._merge()
             self.switch_to(workspace)
@@ -141,6 +156,7 @@ class OpenCases(QObject):
     def _drop(self, workspace: Workspace) -> None:
         self.entries.remove(workspace)
         self._last_used.remove(workspace)
+        workspace.document.numbering = Numbering()
         if not self._last_used:  # it stays, empty, for the next case
             self.switched.emit()
             return

@@ -60,19 +60,40 @@ class Saving(QObject):
         opened, known = self._controller.cases_started, stored.model_file
 
         def save(path: Path) -> None:
-            file = known if known and known.path.resolve() == path.resolve() else ModelFile(path)
+            if known and known.path.resolve() == path.resolve():
+                write(known, keep_other=False)
+            else:  # the file dialog has asked about any file there
+                write(ModelFile(path, known.path if known else None), keep_other=True)
 
+        def save_as() -> None:
+            self._ask_where("setup", setup.title, SETUP_EXTENSION, save)
+
+        def write(file: ModelFile, keep_other: bool) -> None:
             def finish(kept: Path | None) -> None:
                 stored.model, stored.model_file = setup, file
                 stored.model_unsaved = stored.model_adjusted = False
-                self._finish(path, kept, opened, then)
+                self._finish(file.path, kept, opened, then)
 
-            self._worker.run(lambda: file.write(setup), finish, self._warn)
+            def fail(error: WorkupError) -> None:
+                if isinstance(error, ChangedElsewhere):
+                    self._ask_about_model(file, save_as, partial(write, file, keep_other=True))
+                else:
+                    self._warn(error)
+
+            self._worker.run(lambda: file.write(setup, keep_other), finish, fail)
 
         if known and not ask:
             save(known.path)
         else:
-            self._ask_where("setup", setup.title, SETUP_EXTENSION, save)
+            save_as()
+
+    def _ask_about_model(self, file: ModelFile, save_as: Then, replace: Then) -> None:
+        text = (
+            f"{file.path.name} has changes that this case does not have, saved from another case or program."
+            "\n\nReplace undoes them, and keeps a copy of that version."
+        )
+        answers: dict[str, Then] = {"Save as…": save_as, "Replace": replace, "Cancel": lambda: None}
+        ask(self._window, "The model has changed", text, answers)
 
     def _ask_where(self, kind: str, name: str, extension: str, save: Callable[[Path], None]) -> None:
         def chosen(path: Path) -> None:

@@ -30,9 +30,10 @@ class StoredCase:
         return cls(case.model, case, file, model_unsaved, adjusted)
 
     @classmethod
-    def recovered(cls, case: Case) -> "StoredCase":
-        """A blank case is only ever autosaved for the sake of its model."""
-        return replace(cls.of(case, model_unsaved=is_blank(case)), saved=None)
+    def recovered(cls, case: Case, model_unsaved: bool | None) -> "StoredCase":
+        """Where the copy does not say, a blank case was autosaved for the sake of its model."""
+        unsaved = is_blank(case) if model_unsaved is None else model_unsaved
+        return replace(cls.of(case, model_unsaved=unsaved), saved=None)
 
     def following(self, case: Case) -> "StoredCase":
         """The state of a new case on the same model. Only this case asks to save an unsaved model."""

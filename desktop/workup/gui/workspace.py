@@ -49,8 +49,6 @@ class Workspace(Place):
     def __init__(self, home: Home, open_cases: Callable[[], list["Workspace"]]) -> None:
         super().__init__()
         self._home, self._open_cases = home, open_cases
-        self.number = 0
-        """Tells apart the open cases that have no name."""
         self.controller = controller = Controller(self)
         self.comparing = Worker(controller)  # minutes of work, which must hold up neither advice nor tabs
         self.draft = ModelDraft(self, controller)
@@ -85,7 +83,7 @@ class Workspace(Place):
     def label(self) -> str:
         """What the case is called among the open ones."""
         name = self.controller.case.name if self.controller.history else ""
-        return name or (self.document.path.stem if self.document.path else f"Case {self.number}")
+        return name or (self.document.path.stem if self.document.path else str(self.document.numbering))
 
     @property
     def title(self) -> str:

@@ -1,6 +1,6 @@
 """Getting a table from a file or the clipboard, for the dialogs that start from one."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -20,6 +20,18 @@ from workup.wording.numbers import counted
 _NOTHING_YET = "CSV, TSV or XLSX, with a heading above each column"
 
 
+@dataclass(frozen=True)
+class TableOrigin:
+    """A file and its sheet, or else pasted text."""
+
+    path: str = ""
+    sheet: str | None = None
+    pasted: str = ""
+
+    def read(self) -> Table:
+        return read_table(Path(self.path), self.sheet) if self.path else pasted_table(self.pasted)
+
+
 class TableSource(QWidget):
     cleared = Signal()
     """Another table is being read, and all that was shown for the last is out of date."""
@@ -30,7 +42,7 @@ class TableSource(QWidget):
         super().__init__()
         self._worker = worker
         self._job = NO_JOB
-        self._path = Path()
+        self.origin = TableOrigin()
         self.table: Table | None = None
         """None until one has been read, and while another is being read."""
         self.choose = button("Choose a file…", on_click=self._ask)
@@ -39,13 +51,12 @@ class TableSource(QWidget):
         self.summary = Line(_NOTHING_YET, "muted")
         self.sheets = combo_box("Sheet")
         self.sheets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.sheets.textActivated.connect(lambda sheet: self.open_file(self._path, sheet))
+        self.sheets.textActivated.connect(lambda sheet: self.open_file(Path(self.origin.path), sheet))
         lay_out(self, row(self.choose, self.paste, (self.summary, 1), self.sheets, spacing=10))
         self.sheets.hide()
 
     def open_file(self, path: Path, sheet: str | None = None) -> None:
-        self._path = path
-        self._start(lambda: read_table(path, sheet), keep_sheets=sheet is not None)
+        self.open(TableOrigin(str(path), sheet))
 
     def cancel(self) -> None:
         self._job.cancel()
@@ -59,18 +70,17 @@ class TableSource(QWidget):
         dialog.open()
 
     def _paste(self) -> None:
-        text = QApplication.clipboard().text()
-        self._start(lambda: pasted_table(text), keep_sheets=False)
+        self.open(TableOrigin(pasted=QApplication.clipboard().text()))
 
-    def _start(self, read: Callable[[], Table], keep_sheets: bool) -> None:
+    def open(self, origin: TableOrigin) -> None:
         self.cancel()
-        self.table = None
+        self.table, self.origin = None, origin
         self.summary.say("Reading…")
-        if not keep_sheets:
+        if origin.sheet is None:
             self.sheets.clear()
             self.sheets.hide()
         self.cleared.emit()
-        self._job = self._worker.run(read, self._show, self._fail)
+        self._job = self._worker.run(origin.read, self._show, self._fail)
 
     def _show(self, table: Table) -> None:
         self.table = table
@@ -86,6 +96,7 @@ class TableSource(QWidget):
     def _offer(self, sheets: tuple[str, ...]) -> None:
         if len(sheets) > 1 and not self.sheets.count():
             self.sheets.addItems(sheets)
+            self.sheets.setCurrentText(self.origin.sheet or sheets[0])
             self.sheets.show()
 
 

@@ -76,7 +76,9 @@ _STOPPING = Topic(
         "level in place of two thresholds, it reads “Certain enough”.",
         STOP_HEADLINES[StopReason.NOT_WORTH_IT]: "No plan of tests is expected to beat deciding now.",
         STOP_HEADLINES[StopReason.UNLIKELY_TO_SETTLE]: "The probability would stay short of the thresholds. "
-        "Other tests are needed. It leans towards the threshold that is nearer in odds.",
+        "Other tests are needed: nothing is ruled out.",
+        "Not settled: a test is unavailable": "Testing would go on if it could be done. Losing a test adds "
+        "no certainty, so the bar counts the unavailable tests wherever that is lower.",
         "… but worth testing, or not": "The setup prices mistakes, and at those prices the rule’s verdict is "
         "clearly the dearer course. Both totals are given beside it.",
     },
@@ -115,8 +117,9 @@ def _keyboard() -> Topic:
             _keys("Ctrl+M"): "Go to The model, and back to the case.",
             _keys("Ctrl+E", "Ctrl+P"): "Export or print the report.",
             _keys("Ctrl+,"): "Edit the setup.",
-            _keys("Alt+Home"): "Go to Cases. There Ctrl+F searches, and Ctrl+1 to Ctrl+8 sort by a column.",
-            _keys("Ctrl+Tab", "Alt+1"): "Go to the next open case, or to the first; and so on to the ninth.",
+            _keys("Ctrl+L"): "Go to Cases. There Ctrl+F searches, and Ctrl+1 to Ctrl+8 sort by a column.",
+            _keys(_Standard.NextChild, "Ctrl+1"): "Go to the next open case, or to the first; "
+            "and so on to the ninth.",
             _keys("Ctrl+W"): "Close the case.",
             _keys("F1"): "Open this help.",
         },

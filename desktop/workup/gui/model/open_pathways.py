@@ -1,6 +1,6 @@
 """The pathways that are open on a model: their edits and files, and leaving them without losing work."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -21,6 +21,7 @@ from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import Then, ask_to_save
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
+from workup.gui.workspace_file import PathwayState
 from workup.model.errors import WorkupError
 from workup.model.rules import Rule
 
@@ -40,6 +41,11 @@ class OpenPathway:
     @property
     def unsaved(self) -> bool:
         return self.pathway is not self.saved
+
+    def plan_is_current(self, case: Case) -> bool | None:
+        """None unless it is an unedited plan."""
+        made = self.planned_for
+        return made and made.setup is case.setup and made.findings == case.findings
 
 
 class OpenPathways(QObject):
@@ -64,6 +70,29 @@ class OpenPathways(QObject):
     @property
     def planning(self) -> bool:
         return not self._planning.cancelled
+
+    def states(self) -> tuple[PathwayState, ...]:
+        return tuple(
+            PathwayState(
+                one.name,
+                one.pathway,
+                one.saved if one.unsaved else None,
+                str(one.path.resolve()) if one.path else None,
+                one is self.current,
+                one.plan_is_current(self._controller.case),
+            )
+            for one in self.all
+        )
+
+    def restore(self, states: tuple[PathwayState, ...], case: Case) -> None:
+        self.all, self.current = [], None
+        for state in states:
+            path = Path(state.path) if state.path else None
+            self.all.append(one := OpenPathway(state.name, state.pathway, state.saved or state.pathway, path))
+            if state.plan_is_current is not None:  # with a setup of its own, a plan counts as out of date
+                one.planned_for = case if state.plan_is_current else Case(replace(case.setup))
+            if state.current:
+                self.current = one
 
     def choose(self, one: OpenPathway | None) -> None:
         self._planning.cancel()

@@ -178,8 +178,7 @@ class PathwaysPage(Card):
 
     def _describe(self) -> None:
         assert self.view.chart
-        made, case = self._shown and self._shown.planned_for, self.view.chart.case
-        outdated = made and (made.setup is not case.setup or made.findings != case.findings)
+        outdated = self._shown and self._shown.plan_is_current(self.view.chart.case) is False
         warning = "This was planned for other findings or another setup. " * bool(outdated)
         self.sentence.say("", warning, coverage(self.view.chart, self.view.opened))
 

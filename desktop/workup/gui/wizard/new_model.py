@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from workup.building.from_table import build
 from workup.building.recipe import Built, Kind
+from workup.formats.tables import Table
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.setup_saver import SetupSaver
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.layouts import container, row
 from workup.gui.widgets.text import Message, button, label
+from workup.gui.wizard.progress import Progress, choices_in, put_choices
 from workup.gui.wizard.recipe_form import RecipeForm
 from workup.gui.wizard.review import Review
 from workup.gui.wizard.table_page import TablePage
@@ -23,10 +26,15 @@ _STEPS = ("Step 1 of 2: choose the table", "Step 2 of 2: check the model")
 class NewModelWizard(Dialog):
     """When the user starts a case, `adopt` is given the setup, and whether it is in no file."""
 
+    progressed = Signal(object)
+    """The `Progress` that `resume` would need."""
+
     def __init__(self, parent: QWidget, worker: Worker, adopt: Callable[[Setup, bool], None]) -> None:
         super().__init__(parent, "New model")
         self._worker, self._adopt = worker, adopt
         self._building = NO_JOB
+        self._resuming: Progress | None = None
+        self._chosen_for: tuple[Table, Kind] | None = None
         self.built: Built | None = None
         """Only ever the model of the table and choices now shown."""
         self.table_page, self.choices, self.review = TablePage(worker), RecipeForm(), Review()
@@ -51,7 +59,36 @@ class NewModelWizard(Dialog):
         self._source.failed.connect(self.message.tell)
         self._saver.busy_changed.connect(self._enable)
         self.choices.changed.connect(self._rebuild)
+        self._source.read.connect(self._take_up)
+        self.table_page.kinds.idClicked.connect(self._note_progress)
         self._turn_to(0)
+
+    def resume(self, progress: Progress) -> None:
+        """If the table cannot be read, the choices wait for the one that the user picks instead."""
+        self._resuming = progress
+        self._source.open(progress.origin)
+
+    def _take_up(self, table: Table) -> None:
+        if progress := self._resuming:
+            if progress.origin == self._source.origin:
+                self.table_page.choose_kind(progress.kind)
+            if progress.choices:
+                self._start_choices(table)
+                put_choices(self.choices, progress.choices)
+            if progress.page:
+                self._go_on()
+        self._resuming = None
+        self._note_progress()
+
+    def _start_choices(self, table: Table) -> None:
+        self._chosen_for = table, self.table_page.kind
+        self.choices.start(*self._chosen_for)
+
+    def _note_progress(self) -> None:
+        if (table := self._source.table) and not self._resuming:
+            kind = self.table_page.kind
+            choices = choices_in(self.choices) if self._chosen_for == (table, kind) else {}
+            self.progressed.emit(Progress(self._source.origin, kind, self.pages.currentIndex(), choices))
 
     def done(self, result: int) -> None:
         if not self._saver.busy:
@@ -61,7 +98,7 @@ class NewModelWizard(Dialog):
 
     def _go_on(self) -> None:
         if self.pages.currentIndex() == 0 and self._source.table:
-            self.choices.start(self._source.table, self.table_page.kind)
+            self._start_choices(self._source.table)
             self.review.say("Building the model…")
             self._turn_to(1)
             if self.table_page.kind == Kind.ACCURACIES:
@@ -88,6 +125,7 @@ class NewModelWizard(Dialog):
         self._forget()
         self.message.clear()
         self._enable()
+        self._note_progress()
         table = self._source.table
         if self.pages.currentIndex() == 0 or table is None:
             return

@@ -63,6 +63,9 @@ class TablePage(QWidget):
     def kind(self) -> Kind:
         return _ORDER[self.kinds.checkedId()]
 
+    def choose_kind(self, kind: Kind) -> None:
+        self.kinds.button(_ORDER.index(kind)).click()
+
     def _show(self, table: Table | None) -> None:
         self.caption.setText("Your table, as it was read" if table else "An example, with made-up figures")
         self.remarks.tell(" ".join(table.remarks) if table else "")
