@@ -55,7 +55,9 @@ def test_sorting_searching_and_opening_from_the_keyboard(listing):
 def test_only_files_that_changed_are_read_again(listing, folder, monkeypatch):
     read, reader = [], card.read_summary
     monkeypatch.setattr(card, "read_summary", lambda path: read.append(path.name) or reader(path))
-    workup.save_case(replace(workup.open_case(folder / "no.workup"), name="Bed 3"), folder / "no.workup")
+    workup.save_case(
+        replace(workup.open_case(folder / "no.workup"), name="Bed 3"), folder / "no.workup"
+    ).unlink()
     listing.case_list.refresh()
     settle(listing)
     assert read == ["cut.workup", "no.workup"]

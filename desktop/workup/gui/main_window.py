@@ -12,7 +12,7 @@ from workup.gui import theme
 from workup.gui.case_list.card import CaseListCard
 from workup.gui.case_tabs import CaseTabs
 from workup.gui.help.menu import add_help
-from workup.gui.home import Home, user_folder
+from workup.gui.home import Home
 from workup.gui.model.place import ModelPlace
 from workup.gui.open_cases import OpenCases, Opened
 from workup.gui.opener import Opener
@@ -32,7 +32,7 @@ class MainWindow(QMainWindow):
         """`folder` holds what is kept between runs, in place of the user's own."""
         super().__init__()
         self._may_close = False
-        self.home = Home(self, folder or user_folder())
+        self.home = Home(self, folder)
         self._places = QStackedWidget()
         self._places.setObjectName("page")
         self.setCentralWidget(self._places)

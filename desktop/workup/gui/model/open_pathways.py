@@ -44,8 +44,9 @@ class OpenPathway:
 
     def plan_is_current(self, case: Case) -> bool | None:
         """None unless it is an unedited plan."""
-        made = self.planned_for
-        return made and made.setup is case.setup and made.findings == case.findings
+        if (made := self.planned_for) is None:
+            return None
+        return made.setup is case.setup and made.findings == case.findings
 
 
 class OpenPathways(QObject):
