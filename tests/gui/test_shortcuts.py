@@ -31,6 +31,7 @@ def test_no_shortcut_uses_alt(two_cases):
     assert "Ctrl+1" in texts
     assert [text for text in texts if "Alt+" in text] == []
     assert QKeySequence(QKeySequence.StandardKey.NextChild) in command(two_cases, "Next case").shortcuts()
+    assert any(text.endswith("Shift+Tab") for text in texts)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from workup.formats.case_summaries import case_files, read_summary
 from workup.model.errors import WorkupError
 from workup.wording.case_list import COLUMNS, advice_to_store, cells, is_found, overview, sort_key
 
-_ADVICE_KEYS = ("decision", "condition", "probability", "stop", "next_test", "warnings")
+_ADVICE_KEYS = ("decision", "condition", "probability", "stop", "next_test", "warnings", "unsettled")
 _KEYS = ("file", "name", "model", *_ADVICE_KEYS, "pending", "changed", "earlier_advice", "problem")
 
 
@@ -72,5 +72,5 @@ def _row(case: CaseSummary) -> dict[str, Any]:
 
 
 def _advice(advice: AdviceSummary) -> dict[str, Any]:
-    values = asdict(advice) | {"warnings": list(advice.warnings)}
+    values = asdict(advice) | {"warnings": list(advice.warnings), "unsettled": advice.unsettled or None}
     return {key: values[key] for key in _ADVICE_KEYS}

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from workup.api.arguments import CaseSource, case_from, listed
-from workup.api.case import Case
+from workup.api.case import Case, notes
 from workup.api.results import Result, fields_of, kept_key, kept_lines
 from workup.editing import arcs, states, tables, variables
+from workup.editing.added_diagnoses import RuleChange, add_diagnosis
 from workup.editing.applying import applied
 from workup.editing.binary_tests import set_accuracy
 from workup.editing.hidden import shown_parents
@@ -22,6 +23,7 @@ from workup.formats.numbers import parse_number, parse_percentage
 from workup.formats.opening import setup_path
 from workup.model.errors import InvalidFinding
 from workup.model.setup import Setup
+from workup.wording.added_diagnoses import rule_remark
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,8 +92,18 @@ class Edited(Result):
     def set_test(self, name: str, is_test: bool = True, cost: float | None = None) -> Self:
         return self._then(variables.set_test(self.setup, name, is_test, cost))
 
-    def add_state(self, name: str, state: str, like: str | None = None) -> Self:
-        return self._then(states.add_state(self.setup, name, state, like))
+    def add_state(self, name: str, state: str, like: str | None = None, rule: RuleChange = "keep") -> Self:
+        """The state starts at 0%, with the effects of `like`.
+
+        Where the decision is about one condition of `name`, `rule` says how it goes on: "keep" decides on
+        that condition alone, "include" counts the state as having it, and "most-probable" names the likeliest
+        diagnosis and warns of the condition.
+        """
+        setup = add_diagnosis(self.setup, name, state, like, rule)
+        if remark := rule_remark(self.setup, setup, name, rule):
+            others = ' For another rule, give rule="most-probable" or rule="include".'
+            notes.warning(remark + others * (rule == "keep"))
+        return self._then(setup)
 
     def remove_state(self, name: str, state: str) -> Self:
         return self._then(states.remove_state(self.setup, name, state))

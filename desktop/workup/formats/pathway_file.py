@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from typing import Annotated as Annotation
@@ -79,6 +80,11 @@ def _encoded(pathway: Pathway, path: tuple[str, ...], figures: dict[tuple[str, .
     content: dict[str, Any] = msgspec.to_builtins(spec)
     if node := figures.get(path):
         content |= {"share": significant(node.share, 6), "probability": node.probability}
+        if node.warnings and not node.test:
+            content["must_not_miss"] = [
+                asdict(one.condition) | {"level": one.level, "probability": probability}
+                for one, probability in node.warnings.items()
+            ]
     return content | ({"results": results} if results else {})
 
 

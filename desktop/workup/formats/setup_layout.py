@@ -138,7 +138,7 @@ def _merged(written: Data, meant: Data, new: Data) -> Data:
     )
     merged = {}
     for key, value in written.items():
-        if isinstance(value, dict) and isinstance(new.get(key, {}), dict):
+        if all(isinstance(one.get(key, {}), dict) for one in (written, meant, new)):
             inner = _merged(value, meant.get(key, {}), new.get(key, {}))
             if key in new or key not in meant:
                 merged[key] = inner

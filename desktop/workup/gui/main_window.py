@@ -151,9 +151,7 @@ class MainWindow(QMainWindow):
         bar.command("Add a finding", "Ctrl+K", lambda: case().view.findings.focus_search())
         bar.command("Go to the next tests", "Ctrl+T", lambda: case().view.next_tests.table.setFocus())
         for text, key, by in (("Next case", keys.NextChild, 1), ("Previous case", keys.PreviousChild, -1)):
-            # The system's first choice may need a key that the keyboard lacks. KDE's Ctrl+, is Setup here.
-            every = [one for one in QKeySequence.keyBindings(key) if one != QKeySequence("Ctrl+,")]
-            bar.command(text, "", partial(self.cases.step, by), needs_case=False).setShortcuts(every)
+            bar.command(text, "", partial(self.cases.step, by), needs_case=False).setShortcuts(_all_keys(key))
         # No shortcut uses Alt: it types characters, as Option on macOS, and as AltGr or Alt+0181 on Windows.
         self._to_numbers = [
             bar.command(
@@ -260,3 +258,12 @@ class MainWindow(QMainWindow):
             workspaces[0].leave(lambda: self._close_after_leaving(workspaces[1:]))
         else:
             QTimer.singleShot(0, self, self.close_without_asking)
+
+
+def _all_keys(key: QKeySequence.StandardKey) -> list[QKeySequence]:
+    """The system's first choice alone may need a key that the keyboard lacks.
+
+    Qt's Ctrl+Shift+Backtab does not fire on X11, and KDE's Ctrl+, is Setup here.
+    """
+    texts = (one.toString().replace("Backtab", "Tab") for one in QKeySequence.keyBindings(key))
+    return [QKeySequence(text) for text in texts if text != "Ctrl+,"]
