@@ -14,7 +14,7 @@ from workup.advice.uncertainty.ranges import has_sample_sizes, model_uncertainty
 from workup.building.columns import names_rows
 from workup.building.counts import headed_like_counts
 from workup.building.row_cases import match_columns, row_case, row_findings
-from workup.building.seen_rows import seen_rows
+from workup.building.seen_rows import on_seen_rows, seen_rows
 from workup.cases.case import Case
 from workup.cases.history import recorded
 from workup.formats.files import UnwritableFile, write_atomically
@@ -95,21 +95,12 @@ class Batch:
         return [
             *self.table.remarks,
             *self.columns.remarks,
-            *self._on_seen_rows,
+            *on_seen_rows(len(self._seen), self.table),
             *(
                 f"{text}: {first_few([self.table.headings[i] for i in columns], most=40)}."
                 for text, columns in notes.items()
                 if columns
             ),
-        ]
-
-    @property
-    def _on_seen_rows(self) -> list[str]:
-        if not (seen := len(self._seen)):
-            return []
-        return [
-            f"The model was learned from {seen:,} of these {len(self.table.rows):,} rows, so its advice "
-            "on them looks better than it will be on new cases."
         ]
 
     def advice(self, only: int | None = None) -> Iterator[RowAdvice]:

@@ -95,6 +95,24 @@ def test_a_case_control_table_gives_the_figures_of_the_cohort_that_it_stands_for
     assert weighted.at_stop.cost.high > counted.at_stop.cost.high  # copies are no more evidence
 
 
+def test_a_comparison_on_a_case_control_table_is_at_the_models_prevalence(rare):
+    table = study(1, 30, 30)
+    cohort = table.assign(count=np.where(table.diagnosis == "yes", 1, 19))
+    weighted, counted, own = (
+        workup.simulate(rare.case, "voi", **keys).policies["voi"]
+        for keys in (
+            {"table": table},
+            {"table": cohort, "count": "count", "own_mix": True},
+            {"table": table, "own_mix": True},
+        )
+    )
+    for name, figure in weighted.per_1000().items():
+        assert (figure and figure.value) == pytest.approx((one := counted.per_1000()[name]) and one.value)
+    assert weighted.uses == pytest.approx(counted.uses)
+    assert own.mistakes.missed.value == pytest.approx(10 * weighted.mistakes.missed.value)
+    assert own.mistakes.missed.value > 0
+
+
 def treating_all_at_5_percent(result):
     return next(at.treat_all for at in result.at_stop.by_diagnosis[0].net_benefit if at.threshold == 0.05)
 

@@ -39,15 +39,14 @@ def sample_share(hits: int, draws: int) -> Estimate:
     return Estimate(hits / draws, *wilson(hits, draws), exact=False)
 
 
-def weighted_share(hits: Flags, weights: Floats) -> Estimate:
-    """The cases of one weight are a stratum. With equal weights it is `sample_share`."""
+def weighted_share(hits: Flags | Floats, weights: Floats) -> Estimate:
+    """The cases of one weight are a stratum. A hit may be partial."""
     levels, stratum, draws = np.unique(weights, return_inverse=True, return_counts=True)
+    found = [round(total) for total in np.bincount(stratum, hits).tolist()]
     if len(levels) == 1:
-        return sample_share(int(hits.sum()), len(hits))
-    masses, found = levels * draws / weights.sum(), np.bincount(stratum[hits], minlength=len(levels))
-    return stratified(
-        float(np.average(hits, weights=weights)), masses.tolist(), found.tolist(), draws.tolist()
-    )
+        return Estimate(float(hits.mean()), *wilson(found[0], len(hits)), exact=False)
+    masses = levels * draws / weights.sum()
+    return stratified(float(np.average(hits, weights=weights)), masses.tolist(), found, draws.tolist())
 
 
 def weighted_share_among(hits: Flags, weights: Floats, among: Flags) -> Estimate:

@@ -76,6 +76,7 @@ def simulate(
     cases: int | None = None,
     table: object = None,
     count: str | None = None,
+    own_mix: bool = False,
     seed: int | None = None,
     observe: Findings = (),
     likelihood: Findings = (),
@@ -98,7 +99,7 @@ def simulate(
     pathways = _named_pathways(case, files, criteria)
     episodes: int | Sequence[Episode] | None = None if cases is None else index(cases)
     if table is not None:
-        episodes, remarks = past_episodes(case, table_from(table), count or "")
+        episodes, remarks = past_episodes(case, table_from(table), count or "", own_mix)
         for remark in remarks:
             notes.warning(remark)
     for step in comparison(case, criteria, episodes, pathways=pathways, with_frontier=True):

@@ -63,6 +63,13 @@ def seen_rows(setup: Setup, table: Table) -> tuple[int, ...]:
     return recognise(setup, table).seen
 
 
+def on_seen_rows(seen: int, table: Table) -> list[str]:
+    return [
+        f"The model was learned from {seen:,} of these {len(table.rows):,} rows, so its advice "
+        "on them looks better than it will be on new cases."
+    ] * bool(seen)
+
+
 def recognise(setup: Setup, table: Table) -> Recognition:
     """Among the rows that the model was built from, and those of each update."""
     tables = setup.network.learned_from

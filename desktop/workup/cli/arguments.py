@@ -60,3 +60,9 @@ def add_count(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--count", metavar="COLUMN", help=f"how many cases each row stands for; {NO_COUNT} for one each"
     )
+
+
+def add_own_mix(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--own-mix", action="store_true", help="do not weight the table to the model's prevalence"
+    )

@@ -7,7 +7,15 @@ from workup.advice.criteria import DEFAULT_CRITERION, PLAN, RANKINGS
 from workup.advice.simulation.compare import DEFAULT_CASES
 from workup.advice.simulation.results import RANDOM
 from workup.cases.case import DEFAULT_FUTURES
-from workup.cli.arguments import add_case, add_count, add_findings, add_network, add_number, add_output
+from workup.cli.arguments import (
+    add_case,
+    add_count,
+    add_findings,
+    add_network,
+    add_number,
+    add_output,
+    add_own_mix,
+)
 from workup.formats.case_file import CASE_EXTENSION
 from workup.reports.paper import DEFAULT_PAPER, PAPERS
 from workup.wording.case_list import COLUMNS
@@ -87,4 +95,5 @@ def simulate(parser: ArgumentParser) -> None:
     )
     source.add_argument("--table", metavar="TABLE", help="use these past cases instead")
     add_count(parser)
+    add_own_mix(parser)
     add_number(parser, "--seed", "for all that is drawn (default 0)")

@@ -9,6 +9,7 @@ from workup.cli.arguments import (
     add_network,
     add_number,
     add_output,
+    add_own_mix,
     add_repeated,
     add_setup,
     add_table,
@@ -117,9 +118,7 @@ def validate(parser: ArgumentParser) -> None:
         "--folds",
         "refit the model without each of N folds in turn (default: if it has seen the rows)",
     )
-    parser.add_argument(
-        "--own-mix", action="store_true", help="do not weight the cases to the model's prevalence"
-    )
+    add_own_mix(parser)
     parser.add_argument(
         "--structure", choices=[one.value for one in Structure], help="for --folds (default: the model's own)"
     )

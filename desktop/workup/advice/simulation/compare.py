@@ -69,7 +69,11 @@ def comparison(
             yield before + (1 - before) * part
         rightness = np.array([right_actions(case, episode.truth) for episode in episodes]).T
         recorded = np.array([true_belief(case, episode.truth) for episode in episodes]).T
-        cohort = Cohort(case, simulation.finals, simulation.beliefs if drawn else recorded, rightness)
+        beliefs, importance = (
+            simulation.beliefs if drawn else recorded,
+            np.array([e.weight for e in episodes]),
+        )
+        cohort = Cohort(case, simulation.finals, beliefs, rightness, importance=importance)
         results |= {name: summarise(simulation.trajectories[name], cohort) for name in rest}
         for name in annotated.keys() - results.keys():
             results[name] = follow_episodes(annotated[name], episodes, cohort)

@@ -64,7 +64,7 @@ def follow_episodes(annotated: Annotated, episodes: Sequence[Episode], cohort: C
     def by_rule(index: int, node: Node) -> str:
         return decided(given, node) if (given := episodes[index].given) else node.rule_decision
 
-    return _result(routes, cohort, [1 / len(routes)] * len(routes), by_rule)
+    return _result(routes, cohort, cohort.shares.tolist(), by_rule)
 
 
 def _ends(route: _Route, columns: Indices, scenarios: ScenarioSet) -> Iterator[tuple[_Route, Indices]]:

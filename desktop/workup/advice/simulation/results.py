@@ -48,6 +48,15 @@ class Cohort:
     """For each action, the probability that it is right."""
     weights: Floats | None = None
     """None for a sample."""
+    importance: Floats | None = None
+    """The weights of a sample's cases. None counts them alike."""
+
+    @cached_property
+    def shares(self) -> Floats:
+        if self.weights is not None:
+            return self.weights
+        weights = np.ones(len(self.finals)) if self.importance is None else self.importance
+        return np.asarray(weights / weights.sum())
 
     @cached_property
     def mistake_table(self) -> MistakeTable:

@@ -29,6 +29,8 @@ class Episode:
     truth: Mapping[str, str]
     given: frozenset[Finding] = frozenset()
     """Known from the start."""
+    weight: float = 1.0
+    """More for a diagnosis of which a table has too few cases."""
 
 
 class _State(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workup.advice.intervals import Estimate, sample_mean, wilson
+from workup.advice.intervals import Estimate, sample_mean, weighted_share
 from workup.advice.objective import COST, HARM, MINUTES, Objective
 from workup.advice.simulation.results import Cohort, Mistakes, PolicyResult, Trajectory
 from workup.advice.stop_rules import StopRule
@@ -19,9 +19,8 @@ def summarise(
     trajectories: Sequence[Trajectory], cohort: Cohort, rule: StopRule | None = None
 ) -> PolicyResult:
     """`trajectories` are in each case's order. `rule` stands in for the setup's in the total."""
-    case, weights, count = cohort.case, cohort.weights, len(cohort.finals)
+    case, shares, count = cohort.case, cohort.shares, len(cohort.finals)
     objective, everyone = Objective(case, list(case.setup.tests_by_name), rule), np.arange(count)
-    shares = np.full(count, 1 / count) if weights is None else weights
     added = np.vstack([objective.figures, np.zeros(3)])
     ledgers, steps, actions = np.zeros((count, 3)), np.zeros(count), np.zeros(count, dtype=np.intp)
     uses = np.zeros(len(added))
@@ -33,19 +32,19 @@ def summarise(
     rightness = None if cohort.rightness is None or np.isnan(cohort.rightness[0]).all() else cohort.rightness
     losses = case.setup.losses.expected(cohort.beliefs)[actions, everyone]
     totals = objective.totals(ledgers, losses if objective.rule.optional else 0.0)
-    known = (~np.isnan(losses)).sum() > (weights is None)
+    known = (~np.isnan(losses)).sum() > (cohort.weights is None)
     table, finals = cohort.mistake_table, np.arange(len(case.setup.losses.actions))[:, None] == cohort.finals
     decided = _decided(cohort, actions, shares) if known else None
     weighted = table.regret / (table.worst or 1.0) @ cohort.beliefs if known and table.unequal else None
     return PolicyResult(
-        cost=_mean(ledgers[:, COST], weights),
-        harm=_mean(ledgers[:, HARM], weights),
-        takes=_mean(ledgers[:, MINUTES], weights),
-        tests=_mean(steps, weights),
-        loss=_mean(losses, weights) if known else None,
-        total=_mean(totals, weights) if known or not objective.rule.optional else None,
-        agreement=_mean((actions == cohort.finals).astype(float), weights, 1.0),
-        accuracy=None if rightness is None else _mean(rightness[actions, everyone], weights, 1.0),
+        cost=_mean(ledgers[:, COST], cohort),
+        harm=_mean(ledgers[:, HARM], cohort),
+        takes=_mean(ledgers[:, MINUTES], cohort),
+        tests=_mean(steps, cohort),
+        loss=_mean(losses, cohort) if known else None,
+        total=_mean(totals, cohort) if known or not objective.rule.optional else None,
+        agreement=_mean((actions == cohort.finals).astype(float), cohort, 1.0),
+        accuracy=None if rightness is None else _mean(rightness[actions, everyone], cohort, 1.0),
         uses={
             name: min(1.0, float(use))
             for name, use in zip(objective.tests, uses, strict=False)
@@ -69,9 +68,9 @@ def _mistakes(cohort: Cohort, actions: Indices, known: bool) -> Mistakes:
             return None
         values = np.einsum("ce,ec->c", counts[actions], cohort.beliefs)
         # Several faults can be missed in one case, and their count is no share.
-        return _mean(values, cohort.weights, 1.0 if np.nanmax(values) <= 1 + 1e-9 else math.inf)
+        return _mean(values, cohort, 1.0 if np.nanmax(values) <= 1 + 1e-9 else math.inf)
 
-    undecided = _mean(table.undecided[actions].astype(float), cohort.weights, 1.0)
+    undecided = _mean(table.undecided[actions].astype(float), cohort, 1.0)
     return Mistakes(
         mean(table.missed), mean(table.false_alarms), undecided, mean(table.regret / (table.worst or 1.0))
     )
@@ -91,14 +90,14 @@ def _outcomes(setup: Setup, decided: Floats) -> dict[str, dict[str, float]] | No
     return {name: dict(zip(target.states, row, strict=True)) for name, row in zip(names, joint, strict=True)}
 
 
-def _mean(values: Floats, weights: Floats | None, most: float = math.inf) -> Estimate:
+def _mean(values: Floats, cohort: Cohort, most: float = math.inf) -> Estimate:
     """`most` is 1 for a share, whose interval is Wilson's."""
-    if weights is not None:
-        return Estimate.exactly(most if (values == most).all() else min(float(values @ weights), most))
-    values = values[~np.isnan(values)]
+    if cohort.weights is not None:
+        return Estimate.exactly(most if (values == most).all() else min(float(values @ cohort.weights), most))
+    values, weights = values[known := ~np.isnan(values)], cohort.shares[known]
     if most == 1:
-        return Estimate(float(values.mean()), *wilson(round(values.sum()), len(values)), exact=False)
-    return sample_mean(values)
+        return weighted_share(values, weights)
+    return sample_mean(values, weights=weights if np.ptp(weights) else None)
 
 
 def _curve(
