@@ -84,6 +84,12 @@ def test_net_reads_back_with_every_text_and_range(tmp_path):
     assert content(exported(troublesome(), tmp_path / "m.net")) == content(troublesome())
 
 
+def test_net_names_the_labels_that_others_see_as_codes(tmp_path):
+    variables = [Variable(n, ("a", "b"), (), [0.5, 0.5], label=s) for n, s in (("A", "咳"), ("B", "Âge ≥ 5"))]
+    (remark,) = export_network(Network(variables), tmp_path / "m.net")
+    assert remark.endswith("codes for characters in: 咳.")
+
+
 def test_a_label_edited_in_another_program_replaces_the_exact_one(tmp_path):
     path = tmp_path / "m.net"
     export_network(Network([Variable("A", ("a", "b"), (), [0.5, 0.5], label="Age 18–40")]), path)

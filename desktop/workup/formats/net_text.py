@@ -35,6 +35,10 @@ def plain(text: str) -> str:
     return _SYNTAX.sub(lambda word: word[0].title(), text).replace("/*", "/ *")
 
 
+def needs_codes(text: str) -> bool:
+    return "<U+" in plain(text)
+
+
 def spellings(key: str, text: str) -> dict[str, str]:
     """The attributes that hold a text."""
     return {key: plain(text)} | ({} if plain(text) == text else {EXACT + key: quote(text, safe="")})

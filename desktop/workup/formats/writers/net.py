@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from workup.formats.net_text import spellings
+from workup.formats.net_text import needs_codes, spellings
 from workup.formats.readers.net import HIDDEN, OPEN_END, SMILE, STATE_LABELS, UNIT
 from workup.formats.writers.export import (
     Export,
@@ -57,6 +57,8 @@ def write_net(network: Network) -> Export:
     ]
     partly = (v.label for v in network if v.sample_sizes is not None and _experience(v) is None)
     remarks += remark_on("Sample sizes are left out where some rows are exact: {}.", partly)
+    coded = (v.label for v in network if any(map(needs_codes, (v.label, *v.state_labels))))
+    remarks += remark_on("The file is ASCII, so other programs show codes for characters in: {}.", coded)
     remarks += [*lost_in_detail(network), *lost_from(network, _KEPT)]
     return Export("\n".join(blocks).encode(), fitted, remarks)
 
