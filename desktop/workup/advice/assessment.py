@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from workup.advice.alerts import Alert, alerts
@@ -11,6 +11,7 @@ from workup.advice.decision import CurrentDecision, decide
 from workup.advice.intervals import Estimate
 from workup.advice.method import TOO_WIDE, Method
 from workup.advice.out_of_reach import most_telling, one_step_ahead
+from workup.advice.planning.budget import often_meets_rule
 from workup.advice.planning.plan import Plan, make_plan
 from workup.advice.preposterior import Preposterior
 from workup.advice.ranking import ScoredTest, ranked, scored_tests
@@ -45,7 +46,7 @@ class Assessment:
     """False while more futures are on their way."""
     futures_asked: int | None
     plan: Plan | None = None
-    """Made for the criterion `plan` and where it gives the verdict, while a test has a bearing."""
+    """Made for the criterion `plan` and under the rule `value`, while a test has a bearing."""
     no_plan: str = ""
     """Why the plan that was asked for could not be made."""
     contrary_stakes: Stakes | None = None
@@ -278,9 +279,10 @@ def _with_sdp(
 ) -> Iterator[Assessment]:
     current, case = preposterior.current, preposterior.case
     objective = preposterior.objective
+    budget_in_doubt = cache(lambda: objective.can_fall_short and not often_meets_rule(preposterior, seed))
     for result, finished in sdp_estimates(preposterior, futures, seed):
         # A verdict is not shown before it has been weighed against any price of mistakes, and the budget.
-        if not (finished or (interim and case.setup.loss_per_cost is None and not objective.plan_decides)):
+        if not (finished or (interim and case.setup.loss_per_cost is None and not budget_in_doubt())):
             continue
         shares = dict(zip(preposterior.losses.actions, result.p_final_decision.tolist(), strict=True))
         assessment = Assessment(
@@ -297,10 +299,12 @@ def _with_sdp(
             finished=finished,
             futures_asked=futures,
         )
-        if objective.rule.optional or (objective.can_fall_short and not assessment.stop):
-            assessment = _with_plan(assessment, preposterior)
-            worth_it = assessment.plan.worth_it if assessment.plan else None
-            assessment = replace(assessment, stopping=stopping(preposterior, result, worth_it))
+        if objective.rule.optional or (not assessment.stop and budget_in_doubt()):
+            with_plan = _with_plan(assessment, preposterior)
+            worth_it = with_plan.plan.worth_it if with_plan.plan else None
+            # A plan that is kept has its figures worked out, which can take seconds.
+            kept = with_plan if objective.rule.optional or criterion == PLAN else assessment
+            assessment = replace(kept, stopping=stopping(preposterior, result, worth_it))
         if warnings and not objective.rule.optional:
             assessment = replace(
                 assessment,

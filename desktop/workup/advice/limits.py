@@ -45,9 +45,11 @@ class Limits:
     """For a plan, which makes many roll-outs."""
     simulation_ops: float = 4e8
     replanning_ops: float = 3e7
-    """In an exact simulation. Past it, a branch keeps its last plan."""
+    """For a plan on all futures that is not optimal. Past it, a branch keeps its last plan."""
     scenario_ops: float = 1e9
     scenario_entries: int = 12_000_000
+    pilot_futures: int = 2500
+    """To see whether the stop rule can be met within the budget."""
     replans: int = 24
     """States of a sampled tree in which the advice is worked out afresh."""
     continuation_ops: float = 75_000

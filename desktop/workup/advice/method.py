@@ -59,9 +59,7 @@ def check_reach(preposterior: Preposterior) -> None:
 def futures_for_plan(preposterior: Preposterior, count: int, rng: np.random.Generator) -> Futures:
     """All futures if a plan can be made on them, and otherwise a sample of about `count`."""
     limit = preposterior.limits.rollout_ops
-    # Zeros in the CPTs may leave far fewer futures than there are combinations of results.
-    few_tests = len(preposterior.relevant_tests) <= preposterior.limits.most_tests
-    if few_tests or rollout_ops(preposterior, preposterior.future_count) <= limit:
+    if _may_plan_on_all(preposterior):
         whole = _held(preposterior)
         if whole and (partial_results(preposterior, whole) or rollout_ops(preposterior, len(whole)) <= limit):
             return whole
@@ -71,6 +69,21 @@ def futures_for_plan(preposterior: Preposterior, count: int, rng: np.random.Gene
     if sample.exact and rollout_ops(preposterior, len(sample)) > 16 * limit:
         raise TooLarge("There are too many possible results and decisions to plan ahead.")
     return sample
+
+
+def pilot_sample(preposterior: Preposterior, rng: np.random.Generator) -> Futures | None:
+    """A small sample, only where a plan would rest on a sample too."""
+    if _may_plan_on_all(preposterior):
+        return None
+    sample = _scenario_sample(preposterior, preposterior.limits.pilot_futures, rng)
+    return sample if sample and not sample.exact else None
+
+
+def _may_plan_on_all(preposterior: Preposterior) -> bool:
+    # Zeros in the CPTs may leave far fewer futures than there are combinations of results.
+    limits = preposterior.limits
+    few_tests = len(preposterior.relevant_tests) <= limits.most_tests
+    return few_tests or rollout_ops(preposterior, preposterior.future_count) <= limits.rollout_ops
 
 
 def plan_method(preposterior: Preposterior, futures: Futures) -> PlanMethod:

@@ -16,7 +16,7 @@ from workup.model.errors import TooLarge
 
 def planned_pathway(case: Case, most_nodes: int = MOST_NODES) -> Pathway:
     """Makes the case's plan first. Where no test has a bearing, the pathway is the decision now."""
-    # The tree is final before the plan's figures are, which can take far longer.
+    # A sampled plan's figures can take far longer than its tree, and are not waited for.
     steps = assessments(decide(case), PLAN, interim=False, warnings=False)
     assessment = next(step for step in steps if not step.awaits_plan)
     if assessment.no_plan:
@@ -28,6 +28,8 @@ def planned_pathway(case: Case, most_nodes: int = MOST_NODES) -> Pathway:
 
 def from_plan(plan: Plan, most_nodes: int = MOST_NODES) -> Pathway:
     """The whole strategy, with a branch for each possible result. Past `most_nodes`, the rarest are cut."""
+    if plan.exact and not plan.optimal:
+        plan = plan.completed()  # planning again after each result changes its tree
     case = plan.tree.tree.objective.case
     network = case.setup.network
     kept = _commonest(plan.tree, most_nodes, network.sizes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,10 @@ from workup.advice.futures import sample_futures
 from workup.advice.intervals import Estimate
 from workup.advice.method import PlanMethod, futures_for_plan
 from workup.advice.objective import SAME_CHANCE, Objective, Score
+from workup.advice.planning.budget import often_meets_rule
 from workup.advice.planning.evaluation import Evaluation, HeldOut
 from workup.advice.planning.optimum import Optimum
+from workup.advice.planning.replanning import replanned
 from workup.advice.planning.rollout import no_tests
 from workup.advice.planning.sampled_search import SampledSearch
 from workup.advice.planning.scenarios import ScenarioSet
@@ -90,7 +92,7 @@ class Plan:
     shortfalls: dict[str, float] = field(default_factory=dict)
     """With each test next, the chance that the budget ends the work-up. In a sample it only orders them."""
     with_figures: Callable[[], "Plan"] | None = None
-    """Makes the complete plan. Until then there is no `worth`, and sampled figures cover only the tree."""
+    """Makes the complete plan. Until then there is no `worth`, and only an optimal plan's total is final."""
 
     def completed(self) -> "Plan":
         return self.with_figures() if self.with_figures else self
@@ -159,10 +161,25 @@ def _exact_plan(scenarios: ScenarioSet, method: PlanMethod | None) -> Plan:
     if best.optimum:
         others = [test for test in scenarios.preposterior.tests if test not in scores]
         scores |= _uninformative(scenarios, best.optimum, others)
-    evaluation = Evaluation(Estimate.exactly(best.tree.value), best.tree.ledger)
-    plan = _plan(best.tree, evaluation, scores, optimal=bool(best.optimum))
-    figures = partial(_with_worth, plan, best.without) if scenarios.rule.optional else None
-    return replace(plan, with_figures=figures)
+
+    def plan_from(tree: PolicyTree, own: dict[str, Score]) -> Plan:
+        evaluation = Evaluation(Estimate.exactly(tree.value), tree.ledger)
+        return _plan(tree, evaluation, scores | own, optimal=bool(best.optimum))
+
+    plan, improves = plan_from(best.tree, {}), not best.optimum and best.tree.first >= 0
+
+    @cache
+    def with_figures() -> Plan:
+        # The prices compare roll-outs with each other, so they are taken before planning again.
+        priced = _with_worth(plan, best.without)
+        if not improves:
+            return priced
+        tree = replanned(scenarios, best)
+        return replace(
+            plan_from(tree, {scenarios.objective.tests[tree.first]: tree.score}), worth=priced.worth
+        )
+
+    return replace(plan, with_figures=with_figures if improves or scenarios.rule.optional else None)
 
 
 def _uninformative(scenarios: ScenarioSet, optimum: Optimum, tests: list[str]) -> dict[str, Score]:
@@ -187,8 +204,9 @@ def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended:
     if (ended and not objective.rule.optional) or not (search := SampledSearch(scenarios)).equals:
         return _plan(no_tests(scenarios), Evaluation(_rough(now), np.zeros(3)), {})
     held_out, tree = HeldOut(scenarios, seed), search.tree(search.equals[0])
-    if objective.can_fall_short and tree.pruned().first < 0:
-        return _plan(no_tests(scenarios), Evaluation(_rough(0.0), np.zeros(3)), {})
+    gives_up = tree.hopeless and tree.pruned().first < 0
+    if gives_up and not often_meets_rule(scenarios.preposterior, seed):
+        return _plan(tree.ending_at_once(), Evaluation(_rough(0.0), np.zeros(3)), {})
     quick = Evaluation(_rough(search.mean(tree)), tree.ledger)
     if objective.rule.optional:
         tree, quick = _worth_following(search, held_out)

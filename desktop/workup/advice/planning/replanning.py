@@ -1,0 +1,71 @@
+"""Following the advice where a plan on all futures is not optimal, and improves with each result."""
+
+import heapq
+from itertools import count
+
+import numpy as np
+
+from workup.advice.method import partial_results, rollout_ops
+from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
+from workup.advice.planning.optimum import Optimum
+from workup.advice.planning.policies import Policy
+from workup.advice.planning.rollout import roll_out
+from workup.advice.planning.scenarios import ScenarioSet
+from workup.advice.planning.search import PolicyEvaluation, best_exact_policy
+from workup.advice.planning.tree import PolicyTree
+from workup.inference.partial_results import NOT_DONE
+from workup.model.arrays import Indices
+
+_OVERHEAD = 300_000
+"""What planning any branch takes, in the units of `rollout_ops`."""
+
+
+def replanned(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | None = None) -> PolicyTree:
+    """Plans again after each result, likeliest branches first. Past a limit, a branch keeps its last plan.
+
+    `best` is the plan at the root. With a `ranking`, that picks the tests, and plans only say where to stop.
+    """
+    if best.optimum:
+        return _advised(scenarios, best, ranking)
+    preposterior, ticket, tests = scenarios.preposterior, count(), len(scenarios.objective.tests)
+    ops_left = preposterior.limits.replanning_ops
+    steps = np.full((tests + 1, len(scenarios)), -1, dtype=np.min_scalar_type(-tests - 1))
+    waiting = [(-1.0, next(ticket), scenarios, np.arange(len(scenarios)), best)]
+    while waiting:
+        _, _, here, columns, best = heapq.heappop(waiting)
+        tree, depth = _advised(here, best, ranking), int((here.root != NOT_DONE).sum())
+        steps[depth:, columns] = -1
+        for below, (level, rows, node, _) in enumerate(tree.follow(here.futures.results), depth):
+            steps[below, columns[rows]] = level.tests[node]
+        if best.optimum or tree.first < 0 or rollout_ops(preposterior, len(here)) > ops_left:
+            continue
+        results = here.futures.results[tree.first]
+        for result in np.unique(results):
+            branch = here.branch(rows := np.flatnonzero(results == result), tree.first)
+            states = partial_results(preposterior, branch.futures)
+            ops_left -= _OVERHEAD + (states or rollout_ops(preposterior, len(rows)))
+            chance = float(scenarios.weights[columns[rows]].sum())
+            heapq.heappush(waiting, (-chance, next(ticket), branch, columns[rows], best_exact_policy(branch)))
+
+    def recorded(ahead: BatchLookahead) -> Indices:
+        nodes = ahead.nodes
+        one_of_each = np.empty(len(nodes), dtype=np.intp)
+        one_of_each[nodes.node] = nodes.rows
+        return steps[(nodes.states != NOT_DONE).sum(axis=1), one_of_each].astype(np.intp)
+
+    return roll_out(scenarios, CandidateTests(scenarios), recorded)
+
+
+def _advised(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | None) -> PolicyTree:
+    """Its first test is that of the advice. So are all the others, if the plan is optimal."""
+    if ranking is None or best.tree.first < 0:
+        return best.tree
+    candidates = CandidateTests(scenarios)
+    if best.optimum:
+        return roll_out(scenarios, candidates, _until_it_stops(best.optimum, ranking))
+    tree = roll_out(scenarios, candidates, ranking)
+    return tree.pruned(keep_first=tree.first >= 0)
+
+
+def _until_it_stops(optimum: Optimum, ranking: Policy) -> Policy:
+    return lambda ahead: np.where(optimum(ahead) < 0, -1, ranking(ahead))
