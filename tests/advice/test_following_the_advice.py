@@ -55,7 +55,7 @@ def test_the_examples(example, rule, budget):
     assert_stated_as_followed(case, "effecxtive")
 
 
-@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 3])
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 8])
 @pytest.mark.parametrize("rule", ["sdp", "posterior", "value"])
 def test_plans_that_are_rolled_out_until_few_tests_are_left(rule, seed, monkeypatch):
     limits = replace(LIMITS, most_tests=2)

@@ -24,6 +24,7 @@ from workup.inference.possibility import require_possible
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding, observed_states
+from workup.model.measurements import believed
 from workup.model.network import Network
 from workup.model.pursuit import without_pursuit
 from workup.model.rules import ThresholdRule
@@ -81,7 +82,8 @@ class Case:
 
     def observe_value(self, variable: str, value: float) -> Self:
         """Enters a measured value, which is placed in its range."""
-        return self.enter(Finding.from_value(self.setup.network[variable], value))
+        measured = self.setup.network[variable]
+        return self.enter(believed(measured, Finding.from_value(measured, value)))
 
     def enter(self, *findings: Finding) -> Self:
         _require_observable(self.setup, findings)
