@@ -165,7 +165,7 @@ class Optimum:
         def bearing(states: Indices) -> Flags:
             """A test that has lost its bearing holds up no other, and is not done for want of a better."""
             if not ordered:
-                return useful
+                return np.asarray(useful)
             done = np.where(few | objective.ask_first | objective.unlocking, states, NOT_DONE)
             return np.asarray(useful & objective.relevant(done))
 

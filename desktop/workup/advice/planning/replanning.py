@@ -51,7 +51,7 @@ def replanned(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | 
         nodes = ahead.nodes
         one_of_each = np.empty(len(nodes), dtype=np.intp)
         one_of_each[nodes.node] = nodes.rows
-        return steps[(nodes.states != NOT_DONE).sum(axis=1), one_of_each].astype(np.intp)
+        return np.asarray(steps[(nodes.states != NOT_DONE).sum(axis=1), one_of_each], dtype=np.intp)
 
     return roll_out(scenarios, CandidateTests(scenarios), recorded)
 

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import DEFAULT_CRITERION, PLAN
+from workup.advice.criteria import PLAN, default_criterion
 from workup.advice.decision import CurrentDecision, decisions, shown_variables
 from workup.advice.intervals import Estimate
 from workup.advice.limits import LIMITS, Limits
@@ -41,7 +41,7 @@ class Assessor:
     """
 
     def __init__(self, setup: Setup, criterion: str | None = None, limits: Limits = LIMITS) -> None:
-        self._setup, self._criterion, self._limits = setup, criterion or DEFAULT_CRITERION, limits
+        self._setup, self._criterion, self._limits = setup, criterion or default_criterion(setup), limits
         self._tests = tuple(setup.tests_by_name)
         self._objective = Objective(Case(setup), self._tests)
         self._shown = shown_variables(setup)
