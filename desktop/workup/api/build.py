@@ -16,6 +16,7 @@ from workup.building.recipe import Kind, Recipe, Structure, parse_prevalence, pr
 from workup.building.refitting import refit
 from workup.building.stored_recipe import recipe_of
 from workup.formats.files import naming_file
+from workup.formats.opening import setup_path
 from workup.formats.tables import InvalidTable, Table, key
 from workup.inference.cancelling import followed_by
 from workup.model import about
@@ -40,6 +41,8 @@ class Built(recipe.Built, Result):
     output: Path | None = None
     kept: Path | None = None
     """The copy of a different setup that `output` replaced."""
+    origin: Path | None = None
+    """The setup file that was refitted, whose comments are saved with it."""
 
     @property
     def case(self) -> Case:
@@ -48,7 +51,8 @@ class Built(recipe.Built, Result):
 
     def save(self, output: str | Path) -> "Built":
         """Writes the setup and, beside it, its network."""
-        return replace(self, output=Path(output), kept=from_table.save(self.setup, self.table, Path(output)))
+        kept = from_table.save(self.setup, self.table, Path(output), self.origin)
+        return replace(self, output=Path(output), kept=kept)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -147,7 +151,8 @@ def build(
             setup, on_costs = with_costs(model.setup, prices)
         others = (remark for remark in model.remarks if not isinstance(remark, recipe.OnDefaultCosts))
         model = replace(model, setup=setup, remarks=(*others, *on_costs))
-    built = Built(**fields_of(model), table=read, kind=chosen, kind_guessed=not kind and like is None)
+    guessed = not kind and like is None
+    built = Built(**fields_of(model), table=read, kind=chosen, kind_guessed=guessed, origin=setup_path(like))
     return built if output is None else built.save(output)
 
 

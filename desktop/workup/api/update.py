@@ -10,6 +10,7 @@ from workup.api.case import Case, notes
 from workup.api.results import Block, Result, TextTable, fields_of, kept_key, kept_lines
 from workup.api.tables import names_in_table, table_from
 from workup.building import from_table
+from workup.formats.opening import setup_path
 from workup.updating.changes import change_rows, changes, headline, warnings
 from workup.updating.update import Updated, updating
 
@@ -21,6 +22,8 @@ class UpdateResult(Updated, Result):
     output: Path | None = None
     kept: Path | None = None
     """The copy of a different setup that `output` replaced."""
+    origin: Path | None = None
+    """The setup file that was updated, whose comments are saved with it."""
 
     @property
     def case(self) -> Case:
@@ -29,7 +32,8 @@ class UpdateResult(Updated, Result):
 
     def save(self, output: str | Path) -> "UpdateResult":
         """Writes the setup and, beside it, its network."""
-        return replace(self, output=Path(output), kept=from_table.save(self.setup, self.table, Path(output)))
+        kept = from_table.save(self.setup, self.table, Path(output), self.origin)
+        return replace(self, output=Path(output), kept=kept)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -80,6 +84,6 @@ def update(
     left = names_in_table(read, leave or ())
     for step in updating(case.model, read, weight, count or "", left):
         if isinstance(step, Updated):
-            result = UpdateResult(**fields_of(step))
+            result = UpdateResult(**fields_of(step), origin=setup_path(setup))
         progress(1.0 if isinstance(step, Updated) else step)
     return result.save(output) if output else result

@@ -81,7 +81,7 @@ def edit(parser: ArgumentParser) -> None:
 
 def export(parser: ArgumentParser) -> None:
     add_network(parser)
-    add_output(parser, ".xdsl, .net, .bif or .xml")
+    add_output(parser, ".xdsl, .net, .bif, .xml, or .bifxml for pyAgrum")
 
 
 def update(parser: ArgumentParser) -> None:
