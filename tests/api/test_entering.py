@@ -122,10 +122,3 @@ def test_a_typed_value_is_converted_again_when_its_factor_is_given():
     assert applied(case, setup, Renames()).misfits
     setup = set_scale(setup, "bilirubin", Scale((OtherUnit("µmol/L", 17.1),)))
     assert shown(applied(case, setup, Renames()).case) == ["14 µmol/L = 0.819 mg/dL (< 2)"]
-
-
-def test_an_implausible_number_is_entered_with_a_note_and_the_same_text_is_refused(caplog):
-    assert LIVER.observe_value("cholesterol", 0).findings[0].state_index == 2
-    assert "0 is not plausible for Total cholesterol" in caplog.text
-    with pytest.raises(workup.WorkupError, match="meant=True"):
-        LIVER.observe_value("cholesterol", "0")

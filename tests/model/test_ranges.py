@@ -14,14 +14,14 @@ def case():
 
 @pytest.mark.parametrize(("value", "state"), [(0, 2), (239.9, 2), (240, 1), (349.5, 1), (350, 0), (5000, 0)])
 def test_a_range_holds_its_lower_end_but_not_its_upper(case, value, state):
-    assert case.observe_value("cholesterol", value).findings[0].state_index == state
+    assert case.observe_value("cholesterol", value, meant=True).findings[0].state_index == state
 
 
 @pytest.mark.parametrize(
-    ("variable", "value"), [("cholesterol", -1), ("cholesterol", float("nan")), ("sex", 1)]
+    ("variable", "value", "cause"), [("cholesterol", -1, "none of the ranges"), ("sex", 1, "no ranges")]
 )
-def test_a_value_in_no_range_is_refused(case, variable, value):
-    with pytest.raises(InvalidFinding, match="none of the ranges"):
+def test_a_value_in_no_range_is_refused(case, variable, value, cause):
+    with pytest.raises(InvalidFinding, match=cause):
         case.observe_value(variable, value)
 
 

@@ -22,8 +22,7 @@ from workup.formats.pgmpy_bridge import from_pgmpy
 from workup.formats.setup_schema import SetupSpec
 from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_rule
 from workup.model.errors import InvalidSetup
-from workup.model.findings import Finding
-from workup.model.measurements import DoubtfulValue, implausible, unusual
+from workup.model.measurements import DoubtfulValue
 from workup.model.network import Network
 from workup.model.setup import StopRules
 from workup.model.stakes import with_stakes
@@ -58,16 +57,9 @@ class Case(engine.Case):
 
     def observe_value(self, variable: str, value: float | str, *, meant: bool = False) -> Self:
         """Places a number, or a text such as "14 µmol/L", in its range. `meant` enters a doubtful one."""
-        measured = self.setup.network[variable]
-        if isinstance(value, str):
-            finding, doubt = read_value(measured, value)
-            if doubt and not meant:
-                raise DoubtfulValue(f"{doubt} If it is meant, pass meant=True.")
-        else:
-            # A note and no refusal, since programs could pass any number before there were limits.
-            finding = Finding.from_value(measured, value)
-            if not meant and (doubt := implausible(measured, finding) or unusual(measured, finding)):
-                notes.warning(doubt)
+        finding, doubt = read_value(self.setup.network[variable], value)
+        if doubt and not meant:
+            raise DoubtfulValue(f"{doubt} If it is meant, pass meant=True.")
         return self.enter(finding)
 
     def observe_items(self, variable: str, items: str | Iterable[str]) -> Self:

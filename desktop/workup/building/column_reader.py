@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from workup.building.spellings import NO, YES
-from workup.building.typed_values import placed, unit_named
+from workup.building.typed_values import implausible_as_given, placed, unit_named
 from workup.formats.blanks import DASHES, TICKS, has_plus
 from workup.formats.numbers import UnreadableNumber, share_of
 from workup.formats.quantities import QUANTITY, parse_quantity, quantity_in, unit_key
@@ -13,7 +13,7 @@ from workup.formats.tables import Row, Table, key
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
 from workup.model.labels import first_few
-from workup.model.measurements import DoubtfulValue, believed, unusual, usual_values
+from workup.model.measurements import DoubtfulValue, unusual, usual_values
 from workup.model.network import Variable
 from workup.model.scales import Bounds
 
@@ -97,7 +97,7 @@ class ColumnReader:
         )
         if any(variable.ranges):
             try:
-                return believed(variable, self._measured(cell))
+                return self._measured(cell)
             except DoubtfulValue:
                 raise
             except (UnreadableNumber, InvalidFinding) as error:
@@ -106,7 +106,7 @@ class ColumnReader:
 
     def _is_unusual(self, cell: str) -> bool:
         try:
-            return bool(unusual(self.variable, believed(self.variable, self._measured(cell))))
+            return bool(unusual(self.variable, self._measured(cell)))
         except (UnreadableNumber, InvalidFinding):
             return False
 
@@ -139,4 +139,8 @@ class ColumnReader:
         if unit and not variable.unit and len(self._units) > 1:
             raise InvalidFinding(f"The column mixes the units {first_few(list(self._units.values()))}.")
         value = share_of(value) if unit == "%" and self._takes_shares else value
-        return placed(variable, value, (unit or self._heading_unit) if variable.unit else "", bound)
+        unit = (unit or self._heading_unit) if variable.unit else ""
+        finding = placed(variable, value, unit, bound)
+        if doubt := implausible_as_given(variable, value, unit, bound):
+            raise DoubtfulValue(doubt)
+        return finding

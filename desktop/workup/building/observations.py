@@ -57,9 +57,7 @@ def _confirmed(
         if variable.name not in meant:
             raise unconfirmed(variable.name, str(doubt)) from None
     cell = cell_text(value)
-    if isinstance(cell, Numeral):
-        return Finding.from_value(variable, float(cell))
-    return read_value(variable, cell).finding
+    return read_value(variable, float(cell) if isinstance(cell, Numeral) else cell).finding
 
 
 def _finding(variable: Variable, value: object, note: Callable[[str], None]) -> Finding | None:

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from decimal import Decimal
+from numbers import Real
 from typing import NamedTuple
 
 from workup.formats.numbers import parse_number
@@ -26,23 +28,37 @@ class Reading(NamedTuple):
     """Why it must be confirmed before it is entered."""
 
 
-def read_value(variable: Variable, text: str) -> Reading:
-    """From "14", "14 umol/l", "0,8" or "<5"."""
+def read_value(variable: Variable, value: str | float) -> Reading:
+    """From a number, or from "14", "14 umol/l", "0,8" or "<5"."""
     if not any(variable.ranges):
         raise InvalidFinding(f"{variable.label} has no ranges, so it takes no measured value.")
-    if not (match := VALUE.fullmatch(text.strip())):
-        raise InvalidFinding(f"“{text.strip()}” is not a number." if text.strip() else "A number is missing.")
-    number, unit = parse_number(match["number"]), match["unit"] or ""
-    finding = placed(variable, number, unit if variable.unit else "", match["bound"] or "")
-    as_typed = replace(finding, typed=f"{match['bound'] or ''}{number:.10g} {unit}".strip())
+    number, unit, bound = _parts(value)
+    finding = placed(variable, number, unit if variable.unit else "", bound)
+    as_typed = replace(finding, typed=f"{bound}{number:.10g} {unit}".strip())
+    doubt = implausible_as_given(variable, number, unit, bound)
     if unit and not variable.unit:
-        doubt = f"The model gives no unit for {variable.label}, so {unit} cannot be converted."
-        return Reading(as_typed, f"{doubt} The bare number may be on another scale.")
-    if match["bound"]:
-        other = unit_named(variable, unit)
-        limit = other.converted(number) if other else number
-        return Reading(as_typed, implausible_limit(variable, match["bound"], limit))
-    return Reading(finding, implausible(variable, finding) or ("" if unit else unusual(variable, finding)))
+        cause = f"The model gives no unit for {variable.label}, so {unit} cannot be converted."
+        return Reading(as_typed, f"{cause} The bare number may be on another scale.")
+    if bound:
+        return Reading(as_typed, doubt)
+    return Reading(finding, doubt or ("" if unit else unusual(variable, finding)))
+
+
+def _parts(value: str | float) -> tuple[float, str, str]:
+    """The number, its unit and its bound."""
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
+        return float(value), "", ""
+    if not (match := VALUE.fullmatch(text := str(value).strip())):
+        raise InvalidFinding(f"“{text}” is not a number." if text else "A number is missing.")
+    return parse_number(match["number"]), match["unit"] or "", match["bound"] or ""
+
+
+def implausible_as_given(variable: Variable, number: float, unit: str = "", bound: str = "") -> str:
+    """A sentence if the value, or every value beyond the `bound`, is past the plausible limits."""
+    if not bound:
+        return implausible(variable, placed(variable, number, unit if variable.unit else ""))
+    other = unit_named(variable, unit)
+    return implausible_limit(variable, bound, other.converted(number) if other else number)
 
 
 def placed(variable: Variable, number: float, unit: str = "", bound: str = "") -> Finding:

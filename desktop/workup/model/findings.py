@@ -35,6 +35,8 @@ class Finding:
 
     @classmethod
     def from_value(cls, variable: Variable, value: float) -> "Finding":
+        if not math.isfinite(value):
+            raise InvalidFinding(f"{variable.label} takes a finite number, and {value:g} is none.")
         if variable.checklist and value not in (totals := possible_totals(variable.checklist)):
             raise InvalidFinding(
                 f"No items of {variable.label} add up to {value:.10g}. "
