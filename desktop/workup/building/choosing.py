@@ -44,15 +44,14 @@ def choose_network(
         findings = _findings(layout, target.name, naive_tables(layout, rows, truth, diagnoses), known)
         return Network([root, *findings]), f"Chose naive Bayes: {reason}{sample}"
 
-    if len(cases) < FEWEST_TO_CHOOSE or (np.bincount(truth) >= _FEWEST_OF_A_DIAGNOSIS).sum() < 2:
+    if not enough_to_choose(truth):
         return naive("there are too few cases to show that anything else is better.")
     with threadpool_limits(1):  # the arrays are small, and the result must not depend on the cores
         trial = Trial(layout, rows, truth, diagnoses, seed)
         classifiers = {one.name: one for one in trial.classifiers()}
         blend = Blend(list(classifiers.values()), truth)
         simple, blended = trial.log_loss(classifiers[NAIVE_BAYES].held_out), trial.log_loss(blend.held_out)
-        risk = _runner_up_loss(classifiers[NAIVE_BAYES].held_out) - _runner_up_loss(blend.held_out)
-        if (simple - blended) * len(cases) + max(risk, 0) < _CLEARLY_BETTER:
+        if not clearly_better(trial, blend.held_out, classifiers[NAIVE_BAYES].held_out):
             return naive(
                 f"on held-out training rows its log loss was {simple:.3f}, and a blend with regression and "
                 f"forests was not clearly better ({blended:.3f})."
@@ -70,6 +69,17 @@ def choose_network(
         "naive Bayes."
     )
     return _network(root, layout, mixture, known), reason + sample
+
+
+def enough_to_choose(truth: Indices) -> bool:
+    """Whether cases with these diagnoses can be parted into folds that compare classifiers."""
+    return len(truth) >= FEWEST_TO_CHOOSE and bool((np.bincount(truth) >= _FEWEST_OF_A_DIAGNOSIS).sum() >= 2)
+
+
+def clearly_better(trial: Trial, blended: Floats, simple: Floats) -> bool:
+    """From the held-out log probabilities of the blend and of naive Bayes."""
+    gain = (trial.log_loss(simple) - trial.log_loss(blended)) * len(trial.truth)
+    return gain + max(_runner_up_loss(simple) - _runner_up_loss(blended), 0) >= _CLEARLY_BETTER
 
 
 def _runner_up_loss(held_out: Floats) -> float:

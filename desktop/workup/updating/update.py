@@ -1,16 +1,17 @@
 """From a setup and a table of new cases to the updated setup."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Generator, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workup.building.recipe import Structure
 from workup.building.row_cases import variables_named
 from workup.building.seen_rows import recognise, with_rows
 from workup.formats.stored_text import without_accuracy
 from workup.formats.tables import InvalidTable, Table
 from workup.model.about import on_update
-from workup.model.arrays import Floats
+from workup.model.arrays import Flags, Floats
 from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
@@ -63,9 +64,7 @@ def updating(
     variables, remarks = _free(setup, [v for v in stochastic if relevant[v.name].any()], leave)
     sizes = _sample_sizes(variables, weight)
     yield 0.0
-    start = Expectation(network, cases, {name: relevant[name] for name in sizes})
-    expectation, converged = yield from fit_by_em(start, sizes)
-    gains, fitted = gained_sizes(expectation, sizes), expectation.network
+    fitted, gains, converged = yield from _fitted(setup, cases, relevant, sizes)
     after = fitted.with_variables(replace(fitted[n], sample_sizes=sizes[n] + gains[n]) for n in sizes)
     unseen = (network[n].label for n in sizes if n not in cases.names)
     remarks += remark_on("The table has no column for these, so they are inferred from the rest: {}.", unseen)
@@ -79,6 +78,37 @@ def updating(
     seen = recognise(setup, table).seen if cases.columns.findings else ()
     total, updated = round(cases.times.sum()), _recorded(setup, after, table, cases)
     yield Updated(setup, updated, table, total, sizes, cases.left_out, seen, (*remarks, *cases.remarks))
+
+
+def _fitted(
+    setup: Setup, cases: NewCases, relevant: Mapping[str, Flags], sizes: Mapping[str, Floats]
+) -> Generator[float, None, tuple[Network, dict[str, Floats], bool]]:
+    """Returns the new tables, what each row adds to its sample size, and whether EM converged."""
+    network = setup.network
+    gains: dict[str, Floats] = {}
+    for parent in _forecasting(setup, sizes):
+        from workup.updating.forecasts import refitted  # scikit-learn takes a second to import
+
+        if variables := refitted(network, parent, cases, sizes):
+            network = network.with_variables(variables)
+            changed = {v.name: relevant[v.name] for v in variables}
+            # As in the build, a patient type gains its share of the cases.
+            counts = Expectation(network, cases, changed).counts()
+            gains |= {name: count.sum(axis=-1) for name, count in counts.items()}
+    if not (rest := {name: size for name, size in sizes.items() if name not in gains}):
+        return network, gains, True
+    start = Expectation(network, cases, {name: relevant[name] for name in rest})
+    expectation, converged = yield from fit_by_em(start, rest)
+    return expectation.network, gains | gained_sizes(expectation, rest), converged
+
+
+def _forecasting(setup: Setup, updated: Collection[str]) -> list[str]:
+    """The parents of the updated findings that `auto` fitted: the patient type, or else the diagnosis."""
+    network, training = setup.network, setup.training
+    parents = [name for name in network.latent if len(network[name].parents) == 1]
+    if not network.latent and training and training.structure == Structure.AUTO:
+        parents = [training.target]
+    return [name for name in parents if any(network[one].parents == (name,) for one in updated)]
 
 
 def _free(

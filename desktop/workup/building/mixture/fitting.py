@@ -14,12 +14,11 @@ from scipy.special import softmax
 
 from workup.building.mixture.layout import Layout, Reals
 from workup.inference.cancelling import checkpoint
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices
 
 _TYPES = 24
 _STEPS, _BATCH, _RATE = 700, 128, 0.05
 _JOINT = 0.1
-"""The weight of log P(row) in the objective. Beyond ten findings it is scaled by √(10 / findings)."""
 _STATE_RATE, _SLOPE_RATE, _OWN_RATE, _OWN_DECAY = 0.5, 0.4, 0.4, 0.2
 _EM_ROUNDS, _EM_ROWS, _EM_SMOOTHING = 8, 3000, 20
 
@@ -49,8 +48,8 @@ def fitted_mixture(
     """
     count, findings = typical.rows.shape
     model = _Parameters(layout, typical.rows[:_EM_ROWS], prior)
-    shown = np.exp(rng.uniform(-math.log(findings), 0, (count, 1))) > rng.random((count, findings))
-    joint = np.repeat([1, 1, 0], _BATCH).astype(np.float32) * _JOINT * min(1, math.sqrt(10 / findings))
+    shown = shown_findings(count, findings, rng)
+    joint = np.repeat([1, 1, 0], _BATCH).astype(np.float32) * joint_weight(findings)
     optimisers = _Adam(model.weights, model.rates), _Adam(model.diagnoses, 1)
     for step in range(1, _STEPS + 1):
         checkpoint()
@@ -65,6 +64,16 @@ def fitted_mixture(
     tables, log_shares = model.tables_and_log_shares()
     types = softmax(np.log(softmax(model.diagnoses.astype(float), 1)).T + log_shares, axis=1)
     return Mixture(types, layout.normalised(tables.astype(float)))
+
+
+def joint_weight(findings: int) -> float:
+    """The weight of log P(row) in the objective. That grows with the findings, so beyond ten it is scaled."""
+    return _JOINT * min(1, math.sqrt(10 / findings))
+
+
+def shown_findings(count: int, findings: int, rng: np.random.Generator) -> Flags:
+    """A (count, findings) mask that keeps from about one to all of a row's findings."""
+    return np.exp(rng.uniform(-math.log(findings), 0, (count, 1))) > rng.random((count, findings))
 
 
 class _Parameters:
