@@ -195,7 +195,7 @@ def test_building_again_keeps_the_setup_that_it_replaces(tmp_path, capsys):
     command = ["build", str(tmp_path / "t.csv"), "--output", str(output), "--count", "Freq"]
     command += ["--structure", "naive"]
     main(command)
-    output.write_text(f"# by hand\n{output.read_text()}")
+    output.write_text(f'cost_unit = "by hand"\n{output.read_text()}')
     capsys.readouterr()
     main([*command, "--json"])
-    assert Path(json.loads(capsys.readouterr().out)["kept"]).read_text().startswith("# by hand")
+    assert Path(json.loads(capsys.readouterr().out)["kept"]).read_text().startswith('cost_unit = "by hand"')

@@ -26,8 +26,8 @@ from workup.wording import building
 
 _ONLY_FOR = {
     "prevalence": (Kind.ACCURACIES, Kind.CASES),
-    **dict.fromkeys(("target", "leave_out"), (Kind.HYPOTHESES, Kind.CASES)),
-    **dict.fromkeys(("present", "count", "structure", "bins", "folds", "seed", "like", "add"), (Kind.CASES,)),
+    **dict.fromkeys(("target", "leave_out", "add"), (Kind.HYPOTHESES, Kind.CASES)),
+    **dict.fromkeys(("present", "count", "structure", "bins", "folds", "seed", "like"), (Kind.CASES,)),
 }
 
 
@@ -121,7 +121,8 @@ def build(
     """Makes a model from a file or data frame of test accuracies, hypotheses or past cases.
 
     `like` is a learned model to refit: it gives the choices that are not made here, and keeps its costs, rule
-    and labels. `add` names new columns that become its tests. `costs` is a table of the tests' costs.
+    and labels. `add` names columns that become tests although they look like identifiers, or are new to
+    `like`. `costs` is a table of the tests' costs.
     `miss` and `false_alarm` are what these mistakes cost, in the same unit. They set the threshold.
     """
     given = {name: value for name, value in locals().items() if name in _ONLY_FOR and value is not None}
@@ -131,8 +132,6 @@ def build(
     read = table_from(table, sheet)
     if output is not None:
         from_table.check_destination(read, Path(output))
-    if add is not None and like is None:
-        raise WorkupError("--add goes with --like. A new model uses every column that is not left out.")
     prices = None if costs is None else table_from(costs)
     chosen = Kind(kind) if kind else from_table.guess_kind(read) if like is None else Kind.CASES
     choices_made = replace(
@@ -178,7 +177,7 @@ def _refitted(setup: Setup, table: Table, made: Recipe, given: dict[str, Any]) -
         setup = replace(setup, network=setup.network.with_variables([named]))
     setup = replace(setup, title=made.title or setup.title, population=made.population or setup.population)
     asked = replace(stored, leave_out=tuple(dict.fromkeys(left_out)), **changes)
-    return refit(setup, table, recipe=asked, add=names_in_table(table, given.get("add", ())))
+    return refit(setup, table, recipe=asked, add=made.add)
 
 
 def _recipe(table: Table, kind: Kind, given: dict[str, Any]) -> Recipe:
@@ -197,6 +196,7 @@ def _recipe(table: Table, kind: Kind, given: dict[str, Any]) -> Recipe:
         prevalence_size=prevalence_size(typed),
         present=names_in_table(table, given.get("present", ())),
         leave_out=names_in_table(table, given.get("leave_out", ())),
+        add=names_in_table(table, given.get("add", ())),
         structure=Structure(given.get("structure", Recipe.structure)),
         target=str(given.get("target", "")),
         count=str(given.get("count", "")),

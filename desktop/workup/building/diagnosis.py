@@ -7,6 +7,7 @@ import numpy as np
 from workup.building.columns import diagnoses_in, diagnosis_labels, find, label_of
 from workup.building.counts import headed_like_counts
 from workup.building.features import MOST_CATEGORIES, MOST_CODES, Feature
+from workup.building.identifiers import NAMES, identifier_kind, personal_data
 from workup.building.polarity import condition_among, names_an_illness
 from workup.building.recipe import Recipe
 from workup.building.spellings import NO, YES, categories, codes, result_named
@@ -19,12 +20,19 @@ _HEADING = "(final |true )?diagnosis|dx|disease|class(ification)?|outcome|target
 
 
 def diagnosis_column(table: Table, count: int | None = None) -> int | None:
-    """The column headed like a diagnosis, or else the last before any counts; None if it is a measurement."""
+    """The column headed like a diagnosis, or else the last before any counts and identifiers.
+
+    None if that is a measurement.
+    """
     column = find(table, _HEADING)
-    if column is None:
-        column = len(table.headings) - 1
-        column -= column > 0 and column in (count, *headed_like_counts(table))
-    return None if _measured(table.cells(column)) else column
+    # Diseases are often named after people.
+    if column is None or personal_data(table, column) not in ("", NAMES):
+        counts = count, *headed_like_counts(table)
+        from_last = (i for i in reversed(range(len(table.headings))) if not identifier_kind(table, i))
+        column = next(from_last, None)
+        if column is not None and column in counts:
+            column = next(from_last, column)
+    return None if column is None or _measured(table.cells(column)) else column
 
 
 def target_of(table: Table, column: int, recipe: Recipe) -> Feature:

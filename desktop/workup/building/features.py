@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from workup.building.columns import label_of, names_rows
+from workup.building.columns import label_of
 from workup.building.cuts import quantile_cuts, separating_cuts
 from workup.building.spellings import categories, codes, kept_apart
 from workup.formats.quantities import QUANTITY, Quantity, parse_quantity, quantity_in, unit_key
@@ -78,12 +78,8 @@ def feature_of(table: Table, column: int) -> Feature | str:
     heading, cells = table.headings[column], table.cells(column)
     found, filled = categories(cells), sum(map(bool, cells))
     numbers = [number for result in found if (number := number_in(result)) is not None]
-    whole = len(numbers) == len(found) and all(number.is_integer() for number in numbers)
     if len(found) < 2:
         return "with fewer than two different values"
-    counts_up = whole and len(found) == filled >= 20 and numbers[-1] - numbers[0] < 1.1 * filled
-    if counts_up or (names_rows(heading) and len(found) > min(MOST_CODES, filled / 2)):
-        return "as identifiers or dates"
     few = len(found) <= min(MOST_CATEGORIES, max(MOST_CODES, filled / 2))
     coded = kept_apart(cells) and len(found) <= max(MOST_CODES, min(MOST_CATEGORIES, filled / 4))
     if not coded and _holds_measurements(list(found.values()), few):

@@ -85,6 +85,7 @@ def _with_training(setup: Setup, table: Table, recipe: Recipe, validation: Valid
         structure=recipe.structure.value,
         present=recipe.present,
         leave_out=tuple(table.headings[table.column(name)] for name in recipe.leave_out),
+        add=tuple(table.headings[table.column(name)] for name in recipe.add),
         prevalence=dict(recipe.prevalence),
         prevalence_size=recipe.prevalence_size,
         count=recipe.count,

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from workup.building.columns import amount_at, diagnoses_in, diagnosis_labels, find, label_of, names_rows
+from workup.building.identifiers import NAMES, holds_names, on_identifiers, personal_data
 from workup.building.recipe import Built, Recipe
 from workup.building.spellings import categories, codes
 from workup.formats.limits import TableAllowance
-from workup.formats.tables import InvalidTable, Row, Table, heads_costs
+from workup.formats.tables import InvalidTable, Row, Table, heads_costs, key
 from workup.model.arrays import Floats
 from workup.model.errors import TooLarge
-from workup.model.labels import remark_on
+from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
@@ -35,12 +36,29 @@ def class_column(table: Table) -> int:
     return next((i for i in (find(table, _CLASS), find(table, _NAME)) if i is not None), 0)
 
 
+def personal_columns(table: Table) -> dict[int, str]:
+    """What each column holds that is about people. Codes and sentences are ordinary results here."""
+    kinds = {column: personal_data(table, column) for column in range(len(table.headings))}
+    # Hypotheses may be named after people, and a first column headed Name holds theirs.
+    named = {find(table, _CLASS), find(table, _NAME)}
+    if key(table.headings[0]) == "name" and not holds_names(table.cells(0)):
+        named.add(0)
+    return {column: kind for column, kind in kinds.items() if kind and (kind != NAMES or column not in named)}
+
+
 def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     target = table.column(recipe.target) if recipe.target else class_column(table)
     prior, names = find(table, f"{_PRIOR}|probability|weight"), find(table, _NAME)
     if names is None and prior != 0 and (names_rows(table.headings[0]) or _all_differ(table.cells(0))):
         names = 0
-    left_out = set(map(table.column, recipe.leave_out))
+    left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
+    personal = {i: kind for i, kind in personal_columns(table).items() if i not in left_out | added}
+    if personal.pop(target, "") and not recipe.target:
+        raise InvalidTable(
+            f"“{table.headings[target]}” would be taken for the classes, but seems to identify people. "
+            f"Choose the column of classes (--target) from: {first_few(table.headings, most=40)}."
+        )
+    left_out |= personal.keys()
     costs = next((row for row in table.rows if heads_costs(row.cells[names or 0])), None)
     rows = [row for row in table.rows if row is not costs]
     if len(rows) > MOST_HYPOTHESES:
@@ -86,7 +104,9 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
         variables.append(Variable(heading, tuple(results.values()), (root,), cpt, label_of(heading)))
         tests.append(Test(heading, amount_at(table, costs, column) if costs and costs.cells[column] else 1.0))
     if not tests:
-        raise InvalidTable("No column tells the hypotheses apart. Add one for each test, with its results.")
+        cause = "No column tells the hypotheses apart. Add one for each test, with its results."
+        raise InvalidTable(" ".join([cause, *on_identifiers(table, personal)]))
+    remarks += on_identifiers(table, personal)
     remarks += remark_on("Left out, with fewer than two different results: {}.", constant)
     remarks += remark_on("An empty cell means that every result is equally likely, in: {}.", open_ended)
     setup = Setup(

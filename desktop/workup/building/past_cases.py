@@ -18,6 +18,7 @@ from workup.building.counts import (
 from workup.building.diagnosis import condition_of, diagnosis_column, diagnosis_named, target_of
 from workup.building.features import Feature, feature_of
 from workup.building.folds import check_folds, stratified_folds
+from workup.building.identifiers import identifier_columns, on_identifiers
 from workup.building.learner import Learner
 from workup.building.recipe import ALL_COST_1, EVEN_ODDS, Built, Recipe, Structure, even_odds_rule
 from workup.building.spellings import kept_apart, taken_as_one
@@ -38,8 +39,8 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
     column = table.column(recipe.target) if recipe.target else diagnosis_column(table, count)
     if column is None:
         raise InvalidTable(
-            "The column that would be taken for the diagnosis holds measurements. Choose the column of "
-            f"diagnoses (--target) from: {first_few(table.headings, most=40)}."
+            "The column that would be taken for the diagnosis holds measurements or identifiers. Choose "
+            f"the column of diagnoses (--target) from: {first_few(table.headings, most=40)}."
         )
     if column == count:
         raise InvalidTable(f"“{table.headings[column]}” cannot be both the diagnosis and the count.")
@@ -49,11 +50,14 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
         remarks += _counts_taken_as_tests(table, tests)
     undiagnosed = (str(row.number) for row in table.rows if not row.cells[column])
     remarks += remark_on("Rows left out for lack of a diagnosis: {}.", undiagnosed)
+    doubted = tests - set(map(table.column, recipe.add))
+    identifiers = {i: kind for i, kind in identifier_columns(table).items() if i in doubted}
+    remarks += on_identifiers(table, identifiers)
     table = one_row_for_each_case(table.rows_with_value(column), count)
     remarks += on_counts(table, count)
     _check(recipe, len(table.rows))
     target = target_of(table, column, recipe)
-    features = _features(table, tests, recipe, remarks)
+    features = _features(table, tests - identifiers.keys(), recipe, remarks)
     remarks += _on_spellings(table, [target, *features])
     present = 1 if recipe.present else None
     if not recipe.present and len(target.states) == 2:

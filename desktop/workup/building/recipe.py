@@ -13,6 +13,7 @@ from workup.formats.quantities import CURRENCY, parse_quantity
 from workup.formats.role_specs import default_actions
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup
+from workup.model.rounding import in_per_cent
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 from workup.model.stakes import MISTAKES
@@ -62,6 +63,8 @@ class Recipe:
     condition_state: str = ""
     """Without `present`, which of two diagnoses is the condition. Empty for a guess."""
     leave_out: tuple[str, ...] = ()
+    add: tuple[str, ...] = ()
+    """Columns that are tests although they look like identifiers."""
     structure: Structure = Structure.AUTO
     bins: int | None = None
     """Ranges for each measurement; under `auto`, an upper limit. None for the structure's default."""
@@ -92,10 +95,9 @@ def even_odds_rule(target: str, present: str) -> ThresholdRule:
 def threshold_sentence(costs: Mapping[str, float]) -> str:
     miss, false_alarm = costs["miss"], costs["false_alarm"]
     threshold = false_alarm / (miss + false_alarm)
-    digits = 3 if threshold < 0.999 else 9
     return (
         f"With a miss at {miss:,.9g} and a false alarm at {false_alarm:,.9g}, "
-        f"the threshold is {100 * threshold:.{digits}g}%."
+        f"the threshold is {in_per_cent(threshold)}%."
     )
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from workup.building.carrying import carried
 from workup.building.column_reader import ColumnReader
-from workup.building.columns import names_rows
 from workup.building.counts import count_column
 from workup.building.from_table import build
+from workup.building.identifiers import identifier_kind
 from workup.building.recipe import ALL_COST_1, EVEN_ODDS, Built, Recipe
 from workup.building.row_cases import match_columns
 from workup.building.scores import with_results
@@ -45,18 +45,25 @@ def refit(
     left_out = [h for h in table.headings if key(h) in map(key, asked.leave_out) and h not in added]
     present, remarks = _present(table, asked)
     label = setup.network[asked.target].label
+    doubted = [h for i, h in enumerate(table.headings) if h in added and identifier_kind(table, i)]
+    confirmed = tuple(dict.fromkeys((*asked.add, *doubted)))
     fitted = replace(
-        asked, present=present, count=count, leave_out=(*left_out, *unused), cross_validate=cross_validate
+        asked,
+        present=present,
+        count=count,
+        leave_out=(*left_out, *unused),
+        add=tuple(heading for heading in confirmed if heading in table.headings),
+        cross_validate=cross_validate,
     )
     built = build(table, replace(fitted, condition=label))
     refitted, changes = carried(setup, built.setup)
     assert refitted.training
     # The stored choices outlast one table's gaps, and a column that is not used is named each time.
     leave_out = tuple(name for name in asked.leave_out if key(name) not in map(key, added))
-    training = replace(refitted.training, present=asked.present, leave_out=leave_out)
+    training = replace(refitted.training, present=asked.present, leave_out=leave_out, add=confirmed)
     remarks += remark_on(
         "Not used, as the model has no such test: {}. To make one a test, add it (--add).",
-        (heading for heading in unused if heading not in left_out and not names_rows(heading)),
+        (heading for heading in unused if heading not in left_out and not _identifies(table, heading)),
     )
     on_table = (remark for remark in built.remarks if remark not in _ON_DEFAULTS)
     return replace(built, setup=replace(refitted, training=training), remarks=(*changes, *remarks, *on_table))
@@ -67,7 +74,11 @@ def new_columns(setup: Setup, table: Table) -> list[str]:
     recipe = recipe_of(setup)
     table = _in_the_models_terms(setup, table, recipe)
     unknown = _unknown_columns(setup, table, _count(table, recipe))
-    return [h for h in unknown if not names_rows(h) and key(h) not in map(key, recipe.leave_out)]
+    return [h for h in unknown if not _identifies(table, h) and key(h) not in map(key, recipe.leave_out)]
+
+
+def _identifies(table: Table, heading: str) -> bool:
+    return bool(identifier_kind(table, table.headings.index(heading)))
 
 
 def _with_condition(setup: Setup, recipe: Recipe) -> Recipe:

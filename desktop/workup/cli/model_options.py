@@ -66,7 +66,12 @@ def build(parser: ArgumentParser) -> None:
         metavar="SETUP",
         help="refit this learned model, keeping its choices, costs, rule and labels",
     )
-    add("--add", metavar="A,B", action="append", help="with --like: new columns that become tests")
+    add(
+        "--add",
+        metavar="A,B",
+        action="append",
+        help="make tests of columns that look like identifiers or, with --like, are new",
+    )
     add("--costs", metavar="TABLE", help="columns: test, cost, and any of shares, shared cost, harm, takes")
 
 

@@ -122,6 +122,7 @@ class TrainingSpec(Spec, kw_only=True):
     structure: Literal["auto", "naive", "tan"]
     present: tuple[str, ...] = ()
     leave_out: tuple[str, ...] = ()
+    add: tuple[str, ...] = ()
     prevalence: dict[str, float] = field(default_factory=dict)
     prevalence_size: float | None = None
     count: str = ""

@@ -17,6 +17,7 @@ class Training:
     """As it was asked for: "auto" stays "auto", whatever that chose."""
     present: tuple[str, ...] = ()
     leave_out: tuple[str, ...] = ()
+    add: tuple[str, ...] = ()
     prevalence: dict[str, float] = field(default_factory=dict)
     prevalence_size: float | None = None
     count: str = ""

@@ -1,6 +1,6 @@
 """What the table does not say: the condition, its prevalence, the diagnosis column, the kind of network."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QListWidgetItem, QWidget
@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QListWi
 from workup.building.columns import MOST_DIAGNOSES, find
 from workup.building.counts import NO_COUNT, headed_like_counts, likely_counts
 from workup.building.diagnosis import diagnosis_column
-from workup.building.hypotheses import class_column
+from workup.building.hypotheses import class_column, personal_columns
+from workup.building.identifiers import identifier_columns
 from workup.building.recipe import Kind, Recipe, Structure, parse_prevalence, parse_stakes, prevalence_size
 from workup.building.spellings import categories
 from workup.formats.tables import Table
@@ -30,6 +31,7 @@ class RecipeForm(QWidget):
         super().__init__()
         self._table: Table | None = None
         self._kind = Kind.CASES
+        self._identifiers: set[str] = set()
         self.condition, self.prevalence = QLineEdit(), QLineEdit()
         self.miss, self.false_alarm = QLineEdit(), QLineEdit()
         self.target, self.count, self.structure = QComboBox(), QComboBox(), QComboBox()
@@ -82,6 +84,8 @@ class RecipeForm(QWidget):
         if (table, kind) == (self._table, self._kind):
             return
         self._table, self._kind = table, kind
+        found = personal_columns(table) if kind == Kind.HYPOTHESES else identifier_columns(table)
+        self._identifiers = {table.headings[column] for column in found}
         unused = {
             Kind.ACCURACIES: (self.target, self.present, self.structure, self.used),
             Kind.HYPOTHESES: (self.present, self.prevalence, self.structure, self.miss, self.false_alarm),
@@ -114,7 +118,9 @@ class RecipeForm(QWidget):
             prevalence_size=prevalence_size(self.prevalence.text()),
             target=self.target.currentText(),
             present=_having(self.present, _TICKED),
-            leave_out=_having(self.used, _UNTICKED),
+            # An unticked identifier is left to the build, which says why it is no test.
+            leave_out=tuple(h for h in _having(self.used, _UNTICKED) if h not in self._identifiers),
+            add=tuple(h for h in _having(self.used, _TICKED) if h in self._identifiers),
             structure=_STRUCTURES[self.structure.currentText()],
             count=self.count.currentData() or NO_COUNT,
             stakes=parse_stakes(typed) if asked else {},
@@ -148,21 +154,21 @@ class RecipeForm(QWidget):
         self._titles[self.target].setText(title + " (a guess)" * (0 <= chosen == self._guess(table)))
         self.target.setAccessibleName(title)
         diagnoses = categories(table.cells(chosen) if chosen >= 0 else ()).values()
-        _fill(self.present, diagnoses if len(diagnoses) <= MOST_DIAGNOSES else (), _UNTICKED)
+        _fill(self.present, dict.fromkeys(diagnoses if len(diagnoses) <= MOST_DIAGNOSES else (), False))
         self._list_columns()
 
     def _list_columns(self) -> None:
         taken = (self.target.currentText(), self.count.currentData())
         headings = self._table.headings if self._table else ()
-        _fill(self.used, (heading for heading in headings if heading not in taken), _TICKED)
+        _fill(self.used, {h: h not in self._identifiers for h in headings if h not in taken})
         self.changed.emit()
 
 
-def _fill(ticks: QListWidget, texts: Iterable[str], state: Qt.CheckState) -> None:
+def _fill(ticks: QListWidget, texts: Mapping[str, bool]) -> None:
     ticks.clear()
-    for text in texts:
+    for text, ticked in texts.items():
         item = QListWidgetItem(text)
-        item.setCheckState(state)
+        item.setCheckState(_TICKED if ticked else _UNTICKED)
         ticks.addItem(item)
 
 
