@@ -162,7 +162,8 @@ def test_a_total_is_worded_in_the_unit_of_cost(saved):
     # are false alarms at 80.
     paths = [saved({}, "none.json"), saved(node("S1"), "one.json")]
     lead, _, table, *_ = workup.simulate(case, pathway=paths).summary()
-    assert lead.endswith("none has the lowest total: 10,000, against 11,000 for the next best.")
+    assert lead.startswith("one misses fewest: 100 per 1,000 cases, against 500 for none.")
+    assert "none has the lowest total: 10,000 per 1,000 cases, against 11,000 for the next best." in lead
     assert table.rows == [
         ["none", "500", "0", "125", "0", "10,000"],
         ["one", "100", "100", "125", "1,000", "11,000"],

@@ -60,11 +60,12 @@ def test_a_settled_case_names_the_criterion_that_stood_in(window, everywhere):
 
 
 def test_a_result_that_changes_the_fault_names_the_new_one():
-    assessment = assess(open_case("example:printer-fault"), futures=200)
+    case = open_case("example:printer-fault").observe_all({"Problem1": "No_Output", "NetPrint": "Network"})
+    assessment = assess(case, futures=200)
     stays, changes = next(test for test in assessment.tests if test.name == "PrtStatOff").outcomes
     assert outcome_phrases(assessment, changes) == ["changes it to Switched off", "to Switched off"]
-    assert outcome_figure(assessment.case.setup, changes) == "30%* (to “Switched off”)"
-    assert outcome_phrases(assessment, stays)[0] == "Printer offline 30%"
+    assert outcome_figure(assessment.case.setup, changes) == "23%* (to “Switched off”)"
+    assert outcome_phrases(assessment, stays)[0] == "Printer offline 49%"
 
 
 def test_a_negative_scan_is_drawn_as_lowering_the_probability(window):

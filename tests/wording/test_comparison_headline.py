@@ -27,7 +27,8 @@ def test_the_strategy_that_misses_fewest_leads_though_it_leaves_more_undecided()
     result = compared(case, ["plan"], Scan=after("ctpa", positive="Treat", negative="Rule out"))
     assert words.lead_sentence(result, case) == (
         "Look-ahead misses fewest: 6.8 per 1,000 cases, against 15.6 for Scan. "
-        "It has 8.9 false alarms and 105 undecided, against 14.8 and 0. Scan costs least: 300,000."
+        "It has 8.9 false alarms and 105 undecided, against 14.8 and 0. "
+        "Scan costs least: 300,000 per 1,000 cases."
     )
     assert "Right" not in words.per_case_table(result, case)[0]
     assert words.point_label("Scan", result.policies["Scan"]) == ("Scan", " · 15.6 missed")
@@ -40,7 +41,7 @@ def test_treating_everyone_is_not_left_as_the_best():
     result = compared(case, All=Pathway(decision="yes"), Test=after("T", **{"+": "yes", "-": "no"}))
     assert words.lead_sentence(result, case) == (
         "All misses fewest: 0 per 1,000 cases, against 10 for Test. It has 900 false alarms, against 90. "
-        "With each mistake weighted by its loss, Test loses least. All costs least: 0."
+        "With each mistake weighted by its loss, Test loses least. All costs least: 0 per 1,000 cases."
     )
 
 

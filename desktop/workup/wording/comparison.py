@@ -23,7 +23,7 @@ Table = tuple[list[str], list[list[str]]]
 """Headings and rows."""
 
 _NAMES_IN_A_SENTENCE = 3
-_ALL, _UNDECIDED = "All strategies", "Undecided"
+_ALL, _PER, _UNDECIDED = "All strategies", " per 1,000 cases", "Undecided"
 _WEIGHTED = "Mistakes are weighted by their loss: the worst counts as 1."
 
 
@@ -73,10 +73,10 @@ class _Headline:
         ((title, row),) = self._figures.items()
         cost = f"costs {self._about}{_count(row['cost'], self._unit)}"
         if "missed" not in row:
-            return f"{title} {cost} per 1,000 cases."
+            return f"{title} {cost}{_PER}."
         verb = "is wrong in" if self._wrong else "misses"
         others = f", with {self._others(title)}," if self._others(title) else ""
-        return f"{title} {verb} {self._about}{self._misses(title, ' per 1,000 cases')}{others} and {cost}."
+        return f"{title} {verb} {self._about}{self._misses(title, _PER)}{others} and {cost}."
 
     def compared(self) -> str:
         """Only under `value` does the total weigh cost against mistakes, so only there is it ranked."""
@@ -85,14 +85,13 @@ class _Headline:
         parts = [self._on_misses(leaders)] if "missed" in self._first else []
         if not priced and self._table.unequal and "weighted_mistakes" in self._first:
             parts.append(self._on_losses())
-        per = "" if parts else " per 1,000 cases"
-        parts.append(self._on_total(leaders, per) if priced else self._on_cost(leaders, per))
+        parts.append(self._on_total(leaders) if priced else self._on_cost(leaders))
         return " ".join(filter(None, parts))
 
     def _on_misses(self, leaders: list[str]) -> str:
         """Against the strategy that a reader would otherwise choose, or else the next best."""
         safest, rest = self._safest, [title for title in self._figures if title not in self._safest]
-        count = self._about + self._misses(safest[0], " per 1,000 cases")
+        count = self._about + self._misses(safest[0], _PER)
         if not rest:
             return f"{_ALL} {'are wrong in' if self._wrong else 'miss'} {count}."
         rival = min(rest, key=lambda title: (title not in leaders, self._figures[title]["lost_to_misses"]))
@@ -116,18 +115,18 @@ class _Headline:
         verb = "loses" if len(best) == 1 else "lose"
         return f"With each mistake weighted by its loss, {_joined(best)} {verb} least."
 
-    def _on_total(self, best: list[str], per: str) -> str:
+    def _on_total(self, best: list[str]) -> str:
         others = [row["total"] for title, row in self._figures.items() if title not in best]
-        total = f"{self._about}{_count(self._figures[best[0]]['total'], self._unit)}{per}"
+        total = f"{self._about}{_count(self._figures[best[0]]['total'], self._unit)}{_PER}"
         if not others:
             return f"{_ALL} have a total of {total}."
         verb = "has" if len(best) == 1 else "share"
         against = f"against {_count(min(others))} for the next best"
         return f"{_joined(best)} {verb} the lowest total: {total}, {against}."
 
-    def _on_cost(self, cheapest: list[str], per: str) -> str:
+    def _on_cost(self, cheapest: list[str]) -> str:
         harm = " with harm" if any(row["harm"] for row in self._figures.values()) else ""
-        cost = f"{self._about}{_count(self._figures[cheapest[0]]['burden'], self._unit)}{harm}{per}"
+        cost = f"{self._about}{_count(self._figures[cheapest[0]]['burden'], self._unit)}{harm}{_PER}"
         if len(cheapest) == len(self._figures):
             return f"{_ALL} cost {cost}."
         return f"{_joined(cheapest)} cost{'s' * (len(cheapest) == 1)} least: {cost}."
@@ -200,7 +199,7 @@ def mistakes_table(comparison: Comparison, case: Case) -> Table:
     setup, table, results = case.setup, mistake_table(case), comparison.policies.values()
     headings = [
         "Mistakes per 1,000 cases",
-        "Loss",
+        "Extra loss",
         *(strategy_title(*one) for one in comparison.policies.items()),
     ]
     shares = [("" if one.cost.exact else "≈", one.decided) for one in results if one.decided is not None]

@@ -65,14 +65,14 @@ def mistake_table(case: Case) -> MistakeTable:
         kinds = [(column == wrong.T).all(axis=1) for column in np.unique(wrong.T, axis=0) if column.any()]
         if len(kinds) != 2:
             alarms = wrong & _meant_for_graver(losses.matrix, best & possible)
-            false_alarms = 1.0 * alarms if alarms.any() else None
-            return _graded(replace(table, missed=1.0 * (wrong & ~alarms), false_alarms=false_alarms), losses)
+            table = replace(table, false_alarms=alarms.astype(float)) if alarms.any() else table
+            return _graded(replace(table, missed=(wrong & ~alarms).astype(float)), losses)
         # The side with more at stake; of equals, the rarer one.
         present = max(kinds, key=lambda kind: (regret[:, kind].max(), -prior[kind].sum()))
     condition = None
     if target := losses.sole_target:
         condition = Condition(target, tuple(np.array(setup.network[target].states)[present].tolist()))
-    missed, false_alarms = 1.0 * (wrong & present), 1.0 * (wrong & ~present)
+    missed, false_alarms = (wrong & present).astype(float), (wrong & ~present).astype(float)
     return _graded(replace(table, missed=missed, false_alarms=false_alarms, condition=condition), losses)
 
 

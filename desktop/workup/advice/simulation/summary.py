@@ -79,7 +79,7 @@ def _mistakes(cohort: Cohort, actions: Indices, known: bool) -> Mistakes:
 def _decided(cohort: Cohort, actions: Indices, shares: Floats) -> Floats:
     known, count = ~np.isnan(cohort.beliefs[0]), len(cohort.case.setup.losses.actions)
     truths = cohort.beliefs[:, known] * shares[known] / shares[known].sum()
-    return np.array([np.bincount(actions[known], row, count) for row in truths]).T
+    return np.array([np.bincount(actions[known], row, count) for row in truths], dtype=float).T
 
 
 def _outcomes(setup: Setup, decided: Floats) -> dict[str, dict[str, float]] | None:
