@@ -37,9 +37,10 @@ _SURE_HEADINGS = {
     _ADDRESSES: r"post(al)? ?code|zip( ?code)?|plz|postleitzahl|code postal|codigo postal|street( address)?",
     DATES: r"dob|d o b|date of birth|birth ?(date|day)|geburts(datum|tag)|date de naissance|"
     r"fecha de nacimiento|data di nascita|geboortedatum",
-    NUMBERS: rf"(nhs|chi|ssn|mrn|nino|bsn|pesel|dni|cpf|cpr|iban|[ug]uid|social security)({_NUMBER})?"
+    NUMBERS: rf"(nhs|ssn|mrn|bsn|pesel|iban|[ug]uid|social security)({_NUMBER})?"
     rf"|(hospital|medical record|(national )?insurance|medicare|passport|licen[cs]e|account|policy|chart|"
-    rf"accession|national|patient|patienten|client|customer|kunden|member|versicherten|fall|person){_NUMBER}",
+    rf"chi|cpr|dni|accession|"
+    rf"national|patient|patienten|client|customer|kunden|member|versicherten|fall|person){_NUMBER}",
 }
 _PERSON_HEADING = re.compile(
     r"client[ea]?|customer|patient(in|e)?|pa[cz]iente|kunde|member|participant|person|employee|owner|user|"
@@ -62,13 +63,21 @@ _CODES_OR_AMOUNTS = re.compile(
     r"|/|\(.+\)"
 )
 """Headings under which long numbers and codes are what was found."""
+_NAMED_THINGS = re.compile(
+    r"\b(sign|test|diagnosis|disease|procedure|method|brand|make|city|town|site|ward)\b"
+)
+"""Headings under which a surname alone is an eponym or a place."""
+_NUMBERED = re.compile(
+    r"(\w{0,2}|pat|sub|subj|mrn|patient|person|subject|participant|client|customer|user)[\W_]?"
+)
 
 _MONTH = r"(jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*\.?"
 _ANYWHERE = re.compile(r"[\w.+-]@[^\W\d][\w-]*\.\w|https?://|\bwww\.|\b\d{3}-\d\d-\d{4}\b", re.I)
 """One e-mail address, link or social security number among a column's values is enough."""
 _SHAPES = {
     DATES: re.compile(
-        r"((19|20)\d\d([-/.])\d\d?\3\d\d?|\d\d?([-/.]) ?\d\d?\4 ?(19|20)\d\d|[0-3]\d([-/.])[0-3]\d\6\d\d|"
+        r"((19|20)\d\d([-/.])\d\d?\3\d\d?|\d\d?([-/.]) ?\d\d?\4 ?(19|20)\d\d|[0-3]\d([-.])[0-3]\d\6\d\d|"
+        r"\d\d?/\d\d?/\d\d|"
         rf"\d\d?(st|nd|rd|th|\.)?[ -]?{_MONTH}[ ,-]*\d{{2,4}}|{_MONTH} \d\d?(st|nd|rd|th)?,? \d{{4}})"
         r"([ T]\d\d?:\d\d.*)?",
         re.I,
@@ -88,6 +97,7 @@ _SHAPES = {
     ),
     NUMBERS: re.compile(
         r"\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?|(?=.*[a-f])(?=.*\d)[\da-f]{16,}|\d{3} \d{3} \d{4}"
+        r"|\d{6}-\d{4}|(?=(\D*\d){11})(?!\d+([ .]\d{3})+$)\d+([ ./-]\d+){2,}"
         r"|[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]",
         re.I,
     ),
@@ -111,7 +121,7 @@ def _personal(heading: str, values: Counter[str]) -> str:
     for kind, shape in _SHAPES.items():
         if _share(shape.fullmatch, values) >= 0.5:
             return kind
-    if holds_names(values):
+    if holds_names(values) and not (_NAMED_THINGS.search(heading) and _share(str.isalpha, values) > 0.5):
         return NAMES
     sure = (kind for kind, pattern in _SURE_HEADINGS.items() if re.fullmatch(f"{_WHOSE}({pattern})", heading))
     kind = "" if _fractional(values) else next(sure, "")
@@ -208,16 +218,13 @@ def _are_record_numbers(values: Counter[str]) -> bool:
     codes = [match for value in values if (match := _CODE.fullmatch(value))]
     digits, stems = [code["digits"] for code in codes], {code["stem"] for code in codes}
     # A long number, or a series such as P001, P002. Grades and disease codes are short or have many stems.
-    series = (
-        len(stems) == 1
-        and len(codes) > _MOST_RESULTS
-        and (
-            min(map(len, digits)) > 2
-            or (len(codes) > 12 and max(map(_last_number, digits)) < 1.5 * len(codes))
-        )
-    )
-    padded = _share(re.compile(r"00\d+|0\d\d").fullmatch, digits) > 0.5 and len(stems) == 1
-    return min(map(len, digits)) >= 5 or padded or series
+    shortest, one_stem = min(map(len, digits)), len(stems) == 1
+    if shortest >= 5 or (one_stem and _share(re.compile(r"00\d+|0\d\d").fullmatch, digits) > 0.5):
+        return True
+    if len(codes) > _MOST_RESULTS and shortest >= (3 if one_stem else 4):
+        return True
+    counts_up = one_stem and len(codes) > 12 and max(map(_last_number, digits)) < 1.5 * len(codes)
+    return counts_up and bool(_NUMBERED.fullmatch(min(stems).casefold()))
 
 
 def _last_number(digits: str) -> float:
@@ -237,6 +244,8 @@ def _are_labels(counts: dict[str, int]) -> bool:
     if width == 4:
         series = len(counts) > _MOST_RESULTS and span < len(counts) and numbers[0] % 1000 <= 1
         return series and numbers[0] // 1000 != 2 and max(counts.values()) <= 3 * min(counts.values())
+    if width == 5:  # a postcode, unless there are as many as a measurement has
+        return 2 * len(counts) <= min(rows, 2 * _MOST_RESULTS)
     everywhere = len(counts) >= 20 and span > 7 * 10 ** (width - 1)
     return width >= 8 or everywhere or 2 * len(counts) <= rows
 

@@ -45,6 +45,7 @@ _KNOWN = frozenset(f"{_GIVEN} {_FAMILY}".split())
 _LIKE_A_SURNAME = re.compile(
     r"(o['’]|mc)\w{3,}|(?!poison|season|reason|person|prison|crimson|\w*rison|\w*osen)"
     r"\w{3,}(son|sen|ski|ska|sky|ova|escu|[lnrhm]ez|mann|berg|stein|[eo]vic|enko|oglu|poulos|wicz|qvist)"
+    r"|\w{3,}([ое]ва?|[ое]вич|[ое]вна|енко)|[王李张刘陈杨赵吴孙徐朱郭]\w\w?"
 )
 _TITLED = re.compile(r"(Mrs?|Ms|Mx|Miss|Dr|Prof|Herr|Frau|Mme|Mlle|Sra?|Sig)\.? +[^\W\d_a-z]\.?[^\W\d_ ]*")
 _INITIALLED = re.compile(r"([A-Z]\. ?){1,3} ?[A-Z][^\W\d_]{2,}|[A-Z][^\W\d_]+, ([A-Z]\.? ?){1,3}")
