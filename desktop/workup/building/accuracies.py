@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from workup.building import identifiers
 from workup.building.accuracy_columns import NAMES, accuracy_columns, shares
 from workup.building.columns import amount_at, find
 from workup.building.estimates import parse_estimate
@@ -105,7 +106,9 @@ def _name_column(table: Table, spare: list[int]) -> int:
         raise InvalidTable("The tests have no names. Add a column headed Test.")
     if (named := find(table, NAMES)) is not None:
         return named
-    return next((i for i in spare if not all(map(is_figure, table.cells(i)))), spare[0])
+    # Tests are often named after people, but never by an address.
+    usable = (i for i in spare if identifiers.personal_data(table, i) in ("", identifiers.NAMES))
+    return next((i for i in usable if not all(map(is_figure, table.cells(i)))), spare[0])
 
 
 def _columns_for(table: Table, row: Row, kinds: tuple[list[int], ...]) -> list[int]:
