@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 
 import workup
-from small_cases import SICK, case_of, sign
+from small_cases import SICK, binary, case_of, sign
 from workup.advice.pathways.pathway import Pathway
 from workup.advice.simulation.compare import comparison
 from workup.advice.simulation.mistakes import mistake_table
-from workup.model.rules import LossRule, ThresholdRule
+from workup.model.conditions import Condition
+from workup.model.rules import FaultsRule, LossRule, ThresholdRule
 from workup.wording import comparison as words
 
 
@@ -71,6 +72,14 @@ def test_among_several_states_too_little_is_a_miss_and_too_much_a_false_alarm():
     table = mistake_table(workup.open_case("example:turbine-gearbox"))
     assert table.missed.tolist() == [[0, 1, 1], [0, 0, 1], [0, 0, 0]]
     assert table.false_alarms.tolist() == [[0, 0, 0], [1, 0, 0], [1, 1, 0]]
+
+
+def test_faults_are_ranked_by_how_many_are_missed():
+    case = case_of(0.3, [binary("E", 0.2)], FaultsRule((SICK, Condition("E", ("+",)))))
+    result = compared(case, First=Pathway(decision="D"), Second=Pathway(decision="E"))
+    assert words.lead_sentence(result, case).startswith(
+        "First misses fewest: 200 per 1,000 cases, against 300 for Second."
+    )
 
 
 def test_a_middle_zone_goes_by_the_name_of_its_action():

@@ -115,6 +115,7 @@ class References:
         return replace(
             training,
             target=self.variable(training.target) or training.target,
+            add=tuple(filter(None, map(self.variable, training.add))),
             prevalence={new: p for old, p in shares.items() for new in self._states(training.target, [old])},
         )
 

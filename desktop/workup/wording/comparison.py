@@ -62,7 +62,8 @@ class _Headline:
         table = self._table
         for row, one in zip(self._figures.values(), results.values(), strict=True):
             row["burden"] = row["cost"] + row["harm"]
-            if table.missed is not None and one.decided is not None:
+            row["lost_to_misses"] = row.get("missed", 0.0)
+            if table.graded and table.missed is not None and one.decided is not None:
                 losses = table.regret * table.missed
                 row["lost_to_misses"] = 1000 * float((losses * one.decided).sum()) / (table.worst or 1.0)
                 if not np.allclose(losses[table.missed > 0], losses.max()):
