@@ -1,6 +1,7 @@
 """Identifiers stay out of models, and findings stay in."""
 
 import uuid
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,11 @@ IDENTIFYING = [
     ["Иван Петров", "Анна Иванова"],
     ["900-12-3456", "901-65-4321"],
     ["MRN-204817", "MRN-771203", "MRN-090034"],
+    ["GB82WEST12345698765432", "DE89 3704 0044 0532 0130 00"],
+    ["AC:DE:48:00:11:22", "00-1a-2b-3c-4d-5f"],
+    ["@quill", "@thorne_7"],
+    ["AB12 CDE", "MN68 QRS"],
+    ["Rose Cottage, Mill Lane, York", "Flat 2, Rose Court, Leeds"],
     ["QQ123456C", "QQ654321A"],
     [f"P{i:03}" for i in range(1, 7)],
     [f"S-{i}" for i in range(1, 25)],
@@ -50,7 +56,9 @@ IDENTIFYING = [
     [f"Lives with her sister in the house at number {i}" for i in range(12)],
 ]
 BY_HEADING = {
-    "Client": ["Acme", "Globex", "Initech", "Hooli", "Vandelay"],
+    "Client": ["Acme", "Globex", "Initech"],
+    "Patient": ["Xiu", "Bartek", "Ngozi", "Thu"],
+    "Login": ["jquill", "athorne"],
     "Customer": ["Zorblat Quenneth", "Ixi Varn"],
     "NHS number": [4, 7, 9],
     "Patient's surname": ["Quill", "Thorne"],
@@ -81,6 +89,8 @@ FINDINGS = {
     "Reason": [f"E_{i}" for i in range(3, 200, 11)],
     "Ferritin": RNG.integers(10_000, 99_999, 40),
     "Ward": [f"Ward {i}" for i in range(1, 16)],
+    "Vessel": ["L. Anterior", "R. Posterior"],
+    "Customer": ["Private", "Business", "Government"],
     "Sign": ["Murphy", "McBurney", "Rovsing"],
     "CPR": [2, 5, 10],
     "Genotype": ["C282Y", "H63D", "S65C"],
@@ -162,6 +172,16 @@ def test_a_column_that_is_added_stays_a_test_through_saving_refits_and_folds(tmp
     frame = cases(Surgeon=PEOPLE, Email=EMAILS)
     built(frame, add=["surgeon"], output=tmp_path / "m.toml")
     assert names(workup.build(frame, like=tmp_path / "m.toml")) == ["Rash", "Surgeon"]
+
+
+def test_an_older_model_with_an_identifier_as_a_test_is_not_exported(tmp_path):
+    meant = built(cases(x=EMAILS), add=["x"]).case
+    workup.export(meant, tmp_path / "meant.xdsl")
+    older = workup.Case(replace(meant.setup, training=replace(meant.setup.training, add=())))
+    with pytest.raises(workup.WorkupError, match=r"personal data: x \(contact details\)\. Refit") as refusal:
+        workup.export(older, tmp_path / "older.xdsl")
+    assert "example.org" not in str(refusal.value)
+    assert [path.name for path in tmp_path.iterdir()] == ["meant.xdsl"]
 
 
 def test_a_refit_takes_an_identifier_only_by_name():

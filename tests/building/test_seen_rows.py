@@ -177,6 +177,11 @@ def test_batch_says_that_rows_were_seen(setup):
     assert "learned from" not in " ".join(workup.batch(case, measured(1)[:3]).remarks)
 
 
+def test_the_json_of_a_comparison_says_that_rows_were_seen(setup):
+    found = workup.simulate(workup.Case(setup), ["voi"], table=measured(0)[:3]).to_dict()
+    assert "learned from 3 of these 3 rows" in " ".join(found["remarks"])
+
+
 def test_the_filter_has_no_false_negatives_and_few_false_positives():
     rows = [b"%d" % i for i in range(500)]
     known = RowFilter(

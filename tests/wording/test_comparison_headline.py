@@ -37,6 +37,13 @@ def test_the_strategy_that_misses_fewest_leads_though_it_leaves_more_undecided()
         assert one.mistakes_curve[-1] == pytest.approx((one.cost.value, one.mistakes.weighted_mistakes.value))
 
 
+def test_a_strategy_that_seldom_decides_is_not_crowned_for_missing_nothing():
+    case = workup.open_case("example:pulmonary-embolism")
+    text = words.lead_sentence(compared(case, ["plan"], Shrug=Pathway(decision="Undecided")), case)
+    assert text.startswith("Look-ahead misses 6.8 per 1,000 cases")
+    assert text.endswith(" Shrug leaves most cases undecided, and is not ranked.")
+
+
 def test_treating_everyone_is_not_left_as_the_best():
     case = case_of(0.1, [sign("T", 0.9, 0.1)], ThresholdRule(SICK, (0.3,), ("no", "yes")))
     result = compared(case, All=Pathway(decision="yes"), Test=after("T", **{"+": "yes", "-": "no"}))

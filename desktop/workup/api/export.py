@@ -6,6 +6,7 @@ from workup.api.arguments import case_if_any
 from workup.api.case import as_network
 from workup.api.replacing import keeping_earlier
 from workup.api.results import Written
+from workup.building.identifiers import refuse_to_export_identifiers
 from workup.formats.files import refuse_to_overwrite
 from workup.formats.network_export import export_network, export_setup
 
@@ -20,6 +21,8 @@ def export(network: object, output: str | Path) -> Written:
     source = case.setup.network_source if case else network
     if isinstance(source, str | Path):
         refuse_to_overwrite(source, output, "network")
+    if case:
+        refuse_to_export_identifiers(case.model)
     with keeping_earlier(output) as kept:
         changes = export_setup(case.unadjusted, output) if case else export_network(model, output)
     return Written(output, kept.copy, (*model.remarks, *changes))

@@ -32,6 +32,11 @@ class Comparison(engine.Comparison, Result):
     basis: str
     """A sentence on the cases that the figures come from."""
     case: Case
+    remarks: tuple[str, ...] = ()
+    """On a table of cases: what was left out, weighted, or seen when the model was learned."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | ({"remarks": list(self.remarks)} if self.remarks else {})
 
     def to_frame(self) -> Any:
         """One row for each strategy. Each figure but `uses_…` has the ends of its 95% interval beside it."""
@@ -98,6 +103,7 @@ def simulate(
     case = case if seed is None else replace(case, seed=seed)
     pathways = _named_pathways(case, files, criteria)
     episodes: int | Sequence[Episode] | None = None if cases is None else index(cases)
+    remarks: list[str] = []
     if table is not None:
         episodes, remarks = past_episodes(case, table_from(table), count or "", own_mix)
         for remark in remarks:
@@ -107,7 +113,7 @@ def simulate(
             found = step
         progress(1 if isinstance(step, engine.Comparison) else step)
     basis = words.basis_sentence(found, case, past=table is not None)
-    return Comparison(**fields_of(found), basis=basis, case=case)
+    return Comparison(**fields_of(found), basis=basis, case=case, remarks=tuple(remarks))
 
 
 def _named_pathways(case: Case, files: list[str | Path], criteria: list[str]) -> dict[str, Pathway]:

@@ -12,14 +12,16 @@ from workup.building.columns import names_rows
 from workup.building.personal_names import is_personal_name
 from workup.building.spellings import NO, YES
 from workup.formats.tables import Table, key, number_in
+from workup.model.errors import WorkupError
 from workup.model.labels import first_few, tidy
+from workup.model.setup import Setup
 
 NAMES, NUMBERS, DATES, FREE_TEXT = "names", "record numbers", "dates", "free text"
 _CONTACTS, _ADDRESSES, _OTHER = "contact details", "addresses", "by its heading"
 _MOST_RESULTS = 8
 """More different values than an ordinary test has results."""
 _FEW = 4
-"""Under a heading such as Client, this many values may still be kinds of client."""
+"""Under a heading such as Phone, this many words may still be kinds of phone."""
 _MOST_JUDGED = 200
 _ANSWERS = YES | NO | {"0", "1", "unknown"}
 
@@ -30,7 +32,8 @@ _WHOSE = (
 _NUMBER = r" ?(id|no|nr|nbr|num|number|nummer|ref|#)"
 _SURE_HEADINGS = {
     NAMES: r"(first|last|full|given|family|middle|maiden|sur|fore|nick|user|vor|nach|familien) ?name"
-    r"|name|initials|nom|prenom|nom de famille|nombre completo|apellidos?|cognome|nome|sobrenome|"
+    r"|name|initials|log ?[io]n|user ?id"
+    r"|nom|prenom|nom de famille|nombre completo|apellidos?|cognome|nome|sobrenome|"
     r"(voor|achter)?naam|navn|namn|imie|nazwisko|имя|фамилия|фио|姓名|氏名|名前",
     _CONTACTS: rf"(e ?mail( address)?|courriel|correo( electronico)?|(tele)?phone|telefono?|telefoon|fax)"
     rf"({_NUMBER})?",
@@ -47,6 +50,14 @@ _PERSON_HEADING = re.compile(
     r"doctor|gp|physician|clinician|surgeon|nurse|next of kin|nombre|address|adresse|anschrift|direccion|"
     r"indirizzo|adres"
 )
+_KINDS_OF_PERSON = re.compile(
+    r"((in|out|non|ex)[ -]?)?(new|old|returning|existing|former|regular|known|referred|walk[ -]in|"
+    r"private|public|business|corporate|retail|trade|domestic|internal|external|adult|child|infant|"
+    r"pa?ediatric|elderly|male|female|m|f|patient|day ?case|emergency|elective|acute|chronic|case|control|"
+    r"healthy|ill|sick|member|guest|staff|student|resident|junior|senior|consultant|locum|trainee|urban|"
+    r"rural|suburban|home|self|parent|partner|spouse|sibling|other|none|unknown)( \w+)?|\d\d?(\.\d+)?|[a-e]"
+)
+"""Under a heading such as Client, these are results. Any other text may be someone's name."""
 _RECORD_HEADING = re.compile(
     r"(ref(erence)?|key|pid|uid|barcode|ticket|dossier|akte|tel|mobile|contact|datum|fecha|timestamp)"
     rf"({_NUMBER})?|(order|invoice|lab|specimen|file|encounter|admission|episode|booking){_NUMBER}"
@@ -85,6 +96,7 @@ _SHAPES = {
     _CONTACTS: re.compile(
         r"(?=(\D*\d){8})(\+\d[\d ()./-]+|\(\d+\)[\d .-]+|0\d+[ ./-][\d ./-]{6,})( ?(x|ext\.?) ?\d+)?"
         r"|(1[ .-])?\d{3}[.-]\d{3}[.-]\d{4}|[2-9]\d\d-0\d{3}|(\d{1,3}\.){3}\d{1,3}"
+        r"|(?i:([\da-f]{2}[:-]){5}[\da-f]{2})|@[A-Za-z][\w.]{2,}"
     ),
     _ADDRESSES: re.compile(
         r"(.*[ ,])?([A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|[A-Z]{2} \d{5}|\d{5}-\d{4})"
@@ -93,12 +105,14 @@ _SHAPES = {
         r"way|court|ct|place|crescent|terrace|boulevard|blvd|square|gardens|grove|row|hill)\b.*"
         r"|.*(stra(ss|ß)e|str\.|weg|gasse|platz|allee|straat|laan|gatan|vej) \d+.*"
         r"|(?=.*\d)(\d+,? )?(rue|avenue|boulevard|chemin|calle|avenida|rua|viale|piazza|p\.? ?o\.? box) .+)"
+        r"|(?=.*,)(.*[ ,])?[A-Z]\w+ (Street|Road|Avenue|Lane|Drive|Close|Court|Crescent|Terrace)(,.*)?"
         r"|Via [A-Z]\D+ \d+.*"
     ),
     NUMBERS: re.compile(
         r"\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?|(?=.*[a-f])(?=.*\d)[\da-f]{16,}|\d{3} \d{3} \d{4}"
         r"|\d{6}-\d{4}|(?=(\D*\d){11})(?!\d+([ .]\d{3})+$)\d+([ ./-]\d+){2,}"
-        r"|[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]",
+        r"|[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]|(?=(\D*\d){10})[a-z]{2}\d\d( ?[a-z\d]){11,30}"
+        r"|(?-i:[A-Z]{2}\d\d [A-Z]{3})",
         re.I,
     ),
 }
@@ -149,7 +163,7 @@ def identifier_kind(table: Table, column: int) -> str:
             not _CODES_OR_AMOUNTS.search(heading)
             and _share(re.compile(r"\D*\d{3,}\D?|[A-Za-z]+\W?\d\d").fullmatch, values) > 0.5
         )
-        named = person and (any(map(is_personal_name, values)) or _share(_is_two_names, values) == 1)
+        named = person and _share(lambda value: _KINDS_OF_PERSON.fullmatch(key(value)), values) < 0.5
         measured = _fractional(values) and not re.search(r"dat|column|unnamed", heading)
         return _OTHER if (many or coded or named) and not measured else ""
     return ""
@@ -165,6 +179,26 @@ def on_identifiers(table: Table, kinds: Mapping[int, str]) -> list[str]:
     named = [table.headings[i] + f" ({kind})" * (kind != _OTHER) for i, kind in kinds.items()]
     advice = "If one is a test after all, add it (--add)."
     return [f"Left out as identifiers: {first_few(named, most=40)}. {advice}"] * bool(named)
+
+
+def refuse_to_export_identifiers(setup: Setup) -> None:
+    """A model in an older file can have such a column as a test. Tests that were added by name are meant."""
+    if setup.training is None:
+        return
+    meant = {setup.training.target, *setup.training.add}
+    found = [
+        f"{variable.label} ({kind})"
+        for variable in setup.network.visible
+        if variable.name not in meant
+        and not all(key(state) in _ANSWERS for state in variable.states)
+        and (kind := _personal(_plain(variable.name), Counter(variable.states)))
+    ]
+    if found:
+        raise WorkupError(
+            f"Not exported, since these tests seem to hold personal data: {first_few(found, most=40)}. "
+            "Refit the model, which leaves them out, or remove them in the editor. "
+            "If one is a test after all, add it when you refit (--add)."
+        )
 
 
 def _plain(heading: str) -> str:
@@ -188,10 +222,6 @@ def _share(fits: Callable[[str], object], values: Collection[str]) -> float:
 
 def _fractional(values: Iterable[str]) -> bool:
     return any((number := number_in(value)) is not None and not number.is_integer() for value in values)
-
-
-def _is_two_names(value: str) -> bool:
-    return value.istitle() and len(value.split()) > 1
 
 
 def holds_names(values: Collection[str]) -> bool:

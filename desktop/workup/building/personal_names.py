@@ -48,7 +48,10 @@ _LIKE_A_SURNAME = re.compile(
     r"|\w{3,}([ое]ва?|[ое]вич|[ое]вна|енко)|[王李张刘陈杨赵吴孙徐朱郭]\w\w?"
 )
 _TITLED = re.compile(r"(Mrs?|Ms|Mx|Miss|Dr|Prof|Herr|Frau|Mme|Mlle|Sra?|Sig)\.? +[^\W\d_a-z]\.?[^\W\d_ ]*")
-_INITIALLED = re.compile(r"([A-Z]\. ?){1,3} ?[A-Z][^\W\d_]{2,}|[A-Z][^\W\d_]+, ([A-Z]\.? ?){1,3}")
+# "L." and "R." alone more often stand for left and right.
+_INITIALLED = re.compile(
+    r"(?![LR]\. ?[A-Z][^\W\d_]{2})([A-Z]\. ?){1,3} ?[A-Z][^\W\d_]{2,}|[A-Z][^\W\d_]+, ([A-Z]\.? ?){1,3}"
+)
 _SPECIES = re.compile(r"[A-Z]\. ?\w+(us|ae|is|ii?|a|um|es|ans|ens|ile)")
 _NAMED_AFTER_SOMEONE = re.compile(
     r"['’]s\b|\b(disease|syndrome|sign|test|score|type|grade|stage|class|level|fracture|palsy|tumou?r|lymphoma|"

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from workup.advice.criteria import PLAN
 from workup.api.replacing import keeping_earlier
 from workup.api.results import kept_lines
+from workup.building.identifiers import refuse_to_export_identifiers
 from workup.cases.adjustments import described
 from workup.cases.case import Case
 from workup.cases.setup_changes import same_setup, setup_changes
@@ -224,6 +225,7 @@ class Document(QObject):
         setup = edited or self._controller.case.model
 
         def write(path: Path) -> Sequence[str]:
+            refuse_to_export_identifiers(setup)
             with keeping_earlier(path) as kept:
                 remarks = export_setup(setup, path)
             return [*kept_lines(kept.copy), *remarks]

@@ -50,6 +50,8 @@ def rule_summary(setup: Setup) -> str:
         return "Highest expected utility"
     if isinstance(setup.rule, LossRule):
         return "Least expected loss"
+    if isinstance(setup.rule, FaultsRule) and setup.rule.only_if:
+        return f"Likeliest to be the cause, from {lines[0]}"
     return f"The most probable, from {lines[0]}" if lines else "The most probable"
 
 

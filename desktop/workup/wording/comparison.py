@@ -44,8 +44,15 @@ def lead_sentence(comparison: Comparison, case: Case) -> str:
     start = "" if exact else "In this sample, "
     if 1 < len(ranked) < len(comparison.policies):
         start = "Random aside, "
-    headline = _Headline(case, ranked, "" if exact else "about ")
-    text = headline.alone() if len(ranked) == 1 else headline.compared()
+    # A strategy that seldom decides would miss fewest, and often cost least, by doing nothing.
+    idle = [title for title, one in ranked.items() if (left := one.mistakes.undecided) and left.value > 0.5]
+    idle *= len(idle) < len(ranked)
+    deciding = {title: one for title, one in ranked.items() if title not in idle}
+    headline = _Headline(case, deciding, "" if exact else "about ")
+    text = headline.alone() if len(deciding) == 1 else headline.compared()
+    if idle:
+        verbs = ("leaves", "is") if len(idle) == 1 else ("leave", "are")
+        text += f" {_joined(idle)} {verbs[0]} most cases undecided, and {verbs[1]} not ranked."
     return start + (text.replace("All ", "all ", 1) if start and text.startswith(_ALL) else text)
 
 
