@@ -178,7 +178,7 @@ def test_an_older_model_with_an_identifier_as_a_test_is_not_exported(tmp_path):
     meant = built(cases(x=EMAILS), add=["x"]).case
     workup.export(meant, tmp_path / "meant.xdsl")
     older = workup.Case(replace(meant.setup, training=replace(meant.setup.training, add=())))
-    with pytest.raises(workup.WorkupError, match=r"personal data: x \(contact details\)\. Refit") as refusal:
+    with pytest.raises(workup.WorkupError, match=r"personal data: X \(contact details\)\. Refit") as refusal:
         workup.export(older, tmp_path / "older.xdsl")
     assert "example.org" not in str(refusal.value)
     assert [path.name for path in tmp_path.iterdir()] == ["meant.xdsl"]
