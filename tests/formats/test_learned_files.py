@@ -11,7 +11,7 @@ import pytest
 import workup
 from workup.editing.one_condition import required_shape, with_prevalence
 from workup.editing.typed_figures import prevalence_text
-from workup.editing.typed_tests import without_test
+from workup.editing.variables import remove_variable
 from workup.formats.stored_text import with_authors_text, with_entered_apart
 from workup.model import about
 from workup.wording.citation import citation
@@ -109,6 +109,6 @@ def test_typed_figures_leave_the_comments_and_the_texts_follow_edits():
     assert prevalence_text(required_shape(setup)) == "46/200"
     assert about.population(setup) == "Cases in which the prevalence is 23%."
     assert about.population(with_prevalence(setup, 0.4, 10)) == "Cases in which the prevalence is 40%."
-    assert about.description(without_test(setup, "Swab")) == about.FROM_ACCURACIES
+    assert about.description(remove_variable(setup, "Swab")) == about.FROM_ACCURACIES
     own = replace(swab, entered={}, comment="Entered as: a guess")
     assert with_entered_apart(own) is own

@@ -40,6 +40,21 @@ def window(qapp, qtbot, tmp_path, monkeypatch, new_case_criterion):
 
 
 @pytest.fixture
+def another_window():
+    """Makes a window on a folder, and closes it after the test."""
+    windows = []
+
+    def make(folder):
+        windows.append(MainWindow(folder))
+        return windows[-1]
+
+    yield make
+    for window in windows:
+        window.close_without_asking()
+        window.deleteLater()
+
+
+@pytest.fixture
 def liver(window):
     open_example(window, "liver-pbc")
     return window

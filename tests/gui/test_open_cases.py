@@ -9,7 +9,6 @@ from PySide6.QtTest import QTest
 import workup
 from gestures import answer, command, entered
 from workup.gui.driving import open_example, settle
-from workup.gui.main_window import MainWindow
 
 BEDS = {"bed 1": {"smoke": "yes"}, "bed 2": {"asia": "yes"}, "bed 3": {"xray": "no"}}
 
@@ -28,20 +27,15 @@ def ward(window, tmp_path):
 
 
 @pytest.fixture
-def restart():
-    windows = []
-
+def restart(another_window):
     def start(folder):
-        windows.append(again := MainWindow(folder))
+        again = another_window(folder)
         again.restore_cases()
         again.show()
         settle(again)
         return again
 
-    yield start
-    for window in windows:
-        window.close_without_asking()
-        window.deleteLater()
+    return start
 
 
 def tabs(window):

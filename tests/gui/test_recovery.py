@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,6 @@ import workup
 from gestures import answer, command, entered, save_as, shown
 from workup.advice.pathways.pathway import Pathway
 from workup.gui.driving import click, click_result, open_example, settle
-from workup.gui.main_window import MainWindow
 from workup.gui.wizard.new_model import NewModelWizard
 
 CASES = "\n".join(["Fever,Cough,Ward,Outcome", *["yes,dry,A,Flu", "no,wet,B,Cold", "no,dry,A,Well"] * 8])
@@ -20,23 +20,20 @@ XRAY = Pathway("xray", {"yes": Pathway(), "no": Pathway()})
 
 
 @pytest.fixture
-def crash(tmp_path):
+def crash(tmp_path, another_window):
     """Gives a new window on what a crash of this one would leave, with the offer to recover on screen."""
-    opened = []
+    numbers = count()
 
     def crash(window):
         settle(window)
-        folder = tmp_path / f"crash {len(opened)}"
+        folder = tmp_path / f"crash {next(numbers)}"
         shutil.copytree(window.home.folder, folder, ignore=shutil.ignore_patterns("*.lock"))
-        opened.append(again := MainWindow(folder))
+        again = another_window(folder)
         again.show()
         again.opener.offer_recovery()
         return again
 
-    yield crash
-    for window in opened:
-        window.close_without_asking()
-        window.deleteLater()
+    return crash
 
 
 def ward(window):

@@ -92,7 +92,7 @@ def _with_verdict(
 ) -> UnavailableTests:
     stop = stopping(preposterior, result)
     if preposterior.objective.rule.optional and stop.reason is None:
-        stop = stopping(preposterior, result, make_plan(preposterior, futures, seed).tree.test is not None)
+        stop = stopping(preposterior, result, make_plan(preposterior, futures, seed).worth_it)
     if stop.reason not in _FINISHED or contrary_stakes(preposterior, stop, futures, seed):
         return found
     rare = rare_condition(preposterior.current, stop, scored_tests(preposterior, result))

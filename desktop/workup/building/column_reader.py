@@ -141,6 +141,6 @@ class ColumnReader:
         value = share_of(value) if unit == "%" and self._takes_shares else value
         unit = (unit or self._heading_unit) if variable.unit else ""
         finding = placed(variable, value, unit, bound)
-        if doubt := implausible_as_given(variable, value, unit, bound):
+        if doubt := implausible_as_given(variable, finding, value, unit, bound):
             raise DoubtfulValue(doubt)
         return finding

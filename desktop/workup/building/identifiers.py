@@ -4,12 +4,11 @@ A column is judged by its heading and by its different values, so it makes no di
 """
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from workup.building.columns import names_rows
-from workup.building.personal_names import is_personal_name
+from workup.building.personal_names import is_personal_name, without_accents
 from workup.building.spellings import NO, YES
 from workup.formats.tables import Table, key, number_in
 from workup.model.errors import WorkupError
@@ -203,8 +202,7 @@ def refuse_to_export_identifiers(setup: Setup) -> None:
 
 def _plain(heading: str) -> str:
     """In lower case, without accents, and with spaces between its words."""
-    letters = unicodedata.normalize("NFKD", key(tidy(heading).replace("(", "[").replace(")", "]")))
-    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    bare = without_accents(key(tidy(heading).replace("(", "[").replace(")", "]")))
     return " ".join(re.sub(r"[.:-]", " ", bare).replace("[", "(").replace("]", ")").split())
 
 

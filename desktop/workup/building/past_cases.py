@@ -18,7 +18,7 @@ from workup.building.counts import (
 from workup.building.diagnosis import condition_of, diagnosis_column, diagnosis_named, target_of
 from workup.building.features import Feature, feature_of
 from workup.building.folds import check_folds, stratified_folds
-from workup.building.identifiers import identifier_columns, on_identifiers
+from workup.building.identifiers import identifier_kind, on_identifiers
 from workup.building.learner import Learner
 from workup.building.recipe import ALL_COST_1, EVEN_ODDS, Built, Recipe, Structure, even_odds_rule
 from workup.building.spellings import kept_apart, taken_as_one
@@ -51,7 +51,7 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
     undiagnosed = (str(row.number) for row in table.rows if not row.cells[column])
     remarks += remark_on("Rows left out for lack of a diagnosis: {}.", undiagnosed)
     doubted = tests - set(map(table.column, recipe.add))
-    identifiers = {i: kind for i, kind in identifier_columns(table).items() if i in doubted}
+    identifiers = {i: kind for i in sorted(doubted) if (kind := identifier_kind(table, i))}
     remarks += on_identifiers(table, identifiers)
     table = one_row_for_each_case(table.rows_with_value(column), count)
     remarks += on_counts(table, count)

@@ -60,9 +60,12 @@ _NAMED_AFTER_SOMEONE = re.compile(
 _WORDS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 
 
+def without_accents(text: str) -> str:
+    return "".join(one for one in unicodedata.normalize("NFKD", text) if not unicodedata.combining(one))
+
+
 def is_personal_name(text: str) -> bool:
-    plain = unicodedata.normalize("NFKD", text.casefold())
-    plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
+    plain = without_accents(text.casefold())
     words = _WORDS.findall(plain)
     if not 1 <= len(words) <= 5 or _NAMED_AFTER_SOMEONE.search(plain):
         return False

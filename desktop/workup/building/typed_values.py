@@ -35,7 +35,7 @@ def read_value(variable: Variable, value: str | float) -> Reading:
     number, unit, bound = _parts(value)
     finding = placed(variable, number, unit if variable.unit else "", bound)
     as_typed = replace(finding, typed=f"{bound}{number:.10g} {unit}".strip())
-    doubt = implausible_as_given(variable, number, unit, bound)
+    doubt = implausible_as_given(variable, finding, number, unit, bound)
     if unit and not variable.unit:
         cause = f"The model gives no unit for {variable.label}, so {unit} cannot be converted."
         return Reading(as_typed, f"{cause} The bare number may be on another scale.")
@@ -53,10 +53,10 @@ def _parts(value: str | float) -> tuple[float, str, str]:
     return parse_number(match["number"]), match["unit"] or "", match["bound"] or ""
 
 
-def implausible_as_given(variable: Variable, number: float, unit: str = "", bound: str = "") -> str:
-    """A sentence if the value, or every value beyond the `bound`, is past the plausible limits."""
+def implausible_as_given(variable: Variable, finding: Finding, number: float, unit: str, bound: str) -> str:
+    """A sentence if the value that was `placed`, or every value beyond the `bound`, is not plausible."""
     if not bound:
-        return implausible(variable, placed(variable, number, unit if variable.unit else ""))
+        return implausible(variable, finding)
     other = unit_named(variable, unit)
     return implausible_limit(variable, bound, other.converted(number) if other else number)
 

@@ -29,7 +29,7 @@ from workup.editing.typed_figures import (
     with_entered,
 )
 from workup.editing.typed_results import TypedResults, read_ranges, read_results, results_text
-from workup.editing.variables import add_variable, remove_variable, rename_variable, set_label, set_test
+from workup.editing.variables import add_variable, rename_variable, set_label, set_test
 from workup.formats.tables import InvalidTable, Row, Table, key
 from workup.model.labels import remark_on, tidy
 from workup.model.network import Variable
@@ -149,10 +149,6 @@ def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedR
     references = References(setup.network, states=lambda v, s: (s,) if v != name or s in test.states else ())
     variables = (test if one.name == name else one for one in setup.network)
     return Edited(references.carried(setup, variables), renames, remarks)
-
-
-def without_test(setup: Setup, name: str) -> Setup:
-    return remove_variable(setup, name)
 
 
 def _added(setup: Setup, text: str) -> tuple[Setup, str]:

@@ -72,6 +72,8 @@ class PolicyTree:
 
     @cached_property
     def score(self) -> Score:
+        if not self.objective.can_fall_short:
+            return Score(0.0, self.value)
         ends = Level.joined(self.reached)
         ended = (ends.tests < 0) & (ends.masses > 0)
         return Score(float(ends.masses[ended] @ ends.shortfalls[ended]), self.value)

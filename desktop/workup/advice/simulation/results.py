@@ -30,10 +30,6 @@ class Trajectory(NamedTuple):
         cases, actions, spent, tests = np.array(rows).reshape(-1, 4).T
         return cls(cases.astype(int), actions.astype(int), spent, tests.astype(int))
 
-    def of(self, cases: Indices) -> "Trajectory":
-        inside = np.isin(self.cases, cases)
-        return Trajectory(self.cases[inside], self.actions[inside], self.spent[inside], self.tests[inside])
-
 
 @dataclass(frozen=True, eq=False)
 class Cohort:

@@ -18,8 +18,8 @@ from workup.editing.typed_tests import (
     Edited,
     with_pasted_tests,
     with_typed_test,
-    without_test,
 )
+from workup.editing.variables import remove_variable
 from workup.formats.table_files import pasted_table
 from workup.formats.tables import Table
 from workup.gui.editor.grid import Fixed
@@ -247,7 +247,7 @@ class AccuracySheet(QWidget):
         line = self._current
         try:
             if line.name:
-                self._adopt(f"Remove {self._cells(line)[0]}", Edited(without_test(self._setup, line.name)))
+                self._adopt(f"Remove {self._cells(line)[0]}", Edited(remove_variable(self._setup, line.name)))
         except WorkupError as error:
             self.message.tell(str(error))
             return
