@@ -181,6 +181,8 @@ def test_an_older_model_with_an_identifier_as_a_test_is_not_exported(tmp_path):
     with pytest.raises(workup.WorkupError, match=r"personal data: X \(contact details\)\. Refit") as refusal:
         workup.export(older, tmp_path / "older.xdsl")
     assert "example.org" not in str(refusal.value)
+    with pytest.raises(workup.WorkupError, match="personal data: X"):
+        workup.export(older.setup.network, tmp_path / "bare.xdsl")
     assert [path.name for path in tmp_path.iterdir()] == ["meant.xdsl"]
 
 

@@ -21,8 +21,7 @@ def export(network: object, output: str | Path) -> Written:
     source = case.setup.network_source if case else network
     if isinstance(source, str | Path):
         refuse_to_overwrite(source, output, "network")
-    if case:
-        refuse_to_export_identifiers(case.model)
+    refuse_to_export_identifiers(model, case.model.training if case else None)
     with keeping_earlier(output) as kept:
         changes = export_setup(case.unadjusted, output) if case else export_network(model, output)
     return Written(output, kept.copy, (*model.remarks, *changes))

@@ -13,7 +13,8 @@ from workup.building.spellings import NO, YES
 from workup.formats.tables import Table, key, number_in
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few, tidy
-from workup.model.setup import Setup
+from workup.model.network import Network
+from workup.model.training import Training
 
 NAMES, NUMBERS, DATES, FREE_TEXT = "names", "record numbers", "dates", "free text"
 _CONTACTS, _ADDRESSES, _OTHER = "contact details", "addresses", "by its heading"
@@ -180,14 +181,14 @@ def on_identifiers(table: Table, kinds: Mapping[int, str]) -> list[str]:
     return [f"Left out as identifiers: {first_few(named, most=40)}. {advice}"] * bool(named)
 
 
-def refuse_to_export_identifiers(setup: Setup) -> None:
-    """A model in an older file can have such a column as a test. Tests that were added by name are meant."""
-    if setup.training is None:
+def refuse_to_export_identifiers(network: Network, training: Training | None = None) -> None:
+    """A learned model in an older file can have such a column as a test. Those added by name are meant."""
+    if not (training or network.learned_from):
         return
-    meant = {setup.training.target, *setup.training.add}
+    meant = {training.target, *training.add} if training else {v.name for v in network if not v.parents}
     found = [
         f"{variable.label} ({kind})"
-        for variable in setup.network.visible
+        for variable in network.visible
         if variable.name not in meant
         and not all(key(state) in _ANSWERS for state in variable.states)
         and (kind := _personal(_plain(variable.name), Counter(variable.states)))
@@ -196,7 +197,7 @@ def refuse_to_export_identifiers(setup: Setup) -> None:
         raise WorkupError(
             f"Not exported, since these tests seem to hold personal data: {first_few(found, most=40)}. "
             "Refit the model, which leaves them out, or remove them in the editor. "
-            "If one is a test after all, add it when you refit (--add)."
+            "If one is a test after all, add it when you refit (--add), and export the setup."
         )
 
 

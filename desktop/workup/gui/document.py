@@ -225,7 +225,7 @@ class Document(QObject):
         setup = edited or self._controller.case.model
 
         def write(path: Path) -> Sequence[str]:
-            refuse_to_export_identifiers(setup)
+            refuse_to_export_identifiers(setup.network, setup.training)
             with keeping_earlier(path) as kept:
                 remarks = export_setup(setup, path)
             return [*kept_lines(kept.copy), *remarks]
