@@ -177,9 +177,33 @@ def test_batch_says_that_rows_were_seen(setup):
     assert "learned from" not in " ".join(workup.batch(case, measured(1)[:3]).remarks)
 
 
-def test_the_json_of_a_comparison_says_that_rows_were_seen(setup):
-    found = workup.simulate(workup.Case(setup), ["voi"], table=measured(0)[:3]).to_dict()
-    assert "learned from 3 of these 3 rows" in " ".join(found["remarks"])
+def test_a_comparison_on_the_training_table_has_the_figures_of_validation_in_folds():
+    """The findings are noise, so only a model that has seen the rows does better than chance."""
+    frame = coarse(0, 9, rows=40)
+    case = workup.build(frame, target="diagnosis", structure="naive").case
+    found, fair = workup.simulate(case, ["effecxtive"], table=frame).to_dict(), workup.validate(case, frame)
+    assert "learned from 40 of these 40 cases, so criteria" in found["remarks"][0]
+    figures = found["policies"]["effecxtive"]
+    assert figures["accuracy"] == pytest.approx(fair.at_stop.accuracy.value)
+    assert figures["cost"] == pytest.approx(fair.at_stop.cost.value)
+    unaware = workup.Case(replace(case.setup, network=case.setup.network.with_learned_from(())))
+    flattered = workup.simulate(unaware, ["effecxtive"], table=frame).policies["effecxtive"]
+    assert figures["accuracy"] < flattered.accuracy.value - 0.05
+
+
+def test_a_comparison_leaves_out_seen_rows_where_folds_are_impossible(setup):
+    edited = workup.Case(replace(setup, training=replace(setup.training, edited=True)))
+    mixed = pd.concat([measured(0)[:20], measured(1)[:10]], ignore_index=True)
+    found = workup.simulate(edited, ["voi"], table=mixed).to_dict()
+    assert found["cases"] == 10
+    assert "learned from 20 of these 30 cases, which are left out" in found["remarks"][0]
+    with pytest.raises(workup.WorkupError, match="would flatter it"):
+        workup.simulate(edited, ["voi"], table=measured(0))
+
+
+def test_a_part_of_the_training_table_is_never_scored_as_it_stands(setup):
+    with pytest.raises(workup.WorkupError, match="learned from 3 of these 3 cases"):
+        workup.simulate(workup.Case(setup), ["voi"], table=measured(0)[:3])
 
 
 def test_the_filter_has_no_false_negatives_and_few_false_positives():

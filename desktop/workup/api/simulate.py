@@ -16,10 +16,10 @@ from workup.api.arguments import CaseSource, Findings, Names, case_from, listed
 from workup.api.case import notes
 from workup.api.results import Block, Result, TextTable, data_frame, fields_of
 from workup.api.tables import table_from
-from workup.building.past_episodes import past_episodes
 from workup.cases.case import Case
 from workup.formats.pathway_file import read_pathway
 from workup.model.errors import WorkupError
+from workup.validating.episodes import fair_episodes
 from workup.wording import comparison as words
 
 _FIGURES = ("cost", "tests", "agreement", "accuracy")
@@ -33,7 +33,7 @@ class Comparison(engine.Comparison, Result):
     """A sentence on the cases that the figures come from."""
     case: Case
     remarks: tuple[str, ...] = ()
-    """On a table of cases: what was left out, weighted, or seen when the model was learned."""
+    """On a table of cases: what was left out, weighted, or advised in folds."""
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | ({"remarks": list(self.remarks)} if self.remarks else {})
@@ -105,7 +105,7 @@ def simulate(
     episodes: int | Sequence[Episode] | None = None if cases is None else index(cases)
     remarks: list[str] = []
     if table is not None:
-        episodes, remarks = past_episodes(case, table_from(table), count or "", own_mix)
+        episodes, remarks = fair_episodes(case, table_from(table), count or "", own_mix)
         for remark in remarks:
             notes.warning(remark)
     for step in comparison(case, criteria, episodes, pathways=pathways, with_frontier=True):

@@ -8,7 +8,6 @@ from workup.advice.simulation.compare import past_episode
 from workup.advice.simulation.sampled import Episode
 from workup.building.counts import counts_in, on_counts
 from workup.building.row_cases import counting_column, match_columns, row_case
-from workup.building.seen_rows import on_seen_rows, seen_rows
 from workup.building.weighting import case_weights, diagnosis_groups, mix_to_weight_to
 from workup.cases.case import Case
 from workup.formats.tables import Table
@@ -37,7 +36,9 @@ def past_episodes(
             continue
         try:
             recorded = row_case(case.setup, columns, row)
-            episodes += [past_episode(case, recorded.case, dict(recorded.truth))] * times
+            episodes += [
+                replace(past_episode(case, recorded.case, dict(recorded.truth)), row=row.number)
+            ] * times
             skipped += [f"Row {row.number} is used without {cause}" for cause in recorded.skipped]
         except WorkupError as error:
             faults.append(f"Row {row.number} is left out: {error}")
@@ -49,7 +50,6 @@ def past_episodes(
     if not own_mix and (weighted := _weighted(case.setup, episodes)):
         episodes = weighted
         remarks.append("The figures are weighted from the table's mix of diagnoses to the model's.")
-    remarks += on_seen_rows(len(seen_rows(case.setup, table)), table)
     return episodes, remarks + columns.on_unused(table, counted)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from workup.advice.criteria import criterion_named, default_criterion
 from workup.advice.decision import CurrentDecision, decide
-from workup.building.recipe import Recipe
 from workup.building.row_cases import match_columns, row_case
 from workup.building.seen_rows import Recognition, recognise
 from workup.building.weighting import case_weights, mix_to_weight_to
@@ -23,7 +22,7 @@ from workup.model.setup import Setup
 from workup.validating import scoring
 from workup.validating.cohort import Cohort, cohort_of
 from workup.validating.diagnoses import Diagnoses, diagnoses_of
-from workup.validating.folds import CannotRefit, Folds
+from workup.validating.folds import CannotRefit, Folds, default_folds, require_unseen
 from workup.validating.following import endings, given_in, results_of
 from workup.validating.results import Decided, Options, RowPath, Step, Validated
 
@@ -51,15 +50,11 @@ def validating(setup: Setup, table: Table, options: Options) -> Iterator[float |
     new = [index for index, row in enumerate(cohort.rows) if row.number not in seen]
     recognised, remarks = len(cohort.rows) - len(new), _on_recognition(setup, recognition)
     if seen:
-        folds = min(setup.training.folds if setup.training else Recipe.folds, len(cohort.rows))
+        folds = default_folds(setup, len(cohort.rows))
         try:
             result = yield from _in_folds(run.restarted(replace(options, folds=folds)), table)
         except CannotRefit as error:
-            if len(new) < 2:
-                raise InvalidTable(
-                    f"{table.name}: The model was learned from {recognised:,} of these {len(cohort.rows):,} "
-                    f"cases, so their figures would flatter it. Validate it on other cases. {error}"
-                ) from None
+            require_unseen(table, recognised, len(cohort.rows), error)
             remarks.append(str(error))
             run.left_out |= dict.fromkeys(seen, "Seen when the model was learned.")
         else:

@@ -10,7 +10,7 @@ from workup.building.recipe import Recipe, Structure
 from workup.building.refitting import refit
 from workup.building.stored_recipe import recipe_of
 from workup.formats.files import naming_file
-from workup.formats.tables import Row
+from workup.formats.tables import InvalidTable, Row, Table
 from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.setup import Setup
 from workup.validating.cohort import Cohort
@@ -28,6 +28,19 @@ def can_fold(setup: Setup) -> bool:
         return False
     built = training.cross_validation  # its fingerprint shows changes that were made outside the editor
     return bool(training.updates) or built is None or built.network == setup.network_fingerprint
+
+
+def default_folds(setup: Setup, cases: int) -> int:
+    return min(setup.training.folds if setup.training else Recipe.folds, cases)
+
+
+def require_unseen(table: Table, seen: int, cases: int, why_no_folds: WorkupError) -> None:
+    """Where folds are impossible the seen cases are left out, and some must remain."""
+    if cases - seen < 2:
+        raise InvalidTable(
+            f"{table.name}: The model was learned from {seen:,} of these {cases:,} "
+            f"cases, so their figures would flatter it. Validate it on other cases. {why_no_folds}"
+        ) from None
 
 
 class Folds:

@@ -31,11 +31,17 @@ class Episode:
     """Known from the start."""
     weight: float = 1.0
     """More for a diagnosis of which a table has too few cases."""
+    row: int = 0
+    """Its number, if it comes from a table."""
+    held_out: "tuple[Case, Episode] | None" = None
+    """A case of a model that has not seen it, and how that model reads it. Criteria then advise by these."""
 
 
 class _State(NamedTuple):
     findings: frozenset[Finding]
     unavailable: frozenset[str]
+    model: int
+    """An index into the cases that advise, of which the first is the simulation's own."""
 
 
 _Question = tuple[_State, tuple[str, ...]]
@@ -66,12 +72,19 @@ class PolicySimulation:
     """Iterate over `progress()`, then read `trajectories` and `finals`."""
 
     def __init__(self, case: Case, episodes: Sequence[Episode], criteria: Sequence[str], cores: int) -> None:
-        self._case, self._episodes, self._criteria, self._cores = case, episodes, criteria, cores
+        self._case, self._criteria, self._cores = case, criteria, cores
+        advised = [episode.held_out or (case, episode) for episode in episodes]
+        self._episodes = [episode for _, episode in advised]
+        self._models = list(dict.fromkeys([case, *(model for model, _ in advised)]))
+        self._starts = [
+            _State(one.given, frozenset(model.remaining).difference(one.results), self._models.index(model))
+            for model, one in advised
+        ]
         self._results: dict[_State, _StepResult] = {}
         self.trajectories: dict[str, list[Trajectory]] = {criterion: [] for criterion in criteria}
         self.finals = np.zeros(len(episodes), dtype=np.intp)
         self.beliefs = np.zeros((case.setup.losses.matrix.shape[1], len(episodes)))
-        """After the full work-up, like `finals`."""
+        """After the full work-up, like `finals`. Not for a case that is held out."""
         self.assessments = 0
 
     def progress(self) -> Iterator[float]:
@@ -80,21 +93,22 @@ class PolicySimulation:
             yield from self._progress(processes)
 
     def _progress(self, processes: Processes) -> Iterator[float]:
-        case, count = self._case, len(self._episodes)
-        starts = [self._start(episode) for episode in self._episodes]
+        case, count, starts = self._case, len(self._episodes), self._starts
         runs = [
             _Run(criterion, index, starts[index], Stream.RANDOM_POLICY.generator(case.seed, index))
             for criterion in self._criteria
             for index in range(count)
         ]
         total = len(runs)
-        assess_state = partial(_step_result, case)
+        assess_state = partial(_step_result, self._models)
         whole: list[_Question] = [
-            (_State(start.findings | {*episode.results.values()}, start.unavailable), ())
+            (start._replace(findings=start.findings | {*episode.results.values()}), ())
             for start, episode in zip(starts, self._episodes, strict=True)
         ]
         for index, step in enumerate(processes.map(assess_state, whole)):
-            self.finals[index], self.beliefs[:, index] = step.action, step.belief
+            self.finals[index] = step.action
+            if not starts[index].model:
+                self.beliefs[:, index] = step.belief
             yield 0.0
         while runs:
             wanted = self._wanted(runs)
@@ -104,9 +118,6 @@ class PolicySimulation:
                 steps = len(runs[0].done) + (index + 1) / len(wanted)
                 yield 1 - len(runs) / total * _USUAL_STEPS / (_USUAL_STEPS + steps)
             runs = self._step(runs)
-
-    def _start(self, episode: Episode) -> _State:
-        return _State(episode.given, frozenset(self._case.remaining).difference(episode.results))
 
     def _wanted(self, runs: list[_Run]) -> list[_Question]:
         """Each state not yet assessed, with the criteria to rank by. A plan is made only where needed."""
@@ -141,25 +152,27 @@ class PolicySimulation:
         return going
 
 
-def _step_result(case: Case, question: _Question) -> _StepResult:
+def _step_result(models: Sequence[Case], question: _Question) -> _StepResult:
     state, criteria = question
     ordered = sorted(state.findings, key=lambda finding: finding.variable)
-    case = case.enter(*ordered)
+    case = models[state.model].enter(*ordered)
     case = replace(
         case, unavailable=case.unavailable | state.unavailable, pending=case.pending - state.unavailable
     )
     current = decide(case)
+    # By name, since a fold's model may lack a rare diagnosis.
+    action = models[0].setup.losses.actions.index(current.decision)
     if not criteria:
-        return _StepResult(current.action, {}, belief=current.belief)
+        return _StepResult(action, {}, belief=current.belief)
     for assessment in assessments(
         current, PLAN if PLAN in criteria else DEFAULT_CRITERION, interim=False, warnings=False
     ):
         if assessment.stop or not (assessment.next_test or assessment.wait_for):
-            return _StepResult(current.action, {})
+            return _StepResult(action, {})
         if not assessment.awaits_plan:
             break
     if waiting := assessment.wait_for[:1]:
-        return _StepResult(current.action, dict.fromkeys(criteria, waiting[0]), waiting)
+        return _StepResult(action, dict.fromkeys(criteria, waiting[0]), waiting)
     tops = {name: assessment.reordered(name).tests[0].name for name in criteria}
     possible = (test.name for test in assessment.reordered(DEFAULT_CRITERION).tests if test.can_come_next)
-    return _StepResult(current.action, tops, tuple(possible))
+    return _StepResult(action, tops, tuple(possible))

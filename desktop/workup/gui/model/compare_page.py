@@ -7,7 +7,6 @@ from workup.advice.pathways.pathway import Pathway
 from workup.advice.simulation.compare import comparison
 from workup.advice.simulation.results import Comparison
 from workup.advice.simulation.sampled import Episode
-from workup.building.past_episodes import past_episodes
 from workup.cases.case import Case
 from workup.formats.tables import Table
 from workup.gui.model.compare_choices import CompareChoices
@@ -18,6 +17,7 @@ from workup.gui.widgets.card import Card
 from workup.gui.widgets.text import label
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
+from workup.validating.episodes import fair_episodes
 
 _EMPTY = (
     "Each strategy works up the same cases, to show what it costs and what it misses.\n"
@@ -85,7 +85,7 @@ class ComparePage(Card):
             """Remarks on the table, if there is one; then the progress; then the result."""
             episodes: int | list[Episode] | None
             if isinstance(cases, Table):
-                episodes, said = past_episodes(case, cases)
+                episodes, said = fair_episodes(case, cases)
                 yield said
             else:
                 episodes = cases
