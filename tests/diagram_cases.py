@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.influence_diagram import UtilityRule
 from workup.model.network import Network, Utility, Variable, decision_node
 from workup.model.roles import Test

@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
 from gestures import command, save_as
-from workup.gui.dialogs.form import FormDialog
+from workup.gui.dialogs.frames import FormDialog
 from workup.gui.driving import click, settle
 
 

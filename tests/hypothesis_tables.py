@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from workup.advice.assessment import assess
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.rules import MostProbableRule

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from brute_force import worlds
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
 from workup.model.network import Network, Variable

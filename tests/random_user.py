@@ -15,7 +15,7 @@ from gestures import command
 from workup.advice.criteria import RANKINGS
 from workup.advice.decision import decide
 from workup.advice.evolution import step_key
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.formats.opening import open_case
 from workup.gui.driving import click, settle, shown_assessment
 from workup.gui.editor.tests_page import COST

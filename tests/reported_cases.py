@@ -8,7 +8,7 @@ from pathlib import Path
 from pypdf import PdfReader
 
 from workup import assess, open_case
-from workup.cases.history import History
+from workup.casework.history import History
 from workup.reports.document import document
 from workup.reports.pdf import as_pdf
 from workup.wording.advice import advice_shown

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
 from workup.model.network import Network, Variable

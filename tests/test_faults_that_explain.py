@@ -6,8 +6,8 @@ import pytest
 import workup
 from workup.advice.decision import decide
 from workup.advice.explaining.natural_frequencies import natural_frequencies
-from workup.advice.simulation.compare import drawn_episodes
 from workup.editing.variables import rename_variable
+from workup.evaluation.simulation.compare import drawn_episodes
 from workup.formats.model_file import ModelFile
 from workup.model.errors import InvalidSetup
 from workup.model.rules import NONE_LIKELY

@@ -9,9 +9,9 @@ import workup
 from workup.advice import assessment as engine
 from workup.advice.alerts import NoTest, alerts
 from workup.advice.decision import decide
-from workup.building.carrying import carried
 from workup.editing.states import rename_state
 from workup.editing.variables import remove_variable, rename_variable
+from workup.learning.kept_settings import carried
 from workup.model.conditions import Condition
 from workup.model.must_not_miss import MustNotMiss
 from workup.wording.verdict import verdict

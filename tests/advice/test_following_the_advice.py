@@ -14,7 +14,7 @@ from workup.advice.assessment import assess
 from workup.advice.limits import LIMITS
 from workup.advice.pathways.from_plan import planned_pathway
 from workup.advice.preposterior import Preposterior
-from workup.advice.simulation.compare import comparison
+from workup.evaluation.simulation.compare import comparison
 from workup.model.roles import Test
 from workup.model.setup import StopRules
 

@@ -14,7 +14,7 @@ from workup.advice.limits import LIMITS
 from workup.advice.method import Method, partition_blocks
 from workup.advice.preposterior import Preposterior
 from workup.advice.sdp.compute import compute_sdp, sdp_estimates
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.rules import MostProbableRule

@@ -10,7 +10,7 @@ import pytest
 from random_cases import random_case
 from workup.advice.decision import decide
 from workup.advice.uncertainty.ranges import model_uncertainty
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.inference.cancelling import checked_by
 from workup.model.conditions import Condition
 from workup.model.findings import Finding

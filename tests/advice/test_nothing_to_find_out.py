@@ -5,7 +5,7 @@ import pytest
 
 import workup
 from workup.advice.explaining.explanation import explain
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.errors import MissingDecision
 from workup.model.influence_diagram import UtilityRule
 from workup.model.network import Network, Utility, Variable, decision_node

@@ -17,7 +17,7 @@ from workup.advice.objective import Objective
 from workup.advice.planning.plan import make_plan
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.preposterior import Preposterior
-from workup.advice.simulation.compare import comparison
+from workup.evaluation.simulation.compare import comparison
 from workup.inference.partial_results import NOT_DONE
 from workup.model.network import Variable
 from workup.model.roles import Test

@@ -11,12 +11,11 @@ from small_cases import binary, case_of, sign, signs, threshold
 from workup.advice.assessment import assess
 from workup.advice.decision import decide
 from workup.advice.limits import LIMITS
-from workup.advice.panels.independent_tests import IndependentTests
 from workup.advice.panels.questions import Panels, reaches
-from workup.advice.panels.scoring import sample
+from workup.advice.panels.scoring import IndependentTests, sample
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model import roles
 from workup.model.errors import WorkupError
 from workup.model.network import Network, Variable

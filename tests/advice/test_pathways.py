@@ -13,7 +13,7 @@ from workup.advice.limits import LIMITS
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.from_plan import planned_pathway
 from workup.advice.pathways.pathway import Pathway
-from workup.advice.simulation.compare import comparison
+from workup.evaluation.simulation.compare import comparison
 from workup.model.rules import FaultsRule, ThresholdRule
 
 SEEDS = range(80)

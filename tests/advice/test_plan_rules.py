@@ -14,7 +14,7 @@ from workup.advice.method import PlanMethod
 from workup.advice.planning.plan import make_plan
 from workup.advice.planning.rollout import MIN_SCENARIOS
 from workup.advice.preposterior import Preposterior
-from workup.advice.simulation.compare import comparison
+from workup.evaluation.simulation.compare import comparison
 from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
 from workup.model.setup import StopRules

@@ -16,7 +16,7 @@ from small_cases import case_of, sign, signs, threshold, with_results
 from staked_cases import priced
 from workup.advice.decision import decide
 from workup.advice.sensitivity.analysis import analyse
-from workup.advice.sensitivity.figures import Kind
+from workup.advice.sensitivity.figures import FigureKind
 from workup.model.network import Network
 from workup.model.rules import LossRule, ThresholdRule
 from workup.wording.sensitivity import groups, lead_sentence
@@ -92,7 +92,7 @@ def test_thresholds_floors_and_losses():
         for figure in analyse(now).values:
             for at, _ in figure.changes:
                 outwards = 1e-3 * abs(at - figure.value) * (-1 if (at, _) == figure.below else 1)
-                if figure.kind is Kind.MISTAKE or abs(outwards) < 1e-7 * case.setup.losses.span:
+                if figure.kind is FigureKind.MISTAKE or abs(outwards) < 1e-7 * case.setup.losses.span:
                     continue
                 kinds.add(figure.kind)
                 for value, same in ((at - outwards, True), (at + outwards, False)):
@@ -110,7 +110,7 @@ def test_thresholds_floors_and_losses():
                         moved = replace(rule, floor=value)
                     then = decide(replace(case, setup=replace(case.setup, rule=moved)))
                     assert (then.action == now.action) == same
-    assert kinds == {Kind.LOSS, Kind.THRESHOLD, Kind.FLOOR}
+    assert kinds == {FigureKind.LOSS, FigureKind.THRESHOLD, FigureKind.FLOOR}
 
 
 def test_a_figure_on_the_threshold_changes_the_decision_at_its_own_value():
@@ -149,7 +149,7 @@ def test_it_says_when_nothing_can_change_the_decision():
 
 def test_hidden_types_give_way_to_likelihood_ratios():
     found = workup.sensitivity(latent_case().observe("swab", "yes"))
-    ratio = next(figure for figure in found.figures if figure.kind is Kind.LIKELIHOOD_RATIO)
+    ratio = next(figure for figure in found.figures if figure.kind is FigureKind.LIKELIHOOD_RATIO)
     assert (ratio.value, ratio.below.at) == pytest.approx((0.56 / 0.065, 7 / 3))
     assert "zz" not in str(list(found.summary())).lower()
     assert any(HIDDEN in key for key in found.to_dict()["parameters"])
@@ -158,9 +158,9 @@ def test_hidden_types_give_way_to_likelihood_ratios():
 def test_prices_under_the_rule_value():
     # A perfect test of cost 10 saves an expected loss of 300.
     found = {figure.kind: figure for figure in workup.sensitivity(priced(rule="value")).values}
-    assert found[Kind.COST].above.at == pytest.approx(300, rel=1e-3)
-    assert found[Kind.MISTAKES].below.at == pytest.approx(1 / 30, rel=1e-3)
-    assert not found[Kind.COST].exact
+    assert found[FigureKind.COST].above.at == pytest.approx(300, rel=1e-3)
+    assert found[FigureKind.MISTAKES].below.at == pytest.approx(1 / 30, rel=1e-3)
+    assert not found[FigureKind.COST].exact
     dear = {figure.kind: figure for figure in workup.sensitivity(priced(cost=400, rule="value")).values}
-    assert dear[Kind.WORTH].below.at == pytest.approx(300)
-    assert dear[Kind.MISTAKES].above == (pytest.approx(4 / 3, rel=1e-3), "Scan")
+    assert dear[FigureKind.WORTH].below.at == pytest.approx(300)
+    assert dear[FigureKind.MISTAKES].above == (pytest.approx(4 / 3, rel=1e-3), "Scan")

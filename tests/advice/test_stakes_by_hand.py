@@ -15,10 +15,10 @@ from workup.advice.preposterior import Preposterior
 from workup.advice.sdp.compute import compute_sdp
 from workup.advice.stopping import stopping
 from workup.model.errors import InvalidSetup, WorkupError
-from workup.model.pursuit import pursuing, without_pursuit
 from workup.model.roles import Test
 from workup.model.rules import LossRule, MostProbableRule
 from workup.model.setup import StopRules
+from workup.model.working_diagnosis import with_working_diagnosis, without_working_diagnosis
 
 LOSSES = LossRule("D", {"leave": {"+": 1000, "-": 0}, "mend": {"+": 0, "-": 100}})
 
@@ -132,8 +132,8 @@ def test_a_blocked_test_joins_no_panel_until_its_need_is_met():
 )
 def test_pursuing_a_diagnosis_under_each_rule(rule, stop, in_force, reason, tmp_path):
     case = case_of(0.2, [sign("T", 1, 0)], rule, [Test("T", 10)], stop=stop)
-    workup.save_case(case.with_setup(pursuing(case.setup, SICK, "D")), tmp_path / "one.workup")
+    workup.save_case(case.with_setup(with_working_diagnosis(case.setup, SICK, "D")), tmp_path / "one.workup")
     pursued = workup.open_case(tmp_path / "one.workup")
     assert (pursued.setup.stop_rule, assess(pursued).stopping.reason) == (in_force, reason)
-    back = without_pursuit(pursued.setup)
+    back = without_working_diagnosis(pursued.setup)
     assert (back.stop, back.loss_per_cost) == (stop, case.setup.loss_per_cost)

@@ -9,7 +9,7 @@ import pytest
 from brute_force_plans import PlanTruth
 from random_cases import random_stopping_case
 from workup.advice.assessment import assess
-from workup.advice.simulation.compare import comparison
+from workup.evaluation.simulation.compare import comparison
 
 RULES = ("sdp", "posterior", "value")
 SEEDS = range(int(os.environ.get("WORKUP_SEEDS", "80")))

@@ -8,7 +8,7 @@ from workup.editing.renames import Renames
 from workup.editing.states import rename_state, reorder_states, set_ranges, set_scale
 from workup.editing.variables import rename_variable
 from workup.launch import main
-from workup.model.scales import OtherUnit, Scale
+from workup.model.ranges import OtherUnit, Scale
 
 LIVER = workup.open_case("example:liver-pbc")
 SETUP = """\

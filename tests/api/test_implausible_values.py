@@ -9,8 +9,7 @@ import pytest
 
 import workup
 from workup.model.network import Network, Variable
-from workup.model.ranges import Range
-from workup.model.scales import Bounds, Scale
+from workup.model.ranges import Bounds, Range, Scale
 
 TEMPERATURE = Variable(
     "T",

@@ -5,7 +5,7 @@ import pytest
 
 import workup
 from latent_models import HIDDEN, latent_case
-from workup.building.guessing import guess_spec
+from workup.editing.guessed_roles import guess_spec
 from workup.formats.case_file import write_case
 from workup.formats.networks import read_network
 from workup.formats.setup_file import replace_setup

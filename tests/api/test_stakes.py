@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import workup
-from workup.cases.setup_changes import setup_changes
+from workup.casework.setup_changes import setup_changes
 from workup.formats.setup_file import replace_setup
 from workup.model.errors import InvalidSetup
 from workup.model.network import Network, Variable

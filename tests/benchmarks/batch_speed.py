@@ -14,8 +14,8 @@ from unittest.mock import patch
 import numpy as np
 
 import workup
-from workup.advice.together.assessor import Assessor
-from workup.cases.case import Case
+from workup.advice.many_cases import Assessor
+from workup.casework.case import Case
 from workup.model.conditions import Condition
 from workup.model.network import Network, Variable
 from workup.model.roles import Test

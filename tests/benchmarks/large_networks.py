@@ -14,7 +14,7 @@ from setups import bare_setup
 
 from workup.advice.assessment import assessments
 from workup.advice.decision import decide
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.formats.networks import pgmpy_networks
 from workup.inference.cancelling import checked_by
 from workup.model.errors import TooLarge

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-from workup.building.guessing import guess_spec
-from workup.cases.case import Case
+from workup.casework.case import Case
+from workup.editing.guessed_roles import guess_spec
 from workup.formats.networks import read_network
 from workup.formats.opening import open_case
 from workup.formats.setup_specs import setup_from_spec

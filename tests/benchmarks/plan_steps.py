@@ -13,7 +13,7 @@ from pathlib import Path
 
 import workup
 from workup.advice.assessment import plannings
-from workup.formats.table_files import read_table
+from workup.tables.files import read_table
 
 REPEATS = 3
 

@@ -15,9 +15,9 @@ from setups import independent_tests, open_setup
 import workup
 from workup.advice.decision import decide
 from workup.advice.uncertainty.ranges import model_uncertainty
-from workup.building.from_table import build
-from workup.building.recipe import Kind, Recipe, Structure
-from workup.formats.frames import frame_table
+from workup.learning.from_table import build
+from workup.learning.recipe import Recipe, Structure, TableKind
+from workup.tables.frames import frame_table
 
 ROWS, CASES, DRAWS = (40, 300, 3000), 8, 1000
 LIVER = ["sex", "age", "ama", "ESR", "ggtp", "bilirubin", "itching", "skin", "jaundice", "cholesterol"]
@@ -45,7 +45,9 @@ def checks(case, tests, rows, structure, rng):
     case, network = workup.Case(case.setup), case.setup.network
     (target,) = case.setup.losses.targets
     table = frame_table(drawn(case, [*tests, target], rows, rng))
-    setup = build(table, Recipe(Kind.CASES, target=target, structure=structure, cross_validate=False)).setup
+    setup = build(
+        table, Recipe(TableKind.CASES, target=target, structure=structure, cross_validate=False)
+    ).setup
     for row, count in product(drawn(case, tests, CASES, rng).to_dict("records"), (1, 3, len(tests))):
         chosen = (str(name) for name in rng.permutation(tests)[:count])
         known = {

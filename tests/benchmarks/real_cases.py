@@ -25,11 +25,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import workup
-from workup.building.features import feature_of
-from workup.building.learner import Learner
-from workup.building.learning import posteriors
-from workup.building.recipe import Kind, Recipe, Structure
-from workup.formats.table_files import read_table
+from workup.learning.features import feature_of
+from workup.learning.recipe import Recipe, Structure, TableKind
+from workup.learning.structures import Learner, posteriors
+from workup.tables.files import read_table
 
 PRICES = 100, 1000, 10_000
 DEPTHS = 2, 3, 4
@@ -52,7 +51,7 @@ def forecast(folder, _):
     folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(truth, truth))
     found = {}
     for structure in (Structure.AUTO, Structure.NAIVE):
-        recipe = Recipe(Kind.CASES, structure=structure)
+        recipe = Recipe(TableKind.CASES, structure=structure)
         learner = Learner(target, [one for one in features if not isinstance(one, str)], recipe)
         found[structure] = np.zeros((len(truth), len(target.states)))
         for training, unseen in folds:

@@ -12,8 +12,8 @@ from setups import open_setup
 import workup
 from workup.advice.assessment import assessments
 from workup.advice.decision import decide
-from workup.advice.simulation.compare import drawn_episodes
-from workup.cases.case import DEFAULT_FUTURES
+from workup.casework.case import DEFAULT_FUTURES
+from workup.evaluation.simulation.compare import drawn_episodes
 
 SEEDS, WORKUPS, OPEN_CASES = range(5), 100, 60
 

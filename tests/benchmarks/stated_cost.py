@@ -22,7 +22,7 @@ from workup.advice.intervals import Z
 from workup.advice.planning.continuation import Continuation
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.preposterior import Preposterior
-from workup.advice.simulation.compare import comparison, drawn_episodes
+from workup.evaluation.simulation.compare import comparison, drawn_episodes
 
 SETUPS = [
     "hepar-pbc:300",

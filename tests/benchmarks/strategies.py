@@ -12,7 +12,7 @@ import numpy as np
 from setups import open_setup
 
 from workup.advice.intervals import Z
-from workup.advice.simulation.compare import DEFAULT_CASES, comparison
+from workup.evaluation.simulation.compare import DEFAULT_CASES, comparison
 
 SETUPS = ["hepar-pbc", "hepar-pbc-costs", "hepar-all-costs", "pathfinder-costs:60", "weak-tests:20"]
 

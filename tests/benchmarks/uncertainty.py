@@ -14,7 +14,7 @@ from workup.advice.assessment import assess
 from workup.advice.decision import decide
 from workup.advice.sensitivity.analysis import analyse
 from workup.advice.uncertainty.ranges import model_uncertainty
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.formats.opening import open_case
 from workup.model.findings import Finding
 

@@ -18,7 +18,7 @@ from stated_cost import regressed
 from workup.advice.assessment import assessments
 from workup.advice.decision import decide
 from workup.advice.intervals import Z
-from workup.advice.simulation.compare import drawn_episodes
+from workup.evaluation.simulation.compare import drawn_episodes
 
 
 def by_plan(case):

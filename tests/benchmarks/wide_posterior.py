@@ -16,7 +16,7 @@ from setups import bare_setup
 
 from workup.advice.decision import decide
 from workup.advice.preposterior import Preposterior
-from workup.cases.case import Case
+from workup.casework.case import Case
 
 FINDINGS = 20
 

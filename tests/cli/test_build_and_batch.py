@@ -6,7 +6,7 @@ import pytest
 
 import workup
 from small_tables import HYPOTHESES, past_cases
-from workup import batching
+from workup.evaluation import batch as batching
 from workup.launch import main
 
 

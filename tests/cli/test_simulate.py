@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from workup.advice.simulation.compare import drawn_episodes
-from workup.advice.simulation.sampled import PolicySimulation
+from workup.evaluation.simulation.compare import drawn_episodes
+from workup.evaluation.simulation.sampled import PolicySimulation
 from workup.formats.opening import open_case
 from workup.launch import main
 

@@ -18,8 +18,8 @@ from workup.editing.typed_tests import (
 )
 from workup.editing.variables import remove_variable, rename_variable, set_label
 from workup.formats.setup_file import read_setup, replace_setup
-from workup.formats.table_files import pasted_table
 from workup.model.errors import WorkupError
+from workup.tables.files import pasted_table
 
 
 def with_test(form, *cells):

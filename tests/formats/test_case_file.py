@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 
 import workup
-from workup.cases.history import History
+from workup.casework.history import History
 from workup.formats.case_file import InvalidCaseFile
 from workup.formats.examples import examples
 from workup.formats.files import UnwritableFile
 from workup.launch import main
-from workup.model.pursuit import pursuing
+from workup.model.working_diagnosis import with_working_diagnosis
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 
@@ -29,7 +29,9 @@ def eventful_case():
         lambda case: case.observe_likelihood("itching", [0.8, 0.3]),
         lambda case: case.with_pending("ama").with_unavailable("ESR"),
         lambda case: case.ranging_over(["ama", "ESR", "age", "itching"]),
-        lambda case: case.with_setup(pursuing(case.setup, case.setup.differential[1], "cirrhosis")),
+        lambda case: case.with_setup(
+            with_working_diagnosis(case.setup, case.setup.differential[1], "cirrhosis")
+        ),
     ):
         history = history.then(change(history.case))
     return replace(history.case, name="Zoë <b>", notes="line 1\nline 2", criterion="ec2", seed=7, futures=999)
@@ -66,7 +68,7 @@ def test_everything_comes_back(tmp_path):
         "futures",
     ):
         assert getattr(again, key) == getattr(case, key), key
-    assert again.setup.before_pursuit == case.setup.before_pursuit
+    assert again.setup.original_rule == case.setup.original_rule
     assert again.setup.network["age"].ranges == case.setup.network["age"].ranges
     assert workup.assess(again).to_dict() == workup.assess(case).to_dict()
 

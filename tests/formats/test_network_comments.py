@@ -1,7 +1,7 @@
 import pytest
 
 import workup
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.formats.networks import read_network
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup

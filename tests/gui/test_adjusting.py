@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtWidgets import QDialog
 
 from gestures import click_row, fill_in, pick, shown
-from workup.advice.sensitivity.figures import Figure, Kind
+from workup.advice.sensitivity.figures import Figure, FigureKind
 from workup.gui.driving import click, open_example, settle
 
 
@@ -47,7 +47,9 @@ def test_nothing_reaches_the_draft_or_the_next_case(embolism):
 
 
 def test_a_click_on_the_typed_figure_opens_its_form(embolism):
-    embolism.workspace.view.why.figure_chosen.emit(Figure(Kind.ENTRY, "embolism", 0.3, None, None, (0,)))
+    embolism.workspace.view.why.figure_chosen.emit(
+        Figure(FigureKind.ENTRY, "embolism", 0.3, None, None, (0,))
+    )
     form = shown(embolism, QDialog)
     assert form.fields[0].text() == "30"
     form.close()

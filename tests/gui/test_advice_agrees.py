@@ -11,7 +11,7 @@ from gestures import pick
 from reported_cases import pages_of, pdf
 from workup import assess, open_case, save_case
 from workup.gui.driving import settle, shown_assessment
-from workup.gui.widgets.search import match_rank
+from workup.gui.widgets.picker import match_rank
 from workup.launch import main
 from workup.reports.facts import gather
 from workup.reports.note import note

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from gestures import command
 from workup.advice.pathways.pathway import Pathway
-from workup.advice.simulation.compare import comparison
+from workup.evaluation.simulation.compare import comparison
 from workup.gui.driving import click, open_example, settle
 from workup.gui.model import compare_page as compare
 from workup.gui.model.compare_choices import DRAWN, PAST

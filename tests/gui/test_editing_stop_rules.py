@@ -5,9 +5,8 @@ import workup
 from editor_gestures import choose_rule, confirm, edit, paste, problem, save_model
 from gestures import shown
 from workup.gui.driving import click, open_example, settle
-from workup.gui.editor.needs_dialog import NeedsDialog
-from workup.gui.editor.tests_page import COST, NEEDS
-from workup.model.pursuit import pursuing
+from workup.gui.editor.tests_page import COST, NEEDS, NeedsDialog
+from workup.model.working_diagnosis import with_working_diagnosis
 
 
 def editing(window, example):
@@ -113,17 +112,17 @@ def test_harm_time_and_needs_are_edited_and_a_circle_is_refused_in_place(window)
 
 def test_a_pursued_diagnosis_without_a_price_passes_through_and_can_be_saved(window, tmp_path):
     open_example(window, "turbine-gearbox")
-    pursued = pursuing(setup_in(window), setup_in(window).weighed[2], "a crack")
+    pursued = with_working_diagnosis(setup_in(window), setup_in(window).weighed[2], "a crack")
     window.workspace.controller.change(lambda case: case.with_setup(pursued))
     settle(window)
     editor = edit(window)
     editor.stop.budget.setText("4000")
     save_model(window, tmp_path / "crack.toml")
-    assert workup.open_case(tmp_path / "crack.toml").setup.rule == pursued.before_pursuit
+    assert workup.open_case(tmp_path / "crack.toml").setup.rule == pursued.original_rule
     confirm(window, editor)
     setup = setup_in(window)
-    assert (setup.before_pursuit, setup.stop.rule, setup.stop.budget) == (
-        pursued.before_pursuit,
+    assert (setup.original_rule, setup.stop.rule, setup.stop.budget) == (
+        pursued.original_rule,
         "value",
         4000,
     )

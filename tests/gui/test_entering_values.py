@@ -8,7 +8,7 @@ from workup.gui.dialogs.finding_list import FindingListDialog
 from workup.gui.dialogs.value_popup import ValuePopup
 from workup.gui.driving import click, open_example, settle
 from workup.gui.model.graph_editor.page import GraphPage
-from workup.model.scales import Bounds, OtherUnit, Scale
+from workup.model.ranges import Bounds, OtherUnit, Scale
 
 RETURN = Qt.Key.Key_Return
 

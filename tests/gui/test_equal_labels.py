@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from gestures import click_row, fill_in, pick
-from workup.cases.adjustments import typed_pretests
-from workup.cases.case import Case
+from workup.casework.adjustments import typed_pretests
+from workup.casework.case import Case
 from workup.gui.driving import click, settle
 from workup.model.conditions import Condition
 from workup.model.network import Network, Variable

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QToolButton
 import workup
 from workup.advice.criteria import RANKINGS
 from workup.gui.driving import settle
-from workup.gui.help.dialog import HelpDialog
+from workup.gui.help import HelpDialog
 
 
 def help_button(window):

@@ -13,7 +13,7 @@ from workup.advice import assessment as assessing
 from workup.advice.criteria import PLAN
 from workup.formats.case_file import write_case
 from workup.gui import document
-from workup.gui.cards.ranking_model import Column
+from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.driving import click, click_result, open_example, settle, shown_assessment
 from workup.model.errors import TooLarge
 
@@ -84,12 +84,12 @@ def test_one_step_advice_and_the_plot_do_not_wait_for_the_plan(window, held, qtb
     assert [step.sdp is not None for step in view.evolution.path.steps] == [True, True]
     assert not view.next_tests.stale
     assert "Looking ahead" in view.next_tests.sentence.text()
-    assert model.text(0, Column.CHOSEN) == "…"
+    assert model.text(0, RankingColumn.CHOSEN) == "…"
     release.set()
     settle(window)
     expected = workup.assess(window.workspace.controller.case, PLAN)
     assert shown_assessment(window).to_dict() == expected.to_dict()
-    assert float(model.text(0, Column.CHOSEN)) == pytest.approx(expected.plan.value.value, rel=1e-3)
+    assert float(model.text(0, RankingColumn.CHOSEN)) == pytest.approx(expected.plan.value.value, rel=1e-3)
     assert "Bars" not in view.next_tests.sentence.text()
     assert model.bar(0) == 0
 
@@ -101,7 +101,7 @@ def test_the_row_under_the_pointer_stays_until_the_pointer_leaves(waiting, final
     QApplication.sendEvent(table.viewport(), QEnterEvent(place, place, place))
     arrive()
     assert (names(table)[row], table.chips(row)[0].area) == (name, area)
-    assert table.ranking.text(row, Column.RANK) == str(final.index(name) + 1)
+    assert table.ranking.text(row, RankingColumn.RANK) == str(final.index(name) + 1)
     assert table.ranking.remark(row) == "held in place"
     assert [other for other in names(table) if other != name] == [other for other in final if other != name]
     leave(table)
@@ -165,7 +165,7 @@ def test_the_reason_for_no_plan_is_said_in_place(window, monkeypatch):
     settle(window)
     assert window.workspace.view.next_tests.sentence.text() == "Ranked by EffECXtive. Too wide to plan."
     assert window.workspace.view.plan.problem.text() == "Too wide to plan."
-    assert window.workspace.view.next_tests.table.ranking.text(0, Column.CHOSEN) == "–"
+    assert window.workspace.view.next_tests.table.ranking.text(0, RankingColumn.CHOSEN) == "–"
 
 
 def test_the_tab_plans_under_another_criterion_and_shows_more_when_enlarged(window):
@@ -192,7 +192,7 @@ def test_a_sampled_plan_is_marked_as_rough_and_a_settled_case_has_none(liver):
     settle(liver)
     assert "95% interval" in tab.sentence.text()
     assert {text[0] for text in tab.chart.texts() if text.endswith("%")} <= set("≈<>")
-    assert {model.text(row, Column.CHOSEN)[0] for row in range(model.rowCount())} == {"≈", "–"}
+    assert {model.text(row, RankingColumn.CHOSEN)[0] for row in range(model.rowCount())} == {"≈", "–"}
     click_result(liver, "ama", "present")
     click_result(liver, "sex", "female")
     assert tab.problem.text().startswith("There is nothing to plan")

@@ -12,7 +12,7 @@ from gestures import entered
 from workup.gui import advising
 from workup.gui.driving import click, settle, shown_assessment
 from workup.gui.graph.drawing import Role
-from workup.gui.graph.table_model import TableModel
+from workup.gui.graph.node_details import CptCells
 from workup.gui.tabs import network as network_tab
 from workup.model.errors import TooLarge
 from workup.model.network import Network, Variable
@@ -158,7 +158,7 @@ def test_a_long_table_reads_its_rows_in_order(qapp):
     parents = [Variable(name, tuple("0123456789"), (), np.full(10, 0.1)) for name in "abcde"]
     table = np.full((*[10] * 5, 2), 0.5)
     table[9, 8, 7, 6, 5] = 0.25, 0.75
-    model = TableModel(None)
+    model = CptCells(None)
     network = Network([*parents, Variable("x", ("<5", "≥5"), tuple("abcde"), table)])
     model.show_node(network, network["x"])
     assert model.rowCount() == 100_000

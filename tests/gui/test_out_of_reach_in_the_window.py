@@ -4,7 +4,7 @@ import pytest
 
 import workup
 from workup.advice.criteria import RANKINGS
-from workup.gui.cards.ranking_model import Column
+from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.driving import click_result, open_example, settle, shown_assessment
 from workup.wording.record import advice_sentence
 
@@ -50,7 +50,7 @@ def test_every_criterion_and_the_tabs_show_what_they_can(wide):
         wide.workspace.controller.amend(criterion=criterion)
         settle(wide)
         wide.grab()
-        assert view.next_tests.table.isColumnHidden(Column.ESDP)
+        assert view.next_tests.table.isColumnHidden(RankingColumn.ESDP)
         assert ("Like the SDP" in view.next_tests.sentence.text()) == (criterion in ("plan", "ec2", "esdp"))
     for tab in (view.why, view.selected_test, view.network, view.plan):
         view.tabs.setCurrentWidget(tab)

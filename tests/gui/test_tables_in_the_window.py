@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QApplication
 
 from gestures import save_as
 from small_tables import ACCURACIES, HYPOTHESES, past_cases
-from workup.building.from_table import build
-from workup.building.recipe import Kind, Recipe
 from workup.formats.setup_file import read_setup
-from workup.formats.table_files import pasted_table
 from workup.gui.dialogs.batch import BatchDialog
 from workup.gui.driving import click, settle
 from workup.gui.wizard.new_model import NewModelWizard
+from workup.learning.from_table import build
+from workup.learning.recipe import Recipe, TableKind
+from workup.tables.files import pasted_table
 
 
 def paste(window, source, text):
@@ -79,7 +79,7 @@ def test_a_table_that_cannot_be_read_replaces_the_last_one(window):
 
 
 def test_batch_lists_bad_rows_saves_and_can_be_stopped(window, tmp_path):
-    setup = build(pasted_table(HYPOTHESES), Recipe(Kind.HYPOTHESES)).setup
+    setup = build(pasted_table(HYPOTHESES), Recipe(TableKind.HYPOTHESES)).setup
     worker = window.workspace.controller.side_worker
     dialog = BatchDialog(window, worker, setup)
     dialog.open()

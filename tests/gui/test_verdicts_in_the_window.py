@@ -8,7 +8,7 @@ import workup
 from small_cases import case_of, sign, signs
 from staked_cases import priced, with_prerequisite
 from workup.advice.planning.plan import Plan
-from workup.gui.cards.ranking_model import Column
+from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.dialogs.in_place import thresholds_popup
 from workup.gui.driving import click, settle, shown_assessment
 from workup.model.stakes import with_stakes
@@ -36,7 +36,7 @@ def test_figures_hold_up_neither_a_tab_nor_the_next_finding(window, awaiting_fig
     assert (
         view.sdp.sentence.text() == "Deciding now is expected to cost 300; testing first is being worked out…"
     )
-    assert view.next_tests.table.ranking.text(0, Column.WORTH) == "…"
+    assert view.next_tests.table.ranking.text(0, RankingColumn.WORTH) == "…"
     view.tabs.setCurrentWidget(view.selected_test)
     qtbot.waitUntil(lambda: view.selected_test.title.text() == "Fit")
     view.editing.observe("Fit", "+")
@@ -44,8 +44,8 @@ def test_figures_hold_up_neither_a_tab_nor_the_next_finding(window, awaiting_fig
     awaiting_figures()
     settle(window)
     assert view.sdp.sentence.text() == "Deciding now is expected to cost 300; testing first, 15."
-    assert view.next_tests.table.ranking.text(0, Column.WORTH) == "295"
-    assert view.next_tests.table.ranking.subtext(0, Column.COST) == "harm 5 · 30 min"
+    assert view.next_tests.table.ranking.text(0, RankingColumn.WORTH) == "295"
+    assert view.next_tests.table.ranking.subtext(0, RankingColumn.COST) == "harm 5 · 30 min"
     assert view.sdp.caption.text() == "SDP over 1 test: 97.0%, exact"
 
 
@@ -54,7 +54,7 @@ def test_figures_arrive_though_the_criterion_was_switched_meanwhile(window, awai
     awaiting_figures()
     settle(window)
     assert shown_assessment(window).criterion == "voi"
-    assert window.workspace.view.next_tests.table.ranking.text(0, Column.WORTH) == "228"
+    assert window.workspace.view.next_tests.table.ranking.text(0, RankingColumn.WORTH) == "228"
 
 
 def test_the_plan_tab_takes_its_figures_from_the_advice(window, awaiting_figures, monkeypatch, qtbot):
@@ -75,7 +75,7 @@ def test_settled_against_the_stakes_is_a_warning(window):
     assert view.sdp.headline.property("tone") == "warning"
     assert view.sdp.caution.isVisible()
     assert "300; testing first, 10." in view.sdp.caution.text()
-    assert view.next_tests.table.isColumnHidden(Column.WORTH)
+    assert view.next_tests.table.isColumnHidden(RankingColumn.WORTH)
 
 
 @pytest.mark.parametrize("rule", ["sdp", "posterior"])

@@ -9,8 +9,8 @@ from reported_cases import pages_of
 from workup import open_case
 from workup.advice.decision import decide
 from workup.advice.evolution import Step, evolution
-from workup.charts.focus_ring import FocusRing
-from workup.charts.label_places import crossings
+from workup.charts.chart import FocusRing
+from workup.charts.evolution import crossings
 from workup.gui.dialogs.batch import BatchDialog
 from workup.gui.driving import click_result, open_example, settle
 from workup.gui.what_if import CompareDialog, compare_cases, copy_case

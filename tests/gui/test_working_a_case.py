@@ -10,7 +10,7 @@ from workup.charts.chart import Chart
 from workup.charts.colours import DARK
 from workup.formats.examples import examples
 from workup.gui import theme
-from workup.gui.cards.ranking_model import Column
+from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.dialogs.sdp_range import RangeDialog
 from workup.gui.driving import click, click_result, open_example, settle, shown_assessment
 from workup.gui.editor.dialog import SetupEditor
@@ -148,7 +148,7 @@ def test_the_stop_level_and_the_budget_are_edited_in_place(liver):
 def test_a_cost_is_edited_in_place(liver):
     table = liver.workspace.view.next_tests.table
     first = table.ranking.tests[0].name
-    click(table.viewport(), table.visualRect(table.ranking.index(0, Column.COST)).center())
+    click(table.viewport(), table.visualRect(table.ranking.index(0, RankingColumn.COST)).center())
     fill_in(liver, "900")
     assert liver.workspace.controller.case.setup.test(first).cost == 900
     assert table.ranking.tests[0].name != first

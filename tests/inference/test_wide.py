@@ -8,7 +8,7 @@ from small_cases import binary, case_of, signs, with_results
 from workup import TooLarge
 from workup.advice.decision import decide
 from workup.advice.preposterior import Preposterior
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.formats.networks import read_network
 from workup.inference.engine import Inference
 from workup.inference.factors import case_factors

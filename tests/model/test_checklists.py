@@ -5,18 +5,17 @@ from itertools import combinations
 import pytest
 
 import workup
-from workup.building.row_cases import match_columns, row_case
-from workup.building.scores import with_results
-from workup.cases.history import History
+from workup.casework.history import History
 from workup.editing import states
 from workup.editing.applying import applied
-from workup.editing.checklists import set_checklist
 from workup.editing.renames import Renames
-from workup.editing.variables import rename_variable
+from workup.editing.variables import rename_variable, set_checklist
+from workup.entry.checklists import with_results
+from workup.entry.rows import match_columns, row_case
 from workup.formats.setup_file import replace_setup
-from workup.formats.tables import Row, table_of
 from workup.model.checklist import Item
 from workup.model.errors import WorkupError
+from workup.tables.table import Row, table_of
 
 CASE = workup.open_case("example:pulmonary-embolism")
 WELLS = CASE.setup.network["wells"]

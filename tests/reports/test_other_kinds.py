@@ -13,8 +13,7 @@ from workup import assess, open_case
 from workup.model.network import Network, Utility
 from workup.reports.data import data
 from workup.reports.document import document
-from workup.reports.facts import gather
-from workup.reports.fingerprint import fingerprint
+from workup.reports.facts import fingerprint, gather
 from workup.reports.note import note
 from workup.reports.spreadsheet import as_text
 from workup.reports.steps_table import steps_table

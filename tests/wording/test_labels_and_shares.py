@@ -4,8 +4,8 @@ from workup.advice.assessment import assess
 from workup.advice.decision import decide
 from workup.advice.explaining.explanation import explain
 from workup.advice.intervals import Estimate
-from workup.advice.simulation.results import PolicyResult
-from workup.cases.case import Case
+from workup.casework.case import Case
+from workup.evaluation.simulation.results import PolicyResult
 from workup.model import roles
 from workup.model.conditions import Condition
 from workup.model.influence_diagram import UtilityRule

@@ -9,7 +9,7 @@ import pytest
 import workup
 from shown import shown, text_of
 from small_cases import case_of, signs
-from workup.cases.setup_changes import setup_changes
+from workup.casework.setup_changes import setup_changes
 from workup.examples.catalog import GENERATED, SETUP_FILES
 from workup.model.rounding import setting
 from workup.model.stakes import with_stakes

@@ -18,7 +18,7 @@ from workup.advice.decision import decide
 from workup.advice.evolution import Step
 from workup.advice.explaining.explanation import explain
 from workup.advice.unavailable import with_every_test
-from workup.cases.history import recorded
+from workup.casework.history import recorded
 from workup.model.roles import Test
 from workup.model.setup import StopRules
 from workup.reports.facts import Standing

@@ -13,7 +13,7 @@ import numpy as np
 from workup.advice.decision import CurrentDecision
 from workup.advice.objective import Objective
 from workup.advice.ranking import order_by_rate
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.inference.d_separation import d_connected_tests
 from workup.model.arrays import Floats, share
 from workup.model.conditions import Condition

@@ -21,8 +21,8 @@ from workup.advice.stakes import RareCondition, Stakes, contrary_stakes, rare_co
 from workup.advice.stopping import Stopping, stopping
 from workup.advice.unavailable import UnavailableTests, unavailable_tests
 from workup.advice.uncertainty.ranges import ModelUncertainty, model_uncertainty
-from workup.cases.adjustments import adjustments_listed
-from workup.cases.case import Case
+from workup.casework.adjustments import adjustments_listed
+from workup.casework.case import Case
 from workup.model.errors import TooLarge, WorkupError, check_seed
 
 MOST_FUTURES = 5_000_000

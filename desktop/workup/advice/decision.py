@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition
 from workup.model.influence_diagram import UtilityRule, require_decisions

@@ -12,7 +12,7 @@ from workup.advice.preposterior import Preposterior
 from workup.advice.sdp.compute import compute_sdp
 from workup.advice.unavailable import unavailable_with_bearing, with_every_test
 from workup.advice.uncertainty.ranges import ModelUncertainty, has_sample_sizes, model_uncertainty
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.errors import TooLarge
 from workup.model.findings import Finding
 

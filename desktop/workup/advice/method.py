@@ -8,7 +8,7 @@ import numpy as np
 
 from workup.advice.futures import Futures, SupportCollector, enumerate_futures, sample_futures
 from workup.advice.preposterior import Preposterior
-from workup.cases.case import DEFAULT_FUTURES
+from workup.casework.case import DEFAULT_FUTURES
 from workup.inference.d_separation import independent_blocks
 from workup.model.errors import TooLarge
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workup.advice.stop_rules import StopRule, stop_rule
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Floats, Indices
 from workup.model.conditions import Condition

@@ -30,7 +30,7 @@ class Stream(IntEnum):
         return np.random.default_rng([seed, self, *more])
 
 
-class Batch(NamedTuple):
+class FutureBatch(NamedTuple):
     futures: Futures
     strata: Indices
     """Which stratum each future was drawn from."""
@@ -55,13 +55,13 @@ class Sample:
         self._sizes += self._sizes
         self.size *= 2
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[FutureBatch]:
         collector = SupportCollector(self._preposterior)
         for number, size in enumerate(self._sizes):
             counts, rng = _evenly(size, len(self._strata)), self._stream.generator(self._seed, number)
             futures = sample_strata(self._preposterior, self._strata, counts, rng)
             self.support = collector.add(futures, size / self.size)
-            yield Batch(futures, np.repeat(np.arange(len(counts)), counts))
+            yield FutureBatch(futures, np.repeat(np.arange(len(counts)), counts))
             if self.support:
                 return
 

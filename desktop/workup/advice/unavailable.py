@@ -20,7 +20,7 @@ from workup.advice.sdp.result import SdpResult
 from workup.advice.stakes import RareCondition, contrary_stakes, rare_condition
 from workup.advice.stop_rules import Beliefs, ProbabilityRule
 from workup.advice.stopping import StopReason, stopping
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.inference.d_separation import d_connected_tests
 from workup.model.arrays import Flags, Indices
 from workup.model.errors import TooLarge

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from workup.cases.adjustments import OF_A_TEST, PROBABILITIES, Adjusted, Adjustment, of_rule
-from workup.cases.case import Case
-from workup.formats.numbers import parse_number, parse_percentage
+from workup.casework.adjustments import OF_A_TEST, PROBABILITIES, Adjusted, Adjustment, of_rule
+from workup.casework.case import Case
 from workup.model.conditions import Condition, each_state
 from workup.model.errors import InvalidSetup, UnknownName, suggestion
 from workup.model.rules import ThresholdRule
+from workup.tables.numbers import parse_number, parse_percentage
 
 Adjust = Mapping[str, Any] | Iterable[str]
 """Values by key, or texts like "cost.ctpa=500"."""

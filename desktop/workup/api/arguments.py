@@ -1,24 +1,31 @@
 """Arguments that several functions share. Each takes Python values, or text as the command line has it."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from workup.api.adjusting import Adjust, adjusted
 from workup.api.case import as_network, notes, open_case
-from workup.building.finding_lists import findings_listed
-from workup.building.observations import findings_in, names_meant, variable_called
-from workup.building.phrases import read_result, states_meant
-from workup.building.row_cases import variables_named
-from workup.building.scores import gives_items, score_finding
-from workup.building.typed_values import VALUE
-from workup.cases.case import Case
-from workup.cases.history import recorded
+from workup.casework.case import Case
+from workup.casework.history import recorded
+from workup.entry.checklists import gives_items, score_finding
+from workup.entry.finding_lists import findings_listed
+from workup.entry.observations import findings_in, names_meant, variable_called
+from workup.entry.phrases import read_result, states_meant
+from workup.entry.rows import variables_named
+from workup.entry.typed_values import VALUE
+from workup.formats.drafts import saving_in
+from workup.formats.files import keep_copy
 from workup.formats.networks import is_network_source
 from workup.model.errors import InvalidFinding, WorkupError
 from workup.model.findings import Finding
 from workup.model.measurements import unconfirmed
 from workup.model.network import Network
+from workup.tables.files import read_table
+from workup.tables.frames import cell_text, frame_table
+from workup.tables.table import InvalidTable, Table
 
 CaseSource = Case | str | Path
 Findings = Mapping[str, Any] | Iterable[str]
@@ -151,3 +158,38 @@ def _split(text: str, usage: str, network: Network) -> tuple[str, str]:
     readings = [(name if name in network else name.strip(), value) for name, value in splits]
     by_label = (reading for reading in readings if variables_named(reading[0], network))
     return next((reading for reading in readings if reading[0] in network), next(by_label, readings[0]))
+
+
+def table_from(source: object, sheet: str | None = None) -> Table:
+    if isinstance(source, str | Path):
+        return read_table(source, sheet)
+    if sheet:
+        raise InvalidTable("A data frame has no sheets to choose from.")
+    return frame_table(source)
+
+
+def names_in_table(table: Table, given: object) -> tuple[str, ...]:
+    """Splits at commas, unless the table has the whole text in one cell."""
+    texts = {*table.headings, *(cell for row in table.rows for cell in row.cells)}
+    values = map(cell_text, listed(given))
+    parts = (part for text in values for part in ([text] if text in texts else text.split(",")))
+    return tuple(part.strip() for part in parts if part.strip())
+
+
+@dataclass
+class Kept:
+    copy: Path | None = None
+
+
+@contextmanager
+def keeping_earlier(output: Path) -> Iterator[Kept]:
+    """Copies `output` before the block writes it, and deletes the copy if the content stayed the same."""
+    with saving_in(output.resolve().parent):
+        kept = Kept(keep_copy(output))
+        try:
+            yield kept
+        finally:
+            with suppress(OSError):
+                if kept.copy and kept.copy.read_bytes() == output.read_bytes():
+                    kept.copy.unlink()
+                    kept.copy = None

@@ -12,7 +12,7 @@ from workup.advice.decision import decide
 from workup.advice.ranking import ScoredTest
 from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from
-from workup.api.results import Block, Result, TextTable, data_frame, fields_of, kept_key, kept_lines
+from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
 from workup.formats.files import is_same_file
 from workup.model.errors import TooLarge, WorkupError
@@ -175,7 +175,7 @@ def _ranking(assessment: Assessment, flags: bool) -> Iterator[Block]:
         yield f"{lead}, by {title} for the cost. {advice.ranking_note(assessment)}".rstrip()
     planned = [WORTH_HEADING] * has_prices(setup) + [total_heading(setup)] if assessment.plan else []
     figures = ["Cost", *planned, *(["EC²", "VoI", "Exp. SDP"] if assessment.sdp else ["VoI"])]
-    yield TextTable(
+    yield PrintedTable(
         ["Test", "--observe" if flags else "Name=states", *figures, f"{focus} after (* changes it)"],
         [_row(assessment, test) for test in assessment.tests[:_TESTS_SHOWN]],
         numeric=range(2, 2 + len(figures)),

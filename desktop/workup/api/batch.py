@@ -6,15 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from workup.advice.criteria import criterion_named
-from workup.api.arguments import CaseSource, case_from
+from workup.api.arguments import CaseSource, case_from, keeping_earlier, table_from
 from workup.api.case import Case, notes
-from workup.api.replacing import keeping_earlier
-from workup.api.results import Block, Result, TextTable, data_frame, fields_of, kept_key, kept_lines
-from workup.api.tables import table_from
-from workup.batching import Batch, RowAdvice
+from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
+from workup.evaluation.batch import Batch, RowAdvice
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
-from workup.formats.tables import InvalidTable
 from workup.model.errors import WorkupError
+from workup.tables.table import InvalidTable
 from workup.wording.building import skipped_results
 from workup.wording.case_list import advice_to_store
 from workup.wording.numbers import counted, percent, with_interval
@@ -80,7 +78,7 @@ class BatchResult(Result):
         yield from kept_lines(self.kept)
         if not flags:
             headings = ["Row", "Decision", "Condition", "Probability", "SDP", "Next test", "Note"]
-            yield TextTable(headings, [self._shown(one) for one in self.rows[:_ROWS_SHOWN]], (0, 3, 4))
+            yield PrintedTable(headings, [self._shown(one) for one in self.rows[:_ROWS_SHOWN]], (0, 3, 4))
             if (rest := len(self.rows) - _ROWS_SHOWN) > 0:
                 yield f"and {rest:,} more; to_frame() lists them all."
             yield from self.remarks

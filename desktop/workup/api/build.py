@@ -6,28 +6,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from workup.api.arguments import CaseSource, case_from, listed
+from workup.api.arguments import CaseSource, case_from, listed, names_in_table, table_from
 from workup.api.case import Case
-from workup.api.results import Block, Result, TextTable, data_frame, fields_of, kept_key, kept_lines
-from workup.api.tables import names_in_table, table_from
-from workup.building import from_table, recipe
-from workup.building.costs import with_costs
-from workup.building.recipe import Kind, Recipe, Structure, parse_prevalence, prevalence_size
-from workup.building.refitting import refit
-from workup.building.stored_recipe import recipe_of
+from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
 from workup.formats.files import naming_file
 from workup.formats.opening import setup_path
-from workup.formats.tables import InvalidTable, Table, key
 from workup.inference.cancelling import followed_by
+from workup.learning import from_table, recipe
+from workup.learning.cost_table import with_costs
+from workup.learning.recipe import Recipe, Structure, TableKind, parse_prevalence, prevalence_size, recipe_of
+from workup.learning.refitting import refit
 from workup.model import about
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
+from workup.tables.table import InvalidTable, Table, key
 from workup.wording import building
 
 _ONLY_FOR = {
-    "prevalence": (Kind.ACCURACIES, Kind.CASES),
-    **dict.fromkeys(("target", "leave_out", "add"), (Kind.HYPOTHESES, Kind.CASES)),
-    **dict.fromkeys(("present", "count", "structure", "bins", "folds", "seed", "like"), (Kind.CASES,)),
+    "prevalence": (TableKind.ACCURACIES, TableKind.CASES),
+    **dict.fromkeys(("target", "leave_out", "add"), (TableKind.HYPOTHESES, TableKind.CASES)),
+    **dict.fromkeys(("present", "count", "structure", "bins", "folds", "seed", "like"), (TableKind.CASES,)),
 }
 
 
@@ -36,7 +34,7 @@ class Built(recipe.Built, Result):
     """A model made from a table."""
 
     table: Table
-    kind: Kind
+    kind: TableKind
     kind_guessed: bool
     output: Path | None = None
     kept: Path | None = None
@@ -75,14 +73,14 @@ class Built(recipe.Built, Result):
         title = building.KIND_TITLES[self.kind].lower()
         yield f"Read as {title}{guessed * self.kind_guessed}. {about.description(self.setup)}\n"
         if (validation := self.validation) is None:
-            yield TextTable(*building.summary_of_tests(self.setup, self.kind))
+            yield PrintedTable(*building.summary_of_tests(self.setup, self.kind))
         else:
             yield f"{building.accuracy_headline(validation)}. {building.accuracy_caption(validation)}"
             yield f"{building.brier_sentence(validation)}\n"
             headings = ["Recorded \\ named", *validation.diagnoses]
-            yield TextTable(headings, building.confusion_rows(validation), range(1, len(headings)))
+            yield PrintedTable(headings, building.confusion_rows(validation), range(1, len(headings)))
             yield f"\nCalibration, for {building.calibration_subject(self.setup)}:"
-            yield TextTable(
+            yield PrintedTable(
                 ["Predicted", "Observed", "Cases"], building.calibration_rows(validation), range(3)
             )
         yield from ("", *(f"- {note}" for note in (*self.remarks, *about.caveats(self.setup))))
@@ -126,14 +124,17 @@ def build(
     `miss` and `false_alarm` are what these mistakes cost, in the same unit. They set the threshold.
     """
     given = {name: value for name, value in locals().items() if name in _ONLY_FOR and value is not None}
-    for name, value, choices in (("kind", kind, tuple(Kind)), ("structure", structure, tuple(Structure))):
+    for name, value, choices in (
+        ("kind", kind, tuple(TableKind)),
+        ("structure", structure, tuple(Structure)),
+    ):
         if value is not None and value not in choices:
             raise WorkupError(f"`{name}` is one of {', '.join(choices)}, and cannot be “{value}”.")
     read = table_from(table, sheet)
     if output is not None:
         from_table.check_destination(read, Path(output))
     prices = None if costs is None else table_from(costs)
-    chosen = Kind(kind) if kind else from_table.guess_kind(read) if like is None else Kind.CASES
+    chosen = TableKind(kind) if kind else from_table.guess_kind(read) if like is None else TableKind.CASES
     choices_made = replace(
         _recipe(read, chosen, given), title=title, population=population, condition=condition
     )
@@ -180,7 +181,7 @@ def _refitted(setup: Setup, table: Table, made: Recipe, given: dict[str, Any]) -
     return refit(setup, table, recipe=asked, add=made.add)
 
 
-def _recipe(table: Table, kind: Kind, given: dict[str, Any]) -> Recipe:
+def _recipe(table: Table, kind: TableKind, given: dict[str, Any]) -> Recipe:
     for name in given:
         if kind not in _ONLY_FOR[name]:
             raise WorkupError(

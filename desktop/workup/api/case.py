@@ -10,12 +10,12 @@ import msgspec
 import numpy as np
 
 from workup.api.adjusting import Adjust, adjusted
-from workup.api.results import Block, TextTable, as_html, data_frame, fields_of
-from workup.building.finding_lists import findings_listed
-from workup.building.observations import findings_in, names_meant
-from workup.building.scores import score_finding
-from workup.building.typed_values import read_value
-from workup.cases import case as engine
+from workup.api.results import Block, PrintedTable, as_html, data_frame, fields_of
+from workup.casework import case as engine
+from workup.entry.checklists import score_finding
+from workup.entry.finding_lists import findings_listed
+from workup.entry.observations import findings_in, names_meant
+from workup.entry.typed_values import read_value
 from workup.formats import opening
 from workup.formats.networks import absolute_source, read_network
 from workup.formats.pgmpy_bridge import from_pgmpy
@@ -117,7 +117,7 @@ class Case(engine.Case):
         rows = [[network[f.variable].label, f.label(network[f.variable])] for f in self.findings]
         for text, tests in (("Ordered", self.pending), ("Unavailable", self.unavailable)):
             rows += [[network[test].label, text] for test in sorted(tests)]
-        return as_html([*blocks, TextTable(["Finding", "Result"], rows)] if rows else blocks)
+        return as_html([*blocks, PrintedTable(["Finding", "Result"], rows)] if rows else blocks)
 
     def _checked(self, **keys: object) -> SetupSpec:
         return _spec({"decision": spec_from_rule(self.setup.rule)} | keys)

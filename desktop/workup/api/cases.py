@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from workup.api.results import Block, Result, TextTable, data_frame
-from workup.cases.case import Case
-from workup.cases.summary import AdviceSummary, CaseSummary
+from workup.api.results import Block, PrintedTable, Result, data_frame
+from workup.casework.case import Case
+from workup.casework.summary import AdviceSummary, CaseSummary
 from workup.formats.case_file import CaseFile
 from workup.formats.case_summaries import case_files, read_summary
 from workup.model.errors import WorkupError
@@ -30,7 +30,7 @@ class CaseList(Result):
     def summary(self, flags: bool = False) -> Iterator[Block]:
         yield overview(self.cases)
         if self.cases:
-            yield TextTable(list(COLUMNS.values()), [cells(case) for case in self.cases])
+            yield PrintedTable(list(COLUMNS.values()), [cells(case) for case in self.cases])
 
     def __repr__(self) -> str:
         return f"CaseList(cases={len(self.cases)})"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workup.api.arguments import CaseSource, case_from
-from workup.api.results import Block, Result, TextTable, data_frame
+from workup.api.results import Block, PrintedTable, Result, data_frame
 from workup.wording.case_comparison import Side, SideBySide, side_by_side
 
 
@@ -36,7 +36,7 @@ class CaseComparison(Result):
         advice = [pair for pair in found.advice if pair.subject != "Warning"]  # too long for a column
         for heading, pairs in (("Advice", advice), ("Finding", found.findings), ("Setting", found.settings)):
             if pairs:
-                yield from ("", TextTable([heading, *self.names], pairs))
+                yield from ("", PrintedTable([heading, *self.names], pairs))
         for name, side in zip(self.names, (found.first, found.second), strict=True):
             if side.caution:
                 yield from ("", f"{name}: {side.caution}")

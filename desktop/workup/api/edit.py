@@ -19,11 +19,11 @@ from workup.editing.rebuilding import RefusedEdit
 from workup.editing.renames import NO_RENAMES, Renames
 from workup.formats.files import refuse_to_overwrite
 from workup.formats.model_file import ModelFile
-from workup.formats.numbers import parse_number, parse_percentage
 from workup.formats.opening import setup_path
 from workup.model.errors import InvalidFinding
 from workup.model.setup import Setup
-from workup.wording.added_diagnoses import rule_remark
+from workup.tables.numbers import parse_number, parse_percentage
+from workup.wording.editing import rule_remark
 
 
 @dataclass(frozen=True, repr=False)

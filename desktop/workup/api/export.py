@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from workup.api.arguments import case_if_any
+from workup.api.arguments import case_if_any, keeping_earlier
 from workup.api.case import as_network
-from workup.api.replacing import keeping_earlier
 from workup.api.results import Written
-from workup.building.identifiers import refuse_to_export_identifiers
 from workup.formats.files import refuse_to_overwrite
 from workup.formats.network_export import export_network, export_setup
+from workup.tables.identifiers import refuse_to_export_identifiers
 
 
 def export(network: object, output: str | Path) -> Written:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from workup.api.arguments import Findings, Names, findings_from, names_in, network_and_findings
-from workup.api.results import Result, TextTable, data_frame
+from workup.api.results import PrintedTable, Result, data_frame
 from workup.inference.engine import Inference
 from workup.inference.possibility import require_possible
 from workup.model.arrays import share_of
@@ -26,13 +26,13 @@ class Marginals(Result):
         rows = ([name, *pair] for name, states in self.posterior.items() for pair in states.items())
         return data_frame(rows, ["variable", "state", "probability"])
 
-    def summary(self, flags: bool = False) -> list[TextTable]:
+    def summary(self, flags: bool = False) -> list[PrintedTable]:
         rows = [
             ["" if index else name, state, percent(probability, decimals=2)]
             for name, states in self.posterior.items()
             for index, (state, probability) in enumerate(states.items())
         ]
-        return [TextTable(["Variable", "State", "Probability"], rows, numeric=[2])]
+        return [PrintedTable(["Variable", "State", "Probability"], rows, numeric=[2])]
 
     def __repr__(self) -> str:
         return f"Marginals({first_few(list(self.posterior))})"

@@ -7,8 +7,7 @@ from pathlib import Path
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.from_plan import planned_pathway
 from workup.api.adjusting import Adjust
-from workup.api.arguments import CaseSource, Findings, Names, case_from
-from workup.api.replacing import keeping_earlier
+from workup.api.arguments import CaseSource, Findings, Names, case_from, keeping_earlier
 from workup.api.report import start_qt
 from workup.api.results import Written
 from workup.formats.files import refuse_to_overwrite

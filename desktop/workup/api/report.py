@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from workup.api.adjusting import Adjust
-from workup.api.arguments import CaseSource, Findings, Names, case_from
-from workup.api.replacing import keeping_earlier
+from workup.api.arguments import CaseSource, Findings, Names, case_from, keeping_earlier
 from workup.api.results import Written
 from workup.formats.files import refuse_to_overwrite, write_atomically
 from workup.qt_libraries import require_qt
@@ -59,7 +58,7 @@ def start_qt() -> None:
     require_qt(offscreen_will_do=True)
     from PySide6.QtWidgets import QApplication
 
-    from workup.charts.fonts import choose_font
+    from workup.charts.typesetting import choose_font
 
     if QApplication.instance() is None:
         choose_font(QApplication(sys.argv[:1]))

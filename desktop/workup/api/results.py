@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from workup.formats.files import kept_sentence
 
 
-class TextTable(NamedTuple):
+class PrintedTable(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
     numeric: Collection[int] = ()
     """The columns to align right."""
 
 
-Block = str | TextTable
+Block = str | PrintedTable
 
 
 class Result(ABC):
@@ -71,7 +71,7 @@ def data_frame(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> Any:
 
 def as_html(blocks: Iterable[Block]) -> str:
     """All text is escaped. The two classes keep MathJax from reading `$5 to $9` as a formula."""
-    parts = (_table(block) if isinstance(block, TextTable) else _line(block) for block in blocks)
+    parts = (_table(block) if isinstance(block, PrintedTable) else _line(block) for block in blocks)
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
@@ -79,7 +79,7 @@ def _line(text: str) -> str:
     return f'<div style="white-space:pre-wrap;min-height:.7em">{escape(text)}</div>'
 
 
-def _table(table: TextTable) -> str:
+def _table(table: PrintedTable) -> str:
     def row(tag: str, cells: Sequence[str]) -> str:
         sides = ("right" if column in table.numeric else "left" for column in range(len(cells)))
         pairs = zip(sides, map(escape, cells), strict=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from workup.api.results import Result, TextTable
+from workup.api.results import PrintedTable, Result
 from workup.model.errors import WorkupError
 
 
@@ -19,9 +19,9 @@ class SelfTest(Result):
     def to_dict(self) -> dict[str, Any]:
         return {"passed": self.passed, "checks": dict(self.checks)}
 
-    def summary(self, flags: bool = False) -> list[TextTable]:
+    def summary(self, flags: bool = False) -> list[PrintedTable]:
         rows = [[name, "ok" if good else "FAILED"] for name, good in self.checks.items()]
-        return [TextTable(["Check", "Result"], rows)]
+        return [PrintedTable(["Check", "Result"], rows)]
 
     def __repr__(self) -> str:
         return f"SelfTest(passed={self.passed}, checks={len(self.checks)})"

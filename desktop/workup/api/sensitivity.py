@@ -9,7 +9,7 @@ from workup.advice.decision import decide
 from workup.advice.sensitivity import analysis
 from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from
-from workup.api.results import Block, Result, TextTable, data_frame, fields_of
+from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of
 from workup.wording.sensitivity import caption, groups, lead_sentence
 
 _MOST_LINES = 15
@@ -32,7 +32,7 @@ class Sensitivity(analysis.Sensitivity, Result):
             width = 5 if any(line.chance for line in lines) else 4
             rows = [[line.title, line.now, line.holds, line.then, line.chance][:width] for line in lines]
             yield ""
-            yield TextTable(
+            yield PrintedTable(
                 [heading, "Now", "Holds", "Otherwise", "Chance of that"][:width], rows, numeric=[4]
             )
         if shown:

@@ -8,18 +8,17 @@ from typing import Any
 
 from workup.advice.intervals import Estimate
 from workup.advice.pathways.pathway import Pathway
-from workup.advice.simulation import results as engine
-from workup.advice.simulation.compare import comparison
-from workup.advice.simulation.sampled import Episode
 from workup.api.adjusting import Adjust
-from workup.api.arguments import CaseSource, Findings, Names, case_from, listed
+from workup.api.arguments import CaseSource, Findings, Names, case_from, listed, table_from
 from workup.api.case import notes
-from workup.api.results import Block, Result, TextTable, data_frame, fields_of
-from workup.api.tables import table_from
-from workup.cases.case import Case
+from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of
+from workup.casework.case import Case
+from workup.evaluation.episodes import fair_episodes
+from workup.evaluation.simulation import results as engine
+from workup.evaluation.simulation.compare import comparison
+from workup.evaluation.simulation.sampled import Episode
 from workup.formats.pathway_file import read_pathway
 from workup.model.errors import WorkupError
-from workup.validating.episodes import fair_episodes
 from workup.wording import comparison as words
 
 _FIGURES = ("cost", "tests", "agreement", "accuracy")
@@ -53,8 +52,8 @@ class Comparison(engine.Comparison, Result):
         return data_frame([list(row.values()) for row in rows], list(rows[0])).set_index("criterion")
 
     def summary(self, flags: bool = False) -> list[Block]:
-        def table(headings: list[str], rows: list[list[str]]) -> TextTable:
-            return TextTable(headings, rows, range(1, len(headings)))
+        def table(headings: list[str], rows: list[list[str]]) -> PrintedTable:
+            return PrintedTable(headings, rows, range(1, len(headings)))
 
         further = words.mistakes_table(self, self.case), words.uses_table(self, self.case)
         return [

@@ -5,14 +5,13 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from workup.api.arguments import CaseSource, case_from
+from workup.api.arguments import CaseSource, case_from, names_in_table, table_from
 from workup.api.case import Case, notes
-from workup.api.results import Block, Result, TextTable, fields_of, kept_key, kept_lines
-from workup.api.tables import names_in_table, table_from
-from workup.building import from_table
+from workup.api.results import Block, PrintedTable, Result, fields_of, kept_key, kept_lines
 from workup.formats.opening import setup_path
-from workup.updating.changes import change_rows, changes, headline, warnings
-from workup.updating.update import Updated, updating
+from workup.learning import from_table
+from workup.learning.updating.update import Updated, updating
+from workup.wording.update import change_rows, changes, headline, warnings
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +48,7 @@ class UpdateResult(Updated, Result):
 
     def summary(self, flags: bool = False) -> Iterator[Block]:
         yield from (headline(self), *warnings(self))
-        yield from ("", TextTable(*change_rows(self)), "")
+        yield from ("", PrintedTable(*change_rows(self)), "")
         yield from (f"- {remark}" for remark in self.remarks)
         if self.output:
             yield from (f"Wrote {self.output}, and its network beside it.", *kept_lines(self.kept))

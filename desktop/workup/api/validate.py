@@ -5,26 +5,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from workup.api.arguments import CaseSource, case_from
+from workup.api.arguments import CaseSource, case_from, keeping_earlier, names_in_table, table_from
 from workup.api.case import Case, notes
-from workup.api.replacing import keeping_earlier
 from workup.api.report import start_qt
-from workup.api.results import Block, Result, TextTable, data_frame, fields_of, kept_lines
-from workup.api.tables import names_in_table, table_from
-from workup.cases import case as engine
-from workup.cases.history import recorded
+from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_lines
+from workup.casework import case as engine
+from workup.casework.history import recorded
+from workup.evaluation.as_json import figures
+from workup.evaluation.record import record_of
+from workup.evaluation.results import Options, Validated
+from workup.evaluation.validation import validating
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
 from workup.formats.files import UnwritableFile
 from workup.formats.opening import SETUP_EXTENSION
 from workup.formats.setup_file import read_setup, replace_setup
-from workup.formats.tables import Table
 from workup.model.errors import WorkupError
 from workup.reports.model_report import check_model_report_name, write_model_report
 from workup.reports.paths_table import check_paths_name, path_headings, path_rows, write_paths
-from workup.validating.as_json import figures
-from workup.validating.engine import validating
-from workup.validating.record import record_of
-from workup.validating.results import Options, Validated
+from workup.tables.table import Table
 from workup.wording import validation as words
 
 
@@ -64,15 +62,26 @@ class ValidationResult(Validated, Result):
             yield from (warning, "")
         yield words.headline(self)
         yield words.basis(self)
-        yield from (words.method_sentence(self), "", TextTable(*words.score_rows(self)), "", words.INTERVALS)
+        yield from (
+            words.method_sentence(self),
+            "",
+            PrintedTable(*words.score_rows(self)),
+            "",
+            words.INTERVALS,
+        )
         yield from filter(None, [words.undecided_sentence(self), words.baseline_sentence(self)])
-        yield from (words.agreement_sentence(self), "", TextTable(*words.calibration_rows(self), (1, 3)), "")
+        yield from (
+            words.agreement_sentence(self),
+            "",
+            PrintedTable(*words.calibration_rows(self), (1, 3)),
+            "",
+        )
         if self.present is None:
             yield f"{'--json' if flags else 'to_dict()'} gives the net benefit for each diagnosis."
         else:
-            yield TextTable(*words.net_benefit_rows(self), (0, 3, 4))
+            yield PrintedTable(*words.net_benefit_rows(self), (0, 3, 4))
         if any(use.cases for use in self.uses):
-            yield from ("", TextTable(*words.use_rows(self), (1, 3)))
+            yield from ("", PrintedTable(*words.use_rows(self), (1, 3)))
         yield ""
         yield from filter(None, [words.unused_sentence(self), *words.all_remarks(self)])
         yield from (f"Wrote {path}" for path in self.written.values())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workup.charts.chart import Chart
-from workup.charts.eliding import where_to_cut
+from workup.charts.typesetting import where_to_cut
 
 _TALLEST_ROW = 34
 

@@ -5,13 +5,49 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QFont, QFontMetrics
+from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, Qt
+from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from workup.charts.colours import Colours, current_colours
-from workup.charts.curve import Curve
-from workup.charts.focus_ring import FocusRing
+
+
+class Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    """pyqtgraph's own pens count in the device's pixels, which makes hairlines on paper."""
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if self.xData is None or not len(self.xData):
+            return
+        path, pen = painter.transform().map(self.getPath()), QPen(self.opts["pen"])
+        pen.setCosmetic(False)
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.strokePath(path, pen)
+
+
+class FocusRing(QWidget):
+    """Lies over its parent. After a click it stays hidden, since the user knows where the focus went."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+        parent.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFocusEvent):
+            self.setVisible(event.gotFocus() and event.reason() != Qt.FocusReason.MouseFocusReason)
+            self.raise_()
+        elif event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
+            self.setGeometry(watched.rect())
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = QPainter(self)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(current_colours().accent), 1.5))
+        painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.75, 0.75, -0.75, -0.75), 5, 5)
+
 
 Data = TypeVar("Data")
 Ticks = Sequence[tuple[float, str]]

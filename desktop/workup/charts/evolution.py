@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QWidget
@@ -11,15 +13,48 @@ from workup.advice.evolution import Step
 from workup.advice.uncertainty.ranges import Span
 from workup.charts.chart import DataChart, Ticks, spread
 from workup.charts.colours import Colours
-from workup.charts.eliding import where_to_cut
-from workup.charts.label_places import Area, clear_area
 from workup.charts.scale import ProbabilityScale
+from workup.charts.typesetting import where_to_cut
 from workup.model.conditions import Condition
 from workup.model.rules import ThresholdRule
 from workup.wording.advice import decision_lines
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import brief, level, percent
 from workup.wording.uncertainty import span_text, whose_uncertainty
+
+
+class Area(NamedTuple):
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+
+def crossings(area: Area, curves: Sequence[Sequence[float]]) -> int:
+    """How many curves pass through it. A curve has a value at x = 0, 1, 2…, and NaN where it has a gap."""
+    count = 0
+    for curve in curves:
+        left, right = max(area.left, 0), min(area.right, len(curve) - 1)
+        if left <= right:
+            steps = np.arange(len(curve))
+            values = np.interp([left, *steps[(left < steps) & (steps < right)], right], steps, curve)
+            lows, highs = np.fmin(values[:-1], values[1:]), np.fmax(values[:-1], values[1:])
+            count += bool(((lows <= area.top) & (highs >= area.bottom)).any())
+    return count
+
+
+def clear_area(
+    width: float,
+    height: float,
+    span: tuple[float, float],
+    bottoms: Sequence[float],
+    curves: Sequence[Sequence[float]],
+) -> Area | None:
+    """The first of `bottoms` that has room between the ends of `span`, as far left as can be."""
+    lefts = np.linspace(span[0], max(span[0], span[1] - width), 12).tolist()
+    areas = (Area(left, left + width, bottom, bottom + height) for bottom in bottoms for left in lefts)
+    return next((area for area in areas if not crossings(area, curves)), None)
+
 
 Interval = tuple[float, float]
 

@@ -41,7 +41,7 @@ class Placed:
 
 
 @dataclass(frozen=True)
-class Layout:
+class FlowLayout:
     """In pixels, at 96 to the inch."""
 
     placed: dict[Box, Placed]
@@ -68,7 +68,7 @@ class Arranger:
 
         return self.chart.opening(fits)
 
-    def layout(self, opened: Set[Box], gap: float = _GAP) -> Layout:
+    def layout(self, opened: Set[Box], gap: float = _GAP) -> FlowLayout:
         letters, boxes = self.chart.letters(opened), self.chart.shown(opened)
         lettered = {box: self._lettering(box, opened, letters) for box in boxes}
         depths: dict[Box, int] = {}
@@ -90,7 +90,7 @@ class Arranger:
             area = QRectF(rights[depth] - widths[depth], top, widths[depth], lettering.size.height())
             placed[box] = Placed(box, lettering, area, is_folded(box, opened, letters))
             free[depth] = max(area.bottom(), top + lettering.result.height + 6) + gap
-        return Layout(placed, QSizeF(rights[-1] + TRUNK, max(free) - gap + _GAP), self.colours)
+        return FlowLayout(placed, QSizeF(rights[-1] + TRUNK, max(free) - gap + _GAP), self.colours)
 
     def _lettering(self, box: Box, opened: Set[Box], letters: dict[Box, str]) -> Lettering:
         left_out = self._printed and is_folded(box, opened, letters)

@@ -8,14 +8,14 @@ from PySide6.QtCore import QPointF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontInfo, QGuiApplication, QPainter, QPen
 
 from workup.charts.colours import Colours
-from workup.charts.encoding import svg_bytes
-from workup.charts.flow_layout import ARROW, INSET, PADDING, TRUNK, Layout, Placed
+from workup.charts.flow_layout import ARROW, INSET, PADDING, TRUNK, FlowLayout, Placed
+from workup.charts.pictures import svg_bytes
 
 HANDLE = 7
 """The radius of the button that folds and opens a box."""
 
 
-def paint_flowchart(painter: QPainter, layout: Layout, handles: bool = False) -> None:
+def paint_flowchart(painter: QPainter, layout: FlowLayout, handles: bool = False) -> None:
     """With `handles`, for the screen, boxes have their buttons."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for placed in layout.placed.values():

@@ -6,9 +6,9 @@ from itertools import groupby, pairwise, product
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from workup.advice.simulation.results import Comparison, PolicyResult
 from workup.charts.chart import Chart
 from workup.charts.strategies import round_ticks, strategy_look
+from workup.evaluation.simulation.results import Comparison, PolicyResult
 from workup.wording.comparison import point_label
 from workup.wording.numbers import amount
 

@@ -1,13 +1,37 @@
 """A plot as a picture, at the size and in the colours that it has now."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter
+from PySide6.QtSvg import QSvgGenerator
 
 from workup.charts.chart import Chart
-from workup.charts.encoding import png_bytes, svg_bytes
 from workup.formats.files import UnwritableFile, write_atomically
+
+
+def svg_bytes(
+    size: QSizeF, dpi: int, title: str, description: str, paint: Callable[[QPainter], None]
+) -> bytes:
+    buffer, generator = QBuffer(), QSvgGenerator()
+    generator.setOutputDevice(buffer)
+    generator.setResolution(dpi)
+    generator.setSize(size.toSize())
+    generator.setViewBox(QRectF(QPointF(), size))
+    generator.setTitle(title)
+    generator.setDescription(description)
+    with QPainter(generator) as painter:
+        paint(painter)
+    return bytes(buffer.data().data())
+
+
+def png_bytes(image: QImage) -> bytes:
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(image)
+    return bytes(buffer.data().data())
+
 
 _SHARPNESS = 3
 """Pixels in the picture for each on screen: about 300 to the inch, enough for print."""

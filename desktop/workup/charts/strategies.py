@@ -4,9 +4,9 @@ import math
 
 from PySide6.QtCore import Qt
 
-from workup.advice.simulation.results import RANDOM, Comparison
 from workup.charts.chart import Chart, Ticks
 from workup.charts.colours import Colours
+from workup.evaluation.simulation.results import RANDOM, Comparison
 from workup.wording.comparison import strategy_title
 from workup.wording.numbers import amount, level
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 
 from workup.advice.sensitivity.figures import Figure
 from workup.charts.chart import DataChart
-from workup.wording.sensitivity import Line
+from workup.wording.sensitivity import FigureLine
 
-Groups = Mapping[str, Sequence[Line]]
+Groups = Mapping[str, Sequence[FigureLine]]
 
 ROW = 21
 """In pixels."""
@@ -17,7 +17,7 @@ _WIDEST = 5.0
 """In log odds. Changes further away are drawn at the edge."""
 
 
-def rows_of(groups: Groups) -> Iterator[Line | str]:
+def rows_of(groups: Groups) -> Iterator[FigureLine | str]:
     for heading, lines in groups.items():
         yield heading
         yield from lines
@@ -31,7 +31,7 @@ class TornadoChart(DataChart[Groups]):
     """Every figure's present value lies on one upright line. Distances are in log odds, or log ratios."""
 
     title = "How far each figure can move"
-    marked: Line | None = None
+    marked: FigureLine | None = None
 
     def describe(self, data: Groups) -> str:
         return " ".join(line.sentence for lines in data.values() for line in lines)

@@ -1,11 +1,33 @@
-"""Plain text, wrapped and measured for the page. Lengths are pixels, at 96 to the inch."""
+"""Text for plots and pages: its font, eliding and wrapping. Lengths are pixels, at 96 to the inch."""
 
+import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPainter, QTextLayout, QTextOption
+from PySide6.QtWidgets import QApplication
 
 from workup.charts.colours import LIGHT
+
+
+def choose_font(app: QApplication) -> None:
+    font = QFont(app.font())
+    if sys.platform == "linux" and font.family() in ("Sans Serif", "DejaVu Sans"):
+        # No desktop chose this font, and it is very wide.
+        font.setFamilies(["Inter", "Noto Sans", "Liberation Sans", font.family()])
+    font.setPointSizeF(max(font.pointSizeF(), 9.75))
+    app.setFont(font)
+
+
+_BEGINNING = 14
+
+
+def where_to_cut(labels: Sequence[str]) -> Qt.TextElideMode:
+    """At the end, unless only their ends tell them apart. A cut in the middle could lose a "not"."""
+    alike = len({label[:_BEGINNING] for label in labels}) < len(labels)
+    return Qt.TextElideMode.ElideMiddle if alike else Qt.TextElideMode.ElideRight
+
 
 _LEADING = 1.36
 _TYPOGRAPHY = ("liga", "clig", "calt", "kern")

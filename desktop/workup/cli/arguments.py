@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from functools import partial
 
-from workup.building.counts import NO_COUNT
+from workup.tables.counts import NO_COUNT
 
 
 def add_repeated(parser: ArgumentParser, flag: str, metavar: str, text: str) -> None:

@@ -4,9 +4,7 @@ from argparse import ArgumentParser
 from functools import partial
 
 from workup.advice.criteria import DEFAULT_CRITERION, PLAN, RANKINGS
-from workup.advice.simulation.compare import DEFAULT_CASES
-from workup.advice.simulation.results import RANDOM
-from workup.cases.case import DEFAULT_FUTURES
+from workup.casework.case import DEFAULT_FUTURES
 from workup.cli.arguments import (
     add_case,
     add_count,
@@ -16,6 +14,8 @@ from workup.cli.arguments import (
     add_output,
     add_own_mix,
 )
+from workup.evaluation.simulation.compare import DEFAULT_CASES
+from workup.evaluation.simulation.results import RANDOM
 from workup.formats.case_file import CASE_EXTENSION
 from workup.reports.paper import DEFAULT_PAPER, PAPERS
 from workup.wording.case_list import COLUMNS

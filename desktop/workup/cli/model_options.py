@@ -1,36 +1,24 @@
-"""The options of the subcommands that make, change or try out a model."""
+"""The options of the subcommands that make or change a model."""
 
 from argparse import ArgumentParser
 
-from workup.advice.criteria import RANKINGS
-from workup.building.recipe import Kind, Recipe, Structure
 from workup.cli.arguments import (
     add_count,
     add_network,
     add_number,
     add_output,
-    add_own_mix,
     add_repeated,
     add_setup,
     add_table,
 )
-
-
-def batch(parser: ArgumentParser) -> None:
-    add_setup(parser)
-    add_table(parser)
-    parser.add_argument("--output", metavar="CSV", help="default: standard output")
-    parser.add_argument("--criterion", choices=list(RANKINGS), help="what picks the next test")
-    parser.add_argument("--uncertainty", action="store_true", help="add the range from the sample sizes")
-    add_number(parser, "--row", "only this row, as the Row column numbers it")
-    parser.add_argument("--save", metavar="FILE", help="save that row as a case, ending in .workup")
+from workup.learning.recipe import Recipe, Structure, TableKind
 
 
 def build(parser: ArgumentParser) -> None:
     add_table(parser)
     add = parser.add_argument
     add("--output", required=True, metavar="SETUP", help="ending in .toml; the network is written beside it")
-    add("--kind", choices=[kind.value for kind in Kind], help="default: guessed from the headings")
+    add("--kind", choices=[kind.value for kind in TableKind], help="default: guessed from the headings")
     add("--target", metavar="COLUMN", help="the column of diagnoses or classes")
     add(
         "--present",
@@ -103,35 +91,3 @@ def update(parser: ArgumentParser) -> None:
         "--leave", action="append", metavar="A,B", help="leave these variables' tables as they are"
     )
     parser.add_argument("--output", metavar="SETUP", help="the updated setup; its network goes beside it")
-
-
-def validate(parser: ArgumentParser) -> None:
-    add_setup(parser)
-    add_table(parser)
-    parser.add_argument(
-        "--target", metavar="COLUMN", help="the true diagnoses (default: named like the target)"
-    )
-    parser.add_argument(
-        "--present",
-        action="append",
-        metavar="A,B",
-        help="count these diagnoses as present, the rest as absent (default: as the model was built)",
-    )
-    add_count(parser)
-    add_number(
-        parser,
-        "--folds",
-        "refit the model without each of N folds in turn (default: if it has seen the rows)",
-    )
-    add_own_mix(parser)
-    parser.add_argument(
-        "--structure", choices=[one.value for one in Structure], help="for --folds (default: the model's own)"
-    )
-    parser.add_argument("--criterion", choices=list(RANKINGS), help="what picks the next test")
-    add_number(parser, "--futures", "sample size for an SDP, where one is needed")
-    add_number(parser, "--seed", "for the folds and the samples (default 0)")
-    parser.add_argument("--paths", metavar="FILE", help="save each row's path as .csv or .xlsx")
-    parser.add_argument("--output", metavar="FILE", help="write the model report as .pdf or .html")
-    parser.add_argument("--keep", action="store_true", help="save a summary in SETUP, for reports to cite")
-    add_number(parser, "--row", "the row to save as a case")
-    parser.add_argument("--save", metavar="CASE", help="save --row as it stood at the stop")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workup.advice.pathways.pathway import Pathway
-from workup.cases.adjustments import Adjustment, described
-from workup.cases.case import Case
-from workup.cases.network_changes import carried_finding
+from workup.casework.adjustments import Adjustment, described
+from workup.casework.case import Case
+from workup.casework.network_changes import carried_finding
 from workup.editing.renames import Renames
 from workup.model.errors import InvalidFinding, WorkupError
 from workup.model.findings import Finding, ImpossibleFindings
@@ -66,9 +66,9 @@ def applied(case: Case, setup: Setup, renames: Renames) -> Applied:
 
 def _still_pursuing(before: Setup, setup: Setup) -> Setup:
     """A diagnosis stays pursued until the decision is edited."""
-    if before.before_pursuit == setup.rule:
+    if before.original_rule == setup.rule:
         with suppress(WorkupError):
-            return replace(setup, rule=before.rule, before_pursuit=setup.rule)
+            return replace(setup, rule=before.rule, original_rule=setup.rule)
     return setup
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from workup.building.polarity import condition_among
 from workup.editing.rebuilding import RefusedEdit
 from workup.editing.tables import set_entry
 from workup.model.setup import Setup
+from workup.tables.polarity import condition_among
 
 
 @dataclass(frozen=True)

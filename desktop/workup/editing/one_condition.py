@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.building.accuracies import CAVEATS
-from workup.building.recipe import even_odds_rule
-from workup.building.spellings import NO, YES
 from workup.editing.binary_tests import present_state
 from workup.editing.rebuilding import RefusedEdit, with_variables
 from workup.editing.tables import complement, sizes_of
-from workup.formats.tables import key
+from workup.learning.accuracies import CAVEATS
+from workup.learning.recipe import even_odds_rule
 from workup.model.arrays import Floats
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
 from workup.model.stakes import priced
+from workup.tables.spellings import NO, YES
+from workup.tables.table import key
 
 PREVALENCE = "Prevalence"
 """What the source of the prevalence is listed under."""

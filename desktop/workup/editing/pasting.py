@@ -8,8 +8,8 @@ import numpy as np
 
 from workup.editing.rebuilding import RefusedEdit
 from workup.formats import limits
-from workup.formats.numbers import UnreadableNumber, parse_number, parse_percentage
 from workup.model.network import Network, Variable
+from workup.tables.numbers import UnreadableNumber, parse_number, parse_percentage
 
 Place = tuple[int, int]
 """A row, counted with the last parent changing fastest, and a state. After the states is the sample size."""

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from workup.building.diagnosis import diagnosis_named
 from workup.editing.rebuilding import RefusedEdit, rebuilt
+from workup.learning.diagnosis import diagnosis_named
 from workup.model.conditions import Condition
 from workup.model.influence_diagram import UtilityRule
 from workup.model.must_not_miss import carried_over
@@ -12,8 +12,7 @@ from workup.model.network import Network, Utility, Variable
 from workup.model.roles import Roles, Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.setup import Setup
-from workup.model.training import Training
-from workup.model.validation_record import ValidationRecord
+from workup.model.training import Training, ValidationRecord
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class References:
         self, setup: Setup, variables: Iterable[Variable], utilities: Iterable[Utility] | None = None
     ) -> Setup:
         """`setup` with these as its variables."""
-        rule, pursued = self.rule(setup.rule), setup.before_pursuit and self.rule(setup.before_pursuit)
+        rule, pursued = self.rule(setup.rule), setup.original_rule and self.rule(setup.original_rule)
         tests, roles = self._tests(setup.tests), self.before.roles
         faults = (
             (str(self.variable(name)), self._states(name, states))
@@ -43,7 +42,7 @@ class References:
             network=network,
             network_source="",
             rule=rule,
-            before_pursuit=pursued,
+            original_rule=pursued,
             tests=tests,
             differential=tuple(filter(None, map(self._condition, setup.differential))),
             must_not_miss=carried_over(setup.must_not_miss, self._condition),

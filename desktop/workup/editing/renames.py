@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
+from weakref import WeakKeyDictionary
 
 from workup.model.network import Network
 
@@ -64,3 +66,39 @@ class Renames:
 
 
 NO_RENAMES = Renames()
+
+
+@dataclass(frozen=True, eq=False)
+class _Node:
+    parent: "_Node | None" = None
+    forward: Renames = NO_RENAMES
+    back: Renames = NO_RENAMES
+
+    def path(self) -> list["_Node"]:
+        """From itself to the network that was opened."""
+        nodes = [self]
+        while parent := nodes[-1].parent:
+            nodes.append(parent)
+        return nodes
+
+
+class Lineage:
+    def __init__(self) -> None:
+        self._nodes: WeakKeyDictionary[Network, _Node] = WeakKeyDictionary()
+
+    def note(self, before: Network, after: Network, renames: Renames) -> None:
+        parent = self._nodes.setdefault(before, _Node())
+        if after not in self._nodes:
+            forward, back = renames.with_removals(before, after), renames.undone(before, after)
+            self._nodes[after] = _Node(parent, forward, back)
+
+    def between(self, source: Network, target: Network) -> Renames:
+        """Unrelated networks are matched by name."""
+        if source not in self._nodes or target not in self._nodes:
+            return NO_RENAMES
+        up, down = self._nodes[source].path(), self._nodes[target].path()
+        if not (shared := set(up) & set(down)):
+            return NO_RENAMES
+        steps = [node.back for node in up if node not in shared]
+        steps += [node.forward for node in reversed(down) if node not in shared]
+        return reduce(Renames.then, steps, NO_RENAMES)

@@ -10,8 +10,7 @@ from workup.editing.rebuilding import RefusedEdit, check_size, fresh_name, row_t
 from workup.editing.references import References, still_validated
 from workup.model.labels import tidy
 from workup.model.network import Network, Utility, Variable
-from workup.model.ranges import Range
-from workup.model.scales import Scale
+from workup.model.ranges import Range, Scale
 from workup.model.setup import Setup
 
 _NO_DATA = 1.0

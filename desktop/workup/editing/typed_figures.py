@@ -8,20 +8,22 @@ from enum import Enum
 
 import numpy as np
 
-from workup.building.accuracies import from_accuracies
-from workup.building.estimates import parse_estimate, sample_size
-from workup.building.recipe import EVEN_ODDS, Kind, Recipe
 from workup.editing.one_condition import PREVALENCE, Shape, positive_result, required_shape
 from workup.editing.tables import sizes_of
-from workup.formats.numbers import UnreadableNumber, share_of
-from workup.formats.tables import InvalidTable, Row, Table
+from workup.learning.accuracies import from_accuracies
+from workup.learning.recipe import EVEN_ODDS, Recipe, TableKind
 from workup.model.arrays import Floats
 from workup.model.errors import WorkupError
 from workup.model.network import Variable
 from workup.model.sample_sizes import interval_of
 from workup.model.setup import Setup
+from workup.tables.numbers import UnreadableNumber, share_of
+from workup.tables.published_figures import parse_estimate, sample_size
+from workup.tables.table import InvalidTable, Row, Table
 
-_ANY_PREVALENCE = Recipe(Kind.ACCURACIES, condition="The condition", prevalence={"": 0.5}, prevalence_size=1)
+_ANY_PREVALENCE = Recipe(
+    TableKind.ACCURACIES, condition="The condition", prevalence={"": 0.5}, prevalence_size=1
+)
 """A placeholder, since only the tests are used. Its size stops a remark that the condition is exact."""
 
 Rows = tuple[Floats, Floats]

@@ -10,11 +10,11 @@ import numpy as np
 from workup.editing.one_condition import Shape
 from workup.editing.tables import adds_up
 from workup.editing.typed_figures import Rows, read_share, share_text, whole_counts
-from workup.formats.numbers import UnreadableNumber, parse_number
-from workup.formats.tables import InvalidTable, key
 from workup.model.arrays import Floats
 from workup.model.network import Variable, repeated
 from workup.model.ranges import Range, fault_in, just_above
+from workup.tables.numbers import UnreadableNumber, parse_number
+from workup.tables.table import InvalidTable, key
 
 GROUPS = ("With the condition", "Without the condition")
 

@@ -5,9 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.building.accuracies import cost_column
-from workup.building.accuracy_columns import accuracy_columns
-from workup.building.columns import amount_at, find
 from workup.editing.one_condition import (
     PREVALENCE,
     positive_result,
@@ -17,7 +14,6 @@ from workup.editing.one_condition import (
 from workup.editing.rebuilding import RefusedEdit, with_variables
 from workup.editing.references import References
 from workup.editing.renames import NO_RENAMES, Renames
-from workup.editing.sources import with_source
 from workup.editing.typed_figures import (
     Form,
     Rows,
@@ -29,12 +25,15 @@ from workup.editing.typed_figures import (
     with_entered,
 )
 from workup.editing.typed_results import TypedResults, read_ranges, read_results, results_text
-from workup.editing.variables import add_variable, rename_variable, set_label, set_test
-from workup.formats.tables import InvalidTable, Row, Table, key
+from workup.editing.variables import add_variable, rename_variable, set_label, set_test, with_source
+from workup.learning.accuracies import cost_column
+from workup.learning.accuracy_columns import accuracy_columns
 from workup.model.labels import remark_on, tidy
 from workup.model.network import Variable
-from workup.model.scales import Scale
+from workup.model.ranges import Scale
 from workup.model.setup import Setup
+from workup.tables.columns import amount_at, find
+from workup.tables.table import InvalidTable, Row, Table, key
 
 NAME, COST, SOURCE = "Test", "Cost", "Source"
 
@@ -42,20 +41,20 @@ _SOURCES = "sources?|references?|ref|study|citation|authors?"
 
 
 @dataclass(frozen=True)
-class Edited:
+class TypedEdit:
     setup: Setup
     renames: Renames = NO_RENAMES
     remarks: tuple[str, ...] = ()
 
 
-def named(setup: Setup, name: str, text: str) -> Edited:
+def named(setup: Setup, name: str, text: str) -> TypedEdit:
     """Sets the label, and also the variable's name and the setup's title where they matched the old one."""
     variable, label = setup.network[name], _free_label(setup, text, name)
     new = label if variable.label in (name, tidy(name)) else name
     setup = set_label(rename_variable(setup, name, new), new, label)
     if setup.title == variable.label:
         setup = replace(setup, title=label)
-    return Edited(setup, Renames({name: new}) if new != name else NO_RENAMES)
+    return TypedEdit(setup, Renames({name: new}) if new != name else NO_RENAMES)
 
 
 def with_typed_prevalence(setup: Setup, text: str) -> Setup:
@@ -63,12 +62,12 @@ def with_typed_prevalence(setup: Setup, text: str) -> Setup:
     return with_variables(setup, [with_entered(required_shape(setup).condition, {PREVALENCE: text})])
 
 
-def with_typed_test(setup: Setup, name: str | None, form: Form, typed: Mapping[str, str]) -> Edited:
+def with_typed_test(setup: Setup, name: str | None, form: Form, typed: Mapping[str, str]) -> TypedEdit:
     """`typed` holds, by heading, only the cells that changed: a figure shown rounded is not read back.
 
     With no `name`, the test is new.
     """
-    edited, remarks = Edited(setup), tuple[str, ...]()
+    edited, remarks = TypedEdit(setup), tuple[str, ...]()
     changed = [heading in typed for heading in form.value]
     if name is None:
         setup, name = _added(setup, typed.get(NAME, ""))
@@ -89,10 +88,10 @@ def with_typed_test(setup: Setup, name: str | None, form: Form, typed: Mapping[s
         setup = set_test(setup, name, cost=_cost(typed[COST]))
     if SOURCE in typed:
         setup = with_source(setup, setup.network[name].label, typed[SOURCE])
-    return Edited(setup, edited.renames, remarks)
+    return TypedEdit(setup, edited.renames, remarks)
 
 
-def with_pasted_tests(setup: Setup, table: Table) -> Edited:
+def with_pasted_tests(setup: Setup, table: Table) -> TypedEdit:
     """From a table of test accuracies. A test that the model has already gets the new figures."""
     table.require_sound_rows()
     read, remarks = read_tests(_without_column(table, sources := find(table, _SOURCES)))
@@ -114,10 +113,10 @@ def with_pasted_tests(setup: Setup, table: Table) -> Edited:
         if sources is not None and row.cells[sources]:
             setup = with_source(setup, setup.network[name].label, row.as_written(sources))
     unused = ["The table's prevalence is not used."] * (find(table, "prevalence") is not None)
-    return Edited(setup, remarks=(*remark_on("New figures for: {}.", replaced), *remarks, *unused))
+    return TypedEdit(setup, remarks=(*remark_on("New figures for: {}.", replaced), *remarks, *unused))
 
 
-def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedResults) -> Edited:
+def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedResults) -> TypedEdit:
     """Replaces a test's results and table. A result whose text changed counts as a new state."""
     renames = NO_RENAMES
     if name is None:
@@ -130,7 +129,7 @@ def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedR
         raise RefusedEdit(f"Other variables depend on {test.label}. Edit it under Graph and tables.")
     (cpt, sizes), remarks = read_results(typed)
     if (shown := results_text(shape, test)) == typed:
-        return Edited(setup, renames, remarks)
+        return TypedEdit(setup, renames, remarks)
     if (typed.groups, typed.sizes) == (shown.groups, shown.sizes):  # which are rounded
         cpt, sizes = shape.rows(test)
     same_ranges = shown.measured and typed.results == shown.results
@@ -148,7 +147,7 @@ def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedR
     )
     references = References(setup.network, states=lambda v, s: (s,) if v != name or s in test.states else ())
     variables = (test if one.name == name else one for one in setup.network)
-    return Edited(references.carried(setup, variables), renames, remarks)
+    return TypedEdit(references.carried(setup, variables), renames, remarks)
 
 
 def _added(setup: Setup, text: str) -> tuple[Setup, str]:

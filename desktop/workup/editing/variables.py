@@ -1,6 +1,6 @@
-"""Adding, renaming, removing, labelling and moving variables."""
+"""Adding, renaming, removing, labelling and moving variables, and setting their sources and checklists."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,11 +9,39 @@ from workup.editing.arcs import add_arc, remove_arc
 from workup.editing.hidden import helpers, shown_parents
 from workup.editing.rebuilding import RefusedEdit, fresh_name, node_names, rebuilt, visible, with_variables
 from workup.editing.references import References, still_validated
-from workup.editing.sources import with_source, with_source_moved
+from workup.model.checklist import Item, checklist_fault
 from workup.model.labels import tidy
 from workup.model.network import Variable
 from workup.model.roles import Test
 from workup.model.setup import Setup
+
+
+def source_of(setup: Setup, subject: str) -> str:
+    """From the line "Subject: source" in `setup.sources`; empty if there is none."""
+    start = f"{subject}: "
+    return next((line.removeprefix(start) for line in setup.sources if line.startswith(start)), "")
+
+
+def with_source(setup: Setup, subject: str, source: str) -> Setup:
+    """An empty source removes it."""
+    sources, old = list(setup.sources), f"{subject}: {source_of(setup, subject)}"
+    place = sources.index(old) if old in sources else len(sources)
+    sources[place : place + 1] = [f"{subject}: {source}"] if source else []
+    return replace(setup, sources=tuple(sources))
+
+
+def with_source_moved(setup: Setup, old: str, new: str) -> Setup:
+    """After a variable's label has changed."""
+    line = f"{old}: {(source := source_of(setup, old))}"
+    return replace(setup, sources=tuple(f"{new}: {source}" if one == line else one for one in setup.sources))
+
+
+def set_checklist(setup: Setup, name: str, items: Iterable[Item]) -> Setup:
+    """No items make it an ordinary variable again, with its ranges."""
+    variable = replace(visible(setup.network, name), checklist=tuple(items))
+    if fault := checklist_fault(variable.checklist, variable.ranges):
+        raise RefusedEdit(f"Not yet a checklist: {fault}.")
+    return with_variables(setup, [variable])
 
 
 def add_variable(
@@ -58,7 +86,7 @@ def remove_variable(setup: Setup, name: str) -> Setup:
     """Its children's tables are averaged over it."""
     variable = visible(setup.network, name)
     references = References(setup.network, variable=lambda other: None if other == name else other)
-    for rule in filter(None, (setup.rule, setup.before_pursuit)):
+    for rule in filter(None, (setup.rule, setup.original_rule)):
         references.rule(rule)  # refuses before any table is averaged
     for utility in setup.network.utilities:
         if name in utility.parents:

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.examples.lotteries import ENDOWMENT, LOTTERIES, STAKE, THEORIES, Lottery, utilities
 from workup.model.arrays import Floats
 from workup.model.network import Network, Variable

@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 
 from workup.advice.criteria import criterion_named
-from workup.cases.adjustments import Adjustment
-from workup.cases.case import Case
-from workup.cases.record import Entry
-from workup.cases.summary import AdviceSummary
+from workup.casework.adjustments import Adjustment
+from workup.casework.case import Case
+from workup.casework.record import Entry
+from workup.casework.summary import AdviceSummary
 from workup.formats import limits
 from workup.formats.case_schema import FORMAT, AdjustmentSpec, CaseSpec, EntrySpec, FindingSpec
 from workup.formats.drafts import saving_in
@@ -28,10 +28,34 @@ from workup.formats.files import (
 )
 from workup.formats.network_json import network_from_spec, spec_from_network
 from workup.formats.setup_specs import rule_from_spec, setup_from_spec, spec_from_rule, spec_from_setup
-from workup.formats.stored_advice import with_advice
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.findings import Finding
 from workup.model.network import repeated
+from workup.version import __version__
+
+_IRRELEVANT_KEYS = ("summary", "name", "notes", "record")
+
+
+class StoredAdvice(msgspec.Struct):
+    advice: AdviceSummary
+    digest: str
+
+
+def with_advice(content: bytes, advice: AdviceSummary) -> bytes:
+    """`content`, the JSON of a case, with the advice added under `summary`."""
+    stored = msgspec.json.encode(StoredAdvice(advice, digest_of(content)))
+    return b'%b,"summary":%b}' % (content[:-1], stored)
+
+
+def digest_of(content: bytes) -> str:
+    """SHA-256 of Workup's version and of every key of the case that the advice depends on."""
+    digest = sha256(__version__.encode())
+    for key, value in msgspec.json.decode(content, type=dict[str, msgspec.Raw]).items():
+        if key not in _IRRELEVANT_KEYS:
+            digest.update(key.encode())
+            digest.update(memoryview(value))
+    return digest.hexdigest()
+
 
 CASE_EXTENSION = ".workup"
 
@@ -166,7 +190,7 @@ def _loses_nothing(case: Case, content: bytes, continued: bool) -> bool:
 def _spec_from_case(case: Case) -> CaseSpec:
     setup = spec_from_setup(case.unadjusted, with_display=False)
     setup.network = ""  # a path means nothing elsewhere, and may name a person
-    before = case.unadjusted.before_pursuit
+    before = case.unadjusted.original_rule
     return CaseSpec(
         workup_case=FORMAT,
         name=case.name,
@@ -193,7 +217,7 @@ def _spec_from_case(case: Case) -> CaseSpec:
 def _case_from_spec(spec: CaseSpec) -> Case:
     network = network_from_spec(spec.network)
     before = rule_from_spec(spec.before_pursuit) if spec.before_pursuit else None
-    setup = setup_from_spec(spec.setup, network, before_pursuit=before)
+    setup = setup_from_spec(spec.setup, network, original_rule=before)
     if (twice := repeated(finding.variable for finding in spec.findings)) is not None:
         raise InvalidCaseFile(f"It holds two findings on {twice}.")
     findings = [

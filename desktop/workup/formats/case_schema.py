@@ -6,8 +6,8 @@ from typing import Annotated
 
 from msgspec import Meta, field
 
-from workup.cases.adjustments import Adjusted
-from workup.cases.record import EventKind
+from workup.casework.adjustments import Adjusted
+from workup.casework.record import EventKind
 from workup.formats.row_filter import RowFilter
 from workup.formats.setup_schema import (
     BoundsSpec,

@@ -6,12 +6,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from workup.cases.summary import AdviceSummary, CaseSummary
+from workup.casework.summary import AdviceSummary, CaseSummary
 from workup.formats import limits
-from workup.formats.case_file import CASE_EXTENSION, InvalidCaseFile, case_json
+from workup.formats.case_file import CASE_EXTENSION, InvalidCaseFile, StoredAdvice, case_json, digest_of
 from workup.formats.case_schema import EntrySpec
 from workup.formats.files import UnreadableFile, read_bytes
-from workup.formats.stored_advice import StoredAdvice, digest_of
 from workup.model.errors import WorkupError
 
 

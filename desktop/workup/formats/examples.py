@@ -6,7 +6,7 @@ from functools import cache
 from itertools import starmap
 from pathlib import Path
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.examples.catalog import GENERATED, SETUP_FILES
 from workup.formats.setup_file import read_setup, read_spec
 

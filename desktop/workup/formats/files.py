@@ -1,16 +1,20 @@
-"""Reading and writing whole files, with errors that a user can act on."""
+"""Reading and writing whole files, with errors that a user can act on, and the user's private data folder."""
 
 import errno
 import gzip
 import io
+import math
 import os
 import shutil
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from workup.formats.drafts import new_draft, saving_in
 from workup.formats.limits import check_bytes
@@ -181,3 +185,37 @@ def _sync(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+# Left to itself the library takes short Western files for cp1250. Strictest first: nearly all is cp1252.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+def decode(content: bytes) -> str:
+    """The text, without a byte-order mark and with every line ending as a newline."""
+    # No threshold: tables of numbers look like a mess to a measure that was made for prose.
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in str(match):
+        raise UnreadableFile("This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def user_folder() -> Path:
+    """Where Qt puts an application's local data. Qt is not asked, since `import workup` must not load it."""
+    if sys.platform == "win32":
+        base = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        base = "~/Library/Application Support"
+    else:
+        given = os.environ.get("XDG_DATA_HOME", "")
+        base = given if given.startswith("/") else "~/.local/share"
+    return Path(os.path.expanduser(base), "Workup")  # noqa: PTH111 (never raises)
+
+
+def make_private(folder: Path) -> None:
+    """Makes a folder inside the data folder. Only the owner may enter either."""
+    for private in (folder.parent, folder):
+        private.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if private.stat().st_mode & 0o077:
+            private.chmod(0o700)

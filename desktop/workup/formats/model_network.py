@@ -18,12 +18,12 @@ from workup.formats import limits, network_json
 from workup.formats.files import (
     UnwritableFile,
     about_to_replace,
+    decode,
     drafted,
     free_name,
     naming_file,
     read_bytes,
 )
-from workup.formats.text import decode
 from workup.model.errors import WorkupError
 
 _SUFFIX = f".network{network_json.EXTENSION}"

@@ -11,19 +11,22 @@ from workup.formats.case_schema import (
     UtilityNodeSpec,
     VariableSpec,
 )
-from workup.formats.checklist_specs import items_from_spec, spec_from_items
 from workup.formats.limits import TableAllowance
 from workup.formats.row_filter import RowFilter, save_filters, with_filter
-from workup.formats.sample_size_specs import shaped
-from workup.formats.scale_specs import keys_from_scale, scale_from_keys
 from workup.formats.setup_schema import Spec
 from workup.formats.setup_specs import range_from_spec, spec_from_range
 from workup.formats.stored_text import with_entered_apart
+from workup.formats.variable_specs import (
+    items_from_spec,
+    keys_from_scale,
+    scale_from_keys,
+    shaped,
+    spec_from_items,
+)
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork
-from workup.model.learned_rows import LearnedTable
-from workup.model.network import Network, Utility, Variable
-from workup.model.scales import Scale
+from workup.model.network import LearnedTable, Network, Utility, Variable
+from workup.model.ranges import Scale
 
 EXTENSION = ".json"
 _FORMAT = 1

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.formats.case_file import CASE_EXTENSION, read_case
 from workup.formats.examples import Example, examples
 from workup.formats.files import naming_file

@@ -10,12 +10,11 @@ from typing import Any
 
 import msgspec
 
-from workup.advice.pathways.annotated import Annotated, Node, annotate
+from workup.advice.pathways.annotated import Annotated, PathwayNode, annotate
 from workup.advice.pathways.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, InvalidPathway, Pathway, Steps
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.formats import limits
-from workup.formats.files import keep_copy, naming_file, read_bytes, write_atomically
-from workup.formats.text import decode
+from workup.formats.files import decode, keep_copy, naming_file, read_bytes, write_atomically
 from workup.model.arrays import significant
 from workup.model.errors import TooLarge, suggestion
 from workup.model.network import repeated
@@ -74,7 +73,9 @@ def write_pathway(pathway: Pathway | Annotated, path: str | Path) -> Path | None
     return kept
 
 
-def _encoded(pathway: Pathway, path: tuple[str, ...], figures: dict[tuple[str, ...], Node]) -> dict[str, Any]:
+def _encoded(
+    pathway: Pathway, path: tuple[str, ...], figures: dict[tuple[str, ...], PathwayNode]
+) -> dict[str, Any]:
     results = {state: _encoded(below, (*path, state), figures) for state, below in pathway.results.items()}
     spec = _NodeSpec(pathway.test, pathway.decision, pathway.cut, pathway.unfinished)
     content: dict[str, Any] = msgspec.to_builtins(spec)

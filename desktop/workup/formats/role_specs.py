@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from workup.formats.setup_schema import DecisionSpec, MostProbableSpec, SetupSpec, TestSpec, ThresholdSpec
 from workup.model.network import Network
-from workup.model.pursuit import undecided_actions
 from workup.model.roles import Test
+from workup.model.working_diagnosis import undecided_actions
 
 
 def spec_from_roles(network: Network, title: str) -> SetupSpec | None:

@@ -13,12 +13,10 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from workup.formats.files import write_atomically
-from workup.formats.user_folder import make_private, user_folder
+from workup.formats.files import make_private, user_folder, write_atomically
 from workup.model.errors import InvalidNetwork, WorkupError
-from workup.model.learned_rows import LearnedTable
-from workup.model.network import Network
-from workup.model.validation_record import network_fingerprint
+from workup.model.network import LearnedTable, Network
+from workup.model.training import network_fingerprint
 
 FEWEST_ROWS = 10
 """The digest of a smaller table would come close to being one of a row."""

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from workup.formats import limits, network_json
 from workup.formats.drafts import saving_in
-from workup.formats.files import about_to_replace, naming_file, read_bytes
+from workup.formats.files import about_to_replace, decode, naming_file, read_bytes
 from workup.formats.model_network import interim_in_use, network_beside, replace_model
 from workup.formats.networks import PGMPY_PREFIX, absolute_source, read_network
-from workup.formats.sample_size_specs import sizes_beyond
 from workup.formats.setup_layout import setup_text
 from workup.formats.setup_schema import SetupSpec
 from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_setup
-from workup.formats.text import decode
+from workup.formats.variable_specs import sizes_beyond
 from workup.model.errors import InvalidNetwork, InvalidSetup, WorkupError
 from workup.model.labels import tidy
 from workup.model.network import Network

@@ -11,9 +11,9 @@ import msgspec
 import tomli_w
 from msgspec import structs
 
-from workup.formats.sample_size_specs import sizes_beyond
 from workup.formats.setup_schema import DisplaySpec, SetupSpec, StopSpec
 from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_setup
+from workup.formats.variable_specs import sizes_beyond
 from workup.model.errors import WorkupError
 from workup.model.network import Network
 from workup.model.setup import StopRules

@@ -9,9 +9,6 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
-from workup.formats.checklist_specs import items_from_spec, spec_from_items
-from workup.formats.sample_size_specs import with_sizes
-from workup.formats.scale_specs import keys_from_scale, scale_from_keys
 from workup.formats.schema_errors import misfit
 from workup.formats.setup_schema import (
     DecisionSpec,
@@ -29,19 +26,24 @@ from workup.formats.setup_schema import (
     ValidationSpec,
 )
 from workup.formats.stored_text import with_authors_text
+from workup.formats.variable_specs import (
+    items_from_spec,
+    keys_from_scale,
+    scale_from_keys,
+    spec_from_items,
+    with_sizes,
+)
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidNetwork, InvalidSetup, UnknownName
 from workup.model.influence_diagram import UtilityRule
 from workup.model.labels import tidy
 from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
 from workup.model.network import Network, Variable
-from workup.model.ranges import Range
+from workup.model.ranges import Range, Scale
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
-from workup.model.scales import Scale
 from workup.model.setup import Setup, StopRules
-from workup.model.training import Training
-from workup.model.validation_record import ValidationRecord
+from workup.model.training import Training, ValidationRecord
 
 _SETUP_KEYS = ("title", "description", "population", "caveats", "sources", "cost_unit")
 _TEST_KEYS = ("cost", "group", "shares", "ask_first", "question", "harm", "takes")
@@ -57,7 +59,7 @@ def parse_spec(data: object) -> SetupSpec:
 
 
 def setup_from_spec(
-    spec: SetupSpec, network: Network, network_source: str = "", before_pursuit: Rule | None = None
+    spec: SetupSpec, network: Network, network_source: str = "", original_rule: Rule | None = None
 ) -> Setup:
     """`network` stands in for the one that the spec names, and is given its labels and sample sizes."""
     network = _labelled(network, spec)
@@ -87,7 +89,7 @@ def setup_from_spec(
         differential=differential,
         must_not_miss=watched,
         network_source="" if any(one.filter_in_file for one in network.learned_from) else network_source,
-        before_pursuit=before_pursuit,
+        original_rule=original_rule,
         training=msgspec.convert(spec.training, Training | None, from_attributes=True),
         validation=msgspec.convert(spec.validation, ValidationRecord | None, from_attributes=True),
         **_fields(spec, _SETUP_KEYS),

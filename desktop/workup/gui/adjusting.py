@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QWidget
 
-from workup.advice.sensitivity.figures import Figure, Kind
-from workup.cases.adjustments import Adjusted, Adjustment, typed_pretests
-from workup.cases.case import Case
+from workup.advice.sensitivity.figures import Figure, FigureKind
+from workup.casework.adjustments import Adjusted, Adjustment, typed_pretests
+from workup.casework.case import Case
 from workup.gui.controller import Controller
 from workup.gui.dialogs import in_place
 from workup.gui.widgets.menus import below, popup_menu
@@ -67,12 +67,12 @@ class Adjusting(QObject):
         """Opens the form of a figure that is the case's own. False if it is the model's."""
         case = self._controller.case
         typed = [one for one in typed_pretests(case.adjustments) if one.variable == figure.name]
-        own_rule = case.setup.before_pursuit or any(a.kind is Adjusted.THRESHOLDS for a in case.adjustments)
-        if figure.kind is Kind.ENTRY and typed:
+        own_rule = case.setup.original_rule or any(a.kind is Adjusted.THRESHOLDS for a in case.adjustments)
+        if figure.kind is FigureKind.ENTRY and typed:
             self.edit_pretest(typed[0], below(beside))
-        elif figure.kind is Kind.THRESHOLD and own_rule:
+        elif figure.kind is FigureKind.THRESHOLD and own_rule:
             self.edit_thresholds(beside)
-        elif figure.kind in (Kind.COST, Kind.WORTH) and case.is_priced_apart(figure.name):
+        elif figure.kind in (FigureKind.COST, FigureKind.WORTH) and case.is_priced_apart(figure.name):
             self.edit_cost(figure.name, below(beside))
         else:
             return False

@@ -7,7 +7,7 @@ from workup.advice.alerts import alerts
 from workup.advice.assessment import Assessment, assessments, plannings
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.evolution import Step, replay
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.errors import TooLarge
 
 

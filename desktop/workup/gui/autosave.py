@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.formats.case_file import CASE_EXTENSION, read_case, write_case
 from workup.formats.drafts import remove_abandoned_drafts
 from workup.formats.files import write_atomically

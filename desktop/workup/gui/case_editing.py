@@ -6,7 +6,7 @@ from functools import partial, reduce
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QWidget
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.gui.adjusting import Adjusting
 from workup.gui.controller import Change, Controller
 from workup.gui.dialogs.checklist import ChecklistPopup
@@ -18,7 +18,7 @@ from workup.gui.widgets.menus import popup_menu
 from workup.gui.widgets.text import literal
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
-from workup.model.pursuit import pursuing, without_pursuit
+from workup.model.working_diagnosis import with_working_diagnosis, without_working_diagnosis
 from workup.wording.burdens import prerequisite_sentence
 from workup.wording.names import condition_label
 
@@ -43,9 +43,11 @@ class CaseEditing(QObject):
 
         def change(case: Case) -> Case:
             if condition is None:
-                return case.with_setup(without_pursuit(case.setup))
+                return case.with_setup(without_working_diagnosis(case.setup))
             return case.with_setup(
-                pursuing(case.setup, condition, condition_label(case.setup, condition, short=True))
+                with_working_diagnosis(
+                    case.setup, condition, condition_label(case.setup, condition, short=True)
+                )
             )
 
         self._controller.change(change)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.gui.advising import Advice
 from workup.gui.cards.decision import DecisionCard
 from workup.gui.cards.differential import DifferentialCard
@@ -24,8 +24,8 @@ from workup.gui.uncertainty import Uncertainties
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.controls import splitter, tab_widget
 from workup.gui.widgets.layouts import column, container, lay_out, row
+from workup.gui.widgets.menus import WindowKeys
 from workup.gui.widgets.text import button
-from workup.gui.widgets.window_keys import WindowKeys
 
 _GUTTER = 10
 

@@ -10,9 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from workup.advice.assessment import Assessment
 from workup.advice.criteria import default_criterion
 from workup.advice.evolution import Step
-from workup.cases.case import Case
-from workup.cases.history import History
-from workup.cases.record import AdviceShown
+from workup.casework.case import Case
+from workup.casework.history import History
+from workup.casework.record import AdviceShown
 from workup.gui.advising import Advice, advise, planned_further
 from workup.gui.jobs import NO_JOB, Job, Worker
 from workup.model.errors import WorkupError

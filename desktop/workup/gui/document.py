@@ -9,12 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from workup.advice.criteria import PLAN
-from workup.api.replacing import keeping_earlier
+from workup.api.arguments import keeping_earlier
 from workup.api.results import kept_lines
-from workup.building.identifiers import refuse_to_export_identifiers
-from workup.cases.adjustments import described
-from workup.cases.case import Case
-from workup.cases.setup_changes import same_setup, setup_changes
+from workup.casework.adjustments import described
+from workup.casework.case import Case
+from workup.casework.setup_changes import same_setup, setup_changes
 from workup.formats.case_file import CaseFile
 from workup.formats.model_file import ModelFile
 from workup.formats.network_export import EXPORT_KINDS, export_setup
@@ -27,12 +26,12 @@ from workup.gui.jobs import Worker
 from workup.gui.model.draft import ModelDraft
 from workup.gui.model.edits_file import Edits
 from workup.gui.model.open_pathways import OpenPathways
-from workup.gui.saving import Saving
-from workup.gui.stored_case import StoredCase
+from workup.gui.saving import Saving, StoredCase
 from workup.gui.workspace_file import Numbering, WorkspaceState
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
-from workup.model.validation_record import ValidationRecord
+from workup.model.training import ValidationRecord
+from workup.tables.identifiers import refuse_to_export_identifiers
 
 NEW_CASE_CRITERION = PLAN
 """A saved or recovered case keeps the ranking that it had."""

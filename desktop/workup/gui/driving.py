@@ -7,7 +7,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from workup.advice.assessment import Assessment
-from workup.gui.cards.ranking_model import Column
+from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.main_window import MainWindow
 
 _PATIENCE = 120
@@ -44,7 +44,7 @@ def open_example(window: MainWindow, key: str) -> None:
 def click_result(window: MainWindow, test: str, state: str) -> None:
     table = window.workspace.view.next_tests.table
     row = [scored.name for scored in table.ranking.tests].index(test)
-    table.scrollTo(table.ranking.index(row, Column.TEST))
+    table.scrollTo(table.ranking.index(row, RankingColumn.TEST))
     chip = next(chip for chip in table.chips(row) if chip.outcome and chip.outcome.state == state)
     click(table.viewport(), chip.area.center())
     QApplication.sendEvent(table.viewport(), QEvent(QEvent.Type.Leave))  # or that row would stay pinned

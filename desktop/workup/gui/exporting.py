@@ -7,26 +7,46 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QLocale, QObject, Qt
+from PySide6.QtGui import QActionGroup, QGuiApplication
 from PySide6.QtPrintSupport import QAbstractPrintDialog, QPrintDialog, QPrinter
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from workup.advice.evolution import Step
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.formats.files import write_atomically
 from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import ask
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.home import Home
 from workup.gui.jobs import Worker
-from workup.gui.paper_choice import chosen_paper
 from workup.model.errors import WorkupError
-from workup.reports.document import Document, document
+from workup.reports.document import ReportDocument, document
 from workup.reports.facts import case_title, gather, standing_of
 from workup.reports.kinds import KINDS, kind_of
 from workup.reports.note import note
+from workup.reports.paper import DEFAULT_PAPER, PAPERS
 from workup.reports.stages import Made, Stages
+
+_LETTER_COUNTRIES = frozenset(
+    ["BZ", "CA", "CL", "CO", "CR", "GT", "MX", "NI", "PA", "PH", "PR", "SV", "US", "VE"]
+)
+
+
+def chosen_paper(home: Home) -> str:
+    if (paper := home.text("paper")) in PAPERS:
+        return paper
+    return "letter" if QLocale.territoryToCode(QLocale().territory()) in _LETTER_COUNTRIES else DEFAULT_PAPER
+
+
+def add_paper_menu(menu: QMenu, home: Home) -> None:
+    papers = menu.addMenu("Paper")
+    group = QActionGroup(papers)
+    for paper, title in PAPERS.items():
+        action = group.addAction(papers.addAction(title, partial(home.remember, "paper", paper)))
+        action.setCheckable(True)
+        action.setChecked(paper == chosen_paper(home))
+
 
 _SECONDS_AT_A_TIME = 0.015
 
@@ -78,7 +98,7 @@ class Exporting(QObject):
     def print_to(self, printer: QPrinter) -> None:
         from workup.reports.pdf import paint_pages  # late: it needs pyqtgraph, which the start page does not
 
-        def paint(content: Document) -> Stages[None]:
+        def paint(content: ReportDocument) -> Stages[None]:
             printer.setFullPage(True)
             printer.setDocName(content.title)
             return paint_pages(content, printer)
@@ -104,7 +124,7 @@ class Exporting(QObject):
 
         self._controller.after_changes(begin)
 
-    def _draw(self, stages: Callable[[Document], Stages[Made]], then: Callable[[Made], None]) -> None:
+    def _draw(self, stages: Callable[[ReportDocument], Stages[Made]], then: Callable[[Made], None]) -> None:
         paper = chosen_paper(self._home)
         self._prepare(
             lambda case, known: document(replace(gather(case, known, drawn=True), paper=paper)),

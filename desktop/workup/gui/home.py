@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QObject, QSettings
 
-from workup.formats.user_folder import make_private, user_folder
+from workup.formats.files import make_private, user_folder
 
 _RECENT = 30
 

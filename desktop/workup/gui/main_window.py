@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QStackedWidget
 from workup.gui import theme
 from workup.gui.case_list.card import CaseListCard
 from workup.gui.case_tabs import CaseTabs
-from workup.gui.help.menu import add_help
+from workup.gui.exporting import add_paper_menu
+from workup.gui.help import add_help
 from workup.gui.home import Home
 from workup.gui.model.place import ModelPlace
 from workup.gui.open_cases import OpenCases, Opened
 from workup.gui.opener import Opener
-from workup.gui.paper_choice import add_paper_menu
 from workup.gui.place import Place
 from workup.gui.start_page import StartPage
 from workup.gui.toolbar import Toolbar

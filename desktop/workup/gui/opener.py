@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from workup.building.guessing import guess_spec
-from workup.cases.case import Case
+from workup.casework.case import Case
+from workup.editing.guessed_roles import guess_spec
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
 from workup.formats.model_file import ModelFile, is_bundled
 from workup.formats.networks import EXTENSIONS, absolute_source, is_network_source, read_network

@@ -13,20 +13,20 @@ import numpy as np
 
 import workup
 from workup.advice.criteria import PLAN
-from workup.advice.simulation.compare import comparison
-from workup.advice.simulation.results import Comparison
 from workup.advice.stopping import StopReason
-from workup.api.replacing import keeping_earlier
-from workup.building.from_table import build
-from workup.building.recipe import Kind, Recipe, Structure
-from workup.cases.case import Case
-from workup.formats.table_files import read_table
+from workup.api.arguments import keeping_earlier
+from workup.casework.case import Case
+from workup.evaluation.simulation.compare import comparison
+from workup.evaluation.simulation.results import Comparison
 from workup.gui.app import application
 from workup.gui.driving import click_result, open_example, settle, shown_assessment
 from workup.gui.main_window import MainWindow
 from workup.gui.model.pathways_page import PathwaysPage
 from workup.gui.tabs.advice_tab import AdviceTab
+from workup.learning.from_table import build
+from workup.learning.recipe import Recipe, Structure, TableKind
 from workup.model.errors import WorkupError
+from workup.tables.files import read_table
 
 _EXAMPLE = "liver-pbc"
 _FINDINGS = {
@@ -172,6 +172,8 @@ def _learn(folder: Path) -> Checks:
     rows = [row.format(cough) for row, count in counts.items() for cough in ("dry", "wet") * count]
     (path := folder / "cases.csv").write_text("\n".join(["Fever,Cough,Diagnosis", *rows]), encoding="utf-8")
     for structure in (Structure.TAN, Structure.AUTO):  # pgmpy, and scikit-learn
-        built = build(read_table(path), Recipe(Kind.CASES, target="Diagnosis", structure=structure, folds=2))
+        built = build(
+            read_table(path), Recipe(TableKind.CASES, target="Diagnosis", structure=structure, folds=2)
+        )
         best = built.setup.network[workup.assess(Case(built.setup)).tests[0].name]
         yield f"a model is learnt from a table ({structure})", best.label == "Fever"

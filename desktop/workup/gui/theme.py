@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 import workup_resources
 from workup.charts.colours import DARK, LIGHT, Colours, current_colours
-from workup.charts.fonts import choose_font
+from workup.charts.typesetting import choose_font
 
 APPEARANCES = {"system": None, "light": LIGHT, "dark": DARK}
 _FOLDER = Path(workup_resources.__file__).parent / "theme"

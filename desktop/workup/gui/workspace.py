@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 
-from workup.advice.sensitivity.figures import Figure, Kind
-from workup.building.stored_recipe import recipe_of
-from workup.cases.case import Case
+from workup.advice.sensitivity.figures import Figure, FigureKind
+from workup.casework.case import Case
 from workup.gui.controller import Controller
 from workup.gui.dialogs.about_model import about_model
 from workup.gui.dialogs.batch import BatchDialog
@@ -23,6 +22,7 @@ from workup.gui.jobs import Worker
 from workup.gui.model.draft import ModelDraft
 from workup.gui.model.open_pathways import OpenPathways
 from workup.gui.place import Place
+from workup.learning.recipe import recipe_of
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 
@@ -156,9 +156,9 @@ class Workspace(Place):
     def _edit_figure(self, figure: Figure) -> None:
         if self.view.editing.adjusting.edit_figure(figure, self.view.decision.adjust):
             return
-        if figure.kind is Kind.ENTRY:
+        if figure.kind is FigureKind.ENTRY:
             self.show_figure(figure.name, figure.place[:-1], figure.place[-1])
-        elif figure.kind in (Kind.LIKELIHOOD_RATIO, Kind.UTILITY):
+        elif figure.kind in (FigureKind.LIKELIHOOD_RATIO, FigureKind.UTILITY):
             self.show_figure(figure.name)
         else:
             self.page_wanted.emit("Decision and costs")

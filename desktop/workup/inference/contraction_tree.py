@@ -30,14 +30,14 @@ _MATRIX_SPEED = 16
 
 
 @dataclass(eq=False)
-class Node:
+class ContractionNode:
     """A compiled table, or the product of `inputs` summed to `scope`."""
 
     scope: Scope
     rows: int
     """How many different values it can take over the futures."""
     factor: CompiledFactor | None = None
-    inputs: tuple["Node", ...] = ()
+    inputs: tuple["ContractionNode", ...] = ()
     ops: int = 0
     """For one of those values."""
 
@@ -46,7 +46,7 @@ class Node:
         return _union(self.inputs)
 
 
-def _union(nodes: Iterable[Node]) -> Scope:
+def _union(nodes: Iterable[ContractionNode]) -> Scope:
     return tuple(dict.fromkeys(name for node in nodes for name in node.scope))
 
 
@@ -57,9 +57,9 @@ class ContractionTree:
         self, factors: Sequence[CompiledFactor], order: Sequence[str], kept: Scope, sizes: Mapping[str, int]
     ) -> None:
         self._sizes = sizes
-        self.nodes: list[Node] = []
-        leaves = [Node(factor.hidden, len(factor.logs), factor) for factor in factors]
-        self._open: dict[Node, None] = dict.fromkeys(leaves)
+        self.nodes: list[ContractionNode] = []
+        leaves = [ContractionNode(factor.hidden, len(factor.logs), factor) for factor in factors]
+        self._open: dict[ContractionNode, None] = dict.fromkeys(leaves)
         self._uses = Counter([*kept, *(name for leaf in leaves for name in leaf.scope)])
         self._absorb_nested([leaf for leaf in leaves if not set(leaf.scope) <= set(kept)])
         for name in order:
@@ -75,7 +75,7 @@ class ContractionTree:
         """At most, for a batch of this size."""
         return sum(node.ops * min(node.rows, futures) for node in self.nodes)
 
-    def _absorb_nested(self, leaves: list[Node]) -> None:
+    def _absorb_nested(self, leaves: list[ContractionNode]) -> None:
         """Tables of few rows join the smallest that covers them, so that their variables can go early."""
         leaves.sort(key=lambda leaf: self.size(leaf.scope))
         for place, leaf in enumerate(leaves):
@@ -85,17 +85,17 @@ class ContractionTree:
                     leaves[other] = self._contract([leaves[other], leaf])
                     break
 
-    def _eliminate(self, nodes: list[Node]) -> None:
+    def _eliminate(self, nodes: list[ContractionNode]) -> None:
         while len(nodes) > 2 and self.size(_union(nodes)) > SMALL_CLIQUE:
             nodes.sort(key=lambda node: self.size(node.scope))
             pair = min(combinations(nodes[:_MOST_COMPARED], 2), key=self._work)
             nodes = [*(node for node in nodes if node not in pair), self._contract(pair)]
         self._contract(nodes)
 
-    def _work(self, pair: Sequence[Node]) -> int:
+    def _work(self, pair: Sequence[ContractionNode]) -> int:
         return self.size(_union(pair)) * min(math.prod(node.rows for node in pair), _MANY_ROWS)
 
-    def _contract(self, inputs: Sequence[Node]) -> Node:
+    def _contract(self, inputs: Sequence[ContractionNode]) -> ContractionNode:
         for node in inputs:
             del self._open[node]
             self._uses.subtract(node.scope)
@@ -107,7 +107,7 @@ class ContractionTree:
             ops = entries * len(inputs)
         else:
             ops = entries // _MATRIX_SPEED + self.size(scope) + sum(self.size(one.scope) for one in inputs)
-        node = Node(scope, math.prod(one.rows for one in inputs), None, tuple(inputs), ops)
+        node = ContractionNode(scope, math.prod(one.rows for one in inputs), None, tuple(inputs), ops)
         self._open[node] = None
         self.nodes.append(node)
         return node

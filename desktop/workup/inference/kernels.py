@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from workup.inference.contraction_tree import SMALL_CLIQUE, Node
+from workup.inference.contraction_tree import SMALL_CLIQUE, ContractionNode
 from workup.inference.factors import Scope, expand
 from workup.model.arrays import Floats, Indices
 
@@ -16,7 +16,7 @@ _SMALLEST_MATRICES = 64
 class Kernel:
     """Takes each input in the order of its `layouts`, and gives its result in the order of `scope`."""
 
-    def __init__(self, node: Node, wanted: Scope, sizes: Mapping[str, int]) -> None:
+    def __init__(self, node: ContractionNode, wanted: Scope, sizes: Mapping[str, int]) -> None:
         """`wanted` is the order in which the result will be read, which is followed where that is free."""
         self._sizes = sizes
         kept = tuple(name for name in wanted if name in node.scope)
@@ -40,7 +40,9 @@ class Kernel:
         self._shapes = [(self._size(first), self._size(last))] * count
         self._formula = f"{','.join([term] * min(count, 2))}->fk"
 
-    def _lay_out_pair(self, kept: Scope, summed: Scope, left: Node, right: Node) -> None:
+    def _lay_out_pair(
+        self, kept: Scope, summed: Scope, left: ContractionNode, right: ContractionNode
+    ) -> None:
         """A summed variable that only one has is spread over the other."""
         both = tuple(name for name in kept if name in left.scope and name in right.scope)
         groups = {

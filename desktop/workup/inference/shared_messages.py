@@ -8,7 +8,7 @@ import numpy as np
 
 from workup.inference.cancelling import checkpoint
 from workup.inference.compiled_factors import Rows
-from workup.inference.contraction_tree import ContractionTree, Node
+from workup.inference.contraction_tree import ContractionNode, ContractionTree
 from workup.inference.factors import Scope
 from workup.inference.kernels import Kernel, columns_for
 from workup.inference.parallel import in_halves
@@ -42,7 +42,7 @@ class SharedMessages:
         self, tree: ContractionTree, kept: Scope, sizes: Mapping[str, int], held_entries: int = _HELD_ENTRIES
     ) -> None:
         self._tree, self._held_entries = tree, held_entries
-        self._kernels: dict[Node, Kernel] = {}
+        self._kernels: dict[ContractionNode, Kernel] = {}
         layouts = {tree.nodes[-1]: kept}
         for node in reversed(tree.nodes):
             self._kernels[node] = kernel = Kernel(node, layouts[node], sizes)
@@ -55,7 +55,7 @@ class SharedMessages:
 
     def joint(self, rows: Rows, count: int) -> Floats:
         """The product of all tables, summed to the kept variables: (futures, entries)."""
-        values: dict[Node, _Values] = {}
+        values: dict[ContractionNode, _Values] = {}
         held, root = 0, self._tree.nodes[-1]
         for node in self._tree.nodes:
             checkpoint()
@@ -77,36 +77,40 @@ class SharedMessages:
         assert table is not None
         return table if ids is None else table.take(ids, axis=0)
 
-    def _laid_out(self, node: Node, table: Floats) -> Floats:
+    def _laid_out(self, node: ContractionNode, table: Floats) -> Floats:
         columns = self._columns[node]
         return table if columns is None else pick(table, columns)
 
-    def _region(self, node: Node, values: Mapping[Node, _Values]) -> list[Node]:
+    def _region(
+        self, node: ContractionNode, values: Mapping[ContractionNode, _Values]
+    ) -> list[ContractionNode]:
         """The node, and those below that are worked out on demand, each before its inputs."""
         region = [node]
         for member in region:
             region += [one for one in member.inputs if values[one].table is None]
         return region
 
-    def _fill(self, region: Sequence[Node], values: Mapping[Node, _Values], part: range) -> None:
+    def _fill(
+        self, region: Sequence[ContractionNode], values: Mapping[ContractionNode, _Values], part: range
+    ) -> None:
         top = values[region[0]]
         assert top.table is not None
         widest = max(self._widths[one] for node in region for one in (node, *node.inputs))
         step = max(_CHUNK_ENTRIES // widest, 1)
-        last: dict[Node, tuple[Indices, Floats]] = {}
+        last: dict[ContractionNode, tuple[Indices, Floats]] = {}
         for start in part[::step]:
             ids = np.arange(start, min(start + step, part.stop))
             top.table[start : start + len(ids)] = self._chunk(region, values, ids, last)
 
     def _chunk(
         self,
-        region: Sequence[Node],
-        values: Mapping[Node, _Values],
+        region: Sequence[ContractionNode],
+        values: Mapping[ContractionNode, _Values],
         ids: Indices,
-        last: dict[Node, tuple[Indices, Floats]],
+        last: dict[ContractionNode, tuple[Indices, Floats]],
     ) -> Floats:
         """`last` has each node's latest values. Neighbouring chunks often want the same."""
-        asked, places = {region[0]: ids}, dict[Node, Indices | None]()
+        asked, places = {region[0]: ids}, dict[ContractionNode, Indices | None]()
         for node in region:
             if node not in asked or (node in last and np.array_equal(last[node][0], asked[node])):
                 asked.pop(node, None)
@@ -135,7 +139,7 @@ def _rows_of(table: Floats, rows: Indices | None) -> Floats:
     return table[rows[0], None] if len(rows) == 1 else table.take(rows, axis=0, mode="wrap")
 
 
-def _distinct(node: Node, inputs: list[_Values], count: int) -> _Values:
+def _distinct(node: ContractionNode, inputs: list[_Values], count: int) -> _Values:
     """Numbered so that neighbours share the dearest input."""
     ops = node.ops + sum(one.ops for one in inputs)
     keys: Indices = np.zeros(count, np.intp)

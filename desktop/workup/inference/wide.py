@@ -16,7 +16,7 @@ import numpy as np
 from workup.inference.buckets import check_entries
 from workup.inference.cancelling import checkpoint
 from workup.inference.compiled_factors import CompiledFactor
-from workup.inference.contraction_tree import ContractionTree, Node, varied_trees
+from workup.inference.contraction_tree import ContractionNode, ContractionTree, varied_trees
 from workup.inference.elimination import read_joint
 from workup.inference.factors import LOG_TINY, Factor, Scope, expand, log_normalise
 from workup.inference.fusing import EvidenceIndexedFactor
@@ -92,9 +92,9 @@ class WideElimination:
         return tuple(self._sizes[name] for name in scope)
 
     def _upward(self, tree: ContractionTree, asked: Mapping[CompiledFactor, int]) -> _Table:
-        tables: dict[Node, _Table] = {}
+        tables: dict[ContractionNode, _Table] = {}
 
-        def table(node: Node) -> _Table:
+        def table(node: ContractionNode) -> _Table:
             if not (leaf := node.factor):
                 return tables.pop(node)
             floor = math.exp(leaf.logs.min(where=leaf.logs > -np.inf, initial=0))

@@ -6,8 +6,7 @@ cannot go stale and no text ever has to be parsed.
 
 from workup.model.labels import first_few
 from workup.model.setup import Setup
-from workup.model.training import Training
-from workup.model.validation_record import ValidationRecord
+from workup.model.training import Training, ValidationRecord
 
 INDEPENDENT = "Findings are assumed independent given the diagnosis, so related ones count twice."
 ONE_OTHER = "Given the diagnosis, each finding is assumed to depend on at most one other."

@@ -13,10 +13,8 @@ from workup.model.arrays import Floats
 from workup.model.checklist import Item, checklist_fault
 from workup.model.errors import InvalidNetwork, UnknownName, suggestion
 from workup.model.labels import tidy
-from workup.model.learned_rows import LearnedTable
-from workup.model.ranges import Range, fault_in
+from workup.model.ranges import Range, Scale, fault_in
 from workup.model.roles import Roles
-from workup.model.scales import Scale
 
 ROUNDING_GAP = 0.01
 """Rows that miss 1 by up to this are taken as rounded, and renormalised."""
@@ -117,6 +115,22 @@ class Utility:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", self.label or tidy(self.name))
+
+
+@dataclass(frozen=True)
+class LearnedTable:
+    """What a network says of a table that it was learned from: a digest, and nothing of any row."""
+
+    variables: tuple[str, ...]
+    """Whose results make up a row, in this order."""
+    digest: str = ""
+    """Of all its rows together. It also names the table's `RowFilter` in the user's private folder."""
+    count: str = ""
+    """The column that counted its cases."""
+    update: bool = False
+    """Whether its rows updated figures that were there before."""
+    filter_in_file: bool = field(default=False, compare=False)
+    """Whether the network's file still holds the filter, so that saving must write that file anew."""
 
 
 class Network:

@@ -1,25 +1,48 @@
 """What a network does not say: the decision rule, the tests and their costs, and when to stop."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
 import numpy as np
 
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition
-from workup.model.errors import InvalidSetup, UnknownName, suggestion
+from workup.model.errors import InvalidSetup, UnknownName, WorkupError, suggestion
 from workup.model.influence_diagram import UtilityRule
 from workup.model.losses import Losses
 from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
 from workup.model.network import Network, repeated
-from workup.model.prerequisites import prerequisites
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
-from workup.model.training import Training
-from workup.model.validation_record import ValidationRecord, network_fingerprint, policy_fingerprint
+from workup.model.training import Training, ValidationRecord, network_fingerprint, policy_fingerprint
+
+
+def prerequisites(
+    network: Network, tests: Sequence[Test], unobservable: Mapping[str, str]
+) -> dict[str, tuple[Condition, ...]]:
+    """Of each test that has any, checked, and in topological order."""
+    needs = {test.name: tuple(Condition(*need) for need in test.needs) for test in tests if test.needs}
+    for name, conditions in needs.items():
+        for condition in conditions:
+            try:
+                condition.check(network)
+            except WorkupError as error:
+                raise InvalidSetup(f"In `needs` of {name}: {error}") from None
+            if reason := unobservable.get(condition.variable):
+                raise InvalidSetup(f"{name} cannot need {condition.variable}: {reason}.")
+    graph = {name: [need.variable for need in conditions] for name, conditions in needs.items()}
+    try:
+        return {name: needs[name] for name in TopologicalSorter(graph).static_order() if name in needs}
+    except CycleError as error:
+        circle = " needs ".join(reversed(error.args[1]))
+        raise InvalidSetup(
+            f"These tests can never be done, since `needs` goes in a circle: {circle}."
+        ) from None
+
 
 StopRuleName = Literal["sdp", "posterior", "value"]
 
@@ -65,7 +88,7 @@ class Setup:
     cost_unit: str = ""
     network_source: str = ""
     """Where the network came from: an absolute path, `pgmpy:NAME`, or nothing."""
-    before_pursuit: Rule | None = None
+    original_rule: Rule | None = None
     """The rule to go back to, while one diagnosis of the differential is pursued."""
     training: Training | None = None
     """How the network was learned, if it was from past cases."""
@@ -78,8 +101,8 @@ class Setup:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "losses", self.rule.losses(self.network))
-        if self.before_pursuit:
-            self.before_pursuit.losses(self.network)
+        if self.original_rule:
+            self.original_rule.losses(self.network)
         if (twice := repeated(test.name for test in self.tests)) is not None:
             raise InvalidSetup(f"The test {twice} is listed twice.")
         for test in self.tests:
@@ -121,11 +144,11 @@ class Setup:
     @property
     def loss_per_cost(self) -> float | None:
         """None if mistakes have no price. Losses and utilities are in the unit of cost by default."""
-        if isinstance(self.before_pursuit, LossRule | UtilityRule):
+        if isinstance(self.original_rule, LossRule | UtilityRule):
             return None  # the rate is in the unit of those losses, not of a threshold's
         if self.stop.loss_per_cost is None and isinstance(self.rule, LossRule | UtilityRule):
             return 1.0
-        if self.stop.loss_per_cost and isinstance(self.before_pursuit, MostProbableRule | FaultsRule):
+        if self.stop.loss_per_cost and isinstance(self.original_rule, MostProbableRule | FaultsRule):
             # At even odds a mistake has a loss of ½, and must cost as before.
             return self.stop.loss_per_cost / 2
         return self.stop.loss_per_cost
@@ -133,7 +156,7 @@ class Setup:
     @property
     def stop_rule(self) -> StopRuleName:
         """The one in force. A diagnosis that is pursued without a price for mistakes stops by the SDP."""
-        unpriced = self.stop.rule == "value" and self.before_pursuit and self.loss_per_cost is None
+        unpriced = self.stop.rule == "value" and self.original_rule and self.loss_per_cost is None
         return "sdp" if unpriced else self.stop.rule
 
     @property
@@ -152,7 +175,7 @@ class Setup:
     @cached_property
     def unobservable(self) -> Mapping[str, str]:
         """The variables that can have no finding, each with the reason."""
-        rule = self.before_pursuit or self.rule
+        rule = self.original_rule or self.rule
         hidden = dict.fromkeys(self.network.latent, "it stands for hidden patient types, which no test shows")
         if not isinstance(rule, UtilityRule):
             return hidden
@@ -168,7 +191,7 @@ class Setup:
     @cached_property
     def conditions(self) -> tuple[Condition, ...]:
         """Every condition whose probability is shown: the rule's first."""
-        before = self.before_pursuit.conditions(self.network) if self.before_pursuit else ()
+        before = self.original_rule.conditions(self.network) if self.original_rule else ()
         return tuple(dict.fromkeys((*self.weighed, *before, *self.differential)))
 
     @cached_property

@@ -53,4 +53,4 @@ def with_stakes(setup: Setup, costs: Mapping[str, float]) -> Setup:
     """Stops by `value`. A diagnosis that was pursued becomes the setup's own rule."""
     rule, rate = priced(setup.rule, costs)
     stop = replace(setup.stop, rule="value", loss_per_cost=rate)
-    return replace(setup, rule=rule, stop=stop, before_pursuit=None)
+    return replace(setup, rule=rule, stop=stop, original_rule=None)

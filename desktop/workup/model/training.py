@@ -1,8 +1,63 @@
-"""How a model was learned from past cases: enough to describe it, and to learn it again."""
+"""What a setup records of how its model was learned and validated."""
 
-from dataclasses import dataclass, field
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from hashlib import sha256
+from typing import Any
 
-from workup.model.validation_record import ValidationRecord
+from workup.model.network import Network
+from workup.model.roles import Test
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """A share of cases decided rightly, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValidationRecord:
+    table: str
+    """The table's name, without its folder."""
+    date: str
+    """As in 2026-12-31. Empty for a build's, so that the same table always gives the same file."""
+    cases: int
+    folds: int | None = None
+    """None if the model was tried as it stands, and not refitted in folds."""
+    seen: int | None = None
+    """How many of the cases the model that was tried on them had been learned from. None if not known."""
+    at_stop: Accuracy | None = None
+    """None, like `all_findings`, where the actions are not right or wrong."""
+    all_findings: Accuracy | None = None
+    weighted: bool = False
+    """Whether the cases were weighted to the model's prevalence."""
+    network: str
+    """`Setup.network_fingerprint` at the time. If that differs now, the record is out of date."""
+    policy: str = ""
+    """`Setup.policy_fingerprint` at the time. If that differs now, the advice may stop elsewhere."""
+
+
+def network_fingerprint(network: Network) -> str:
+    """Changes with the structure, tables and ranges, and not with labels."""
+    tables = [(v.name, v.states, v.parents, v.ranges, v.cpt.tolist()) for v in network]
+    return _fingerprint([tables, [(u.name, u.parents, u.table.tolist()) for u in network.utilities]])
+
+
+def policy_fingerprint(rule: Any, stop: Any, tests: Iterable[Test], shared_costs: Mapping[str, float]) -> str:
+    """Changes with whatever, beside the network, decides which tests are advised and what is decided."""
+    priced = [asdict(replace(test, group="", question="", takes=0)) for test in tests]
+    # An unused key is left out, so that it does not outdate a stored validation.
+    decision = {key: value for key, value in asdict(rule).items() if value != {}}
+    return _fingerprint([decision, asdict(stop), priced, dict(shared_costs)])
+
+
+def _fingerprint(content: object) -> str:
+    as_floats = json.loads(json.dumps(content, default=dict), parse_int=float)  # a file gives 1 back as 1.0
+    return sha256(json.dumps(as_floats, sort_keys=True).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,7 +21,7 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Card:
+class CardBlock:
     question: str
     answer: str
     tone: Tone
@@ -36,11 +36,11 @@ class Card:
 class Cards:
     """Cards in one row."""
 
-    cards: Sequence[Card]
+    cards: Sequence[CardBlock]
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     heading: str
     width: float
     """Relative to the other columns."""
@@ -51,7 +51,7 @@ class Column:
 
 @dataclass(frozen=True)
 class TableBlock:
-    columns: Sequence[Column]
+    columns: Sequence[TableColumn]
     rows: Sequence[Sequence[str]]
 
     @property

@@ -6,7 +6,7 @@ from typing import Any
 
 from workup.advice.alerts import alerts
 from workup.advice.evolution import Step
-from workup.cases.adjustments import adjustments_listed
+from workup.casework.adjustments import adjustments_listed
 from workup.model import about
 from workup.model.findings import Finding
 from workup.model.setup import Setup

@@ -7,14 +7,13 @@ from workup.advice.assessment import Assessment
 from workup.advice.criteria import RANKINGS
 from workup.advice.method import Method
 from workup.advice.uncertainty.ranges import has_sample_sizes
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model import about
 from workup.model.rules import LossRule, ThresholdRule
 from workup.model.setup import Setup
-from workup.reports.blocks import Block, Column, Diagram, Plot, Plots, Section, TableBlock, Text
+from workup.reports.blocks import Block, Diagram, Plot, Plots, Section, TableBlock, TableColumn, Text
 from workup.reports.facts import Report
 from workup.reports.preamble import note_opening
-from workup.reports.sensitivity import sensitivity_section
 from workup.reports.summary import open_tests
 from workup.version import __version__
 from workup.wording.advice import rule_summary, stand_in_sentence
@@ -25,11 +24,30 @@ from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, level
 from workup.wording.plan import plan_sentence
 from workup.wording.record import advice_sentence, deed_sentence, when
+from workup.wording.sensitivity import caption, groups, key, lead_sentence, otherwise
 from workup.wording.uncertainty import uncertainty_method
 from workup.wording.verdict import stop_rule_sentence
 
+_MOST_LINES = 8
+_ROW_PIXELS = 21
+
+
+def sensitivity_section(report: Report) -> Section:
+    heading, found = "How far the figures can move", report.sensitivity
+    if found is None:
+        return Section(heading, [Text("The model is too wide to work this out for this case.")])
+    blocks: list[Block] = [Text(lead_sentence(found))]
+    if shown := groups(found, _MOST_LINES):
+        note = f"{key(found)} {caption(found, _MOST_LINES)}"
+        lines = [line for part in shown.values() for line in part]
+        blocks.append(Plots([Plot("tornado", shown, _ROW_PIXELS * (len(lines) + len(shown)) + 4, note)]))
+        columns = [TableColumn("Figure", 48), TableColumn("Holds", 26), TableColumn("Otherwise", 26)]
+        blocks.append(TableBlock(columns, [[line.title, line.holds, otherwise(line)] for line in lines]))
+    return Section(heading, blocks)
+
+
 _MOST_BARS = 10
-_NAMED = [Column("", 18, "caption"), Column("", 82)]
+_NAMED = [TableColumn("", 18, "caption"), TableColumn("", 82)]
 
 
 def _record(report: Report) -> Section:
@@ -37,10 +55,10 @@ def _record(report: Report) -> Section:
     if not record:
         return Section("Record", [Text("Nothing has been recorded for this case.")])
     columns = [
-        Column("When", 14.5, "caption"),
-        Column("What was done", 29),
-        Column("Advice just before", 50, "caption"),
-        Column("Spent", 6.5, right=True),
+        TableColumn("When", 14.5, "caption"),
+        TableColumn("What was done", 29),
+        TableColumn("Advice just before", 50, "caption"),
+        TableColumn("Spent", 6.5, right=True),
     ]
     rows = [[when(e), deed_sentence(e), advice_sentence(e.advice), amount(e.spent)] for e in record]
     caption = "As it happened, with the advice that stood on screen then. Nothing here is recomputed."

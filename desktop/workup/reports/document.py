@@ -11,7 +11,7 @@ from workup.wording.advice import DISCLAIMER
 
 
 @dataclass(frozen=True)
-class Document:
+class ReportDocument:
     title: str
     subtitle: str
     disclaimer: str
@@ -20,8 +20,8 @@ class Document:
     paper: str = DEFAULT_PAPER
 
 
-def document(report: Report) -> Document:
+def document(report: Report) -> ReportDocument:
     model = report.case.setup.title
     made = f"Report of {report.made:%Y-%m-%d %H:%M}"
     subtitle = " · ".join(filter(None, [byline(report.case), model * (model != report.title), made]))
-    return Document(report.title, subtitle, DISCLAIMER, summary(report), details(report), report.paper)
+    return ReportDocument(report.title, subtitle, DISCLAIMER, summary(report), details(report), report.paper)

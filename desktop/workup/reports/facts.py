@@ -1,5 +1,7 @@
 """Every number in a report, worked out once. Nothing here needs Qt, so it can run on a worker."""
 
+import hashlib
+import json
 import math
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,11 +15,24 @@ from workup.advice.evolution import Step, evolution, with_ranges
 from workup.advice.explaining.explanation import Explanation, explain
 from workup.advice.sensitivity.analysis import Sensitivity, analyse
 from workup.advice.uncertainty.ranges import ModelUncertainty, model_uncertainty
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.errors import TooLarge
-from workup.reports.fingerprint import fingerprint
+from workup.model.network import Network
 from workup.reports.paper import DEFAULT_PAPER
 from workup.wording.flowchart import Flowchart, plan_flowchart
+
+
+def fingerprint(network: Network) -> str:
+    """A SHA-256 of names, states, parents and tables. Labels, positions and file format do not count."""
+    digest = hashlib.sha256()
+    for variable in sorted(network, key=lambda variable: variable.name):
+        digest.update(json.dumps([variable.name, variable.states, variable.parents]).encode())
+        digest.update(variable.cpt.astype("<f8").tobytes())
+    for utility in sorted(network.utilities, key=lambda utility: utility.name):
+        digest.update(json.dumps([utility.name, utility.parents]).encode())
+        digest.update(utility.table.astype("<f8").tobytes())
+    return digest.hexdigest()
+
 
 _MOST_TESTS_TO_PLAN = 500
 """With more, a plan takes long, and is made only for a case that ranks by it."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workup.formats.files import UnwritableFile
 from workup.reports.data import data
-from workup.reports.document import Document, document
+from workup.reports.document import ReportDocument, document
 from workup.reports.facts import Report
 from workup.reports.note import note
 from workup.reports.stages import Stages, finished
@@ -14,10 +14,10 @@ from workup.reports.steps_table import steps_table
 
 
 @dataclass(frozen=True)
-class Kind:
+class ReportKind:
     title: str
     encode: Callable[[Report], bytes]
-    stages: Callable[[Document], Stages[bytes]] | None = None
+    stages: Callable[[ReportDocument], Stages[bytes]] | None = None
     """For a kind that is drawn. Both functions then need a Qt application, and must run on its thread."""
 
     @property
@@ -25,18 +25,18 @@ class Kind:
         return self.stages is not None
 
 
-def _drawn(title: str, stages: Callable[[Document], Stages[bytes]]) -> Kind:
-    return Kind(title, lambda report: finished(stages(document(report))), stages)
+def _drawn(title: str, stages: Callable[[ReportDocument], Stages[bytes]]) -> ReportKind:
+    return ReportKind(title, lambda report: finished(stages(document(report))), stages)
 
 
-def _pdf(content: Document) -> Stages[bytes]:
+def _pdf(content: ReportDocument) -> Stages[bytes]:
     # Imported late, like all of Qt, so that the other kinds work without it.
     from workup.reports.pdf import pdf_stages
 
     return pdf_stages(content)
 
 
-def _web_page(content: Document) -> Stages[bytes]:
+def _web_page(content: ReportDocument) -> Stages[bytes]:
     from workup.reports.web_page import web_page_stages
 
     return web_page_stages(content)
@@ -45,14 +45,16 @@ def _web_page(content: Document) -> Stages[bytes]:
 KINDS = {
     ".pdf": _drawn("PDF report", _pdf),
     ".html": _drawn("Web page", _web_page),
-    ".csv": Kind("Table of the steps", steps_table),
-    ".json": Kind("Data", data),
-    ".txt": Kind("Short note", lambda report: note(report.standing, report.made).encode(errors="replace")),
+    ".csv": ReportKind("Table of the steps", steps_table),
+    ".json": ReportKind("Data", data),
+    ".txt": ReportKind(
+        "Short note", lambda report: note(report.standing, report.made).encode(errors="replace")
+    ),
 }
 _ALSO = {".htm": ".html"}
 
 
-def kind_of(path: Path) -> Kind:
+def kind_of(path: Path) -> ReportKind:
     extension = path.suffix.lower()
     if (kind := KINDS.get(_ALSO.get(extension, extension))) is None:
         raise UnwritableFile(f"{path}: The name of a report must end in one of {', '.join(KINDS)}.")

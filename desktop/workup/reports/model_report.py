@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
+from workup.evaluation.results import Validated
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.model import about
 from workup.model.setup import Setup
-from workup.reports.blocks import Block, Column, Plot, Plots, Section, TableBlock, Text
+from workup.reports.blocks import Block, Plot, Plots, Section, TableBlock, TableColumn, Text
 from workup.reports.details import named_rows, rule_in_full, stop_rule_in_full
-from workup.reports.document import Document
-from workup.reports.fingerprint import fingerprint
+from workup.reports.document import ReportDocument
+from workup.reports.facts import fingerprint
 from workup.reports.preamble import caveats
-from workup.validating.results import Validated
 from workup.version import __version__
 from workup.wording import model_report as words
 from workup.wording import validation as figures
@@ -41,7 +41,7 @@ def write_model_report(setup: Setup, result: Validated, path: Path) -> None:
     write_atomically(path, encode(model_document(setup, result)))
 
 
-def model_document(setup: Setup, result: Validated) -> Document:
+def model_document(setup: Setup, result: Validated) -> ReportDocument:
     lead = [figures.warning(result), figures.headline(result)]
     sections = [
         Section("", [Text(sentence, "strong") for sentence in lead if sentence]),
@@ -52,7 +52,7 @@ def model_document(setup: Setup, result: Validated) -> Document:
         _limits(setup, result),
     ]
     subtitle = f"Model report of {datetime.now():%Y-%m-%d %H:%M}"
-    return Document(setup.title or "Unnamed model", subtitle, DISCLAIMER, sections, [])
+    return ReportDocument(setup.title or "Unnamed model", subtitle, DISCLAIMER, sections, [])
 
 
 def _population_and_data(setup: Setup, result: Validated) -> Section:
@@ -120,5 +120,5 @@ def _limits(setup: Setup, result: Validated) -> Section:
 def _table(content: figures.Rows, widths: Sequence[float]) -> TableBlock:
     headings, rows = content
     return TableBlock(
-        [Column(h, w, right=i > 0) for i, (h, w) in enumerate(zip(headings, widths, strict=True))], rows
+        [TableColumn(h, w, right=i > 0) for i, (h, w) in enumerate(zip(headings, widths, strict=True))], rows
     )

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPageLayout, QPageSize, QPainter
 
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.pathway import Pathway
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.charts.colours import LIGHT
 from workup.charts.flow_layout import Arranger
 from workup.charts.flow_painting import paint_flowchart, vector_picture

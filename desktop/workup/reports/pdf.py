@@ -7,7 +7,7 @@ from PySide6.QtGui import QPagedPaintDevice, QPageLayout, QPageSize, QPainter, Q
 
 from workup.charts.typesetting import Paragraph
 from workup.model.errors import WorkupError
-from workup.reports.document import Document
+from workup.reports.document import ReportDocument
 from workup.reports.paper import PAPERS
 from workup.reports.plots import WIDTH
 from workup.reports.stages import Stages, finished
@@ -27,11 +27,11 @@ class CannotPrint(WorkupError):
     """The printer would not take the job."""
 
 
-def as_pdf(content: Document) -> bytes:
+def as_pdf(content: ReportDocument) -> bytes:
     return finished(pdf_stages(content))
 
 
-def pdf_stages(content: Document) -> Stages[bytes]:
+def pdf_stages(content: ReportDocument) -> Stages[bytes]:
     buffer = QBuffer()
     paper = QPageSize.PageSizeId[PAPERS[content.paper]]
     yield from paint_pages(content, pdf_writer(buffer, paper, content.title))
@@ -49,7 +49,7 @@ def pdf_writer(buffer: QBuffer, paper: QPageSize.PageSizeId, title: str) -> QPdf
     return writer
 
 
-def paint_pages(content: Document, device: QPagedPaintDevice) -> Stages[None]:
+def paint_pages(content: ReportDocument, device: QPagedPaintDevice) -> Stages[None]:
     """`device` must have no margins of its own. The report is scaled to fit its paper, and centred."""
     scale = min(device.width() / (WIDTH + 2 * _MARGIN), device.height() / _LEAST_HEIGHT)
     height = device.height() / scale - 2 * _MARGIN

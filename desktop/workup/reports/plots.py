@@ -8,14 +8,13 @@ import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 
-from workup.charts.calibration import StagesCalibrationChart
 from workup.charts.chart import Chart, DataChart
 from workup.charts.colours import LIGHT
 from workup.charts.evolution import EvolutionChart
-from workup.charts.flow_layout import Arranger, Layout
+from workup.charts.flow_layout import Arranger, FlowLayout
 from workup.charts.impact import ImpactChart
-from workup.charts.net_benefit import NetBenefitChart
 from workup.charts.tornado import TornadoChart
+from workup.charts.validation import NetBenefitChart, StagesCalibrationChart
 from workup.reports.blocks import Diagram, Plot, Plots
 from workup.wording.pathway import KEY, coverage
 
@@ -58,7 +57,7 @@ def drawn(plot: Plot, width: int = WIDTH) -> Iterator[Chart]:
         shiboken6.delete(chart)
 
 
-def arranged(diagram: Diagram) -> tuple[Layout, float, str]:
+def arranged(diagram: Diagram) -> tuple[FlowLayout, float, str]:
     """As much of it as fits the page, the scale at which it does, and its caption."""
     arranger = Arranger(diagram.chart, LIGHT, printed=True)
     opened = arranger.fitting(WIDTH / _DIAGRAM_SCALE, _DIAGRAM_HEIGHT / _DIAGRAM_SCALE)

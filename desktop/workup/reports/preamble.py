@@ -2,7 +2,7 @@
 
 import textwrap
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model import about
 from workup.model.setup import Setup
 from workup.reports.blocks import Section, Text

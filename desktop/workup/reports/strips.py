@@ -14,8 +14,8 @@ from workup.charts.colours import LIGHT
 from workup.charts.flow_painting import paint_flowchart
 from workup.charts.pictures import svg
 from workup.charts.typesetting import Face, Paragraph
-from workup.reports.blocks import Card, Cards, Diagram, Plots, Section, TableBlock, Text
-from workup.reports.document import Document
+from workup.reports.blocks import CardBlock, Cards, Diagram, Plots, Section, TableBlock, Text
+from workup.reports.document import ReportDocument
 from workup.reports.plots import GAP, WIDTH, arranged, drawn, width_of_each
 
 CAPTION = Face(10, colour=LIGHT.muted)
@@ -39,7 +39,7 @@ class Strip:
     """Repeated above it at the top of a page."""
 
 
-def title_block(document: Document) -> Iterator[Strip]:
+def title_block(document: ReportDocument) -> Iterator[Strip]:
     yield from _lines(document.title, Face(20, True))
     yield from _lines(document.subtitle, _BODY)
     yield from _lines(document.disclaimer, CAPTION)
@@ -135,7 +135,7 @@ def _row(table: TableBlock, texts: Sequence[str], faces: Sequence[Face], rule: s
         yield Strip(height, partial(paint, lines=lines, height=height))
 
 
-def _cards(cards: Sequence[Card]) -> Strip:
+def _cards(cards: Sequence[CardBlock]) -> Strip:
     gap = 10
     width = (WIDTH + gap) / len(cards) - gap
     contents = [_card(card, width - 2 * _CARD_PADDING) for card in cards]
@@ -156,7 +156,7 @@ def _cards(cards: Sequence[Card]) -> Strip:
     return Strip(height + 3, paint, space=10)
 
 
-def _card(card: Card, width: float) -> list[Strip]:
+def _card(card: CardBlock, width: float) -> list[Strip]:
     def whole(text: str, face: Face) -> Strip:
         paragraph = Paragraph(text, face, width)
         return Strip(paragraph.height + 1, partial(paragraph.paint, x=0, y=0))

@@ -8,9 +8,20 @@ from workup.advice.assessment import Assessment
 from workup.advice.criteria import PLAN, RANKINGS
 from workup.advice.ranking import ScoredTest
 from workup.advice.stopping import StopReason
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.charts.scale import ProbabilityScale
-from workup.reports.blocks import Block, Card, Cards, Column, Plot, Plots, Section, TableBlock, Text, Tone
+from workup.reports.blocks import (
+    Block,
+    CardBlock,
+    Cards,
+    Plot,
+    Plots,
+    Section,
+    TableBlock,
+    TableColumn,
+    Text,
+    Tone,
+)
 from workup.reports.facts import Report, Standing
 from workup.reports.preamble import caveat_section, note_section
 from workup.wording import advice
@@ -40,12 +51,12 @@ def summary(report: Report) -> list[Section]:
     return [*first, _findings(case), *ahead, *_evolution(report)]
 
 
-def decision_card(standing: Standing) -> Card:
+def decision_card(standing: Standing) -> CardBlock:
     current, setup, found = standing.current, standing.current.case.setup, standing.uncertainty
     sentences = [f"{condition_label(setup, current.query_condition)}: {advice.focus_percent(current)}."]
     captions = [f"{advice.rule_caption(current)}.", exact_ones_sentence(setup, found)]
     (sentences if found else captions).append(uncertainty_sentences(current, found))
-    return Card(
+    return CardBlock(
         question="If you had to decide now",
         answer=action_label(setup, current.decision),
         tone="muted" if current.undecided else "accent",
@@ -56,14 +67,14 @@ def decision_card(standing: Standing) -> Card:
     )
 
 
-def sdp_card(standing: Standing) -> Card:
+def sdp_card(standing: Standing) -> CardBlock:
     case, assessment = standing.current.case, standing.assessment
     if assessment is None:
         sentence = " ".join([*alert_sentences(standing.current), standing.problem])
-        return Card(advice.sdp_question(case), "No answer", "warning", sentence)
+        return CardBlock(advice.sdp_question(case), "No answer", "warning", sentence)
     said = verdict(assessment)
     tone: Tone = "text" if said.tone == "muted" else said.tone
-    card = Card(said.question, said.headline, tone, f"{said.sentence} {said.caution}".rstrip())
+    card = CardBlock(said.question, said.headline, tone, f"{said.sentence} {said.caution}".rstrip())
     if assessment.stopping.reason is StopReason.NO_TESTS_LEFT:
         return card  # an SDP of 100% over no tests would only reassure
     caption = f"{sdp_caption(assessment)}.\n{stop_rule_sentence(case.setup)}"
@@ -136,9 +147,9 @@ def _side_by_side(cells: list[tuple[str, str, str]]) -> TableBlock:
     padded = cells + [("", "", "")] * (down * across - len(cells))
     share = min(max(labels / (labels + results + 1), 0.4), 0.66)
     columns = [
-        Column("", 0.04 * across, "caption", right=True),
-        Column("", share),
-        Column("", 1 - share, "strong"),
+        TableColumn("", 0.04 * across, "caption", right=True),
+        TableColumn("", share),
+        TableColumn("", 1 - share, "strong"),
     ]
     return TableBlock(
         columns * across, [[text for cell in padded[row::down] for text in cell] for row in range(down)]
@@ -153,11 +164,11 @@ def _next_tests(assessment: Assessment | None) -> list[Section]:
     burdened = any(map(harm_and_time, tests))
     heading, key = (WORTH_HEADING, WORTH_KEY) if has_prices(setup) else ("Expected SDP", _ESDP_KEY)
     columns = [
-        Column("Test", 30, "strong"),
-        Column(f"Probability of {focus} after each result", 51 - 17 * burdened),
-        *[Column(heading, 12, right=True)] * _has_figure(assessment),
-        Column("Cost", 7, right=True),
-        *[Column("Harm and time", 17, "caption")] * burdened,
+        TableColumn("Test", 30, "strong"),
+        TableColumn(f"Probability of {focus} after each result", 51 - 17 * burdened),
+        *[TableColumn(heading, 12, right=True)] * _has_figure(assessment),
+        TableColumn("Cost", 7, right=True),
+        *[TableColumn("Harm and time", 17, "caption")] * burdened,
     ]
     rows = [_test_row(assessment, test) + [harm_and_time(test)] * burdened for test in tests]
     every = len(assessment.tests)

@@ -12,7 +12,7 @@ from workup.charts.colours import LIGHT
 from workup.charts.flow_painting import paint_flowchart, vector_picture
 from workup.charts.pictures import svg
 from workup.reports.blocks import Diagram, Plot, Plots
-from workup.reports.document import Document
+from workup.reports.document import ReportDocument
 from workup.reports.paper import PAPERS
 from workup.reports.plots import arranged, drawn, width_of_each
 from workup.reports.stages import Stages, finished
@@ -20,11 +20,11 @@ from workup.reports.stages import Stages, finished
 _FOLDER = Path(workup_resources.__file__).parent / "templates"
 
 
-def as_web_page(content: Document) -> bytes:
+def as_web_page(content: ReportDocument) -> bytes:
     return finished(web_page_stages(content))
 
 
-def web_page_stages(content: Document) -> Stages[bytes]:
+def web_page_stages(content: ReportDocument) -> Stages[bytes]:
     pictures: dict[int, Mapping[str, object]] = {}
     for section in (*content.summary, *content.details):
         for block in section.blocks:

@@ -1,15 +1,15 @@
 """What holds for one case in place of its model's, in words."""
 
-from workup.cases.adjustments import (
+from workup.casework.adjustments import (
     Adjusted,
     Adjustment,
     described,
     figure_in,
     figures_text,
+    risk_factors,
     typed_pretests,
 )
-from workup.cases.case import Case
-from workup.cases.pretest import risk_factors
+from workup.casework.case import Case
 from workup.model.labels import first_few
 from workup.wording.names import condition_label, unasked
 

@@ -5,8 +5,8 @@ from workup.advice.criteria import CRITERIA, PLAN
 from workup.advice.decision import CurrentDecision
 from workup.advice.ranking import Outcome, ScoredTest
 from workup.advice.stopping import StopReason
-from workup.cases.case import Case
-from workup.cases.record import AdviceShown
+from workup.casework.case import Case
+from workup.casework.record import AdviceShown
 from workup.model.influence_diagram import UtilityRule
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup

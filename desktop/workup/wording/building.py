@@ -3,14 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from workup.building.recipe import Kind
-from workup.building.validation import Validation
+from workup.evaluation.forecasts import Validation
+from workup.learning.recipe import TableKind
 from workup.model.labels import first_few
 from workup.model.setup import Setup
 from workup.wording.names import condition_label
 from workup.wording.numbers import amount, percent, score
 
-KIND_TITLES = {Kind.ACCURACIES: "Test accuracies", Kind.HYPOTHESES: "Hypotheses", Kind.CASES: "Past cases"}
+KIND_TITLES = {
+    TableKind.ACCURACIES: "Test accuracies",
+    TableKind.HYPOTHESES: "Hypotheses",
+    TableKind.CASES: "Past cases",
+}
 _MOST_SKIPPED = 20
 
 
@@ -71,10 +75,10 @@ def skipped_results(rows: Iterable[tuple[int, Sequence[str]]]) -> list[str]:
     return notes[:_MOST_SKIPPED] + more
 
 
-def summary_of_tests(setup: Setup, kind: Kind) -> tuple[list[str], list[list[str]]]:
+def summary_of_tests(setup: Setup, kind: TableKind) -> tuple[list[str], list[list[str]]]:
     """Headings and rows that show how the table's tests were understood."""
     tests = [(setup.network[test.name], amount(test.cost)) for test in setup.tests]
-    if kind != Kind.ACCURACIES:
+    if kind != TableKind.ACCURACIES:
         return ["Test", "Results", "Cost"], [[v.label, ", ".join(v.state_labels), cost] for v, cost in tests]
     return ["Test", "Sensitivity", "Specificity", "Cost"], [
         [v.label, percent(v.cpt[1, 0], decimals=1), percent(v.cpt[0, 1], decimals=1), cost]

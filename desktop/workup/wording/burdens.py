@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from workup.advice.ranking import ScoredTest
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.conditions import Condition
 from workup.model.setup import Setup
 from workup.wording.advice import listed

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from workup.advice.assessment import Assessment, assess
 from workup.advice.criteria import RANKINGS, default_criterion
 from workup.advice.decision import CurrentDecision, decide
-from workup.cases.adjustments import figure_in, figures_text, subject
-from workup.cases.case import Case
-from workup.cases.network_changes import weights_by_state
-from workup.cases.setup_changes import setup_changes
+from workup.casework.adjustments import figure_in, figures_text, subject
+from workup.casework.case import Case
+from workup.casework.network_changes import weights_by_state
+from workup.casework.setup_changes import setup_changes
 from workup.model.errors import TooLarge
 from workup.wording.advice import advice_shown, decision_lines, focus_percent
 from workup.wording.alerts import alert_sentences
@@ -137,7 +137,7 @@ def _choices(case: Case, other: Case) -> dict[str, str]:
         if (usual := figure_in(case.model, one)) is not None:
             figures[subject(other.setup, one)] = figures_text(one.kind, usual)
     figures |= {subject(setup, one): figures_text(one.kind, one.values) for one in case.adjustments}
-    if setup.before_pursuit:
+    if setup.original_rule:
         lines = " and ".join(map(level, decision_lines(setup)))
         figures["pursuing"] = f"{condition_label(setup, setup.weighed[0])} at {lines}"
     over = "All tests" if case.over is None else "; ".join(sorted(setup.network[t].label for t in case.over))

@@ -6,8 +6,8 @@ from typing import Any
 
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision, decide
-from workup.cases.case import Case
-from workup.cases.summary import AdviceSummary, CaseSummary
+from workup.casework.case import Case
+from workup.casework.summary import AdviceSummary, CaseSummary
 from workup.model.errors import TooLarge
 from workup.wording.advice import advice_shown, decision_lines
 from workup.wording.alerts import alert_figures

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from workup.model.setup import Setup
-from workup.model.validation_record import Accuracy, ValidationRecord
+from workup.model.training import Accuracy, ValidationRecord
 from workup.wording.numbers import counted, percent
 
 Status = Literal["validated", "cross-validated", "seen", "outdated", "none"]

@@ -8,9 +8,9 @@ import numpy as np
 
 from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
-from workup.advice.simulation.mistakes import MistakeTable, mistake_table
-from workup.advice.simulation.results import RANDOM, Comparison, PolicyResult
-from workup.cases.case import Case
+from workup.casework.case import Case
+from workup.evaluation.simulation.mistakes import MistakeTable, mistake_table
+from workup.evaluation.simulation.results import RANDOM, Comparison, PolicyResult
 from workup.model.arrays import significant
 from workup.model.conditions import Condition
 from workup.model.rules import FaultsRule

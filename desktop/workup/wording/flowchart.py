@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import count
 
 from workup.advice.assessment import Assessment
-from workup.advice.pathways.annotated import Annotated, Node, annotate
+from workup.advice.pathways.annotated import Annotated, PathwayNode, annotate
 from workup.advice.pathways.from_plan import from_plan
 
 _PREVIEW_NODES = 400
@@ -19,7 +19,7 @@ _MOST_MISFITS = 40
 
 @dataclass(eq=False)
 class Box:
-    nodes: list[Node]
+    nodes: list[PathwayNode]
     """All that it stands for, the commonest first."""
     results: tuple[str, ...] = ()
     """Those of the parent's test that lead here."""
@@ -31,7 +31,7 @@ class Box:
     """Whether it also counts the cases of boxes that are the same as it."""
 
     @property
-    def node(self) -> Node:
+    def node(self) -> PathwayNode:
         return self.nodes[0]
 
     @cached_property
@@ -50,7 +50,7 @@ class Flowchart:
 
     def __init__(self, annotated: Annotated, merged: bool = True) -> None:
         self.annotated, self.case, self.merged = annotated, annotated.case, merged
-        self._alike: dict[int, list[Node]] = defaultdict(list)
+        self._alike: dict[int, list[PathwayNode]] = defaultdict(list)
         for node in annotated.root.walk():
             # A last test is easier to read repeated than looked up.
             if merged and any(branch.test for branch in node.branches.values()):
@@ -63,7 +63,7 @@ class Flowchart:
             if box.node.test and not box.below:
                 box.same_as = drawn[box.node.course]
 
-    def _box(self, nodes: list[Node], results: tuple[str, ...], parent: Box | None) -> Box:
+    def _box(self, nodes: list[PathwayNode], results: tuple[str, ...], parent: Box | None) -> Box:
         self.boxes.append(box := Box(_commonest_first(nodes), results, parent))
         if alike := self._alike.get(box.node.course):
             if alike[0] not in nodes:
@@ -140,5 +140,5 @@ def plan_flowchart(assessment: Assessment) -> Flowchart | None:
     return Flowchart(annotate(assessment.case, from_plan(plan, _PREVIEW_NODES)))
 
 
-def _commonest_first(nodes: list[Node]) -> list[Node]:
+def _commonest_first(nodes: list[PathwayNode]) -> list[PathwayNode]:
     return sorted(nodes, key=lambda node: -node.share)

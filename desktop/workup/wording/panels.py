@@ -1,7 +1,7 @@
 """The sentences that go with a panel. Expected SDP is never worded as the chance of being right."""
 
 from workup.advice.panels.questions import Panel, Panels, Trimming, reaches
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.wording.advice import listed
 from workup.wording.numbers import amount, counted, in_a_hundred, level, score, with_interval
 from workup.wording.unsettled import the_unavailable

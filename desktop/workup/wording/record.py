@@ -1,7 +1,7 @@
 """The record in words."""
 
 from workup.advice.stopping import StopReason
-from workup.cases.record import AdviceShown, Entry, EventKind
+from workup.casework.record import AdviceShown, Entry, EventKind
 from workup.wording.names import unasked
 from workup.wording.numbers import estimated_percent, percent
 

@@ -1,23 +1,77 @@
 """How far each figure can move, in people's words."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from workup.advice.sensitivity.analysis import Sensitivity
-from workup.advice.sensitivity.figures import PROBABILITIES, Change, Figure, Kind
-from workup.cases.adjustments import typed_pretests
+from workup.advice.sensitivity.figures import PROBABILITIES, DecisionChange, Figure, FigureKind
+from workup.casework.adjustments import typed_pretests
 from workup.model.arrays import significant
+from workup.model.conditions import Condition
+from workup.model.network import Variable
 from workup.model.setup import Setup
 from workup.model.stakes import MISTAKES
-from workup.wording.entries import entry_name, given
-from workup.wording.names import action_label, condition_label, finding_text
+from workup.tables.polarity import condition_among
+from workup.wording.names import action_label, condition_label, finding_text, unasked
 from workup.wording.numbers import amount, counted, percent
+
+
+def entry_name(setup: Setup, figure: Figure, typed: bool = False) -> tuple[Figure, str]:
+    """The entry, or the other of its row if people know that one better, and its name.
+
+    `typed` says that the table is a typed pre-test probability.
+    """
+    prior = "pre-test probability" if typed else "prevalence"
+    variable = setup.network[figure.name]
+    *row, state = figure.place
+    if (positive := _positive_result(setup, variable)) is not None:
+        with_it = row[0] == _present(setup, variable.parents[0])
+        name = f"the {'sensitivity' if with_it else 'specificity'} of {unasked(variable.short_label)}"
+        return figure if (state == positive) == with_it else figure.complement(), name
+    where = given(setup, variable.parents, row)
+    if (present := _present(setup, variable.name)) is not None:
+        label = condition_label(setup, Condition(variable.name, (variable.states[present],)), short=True)
+        return figure if state == present else figure.complement(), f"the {prior} of {label}{where}"
+    if not row and (condition := Condition(variable.name, (variable.states[state],))) in setup.conditions:
+        return figure, f"the {prior} of {condition_label(setup, condition, short=True)}"
+    return figure, f"the chance of {_state(variable, state)}{where}"
+
+
+def given(setup: Setup, names: Sequence[str], states: Sequence[int]) -> str:
+    parts = [_state(setup.network[name], state) for name, state in zip(names, states, strict=True)]
+    return f" given {', '.join(parts)}" if parts else ""
+
+
+def _state(variable: Variable, state: int) -> str:
+    return f"“{unasked(variable.short_label)}: {variable.state_labels[state]}”"
+
+
+def _present(setup: Setup, name: str) -> int | None:
+    """For a condition of two states, the one that is having it."""
+    variable = setup.network[name]
+    states = {state for one in setup.conditions if one.variable == name for state in one.states}
+    if len(variable.states) != 2 or not states:
+        return None
+    by_name = condition_among(variable.state_labels, variable.label)
+    return variable.index_of(*states) if by_name is None and len(states) == 1 else by_name
+
+
+def _positive_result(setup: Setup, test: Variable) -> int | None:
+    """For a test of two results that depends on such a condition alone, the result that speaks for it."""
+    if len(test.states) != 2 or len(test.parents) != 1 or test.name not in setup.tests_by_name:
+        return None
+    if (present := _present(setup, test.parents[0])) is None:
+        return None
+    positive = int((test.cpt[present] - test.cpt[1 - present]).argmax())
+    return positive if condition_among(test.state_labels) in (positive, None) else None
+
 
 FIGURES, VALUES = "Probabilities", "Thresholds and costs"
 _MOST_VALUES = 8
 
 
-class Line(NamedTuple):
+class FigureLine(NamedTuple):
     """One figure, as people know it: a specificity, say, and not the false positive rate."""
 
     figure: Figure
@@ -36,7 +90,7 @@ class Line(NamedTuple):
         return bare if bare == self.name else bare[0].upper() + bare[1:]
 
 
-def groups(found: Sensitivity, most: int) -> dict[str, list[Line]]:
+def groups(found: Sensitivity, most: int) -> dict[str, list[FigureLine]]:
     """The leading lines under their headings. An empty group is left out."""
     parts = {FIGURES: found.figures[:most], VALUES: found.values[:_MOST_VALUES]}
     return {heading: [line(found, one) for one in part] for heading, part in parts.items() if part}
@@ -69,19 +123,21 @@ def key(found: Sensitivity) -> str:
     return f"Dot: the value now. {'Blue bar: its 95% range. ' * ranged}Orange: where the advice changes."
 
 
-def otherwise(line: Line) -> str:
+def otherwise(line: FigureLine) -> str:
     return f"{line.then} (chance {line.chance})" if line.chance else line.then
 
 
-def in_full(line: Line) -> str:
+def in_full(line: FigureLine) -> str:
     return f"{line.sentence} It is now {line.now}. Otherwise: {otherwise(line)}."
 
 
-def line(found: Sensitivity, figure: Figure) -> Line:
+def line(found: Sensitivity, figure: Figure) -> FigureLine:
     setup = found.current.case.setup
     typed = any(one.variable == figure.name for one in typed_pretests(found.current.case.adjustments))
     figure, name = (
-        entry_name(setup, figure, typed) if figure.kind is Kind.ENTRY else (figure, _name(found, figure))
+        entry_name(setup, figure, typed)
+        if figure.kind is FigureKind.ENTRY
+        else (figure, _name(found, figure))
     )
     now, *ends = _numbers(setup, figure)
     ends = [end if figure.exact else f"≈{end}" for end in ends]
@@ -95,28 +151,28 @@ def line(found: Sensitivity, figure: Figure) -> Line:
         now = f"{now} ({low.removesuffix('%')}–{high})"
     then = " / ".join(_then(setup, figure, change) for change in (figure.below, figure.above) if change)
     chance = "" if figure.chance is None else percent(min(max(figure.chance, 1e-9), 1 - 1e-9))
-    return Line(figure, name, now, holds, then, chance, _sentence(found, figure, name, holds))
+    return FigureLine(figure, name, now, holds, then, chance, _sentence(found, figure, name, holds))
 
 
 def _sentence(found: Sensitivity, figure: Figure, name: str, holds: str) -> str:
     setup = found.current.case.setup
-    if figure.kind is Kind.WORTH:
+    if figure.kind is FigureKind.WORTH:
         verb = "is worth doing now while" if figure.above else "would be worth doing now only if"
         cost = f"its cost {'is' if figure.above else 'were'} below {holds.split(' ', 1)[1]}"
         return f"{setup.network[figure.name].label} {verb} {cost}."
-    if figure.kind in (Kind.MISTAKES, Kind.COST):
+    if figure.kind in (FigureKind.MISTAKES, FigureKind.COST):
         test = found.next_test
         advice = f"{setup.network[test].label} stays next" if test else "Stopping holds"
-        return f"{advice} while {name} is {holds}{' of what is set' * (figure.kind is Kind.MISTAKES)}."
+        return f"{advice} while {name} is {holds}{' of what is set' * (figure.kind is FigureKind.MISTAKES)}."
     if found.current.undecided:
         return f"It stays undecided while {name} is {holds}."
     return f"{action_label(setup, found.current.decision)} holds while {name} is {holds}."
 
 
-def _then(setup: Setup, figure: Figure, change: Change) -> str:
-    if figure.kind is Kind.WORTH:
+def _then(setup: Setup, figure: Figure, change: DecisionChange) -> str:
+    if figure.kind is FigureKind.WORTH:
         return "Not worth doing now" if figure.above else "Worth doing now"
-    if figure.kind in (Kind.MISTAKES, Kind.COST):
+    if figure.kind in (FigureKind.MISTAKES, FigureKind.COST):
         return f"{setup.network[change.to].short_label} next" if change.to else "Stop testing"
     return action_label(setup, change.to or "")
 
@@ -125,22 +181,22 @@ def _name(found: Sensitivity, figure: Figure) -> str:
     case = found.current.case
     setup, where = case.setup, given(case.setup, found.axes(figure), figure.place)
     match figure.kind:
-        case Kind.LIKELIHOOD_RATIO:
+        case FigureKind.LIKELIHOOD_RATIO:
             finding = finding_text(setup, case.findings_by_name[figure.name], short=True)
             condition = condition_label(setup, found.current.query_condition, short=True)
             return f"the likelihood ratio of “{finding}” for {condition}"
-        case Kind.THRESHOLD:
+        case FigureKind.THRESHOLD:
             return f"the threshold for {action_label(setup, figure.name)}"
-        case Kind.FLOOR:
+        case FigureKind.FLOOR:
             return "the floor for naming a fault"
-        case Kind.LOSS:
+        case FigureKind.LOSS:
             return f"the loss of {action_label(setup, figure.name)}{where}"
-        case Kind.UTILITY:
+        case FigureKind.UTILITY:
             label = next(one.label for one in setup.network.utilities if one.name == figure.name)
             return f"the utility “{label}”{where}"
-        case Kind.MISTAKE:
+        case FigureKind.MISTAKE:
             return f"the cost of {MISTAKES[figure.name]}"
-        case Kind.MISTAKES:
+        case FigureKind.MISTAKES:
             return "the price of mistakes"
     return f"the cost of {setup.network[figure.name].short_label}"
 
@@ -150,11 +206,11 @@ def _numbers(setup: Setup, figure: Figure) -> list[str]:
     value, ends = figure.value, [change.at for change in (figure.below, figure.above) if change]
     if figure.kind in PROBABILITIES:
         return [_probability(value, ends), *(_probability(end, [value]) for end in ends)]
-    if figure.kind is Kind.MISTAKES:
+    if figure.kind is FigureKind.MISTAKES:
         return [f"{amount(significant(100 * one, 3))}%" for one in (value, *ends)]
-    if figure.kind is Kind.LIKELIHOOD_RATIO:
+    if figure.kind is FigureKind.LIKELIHOOD_RATIO:
         return [amount(significant(one, 3)) for one in (value, *ends)]
-    unit = setup.cost_unit if figure.kind in (Kind.MISTAKE, Kind.COST, Kind.WORTH) else ""
+    unit = setup.cost_unit if figure.kind in (FigureKind.MISTAKE, FigureKind.COST, FigureKind.WORTH) else ""
     return [amount(value, unit), *(amount(x if figure.exact else significant(x, 3), unit) for x in ends)]
 
 

@@ -4,7 +4,7 @@ from workup.advice.assessment import Assessment
 from workup.advice.intervals import Estimate
 from workup.advice.stopping import StopReason
 from workup.advice.unavailable import unavailable_with_bearing
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.labels import first_few
 from workup.wording.names import condition_label, unasked
 from workup.wording.record import STOPS

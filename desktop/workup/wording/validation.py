@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
+from workup.evaluation.results import RowPath, Scores, Validated
 from workup.model.arrays import significant
 from workup.model.labels import first_few
-from workup.validating.results import RowPath, Scores, Validated
 from workup.wording.building import by_reason, skipped_results
 from workup.wording.names import action_label, finding_text
 from workup.wording.numbers import amount, counted, level, percent, score

@@ -8,7 +8,7 @@ from workup.advice.method import Method
 from workup.advice.stop_rules import straddles
 from workup.advice.stopping import StopReason
 from workup.advice.uncertainty.ranges import has_sample_sizes
-from workup.cases.case import DEFAULT_FUTURES
+from workup.casework.case import DEFAULT_FUTURES
 from workup.model.arrays import significant
 from workup.model.influence_diagram import UtilityRule
 from workup.model.setup import Setup

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 import workup
-from workup.building.guessing import guess_target
-from workup.cases.case import Case
+from workup.casework.case import Case
+from workup.editing.guessed_roles import guess_target
 from workup.formats.networks import read_network
 from workup.model.conditions import Condition
 from workup.model.findings import Finding

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workup.advice.decision import decide
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.inference.cancelling import checkpoint
 from workup.inference.engine import Inference
 from workup.inference.factors import log_normalise

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from workup.advice.objective import within
 from workup.advice.stop_rules import reaches
-from workup.cases.case import Case
+from workup.casework.case import Case
 
 SLACK = 1e-9
 """Expected SDPs this close count as equal."""

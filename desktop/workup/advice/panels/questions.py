@@ -17,7 +17,7 @@ from workup.advice.panels.search import Search, without
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.advice.sdp.compute import compute_sdp
-from workup.cases.case import DEFAULT_FUTURES
+from workup.casework.case import DEFAULT_FUTURES
 from workup.model.errors import WorkupError, check_seed
 
 _MARGIN = 2

@@ -10,16 +10,71 @@ import numpy as np
 
 from workup.advice.decision import decide
 from workup.advice.objective import COST, Objective, within
-from workup.advice.pathways.checks import check_names, entry_path, missing_branch, obstacle
 from workup.advice.pathways.pathway import InvalidPathway, NodePath, Pathway, Steps
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.arrays import Floats, Indices
 from workup.model.conditions import Condition
+from workup.model.errors import WorkupError, suggestion
 from workup.model.must_not_miss import MustNotMiss
+from workup.model.setup import Setup
+
+
+def check_names(setup: Setup, pathway: Pathway) -> None:
+    """On every branch, even one that cannot occur."""
+    actions = setup.losses.actions
+    for steps, node in pathway.walk():
+        if node.decision is not None and node.decision not in actions:
+            advice = suggestion(node.decision, actions) or f" The decisions are: {', '.join(actions)}."
+            raise InvalidPathway.at(steps, f"“{node.decision}” is not a decision of this setup.{advice}")
+        if node.test is None:
+            continue
+        try:
+            variable = setup.network[setup.test(node.test).name]
+            for state in node.results:
+                variable.index_of(state)
+        except WorkupError as error:
+            raise InvalidPathway.at(steps, str(error)) from None
+        if node.test in dict(steps):
+            raise InvalidPathway.at(steps, f"{node.test} is done twice on this path.")
+
+
+def entry_path(case: Case, pathway: Pathway) -> NodePath:
+    """Where the case stands: past the first tests, as far as it has their results."""
+    path: NodePath = ()
+    while (test := (node := pathway.at(path)).test) is not None and test in case.resulted:
+        state = case.findings_by_name[test].describe(case.setup.network[test].states)
+        if state not in node.results:
+            raise missing_branch(pathway.steps(path), test, state)
+        path += (state,)
+    return path
+
+
+def missing_branch(steps: Steps, test: str, state: str) -> InvalidPathway:
+    return InvalidPathway.at(steps, f"The branch for {test}={state} is missing, and that result can occur.")
+
+
+def obstacle(case: Case, steps: Steps, test: str) -> str | None:
+    """Why the test cannot be done after these steps; None if it can."""
+    results = dict(steps)
+    if test in results:
+        return f"{test} is done twice on this path."
+    if test in case.resulted:
+        return f"{test} already has a result in this case. Retract it, or use the pathway from its start."
+    for need in case.waits_for(test):
+        if results.get(need.variable) not in need.states:
+            wanted = f"{need.variable}={' or '.join(need.states)}"
+            return f"{test} needs {wanted} first, which this path does not give."
+    return None if test in case.remaining else f"{test} is not available for this case."
+
+
+def possible_tests(case: Case, pathway: Pathway, path: NodePath) -> list[str]:
+    """Those that the node may be given, in the setup's order."""
+    steps = pathway.steps(path)
+    return [test for test in case.remaining if not obstacle(case, steps, test)]
 
 
 @dataclass(eq=False)
-class Node:
+class PathwayNode:
     """A node that can occur. Only `annotate` writes to it."""
 
     pathway: Pathway
@@ -44,7 +99,7 @@ class Node:
     """The probability of each condition that must not be missed and is above its level."""
     budget_runs_out: bool = False
     """Whether the node's test is the first on its path that the budget does not cover."""
-    branches: dict[str, "Node"] = field(default_factory=dict)
+    branches: dict[str, "PathwayNode"] = field(default_factory=dict)
     """By result, in the test's order."""
     course: int = 0
     """The same for nodes that go on alike, to the same decisions and warnings, and so can be merged."""
@@ -61,14 +116,14 @@ class Node:
     def open_end(self) -> bool:
         return self.pathway.cut or self.pathway.unfinished
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["PathwayNode"]:
         yield self
         for branch in self.branches.values():
             yield from branch.walk()
 
-    def merged_branches(self) -> list[dict[str, "Node"]]:
+    def merged_branches(self) -> list[dict[str, "PathwayNode"]]:
         """The branches, with those that go on alike together."""
-        groups: dict[int, dict[str, Node]] = {}
+        groups: dict[int, dict[str, PathwayNode]] = {}
         for state, branch in self.branches.items():
             groups.setdefault(branch.course, {})[state] = branch
         return list(groups.values())
@@ -78,12 +133,12 @@ class Node:
 class Annotated:
     case: Case
     pathway: Pathway
-    root: Node
+    root: PathwayNode
     """Where the case stands. Its path holds the first results, if the case has them already."""
     condition: Condition
 
     @cached_property
-    def ends(self) -> list[Node]:
+    def ends(self) -> list[PathwayNode]:
         return [node for node in self.root.walk() if node.test is None]
 
     @property
@@ -102,7 +157,7 @@ class Annotated:
 
 
 class _Branch(NamedTuple):
-    parent: Node | None
+    parent: PathwayNode | None
     steps: Steps
     pathway: Pathway | None
     results: Indices
@@ -120,7 +175,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
     solver = case.inference.over_partial_results(setup.losses.scopes, tests)
     warnings_after = _warner(case, tests)
     level = [_Branch(None, pathway.steps(entry), pathway.at(entry), objective.start[0], math.nan)]
-    nodes: list[Node] = []
+    nodes: list[PathwayNode] = []
     while level:
         results = np.array([branch.results for branch in level])
         beliefs, log_evidence = solver.solve(results)
@@ -135,7 +190,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
                 raise missing_branch(steps[:-1], *steps[-1])
             chance = min(1.0, math.exp(log_evidence[index] - log_parent)) if parent else 1.0
             cost, harm, minutes = ledgers[index].tolist()
-            node = Node(
+            node = PathwayNode(
                 pathway=here,
                 path=tuple(state for _, state in steps),
                 share=chance * (parent.share if parent else 1.0),
@@ -167,7 +222,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
 
 
 def _warner(case: Case, tests: list[str]) -> Callable[[Indices], list[dict[MustNotMiss, float]]]:
-    """Gives `Node.warnings` for each row of results."""
+    """Gives `PathwayNode.warnings` for each row of results."""
     network, watched = case.setup.network, case.setup.must_not_miss
     if not watched:
         return lambda results: [{} for _ in results]
@@ -186,7 +241,7 @@ def _warner(case: Case, tests: list[str]) -> Callable[[Indices], list[dict[MustN
     return warnings
 
 
-def _number_courses(nodes: list[Node]) -> None:
+def _number_courses(nodes: list[PathwayNode]) -> None:
     """Parents come first in `nodes`. What follows an open end is unknown, so it is like no other."""
     numbers: dict[object, int] = {}
     for node in reversed(nodes):

@@ -7,10 +7,10 @@ from itertools import count
 from workup.advice.assessment import assessments
 from workup.advice.criteria import PLAN
 from workup.advice.decision import decide
-from workup.advice.pathways.annotated import Node, annotate
+from workup.advice.pathways.annotated import PathwayNode, annotate
 from workup.advice.pathways.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, Pathway
 from workup.advice.planning.plan import Branch, Plan
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.model.errors import TooLarge
 
 
@@ -42,7 +42,7 @@ def from_plan(plan: Plan, most_nodes: int = MOST_NODES) -> Pathway:
         below = {child.state: child for child in branch.branches}
         return Pathway(branch.test, {s: copied(below.get(s)) for s in network[branch.test].states})
 
-    def decided(node: Node) -> Pathway:
+    def decided(node: PathwayNode) -> Pathway:
         """With exact decisions, which a sample does not give, and without results that cannot occur."""
         if node.test is None:
             return node.pathway if node.open_end else Pathway(decision=node.decision)

@@ -23,7 +23,7 @@ class Finals(NamedTuple):
     """Whether the stop rule's `crossed` holds at the end."""
 
 
-class FinalDecisions:
+class BranchDecisions:
     """Each future is solved again at most once for each set of tests that it loses."""
 
     def __init__(self, preposterior: Preposterior, objective: Objective, futures: Futures) -> None:

@@ -25,7 +25,7 @@ from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.advice.sdp.compute import compute_sdp
 from workup.advice.stopping import stopping
-from workup.cases.case import DEFAULT_FUTURES
+from workup.casework.case import DEFAULT_FUTURES
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Indices, share_of, significant
 from workup.model.findings import Finding

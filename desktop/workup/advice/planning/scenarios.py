@@ -7,10 +7,10 @@ import numpy as np
 
 from workup.advice.futures import Futures
 from workup.advice.objective import Objective
-from workup.advice.planning.finals import FinalDecisions
+from workup.advice.planning.finals import BranchDecisions
 from workup.advice.preposterior import Preposterior
 from workup.advice.stop_rules import StopRule
-from workup.cases.case import DEFAULT_FUTURES
+from workup.casework.case import DEFAULT_FUTURES
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Floats, Indices, pick
 
@@ -51,8 +51,8 @@ class ScenarioSet:
         return self.objective.rule if self.futures.exact else self.objective.rule.on_sample(advised_on)
 
     @cached_property
-    def finals(self) -> FinalDecisions:
-        return FinalDecisions(self.preposterior, self.objective, self.futures)
+    def finals(self) -> BranchDecisions:
+        return BranchDecisions(self.preposterior, self.objective, self.futures)
 
     @cached_property
     def leaders(self) -> Floats:

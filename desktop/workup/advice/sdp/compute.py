@@ -14,7 +14,7 @@ from workup.advice.sampling import Sample
 from workup.advice.sdp.meet_in_the_middle import sdp_meet_in_the_middle
 from workup.advice.sdp.result import FinalPosteriors, SdpAccumulator, SdpResult, sdp_result
 from workup.advice.stop_rules import SdpRule, straddles
-from workup.cases.case import DEFAULT_FUTURES
+from workup.casework.case import DEFAULT_FUTURES
 
 
 def compute_sdp(

@@ -11,7 +11,7 @@ import numpy as np
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.sensitivity.entries import TableChanges, table_changes
-from workup.advice.sensitivity.figures import Figure, Kind, by_plausibility
+from workup.advice.sensitivity.figures import Figure, FigureKind, by_plausibility
 from workup.advice.sensitivity.prices import price_figures
 from workup.advice.sensitivity.tables import entry_figures, ratio_figures
 from workup.advice.sensitivity.values import rule_figures
@@ -76,16 +76,16 @@ class Sensitivity:
 
     def _key(self, figure: Figure) -> str:
         setup = self.current.case.setup
-        if figure.kind is Kind.ENTRY:
+        if figure.kind is FigureKind.ENTRY:
             return entry_key(setup.network, figure.name, figure.place)
         return _given(setup.network, figure.name, self.axes(figure), figure.place)
 
     def axes(self, figure: Figure) -> tuple[str, ...]:
         """The variables whose states the `place` of a loss or utility gives."""
         setup = self.current.case.setup
-        if figure.kind is Kind.UTILITY:
+        if figure.kind is FigureKind.UTILITY:
             return next(one.parents for one in setup.network.utilities if one.name == figure.name)
-        return setup.losses.targets if figure.kind is Kind.LOSS else ()
+        return setup.losses.targets if figure.kind is FigureKind.LOSS else ()
 
 
 def entry_key(network: Network, name: str, place: tuple[int, ...]) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from workup.model.arrays import log_odds
 
 
-class Kind(Enum):
+class FigureKind(Enum):
     ENTRY = "entry"
     LIKELIHOOD_RATIO = "likelihood_ratio"
     THRESHOLD = "threshold"
@@ -24,12 +24,12 @@ class Kind(Enum):
     """A test's cost, against the price at which doing it now ties with doing without it."""
 
 
-PROBABILITIES = (Kind.ENTRY, Kind.THRESHOLD, Kind.FLOOR)
+PROBABILITIES = (FigureKind.ENTRY, FigureKind.THRESHOLD, FigureKind.FLOOR)
 _FAR = 5.0
 """The offset of a change of sign, or from 0: like a factor of 150."""
 
 
-class Change(NamedTuple):
+class DecisionChange(NamedTuple):
     at: float
     to: str | None = None
     """The decision beyond it. For `MISTAKES` and `COST` it is the next test, or None for stopping."""
@@ -37,12 +37,12 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Figure:
-    kind: Kind
+    kind: FigureKind
     name: str
     """Of its variable, utility or mistake; of a loss, its action; of a threshold, the action above it."""
     value: float
-    below: Change | None
-    above: Change | None
+    below: DecisionChange | None
+    above: DecisionChange | None
     place: tuple[int, ...] = ()
     """In its table."""
     interval: tuple[float, float] | None = None
@@ -60,7 +60,7 @@ class Figure:
         return 0.0 if other == self.value else math.copysign(_FAR, other - self.value)
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[DecisionChange]:
         """Nearest first."""
         return sorted(filter(None, (self.below, self.above)), key=lambda change: abs(self.offset(change.at)))
 
@@ -70,7 +70,7 @@ class Figure:
 
     def complement(self) -> "Figure":
         """The other entry of a row of two."""
-        below, above = (c and Change(1 - c.at, c.to) for c in (self.above, self.below))
+        below, above = (c and DecisionChange(1 - c.at, c.to) for c in (self.above, self.below))
         return replace(
             self,
             value=1 - self.value,

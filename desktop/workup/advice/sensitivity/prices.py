@@ -10,8 +10,8 @@ from workup.advice.decision import decide
 from workup.advice.limits import LIMITS
 from workup.advice.planning.plan import make_plan
 from workup.advice.preposterior import Preposterior
-from workup.advice.sensitivity.figures import Change, Figure, Kind
-from workup.cases.adjustments import Adjusted, Adjustment, with_figure
+from workup.advice.sensitivity.figures import DecisionChange, Figure, FigureKind
+from workup.casework.adjustments import Adjusted, Adjustment, with_figure
 from workup.model.setup import Setup
 
 _DOUBLINGS = 10
@@ -27,16 +27,16 @@ def price_figures(assessment: Assessment) -> Iterator[Figure]:
     sizes = (setup.network.sizes[test.name] + 1 for test in assessment.tests if test.has_bearing)
     if plan.exact and math.prod(sizes) <= LIMITS.price_partial_results:
         below, above = _searched(assessment, first, partial(_with_mistakes, setup), 1.0)
-        yield Figure(Kind.MISTAKES, "", 1.0, below, above, exact=False)
+        yield Figure(FigureKind.MISTAKES, "", 1.0, below, above, exact=False)
         if first and first not in assessment.case.pending and (cost := setup.test(first).cost):
             below, above = _searched(assessment, first, partial(_with_cost, setup, first), cost)
-            yield Figure(Kind.COST, first, cost, below, above, exact=False)
+            yield Figure(FigureKind.COST, first, cost, below, above, exact=False)
             searched.add(first)
     for name, worth in plan.worth.items():
         if worth > 0 and name not in searched | assessment.case.pending:
-            cost, change = assessment.case.cost(name), Change(worth)
+            cost, change = assessment.case.cost(name), DecisionChange(worth)
             below, above = (None, change) if cost < worth else (change, None)
-            yield Figure(Kind.WORTH, name, cost, below, above, exact=plan.exact and plan.optimal)
+            yield Figure(FigureKind.WORTH, name, cost, below, above, exact=plan.exact and plan.optimal)
 
 
 def _with_mistakes(setup: Setup, factor: float) -> Setup:
@@ -49,14 +49,14 @@ def _with_cost(setup: Setup, name: str, cost: float) -> Setup:
 
 def _searched(
     assessment: Assessment, first: str | None, priced: Callable[[float], Setup], value: float
-) -> list[Change | None]:
+) -> list[DecisionChange | None]:
     """Steps outwards by factors of 2, then bisects. A change that is undone within a step is missed."""
 
     def next_test(price: float) -> str | None:
         preposterior = Preposterior(decide(replace(assessment.case, setup=priced(price))))
         return make_plan(preposterior, assessment.futures_asked, assessment.seed).tree.test
 
-    def nearest(step: float) -> Change | None:
+    def nearest(step: float) -> DecisionChange | None:
         same = value
         for _ in range(_DOUBLINGS):
             if (then := next_test(other := same * step)) != first:
@@ -69,6 +69,6 @@ def _searched(
                 same = middle
             else:
                 other, then = middle, found
-        return Change(math.sqrt(same * other), then)
+        return DecisionChange(math.sqrt(same * other), then)
 
     return [nearest(0.5), nearest(2.0)]

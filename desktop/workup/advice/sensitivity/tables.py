@@ -8,7 +8,7 @@ import numpy as np
 from workup.advice.decision import CurrentDecision
 from workup.advice.sensitivity.crossings import Crossings, crossings
 from workup.advice.sensitivity.entries import TableChanges
-from workup.advice.sensitivity.figures import Change, Figure, Kind
+from workup.advice.sensitivity.figures import DecisionChange, Figure, FigureKind
 from workup.inference.cancelling import checkpoint
 from workup.inference.engine import Inference
 from workup.model.network import Variable
@@ -30,16 +30,20 @@ def entry_figures(current: CurrentDecision, tables: Mapping[str, TableChanges]) 
         for place in map(tuple, np.argwhere(listed).tolist()):
             changes = _change(current, below, place), _change(current, above, place)
             value = float(variable.cpt[place])
-            yield Figure(Kind.ENTRY, name, value, *changes, place, *_uncertainty(variable, place, *changes))
+            yield Figure(
+                FigureKind.ENTRY, name, value, *changes, place, *_uncertainty(variable, place, *changes)
+            )
 
 
-def _change(current: CurrentDecision, side: Crossings, place: tuple[int, ...]) -> Change | None:
+def _change(current: CurrentDecision, side: Crossings, place: tuple[int, ...]) -> DecisionChange | None:
     at = float(side.at[place])
-    return None if math.isnan(at) else Change(at, current.case.setup.losses.actions[side.action[place]])
+    return (
+        None if math.isnan(at) else DecisionChange(at, current.case.setup.losses.actions[side.action[place]])
+    )
 
 
 def _uncertainty(
-    variable: Variable, place: tuple[int, ...], below: Change | None, above: Change | None
+    variable: Variable, place: tuple[int, ...], below: DecisionChange | None, above: DecisionChange | None
 ) -> tuple[tuple[float, float] | None, float | None]:
     size = math.inf if variable.sample_sizes is None else float(variable.sample_sizes[place[:-1]])
     value = float(variable.cpt[place])
@@ -76,8 +80,8 @@ def ratio_figures(current: CurrentDecision) -> list[Figure]:
         others = Inference(network, [one for one in case.findings if one is not finding])
         without = others.marginals([condition.variable])[condition.variable]
         odds = float(without[present].sum() / without[~present].sum())
-        below, above = (c and Change(c.at / (1 - c.at) / odds, c.to) for c in changes)
+        below, above = (c and DecisionChange(c.at / (1 - c.at) / odds, c.to) for c in changes)
         ratio = float(inside.sum() / outside.sum()) / odds
-        figures.append(Figure(Kind.LIKELIHOOD_RATIO, finding.variable, ratio, below, above))
+        figures.append(Figure(FigureKind.LIKELIHOOD_RATIO, finding.variable, ratio, below, above))
     # All are equally far from their changes, and the strongest claim is the likeliest to be overstated.
     return sorted(figures, key=lambda figure: -abs(math.log(figure.value)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from workup.advice.decision import CurrentDecision
-from workup.advice.sensitivity.figures import Change, Figure, Kind
+from workup.advice.sensitivity.figures import DecisionChange, Figure, FigureKind
 from workup.model.arrays import Floats
 from workup.model.findings import Finding
 from workup.model.influence_diagram import UtilityRule
@@ -23,15 +23,15 @@ def rule_figures(current: CurrentDecision) -> Iterator[Figure]:
         fault = current.query_condition
         if 0 < (highest := current.probabilities[fault]) < 1:
             if current.decision == NONE_LIKELY:
-                yield Figure(Kind.FLOOR, "", rule.floor, Change(highest, fault.variable), None)
+                yield Figure(FigureKind.FLOOR, "", rule.floor, DecisionChange(highest, fault.variable), None)
             else:
-                yield Figure(Kind.FLOOR, "", rule.floor, None, Change(highest, NONE_LIKELY))
+                yield Figure(FigureKind.FLOOR, "", rule.floor, None, DecisionChange(highest, NONE_LIKELY))
     elif isinstance(rule, LossRule):
         table = current.case.setup.losses.matrix
         for action, name in enumerate(rule.loss):
             for state, chance in enumerate(current.belief):
                 slopes = chance * (np.arange(len(table)) == action)
-                yield _linear(current, Kind.LOSS, name, (state,), float(table[action, state]), slopes)
+                yield _linear(current, FigureKind.LOSS, name, (state,), float(table[action, state]), slopes)
     elif isinstance(rule, UtilityRule):
         yield from _utilities(current, rule)
 
@@ -43,11 +43,19 @@ def _thresholds(current: CurrentDecision, rule: ThresholdRule) -> Iterator[Figur
         return
     if zone > 0:
         yield Figure(
-            Kind.THRESHOLD, actions[zone], rule.thresholds[zone - 1], None, Change(p, actions[zone - 1])
+            FigureKind.THRESHOLD,
+            actions[zone],
+            rule.thresholds[zone - 1],
+            None,
+            DecisionChange(p, actions[zone - 1]),
         )
     if zone < len(rule.thresholds):
         yield Figure(
-            Kind.THRESHOLD, actions[zone + 1], rule.thresholds[zone], Change(p, actions[zone + 1]), None
+            FigureKind.THRESHOLD,
+            actions[zone + 1],
+            rule.thresholds[zone],
+            DecisionChange(p, actions[zone + 1]),
+            None,
         )
     costs = stakes(rule, current.case.setup.loss_per_cost)
     if "false_alarm" in costs:
@@ -56,8 +64,10 @@ def _thresholds(current: CurrentDecision, rule: ThresholdRule) -> Iterator[Figur
             ("miss", costs["false_alarm"] / odds, zone == 1),
             ("false_alarm", costs["miss"] * odds, zone == 0),
         ):
-            change = Change(at, other)
-            yield Figure(Kind.MISTAKE, name, costs[name], *((change, None) if falling else (None, change)))
+            change = DecisionChange(at, other)
+            yield Figure(
+                FigureKind.MISTAKE, name, costs[name], *((change, None) if falling else (None, change))
+            )
 
 
 def _utilities(current: CurrentDecision, rule: UtilityRule) -> Iterator[Figure]:
@@ -70,20 +80,27 @@ def _utilities(current: CurrentDecision, rule: UtilityRule) -> Iterator[Figure]:
         slopes = -np.stack([joints[index] for joints in by_action], axis=-1)
         for place in np.ndindex(utility.table.shape):
             yield _linear(
-                current, Kind.UTILITY, utility.name, place, float(utility.table[place]), slopes[place]
+                current, FigureKind.UTILITY, utility.name, place, float(utility.table[place]), slopes[place]
             )
 
 
 def _linear(
-    current: CurrentDecision, kind: Kind, name: str, place: tuple[int, ...], value: float, slopes: Floats
+    current: CurrentDecision,
+    kind: FigureKind,
+    name: str,
+    place: tuple[int, ...],
+    value: float,
+    slopes: Floats,
 ) -> Figure:
     """`slopes` are those of each action's expected loss."""
     actions = current.case.setup.losses.actions
     gaps = np.maximum(current.expected_losses - current.expected_loss, 0)
     closing = slopes[current.action] - slopes
-    sides: list[Change | None] = []
+    sides: list[DecisionChange | None] = []
     for sign in (-1, 1):
         rivals = np.flatnonzero(sign * closing > _NO_SLOPE * np.abs(slopes).max())
-        changes = [Change(value + float(gaps[rival] / closing[rival]), actions[rival]) for rival in rivals]
+        changes = [
+            DecisionChange(value + float(gaps[rival] / closing[rival]), actions[rival]) for rival in rivals
+        ]
         sides.append(min(changes, key=lambda change: abs(change.at - value), default=None))
     return Figure(kind, name, value, sides[0], sides[1], place)

@@ -1,26 +1,60 @@
 """BIF, the Bayesian Interchange Format: from its blocks to a network."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from workup.formats.files import decode
 from workup.formats.limits import TableAllowance
 from workup.formats.readers.bif_blocks import (
     SYNTAX,
     ProbabilityBlock,
-    Row,
+    ProbabilityRow,
     VariableBlock,
     as_one_name,
     read_blocks,
 )
-from workup.formats.readers.bif_roles import read_roles
-from workup.formats.readers.error_lines import naming_line
-from workup.formats.readers.tokens import Tokens
-from workup.formats.text import decode
+from workup.formats.readers.tokens import NUMBER, Tokens, naming_line, shown
 from workup.model.arrays import Floats
 from workup.model.errors import suggestion
 from workup.model.network import Network, Variable, repeated
+from workup.model.roles import Roles, Test
+
+_ROLE = re.compile(
+    r"(hypothesis|observable|mandatory|cost|fault)(?![^\s=])\s*+=?(.*)", re.IGNORECASE | re.DOTALL
+)
+_FLAGS = ("hypothesis", "observable", "mandatory")
+
+
+def read_roles(variables: Sequence[VariableBlock], remarks: list[str]) -> Roles:
+    """Properties are free text, so one that makes no sense as a role is a remark and not an error."""
+    faults, tests = [], []
+    for variable in variables:
+        flags: set[str] = set()
+        faulty: list[str] = []
+        cost = 1.0
+        for match in filter(None, map(_ROLE.fullmatch, variable.properties)):
+            key, value = match[1].lower(), match[2].strip().strip('"')
+            if key in _FLAGS and value.lower() in ("", "true", "yes"):
+                flags.add(key)
+            elif key == "fault" and value in variable.states:
+                faulty.append(value)
+            elif key == "cost" and NUMBER.fullmatch(value) and 0 <= float(value) < math.inf:
+                cost = float(value)
+            elif not (key in _FLAGS and value.lower() in ("false", "no")):
+                remarks.append(
+                    f"The property “{shown(match[0])}” of {variable.name} is not understood, and is left out."
+                )
+        is_test = not flags.isdisjoint(("observable", "mandatory"))
+        # On a test, `fault` can only mark the abnormal result.
+        if "hypothesis" in flags or (faulty and not is_test):
+            faults.append((variable.name, tuple(dict.fromkeys(faulty))))
+        if is_test:
+            tests.append(Test(variable.name, cost, ask_first="mandatory" in flags))
+    return Roles(tuple(faults), tuple(tests))
+
 
 _COORDINATE = r"\s*([-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d{1,2})?)\s*"
 _POSITION = re.compile(rf"position\s*=\s*\"?\({_COORDINATE},{_COORDINATE}\)")
@@ -144,7 +178,7 @@ def _labelled_rows(
     return rows
 
 
-def _counted(tokens: Tokens, row: Row, count: int, subject: str) -> list[float]:
+def _counted(tokens: Tokens, row: ProbabilityRow, count: int, subject: str) -> list[float]:
     if len(row.numbers) != count:
         raise tokens.error(f"{subject} needs {count} numbers and has {len(row.numbers)}.", row.start)
     return row.numbers

@@ -20,7 +20,7 @@ _PLAIN_ROW = re.compile(r'\s*+\(((?:[^(){}";|/]++|/(?![/*]))*+)\)([-+0-9.eE,\s]*
 _PLAIN_NUMBERS = re.compile(r"([-+0-9.eE,\s]*+);")
 
 
-class Row(NamedTuple):
+class ProbabilityRow(NamedTuple):
     labels: list[str]
     numbers: list[float]
     start: int
@@ -39,9 +39,9 @@ class ProbabilityBlock:
     before_bar: list[str]
     after_bar: list[str]
     start: int
-    rows: list[Row] = field(default_factory=list)
-    table: Row | None = None
-    default: Row | None = None
+    rows: list[ProbabilityRow] = field(default_factory=list)
+    table: ProbabilityRow | None = None
+    default: ProbabilityRow | None = None
     properties: list[str] = field(default_factory=list)
 
 
@@ -127,11 +127,11 @@ def _probability(tokens: Tokens, start: int) -> ProbabilityBlock:
         if token.is_mark("("):
             labels = _names(tokens)
             tokens.expect(")")
-            block.rows.append(Row(labels, _numbers(tokens), token.start))
+            block.rows.append(ProbabilityRow(labels, _numbers(tokens), token.start))
         elif token.keyword == "table" and block.table is None:
-            block.table = Row([], _numbers(tokens), token.start)
+            block.table = ProbabilityRow([], _numbers(tokens), token.start)
         elif token.keyword == "default" and block.default is None:
-            block.default = Row([], _numbers(tokens), token.start)
+            block.default = ProbabilityRow([], _numbers(tokens), token.start)
         elif token.keyword in ("table", "default"):
             raise tokens.error(f"{before_bar[0]} has a second “{token.keyword}”.", token.start)
         else:
@@ -166,11 +166,11 @@ def _names(tokens: Tokens) -> list[str]:
     return names
 
 
-def _plain_rows(tokens: Tokens) -> Iterator[Row]:
+def _plain_rows(tokens: Tokens) -> Iterator[ProbabilityRow]:
     while row := tokens.scan(_PLAIN_ROW):
         text = row[1]
         labels = [" ".join(label.split()) for label in text.split(",")] if "," in text else text.split()
-        yield Row(labels, _plain_numbers(tokens, row[2], row.start(2)), row.start(1))
+        yield ProbabilityRow(labels, _plain_numbers(tokens, row[2], row.start(2)), row.start(1))
 
 
 def _plain_numbers(tokens: Tokens, text: str, start: int) -> list[float]:

@@ -8,9 +8,8 @@ import numpy as np
 
 from workup.formats.limits import TableAllowance
 from workup.formats.readers.brace_blocks import Block
-from workup.formats.readers.error_lines import naming_line
 from workup.formats.readers.intervals import names_between, ranges_between
-from workup.formats.readers.tokens import NUMBER, Tokens, shown
+from workup.formats.readers.tokens import NUMBER, Tokens, naming_line, shown
 from workup.model.arrays import Floats
 from workup.model.errors import suggestion
 from workup.model.labels import remark_on
@@ -24,7 +23,7 @@ _INFINITIES = ("infinity", "+infinity", "-infinity", "inf", "-inf")
 
 
 @dataclass
-class Node:
+class NodeBlock:
     """As declared, before its parents and table are known."""
 
     name: str
@@ -44,16 +43,16 @@ class Assembly:
     """Collects one network: `declare` every node, `add` each with its table, then `finish`."""
 
     def __init__(self, tokens: Tokens) -> None:
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, NodeBlock] = {}
         self.remarks: list[str] = []
         self._tokens = tokens
         self.allowance = TableAllowance()
         self._variables: dict[str, Variable] = {}
         self._utilities: list[Utility] = []
         self._starts: dict[str, int] = {}
-        self._assumed: list[Node] = []
+        self._assumed: list[NodeBlock] = []
 
-    def declare(self, node: Node) -> None:
+    def declare(self, node: NodeBlock) -> None:
         if node.name in self.nodes:
             raise node.block.error(f"The node {node.name} is defined twice.")
         if node.kind != "utility" and not node.states:
@@ -62,12 +61,12 @@ class Assembly:
             raise node.block.error(f"{node.name} lists the state “{twice}” twice.")
         self.nodes[node.name] = node
 
-    def find(self, name: str, block: Block) -> Node:
+    def find(self, name: str, block: Block) -> NodeBlock:
         if name not in self.nodes:
             raise block.error(f"No node “{shown(name)}” is defined.{suggestion(name, self.nodes)}", "parents")
         return self.nodes[name]
 
-    def claim(self, node: Node, parents: Sequence[str], block: Block) -> tuple[int, ...]:
+    def claim(self, node: NodeBlock, parents: Sequence[str], block: Block) -> tuple[int, ...]:
         """Checks the parents, and gives the shape of the node's table if that is within the limits."""
         if (twice := repeated([node.name, *parents])) is not None:
             raise block.error(f"{node.name} and its parents name {twice} twice.", "parents")
@@ -82,7 +81,7 @@ class Assembly:
         self.allowance.claim(node.name, (*sizes, len(node.states) or 1))
         return sizes if node.kind == "utility" else (*sizes, len(node.states))
 
-    def add(self, node: Node, parents: Sequence[str], table: Floats | None, block: Block) -> None:
+    def add(self, node: NodeBlock, parents: Sequence[str], table: Floats | None, block: Block) -> None:
         """Only a decision has no table."""
         self._starts[node.name] = block.start
         if table is None:
@@ -106,7 +105,7 @@ class Assembly:
             auxiliary=node.auxiliary,
         )
 
-    def assumed_table(self, node: Node, shape: tuple[int, ...]) -> Floats:
+    def assumed_table(self, node: NodeBlock, shape: tuple[int, ...]) -> Floats:
         """For a node that the file gives no numbers for. `finish` says so."""
         self._assumed.append(node)
         return np.zeros(shape) if node.kind == "utility" else np.full(shape, 1 / shape[-1])

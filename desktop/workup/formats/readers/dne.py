@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 import numpy as np
 
+from workup.formats.files import decode
 from workup.formats.limits import TableAllowance
 from workup.formats.readers.brace_blocks import Block, read_blocks
-from workup.formats.readers.brace_nodes import Assembly, Kind, Node, intervals, state_names
+from workup.formats.readers.brace_nodes import Assembly, Kind, NodeBlock, intervals, state_names
 from workup.formats.readers.tokens import NUMBER, Syntax, Tokens, shown
-from workup.formats.text import decode
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork
 from workup.model.labels import remark_on, tidy
@@ -90,7 +90,7 @@ def _name(block: Block) -> str:
     return block.header[1].text
 
 
-def _node(block: Block, allowance: TableAllowance) -> Node:
+def _node(block: Block, allowance: TableAllowance) -> NodeBlock:
     name, kind = _name(block), block.text("kind").upper() or "NATURE"
     if not re.fullmatch(r"[0-9]{1,18}", count := block.text("numstates") or "0"):
         raise block.error(f"“numstates” of {name} is “{shown(count)}”, not a count.", "numstates")
@@ -99,7 +99,7 @@ def _node(block: Block, allowance: TableAllowance) -> Node:
         raise block.error(f"{name} is of the kind {shown(kind)}, which is not supported.", "kind")
     if any(delay not in ("", "0") for delay in block.items("delays")):
         raise block.error(f"{name} has time delays. Temporal networks are not supported.", "delays")
-    node = Node(name, _KINDS[kind], block, " ".join(block.text("title").split()), block.text("comment"))
+    node = NodeBlock(name, _KINDS[kind], block, " ".join(block.text("title").split()), block.text("comment"))
     centres = (inner.point("center") for inner in block.blocks if inner.keyword == "visual")
     node.position = next(filter(None, centres), None)
     node.unit = block.text("units")
@@ -108,7 +108,7 @@ def _node(block: Block, allowance: TableAllowance) -> Node:
     return node
 
 
-def _set_states(node: Node, count: int) -> None:
+def _set_states(node: NodeBlock, count: int) -> None:
     block = node.block
     names, levels, titles = block.items("states"), block.items("levels"), block.items("statetitles")
     discrete = block.text("discrete").upper()
@@ -128,7 +128,7 @@ def _set_states(node: Node, count: int) -> None:
         )
 
 
-def _parents(node: Node, constants: dict[str, Block]) -> list[str]:
+def _parents(node: NodeBlock, constants: dict[str, Block]) -> list[str]:
     parents = node.block.items("parents")
     for parent in parents:
         if not parent or parent in constants:
@@ -137,7 +137,7 @@ def _parents(node: Node, constants: dict[str, Block]) -> list[str]:
     return parents
 
 
-def _table(assembly: Assembly, node: Node, shape: tuple[int, ...]) -> Floats:
+def _table(assembly: Assembly, node: NodeBlock, shape: tuple[int, ...]) -> Floats:
     block = node.block
     # A file can hold both tables; `chance` says which one counts.
     is_function = block.text("chance").upper() == "DETERMIN" and _filled_in(block, "functable")
@@ -162,13 +162,13 @@ def _filled_in(block: Block, key: str) -> bool:
 
 
 def _numbers(
-    node: Node, key: str, shape: tuple[int, ...], blanks: Collection[str] = (_IMPOSSIBLE,)
+    node: NodeBlock, key: str, shape: tuple[int, ...], blanks: Collection[str] = (_IMPOSSIBLE,)
 ) -> Floats:
     items = ["0" if item in blanks else item for item in node.block.counted(key, shape, node.name)]
     return node.block.numbers(key, items, node.name).reshape(shape)
 
 
-def _probabilities(node: Node, shape: tuple[int, ...]) -> Floats:
+def _probabilities(node: NodeBlock, shape: tuple[int, ...]) -> Floats:
     items = node.block.counted("probs", shape, node.name)
     impossible, undefined = (
         np.array([item == mark for item in items]).reshape(shape) for mark in (_IMPOSSIBLE, _UNDEFINED)
@@ -180,7 +180,7 @@ def _probabilities(node: Node, shape: tuple[int, ...]) -> Floats:
     return table
 
 
-def _deterministic(node: Node, shape: tuple[int, ...]) -> Floats:
+def _deterministic(node: NodeBlock, shape: tuple[int, ...]) -> Floats:
     entries = node.block.counted("functable", shape[:-1], node.name)
     indices = {state: index for index, state in enumerate(node.states)}
     table = np.zeros((len(entries), shape[-1]))
@@ -194,7 +194,7 @@ def _deterministic(node: Node, shape: tuple[int, ...]) -> Floats:
     return table.reshape(shape)
 
 
-def _state_meant(node: Node, entry: str) -> int:
+def _state_meant(node: NodeBlock, entry: str) -> int:
     """By its index, or by a value in its range."""
     if (index := _INDEX.fullmatch(entry)) and int(index[1]) < len(node.states):
         return int(index[1])
@@ -208,11 +208,11 @@ def _state_meant(node: Node, entry: str) -> int:
     )
 
 
-def _remarks(nodes: Collection[Node]) -> list[str]:
-    def having(kinds: tuple[Kind, ...], *keys: str) -> list[Node]:
+def _remarks(nodes: Collection[NodeBlock]) -> list[str]:
+    def having(kinds: tuple[Kind, ...], *keys: str) -> list[NodeBlock]:
         return [node for node in nodes if node.kind in kinds and any(map(node.block.items, keys))]
 
-    def marked(kind: Kind, mark: str) -> list[Node]:
+    def marked(kind: Kind, mark: str) -> list[NodeBlock]:
         return [
             n
             for n in having((kind,), *_TABLES)

@@ -3,11 +3,11 @@
 import math
 import re
 
+from workup.formats.files import decode
 from workup.formats.net_text import EXACT, exact_text
 from workup.formats.readers.brace_blocks import Block, read_blocks
-from workup.formats.readers.brace_nodes import Assembly, Kind, Node, intervals, state_names
+from workup.formats.readers.brace_nodes import Assembly, Kind, NodeBlock, intervals, state_names
 from workup.formats.readers.tokens import Syntax, Tokens, shown
-from workup.formats.text import decode
 from workup.model.arrays import Floats
 from workup.model.labels import remark_on
 from workup.model.network import Network
@@ -91,14 +91,14 @@ def _opened(one: Range) -> Range:
     return Range(-math.inf if low == -OPEN_END else low, math.inf if high == just_above(OPEN_END) else high)
 
 
-def _node(block: Block) -> Node:
+def _node(block: Block) -> NodeBlock:
     header = block.header[1:] if block.keyword == "discrete" else block.header
     if len(header) != 2 or header[0].keyword not in _KINDS or not header[1].is_name:
         found = shown(" ".join(token.text for token in block.header))
         raise block.error(
             f"Expected “node”, “decision”, “utility” or “potential” and a name, but found “{found}”."
         )
-    node = Node(header[1].text, _KINDS[header[0].keyword], block, _text(block, "label"))
+    node = NodeBlock(header[1].text, _KINDS[header[0].keyword], block, _text(block, "label"))
     node.comment = _comment(block)
     if point := block.point("position"):
         node.position = (point[0], 0 - point[1])  # Hugin's y points up; a bare minus would make -0.0
@@ -116,7 +116,7 @@ def _node(block: Block) -> Node:
     return node
 
 
-def _add(assembly: Assembly, block: Block) -> Node:
+def _add(assembly: Assembly, block: Block) -> NodeBlock:
     name, *parents = _family(block)
     node = assembly.find(name, block)
     if assembly.has(name):
@@ -137,7 +137,7 @@ def _family(block: Block) -> list[str]:
     return names
 
 
-def _table(assembly: Assembly, node: Node, shape: tuple[int, ...], block: Block) -> Floats:
+def _table(assembly: Assembly, node: NodeBlock, shape: tuple[int, ...], block: Block) -> Floats:
     if "data" in block.values:
         return block.numbers("data", block.counted("data", shape, node.name), node.name).reshape(shape)
     if any(block.items("model_data")):
@@ -166,7 +166,7 @@ def _roles(assembly: Assembly) -> Roles:
     return Roles(tuple(faults), tuple(tests))
 
 
-def _fault_states(assembly: Assembly, node: Node) -> tuple[str, ...]:
+def _fault_states(assembly: Assembly, node: NodeBlock) -> tuple[str, ...]:
     """From SamIam's FAULT_STATES, which holds a 1 or a 0 for each state."""
     flags = re.findall(r"[^\s,\[\]()]+", node.block.text(f"{SMILE}FAULT_STATES"))
     if len(flags) == len(node.states) and set(flags) <= {"0", "1"}:

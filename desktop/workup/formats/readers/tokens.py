@@ -1,10 +1,15 @@
 """The tokenizer for network formats that are written with braces."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from workup.model.errors import InvalidNetwork
+from workup.model.network import Network, Variable
 
 NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?")
 _ESCAPE = re.compile(r'\\(["\\])')
@@ -125,3 +130,24 @@ class Tokens:
     def error(self, cause: str, start: int) -> InvalidNetwork:
         line = self._text.count("\n", 0, start) + 1
         return InvalidNetwork(f"Line {line}: {cause}")
+
+
+@contextmanager
+def naming_line(
+    tokens: Tokens, variables: Mapping[str, Variable], starts: Mapping[str, int]
+) -> Iterator[None]:
+    """If the network made inside is invalid, checks each table alone to raise with the faulty line."""
+    try:
+        yield
+    except InvalidNetwork:
+        for name, variable in variables.items():
+            parents = [_as_root(variables[parent]) for parent in variable.parents]
+            try:
+                Network([replace(variable, informational_parents=()), *parents])
+            except InvalidNetwork as error:
+                raise tokens.error(str(error), starts[name]) from None
+        raise
+
+
+def _as_root(variable: Variable) -> Variable:
+    return Variable(variable.name, variable.states, (), np.ones(len(variable.states)) / len(variable.states))

@@ -5,10 +5,9 @@ import re
 
 import numpy as np
 
+from workup.formats.files import decode
 from workup.formats.limits import TableAllowance
-from workup.formats.readers.error_lines import naming_line
-from workup.formats.readers.tokens import Syntax, Tokens
-from workup.formats.text import decode
+from workup.formats.readers.tokens import Syntax, Tokens, naming_line
 from workup.model.network import Network, Variable, repeated
 
 _SYNTAX = Syntax(marks=",", line_comment="#", block_comments=False)

@@ -2,18 +2,20 @@
 
 from dataclasses import replace
 from math import prod
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from workup.formats.readers.intervals import names_between, ranges_between, ranges_named
 from workup.formats.readers.noisy_max import noisy_max
 from workup.formats.readers.utility_sums import Combination, additive_terms, outermost
 from workup.formats.readers.xdsl_roles import read_roles
-from workup.formats.readers.xdsl_states import read_outcomes
 from workup.formats.readers.xml_tree import (
     Declarations,
     States,
     by_name,
+    checked_states,
     numbers_in,
     parse_xml,
     point,
@@ -23,6 +25,34 @@ from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork
 from workup.model.labels import first_few
 from workup.model.network import Network, Utility, Variable
+from workup.model.ranges import Range
+
+
+class Outcomes(NamedTuple):
+    names: tuple[str, ...]
+    ranges: tuple[Range, ...]
+
+
+def read_outcomes(name: str, node: Element, remarks: list[str]) -> Outcomes:
+    """A state without an id is named by its interval. Adds to `remarks`."""
+    ids = [state.get("id", "") for state in node.iterfind("state")]
+    if (text := text_of(node, "intervals", name)) is None:
+        return Outcomes(checked_states(name, ids), ranges_named(ids))
+    ends = text.split()
+    try:
+        ranges = ranges_between(list(map(float, ends)))
+    except ValueError:
+        ranges = ()
+    if ranges and len(ids) in (0, len(ranges)):
+        given = ids or [""] * len(ranges)
+        names = [given_name or spelt for given_name, spelt in zip(given, names_between(ends), strict=True)]
+        return Outcomes(checked_states(name, names), ranges)
+    fault = f"not {len(ids) + 1} rising boundaries"
+    if not all(ids):
+        raise InvalidNetwork(f"{name} has a state without a name, and its intervals are {fault}.")
+    remarks.append(f"The intervals of {name} are left out, as they are {fault}.")
+    return Outcomes(checked_states(name, ids), ())
+
 
 UNIT, HIDDEN, STATE_LABEL = "workup_unit", "workup_hidden", "workup_label_"
 """Properties that an export adds. The last is followed by the state's id."""

@@ -12,7 +12,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
 from workup.formats import limits
-from workup.formats.text import decode
+from workup.formats.files import decode
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork, TooLarge, suggestion
 from workup.model.network import Variable, decision_node, repeated

@@ -4,8 +4,7 @@ import re
 from dataclasses import replace
 
 from workup.formats.pgmpy_bridge import require_bayesian, to_pgmpy
-from workup.formats.writers.export import Export, lost_from
-from workup.formats.writers.names import Fit, renamed, spelt_out
+from workup.formats.writers.export import Export, Fit, lost_from, renamed, spelt_out
 from workup.model.errors import TooLarge
 from workup.model.network import Network
 

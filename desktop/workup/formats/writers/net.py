@@ -12,12 +12,13 @@ from workup.formats.writers.export import (
     Export,
     boundaries,
     has_state_labels,
+    identifier,
     lost_from,
     lost_in_detail,
     numbers,
     positions,
+    renamed,
 )
-from workup.formats.writers.names import identifier, renamed
 from workup.model.arrays import Floats
 from workup.model.labels import remark_on
 from workup.model.network import Network, Variable

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 
 from workup.advice.decision import CurrentDecision
 from workup.advice.uncertainty.ranges import ModelUncertainty, has_sample_sizes
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.meter import Meter

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemD
 from workup.advice.alerts import alerts
 from workup.advice.decision import CurrentDecision
 from workup.charts.colours import current_colours
-from workup.charts.eliding import where_to_cut
+from workup.charts.typesetting import where_to_cut
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.meter import paint_bar
@@ -52,7 +52,7 @@ class DifferentialCard(Card):
 
     def show_decision(self, current: CurrentDecision | None) -> None:
         self.list.clear()
-        self.back.setVisible(bool(current and current.case.setup.before_pursuit))
+        self.back.setVisible(bool(current and current.case.setup.original_rule))
         if current is None:
             return
         self.title.say("Expected utility" if current.expected_utilities else "Differential")

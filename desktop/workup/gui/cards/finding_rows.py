@@ -8,9 +8,9 @@ from PySide6.QtCore import QAbstractListModel, QObject, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.charts.colours import current_colours
-from workup.gui.widgets.search import matches
+from workup.gui.widgets.picker import matches
 from workup.gui.widgets.text import scaled, tooltip
 from workup.gui.widgets.text_table import Index
 from workup.wording.burdens import prerequisite_sentence
@@ -21,7 +21,7 @@ RETRACT_WIDTH = 22
 _NOT_TESTS = "Other variables, not tests"
 
 
-class Kind(Enum):
+class RowKind(Enum):
     HEADING = auto()
     HINT = auto()
     FINDING = auto()
@@ -32,8 +32,8 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Row:
-    kind: Kind
+class FindingRow:
+    kind: RowKind
     text: str
     key: str = ""
     """The name of the variable or group."""
@@ -43,14 +43,14 @@ class Row:
 
     @property
     def is_variable(self) -> bool:
-        return self.kind in (Kind.FINDING, Kind.UNKNOWN)
+        return self.kind in (RowKind.FINDING, RowKind.UNKNOWN)
 
     @property
     def selectable(self) -> bool:
-        return self.is_variable or self.kind in (Kind.GROUP, Kind.TEXT)
+        return self.is_variable or self.kind in (RowKind.GROUP, RowKind.TEXT)
 
 
-def rows_for(case: Case, query: str, opened: set[str]) -> list[Row]:
+def rows_for(case: Case, query: str, opened: set[str]) -> list[FindingRow]:
     """A search opens every group."""
     setup, network = case.setup, case.setup.network
 
@@ -58,16 +58,16 @@ def rows_for(case: Case, query: str, opened: set[str]) -> list[Row]:
         return not query or matches(query, name, network[name].label, network[name].short_label, group)
 
     known = [
-        Row(Kind.FINDING, network[f.variable].label, f.variable, finding_label(setup, f))
+        FindingRow(RowKind.FINDING, network[f.variable].label, f.variable, finding_label(setup, f))
         for f in case.findings
         if wanted(f.variable)
     ]
-    groups: dict[str, list[Row]] = {"": []}
+    groups: dict[str, list[FindingRow]] = {"": []}
     awaited = []
     for test in setup.tests:
         if test.name not in case.findings_by_name and wanted(test.name, test.group):
-            row = Row(
-                Kind.UNKNOWN,
+            row = FindingRow(
+                RowKind.UNKNOWN,
                 network[test.name].label,
                 test.name,
                 _status(case, test.name),
@@ -82,33 +82,37 @@ def rows_for(case: Case, query: str, opened: set[str]) -> list[Row]:
                 )
             else:
                 groups.setdefault(test.group, []).append(row)
-    decisions: list[Row] = []
+    decisions: list[FindingRow] = []
     for variable in network.visible:
         name = variable.name
         if name in setup.tests_by_name or name in case.findings_by_name or name in setup.unobservable:
             continue
         if wanted(name):
-            row = Row(Kind.UNKNOWN, variable.label, name, "choose ▾", indented=not variable.decision)
+            row = FindingRow(
+                RowKind.UNKNOWN, variable.label, name, "choose ▾", indented=not variable.decision
+            )
             (decisions if variable.decision else groups.setdefault(_NOT_TESTS, [])).append(row)
     unknown = groups.pop("")
     for group, members in groups.items():
         is_open = bool(query) or group in opened
-        unknown.append(Row(Kind.GROUP, f"{'▾' if is_open else '▸'} {group}", group, str(len(members))))
+        unknown.append(
+            FindingRow(RowKind.GROUP, f"{'▾' if is_open else '▸'} {group}", group, str(len(members)))
+        )
         unknown += members if is_open else []
     heading = f"Findings ({len(case.findings)}) · spent {amount(case.spent, setup.cost_unit)}"
-    rows = [Row(Kind.HEADING, heading), *known] if known or not query else []
+    rows = [FindingRow(RowKind.HEADING, heading), *known] if known or not query else []
     if not query and not known:
-        rows.append(Row(Kind.HINT, "None yet. Click a result to enter it."))
+        rows.append(FindingRow(RowKind.HINT, "None yet. Click a result to enter it."))
     if decisions:
-        rows += [Row(Kind.HEADING, "Earlier decisions"), *decisions]
+        rows += [FindingRow(RowKind.HEADING, "Earlier decisions"), *decisions]
     if awaited:
-        rows += [Row(Kind.HEADING, "Awaiting results"), *awaited]
+        rows += [FindingRow(RowKind.HEADING, "Awaiting results"), *awaited]
     if unknown:
-        rows += [Row(Kind.HEADING, "Not yet known"), *unknown]
-    as_findings = Row(Kind.TEXT, "Read as findings…", value="Enter" * (not rows))
+        rows += [FindingRow(RowKind.HEADING, "Not yet known"), *unknown]
+    as_findings = FindingRow(RowKind.TEXT, "Read as findings…", value="Enter" * (not rows))
     if len(query.split()) > 1 or "," in query:
         return [*rows, as_findings]
-    return rows or [Row(Kind.HINT, "Nothing by that name."), as_findings]
+    return rows or [FindingRow(RowKind.HINT, "Nothing by that name."), as_findings]
 
 
 def _status(case: Case, test: str) -> str:
@@ -119,12 +123,12 @@ def _status(case: Case, test: str) -> str:
     return "ask first ▾" if case.setup.test(test).ask_first else "choose ▾"
 
 
-class RowModel(QAbstractListModel):
+class FindingCells(QAbstractListModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.rows: list[Row] = []
+        self.rows: list[FindingRow] = []
 
-    def replace(self, rows: list[Row]) -> None:
+    def replace(self, rows: list[FindingRow]) -> None:
         self.beginResetModel()
         self.rows = rows
         self.endResetModel()
@@ -140,7 +144,7 @@ class RowModel(QAbstractListModel):
         row = self.rows[index.row()]
         text = f"{row.text}: {row.value.removesuffix(' ▾')}" if row.value else row.text
         if role == Qt.ItemDataRole.ToolTipRole and row.is_variable:
-            return tooltip(text if row.kind is Kind.FINDING else row.question or row.text)
+            return tooltip(text if row.kind is RowKind.FINDING else row.question or row.text)
         return text if role == Qt.ItemDataRole.DisplayRole else None
 
 
@@ -150,7 +154,7 @@ class RowPainter(QStyledItemDelegate):
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         model = index.model()
-        assert isinstance(model, RowModel)
+        assert isinstance(model, FindingCells)
         row, colours, area = model.rows[index.row()], current_colours(), QRect(option.rect)
         painter.save()
         if row.selectable:
@@ -158,8 +162,8 @@ class RowPainter(QStyledItemDelegate):
             if option.state & lit:
                 painter.fillRect(area, QColor(colours.tint))
             painter.fillRect(QRect(area.left(), area.bottom(), area.width(), 1), QColor(colours.line))
-        area.adjust(14 if row.indented else 2, 6 if row.kind is Kind.HEADING else 0, -2, 0)
-        is_finding = row.kind is Kind.FINDING
+        area.adjust(14 if row.indented else 2, 6 if row.kind is RowKind.HEADING else 0, -2, 0)
+        is_finding = row.kind is RowKind.FINDING
         if is_finding:
             painter.setPen(QColor(colours.muted))
             painter.drawText(
@@ -173,7 +177,7 @@ class RowPainter(QStyledItemDelegate):
         flagged = not is_finding and row.value.startswith(("pending", "unavailable", "ruled out"))
         painter.setPen(QColor(colours.text if is_finding else colours.warning if flagged else colours.muted))
         taken = _draw(painter, area, row.value, spare, Qt.AlignmentFlag.AlignRight)
-        painter.setFont(scaled(option.font, 1 if row.selectable else 0.93, bold=row.kind is Kind.HEADING))
+        painter.setFont(scaled(option.font, 1 if row.selectable else 0.93, bold=row.kind is RowKind.HEADING))
         painter.setPen(QColor(colours.text if row.selectable else colours.muted))
         _draw(painter, area, row.text, area.width() - taken - 6, Qt.AlignmentFlag.AlignLeft)
         painter.restore()

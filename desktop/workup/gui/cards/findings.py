@@ -4,13 +4,20 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemView, QListView
 
-from workup.cases.case import Case
-from workup.charts.focus_ring import FocusRing
-from workup.gui.cards.finding_rows import RETRACT_WIDTH, Kind, Row, RowModel, RowPainter, rows_for
+from workup.casework.case import Case
+from workup.charts.chart import FocusRing
+from workup.gui.cards.finding_rows import (
+    RETRACT_WIDTH,
+    FindingCells,
+    FindingRow,
+    RowKind,
+    RowPainter,
+    rows_for,
+)
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.controls import search_box
 from workup.gui.widgets.layouts import column
-from workup.gui.widgets.search import match_rank
+from workup.gui.widgets.picker import match_rank
 
 _ALL_OPEN = 14
 """With more tests than this, only the first group starts open."""
@@ -31,7 +38,7 @@ class FindingsCard(Card):
         self.search.setToolTip("Search by name, or type or paste several: female, age 54, no jaundice")
         self.search.textChanged.connect(self._search)
         self.search.installEventFilter(self)
-        self.model = RowModel(self)
+        self.model = FindingCells(self)
         self.list = _List()
         self.list.setModel(self.model)
         self.list.setItemDelegate(RowPainter(self.list))
@@ -69,7 +76,7 @@ class FindingsCard(Card):
                 if row.is_variable:
                     variable = self._case.setup.network[row.key]
                     ranks[index] = match_rank(query, variable.label, variable.short_label, variable.name)
-                elif row.kind is Kind.TEXT and not ranks:
+                elif row.kind is RowKind.TEXT and not ranks:
                     ranks[index] = 0
         self.list.setCurrentIndex(self.model.index(min(ranks, key=ranks.__getitem__, default=-1)))
 
@@ -84,23 +91,23 @@ class FindingsCard(Card):
         self.list.doItemsLayout()
         self.list.verticalScrollBar().setValue(scrolled)
 
-    def _current(self) -> Row | None:
+    def _current(self) -> FindingRow | None:
         index = self.list.currentIndex()
         return self.model.rows[index.row()] if index.isValid() else None
 
     def _click(self, index: QModelIndex) -> None:
         row = self.model.rows[index.row()]
-        if row.kind is Kind.FINDING and self.list.pressed_x > self.list.viewport().width() - RETRACT_WIDTH:
+        if row.kind is RowKind.FINDING and self.list.pressed_x > self.list.viewport().width() - RETRACT_WIDTH:
             self.retract.emit(row.key)
         else:
             self._activate(index)
 
     def _activate(self, index: QModelIndex) -> None:
         row = self.model.rows[index.row()]
-        if row.kind is Kind.GROUP and self._opened is not None:
+        if row.kind is RowKind.GROUP and self._opened is not None:
             self._opened ^= {row.key}
             self._fill()
-        elif row.kind is Kind.TEXT:
+        elif row.kind is RowKind.TEXT:
             self.typed.emit(self.search.text())
         elif row.is_variable:
             area = self.list.visualRect(index)
@@ -115,7 +122,10 @@ class FindingsCard(Card):
         if row and (key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) or (in_list and key == Qt.Key.Key_Space)):
             self._activate(self.list.currentIndex())
         elif (
-            in_list and row and row.kind is Kind.FINDING and key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
+            in_list
+            and row
+            and row.kind is RowKind.FINDING
+            and key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
         ):
             self.retract.emit(row.key)
         elif not in_list and key in (Qt.Key.Key_Down, Qt.Key.Key_Up):

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 )
 
 from workup.advice.assessment import Assessment
-from workup.gui.cards.ranking_cells import SUBTEXT_SCALE, CellPainter
-from workup.gui.cards.ranking_model import Column, RankingModel
+from workup.gui.cards.ranking_painting import SUBTEXT_SCALE, CellPainter
+from workup.gui.cards.ranking_rows import RankingCells, RankingColumn
 from workup.gui.cards.result_chips import Chip, chips_in
 from workup.gui.widgets.text import scaled, tooltip
 from workup.gui.widgets.text_table import Index
@@ -38,7 +38,7 @@ class RankingTable(QTableView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.ranking = RankingModel(self)
+        self.ranking = RankingCells(self)
         self.accepts_results = True
         """False while the table shows old advice."""
         self.hovered: tuple[int, int] | None = None
@@ -85,10 +85,10 @@ class RankingTable(QTableView):
         self._pressed = self.keyboard_chip = None
         self._keyed = False
         self.ranking.replace(assessment)
-        for column in Column:
+        for column in RankingColumn:
             self.setColumnHidden(column, not self.ranking.shows(column))
         self._size_columns()
-        self.setCurrentIndex(self.ranking.index(0, Column.TEST))
+        self.setCurrentIndex(self.ranking.index(0, RankingColumn.TEST))
         self.verticalScrollBar().setValue(0)
 
     def _reorder(self, assessment: Assessment) -> None:
@@ -104,7 +104,7 @@ class RankingTable(QTableView):
         if not pinned:  # other widths would move the results sideways
             self._size_columns()
         rank = next((rank for rank, test in enumerate(assessment.tests) if test.name == chosen), 0)
-        self.setCurrentIndex(model.index(model.row_of(rank), Column.TEST))
+        self.setCurrentIndex(model.index(model.row_of(rank), RankingColumn.TEST))
         self.verticalScrollBar().setValue(scrolled)
 
     def _unpin(self) -> None:
@@ -114,7 +114,7 @@ class RankingTable(QTableView):
 
     def chips(self, row: int) -> list[Chip]:
         assert self.ranking.assessment
-        cell = self.visualRect(self.ranking.index(row, Column.RESULTS))
+        cell = self.visualRect(self.ranking.index(row, RankingColumn.RESULTS))
         return chips_in(cell, self.ranking.assessment, self.ranking.tests[row], self.font())
 
     def _lit_chips(self, row: int) -> list[tuple[Chip, bool]]:
@@ -127,15 +127,15 @@ class RankingTable(QTableView):
         small = QFontMetrics(scaled(self.font(), SUBTEXT_SCALE))
         padding = 13 if self.viewport().width() < 1200 else 32
         rows = range(min(len(self.ranking.tests), _MEASURED_ROWS))
-        for column in list(Column)[: Column.RESULTS]:
+        for column in list(RankingColumn)[: RankingColumn.RESULTS]:
             title = self.ranking.headerData(column, Qt.Orientation.Horizontal) or ""
             texts = [self.ranking.text(row, column) for row in rows]
-            if column == Column.RANK:
+            if column == RankingColumn.RANK:
                 texts.append(str(len(self.ranking.tests)))
             below = (small.horizontalAdvance(self.ranking.subtext(row, column)) for row in rows)
             width = max([heading.horizontalAdvance(title), *map(bold.horizontalAdvance, texts), *below])
             width += padding
-            if column == Column.TEST:
+            if column == RankingColumn.TEST:
                 width = max(min(width, self.viewport().width() * 19 // 100), 100)
             self.setColumnWidth(column, width)
 
@@ -160,7 +160,7 @@ class RankingTable(QTableView):
             wanted = self.checklist_wanted if chip.opens_checklist else self.menu_wanted
             wanted.emit(name, self.viewport().mapToGlobal(chip.area.bottomLeft()))
 
-    def _below(self, row: int, column: Column) -> QPoint:
+    def _below(self, row: int, column: RankingColumn) -> QPoint:
         return self.viewport().mapToGlobal(self.visualRect(self.ranking.index(row, column)).bottomLeft())
 
     def currentChanged(self, current: Index, previous: Index) -> None:
@@ -195,7 +195,7 @@ class RankingTable(QTableView):
         if (hovered := self._chip_at(position)) != self.hovered:
             self.hovered = hovered
             self.viewport().update()
-        clickable = hovered or self.indexAt(position).column() == Column.COST
+        clickable = hovered or self.indexAt(position).column() == RankingColumn.COST
         self.viewport().setCursor(
             Qt.CursorShape.PointingHandCursor if clickable else Qt.CursorShape.ArrowCursor
         )
@@ -218,13 +218,15 @@ class RankingTable(QTableView):
             return
         if pressed and pressed == self._chip_at(position):
             self._choose(*pressed)
-        elif index.column() == Column.COST:
-            self.cost_wanted.emit(self.ranking.tests[index.row()].name, self._below(index.row(), Column.COST))
+        elif index.column() == RankingColumn.COST:
+            self.cost_wanted.emit(
+                self.ranking.tests[index.row()].name, self._below(index.row(), RankingColumn.COST)
+            )
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
         if (row := self.rowAt(event.pos().y()) if by_mouse else self.currentIndex().row()) >= 0:
-            where = event.globalPos() if by_mouse else self._below(row, Column.TEST)
+            where = event.globalPos() if by_mouse else self._below(row, RankingColumn.TEST)
             self.menu_wanted.emit(self.ranking.tests[row].name, where)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -239,7 +241,7 @@ class RankingTable(QTableView):
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.keyboard_chip is not None:
             self._choose(row, min(self.keyboard_chip, len(self.chips(row)) - 1))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            self.menu_wanted.emit(self.ranking.tests[row].name, self._below(row, Column.TEST))
+            self.menu_wanted.emit(self.ranking.tests[row].name, self._below(row, RankingColumn.TEST))
         else:
             self.keyboard_chip = None
             super().keyPressEvent(event)

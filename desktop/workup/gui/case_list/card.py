@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog
 
-from workup.cases.summary import CaseSummary
+from workup.casework.summary import CaseSummary
 from workup.formats.case_summaries import case_files, is_case_file, read_summary
-from workup.gui.case_list.table import CaseTable, Row
+from workup.gui.case_list.table import CaseRow, CaseTable
 from workup.gui.home import Home
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.open_cases import OpenCases, path_of
@@ -34,7 +34,7 @@ class CaseListCard(Card):
         super().__init__("Cases")
         self._home, self._cases = home, cases
         self.worker, self._reading = Worker(self), NO_JOB
-        self._files: dict[Path, Row] = {}
+        self._files: dict[Path, CaseRow] = {}
         self._watching = False
         self.table, self.lead, self.origin = CaseTable(), Line(role="title"), Line(role="muted")
         self.search = search_box("Search the cases", "Search the cases")
@@ -71,13 +71,13 @@ class CaseListCard(Card):
         folder, recent, known = self.folder, self._home.recent(), self._files
         unread = [entry for entry in self._cases.entries if isinstance(entry, Path)]
 
-        def read() -> dict[Path, Row]:
+        def read() -> dict[Path, CaseRow]:
             paths = [path.resolve() for path in case_files(folder)] if folder else recent
             rows = [_file_row(path, known.get(path)) for path in dict.fromkeys([*unread, *paths])]
             rows.sort(key=lambda one: -one.summary.changed.timestamp() if one.summary.changed else 0)
             return {Path(one.summary.file): one for one in rows}
 
-        def show(files: dict[Path, Row]) -> None:
+        def show(files: dict[Path, CaseRow]) -> None:
             self._files = files
             self.dimmer.dim(False)
             self._fill()
@@ -113,7 +113,7 @@ class CaseListCard(Card):
             if isinstance(entry, Workspace):
                 rows.append(_open_row(entry, stored))
             elif stored:
-                rows.append(Row(entry, stored.summary, "Yes"))
+                rows.append(CaseRow(entry, stored.summary, "Yes"))
         rows += files.values()
         self.table.show_rows(rows)
         listed = [one.summary for one in rows if one.decision != _MODEL_FILE]
@@ -123,14 +123,14 @@ class CaseListCard(Card):
         self.filled.emit()
 
 
-def _file_row(path: Path, known: Row | None) -> Row:
+def _file_row(path: Path, known: CaseRow | None) -> CaseRow:
     checkpoint()
     if not is_case_file(path):
-        return Row(path, CaseSummary(path.name, str(path)), decision=_MODEL_FILE)
+        return CaseRow(path, CaseSummary(path.name, str(path)), decision=_MODEL_FILE)
     stamp = _stamp(path)
     if known and stamp and known.stamp == stamp and not known.summary.problem:
         return known
-    return Row(path, read_summary(path), stamp=stamp)
+    return CaseRow(path, read_summary(path), stamp=stamp)
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:
@@ -141,7 +141,7 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _open_row(workspace: Workspace, stored: Row | None) -> Row:
+def _open_row(workspace: Workspace, stored: CaseRow | None) -> CaseRow:
     case, advice = workspace.controller.case, workspace.controller.advice
     summary = CaseSummary(
         name=workspace.label,
@@ -152,4 +152,4 @@ def _open_row(workspace: Workspace, stored: Row | None) -> Row:
         advice=advice_summary(advice.current, advice.assessment) if advice.current else None,
     )
     waiting = "" if advice.current else advice.problem or "Working it out…"
-    return Row(workspace, summary, "Unsaved" if workspace.document.unsaved else "Yes", waiting)
+    return CaseRow(workspace, summary, "Unsaved" if workspace.document.unsaved else "Yes", waiting)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QTreeView
 
-from workup.cases.summary import CaseSummary
+from workup.casework.summary import CaseSummary
 from workup.charts.colours import current_colours
 from workup.gui.open_cases import Opened
 from workup.gui.widgets.text import scaled, tooltip
@@ -28,7 +28,7 @@ _DECISION = _KEYS.index("decision")
 
 
 @dataclass(frozen=True)
-class Row:
+class CaseRow:
     source: Opened
     summary: CaseSummary
     state: str = ""
@@ -52,10 +52,10 @@ class Row:
 class _Rows(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.shown: list[Row] = []
+        self.shown: list[CaseRow] = []
         self.names: Counter[str] = Counter()
 
-    def show(self, rows: list[Row]) -> None:
+    def show(self, rows: list[CaseRow]) -> None:
         self.beginResetModel()
         self.shown = rows
         self.endResetModel()
@@ -96,7 +96,7 @@ class CaseTable(QTreeView):
 
     def __init__(self) -> None:
         super().__init__()
-        self._all: list[Row] = []
+        self._all: list[CaseRow] = []
         self._query = ""
         self._model = _Rows(self)
         self.setModel(self._model)
@@ -118,10 +118,10 @@ class CaseTable(QTreeView):
         self.activated.connect(lambda index: self.chosen.emit(self.rows[index.row()].source))
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[CaseRow]:
         return self._model.shown
 
-    def show_rows(self, rows: list[Row]) -> None:
+    def show_rows(self, rows: list[CaseRow]) -> None:
         self._all = rows
         self._model.names = Counter(row.summary.name for row in rows)
         self._arrange()

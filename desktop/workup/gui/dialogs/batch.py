@@ -7,8 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workup.batching import Batch, RowAdvice
-from workup.formats.tables import Table
+from workup.evaluation.batch import Batch, RowAdvice
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.dialogs.table_source import TableSource
@@ -19,6 +18,7 @@ from workup.gui.widgets.text import Line, Message, button, label
 from workup.gui.widgets.text_table import TextTable
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
+from workup.tables.table import Table
 from workup.wording.advice import decision_lines
 from workup.wording.errors import refusal
 from workup.wording.numbers import counted, estimated_percent, percent

@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from workup.building.costs import Costs
-from workup.formats.tables import Table
-from workup.gui.dialogs.form import FormDialog
+from workup.gui.dialogs.frames import FormDialog
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import Worker
 from workup.gui.widgets.text import label
 from workup.gui.widgets.text_table import TextTable
+from workup.learning.cost_table import Costs
 from workup.model.errors import WorkupError
 from workup.model.network import Network
+from workup.tables.table import Table
 from workup.wording.numbers import amount
 
 _EXPLANATION = (

@@ -4,14 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from workup.formats.numbers import parse_percentage
 from workup.gui.dialogs.fields import FieldsPopup
-from workup.gui.dialogs.form import FormDialog
+from workup.gui.dialogs.frames import FormDialog
 from workup.gui.dialogs.in_place import typed
 from workup.gui.widgets.picker import Picker
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
 from workup.model.network import Variable
+from workup.tables.numbers import parse_percentage
 
 Enter = Callable[[Finding], None]
 

@@ -4,10 +4,10 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QWidget
 
-from workup.building.finding_lists import Item, read_list
 from workup.charts.colours import current_colours
+from workup.entry.finding_lists import ListedFinding, read_list
 from workup.gui.controller import Controller
-from workup.gui.dialogs.form import FormDialog
+from workup.gui.dialogs.frames import FormDialog
 from workup.gui.editor.grid import Cell, Fixed, Grid
 from workup.model.findings import Finding
 from workup.wording.names import finding_label, finding_text
@@ -26,7 +26,7 @@ class FindingListDialog(FormDialog):
             "Enter",
         )
         self._controller, self._case = controller, controller.case
-        self.items: list[Item] = []
+        self.items: list[ListedFinding] = []
         self._refused = False
         self.text, self.grid = QPlainTextEdit(text), Grid("How each finding was read")
         self.text.setAccessibleName("Findings, with commas between them or one to a line")
@@ -90,7 +90,7 @@ class FindingListDialog(FormDialog):
         if len(text) > _MOST_CHARACTERS:
             self.error.tell(f"This is too long: paste up to {_MOST_CHARACTERS:,} characters at a time.")
 
-    def _cells(self, item: Item) -> list[Cell]:
+    def _cells(self, item: ListedFinding) -> list[Cell]:
         if not item.finding:
             return [Fixed(item.text), Fixed(f"Not understood. {item.remark}")]
         setup, earlier = self._case.setup, self._case.findings_by_name.get(item.finding.variable)

@@ -1,9 +1,11 @@
-"""The bases of dialogs and of pop-up forms. Both are deleted when they close."""
+"""The bases of dialogs, forms and pop-up forms. All are deleted when they close."""
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from workup.gui.widgets.layouts import Part, column, lay_out
+from workup.gui.widgets.layouts import Part, column, lay_out, row
+from workup.gui.widgets.text import Message, button, label
+from workup.model.errors import WorkupError
 
 
 class Dialog(QDialog):
@@ -35,3 +37,32 @@ class Popup(QDialog):
             min(position.x(), screen.right() - self.width()),
             min(position.y(), screen.bottom() - self.height()),
         )
+
+
+class FormDialog(Dialog):
+    """Subclasses call `hold` with their body, and implement `apply`, which may raise a `WorkupError`."""
+
+    def __init__(self, parent: QWidget, title: str, explanation: str, verb: str) -> None:
+        super().__init__(parent, title)
+        self.heading = label(title, "heading", wrap=True)
+        self.explanation = label(explanation, "muted", wrap=True)
+        self.error = Message()
+        self.cancel = button("Cancel", on_click=self.reject)
+        self.confirm = button(verb, "primary", on_click=self.accept)
+
+    def hold(self, *body: Part, beside: QWidget | None = None) -> None:
+        """`beside` is a further button, on the left."""
+        top = column(self.heading, self.explanation, spacing=3)
+        self.stack(top, *body, row(*filter(None, [beside]), (self.error, 1), self.cancel, self.confirm))
+        self.confirm.setDefault(True)
+
+    def apply(self) -> None:
+        raise NotImplementedError
+
+    def accept(self) -> None:
+        try:
+            self.apply()
+        except WorkupError as error:
+            self.error.tell(str(error))
+        else:
+            super().accept()

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from PySide6.QtWidgets import QWidget
 
-from workup.cases.adjustments import (
+from workup.casework.adjustments import (
     PROBABILITIES,
     Adjusted,
     Adjustment,
@@ -15,14 +15,14 @@ from workup.cases.adjustments import (
     of_rule,
     typed_pretests,
 )
-from workup.cases.case import Case
-from workup.formats.numbers import parse_number, parse_percentage
+from workup.casework.case import Case
 from workup.gui.controller import Change
 from workup.gui.dialogs.fields import FieldsPopup
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup
 from workup.model.rounding import in_per_cent, without_exponent
 from workup.model.rules import ThresholdRule
+from workup.tables.numbers import parse_number, parse_percentage
 from workup.wording.adjustments import THIS_CASE_ONLY, pretest_note
 from workup.wording.names import action_label, condition_label
 from workup.wording.verdict import stop_rule_sentence

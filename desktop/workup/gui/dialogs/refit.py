@@ -4,17 +4,17 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workup.building.recipe import Built, Kind
-from workup.building.refitting import new_columns, refit
-from workup.formats.tables import Table
-from workup.gui.dialogs.form import FormDialog
+from workup.gui.dialogs.frames import FormDialog
 from workup.gui.dialogs.setup_saver import SetupSaver
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.text import button
 from workup.gui.wizard.review import Review
+from workup.learning.recipe import Built, TableKind
+from workup.learning.refitting import new_columns, refit
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
+from workup.tables.table import Table
 
 _EXPLANATION = "The probabilities are learned again. Costs, thresholds, stop rules and labels are kept."
 
@@ -81,7 +81,7 @@ class RefitDialog(FormDialog):
     def _show(self, built: Built, has_new_columns: bool) -> None:
         self.built = built
         self.add_new.setVisible(has_new_columns)
-        self.review.show_built(built, Kind.CASES)
+        self.review.show_built(built, TableKind.CASES)
         self._enable()
 
     def _refuse(self, cause: WorkupError | str) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from workup.cases.case import Case
-from workup.gui.dialogs.form import FormDialog
+from workup.casework.case import Case
+from workup.gui.dialogs.frames import FormDialog
 from workup.gui.widgets.picker import Picker
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from workup.building.from_table import save
 from workup.formats.files import kept_sentence
 from workup.formats.opening import SETUP_EXTENSION
-from workup.formats.tables import Table
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import Worker
 from workup.gui.widgets.text import Message
+from workup.learning.from_table import save
 from workup.model.setup import Setup
+from workup.tables.table import Table
 
 
 class SetupSaver(QObject):

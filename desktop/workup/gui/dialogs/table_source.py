@@ -7,14 +7,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QWidget
 
-from workup.building.counts import NO_COUNT
-from workup.formats.table_files import EXTENSIONS, pasted_table, read_table
-from workup.formats.tables import Table
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.layouts import lay_out, row
 from workup.gui.widgets.text import Line, button
 from workup.model.errors import WorkupError
+from workup.tables.counts import NO_COUNT
+from workup.tables.files import EXTENSIONS, pasted_table, read_table
+from workup.tables.table import Table
 from workup.wording.numbers import counted
 
 _NOTHING_YET = "CSV, TSV or XLSX, with a heading above each column"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workup.building.typed_values import VALUE, Reading, read_value, unit_names
+from workup.entry.typed_values import VALUE, Reading, read_value, unit_names
 from workup.gui.dialogs.fields import FieldsPopup
 from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.layouts import column, row

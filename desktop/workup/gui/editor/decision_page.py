@@ -5,8 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
-from workup.building.guessing import guess_present_state, guess_target
-from workup.formats.numbers import parse_number, parse_percentage
+from workup.editing.guessed_roles import guess_present_state, guess_target
 from workup.formats.role_specs import default_actions
 from workup.formats.setup_schema import (
     DecisionSpec,
@@ -25,6 +24,7 @@ from workup.gui.widgets.text import button, label
 from workup.model.errors import InvalidSetup
 from workup.model.network import Network, Variable
 from workup.model.rounding import in_per_cent
+from workup.tables.numbers import parse_number, parse_percentage
 
 _MOST_FIRST_ACTIONS = 12
 RULES = {

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from workup.advice.assessment import Assessment, assessments
 from workup.advice.decision import decide
-from workup.building.guessing import guess_tests
-from workup.cases.case import Case
+from workup.casework.case import Case
+from workup.editing.guessed_roles import guess_tests
 from workup.formats.setup_schema import SetupSpec
 from workup.formats.setup_specs import setup_from_spec
-from workup.gui.dialogs.form import FormDialog
+from workup.gui.dialogs.frames import FormDialog
 from workup.gui.editor.form import SetupForm
 from workup.gui.editor.preview import Preview
 from workup.gui.jobs import NO_JOB, Worker

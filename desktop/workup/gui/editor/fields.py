@@ -1,10 +1,11 @@
-"""A page of labelled fields."""
+"""Pages of labelled fields, and the one that names the model and whom it describes."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
+from workup.formats.setup_schema import SetupSpec
 from workup.gui.editor.grid import read
 from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out
@@ -28,3 +29,15 @@ class FieldsPage(QWidget):
 
 def optional(field: QLineEdit, parse: Callable[[str], float]) -> float | None:
     return read(parse, field.text(), field.accessibleName()) if field.text().strip() else None
+
+
+class DetailsPage(FieldsPage):
+    def __init__(self, spec: SetupSpec) -> None:
+        super().__init__()
+        self.title = self.add_field("Title", spec.title)
+        self.population = self.add_field("Population", spec.population, "Whom its figures describe")
+        self.cost_unit = self.add_field("Costs are in", spec.cost_unit, "Optional, such as min or €")
+
+    def fill_in(self, spec: SetupSpec) -> None:
+        spec.title = self.title.text().strip() or spec.title
+        spec.population, spec.cost_unit = self.population.text().strip(), self.cost_unit.text().strip()

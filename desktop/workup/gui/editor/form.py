@@ -6,13 +6,11 @@ from contextlib import suppress
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
-from workup.building.costs import Costs
 from workup.formats.setup_schema import SetupSpec
 from workup.formats.setup_specs import rule_from_spec
-from workup.formats.tables import Table
 from workup.gui.dialogs.costs import CostsDialog
 from workup.gui.editor.decision_page import DecisionPage
-from workup.gui.editor.details_page import DetailsPage
+from workup.gui.editor.fields import DetailsPage
 from workup.gui.editor.labels_page import LabelsPage
 from workup.gui.editor.must_not_miss import MustNotMissPage
 from workup.gui.editor.state_picker import StatePicker
@@ -21,8 +19,10 @@ from workup.gui.editor.tests_page import TestsPage
 from workup.gui.jobs import Worker
 from workup.gui.widgets.layouts import column, container
 from workup.gui.widgets.text import label
+from workup.learning.cost_table import Costs
 from workup.model.errors import WorkupError
 from workup.model.network import Network
+from workup.tables.table import Table
 
 
 class SetupForm(QTabWidget):

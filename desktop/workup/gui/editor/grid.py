@@ -9,9 +9,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from workup.formats.numbers import UnreadableNumber
 from workup.gui.widgets.text_table import style_table
 from workup.model.errors import InvalidSetup
+from workup.tables.numbers import UnreadableNumber
 
 Value = TypeVar("Value")
 

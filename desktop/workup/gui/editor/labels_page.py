@@ -8,7 +8,7 @@ from workup.formats.setup_schema import DisplaySpec, SetupSpec
 from workup.gui.editor.grid import Fixed, Grid
 from workup.gui.widgets.controls import search_box
 from workup.gui.widgets.layouts import column, lay_out
-from workup.gui.widgets.search import matches
+from workup.gui.widgets.picker import matches
 from workup.model.network import Network
 
 LABEL, SHORT = 1, 2

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialogButtonBox, QWidget
 
-from workup.formats.numbers import parse_percentage
 from workup.formats.setup_schema import MustNotMissSpec, SetupSpec
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.editor.grid import Fixed, Grid, read
@@ -15,6 +14,7 @@ from workup.gui.widgets.text import button, label
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup
 from workup.model.network import Network
+from workup.tables.numbers import parse_percentage
 from workup.wording.numbers import level
 
 _LEVEL = 1

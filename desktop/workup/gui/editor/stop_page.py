@@ -3,7 +3,6 @@
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QLineEdit
 
-from workup.formats.numbers import parse_number, parse_percentage
 from workup.formats.setup_schema import SetupSpec, StopSpec
 from workup.gui.dialogs.in_place import typed
 from workup.gui.editor.fields import FieldsPage, optional
@@ -15,6 +14,7 @@ from workup.model.rounding import in_per_cent, setting
 from workup.model.rules import FaultsRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.setup import StopRules
 from workup.model.stakes import MISTAKES, mistakes, priced, stakes
+from workup.tables.numbers import parse_number, parse_percentage
 
 RULES = {
     "sdp": "More tests are unlikely to change the decision",

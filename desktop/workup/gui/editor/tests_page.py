@@ -1,24 +1,45 @@
 """Which variables are tests, what they cost, and what they need first."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
-from workup.building.costs import Costs, read_costs
-from workup.formats.numbers import parse_number
 from workup.formats.setup_schema import SetupSpec, TestSpec
-from workup.formats.tables import Table
+from workup.gui.dialogs.frames import FormDialog
 from workup.gui.dialogs.in_place import typed
 from workup.gui.editor.grid import Fixed, Grid, read
-from workup.gui.editor.needs_dialog import Needs, NeedsDialog
+from workup.gui.editor.state_picker import StatePicker
 from workup.gui.widgets.controls import combo_box, search_box
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.search import matches
+from workup.gui.widgets.picker import matches
 from workup.gui.widgets.text import button, label
+from workup.learning.cost_table import Costs, read_costs
 from workup.model.network import Network
 from workup.model.roles import Test
+from workup.tables.numbers import parse_number
+from workup.tables.table import Table
+
+Needs = dict[str, tuple[str, ...]]
+
+
+class NeedsDialog(FormDialog):
+    def __init__(
+        self, parent: QWidget, network: Network, test: str, needs: Needs, adopt: Callable[[Needs], None]
+    ) -> None:
+        explanation = (
+            "Tick the results that allow it. It waits for one of them from each variable with a tick."
+        )
+        super().__init__(parent, f"What {network[test].label} needs first", explanation, "Done")
+        self._adopt = adopt
+        self.picker = StatePicker((v for v in network.visible if v.name != test), needs)
+        self.hold((self.picker, 1))
+        self.resize(460, 480)
+
+    def apply(self) -> None:
+        self._adopt(self.picker.states())
+
 
 NAME, COST, GROUP, SHARES, ASK_FIRST, QUESTION, HARM, TAKES, NEEDS = range(9)
 _COLUMNS = {

@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.gui.graph.layout import NODE_HEIGHT, NODE_WIDTH, Edge, Position, place
 from workup.model.arrays import Floats
 from workup.model.network import Network
@@ -15,19 +15,20 @@ HALF_NODE = np.array([NODE_WIDTH, NODE_HEIGHT]) / 2
 
 
 @dataclass(frozen=True)
-class Node:
+class DrawnVariable:
     name: str
     label: str
     kind: str
     position: Position | None
 
 
-def nodes_and_edges(network: Network) -> tuple[list[Node], list[tuple[str, str]]]:
+def nodes_and_edges(network: Network) -> tuple[list[DrawnVariable], list[tuple[str, str]]]:
     """All that the picture knows of the network. An edge runs from parent to child."""
     nodes = [
-        Node(v.name, v.label, "decision" if v.decision else "chance", v.position) for v in network.visible
+        DrawnVariable(v.name, v.label, "decision" if v.decision else "chance", v.position)
+        for v in network.visible
     ]
-    nodes += [Node(one.name, one.label, "utility", one.position) for one in network.utilities]
+    nodes += [DrawnVariable(one.name, one.label, "utility", one.position) for one in network.utilities]
     parents = {
         variable.name: (*variable.parents, *variable.informational_parents) for variable in network.visible
     }

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QFont, QImage, QPainter
 
 from workup.charts.colours import LIGHT
-from workup.charts.encoding import png_bytes, svg_bytes
+from workup.charts.pictures import png_bytes, svg_bytes
 from workup.gui.graph.drawing import Role
 from workup.gui.graph.painting import Scene, paint_scene, role_colours, sized
 

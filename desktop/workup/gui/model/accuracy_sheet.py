@@ -6,22 +6,18 @@ from dataclasses import dataclass, field
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTableWidgetItem, QWidget
 
-from workup.building.accuracy_columns import has_accuracies
 from workup.editing.one_condition import positive_result, required_shape
 from workup.editing.renames import NO_RENAMES
-from workup.editing.sources import source_of
 from workup.editing.typed_figures import Form, figures_text
 from workup.editing.typed_tests import (
     COST,
     NAME,
     SOURCE,
-    Edited,
+    TypedEdit,
     with_pasted_tests,
     with_typed_test,
 )
-from workup.editing.variables import remove_variable
-from workup.formats.table_files import pasted_table
-from workup.formats.tables import Table
+from workup.editing.variables import remove_variable, source_of
 from workup.gui.editor.grid import Fixed
 from workup.gui.model.condition_form import Adopt, check_source
 from workup.gui.model.results_dialog import ResultsDialog
@@ -29,9 +25,12 @@ from workup.gui.model.typing_grid import TypingGrid, pasted_cells
 from workup.gui.widgets.controls import segments
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Message, button, label
+from workup.learning.accuracy_columns import has_accuracies
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few
 from workup.model.setup import Setup
+from workup.tables.files import pasted_table
+from workup.tables.table import Table
 
 _FORMS = {
     Form.RATES: ("Sensitivity and specificity", 19, ("Such as 86% (83–88)", "Such as 96%")),
@@ -187,7 +186,7 @@ class AccuracySheet(QWidget):
             line.fault = fault if line.typed else ""
             remarks += edited.remarks
         if step:
-            self._adopt(step, Edited(setup, renames))
+            self._adopt(step, TypedEdit(setup, renames))
         self._show(tuple(remarks))
 
     def _paste_at_end(self) -> None:
@@ -234,7 +233,7 @@ class AccuracySheet(QWidget):
         self.grid.finish_typing()
         line = self._current
 
-        def adopt(step: str, edited: Edited) -> None:
+        def adopt(step: str, edited: TypedEdit) -> None:
             rest = {heading: text for heading, text in line.typed.items() if heading in (COST, SOURCE)}
             line.name = edited.renames.variable(line.name) if line.name else edited.setup.tests[-1].name
             line.typed, line.fault = {}, ""
@@ -247,7 +246,9 @@ class AccuracySheet(QWidget):
         line = self._current
         try:
             if line.name:
-                self._adopt(f"Remove {self._cells(line)[0]}", Edited(remove_variable(self._setup, line.name)))
+                self._adopt(
+                    f"Remove {self._cells(line)[0]}", TypedEdit(remove_variable(self._setup, line.name))
+                )
         except WorkupError as error:
             self.message.tell(str(error))
             return

@@ -4,15 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from workup.advice.criteria import DEFAULT_CRITERION, PLAN, RANKINGS
-from workup.advice.simulation.compare import DEFAULT_CASES, MOST_CASES
-from workup.advice.simulation.results import RANDOM
-from workup.formats.tables import Table
+from workup.evaluation.simulation.compare import DEFAULT_CASES, MOST_CASES
+from workup.evaluation.simulation.results import RANDOM
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import Worker
 from workup.gui.widgets.controls import combo_box, line_edit, more_choices
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import label, literal, tooltip
 from workup.model.errors import WorkupError
+from workup.tables.table import Table
 from workup.wording.comparison import strategy_title
 
 _TICKED = (PLAN, DEFAULT_CRITERION, "ec2")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from workup.advice.pathways.pathway import Pathway
-from workup.advice.simulation.compare import comparison
-from workup.advice.simulation.results import Comparison
-from workup.advice.simulation.sampled import Episode
-from workup.cases.case import Case
-from workup.formats.tables import Table
+from workup.casework.case import Case
+from workup.evaluation.episodes import fair_episodes
+from workup.evaluation.simulation.compare import comparison
+from workup.evaluation.simulation.results import Comparison
+from workup.evaluation.simulation.sampled import Episode
 from workup.gui.model.compare_choices import CompareChoices
 from workup.gui.model.compare_results import CompareResults
 from workup.gui.model.running import Running
@@ -17,7 +17,7 @@ from workup.gui.widgets.card import Card
 from workup.gui.widgets.text import label
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
-from workup.validating.episodes import fair_episodes
+from workup.tables.table import Table
 
 _EMPTY = (
     "Each strategy works up the same cases, to show what it costs and what it misses.\n"

@@ -5,18 +5,18 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workup.building.recipe import parse_stakes
 from workup.editing.one_condition import (
     PREVALENCE,
     required_shape,
     with_costs_of_mistakes,
 )
-from workup.editing.sources import source_of, with_source
 from workup.editing.typed_figures import prevalence_text, share_text
-from workup.editing.typed_tests import Edited, named, with_typed_prevalence
+from workup.editing.typed_tests import TypedEdit, named, with_typed_prevalence
+from workup.editing.variables import source_of, with_source
 from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.text import Message, label
+from workup.learning.recipe import parse_stakes
 from workup.model.errors import WorkupError
 from workup.model.rounding import setting
 from workup.model.rules import ThresholdRule
@@ -24,7 +24,7 @@ from workup.model.setup import Setup
 from workup.model.stakes import mistakes, stakes
 from workup.wording.numbers import level
 
-Adopt = Callable[[str, Edited], None]
+Adopt = Callable[[str, TypedEdit], None]
 """Takes the name of the step and its outcome, and shows the new setup in the form before it returns."""
 
 _STAKES = ("miss", "false_alarm")
@@ -147,17 +147,17 @@ class ConditionForm(QWidget):
         if name == "prevalence" and self._shown["source"] and not (self._faults or self._blank):
             self.message.tell(check_source(self._shown["source"]), "")
 
-    def _edit(self, setup: Setup, name: str, typed: dict[str, str]) -> tuple[str, Edited]:
+    def _edit(self, setup: Setup, name: str, typed: dict[str, str]) -> tuple[str, TypedEdit]:
         if name in _STAKES:
-            return "Price the mistakes", Edited(with_costs_of_mistakes(setup, parse_stakes(typed)))
+            return "Price the mistakes", TypedEdit(with_costs_of_mistakes(setup, parse_stakes(typed)))
         if name in _NEEDED and not typed[name]:
             raise WorkupError(_NEEDED[name])
         if name == "name":
             return "Rename the condition", named(setup, required_shape(setup).condition.name, typed[name])
         if name == "source":
-            return "Change a source", Edited(with_source(setup, PREVALENCE, typed[name]))
+            return "Change a source", TypedEdit(with_source(setup, PREVALENCE, typed[name]))
         try:
-            return "Change the prevalence", Edited(with_typed_prevalence(setup, typed[name]))
+            return "Change the prevalence", TypedEdit(with_typed_prevalence(setup, typed[name]))
         except WorkupError as error:
             raise WorkupError(f"Prevalence: {error}") from None
 

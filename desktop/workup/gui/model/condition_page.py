@@ -4,11 +4,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from workup.editing.one_condition import PREVALENCE, shape_of
-from workup.editing.sources import source_of
-from workup.editing.typed_tests import Edited
+from workup.editing.typed_tests import TypedEdit
+from workup.editing.variables import source_of
 from workup.gui.model.accuracy_sheet import AccuracySheet
 from workup.gui.model.condition_form import ConditionForm
-from workup.gui.model.editor_page import EditorPage
+from workup.gui.model.editor_bar import EditorPage
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import button, label
@@ -46,7 +46,7 @@ class ConditionPage(EditorPage):
     def finish(self) -> bool:
         return shape_of(self.draft.setup) is None or self.sheet.complete() & self.form.complete()
 
-    def _adopt(self, step: str, edited: Edited) -> None:
+    def _adopt(self, step: str, edited: TypedEdit) -> None:
         self.draft.change(step, lambda _: edited.setup, edited.renames)
 
     def _forget_typing(self) -> None:

@@ -3,16 +3,45 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
+from workup.advice.sensitivity.figures import Figure, FigureKind
 from workup.formats.setup_specs import setup_from_spec, spec_from_setup
 from workup.gui.editor.form import SetupForm
-from workup.gui.model.editor_page import EditorPage
-from workup.gui.model.figure_places import focus_figure
+from workup.gui.editor.grid import Grid
+from workup.gui.editor.tests_page import COST
+from workup.gui.model.editor_bar import EditorPage
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.text import Message
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
+
+
+def focus_figure(form: SetupForm, figure: Figure) -> None:
+    """Only the tab is shown if the draft no longer has the figure."""
+    decision, tests, stop = form.decision, form.tests, form.stop
+    if figure.kind in (FigureKind.COST, FigureKind.WORTH):
+        form.setCurrentWidget(tests)
+        tests.search.clear()
+        _focus_row(tests.grid, tests.names, figure.name, COST)
+    elif figure.kind in (FigureKind.MISTAKE, FigureKind.MISTAKES):
+        form.setCurrentWidget(stop)
+        fields = [stop.stakes[figure.name]] if figure.name else [*stop.stakes.values(), stop.rate]
+        next((field for field in fields if field.isVisibleTo(stop)), stop.rule).setFocus()
+    else:
+        form.setCurrentWidget(decision)
+        if figure.kind is FigureKind.THRESHOLD:
+            _focus_row(decision.zones, decision.zones.column_texts(1), figure.name, 0)
+        elif figure.kind is FigureKind.LOSS:
+            _focus_row(decision.losses, decision.losses.column_texts(0), figure.name, 1 + figure.place[0])
+        else:
+            decision.floor.setFocus()
+
+
+def _focus_row(grid: Grid, names: list[str], name: str, column: int) -> None:
+    if name in names:
+        grid.setCurrentCell(names.index(name), column)
+        grid.setFocus()
 
 
 class DecisionCostsPage(EditorPage):

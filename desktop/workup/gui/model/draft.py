@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QObject, Signal
 
-from workup.cases.case import Case
-from workup.cases.setup_changes import same_setup
-from workup.editing.lineage import Lineage
+from workup.casework.case import Case
+from workup.casework.setup_changes import same_setup
 from workup.editing.provenance import with_true_origin
-from workup.editing.renames import NO_RENAMES, Renames
+from workup.editing.renames import NO_RENAMES, Lineage, Renames
 from workup.gui.controller import Controller
 from workup.model.setup import Setup
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from workup.advice.assessment import Assessment, assessments
 from workup.advice.decision import decide
@@ -17,7 +18,7 @@ from workup.gui.widgets.text import Line, Note, button, label, tooltip
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few
-from workup.wording.draft import advice_in_a_line, standing
+from workup.wording.editing import advice_in_a_line, standing
 from workup.wording.errors import refusal
 
 _WORKING = "Working…"
@@ -150,3 +151,18 @@ class EditorBar(Card):
 
 def _said(assessment: Assessment | None, otherwise: str) -> tuple[str, str, str]:
     return ("", *advice_in_a_line(assessment)) if assessment else (otherwise, "", "")
+
+
+class EditorPage(QWidget):
+    """The place shows the editor's bar under such a page. Lay it out freely, and follow `draft.changed`."""
+
+    typing = Signal()
+    """There may be input that reaches the draft only when its field is left, or in `finish`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace, self.draft = workspace, workspace.draft
+
+    def finish(self) -> bool:
+        """Before applying or saving. False, with the cause shown, if typed input is not in the draft."""
+        return True

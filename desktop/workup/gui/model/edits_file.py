@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.editing.renames import Renames
 from workup.formats.case_file import read_case, write_case
 from workup.model.setup import Setup

@@ -4,10 +4,9 @@ import math
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
-from workup.formats.tables import number_in
 from workup.gui.dialogs.table_source import TableSource, list_columns
 from workup.gui.jobs import Worker
-from workup.gui.model.editor_page import EditorPage
+from workup.gui.model.editor_bar import EditorPage
 from workup.gui.model.running import Running
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.controls import combo_box, line_edit
@@ -15,10 +14,11 @@ from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Note, button, label, tooltip
 from workup.gui.widgets.text_table import TextTable
 from workup.gui.workspace import Workspace
+from workup.learning.updating.update import Updated, WeightNeeded, updating
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
-from workup.updating.changes import change_rows, headline, warnings
-from workup.updating.update import Updated, WeightNeeded, updating
+from workup.tables.table import number_in
+from workup.wording.update import change_rows, headline, warnings
 
 _ABOUT = (
     "Choose a table with a row for each new case. Cells may be empty, and columns missing.\n"

@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from workup.advice.assessment import planned
-from workup.advice.pathways.checks import check_names
+from workup.advice.pathways.annotated import check_names
 from workup.advice.pathways.from_plan import from_plan, planned_pathway
 from workup.advice.pathways.pathway import InvalidPathway, Pathway
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.editing.applying import renamed_pathway
 from workup.editing.renames import NO_RENAMES, Renames
 from workup.formats.files import kept_sentence, naming_file

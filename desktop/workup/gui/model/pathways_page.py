@@ -1,33 +1,69 @@
 """The page on which a pathway is read, edited, saved and exported."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
 
-from workup.advice.pathways.annotated import annotate
-from workup.advice.pathways.pathway import NodePath
-from workup.cases.case import Case
+from workup.advice.pathways.annotated import annotate, possible_tests
+from workup.advice.pathways.pathway import NodePath, Pathway
+from workup.casework.case import Case
 from workup.formats.files import write_atomically
 from workup.formats.pathway_file import PATHWAY_EXTENSION
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
-from workup.gui.model.box_menu import Edit, box_menu
 from workup.gui.model.open_pathways import OpenPathway
 from workup.gui.widgets.card import Card, Dimmer
 from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.flow_view import FlowView
 from workup.gui.widgets.layouts import column, container, row
-from workup.gui.widgets.menus import Keys, add_command, menu_button
-from workup.gui.widgets.text import Line, button, label
+from workup.gui.widgets.menus import Keys, add_command, menu_button, popup_menu
+from workup.gui.widgets.text import Line, button, label, literal
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
 from workup.reports.pathway import pathway_drawing
 from workup.wording.flowchart import Box, Flowchart
+from workup.wording.names import action_label
 from workup.wording.numbers import counted
 from workup.wording.pathway import KEY, coverage
+
+Edit = Callable[[Pathway, NodePath], Pathway]
+_LONGEST_LIST = 12
+
+
+def box_menu(parent: QWidget, chart: Flowchart, box: Box, apply: Callable[[Edit], None]) -> QMenu:
+    """Offers the tests that can be done on every route to the box."""
+    case, setup, now = chart.case, chart.case.setup, box.node.pathway
+    menu = popup_menu(parent)
+
+    def offer(within: QMenu, text: str, edit: Edit, chosen: bool) -> None:
+        action = within.addAction(literal(text), lambda: apply(edit))
+        action.setCheckable(chosen)
+        action.setChecked(chosen)
+
+    routes = [set(possible_tests(case, chart.annotated.pathway, node.path)) for node in box.nodes]
+    tests = [name for name in case.remaining if all(name in route for route in routes)]
+    menu.addAction("Do a test" if tests else "No test is left").setEnabled(False)
+    groups: dict[str, QMenu] = {}
+    for name in tests:
+        variable = setup.network[name]
+        group = (setup.test(name).group or "Tests") if len(tests) > _LONGEST_LIST else ""
+        if group not in groups:
+            groups[group] = menu.addMenu(literal(group)) if group else menu
+        offer(groups[group], variable.label, partial(Pathway.with_test, test=variable), now.test == name)
+    menu.addSeparator()
+    menu.addAction("Or stop and decide").setEnabled(False)
+    actions = setup.losses.actions
+    decisions = menu.addMenu("Decisions") if len(actions) > _LONGEST_LIST else menu
+    for action in actions:
+        decide = partial(Pathway.with_decision, decision=action)
+        offer(decisions, action_label(setup, action), decide, now.decision == action)
+    offer(menu, "By the decision rule", partial(Pathway.with_decision, decision=None), now == Pathway())
+    return menu
+
 
 _KINDS = {".pdf": "PDF", ".svg": "SVG picture", ".html": "Web page"}
 _ABOUT = (

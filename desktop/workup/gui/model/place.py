@@ -3,15 +3,14 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
-from workup.gui.model.editor_bar import EditorBar
-from workup.gui.model.editor_page import EditorPage
+from workup.gui.model.editor_bar import EditorBar, EditorPage
 from workup.gui.model.pages import PAGES, suits
 from workup.gui.place import Place
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import label
 from workup.gui.workspace import Workspace
-from workup.wording.draft import NOT_COVERED
+from workup.wording.editing import NOT_COVERED
 
 _LIST_WIDTH = 184
 

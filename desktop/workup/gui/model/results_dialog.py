@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workup.editing.one_condition import required_shape
 from workup.editing.typed_results import GROUPS, TypedResults, results_text
-from workup.editing.typed_tests import Edited, with_typed_results
+from workup.editing.typed_tests import TypedEdit, with_typed_results
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.questions import reject_or_ask
 from workup.gui.model.condition_form import Adopt
@@ -86,7 +86,7 @@ class ResultsDialog(Dialog):
             rows[line] = [*rows[line][:left], *cells, *rows[line][left + len(cells) :]]
         self._show(rows)
 
-    def _check(self, tone: str = "") -> Edited | None:
+    def _check(self, tone: str = "") -> TypedEdit | None:
         """Says how the figures are understood, or what is missing."""
         rows = [cells for cells in self.grid.texts() if any(cells)]
         results, *groups = (tuple(cells[place] for cells in rows) for place in range(3))

@@ -3,14 +3,14 @@
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workup.advice.criteria import RANKINGS
-from workup.formats.tables import Table
+from workup.evaluation.results import Options
 from workup.gui.dialogs.table_source import TableSource, list_columns
 from workup.gui.jobs import Worker
 from workup.gui.widgets.controls import combo_box, line_edit, more_choices
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import label, tooltip
 from workup.model.errors import WorkupError
-from workup.validating.results import Options
+from workup.tables.table import Table
 
 _REFITTING = (
     "Each case is then advised by a model that was learned without it, under the same rule and costs. "

@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from workup.cases.case import Case
-from workup.cases.setup_changes import setup_changes
-from workup.formats.tables import Table
+from workup.casework.case import Case
+from workup.casework.setup_changes import setup_changes
+from workup.evaluation.record import record_of
+from workup.evaluation.results import Validated
+from workup.evaluation.validation import validating
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import Worker
 from workup.gui.model.running import Running
@@ -17,14 +19,12 @@ from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.text import button, label, tooltip
 from workup.gui.workspace import Workspace
+from workup.learning.fold_models import can_fold
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 from workup.reports.model_report import MODEL_REPORT_KINDS, write_model_report
 from workup.reports.paths_table import write_paths
-from workup.validating.engine import validating
-from workup.validating.folds import can_fold
-from workup.validating.record import record_of
-from workup.validating.results import Validated
+from workup.tables.table import Table
 from workup.wording.citation import citation
 
 _ABOUT = (

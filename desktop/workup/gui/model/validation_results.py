@@ -2,15 +2,13 @@
 
 from PySide6.QtWidgets import QComboBox, QHeaderView, QWidget
 
-from workup.charts.calibration import StagesCalibrationChart
-from workup.charts.net_benefit import NetBenefitChart
+from workup.charts.validation import NetBenefitChart, StagesCalibrationChart
+from workup.evaluation.results import Validated
 from workup.gui.model.validation_rows import ValidationRows
 from workup.gui.widgets.controls import combo_box, tab_widget
-from workup.gui.widgets.layouts import column, container, lay_out, row
-from workup.gui.widgets.scrolled import scrolled
+from workup.gui.widgets.layouts import column, container, lay_out, row, scrolled
 from workup.gui.widgets.text import Message, Note, label
 from workup.gui.widgets.text_table import TextTable
-from workup.validating.results import Validated
 from workup.wording import validation as words
 from workup.wording.model_report import calibration_caption, limits, net_benefit_caption
 

@@ -3,10 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from workup.evaluation.results import RowPath, Validated
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button
 from workup.gui.widgets.text_table import TextTable
-from workup.validating.results import RowPath, Validated
 from workup.wording.alerts import MUST_NOT_MISS, passed_figures
 from workup.wording.numbers import amount, estimated_percent
 from workup.wording.validation import decision_text, path_text

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.gui.advising import Advice
 from workup.gui.jobs import Job, Worker
 from workup.gui.widgets.card import Dimmer

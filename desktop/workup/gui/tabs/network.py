@@ -19,7 +19,7 @@ from workup.gui.tabs.advice_tab import AdviceTab
 from workup.gui.widgets.controls import search_box, splitter
 from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.menus import popup_menu
-from workup.gui.widgets.search import match_rank, matches
+from workup.gui.widgets.picker import match_rank, matches
 from workup.gui.widgets.text import Line, button, label
 from workup.inference.engine import Inference
 from workup.wording.errors import refusal

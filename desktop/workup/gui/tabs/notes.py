@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
-from workup.cases.case import Case
+from workup.casework.case import Case
 from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import tooltip

@@ -8,18 +8,17 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy
 
 from workup.advice.panels.questions import Panel, Panels, Trimming
-from workup.cases.case import Case
-from workup.formats.numbers import parse_number, parse_percentage
+from workup.casework.case import Case
 from workup.gui.advising import Advice
 from workup.gui.jobs import Worker
 from workup.gui.tabs.advice_tab import AdviceTab
 from workup.gui.widgets.controls import line_edit
-from workup.gui.widgets.layouts import column, container, fill, row
+from workup.gui.widgets.layouts import column, container, fill, row, scrolled
 from workup.gui.widgets.meter import Meter
 from workup.gui.widgets.picker import Picker
-from workup.gui.widgets.scrolled import scrolled
 from workup.gui.widgets.text import Line, Note, button, label, set_tone
 from workup.model.errors import WorkupError
+from workup.tables.numbers import parse_number, parse_percentage
 from workup.wording import panels as wording
 from workup.wording.numbers import amount, level
 from workup.wording.verdict import stop_lines

@@ -11,8 +11,7 @@ from workup.charts.post_test import PostTestChart, post_test_chart_caption
 from workup.gui.advising import Advice
 from workup.gui.jobs import Worker
 from workup.gui.tabs.advice_tab import AdviceTab
-from workup.gui.widgets.layouts import column, row
-from workup.gui.widgets.scrolled import scrolled
+from workup.gui.widgets.layouts import column, row, scrolled
 from workup.gui.widgets.text import Line, label, set_tone
 from workup.gui.widgets.text_table import TextTable
 from workup.model.errors import WorkupError

@@ -5,7 +5,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
 from workup.charts.tornado import ROW, Groups, TornadoChart, height_of, rows_of
 from workup.gui.widgets.text import tooltip
-from workup.wording.sensitivity import Line, in_full
+from workup.wording.sensitivity import FigureLine, in_full
 
 
 class TornadoList(TornadoChart):
@@ -16,7 +16,7 @@ class TornadoList(TornadoChart):
 
     def __init__(self) -> None:
         super().__init__()
-        self._rows: list[Line | str] = []
+        self._rows: list[FigureLine | str] = []
         self.view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -52,18 +52,18 @@ class TornadoList(TornadoChart):
         else:
             super().keyPressEvent(event)
 
-    def _line_at(self, event: QMouseEvent) -> Line | None:
+    def _line_at(self, event: QMouseEvent) -> FigureLine | None:
         index = int(event.position().y() // ROW)
         row = self._rows[index] if 0 <= index < len(self._rows) else None
-        return row if isinstance(row, Line) else None
+        return row if isinstance(row, FigureLine) else None
 
     def _step(self, by: int) -> None:
-        if lines := [row for row in self._rows if isinstance(row, Line)]:
+        if lines := [row for row in self._rows if isinstance(row, FigureLine)]:
             place = lines.index(self.marked) + by if self.marked else 0
             self._mark(line := lines[min(max(place, 0), len(lines) - 1)])
             self.moved_to.emit(ROW * self._rows.index(line) + ROW // 2)
 
-    def _mark(self, line: Line | None) -> None:
+    def _mark(self, line: FigureLine | None) -> None:
         if line is self.marked:
             return
         self.marked = line

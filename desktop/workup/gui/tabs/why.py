@@ -15,8 +15,7 @@ from workup.gui.advising import Advice
 from workup.gui.jobs import Worker
 from workup.gui.tabs.advice_tab import AdviceTab
 from workup.gui.tabs.tornado import TornadoList
-from workup.gui.widgets.layouts import column, container, row
-from workup.gui.widgets.scrolled import scrolled
+from workup.gui.widgets.layouts import column, container, row, scrolled
 from workup.gui.widgets.text import Note, button, label
 from workup.model.errors import TooLarge
 from workup.wording import sensitivity as wording

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from workup.advice.pathways.pathway import NodePath
 from workup.charts.colours import current_colours
-from workup.charts.flow_layout import Arranger, Layout
+from workup.charts.flow_layout import Arranger, FlowLayout
 from workup.charts.flow_painting import HANDLE, handle_centre, outline, paint_flowchart
 from workup.wording.flowchart import Box, Flowchart
 
@@ -45,7 +45,7 @@ class FlowView(QAbstractScrollArea):
         self.setCornerWidget(QFrame())  # or the style draws an empty box between the scroll bars
         self.viewport().setMouseTracking(True)
         self.chart: Flowchart | None = None
-        self.arranged: Layout | None = None
+        self.arranged: FlowLayout | None = None
         self.selected: Box | None = None
         self.opened: set[Box] = set()
         self._whole_up_to, self._fitted = whole_up_to, True

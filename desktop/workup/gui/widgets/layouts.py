@@ -1,6 +1,7 @@
-"""Short constructors for box layouts."""
+"""Short constructors for box layouts, and a column that scrolls."""
 
-from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
 
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """A widget or layout, one paired with its stretch, or None for empty space that stretches."""
@@ -38,3 +39,15 @@ def container(layout: QLayout, sides: int = 0, ends: int = 0) -> QWidget:
     widget = QWidget()
     lay_out(widget, layout, sides, ends)
     return widget
+
+
+def scrolled(layout: QLayout, name: str) -> QScrollArea:
+    inner = QWidget()
+    inner.setObjectName("scrolled")
+    inner.setLayout(layout)
+    area = QScrollArea()
+    area.setAccessibleName(name)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    area.setWidget(inner)
+    return area

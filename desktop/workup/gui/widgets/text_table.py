@@ -27,7 +27,7 @@ def style_table(table: QTableView, name: str, row_padding: int) -> None:
     table.horizontalHeader().setHighlightSections(False)
 
 
-class TextModel(QAbstractTableModel):
+class TextCells(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.headings: Sequence[str] = ()
@@ -67,7 +67,7 @@ class TextModel(QAbstractTableModel):
 class TextTable(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.texts = TextModel(self)
+        self.texts = TextCells(self)
         self.setModel(self.texts)
         style_table(self, name, row_padding=8)
         self.setShowGrid(False)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from workup.editing.one_condition import blank_model
-from workup.editing.typed_tests import Edited
+from workup.editing.typed_tests import TypedEdit
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.questions import reject_or_ask
 from workup.gui.model.accuracy_sheet import AccuracySheet
@@ -42,7 +42,7 @@ class FromNothing(Dialog):
         buttons = row((later, 1), self.undo, self.redo, self.cancel, self.onward)
         self.stack(top, self.form, (self.sheet, 1), buttons, spacing=10)
         self.resize(1000, 560)
-        self._take("", Edited(blank_model("Condition")))
+        self._take("", TypedEdit(blank_model("Condition")))
 
     def reject(self) -> None:
         self.sheet.grid.finish_typing()
@@ -56,7 +56,7 @@ class FromNothing(Dialog):
     def _priced(self) -> Setup:
         return replace(self._setup, stop=replace(self._setup.stop, rule="value"))
 
-    def _take(self, step: str, edited: Edited) -> None:
+    def _take(self, step: str, edited: TypedEdit) -> None:
         self._cursor += 1
         self._steps[self._cursor :] = [(edited.setup, self.form.waiting)]
         self._show()

@@ -5,9 +5,6 @@ from collections.abc import Callable
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from workup.building.from_table import build
-from workup.building.recipe import Built, Kind
-from workup.formats.tables import Table
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.setup_saver import SetupSaver
 from workup.gui.jobs import NO_JOB, Worker
@@ -17,8 +14,11 @@ from workup.gui.wizard.progress import Progress, choices_in, put_choices
 from workup.gui.wizard.recipe_form import RecipeForm
 from workup.gui.wizard.review import Review
 from workup.gui.wizard.table_page import TablePage
+from workup.learning.from_table import build
+from workup.learning.recipe import Built, TableKind
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
+from workup.tables.table import Table
 
 _STEPS = ("Step 1 of 2: choose the table", "Step 2 of 2: check the model")
 
@@ -34,7 +34,7 @@ class NewModelWizard(Dialog):
         self._worker, self._adopt = worker, adopt
         self._building = NO_JOB
         self._resuming: Progress | None = None
-        self._chosen_for: tuple[Table, Kind] | None = None
+        self._chosen_for: tuple[Table, TableKind] | None = None
         self.built: Built | None = None
         """Only ever the model of the table and choices now shown."""
         self.table_page, self.choices, self.review = TablePage(worker), RecipeForm(), Review()
@@ -101,7 +101,7 @@ class NewModelWizard(Dialog):
             self._start_choices(self._source.table)
             self.review.say("Building the model…")
             self._turn_to(1)
-            if self.table_page.kind == Kind.ACCURACIES:
+            if self.table_page.kind == TableKind.ACCURACIES:
                 self.choices.prevalence.setFocus()  # the one thing that it cannot do without
         elif built := self.built:
             self.accept()

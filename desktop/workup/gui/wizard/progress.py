@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QWidget
 
-from workup.building.recipe import Kind
 from workup.gui.dialogs.table_source import TableOrigin
+from workup.learning.recipe import TableKind
 
 Choices = dict[str, str | dict[str, bool]]
 """By the form's name for each control: its text, or which of its entries are ticked."""
@@ -15,7 +15,7 @@ Choices = dict[str, str | dict[str, bool]]
 @dataclass(frozen=True)
 class Progress:
     origin: TableOrigin
-    kind: Kind
+    kind: TableKind
     page: int
     choices: Choices
 

@@ -5,16 +5,23 @@ from collections.abc import Mapping
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from workup.building.columns import MOST_DIAGNOSES, find
-from workup.building.counts import NO_COUNT, headed_like_counts, likely_counts
-from workup.building.diagnosis import diagnosis_column
-from workup.building.hypotheses import class_column, personal_columns
-from workup.building.identifiers import identifier_columns
-from workup.building.recipe import Kind, Recipe, Structure, parse_prevalence, parse_stakes, prevalence_size
-from workup.building.spellings import categories
-from workup.formats.tables import Table
 from workup.gui.widgets.layouts import column, container, lay_out
 from workup.gui.widgets.text import label
+from workup.learning.diagnosis import diagnosis_column
+from workup.learning.hypotheses import class_column, personal_columns
+from workup.learning.recipe import (
+    Recipe,
+    Structure,
+    TableKind,
+    parse_prevalence,
+    parse_stakes,
+    prevalence_size,
+)
+from workup.tables.columns import MOST_DIAGNOSES, find
+from workup.tables.counts import NO_COUNT, headed_like_counts, likely_counts
+from workup.tables.identifiers import identifier_columns
+from workup.tables.spellings import categories
+from workup.tables.table import Table
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 _STRUCTURES = {
@@ -30,7 +37,7 @@ class RecipeForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._table: Table | None = None
-        self._kind = Kind.CASES
+        self._kind = TableKind.CASES
         self._identifiers: set[str] = set()
         self.condition, self.prevalence = QLineEdit(), QLineEdit()
         self.miss, self.false_alarm = QLineEdit(), QLineEdit()
@@ -79,24 +86,30 @@ class RecipeForm(QWidget):
         self.target.currentIndexChanged.connect(self._list_diagnoses)
         self.count.currentIndexChanged.connect(self._list_columns)
 
-    def start(self, table: Table, kind: Kind) -> None:
+    def start(self, table: Table, kind: TableKind) -> None:
         """Keeps earlier choices unless the table or its kind has changed."""
         if (table, kind) == (self._table, self._kind):
             return
         self._table, self._kind = table, kind
-        found = personal_columns(table) if kind == Kind.HYPOTHESES else identifier_columns(table)
+        found = personal_columns(table) if kind == TableKind.HYPOTHESES else identifier_columns(table)
         self._identifiers = {table.headings[column] for column in found}
         unused = {
-            Kind.ACCURACIES: (self.target, self.present, self.structure, self.used),
-            Kind.HYPOTHESES: (self.present, self.prevalence, self.structure, self.miss, self.false_alarm),
-            Kind.CASES: (self.miss, self.false_alarm),
+            TableKind.ACCURACIES: (self.target, self.present, self.structure, self.used),
+            TableKind.HYPOTHESES: (
+                self.present,
+                self.prevalence,
+                self.structure,
+                self.miss,
+                self.false_alarm,
+            ),
+            TableKind.CASES: (self.miss, self.false_alarm),
         }
         for widget, field in self._fields.items():
             field.setVisible(widget not in unused[kind])
         self._offer_counts(table)
         self.condition.clear()
         self.prevalence.clear()
-        self.prevalence.setPlaceholderText("As in the table" if kind == Kind.CASES else "Such as 10%")
+        self.prevalence.setPlaceholderText("As in the table" if kind == TableKind.CASES else "Such as 10%")
         self.prevalence.setToolTip(
             "Such as 10%, 23% (20-26) or 46/200. For several diagnoses: flu=30%; cold=50%"
         )
@@ -110,7 +123,7 @@ class RecipeForm(QWidget):
         prevalence = parse_prevalence(self.prevalence.text())
         typed = {"miss": self.miss.text(), "false_alarm": self.false_alarm.text()}
         # The prevalence is asked for first, unless the table has it.
-        asked = self._kind == Kind.ACCURACIES and (prevalence or self._has_prevalence())
+        asked = self._kind == TableKind.ACCURACIES and (prevalence or self._has_prevalence())
         return Recipe(
             self._kind,
             condition=self.condition.text().strip(),
@@ -131,7 +144,7 @@ class RecipeForm(QWidget):
 
     def _offer_counts(self, table: Table) -> None:
         """Shown only where a heading reads like a count."""
-        offered = headed_like_counts(table) if self._kind == Kind.CASES else []
+        offered = headed_like_counts(table) if self._kind == TableKind.CASES else []
         self._fields[self.count].setVisible(bool(offered))
         with QSignalBlocker(self.count):
             self.count.clear()
@@ -143,14 +156,14 @@ class RecipeForm(QWidget):
 
     def _guess(self, table: Table) -> int:
         """The index of the guess, or −1 if there is none."""
-        guess = class_column(table) if self._kind == Kind.HYPOTHESES else diagnosis_column(table)
+        guess = class_column(table) if self._kind == TableKind.HYPOTHESES else diagnosis_column(table)
         return -1 if guess is None else guess
 
     def _list_diagnoses(self) -> None:
         table, chosen = self._table, self.target.currentIndex()
         if table is None:
             return
-        title = "Class column" if self._kind == Kind.HYPOTHESES else "Diagnosis column"
+        title = "Class column" if self._kind == TableKind.HYPOTHESES else "Diagnosis column"
         self._titles[self.target].setText(title + " (a guess)" * (0 <= chosen == self._guess(table)))
         self.target.setAccessibleName(title)
         diagnoses = categories(table.cells(chosen) if chosen >= 0 else ()).values()

@@ -5,14 +5,13 @@ import html
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from workup.building.recipe import Built, Kind
-from workup.building.validation import Validation
-from workup.charts.calibration import CalibrationChart
+from workup.charts.validation import CalibrationChart
+from workup.evaluation.forecasts import Validation
 from workup.gui.widgets.card import Card
-from workup.gui.widgets.layouts import column, container, row
-from workup.gui.widgets.scrolled import scrolled
+from workup.gui.widgets.layouts import column, container, row, scrolled
 from workup.gui.widgets.text import Line, label, set_tone
 from workup.gui.widgets.text_table import TextTable
+from workup.learning.recipe import Built, TableKind
 from workup.model import about
 from workup.wording import building
 from workup.wording.numbers import counted
@@ -49,7 +48,7 @@ class Review(Card):
         """Shows this text in place of a model."""
         self._head(headline, text, tone, with_body=False)
 
-    def show_built(self, built: Built, kind: Kind) -> None:
+    def show_built(self, built: Built, kind: TableKind) -> None:
         setup, validation = built.setup, built.validation
         notes = (html.escape(note) for note in (*built.remarks, *about.caveats(setup)))
         self.notes.setText(f"<table>{''.join(_BULLET.format(note) for note in notes)}</table>")
@@ -59,7 +58,7 @@ class Review(Card):
             self._head(f"A model with {counted(len(setup.tests), 'test')}", about.population(setup))
             headings, rows = building.summary_of_tests(setup, kind)
             self._title_table("The tests, as they were understood")
-            self.table.show_rows(headings, rows, numeric=range(1 if kind == Kind.ACCURACIES else 2, 4))
+            self.table.show_rows(headings, rows, numeric=range(1 if kind == TableKind.ACCURACIES else 2, 4))
             return
         self._head(building.accuracy_headline(validation), building.accuracy_caption(validation))
         self._show_confusion(validation)

@@ -3,36 +3,36 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from workup.building.from_table import guess_kind
-from workup.building.recipe import Kind
-from workup.formats.tables import Table
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import Worker
 from workup.gui.widgets.controls import segments
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Note, label
 from workup.gui.widgets.text_table import TextTable
+from workup.learning.from_table import guess_kind
+from workup.learning.recipe import TableKind
+from workup.tables.table import Table
 from workup.wording.building import KIND_TITLES
 
 _EXPLANATIONS = {
-    Kind.ACCURACIES: "One row for each test: its sensitivity and specificity (0.97 or 97%), or its counts "
-    "TP, FN, TN and FP. A cost is optional.",
-    Kind.HYPOTHESES: "One row for each hypothesis: its class, its prior, and its result in each "
+    TableKind.ACCURACIES: "One row for each test: its sensitivity and specificity (0.97 or 97%), or its "
+    "counts TP, FN, TN and FP. A cost is optional.",
+    TableKind.HYPOTHESES: "One row for each hypothesis: its class, its prior, and its result in each "
     "test. A row named Cost is optional.",
-    Kind.CASES: "One row for each past case: its findings, and the diagnosis that was made. "
+    TableKind.CASES: "One row for each past case: its findings, and the diagnosis that was made. "
     "An empty cell, ? or NA means not tested.",
 }
 _EXAMPLES = {
-    Kind.ACCURACIES: ("Test,Sensitivity,Specificity,Cost", "Rapid test,86%,96%,8", "Culture,95%,99%,30"),
-    Kind.HYPOTHESES: (
+    TableKind.ACCURACIES: ("Test,Sensitivity,Specificity,Cost", "Rapid test,86%,96%,8", "Culture,95%,99%,30"),
+    TableKind.HYPOTHESES: (
         "Hypothesis,Class,Prior,Lamp,Fan",
         "Blown fuse,Power,0.3,off,off",
         "Flat battery,Power,0.2,dim,off",
         "Seized motor,Motor,0.5,on,off",
     ),
-    Kind.CASES: ("Age,Fever,Cough,Diagnosis", "34,yes,dry,Flu", "61,no,?,Cold", "47,no,wet,Cold"),
+    TableKind.CASES: ("Age,Fever,Cough,Diagnosis", "34,yes,dry,Flu", "61,no,?,Cold", "47,no,wet,Cold"),
 }
-_ORDER = tuple(Kind)
+_ORDER = tuple(TableKind)
 
 
 class TablePage(QWidget):
@@ -60,10 +60,10 @@ class TablePage(QWidget):
         self._show(None)
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> TableKind:
         return _ORDER[self.kinds.checkedId()]
 
-    def choose_kind(self, kind: Kind) -> None:
+    def choose_kind(self, kind: TableKind) -> None:
         self.kinds.button(_ORDER.index(kind)).click()
 
     def _show(self, table: Table | None) -> None:

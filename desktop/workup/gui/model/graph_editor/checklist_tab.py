@@ -2,14 +2,14 @@
 
 from PySide6.QtWidgets import QWidget
 
-from workup.editing.checklists import set_checklist
-from workup.formats.numbers import parse_number
+from workup.editing.variables import set_checklist
 from workup.gui.editor.grid import read
 from workup.gui.model.graph_editor.part import Editing, editing_grid
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label
 from workup.model.checklist import Item, possible_totals
 from workup.model.setup import Setup
+from workup.tables.numbers import parse_number
 
 _LABEL, _POINTS, _NAME = range(3)
 _BLANK = ["", "", ""]

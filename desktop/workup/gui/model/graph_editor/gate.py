@@ -8,12 +8,12 @@ from workup.editing.binary_tests import present_state
 from workup.editing.hidden import full_table
 from workup.editing.noisy_or import NoisyOr, noisy_or_of, set_noisy_or, through_largest
 from workup.editing.rebuilding import RefusedEdit
-from workup.formats.numbers import parse_percentage
 from workup.gui.editor.grid import Fixed, read
 from workup.gui.model.graph_editor.part import Editing, editing_grid, per_cent
 from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.text import label
 from workup.model.setup import Setup
+from workup.tables.numbers import parse_percentage
 
 
 def gate_of(setup: Setup, name: str) -> NoisyOr | None:

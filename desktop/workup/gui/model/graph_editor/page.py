@@ -15,7 +15,7 @@ from workup.editing.renames import NO_RENAMES, Renames
 from workup.gui.graph.drawing import Drawing, Mark, Role
 from workup.gui.graph.painting import Scene
 from workup.gui.jobs import NO_JOB
-from workup.gui.model.editor_page import EditorPage
+from workup.gui.model.editor_bar import EditorPage
 from workup.gui.model.graph_editor.canvas import Canvas
 from workup.gui.model.graph_editor.details import Details
 from workup.gui.model.graph_editor.placing import Placing, free_place

@@ -10,19 +10,19 @@ from workup.charts.colours import current_colours
 from workup.editing.pasting import EXACT, SAMPLE_SIZE, Place, parse_sample_size, read_pasted
 from workup.editing.rebuilding import row_text
 from workup.editing.tables import adds_up, complement, set_table, sizes_of
-from workup.formats.numbers import parse_percentage
 from workup.gui.model.graph_editor.part import Editing, per_cent
-from workup.gui.widgets.text_table import ROOT, Index, TextModel
+from workup.gui.widgets.text_table import ROOT, Index, TextCells
 from workup.model.arrays import Floats
 from workup.model.errors import WorkupError
 from workup.model.network import Variable
+from workup.tables.numbers import parse_percentage
 
 _Role = Qt.ItemDataRole
 _HIDDEN_DIGITS = 1e-5
 """By how much a row may miss 1 while some of its entries are not typed: they are shown rounded."""
 
 
-class Rows(TextModel):
+class Rows(TextCells):
     """The parents' states, the probabilities, the sample size. A row waits here until it adds up."""
 
     waiting_changed = Signal()

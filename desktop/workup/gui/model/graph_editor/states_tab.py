@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 from workup.editing import states
 from workup.editing.added_diagnoses import RULE_CHANGES, RuleChange, add_diagnosis, sole_condition
 from workup.editing.renames import Renames
-from workup.formats.numbers import parse_number
 from workup.gui.dialogs.questions import choose
 from workup.gui.editor.grid import read
 from workup.gui.model.graph_editor.part import Editing, editing_grid, field
@@ -19,7 +18,8 @@ from workup.gui.widgets.text import button, label
 from workup.model.labels import tidy
 from workup.model.ranges import Range
 from workup.model.setup import Setup
-from workup.wording import added_diagnoses as words
+from workup.tables.numbers import parse_number
+from workup.wording import editing as words
 
 _LABEL, _FROM, _BELOW, _NAME = range(4)
 

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workup.editing.binary_tests import binary_test, set_accuracy
 from workup.editing.hidden import full_table, helpers, shown_parents
-from workup.formats.numbers import parse_percentage
 from workup.gui.model.graph_editor.gate import GateForm, as_gate, gate_of
 from workup.gui.model.graph_editor.part import Editing, field, per_cent
 from workup.gui.model.graph_editor.rows import note_small
@@ -14,6 +13,7 @@ from workup.gui.model.graph_editor.table_grid import TableGrid
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Message, Note, button, label, tooltip
 from workup.model.errors import WorkupError
+from workup.tables.numbers import parse_percentage
 
 
 class TableTab(QWidget):

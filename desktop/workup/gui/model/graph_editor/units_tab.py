@@ -5,14 +5,14 @@ import math
 from PySide6.QtWidgets import QWidget
 
 from workup.editing import states
-from workup.formats.numbers import parse_number
 from workup.gui.editor.grid import Fixed, Grid, read
 from workup.gui.model.graph_editor.part import Editing, editing_grid, field
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import label
 from workup.model.errors import InvalidSetup
-from workup.model.scales import Bounds, OtherUnit, Scale
+from workup.model.ranges import Bounds, OtherUnit, Scale
 from workup.model.setup import Setup
+from workup.tables.numbers import parse_number
 
 
 class UnitsTab(QWidget):

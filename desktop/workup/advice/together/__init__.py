@@ -1,1 +1,0 @@
-"""Many cases of one setup, assessed in one pass."""

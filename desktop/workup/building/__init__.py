@@ -1,1 +1,0 @@
-"""Builds setups and networks from tables, and reads tables as cases."""

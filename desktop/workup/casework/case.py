@@ -1,0 +1,282 @@
+"""A setup plus findings. A case never changes: every method returns a new one."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+from workup.casework.adjustments import (
+    OF_A_TEST,
+    Adjusted,
+    Adjustment,
+    adjusted_setup,
+    figure_in,
+    of_rule,
+    typed_pretests,
+    with_figure,
+    with_thresholds,
+)
+from workup.casework.network_changes import carried_finding, with_labels_of
+from workup.casework.record import Entry
+from workup.inference.d_separation import d_connected_tests
+from workup.inference.engine import Inference
+from workup.inference.possibility import require_possible
+from workup.model.conditions import Condition
+from workup.model.errors import InvalidFinding
+from workup.model.findings import Finding, observed_states
+from workup.model.measurements import believed
+from workup.model.network import Network
+from workup.model.rules import ThresholdRule
+from workup.model.setup import Setup
+from workup.model.working_diagnosis import without_working_diagnosis
+
+DEFAULT_FUTURES = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    setup: Setup
+    """As it holds for this case: its `model`, with its `adjustments` and any diagnosis that is pursued."""
+    findings: tuple[Finding, ...] = ()
+    """In the order entered. A corrected finding keeps its place."""
+    unavailable: frozenset[str] = frozenset()
+    pending: frozenset[str] = frozenset()
+    over: frozenset[str] | None = None
+    """The tests that the SDP ranges over; None for all."""
+    record: tuple[Entry, ...] = ()
+    name: str = ""
+    notes: str = ""
+    criterion: str | None = None
+    seed: int = 0
+    futures: int | None = None
+    """The size of the sample, where one is needed. None draws `DEFAULT_FUTURES`, and more in a close call."""
+    author: str = ""
+    adjustments: tuple[Adjustment, ...] = ()
+    before_adjustments: Setup | None = None
+    reasons: Mapping[str, str] = field(default_factory=dict)
+    """Why a test is unavailable, where that was given."""
+
+    def __post_init__(self) -> None:
+        if not self.reasons.keys() <= self.unavailable:
+            reasons = {test: reason for test, reason in self.reasons.items() if test in self.unavailable}
+            object.__setattr__(self, "reasons", reasons)
+
+    @property
+    def unadjusted(self) -> Setup:
+        """The model, but still on any diagnosis that is pursued."""
+        return self.before_adjustments or self.setup
+
+    @cached_property
+    def model(self) -> Setup:
+        """The setup without anything that holds for this case only. It is all that other cases get."""
+        return without_working_diagnosis(self.unadjusted)
+
+    def observe(self, variable: str, state: object) -> Self:
+        """Enters or corrects a result. Raises `ImpossibleFindings` if the case cannot have it."""
+        observed = self.setup.network[variable]
+        return self.enter(Finding.result(observed, observed.state_named(state)))
+
+    def observe_likelihood(self, variable: str, likelihood: Sequence[float]) -> Self:
+        """Enters an uncertain finding: the chance of what was seen, under each state in turn."""
+        return self.enter(Finding.weighted(self.setup.network[variable], likelihood))
+
+    def observe_value(self, variable: str, value: float) -> Self:
+        """Enters a measured value, which is placed in its range."""
+        measured = self.setup.network[variable]
+        return self.enter(believed(measured, Finding.from_value(measured, value)))
+
+    def enter(self, *findings: Finding) -> Self:
+        _require_observable(self.setup, findings)
+        for finding in findings:
+            if self.setup.network[finding.variable].decision and finding.state_index is None:
+                raise InvalidFinding(f"{finding.variable} is a decision, so it takes one definite choice.")
+        merged = tuple((self.findings_by_name | {f.variable: f for f in findings}).values())
+        require_possible(self.setup.network, merged)
+        resulted = set(observed_states(findings))
+        return replace(
+            self, findings=merged, pending=self.pending - resulted, unavailable=self.unavailable - resulted
+        )
+
+    def retract(self, variable: str) -> Self:
+        if self.setup.network[variable].name not in self.findings_by_name:
+            raise InvalidFinding(f"There is no finding on {variable} to retract.")
+        return replace(self, findings=tuple(f for f in self.findings if f.variable != variable))
+
+    def with_unavailable(self, test: str, unavailable: bool = True, reason: str = "") -> Self:
+        """An unavailable test leaves the ranking and the futures."""
+        if not unavailable:
+            return replace(self, unavailable=self.unavailable - {self.setup.test(test).name})
+        name = self._without_result(test)
+        given = {**self.reasons, name: " ".join(reason.split())}
+        reasons = {test: text for test, text in given.items() if text}
+        return replace(
+            self, unavailable=self.unavailable | {name}, pending=self.pending - {name}, reasons=reasons
+        )
+
+    def with_pending(self, test: str, pending: bool = True) -> Self:
+        """A pending test is ordered and paid for. It leaves the ranking, and stays in the futures."""
+        if not pending:
+            return replace(self, pending=self.pending - {self.setup.test(test).name})
+        name = self._without_result(test)
+        return replace(self, pending=self.pending | {name}, unavailable=self.unavailable - {name})
+
+    def ranging_over(self, tests: Iterable[str] | None) -> Self:
+        """Narrows the remaining tests to these; None for all of them."""
+        return replace(
+            self, over=None if tests is None else frozenset(self.setup.test(t).name for t in tests)
+        )
+
+    def adjusted(self, *adjustments: Adjustment) -> Self:
+        """Sets figures for this case only. One that equals the model's is no adjustment."""
+        case, rule, merged = self, self.setup.rule, {one.key: one for one in self.adjustments}
+        for one in adjustments:
+            if self.setup.original_rule and isinstance(rule, ThresholdRule) and of_rule(rule).key == one.key:
+                # The rule of a pursuit is the case's own already.
+                case = self.with_setup(replace(self.setup, rule=with_thresholds(rule, one.values)))
+            elif figure_in(self.model, one) == one.values:
+                merged.pop(one.key, None)
+            else:
+                merged[one.key] = one
+        return case.with_adjustments(merged.values())
+
+    def reset(self, *adjustments: Adjustment) -> Self:
+        """Goes back to the model's figures for these, or for all."""
+        keys = {one.key for one in adjustments or self.adjustments}
+        return self.with_adjustments(one for one in self.adjustments if one.key not in keys)
+
+    def with_adjustments(self, adjustments: Iterable[Adjustment], unadjusted: Setup | None = None) -> Self:
+        """With just these, on its own model or another."""
+        adjustments, base = tuple(adjustments), unadjusted or self.unadjusted
+        if adjustments == self.adjustments and base is self.unadjusted:
+            return self
+        return self._under(adjusted_setup(base, adjustments), adjustments, base)
+
+    def is_priced_apart(self, test: str) -> bool:
+        """Whether its cost, its harm or a cost that it shares is adjusted."""
+        shared = Adjusted.SHARED_COST, self.setup.test(test).shares
+        return any(
+            (one.kind in OF_A_TEST and one.name == test) or (one.kind, one.name) == shared
+            for one in self.adjustments
+        )
+
+    def with_setup(self, setup: Setup) -> Self:
+        """The same case under an edited setup. Findings follow their states by name and are checked again.
+
+        Marks on tests that it no longer has are dropped, as are findings that its rule makes unobservable.
+        An adjustment stays one while `setup` still has its figure. All else in `setup` becomes the model.
+        """
+        same_network = setup.network is self.setup.network
+        kept = tuple(
+            one
+            for one in self.adjustments
+            if (same_network if one.kind is Adjusted.PRETEST else figure_in(setup, one) == one.values)
+        )
+        base = replace(setup, network=self.model.network) if typed_pretests(kept) else setup
+        for one in kept:
+            if (usual := figure_in(self.model, one)) is not None:
+                base = with_figure(base, replace(one, values=usual))
+        return self._under(setup, kept, base)
+
+    def _under(self, setup: Setup, adjustments: tuple[Adjustment, ...], unadjusted: Setup) -> Self:
+        tests = frozenset(setup.tests_by_name)
+        findings = tuple(finding for finding in self.findings if finding.variable not in setup.unobservable)
+        case = replace(
+            self,
+            setup=setup,
+            adjustments=adjustments,
+            before_adjustments=unadjusted if adjustments else None,
+            findings=findings,
+            unavailable=self.unavailable & tests,
+            pending=self.pending & tests,
+            over=None if self.over is None else self.over & tests,
+        )
+        before, after = self.setup.network, setup.network
+        if after is before:
+            return case
+        return replace(case, findings=()).enter(*(carried_finding(f, before, after) for f in findings))
+
+    def with_network(self, network: Network) -> Self:
+        """The same setup, labels and findings on an edited network. Whatever no longer fits is an error."""
+        network = with_labels_of(self.setup.network, network)
+        setup = replace(self.unadjusted, network=network, network_source="")
+        _require_observable(setup, self.findings)
+        return self.with_adjustments(self.adjustments, setup)
+
+    def __repr__(self) -> str:
+        title = self.name or self.setup.title
+        return f"Case({title!r}, findings={len(self.findings)}, remaining={len(self.remaining)})"
+
+    @cached_property
+    def findings_by_name(self) -> dict[str, Finding]:
+        return {finding.variable: finding for finding in self.findings}
+
+    @cached_property
+    def resulted(self) -> frozenset[str]:
+        """Variables with an ordinary result. A test with an uncertain finding is still to be done."""
+        return frozenset(observed_states(self.findings))
+
+    @cached_property
+    def remaining(self) -> tuple[str, ...]:
+        """The tests whose joint results are the futures, in the setup's order."""
+        gone = self.resulted | self.unavailable | self.ruled_out
+        names = (test.name for test in self.setup.tests if test.name not in gone)
+        return tuple(name for name in names if self.over is None or name in self.over)
+
+    @cached_property
+    def ruled_out(self) -> frozenset[str]:
+        """Tests with a need that can no longer be met: its result is another, or its test cannot be done."""
+        found: set[str] = set()
+        closed = self.resulted | self.unavailable
+        for test in self.setup.prerequisites:
+            if any(need.variable in closed or need.variable in found for need in self.waits_for(test)):
+                found.add(test)
+        return frozenset(found)
+
+    def waits_for(self, test: str) -> tuple[Condition, ...]:
+        """Its needs that are not met. A test that is already ordered or done has none."""
+        needs = () if test in self.bought else self.setup.prerequisites.get(test, ())
+        return tuple(need for need in needs if not self._meets(need))
+
+    def _meets(self, need: Condition) -> bool:
+        state = self.findings_by_name[need.variable].state_index if need.variable in self.resulted else None
+        return state is not None and bool(need.mask(self.setup.network)[state])
+
+    def relevant_tests(self, done: Set[str] = frozenset(), gone: Set[str] = frozenset()) -> tuple[str, ...]:
+        """The remaining tests that have a bearing; or that would with any results of `done`, less `gone`."""
+        setup, tests = self.setup, [name for name in self.remaining if name not in done and name not in gone]
+        found = set(d_connected_tests(setup.network, self.findings, setup.losses.targets, tests, done))
+        for test in reversed(list(setup.prerequisites)):
+            if test in found:
+                found.update({need.variable for need in self.waits_for(test)}.intersection(tests))
+        return tuple(name for name in tests if name in found)
+
+    @cached_property
+    def inference(self) -> Inference:
+        return Inference(self.setup.network, self.findings)
+
+    @cached_property
+    def spent(self) -> float:
+        return self.setup.cost(self.bought)
+
+    def cost(self, *tests: str) -> float:
+        """What these tests would add now. A shared cost is paid once."""
+        return self.setup.cost((test for test in tests if test not in self.bought), self.shares_paid)
+
+    @cached_property
+    def bought(self) -> frozenset[str]:
+        return (self.resulted | self.pending).intersection(self.setup.tests_by_name)
+
+    @cached_property
+    def shares_paid(self) -> frozenset[str]:
+        return frozenset(self.setup.test(name).shares for name in self.bought)
+
+    def _without_result(self, test: str) -> str:
+        if self.setup.test(test).name in self.resulted:
+            raise InvalidFinding(f"{test} already has a result. Retract it first.")
+        return test
+
+
+def _require_observable(setup: Setup, findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        if reason := setup.unobservable.get(finding.variable):
+            raise InvalidFinding(f"{finding.variable} cannot be entered: {reason}.")

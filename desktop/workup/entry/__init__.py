@@ -1,0 +1,1 @@
+"""Findings from what people type or paste, and from the cells of a table's row."""

@@ -1,0 +1,139 @@
+"""The rows of a table as cases of a setup, with their true diagnoses where the table has them."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from workup.casework.case import Case
+from workup.entry.checklists import read_item_columns
+from workup.entry.column_reader import ColumnReader, fitting, heading_unit
+from workup.model.errors import InvalidFinding
+from workup.model.findings import Finding
+from workup.model.labels import first_few, remark_on
+from workup.model.network import Network, Variable
+from workup.model.setup import Setup
+from workup.tables.counts import count_column
+from workup.tables.headings import without_unit
+from workup.tables.table import InvalidTable, Row, Table
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What each column of a table means to a setup. Each is given by the column's index."""
+
+    findings: Mapping[int, ColumnReader]
+    diagnoses: Mapping[int, ColumnReader]
+    """What is to be found out. It is never entered as a finding."""
+    ignored: tuple[int, ...]
+    on_scores: tuple[str, ...] = ()
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*(remark for reader in self.findings.values() for remark in reader.remarks), *self.on_scores]
+
+    @property
+    def readers(self) -> dict[int, ColumnReader]:
+        """Of the findings and the diagnoses together."""
+        return {**self.findings, **self.diagnoses}
+
+    def on_unused(self, table: Table, count: int | None) -> list[str]:
+        """The remark on the ignored columns, other than that of the counts."""
+        unused = (table.headings[i] for i in self.ignored if i != count)
+        return remark_on("These columns are not used: {}.", unused)
+
+
+@dataclass(frozen=True, eq=False)
+class RowCase:
+    case: Case
+    truth: Mapping[str, str]
+    """The recorded state of each diagnosis variable, where the row gives one that the setup knows."""
+    skipped: tuple[str, ...] = ()
+    """Why each result that the model does not know was not entered, one sentence each."""
+
+
+def variables_named(text: str, network: Network) -> list[Variable]:
+    """The variable with exactly this name, or else all whose name or label reads like it."""
+    spellings = [(v.name, v.label, v.short_label, f"{v.label} {v.unit}") for v in network.visible]
+    return [network.visible[i] for i in fitting(text, spellings)]
+
+
+def match_columns(setup: Setup, table: Table, diagnoses_suffice: bool = False) -> Columns:
+    """Matches each heading to a variable by its name or label, ignoring letter case."""
+    sought = _sought(setup)
+    findings, diagnoses, ignored = {}, {}, []
+    seen: dict[str, str] = {}
+    for index, heading in enumerate(table.headings):
+        named = variables_named(heading, setup.network)
+        if not named and (bare := without_unit(heading)) not in table.headings:
+            named = [variable for variable in variables_named(bare, setup.network) if not variable.unit]
+        if not named:
+            with_unit = variables_named(heading.rpartition(" (")[0], setup.network)
+            named = [variable for variable in with_unit if heading_unit(heading, variable)]
+        if not named:
+            ignored.append(index)
+            continue
+        if len(named) > 1:
+            names = first_few([variable.name for variable in named])
+            raise InvalidTable(f"The column “{heading}” could be any of {names}. Head it with one of those.")
+        (variable,) = named
+        if (first := seen.setdefault(variable.name, heading)) != heading:
+            raise InvalidTable(f"The columns “{first}” and “{heading}” both give {variable.label}.")
+        if variable.name in sought:
+            diagnoses[index] = ColumnReader(table, index, variable)
+        else:
+            findings[index] = ColumnReader(table, index, variable)
+    on_scores = read_item_columns(table, setup.network, findings, ignored)
+    if not findings and not (diagnoses and diagnoses_suffice):
+        raise InvalidTable(
+            f"No column of {table.name} is named like a test of this setup. Its columns are: "
+            f"{first_few(table.headings)}. The tests are: "
+            f"{first_few([setup.network[test.name].label for test in setup.tests])}."
+            + "".join(f" {remark}" for remark in on_scores)
+        )
+    return Columns(findings, diagnoses, tuple(ignored), tuple(on_scores))
+
+
+def row_findings(columns: Columns, row: Row) -> tuple[tuple[Finding, ...], tuple[str, ...]]:
+    """The row's findings, not yet checked against each other, and why any cell was skipped."""
+    if row.fault:
+        raise InvalidTable(row.fault)
+    findings, skipped = [], []
+    for reader in columns.findings.values():
+        try:
+            if finding := reader.finding(row):
+                findings.append(finding)
+        except InvalidFinding as error:
+            skipped.append(str(error))
+    return tuple(findings), tuple(skipped)
+
+
+def counting_column(setup: Setup, table: Table, columns: Columns, name: str) -> int | None:
+    """The column of counts that `name` names; or else that of the model's own table, or a likely one."""
+    if not name and setup.training and setup.training.count in table.headings:
+        name = setup.training.count
+    column = count_column(table, name, columns.ignored)
+    if column is not None and column not in columns.ignored:
+        raise InvalidTable(f"“{name}” is a variable of the model, so it cannot count the cases.")
+    return column
+
+
+def row_case(setup: Setup, columns: Columns, row: Row) -> RowCase:
+    """An empty cell is a test not yet done. Raises a `WorkupError` for a row that cannot be used."""
+    (findings, skipped), truth = row_findings(columns, row), {}
+    for reader in columns.diagnoses.values():
+        with suppress(InvalidFinding):  # the advice does not depend on it
+            if finding := reader.finding(row):
+                truth[reader.variable.name] = finding.describe(reader.variable.states)
+    return RowCase(Case(setup).enter(*findings), truth, skipped)
+
+
+def _sought(setup: Setup) -> set[str]:
+    """The diagnoses and the hypotheses that determine them, except those that are tests."""
+    names = {*setup.losses.targets, *(condition.variable for condition in setup.conditions)}
+    hypotheses = [v.parents[0] for v in map(setup.network.__getitem__, names) if is_function_of_parent(v)]
+    return names.union(hypotheses) - set(setup.tests_by_name)
+
+
+def is_function_of_parent(variable: Variable) -> bool:
+    """Whether it has one parent and a deterministic table, as a class has under its hypotheses."""
+    return len(variable.parents) == 1 and bool((variable.cpt.max(axis=-1) == 1).all())

@@ -1,0 +1,236 @@
+"""Recognises the rows of a table that a model was learned from.
+
+The model's digest recognises a whole table. Single rows take its Bloom filter, from the private folder.
+A row is fine if its values are specific enough to identify one patient, and otherwise coarse. New patients
+can equal a coarse row by chance, so each kind of match has its own significance test.
+"""
+
+import math
+from bisect import bisect
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import sha256
+from itertools import accumulate
+
+from workup.entry.rows import match_columns
+from workup.formats.row_filter import (
+    FALSE_POSITIVE_RATE,
+    FEWEST_ROWS,
+    RowFilter,
+    filter_bits,
+    filter_of,
+    with_filter,
+)
+from workup.model.network import LearnedTable, Network
+from workup.model.setup import Setup
+from workup.tables.counts import count_column, counts_in
+from workup.tables.numbers import quantity_in
+from workup.tables.spellings import NO, YES
+from workup.tables.table import InvalidTable, Table, key
+
+_FINE_BITS = 3.0
+"""The least collision entropy, in bits, at which a column counts towards identifying a patient."""
+_SPARE_BITS = 12.0
+"""A fine row's columns have this many bits beyond log2(rows). The margin allows for correlation."""
+_COPIED_SHARE = 0.25
+"""If some fine rows repeat but under this share, values may be imputed, and all rows count as coarse."""
+_FALSE_ALARMS = 0.001
+
+_Results = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Recognition:
+    seen: tuple[int, ...] = ()
+    """The numbers of the rows that were learned from. Empty if chance explains the `matching` ones."""
+    matching: tuple[int, ...] = ()
+    """The numbers of all rows whose findings equal those of a row that was learned from."""
+    chance: float = 0.0
+    """The estimated share of new patients who would match all the same."""
+    missing: tuple[str, ...] = ()
+    """Variables that the table has no column for. With any, rows may go unrecognised."""
+    blind: bool = False
+    """Whether a table that the model was learned from could not be looked for row by row."""
+    checked: bool = False
+    """Whether the rows that are not `seen` are known to be new. That takes each filter and its columns."""
+
+
+def seen_rows(setup: Setup, table: Table) -> tuple[int, ...]:
+    """The `Row.number` of each row that the model was learned from."""
+    return recognise(setup, table).seen
+
+
+def on_seen_rows(seen: int, table: Table) -> list[str]:
+    return [
+        f"The model was learned from {seen:,} of these {len(table.rows):,} rows, so its advice "
+        "on them looks better than it will be on new cases."
+    ] * bool(seen)
+
+
+def recognise(setup: Setup, table: Table) -> Recognition:
+    """Among the rows that the model was built from, and those of each update."""
+    tables = setup.network.learned_from
+    if not tables:
+        return Recognition()
+    columns = {reader.variable.name: i for i, reader in match_columns(setup, table).readers.items()}
+    found = [_recognise(setup, table, columns, learned) for learned in tables]
+    return Recognition(
+        tuple(sorted({number for one in found for number in one.seen})),
+        tuple(sorted({number for one in found for number in one.matching})),
+        max(one.chance for one in found),
+        tuple(dict.fromkeys(name for one in found for name in one.missing)),
+        blind=not all(one.checked for one in found),
+        checked=not tables[0].update and all(one.checked for one in found),
+    )
+
+
+def with_rows(
+    network: Network, table: Table, columns: Mapping[str, int], count: str, update: bool = False
+) -> Network:
+    """Notes that the network was learned from these rows. `columns` gives the column of each finding."""
+    if not columns:
+        return network
+    learned = LearnedTable(tuple(columns), count=count, update=update)
+    return with_filter(network, learned, _row_filter(table, list(columns.values()), count))
+
+
+def cases_in(table: Table, count: str) -> int:
+    return sum(_times(table, count))
+
+
+def _recognise(setup: Setup, table: Table, columns: Mapping[str, int], learned: LearnedTable) -> Recognition:
+    known, places = filter_of(learned), [columns.get(name) for name in learned.variables]
+    missing = tuple(name for name in learned.variables if name not in columns)
+    # A build leaves out the rows without a diagnosis.
+    training, used = None if learned.update else setup.training, table
+    if training and training.target in columns:
+        used = table.rows_with_value(columns[training.target])
+    times = _times(used, training.count if training else learned.count)
+    present = [place for place in places if place is not None]
+    digest = known.salt.hex() if known else learned.digest
+
+    def starts_with_them(end: int) -> bool:
+        return not missing and _salt(_counted(_results(used, present)[:end], times[:end])).hex() == digest
+
+    end = len(times)
+    if training and known is None:  # the digest also finds a table that has since grown at its end
+        end = bisect(list(accumulate(times)), training.cases)
+    if starts_with_them(end) or (known and _shares_columns(used, places, times, known)):
+        first = tuple(row.number for row in used.rows[:end])
+        return Recognition(first, first, checked=True)
+    if missing or known is None:
+        return Recognition(missing=missing)
+    rows = _results(table, present)
+    hits = {row for row in set(rows) if _encoded(row) in known}
+    coarse = {row for row in set(rows) if _is_coarse(row, known.information, known.rows)}
+    seen = _beyond_chance(hits, set(rows) - coarse, [row for row in rows if row in coarse], known)
+
+    def numbers(among: set[_Results]) -> tuple[int, ...]:
+        return tuple(row.number for row, results in zip(table.rows, rows, strict=True) if results in among)
+
+    return Recognition(numbers(seen), numbers(hits), known.coarse_repeats / known.rows, checked=True)
+
+
+def _shares_columns(table: Table, places: Sequence[int | None], times: list[int], known: RowFilter) -> bool:
+    """Whether most columns are the learned table's, cell for cell: others may be corrected or left out."""
+    if known.rows != sum(times) or known.rows < FEWEST_ROWS:
+        return False
+    pairs = zip(places, known.columns, strict=False)
+    same = [_column_hash(table, place, times) == hashed for place, hashed in pairs if place is not None]
+    return 2 * sum(same) > len(same)
+
+
+def _column_hash(table: Table, column: int, times: list[int]) -> bytes:
+    cells = (f"{n}\x1f{_plain(cell)}" for cell, n in zip(table.cells(column), times, strict=True))
+    return sha256("\x1e".join(cells).encode()).digest()[:16]
+
+
+def _row_filter(table: Table, columns: Sequence[int], count: str) -> RowFilter:
+    each = _times(table, count)
+    rows = _counted(_results(table, columns), each)
+    information = tuple(_information([row[i] for row in rows]) for i in range(len(columns)))
+    fine = [times for row, times in rows.items() if not _is_coarse(row, information, rows.total())]
+    if 0 < sum(times for times in fine if times > 1) < _COPIED_SHARE * sum(fine):
+        information = (0.0,) * len(columns)
+    coarse = [times for row, times in rows.items() if _is_coarse(row, information, rows.total())]
+    return RowFilter(
+        salt=(salt := _salt(rows)),
+        bits=filter_bits(salt, [_encoded(row) for row in rows]),
+        information=information,
+        rows=rows.total(),
+        coarse_rows=sum(coarse),
+        coarse_repeats=sum(times for times in coarse if times > 1),
+        columns=tuple(_column_hash(table, column, each) for column in columns),
+    )
+
+
+def _beyond_chance(
+    hits: set[_Results], fine: set[_Results], coarse: list[_Results], known: RowFilter
+) -> set[_Results]:
+    """The hits that are too many for chance, tested apart for fine rows and coarse ones.
+
+    Fine rows get a binomial test at the filter's false positive rate. Coarse rows get a beta-binomial test at
+    the Good-Turing estimate of how often a new row equals an old one.
+    """
+    if not hits:
+        return hits
+    from scipy.stats import betabinom, binom
+
+    seen = set()
+    if binom.sf(len(hits & fine) - 1, len(fine), FALSE_POSITIVE_RATE) < _FALSE_ALARMS:
+        seen |= hits & fine
+    # Good and Turing: a new row matches as often as an old one equals another. Those come in pairs.
+    repeats, singles = known.coarse_repeats / 2 + 1, (known.coarse_rows - known.coarse_repeats) / 2 + 1
+    if betabinom.sf(sum(row in hits for row in coarse) - 1, len(coarse), repeats, singles) < _FALSE_ALARMS:
+        seen |= hits - fine
+    return seen
+
+
+def _results(table: Table, columns: Sequence[int]) -> list[_Results]:
+    return [tuple(_plain(row.cells[i]) for i in columns) for row in table.rows]
+
+
+@lru_cache(maxsize=65_536)
+def _plain(cell: str) -> str:
+    """A cell's normal form, which saved filters depend on. Ten digits survive a spreadsheet's rounding."""
+    if quantity := quantity_in(cell):
+        return f"{quantity.bound}{quantity.value + 0.0:.10g}" + key(quantity.unit) * (len(quantity.unit) == 1)
+    return "1" if key(cell) in YES else "0" if key(cell) in NO else key(cell)
+
+
+def _times(table: Table, count: str) -> list[int]:
+    """How many cases each row stands for."""
+    try:
+        return counts_in(table, count_column(table, count))
+    except InvalidTable:  # a later table need not be a tally
+        return [1] * len(table.rows)
+
+
+def _counted(rows: list[_Results], counts: list[int]) -> Counter[_Results]:
+    counted = Counter[_Results]()
+    for row, times in zip(rows, counts, strict=True):
+        counted[row] += times
+    return +counted
+
+
+def _encoded(row: _Results) -> bytes:
+    return "\x1f".join(row).encode()
+
+
+def _salt(rows: Counter[_Results]) -> bytes:
+    lines = sorted(b"%d\x1f%b" % (times, _encoded(row)) for row, times in rows.items())
+    return sha256(b"\x1e".join(lines)).digest()[:16]
+
+
+def _information(cells: list[str]) -> float:
+    """The collision entropy of the filled cells, or 0 for a coarse column."""
+    counts = Counter(filter(None, cells))
+    bits = math.log2(counts.total() ** 2 / sum(n * n for n in counts.values())) if counts else 0.0
+    return round(bits, 1) if bits >= _FINE_BITS else 0.0
+
+
+def _is_coarse(row: _Results, information: Sequence[float], rows: int) -> bool:
+    bits = sum(bits for cell, bits in zip(row, information, strict=True) if cell)
+    return bits < math.log2(rows) + _SPARE_BITS

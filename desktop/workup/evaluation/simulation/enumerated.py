@@ -1,0 +1,58 @@
+"""Exact results, where every future can be enumerated and weighted by its probability."""
+
+from functools import cached_property
+
+import numpy as np
+
+from workup.advice.criteria import PLAN
+from workup.advice.objective import COST
+from workup.advice.planning.lookahead import CandidateTests
+from workup.advice.planning.policies import by_criterion
+from workup.advice.planning.replanning import replanned
+from workup.advice.planning.rollout import roll_out
+from workup.advice.planning.scenarios import ScenarioSet
+from workup.advice.planning.search import PolicyEvaluation, best_exact_policy
+from workup.advice.planning.tree import PolicyTree
+from workup.evaluation.simulation.results import Cohort, PolicyResult, Trajectory
+from workup.evaluation.simulation.summary import summarise
+from workup.evaluation.simulation.truth import probability_of_being_right
+from workup.model.arrays import Indices
+
+
+def cohort_of(scenarios: ScenarioSet) -> Cohort:
+    case, futures = scenarios.objective.case, scenarios.futures
+    rightness = probability_of_being_right(case.setup, futures.beliefs)
+    return Cohort(
+        case, futures.actions, futures.beliefs, rightness, scenarios.weights if futures.exact else None
+    )
+
+
+def trajectories(tree: PolicyTree, results: Indices) -> list[Trajectory]:
+    """Of the futures with these results."""
+    in_setup = np.array([*(tree.objective.case.setup.places[name] for name in tree.objective.tests), -1])
+    return [
+        Trajectory(
+            rows,
+            level.actions[node],
+            level.ledgers[node, COST],
+            np.where(ends, -1, in_setup[level.tests[node]]),
+        )
+        for level, rows, node, ends in tree.follow(results)
+    ]
+
+
+class ExactSimulation:
+    def __init__(self, scenarios: ScenarioSet) -> None:
+        self.scenarios, self.cohort = scenarios, cohort_of(scenarios)
+
+    def run(self, criterion: str) -> PolicyResult:
+        scenarios, ranking = self.scenarios, None if criterion == PLAN else by_criterion(criterion)
+        if ranking and not scenarios.objective.plan_decides:
+            tree = roll_out(scenarios, CandidateTests(scenarios), ranking)
+        else:
+            tree = replanned(scenarios, self._best, ranking)
+        return summarise(trajectories(tree, scenarios.futures.results), self.cohort)
+
+    @cached_property
+    def _best(self) -> PolicyEvaluation:
+        return best_exact_policy(self.scenarios)

@@ -1,0 +1,110 @@
+"""Follows a pathway: exactly on all futures, or on the cases that the criteria meet."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import zip_longest
+
+import numpy as np
+
+from workup.advice.decision import decide
+from workup.advice.pathways.annotated import Annotated, PathwayNode
+from workup.advice.planning.scenarios import ScenarioSet
+from workup.evaluation.simulation.results import Cohort, PolicyResult, Shortfalls, Trajectory
+from workup.evaluation.simulation.sampled import Episode
+from workup.evaluation.simulation.summary import summarise
+from workup.evaluation.simulation.truth import probability_of_being_right
+from workup.inference.cancelling import checkpoint
+from workup.model.arrays import Indices
+from workup.model.findings import Finding
+
+_Route = tuple[PathwayNode, ...]
+"""The nodes that a case visits."""
+
+
+def follow_exactly(annotated: Annotated, scenarios: ScenarioSet) -> PolicyResult:
+    """The futures of an end that share a final decision count as one case, since every figure is linear.
+
+    Futures leave out the tests with no bearing. Those are independent of the targets and the final decision,
+    so they only divide the cases, as the ends' shares say.
+    """
+    futures, case = scenarios.futures, scenarios.objective.case
+    routes, finals, beliefs, weights = [], [], [], []
+    for route, columns in _ends((annotated.root,), np.arange(len(scenarios)), scenarios):
+        for final in np.unique(futures.actions[columns]):
+            part = columns[futures.actions[columns] == final]
+            mass = scenarios.weights[part].sum()
+            routes.append(route)
+            finals.append(final)
+            beliefs.append(futures.beliefs[:, part] @ (scenarios.weights[part] / mass))
+            weights.append(route[-1].share * mass / scenarios.weights[columns].sum())
+    by_case = np.array(beliefs).T
+    rightness = probability_of_being_right(case.setup, by_case)
+    cohort = Cohort(case, np.array(finals), by_case, rightness, np.array(weights))
+    return _result(routes, cohort, weights, lambda index, node: node.rule_decision)
+
+
+def follow_episodes(annotated: Annotated, episodes: Sequence[Episode], cohort: Cohort) -> PolicyResult:
+    """A case that lacks the result of its next test ends there, and the rule decides on what is known."""
+    case, network = annotated.case, annotated.case.setup.network
+    routes = []
+    for episode in episodes:
+        route = [annotated.root]
+        while (test := route[-1].test) and test in episode.results:
+            route.append(route[-1].branches[episode.results[test].describe(network[test].states)])
+        routes.append(tuple(route))
+
+    @cache
+    def decided(given: frozenset[Finding], node: PathwayNode) -> str:
+        checkpoint()
+        results = (Finding.result(network[test], state) for test, state in annotated.pathway.steps(node.path))
+        return decide(case.enter(*sorted(given, key=lambda finding: finding.variable), *results)).decision
+
+    def by_rule(index: int, node: PathwayNode) -> str:
+        return decided(given, node) if (given := episodes[index].given) else node.rule_decision
+
+    return _result(routes, cohort, cohort.shares.tolist(), by_rule)
+
+
+def _ends(route: _Route, columns: Indices, scenarios: ScenarioSet) -> Iterator[tuple[_Route, Indices]]:
+    checkpoint()
+    node, tests = route[-1], scenarios.objective.tests
+    if node.test is None:
+        yield route, columns
+        return
+    variable = scenarios.objective.case.setup.network[node.test]
+    results = scenarios.futures.results[tests.index(node.test), columns] if node.test in tests else None
+    for state, branch in node.branches.items():
+        inside = columns if results is None else columns[results == variable.index_of(state)]
+        yield from _ends((*route, branch), inside, scenarios)
+
+
+def _result(
+    routes: Sequence[_Route],
+    cohort: Cohort,
+    weights: Sequence[float],
+    by_rule: Callable[[int, PathwayNode], str],
+) -> PolicyResult:
+    setup = cohort.case.setup
+    actions = {name: index for index, name in enumerate(setup.losses.actions)}
+    trajectories = []
+    for level in zip_longest(*routes):
+        rows = [
+            (
+                index,
+                actions[by_rule(index, node) if node.pathway.decision is None else node.decision],
+                node.cost,
+                -1 if node is routes[index][-1] else setup.places[str(node.test)],
+            )
+            for index, node in enumerate(level)
+            if node
+        ]
+        trajectories.append(Trajectory.from_rows(rows))
+    ends = [(route[-1], weight) for route, weight in zip(routes, weights, strict=True)]
+    shortfalls = Shortfalls(
+        missing_result=math.fsum(weight for end, weight in ends if end.test),
+        open_end=math.fsum(weight for end, weight in ends if end.open_end),
+        past_budget=math.fsum(weight for end, weight in ends if end.past_budget and end.cost),
+    )
+    return replace(summarise(trajectories, cohort), shortfalls=shortfalls)

@@ -1,1 +1,0 @@
-"""The essentials of the manual, for use offline."""

@@ -1,0 +1,1 @@
+"""Models from tables: building, refitting and updating."""

@@ -1,0 +1,123 @@
+"""The classifiers of the blend, each with its held-out forecasts for the training rows."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import log_softmax
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from workup.evaluation.folds import stratified_folds
+from workup.inference.cancelling import checkpoint
+from workup.learning.mixture.layout import FindingLayout, Reals
+from workup.model.arrays import Floats, Indices
+
+NAIVE_BAYES = "naive Bayes"
+_INVERSE_PENALTIES = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0)
+_MANY_CASES = 1500
+"""From this many cases on, three folds are used instead of five, and every second penalty is skipped."""
+_ROWS_FOR_A_TREE = 5000
+_TREES_BETWEEN_CHECKS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    name: str
+    held_out: Floats
+    """(cases, diagnoses) log probabilities: out of fold, or for a forest out of bag."""
+    predict: Callable[[Indices], Floats]
+    """Log probabilities for other rows, up to a constant in each."""
+
+
+class Trial:
+    """Fits the classifiers to `rows` (cases, findings). `truth` (cases,) holds indices below `diagnoses`."""
+
+    def __init__(
+        self, layout: FindingLayout, rows: Indices, truth: Indices, diagnoses: int, seed: int
+    ) -> None:
+        self.layout, self.rows, self.truth, self.diagnoses, self.seed = layout, rows, truth, diagnoses, seed
+        fold_of = stratified_folds(truth, 5 if len(truth) < _MANY_CASES else 3, seed)
+        self._folds = [fold_of == fold for fold in np.unique(fold_of)]
+
+    def classifiers(self) -> Iterator[Classifier]:
+        linear = self.layout.linear()
+        yield self._naive_bayes()
+        yield self._regression("logistic regression", linear)
+        yield self._regression("an additive model", self.layout.additive())
+        yield self._forest("a random forest", linear, 80, "sqrt")
+        yield self._forest("bagged trees", linear, 40, 0.6)
+
+    def log_loss(self, log_probabilities: Floats) -> float:
+        return float(-log_probabilities[np.arange(len(self.truth)), self.truth].mean())
+
+    def _naive_bayes(self) -> Classifier:
+        def fitted(cases: Any) -> Callable[[Indices], Floats]:
+            tables = naive_tables(self.layout, self.rows[cases], self.truth[cases], self.diagnoses)
+            log_prior = np.log(prior_of(self.truth[cases], self.diagnoses))
+            return lambda rows: log_softmax(self.layout.one_hot(rows) @ np.log(tables) + log_prior, axis=1)
+
+        held_out = np.zeros((len(self.truth), self.diagnoses))
+        for fold in self._folds:
+            held_out[fold] = fitted(~fold)(self.rows[fold])
+        return Classifier(NAIVE_BAYES, held_out, fitted(slice(None)))
+
+    def _regression(self, name: str, bases: Sequence[Floats]) -> Classifier:
+        """Ridge logistic regression. The penalty is lowered for as long as the held-out log loss falls."""
+        design, floor = self.layout.design(bases, self.rows), 1e-7
+        models = [LogisticRegression(warm_start=True, tol=1e-3, max_iter=60) for _ in self._folds]
+        tried: list[tuple[float, float, Floats]] = []
+        # The inverse penalty is given as every case's weight, since scikit-learn 1.10 replaces the option.
+        ones = np.ones(len(self.truth))
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # validation judges it
+            for strength in _INVERSE_PENALTIES[:: 1 if len(self.truth) < _MANY_CASES else 2]:
+                held_out = np.zeros((len(self.truth), self.diagnoses))
+                for fold, model in zip(self._folds, models, strict=True):
+                    checkpoint()
+                    model.fit(design[~fold], self.truth[~fold], sample_weight=strength * ones[~fold])
+                    held_out[fold] = self._logs(model, model.predict_proba(design[fold]), floor)
+                if tried and self.log_loss(held_out) > tried[-1][0]:
+                    break
+                tried.append((self.log_loss(held_out), strength, held_out))
+            _, strength, held_out = tried[-1]
+            model = LogisticRegression(tol=3e-4).fit(design, self.truth, sample_weight=strength * ones)
+        return Classifier(name, held_out, self._predictor(model, bases, floor))
+
+    def _forest(self, name: str, bases: Sequence[Floats], trees: int, tried: str | float) -> Classifier:
+        design, cases = self.layout.design(bases, self.rows), len(self.truth)
+        forest = RandomForestClassifier(
+            criterion="entropy",
+            min_samples_leaf=2,
+            max_features=tried,
+            max_samples=min(cases, _ROWS_FOR_A_TREE),
+            warm_start=True,
+            random_state=self.seed % 2**32,
+        )
+        for grown in range(_TREES_BETWEEN_CHECKS, trees + 1, _TREES_BETWEEN_CHECKS):
+            checkpoint()
+            forest.set_params(n_estimators=grown, oob_score=grown == trees).fit(design, self.truth)
+        floor = max(1 / cases, 0.002) * 2 / self.diagnoses  # no vote is not the same as no chance
+        held_out = self._logs(forest, forest.oob_decision_function_, floor)
+        return Classifier(name, held_out, self._predictor(forest, bases, floor))
+
+    def _predictor(self, model: Any, bases: Sequence[Floats], floor: float) -> Callable[[Indices], Floats]:
+        return lambda rows: self._logs(model, model.predict_proba(self.layout.design(bases, rows)), floor)
+
+    def _logs(self, model: Any, probabilities: Reals, floor: float) -> Floats:
+        """(cases, diagnoses) log probabilities. A diagnosis that the model never saw gets 0.2 / n."""
+        every = np.full((len(probabilities), self.diagnoses), 0.2 / len(self.truth))
+        every[:, model.classes_] = probabilities + floor
+        return np.asarray(np.log(every))
+
+
+def prior_of(truth: Indices, diagnoses: int) -> Floats:
+    return np.asarray((np.bincount(truth, minlength=diagnoses) + 1) / (len(truth) + diagnoses))
+
+
+def naive_tables(layout: FindingLayout, rows: Indices, truth: Indices, diagnoses: int) -> Floats:
+    """(states, diagnoses), smoothed towards the overall frequencies."""
+    counts = layout.one_hot(rows).T @ np.eye(diagnoses)[truth]
+    return layout.normalised(counts + (2 * layout.frequencies + 0.1)[:, None])

@@ -1,0 +1,159 @@
+"""From a setup and a table of new cases to the updated setup."""
+
+from collections.abc import Collection, Generator, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workup.entry.rows import variables_named
+from workup.evaluation.seen_rows import recognise, with_rows
+from workup.formats.stored_text import without_accuracy
+from workup.learning.recipe import Structure
+from workup.learning.updating.estimation import MOST_ROUNDS, Expectation, fit_by_em, relevant_cases
+from workup.learning.updating.information import gained_sizes
+from workup.learning.updating.new_cases import NewCases, new_cases
+from workup.model.about import on_update
+from workup.model.arrays import Flags, Floats
+from workup.model.errors import InvalidSetup, WorkupError
+from workup.model.labels import first_few, remark_on
+from workup.model.network import Network, Variable
+from workup.model.setup import Setup
+from workup.tables.table import InvalidTable, Table
+from workup.wording.numbers import counted
+
+
+class WeightNeeded(WorkupError):
+    def __init__(self, labels: list[str]) -> None:
+        self.cause = f"These tables have no sample size to weigh new cases against: {first_few(labels)}."
+        super().__init__(
+            f"{self.cause} Say how many cases each of their rows is worth (--weight 50), "
+            "or leave them as they are (--weight inf)."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Updated:
+    before: Setup
+    setup: Setup
+    table: Table
+    cases: int
+    sizes: Mapping[str, Floats]
+    """The sample sizes that the cases were weighed against, for each variable that was updated."""
+    left_out: Mapping[int, str]
+    """Why, by the row's number."""
+    seen: tuple[int, ...]
+    """The numbers of the rows that the model had already learned from."""
+    remarks: tuple[str, ...]
+
+
+def updating(
+    setup: Setup, table: Table, weight: float | None = None, count: str = "", leave: Collection[str] = ()
+) -> Iterator[float | Updated]:
+    """Yields the share that is done, and last the result.
+
+    `weight` is the sample size of the tables that have none. The tables of `leave` stay as they are.
+    """
+    if weight is not None and not weight >= 0.001:
+        raise InvalidSetup(f"The weight is a number of cases, at least 0.001, and {weight:g} is not.")
+    network, cases = setup.network, new_cases(setup, table, count)
+    if not len(cases.times):
+        first = "".join(f" Row {row}: {cause}" for row, cause in list(cases.left_out.items())[:1])
+        raise InvalidTable(f"{table.name}: No row can be used.{first}")
+    relevant = relevant_cases(network, cases)
+    stochastic = (v for v in network if not v.decision and (v.cpt.max(axis=-1) < 1).any())
+    variables, remarks = _free(setup, [v for v in stochastic if relevant[v.name].any()], leave)
+    sizes = _sample_sizes(variables, weight)
+    yield 0.0
+    fitted, gains, converged = yield from _fitted(setup, cases, relevant, sizes)
+    after = fitted.with_variables(replace(fitted[n], sample_sizes=sizes[n] + gains[n]) for n in sizes)
+    unseen = (network[n].label for n in sizes if n not in cases.names)
+    remarks += remark_on("The table has no column for these, so they are inferred from the rest: {}.", unseen)
+    if not converged:
+        remarks.append(
+            f"The figures were still moving after {MOST_ROUNDS} rounds, so they are approximate: the cases "
+            "fit many values about equally well. More columns, or a larger weight, would settle them."
+        )
+    if setup.validation or (setup.training and setup.training.cross_validation):
+        remarks.append("The model's validation was of the earlier figures. Repeat it on other cases.")
+    seen = recognise(setup, table).seen if cases.columns.findings else ()
+    total, updated = round(cases.times.sum()), _recorded(setup, after, table, cases)
+    yield Updated(setup, updated, table, total, sizes, cases.left_out, seen, (*remarks, *cases.remarks))
+
+
+def _fitted(
+    setup: Setup, cases: NewCases, relevant: Mapping[str, Flags], sizes: Mapping[str, Floats]
+) -> Generator[float, None, tuple[Network, dict[str, Floats], bool]]:
+    """Returns the new tables, what each row adds to its sample size, and whether EM converged."""
+    network = setup.network
+    gains: dict[str, Floats] = {}
+    for parent in _forecasting(setup, sizes):
+        from workup.learning.updating.forecasts import refitted  # scikit-learn takes a second to import
+
+        if variables := refitted(network, parent, cases, sizes):
+            network = network.with_variables(variables)
+            changed = {v.name: relevant[v.name] for v in variables}
+            # As in the build, a patient type gains its share of the cases.
+            counts = Expectation(network, cases, changed).counts()
+            gains |= {name: count.sum(axis=-1) for name, count in counts.items()}
+    if not (rest := {name: size for name, size in sizes.items() if name not in gains}):
+        return network, gains, True
+    start = Expectation(network, cases, {name: relevant[name] for name in rest})
+    expectation, converged = yield from fit_by_em(start, rest)
+    return expectation.network, gains | gained_sizes(expectation, rest), converged
+
+
+def _forecasting(setup: Setup, updated: Collection[str]) -> list[str]:
+    """The parents of the updated findings that `auto` fitted: the patient type, or else the diagnosis."""
+    network, training = setup.network, setup.training
+    parents = [name for name in network.latent if len(network[name].parents) == 1]
+    if not network.latent and training and training.structure == Structure.AUTO:
+        parents = [training.target]
+    return [name for name in parents if any(network[one].parents == (name,) for one in updated)]
+
+
+def _free(
+    setup: Setup, variables: list[Variable], leave: Collection[str]
+) -> tuple[list[Variable], list[str]]:
+    """Those whose tables may change, and remarks on the others."""
+    network = setup.network
+    helpers = {v.name for v in network if v.auxiliary} - set(network.latent)
+    noisy = [v for v in variables if v.name in helpers or helpers.intersection(v.parents)]
+    remarks = remark_on(
+        "Large noisy-MAX tables stay as they are: {}.", (v.label for v in noisy if not v.auxiliary)
+    )
+    fixed = {v.name for v in noisy} | {
+        v.name for n in leave for v in variables_named(n, network) or [network[n]]
+    }
+    if setup.training and setup.training.prevalence:
+        fixed.add(setup.training.target)
+        remarks.append("The prevalence was set separately, so it stays as it is.")
+    return [variable for variable in variables if variable.name not in fixed], remarks
+
+
+def _sample_sizes(variables: list[Variable], weight: float | None) -> dict[str, Floats]:
+    """Of the variables that have a row which is not exact."""
+    if weight is None and (lacking := [v.label for v in variables if v.sample_sizes is None]):
+        raise WeightNeeded(lacking)
+    sizes = {
+        v.name: np.full(v.cpt.shape[:-1], weight, dtype=float) if v.sample_sizes is None else v.sample_sizes
+        for v in variables
+    }
+    if uncertain := {name: size for name, size in sizes.items() if np.isfinite(size).any()}:
+        return uncertain
+    raise InvalidTable(
+        "Nothing can be updated: every table that these cases bear on is exact, or left as it is."
+    )
+
+
+def _recorded(setup: Setup, network: Network, table: Table, cases: NewCases) -> Setup:
+    """With the new network, and the update in its training record or, lacking one, its description."""
+    source, training = f"{counted(round(cases.times.sum()), 'case')} of {table.name}", setup.training
+    findings = {reader.variable.name: column for column, reader in cases.columns.findings.items()}
+    return replace(
+        setup,
+        network=with_rows(network, table, findings, cases.count, update=True),
+        network_source="",
+        description=setup.description if training else f"{setup.description} {on_update(source)}".strip(),
+        caveats=without_accuracy(setup.caveats),
+        training=training and replace(training, updates=(*training.updates, source)),
+    )

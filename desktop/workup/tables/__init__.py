@@ -1,0 +1,1 @@
+"""From files to typed columns: grids, headings, missing values, units and spellings."""

@@ -1,0 +1,42 @@
+"""A table from a pandas data frame. Its columns are read like those of a file."""
+
+import sys
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from workup.tables.grids import check_size
+from workup.tables.layout import table_under, trimmed
+from workup.tables.numbers import Numeral
+from workup.tables.table import InvalidTable, Table
+
+
+def frame_table(frame: Any) -> Table:
+    """Rows are numbered as in a spreadsheet, from 2. An index that has a name or holds text is a column."""
+    pandas = sys.modules.get("pandas")  # whoever has a frame has loaded it
+    if pandas is None or not isinstance(frame, pandas.DataFrame):
+        raise InvalidTable(f"Expected a data frame or a file, and got a {type(frame).__name__}.")
+    if frame.empty:
+        raise InvalidTable("The data frame is empty.")
+    check_size(*frame.shape)
+    if frame.index.inferred_type == "string" and frame.index.name is None:
+        frame = frame.rename_axis("")
+    if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(levels)
+    # Column by column, so that each value keeps its type: a float32 widened to 64 bits gains digits.
+    columns = [list(map(cell_text, column.array)) for _, column in frame.items()]
+    body = [(number, trimmed(cells)) for number, cells in enumerate(zip(*columns, strict=True), start=2)]
+    header = trimmed([str(heading) for heading in frame.columns])
+    return table_under("Data frame", header, body, [], [])
+
+
+def cell_text(value: object) -> str:
+    """A value as a workbook's cell would give it. None, NaN and pandas' NA and NaT are empty."""
+    if isinstance(value, str):
+        return str(value)
+    if value is None or str(value) in ("nan", "NaN", "<NA>", "NaT"):
+        return ""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return Numeral(value)
+    return Numeral(f"{float(str(value)):.15g}") if isinstance(value, float | np.floating) else str(value)

@@ -1,0 +1,179 @@
+"""A table as plain text cells under headings, and what its empty cells mean."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from workup.formats.files import refuse_to_overwrite
+from workup.model.errors import WorkupError
+from workup.model.labels import first_few, remark_on
+from workup.tables.numbers import CURRENCY, NumberMarks, Numeral, UnreadableNumber, parse_number
+
+_MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "n.a.", "n.a", "n. a.", "#null!", "."}
+"""Not "none" or "unknown", which can be results."""
+_NOT_DONE = re.compile(
+    r"not[ _](done|tested|measured|performed|recorded|available|assessed|taken)|untested|no data|n/d|-{2,}"
+)
+_NOT_DONE_OR_NOT_DETECTED = {"nd", "n.d.", "n.d"}
+DASHES = {"-", "−", "–", "—"}
+_PLUS = re.compile(r"\(?(\d?\++|\+\d|\+/?-|±|\+ve)\)?")
+TICKS = {"x", "×", "✓", "✔", "✔️", "√", "☑", "☒", "✅"}
+
+
+def is_plain_blank(cell: str) -> bool:
+    """Whether the cell can mean nothing but a missing value, so that no remark is needed."""
+    return cell.casefold() in _MISSING
+
+
+def has_plus(cells: Collection[str]) -> bool:
+    return any(map(_PLUS.fullmatch, cells))
+
+
+def blanks(cells: Collection[str]) -> set[str]:
+    """The distinct cells of a column that stand for a missing value."""
+    found = {cell for cell in cells if is_plain_blank(cell) or _NOT_DONE.fullmatch(cell.casefold())}
+    words = {cell.casefold() for cell in cells if cell not in found} - DASHES - _NOT_DONE_OR_NOT_DETECTED
+    if not (words and words <= {"d", "det", "detected"}):
+        found |= {cell for cell in cells if cell.casefold() in _NOT_DONE_OR_NOT_DETECTED}
+    if not has_plus(cells) and len(words) != 1:  # beside a single other result, a dash is its opposite
+        found |= DASHES.intersection(cells)
+    return found
+
+
+def ticks(cells: Collection[str]) -> dict[str, str]:
+    """For a column of nothing but ticks and empty cells, the yes or no of each. Otherwise empty."""
+    filled = {cell for cell in cells if not is_plain_blank(cell)}
+    if "" not in cells or not filled or not {cell.casefold() for cell in filled} <= TICKS:
+        return {}
+    if ("×" in filled and len(filled) > 1) or len({cell.casefold() == "x" for cell in filled}) > 1:
+        return {}  # beside a check mark, a cross means no
+    return {"": "no"} | dict.fromkeys(filled, "yes")
+
+
+Parsed = TypeVar("Parsed")
+
+_COSTS = re.compile(rf"(test )?(costs?|prices?)( in)? ?({CURRENCY})?:?")
+
+
+class InvalidTable(WorkupError):
+    """A table, or one of its rows, cannot be used."""
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    cells: tuple[str, ...]
+    """One for each heading. A missing value is empty, and a number has no thousands marks."""
+    fault: str = ""
+    """Why the cells cannot be trusted to stand under their headings."""
+    original: tuple[str, ...] = ()
+
+    def as_written(self, column: int) -> str:
+        return (self.original or self.cells)[column]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    headings: tuple[str, ...]
+    rows: tuple[Row, ...]
+    remarks: tuple[str, ...] = ()
+    """What was left out or assumed, one sentence each."""
+    path: Path | None = None
+    sheets: tuple[str, ...] = ()
+    unread: tuple[str, ...] = ()
+    """Those remarks that name cells or sheets which were not read. They may be why the table is refused."""
+
+    def cells(self, column: int) -> list[str]:
+        return [row.cells[column] for row in self.rows]
+
+    def rows_with_value(self, *columns: int) -> "Table":
+        """The table without the rows whose cells in these columns are all empty."""
+        return replace(self, rows=tuple(row for row in self.rows if any(row.cells[i] for i in columns)))
+
+    def column(self, name: str) -> int:
+        """By its heading in any case, or by words that only one heading begins with."""
+        keys = [f"{key(heading)} " for heading in self.headings]
+        wanted = f"{key(name)} "
+        found = [i for i, heading in enumerate(keys) if heading.startswith(wanted)]
+        if wanted not in keys and len(found) != 1:
+            raise InvalidTable(f"There is no column “{name}”. The columns are: {', '.join(self.headings)}.")
+        return keys.index(wanted) if wanted in keys else found[0]
+
+    def error(self, row: Row, column: int, cause: object) -> InvalidTable:
+        return InvalidTable(f"Row {row.number}, column “{self.headings[column]}”: {cause}")
+
+    def parse(self, row: Row, column: int, parser: Callable[[str], Parsed], advice: str = "") -> Parsed:
+        """An unreadable number is refused with its row and column."""
+        try:
+            return parser(row.cells[column])
+        except UnreadableNumber as error:
+            raise self.error(row, column, f"{error} {advice}".rstrip()) from None
+
+    def require_sound_rows(self) -> None:
+        for row in self.rows:
+            if row.fault:
+                raise InvalidTable(f"Row {row.number}: {row.fault}")
+
+    def refuse_to_overwrite(self, output: Path) -> None:
+        if self.path:
+            refuse_to_overwrite(self.path, output, "table")
+
+
+@lru_cache(maxsize=65_536)
+def number_in(text: str) -> float | None:
+    try:
+        return parse_number(text)
+    except UnreadableNumber:
+        return None
+
+
+@lru_cache(maxsize=65_536)
+def key(text: str) -> str:
+    """A normal form for comparing texts: equal for `Chest_pain` and `chest pain`, or `1.0` and `1`."""
+    if (number := number_in(text)) is not None:
+        return f"{number + 0.0:.15g}"
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("−", "-").replace("–", "-")
+    return " ".join(re.sub(r"[_()]|\.$", " ", plain).split()) or text
+
+
+def heads_costs(cell: str) -> bool:
+    """Whether this first cell marks the row of costs in a table of hypotheses."""
+    return bool(_COSTS.fullmatch(key(cell)))
+
+
+def table_of(name: str, headings: Sequence[str], rows: Sequence[Row], remarks: Sequence[str]) -> Table:
+    """From rows as the file has them. Number marks, missing values and ticks are read column by column."""
+    columns = [[row.cells[i] for row in rows] for i in range(len(headings))]
+    marks = [NumberMarks(*pair) for pair in zip(headings, columns, strict=True)]
+    in_table = sum((column.shown for column in marks), Counter[str]())
+    costs = {row.number for row in rows if heads_costs(row.cells[0])}
+    meanings, guesses, ticked = [], [], []
+    not_done: dict[str, list[str]] = {}
+    for heading, cells, column_marks in zip(headings, columns, marks, strict=True):
+        distinct = {cell for cell, row in zip(cells, rows, strict=True) if row.number not in costs}
+        numbers, notes = column_marks.plain(in_table)
+        missing, yes_or_no = blanks(distinct), ticks(distinct)
+        meanings.append(numbers | dict.fromkeys(missing, "") | yes_or_no)
+        guesses += notes
+        ticked += [heading] * bool(yes_or_no)
+        for mark in sorted(mark for mark in missing if not is_plain_blank(mark)):
+            not_done.setdefault(mark, []).append(heading)
+    guesses += [f"“{mark}” counts as not tested in: {first_few(names)}." for mark, names in not_done.items()]
+    guesses += remark_on("A tick counts as yes, and an empty cell as no, in: {}.", ticked)
+
+    def read(row: Row) -> Row:
+        pairs = zip(row.cells, meanings, strict=True)
+        cells = tuple(
+            cell if isinstance(cell, Numeral) else meaning.get(cell, cell) for cell, meaning in pairs
+        )
+        if row.number in costs:
+            cells = tuple("" if blanks({row.cells[i]}) else cell for i, cell in enumerate(cells))
+        return replace(row, cells=cells, original=row.cells)
+
+    return Table(name, tuple(headings), tuple(map(read, rows)), (*remarks, *guesses))

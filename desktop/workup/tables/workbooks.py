@@ -1,0 +1,156 @@
+"""An Excel workbook's sheets as grids. Calamine reads the values, but not formats, errors or formulas."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml.ElementTree import fromstring, iterparse
+
+from workup.formats.files import UnreadableFile
+from workup.formats.limits import WORKBOOK_BYTES, check_bytes
+from workup.tables.grids import Grid, check_size
+from workup.tables.numbers import Numeral
+
+UNCALCULATED = "#FORMULA!"
+"""Stands for a formula whose value the file does not hold."""
+
+Merged = list[tuple[range, range]]
+"""The row numbers and the column indices of each block of merged cells."""
+
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\b[^<>]*?\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>]*(?<!/)>""")
+_FORMULA_OR_ERROR = re.compile(rb"""[<:]f[\s/>]|t=["']e["']""")
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].')
+_BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
+
+
+class Workbook:
+    def __init__(self, content: bytes) -> None:
+        from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+        with _reading():
+            self._archive = zipfile.ZipFile(io.BytesIO(content))
+            _check(self._archive)
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+            self.sheets = tuple(
+                one.name
+                for one in self._book.sheets_metadata
+                if (one.typ, one.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+                and self._book.get_sheet_by_name(one.name, load_merged_cells=False).height
+            )
+
+    def read(self, name: str) -> tuple[Grid, Merged]:
+        with _reading():
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+            rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+            for (number, column), text in self._corrections(name, rows).items():
+                check_size(number, column + 1)
+                rows += [[] for _ in range(number - len(rows))]
+                cells = rows[number - 1]
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+            merged = [
+                (range(top + 1, min(bottom + 1, len(rows)) + 1), range(left, right + 1))
+                for (top, left), (bottom, right) in sheet.merged_cell_ranges
+            ]
+        return list(enumerate(rows, 1)), merged
+
+    def _corrections(self, name: str, rows: list[list[str]]) -> dict[tuple[int, int], str]:
+        """The cells that show something other than their bare value, by row number and column index."""
+        content, factors = self._archive.read(self._part_of(name)), self._percent_factors()
+        if not factors and not _FORMULA_OR_ERROR.search(content):
+            return {}
+        found: dict[tuple[int, int], str] = {}
+        formulas = {}
+        for number, column, cell in _cells(content):
+            parts = {part.tag.rpartition("}")[2]: part.text or "" for part in cell}
+            stored, style = parts.get("v"), cell.get("s", "0")
+            if "f" in parts:
+                formulas[number, column] = stored
+            if cell.get("t") == "e":
+                found[number, column] = stored or "#VALUE!"
+            elif "f" in parts and (stored is None or (not stored and cell.get("t") != "str")):
+                found[number, column] = UNCALCULATED
+            elif stored and style in factors and isinstance(value := rows[number - 1][column], Numeral):
+                found[number, column] = Numeral(f"{float(value) * factors[style]:.14g}%")
+        # XlsxWriter stores 0 for every formula, and asks the spreadsheet program to calculate them.
+        asks = self._all("xl/workbook.xml", "calcPr[@fullCalcOnLoad='1']")
+        if asks and set(formulas.values()) == {"0"}:
+            found |= dict.fromkeys(formulas, UNCALCULATED)
+        return found
+
+    def _part_of(self, name: str) -> str:
+        sheets = {one.get("name"): one for one in self._all("xl/workbook.xml", "sheet")}
+        links = {one.get("Id"): one for one in self._all("xl/_rels/workbook.xml.rels", "Relationship")}
+        ids = {tag.rpartition("}")[2]: value for tag, value in sheets[name].items()}
+        return "xl/" + links[ids["id"]].attrib["Target"].removeprefix("/").removeprefix("xl/")
+
+    def _percent_factors(self) -> dict[str, int]:
+        """By style. A format's % multiplies by 100, unless it is quoted."""
+        custom = self._all("xl/styles.xml", "numFmts/{*}numFmt")
+        formats = _BUILT_IN_FORMATS | {one.get("numFmtId", ""): one.get("formatCode", "") for one in custom}
+        factors = {}
+        for index, style in enumerate(self._all("xl/styles.xml", "cellXfs/{*}xf")):
+            if "%" in (code := formats.get(style.get("numFmtId", "0"), "").replace("_%", "")):
+                factors[str(index)] = 100 if "%" in _LITERAL.sub("", code) else 1
+        return factors
+
+    def _all(self, part: str, path: str) -> list[Element]:
+        if part not in self._archive.namelist():
+            return []
+        return list(fromstring(self._archive.read(part)).iterfind(f".//{{*}}{path}"))
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    from python_calamine import CalamineError
+
+    unpacking = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+    try:
+        yield
+    except (CalamineError, ParseError, LookupError, ValueError, *unpacking):
+        raise UnreadableFile("This is no Excel workbook, or it is damaged.") from None
+
+
+def _check(archive: zipfile.ZipFile) -> None:
+    """Checks sizes before calamine reads: it holds a sheet as a dense array, however few cells are filled."""
+    check_bytes(
+        sum(part.file_size for part in archive.infolist()), WORKBOOK_BYTES, "The file unpacks to more"
+    )
+    if "xl/workbook.xml" not in archive.namelist():
+        raise UnreadableFile("This is no XLSX workbook. Save the table as XLSX or CSV.")
+    for name in archive.namelist():
+        height, letters = 0, set()
+        for cell in _FILLED_CELL.finditer(archive.read(name) if name.endswith(".xml") else b""):
+            height = max(height, int(cell[2]))
+            letters.add(cell[1])
+        check_size(height, max((_column_number(one.decode()) for one in letters), default=0))
+
+
+def _cells(content: bytes) -> Iterator[tuple[int, int, Element]]:
+    """A row or cell that does not state its place follows the one before."""
+    number = 0
+    for _, row in iterparse(io.BytesIO(content)):
+        if row.tag.endswith("}row"):
+            number, place = int(row.get("r", number + 1)), 0
+            for cell in row:
+                letters = cell.get("r", "").rstrip("0123456789")
+                place = _column_number(letters) if letters else place + 1
+                yield number, place - 1, cell
+            row.clear()
+
+
+def _column_number(letters: str) -> int:
+    number = 0
+    for letter in letters:
+        number = 26 * number + ord(letter) - 64
+    return number
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return Numeral(f"{value:.15g}") if isinstance(value, int | float) else str(value)

@@ -1,1 +1,0 @@
-"""Following the advice on past cases whose diagnosis is known, and scoring it."""

@@ -1,0 +1,61 @@
+"""What the editor says and asks about a model's edits."""
+
+from workup.advice.assessment import Assessment
+from workup.editing.added_diagnoses import RuleChange, sole_condition
+from workup.model.conditions import Condition
+from workup.model.setup import Setup
+from workup.wording.advice import advice_shown, focus_percent
+from workup.wording.alerts import levels_sentence
+from workup.wording.names import condition_label
+
+NOT_COVERED = (
+    "This page uses the model of the open case. It does not cover the edits that are not applied yet."
+)
+
+
+def advice_in_a_line(assessment: Assessment) -> tuple[str, str]:
+    """The decision, and then its probability and the next test."""
+    shown = advice_shown(assessment)
+    if not assessment.finished or assessment.awaits_plan:
+        following = "next test: working…"
+    elif shown.stop or not shown.next_test:
+        following = "no further test"
+    else:
+        following = f"next test: {shown.next_test}"
+    return shown.decision, f" · {shown.condition} {focus_percent(assessment.current)} · {following}"
+
+
+def standing(unapplied: bool, unsaved: bool) -> str:
+    if unapplied:
+        return "Edited. Not applied or saved yet." if unsaved else "Not applied to this case yet."
+    return "This case has the model. It is not saved yet." if unsaved else ""
+
+
+def rule_question(setup: Setup, condition: Condition) -> str:
+    name = condition_label(setup, condition)
+    return (
+        f"The rule decides on {name} alone. Ruling that out would say nothing of another diagnosis.\n\n"
+        "How should the model decide with the new state?"
+    )
+
+
+def rule_answer(setup: Setup, condition: Condition, rule: RuleChange) -> str:
+    name = condition_label(setup, condition, short=True)
+    return {
+        "most-probable": "Name the most probable",
+        "keep": f"Decide on {name} alone",
+        "include": f"Count it as {name}",
+    }[rule]
+
+
+def rule_remark(before: Setup, after: Setup, variable: str, rule: RuleChange) -> str:
+    """On the state that `variable` gained. Empty if the rule was not about one condition of it."""
+    if (condition := sole_condition(before, variable)) is None:
+        return ""
+    name, new = condition_label(before, condition), f"“{after.network[variable].state_labels[-1]}”"
+    if rule == "most-probable":
+        stops = " Testing now stops by the SDP." * (after.stop.rule != before.stop.rule)
+        return f"The rule now names the most probable diagnosis.{stops} {levels_sentence(after)}".strip()
+    if rule == "include":
+        return f"The rule counts {new} as {name}."
+    return f"The rule still decides on {name} alone, and does not rule {new} in or out."

@@ -1,0 +1,88 @@
+"""The figures that an update moved, and the sentences that every front end says about it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from workup.learning.updating.update import Updated
+from workup.model.labels import first_few
+from workup.wording.numbers import counted, percent
+
+_SHOWN = 20
+_UNMOVED = 1e-9
+
+
+@dataclass(frozen=True)
+class UpdatedFigure:
+    """The entry of one row that moved most."""
+
+    variable: str
+    state: str
+    given: dict[str, str]
+    before: float
+    after: float
+    sample_size_before: float
+    sample_size_after: float
+
+
+def changes(updated: Updated) -> list[UpdatedFigure]:
+    """The rows that changed most, the largest change first."""
+    network, found = updated.setup.network, []
+    for name, sizes in updated.sizes.items():
+        old, new = updated.before.network[name], network[name]
+        assert new.sample_sizes is not None
+        moves = np.abs(new.cpt - old.cpt).round(12)  # so that the first of two states leads
+        for flat in np.argsort(-moves.max(axis=-1), axis=None, kind="stable")[:_SHOWN]:
+            row = np.unravel_index(flat, sizes.shape)
+            entry = (*row, int(moves[row].argmax()))
+            if moves[entry] > _UNMOVED:
+                given = {
+                    parent: network[parent].states[i] for parent, i in zip(new.parents, row, strict=True)
+                }
+                figures = (old.cpt[entry], new.cpt[entry], sizes[row], new.sample_sizes[row])
+                found.append(UpdatedFigure(name, new.states[entry[-1]], given, *map(float, figures)))
+    return sorted(found, key=lambda change: -abs(change.after - change.before))[:_SHOWN]
+
+
+def headline(updated: Updated) -> str:
+    cases, tables = counted(updated.cases, "case"), counted(len(updated.sizes), "table")
+    return f"{cases} of {updated.table.name} updated {tables}."
+
+
+def warnings(updated: Updated) -> list[str]:
+    """Sentences on the rows that the model had already learned from, and on those left out."""
+    said = []
+    if seen := updated.seen:
+        said.append(
+            f"The model had learned from {len(seen):,} of these rows ({first_few([*map(str, seen)])}). "
+            "They now count twice, so it looks surer than it is. Update it with new cases only."
+        )
+    rows = defaultdict(list)
+    for number, cause in updated.left_out.items():
+        rows[cause].append(str(number))
+    left = [f"Left out, row{'s' * (len(n) > 1)} {first_few(n)}: {cause}" for cause, n in rows.items()]
+    return said + left[:5] + [f"Rows left out in all: {len(updated.left_out):,}."] * (len(left) > 5)
+
+
+def change_rows(updated: Updated) -> tuple[list[str], list[list[str]], tuple[int, ...]]:
+    """Headings, rows, and the columns that hold numbers."""
+
+    def named(name: str, state: str) -> str:
+        variable = updated.setup.network[name]
+        return f"{variable.label}: {variable.label_of(state)}"
+
+    def size(value: float) -> str:
+        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+    rows = [
+        [
+            named(one.variable, one.state),
+            "; ".join(named(*pair) for pair in one.given.items()),
+            percent(one.before, decimals=1),
+            percent(one.after, decimals=1),
+            f"{size(one.sample_size_before)} to {size(one.sample_size_after)}",
+        ]
+        for one in changes(updated)
+    ]
+    return ["Moved most", "Given", "Before", "After", "Sample size"], rows, (2, 3, 4)
