@@ -98,10 +98,47 @@ def assess(
     save: str | Path | None = None,
     partial: bool = False,
 ) -> Assessment:
-    """The decision, its SDP, and the next tests. `criterion`, `futures` and `seed` default to the case's.
+    """The decision now, whether more tests could change it, and the next tests. This is `workup advise`.
 
-    `futures` is the sample size where no exact method applies. `save` writes the case with these options.
-    With `partial`, a network that is too wide for the SDP gives all that needs no futures, and `sdp` is None.
+    Parameters
+    ----------
+    case : Case, str or Path
+        A case, a setup file, a saved case or "example:NAME".
+    criterion : str, optional
+        What ranks the tests: "plan", "effecxtive", "ec2", "voi", "esdp", "infogain", "margin", "gbs" or
+        "uncertainty". By default the case's.
+    futures : int, optional
+        The sample size, where no exact method applies. By default the case's.
+    seed : int, optional
+        The seed of that sample. By default the case's.
+    observe : dict, optional
+        Results or measured values to enter first, by the names or labels of variables and states.
+    likelihood : dict, optional
+        Uncertain findings: for a variable, the chance of what was seen under each of its states.
+    findings : str or list of str, optional
+        Findings as text, such as "female, age 54, no jaundice".
+    meant : list of str, optional
+        Variables whose findings are entered although they look mistaken, such as an implausible value.
+    over : list of str, optional
+        Narrows the remaining tests to these.
+    adjust : dict, optional
+        Figures for this case only, as for `Case.adjust`.
+    save : str or Path, optional
+        A .workup file to write the case to, with these options.
+    partial : bool, default False
+        If the network is too wide for the same-decision probability (SDP), leave `sdp` None and give the
+        rest, instead of raising `TooLarge`.
+
+    Returns
+    -------
+    Assessment
+        With `posterior`, `decision`, `sdp`, `stop`, and `tests`, best first.
+
+    Examples
+    --------
+    >>> advice = workup.assess("example:chest-clinic", "voi", observe={"smoke": "yes"})
+    >>> advice.decision, advice.stop, advice.tests[0].name
+    ('Review later', False, 'xray')
     """
     if save is not None and not str(save).lower().endswith(CASE_EXTENSION):
         raise WorkupError(f"{save}: The name of a case file must end in {CASE_EXTENSION}.")
