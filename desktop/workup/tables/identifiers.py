@@ -17,7 +17,7 @@ from workup.tables.spellings import NO, YES
 from workup.tables.table import Table, key, number_in
 
 NAMES, NUMBERS, DATES, FREE_TEXT = "names", "record numbers", "dates", "free text"
-_CONTACTS, _ADDRESSES, _OTHER = "contact details", "addresses", "by its heading"
+CONTACTS, _ADDRESSES, _OTHER = "contact details", "addresses", "by its heading"
 _MOST_RESULTS = 8
 """More different values than an ordinary test has results."""
 _FEW = 4
@@ -35,7 +35,7 @@ _SURE_HEADINGS = {
     r"|name|initials|log ?[io]n|user ?id"
     r"|nom|prenom|nom de famille|nombre completo|apellidos?|cognome|nome|sobrenome|"
     r"(voor|achter)?naam|navn|namn|imie|nazwisko|имя|фамилия|фио|姓名|氏名|名前",
-    _CONTACTS: rf"(e ?mail( address)?|courriel|correo( electronico)?|(tele)?phone|telefono?|telefoon|fax)"
+    CONTACTS: rf"(e ?mail( address)?|courriel|correo( electronico)?|(tele)?phone|telefono?|telefoon|fax)"
     rf"({_NUMBER})?",
     _ADDRESSES: r"post(al)? ?code|zip( ?code)?|plz|postleitzahl|code postal|codigo postal|street( address)?",
     DATES: r"dob|d o b|date of birth|birth ?(date|day)|geburts(datum|tag)|date de naissance|"
@@ -93,7 +93,7 @@ _SHAPES = {
         r"([ T]\d\d?:\d\d.*)?",
         re.I,
     ),
-    _CONTACTS: re.compile(
+    CONTACTS: re.compile(
         r"(?=(\D*\d){8})(\+\d[\d ()./-]+|\(\d+\)[\d .-]+|0\d+[ ./-][\d ./-]{6,})( ?(x|ext\.?) ?\d+)?"
         r"|(1[ .-])?\d{3}[.-]\d{3}[.-]\d{4}|[2-9]\d\d-0\d{3}|(\d{1,3}\.){3}\d{1,3}"
         r"|(?i:([\da-f]{2}[:-]){5}[\da-f]{2})|@[A-Za-z][\w.]{2,}"
@@ -124,14 +124,14 @@ _RANDOM_CODE = re.compile(r"(?=(.*\d[A-Za-z]){2}|(.*[A-Za-z]\d){3})[A-Z\d-]{7,}|
 
 def personal_data(table: Table, column: int) -> str:
     """What the column holds, if its values or an unmistakable heading point to people. Otherwise empty."""
-    return _personal(_plain(table.headings[column]), _values(table, column))
+    return _personal(plain_heading(table.headings[column]), _values(table, column))
 
 
 def _personal(heading: str, values: Counter[str]) -> str:
     if not values:
         return ""
     if _ANYWHERE.search("\n".join(values)):
-        return _CONTACTS
+        return CONTACTS
     for kind, shape in _SHAPES.items():
         if _share(shape.fullmatch, values) >= 0.5:
             return kind
@@ -146,7 +146,7 @@ def _personal(heading: str, values: Counter[str]) -> str:
 
 def identifier_kind(table: Table, column: int) -> str:
     """For a table of past cases: `personal_data`, and also record numbers and free text."""
-    heading, values = _plain(table.headings[column]), _values(table, column)
+    heading, values = plain_heading(table.headings[column]), _values(table, column)
     if (kind := _personal(heading, values)) or not values:
         return kind
     if _is_numbering(values) or (not _CODES_OR_AMOUNTS.search(heading) and _are_record_numbers(values)):
@@ -191,7 +191,7 @@ def refuse_to_export_identifiers(network: Network, training: Training | None = N
         for variable in network.visible
         if variable.name not in meant
         and not all(key(state) in _ANSWERS for state in variable.states)
-        and (kind := _personal(_plain(variable.name), Counter(variable.states)))
+        and (kind := _personal(plain_heading(variable.name), Counter(variable.states)))
     ]
     if found:
         raise WorkupError(
@@ -201,7 +201,7 @@ def refuse_to_export_identifiers(network: Network, training: Training | None = N
         )
 
 
-def _plain(heading: str) -> str:
+def plain_heading(heading: str) -> str:
     """In lower case, without accents, and with spaces between its words."""
     bare = without_accents(key(tidy(heading).replace("(", "[").replace(")", "]")))
     return " ".join(re.sub(r"[.:-]", " ", bare).replace("[", "(").replace("]", ")").split())

@@ -1,0 +1,159 @@
+"""The column that tells which rows belong to one patient. Such rows are not independent cases."""
+
+import re
+from collections.abc import Collection
+from enum import IntEnum
+
+import numpy as np
+
+from workup.inference.cancelling import checkpoint
+from workup.model.arrays import Indices
+from workup.tables.identifiers import CONTACTS, NAMES, NUMBERS, identifier_kind, plain_heading
+from workup.tables.personal_names import without_accents
+from workup.tables.table import Table
+
+NO_GROUP = "none"
+"""In place of a column's name: each row is another patient, whatever repeats."""
+
+_NUMBER = r" ?(id|identifier|no|nr|nbr|num|number|nummer|code|key|ref|uid|#)"
+_PATIENT = (
+    r"(patient(in|en|e)?|pa[cz]iente?|pat|pt|u?subj(ect)?|participant|person|individual|respondent|proband|"
+    r"volunteer|client|customer|member|donor|child|infant|baby|animal)('?s)?"
+)
+_PATIENT_NUMBER = re.compile(
+    rf"(.* )?{_PATIENT}( \w+)?{_NUMBER}( .*)?|(id|no|nr|num|numero|code) (of |de |du |del )?{_PATIENT}|pid"
+    rf"|(.* )?(mrn|nhs|ssn|bsn|pesel|cpr|dni|social security|medical record|e ?mail|courriel)( .*)?"
+    r"|(hospital|chart|chi|insurance|medicare|national) ?(no|nr|num|number|#)|national id|患者(id|编号|番号)"
+)
+_NAME = re.compile(
+    rf"({_PATIENT} ?)?((first|last|full|given|family|middle|sur|fore|vor|nach|familien) ?)?name"
+    rf"|name of {_PATIENT}|initials|nom|prenom|nombre|apellidos?|cognome|nome|(voor|achter)?naam"
+    r"|фио|姓名|氏名"
+)
+_BIRTH = re.compile(rf"({_PATIENT} )?(dob|d o b|date of birth|birth ?(date|day)|geburtsdatum)")
+_SHARED_BY_PATIENTS = re.compile(
+    r"\b(visit|row|line|index|seq(uence)?|repeat|replicate|instance|event|wave|round|session|day|week|month|"
+    r"year|date|time|timepoint|site|cent(er|re)|hospital|clinic|ward|unit|bed|room|practice|facility|region|"
+    r"department|zip|post(al|code)|doctor|dr|gp|physician|clinician|surgeon|nurse|consultant|provider|"
+    r"caregiver|radiologist|pathologist|referrer|attending|reviewer|reader|rater|examiner|assessor|operator|"
+    r"technician|interviewer|by|kin|batch|lot|plate|run|scanner|analy[sz]er|arm|group|cohort|trial|protocol|"
+    r"type|category|status|class|test|item|drug|diagnosis|column|unnamed)(id|no)?\b"
+)
+"""Words in the headings of identifiers that different patients have in common."""
+_PLACEHOLDER = re.compile(
+    r"unknown|unk|anon(ymous|ymised|ymized)?|none|missing|redacted|withheld|tb[acd]|x{2,}"
+)
+_FEWEST_PATIENTS = 4
+_FEWEST_RECORDS = 9
+"""Under a heading that names no patient, fewer different values than this are more likely categories."""
+
+
+class _Evidence(IntEnum):
+    """How surely a column identifies patients, from the surest."""
+
+    NUMBER = 0
+    """A patient's own number or e-mail address."""
+    NAME = 1
+    RECORD = 2
+    """Any other identifier, which may be that of a row."""
+
+
+def patient_column(table: Table, name: str, among: Collection[int] = ()) -> int | None:
+    """The column that `name` names or, with no name, the one `among` these in which a patient repeats."""
+    if name:
+        return None if name == NO_GROUP and NO_GROUP not in table.headings else table.column(name)
+    evidence = {column: _evidence(table, column) for column in sorted(among)}
+    for level in _Evidence:
+        columns = [column for column in evidence if evidence[column] is level]
+        patients = {column: count_patients(patients_in(table, column)) for column in columns}
+        if repeating := [column for column in columns if patients[column] < len(table.rows)]:
+            return min(repeating, key=patients.__getitem__)
+        if any(all(_identities(table, column)) for column in columns):
+            return None  # every row is known to be another patient, so equal names are namesakes
+    return None
+
+
+def patients_in(table: Table, column: int | None) -> Indices:
+    """For each row, its patient's number, from 0. A row with no identifier is a patient of its own."""
+    if column is None:
+        return np.arange(len(table.rows))
+    numbers: dict[str | int, int] = {}
+    identities = enumerate(_identities(table, column))
+    return np.array([numbers.setdefault(who or row, len(numbers)) for row, who in identities], dtype=np.intp)
+
+
+def count_patients(patients: Indices) -> int:
+    return len(np.unique(patients))
+
+
+def on_patients(table: Table, column: int | None) -> list[str]:
+    """The remark on patients with several rows, if there are any. It quotes no identifier."""
+    patients = count_patients(patients_in(table, column))
+    if column is None or patients == len(table.rows):
+        return []
+    return [
+        f"By “{table.headings[column]}”, the {len(table.rows):,} rows are of {patients:,} patients. "
+        "A patient's rows stay in one fold, and intervals allow for the repeats. If that is wrong, "
+        f"name the patients' column (--group), or say that each row is another patient (--group {NO_GROUP})."
+    ]
+
+
+def _evidence(table: Table, column: int) -> _Evidence | None:
+    checkpoint()
+    heading, values = plain_heading(table.headings[column]), set(table.cells(column)) - {""}
+    shared = _SHARED_BY_PATIENTS.search(re.sub(r"hospital (?=n|#)", "", heading))
+    if shared and not re.search(rf"\b{_PATIENT} ?(id|identifier)\b", heading):
+        return None
+    numbered = len(values) >= _FEWEST_PATIENTS and all(re.search(r"\d", value) for value in values)
+    if _PATIENT_NUMBER.fullmatch(heading) or re.fullmatch(_PATIENT, heading):
+        # A heading such as "Patient weight code" names a patient too, and holds results.
+        own = re.fullmatch(rf"{_PATIENT}({_NUMBER})?|pid", heading)
+        kind = identifier_kind(table, column)
+        if kind or (own and numbered):
+            return _Evidence.NAME if kind == NAMES else _Evidence.NUMBER
+        return _Evidence.RECORD if own and len(values) >= _FEWEST_RECORDS else None
+    if _NAME.fullmatch(heading):
+        return _Evidence.NAME if identifier_kind(table, column) else None
+    if heading in ("id", "record id"):
+        return _Evidence.RECORD if numbered or len(values) >= _FEWEST_RECORDS else None
+    if len(values) < _FEWEST_RECORDS or not (kind := identifier_kind(table, column)):
+        return None
+    labelled = re.fullmatch(rf".+{_NUMBER}|id .+|case|record|sample", heading)
+    return _Evidence.RECORD if labelled or kind in (NAMES, NUMBERS, CONTACTS) else None
+
+
+def _identities(table: Table, column: int) -> list[str]:
+    """Each row's identifier in a normal form, or empty. A name includes its other parts and birth date."""
+    own = _identifiers(table, column)
+    headings = list(map(plain_heading, table.headings))
+    if not _NAME.fullmatch(headings[column]):
+        return own
+    parts = [
+        _identifiers(table, i)
+        for i, heading in enumerate(headings)
+        if i != column and (_NAME.fullmatch(heading) or _BIRTH.fullmatch(heading))
+    ]
+    # A part that some rows lack would split a patient in two.
+    whole = [part for part in parts if all(one or not name for one, name in zip(part, own, strict=True))]
+    return ["\x1f".join(row) if row[0] else "" for row in zip(own, *whole, strict=True)]
+
+
+def _identifiers(table: Table, column: int) -> list[str]:
+    """From the cells as written: read as numbers, 1.1 and 1.10 would be equal, and 999 could be missing."""
+    checkpoint()
+    written = [
+        text if row.cells[column] or text.isdecimal() else ""
+        for row in table.rows
+        for text in (row.as_written(column),)
+    ]
+    forms = {text: _normal_form(text) for text in set(written)}
+    return [forms[text] for text in written]
+
+
+def _normal_form(text: str) -> str:
+    plain = text.casefold() if text.isascii() else without_accents(text.casefold())
+    if whole_number := re.fullmatch(r"0*(\d+)(\.0)?", plain.replace(" ", "")):
+        return whole_number[1]
+    if re.fullmatch(r"[^\d@]+", plain):  # "Smith, Ann" is "Ann Smith"
+        return "" if _PLACEHOLDER.fullmatch(plain) else " ".join(sorted(re.findall(r"\w+", plain)))
+    return re.sub(r"(?<!\d)[ _-]|[ _-](?!\d)", "", plain) if "@" not in plain else plain
