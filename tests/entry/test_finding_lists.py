@@ -60,6 +60,7 @@ def test_ways_to_write_the_same_findings(text):
     [
         ("bilirubin 0,8, ALT 40,5,AMA positive", LIVER, {"bilirubin": 0.8, "alt": 40.5, "ama": "present"}),
         ("ESR <5, age >65, ALT 35-99", LIVER, {"ESR": "a14_0", "age": "age65_100", "alt": "a99_35"}),
+        ("age 18 months", LIVER, {"age": 1.5}),
         ("no cirrhosis, male", LIVER, {"Cirrhosis": "absent", "sex": "male"}),
         ("negative D-dimer, Wells high", EMBOLISM, {"d_dimer": "negative", "wells": "high"}),
         ("pain, at night, smoker? no", ODD, {"Pain, at night": "yes", "Smoker?": "no"}),
@@ -80,7 +81,7 @@ def test_numbers_results_and_labels_with_commas(text, network, expected):
         ("bilirubin 2 µmol/L", LIVER, "cannot be converted"),
         ("bilirubin 1, 2", LIVER, "may belong"),
         ("age 54, months", LIVER, "may belong"),
-        ("age 54 months", LIVER, "not in years"),
+        ("age 54 kg", LIVER, "not in years"),
         ("ALT 1,250", LIVER, "could mean"),
         ("ALT 40 and AST 50", LIVER, "no result"),
         ("ALT 40 50", LIVER, "no result"),

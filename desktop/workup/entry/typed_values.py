@@ -11,10 +11,11 @@ from workup.model.findings import Finding
 from workup.model.measurements import implausible, implausible_limit, unusual
 from workup.model.network import Variable
 from workup.model.ranges import OtherUnit, Range, just_above
-from workup.tables.numbers import parse_number, unit_key
+from workup.tables.numbers import parse_number
+from workup.tables.units import unit_among
 
 VALUE = re.compile(
-    r"(?P<bound>[<>]=?|[≤≥])?\s*(?P<number>[+−-]?[.,]?\d[\d.,]*(?:e[+-]?\d+)?)"
+    r"(?P<bound>[<>]=?|[≤≥])?\s*(?P<number>[+−-]?[.,]?\d[\d.,]*(?<!,)(?:e[+-]?\d+)?)"
     r"\s*(?P<unit>(?:[^\W\d_]|[%‰°/×$€£]|10[\^*⁰-⁹²³]).*)?",
     re.IGNORECASE,
 )
@@ -83,12 +84,9 @@ def unit_names(variable: Variable) -> list[str]:
 
 
 def unit_named(variable: Variable, text: str) -> OtherUnit | None:
-    """Letter case counts only where it tells two of the variable's units apart."""
+    """The unit that `text` spells, if values in it can be converted to the variable's own."""
     units = (OtherUnit(variable.unit, 1), *variable.scale.other_units) if variable.unit else ()
-    found = [one for one in units if one.name == text] or [
-        one for one in units if unit_key(one.name) == unit_key(text)
-    ]
-    return found[0] if len(found) == 1 else None
+    return unit_among(text, units)
 
 
 def _reaches(span: Range, bound: str, limit: float) -> bool:
