@@ -43,39 +43,161 @@ class Case(engine.Case):
     """
 
     def observe_all(self, values: Mapping[str, object], *, meant: Iterable[str] = ()) -> Self:
-        """Enters a dict or a data frame's row. Variables and states go by name or label.
+        """Enters several findings.
 
-        A number is placed in its range. None and NaN enter nothing.
+        Parameters
+        ----------
+        values : dict or pandas.Series
+            Results by variable, such as a data frame's row. Variables and states go by name or label. A
+            number is placed in its range. None and NaN enter nothing.
+        meant : list of str, optional
+            Variables whose findings are entered although they look mistaken, such as an implausible value.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.observe_all({"Chest X-ray": "Normal", "smoke": True, "dysp": None}).remaining
+        ('asia', 'dysp')
         """
         network = self.setup.network
         return self.enter(*findings_in(network, values.items(), notes.warning, names_meant(network, meant)))
 
     def observe_text(self, text: str, *, meant: Iterable[str] = ()) -> Self:
-        """Enters "female, age 54, no jaundice": all of it, or nothing. `meant` names doubted findings."""
+        """Enters the findings in a text: all of them, or none if any part cannot be read.
+
+        Parameters
+        ----------
+        text : str
+            Such as "female, age 54, no jaundice".
+        meant : list of str, optional
+            Variables whose findings are entered although they look mistaken, such as an implausible value.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.observe_text("smoker, no shortness of breath").to_frame()["state"].to_dict()
+        {'smoke': 'yes', 'dysp': 'no'}
+        """
         network = self.setup.network
         return self.enter(*findings_listed(network, text, names_meant(network, meant)))
 
     def observe_value(self, variable: str, value: float | str, *, meant: bool = False) -> Self:
-        """Places a number, or a text such as "14 µmol/L", in its range. `meant` enters a doubtful one."""
+        """Enters a measured value, which is placed in its range.
+
+        Parameters
+        ----------
+        variable : str
+            The name of a variable with ranges.
+        value : float or str
+            A number in the variable's unit, or a text such as "14 µmol/L" or "<5".
+        meant : bool, default False
+            Whether to enter a value that looks mistaken.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:liver-pbc")
+        >>> case.observe_value("age", 54).to_frame().loc["age", "state"]
+        'age51_65'
+        """
         finding, doubt = read_value(self.setup.network[variable], value)
         if doubt and not meant:
             raise DoubtfulValue(f"{doubt} If it is meant, pass meant=True.")
         return self.enter(finding)
 
     def observe_items(self, variable: str, items: str | Iterable[str]) -> Self:
-        """Enters a score from the items of its checklist that apply, by name or label. `[]` ticks none."""
+        """Enters a score from its checklist.
+
+        Parameters
+        ----------
+        variable : str
+            The name of a variable with a checklist.
+        items : list of str
+            The names or labels of the items that apply. An empty list ticks none.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:pulmonary-embolism")
+        >>> case.observe_items("wells", ["cancer", "haemoptysis"]).findings[0].measured
+        2.0
+        """
         return self.enter(score_finding(self.setup.network[variable], items))
 
     def with_network(self, network: object) -> Self:
-        """The same case on an edited network or pgmpy model. Findings follow by name, and are checked."""
+        """The same setup, labels and findings on an edited network.
+
+        Parameters
+        ----------
+        network : Network, pgmpy network, str or Path
+            Findings follow by the names of variables and states. One that no longer fits is an error.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> edited = workup.edit(case, set={"smoke=yes": 0.2}).setup.network
+        >>> case.with_network(edited).setup.network["smoke"].cpt
+        array([0.2, 0.8])
+        """
         return super().with_network(as_network(network))
 
     def adjust(self, figures: Adjust) -> Self:
-        """Figures for this case only, such as `{"pretest": 0.3, "cost.ctpa": 500}`. None resets one."""
+        """Sets figures for this case only. `model` stays as it is.
+
+        Parameters
+        ----------
+        figures : dict
+            Values by key, such as "pretest", "thresholds", "cost.TEST", "harm.TEST" or "unavailable.TEST".
+            None resets one.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.adjust({"pretest": 0.3, "cost.xray": 50}).cost("xray")
+        50.0
+        """
         return adjusted(self, figures)
 
     def with_costs(self, costs: Mapping[str, float]) -> Self:
-        """Sets the costs of these tests."""
+        """Sets the costs of tests in the model.
+
+        Parameters
+        ----------
+        costs : dict
+            By the test's name. Other tests keep theirs.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.with_costs({"xray": 35}).cost("xray")
+        35.0
+        """
         changed = self._checked(tests={self.setup.test(name).name: {"cost": c} for name, c in costs.items()})
         tests = (
             replace(t, cost=changed.tests[t.name].cost) if t.name in costs else t for t in self.setup.tests
@@ -83,7 +205,23 @@ class Case(engine.Case):
         return self.with_setup(replace(self.setup, tests=tuple(tests)))
 
     def with_stop(self, **levels: float | str | None) -> Self:
-        """Sets keys of `[stop]`, such as `rule="value"` or `budget=50`. None restores the default."""
+        """Sets when testing stops.
+
+        Parameters
+        ----------
+        **levels
+            Keys of a setup's `[stop]`, such as `rule`, `sdp` or `budget`. None restores the default.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> workup.assess(case.with_stop(budget=0.5)).to_dict()["stop_reason"]
+        'budget-spent'
+        """
         keys = fields_of(self.setup.stop) | levels
         keys["rule"] = StopRules.rule if keys["rule"] is None else keys["rule"]
         stop = msgspec.to_builtins(self._checked(stop=keys).stop)
@@ -92,17 +230,47 @@ class Case(engine.Case):
     def with_stakes(
         self, *, miss: float | None = None, false_alarm: float | None = None, wrong: float | None = None
     ) -> Self:
-        """Stops by `value`, with mistakes that cost this much in the unit of the tests' costs.
+        """Says what mistakes cost, in the unit of the tests' costs, and stops by the rule `value`.
 
-        One threshold takes `miss` and `false_alarm`, and is derived from them. Several take `miss` alone.
-        The rule `most-probable` takes `wrong`.
+        Parameters
+        ----------
+        miss : float, optional
+            The cost of missing the condition. A rule with several thresholds takes this alone.
+        false_alarm : float, optional
+            The cost of acting without the condition. With `miss`, it sets the threshold of a rule with one.
+        wrong : float, optional
+            The cost of naming the wrong diagnosis, under the rule `most-probable`.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:slides-selection")
+        >>> case.with_stakes(miss=900, false_alarm=100).setup.rule.thresholds
+        (0.1,)
         """
         given = {"miss": miss, "false_alarm": false_alarm, "wrong": wrong}
         costs = {name: np.asarray(cost).tolist() for name, cost in given.items() if cost is not None}
         return self.with_setup(with_stakes(self.setup, costs))
 
     def to_frame(self) -> Any:
-        """One row for each finding, in the order entered."""
+        """The findings as a table.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each finding, in the order entered.
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.observe("smoke", "yes").to_frame()
+                 state measured
+        variable
+        smoke      yes     None
+        """
         network = self.setup.network
         rows = ([f.variable, f.describe(network[f.variable].states), f.measured] for f in self.findings)
         return data_frame(rows, ["variable", "state", "measured"]).set_index("variable")
@@ -124,17 +292,47 @@ class Case(engine.Case):
 
 
 def open_case(source: str | Path, network: object = None) -> Case:
-    """A saved case, or a new one from a setup file, a network with roles of its own, or `example:NAME`.
+    """Opens a saved case, or starts a new one from a model's file.
 
-    `network`, which may be a pgmpy model, takes the place of the one that the setup names.
+    Parameters
+    ----------
+    source : str or Path
+        A saved case, a setup file, a network file with roles of its own, or "example:NAME".
+    network : Network, pgmpy network, str or Path, optional
+        Takes the place of the network that the setup names.
+
+    Returns
+    -------
+    Case
+
+    Examples
+    --------
+    >>> workup.open_case("example:chest-clinic")
+    Case('Chest clinic', findings=0, remaining=4)
     """
     return Case(**fields_of(opening.open_case(source, None if network is None else as_network(network))))
 
 
 def new_case(network: object, **keys: Any) -> Case:
-    """A case with no findings, from a network, its file or a pgmpy model, and the keys of a setup file.
+    """A case with no findings, from a network and the keys of a setup file.
 
-    `tests` may also be a list of names, or give each test just its cost.
+    Parameters
+    ----------
+    network : Network, pgmpy network, str or Path
+        The network, its file, or "pgmpy:NAME".
+    **keys
+        Those of a setup file, such as `decision`, `tests` and `stop`. `tests` may also be a list of names,
+        or give each test just its cost.
+
+    Returns
+    -------
+    Case
+
+    Examples
+    --------
+    >>> decision = {"rule": "most-probable", "target": "bronc"}
+    >>> workup.new_case("pgmpy:asia", decision=decision, tests={"smoke": 1, "dysp": 2}).remaining
+    ('smoke', 'dysp')
     """
     tests = keys.get("tests", {})
     if hasattr(tests, "items"):
@@ -146,7 +344,7 @@ def new_case(network: object, **keys: Any) -> Case:
 
 
 def as_network(source: object) -> Network:
-    """From a network, a case, a network file, `pgmpy:NAME` or a pgmpy model."""
+    """From a network, a case, a network file, `pgmpy:NAME` or a pgmpy network."""
     if isinstance(source, engine.Case):
         return source.setup.network
     if isinstance(source, str | Path):
@@ -155,7 +353,7 @@ def as_network(source: object) -> Network:
 
 
 def _spec(keys: dict[str, Any]) -> SetupSpec:
-    """Checks the keys as a file's would be. Names become text, as those of a pgmpy model do."""
+    """Checks the keys as a file's would be. Names become text, as those of a pgmpy network do."""
 
     def plain(value: Any, holds_names: bool = False) -> Any:
         if isinstance(value, msgspec.Struct):

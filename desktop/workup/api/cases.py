@@ -37,10 +37,27 @@ class CaseList(Result):
 
 
 def cases(folder: str | Path, *, sort: str = "changed", search: str = "") -> CaseList:
-    """Lists the case files in `folder` from the summaries stored in them. A damaged one has a `problem`.
+    """Lists the case files in a folder, from the summaries stored in them.
 
-    `sort` names a column; the latest change and the highest probability come first.
-    `search` keeps the cases whose row or file name holds each of its words.
+    Parameters
+    ----------
+    folder : str or Path
+        The folder of .workup files.
+    sort : {"changed", "name", "model", "decision", "probability", "pending", "next"}
+        The column to sort by. The latest change and the highest probability come first.
+    search : str, optional
+        Keeps the cases whose row or file name holds each of these words.
+
+    Returns
+    -------
+    CaseList
+        With a summary of each file in `cases`. That of a damaged file has a `problem`.
+
+    Examples
+    --------
+    >>> workup.save_case(workup.open_case("example:chest-clinic"), "visit.workup")
+    >>> workup.cases(".").to_frame()["model"].tolist()
+    ['Chest clinic']
     """
     if sort not in COLUMNS:
         raise WorkupError(f"Cases cannot be sorted by {sort}. Choose from: {', '.join(COLUMNS)}.")
@@ -51,9 +68,28 @@ def cases(folder: str | Path, *, sort: str = "changed", search: str = "") -> Cas
 
 
 def save_case(case: Case, path: str | Path, private: bool = False) -> Path | None:
-    """Writes the case. A `private` file is readable by its owner only.
+    """Writes a case, with its model, to one file.
 
-    A file at `path` that holds anything which the case does not is copied first, and the copy is returned.
+    Parameters
+    ----------
+    case : Case
+        The case to save.
+    path : str or Path
+        The .workup file. If it holds anything that the case does not, it is copied first.
+    private : bool, default False
+        Whether only its owner may read the file.
+
+    Returns
+    -------
+    Path or None
+        The copy of the earlier file, if one was made.
+
+    Examples
+    --------
+    >>> case = workup.open_case("example:chest-clinic").observe("smoke", "yes")
+    >>> workup.save_case(case, "visit.workup")
+    >>> workup.open_case("visit.workup")
+    Case('Chest clinic', findings=1, remaining=3)
     """
     return CaseFile(Path(path), continued=True).write(case, True, advice_to_store(case), private)
 

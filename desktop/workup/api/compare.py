@@ -46,7 +46,25 @@ class CaseComparison(Result):
 
 
 def compare(first: CaseSource, second: CaseSource) -> CaseComparison:
-    """Sets two cases side by side, such as one and its copy with a finding changed."""
+    """Sets two cases side by side, such as one and its copy with a finding changed.
+
+    Parameters
+    ----------
+    first, second : Case, str or Path
+        Each a case, a setup file, a saved case or "example:NAME".
+
+    Returns
+    -------
+    CaseComparison
+        The advice on each, and the findings and settings that differ.
+
+    Examples
+    --------
+    >>> case = workup.open_case("example:chest-clinic")
+    >>> both = workup.compare(case.observe("xray", "yes"), case.observe("xray", "no")).to_dict()
+    >>> both["first"]["decision"], both["second"]["decision"]
+    ('Refer now', 'Reassure')
+    """
     sources = first, second
     cases = [case_from(source) for source in sources]
     one, other = (

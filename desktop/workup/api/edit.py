@@ -141,7 +141,31 @@ def edit(
     rename: Mapping[str, str] | Iterable[str] = (),
     output: str | Path | None = None,
 ) -> Edited:
-    """Starts editing a model. `set` is done first, so it uses the names as they were."""
+    """Starts editing a model. The original is not changed.
+
+    Parameters
+    ----------
+    case : Case, Setup, str or Path
+        A case or setup, its file, or "example:NAME".
+    set : dict, optional
+        Probabilities by table entry, such as {"T=+ | D=yes": 0.9}. The rest of each row follows in
+        proportion. They are set before anything is renamed.
+    rename : dict, optional
+        New names of variables, by their old ones.
+    output : str or Path, optional
+        A .toml file to write the edited setup to, with its network beside it.
+
+    Returns
+    -------
+    Edited
+        With a method for each further edit, the edited `case`, and `save`.
+
+    Examples
+    --------
+    >>> edited = workup.edit("example:chest-clinic", set={"smoke=yes": 0.2}).rename("dysp", "breathless")
+    >>> edited.case.remaining
+    ('smoke', 'asia', 'breathless', 'xray')
+    """
     original = Case(case) if isinstance(case, Setup) else Case(**fields_of(case_from(case)))
     edited = Edited(original, original.model, origin=setup_path(case))
     entries: Iterable[Sequence[Any]] = set.items() if isinstance(set, Mapping) else set

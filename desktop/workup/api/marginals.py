@@ -47,15 +47,36 @@ def marginals(
     findings: Iterable[str] = (),
     meant: Iterable[str] = (),
 ) -> Marginals:
-    """The posterior of each variable of a network, a pgmpy model, a case, or the file of one."""
-    model, earlier = network_and_findings(network)
-    given = findings_from(model, observe, likelihood, findings, meant)
-    inference = Inference(model, earlier).given(*given)
-    names = names_in(() if variables is None else variables, model) or [v.name for v in model.visible]
-    require_possible(model, inference.findings)
+    """The posterior of each variable. It needs no setup.
+
+    Parameters
+    ----------
+    network : Case, Network, pgmpy network, str or Path
+        A network, a case with its findings, or the file of either.
+    variables : list of str, optional
+        The variables to give. By default all.
+    observe, likelihood, findings, meant
+        As for `assess`.
+
+    Returns
+    -------
+    Marginals
+        With `posterior`, by variable and state.
+
+    Examples
+    --------
+    >>> found = workup.marginals("pgmpy:asia", ["lung"], observe={"smoke": "yes"})
+    >>> round(found.posterior["lung"]["yes"], 3)
+    0.1
+    """
+    network, earlier = network_and_findings(network)
+    given = findings_from(network, observe, likelihood, findings, meant)
+    inference = Inference(network, earlier).given(*given)
+    names = names_in(() if variables is None else variables, network) or [v.name for v in network.visible]
+    require_possible(network, inference.findings)
     return Marginals(
         {
-            name: {state: share_of(marginal, index) for index, state in enumerate(model[name].states)}
+            name: {state: share_of(marginal, index) for index, state in enumerate(network[name].states)}
             for name, marginal in inference.marginals(names).items()
         }
     )

@@ -68,7 +68,34 @@ def panel(
     over: Names | None = None,
     adjust: Adjust = (),
 ) -> Panel:
-    """The figures of `tests`, the best panel within `budget`, or the cheapest with an ESDP of `reach`."""
+    """Rates or chooses a set of tests to order together. Give one of `tests`, `budget` and `reach`.
+
+    Parameters
+    ----------
+    case : Case, str or Path
+        A case, a setup file, a saved case or "example:NAME".
+    tests : list of str, optional
+        The panel to rate.
+    budget : float, optional
+        Finds the panel with the highest expected same-decision probability (SDP) within this cost.
+    reach : float, optional
+        Finds the cheapest panel with at least this expected SDP.
+    seed : int, optional
+        The seed of the sample, where no exact method applies. By default the case's.
+    observe, likelihood, findings, meant, over, adjust
+        As for `assess`.
+
+    Returns
+    -------
+    Panel
+        With `tests`, `cost`, the expected SDP as `esdp`, and the value of information as `voi`.
+
+    Examples
+    --------
+    >>> cheapest = workup.panel("example:chest-clinic", reach=0.95)
+    >>> cheapest.tests, cheapest.cost
+    (('xray',), 20.0)
+    """
     if sum(asked is not None for asked in (tests, budget, reach)) != 1:
         raise WorkupError("Give exactly one of `tests`, `budget` and `reach`.")
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)

@@ -32,7 +32,30 @@ def pathway(
     over: Names | None = None,
     adjust: Adjust = (),
 ) -> Written:
-    """Writes the plan, or a saved `pathway`, as a pathway file or a drawing, by the extension of `output`."""
+    """Writes a whole testing strategy as a pathway file or a flowchart.
+
+    Parameters
+    ----------
+    case : Case, str or Path
+        A case, a setup file, a saved case or "example:NAME".
+    output : str or Path
+        A .json file for the pathway itself, or a .pdf, .svg or .html file for its drawing.
+    pathway : str or Path, optional
+        A saved pathway to write. By default it is the best plan found for the case.
+    seed : int, optional
+        The seed of the sample, where no exact method applies. By default the case's.
+    observe, likelihood, findings, meant, over, adjust
+        As for `assess`.
+
+    Returns
+    -------
+    Written
+
+    Examples
+    --------
+    >>> workup.pathway("example:chest-clinic", "plan.json", over=["dysp", "xray"]).output.name
+    'plan.json'
+    """
     output = Path(output)
     if (extension := output.suffix.lower()) not in (PATHWAY_EXTENSION, *_DRAWINGS):
         raise WorkupError(f"{output}: A pathway is written as {PATHWAY_EXTENSION}, {', '.join(_DRAWINGS)}.")

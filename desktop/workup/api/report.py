@@ -27,9 +27,30 @@ def report(
     author: str | None = None,
     paper: str = DEFAULT_PAPER,
 ) -> Written:
-    """Writes the case's report as PDF, HTML, CSV, JSON or a short note, by the extension of `output`.
+    """Writes the report of a case.
 
-    `author` takes the place of the case's own. `paper` is "a4" or "letter".
+    Parameters
+    ----------
+    case : Case, str or Path
+        A case, a setup file, a saved case or "example:NAME".
+    output : str or Path
+        Its extension gives the format: .pdf, .html, .csv, .json, or .txt for a short note.
+    observe, likelihood, findings, meant, over, adjust
+        As for `assess`.
+    author : str, optional
+        Takes the place of the case's own.
+    paper : {"a4", "letter"}
+        The page size.
+
+    Returns
+    -------
+    Written
+
+    Examples
+    --------
+    >>> written = workup.report("example:chest-clinic", "note.txt", observe={"xray": "yes"})
+    >>> "Refer now" in written.output.read_text(encoding="utf-8")
+    True
     """
     # Imported late: the other commands need not wait for it.
     from workup.reports.facts import gather

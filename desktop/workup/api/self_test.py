@@ -28,7 +28,23 @@ class SelfTest(Result):
 
 
 def self_test(screenshot: str | Path | None = None) -> SelfTest:
-    """Drives the window through an example. It runs in a new process, since Qt may abort the one it is in."""
+    """Drives the window through an example, in a new process, since Qt may abort the one that it is in.
+
+    Parameters
+    ----------
+    screenshot : str or Path, optional
+        A .png file for a picture of the window.
+
+    Returns
+    -------
+    SelfTest
+        With `passed`, and each of its `checks` by name.
+
+    Examples
+    --------
+    >>> workup.self_test().passed
+    True
+    """
     options = [] if screenshot is None else [f"--screenshot={screenshot}"]
     command = [sys.executable, "-m", "workup", "self-test", "--json", *options]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)

@@ -52,7 +52,26 @@ def sensitivity(
     over: Names | None = None,
     adjust: Adjust = (),
 ) -> Sensitivity:
-    """How far each probability, threshold, loss and price can move before the advice changes."""
+    """How far each probability, threshold, loss and price can move before the advice changes.
+
+    Parameters
+    ----------
+    case : Case, str or Path
+        A case, a setup file, a saved case or "example:NAME".
+    observe, likelihood, findings, meant, over, adjust
+        As for `assess`.
+
+    Returns
+    -------
+    Sensitivity
+        `to_frame()` has each table entry, with the nearest values at which the decision changes.
+
+    Examples
+    --------
+    >>> found = workup.sensitivity("example:chest-clinic", observe={"smoke": "yes"})
+    >>> found.to_frame().loc["lung=yes | smoke=yes"].round(3).to_dict()
+    {'value': 0.1, 'changes_below': 0.032, 'changes_above': 0.167}
+    """
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
     assessment = assess(case) if case.setup.stop_rule == "value" else None
     return Sensitivity(**fields_of(analysis.analyse(decide(case), assessment)))

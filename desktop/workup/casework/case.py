@@ -36,7 +36,7 @@ DEFAULT_FUTURES = 20_000
 @dataclass(frozen=True, eq=False)
 class Case:
     setup: Setup
-    """As it holds for this case: its `model`, with its `adjustments` and any diagnosis that is pursued."""
+    """As it holds for this case: its `model`, with its `adjustments` and any working diagnosis."""
     findings: tuple[Finding, ...] = ()
     """In the order entered. A corrected finding keeps its place."""
     unavailable: frozenset[str] = frozenset()
@@ -63,21 +63,57 @@ class Case:
 
     @property
     def unadjusted(self) -> Setup:
-        """The model, but still on any diagnosis that is pursued."""
+        """The setup without the adjustments. Unlike `model`, it keeps any working diagnosis."""
         return self.before_adjustments or self.setup
 
     @cached_property
     def model(self) -> Setup:
-        """The setup without anything that holds for this case only. It is all that other cases get."""
+        """The setup without the adjustments and the working diagnosis, which hold for this case only."""
         return without_working_diagnosis(self.unadjusted)
 
     def observe(self, variable: str, state: object) -> Self:
-        """Enters or corrects a result. Raises `ImpossibleFindings` if the case cannot have it."""
+        """Enters or corrects a result. Raises `ImpossibleFindings` if the case cannot have it.
+
+        Parameters
+        ----------
+        variable : str
+            The variable's name.
+        state : str, int or bool
+            The state's name. 1, 1.0 and True all find the state "1".
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.observe("smoke", "yes").remaining
+        ('asia', 'dysp', 'xray')
+        """
         observed = self.setup.network[variable]
         return self.enter(Finding.result(observed, observed.state_named(state)))
 
     def observe_likelihood(self, variable: str, likelihood: Sequence[float]) -> Self:
-        """Enters an uncertain finding: the chance of what was seen, under each state in turn."""
+        """Enters an uncertain finding. A test with one is still to be done.
+
+        Parameters
+        ----------
+        variable : str
+            The variable's name.
+        likelihood : list of float
+            The chance of what was seen, under each state in turn. Only the ratios matter.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.observe_likelihood("xray", [0.8, 0.2]).findings[0].likelihood
+        (0.8, 0.2)
+        """
         return self.enter(Finding.weighted(self.setup.network[variable], likelihood))
 
     def observe_value(self, variable: str, value: float) -> Self:
@@ -86,6 +122,23 @@ class Case:
         return self.enter(believed(measured, Finding.from_value(measured, value)))
 
     def enter(self, *findings: Finding) -> Self:
+        """Enters or corrects findings. Raises `ImpossibleFindings` if the case cannot have them.
+
+        Parameters
+        ----------
+        *findings : Finding
+            Each takes the place of any earlier finding on its variable.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.enter(workup.Finding.result(case.setup.network["smoke"], "yes")).remaining
+        ('asia', 'dysp', 'xray')
+        """
         _require_observable(self.setup, findings)
         for finding in findings:
             if self.setup.network[finding.variable].decision and finding.state_index is None:
@@ -98,12 +151,49 @@ class Case:
         )
 
     def retract(self, variable: str) -> Self:
+        """Takes a finding back.
+
+        Parameters
+        ----------
+        variable : str
+            The name of a variable that has a finding.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.observe("smoke", "yes").retract("smoke").findings
+        ()
+        """
         if self.setup.network[variable].name not in self.findings_by_name:
             raise InvalidFinding(f"There is no finding on {variable} to retract.")
         return replace(self, findings=tuple(f for f in self.findings if f.variable != variable))
 
     def with_unavailable(self, test: str, unavailable: bool = True, reason: str = "") -> Self:
-        """An unavailable test leaves the ranking and the futures."""
+        """Marks a test as one that cannot be done. It leaves the ranking and the futures.
+
+        Parameters
+        ----------
+        test : str
+            The test's name.
+        unavailable : bool, default True
+            False makes it available again.
+        reason : str, optional
+            Why, for the record and the report.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.with_unavailable("xray", reason="pregnant").remaining
+        ('smoke', 'asia', 'dysp')
+        """
         if not unavailable:
             return replace(self, unavailable=self.unavailable - {self.setup.test(test).name})
         name = self._without_result(test)
@@ -114,24 +204,75 @@ class Case:
         )
 
     def with_pending(self, test: str, pending: bool = True) -> Self:
-        """A pending test is ordered and paid for. It leaves the ranking, and stays in the futures."""
+        """Marks a test as ordered and paid for. It leaves the ranking, and stays in the futures.
+
+        Parameters
+        ----------
+        test : str
+            The test's name.
+        pending : bool, default True
+            False takes the order back.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.with_pending("xray").spent
+        20.0
+        """
         if not pending:
             return replace(self, pending=self.pending - {self.setup.test(test).name})
         name = self._without_result(test)
         return replace(self, pending=self.pending | {name}, unavailable=self.unavailable - {name})
 
     def ranging_over(self, tests: Iterable[str] | None) -> Self:
-        """Narrows the remaining tests to these; None for all of them."""
+        """Narrows the remaining tests, which the same-decision probability ranges over.
+
+        Parameters
+        ----------
+        tests : list of str or None
+            The names of the tests to keep, or None for all.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.ranging_over(["dysp", "xray"]).remaining
+        ('dysp', 'xray')
+        """
         return replace(
             self, over=None if tests is None else frozenset(self.setup.test(t).name for t in tests)
         )
 
     def adjusted(self, *adjustments: Adjustment) -> Self:
-        """Sets figures for this case only. One that equals the model's is no adjustment."""
+        """Sets figures for this case only. One that equals the model's is no adjustment.
+
+        Parameters
+        ----------
+        *adjustments : Adjustment
+            Such as another case's `adjustments`. They are added to those that this case has.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> other = case.adjust({"cost.xray": 50})
+        >>> case.adjusted(*other.adjustments).cost("xray")
+        50.0
+        """
         case, rule, merged = self, self.setup.rule, {one.key: one for one in self.adjustments}
         for one in adjustments:
             if self.setup.original_rule and isinstance(rule, ThresholdRule) and of_rule(rule).key == one.key:
-                # The rule of a pursuit is the case's own already.
+                # The rule of a working diagnosis holds for this case only, so it is edited directly.
                 case = self.with_setup(replace(self.setup, rule=with_thresholds(rule, one.values)))
             elif figure_in(self.model, one) == one.values:
                 merged.pop(one.key, None)
@@ -140,19 +281,69 @@ class Case:
         return case.with_adjustments(merged.values())
 
     def reset(self, *adjustments: Adjustment) -> Self:
-        """Goes back to the model's figures for these, or for all."""
+        """Goes back to the model's figures.
+
+        Parameters
+        ----------
+        *adjustments : Adjustment
+            Those of `adjustments` to drop. By default all.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.adjust({"cost.xray": 50}).reset().cost("xray")
+        20.0
+        """
         keys = {one.key for one in adjustments or self.adjustments}
         return self.with_adjustments(one for one in self.adjustments if one.key not in keys)
 
     def with_adjustments(self, adjustments: Iterable[Adjustment], unadjusted: Setup | None = None) -> Self:
-        """With just these, on its own model or another."""
+        """Replaces all the figures that hold for this case only.
+
+        Parameters
+        ----------
+        adjustments : list of Adjustment
+            Such as another case's `adjustments`.
+        unadjusted : Setup, optional
+            The setup to apply them to. By default the case's own.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.adjust({"cost.xray": 50}).with_adjustments([]).cost("xray")
+        20.0
+        """
         adjustments, base = tuple(adjustments), unadjusted or self.unadjusted
         if adjustments == self.adjustments and base is self.unadjusted:
             return self
         return self._under(adjusted_setup(base, adjustments), adjustments, base)
 
     def is_priced_apart(self, test: str) -> bool:
-        """Whether its cost, its harm or a cost that it shares is adjusted."""
+        """Whether a test's cost, its harm or a cost that it shares is adjusted for this case.
+
+        Parameters
+        ----------
+        test : str
+            The test's name.
+
+        Returns
+        -------
+        bool
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.adjust({"cost.xray": 50}).is_priced_apart("xray")
+        True
+        """
         shared = Adjusted.SHARED_COST, self.setup.test(test).shares
         return any(
             (one.kind in OF_A_TEST and one.name == test) or (one.kind, one.name) == shared
@@ -162,8 +353,23 @@ class Case:
     def with_setup(self, setup: Setup) -> Self:
         """The same case under an edited setup. Findings follow their states by name and are checked again.
 
-        Marks on tests that it no longer has are dropped, as are findings that its rule makes unobservable.
-        An adjustment stays one while `setup` still has its figure. All else in `setup` becomes the model.
+        Marks on tests that the setup lacks are dropped, as are findings that its rule makes unobservable.
+
+        Parameters
+        ----------
+        setup : Setup
+            It becomes the model, except for adjusted figures that it still holds, which stay adjustments.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> dearer = case.with_costs({"xray": 35}).setup
+        >>> case.observe("xray", "no").with_setup(dearer).spent
+        35.0
         """
         same_network = setup.network is self.setup.network
         kept = tuple(
@@ -233,7 +439,25 @@ class Case:
         return frozenset(found)
 
     def waits_for(self, test: str) -> tuple[Condition, ...]:
-        """Its needs that are not met. A test that is already ordered or done has none."""
+        """The results that a test needs and the case lacks. A test that is ordered or done has none.
+
+        Parameters
+        ----------
+        test : str
+            The test's name.
+
+        Returns
+        -------
+        tuple of Condition
+
+        Examples
+        --------
+        >>> decision = {"rule": "most-probable", "target": "lung"}
+        >>> tests = {"dysp": 1, "xray": {"needs": {"dysp": ["yes"]}}}
+        >>> case = workup.new_case("pgmpy:asia", decision=decision, tests=tests)
+        >>> [(need.variable, need.states) for need in case.waits_for("xray")]
+        [('dysp', ('yes',))]
+        """
         needs = () if test in self.bought else self.setup.prerequisites.get(test, ())
         return tuple(need for need in needs if not self._meets(need))
 
@@ -242,7 +466,25 @@ class Case:
         return state is not None and bool(need.mask(self.setup.network)[state])
 
     def relevant_tests(self, done: Set[str] = frozenset(), gone: Set[str] = frozenset()) -> tuple[str, ...]:
-        """The remaining tests that have a bearing; or that would with any results of `done`, less `gone`."""
+        """The remaining tests that have a bearing on the decision, or unlock one that has.
+
+        Parameters
+        ----------
+        done : set of str, optional
+            Tests to take as done, whatever their results.
+        gone : set of str, optional
+            Tests to take as unavailable.
+
+        Returns
+        -------
+        tuple of str
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.relevant_tests(gone={"dysp", "xray"})
+        ('smoke',)
+        """
         setup, tests = self.setup, [name for name in self.remaining if name not in done and name not in gone]
         found = set(d_connected_tests(setup.network, self.findings, setup.losses.targets, tests, done))
         for test in reversed(list(setup.prerequisites)):
@@ -259,7 +501,23 @@ class Case:
         return self.setup.cost(self.bought)
 
     def cost(self, *tests: str) -> float:
-        """What these tests would add now. A shared cost is paid once."""
+        """What ordering tests now would add to `spent`. A shared cost is paid once.
+
+        Parameters
+        ----------
+        *tests : str
+            The tests' names.
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic")
+        >>> case.cost("dysp", "xray")
+        21.0
+        """
         return self.setup.cost((test for test in tests if test not in self.bought), self.shares_paid)
 
     @cached_property

@@ -40,7 +40,23 @@ EXTENSIONS = tuple(extension + packing for extension in READERS for packing in (
 
 
 def read_network(source: str | Path) -> Network:
-    """`source` is a path, or `pgmpy:NAME` for a network in the pgmpy package."""
+    """Reads a network file.
+
+    Parameters
+    ----------
+    source : str or Path
+        A file, whose extension gives the format (BIF, DNE, NET, PGMX, UAI, XDSL, XMLBIF or Workup's JSON,
+        each also as .gz), or "pgmpy:NAME" for a network in the pgmpy package.
+
+    Returns
+    -------
+    Network
+
+    Examples
+    --------
+    >>> workup.read_network("pgmpy:asia")["lung"].parents
+    ('smoke',)
+    """
     with naming_file(source, InvalidNetwork):
         path = _locate(str(source))
         content = read_bytes(path, limits.NETWORK_BYTES)

@@ -10,7 +10,25 @@ from workup.model.network import Network, Variable
 
 
 def from_pgmpy(model: Any) -> Network:
-    """From a `DiscreteBayesianNetwork`. Names that are not text become text, as `str` writes them."""
+    """Converts a network from pgmpy. Names that are not text become text, as `str` writes them.
+
+    Parameters
+    ----------
+    model : pgmpy.models.DiscreteBayesianNetwork
+        With a `TabularCPD` for each node.
+
+    Returns
+    -------
+    Network
+
+    Examples
+    --------
+    >>> from pgmpy.models import DiscreteBayesianNetwork
+    >>> pgmpy_network = DiscreteBayesianNetwork([("flu", "fever")])
+    >>> pgmpy_network.get_random_cpds(n_states=2, inplace=True)
+    >>> workup.from_pgmpy(pgmpy_network)["fever"].states
+    ('0', '1')
+    """
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
 
@@ -26,7 +44,23 @@ def from_pgmpy(model: Any) -> Network:
 
 
 def to_pgmpy(network: Network) -> Any:
-    """A `DiscreteBayesianNetwork` with the same names and tables. pgmpy has no place for labels."""
+    """Converts a network to pgmpy, which has no place for labels.
+
+    Parameters
+    ----------
+    network : Network
+        A Bayesian network. An influence diagram is refused.
+
+    Returns
+    -------
+    pgmpy.models.DiscreteBayesianNetwork
+        With the same names and tables.
+
+    Examples
+    --------
+    >>> workup.to_pgmpy(workup.read_network("pgmpy:asia")).get_cpds("smoke").values
+    array([0.5, 0.5])
+    """
     require_bayesian(network)
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
