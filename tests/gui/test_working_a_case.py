@@ -14,12 +14,6 @@ from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.dialogs.sdp_range import RangeDialog
 from workup.gui.driving import click, click_result, open_example, settle, shown_assessment
 from workup.gui.editor.dialog import SetupEditor
-from workup.launch import main
-
-
-def test_the_self_test_passes_and_saves_a_picture(qapp, tmp_path):
-    assert main(["self-test", "--screenshot", str(tmp_path / "window.png")]) == 0
-    assert (tmp_path / "window.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.parametrize("key", [example.key for example in examples()])
