@@ -151,8 +151,8 @@ def test_a_measured_test_shows_as_typed_and_takes_a_value():
     setup = with_typed_results(blank_model("Flu"), None, "CRP", typed).setup
     assert results_text(required_shape(setup), setup.network["CRP"]) == typed
     case = workup.Case(setup).observe_all({"CRP": 7})
-    ill = 20.5 / 21
-    assert workup.assess(case).to_dict()["posterior"]["Flu"]["present"] == pytest.approx(ill / (ill + 0.295))
+    ill, well = 20.5 / 21, (0.295 * 90 + 0.5) / 91
+    assert workup.assess(case).to_dict()["posterior"]["Flu"]["present"] == pytest.approx(ill / (ill + well))
     with pytest.raises(WorkupError, match="listed twice"):
         with_typed_results(setup, "CRP", "CRP", replace(typed, results=("<5", "<5")))
 

@@ -32,6 +32,11 @@ def test_a_figure_is_read_as_papers_print_it(cell):
     assert rates(f"{RATES}A\t{cell}\t96%") == (0.86, 0.96)
 
 
+def test_a_stated_number_of_cases_is_the_sample_size():
+    for cell in ("86% (n=50)", "86% (74-94), n = 50", "43 of 50"):
+        assert (parse_estimate(cell).value, parse_estimate(cell).cases) == (86, 50)
+
+
 def test_an_interval_is_on_the_scale_of_its_figure():
     assert parse_estimate("86% (0.83-0.88)").interval == (83, 88)
 

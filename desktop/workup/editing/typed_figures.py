@@ -8,34 +8,23 @@ from enum import Enum
 
 import numpy as np
 
-from workup.editing.one_condition import PREVALENCE, Shape, positive_result, required_shape
+from workup.editing.one_condition import PREVALENCE, Shape, positive_result
 from workup.editing.tables import sizes_of
-from workup.learning.accuracies import from_accuracies
-from workup.learning.recipe import EVEN_ODDS, Recipe, TableKind
+from workup.learning.accuracies import read_tests
+from workup.learning.accuracy_columns import MEASURES
 from workup.model.arrays import Floats
 from workup.model.errors import WorkupError
 from workup.model.network import Variable
-from workup.model.sample_sizes import interval_of
-from workup.model.setup import Setup
+from workup.model.sample_sizes import Rows, interval_of, needs_smoothing, unsmoothed
 from workup.tables.numbers import UnreadableNumber, share_of
 from workup.tables.published_figures import parse_estimate, sample_size
 from workup.tables.table import InvalidTable, Row, Table
-
-_ANY_PREVALENCE = Recipe(
-    TableKind.ACCURACIES, condition="The condition", prevalence={"": 0.5}, prevalence_size=1
-)
-"""A placeholder, since only the tests are used. Its size stops a remark that the condition is exact."""
-
-Rows = tuple[Floats, Floats]
-"""A test's CPT (2, results) and sample sizes (2,): first with the condition, then without."""
 
 
 class Form(Enum):
     """The values are the headings of the figures."""
 
-    RATES = ("Sensitivity", "Specificity")
-    RATIOS = ("LR+", "LR−")
-    COUNTS = ("True pos.", "False neg.", "True neg.", "False pos.")
+    RATES, COUNTS, RATIOS = MEASURES
 
 
 def read_share(text: str) -> tuple[float, float]:
@@ -59,22 +48,17 @@ def share_text(value: float, size: float = math.inf) -> str:
     return f"{text}% ({min(low, float(text)):.{decimals}f}–{max(high, float(text)):.{decimals}f})"
 
 
-def read_tests(table: Table) -> tuple[Setup, tuple[str, ...]]:
-    """A model of the table's tests, with the positive result first, and the reader's remarks on them."""
-    built = from_accuracies(table, _ANY_PREVALENCE)
-    return built.setup, tuple(remark for remark in built.remarks if remark != EVEN_ODDS)
-
-
 def read_figures(name: str, form: Form, cells: Sequence[str]) -> tuple[Rows, tuple[str, ...]]:
+    """The test's rows, with the positive result first, and the remarks on them."""
     if missing := [heading for heading, cell in zip(form.value, cells, strict=True) if not cell]:
         raise InvalidTable(f"Still to give: {', '.join(missing)}.")
     row = Row(1, (name, *(" ".join(cell.split()) for cell in cells)))
     try:
-        read, remarks = read_tests(Table("", ("Test", *form.value), (row,)))
+        (test,), remarks = read_tests(Table("", ("Test", *form.value), (row,)))
     except InvalidTable as error:
         cause = str(error).removeprefix("Row 1").removeprefix(", column").lstrip(": ")
         raise InvalidTable(f"It {cause}" if cause[0].islower() else cause) from None
-    return required_shape(read).rows(read.network[name]), remarks
+    return test.rows, tuple(remarks)
 
 
 def rows_of(shape: Shape, test: Variable) -> Rows:
@@ -114,25 +98,27 @@ def with_entered(variable: Variable, typed: Mapping[str, str]) -> Variable:
 
 
 def whole_counts(row: Floats, size: float) -> Floats | None:
-    """The counts that a CPT row and its sample size stand for, if they are whole or have 0.5 added."""
+    """The counts that a CPT row and its sample size stand for, if they are whole."""
     if math.isinf(size):
         return None
-    counts = row * size
-    for added in (0, 0.5):
-        whole = np.round(counts - added) + 0.0
-        # Reading counts adds 0.5 exactly when one is 0.
-        if np.allclose(counts - added, whole, rtol=0, atol=1e-6) and whole.all() != bool(added):
-            return whole
-    return None
+    whole = np.round(row * size) + 0.0
+    return whole if np.allclose(row * size, whole, rtol=0, atol=1e-6) else None
 
 
 def _derived(rows: Rows, form: Form) -> tuple[str, ...]:
-    ((hit, miss), (false_alarm, rejection)), sizes = rows[0].tolist(), rows[1].tolist()
-    if form is Form.RATES:
-        return share_text(hit, sizes[0]), share_text(rejection, sizes[1])
     if form is Form.RATIOS:
+        ((hit, miss), (false_alarm, rejection)), sizes = rows[0].tolist(), rows[1].tolist()
         return _ratio_text(hit, false_alarm, sizes), _ratio_text(miss, rejection, sizes)
-    ill, well = map(whole_counts, rows[0], sizes)
+    cpt, cases = unsmoothed(*rows)
+    ill, well = map(whole_counts, cpt, cases)
+    if form is Form.RATES:
+        # 100% has no interval to carry its sample size, so a test with a zero count shows its fractions.
+        return tuple(
+            f"{counts[i]:.0f}/{cases[i]:.0f}"
+            if counts is not None and needs_smoothing(cpt, cases)
+            else share_text(cpt[i, i], cases[i])
+            for i, counts in enumerate((ill, well))
+        )
     if ill is None or well is None:
         return ("",) * 4
     return tuple(f"{count:.0f}" for count in (*ill, *well[::-1]))

@@ -9,10 +9,11 @@ import numpy as np
 
 from workup.editing.one_condition import Shape
 from workup.editing.tables import adds_up
-from workup.editing.typed_figures import Rows, read_share, share_text, whole_counts
+from workup.editing.typed_figures import read_share, share_text, whole_counts
 from workup.model.arrays import Floats
 from workup.model.network import Variable, repeated
 from workup.model.ranges import Range, fault_in, just_above
+from workup.model.sample_sizes import Rows, needs_smoothing, smoothed, unsmoothed
 from workup.tables.numbers import UnreadableNumber, parse_number
 from workup.tables.table import InvalidTable, key
 
@@ -36,7 +37,7 @@ class TypedResults:
 
 def results_text(shape: Shape, test: Variable) -> TypedResults:
     groups, sizes = [], []
-    for row, size in zip(*shape.rows(test), strict=True):
+    for row, size in zip(*unsmoothed(*shape.rows(test)), strict=True):
         counts = whole_counts(row, size)
         groups.append(tuple(map(share_text, row) if counts is None else (f"{n:.0f}" for n in counts)))
         sizes.append("" if counts is not None or math.isinf(size) else f"{size:.6g}")
@@ -59,7 +60,8 @@ def read_results(typed: TypedResults) -> tuple[Rows, tuple[str, ...]]:
             raise InvalidTable(f"{group}: {error}") from None
     cpt, sizes, remarks = zip(*read, strict=True)
     said = tuple(f"{group}: {remark}." for group, remark in zip(GROUPS, remarks, strict=True))
-    return (np.array(cpt), np.array(sizes)), said
+    rows = np.array(cpt), np.array(sizes)
+    return smoothed(*rows), (*said, *["As one count is 0, 0.5 is added to each."] * needs_smoothing(*rows))
 
 
 def _group(cells: Sequence[str], size: str) -> tuple[Floats, float, str]:
@@ -74,10 +76,7 @@ def _group(cells: Sequence[str], size: str) -> tuple[Floats, float, str]:
             raise UnreadableNumber(
                 f"The counts add up to {total:g}, not {stated:g}. If they are shares, write % after each."
             )
-        remark = f"counts of {total:,.0f} cases"
-        if not counts.all():
-            counts, remark = counts + 0.5, f"{remark}, with 0.5 added to each, as one is 0"
-        return counts / counts.sum(), float(counts.sum()), remark
+        return counts / total, float(total), f"counts of {total:,.0f} cases"
     shares, sizes = np.array([read_share(cell) for cell in cells]).T
     if not adds_up(shares):
         raise UnreadableNumber(f"The shares add up to {100 * shares.sum():.4g}%, not 100%.")
@@ -101,7 +100,7 @@ def read_ranges(results: Sequence[str]) -> tuple[Range, ...]:
 
 
 def _range(result: str) -> tuple[Range, bool]:
-    """Also whether the text leaves open if its high end is included."""
+    """The range, and whether its text leaves open if the high end is included, as "5–10" does."""
     if limit := _LIMIT.fullmatch(result):
         end = parse_number(limit[2])
         end = just_above(end) if limit[1] in (">", "<=", "≤") else end

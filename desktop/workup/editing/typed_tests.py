@@ -1,7 +1,8 @@
 """Puts what was typed or pasted about a condition and its tests into the model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -16,28 +17,25 @@ from workup.editing.references import References
 from workup.editing.renames import NO_RENAMES, Renames
 from workup.editing.typed_figures import (
     Form,
-    Rows,
     figures_text,
     read_figures,
     read_share,
-    read_tests,
     rows_of,
     with_entered,
 )
 from workup.editing.typed_results import TypedResults, read_ranges, read_results, results_text
 from workup.editing.variables import add_variable, rename_variable, set_label, set_test, with_source
-from workup.learning.accuracies import cost_column
-from workup.learning.accuracy_columns import accuracy_columns
+from workup.learning.accuracies import read_tests
+from workup.learning.accuracy_rows import kinship
 from workup.model.labels import remark_on, tidy
 from workup.model.network import Variable
 from workup.model.ranges import Scale
+from workup.model.sample_sizes import Rows, smoothed, unsmoothed
 from workup.model.setup import Setup
 from workup.tables.columns import amount_at, find
 from workup.tables.table import InvalidTable, Row, Table, key
 
 NAME, COST, SOURCE = "Test", "Cost", "Source"
-
-_SOURCES = "sources?|references?|ref|study|citation|authors?"
 
 
 @dataclass(frozen=True)
@@ -74,6 +72,7 @@ def with_typed_test(setup: Setup, name: str | None, form: Form, typed: Mapping[s
         shown, changed = ("",) * len(changed), [True] * len(changed)
     else:
         if NAME in typed:
+            _require_own_test(typed[NAME], (one for one in required_shape(setup).tests if one.name != name))
             edited = named(setup, name, typed[NAME])
             setup, name = edited.setup, str(edited.renames.variable(name))
         shown = figures_text(required_shape(setup), setup.network[name], form) if any(changed) else ()
@@ -81,8 +80,9 @@ def with_typed_test(setup: Setup, name: str | None, form: Form, typed: Mapping[s
         cells = {heading: typed.get(heading, old) for heading, old in zip(form.value, shown, strict=True)}
         (cpt, sizes), remarks = read_figures(setup.network[name].label, form, list(cells.values()))
         if form is Form.RATES:  # each figure has a row of its own
-            old_cpt, old_sizes = rows_of(required_shape(setup), setup.network[name])
-            cpt, sizes = np.where(np.c_[changed], cpt, old_cpt), np.where(changed, sizes, old_sizes)
+            old_cpt, old_sizes = unsmoothed(*rows_of(required_shape(setup), setup.network[name]))
+            cpt, sizes = unsmoothed(cpt, sizes)
+            cpt, sizes = smoothed(np.where(np.c_[changed], cpt, old_cpt), np.where(changed, sizes, old_sizes))
         setup = _with_figures(setup, name, (cpt, sizes), cells)
     if COST in typed:
         setup = set_test(setup, name, cost=_cost(typed[COST]))
@@ -94,26 +94,31 @@ def with_typed_test(setup: Setup, name: str | None, form: Form, typed: Mapping[s
 def with_pasted_tests(setup: Setup, table: Table) -> TypedEdit:
     """From a table of test accuracies. A test that the model has already gets the new figures."""
     table.require_sound_rows()
-    read, remarks = read_tests(_without_column(table, sources := find(table, _SOURCES)))
-    rates, counts, ratios = accuracy_columns(table)
-    forms = {Form.RATES: rates, Form.COUNTS: counts, Form.RATIOS: ratios}
-    priced = cost_column(table)
-    rows = table.rows_with_value(*rates, *counts, *ratios).rows
-    known, replaced = {key(test.label): test for test in required_shape(setup).tests}, []
-    for test, row in zip(required_shape(read).tests, rows, strict=True):
-        if (old := known.get(key(test.name))) and positive_result(old) is not None:
+    shape = required_shape(setup)
+    tests, remarks = read_tests(table, shape.condition.label)
+    known, replaced = {key(test.label): test for test in shape.tests}, []
+    for test in tests:
+        old = known.get(key(test.name))
+        if old and (test.ranges or positive_result(old) is not None):
             name = old.name
             replaced.append(old.label)
         else:
-            setup, name = _added(setup, test.name)
-        cells = {h: row.cells[i] for form, at in forms.items() for h, i in zip(form.value, at, strict=False)}
-        setup = _with_figures(setup, name, required_shape(read).rows(test), cells)
-        if priced is not None and row.cells[priced]:
-            setup = set_test(setup, name, cost=read.test(test.name).cost)
-        if sources is not None and row.cells[sources]:
-            setup = with_source(setup, setup.network[name].label, row.as_written(sources))
+            setup, name = _added(setup, test.name, beside=shape.tests)
+        if test.ranges:
+            setup = _with_results(setup, name, test.variable(shape.condition.name, shape.order))
+        else:
+            setup = _with_figures(setup, name, test.rows, test.entered)
+        if test.cost is not None:
+            setup = set_test(setup, name, cost=test.cost)
+        if test.source:
+            setup = with_source(setup, setup.network[name].label, test.source)
     unused = ["The table's prevalence is not used."] * (find(table, "prevalence") is not None)
     return TypedEdit(setup, remarks=(*remark_on("New figures for: {}.", replaced), *remarks, *unused))
+
+
+def rows_of_one_test(names: Sequence[str]) -> bool:
+    """Whether any two of these names read like cut-offs or studies of one test."""
+    return any(kinship(*pair) for pair in combinations(names, 2))
 
 
 def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedResults) -> TypedEdit:
@@ -125,8 +130,6 @@ def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedR
         edited = named(setup, name, label)
         setup, renames, name = edited.setup, edited.renames, str(edited.renames.variable(name))
     shape, test = required_shape(setup), setup.network[name]
-    if setup.network.children[name]:
-        raise RefusedEdit(f"Other variables depend on {test.label}. Edit it under Graph and tables.")
     (cpt, sizes), remarks = read_results(typed)
     if (shown := results_text(shape, test)) == typed:
         return TypedEdit(setup, renames, remarks)
@@ -134,27 +137,55 @@ def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedR
         cpt, sizes = shape.rows(test)
     same_ranges = shown.measured and typed.results == shown.results
     by_label = dict(zip(test.state_labels, test.states, strict=True))
-    test = replace(
-        with_entered(test, {}),
+    results = replace(
+        test,
         states=tuple(by_label.get(result, result) for result in typed.results),
         state_labels=typed.results,
         cpt=cpt[shape.order],
         sample_sizes=sizes[shape.order],
         ranges=() if not typed.measured else test.ranges if same_ranges else read_ranges(typed.results),
         unit=typed.unit * typed.measured,
-        scale=test.scale if typed.measured and test.unit in ("", typed.unit) else Scale(),
-        checklist=test.checklist if typed.measured else (),
+    )
+    return TypedEdit(_with_results(setup, name, results), renames, remarks)
+
+
+def _with_results(setup: Setup, name: str, new: Variable) -> Setup:
+    """Gives the test the states, table, ranges and unit of `new`."""
+    test = setup.network[name]
+    if setup.network.children[name]:
+        raise RefusedEdit(f"Other variables depend on {test.label}. Edit it under Graph and tables.")
+    test = replace(
+        with_entered(test, {}),
+        states=new.states,
+        state_labels=new.state_labels,
+        cpt=new.cpt,
+        sample_sizes=new.sample_sizes,
+        ranges=new.ranges,
+        unit=new.unit,
+        scale=test.scale if new.ranges and test.unit in ("", new.unit) else Scale(),
+        checklist=test.checklist if new.ranges else (),
     )
     references = References(setup.network, states=lambda v, s: (s,) if v != name or s in test.states else ())
     variables = (test if one.name == name else one for one in setup.network)
-    return TypedEdit(references.carried(setup, variables), renames, remarks)
+    return references.carried(setup, variables)
 
 
-def _added(setup: Setup, text: str) -> tuple[Setup, str]:
-    name, condition = _free_label(setup, text), required_shape(setup).condition.name
+def _added(setup: Setup, text: str, beside: Sequence[Variable] | None = None) -> tuple[Setup, str]:
+    """Adds a test with a flat table. It must be no cut-off or study of one `beside` it, by default of any."""
+    shape, name = required_shape(setup), _free_label(setup, text)
+    _require_own_test(name, shape.tests if beside is None else beside)
     setup = add_variable(setup, name, ("positive", "negative"))
-    test = Variable(name, ("positive", "negative"), (condition,), np.full((2, 2), 0.5), label=name)
+    test = Variable(name, ("positive", "negative"), (shape.condition.name,), np.full((2, 2), 0.5), label=name)
     return set_test(with_variables(setup, [test]), name), name
+
+
+def _require_own_test(name: str, others: Iterable[Variable]) -> None:
+    for other in others:
+        if kind := kinship(name, other.label):
+            raise RefusedEdit(
+                f"“{name}” and “{other.label}” read like {kind} of one test, which would count twice. "
+                f"Remove “{other.label}” and paste all the {kind} at once, or give each test its own name."
+            )
 
 
 def _with_figures(setup: Setup, name: str, rows: Rows, typed: Mapping[str, str]) -> Setup:
@@ -179,9 +210,3 @@ def _cost(text: str) -> float:
         return amount_at(table, table.rows[0], 0)
     except InvalidTable:
         raise RefusedEdit(f"A cost is a number of 0 or more, such as 25 or 7.50; “{text}” is not.") from None
-
-
-def _without_column(table: Table, column: int | None) -> Table:
-    kept = [i for i in range(len(table.headings)) if i != column]
-    rows = tuple(Row(row.number, tuple(row.cells[i] for i in kept)) for row in table.rows)
-    return replace(table, headings=tuple(table.headings[i] for i in kept), rows=rows)

@@ -1,22 +1,29 @@
 """A model from a table of tests: their sensitivity and specificity, likelihood ratios or 2 × 2 counts."""
 
 import math
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from workup.learning.accuracy_columns import NAMES, accuracy_columns, shares
+from workup.learning.accuracy_columns import figure_columns, shares
+from workup.learning.accuracy_figures import Rates, rates_by_row, size_at
+from workup.learning.accuracy_grid import as_row_of_counts
+from workup.learning.accuracy_rows import UNNAMED, Subject, by_test, is_summary, naming_columns, subjects_of
+from workup.learning.cut_offs import CutOff, in_ranges, shared_unit
+from workup.learning.pooling import pooled
 from workup.learning.recipe import EVEN_ODDS, Built, OnDefaultCosts, Recipe, even_odds_rule
-from workup.learning.study_sizes import interval_columns, size_at, sizes_of_ratios
 from workup.model.about import FROM_ACCURACIES
-from workup.model.labels import remark_on
+from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
+from workup.model.ranges import Range
 from workup.model.roles import Test
+from workup.model.sample_sizes import Rows, needs_smoothing, smoothed
 from workup.model.setup import Setup
-from workup.tables import identifiers
 from workup.tables.columns import amount_at, find
-from workup.tables.headings import is_figure
-from workup.tables.published_figures import parse_estimate
-from workup.tables.table import InvalidTable, Row, Table, key
+from workup.tables.table import InvalidTable, Table, key
 
 CAVEATS = (
     "The tests are assumed independent of each other, given the condition. "
@@ -25,139 +32,214 @@ CAVEATS = (
 )
 
 
+@dataclass(frozen=True, eq=False)
+class PublishedTest:
+    """A test as a table gives it, in one row or in several."""
+
+    name: str
+    observed: Rows
+    """Before smoothing. The results are positive and negative, or else the `ranges`."""
+    ranges: tuple[Range, ...]
+    unit: str
+    cost: float | None
+    source: str
+    entered: Mapping[str, str]
+    """The cells of its figures, by `MEASURES`, if it has just one row."""
+
+    @property
+    def rows(self) -> Rows:
+        return smoothed(*self.observed)
+
+    def variable(self, condition: str, order: Sequence[int] = (1, 0)) -> Variable:
+        """`order` puts its rows, with and without the condition, in the order of the condition's states."""
+        cpt, sizes = (part[list(order)] for part in self.rows)
+        return Variable(
+            self.name,
+            tuple(span.name for span in self.ranges) or ("positive", "negative"),
+            (condition,),
+            cpt,
+            state_labels=tuple(span.label for span in self.ranges),
+            unit=self.unit,
+            ranges=self.ranges,
+            sample_sizes=sizes,
+        )
+
+
 def from_accuracies(table: Table, recipe: Recipe) -> Built:
-    rates, counts, ratios = accuracy_columns(table)
-    figures = (*rates, *counts, *ratios)
-    cost, given = cost_column(table), find(table, "prevalence")
-    intervals = [
-        i for one in (*rates, *ratios, given) if one is not None for i in interval_columns(table, one)
-    ]
-    spare = [i for i in range(len(table.headings)) if i not in (*figures, *intervals, cost, given)]
-    names = _name_column(table, spare)
-    rows = table.rows_with_value(*figures).rows
-    if not rows:
-        raise InvalidTable(f"No test has a figure under “{table.headings[figures[0]]}”.")
-    remarks: list[str] = []
     condition = recipe.condition or "Condition"
-    prevalence, size = _prevalence(table, recipe, given, remarks)
+    tests, remarks = read_tests(table, condition)
+    prevalence, size = _prevalence(table, recipe, remarks)
     prior = np.array([1 - prevalence, prevalence])
     variables = [Variable(condition, ("absent", "present"), (), prior, sample_sizes=np.array(size))]
-    taken = {key(condition): "the condition"}
-    stated = shares(table, rates, remarks)
-    tests, corrected, backwards = [], [], []
-    for row in rows:
-        if not (name := row.cells[names]):
-            raise table.error(row, names, "The test has no name.")
-        if key(name) in taken:
-            raise table.error(row, names, f"“{name}” is also the name of {taken[key(name)]}.")
-        taken[key(name)] = f"the test in row {row.number}"
-        columns = _columns_for(table, row, (rates, counts, ratios))
-        if columns is rates:
-            sensitivity, specificity = (column[row.number] for column in stated)
-            sizes = size_at(table, row, rates[0], sensitivity), size_at(table, row, rates[1], specificity)
-        elif columns is ratios:
-            sensitivity, specificity = _from_ratios(table, row, ratios)
-            sizes = sizes_of_ratios(table, row, ratios, sensitivity, specificity)
-        else:
-            sensitivity, specificity, sizes, has_zero = _from_counts(table, row, counts)
-            corrected += [name] * has_zero
-        if math.isinf(min(sizes)) and counts and all(row.cells[i].isdecimal() for i in counts):
-            tp, fn, tn, fp = (float(row.cells[i]) for i in counts)
-            sizes = (tp + fn or math.inf, tn + fp or math.inf)
-        backwards += [name] * (sensitivity + specificity < 1 - 1e-9)
-        cpt = np.array([[1 - specificity, specificity], [sensitivity, 1 - sensitivity]])
-        by_row = np.array(sizes[::-1])
-        variables.append(Variable(name, ("positive", "negative"), (condition,), cpt, sample_sizes=by_row))
-        tests.append(Test(name, amount_at(table, row, cost) if cost is not None and row.cells[cost] else 1.0))
-    blank = (row for row in table.rows if not any(row.cells[column] for column in figures))
-    remarks += remark_on(
-        "Left out, with no figures: {}.", (r.cells[names] or f"row {r.number}" for r in blank)
-    )
-    remarks += remark_on("These columns are not used: {}.", (table.headings[i] for i in spare if i != names))
-    remarks += remark_on(
-        "A count of 0 would make a result certain, so 0.5 is added to all four counts of: {}.", corrected
-    )
-    remarks += remark_on(
-        "Check these, for which a positive result speaks against the condition: {}.", backwards
-    )
-    certain = (variable.name for variable in variables[1:] if variable.has_zeros)
-    remarks += remark_on("100% or 0% lets one result overrule all others: {}.", certain)
-    exact = [one.name for one in variables if np.isinf(np.asarray(one.sample_sizes)).any() or one.has_zeros]
+    variables += [test.variable(condition) for test in tests]
+    exact = [one.name for one in variables if np.isinf(np.asarray(one.sample_sizes)).any()]
     if any(np.isfinite(np.asarray(one.sample_sizes)).any() for one in variables):
-        remarks += remark_on("Taken as exact, having no interval or count, or being 100%: {}.", exact)
-    unpriced = (row.cells[names] for row in rows if cost is not None and not row.cells[cost])
-    remarks += map(OnDefaultCosts, remark_on("With no cost given, these cost 1: {}.", unpriced))
+        remarks += remark_on("Taken as exact, having no interval or count: {}.", exact)
     setup = Setup(
         Network(variables),
         even_odds_rule(condition, "present"),
-        tuple(tests),
+        tuple(Test(test.name, 1.0 if test.cost is None else test.cost) for test in tests),
         description=FROM_ACCURACIES,
         caveats=CAVEATS,
     )
     return Built(setup, (*remarks, EVEN_ODDS))
 
 
-def cost_column(table: Table) -> int | None:
-    return find(table, "(unit |test )?(costs?|price)( per test| in)?")
+def read_tests(table: Table, condition: str = "") -> tuple[list[PublishedTest], list[str]]:
+    """The table's tests and the remarks on them. Building a model and the editor both read through this."""
+    remarks: list[str] = []
+    table = as_row_of_counts(table, condition, remarks)
+    columns = figure_columns(table)
+    cost = find(table, "(unit |test )?(costs?|price)( per test| in)?")
+    spare = [i for i in range(len(table.headings)) if i not in (*columns.used, cost)]
+    rows = table.rows_with_value(*columns.measures.values()).rows
+    if not rows:
+        raise InvalidTable(f"No test has a figure under “{table.headings[min(columns.measures.values())]}”.")
+    naming = naming_columns(table, spare, rows)
+    filled = {row.number for row in rows}
+    subjects = subjects_of(table, naming, filled)
+    figures = rates_by_row(
+        table, columns, {one.row: one.name or one.study for one in subjects}, is_summary, remarks
+    )
+    as_studies = []
+    if naming.test is None and naming.studies and len({one.study for one in subjects}) > 1:
+        heading = table.headings[naming.studies[0]]
+        as_studies = [f"The rows under “{heading}” are read as studies of one test."]
+    remarks += as_studies
+    tests: list[PublishedTest] = []
+    taken = {key(condition): "the condition"}
+    for group in by_test(subjects, remarks):
+        try:
+            test = _test(table, group, figures, cost, columns.measures, remarks)
+        except InvalidTable as error:
+            raise InvalidTable(" ".join((*as_studies, str(error)))) from None
+        if key(test.name) in taken:
+            raise InvalidTable(
+                f"Row {group[0].row.number}: “{test.name}” is also the name of {taken[key(test.name)]}."
+            )
+        taken[key(test.name)] = f"the test in row {group[0].row.number}"
+        tests.append(test)
+    if naming.test is None and tests[0].name == UNNAMED:
+        remarks.append("To name the test, add a column headed Test with its name in each row.")
+    label = naming.test if naming.test is not None else min(spare)
+    blank = (row.cells[label] for row in table.rows if row.number not in filled)
+    remarks += remark_on(
+        "Left out, with no figures: {}.", (name for name in blank if name and key(name) not in taken)
+    )
+    used = {naming.test, *naming.studies, *[naming.cut_off, naming.unit] * any(test.ranges for test in tests)}
+    remarks += remark_on(
+        "These columns are not used: {}.", (table.headings[i] for i in spare if i not in used)
+    )
+    remarks += _remarks_on(tests)
+    unpriced = (test.name for test in tests if cost is not None and test.cost is None)
+    remarks += map(OnDefaultCosts, remark_on("With no cost given, these cost 1: {}.", unpriced))
+    return tests, remarks
 
 
-def _name_column(table: Table, spare: list[int]) -> int:
-    if not spare:
-        raise InvalidTable("The tests have no names. Add a column headed Test.")
-    if (named := find(table, NAMES)) is not None:
-        return named
-    # Tests are often named after people, but never by an address.
-    usable = (i for i in spare if identifiers.personal_data(table, i) in ("", identifiers.NAMES))
-    return next((i for i in usable if not all(map(is_figure, table.cells(i)))), spare[0])
-
-
-def _columns_for(table: Table, row: Row, kinds: tuple[list[int], ...]) -> list[int]:
-    """The first kind of figure that the row gives in full."""
-    begun = [columns for columns in kinds if any(row.cells[column] for column in columns)]
-    for columns in begun:
-        if all(row.cells[column] for column in columns):
-            return columns
-    raise table.error(row, next(i for i in begun[0] if not row.cells[i]), "A number is missing.")
-
-
-def _from_ratios(table: Table, row: Row, columns: list[int]) -> tuple[float, float]:
-    """Solves LR+ = sensitivity / (1 − specificity) and LR− = (1 − sensitivity) / specificity."""
-    estimates = [table.parse(row, column, parse_estimate) for column in columns]
-    for column, estimate in zip(columns, estimates, strict=True):
-        if estimate.per_cent:
-            raise table.error(row, column, "A likelihood ratio is no percentage.")
-    positive, negative = (estimate.value for estimate in estimates)
-    if not (negative < 1 < positive or positive < 1 < negative < math.inf):
-        raise InvalidTable(
-            f"Row {row.number}: No test has an LR+ of {positive:g} and an LR− of {negative:g}. One must be "
-            "above 1 and the other below. If one was rounded to 1, give more digits or leave the test out."
+def _test(
+    table: Table,
+    group: Sequence[Subject],
+    figures: Mapping[int, Rates],
+    cost: int | None,
+    measures: Mapping[str, int],
+    remarks: list[str],
+) -> PublishedTest:
+    """From all the rows of one test: its studies are pooled at each cut-off, and cut-offs become ranges."""
+    first = group[0]
+    name = f"{first.test} {first.qualifier}".strip()
+    levels = _by_cut_off(name, group, remarks)
+    cut_offs = [one.cut_off for one in group if isinstance(one.cut_off, CutOff)]
+    unit = shared_unit(name, cut_offs)
+    ranges: list[Range] = []
+    if len(levels) == 1:
+        name = (
+            first.name
+            if len(group) == 1
+            else first.name.partition(first.study or "\n")[0].strip(" ([,:–—-") or name
         )
-    specificity = 1.0 if math.isinf(positive) else (positive - 1) / (positive - negative)
-    return 1 - negative * specificity, specificity
+        observed = pooled(name, *levels.values(), figures, remarks).rows
+    else:
+        rates = {at: pooled(f"{name} {at}", levels[at], figures, remarks) for at in dict.fromkeys(cut_offs)}
+        ranges, observed = in_ranges(name, rates, remarks)
+    costs = {amount_at(table, one.row, cost) for one in group if cost is not None and one.row.cells[cost]}
+    if len(costs) > 1:
+        raise InvalidTable(
+            f"“{name}” is one test, but costs both {min(costs):g} and {max(costs):g}. Give one cost."
+        )
+    studies = (one.study for one in group if one.study and one.study not in name and not one.is_summary)
+    entered = {measure: first.row.cells[i] for measure, i in measures.items() if len(group) == 1}
+    source = "; ".join(dict.fromkeys(studies))
+    return PublishedTest(
+        name, observed, tuple(ranges), unit * bool(ranges), min(costs, default=None), source, entered
+    )
 
 
-def _from_counts(
-    table: Table, row: Row, columns: list[int]
-) -> tuple[float, float, tuple[float, float], bool]:
-    counts = np.array([amount_at(table, row, column) for column in columns]).reshape(2, 2)
-    for column, count in zip(columns, counts.flat, strict=True):
-        if count % 1:
-            raise table.error(row, column, f"“{row.cells[column]}” is not a whole number of cases.")
-    if not counts.sum(axis=1).all():
-        raise InvalidTable(f"Row {row.number} needs cases both with and without the condition.")
-    has_zero = not counts.all()
-    counts += 0.5 * has_zero
-    sensitivity, specificity = (counts[:, 0] / counts.sum(axis=1)).tolist()
-    with_it, without = counts.sum(axis=1).tolist()
-    return sensitivity, specificity, (with_it, without), has_zero
+def _by_cut_off(name: str, group: Sequence[Subject], remarks: list[str]) -> dict[CutOff | str, list[Subject]]:
+    """Refuses rows that are neither different cut-offs nor different studies."""
+    stated = {one.cut_off for one in group if not one.is_summary}
+    levels: dict[CutOff | str, list[Subject]] = defaultdict(list)
+    for one in group:
+        if one.is_summary and stated and one.cut_off not in stated:
+            if len(stated) == 1 and not one.cut_off:
+                levels[next(iter(stated))].append(one)
+            else:
+                remarks.append(f"Left out, as summing up other rows: row {one.row.number}.")
+        else:
+            levels[one.cut_off].append(one)
+    studies = {at: [one for one in rows if not one.is_summary] for at, rows in levels.items()}
+    for rows in studies.values():
+        if len(rows) > 1 and not all(one.study for one in rows):
+            raise InvalidTable(
+                f"Row {rows[1].row.number}: “{rows[1].name}” is also the name of the test in row "
+                f"{rows[0].row.number}. If they are studies of one test, name each in a column headed Study."
+            )
+    listed = first_few([str(at) or "none" for at in levels])
+    if len({frozenset(key(one.study) for one in rows) for rows in studies.values()}) > 1:
+        raise InvalidTable(
+            f"The studies of “{name}” use different cut-offs ({listed}), so they can be neither pooled nor "
+            "made into ranges. Keep the rows of one cut-off, or of one study."
+        )
+    if len(levels) > 1 and not all(isinstance(at, CutOff) for at in levels):
+        raise InvalidTable(
+            f"The cut-offs of “{name}” ({listed}) are not all numbers, so they make no ranges. "
+            "Write each like ≥10, or keep one row."
+        )
+    return levels
 
 
-def _prevalence(table: Table, recipe: Recipe, column: int | None, remarks: list[str]) -> tuple[float, float]:
-    """The prevalence and its sample size, from the recipe or else from the column."""
+def _remarks_on(tests: Sequence[PublishedTest]) -> list[str]:
+    binary = {test.name: test.rows[0][:, 0] for test in tests if not test.ranges}
+    numbered = defaultdict(list)
+    for name in binary:
+        if parts := re.fullmatch(r"(.*\D) \(?\d{2,}(\.\d+)?\)?", name):
+            numbered[key(parts[1])].append(name)
+    return [
+        *remark_on(
+            "A count of 0 would make a result certain, so 0.5 is added to all counts of: {}.",
+            (test.name for test in tests if needs_smoothing(*test.observed)),
+        ),
+        *remark_on(
+            "Check these, for which a positive result speaks against the condition: {}.",
+            (name for name, (ill, well) in binary.items() if ill < well - 1e-9),
+        ),
+        *remark_on(
+            "With no interval or count, 100% or 0% lets one result overrule all others: {}.",
+            (test.name for test in tests if not test.rows[0].all()),
+        ),
+        *remark_on(
+            "These count as separate tests: {}. If the numbers are cut-offs, write ≥ or ≤ before each.",
+            (name for names in numbered.values() if len(names) > 1 for name in names),
+        ),
+    ]
+
+
+def _prevalence(table: Table, recipe: Recipe, remarks: list[str]) -> tuple[float, float]:
+    """The prevalence and its sample size, from the recipe or else from the table's column."""
     if set(recipe.prevalence) - {""}:
         raise InvalidTable("There is one condition, so give its prevalence alone, as in 10%.")
     if recipe.prevalence:
         return recipe.prevalence[""], recipe.prevalence_size or math.inf
+    column = find(table, "prevalence")
     given = set() if column is None else set(shares(table, [column], remarks)[0].values())
     if column is None or len(given) != 1 or not 0 < min(given) < 1:
         raise InvalidTable("Give the prevalence: how common the condition is before any test, as in 10%.")

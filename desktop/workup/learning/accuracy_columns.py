@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from workup.learning.accuracy_grid import is_grid
 from workup.learning.hypotheses import has_hypotheses
 from workup.model.labels import first_few
 from workup.tables.columns import find
@@ -27,16 +29,55 @@ RATIOS = tuple(
     for sign in (r"\+(ve)?|p|pos|positive|present", "-(ve)?|n|neg|negative|absent")
 )
 NAMES = "(index |diagnostic )?tests?( name)?|name|findings?|signs?|symptoms?"
+MEASURES = (
+    ("Sensitivity", "Specificity"),
+    ("True pos.", "False neg.", "True neg.", "False pos."),
+    ("LR+", "LR−"),
+)
+"""The standard headings of rates, counts and likelihood ratios."""
 
+_NUMBER_OF = "(n|no|number|total)( of)?"
+_ILL = "(the )?(target )?(disease|condition)"
+_SIZES = tuple(
+    f"({_NUMBER_OF} ?)?(patients )?({group})"
+    for group in (
+        rf"diseased|cases|ill|sick|affected|with( {_ILL})?|{_ILL}( present| positive| ?\+)|d\+",
+        f"(non|not)[- ]?(diseased|cases)|controls|healthy|well|unaffected|without( {_ILL})?|no disease"
+        f"|{_ILL}( absent| negative| ?-)|d-",
+    )
+)
+_TOTAL = f"({_NUMBER_OF} )?(n|total|sample size|patients|participants|subjects)"
+_LOW, _HIGH = r"\b(low(er)?|l[cl]l?|lci|lb)\b", r"\b(high|upper|u[cl]l?|uci|ub)\b"
 _ASIDE = re.compile(
     rf"{CONFIDENCE}|\b(estimate|value|pooled|summary|percent|per cent|pct|in(?= ?%)|n/n)\b|[%,;:.*†‡\[\]]"
 )
 _RELATED = re.compile(r"sensi[tb]i[vl]|sp[eé][cz]ifi[cz]|likelihood|predictive value|\b(ppv|npv|lr)\b")
 
 
+@dataclass(frozen=True)
+class FigureColumns:
+    """The indices of the columns that hold figures. A kind that lacks one of its columns is left empty."""
+
+    rates: list[int]
+    counts: list[int]
+    ratios: list[int]
+    sizes: tuple[int | None, int | None]
+    """The numbers of cases with and without the condition."""
+    total: int | None
+    prevalence: int | None
+    used: frozenset[int]
+    """All that are read, with the columns of their intervals."""
+
+    @property
+    def measures(self) -> dict[str, int]:
+        """The columns of rates, counts and ratios, by their standard headings."""
+        kinds = zip(MEASURES, (self.rates, self.counts, self.ratios), strict=True)
+        return {name: i for names, columns in kinds for name, i in zip(names, columns, strict=False)}
+
+
 def has_accuracies(table: Table) -> bool:
     """Whether the headings suggest test accuracies, even if incomplete: the builder names what is missing."""
-    if any(all(_fitting(table, one) for one in kind) for kind in (RATES, COUNTS, RATIOS)):
+    if any(all(_fitting(table, one) for one in kind) for kind in (RATES, COUNTS, RATIOS)) or is_grid(table):
         return True
     if has_hypotheses(table):
         return False
@@ -48,17 +89,46 @@ def has_accuracies(table: Table) -> bool:
     return _runs_across(table) or (bool(figures) and (lists_tests or len(names) < 10))
 
 
-def accuracy_columns(table: Table) -> tuple[list[int], list[int], list[int]]:
-    """The columns of rates, of 2 × 2 counts and of likelihood ratios. An incomplete kind is left empty."""
+def figure_columns(table: Table) -> FigureColumns:
     rates, counts, ratios = (_columns(table, kind) for kind in (RATES, COUNTS, RATIOS))
-    if rates or counts or ratios:
-        return rates, counts, ratios
+    if not (rates or counts or ratios):
+        raise _lack_of_figures(table)
+    prevalence = find(table, "prevalence")
+    estimates = [i for i in (*rates, *ratios, prevalence) if i is not None]
+    intervals = [i for column in estimates for i in interval_columns(table, column)]
+    with_it, without, total = (next(iter(_fitting(table, one)), None) for one in (*_SIZES, _TOTAL))
+    # "Sensitivity, n, Specificity, n" gives each rate its own number of cases.
+    after = [column + 1 + len(interval_columns(table, column)) for column in rates]
+    if after and set(after) <= set(_fitting(table, "n")):
+        (with_it, without), total = after, None
+    elif (
+        with_it is not None and without is None and total is None and key(table.headings[with_it]) == "cases"
+    ):
+        with_it, total = None, with_it
+    is_split = (with_it, without, prevalence) != (None, None, None)
+    used = (*estimates, *counts, *intervals, with_it, without, total if is_split else None)
+    read = frozenset(i for i in used if i is not None)
+    return FigureColumns(rates, counts, ratios, (with_it, without), total, prevalence, read)
+
+
+def interval_columns(table: Table, column: int) -> list[int]:
+    """Those just after `column` that hold its intervals: one, or one for each end."""
+    after = list(range(column + 1, len(table.headings)))[:2]
+    headings = [key(table.headings[i]).replace("_", " ") for i in after]
+    if len(after) == 2 and re.search(_LOW, headings[0]) and re.search(_HIGH, headings[1]):
+        return after
+    cells = [cell for i in after[:1] for cell in table.cells(i) if re.search(r"\d", cell)]
+    headed = bool(after) and re.search(r"ci\b|\bcri\b|interval|confidence", headings[0])
+    return after[:1] if headed and cells and all(map(is_interval, cells)) else []
+
+
+def _lack_of_figures(table: Table) -> InvalidTable:
     if _runs_across(table):
-        raise InvalidTable(
+        return InvalidTable(
             "The tests run across this table. Turn it, so that each test has a row of its own."
         )
     predictive = any(re.search("predictive|[pn]pv", key(heading)) for heading in table.headings)
-    raise InvalidTable(
+    return InvalidTable(
         "A table of test accuracies needs the columns Sensitivity and Specificity, or LR+ and LR−, "
         f"or TP, FN, TN and FP. Its columns are: {first_few(table.headings)}."
         + " Predictive values will not do, as they depend on the study's prevalence."

@@ -1,6 +1,7 @@
 """Every error that a user can cause. A message says what happened and, where it can, what to do."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
@@ -40,6 +41,9 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence naming the nearest known name, to append to a message; empty if none is near."""
     folded = {candidate.casefold(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.casefold(), folded, n=1, cutoff=0.7)
+    # A short name is never close to itself with more after it: "CRP" to "CRP >10".
+    begun = (one for one in folded if one and re.match(rf"{re.escape(one)}\W", name.casefold()))
+    nearest = nearest or sorted(begun, key=len, reverse=True)
     return f" Did you mean “{folded[nearest[0]]}”?" if nearest else ""
 
 

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from workup.model.arrays import significant
 
+_TYPED = str.maketrans({"≤": "<=", "≥": ">=", " ": ""})
+
 
 class Range(NamedTuple):
     """From `low`, up to but not including `high`."""
@@ -17,6 +19,22 @@ class Range(NamedTuple):
 
     def holds(self, value: float) -> bool:
         return self.low <= value < self.high
+
+    @property
+    def name(self) -> str:
+        """For a state, in characters that can be typed: `<5`, `5..10` or `>=10`."""
+        return self.label.replace(" to < ", "..").replace(" to ", "..").translate(_TYPED)
+
+    @property
+    def label(self) -> str:
+        """Such as "< 5", "5 to < 10", "> 10 to 20" or "≥ 20"."""
+        above, up_to = _just_below(self.low), _just_below(self.high)
+        if math.isinf(self.low):
+            return f"< {self.high:.15g}" if up_to is None else f"≤ {up_to:.15g}"
+        low = f"{self.low:.15g}" if above is None else f"> {above:.15g}"
+        if math.isinf(self.high):
+            return f"≥ {low}" if above is None else low
+        return f"{low} to < {self.high:.15g}" if up_to is None else f"{low} to {up_to:.15g}"
 
     def __str__(self) -> str:
         above, up_to = _just_below(self.low), _just_below(self.high)

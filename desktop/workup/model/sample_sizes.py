@@ -1,9 +1,14 @@
-"""Between a published 95% interval and a sample size: the n of a Beta(n × value, n × (1 − value))."""
+"""Sample sizes: the n of a Beta(n × value, n × (1 − value)) from a published interval, and zero counts."""
 
 import math
 
-from workup.model.arrays import significant
+import numpy as np
+
+from workup.model.arrays import Floats, significant
 from workup.model.errors import InvalidNetwork
+
+Rows = tuple[Floats, Floats]
+"""A test's CPT (2, results) and sample sizes (2,): first with the condition, then without."""
 
 TAILS = (0.025, 0.975)
 """The ends of a central 95%."""
@@ -52,3 +57,37 @@ def size_from_interval(value: float, low: float, high: float) -> float:
     start = max((math.log(_SMALLEST) + step / 4 for step in range(80)), key=excess)
     found = brentq(excess, start, math.log(_LARGEST)) if excess(start) > 0 else start
     return significant(math.exp(found), 4)
+
+
+def size_without_exception(width: float, confidence: float | None = None) -> float:
+    """The n at which n/n has an exact (Clopper-Pearson) interval of this width: 20 for 83% to 100%."""
+    if not 0 < width < 1:
+        return math.inf if width <= 0 else _SMALLEST
+    return max(_SMALLEST, float(round(math.log((1 - (confidence or 0.95)) / 2) / math.log1p(-width))))
+
+
+def needs_smoothing(cpt: Floats, sizes: Floats) -> bool:
+    """Whether a row with a sample size has a count of 0, which would make a result certain."""
+    return not cpt[np.isfinite(sizes)].all()
+
+
+def smoothed(cpt: Floats, sizes: Floats) -> Rows:
+    """If any count is 0, adds 0.5 to every count (Haldane's correction). A row with no size stays."""
+    return _with_added(cpt, sizes, 0.5, np.isfinite(sizes)) if needs_smoothing(cpt, sizes) else (cpt, sizes)
+
+
+def unsmoothed(cpt: Floats, sizes: Floats) -> Rows:
+    """Inverts `smoothed`, whose results are known by a count of 0.5. A row of whole counts stays."""
+    counts = cpt * np.where(np.isfinite(sizes), sizes, 0)[:, None]
+    halved = (abs(counts - counts.round()) > 1e-6).any(axis=1) & (sizes > cpt.shape[1] / 2)
+    if not halved.any() or abs(counts[halved].min() - 0.5) > 1e-6:
+        return cpt, sizes
+    return _with_added(cpt, sizes, -0.5, halved)
+
+
+def _with_added(cpt: Floats, sizes: Floats, added: float, rows: np.ndarray) -> Rows:
+    cpt, sizes = cpt.astype(float), sizes.astype(float)
+    counts = (cpt[rows] * sizes[rows, None] + added).round(6) + 0.0
+    sizes[rows] += added * cpt.shape[1]
+    cpt[rows] = counts / counts.sum(axis=1, keepdims=True)
+    return cpt, sizes

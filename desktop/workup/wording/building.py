@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from workup.evaluation.forecasts import Validation
 from workup.learning.recipe import TableKind
 from workup.model.labels import first_few
+from workup.model.network import Variable
+from workup.model.ranges import Range
 from workup.model.setup import Setup
 from workup.wording.names import condition_label
 from workup.wording.numbers import amount, percent, score
@@ -80,7 +82,24 @@ def summary_of_tests(setup: Setup, kind: TableKind) -> tuple[list[str], list[lis
     tests = [(setup.network[test.name], amount(test.cost)) for test in setup.tests]
     if kind != TableKind.ACCURACIES:
         return ["Test", "Results", "Cost"], [[v.label, ", ".join(v.state_labels), cost] for v, cost in tests]
-    return ["Test", "Sensitivity", "Specificity", "Cost"], [
-        [v.label, percent(v.cpt[1, 0], decimals=1), percent(v.cpt[0, 1], decimals=1), cost]
-        for v, cost in tests
-    ]
+    rows = [row for variable, cost in tests for row in _accuracy_rows(variable, cost)]
+    return ["Test", "Sensitivity", "Specificity", "Cost"], rows
+
+
+def _accuracy_rows(test: Variable, cost: str) -> list[list[str]]:
+    """A measured test has a line of its own, and one below it for each cut-off between its ranges."""
+    if not test.ranges:
+        return [[test.label, percent(test.cpt[1, 0], decimals=1), percent(test.cpt[0, 1], decimals=1), cost]]
+    rows = [[f"{test.label}, in {len(test.states)} ranges", "", "", cost]]
+    for place, span in enumerate(filter(None, test.ranges[1:]), 1):
+        (well_below, ill_below), (well_above, ill_above) = (
+            test.cpt[:, :place].sum(1),
+            test.cpt[:, place:].sum(1),
+        )
+        if ill_above >= well_above:
+            positive, rates = Range(low=span.low), (ill_above, well_below)
+        else:
+            positive, rates = Range(high=span.low), (ill_below, well_above)
+        cut_off = f"    {positive.label} {test.unit}".rstrip()
+        rows.append([cut_off, *(percent(rate, decimals=1) for rate in rates), ""])
+    return rows

@@ -14,6 +14,7 @@ from workup.editing.typed_tests import (
     NAME,
     SOURCE,
     TypedEdit,
+    rows_of_one_test,
     with_pasted_tests,
     with_typed_test,
 )
@@ -200,7 +201,11 @@ class AccuracySheet(QWidget):
         try:
             if len(rows := pasted_cells(text)) > _MOST_PASTED + 1:
                 raise TooLarge(f"Up to {_MOST_PASTED} tests fit here. For more, build a model from a table.")
-            if table and table.rows and has_accuracies(table):
+            is_headed = bool(table and table.rows and has_accuracies(table))
+            if not is_headed and not first_column and rows_of_one_test([row[0] for row in rows if row]):
+                headings = self._headings[: max(map(len, rows))]
+                table, is_headed = pasted_table("\n".join(map("\t".join, (headings, *rows)))), True
+            if table and is_headed:
                 edited = with_pasted_tests(self._setup, table)
                 self._adopt("Paste tests", edited)
                 self._show((*table.remarks, *edited.remarks))

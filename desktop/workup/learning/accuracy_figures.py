@@ -1,0 +1,217 @@
+"""The sensitivity and specificity that one row of a table gives, and the sample sizes behind them."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from workup.learning.accuracy_columns import FigureColumns, interval_columns, shares
+from workup.model.arrays import significant
+from workup.model.sample_sizes import Rows, size_without_exception, smoothed
+from workup.tables.columns import amount_at
+from workup.tables.headings import is_figure
+from workup.tables.published_figures import (
+    PublishedFigure,
+    confidence_in,
+    is_interval,
+    parse_estimate,
+    sample_size,
+)
+from workup.tables.table import InvalidTable, Row, Table
+
+GIVE_SIZES = "Give TP, FN, TN and FP, fractions such as 43/50, or intervals."
+
+
+@dataclass(frozen=True)
+class Rates:
+    values: tuple[float, float]
+    """Sensitivity and specificity, before any smoothing."""
+    sizes: tuple[float, float]
+    """The numbers of cases with and without the condition. Infinity where the table gives none."""
+    counted: bool = False
+    """Whether the values come from counts, rather than from rounded figures."""
+
+    @property
+    def rows(self) -> Rows:
+        """With the positive result first."""
+        sensitivity, specificity = self.values
+        return np.array([[sensitivity, 1 - sensitivity], [1 - specificity, specificity]]), np.array(
+            self.sizes
+        )
+
+
+def rates_by_row(
+    table: Table,
+    columns: FigureColumns,
+    names: Mapping[Row, str],
+    is_summary: Callable[[Row], bool],
+    remarks: list[str],
+) -> dict[int, Rates]:
+    """By row number, for the rows in `names`. Counts come first, then rates, then likelihood ratios."""
+    stated = shares(table, columns.rates, remarks)
+    prevalences = {}
+    if columns.total is not None and columns.prevalence is not None:
+        (prevalences,) = shares(table, [columns.prevalence], [])
+    found = {}
+    for row, name in names.items():
+        kinds = [columns.counts, columns.rates, columns.ratios]
+        # A summary's rates come from a meta-analysis, and need not equal those of its summed counts.
+        if is_summary(row) or not any(is_figure(row.cells[i]) for i in columns.counts):
+            kinds = [columns.rates, columns.ratios, columns.counts]
+        kind = _first_complete(table, row, kinds)
+        if kind is columns.counts:
+            rates = _from_counts(table, row, kind)
+        elif kind is columns.rates:
+            values = stated[0][row.number], stated[1][row.number]
+            sizes = size_at(table, row, kind[0], values[0]), size_at(table, row, kind[1], values[1])
+            rates = Rates(values, sizes, all("/" in row.cells[i] for i in kind))
+        else:
+            values = _from_ratios(table, row, kind)
+            rates = Rates(values, _sizes_of_ratios(table, row, kind, *values))
+        if kind is columns.counts and not is_summary(row):
+            _require_agreement(table, row, name, rates, dict(zip(columns.rates, stated, strict=True)))
+        elif not rates.counted:
+            rates = _with_stated_sizes(table, row, name, columns, rates, prevalences.get(row.number))
+        found[row.number] = rates
+    return found
+
+
+def _first_complete(table: Table, row: Row, kinds: list[list[int]]) -> list[int]:
+    """The first kind of figure that the row gives in full."""
+    begun = [columns for columns in kinds if any(row.cells[column] for column in columns)]
+    for columns in begun:
+        if all(row.cells[column] for column in columns):
+            return columns
+    raise table.error(row, next(i for i in begun[0] if not row.cells[i]), "A number is missing.")
+
+
+def _cases(table: Table, row: Row, column: int) -> float:
+    if (count := amount_at(table, row, column)) % 1 or "%" in row.cells[column]:
+        raise table.error(row, column, f"“{row.cells[column]}” is not a whole number of cases.")
+    return count
+
+
+def _from_counts(table: Table, row: Row, columns: list[int]) -> Rates:
+    tp, fn, tn, fp = (_cases(table, row, column) for column in columns)
+    if not (tp + fn and tn + fp):
+        raise InvalidTable(f"Row {row.number} needs cases both with and without the condition.")
+    return Rates((tp / (tp + fn), tn / (tn + fp)), (tp + fn, tn + fp), counted=True)
+
+
+def _require_agreement(
+    table: Table, row: Row, name: str, counted: Rates, stated: Mapping[int, Mapping[int, float]]
+) -> None:
+    """Refuses a rate that the counts beside it do not round to. `stated` is by column and row number."""
+    corrected = smoothed(*counted.rows)[0].diagonal()  # some papers print the rates with 0.5 added
+    for group, (column, values) in enumerate(stated.items()):
+        if row.number not in values:
+            continue
+        figure, share, size = parse_estimate(row.cells[column]), counted.values[group], counted.sizes[group]
+        if not any(figure.is_rounded_from(one, values[row.number]) for one in (share, corrected[group])):
+            raise table.error(
+                row,
+                column,
+                f"The counts of “{name}” give {share * size:.0f}/{size:.0f}, which is {100 * share:.4g}%, "
+                f"not {row.cells[column]}. Correct the counts or the figure.",
+            )
+
+
+def _with_stated_sizes(
+    table: Table, row: Row, name: str, columns: FigureColumns, rates: Rates, prevalence: float | None
+) -> Rates:
+    """Takes the numbers of cases from their own columns, or from the total and the study's prevalence."""
+    with_it, without, total = (
+        _cases(table, row, i) if i is not None and is_figure(row.cells[i]) else 0
+        for i in (*columns.sizes, columns.total)
+    )
+    if total and not (with_it or without):
+        with_it = round(total * (prevalence or 0))
+    if total and (with_it or without):
+        with_it, without = with_it or total - without, without or total - with_it
+        if min(with_it, without) <= 0:
+            raise InvalidTable(f"Row {row.number} needs cases both with and without the condition.")
+    # An interval that is far wider than the cases imply holds more than chance, as a meta-analysis's does.
+    sizes = [
+        cases if cases and (cases < 2 * implied) else implied
+        for cases, implied in zip((with_it, without), rates.sizes, strict=True)
+    ]
+    is_certain = any(value in (0, 1) and math.isinf(n) for value, n in zip(rates.values, sizes, strict=True))
+    if is_certain and total and columns.total is not None:
+        raise table.error(
+            row,
+            columns.total,
+            f"What the 100% or 0% of “{name}” is worth depends on how many of these {total:g} had the "
+            "condition. Add a column headed Diseased, or write the rates as fractions such as 20/20.",
+        )
+    return replace(rates, sizes=(sizes[0], sizes[1]))
+
+
+def _from_ratios(table: Table, row: Row, columns: list[int]) -> tuple[float, float]:
+    """Solves LR+ = sensitivity / (1 − specificity) and LR− = (1 − sensitivity) / specificity."""
+    estimates = [table.parse(row, column, parse_estimate) for column in columns]
+    for column, estimate in zip(columns, estimates, strict=True):
+        if estimate.per_cent:
+            raise table.error(row, column, "A likelihood ratio is no percentage.")
+    positive, negative = (estimate.value for estimate in estimates)
+    if not (negative < 1 < positive or positive < 1 < negative < math.inf):
+        raise InvalidTable(
+            f"Row {row.number}: No test has an LR+ of {positive:g} and an LR− of {negative:g}. One must be "
+            "above 1 and the other below. If one was rounded to 1, give more digits or leave the test out."
+        )
+    specificity = 1.0 if math.isinf(positive) else (positive - 1) / (positive - negative)
+    return 1 - negative * specificity, specificity
+
+
+def size_at(table: Table, row: Row, column: int, probability: float) -> float:
+    """The sample size of the figure in this cell. `probability` is its value from 0 to 1."""
+    return sample_size(_estimate(table, row, column), probability)
+
+
+def _sizes_of_ratios(
+    table: Table, row: Row, columns: list[int], sensitivity: float, specificity: float
+) -> tuple[float, float]:
+    """The numbers of cases with and without the condition that give both likelihood ratios' intervals.
+
+    Solves the delta-method variances of the two log ratios for the two sizes. If that has no positive
+    solution, both groups get the smaller of the sizes that each interval implies alone.
+    """
+    positive, negative = (_estimate(table, row, column) for column in columns)
+    with_it = without = math.inf
+    # At a rate of 100% the ratio is 0 or infinite, and the other end of its interval bounds the rate.
+    if sensitivity == 1 and negative.interval:
+        with_it = size_without_exception(negative.interval[1] * specificity, negative.confidence)
+    if specificity == 1 and positive.interval and positive.interval[0]:
+        without = size_without_exception(sensitivity / positive.interval[0], positive.confidence)
+    variances = np.array([_log_variance(positive), _log_variance(negative)])
+    if not (variances.any() and 0 < sensitivity < 1 and 0 < specificity < 1):
+        return with_it, without
+    odds = np.array([(1 - sensitivity) / sensitivity, specificity / (1 - specificity)])
+    per_case = np.array([odds, 1 / odds])  # by the delta method, a variance is these over the two sizes
+    inverses = np.linalg.lstsq(per_case, variances)[0]
+    if not (inverses > 0).all():
+        inverses[:] = (variances / per_case.sum(axis=1)).max()
+    with_it, without = (significant(1 / inverse, 4) for inverse in inverses)
+    return with_it, without
+
+
+def _log_variance(estimate: PublishedFigure) -> float:
+    low, high = estimate.interval or (0, 0)
+    if not 0 < low < high < math.inf:
+        return 0.0
+    return (math.log(high / low) / 2 / NormalDist().inv_cdf((1 + (estimate.confidence or 0.95)) / 2)) ** 2
+
+
+def _estimate(table: Table, row: Row, column: int) -> PublishedFigure:
+    """The figure in a cell, with its interval, whether that stands in the cell or beside it."""
+    estimate, beside = table.parse(row, column, parse_estimate), interval_columns(table, column)
+    ends = [row.cells[i] for i in beside]
+    if not estimate.interval and ends and all(is_interval(end) or is_figure(end) for end in ends):
+        figure = f"{estimate.value:.12f}{'%' * estimate.per_cent}"
+        if estimate.value <= 1 and not estimate.per_cent and "%" in ends[-1]:
+            figure = f"{100 * estimate.value:.10f}%"
+        joined = table.parse(row, beside[0], lambda _: parse_estimate(f"{figure} {'-'.join(ends)}"))
+        estimate = replace(joined, cases=estimate.cases)
+    headings = " ".join(table.headings[i] for i in (column, *beside))
+    return replace(estimate, confidence=estimate.confidence or confidence_in(headings))
