@@ -6,7 +6,7 @@ from workup.entry.checklists import gives_items, score_finding
 from workup.entry.column_reader import ColumnReader
 from workup.entry.phrases import read_result
 from workup.entry.rows import variables_named
-from workup.entry.typed_values import read_value
+from workup.entry.typed_values import read_value, typed_value
 from workup.model.errors import InvalidFinding, UnknownName
 from workup.model.findings import Finding
 from workup.model.labels import first_few
@@ -78,6 +78,11 @@ def _finding(variable: Variable, value: object, note: Callable[[str], None]) -> 
         return placed
     if state in variable.states:
         return Finding.result(variable, state)
+    if any(variable.ranges) and (typed := typed_value(cell)) and typed.reference_limit:  # a report's line
+        reading = read_result(variable, variable.label, cell.strip())
+        if reading.doubt:
+            raise DoubtfulValue(reading.doubt)
+        return reading.finding
     table = table_of(
         "", [variable.name], [Row(1, (cell if isinstance(cell, Numeral) else cell.strip(),))], []
     )

@@ -1,5 +1,6 @@
-"""A measured value as it is typed, with or without its unit."""
+"""A measured value as it is typed or as a laboratory prints it: with a unit, a flag and a reference range."""
 
+import math
 import re
 from dataclasses import replace
 from decimal import Decimal
@@ -12,13 +13,30 @@ from workup.model.measurements import implausible, implausible_limit, unusual
 from workup.model.network import Variable
 from workup.model.ranges import OtherUnit, Range, just_above
 from workup.tables.numbers import parse_number
-from workup.tables.units import unit_among
+from workup.tables.units import is_unit, split_flag, unit_among
 
 VALUE = re.compile(
-    r"(?P<bound>[<>]=?|[≤≥])?\s*(?P<number>[+−-]?[.,]?\d[\d.,]*(?<!,)(?:e[+-]?\d+)?)"
-    r"\s*(?P<unit>(?:[^\W\d_]|[%‰°/×$€£]|10[\^*⁰-⁹²³]).*)?",
+    r"(?P<bound>[<>]=?|[≤≥])?\s*(?P<number>[+−-]?[.,]?\d[\d.,]*(?<!,)(?:e[+-]?\d+)?)(?![\d.])"
+    r"\s*(?P<unit>(?:[^\W\d_]|[%‰°/×$€£]|[*·]?10[\^*e⁰-⁹²³]|(?<= )10(?:9|12)/).*)?",
     re.IGNORECASE,
 )
+REFERENCE = r"(?:ref(?:erence)?\.?(?: range| interval)?|normal(?: range)?|range|NR|N) ?[:=]? ?"
+"""The words before a reference range."""
+_LIMIT = r"\d+(?:[.,]\d+)?"
+_BETWEEN = rf"[−-]?{_LIMIT} ?(?:[-–—]|to) ?[+−-]?"
+_LIMITS = rf"(?:{_BETWEEN}|(?:[<>]=?|[≤≥]|up to) ?)(?P<limit>{_LIMIT})"
+_REFERENCE_RANGES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:[,;]? {REFERENCE})?[(\[] ?(?:{REFERENCE})?{_LIMITS}(?P<unit>[^()\[\]]*)[)\]]",
+        rf"[,;]? {REFERENCE}{_LIMITS}(?P<unit>)",
+        # Not "14 > 9", which is how a trend is written.
+        rf" (?:{_BETWEEN}|(?:<=?|≤) ?|(?<=[^\d] )(?:>=?|≥))(?P<limit>{_LIMIT})(?P<unit>)",
+    )
+]
+_BRACKETED = re.compile(r"[(\[]([^()\[\]]+)[)\]](?: ?[:=])?")
+_OTHER_SCALE = 5
+"""A reference limit this many times above or below all of a variable's cut-offs suggests another unit."""
 
 
 class Reading(NamedTuple):
@@ -27,29 +45,77 @@ class Reading(NamedTuple):
     """Why it must be confirmed before it is entered."""
 
 
-def read_value(variable: Variable, value: str | float) -> Reading:
-    """From a number, or from "14", "14 umol/l", "0,8" or "<5"."""
+class TypedValue(NamedTuple):
+    number: str
+    unit: str = ""
+    bound: str = ""
+    flag: str = ""
+    reference_limit: str = ""
+    """The upper limit of the reference range, or its only one."""
+
+
+def typed_value(text: str, expected_unit: str = "") -> TypedValue | None:
+    """The parts of "143 µmol/L H (60-110)". Any other words after the number count as its unit."""
+    text, limit, units = " ".join(text.split()), "", []
+    if match := next(filter(None, (pattern.search(text, 1) for pattern in _REFERENCE_RANGES)), None):
+        text, limit = f"{text[: match.start()]} {text[match.end() :]}", match["limit"]
+        units += match["unit"].split()
+    if (match := _BRACKETED.search(text)) and is_unit(match[1]):
+        text = text.replace(match[0], " ")
+        units += match[1].split()
+    # A report may give the unit twice: after the value, and after the range.
+    text, flag = split_flag(" ".join(dict.fromkeys([*text.split(), *units])), expected_unit)
+    if not (value := VALUE.fullmatch(text)):
+        return None
+    return TypedValue(value["number"], value["unit"] or "", value["bound"] or "", flag, limit)
+
+
+def read_value(variable: Variable, value: str | float, chosen_unit: str = "") -> Reading:
+    """From a number, or from "14", "14 umol/l H", "0,8" or "<5". A typed unit overrides `chosen_unit`."""
     if not any(variable.ranges):
         raise InvalidFinding(f"{variable.label} has no ranges, so it takes no measured value.")
-    number, unit, bound = _parts(value)
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
+        number, typed = float(value), TypedValue("")
+    elif parts := typed_value(text := str(value).strip(), chosen_unit or variable.unit):
+        number, typed = parse_number(parts.number), parts
+    else:
+        raise InvalidFinding(f"“{text}” is not a number." if text else "A number is missing.")
+    unit, bound = typed.unit or chosen_unit, typed.bound
     finding = placed(variable, number, unit if variable.unit else "", bound)
     as_typed = replace(finding, typed=f"{bound}{number:.10g} {unit}".strip())
     doubt = implausible_as_given(variable, finding, number, unit, bound)
     if unit and not variable.unit:
         cause = f"The model gives no unit for {variable.label}, so {unit} cannot be converted."
         return Reading(as_typed, f"{cause} The bare number may be on another scale.")
-    if bound:
-        return Reading(as_typed, doubt)
-    return Reading(finding, doubt or ("" if unit else unusual(variable, finding)))
+    if not unit:
+        doubt = doubt or unusual(variable, finding) or _on_another_scale(variable, number, typed)
+    return Reading(as_typed if bound else finding, doubt)
 
 
-def _parts(value: str | float) -> tuple[float, str, str]:
-    """The number, its unit and its bound."""
-    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
-        return float(value), "", ""
-    if not (match := VALUE.fullmatch(text := str(value).strip())):
-        raise InvalidFinding(f"“{text}” is not a number." if text else "A number is missing.")
-    return parse_number(match["number"]), match["unit"] or "", match["bound"] or ""
+def can_be_negative(variable: Variable) -> bool:
+    """Whether a cut-off or a limit says so. A lowest range that is merely open, as "below 12", does not."""
+    lows = (variable.scale.plausible.low, variable.scale.usual.low)
+    return any(-math.inf < low < 0 for low in lows) or any(
+        -math.inf < span.low < 0 or span.high <= just_above(0) for span in variable.ranges if span
+    )
+
+
+def _on_another_scale(variable: Variable, number: float, typed: TypedValue) -> str:
+    """A sentence if the flag or the reference range of a value without a unit does not fit the variable."""
+    cuts = [end for span in variable.ranges if span for end in span if 0 < end < math.inf]
+    if not cuts or can_be_negative(variable):
+        return ""
+    low, high, scale = min(cuts) / _OTHER_SCALE, max(cuts) * _OTHER_SCALE, variable.scale
+    if typed.reference_limit:
+        limit = float(typed.reference_limit.replace(",", "."))
+        fits = low <= limit <= high and scale.usual.holds(limit) and scale.plausible.holds(limit)
+        misfit = "" if fits else "reference range"
+    else:
+        marks = set(typed.flag.upper())
+        misfit = (
+            "flag" if (marks & {"H", "↑"} and number < low) or (marks & {"L", "↓"} and number > high) else ""
+        )
+    return misfit and f"Its {misfit} suggests another unit than the model's for {variable.label}."
 
 
 def implausible_as_given(variable: Variable, finding: Finding, number: float, unit: str, bound: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workup.entry.typed_values import VALUE, Reading, read_value, unit_names
+from workup.entry.typed_values import Reading, read_value, unit_names
 from workup.gui.dialogs.fields import FieldsPopup
 from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.layouts import column, row
@@ -48,16 +48,14 @@ class ValuePopup(FieldsPopup):
         self._show_reading()
 
     def _reading(self) -> Reading:
-        text = self.fields[0].text().strip()
-        bare = (match := VALUE.fullmatch(text)) and not match["unit"]
-        chosen = self.unit.currentText() if bare and self.unit.currentIndex() > 0 else ""
-        return read_value(self._variable, f"{text} {chosen}")
+        chosen = self.unit.currentText() if self.unit.currentIndex() > 0 else ""
+        return read_value(self._variable, self.fields[0].text(), chosen)
 
     def _show_reading(self) -> None:
         variable = self._variable
         try:
             finding, doubt = self._reading()
-        except WorkupError:  # said on Enter, since half a number is no mistake
+        except WorkupError:  # reported on Enter, since the number may be half typed
             finding, doubt = None, ""
         for index, band in self.bands.items():
             falls = finding is not None and finding.state_index == index
