@@ -45,9 +45,7 @@ def checks(case, tests, rows, structure, rng):
     case, network = workup.Case(case.setup), case.setup.network
     (target,) = case.setup.losses.targets
     table = frame_table(drawn(case, [*tests, target], rows, rng))
-    setup = build(
-        table, Recipe(TableKind.CASES, target=target, structure=structure, cross_validate=False)
-    ).setup
+    setup = build(table, Recipe(TableKind.CASES, target=target, structure=structure, folds=0)).setup
     for row, count in product(drawn(case, tests, CASES, rng).to_dict("records"), (1, 3, len(tests))):
         chosen = (str(name) for name in rng.permutation(tests)[:count])
         known = {

@@ -35,7 +35,7 @@ def patients(population, count, seed):
 
 @cache
 def model(population, count):
-    recipe = Recipe(TableKind.CASES, target="dx", cross_validate=False)
+    recipe = Recipe(TableKind.CASES, target="dx", folds=0)
     return workup.Case(build(frame_table(patients(population, count, 1)), recipe).setup)
 
 

@@ -19,13 +19,16 @@ from workup.learning.refitting import refit
 from workup.model import about
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
+from workup.tables.patients import patient_column
 from workup.tables.table import InvalidTable, Table, key
 from workup.wording import building
 
 _ONLY_FOR = {
     "prevalence": (TableKind.ACCURACIES, TableKind.CASES),
     **dict.fromkeys(("target", "leave_out", "add"), (TableKind.HYPOTHESES, TableKind.CASES)),
-    **dict.fromkeys(("present", "count", "structure", "bins", "folds", "seed", "like"), (TableKind.CASES,)),
+    **dict.fromkeys(
+        ("present", "count", "group", "structure", "bins", "folds", "seed", "like"), (TableKind.CASES,)
+    ),
 }
 
 
@@ -103,6 +106,7 @@ def build(
     prevalence: float | Mapping[str, float] | Iterable[str] | None = None,
     leave_out: Iterable[str] | None = None,
     count: str | None = None,
+    group: str | None = None,
     structure: str | None = None,
     bins: int | None = None,
     folds: int | None = None,
@@ -116,12 +120,72 @@ def build(
     false_alarm: float | None = None,
     progress: Callable[[float], object] = lambda _: None,
 ) -> Built:
-    """Makes a model from a file or data frame of test accuracies, hypotheses or past cases.
+    """Makes a model from a table of test accuracies, hypotheses or past cases.
 
-    `like` is a learned model to refit: it gives the choices that are not made here, and keeps its costs, rule
-    and labels. `add` names columns that become tests although they look like identifiers, or are new to
-    `like`. `costs` is a table of the tests' costs.
-    `miss` and `false_alarm` are what these mistakes cost, in the same unit. They set the threshold.
+    Parameters
+    ----------
+    table : DataFrame, str or Path
+        A data frame, or a CSV, TSV or XLSX file.
+    output : str or Path, optional
+        A .toml file to write the setup to. The network is written beside it.
+    sheet : str, optional
+        The workbook's sheet. By default the first that holds data.
+    kind : {"accuracies", "hypotheses", "cases"}, optional
+        What the table holds. By default a guess from its headings.
+    target : str, optional
+        The column of diagnoses or classes. By default a guess.
+    present : str or list of str, optional
+        The diagnoses that count as having the condition. The others count as not having it.
+    condition : str, optional
+        A name for what is diagnosed.
+    prevalence : float, str or dict, optional
+        Such as 0.1 or "23% (20-26)", or a share for each of several diagnoses. By default the table's.
+    leave_out : list of str, optional
+        Columns that are no tests.
+    count : str, optional
+        The column that says how many cases each row stands for, or "none" for one each.
+    group : str, optional
+        The column that tells which rows are of one patient. Those stay in one fold, and do not count as
+        independent. By default an identifier that repeats; "none" takes each row as another patient.
+    structure : {"auto", "naive", "tan"}, default "auto"
+        Chosen by validation, naive Bayes, or tree-augmented naive Bayes.
+    bins : int, optional
+        The ranges for each measurement. By default up to 10 under "auto", and otherwise 4.
+    folds : int, default 5
+        The folds of the cross-validation. 0 skips it, and leaves `validation` None.
+    seed : int, default 0
+        The seed of the folds and of "auto".
+    title : str, optional
+        By default the condition, or the table's name.
+    population : str, optional
+        Whom the model is meant for.
+    like : Case, Built, str or Path, optional
+        A learned model to refit. It gives the choices that are not made here, and keeps its costs, rule and
+        labels.
+    add : list of str, optional
+        Columns that become tests although they look like identifiers, or are new to `like`.
+    costs : DataFrame, str or Path, optional
+        A table of the tests' costs.
+    miss, false_alarm : float, optional
+        What these mistakes cost, in the unit of the tests' costs. Together they set the threshold.
+    progress : callable, optional
+        Called with the share of the work that is done.
+
+    Returns
+    -------
+    Built
+        With `case`, `setup`, `remarks` and, for past cases, `validation`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> fever = ["yes"] * 8 + ["no"] * 10 + ["yes"] * 2
+    >>> cases = pd.DataFrame({"fever": fever, "flu": ["yes"] * 10 + ["no"] * 10})
+    >>> built = workup.build(cases, target="flu", structure="naive")
+    >>> built.validation.accuracy.value
+    0.8
+    >>> round(workup.assess(built.case, observe={"fever": "yes"}).posterior["flu"]["yes"], 2)
+    0.75
     """
     given = {name: value for name, value in locals().items() if name in _ONLY_FOR and value is not None}
     for name, value, choices in (
@@ -170,6 +234,8 @@ def _refitted(setup: Setup, table: Table, made: Recipe, given: dict[str, Any]) -
             raise InvalidTable(f"This model's diagnosis is “{stored.target}”. Build a new model for another.")
         table = replace(table, headings=tuple(headings))
     changes = {name: getattr(made, name) for name in given.keys() - {"like", "add", "target", "leave_out"}}
+    if (column := patient_column(table, made.group)) is not None:
+        changes["group"] = table.headings[column]
     if "prevalence" in changes:
         changes["prevalence_size"] = made.prevalence_size
     left_out = (*stored.leave_out, *(table.headings[table.column(name)] for name in made.leave_out))
@@ -201,5 +267,6 @@ def _recipe(table: Table, kind: TableKind, given: dict[str, Any]) -> Recipe:
         structure=Structure(given.get("structure", Recipe.structure)),
         target=str(given.get("target", "")),
         count=str(given.get("count", "")),
+        group=str(given.get("group", "")),
         **{name: given[name] for name in ("bins", "folds", "seed") if name in given},
     )

@@ -70,9 +70,37 @@ def update(
     leave: Iterable[str] | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> UpdateResult:
-    """Updates a model's tables from a file or data frame of new cases, weighed against its sample sizes.
+    """Updates a model's probability tables with new cases, which are weighed against its sample sizes.
 
-    `weight` is the sample size of each row of a table that has none. The tables of `leave` stay as they are.
+    Parameters
+    ----------
+    setup : Case, str or Path
+        The model: a case, a setup file or "example:NAME".
+    table : DataFrame, str or Path
+        The new cases, one in each row. Cells may be empty, and columns missing.
+    output : str or Path, optional
+        A .toml file to write the updated setup to. The network is written beside it.
+    sheet, count : str, optional
+        As for `build`.
+    weight : float, optional
+        The sample size of each row of a probability table that has none. Infinity leaves such tables alone.
+    leave : list of str, optional
+        Variables whose tables stay as they are.
+    progress : callable, optional
+        Called with the share of the work that is done.
+
+    Returns
+    -------
+    UpdateResult
+        With `case`, `setup`, `cases`, `left_out` and `remarks`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> new = pd.DataFrame({"smoke": ["yes"] * 10})
+    >>> updated = workup.update("example:chest-clinic", new, weight=40)
+    >>> updated.setup.network["smoke"].cpt.round(2).tolist()
+    [0.6, 0.4]
     """
     case = case_from(setup)
     if case.findings:

@@ -12,6 +12,12 @@ from workup.cli.arguments import (
     add_table,
 )
 from workup.learning.recipe import Recipe, Structure, TableKind
+from workup.tables.patients import NO_GROUP
+
+
+def add_group(parser: ArgumentParser) -> None:
+    text = f"which rows are of one patient (default: an identifier that repeats); {NO_GROUP} for no column"
+    parser.add_argument("--group", metavar="COLUMN", help=text)
 
 
 def build(parser: ArgumentParser) -> None:
@@ -39,13 +45,14 @@ def build(parser: ArgumentParser) -> None:
     add("--false-alarm", type=float, metavar="COST", help="with --miss, this sets the threshold")
     add("--leave-out", metavar="A,B", action="append", help="columns that are no tests")
     add_count(parser)
+    add_group(parser)
     add(
         "--structure",
         choices=[one.value for one in Structure],
         help="auto (the default) chooses by validation; naive is naive Bayes; tan is tree-augmented",
     )
     add_number(parser, "--bins", "ranges for each measurement (default: at most 10; with naive or tan, 4)")
-    add_number(parser, "--folds", f"for the cross-validation (default {Recipe.folds})")
+    add_number(parser, "--folds", f"for the cross-validation (default {Recipe.folds}); 0 skips it")
     add_number(parser, "--seed", "for the folds and for auto (default 0)")
     add("--title", default="", help="default: the condition, or the table's name")
     add("--population", default="", metavar="TEXT", help="whom the model is meant for")

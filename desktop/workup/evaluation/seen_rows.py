@@ -8,11 +8,11 @@ can equal a coarse row by chance, so each kind of match has its own significance
 import math
 from bisect import bisect
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
-from itertools import accumulate
+from itertools import accumulate, compress
 
 from workup.entry.rows import match_columns
 from workup.formats.row_filter import (
@@ -23,6 +23,7 @@ from workup.formats.row_filter import (
     filter_of,
     with_filter,
 )
+from workup.inference.cancelling import checked, checkpoint
 from workup.model.network import LearnedTable, Network
 from workup.model.setup import Setup
 from workup.tables.counts import count_column, counts_in
@@ -123,9 +124,9 @@ def _recognise(setup: Setup, table: Table, columns: Mapping[str, int], learned: 
     if missing or known is None:
         return Recognition(missing=missing)
     rows = _results(table, present)
-    hits = {row for row in set(rows) if _encoded(row) in known}
-    coarse = {row for row in set(rows) if _is_coarse(row, known.information, known.rows)}
-    seen = _beyond_chance(hits, set(rows) - coarse, [row for row in rows if row in coarse], known)
+    hits = {row for row in checked(set(rows)) if _encoded(row) in known}
+    fine = _fine(set(rows), known.information, known.rows)
+    seen = _beyond_chance(hits, fine, [row for row in rows if row not in fine], known)
 
     def numbers(among: set[_Results]) -> tuple[int, ...]:
         return tuple(row.number for row, results in zip(table.rows, rows, strict=True) if results in among)
@@ -143,6 +144,7 @@ def _shares_columns(table: Table, places: Sequence[int | None], times: list[int]
 
 
 def _column_hash(table: Table, column: int, times: list[int]) -> bytes:
+    checkpoint()
     cells = (f"{n}\x1f{_plain(cell)}" for cell, n in zip(table.cells(column), times, strict=True))
     return sha256("\x1e".join(cells).encode()).digest()[:16]
 
@@ -151,15 +153,17 @@ def _row_filter(table: Table, columns: Sequence[int], count: str) -> RowFilter:
     each = _times(table, count)
     rows = _counted(_results(table, columns), each)
     information = tuple(_information([row[i] for row in rows]) for i in range(len(columns)))
-    fine = [times for row, times in rows.items() if not _is_coarse(row, information, rows.total())]
+    total = rows.total()
+    fine_rows = _fine(rows, information, total)
+    fine = [rows[row] for row in fine_rows]
     if 0 < sum(times for times in fine if times > 1) < _COPIED_SHARE * sum(fine):
-        information = (0.0,) * len(columns)
-    coarse = [times for row, times in rows.items() if _is_coarse(row, information, rows.total())]
+        information, fine_rows = (0.0,) * len(columns), set()
+    coarse = [times for row, times in rows.items() if row not in fine_rows]
     return RowFilter(
         salt=(salt := _salt(rows)),
-        bits=filter_bits(salt, [_encoded(row) for row in rows]),
+        bits=filter_bits(salt, [_encoded(row) for row in checked(rows)]),
         information=information,
-        rows=rows.total(),
+        rows=total,
         coarse_rows=sum(coarse),
         coarse_repeats=sum(times for times in coarse if times > 1),
         columns=tuple(_column_hash(table, column, each) for column in columns),
@@ -189,7 +193,7 @@ def _beyond_chance(
 
 
 def _results(table: Table, columns: Sequence[int]) -> list[_Results]:
-    return [tuple(_plain(row.cells[i]) for i in columns) for row in table.rows]
+    return [tuple(_plain(row.cells[i]) for i in columns) for row in checked(table.rows)]
 
 
 @lru_cache(maxsize=65_536)
@@ -220,17 +224,19 @@ def _encoded(row: _Results) -> bytes:
 
 
 def _salt(rows: Counter[_Results]) -> bytes:
-    lines = sorted(b"%d\x1f%b" % (times, _encoded(row)) for row, times in rows.items())
+    lines = sorted(b"%d\x1f%b" % (times, _encoded(row)) for row, times in checked(rows.items()))
     return sha256(b"\x1e".join(lines)).digest()[:16]
 
 
 def _information(cells: list[str]) -> float:
     """The collision entropy of the filled cells, or 0 for a coarse column."""
+    checkpoint()
     counts = Counter(filter(None, cells))
     bits = math.log2(counts.total() ** 2 / sum(n * n for n in counts.values())) if counts else 0.0
     return round(bits, 1) if bits >= _FINE_BITS else 0.0
 
 
-def _is_coarse(row: _Results, information: Sequence[float], rows: int) -> bool:
-    bits = sum(bits for cell, bits in zip(row, information, strict=True) if cell)
-    return bits < math.log2(rows) + _SPARE_BITS
+def _fine(rows: Iterable[_Results], information: Sequence[float], total: int) -> set[_Results]:
+    """Those rows whose filled cells have enough bits to identify one patient among `total`."""
+    needed = math.log2(max(total, 1)) + _SPARE_BITS
+    return {row for row in checked(rows) if sum(compress(information, row)) >= needed}

@@ -14,6 +14,7 @@ import msgspec
 import numpy as np
 
 from workup.formats.files import make_private, user_folder, write_atomically
+from workup.inference.cancelling import checked
 from workup.model.errors import InvalidNetwork, WorkupError
 from workup.model.network import LearnedTable, Network
 from workup.model.training import network_fingerprint
@@ -94,11 +95,12 @@ def _path(table: LearnedTable) -> Path:
 def filter_bits(salt: bytes, rows: Collection[bytes]) -> bytes:
     """`RowFilter.bits` for these different rows."""
     bits = np.zeros(8 * math.ceil(max(len(rows), 16) * _HASHES / math.log(2) / 8), dtype=bool)
-    for row in rows:
+    for row in checked(rows):
         bits[_places(salt, row, len(bits))] = True
     return np.packbits(bits).tobytes()
 
 
 def _places(salt: bytes, row: bytes, size: int) -> list[int]:
     hashes = np.frombuffer(shake_128(salt + row).digest(4 * _HASHES), dtype="<u4")
-    return [int(place) for place in hashes % size]
+    places: list[int] = (hashes % size).tolist()
+    return places

@@ -107,6 +107,7 @@ class ValidationSpec(Spec, kw_only=True):
     date: str
     cases: int
     folds: int | None = None
+    since: str = ""
     seen: int | None = None
     at_stop: AccuracySpec | None = None
     all_findings: AccuracySpec | None = None
@@ -126,6 +127,7 @@ class TrainingSpec(Spec, kw_only=True):
     prevalence: dict[str, float] = field(default_factory=dict)
     prevalence_size: float | None = None
     count: str = ""
+    group: str = ""
     bins: int | None = None
     folds: int = 5
     seed: int = 0

@@ -1,11 +1,12 @@
 """Lets a front end stop long work, and follow it. The engine knows only callbacks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
 _Callback = TypeVar("_Callback")
+_Item = TypeVar("_Item")
 _check: ContextVar[Callable[[], None]] = ContextVar("check", default=lambda: None)
 _follow: ContextVar[Callable[[float], object]] = ContextVar("follow", default=lambda _: None)
 
@@ -13,6 +14,14 @@ _follow: ContextVar[Callable[[float], object]] = ContextVar("follow", default=la
 def checkpoint() -> None:
     """Called by every long loop."""
     _check.get()()
+
+
+def checked(items: Iterable[_Item]) -> Iterator[_Item]:
+    """The items, with a checkpoint before each."""
+    check = _check.get()
+    for item in items:
+        check()
+        yield item
 
 
 def report_progress(share: float) -> None:

@@ -13,10 +13,11 @@ from workup.learning.mixture.fitting import Labelled, Mixture, fitted_mixture
 from workup.learning.mixture.layout import FindingLayout
 from workup.model.arrays import Floats, Indices
 from workup.model.network import Network, Variable
+from workup.tables.patients import count_patients, effective_cases
 
 FEWEST_TO_CHOOSE = 30
 _FEWEST_OF_A_DIAGNOSIS = 5
-"""Two diagnoses need this many cases, or a fold could hold only one."""
+"""Two diagnoses need this many patients, or a fold could hold only one."""
 MOST_ROWS = 30_000
 _MADE_ROWS = 10_000
 _PRIOR_CASES = 2.0
@@ -26,30 +27,34 @@ _CLEARLY_BETTER = 2.0
 
 
 def choose_network(
-    target: Feature, features: Sequence[Feature], cases: Indices, seed: int
+    target: Feature, features: Sequence[Feature], cases: Indices, patients: Indices, seed: int
 ) -> tuple[Network, str]:
-    """The network, and a sentence on why it was chosen. `features` are binned. Only `cases` are used."""
+    """The network, and a sentence on why it was chosen. `features` are binned. Only `cases` are used.
+
+    `patients` numbers the patient of every case, as the features' values do.
+    """
     rng, diagnoses = np.random.default_rng(seed), len(target.states)
-    prior, total = prior_of(target.values[cases].astype(np.intp), diagnoses), len(cases)
-    sampled = total > MOST_ROWS
+    prior = prior_of(target.values[cases].astype(np.intp), diagnoses)
+    (total,), sampled = effective_cases(patients[cases], np.zeros_like(cases), 1), len(cases) > MOST_ROWS
     cases = rng.choice(cases, MOST_ROWS, replace=False) if sampled else cases
     rows = np.nan_to_num([feature.values[cases] for feature in features], nan=-1).astype(np.int16).T.copy()
     truth, layout = target.values[cases].astype(np.intp), FindingLayout(features, rows)
     sample = f" The tables are learned from a sample of {MOST_ROWS:,} cases." * sampled
 
     root = target.variable((), prior, np.array(total + diagnoses, dtype=float))
-    known = (rows >= 0).T @ np.eye(diagnoses)[truth]
+    patients = patients[cases]
+    known = np.array([effective_cases(patients[shown], truth[shown], diagnoses) for shown in rows.T >= 0])
 
     def naive(reason: str) -> tuple[Network, str]:
         findings = _findings(layout, target.name, naive_tables(layout, rows, truth, diagnoses), known)
         return Network([root, *findings]), f"Chose naive Bayes: {reason}{sample}"
 
-    if not enough_to_choose(truth):
+    if not enough_to_choose(truth, patients):
         return naive("there are too few cases to show that anything else is better.")
     with threadpool_limits(1):  # the arrays are small, and the result must not depend on the cores
-        trial = Trial(layout, rows, truth, diagnoses, seed)
+        trial = Trial(layout, rows, truth, patients, diagnoses, seed)
         classifiers = {one.name: one for one in trial.classifiers()}
-        blend = Blend(list(classifiers.values()), truth)
+        blend = Blend(list(classifiers.values()), truth, trial.share)
         simple, blended = trial.log_loss(classifiers[NAIVE_BAYES].held_out), trial.log_loss(blend.held_out)
         if not clearly_better(trial, blend.held_out, classifiers[NAIVE_BAYES].held_out):
             return naive(
@@ -71,14 +76,17 @@ def choose_network(
     return _network(root, layout, mixture, known), reason + sample
 
 
-def enough_to_choose(truth: Indices) -> bool:
-    """Whether cases with these diagnoses can be parted into folds that compare classifiers."""
-    return len(truth) >= FEWEST_TO_CHOOSE and bool((np.bincount(truth) >= _FEWEST_OF_A_DIAGNOSIS).sum() >= 2)
+def enough_to_choose(truth: Indices, patients: Indices) -> bool:
+    """Whether these cases are of enough patients for folds that compare classifiers."""
+    having = np.array([count_patients(patients[truth == diagnosis]) for diagnosis in np.unique(truth)])
+    return count_patients(patients) >= FEWEST_TO_CHOOSE and bool(
+        (having >= _FEWEST_OF_A_DIAGNOSIS).sum() >= 2
+    )
 
 
 def clearly_better(trial: Trial, blended: Floats, simple: Floats) -> bool:
     """From the held-out log probabilities of the blend and of naive Bayes."""
-    gain = (trial.log_loss(simple) - trial.log_loss(blended)) * len(trial.truth)
+    gain = (trial.log_loss(simple) - trial.log_loss(blended)) * len(trial.truth) * trial.share
     return gain + max(_runner_up_loss(simple) - _runner_up_loss(blended), 0) >= _CLEARLY_BETTER
 
 
@@ -93,7 +101,7 @@ def _runner_up_loss(held_out: Floats) -> float:
 def _network(root: Variable, layout: FindingLayout, mixture: Mixture, known: Floats) -> Network:
     """Diagnosis → type → findings. The diagnosis stays a root, so that its prevalence can be changed.
 
-    `known` is (findings, diagnoses): the cases that have a result. A type gets its share of them.
+    `known` is (findings, diagnoses): the effective number of cases with a result. A type gets its share.
     """
     name, taken = "patient_type", {root.name, *(feature.name for feature in layout.features)}
     while name in taken:

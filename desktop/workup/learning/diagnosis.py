@@ -19,7 +19,7 @@ from workup.tables.table import InvalidTable, Table, key, number_in
 _HEADING = "(final |true )?diagnosis|dx|disease|class(ification)?|outcome|target|label|fault"
 
 
-def diagnosis_column(table: Table, count: int | None = None) -> int | None:
+def diagnosis_column(table: Table, count: int | None = None, group: int | None = None) -> int | None:
     """The column headed like a diagnosis, or else the last before any counts and identifiers.
 
     None if that is a measurement.
@@ -28,7 +28,9 @@ def diagnosis_column(table: Table, count: int | None = None) -> int | None:
     # Diseases are often named after people.
     if column is None or personal_data(table, column) not in ("", NAMES):
         counts = count, *headed_like_counts(table)
-        from_last = (i for i in reversed(range(len(table.headings))) if not identifier_kind(table, i))
+        from_last = (
+            i for i in reversed(range(len(table.headings))) if i != group and not identifier_kind(table, i)
+        )
         column = next(from_last, None)
         if column is not None and column in counts:
             column = next(from_last, column)

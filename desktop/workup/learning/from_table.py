@@ -13,7 +13,7 @@ from workup.formats.setup_file import replace_setup
 from workup.learning.accuracies import from_accuracies
 from workup.learning.accuracy_columns import has_accuracies
 from workup.learning.hypotheses import from_hypotheses, has_hypotheses
-from workup.learning.past_cases import from_past_cases
+from workup.learning.past_cases import from_past_cases, with_patient_column
 from workup.learning.recipe import EVEN_ODDS, Built, Recipe, TableKind, threshold_sentence
 from workup.model.errors import InvalidSetup
 from workup.model.labels import tidy
@@ -43,6 +43,8 @@ def default_title(table: Table) -> str:
 def build(table: Table, recipe: Recipe) -> Built:
     table.require_sound_rows()
     try:
+        if recipe.kind == TableKind.CASES:
+            recipe = with_patient_column(table, recipe)
         built = _BUILDERS[recipe.kind](table, recipe)
     except InvalidTable as error:
         raise InvalidTable(" ".join((str(error), *table.unread))) from None
@@ -88,8 +90,9 @@ def _with_training(setup: Setup, table: Table, recipe: Recipe, validation: Valid
         prevalence=dict(recipe.prevalence),
         prevalence_size=recipe.prevalence_size,
         count=recipe.count,
+        group=recipe.group,
         bins=recipe.bins,
-        folds=recipe.folds,
+        folds=recipe.folds or Recipe.folds,  # a later refit or validation is not skipped
         seed=recipe.seed,
         cross_validation=_record(setup, table, validation) if validation else None,
     )

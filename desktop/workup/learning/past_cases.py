@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from workup.learning.diagnosis import condition_of, diagnosis_column, diagnosis_
 from workup.learning.features import Feature, feature_of
 from workup.learning.recipe import ALL_COST_1, EVEN_ODDS, Built, Recipe, Structure, even_odds_rule
 from workup.learning.structures import Learner
+from workup.model.arrays import Indices
 from workup.model.errors import InvalidSetup, check_seed
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Variable
@@ -28,15 +29,26 @@ from workup.tables.counts import (
     one_row_for_each_case,
 )
 from workup.tables.identifiers import identifier_kind, on_identifiers
+from workup.tables.patients import count_patients, on_patients, patient_column, patients_in
 from workup.tables.spellings import kept_apart, taken_as_one
 from workup.tables.table import InvalidTable, Table, number_in
 
 FEWEST_CASES = 10
+_NOTABLE_SHIFT = 0.05
+
+
+def with_patient_column(table: Table, recipe: Recipe) -> Recipe:
+    """The recipe with the exact heading of the column of patients, if one is named or found."""
+    count = count_column(table, recipe.count)
+    target = table.column(recipe.target) if recipe.target else diagnosis_column(table, count)
+    meant = {count, target, *map(table.column, recipe.add)}
+    column = patient_column(table, recipe.group, set(range(len(table.headings))) - meant)
+    return recipe if column is None else replace(recipe, group=table.headings[column])
 
 
 def from_past_cases(table: Table, recipe: Recipe) -> Built:
-    count = count_column(table, recipe.count)
-    column = table.column(recipe.target) if recipe.target else diagnosis_column(table, count)
+    count, group = count_column(table, recipe.count), patient_column(table, recipe.group)
+    column = table.column(recipe.target) if recipe.target else diagnosis_column(table, count, group)
     if column is None:
         raise InvalidTable(
             "The column that would be taken for the diagnosis holds measurements or identifiers. Choose "
@@ -44,6 +56,11 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
         )
     if column == count:
         raise InvalidTable(f"“{table.headings[column]}” cannot be both the diagnosis and the count.")
+    if group in (column, count) and group is not None:
+        other = "diagnosis" if group == column else "count"
+        raise InvalidTable(
+            f"“{table.headings[group]}” cannot be both the {other} and the column of patients."
+        )
     remarks = [] if recipe.target else [f"The diagnosis is guessed to be in “{table.headings[column]}”."]
     tests = set(range(len(table.headings))) - {column, count, *map(table.column, recipe.leave_out)}
     if not recipe.count:
@@ -53,11 +70,13 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
     doubted = tests - set(map(table.column, recipe.add))
     identifiers = {i: kind for i in sorted(doubted) if (kind := identifier_kind(table, i))}
     remarks += on_identifiers(table, identifiers)
+    tests -= {*identifiers, *doubted.intersection([group])}
     table = one_row_for_each_case(table.rows_with_value(column), count)
-    remarks += on_counts(table, count)
+    patients = patients_in(table, group)
+    remarks += [*on_counts(table, count), *on_patients(table, group)]
     _check(recipe, len(table.rows))
     target = target_of(table, column, recipe)
-    features = _features(table, tests - identifiers.keys(), recipe, remarks)
+    features = _features(table, tests, recipe, remarks)
     remarks += _on_spellings(table, [target, *features])
     present = 1 if recipe.present else None
     if not recipe.present and len(target.states) == 2:
@@ -66,27 +85,27 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
         else:
             present, guess = condition_of(target, features)
             remarks.append(guess)
-    truth, learner = target.values.astype(np.intp), Learner(target, features, recipe)
+    truth, learner = target.values.astype(np.intp), Learner(target, features, recipe, patients)
+    folds = min(recipe.folds, max(count_patients(patients), 2))  # a patient is never split
+    fold_of = stratified_folds(truth, folds, recipe.seed, patients) if folds else None
     learned = learner.fit(np.arange(len(table.rows)))
     network = learned.network
     remarks[:0] = [learned.reason] * bool(learned.reason)
     labels = network[target.name].state_labels
-    rare = (label for label, count in zip(labels, np.bincount(truth), strict=True) if count < 5)
-    remarks += remark_on("Fewer than five cases say little about: {}.", rare)
+    remarks += _on_diagnoses(labels, truth, patients, bool(recipe.prevalence))
     if recipe.prevalence:
         given = _with_prevalence(network[target.name], recipe.prevalence, present)
         network = network.with_variables(
             [replace(given, sample_sizes=np.array(recipe.prevalence_size or np.inf))]
         )
     validation = None
-    if recipe.cross_validate:
-        fold_of = stratified_folds(truth, recipe.folds, recipe.seed)
+    if fold_of is not None:
         beliefs = learner.cross_validated(fold_of)
         prior = network[target.name].cpt if recipe.prevalence else None
         if prior is not None:  # by Bayes' rule, from the table's prior to the one that was given
             beliefs = beliefs * prior / learned.network[target.name].cpt
             beliefs /= beliefs.sum(axis=1, keepdims=True)
-        validation = scored(beliefs, truth, labels, present, recipe.folds, recipe.seed, prior)
+        validation = scored(beliefs, truth, labels, present, folds, recipe.seed, prior)
     setup = Setup(
         network,
         MostProbableRule(target.name)
@@ -101,8 +120,27 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
 def _check(recipe: Recipe, cases: int) -> None:
     if cases < FEWEST_CASES:
         raise InvalidTable(f"Learning needs at least {FEWEST_CASES} diagnosed cases, and there are {cases}.")
-    check_folds(recipe.folds, cases)
+    if recipe.folds:
+        check_folds(recipe.folds, cases)
     check_seed(recipe.seed)
+
+
+def _on_diagnoses(
+    labels: Sequence[str], truth: Indices, patients: Indices, has_prevalence: bool
+) -> list[str]:
+    """Remarks on rare diagnoses, and on a prevalence that patients with many rows have shifted."""
+    rare = (label for i, label in enumerate(labels) if count_patients(patients[truth == i]) < 5)
+    noun = "cases" if count_patients(patients) == len(truth) else "patients"
+    remarks = remark_on(f"Fewer than five {noun} say little about: {{}}.", rare)
+    of_rows = np.bincount(truth) / len(truth)
+    of_patients = np.bincount(truth, 1 / np.bincount(patients)[patients]) / count_patients(patients)
+    most = int((of_rows - of_patients).argmax())
+    if of_rows[most] - of_patients[most] >= _NOTABLE_SHIFT and not has_prevalence:
+        remarks.append(
+            f"“{labels[most]}” has {of_rows[most]:.0%} of the rows and {of_patients[most]:.0%} of the "
+            "patients. The model has the prevalence of the rows, unless you give another (--prevalence)."
+        )
+    return remarks
 
 
 def _counts_taken_as_tests(table: Table, tests: set[int]) -> list[str]:

@@ -75,10 +75,12 @@ class Recipe:
     bins: int | None = None
     """Ranges for each measurement; under `auto`, an upper limit. None for the structure's default."""
     folds: int = 5
+    """Of the cross-validation. 0 skips it."""
     seed: int = 0
     count: str = ""
     """The column that says how many cases each row stands for, or "none"."""
-    cross_validate: bool = True
+    group: str = ""
+    """The column that tells which rows are of one patient, or "none". Empty looks for one."""
     prevalence_size: float | None = None
     """The sample size behind `prevalence`. None if it is taken as exact."""
     stakes: Mapping[str, float] = field(default_factory=dict)

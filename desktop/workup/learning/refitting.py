@@ -16,6 +16,7 @@ from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 from workup.tables.counts import count_column
 from workup.tables.identifiers import identifier_kind
+from workup.tables.patients import NO_GROUP
 from workup.tables.spellings import categories, result_named
 from workup.tables.table import InvalidTable, Table, key
 
@@ -40,7 +41,8 @@ def refit(
         )
     added = {table.headings[table.column(name)] for name in add}
     count = _count(table, asked)
-    unused = [heading for heading in _unknown_columns(setup, table, count) if heading not in added]
+    group = asked.group if asked.group in (NO_GROUP, *table.headings) else ""
+    unused = [h for h in _unknown_columns(setup, table, count) if h not in added and h != group]
     left_out = [h for h in table.headings if key(h) in map(key, asked.leave_out) and h not in added]
     present, remarks = _present(table, asked)
     label = setup.network[asked.target].label
@@ -52,14 +54,17 @@ def refit(
         count=count,
         leave_out=(*left_out, *unused),
         add=tuple(heading for heading in confirmed if heading in table.headings),
-        cross_validate=cross_validate,
+        group=group,
+        folds=asked.folds if cross_validate else 0,
     )
     built = build(table, replace(fitted, condition=label))
     refitted, changes = carried(setup, built.setup)
     assert refitted.training
-    # The stored choices outlast one table's gaps, and a column that is not used is named each time.
+    # A choice stays stored even if this table lacks its column. Unused columns are not stored as left
+    # out, so that each refit remarks on them.
     leave_out = tuple(name for name in asked.leave_out if key(name) not in map(key, added))
     training = replace(refitted.training, present=asked.present, leave_out=leave_out, add=confirmed)
+    training = replace(training, group=training.group or asked.group)
     remarks += remark_on(
         "Not used, as the model has no such test: {}. To make one a test, add it (--add).",
         (heading for heading in unused if heading not in left_out and not _identifies(table, heading)),
@@ -73,7 +78,8 @@ def new_columns(setup: Setup, table: Table) -> list[str]:
     recipe = recipe_of(setup)
     table = _in_the_models_terms(setup, table, recipe)
     unknown = _unknown_columns(setup, table, _count(table, recipe))
-    return [h for h in unknown if not _identifies(table, h) and key(h) not in map(key, recipe.leave_out)]
+    settled = set(map(key, (*recipe.leave_out, recipe.group)))
+    return [heading for heading in unknown if key(heading) not in settled and not _identifies(table, heading)]
 
 
 def _identifies(table: Table, heading: str) -> bool:

@@ -1,5 +1,6 @@
 """From features to a network, for each structure. pgmpy learns naive Bayes and tree-augmented naive Bayes."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,10 +17,16 @@ from workup.learning.recipe import Recipe, Structure
 from workup.model.arrays import Floats, Indices
 from workup.model.errors import InvalidSetup, TooLarge
 from workup.model.network import Network, Variable
+from workup.tables.patients import effective_cases
 
 
-def learn(target: Feature, features: Sequence[Feature], cases: Indices, tree: bool) -> Network:
-    """Available-case estimates with Laplace smoothing: each CPT uses the `cases` that show its family."""
+def learn(
+    target: Feature, features: Sequence[Feature], cases: Indices, patients: Indices, tree: bool
+) -> Network:
+    """Available-case estimates with Laplace smoothing: each CPT uses the `cases` that show its family.
+
+    `patients` numbers the patient of each of those cases.
+    """
     import pandas as pd
     from pgmpy.models import DiscreteBayesianNetwork
     from pgmpy.parameter_estimator import DiscreteBayesianEstimator
@@ -34,17 +41,20 @@ def learn(target: Feature, features: Sequence[Feature], cases: Indices, tree: bo
     model.add_cpds(*DiscreteBayesianEstimator(places, prior_type="K2").fit(model, data).parameters_)
     learned = from_pgmpy(model)
     return Network(
-        c.variable(learned[c.name].parents, learned[c.name].cpt, _row_counts(learned[c.name], data))
+        c.variable(
+            learned[c.name].parents, learned[c.name].cpt, _sample_sizes(learned[c.name], data, patients)
+        )
         for c in columns
     )
 
 
-def _row_counts(variable: Variable, data: Any) -> Floats:
-    """The sample size of each row of the CPT: its cases, plus one for each of its entries."""
-    family = data[[*variable.parents, variable.name]].dropna().to_numpy().astype(np.intp)
-    counts = np.ones(variable.cpt.shape)
-    np.add.at(counts, tuple(family.T), 1)
-    return np.asarray(counts.sum(axis=-1))
+def _sample_sizes(variable: Variable, data: Any, patients: Indices) -> Floats:
+    """For each row of the CPT: its effective number of cases, plus one for each of its entries."""
+    checkpoint()
+    family = data[[*variable.parents, variable.name]].to_numpy()
+    known, (*rows, states) = ~np.isnan(family).any(axis=1), variable.cpt.shape
+    row_of = np.ravel_multi_index(tuple(family[known].astype(np.intp).T), variable.cpt.shape) // states
+    return np.asarray(effective_cases(patients[known], row_of, math.prod(rows)).reshape(rows) + states)
 
 
 def _tree(data: Any, target: str) -> list[tuple[str, str]]:
@@ -96,8 +106,12 @@ class Learned:
 
 
 class Learner:
-    def __init__(self, target: Feature, features: list[Feature], recipe: Recipe) -> None:
+    def __init__(
+        self, target: Feature, features: list[Feature], recipe: Recipe, patients: Indices | None = None
+    ) -> None:
+        """`patients` numbers each case's patient. By default each case is another."""
         self._target, self._features, self._recipe = target, features, recipe
+        self._patients = np.arange(len(target.values)) if patients is None else patients
         self._bins = _DEFAULT_BINS[recipe.structure] if recipe.bins is None else recipe.bins
         if not 2 <= self._bins <= _MOST_BINS:
             raise InvalidSetup(f"The number of bins must be from 2 to {_MOST_BINS}, and is {self._bins}.")
@@ -110,7 +124,7 @@ class Learner:
             return self._chosen(cases)
         tree = self._recipe.structure == Structure.TAN
         binned = [feature.binned(self._bins, cases) for feature in self._features]
-        return Learned(learn(self._target, binned, cases, tree), binned)
+        return Learned(learn(self._target, binned, cases, self._patients[cases], tree), binned)
 
     def cross_validated(self, fold_of: Indices) -> Floats:
         """Out-of-fold posteriors, (cases, diagnoses). Ranges, structure and tables are refitted per fold."""
@@ -127,5 +141,5 @@ class Learner:
 
         truth = self._target.values.astype(np.intp)
         binned = [feature.binned(self._bins, cases, truth) for feature in self._features]
-        network, reason = choose_network(self._target, binned, cases, self._recipe.seed)
+        network, reason = choose_network(self._target, binned, cases, self._patients, self._recipe.seed)
         return Learned(network, binned, reason)

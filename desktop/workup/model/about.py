@@ -42,6 +42,11 @@ def on_learning(setup: Setup) -> list[str]:
     ]
 
 
+def update_source(cases: int, table: str) -> str:
+    """An entry of `Training.updates`."""
+    return f"{cases:,} case{'s' * (cases != 1)} of {table}"
+
+
 def on_update(source: str) -> str:
     return f"Updated with {source}."
 

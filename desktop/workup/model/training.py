@@ -28,6 +28,8 @@ class ValidationRecord:
     cases: int
     folds: int | None = None
     """None if the model was tried as it stands, and not refitted in folds."""
+    since: str = ""
+    """As in 2024-01-01, if the model was refitted to the cases before that day and tried on the rest."""
     seen: int | None = None
     """How many of the cases the model that was tried on them had been learned from. None if not known."""
     at_stop: Accuracy | None = None
@@ -76,6 +78,8 @@ class Training:
     prevalence: dict[str, float] = field(default_factory=dict)
     prevalence_size: float | None = None
     count: str = ""
+    group: str = ""
+    """The column of patients, if one was named or repeated; or "none"."""
     bins: int | None = None
     folds: int = 5
     seed: int = 0

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 
+from workup.inference.cancelling import checkpoint
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few, tidy
 from workup.model.network import Network
@@ -18,6 +19,7 @@ from workup.tables.table import Table, key, number_in
 
 NAMES, NUMBERS, DATES, FREE_TEXT = "names", "record numbers", "dates", "free text"
 CONTACTS, _ADDRESSES, _OTHER = "contact details", "addresses", "by its heading"
+BOOKKEEPING = "REDCap's bookkeeping"
 _MOST_RESULTS = 8
 """More different values than an ordinary test has results."""
 _FEW = 4
@@ -121,6 +123,11 @@ _CODE = re.compile(
 )
 _RANDOM_CODE = re.compile(r"(?=(.*\d[A-Za-z]){2}|(.*[A-Za-z]\d){3})[A-Z\d-]{7,}|(?=.*\d[a-f])[\da-f]{8,}")
 
+_FORM_STATUS = re.compile(r".+_complete(\.factor)?|complete\?( \(\d+\))?", re.I)
+_STATUSES = {"0", "1", "2", "incomplete", "unverified", "complete"}
+_REDCAP_LAYOUT = re.compile(r"(redcap )?(event name|repeat instrument|repeat instance)")
+_REDCAP_FIELD = re.compile(r"redcap .+|.+ timestamp|data access group|survey identifier")
+
 
 def personal_data(table: Table, column: int) -> str:
     """What the column holds, if its values or an unmistakable heading point to people. Otherwise empty."""
@@ -145,7 +152,12 @@ def _personal(heading: str, values: Counter[str]) -> str:
 
 
 def identifier_kind(table: Table, column: int) -> str:
-    """For a table of past cases: `personal_data`, and also record numbers and free text."""
+    """For a table of past cases: `personal_data`, and also record numbers, free text and `BOOKKEEPING`."""
+    checkpoint()
+    if _is_bookkeeping(table, column):
+        return BOOKKEEPING
+    if column <= 1 and redcap_layout(table) and redcap_record_column(table) == column:
+        return NUMBERS
     heading, values = plain_heading(table.headings[column]), _values(table, column)
     if (kind := _personal(heading, values)) or not values:
         return kind
@@ -175,10 +187,49 @@ def identifier_columns(table: Table) -> dict[int, str]:
 
 
 def on_identifiers(table: Table, kinds: Mapping[int, str]) -> list[str]:
-    """The remark on the columns that were left out, from the kind of each. It quotes no value."""
-    named = [table.headings[i] + f" ({kind})" * (kind != _OTHER) for i, kind in kinds.items()]
+    """The remarks on the columns that were left out, from the kind of each. They quote no value."""
+    named: dict[str, list[str]] = {"identifiers": [], BOOKKEEPING: []}
+    for i, kind in kinds.items():
+        detail = f" ({kind})" * (kind not in (_OTHER, BOOKKEEPING))
+        named.get(kind, named["identifiers"]).append(table.headings[i] + detail)
     advice = "If one is a test after all, add it (--add)."
-    return [f"Left out as identifiers: {first_few(named, most=40)}. {advice}"] * bool(named)
+    return [f"Left out as {what}: {first_few(n, most=40)}. {advice}" for what, n in named.items() if n]
+
+
+def redcap_layout(table: Table) -> list[int]:
+    """The columns that give each row's event, repeated form and instance, if this is a REDCap export."""
+    layout = [i for i, heading in enumerate(table.headings) if _REDCAP_LAYOUT.fullmatch(key(heading))]
+    return layout if layout and _is_from_redcap(table) else []
+
+
+def redcap_record_column(table: Table) -> int | None:
+    """Of an export with a `redcap_layout`. REDCap puts it first, under any name."""
+    keys, layout = list(map(key, table.headings)), redcap_layout(table)
+    if "record id" in keys:
+        return keys.index("record id")
+    first = next((i for i, heading in enumerate(table.headings) if not heading.startswith("Column ")), 0)
+    if first in layout:
+        return None
+    places = {tuple(row.as_written(i) for i in (first, *layout)) for row in table.rows}
+    return first if len(places) == len(table.rows) or names_rows(table.headings[first]) else None
+
+
+def _is_from_redcap(table: Table) -> bool:
+    keys = list(map(key, table.headings))
+    if any(one.startswith("redcap ") or one in ("repeat instrument", "complete?") for one in keys):
+        return True
+    return keys[0] == "record id" and any(map(_FORM_STATUS.fullmatch, table.headings))
+
+
+def _is_bookkeeping(table: Table, column: int) -> bool:
+    """Whether REDCap itself filled the column in: a form's status, a timestamp, an event and the like."""
+    heading = table.headings[column]
+    if _FORM_STATUS.fullmatch(heading):
+        values = {key(row.as_written(column)) for row in table.rows if row.cells[column]}
+        # Elsewhere, 0 and 1 under such a heading may be a finding: vaccination_complete.
+        return values <= _STATUSES and (bool(values - {"0", "1"}) or _is_from_redcap(table))
+    named = _REDCAP_FIELD.fullmatch(key(heading)) or _REDCAP_LAYOUT.fullmatch(key(heading))
+    return bool(named) and _is_from_redcap(table)
 
 
 def refuse_to_export_identifiers(network: Network, training: Training | None = None) -> None:

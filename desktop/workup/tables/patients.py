@@ -7,8 +7,16 @@ from enum import IntEnum
 import numpy as np
 
 from workup.inference.cancelling import checkpoint
-from workup.model.arrays import Indices
-from workup.tables.identifiers import CONTACTS, NAMES, NUMBERS, identifier_kind, plain_heading
+from workup.model.arrays import Floats, Indices
+from workup.tables.identifiers import (
+    CONTACTS,
+    NAMES,
+    NUMBERS,
+    identifier_kind,
+    plain_heading,
+    redcap_layout,
+    redcap_record_column,
+)
 from workup.tables.personal_names import without_accents
 from workup.tables.table import Table
 
@@ -63,6 +71,8 @@ def patient_column(table: Table, name: str, among: Collection[int] = ()) -> int 
     if name:
         return None if name == NO_GROUP and NO_GROUP not in table.headings else table.column(name)
     evidence = {column: _evidence(table, column) for column in sorted(among)}
+    if redcap_layout(table) and (record := redcap_record_column(table)) in evidence:
+        evidence[record] = _Evidence.RECORD
     for level in _Evidence:
         columns = [column for column in evidence if evidence[column] is level]
         patients = {column: count_patients(patients_in(table, column)) for column in columns}
@@ -84,6 +94,17 @@ def patients_in(table: Table, column: int | None) -> Indices:
 
 def count_patients(patients: Indices) -> int:
     return len(np.unique(patients))
+
+
+def effective_cases(patients: Indices, cells: Indices, size: int) -> Floats:
+    """For each of `size` cells, how many independent cases its rows are worth. `cells` gives each row's.
+
+    This is Kish's effective sample size, (Σm)² / Σm² over the patients' numbers of rows m in the cell. It
+    takes a patient's rows as copies of each other, so it errs on the low side.
+    """
+    pairs, rows = np.unique(patients.astype(np.int64) * size + cells, return_counts=True)
+    squares = np.bincount(pairs % size, rows**2, size)
+    return np.asarray(np.bincount(cells, minlength=size) ** 2 / np.maximum(squares, 1))
 
 
 def on_patients(table: Table, column: int | None) -> list[str]:

@@ -16,8 +16,9 @@ _ROWS_AT_ONCE = 5000
 
 
 class Blend:
-    def __init__(self, classifiers: Sequence[Classifier], truth: Indices) -> None:
-        self._classifiers, self._truth = classifiers, truth
+    def __init__(self, classifiers: Sequence[Classifier], truth: Indices, share: float) -> None:
+        """`share` is how much of an independent case each case is worth: see `Trial.share`."""
+        self._classifiers, self._truth, self._share = classifiers, truth, share
         self._prior = prior_of(truth, classifiers[0].held_out.shape[1])
         evidence = np.array([one.held_out for one in classifiers]) - np.log(self._prior)
         scales = np.array([self._pooled(one[None], _TOWARDS_CALIBRATED)[0][0] for one in evidence])
@@ -42,7 +43,7 @@ class Blend:
 
     def _probabilities(self, evidence: Floats) -> Floats:
         """The pool, shrunk towards the prior: n cases cannot support a probability far below 1/n."""
-        smoothing = 0.3 / len(self._truth)
+        smoothing = 0.3 / (len(self._truth) * self._share)
         pooled = np.exp(self._logs(evidence, self._weights, self._offsets))
         return (1 - smoothing) * pooled + smoothing * self._prior
 
@@ -54,9 +55,10 @@ class Blend:
         count, _, diagnoses = evidence.shape
         one_hot = np.eye(diagnoses)[self._truth]
         start = np.r_[np.full(count, 1 / count), np.zeros(diagnoses)]
-        penalties = np.r_[np.full(count, penalty), np.full(diagnoses, _TOWARDS_NO_OFFSET)]
+        penalties = np.r_[np.full(count, penalty), np.full(diagnoses, _TOWARDS_NO_OFFSET)] / self._share
 
         def loss(values: Floats) -> tuple[float, Floats]:
+            checkpoint()
             logs, moved = self._logs(evidence, values[:count], values[count:]), values - start
             errors = np.exp(logs) - one_hot
             gradient = np.r_[(evidence * errors).sum((1, 2)), errors.sum(0)]

@@ -1,27 +1,30 @@
 """The classifiers of the blend, each with its held-out forecasts for the training rows."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.special import log_softmax
-from sklearn.ensemble import RandomForestClassifier
+from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
 
 from workup.evaluation.folds import stratified_folds
 from workup.inference.cancelling import checkpoint
 from workup.learning.mixture.layout import FindingLayout, Reals
 from workup.model.arrays import Floats, Indices
+from workup.tables.patients import effective_cases
 
 NAIVE_BAYES = "naive Bayes"
 _INVERSE_PENALTIES = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0)
 _MANY_CASES = 1500
 """From this many cases on, three folds are used instead of five, and every second penalty is skipped."""
 _ROWS_FOR_A_TREE = 5000
-_TREES_BETWEEN_CHECKS = 40
+_FEWEST_FOR_A_TREE = 30
+"""Patients. With many rows each, they may bring more than `_ROWS_FOR_A_TREE`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,22 +37,37 @@ class Classifier:
 
 
 class Trial:
-    """Fits the classifiers to `rows` (cases, findings). `truth` (cases,) holds indices below `diagnoses`."""
+    """Fits the classifiers to `rows` (cases, findings). `truth` (cases,) holds indices below `diagnoses`.
+
+    `patients` (cases,) numbers each case's patient, whose cases are held out together.
+    """
 
     def __init__(
-        self, layout: FindingLayout, rows: Indices, truth: Indices, diagnoses: int, seed: int
+        self,
+        layout: FindingLayout,
+        rows: Indices,
+        truth: Indices,
+        patients: Indices,
+        diagnoses: int,
+        seed: int,
     ) -> None:
         self.layout, self.rows, self.truth, self.diagnoses, self.seed = layout, rows, truth, diagnoses, seed
-        fold_of = stratified_folds(truth, 5 if len(truth) < _MANY_CASES else 3, seed)
+        fold_of = stratified_folds(truth, 5 if len(truth) < _MANY_CASES else 3, seed, patients)
+        self._patients = np.unique(patients, return_inverse=True)[1]
+        self.share = float(effective_cases(patients, np.zeros_like(truth), 1)[0] / len(truth))
+        """How much of an independent case each case is worth: 1 if no patient repeats."""
         self._folds = [fold_of == fold for fold in np.unique(fold_of)]
 
-    def classifiers(self) -> Iterator[Classifier]:
+    def classifiers(self) -> list[Classifier]:
         linear = self.layout.linear()
-        yield self._naive_bayes()
-        yield self._regression("logistic regression", linear)
-        yield self._regression("an additive model", self.layout.additive())
-        yield self._forest("a random forest", linear, 80, "sqrt")
-        yield self._forest("bagged trees", linear, 40, 0.6)
+        with config_context(assume_finite=True, skip_parameter_validation=True):  # checks outlast small fits
+            return [
+                self._naive_bayes(),
+                self._regression("logistic regression", linear),
+                self._regression("an additive model", self.layout.additive()),
+                self._forest("a random forest", linear, 80, "sqrt"),
+                self._forest("bagged trees", linear, 40, 0.6),
+            ]
 
     def log_loss(self, log_probabilities: Floats) -> float:
         return float(-log_probabilities[np.arange(len(self.truth)), self.truth].mean())
@@ -62,6 +80,7 @@ class Trial:
 
         held_out = np.zeros((len(self.truth), self.diagnoses))
         for fold in self._folds:
+            checkpoint()
             held_out[fold] = fitted(~fold)(self.rows[fold])
         return Classifier(NAIVE_BAYES, held_out, fitted(slice(None)))
 
@@ -71,7 +90,7 @@ class Trial:
         models = [LogisticRegression(warm_start=True, tol=1e-3, max_iter=60) for _ in self._folds]
         tried: list[tuple[float, float, Floats]] = []
         # The inverse penalty is given as every case's weight, since scikit-learn 1.10 replaces the option.
-        ones = np.ones(len(self.truth))
+        ones = np.full(len(self.truth), self.share)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # validation judges it
             for strength in _INVERSE_PENALTIES[:: 1 if len(self.truth) < _MANY_CASES else 2]:
                 held_out = np.zeros((len(self.truth), self.diagnoses))
@@ -83,28 +102,41 @@ class Trial:
                     break
                 tried.append((self.log_loss(held_out), strength, held_out))
             _, strength, held_out = tried[-1]
+            checkpoint()
             model = LogisticRegression(tol=3e-4).fit(design, self.truth, sample_weight=strength * ones)
-        return Classifier(name, held_out, self._predictor(model, bases, floor))
+
+        def predict(rows: Indices) -> Floats:
+            return self._logs(model, model.predict_proba(self.layout.design(bases, rows)), floor)
+
+        return Classifier(name, held_out, predict)
 
     def _forest(self, name: str, bases: Sequence[Floats], trees: int, tried: str | float) -> Classifier:
-        design, cases = self.layout.design(bases, self.rows), len(self.truth)
-        forest = RandomForestClassifier(
-            criterion="entropy",
-            min_samples_leaf=2,
-            max_features=tried,
-            max_samples=min(cases, _ROWS_FOR_A_TREE),
-            warm_start=True,
-            random_state=self.seed % 2**32,
+        """A random forest on bootstrap samples of patients. scikit-learn's own can only sample rows."""
+        design, cases, patients = (
+            self.layout.design(bases, self.rows),
+            len(self.truth),
+            self._patients.max() + 1,
         )
-        for grown in range(_TREES_BETWEEN_CHECKS, trees + 1, _TREES_BETWEEN_CHECKS):
+        draws = min(patients, max(_FEWEST_FOR_A_TREE, patients * _ROWS_FOR_A_TREE // cases))
+        forest, votes = [], np.zeros((cases, len(np.unique(self.truth))))
+        for seed in np.random.RandomState(self.seed % 2**32).randint(2**31 - 1, size=trees):
             checkpoint()
-            forest.set_params(n_estimators=grown, oob_score=grown == trees).fit(design, self.truth)
-        floor = max(1 / cases, 0.002) * 2 / self.diagnoses  # no vote is not the same as no chance
-        held_out = self._logs(forest, forest.oob_decision_function_, floor)
-        return Classifier(name, held_out, self._predictor(forest, bases, floor))
+            drawn = np.random.RandomState(seed).randint(0, patients, draws)
+            weights = np.bincount(drawn, minlength=patients)[self._patients].astype(float)
+            tree = DecisionTreeClassifier(
+                criterion="entropy", min_samples_leaf=2, max_features=tried, random_state=seed
+            )
+            forest.append(tree.fit(design, self.truth, weights, check_input=False))
+            votes += tree.predict_proba(design, check_input=False) * (weights == 0)[:, None]
+        floor = max(1 / patients, 0.002) * 2 / self.diagnoses  # no vote is not the same as no chance
 
-    def _predictor(self, model: Any, bases: Sequence[Floats], floor: float) -> Callable[[Indices], Floats]:
-        return lambda rows: self._logs(model, model.predict_proba(self.layout.design(bases, rows)), floor)
+        def predict(rows: Indices) -> Floats:
+            others = self.layout.design(bases, rows)
+            shares = sum(one.predict_proba(others, check_input=False) for one in forest) / trees
+            return self._logs(tree, shares, floor)
+
+        out_of_bag = votes / np.maximum(votes.sum(axis=1, keepdims=True), 1)
+        return Classifier(name, self._logs(tree, out_of_bag, floor), predict)
 
     def _logs(self, model: Any, probabilities: Reals, floor: float) -> Floats:
         """(cases, diagnoses) log probabilities. A diagnosis that the model never saw gets 0.2 / n."""

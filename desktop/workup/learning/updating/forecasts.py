@@ -43,7 +43,7 @@ def refitted(network: Network, parent: str, cases: NewCases, sizes: Mapping[str,
     old = Mixture(hidden.cpt if hidden else certain, np.vstack([variable.cpt.T for variable in findings]))
     known, joint = truth >= 0, joint_weight(len(findings))
     with threadpool_limits(1):  # as in the build, the result must not depend on the cores
-        if not enough_to_choose(truth[known]):
+        if not enough_to_choose(truth[known], np.flatnonzero(known)):
             taught = _nudged(layout, old, rows[known], truth[known], rng)
         elif not (taught := _blended(layout, old, rows[known], truth[known], rng, may_count=not hidden)):
             return []
@@ -121,9 +121,11 @@ def _blended(
     def forecast(these: Indices) -> Floats:
         return np.log(posteriors(layout, old, these, mix)[:, present] + 1e-7)
 
-    trial = Trial(layout, rows, places, len(present), seed=0)
+    trial = Trial(layout, rows, places, np.arange(len(rows)), len(present), seed=0)
     classifiers = {one.name: one for one in trial.classifiers()}
-    blend = Blend([*classifiers.values(), Classifier("the model", forecast(rows), forecast)], places)
+    blend = Blend(
+        [*classifiers.values(), Classifier("the model", forecast(rows), forecast)], places, trial.share
+    )
     if may_count and not clearly_better(trial, blend.held_out, classifiers[NAIVE_BAYES].held_out):
         return []
     made = Augmenter(layout, rows, places, rng)

@@ -12,14 +12,13 @@ from workup.learning.recipe import Structure
 from workup.learning.updating.estimation import MOST_ROUNDS, Expectation, fit_by_em, relevant_cases
 from workup.learning.updating.information import gained_sizes
 from workup.learning.updating.new_cases import NewCases, new_cases
-from workup.model.about import on_update
+from workup.model.about import on_update, update_source
 from workup.model.arrays import Flags, Floats
 from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
 from workup.tables.table import InvalidTable, Table
-from workup.wording.numbers import counted
 
 
 class WeightNeeded(WorkupError):
@@ -147,7 +146,7 @@ def _sample_sizes(variables: list[Variable], weight: float | None) -> dict[str, 
 
 def _recorded(setup: Setup, network: Network, table: Table, cases: NewCases) -> Setup:
     """With the new network, and the update in its training record or, lacking one, its description."""
-    source, training = f"{counted(round(cases.times.sum()), 'case')} of {table.name}", setup.training
+    source, training = update_source(round(cases.times.sum()), table.name), setup.training
     findings = {reader.variable.name: column for column, reader in cases.columns.findings.items()}
     return replace(
         setup,
