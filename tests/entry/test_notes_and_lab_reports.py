@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import workup
+from workup.api.arguments import case_from
 from workup.entry.finding_lists import read_list
 from workup.entry.typed_values import read_value
 from workup.launch import main
@@ -66,6 +67,9 @@ def certain(text, network=WARD):
         "Mother 80\nAMA positive",
         "Mother:\n  age 80\n  Symptoms: itching",
         "Previous admission\nO/E: jaundice\n\nBloods: ALT 400",
+        "Plan: counsel on\nsymptoms: itching",
+        "PBC: mother\nAMA positive",
+        "Cirrhosis complications\nascites: yes",
         "Results from 2019\nALT 400",
         "Transfuse if Hb <70\nplatelets <50",
         "Bloods: AMA, HBsAg",
@@ -128,6 +132,7 @@ def test_what_unread_text_cannot_change_is_still_ticked(text, expected):
         ("Negative for fever, cough and rash", NONE_OF_THREE),
         ("No fever, cough, or rash", NONE_OF_THREE),
         ("No fever,\ncough\nor rash", NONE_OF_THREE),
+        ("NO FEVER,\n\nCOUGH\nOR RASH", NONE_OF_THREE),
         ("nil fever/cough/rash", NONE_OF_THREE),
         ("Fever: none. Cough: denied. Rash-no.", NONE_OF_THREE),
         ("Denies fever, reports cough", "Fever=no Cough=yes"),
@@ -154,7 +159,10 @@ def test_a_denial_covers_a_list_or_leaves_it_unticked(text, expected):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        *((f"WBC{rest}", "WBC=14") for rest in ("-14", " - 14", "–14", ":- 14", " 14 x10^9/L", " 14×10⁹/L.")),
+        *(
+            (f"WBC{rest}", "WBC=14")
+            for rest in ("-14", " - 14", "–14", "−14", ":- 14", " 14 x10^9/L", " 14×10⁹/L.")
+        ),
         *((f"WBC{rest}", "") for rest in (" -14", ":-14", ".14", " 14 > 9", "\t14\t9", " 14 (9)", " 3.5-11")),
         ("WBC 14.2 10*9/L H [3.5 - 11.0]", "WBC=14.2"),
         ("BE -3 (-2 to +2)", "BE=-3"),
@@ -189,14 +197,16 @@ def test_a_flag_does_not_override_the_unit_chosen_in_the_window():
 @pytest.mark.parametrize(
     ("name", "result", "state"),
     [
-        ("ALT", "140 H (0-35)", "a199_100"),
+        ("alt", "140 H (0-35)", "a199_100"),
+        ("alt", "140 H", "a199_100"),
     ],
 )
 def test_every_way_of_entering_reads_a_result_alike(name, result, state):
-    expected = LIVER.observe_all({name: state}).findings[0].likelihood
+    expected = LIVER.observe(name, state).findings[0].likelihood
     for case in (
         LIVER.observe_text(f"{name}: {result}"),
         LIVER.observe_all({name: result}),
+        case_from(LIVER, observe=[f"{name}={result}"]),
     ):
         assert case.findings[0].likelihood == expected
 

@@ -8,6 +8,7 @@ from workup.entry.phrases import NEGATION, Form, Phrases, says_no, says_yes, sta
 from workup.tables.table import key
 
 _IN_A_LIST = (Joint.COMMA, Joint.AND, Joint.OR)
+_OWN_RESULT = "Give it its own result."
 _SEXES = {"female", "male"}
 
 
@@ -59,7 +60,7 @@ def _doubt_after(denial: Item, following: list[Item], by_verb: bool, is_list: bo
         described = phrase and phrase.form is Form.RESULT_FIRST  # "no fever, high WBC"
         described = phrase and described and not (says_yes(phrase.result) or says_no(phrase.result))
         if (_is_bare(item) or described) and (by_verb or is_list or item.joint in _IN_A_LIST):
-            item.doubt(f"The denial in “{denial.shown}” may cover it.")
+            item.doubt(f"The denial in “{denial.shown}” may cover it. {_OWN_RESULT}")
             is_list = True
         elif not by_verb:
             return
@@ -70,7 +71,7 @@ def _doubt_shared_result(phrases: Phrases, stated: Item, bare: Item) -> None:
     result = stated.phrase.result if stated.phrase else ""
     fits = any(states_meant(variable, result) for variable in phrases.named(bare.text))
     if says_no(result) or (fits and not says_yes(result)):
-        bare.doubt(f"“{result}” in “{stated.shown}” may cover it too.")
+        bare.doubt(f"“{result}” in “{stated.shown}” may cover it too. {_OWN_RESULT}")
 
 
 def _doubt_alternatives(items: Sequence[Item]) -> None:

@@ -129,7 +129,7 @@ def _lines(text: str) -> list[Line]:
         elif reference and reference < len(cells) and cells[reference].strip():
             # Unmarked, a reference such as "Negative" would look like a second result.
             body = "\t".join([*cells[:reference], *cells[reference + 1 :], f"Ref: {cells[reference]}"])
-        if lines and not (after_gap or bullet or heading) and _runs_on(lines[-1].text, body):
+        if lines and not (bullet or heading) and _runs_on(lines[-1].text, body):
             lines[-1].text += f" {body}"
         else:
             lines.append(Line(body, indent, bullet[0].strip() if bullet else "", after_gap))
@@ -138,7 +138,9 @@ def _lines(text: str) -> list[Line]:
 
 
 def _runs_on(above: str, below: str) -> bool:
-    return bool(re.search(rf"(?:,|\s{_CONJUNCTION})$", above) or re.match(rf"{_CONJUNCTION}\s", below))
+    return bool(
+        re.search(rf"(?i)(?:,|\s{_CONJUNCTION})$", above) or re.match(rf"(?i){_CONJUNCTION}\s", below)
+    )
 
 
 def _cells(phrases: Phrases, line: str) -> list[Item]:

@@ -203,9 +203,9 @@ def _result_in(variable: Variable, name: str, rest: str) -> tuple[str, str]:
         raise InvalidFinding(f"{variable.label} has no result here. {_takes(variable)}")
     if name.endswith(".") and rest[0].isdigit():  # "Troponin.04"
         raise InvalidFinding(f"Put a space between {name.rstrip('.')} and its value.")
-    if not (dash := re.fullmatch(r"[-–—]( ?)(.+)", result)):
+    if not (dash := re.fullmatch(r"[-–—−]( ?)(.+)", result)):
         return result, ""
-    spaced, after, attached = bool(dash[1]), dash[2], rest[0] in "-–—"
+    spaced, after, attached = bool(dash[1]), dash[2], rest[0] in "-–—−"
     if not re.match(r"[.,]?\d", after):
         return (result if states_meant(variable, result) else after), ""
     either = f"The dash may be a minus sign. Write “{name} = {after}” or “{name} = -{after}”."

@@ -56,7 +56,7 @@ class TypedValue(NamedTuple):
 
 def typed_value(text: str, expected_unit: str = "") -> TypedValue | None:
     """The parts of "143 µmol/L H (60-110)". Any other words after the number count as its unit."""
-    text, limit, units = " ".join(text.split()), "", []
+    text, limit, units = " ".join(text.split()), "", list[str]()
     if match := next(filter(None, (pattern.search(text, 1) for pattern in _REFERENCE_RANGES)), None):
         text, limit = f"{text[: match.start()]} {text[match.end() :]}", match["limit"]
         units += match["unit"].split()

@@ -22,6 +22,10 @@ _WITH_A_NUMBER = re.compile(rf"{_FIELD}(?P<result>[<>≤≥]? ?\d.*)")
 _LABELLED = re.compile(r"[^\W\d_][^:]*:")
 _RESULT_FIELD = re.compile(r"^(?:result|value|status|answer|response|comment) ?:\s*", re.IGNORECASE)
 """Unlike other labels, it starts nothing new: it belongs to the name above it."""
+_NO_RESULT = re.compile(
+    r"pending|awaited|to follow|ha?emolysed|clotted|insufficient|equivocal|indeterminate|unknown",
+    re.IGNORECASE,
+)
 _BLOOD_PRESSURE = re.compile(r"^(\d{2,3})/\d{2,3}(?![\d/])")
 _DATE = re.compile(r"(?:19|20)\d\d|\d+\.\d+\.\d+")
 _MOST_WORDS_IN_A_TITLE = 5
@@ -91,6 +95,8 @@ def _ends(heading: _Heading, understood: Line, above: Line) -> bool:
     """Whether an understood heading starts a new section, and is no part of this one."""
     if heading.has_subheadings or understood.indent > heading.line.indent:
         return False
+    if understood.text[0].islower() and above.text[:1].isupper():  # it continues that sentence
+        return False
     return heading.complete or (understood.after_gap and above is not heading.line)
 
 
@@ -152,9 +158,9 @@ def _detail(item: Item) -> _Detail:
 def _covers(phrases: Phrases, unread: Item) -> _Detail:
     """The fullest findings below that this unread text could change."""
     text = unread.text.strip(" ")
-    if name := phrases.leading_name(text):  # "ALT: haemolysed", or a field of a form that was left empty
-        rest = text[len(name) :]
-        if re.fullmatch(r"\?? ?(?:[:=\t].*|[<>]?\d.*|[^\s:]*|\W*)", rest) or blanks([rest.strip()]):
+    if name := phrases.leading_name(text):
+        rest = re.sub(r"^[\W_]+", "", text[len(name) :]).strip()
+        if not rest or rest[0].isdigit() or blanks([rest]) or _NO_RESULT.fullmatch(rest):
             return _Detail.NAME
     word, number = _WITH_A_WORD.fullmatch(text), _WITH_A_NUMBER.fullmatch(text)
     if word and _is_field(word) and (says_yes(word["result"]) or says_no(word["result"])):
