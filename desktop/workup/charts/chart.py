@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, Qt
-from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QFocusEvent, QFont, QFontMetrics, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from workup.charts.colours import Colours, current_colours
@@ -63,24 +64,38 @@ class Chart(QWidget):
         self._made: dict[str, list[Any]] = defaultdict(list)
         self._used: dict[str, int] = defaultdict(int)
         self._drawing = False
-        self.view = pg.PlotWidget(self, enableMenu=False)
-        self.view.setFrameShape(QFrame.Shape.NoFrame)
-        self.view.setAntialiasing(True)
-        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.plot = self.view.getPlotItem()
-        self.plot.hideButtons()
-        self.plot.setMouseEnabled(False, False)
-        self.plot.disableAutoRange()
-        for side in ("left", "bottom"):
-            self.plot.getAxis(side).enableAutoSIPrefix(False)
-        self.plot.vb.sigResized.connect(self.refresh)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.view)
+        self._layout = QVBoxLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
         self.setAccessibleName(name)
-        self.view.setAccessibleName(name)
         self.setMinimumSize(160, 90)
         FocusRing(self)
+
+    @cached_property
+    def view(self) -> Any:
+        """Made on first use, since that is slow and most plots lie in tabs that may never be opened."""
+        view = pg.PlotWidget(self, enableMenu=False)
+        view.setFrameShape(QFrame.Shape.NoFrame)
+        view.setAntialiasing(True)
+        view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # which leaves it to the chart
+        view.setAccessibleName(self.accessibleName())
+        plot = view.getPlotItem()
+        plot.hideButtons()
+        plot.setMouseEnabled(False, False)
+        plot.disableAutoRange()
+        for side in ("left", "bottom"):
+            plot.getAxis(side).enableAutoSIPrefix(False)
+            plot.getAxis(side).setPen(pg.mkPen(None))
+        self._layout.addWidget(view)
+        view.show()
+        self._layout.activate()
+        view.lower()  # below the focus ring, and whatever else lies over the chart
+        plot.vb.sigResized.connect(self.refresh)
+        return view
+
+    @property
+    def plot(self) -> Any:
+        return self.view.getPlotItem()
 
     @property
     def colours(self) -> Colours:
@@ -90,7 +105,9 @@ class Chart(QWidget):
         raise NotImplementedError
 
     def refresh(self) -> None:
-        if self._drawing:  # setting an axis's size resizes the plot, which asks for a refresh
+        """A hidden chart waits until it is shown."""
+        # Setting an axis's size resizes the plot, which asks for a refresh.
+        if not self.isVisible() or self._drawing:
             return
         self._drawing = True
         try:
@@ -104,9 +121,12 @@ class Chart(QWidget):
             self._drawing = False
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange) and hasattr(self, "plot"):
+        if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange):
             self.refresh()
         super().changeEvent(event)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
 
     def texts(self) -> list[str]:
         """The labels now drawn inside the plot."""
@@ -139,8 +159,8 @@ class Chart(QWidget):
         self.plot.setRange(xRange=x, yRange=y, padding=0)
         for side, ticks in (("bottom", x_ticks), ("left", y_ticks)):
             axis = self.plot.getAxis(side)
-            axis.setPen(pg.mkPen(None))
-            axis.setTextPen(self.colours.muted)
+            if axis.textPen().color() != QColor(self.colours.muted):  # setting it lays out the label again
+                axis.setTextPen(self.colours.muted)
             axis.setStyle(tickFont=self.small_font(), tickLength=0, hideOverlappingLabels=False)
             axis.setTicks([list(ticks)])
 

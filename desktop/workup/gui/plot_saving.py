@@ -43,7 +43,6 @@ def _offer(chart: Chart, tell: Tell) -> None:
             menu.addAction(f"Save as {title}…", partial(ask, extension, title))
         menu.popup(chart.mapToGlobal(position))
 
-    chart.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)  # which leaves it to the chart
     chart.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
     chart.customContextMenuRequested.connect(pop_up)
     if chart.focusPolicy() == Qt.FocusPolicy.NoFocus:

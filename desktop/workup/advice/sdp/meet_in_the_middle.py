@@ -92,7 +92,9 @@ def _enumerated(preposterior: Preposterior, blocks: Blocks) -> _Half:
         likelihoods = (table[:, :, None] * likelihoods[:, None, :]).reshape(2, -1)
         log_odds = np.add.outer(logs[0] - logs[1], log_odds).reshape(-1)
     order = np.argsort(log_odds)
-    return _Half([test for block in blocks for test in block], order, log_odds[order], likelihoods[:, order])
+    # Unlike indexing, `take` keeps each row contiguous, which makes sums over it several times faster.
+    likelihoods = likelihoods.take(order, axis=1)
+    return _Half([test for block in blocks for test in block], order, log_odds[order], likelihoods)
 
 
 def _block_likelihoods(preposterior: Preposterior, block: tuple[str, ...]) -> Floats:

@@ -1,7 +1,7 @@
 """The tornado plot as a list: each row can be chosen, by mouse or keyboard."""
 
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QShowEvent
 
 from workup.charts.tornado import ROW, Groups, TornadoChart, height_of, rows_of
 from workup.gui.widgets.text import tooltip
@@ -17,9 +17,12 @@ class TornadoList(TornadoChart):
     def __init__(self) -> None:
         super().__init__()
         self._rows: list[FigureLine | str] = []
-        self.view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.view.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
 
     def show_data(self, data: Groups | None) -> None:
         self._rows, self.marked = list(rows_of(data or {})), None

@@ -110,9 +110,8 @@ class Line(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
         scale = 1.0
-        while self._width(scale) > area.width() and scale > self._smallest:
+        while (excess := self._width(scale) - area.width()) > 0 and scale > self._smallest:
             scale -= 0.03
-        excess = self._width(scale) - area.width()
         self.setToolTip(tooltip(self.text()) if excess > 0 else "")
         painter = QPainter(self)
         painter.setPen(self.palette().color(self.foregroundRole()))
@@ -120,6 +119,8 @@ class Line(QLabel):
             area.adjust(max(-excess, 0) // 2, 0, 0, 0)
         longest = 0 if len(self._parts[0]) >= len(self._parts[2]) else 2
         for index, part in enumerate(self._parts):
+            if not part:
+                continue
             painter.setFont(scaled(self.font(), scale, bold=index == 1))
             metrics = painter.fontMetrics()
             if index == longest and excess > 0:
@@ -133,4 +134,5 @@ class Line(QLabel):
         return sum(
             QFontMetrics(scaled(self.font(), scale, bold=index == 1)).horizontalAdvance(part)
             for index, part in enumerate(self._parts)
+            if part
         )
