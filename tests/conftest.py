@@ -8,10 +8,13 @@ import pytest
 
 from workup.advice.limits import LIMITS
 from workup.advice.preposterior import Preposterior
+from workup.examples import risk
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # For the worker processes, which already have a core each.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Without cached bytecode, each of the dozens of processes that the tests start compiles Workup again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 _DATA_HOME = {"win32": "LOCALAPPDATA", "darwin": "HOME"}.get(sys.platform, "XDG_DATA_HOME")
 
@@ -51,3 +54,18 @@ def move_computer(monkeypatch, tmp_path_factory):
 def no_sampling(monkeypatch):
     """Limits under which an SDP that cannot be enumerated is out of reach."""
     monkeypatch.setattr(Preposterior.__init__, "__defaults__", (replace(LIMITS, sampling_ops=100),))
+
+
+@pytest.fixture
+def rough_estimates(monkeypatch):
+    """Less work on large cases, for tests of how figures are shown and not of how precise they are."""
+    limits = replace(LIMITS, half_futures=1 << 12, doublings=0, replans=1, stated_total_ops=1000)
+    monkeypatch.setattr(Preposterior.__init__, "__defaults__", (limits,))
+    for module in ("sdp.compute", "planning.plan"):
+        monkeypatch.setattr(f"workup.advice.{module}.DEFAULT_FUTURES", 1000)
+
+
+@pytest.fixture
+def few_lotteries(monkeypatch):
+    """The two risk examples get 66 questions instead of 2,145."""
+    monkeypatch.setattr(risk, "LOTTERIES", risk.LOTTERIES[:12])

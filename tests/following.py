@@ -2,12 +2,19 @@
 
 from collections import Counter
 
-from workup.advice.assessment import assess
+from workup.advice.assessment import assessments
+from workup.advice.decision import decide
+
+
+def advised(case, criterion=None):
+    """`assess` without its warnings, which change no step and take a third of the time."""
+    *_, last = assessments(decide(case), criterion, interim=False, warnings=False)
+    return last
 
 
 def followed(case, criterion=None):
     """The exact figures of that, by the names that `simulate` gives them."""
-    setup, advice = case.setup, assess(case, criterion)
+    setup, advice = case.setup, advised(case, criterion)
     by_value = setup.stop_rule == "value"
     top = advice.next_test and advice.next_test.name
     if advice.stop or not (test := next(iter(advice.wait_for), top)):

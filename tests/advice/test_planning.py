@@ -1,12 +1,14 @@
 """Plans and exact comparisons against a plain recursion, and against following the ranking itself."""
 
 from dataclasses import replace
+from functools import cache, reduce
 
 import numpy as np
 import pytest
 
 import workup
 from brute_force import Truth
+from following import advised
 from random_cases import random_case
 from small_cases import case_of, sign, signs, threshold
 from workup.advice.criteria import CRITERIA
@@ -27,14 +29,22 @@ def plain_case(seed):
     return replace(case.with_setup(setup), pending=frozenset())
 
 
-def cost_of_following(case, criterion):
-    assessment = workup.assess(case, criterion)
-    if assessment.stop:
+def cost_of_following(advice, choose, results=frozenset()):
+    """`choose` names the next test, given the assessment."""
+    if (assessment := advice(results)).stop:
         return 0.0
-    top = assessment.tests[0]
-    return top.cost + sum(
-        o.chance * cost_of_following(case.observe(top.name, o.state), criterion) for o in top.outcomes
+    name = choose(assessment)
+    test = next(test for test in assessment.tests if test.name == name)
+    return test.cost + sum(
+        o.chance * cost_of_following(advice, choose, results | {(name, o.state)}) for o in test.outcomes
     )
+
+
+@cache
+def advice_after(seed):
+    """From (test, result) pairs to the assessment. Each is made once, whichever path leads to it."""
+    case = plain_case(seed)
+    return cache(lambda results: advised(reduce(lambda now, one: now.observe(*one), sorted(results), case)))
 
 
 def compared(case, *criteria, cases=None, limits=LIMITS):
@@ -42,7 +52,12 @@ def compared(case, *criteria, cases=None, limits=LIMITS):
     return result.policies
 
 
-UNSETTLED = [seed for seed in range(260) if not workup.assess(plain_case(seed)).stop]
+@cache
+def least_costs(seed):
+    return Truth(plain_case(seed)).least_costs()
+
+
+UNSETTLED = [seed for seed in range(260) if not advised(plain_case(seed)).stop]
 
 
 def test_enough_random_cases_need_a_test():
@@ -52,7 +67,7 @@ def test_enough_random_cases_need_a_test():
 @pytest.mark.parametrize("seed", UNSETTLED)
 def test_the_plan_is_the_optimum(seed):
     case = plain_case(seed)
-    costs, least = Truth(case).least_costs()
+    costs, least = least_costs(seed)
     got = workup.assess(case, "plan").to_dict()["tests"]
     assert {test["name"]: test["scores"]["plan"] for test in got} == pytest.approx(costs)
     assert got[0]["scores"]["plan"] == pytest.approx(least)
@@ -63,28 +78,23 @@ def test_the_plan_is_the_optimum(seed):
 
 @pytest.mark.parametrize("seed", UNSETTLED)
 def test_an_exact_comparison_is_what_following_the_ranking_costs(seed):
-    case = plain_case(seed)
+    case, advice = plain_case(seed), advice_after(seed)
     for criterion, result in compared(case, *CRITERIA).items():
+        cost = cost_of_following(advice, lambda now, by=criterion: now.ranked_by(by).tests[0].name)
         assert result.cost.exact
-        assert result.cost.value == pytest.approx(cost_of_following(case, criterion)), criterion
+        assert result.cost.value == pytest.approx(cost), criterion
 
 
-def cost_of_replanning(case, method):
-    if workup.assess(case).stop:
-        return 0.0
-    test = make_plan(Preposterior(decide(case)), 1000, 0, method).tree.test
-    outcomes = next(one.outcomes for one in workup.assess(case).tests if one.name == test)
-    return case.cost(test) + sum(
-        o.chance * cost_of_replanning(case.observe(test, o.state), method) for o in outcomes
-    )
+def first_of_roll_out(assessment):
+    return make_plan(Preposterior(assessment.current), 1000, 0, PlanMethod.EXACT_ROLLOUT).tree.test
 
 
 @pytest.mark.parametrize("seed", UNSETTLED)
 def test_rolling_out_lies_between_the_optimum_and_every_criterion(seed):
     case, limits = plain_case(seed), replace(LIMITS, partial_results=0, partial_results_of_few_tests=0)
     costs = {name: one.cost.value for name, one in compared(case, "plan", *CRITERIA, limits=limits).items()}
-    assert Truth(case).least_costs()[1] - 1e-9 <= costs["plan"] <= min(costs.values()) + 1e-9
-    assert costs["plan"] == pytest.approx(cost_of_replanning(case, PlanMethod.EXACT_ROLLOUT))
+    assert least_costs(seed)[1] - 1e-9 <= costs["plan"] <= min(costs.values()) + 1e-9
+    assert costs["plan"] == pytest.approx(cost_of_following(advice_after(seed), first_of_roll_out))
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -75,8 +75,8 @@ def test_a_result_is_the_json_of_its_subcommand(printed, line, call):
 
 def test_a_frame_is_read_like_its_file(printed):
     built, expected = (
-        workup.build(PAST, target="diagnosis"),
-        printed("build past.csv --output m.toml --target diagnosis"),
+        workup.build(PAST, target="diagnosis", folds=2),
+        printed("build past.csv --output m.toml --target diagnosis --folds 2"),
     )
     assert built.to_dict() == expected | {"output": None}
     assert workup.batch(built.case, PAST).to_dict() == printed("batch m.toml past.csv")
@@ -157,7 +157,7 @@ def test_a_notebook_shows_markup_as_text():
         case,
         workup.assess(case),
         workup.panel(case, "age"),
-        workup.build(frame, target="<b>d"),
+        workup.build(frame, target="<b>d", structure="naive"),
         workup.batch(case, pd.DataFrame({"sex": ["<b>"]})),
     ]
     for html in (one._repr_html_() for one in shown):

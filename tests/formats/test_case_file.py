@@ -74,6 +74,7 @@ def test_everything_comes_back(tmp_path):
 
 
 @pytest.mark.parametrize("key", [example.key for example in examples()])
+@pytest.mark.usefixtures("few_lotteries")
 def test_saving_what_was_opened_gives_the_same_bytes(key, tmp_path):
     first, second = tmp_path / "1.workup", tmp_path / "2.workup"
     workup.save_case(workup.open_case(f"example:{key}"), first)

@@ -110,6 +110,7 @@ def test_missing_files_are_named(saved, tmp_path):
 
 
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example.key)
+@pytest.mark.usefixtures("few_lotteries")
 def test_a_setup_survives_a_file_and_being_embedded(tmp_path, example):
     setup = example.open().setup
     replace_setup(setup, tmp_path / "copy.toml")

@@ -73,6 +73,7 @@ def test_forbidden_names_live_on_as_labels(tmp_path, extension):
 
 @both
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example.key)
+@pytest.mark.usefixtures("few_lotteries")
 def test_every_example_reads_back(tmp_path, example, extension):
     setup = example.open().setup
     export_setup(setup, tmp_path / f"m{extension}")

@@ -186,6 +186,7 @@ def test_the_tab_plans_under_another_criterion_and_shows_more_when_enlarged(wind
     assert len(tab.chart.texts()) > few
 
 
+@pytest.mark.usefixtures("rough_estimates")
 def test_a_sampled_plan_is_marked_as_rough_and_a_settled_case_has_none(liver):
     tab, model = liver.workspace.view.plan, liver.workspace.view.next_tests.table.ranking
     liver.workspace.view.tabs.setCurrentWidget(tab)

@@ -20,11 +20,12 @@ def paste(window, source, text):
     settle(window)
 
 
-def wizard_on(window, text, adopt=lambda setup, unsaved: None):
+def wizard_on(window, text, adopt=lambda setup, unsaved: None, structure="Naive Bayes"):
     wizard = NewModelWizard(window, window.workspace.controller.side_worker, adopt)
     wizard.open()
     paste(window, wizard.table_page.source, text)
     click(wizard.onward)
+    wizard.choices.structure.setCurrentText(structure)
     settle(window)
     return wizard
 
@@ -97,7 +98,8 @@ def test_batch_lists_bad_rows_saves_and_can_be_stopped(window, tmp_path):
 
 def test_the_wizard_offers_a_column_of_counts_only_where_there_is_one(window):
     assert not wizard_on(window, past_cases()).choices.count.isVisible()
-    wizard = wizard_on(window, "Noise,Fault,Freq\nloud,worn,18\nquiet,worn,2\nloud,none,8\nquiet,none,72")
+    counted = "Noise,Fault,Freq\nloud,worn,18\nquiet,worn,2\nloud,none,8\nquiet,none,72"
+    wizard = wizard_on(window, counted, structure="Whichever validates best")
     assert wizard.choices.count.currentText() == "As many as in Freq"
     assert wizard.built.validation.cases == 100
     wizard.choices.count.setCurrentIndex(0)

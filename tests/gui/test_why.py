@@ -35,6 +35,7 @@ def test_the_why_tab_follows_the_case(window):
     assert why.rests_on.text().startswith("No single finding")
 
 
+@pytest.mark.usefixtures("rough_estimates")
 def test_findings_that_do_not_fit_are_counted(window):
     case = with_results(case_of(0.5, signs(40, 0.6, 0.4)), [(f"T{i}", "+-"[i % 2]) for i in range(40)])
     texts = show(window, window.workspace.view.why, case).impact.texts()

@@ -17,6 +17,7 @@ from workup.gui.editor.dialog import SetupEditor
 
 
 @pytest.mark.parametrize("key", [example.key for example in examples()])
+@pytest.mark.usefixtures("rough_estimates")
 def test_every_example_shows_the_librarys_numbers_and_fits_a_small_screen(window, key):
     open_example(window, key)
     best = shown_assessment(window).tests[0]

@@ -33,12 +33,14 @@ def test_page_one_is_enough_with_25_findings(liver_report):
 
 
 @pytest.mark.parametrize("example", examples(), ids=lambda example: example.key)
+@pytest.mark.usefixtures("rough_estimates")
 def test_an_empty_case_of_every_example_says_once_that_it_is_no_device(example):
     text = " ".join(pages_of(pdf(gather(open_case(f"example:{example.key}")))))
     assert "None yet" in text
     assert text.count("not a medical device") == 1
 
 
+@pytest.mark.usefixtures("rough_estimates")
 def test_a_long_case_is_abridged_only_when_drawn_and_says_so():
     results = [(f"T{number}", "+-"[number % 2]) for number in range(48)]
     case = with_results(case_of(0.5, signs(52, 0.6, 0.4)), results)
