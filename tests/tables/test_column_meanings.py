@@ -59,7 +59,7 @@ def test_a_column_settles_its_own_decimal_mark(own, beside, values):
         (["detected", "ND"], ("detected", "ND")),
         (["x", "", "X"], ("no", "yes")),
         (["AA", "Aa", "aa"], ("AA", "Aa", "aa")),
-        (["Mild", "mild", "Mild", "M", "m"], ("M", "Mild")),
+        (["Mild", "mild", "Mild", "M", "M"], ("M", "Mild")),
         (["250.1", "250.10", "401.9"], ("250.1", "250.10", "401.9")),
         (["1", "1.0", "2"], ("1", "2")),
         (["Y", "yes", "no", "unknown"], ("no", "unknown", "yes")),
@@ -122,13 +122,13 @@ def test_limits_and_units_are_measurements():
     assert (crp.states, crp.unit) == (("<6", "6..8", "8..13", ">=13"), "mg/L")
     np.testing.assert_allclose(crp.cpt[1], np.array([9, 3, 1, 1]) / 14)
     assert Finding.from_value(crp, 4).state_index == 0
-    with pytest.raises(InvalidTable, match="“3 mg/dL” is not in mg/L"):
-        built(LAB | {"CRP": [*LEVELS[:-1], "3 mg/dL"]})
+    with pytest.raises(InvalidTable, match="“3 mmol/L” is not in mg/L"):
+        built(LAB | {"CRP": [*LEVELS[:-1], "3 mmol/L"]})
 
 
 def test_a_result_that_the_model_cannot_place_is_skipped_and_the_rest_entered():
     setup = built(LAB).setup
-    cells = ["<5", "7 mg/l", "> 90", "not done", "<10", "7 mg/dL", "high"]
+    cells = ["<5", "7 mg/l", "> 90", "not done", "<10", "7 mmol/L", "high"]
     cases = table(CRP=cells, Scan=["pos"] * 7)
     rows = [row_case(setup, match_columns(setup, cases), row) for row in cases.rows]
     states = [{f.variable: f.state_index for f in row.case.findings} for row in rows]

@@ -15,7 +15,7 @@ from workup.entry.finding_lists import findings_listed
 from workup.entry.observations import findings_in, names_meant, variable_called
 from workup.entry.phrases import read_result, states_meant
 from workup.entry.rows import variables_named
-from workup.entry.typed_values import VALUE
+from workup.entry.typed_values import typed_value
 from workup.formats.drafts import saving_in
 from workup.formats.files import keep_copy
 from workup.formats.networks import is_network_source
@@ -23,6 +23,7 @@ from workup.model.errors import InvalidFinding, WorkupError
 from workup.model.findings import Finding
 from workup.model.measurements import unconfirmed
 from workup.model.network import Network
+from workup.tables.codes import code_text
 from workup.tables.files import read_table
 from workup.tables.frames import cell_text, frame_table
 from workup.tables.table import InvalidTable, Table
@@ -32,6 +33,8 @@ Findings = Mapping[str, Any] | Iterable[str]
 """Values by variable, or texts like "VAR=STATE"."""
 Names = Iterable[str]
 """A list, or one text like "a,b"."""
+Codes = Mapping[str, Mapping[Any, Any]] | Iterable[str]
+"""What cells mean, by column: `{"Fever": {1: "yes", 2: "no", 9: None}}`, or texts like "Fever:1=yes,2=no"."""
 
 
 def case_from(
@@ -125,7 +128,7 @@ def _results(network: Network, observe: Findings, meant: Collection[str]) -> Ite
             continue
         state = state if state in variable.states else state.strip()
         by_names = name == variable.name and state in variable.states
-        measured = any(variable.ranges) and VALUE.fullmatch(state)
+        measured = any(variable.ranges) and typed_value(state, variable.unit)
         if by_names or not (measured or states_meant(variable, state)):
             yield Finding.result(variable, state)
             continue
@@ -160,12 +163,23 @@ def _split(text: str, usage: str, network: Network) -> tuple[str, str]:
     return next((reading for reading in readings if reading[0] in network), next(by_label, readings[0]))
 
 
-def table_from(source: object, sheet: str | None = None) -> Table:
+def table_from(source: object, sheet: str | None = None, code: Codes | None = None) -> Table:
+    if isinstance(code, Mapping):
+        code = [_code_text(column, meanings) for column, meanings in code.items()]
+    codes = [str(text) for text in listed(code or ())]
     if isinstance(source, str | Path):
-        return read_table(source, sheet)
+        return read_table(source, sheet, codes)
     if sheet:
         raise InvalidTable("A data frame has no sheets to choose from.")
-    return frame_table(source)
+    return frame_table(source, codes)
+
+
+def _code_text(column: object, meanings: object) -> str:
+    if not isinstance(meanings, Mapping):
+        raise InvalidTable(
+            f"The codes of “{column}” must map cells to meanings, as in {{1: 'yes', -99: None}}."
+        )
+    return code_text(str(column), {cell_text(cell): cell_text(said) for cell, said in meanings.items()})
 
 
 def names_in_table(table: Table, given: object) -> tuple[str, ...]:

@@ -56,6 +56,15 @@ def add_table(parser: ArgumentParser) -> None:
     parser.add_argument("--sheet", metavar="NAME", help="of a workbook (default: the first with data)")
 
 
+def add_code(parser: ArgumentParser) -> None:
+    add_repeated(
+        parser,
+        "--code",
+        "COLUMN:CELL=MEANING",
+        "what cells mean: Fever:1=yes,2=no or CRP:-99=missing; * is every column; may be repeated",
+    )
+
+
 def add_count(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--count", metavar="COLUMN", help=f"how many cases each row stands for; {NO_COUNT} for one each"

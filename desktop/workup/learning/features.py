@@ -1,22 +1,25 @@
 """The columns of a table of past cases as variables: categories as they are, measurements in bins."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
+from workup.inference.cancelling import checkpoint
 from workup.learning.cuts import quantile_cuts, separating_cuts
 from workup.model.arrays import Floats, Indices, significant
 from workup.model.network import Variable
 from workup.model.ranges import Range
 from workup.tables.columns import label_of
-from workup.tables.numbers import QUANTITY, Quantity, parse_quantity, quantity_in, unit_key
+from workup.tables.missing_codes import MOST_CODES
+from workup.tables.numbers import QUANTITY, Quantity, parse_quantity, quantity_in
 from workup.tables.spellings import categories, codes, kept_apart
-from workup.tables.table import Table, number_in
+from workup.tables.table import Table, key, number_in
+from workup.tables.unit_columns import refuse_coded_units
+from workup.tables.units import conversion, is_time, is_unit, split_unit, unit_key
 
-MOST_CODES = 8
-"""Whole numbers with up to this many different values are codes, and are not binned."""
 MOST_CATEGORIES = 30
 
 
@@ -40,6 +43,7 @@ class Feature:
         """Discretised with cuts fitted to `cases`: of equal frequency or, given `truth`, supervised."""
         if self.states:
             return self
+        checkpoint()
         sides = np.zeros(len(self.values)) if self.sides is None else self.sides
         known = cases[~np.isnan(self.values[cases])]
         seen = self.values[known]
@@ -49,7 +53,7 @@ class Feature:
         places = np.searchsorted(cuts, self.values, side="right")
         in_several = ((sides < 0) & (places > 0)) | ((sides > 0) & (places < len(cuts)))
         values = np.where(np.isnan(self.values) | in_several, np.nan, places)
-        states, labels = zip(*map(_named, ranges), strict=True)
+        states, labels = zip(*((span.name, span.label) for span in ranges), strict=True)
         members = (seen[places[known] == place] for place in range(len(ranges)))
         levels = tuple(
             float((m / len(m)).sum()) if len(m) else edge
@@ -75,6 +79,7 @@ class Feature:
 
 def feature_of(table: Table, column: int) -> Feature | str:
     """The column as a feature, or else the reason why it is none."""
+    checkpoint()
     heading, cells = table.headings[column], table.cells(column)
     found, filled = categories(cells), sum(map(bool, cells))
     numbers = [number for result in found if (number := number_in(result)) is not None]
@@ -96,8 +101,10 @@ def _holds_measurements(results: list[str], few: bool) -> bool:
     """Whether these are measurements: many different numbers, or some not whole. Stages like 1a are not."""
     plain = [result for result in results if number_in(result) is not None]
     shaped = [match for result in results if (match := QUANTITY.fullmatch(result))]
-    units = {unit_key(match["unit"]) for match in shaped if match["unit"]}
-    staged = len(units) > 1 and (few or not all("/" in unit for unit in units))
+    units = {match["unit"] for match in shaped if match["unit"]}
+    staged = len(set(map(unit_key, units))) > 1 and not all(
+        is_unit(unit) or is_time(unit) or ("/" in unit and not few) for unit in units
+    )
     if len(numbers := plain if staged else shaped) > MOST_CODES:
         return len(numbers) >= len(results) / 2
     exact = [q.value for q in map(quantity_in, results) if q and not q.bound]
@@ -106,18 +113,34 @@ def _holds_measurements(results: list[str], few: bool) -> bool:
 
 
 def _measurements(table: Table, column: int) -> Feature:
+    """In the unit of the heading, or else in the commonest of the cells."""
     advice = "The column holds numbers: correct this one, empty it, or leave the column out."
-    values, sides, unit = np.full(len(table.rows), np.nan), np.zeros(len(table.rows)), ""
-    for index, row in enumerate(table.rows):
-        if not (cell := row.cells[column]):
-            continue
-        quantity = quantity_in(cell) or table.parse(row, column, parse_quantity, advice)
-        if unit and quantity.unit and unit_key(quantity.unit) != unit_key(unit):
-            raise table.error(row, column, f"“{cell}” is not in {unit}, as the values above are. {advice}")
-        unit = unit or quantity.unit
-        values[index], sides[index] = _placed(quantity)
-    heading = table.headings[column]
-    return Feature(heading, label_of(heading), values, unit=unit, sides=sides if sides.any() else None)
+    refuse_coded_units(table, column)
+    heading, cells = table.headings[column], table.cells(column)
+    rows = {row.cells[column]: row for row in reversed(table.rows) if row.cells[column]}
+    rows = dict(sorted(rows.items(), key=lambda pair: pair[1].number))
+    read = {c: quantity_in(c) or table.parse(row, column, parse_quantity, advice) for c, row in rows.items()}
+    units = Counter(read[cell].unit for cell in cells if cell and read[cell].unit)
+    name, headed = split_unit(heading, table.headings)
+    unit = headed or max(units, key=units.__getitem__, default="")
+    steps = {own: conversion(own, unit) for own in units}
+    mixed = not headed and len(set(map(unit_key, units))) > 1
+    if other := next((cell for cell, one in read.items() if one.unit and not steps[one.unit]), None):
+        cause = f"“{other}” is not in {unit}, and cannot be converted. Give the whole column in one unit."
+        raise table.error(rows[other], column, cause)
+    places = {"": (math.nan, 0)}
+    for cell, quantity in read.items():
+        if mixed and not quantity.unit and quantity.value:
+            raise table.error(
+                rows[cell], column, f"“{cell}” has no unit, and the column has several. Add it."
+            )
+        if (step := steps.get(quantity.unit)) and step.name != unit:
+            quantity = quantity._replace(value=step.converted(quantity.value))
+        places[cell] = _placed(quantity)
+    values, sides = np.array([places[cell] for cell in cells], dtype=float).T
+    namesakes = sum(key(split_unit(other)[0]) == key(name) for other in table.headings) > 1
+    label = label_of(heading if namesakes else name)
+    return Feature(heading, label, values, unit=unit, sides=sides if sides.any() else None)
 
 
 def _placed(quantity: Quantity) -> tuple[float, int]:
@@ -138,11 +161,3 @@ def _between_limits(cuts: list[float], known: Floats, sides: Floats) -> list[flo
     if (sides > 0).any():
         highest = np.quantile(known[sides > 0], 0.5, method="lower")
     return sorted({significant(cut, 15) for cut in np.clip(cuts, lowest, highest)})
-
-
-def _named(span: Range) -> tuple[str, str]:
-    """A name that can be typed, and a label."""
-    low, high = f"{span.low:.15g}", f"{span.high:.15g}"
-    if math.isinf(span.low):
-        return f"<{high}", f"< {high}"
-    return (f">={low}", f"≥ {low}") if math.isinf(span.high) else (f"{low}..{high}", f"{low} to < {high}")

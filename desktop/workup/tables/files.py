@@ -1,13 +1,15 @@
 """A table from a CSV, TSV or XLSX file, or from the clipboard."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from workup.formats.files import UnreadableFile, decode, naming_file, read_bytes
 from workup.formats.limits import SHEET_BYTES, check_bytes
-from workup.model.labels import first_few
+from workup.model.labels import first_few, remark_on
+from workup.tables.codes import with_codes
 from workup.tables.grids import text_grid
 from workup.tables.headings import is_figure
 from workup.tables.layout import table_in
@@ -25,7 +27,7 @@ _NOTES_HEADING = re.compile(r".*:|title|authors?|study|project|version")
 _CODEBOOK_HEADING = re.compile(r"(variable|field|column|attribute)s?( name)?")
 
 
-def read_table(path: str | Path, sheet: str | None = None) -> Table:
+def read_table(path: str | Path, sheet: str | None = None, codes: Iterable[str] = ()) -> Table:
     name = Path(path).name
     with naming_file(path, InvalidTable):
         content = read_bytes(Path(path), SHEET_BYTES)
@@ -37,13 +39,14 @@ def read_table(path: str | Path, sheet: str | None = None) -> Table:
             raise UnreadableFile("This is not a workbook, so it has no sheets to choose from.")
         else:
             table = table_in(name, text_grid(decode(content)), [])
-    return replace(table, path=Path(path))
+        return with_codes(replace(table, path=Path(path)), codes)
 
 
-def pasted_table(text: str) -> Table:
+def pasted_table(text: str, codes: Iterable[str] = ()) -> Table:
     with naming_file("The clipboard", InvalidTable):
         check_bytes(len(text), SHEET_BYTES, "The text is larger")
-        return table_in("Pasted table", text_grid(decode(text.encode(errors="replace"))), [])
+        grid = text_grid(decode(text.encode(errors="replace")))
+        return with_codes(table_in("Pasted table", grid, []), codes)
 
 
 def _from_workbook(name: str, book: Workbook, wanted: str | None) -> Table:
@@ -56,9 +59,18 @@ def _from_workbook(name: str, book: Workbook, wanted: str | None) -> Table:
     chosen, table = _first_with_data(name, book, offered)
     others = [sheet for sheet in book.sheets if sheet != chosen]
     only = [f"Only the sheet “{chosen}” is read, not: {first_few(others)}."] if len(offered) > 1 else []
-    return replace(
-        table, sheets=(chosen, *others), remarks=(*only, *table.remarks), unread=(*only, *table.unread)
-    )
+    remarks = (*only, *_on_hidden(*book.hidden(chosen), table), *table.remarks)
+    return replace(table, sheets=(chosen, *others), remarks=remarks, unread=(*only, *table.unread))
+
+
+def _on_hidden(rows: set[int], columns: list[str], table: Table) -> list[str]:
+    """They are read, since a filter that was left on is no decision to drop patients."""
+    numbers = (str(row.number) for row in table.rows if row.number in rows)
+    advice = "are read like the others: {}. To leave them out, delete them."
+    return [
+        *remark_on(f"Rows that are hidden or filtered out {advice}", numbers),
+        *remark_on(f"Hidden columns {advice}", columns),
+    ]
 
 
 def _first_with_data(name: str, book: Workbook, sheets: list[str]) -> tuple[str, Table]:

@@ -1,18 +1,24 @@
 """A table from a pandas data frame. Its columns are read like those of a file."""
 
 import sys
+from collections.abc import Iterable
+from datetime import timedelta
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from workup.inference.cancelling import checkpoint
+from workup.tables.codes import with_codes
 from workup.tables.grids import check_size
+from workup.tables.headings import is_row_of_units, joined
 from workup.tables.layout import table_under, trimmed
 from workup.tables.numbers import Numeral
 from workup.tables.table import InvalidTable, Table
+from workup.tables.units import in_hours
 
 
-def frame_table(frame: Any) -> Table:
+def frame_table(frame: Any, codes: Iterable[str] = ()) -> Table:
     """Rows are numbered as in a spreadsheet, from 2. An index that has a name or holds text is a column."""
     pandas = sys.modules.get("pandas")  # whoever has a frame has loaded it
     if pandas is None or not isinstance(frame, pandas.DataFrame):
@@ -25,10 +31,22 @@ def frame_table(frame: Any) -> Table:
     if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(levels)
     # Column by column, so that each value keeps its type: a float32 widened to 64 bits gains digits.
-    columns = [list(map(cell_text, column.array)) for _, column in frame.items()]
+    columns = []
+    for _, column in frame.items():
+        checkpoint()
+        columns.append(list(map(cell_text, column.array)))
     body = [(number, trimmed(cells)) for number, cells in enumerate(zip(*columns, strict=True), start=2)]
-    header = trimmed([str(heading) for heading in frame.columns])
-    return table_under("Data frame", header, body, [], [])
+    header, remarks = trimmed([str(heading) for heading in frame.columns]), []
+    if frame.columns.nlevels == 2:
+        levels = [
+            ["" if str(h).startswith("Unnamed: ") else str(h) for h in level]
+            for level in zip(*frame.columns, strict=True)
+        ]
+        header = joined(*map(trimmed, levels))
+    elif is_row_of_units(body[0][1], body[1:]):
+        header = joined(header, body.pop(0)[1])
+        remarks.append("The first row is read as the units of the headings.")
+    return with_codes(table_under("Data frame", header, body, [], remarks), codes)
 
 
 def cell_text(value: object) -> str:
@@ -37,6 +55,8 @@ def cell_text(value: object) -> str:
         return str(value)
     if value is None or str(value) in ("nan", "NaN", "<NA>", "NaT"):
         return ""
+    if isinstance(value, timedelta):
+        return in_hours(value)
     if isinstance(value, Integral) and not isinstance(value, bool):
         return Numeral(value)
     return Numeral(f"{float(str(value)):.15g}") if isinstance(value, float | np.floating) else str(value)

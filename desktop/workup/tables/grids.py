@@ -1,4 +1,4 @@
-"""Delimited text as a bare grid of cells. `table_layout` finds the table in it."""
+"""Delimited text as a bare grid of cells. `layout` finds the table in it."""
 
 import csv
 import io
@@ -9,6 +9,7 @@ from itertools import islice
 
 from workup.formats.files import UnreadableFile
 from workup.formats.limits import SHEET_CELLS
+from workup.inference.cancelling import checkpoint
 from workup.model.errors import TooLarge
 
 Grid = list[tuple[int, list[str]]]
@@ -40,6 +41,7 @@ def text_grid(text: str) -> Grid:
     line, width = 1, 0
     try:
         for cells in reader:
+            checkpoint()
             if reader.line_num > line and any(_swallowed_rows(cell, separator, width) for cell in cells):
                 raise UnreadableFile(f"Row {line} opens a quotation mark that is not closed in that row.")
             if any(cells):

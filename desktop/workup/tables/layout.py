@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from workup.formats.limits import SHEET_COLUMNS
+from workup.inference.cancelling import checkpoint
 from workup.model.errors import TooLarge
 from workup.model.labels import first_few, remark_on
 from workup.tables.grids import Grid
 from workup.tables.headings import find_header, has_row_names, numbered
 from workup.tables.numbers import Numeral
+from workup.tables.redcap import joined_records
 from workup.tables.table import InvalidTable, Row, Table, key, number_in, table_of
 from workup.tables.workbooks import UNCALCULATED, Merged
 
@@ -63,7 +65,8 @@ def table_under(name: str, header: list[str], body: Grid, merged: Merged, remark
     headings = _headings(header, kept, body, remarks)
     unread = _empty_errors(body, headings)
     rows = [_row(number, cells, list(headings), len(header)) for number, cells in body]
-    return replace(table_of(name, tuple(headings.values()), rows, (*remarks, *unread)), unread=unread)
+    table = table_of(name, tuple(headings.values()), rows, (*remarks, *unread))
+    return joined_records(replace(table, unread=unread))
 
 
 def _without_headings(body: Grid, header: Grid, merged: Merged, remarks: list[str]) -> Grid:
@@ -121,6 +124,7 @@ def _empty_errors(body: Grid, headings: dict[int, str]) -> tuple[str, ...]:
     """Empties the cells that hold an error or an uncalculated formula, and remarks on them."""
     errors, formulas = [], []
     for number, cells in body:
+        checkpoint()
         for column, heading in headings.items():
             if (cell := cells[column]) == UNCALCULATED:
                 formulas.append(f"row {number} of “{heading}”")
@@ -139,6 +143,7 @@ def _empty_errors(body: Grid, headings: dict[int, str]) -> tuple[str, ...]:
 
 
 def trimmed(raw: Sequence[str]) -> list[str]:
+    checkpoint()
     cells = [cell if isinstance(cell, Numeral) else _tidy(cell) for cell in raw]
     while cells and cells[-1] in ("", "\x1a"):
         cells.pop()
@@ -185,6 +190,7 @@ def _too_short(numbers: list[int]) -> str:
 
 
 def _row(number: int, cells: list[str], kept: list[int], width: int) -> Row:
+    checkpoint()
     values = tuple(cells[i] for i in kept)
     if len(cells) <= width:
         return Row(number, values)

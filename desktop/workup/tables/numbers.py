@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from workup.model.arrays import significant
 from workup.model.errors import WorkupError
+from workup.tables.units import unit_key as unit_key
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
@@ -40,10 +41,13 @@ def share_of(per_cent: float) -> float:
 
 
 CURRENCY = r"[$€£¥₹]|\b(?:usd|eur|gbp|chf)\b"
+_POWER = r"10(?:[\^*⁰¹²³⁴-⁹]|e\d+/)"
+"""The start of a unit such as 10^9/L, which must not be read as more digits of the number."""
 QUANTITY = re.compile(
     rf"(?P<bound>[<>]=?|[≤≥])? ?(?P<currency>{CURRENCY})? ?"
-    r"(?P<number>[+−-]?(?:\d+(?:[.,'’ ]\d+)*[.,]?|[.,]\d+)(?:e[+-]?\d+)?)"
-    r" ?(?P<unit>[%‰°$€£¥₹]|[x×] ?10\S+|[°/]?[^\W\d_](?:[^\W\d_]|[/°.]|(?<=/)\d[\d.]*)*[23]?(?: hg)?)?",
+    rf"(?P<number>[+−-]?(?:\d+(?:(?:[.,'’]| (?!{_POWER}))\d+)*[.,]?|[.,]\d+)(?:e[+-]?\d+)?)"
+    rf" ?(?P<unit>[%‰°$€£¥₹]|[x×*·] ?10\S+|(?<= ){_POWER}\S*|[℃℉]"
+    r"|[°/]?[^\W\d_](?:[^\W\d_]|[/°.]|(?<=/)\d[\d.]* ?)*(?:\^?[23])?(?: hg)?)?",
     re.IGNORECASE,
 )
 _BOUNDS = {"≤": "<=", "≥": ">="}
@@ -54,7 +58,11 @@ _OTHER = {".": ",", ",": "."}
 
 
 class Numeral(str):
-    """A cell that a workbook holds as a number: with a decimal point, and "%" if it shows a percentage."""
+    """A cell that a workbook holds as a number: with a decimal point, and the % or unit that it shows."""
+
+
+class Stated(str):
+    """A cell whose meaning the user has given, so that nothing is guessed about it."""
 
 
 class Doubtful(str):
@@ -89,12 +97,6 @@ def quantity_in(cell: str) -> Quantity | None:
         return parse_quantity(cell)
     except UnreadableNumber:
         return None
-
-
-def unit_key(unit: str) -> str:
-    """Equal for `µg/L` and `ug/l`, and for `year` and `years`."""
-    plain = unit.casefold().replace("μ", "u").replace("²", "2").replace("³", "3")
-    return re.sub(r"[ °]|\.$|(?<=[a-z]{2})s$", "", plain)
 
 
 class NumberMarks:

@@ -12,6 +12,9 @@ _YES_OR_NO = dict.fromkeys(YES | {"1"}, "yes") | dict.fromkeys(NO | {"0"}, "no")
 _ALLELES = re.compile(r"(([a-z])/?\2)+")
 _DOTTED_CODE = re.compile(r"[1-9]\d*\.\d+")
 _MOST_OTHER_RESULTS = 2
+_LETTER = re.compile(r"[^\W\d_] ?([+-]|pos|neg)?|(anti|rh)[ -]?[ceks]|[ceks][ -](antigen|positive|negative)")
+_INITIALS = ("mfwdux", "ynu", "tf", "pn", "lrb", "hln")
+"""Sets of letters that stand for words, such as male and female, whose case means nothing."""
 
 
 def categories(cells: Iterable[str]) -> dict[str, str]:
@@ -55,7 +58,7 @@ def taken_as_one(cells: Iterable[str]) -> list[str]:
 
 
 def kept_apart(cells: Iterable[str]) -> list[str]:
-    """The spellings that look like one result and are not: AA, Aa and aa, or the codes 250.1 and 250.10."""
+    """Spellings that only look like one result: AA and Aa, C and c, or the codes 250.1 and 250.10."""
     counts = Counter(filter(None, cells))
     groups = defaultdict(list)
     for cell in counts:
@@ -71,10 +74,26 @@ def kept_apart(cells: Iterable[str]) -> list[str]:
             )
         elif _ALLELES.fullmatch(shared) and shared not in ("ii", "iiii"):
             differ = len(groups) == 1 or any(not cell.islower() and not cell.isupper() for cell in group)
+        elif len(groups) == 1 and len(shared) == 1:
+            differ = shared.isalpha() and shared not in _YES_OR_NO
+        elif any(groups.keys() <= set(initials) for initials in _INITIALS):
+            differ = False
         else:
-            differ = len(groups) == 1 and len(shared) == 1 and shared.isalpha() and shared not in _YES_OR_NO
+            differ = _case_matters(shared, {cell: counts[cell] for cell in group})
         apart += group * differ
     return sorted(apart)
+
+
+def _case_matters(shared: str, counts: dict[str, int]) -> bool:
+    """Whether spellings are antigens, such as C and c or Ce and cE. A rare spelling is a slip of the hand."""
+    common = [cell for cell, count in counts.items() if count > max(1, sum(counts.values()) / 20)]
+    if len(common) < 2 or len({cell.casefold() for cell in common}) > 1:
+        return False
+    if _LETTER.fullmatch(shared):  # "Anti-C" and "anti-C" differ elsewhere
+        return len({re.sub(r"\w{2,}", "", cell) for cell in common}) > 1
+    return bool(re.fullmatch("[cde]{2,6}", shared)) and any(
+        cell != cell.capitalize() and not (cell.islower() or cell.isupper()) for cell in common
+    )
 
 
 def _results(cells: Iterable[str]) -> dict[str, str]:

@@ -3,16 +3,18 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
 from workup.formats.files import refuse_to_overwrite
+from workup.inference.cancelling import checkpoint
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few, remark_on
-from workup.tables.numbers import CURRENCY, NumberMarks, Numeral, UnreadableNumber, parse_number
+from workup.tables.flags import unflagged
+from workup.tables.numbers import CURRENCY, NumberMarks, Numeral, Stated, UnreadableNumber, parse_number
 
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "n.a.", "n.a", "n. a.", "#null!", "."}
 """Not "none" or "unknown", which can be results."""
@@ -88,13 +90,38 @@ class Table:
     sheets: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
     """Those remarks that name cells or sheets which were not read. They may be why the table is refused."""
+    codes: tuple[str, ...] = ()
+    """The codes that its cells were read with, such as "CRP:-99=missing"."""
 
     def cells(self, column: int) -> list[str]:
+        checkpoint()
         return [row.cells[column] for row in self.rows]
 
     def rows_with_value(self, *columns: int) -> "Table":
         """The table without the rows whose cells in these columns are all empty."""
         return replace(self, rows=tuple(row for row in self.rows if any(row.cells[i] for i in columns)))
+
+    def with_remarks(self, *remarks: str) -> "Table":
+        return replace(self, remarks=(*self.remarks, *remarks))
+
+    def with_cells(self, changes: Mapping[int, Mapping[str, str]]) -> "Table":
+        """`changes` maps, for some columns, cells as they are written to their new text.
+
+        A `Stated` text also replaces what was written, which could name a model's state.
+        """
+        if not (changes := {column: texts for column, texts in changes.items() if texts}):
+            return self
+
+        def changed(row: Row) -> Row:
+            checkpoint()
+            cells, original = list(row.cells), list(row.original or row.cells)
+            for column, texts in changes.items():
+                if (text := texts.get(original[column])) is not None:
+                    cells[column] = text
+                    original[column] = text if isinstance(text, Stated) else original[column]
+            return Row(row.number, tuple(cells), row.fault, tuple(original))
+
+        return replace(self, rows=tuple(map(changed, self.rows)))
 
     def column(self, name: str) -> int:
         """By its heading in any case, or by words that only one heading begins with."""
@@ -148,16 +175,22 @@ def heads_costs(cell: str) -> bool:
 
 
 def table_of(name: str, headings: Sequence[str], rows: Sequence[Row], remarks: Sequence[str]) -> Table:
-    """From rows as the file has them. Number marks, missing values and ticks are read column by column."""
-    columns = [[row.cells[i] for row in rows] for i in range(len(headings))]
-    marks = [NumberMarks(*pair) for pair in zip(headings, columns, strict=True)]
+    """From rows as the file has them. Flags, number marks, blanks and ticks are read column by column."""
+    columns, flags, marks = [], [], []
+    for index, heading in enumerate(headings):
+        checkpoint()
+        columns.append(cells := [row.cells[index] for row in rows])
+        flags.append(values := unflagged(heading, {cell for cell in cells if not isinstance(cell, Numeral)}))
+        marks.append(NumberMarks(heading, [values.get(cell, cell) for cell in cells] if values else cells))
     in_table = sum((column.shown for column in marks), Counter[str]())
     costs = {row.number for row in rows if heads_costs(row.cells[0])}
     meanings, guesses, ticked = [], [], []
     not_done: dict[str, list[str]] = {}
-    for heading, cells, column_marks in zip(headings, columns, marks, strict=True):
+    for heading, cells, values, column_marks in zip(headings, columns, flags, marks, strict=True):
+        checkpoint()
         distinct = {cell for cell, row in zip(cells, rows, strict=True) if row.number not in costs}
         numbers, notes = column_marks.plain(in_table)
+        numbers |= {cell: numbers.get(value, value) for cell, value in values.items()}
         missing, yes_or_no = blanks(distinct), ticks(distinct)
         meanings.append(numbers | dict.fromkeys(missing, "") | yes_or_no)
         guesses += notes
@@ -166,14 +199,17 @@ def table_of(name: str, headings: Sequence[str], rows: Sequence[Row], remarks: S
             not_done.setdefault(mark, []).append(heading)
     guesses += [f"“{mark}” counts as not tested in: {first_few(names)}." for mark, names in not_done.items()]
     guesses += remark_on("A tick counts as yes, and an empty cell as no, in: {}.", ticked)
+    flagged = (heading for heading, values in zip(headings, flags, strict=True) if values)
+    guesses += remark_on("Flags such as H, L and * beside a number are left out, in: {}.", flagged)
 
     def read(row: Row) -> Row:
+        checkpoint()
         pairs = zip(row.cells, meanings, strict=True)
         cells = tuple(
             cell if isinstance(cell, Numeral) else meaning.get(cell, cell) for cell, meaning in pairs
         )
         if row.number in costs:
             cells = tuple("" if blanks({row.cells[i]}) else cell for i, cell in enumerate(cells))
-        return replace(row, cells=cells, original=row.cells)
+        return Row(row.number, cells, row.fault, row.cells)
 
     return Table(name, tuple(headings), tuple(map(read, rows)), (*remarks, *guesses))

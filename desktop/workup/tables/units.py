@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from datetime import timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -83,6 +84,17 @@ _WORDS_TOO = {
     "unit",
 }
 
+_HEADINGS = (
+    re.compile(r"(?P<name>.*?\S) ?[(\[{] ?(?:in )?(?P<unit>[^()\[\]{}]+?) ?[)\]}]"),
+    re.compile(r"(?P<name>.*\S)(?:, ?| in | / )(?:in )?(?P<unit>[^,]+)"),
+    re.compile(
+        r"(?P<name>.*?[^\s_])[ _](?P<unit>(?:[x×] ?)?[^\s_]*/[^\s_]+|°[CF]|%|(?i:mmhg|kpa|bpm|kg|lbs|cm|mm"
+        r"|years|yrs|months|weeks|days|hours|hrs|minutes|seconds|(?:[munp]|mc)?(?:g|mol|eq|i?u)[_ ][dm]?l))"
+    ),
+)
+_CAPITALS = {"L", "U", "IU", "KG", "Kg", "CM", "Hz", "Pa", "USD", "EUR", "GBP", "CHF", "BPM"}
+_PAIRED = {"min": "max", "L": "R", "l": "r"}
+
 _SIGN = r"(?:[↑↓⬆⬇▲▼⇑⇓]\ufe0f?|[*!])"
 _LETTERS = r"(?:HH|LL|[HL]|(?i:high|low|hi|lo|abnormal|abn|critical|crit))"
 _FLAG = rf"(?:{_SIGN}?{_LETTERS}{_SIGN}?|{_SIGN}{{1,3}}|[(\[](?:{_LETTERS}|[hlAN]|{_SIGN})+[)\]])"
@@ -114,12 +126,31 @@ def is_unit(text: str) -> bool:
     return bool(_size(text) or _UNCONVERTED.fullmatch(below) or (slash and (_part(below) or "1.73" in below)))
 
 
+def split_unit(heading: str, others: Collection[str] = ()) -> tuple[str, str]:
+    """("Creatinine", "mg/dL") from "Creatinine [mg/dL]", "Creatinine, mg/dL" or "Creatinine_mg_dL".
+
+    Without a unit, the heading and "". `others` are the table's headings: beside "(max)", "(min)" is no unit.
+    """
+    for pattern in _HEADINGS:
+        if match := pattern.fullmatch(heading):
+            name, unit = match["name"], match["unit"]
+            unit = re.sub("[_ ]", "/", unit) if pattern is _HEADINGS[-1] and "/" not in unit else unit
+            if unit in ("C", "F") and "temp" in name.casefold():
+                return name, f"°{unit}"
+            # "Heart rate (HR)" and "Magnesium (Mg)" end in abbreviations, and "Symptom(s)" in a plural.
+            abbreviates = len(unit) < 4 and unit.isalpha() and unit[0].isupper() and unit not in _CAPITALS
+            twin = unit in _PAIRED and _PAIRED[unit].join(heading.rsplit(unit, 1)) in others
+            if (is_unit(unit) or unit == "y") and not (abbreviates or twin or heading == f"{name}(s)"):
+                return name, unit
+    return heading, ""
+
+
 def is_time(unit: str) -> bool:
-    return _kind(unit) == "s"
+    return bool((size := _size(unit)) and size.kind == "s")
 
 
-def is_volume(unit: str) -> bool:
-    return _kind(unit) == "l"
+def in_hours(duration: timedelta) -> str:
+    return f"{duration / timedelta(hours=1):.12g} h"
 
 
 def conversion(unit: str, to: str) -> OtherUnit | None:
@@ -193,10 +224,6 @@ def _plain(unit: str) -> str:
     return re.sub(r"(?<=[a-z]{2})s(?=/|$)", "", _POWER.sub(lambda m: f"10^{m[1] or m[2] or m[3]}", text))
 
 
-def _kind(unit: str) -> str:
-    return size.kind if (size := _size(unit)) else ""
-
-
 @lru_cache(maxsize=4096)
 def _size(unit: str) -> _Size | None:
     """None for a unit with a part that is not known."""
@@ -204,7 +231,7 @@ def _size(unit: str) -> _Size | None:
     if power := re.match(r"10\^(\d\d?)(cell)?$", first):
         size: _Size | None = _Size("", 10.0 ** int(power[1]))
     else:
-        size = _Size("", 1) if below and first in ("", "1") else _part(first)
+        size = _Size("", 1) if below and first in ("", "1") else _SIZES.get(first)
     for part in map(_part, below):
         size = size and part and _Size(f"{size.kind}/{part.kind}", size.size / part.size)
     return size if size and size.kind else None

@@ -6,14 +6,17 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring, iterparse
 
 from workup.formats.files import UnreadableFile
 from workup.formats.limits import WORKBOOK_BYTES, check_bytes
+from workup.inference.cancelling import checkpoint
 from workup.tables.grids import Grid, check_size
-from workup.tables.numbers import Numeral
+from workup.tables.numbers import CURRENCY, Numeral
+from workup.tables.units import in_hours, is_unit
 
 UNCALCULATED = "#FORMULA!"
 """Stands for a formula whose value the file does not hold."""
@@ -24,6 +27,10 @@ Merged = list[tuple[range, range]]
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\b[^<>]*?\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>]*(?<!/)>""")
 _FORMULA_OR_ERROR = re.compile(rb"""[<:]f[\s/>]|t=["']e["']""")
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
+_SECTION = re.compile(r'(?:"[^"]*"|\\.|[^;])+')
+_SHOWN_TEXT = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].|General|[0#?.,]|(.)')
+_HIDDEN = re.compile(rb"""<(?:\w+:)?(row|col)\s[^<>]*?\bhidden=["'](?:1|true)["'][^<>]*>""")
+_PLACE = re.compile(rb"""\s(r|min|max)=["'](\d{1,9})["']""")
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 
 
@@ -45,7 +52,10 @@ class Workbook:
     def read(self, name: str) -> tuple[Grid, Merged]:
         with _reading():
             sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
-            rows = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+            rows = []
+            for row in sheet.to_python(skip_empty_area=False):
+                checkpoint()
+                rows.append(list(map(_text, row)))
             for (number, column), text in self._corrections(name, rows).items():
                 check_size(number, column + 1)
                 rows += [[] for _ in range(number - len(rows))]
@@ -58,10 +68,25 @@ class Workbook:
             ]
         return list(enumerate(rows, 1)), merged
 
+    def hidden(self, name: str) -> tuple[set[int], list[str]]:
+        """The numbers of the hidden rows, and the letters of the hidden columns that hold anything."""
+        with _reading():
+            content = self._archive.read(self._part_of(name))
+        rows, spans = set(), []
+        for tag in _HIDDEN.finditer(content) if b"hidden=" in content else ():
+            place = {attribute: int(number) for attribute, number in _PLACE.findall(tag[0])}
+            if tag[1] == b"row":
+                rows.add(place.get(b"r", 0))
+            else:
+                spans.append(range(place.get(b"min", 0), place.get(b"max", 0) + 1))
+        filled = {cell[1].decode() for cell in _FILLED_CELL.finditer(content)} if spans else set()
+        columns = (letters for letters in filled if any(_column_number(letters) in span for span in spans))
+        return rows, sorted(columns, key=_column_number)
+
     def _corrections(self, name: str, rows: list[list[str]]) -> dict[tuple[int, int], str]:
         """The cells that show something other than their bare value, by row number and column index."""
-        content, factors = self._archive.read(self._part_of(name)), self._percent_factors()
-        if not factors and not _FORMULA_OR_ERROR.search(content):
+        content, units = self._archive.read(self._part_of(name)), self._units()
+        if not units and not _FORMULA_OR_ERROR.search(content):
             return {}
         found: dict[tuple[int, int], str] = {}
         formulas = {}
@@ -74,8 +99,9 @@ class Workbook:
                 found[number, column] = stored or "#VALUE!"
             elif "f" in parts and (stored is None or (not stored and cell.get("t") != "str")):
                 found[number, column] = UNCALCULATED
-            elif stored and style in factors and isinstance(value := rows[number - 1][column], Numeral):
-                found[number, column] = Numeral(f"{float(value) * factors[style]:.14g}%")
+            elif stored and style in units and isinstance(value := rows[number - 1][column], Numeral):
+                factor, unit = units[style]
+                found[number, column] = Numeral(f"{float(value) * factor:.14g}{unit}")
         # XlsxWriter stores 0 for every formula, and asks the spreadsheet program to calculate them.
         asks = self._all("xl/workbook.xml", "calcPr[@fullCalcOnLoad='1']")
         if asks and set(formulas.values()) == {"0"}:
@@ -88,15 +114,17 @@ class Workbook:
         ids = {tag.rpartition("}")[2]: value for tag, value in sheets[name].items()}
         return "xl/" + links[ids["id"]].attrib["Target"].removeprefix("/").removeprefix("xl/")
 
-    def _percent_factors(self) -> dict[str, int]:
-        """By style. A format's % multiplies by 100, unless it is quoted."""
+    def _units(self) -> dict[str, tuple[int, str]]:
+        """By style, the factor and the unit that a number is shown with. A quoted % does not multiply."""
         custom = self._all("xl/styles.xml", "numFmts/{*}numFmt")
         formats = _BUILT_IN_FORMATS | {one.get("numFmtId", ""): one.get("formatCode", "") for one in custom}
-        factors = {}
+        units = {}
         for index, style in enumerate(self._all("xl/styles.xml", "cellXfs/{*}xf")):
             if "%" in (code := formats.get(style.get("numFmtId", "0"), "").replace("_%", "")):
-                factors[str(index)] = 100 if "%" in _LITERAL.sub("", code) else 1
-        return factors
+                units[str(index)] = 100 if "%" in _LITERAL.sub("", code) else 1, "%"
+            elif unit := _unit_in(code):
+                units[str(index)] = 1, f" {unit}"
+        return units
 
     def _all(self, part: str, path: str) -> list[Element]:
         if part not in self._archive.namelist():
@@ -113,6 +141,20 @@ def _reading() -> Iterator[None]:
         yield
     except (CalamineError, ParseError, LookupError, ValueError, *unpacking):
         raise UnreadableFile("This is no Excel workbook, or it is damaged.") from None
+
+
+def _unit_in(code: str) -> str:
+    """ "mg/dL" from the number format `0.0" mg/dL"`. A currency is none, as costs have their own unit."""
+    sections = _SECTION.findall(code)
+    if not sections or not re.search(r"[0#?]|General", bare := _LITERAL.sub("", sections[0])):
+        return ""
+    # A last comma shows the number in thousands, and a condition picks a flag or one of several units.
+    texts = {"".join(map("".join, _SHOWN_TEXT.findall(section))).strip(" ()-") for section in sections}
+    if bare.rstrip().endswith(",") or (re.search(r"\[[<>=]", bare) and len(texts) > 1):
+        return ""
+    text = "".join(map("".join, _SHOWN_TEXT.findall(sections[0]))).strip(" ()[]")
+    known = is_unit(text) or re.fullmatch(r"[^\W\d]+/[^\W\d].*", text)
+    return text if known and not re.search(CURRENCY, text, re.I) else ""
 
 
 def _check(archive: zipfile.ZipFile) -> None:
@@ -135,6 +177,7 @@ def _cells(content: bytes) -> Iterator[tuple[int, int, Element]]:
     number = 0
     for _, row in iterparse(io.BytesIO(content)):
         if row.tag.endswith("}row"):
+            checkpoint()
             number, place = int(row.get("r", number + 1)), 0
             for cell in row:
                 letters = cell.get("r", "").rstrip("0123456789")
@@ -153,4 +196,6 @@ def _column_number(letters: str) -> int:
 def _text(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, timedelta):
+        return in_hours(value)
     return Numeral(f"{value:.15g}") if isinstance(value, int | float) else str(value)
