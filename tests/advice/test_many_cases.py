@@ -15,10 +15,10 @@ from workup.advice.limits import Limits
 from workup.advice.many_cases import Assessor
 from workup.advice.preposterior import Preposterior
 from workup.casework.case import Case
-from workup.evaluation.batch import Batch
 from workup.inference.possibility import is_possible
 from workup.model.findings import Finding
 from workup.model.rules import LossRule
+from workup.reports.batch_table import BatchTable
 from workup.tables.table import Row, Table
 
 
@@ -93,7 +93,7 @@ def test_a_table_gets_the_advice_of_its_rows_one_by_one(seed, monkeypatch):
     rows = [Row(number, tuple(one.values())) for number, one in enumerate(results, 2)]
     rows[3] = replace(rows[3], fault="It has too many cells.")
     rows[7] = replace(rows[7], cells=("nonsense", *rows[7].cells[1:]))
-    batch = Batch(setup, Table("rows", tuple(results[0]), tuple(rows)), limits=Limits(case_futures=8))
+    batch = BatchTable(setup, Table("rows", tuple(results[0]), tuple(rows)), limits=Limits(case_futures=8))
     alone = [one for row in rows for one in batch.advice(only=row.number)]
     assert_same([batch.cells(one) for one in batch.advice()], [batch.cells(one) for one in alone])
     assert alone[3].problem == "It has too many cells."

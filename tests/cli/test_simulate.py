@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from workup.evaluation.simulation.compare import drawn_episodes
-from workup.evaluation.simulation.sampled import PolicySimulation
+from workup.evaluation import runner
+from workup.evaluation.simulation.compare import comparison
 from workup.formats.opening import open_case
 from workup.launch import main
 
@@ -20,22 +20,26 @@ def test_listed_futures_are_exact_and_random_is_not(capsys):
     assert policies["plan"]["cost"] == pytest.approx(1.5)
 
 
-def test_two_cores_give_the_figures_of_one():
+def test_two_cores_give_the_figures_of_one(monkeypatch):
+    monkeypatch.setattr(runner, "_SECONDS_IN_ONE_PROCESS", 0)
     case = open_case("example:slides-stopping")
-    walks = [PolicySimulation(case, drawn_episodes(case, 300), ["plan", "voi"], cores) for cores in (1, 2)]
-    for walk in walks:
-        assert list(walk.progress())
-    one, two = ([visit.spent.tolist() for visit in walk.trajectories["plan"]] for walk in walks)
-    assert one == two
-    assert walks[0].assessments <= 3**4  # shared among 600 runs
+    one, two = (list(comparison(case, ["plan", "voi", "random"], 300, cores))[-1] for cores in (1, 2))
+    assert one.to_dict() == two.to_dict()
+
+
+def test_criteria_share_their_assessments(monkeypatch):
+    made, assessments = [], runner.assessments
+    monkeypatch.setattr(runner, "assessments", lambda *a, **k: made.append(1) or assessments(*a, **k))
+    list(comparison(open_case("example:slides-stopping"), ["plan", "voi"], 300, cores=1))
+    assert 0 < len(made) <= 3**4  # shared among 600 work-ups
 
 
 def test_past_cases_use_their_own_results_and_unknown_ones_are_named(capsys, tmp_path):
     table = tmp_path / "cases.csv"
     table.write_text("S1,S2,D\nnegative,positive,present\npositive,,present\nmaybe,positive,absent\n")
     policies, notes = simulated(capsys, "--criterion", "esdp", "--table", str(table))
-    assert (policies["esdp"]["cost"], policies["esdp"]["accuracy"]) == pytest.approx((1, 1 / 3))
-    assert "Row 4 is used without Test 1" in notes
+    assert (policies["esdp"]["cost"], policies["esdp"]["accuracy"]) == pytest.approx((5 / 3, 1 / 3))
+    assert "Row 4 is assessed without Test 1" in notes
 
 
 @pytest.mark.parametrize(

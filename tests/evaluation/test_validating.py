@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,10 +7,11 @@ from sklearn import metrics
 
 import workup
 from small_cases import binary, case_of, sign, signs, threshold
-from workup.evaluation import following
-from workup.evaluation.results import Options
+from workup.evaluation import runner
+from workup.evaluation.past_cases import Options
 from workup.evaluation.validation import validating
 from workup.inference.cancelling import checked_by
+from workup.learning.fold_models import refit_to
 from workup.model.conditions import Condition
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
@@ -67,6 +70,9 @@ def test_each_path_is_the_one_that_a_user_gets_by_following_the_advice(case, cri
         while not (advice := workup.assess(now, criterion)).stop:
             done.append(test := advice.next_test.name)
             now = now.with_unavailable(test) if pd.isna(row[test]) else now.observe(test, row[test])
+            if pd.isna(row[test]) and (stop := now.setup.stop).budget:
+                left = replace(stop, budget=stop.budget - case.setup.test(test).cost)
+                now = now.with_setup(replace(now.setup, stop=left))
         actions, opened = case.setup.losses.actions, result.case(path.row)
         assert [step.test for step in path.steps] == done
         assert (actions[path.at_stop.action], path.sdp) == (advice.decision, advice.sdp)
@@ -156,8 +162,8 @@ def test_the_promise_is_kept_on_the_models_own_cases_and_broken_on_others():
 
 
 def test_rows_on_one_path_share_its_assessments(monkeypatch):
-    case, made, assessments = two_diagnoses(), [], following.assessments
-    monkeypatch.setattr(following, "assessments", lambda *a, **k: made.append(1) or assessments(*a, **k))
+    case, made, assessments = two_diagnoses(), [], runner.assessments
+    monkeypatch.setattr(runner, "assessments", lambda *a, **k: made.append(1) or assessments(*a, **k))
     result = workup.validate(case, drawn(case.setup.network, 100))
     assert len(made) == len({path.steps[:i] for path in result.paths for i in range(len(path.steps) + 1)})
 
@@ -180,7 +186,7 @@ def test_rows_that_cannot_be_scored_are_named():
 def test_progress_rises_to_the_end_and_can_be_cancelled():
     setup = two_diagnoses().setup
     table = frame_table(drawn(setup.network, 20))
-    *shares, _ = validating(setup, table, Options())
+    *shares, _ = validating(setup, table, Options(), refit_to)
     assert shares == sorted(shares)
     assert shares[-1] == pytest.approx(1)
 
@@ -188,4 +194,4 @@ def test_progress_rises_to_the_end_and_can_be_cancelled():
         raise KeyboardInterrupt
 
     with checked_by(cancel), pytest.raises(KeyboardInterrupt):
-        list(validating(setup, table, Options()))
+        list(validating(setup, table, Options(), refit_to))

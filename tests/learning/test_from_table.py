@@ -5,8 +5,8 @@ from small_tables import ACCURACIES, HYPOTHESES, past_cases
 from workup.advice.assessment import assess
 from workup.advice.decision import decide
 from workup.casework.case import Case
-from workup.entry.rows import match_columns, row_case
 from workup.evaluation import forecasts as validation
+from workup.evaluation.cohort import Cohort
 from workup.evaluation.folds import stratified_folds
 from workup.inference.engine import Inference
 from workup.learning.features import feature_of
@@ -144,9 +144,9 @@ def test_scores_of_a_worked_example():
 def test_a_row_gives_a_case_and_keeps_its_diagnosis_apart():
     setup = built(past_cases(), present=("1", "2")).setup
     table = pasted_table('LEVEL,rash,Echo,Ward,stage\n"9,5",Positive,?,B,2')
-    columns = match_columns(setup, table)
-    read = row_case(setup, columns, table.rows[0])
-    assert [(f.variable, f.state_index, f.measured) for f in read.case.findings] == [
+    cohort = Cohort(setup, table)
+    columns, (read,) = cohort.columns, cohort.rows
+    assert [(f.variable, f.state_index, f.measured) for f in read.findings] == [
         ("Level", 0, 9.5),
         ("Rash", 1, None),
     ]

@@ -53,14 +53,19 @@ class CurrentDecision:
 
 
 def decide(case: Case) -> CurrentDecision:
-    network, scopes, shown = case.setup.network, case.setup.losses.scopes, shown_variables(case.setup)
-    require_decisions(
-        network, case.findings, [*shown, *case.remaining, *(n for scope in scopes for n in scope)]
-    )
+    scopes, shown = case.setup.losses.scopes, shown_variables(case.setup)
+    require_earlier_decisions(case)
     queries = [*scopes, *((name,) for name in shown)]
     joints = [(joint / joint.sum()).reshape(-1, 1) for joint in case.inference.joints(queries)]
     marginals = dict(zip(shown, joints[len(scopes) :], strict=True))
     return decisions([case], np.vstack(joints[: len(scopes)]), marginals)[0]
+
+
+def require_earlier_decisions(case: Case) -> None:
+    """Raises `MissingDecision` if the advice depends on a decision that is not entered."""
+    setup = case.setup
+    in_losses = (name for scope in setup.losses.scopes for name in scope)
+    require_decisions(setup.network, case.findings, [*shown_variables(setup), *case.remaining, *in_losses])
 
 
 def shown_variables(setup: Setup) -> list[str]:

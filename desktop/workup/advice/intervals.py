@@ -39,17 +39,23 @@ def sample_share(hits: int, draws: int) -> Estimate:
     return Estimate(hits / draws, *wilson(hits, draws), exact=False)
 
 
-def weighted_share(hits: Flags | Floats, weights: Floats) -> Estimate:
-    """The cases of one weight are a stratum. A hit may be partial."""
+def weighted_share(hits: Flags | Floats, weights: Floats, design_effect: float = 1.0) -> Estimate:
+    """The cases of one weight are a stratum. A hit may be partial.
+
+    Where the cases are not independent, `design_effect` of them count as one.
+    """
     levels, stratum, draws = np.unique(weights, return_inverse=True, return_counts=True)
-    found = [round(total) for total in np.bincount(stratum, hits).tolist()]
+    found, sizes = (
+        (np.bincount(stratum, hits).round() / design_effect).tolist(),
+        (draws / design_effect).tolist(),
+    )
     if len(levels) == 1:
-        return Estimate(float(hits.mean()), *wilson(found[0], len(hits)), exact=False)
+        return Estimate(float(hits.mean()), *wilson(found[0], sizes[0]), exact=False)
     masses = levels * draws / weights.sum()
-    return stratified(float(np.average(hits, weights=weights)), masses.tolist(), found, draws.tolist())
+    return stratified(float(np.average(hits, weights=weights)), masses.tolist(), found, sizes)
 
 
-def weighted_share_among(hits: Flags, weights: Floats, among: Flags) -> Estimate:
+def weighted_share_among(hits: Flags, weights: Floats, among: Flags, design_effect: float = 1.0) -> Estimate:
     """Where `among` cuts across the strata, as for a predictive value.
 
     Hits and misses each count as Kish's effective number of cases, and the odds of Wilson's interval for
@@ -64,9 +70,9 @@ def weighted_share_among(hits: Flags, weights: Floats, among: Flags) -> Estimate
         return float(found.sum()) / weight, weight
 
     if np.ptp(weights) == 0:
-        return sample_share(int(hits[among].sum()), int(among.sum()))
+        return weighted_share(hits[among], weights[among], design_effect)
     (yes, of_yes), (no, of_no) = effective(hits), effective(~hits)
-    low, high = wilson(yes, yes + no)
+    low, high = wilson(yes / design_effect, (yes + no) / design_effect)
     value, low, high = (of_yes * p / (of_yes * p + of_no * (1 - p)) for p in (yes / (yes + no), low, high))
     return Estimate(value, low, high, exact=False)
 
@@ -81,7 +87,7 @@ def sample_mean(values: Floats, z: float = Z, weights: Floats | None = None) -> 
 
 
 def stratified(
-    value: float, masses: Sequence[float], hits: Sequence[int], draws: Sequence[int], z: float = Z
+    value: float, masses: Sequence[float], hits: Sequence[float], draws: Sequence[float], z: float = Z
 ) -> Estimate:
     """Adds the strata's distances to their own interval ends in quadrature (Zou and Donner's MOVER)."""
     below, above = [], []

@@ -9,9 +9,9 @@ from workup.advice.criteria import criterion_named
 from workup.api.arguments import CaseSource, case_from, keeping_earlier, table_from
 from workup.api.case import Case, notes
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
-from workup.evaluation.batch import Batch, RowAdvice
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
 from workup.model.errors import WorkupError
+from workup.reports.batch_table import BatchTable, RowAdvice
 from workup.tables.table import InvalidTable
 from workup.wording.building import skipped_results
 from workup.wording.case_list import advice_to_store
@@ -25,7 +25,7 @@ _ROWS_SHOWN = 10
 class BatchResult(Result):
     """The advice for every row of a table."""
 
-    batch: Batch
+    batch: BatchTable
     rows: tuple[RowAdvice, ...]
     index: Any = None
     """That of the data frame, if the table was one."""
@@ -43,8 +43,11 @@ class BatchResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         rows = [
-            asdict(one)
-            | {"row": one.row.number, "skipped": list(one.skipped), "must_not_miss": list(one.must_not_miss)}
+            vars(one)
+            | {"row": one.row.number, "sdp": one.sdp and asdict(one.sdp)}
+            | {"skipped": list(one.skipped), "must_not_miss": list(one.must_not_miss)}
+            | {"probabilities": dict(one.probabilities)}
+            | {"posterior": {target: dict(states) for target, states in one.posterior.items()}}
             for one in self.rows
         ]
         output = self.output and str(self.output)
@@ -115,13 +118,43 @@ def batch(
 ) -> BatchResult:
     """Assesses each row of a file or data frame as a new case. Of a case, only its setup is used.
 
-    `uncertainty` adds the range that the sample sizes give, which takes several times as long.
-    `row` assesses only the row with that number, and `save` writes it as a case file.
+    Parameters
+    ----------
+    setup : Case, str or Path
+        A case, a setup file or "example:NAME".
+    table : DataFrame, str or Path
+        A column for each test, headed with its name or label. An empty cell is a test not yet done.
+    output : str or Path, optional
+        Where to write the advice, ending in .csv.
+    sheet : str, optional
+        Of a workbook. By default, the first with data.
+    criterion : str, optional
+        What picks the next test, as for `assess`.
+    uncertainty : bool
+        Adds the range that the sample sizes give, which takes several times as long.
+    row : int, optional
+        Assesses only this row, numbered as in a spreadsheet.
+    save : str or Path, optional
+        Where to write that row as a case, ending in .workup.
+    progress : callable, optional
+        Is called with the share that is done, from 0 to 1.
+
+    Returns
+    -------
+    BatchResult
+        `to_frame()` has each row's decision, SDP, next test and the probability of every diagnosis.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> waiting = pd.DataFrame({"S1": ["positive", "negative"]})
+    >>> workup.batch("example:slides-selection", waiting).to_frame()["Probability"].round(2).tolist()
+    [0.9, 0.64]
     """
     case = case_from(setup)
     if case.findings:
         notes.warning("Each row is a new case, so the findings of the case that was given are not used.")
-    job = Batch(
+    job = BatchTable(
         case.unadjusted, table_from(table, sheet), criterion and criterion_named(criterion).name, uncertainty
     )
     if save and row is None:

@@ -1,6 +1,6 @@
 """`simulate`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from operator import index
 from pathlib import Path
@@ -9,17 +9,19 @@ from typing import Any
 from workup.advice.intervals import Estimate
 from workup.advice.pathways.pathway import Pathway
 from workup.api.adjusting import Adjust
-from workup.api.arguments import CaseSource, Findings, Names, case_from, listed, table_from
+from workup.api.arguments import CaseSource, Findings, Names, case_from, listed, names_in_table, table_from
 from workup.api.case import notes
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of
 from workup.casework.case import Case
-from workup.evaluation.episodes import fair_episodes
+from workup.evaluation.cohort import Cohort
+from workup.evaluation.past_cases import Options, PastCases, past_cases
 from workup.evaluation.simulation import results as engine
 from workup.evaluation.simulation.compare import comparison
-from workup.evaluation.simulation.sampled import Episode
 from workup.formats.pathway_file import read_pathway
+from workup.learning.fold_models import refit_to
 from workup.model.errors import WorkupError
 from workup.wording import comparison as words
+from workup.wording.validation import remarks_on_comparison
 
 _FIGURES = ("cost", "tests", "agreement", "accuracy")
 
@@ -79,7 +81,11 @@ def simulate(
     pathway: str | Path | Iterable[str | Path] = (),
     cases: int | None = None,
     table: object = None,
+    sheet: str | None = None,
+    target: str | None = None,
+    present: object = None,
     count: str | None = None,
+    group: str | None = None,
     own_mix: bool = False,
     seed: int | None = None,
     observe: Findings = (),
@@ -90,9 +96,43 @@ def simulate(
     adjust: Adjust = (),
     progress: Callable[[float], None] = lambda share: None,
 ) -> Comparison:
-    """Compares criteria and pathway files: exactly if possible, on `cases` drawn ones, or on a `table`."""
-    if count and table is None:
-        raise WorkupError("--count names a column of the table, so it needs --table.")
+    """Compares criteria and pathways on the same cases: exactly if possible, on drawn cases, or on a table.
+
+    Parameters
+    ----------
+    case : Case, str or Path
+        Where every work-up starts: a case, a setup file or "example:NAME".
+    criterion : str or list of str
+        The criteria to compare. "random" is allowed too.
+    pathway : str, Path or list of them
+        Pathway files to compare, each named by its stem.
+    cases : int, optional
+        How many cases to draw from the model. By default the result is exact if possible, and else from 200.
+    table : DataFrame, str or Path, optional
+        Past cases to use instead. They are read, held out and scored as by `validate`.
+    sheet, target, present, count, group, own_mix
+        For `table`, as for `validate`.
+    seed : int, optional
+        For all that is drawn. By default, the case's own.
+    observe, likelihood, findings, meant, over, adjust
+        As for `assess`.
+    progress : callable, optional
+        Is called with the share that is done, from 0 to 1.
+
+    Returns
+    -------
+    Comparison
+        `policies` holds each strategy's cost, accuracy and mistakes, by its name.
+
+    Examples
+    --------
+    >>> compared = workup.simulate("example:slides-stopping", ["plan", "infogain"])
+    >>> compared.policies["plan"].cost.value <= compared.policies["infogain"].cost.value
+    True
+    """
+    of_table = {"sheet": sheet, "target": target, "present": present, "count": count, "group": group}
+    if table is None and (given := [option for option, value in of_table.items() if value is not None]):
+        raise WorkupError(f"--{given[0]} is about a table of past cases, so it needs --table.")
     if cases is not None and table is not None:
         raise WorkupError("Give `cases` or `table`, not both.")
     criteria, files = listed(criterion), listed(pathway)
@@ -101,13 +141,24 @@ def simulate(
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
     case = case if seed is None else replace(case, seed=seed)
     pathways = _named_pathways(case, files, criteria)
-    episodes: int | Sequence[Episode] | None = None if cases is None else index(cases)
+    chosen: int | PastCases | None = None if cases is None else index(cases)
     remarks: list[str] = []
     if table is not None:
-        episodes, remarks = fair_episodes(case, table_from(table), count or "", own_mix)
+        read = table_from(table, sheet)
+        options = Options(
+            target="" if target is None else str(target),
+            present=names_in_table(read, () if present is None else present),
+            count=count or "",
+            group=group or "",
+            own_mix=own_mix,
+            seed=case.seed,
+        )
+        *_, past = past_cases(case, Cohort(case.unadjusted, read, options), options, refit_to)
+        assert isinstance(past, PastCases)
+        chosen, remarks = past, remarks_on_comparison(past)
         for remark in remarks:
             notes.warning(remark)
-    for step in comparison(case, criteria, episodes, pathways=pathways, with_frontier=True):
+    for step in comparison(case, criteria, chosen, pathways=pathways, with_frontier=True):
         if isinstance(step, engine.Comparison):
             found = step
         progress(1 if isinstance(step, engine.Comparison) else step)

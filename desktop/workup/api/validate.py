@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import date as Day
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,18 @@ from workup.api.results import Block, PrintedTable, Result, data_frame, fields_o
 from workup.casework import case as engine
 from workup.casework.history import recorded
 from workup.evaluation.as_json import figures
-from workup.evaluation.record import record_of
-from workup.evaluation.results import Options, Validated
-from workup.evaluation.validation import validating
+from workup.evaluation.past_cases import Options
+from workup.evaluation.results import Validated
+from workup.evaluation.validation import record_of, validating
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
 from workup.formats.files import UnwritableFile
 from workup.formats.opening import SETUP_EXTENSION
 from workup.formats.setup_file import read_setup, replace_setup
+from workup.learning.fold_models import refit_to
 from workup.model.errors import WorkupError
 from workup.reports.model_report import check_model_report_name, write_model_report
 from workup.reports.paths_table import check_paths_name, path_headings, path_rows, write_paths
+from workup.tables.dates import day_from
 from workup.tables.table import Table
 from workup.wording import validation as words
 
@@ -70,6 +73,8 @@ class ValidationResult(Validated, Result):
             words.INTERVALS,
         )
         yield from filter(None, [words.undecided_sentence(self), words.baseline_sentence(self)])
+        if self.subgroups:
+            yield from ("", PrintedTable(*words.subgroup_rows(self), (1,)), words.SUBGROUPS, "")
         yield from (
             words.agreement_sentence(self),
             "",
@@ -102,7 +107,11 @@ def validate(
     target: str | None = None,
     present: object = None,
     count: str | None = None,
+    group: str | None = None,
+    by: str | None = None,
     folds: int | None = None,
+    since: str | Day | None = None,
+    date: str | None = None,
     structure: str | None = None,
     own_mix: bool = False,
     criterion: str | None = None,
@@ -116,9 +125,65 @@ def validate(
 ) -> ValidationResult:
     """Follows the advice on each row of a file or data frame, and scores it against the row's diagnosis.
 
-    With `folds`, or if the model was learned from these rows, each is advised by a model refitted without it.
-    A table with another prevalence is weighted to the model's, unless `own_mix`. Of a case, only its setup is
-    used.
+    No row is advised by a model that was learned from it, or from another row of its patient in this table.
+    A test whose result is missing is paid for, and then unavailable.
+
+    Parameters
+    ----------
+    setup : Case, str or Path
+        A case, a setup file or "example:NAME". Of a case, only its setup is used.
+    table : DataFrame, str or Path
+        Past cases: a column for each test, and one for the true diagnosis.
+    output : str or Path, optional
+        Where to write the model report, ending in .pdf or .html.
+    sheet : str, optional
+        Of a workbook. By default, the first with data.
+    target : str, optional
+        The column of true diagnoses. By default, the one named like the setup's target.
+    present : list of str, optional
+        The diagnoses that count as having the condition. By default, as the model was built.
+    count : str, optional
+        The column that says how many cases each row stands for, or "none".
+    group : str, optional
+        The column that says which rows are of one patient, or "none". By default, an identifier that repeats.
+    by : str, optional
+        A column whose subgroups are scored too.
+    folds : int, optional
+        Refits the model without each of this many folds in turn. By default, only if it has seen any row.
+    since : str or date, optional
+        Scores only the rows from this day on, as in "2024-01-01". A learned model is refitted to the earlier.
+    date : str, optional
+        The column that `since` goes by. By default, the only column of dates.
+    structure : str, optional
+        With `folds` or `since`, refits as "auto", "naive" or "tan" in place of the model's own structure.
+    own_mix : bool
+        Keeps the table's prevalence. Otherwise one that differs from the model's is weighted to that.
+    criterion, futures, seed
+        As for `assess`. The seed also deals the folds.
+    paths : str or Path, optional
+        Where to write each row's tests and decisions, ending in .csv or .xlsx.
+    row : int, optional
+        The row to save, numbered as in a spreadsheet.
+    save : str or Path, optional
+        Where to write that row as a case, as it stood at the stop.
+    keep : bool
+        Stores a summary in the setup's file, for reports to cite.
+    progress : callable, optional
+        Is called with the share that is done, from 0 to 1.
+
+    Returns
+    -------
+    ValidationResult
+        `at_stop` and `with_all` hold the figures, each with its 95% interval.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> past = pd.DataFrame({"S1": ["positive", "negative", "negative"]})
+    >>> past["D"] = ["present", "absent", "present"]
+    >>> result = workup.validate("example:slides-selection", past)
+    >>> result.cases, round(result.with_all.auc.value, 2)
+    (3, 0.75)
     """
     case = case_from(setup)
     if case.findings:
@@ -132,7 +197,11 @@ def validate(
     options = Options(
         target="" if target is None else str(target),
         count=count or "",
+        group=group or "",
+        by="" if by is None else str(by),
         folds=folds,
+        since=day_from(since) if since else None,
+        date=date or "",
         structure=structure or "",
         criterion=criterion,
         seed=seed or 0,
@@ -140,7 +209,7 @@ def validate(
         own_mix=own_mix,
         present=names_in_table(read, () if present is None else present),
     )
-    for step in validating(case.unadjusted, read, options):
+    for step in validating(case.unadjusted, read, options, refit_to):
         if isinstance(step, Validated):
             result = ValidationResult(**fields_of(step))
         progress(1.0 if isinstance(step, Validated) else step)

@@ -7,15 +7,14 @@ from workup.advice.criteria import DEFAULT_CRITERION, PLAN, RANKINGS
 from workup.casework.case import DEFAULT_FUTURES
 from workup.cli.arguments import (
     add_case,
-    add_count,
     add_findings,
     add_network,
     add_number,
     add_output,
-    add_own_mix,
 )
+from workup.cli.evaluation_options import add_past_cases
+from workup.evaluation.runner import RANDOM
 from workup.evaluation.simulation.compare import DEFAULT_CASES
-from workup.evaluation.simulation.results import RANDOM
 from workup.formats.case_file import CASE_EXTENSION
 from workup.reports.paper import DEFAULT_PAPER, PAPERS
 from workup.wording.case_list import COLUMNS
@@ -94,6 +93,6 @@ def simulate(parser: ArgumentParser) -> None:
         help=f"draw N cases (default: exact if possible, else {DEFAULT_CASES})",
     )
     source.add_argument("--table", metavar="TABLE", help="use these past cases instead")
-    add_count(parser)
-    add_own_mix(parser)
+    parser.add_argument("--sheet", metavar="NAME", help="of the table, if it is a workbook")
+    add_past_cases(parser)
     add_number(parser, "--seed", "for all that is drawn (default 0)")

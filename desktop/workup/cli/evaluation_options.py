@@ -10,7 +10,24 @@ from workup.cli.arguments import (
     add_setup,
     add_table,
 )
+from workup.cli.model_options import add_group
 from workup.learning.recipe import Structure
+
+
+def add_past_cases(parser: ArgumentParser) -> None:
+    """How `validate` and `simulate` read a table of past cases."""
+    parser.add_argument(
+        "--target", metavar="COLUMN", help="the true diagnoses (default: named like the target)"
+    )
+    parser.add_argument(
+        "--present",
+        action="append",
+        metavar="A,B",
+        help="count these diagnoses as present, the rest as absent (default: as the model was built)",
+    )
+    add_count(parser)
+    add_group(parser)
+    add_own_mix(parser)
 
 
 def batch(parser: ArgumentParser) -> None:
@@ -26,24 +43,23 @@ def batch(parser: ArgumentParser) -> None:
 def validate(parser: ArgumentParser) -> None:
     add_setup(parser)
     add_table(parser)
-    parser.add_argument(
-        "--target", metavar="COLUMN", help="the true diagnoses (default: named like the target)"
-    )
-    parser.add_argument(
-        "--present",
-        action="append",
-        metavar="A,B",
-        help="count these diagnoses as present, the rest as absent (default: as the model was built)",
-    )
-    add_count(parser)
+    add_past_cases(parser)
+    parser.add_argument("--by", metavar="COLUMN", help="also score each subgroup, such as sex or site")
     add_number(
         parser,
         "--folds",
         "refit the model without each of N folds in turn (default: if it has seen the rows)",
     )
-    add_own_mix(parser)
     parser.add_argument(
-        "--structure", choices=[one.value for one in Structure], help="for --folds (default: the model's own)"
+        "--since",
+        metavar="DATE",
+        help="score the rows from this day on (2024-01-01), refitting to the earlier ones",
+    )
+    parser.add_argument("--date", metavar="COLUMN", help="for --since (default: the only column of dates)")
+    parser.add_argument(
+        "--structure",
+        choices=[one.value for one in Structure],
+        help="for refitting (default: the model's own)",
     )
     parser.add_argument("--criterion", choices=list(RANKINGS), help="what picks the next test")
     add_number(parser, "--futures", "sample size for an SDP, where one is needed")

@@ -1,20 +1,16 @@
-"""The rows of a table as cases of a setup, with their true diagnoses where the table has them."""
+"""Which variable of a setup each column of a table gives."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from workup.casework.case import Case
 from workup.entry.checklists import read_item_columns
 from workup.entry.column_reader import ColumnReader, fitting, heading_unit
-from workup.model.errors import InvalidFinding
-from workup.model.findings import Finding
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
 from workup.tables.counts import count_column
 from workup.tables.headings import without_unit
-from workup.tables.table import InvalidTable, Row, Table
+from workup.tables.table import InvalidTable, Table
 
 
 @dataclass(frozen=True)
@@ -36,19 +32,10 @@ class Columns:
         """Of the findings and the diagnoses together."""
         return {**self.findings, **self.diagnoses}
 
-    def on_unused(self, table: Table, count: int | None) -> list[str]:
-        """The remark on the ignored columns, other than that of the counts."""
-        unused = (table.headings[i] for i in self.ignored if i != count)
+    def on_unused(self, table: Table, used: Collection[int | None]) -> list[str]:
+        """The remark on the columns that are no variables, and are not `used` in another way."""
+        unused = (table.headings[i] for i in self.ignored if i not in used)
         return remark_on("These columns are not used: {}.", unused)
-
-
-@dataclass(frozen=True, eq=False)
-class RowCase:
-    case: Case
-    truth: Mapping[str, str]
-    """The recorded state of each diagnosis variable, where the row gives one that the setup knows."""
-    skipped: tuple[str, ...] = ()
-    """Why each result that the model does not know was not entered, one sentence each."""
 
 
 def variables_named(text: str, network: Network) -> list[Variable]:
@@ -93,20 +80,6 @@ def match_columns(setup: Setup, table: Table, diagnoses_suffice: bool = False) -
     return Columns(findings, diagnoses, tuple(ignored), tuple(on_scores))
 
 
-def row_findings(columns: Columns, row: Row) -> tuple[tuple[Finding, ...], tuple[str, ...]]:
-    """The row's findings, not yet checked against each other, and why any cell was skipped."""
-    if row.fault:
-        raise InvalidTable(row.fault)
-    findings, skipped = [], []
-    for reader in columns.findings.values():
-        try:
-            if finding := reader.finding(row):
-                findings.append(finding)
-        except InvalidFinding as error:
-            skipped.append(str(error))
-    return tuple(findings), tuple(skipped)
-
-
 def counting_column(setup: Setup, table: Table, columns: Columns, name: str) -> int | None:
     """The column of counts that `name` names; or else that of the model's own table, or a likely one."""
     if not name and setup.training and setup.training.count in table.headings:
@@ -115,16 +88,6 @@ def counting_column(setup: Setup, table: Table, columns: Columns, name: str) -> 
     if column is not None and column not in columns.ignored:
         raise InvalidTable(f"“{name}” is a variable of the model, so it cannot count the cases.")
     return column
-
-
-def row_case(setup: Setup, columns: Columns, row: Row) -> RowCase:
-    """An empty cell is a test not yet done. Raises a `WorkupError` for a row that cannot be used."""
-    (findings, skipped), truth = row_findings(columns, row), {}
-    for reader in columns.diagnoses.values():
-        with suppress(InvalidFinding):  # the advice does not depend on it
-            if finding := reader.finding(row):
-                truth[reader.variable.name] = finding.describe(reader.variable.states)
-    return RowCase(Case(setup).enter(*findings), truth, skipped)
 
 
 def _sought(setup: Setup) -> set[str]:

@@ -16,6 +16,10 @@ def figures(result: Validated) -> dict[str, Any]:
         "recognised": result.recognised,
         "weighted_to": result.weighted_to and dict(zip(result.diagnoses, result.weighted_to, strict=True)),
         "folds": options.folds,
+        "since": options.since and options.since.isoformat(),
+        "refitted_to": result.refitted_to or None,
+        "group": options.group or None,
+        "patients": result.patients,
         "criterion": options.criterion,
         "stop_rule": result.setup.stop_rule,
         "seed": options.seed,
@@ -30,6 +34,15 @@ def figures(result: Validated) -> dict[str, Any]:
             use.test: {"cases": use.cases, "share": asdict(use.share), "missing": use.missing}
             for use in result.uses
         },
+        "by": options.by or None,
+        "subgroups": {
+            one.label: {
+                "cases": one.cases,
+                "at_stop": one.at_stop and _scores(result, one.at_stop),
+                "all_findings": one.with_all and _scores(result, one.with_all),
+            }
+            for one in result.subgroups
+        },
         "left_out": [{"row": row, "reason": reason} for row, reason in result.left_out],
         "rows": [_path(result, path) for path in result.paths],
     }
@@ -42,6 +55,7 @@ def _scores(result: Validated, scores: Scores) -> dict[str, Any]:
             "cases": one.cases,
             "sensitivity": one.sensitivity and asdict(one.sensitivity),
             "specificity": one.specificity and asdict(one.specificity),
+            "auc": one.auc and asdict(one.auc),
             "net_benefit": [
                 {"threshold": at.threshold, **asdict(at.model), "treat_all": at.treat_all, "treat_none": 0.0}
                 for at in one.net_benefit

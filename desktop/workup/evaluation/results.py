@@ -7,29 +7,11 @@ from workup.advice.intervals import Estimate
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.evaluation.forecasts import Band
+from workup.evaluation.past_cases import Basis
 from workup.model.errors import UnknownName
 from workup.model.findings import Finding
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.setup import Setup
-
-
-@dataclass(frozen=True)
-class Options:
-    target: str = ""
-    """The column of true diagnoses. Empty for the one named like the setup's target."""
-    count: str = ""
-    """The column that says how many cases each row stands for, or "none"."""
-    folds: int | None = None
-    """Refit without each fold in turn. None follows the setup's own model, unless it has seen the rows."""
-    structure: str = ""
-    """For `folds`, in place of the one that the model was learned with."""
-    criterion: str | None = None
-    seed: int = 0
-    futures: int | None = None
-    present: tuple[str, ...] = ()
-    """The table's diagnoses that count as having the condition. Empty for those that it was built with."""
-    own_mix: bool = False
-    """Whether to keep the table's mix of diagnoses where the cases would be weighted to the model's."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +77,8 @@ class DiagnosisScores:
     """None if no case has the diagnosis."""
     specificity: Estimate | None
     """None if every case has it."""
+    auc: Estimate | None
+    """None if no case has it, or every case."""
     net_benefit: tuple[NetBenefit, ...]
 
 
@@ -109,6 +93,8 @@ class Scores:
     log_loss: Estimate
     """In nats."""
     brier: float
+    auc: Estimate | None
+    """Of the condition or, with more diagnoses, the mean of each against the rest. None with only one."""
     loss: Estimate
     """The mean loss of the decisions, by the setup's rule."""
     calibration: tuple[Band, ...]
@@ -144,13 +130,18 @@ class Use:
     """The cases in which it was paid for and had no result."""
 
 
-@dataclass(frozen=True, eq=False)
-class Validated:
+@dataclass(frozen=True)
+class Subgroup:
+    label: str
+    cases: int
+    at_stop: Scores | None
+    """None, like `with_all`, for a single case."""
+    with_all: Scores | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Validated(Basis):
     setup: Setup
-    table: str
-    """Its name."""
-    options: Options
-    """With the criterion and folds that were used, and the heading of the column of diagnoses."""
     diagnoses: tuple[str, ...]
     """Their labels."""
     present: int | None
@@ -164,19 +155,8 @@ class Validated:
     agreement: Agreement
     uses: tuple[Use, ...]
     """Of every test, the most used first."""
-    seen: int | None
-    """0 if no case was advised by a model that was learned from it. None if that cannot be told."""
-    recognised: int = 0
-    """The table's cases that the setup's own model was learned from. They call for folds, or are left out."""
-    blind: bool = False
-    """Whether the model was learned from past cases that could not be looked for in the table."""
-    weighted_to: tuple[float, ...] | None = None
-    """The model's share of each diagnosis, if the cases are weighted to that. Counts never are."""
-    left_out: tuple[tuple[int, str], ...] = ()
-    """The number of each row that is not scored, and why."""
-    skipped: tuple[tuple[int, tuple[str, ...]], ...] = ()
-    """The number of each row with results that the model does not know, and a sentence on each."""
-    remarks: tuple[str, ...] = ()
+    subgroups: tuple[Subgroup, ...] = ()
+    """By the column `options.by`."""
 
     @property
     def cases(self) -> int:

@@ -1,130 +1,190 @@
-"""The figures of a validation, from each case's path."""
+"""Scores what one strategy did on many cases. Simulation and validation both take their figures from here."""
 
-import math
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from workup.advice.intervals import Estimate, sample_mean, weighted_share
-from workup.evaluation.diagnoses import Diagnoses
-from workup.evaluation.forecasts import brier_and_calibration
-from workup.evaluation.results import Agreement, Decided, DiagnosisScores, NetBenefit, RowPath, Scores, Use
-from workup.model.arrays import Flags, Floats
-from workup.model.rules import ThresholdRule
+from workup.advice.intervals import Estimate
+from workup.advice.objective import COST, HARM, MINUTES, Objective
+from workup.advice.stop_rules import StopRule
+from workup.casework.case import Case
+from workup.evaluation.diagnoses import certain_belief, right_actions
+from workup.evaluation.runner import Advised, Course, Episode
+from workup.evaluation.simulation.mistakes import MistakeTable, mistake_table
+from workup.evaluation.simulation.results import Mistakes, PolicyResult
+from workup.evaluation.weighting import Weights
+from workup.model.arrays import Floats, Indices
 from workup.model.setup import Setup
 
-LEAST_PROBABILITY = float(np.finfo(float).eps)
-"""Keeps the log loss finite where the recorded diagnosis was held impossible. It is scikit-learn's floor."""
-
-_THRESHOLDS = (0.01, 0.02, *(step / 20 for step in range(1, 20)))
+_CURVE_POINTS = 80
 
 
-def scores(
-    setup: Setup,
-    diagnoses: Diagnoses,
-    truths: Sequence[int],
-    decided: Sequence[Decided],
-    tests: Sequence[Sequence[str]],
-    weights: Floats,
-) -> Scores:
-    """Each sequence has an entry for each case; `tests` are those that it paid for."""
-    truth, actions = np.array(truths), np.array([one.action for one in decided])
-    beliefs = np.array([one.probabilities for one in decided])
-    right, never_right = diagnoses.right[actions, truth], ~np.asarray(diagnoses.right.any(axis=1))
-    confusion = np.zeros(diagnoses.losses.T.shape, dtype=int)
-    np.add.at(confusion, (truth, actions), 1)
-    of_rule = setup.rule.thresholds if isinstance(setup.rule, ThresholdRule) else ()
-    labels, thresholds = diagnoses.labels, sorted({*_THRESHOLDS, *of_rule})
+class Trajectory(NamedTuple):
+    """Cases at one step of their work-up: which, the decision there, the cost so far, and the next test."""
 
-    def against_the_rest(index: int) -> DiagnosisScores:
-        has = truth == index
-        # Two diagnoses may call for one action, which is then no false alarm for either.
-        cleared = right | ~(diagnoses.right[actions, index] | never_right[actions])
-        return DiagnosisScores(
-            labels[index],
-            int(has.sum()),
-            weighted_share(right[has], weights[has]) if has.any() else None,
-            None if has.all() else weighted_share(cleared[~has], weights[~has]),
-            tuple(_net_benefit(beliefs[:, index], has, threshold, weights) for threshold in thresholds),
+    cases: Indices
+    actions: Indices
+    spent: Floats
+    tests: Indices
+    """Indices into the setup's tests; −1 where the work-up ends."""
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[tuple[int, int, float, int]]) -> "Trajectory":
+        cases, actions, spent, tests = np.array(rows).reshape(-1, 4).T
+        return cls(cases.astype(int), actions.astype(int), spent, tests.astype(int))
+
+
+@dataclass(frozen=True, eq=False)
+class GroundTruth:
+    """What strategies are scored against. Arrays have one column for each case."""
+
+    case: Case
+    finals: Indices
+    """The decision after the full work-up."""
+    beliefs: Floats | None
+    """The recorded truth, or for a case drawn from the model its final posterior. None if it is not known."""
+    rightness: Floats | None
+    """For each action, the probability that it is right. None if that is not known."""
+    weights: Weights
+
+    @classmethod
+    def of(
+        cls, case: Case, episodes: Sequence[Episode], finals: Sequence[Advised], weights: Weights
+    ) -> "GroundTruth":
+        """From the diagnoses that the episodes hold."""
+        setup, targets = case.setup, case.setup.losses.targets
+        # By name, since a fold's model may lack a rare diagnosis.
+        actions = np.array([setup.losses.actions.index(one.decision) for one in finals])
+        if not all(target in one.truth for one in episodes for target in targets):
+            return cls(case, actions, None, None, weights)
+        truths = [tuple(one.truth[target] for target in targets) for one in episodes]
+        certain = {
+            truth: certain_belief(setup, dict(zip(targets, truth, strict=True))) for truth in set(truths)
+        }
+        beliefs = np.array([certain[truth] for truth in truths]).T
+        return cls(case, actions, beliefs, right_actions(setup, beliefs).astype(float), weights)
+
+    @cached_property
+    def mistake_table(self) -> MistakeTable:
+        return mistake_table(self.case)
+
+
+def trajectories_of(case: Case, courses: Sequence[Course]) -> list[Trajectory]:
+    """Of the cases that took these courses, one for each."""
+    setup, different = case.setup, {course: place for place, course in enumerate(dict.fromkeys(courses))}
+    taken = np.array([different[course] for course in courses])
+    steps = np.array([len(course.tests) for course in different])
+    trajectories = []
+    for step in range(steps.max() + 1):
+        going = Trajectory.from_rows(
+            [
+                (
+                    place,
+                    setup.losses.actions.index(course.decisions[step]),
+                    case.cost(*course.tests[:step]),
+                    setup.places[course.tests[step]] if step < len(course.tests) else -1,
+                )
+                for course, place in different.items()
+                if step <= len(course.tests)
+            ]
         )
+        cases = np.flatnonzero(steps[taken] >= step)
+        rows = np.searchsorted(going.cases, taken[cases])
+        trajectories.append(Trajectory(cases, going.actions[rows], going.spent[rows], going.tests[rows]))
+    return trajectories
 
-    brier, calibration = brier_and_calibration(beliefs, truth, diagnoses.present, weights)
-    return Scores(
-        accuracy=weighted_share(right, weights),
-        undecided=weighted_share(never_right[actions], weights) if setup.has_middle_zone else None,
-        log_loss=_mean(
-            -np.log(np.maximum(beliefs[np.arange(len(truth)), truth], LEAST_PROBABILITY)), weights
-        ),
-        brier=brier,
-        loss=_mean(diagnoses.losses[actions, truth], weights),
-        calibration=calibration,
-        by_diagnosis=tuple(
-            map(against_the_rest, range(len(labels)) if diagnoses.present is None else [diagnoses.present])
-        ),
-        confusion=tuple(map(tuple, confusion.tolist())),
-        tests=_mean(np.array([len(names) for names in tests], dtype=float), weights),
-        cost=_mean(np.array([setup.cost(names) for names in tests]), weights),
+
+def score(
+    trajectories: Sequence[Trajectory], truth: GroundTruth, rule: StopRule | None = None
+) -> PolicyResult:
+    """`trajectories` are in the order of the steps. `rule` stands in for the setup's in the total."""
+    case, weights, beliefs, count = truth.case, truth.weights, truth.beliefs, len(truth.finals)
+    setup, shares, table = case.setup, weights.shares, truth.mistake_table
+    objective, everyone = Objective(case, list(setup.tests_by_name), rule), np.arange(count)
+    added = np.vstack([objective.figures, np.zeros(3)])
+    ledgers, steps, actions = np.zeros((count, 3)), np.zeros(count), np.zeros(count, dtype=np.intp)
+    uses = np.zeros(len(added))
+    for step in trajectories:
+        ledgers[step.cases] += added[step.tests]
+        ledgers[step.cases, COST], actions[step.cases] = step.spent, step.actions
+        steps[step.cases] += step.tests >= 0
+        uses += np.bincount(step.tests % len(uses), shares[step.cases], len(uses))
+    losses, decided, regrets = np.full(count, np.nan), None, None
+    if beliefs is not None:
+        losses = setup.losses.expected(beliefs)[actions, everyone]
+        decided = np.array(
+            [np.bincount(actions, row, len(table.regret)) for row in beliefs * shares], dtype=float
+        ).T
+        regrets = table.regret / (table.worst or 1.0) @ beliefs if table.unequal else None
+    totals = objective.totals(ledgers, losses if objective.rule.optional else 0.0)
+    finals, rightness = np.arange(len(setup.losses.actions))[:, None] == truth.finals, truth.rightness
+    return PolicyResult(
+        cost=weights.mean(ledgers[:, COST]),
+        harm=weights.mean(ledgers[:, HARM]),
+        takes=weights.mean(ledgers[:, MINUTES]),
+        tests=weights.mean(steps),
+        loss=None if beliefs is None else weights.mean(losses),
+        total=None if beliefs is None and objective.rule.optional else weights.mean(totals),
+        agreement=weights.share(actions == truth.finals),
+        accuracy=None if rightness is None else weights.share(rightness[actions, everyone]),
+        uses={
+            name: min(1.0, float(use))
+            for name, use in zip(objective.tests, uses, strict=False)
+            if name in case.remaining
+        },
+        outcomes=None if decided is None else _outcomes(setup, decided),
+        curve=_curve(trajectories, 1.0 * finals if rightness is None else rightness, shares),
+        costs=ledgers[:, COST],
+        totals=totals,
+        mistakes=_mistakes(truth, actions),
+        decided=decided,
+        mistakes_curve=() if regrets is None else _curve(trajectories, regrets, shares),
     )
 
 
-def baseline(diagnoses: Diagnoses, truths: Sequence[int], weights: Floats) -> float:
-    return float(np.average(diagnoses.right[:, truths], axis=1, weights=weights).max())
+def _mistakes(truth: GroundTruth, actions: Indices) -> Mistakes:
+    table, weights = truth.mistake_table, truth.weights
+
+    def mean(counts: Floats | None) -> Estimate | None:
+        if counts is None or truth.beliefs is None:
+            return None
+        values = np.einsum("ce,ec->c", counts[actions], truth.beliefs)
+        # Several faults can be missed in one case, and their count is no share.
+        return weights.share(values) if values.max() <= 1 + 1e-9 else weights.mean(values)
+
+    undecided = weights.share(table.undecided[actions])
+    return Mistakes(
+        mean(table.missed), mean(table.false_alarms), undecided, mean(table.regret / (table.worst or 1.0))
+    )
 
 
-def agreement(paths: Sequence[RowPath], weights: Floats) -> Agreement:
-    promised = math.fsum(weights * [path.sdp.value for path in paths]) / math.fsum(weights)
-    return Agreement(weighted_share(np.array([path.agrees for path in paths]), weights), promised)
+def _outcomes(setup: Setup, decided: Floats) -> dict[str, dict[str, float]] | None:
+    if len(setup.losses.targets) != 1:
+        return None
+    target, names = setup.network[setup.losses.targets[0]], setup.losses.actions
+    joint = setup.losses.marginal(decided.T, target.name).T.tolist()
+    return {name: dict(zip(target.states, row, strict=True)) for name, row in zip(names, joint, strict=True)}
 
 
-def uses(setup: Setup, paths: Sequence[RowPath], weights: Floats) -> tuple[Use, ...]:
-    paid = [{step.test for step in path.steps} for path in paths]
-    missing = Counter(step.test for path in paths for step in path.steps if not step.finding)
+def _curve(
+    trajectories: Sequence[Trajectory], scores: Floats, weights: Floats
+) -> tuple[tuple[float, float], ...]:
+    """The mean cost and score if every case were cut off at a rising limit of cost.
 
-    def use(name: str) -> Use:
-        done = np.array([name in tests for tests in paid])
-        return Use(
-            name, setup.network[name].label, int(done.sum()), weighted_share(done, weights), missing[name]
-        )
-
-    return tuple(sorted(map(use, setup.tests_by_name), key=lambda one: -one.share.value))
-
-
-def _net_benefit(probabilities: Floats, has: Flags, threshold: float, weights: Floats) -> NetBenefit:
-    """Net benefit at a threshold, from (cases,) arrays of probabilities and of who has the diagnosis.
-
-    The interval combines those of the true and false positive shares by Zou and Donner's MOVER, so it is
-    never of zero width.
+    `scores` lie from 0 to 1, by action and case.
     """
-    treated, odds = probabilities >= threshold - 1e-9, threshold / (1 - threshold)
-    prevalence = float(np.average(has, weights=weights))
-    if np.ptp(weights) and 0 < has.sum() < len(has):
-        # The prevalence is then given, so the two shares come from separate samples.
-        true, false = (_part(treated, side, weights) for side in (has, ~has))
-        opposed = 0.0
-    else:
-        true, false = weighted_share(treated & has, weights), weighted_share(treated & ~has, weights)
-        # No case is both a true and a false positive, so the shares are negatively correlated.
-        rest = (1 - true.value) * (1 - false.value)
-        opposed = math.sqrt(true.value * false.value / rest) if rest else 0.0
-
-    def distance(first: float, second: float) -> float:
-        return math.sqrt(first**2 + (odds * second) ** 2 + 2 * opposed * first * odds * second)
-
-    value = true.value - odds * false.value
-    low = value - distance(true.value - true.low, false.high - false.value)
-    high = value + distance(true.high - true.value, false.value - false.low)
-    return NetBenefit(threshold, Estimate(value, low, high, False), prevalence - odds * (1 - prevalence))
-
-
-def _part(hits: Flags, side: Flags, weights: Floats) -> Estimate:
-    """The share of all cases that are hits on this side, whose own share is fixed."""
-    mass, share = float(np.average(side, weights=weights)), weighted_share(hits[side], weights[side])
-    return Estimate(mass * share.value, mass * share.low, mass * share.high, exact=False)
-
-
-def _mean(values: Floats, weights: Floats) -> Estimate:
-    """With Student's interval, since a table may have few rows."""
-    from scipy.special import stdtrit
-
-    return sample_mean(values + 0.0, float(stdtrit(len(values) - 1, 0.975)), weights)
+    spent, reached = np.zeros((2, len(weights)))
+    limits, extra_costs, extra_scores = [], [], []
+    for cases, actions, now, _ in trajectories:
+        right = scores[actions, cases]
+        limits.append(now)
+        extra_costs.append((now - spent[cases]) * weights[cases])
+        extra_scores.append((right - reached[cases]) * weights[cases])
+        spent[cases], reached[cases] = now, right
+    _, at_limit = np.unique(np.concatenate(limits), return_inverse=True)
+    x, y = (np.cumsum(np.bincount(at_limit, np.concatenate(extra))) for extra in (extra_costs, extra_scores))
+    kept = np.unique(np.minimum(np.searchsorted(x, np.linspace(0, x[-1], _CURVE_POINTS)), len(x) - 1))
+    return tuple(zip(x[kept].tolist(), np.clip(y[kept], 0, 1).tolist(), strict=True))

@@ -1,205 +1,155 @@
 """A validation, from the table to its figures."""
 
-from collections import Counter
-from collections.abc import Generator, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
 
 import numpy as np
 
-from workup.advice.criteria import criterion_named, default_criterion
-from workup.advice.decision import CurrentDecision, decide
+from workup.advice.intervals import Estimate
 from workup.casework.case import Case
-from workup.entry.rows import match_columns, row_case
-from workup.evaluation import scoring
-from workup.evaluation.cohort import Cohort, cohort_of
+from workup.evaluation.cohort import Cohort
 from workup.evaluation.diagnoses import Diagnoses, diagnoses_of
-from workup.evaluation.following import endings, given_in, results_of
-from workup.evaluation.results import Decided, Options, PathStep, RowPath, Validated
-from workup.evaluation.seen_rows import Recognition, recognise
-from workup.evaluation.weighting import case_weights, mix_to_weight_to
-from workup.inference.cancelling import checkpoint
-from workup.learning.fold_models import CannotRefit, Folds, default_folds, require_unseen
-from workup.model.arrays import Floats
-from workup.model.errors import MissingDecision, check_seed
-from workup.model.findings import ImpossibleFindings
+from workup.evaluation.past_cases import Options, PastCase, PastCases, Refit, past_cases
+from workup.evaluation.results import Agreement, Decided, PathStep, RowPath, Scores, Subgroup, Validated
+from workup.evaluation.runner import Advised, Course, follow
+from workup.evaluation.scoring import GroundTruth, score, trajectories_of
+from workup.evaluation.subgroups import subgroups_of
+from workup.evaluation.validation_scores import scores, uses
+from workup.model.arrays import Flags
 from workup.model.labels import remark_on
 from workup.model.setup import Setup
-from workup.tables.table import InvalidTable, Table
+from workup.model.training import Accuracy, ValidationRecord
+from workup.tables.table import Table
 
-_READING = 0.1
-"""The part of the progress that reading a row and deciding with all its findings stands for."""
-_TAKE_OUT = "To test the model itself, and not its way of learning, take out the rows that it has seen: {}."
+_REFITTING = 0.6
+"""The part of the progress that refitting stands for, if there is any."""
 
 
-def validating(setup: Setup, table: Table, options: Options) -> Iterator[float | Validated]:
+def validating(setup: Setup, table: Table, options: Options, refit: Refit) -> Iterator[float | Validated]:
     """Yields the share that is done, and last of all the result."""
-    options = replace(options, criterion=criterion_named(options.criterion or default_criterion(setup)).name)
-    check_seed(options.seed)
-    if options.structure and options.folds is None:
-        raise InvalidTable("--structure says how to refit the model, so it needs --folds.")
-    diagnoses = diagnoses_of(setup)
-    cohort = cohort_of(setup, diagnoses, table, options)
-    run = _Run(setup, diagnoses, cohort, options, dict(cohort.left_out))
-    run.require_cases(len(cohort.rows))
-    yield 0.0
-    if options.folds is not None:
-        yield (yield from _in_folds(run, table))
-        return
-    recognition = recognise(setup, cohort.table)
-    seen = set(recognition.seen) & {row.number for row in cohort.rows}
-    new = [index for index, row in enumerate(cohort.rows) if row.number not in seen]
-    recognised, remarks = len(cohort.rows) - len(new), _on_recognition(setup, recognition)
-    if seen:
-        folds = default_folds(setup, len(cohort.rows))
-        try:
-            result = yield from _in_folds(run.restarted(replace(options, folds=folds)), table)
-        except CannotRefit as error:
-            require_unseen(table, recognised, len(cohort.rows), error)
-            remarks.append(str(error))
-            run.left_out |= dict.fromkeys(seen, "Seen when the model was learned.")
+    diagnoses, cohort = diagnoses_of(setup), Cohort(setup, table, options)
+    cohort.truths.required_column()
+    subgroups = subgroups_of(cohort, options.by) if options.by else {}
+    case, done = Case(setup, seed=options.seed, futures=options.futures), 0.0
+    for step in past_cases(case, cohort, options, refit):
+        if isinstance(step, PastCases):
+            past = step
         else:
-            to_take_out = remark_on(_TAKE_OUT, map(str, sorted(seen))) * bool(new)
-            yield replace(result, recognised=recognised, remarks=(*to_take_out, *result.remarks))
-            return
-    yield from run.follow(setup, new)
-    result = run.result(table, 0 if recognition.checked else None, remarks)
-    yield replace(result, recognised=recognised, blind=recognition.blind)
+            yield (done := _REFITTING * step)
+    criterion = str(past.basis.options.criterion)
+    courses, finals = yield from follow([one.held_out for one in past.cases], [criterion], done=done)
+    yield _Followed(case, diagnoses, past, courses[criterion], finals).result(subgroups)
 
 
-def _in_folds(run: "_Run", table: Table) -> Generator[float, None, Validated]:
-    folds = Folds(run.setup, run.diagnoses, run.cohort, run.options, run.mix(run.cohort.truths) is not None)
-    for fold in range(1, folds.count + 1):
-        yield from run.follow(folds.without(fold), folds.cases_in(fold), fold)
-    return run.result(table, 0, folds.remarks)
+def record_of(result: Validated) -> ValidationRecord:
+    """The summary that is kept with the model."""
+
+    def accuracy(share: Estimate) -> Accuracy:
+        return Accuracy(float(share.value), float(share.low), float(share.high))
+
+    return ValidationRecord(
+        table=result.table,
+        date=date.today().isoformat(),
+        cases=result.cases,
+        folds=result.options.folds,
+        since=str(result.options.since) if result.refitted_to else "",
+        seen=result.seen,
+        at_stop=accuracy(result.at_stop.accuracy),
+        all_findings=accuracy(result.with_all.accuracy),
+        weighted=result.weighted_to is not None,
+        network=result.setup.network_fingerprint,
+        policy=result.setup.policy_fingerprint,
+    )
 
 
-@dataclass(eq=False)
-class _Run:
-    setup: Setup
+@dataclass(frozen=True, eq=False)
+class _Followed:
+    """`courses` and `finals` have an entry for each of the past cases."""
+
+    case: Case
     diagnoses: Diagnoses
-    cohort: Cohort
-    options: Options
-    left_out: dict[int, str]
-    skipped: dict[int, tuple[str, ...]] = field(default_factory=dict)
-    paths: dict[int, RowPath] = field(default_factory=dict)
-    available: dict[int, list[str]] = field(default_factory=dict)
-    """The tests that have a result. Like `paths`, it goes by the index into the cohort."""
-    done: float = 0.0
+    past: PastCases
+    courses: list[Course]
+    finals: list[Advised]
 
-    def restarted(self, options: Options) -> "_Run":
-        return _Run(self.setup, self.diagnoses, self.cohort, options, dict(self.cohort.left_out))
-
-    def mix(self, truths: Sequence[int]) -> Floats | None:
-        return None if self.options.own_mix else mix_to_weight_to(self.setup, self.diagnoses.target, truths)
-
-    def follow(self, model: Setup, cases: Sequence[int], fold: int | None = None) -> Iterator[float]:
-        read = yield from self._read(model, cases)
-        usable = [i for i in cases if self.cohort.rows[i].number in read]
-        recorded = [read[self.cohort.rows[i].number] for i in usable]
-        for ending in endings([case for case, _ in recorded], self.options):
-            for place in ending.rows:
-                index, (case, with_all) = usable[place], recorded[place]
-                number, truth = self.cohort.rows[index].number, self.cohort.truths[index]
-                self.available[index] = [
-                    name for name in case.findings_by_name if name in model.tests_by_name
-                ]
-                assert ending.assessment.sdp
-                self.paths[index] = RowPath(
-                    row=number,
-                    truth=truth,
-                    setup=model,
-                    given=given_in(case),
-                    steps=tuple(PathStep(test, case.findings_by_name.get(test)) for test in ending.tests),
-                    cost=model.cost(ending.tests),
-                    stop_reason=ending.reason,
-                    sdp=ending.assessment.sdp,
-                    at_stop=self._judged(self._decided(ending.assessment.current), truth),
-                    with_all=self._judged(with_all, truth),
-                    must_not_miss=ending.assessment.current.must_not_miss,
-                    fold=fold,
-                )
-            yield self._advanced((1 - _READING) * len(ending.rows))
-
-    def _read(
-        self, model: Setup, cases: Sequence[int]
-    ) -> Generator[float, None, dict[int, tuple[Case, Decided]]]:
-        """By row number, all of a row's findings and the decision on them."""
-        columns, read = match_columns(model, self.cohort.table), {}
-        decisions: dict[object, Decided] = {}
-        rows = {self.cohort.rows[i].number: self.cohort.rows[i] for i in cases}
-        for number, times in Counter(self.cohort.rows[i].number for i in cases).items():
-            checkpoint()
-            try:
-                recorded = row_case(model, columns, rows[number])
-                if (results := results_of(recorded.case.findings)) not in decisions:
-                    # On a copy, since a case keeps the factors that it was solved with.
-                    decisions[results] = self._decided(decide(replace(recorded.case)))
-            except (ImpossibleFindings, MissingDecision) as error:
-                self.left_out[number] = str(error).removesuffix(" Check them, or take one back.")
-                continue
-            read[number] = recorded.case, decisions[results]
-            if recorded.skipped:
-                self.skipped[number] = recorded.skipped
-            yield self._advanced(_READING * times)
-        return read
-
-    def _decided(self, current: CurrentDecision) -> Decided:
-        probabilities = self.diagnoses.probabilities(current.posterior[self.diagnoses.target.name])
-        return Decided(self.setup.losses.actions.index(current.decision), probabilities)
-
-    def _judged(self, decided: Decided, truth: int) -> Decided:
-        return replace(decided, right=bool(self.diagnoses.right[decided.action, truth]))
-
-    def _advanced(self, cases: float) -> float:
-        self.done += cases
-        return min(self.done / len(self.cohort.rows), 1.0)
-
-    def require_cases(self, count: int) -> None:
-        if count < 2:
-            first = "".join(f" Row {row}: {why}" for row, why in sorted(self.left_out.items())[:1])
-            raise InvalidTable(
-                f"{self.cohort.table.name}: Validation needs at least 2 cases that can be scored, "
-                f"and has {count}.{first}"
-            )
-
-    def result(self, table: Table, seen: int | None, remarks: Sequence[str]) -> Validated:
-        self.require_cases(len(self.paths))
-        setup, diagnoses, order = self.setup, self.diagnoses, sorted(self.paths)
-        paths = [self.paths[index] for index in order]
-        truths, paid = [path.truth for path in paths], [[step.test for step in path.steps] for path in paths]
-        available = [self.available[index] for index in order]
-        weights = case_weights(np.array(truths), mix := self.mix(truths))
+    def result(self, subgroups: Mapping[str, set[int]]) -> Validated:
+        """`subgroups` gives the numbers of the rows in each."""
+        paths, weights, basis = self._paths, self.past.weights, self.past.basis
+        at_stop, with_all, agreement = self._scores(np.ones(len(paths), dtype=bool))
+        truths, sdps = [path.truth for path in paths], [path.sdp.value for path in paths]
         ruled_out = remark_on(
             "The recorded diagnosis was held impossible, which counts 36 in the log loss, in the rows: {}.",
             dict.fromkeys(str(path.row) for path in paths if not path.with_all.probabilities[path.truth]),
         )
         return Validated(
-            setup=setup,
-            table=table.name,
-            options=replace(self.options, target=table.headings[self.cohort.target]),
-            diagnoses=diagnoses.labels,
-            present=diagnoses.present,
-            paths=tuple(paths),
-            at_stop=scoring.scores(setup, diagnoses, truths, [path.at_stop for path in paths], paid, weights),
-            with_all=scoring.scores(
-                setup, diagnoses, truths, [path.with_all for path in paths], available, weights
-            ),
-            baseline=scoring.baseline(diagnoses, truths, weights),
-            agreement=scoring.agreement(paths, weights),
-            uses=scoring.uses(setup, paths, weights),
-            seen=seen,
-            weighted_to=None if mix is None else tuple(mix.tolist()),
-            left_out=tuple(sorted(self.left_out.items())),
-            skipped=tuple(sorted(self.skipped.items())),
-            remarks=(*remarks, *ruled_out, *self.cohort.remarks),
+            **vars(replace(basis, remarks=(*ruled_out, *basis.remarks))),
+            setup=self.case.setup,
+            diagnoses=self.diagnoses.labels,
+            present=self.diagnoses.present,
+            paths=paths,
+            at_stop=at_stop,
+            with_all=with_all,
+            baseline=float(np.average(self.diagnoses.right[:, truths], axis=1, weights=weights.values).max()),
+            agreement=Agreement(agreement, float(np.average(sdps, weights=weights.values))),
+            uses=uses(self.case.setup, paths, weights),
+            subgroups=tuple(filter(None, (self._subgroup(*one) for one in subgroups.items()))),
         )
 
+    @cached_property
+    def _paths(self) -> tuple[RowPath, ...]:
+        return tuple(map(self._path, self.past.cases, self.courses, self.finals))
 
-def _on_recognition(setup: Setup, recognition: Recognition) -> list[str]:
-    unclear = len(recognition.matching) - len(recognition.seen)
-    return remark_on(
-        "Rows that the model was learned from cannot be recognised without the columns: {}.",
-        (setup.network[name].label if name in setup.network else name for name in recognition.missing),
-    ) + [
-        f"Rows that equal one that the model was learned from, as new cases may by chance: {unclear:,}."
-    ] * bool(unclear)
+    def _path(self, one: PastCase, course: Course, final: Advised) -> RowPath:
+        episode, end, diagnoses = one.held_out, course.end, self.diagnoses
+        assert end
+        assert end.sdp
+        assert end.stop_reason
+        truth = diagnoses.index_of(episode.truth[diagnoses.target.name])
+
+        def decided(advised: Advised) -> Decided:
+            action = self.case.setup.losses.actions.index(advised.decision)
+            probabilities = diagnoses.probabilities(advised.posterior[diagnoses.target.name])
+            return Decided(action, probabilities, bool(diagnoses.right[action, truth]))
+
+        return RowPath(
+            row=one.recorded.row.number,
+            truth=truth,
+            setup=episode.start.setup,
+            given=episode.given,
+            steps=tuple(PathStep(test, episode.results.get(test)) for test in course.tests),
+            cost=self.case.cost(*course.tests),
+            stop_reason=end.stop_reason,
+            sdp=end.sdp,
+            at_stop=decided(end),
+            with_all=decided(final),
+            must_not_miss=end.must_not_miss,
+            fold=one.fold,
+        )
+
+    def _subgroup(self, label: str, rows: set[int]) -> Subgroup | None:
+        inside = np.array([path.row in rows for path in self._paths])
+        if (count := int(inside.sum())) < 2:
+            return Subgroup(label, count, None, None) if count else None
+        return Subgroup(label, count, *self._scores(inside)[:2])
+
+    def _scores(self, inside: Flags) -> tuple[Scores, Scores, Estimate]:
+        """Of these cases: at the stop, with all findings, and how often the two decisions agree."""
+        places, case, weights = np.flatnonzero(inside).tolist(), self.case, self.past.weights.among(inside)
+        episodes, finals = [self.past.cases[i].held_out for i in places], [self.finals[i] for i in places]
+        paths, truth = [self._paths[i] for i in places], GroundTruth.of(case, episodes, finals, weights)
+        every_test = [
+            Course(tuple(one.results), (final.decision,) * (len(one.results) + 1))
+            for one, final in zip(episodes, finals, strict=True)
+        ]
+        stopped, full = (
+            score(trajectories_of(case, courses), truth)
+            for courses in ([self.courses[i] for i in places], every_test)
+        )
+        truths = np.array([path.truth for path in paths])
+        return (
+            scores(case.setup, self.diagnoses, stopped, truths, [path.at_stop for path in paths], weights),
+            scores(case.setup, self.diagnoses, full, truths, [path.with_all for path in paths], weights),
+            stopped.agreement,
+        )

@@ -48,6 +48,7 @@ def model_document(setup: Setup, result: Validated) -> ReportDocument:
         _population_and_data(setup, result),
         _method(setup, result),
         _results(result),
+        *[_subgroups(result)] * bool(result.subgroups),
         _uses(result),
         _limits(setup, result),
     ]
@@ -99,6 +100,14 @@ def _results(result: Validated) -> Section:
     if len(diagnoses) > _MOST_CURVES:
         blocks.append(Text(f"Net benefit is drawn for the {_MOST_CURVES} commonest diagnoses.", "caption"))
     return Section("Results", blocks)
+
+
+def _subgroups(result: Validated) -> Section:
+    headings, rows = figures.subgroup_rows(result)
+    widths = (14, 8, *[78 / (len(headings) - 2)] * (len(headings) - 2))
+    # Each interval goes under its figure, so that five fit across the page.
+    rows = [[label, *(cell.replace(" (", "\n(") for cell in cells)] for label, *cells in rows]
+    return Section("Subgroups", [_table((headings, rows), widths), Text(figures.SUBGROUPS, "caption")])
 
 
 def _uses(result: Validated) -> Section:

@@ -63,7 +63,9 @@ def _of_kept(setup: Setup, record: ValidationRecord) -> tuple[Status, list[str]]
             f"Tried on {record.date} on {cases}. It had learned from {share} of them, so those figures say "
             "little about new cases."
         ]
-    if record.folds:
+    if record.since:
+        lead = f"Validated on {record.date} on {cases}, refitted to the cases before {record.since}."
+    elif record.folds:
         lead = f"Validated on {record.date} by {record.folds}-fold cross-validation on {cases}."
     elif record.seen is None:
         lead = f"Validated on {record.date} on {cases}. Whether it was made from these is not known."

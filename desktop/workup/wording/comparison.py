@@ -9,8 +9,9 @@ import numpy as np
 from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
 from workup.casework.case import Case
+from workup.evaluation.runner import RANDOM
 from workup.evaluation.simulation.mistakes import MistakeTable, mistake_table
-from workup.evaluation.simulation.results import RANDOM, Comparison, PolicyResult
+from workup.evaluation.simulation.results import Comparison, PolicyResult
 from workup.model.arrays import significant
 from workup.model.conditions import Condition
 from workup.model.rules import FaultsRule
@@ -298,7 +299,7 @@ def basis_sentence(comparison: Comparison, case: Case, past: bool = False) -> st
 
 def shortfall_sentences(comparison: Comparison) -> list[str]:
     endings = (
-        "lack the result of a test that {} asks for. They end there, and the rule decides on what is known",
+        "lack the result of a test that {} asks for. They pay for it and end there, and the rule decides",
         "reach a branch of {} that is cut or unfinished. The rule decides there",
         "go past the budget under {}",
     )

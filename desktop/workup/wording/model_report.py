@@ -10,6 +10,7 @@ REPLAY = (
 )
 INTERVAL_METHOD = (
     "95%, for the sampling of the cases: Wilson's for shares, Student's for means. "
+    "AUC is the chance that a case with the diagnosis is given a higher probability than one without. "
     "Log loss is in nats, and lower is better."
 )
 
@@ -45,6 +46,8 @@ def limits(result: Validated) -> list[str]:
         * bool(result.weighted_to),
         "Folds test the way that the model is learned, inside one table. Only cases from another place or "
         "time test the model itself." * bool(result.options.folds),
+        "A split by date tests the way that the model is learned on later cases of the same place."
+        * bool(result.refitted_to),
         f"With fewer than {_FEW_CASES} cases, little can be said about: {few}." * bool(few),
         f"An advised test had no recorded result {counted(missing, 'time')}. It was paid for, and the advice "
         "went on without it." * bool(missing),

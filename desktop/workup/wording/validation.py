@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
+from workup.evaluation.past_cases import Basis, PastCases
 from workup.evaluation.results import RowPath, Scores, Validated
 from workup.model.arrays import significant
 from workup.model.labels import first_few
@@ -13,6 +14,9 @@ from workup.wording.numbers import amount, counted, level, percent, score
 
 AT_STOP, WITH_ALL = "At the stop", "With all findings"
 INTERVALS = "Brackets hold 95% intervals, for the sampling of the cases."
+SUBGROUPS = (
+    "At the stop. Among several subgroups some differ by chance, so compare the intervals and not the values."
+)
 
 _NOT_KNOWN = "–"
 _THRESHOLDS_SHOWN = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)
@@ -31,11 +35,20 @@ def mean_text(mean: Estimate) -> str:
     return _with_ends(mean, lambda value: amount(value if abs(value) >= 100 else significant(value, 3)))
 
 
+def auc_text(auc: Estimate | None) -> str:
+    """Three decimals, and never 1 or 0 for an area that is not."""
+
+    def text(value: float) -> str:
+        return f"{min(max(value, 0.001), 0.999) if 1e-9 < value < 1 - 1e-9 else value:.3f}"
+
+    return _with_ends(auc, text) if auc else _NOT_KNOWN
+
+
 def _with_ends(estimate: Estimate, text: Callable[[float], str]) -> str:
     return f"{text(estimate.value)} ({text(estimate.low)} to {text(estimate.high)})"
 
 
-def warning(result: Validated) -> str:
+def warning(result: Basis) -> str:
     """Goes before every figure: why they may mislead. Empty if no reason is known."""
     return (
         "Whether the model was learned from these cases cannot be told here. "
@@ -62,6 +75,11 @@ def safeguards(result: Validated) -> list[str]:
         said.append(f"The model was learned from {which} of them, so it was refitted in {folds} folds.")
     elif result.recognised:
         said.append(f"They include {counted(result.recognised, 'case')} that the model was learned from.")
+    if since := result.options.since:
+        earlier = f", and the model was refitted to {counted(result.refitted_to, 'earlier case')}"
+        said.append(f"Only the cases from {since} on are scored{earlier * bool(result.refitted_to)}.")
+    if result.patients:
+        said.append(f"The cases are of {counted(result.patients, 'patient')}.")
     if (mix := result.weighted_to) and result.present is not None:
         own = sum(result.at_stop.confusion[result.present]) / result.cases
         said.append(
@@ -87,6 +105,8 @@ def method_sentence(result: Validated) -> str:
             f"{how} The cases of each of {options.folds} folds were advised by a model refitted to the other "
             "folds, with this setup's rule and costs."
         )
+    if result.refitted_to:
+        return f"{how} The model was refitted to the earlier cases, with this setup's rule and costs."
     if result.seen is None:
         return f"{how} Whether the model was made from any of these cases cannot be told."
     return f"{how} No scored case was recognised as one that the model was learned from."
@@ -132,9 +152,27 @@ def score_rows(result: Validated) -> Rows:
         rows.append([f"Specificity{which}", *(share_text(part.specificity) for part in parts)])
     return ["Measure", AT_STOP, WITH_ALL], [
         *rows,
+        row("AUC" if result.present is not None else "AUC, mean of the diagnoses", lambda s: auc_text(s.auc)),
         row("Log loss", lambda s: mean_text(s.log_loss)),
         row("Tests per case", lambda s: mean_text(s.tests)),
         row("Cost per case" + f" ({unit})" * bool(unit), lambda s: mean_text(s.cost)),
+    ]
+
+
+def subgroup_rows(result: Validated) -> Rows:
+    """At the stop. Sensitivity and specificity are given where there is one condition."""
+    figures: dict[str, Callable[[Scores], str]] = {"Accuracy": lambda s: share_text(s.accuracy)}
+    if result.present is not None:
+        figures["Sensitivity"] = lambda s: share_text(s.by_diagnosis[0].sensitivity)
+        figures["Specificity"] = lambda s: share_text(s.by_diagnosis[0].specificity)
+    figures |= {"AUC": lambda s: auc_text(s.auc), "Cost": lambda s: mean_text(s.cost)}
+    return [result.options.by, "Cases", *figures], [
+        [
+            one.label,
+            f"{one.cases:,}",
+            *(text(one.at_stop) if one.at_stop else _NOT_KNOWN for text in figures.values()),
+        ]
+        for one in result.subgroups
     ]
 
 
@@ -203,14 +241,29 @@ def path_text(path: RowPath) -> str:
     )
 
 
-def left_out_sentence(result: Validated) -> str:
+def left_out_sentence(result: Basis) -> str:
     count = len(result.left_out)
     verb = "are" if count > 1 else "is"
     return f"{counted(count, 'row')} could not be scored and {verb} left out." if count else ""
 
 
-def all_remarks(result: Validated) -> list[str]:
+def all_remarks(result: Basis) -> list[str]:
     """What was left out or assumed: each reason once, with its rows."""
     left_out = by_reason(result.left_out, "left out.")
     more = ["More rows are left out, for other reasons."] * (len(left_out) > _MOST_REASONS)
     return [*left_out[:_MOST_REASONS], *more, *skipped_results(result.skipped), *result.remarks]
+
+
+def remarks_on_comparison(past: PastCases) -> list[str]:
+    """How a comparison of strategies used a table of past cases."""
+    basis, folds = past.basis, past.basis.options.folds
+    total = len(past.cases) + (0 if folds else basis.recognised)
+    learned = f"The model was learned from {basis.recognised:,} of these {total:,} cases"
+    said = [
+        warning(basis),
+        f"{learned}, so criteria advise by models refitted in {folds} folds." * bool(folds),
+        f"{learned}, which are left out." * bool(basis.recognised and not folds),
+        "The figures are weighted from the table's mix of diagnoses to the model's."
+        * bool(basis.weighted_to),
+    ]
+    return [*filter(None, said), *all_remarks(basis)]

@@ -1,6 +1,7 @@
 """Compares strategies from a case on. A criterion takes its top-ranked test until the stop rule holds."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,13 +15,14 @@ from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.casework.case import Case
+from workup.evaluation.past_cases import PastCases
+from workup.evaluation.runner import RANDOM, Episode, follow
+from workup.evaluation.scoring import GroundTruth, score, trajectories_of
 from workup.evaluation.simulation.enumerated import ExactSimulation
 from workup.evaluation.simulation.following import follow_episodes, follow_exactly
 from workup.evaluation.simulation.frontier import frontier
-from workup.evaluation.simulation.results import RANDOM, Cohort, Comparison, PolicyResult
-from workup.evaluation.simulation.sampled import Episode, PolicySimulation
-from workup.evaluation.simulation.summary import summarise
-from workup.evaluation.simulation.truth import right_actions, true_belief
+from workup.evaluation.simulation.results import Comparison, PolicyResult
+from workup.evaluation.weighting import Weights
 from workup.model.errors import WorkupError, check_seed
 from workup.model.findings import Finding
 
@@ -31,7 +33,7 @@ MOST_CASES = 100_000
 def comparison(
     case: Case,
     criteria: Sequence[str],
-    cases: int | Sequence[Episode] | None = None,
+    cases: int | PastCases | None = None,
     cores: int = -1,
     limits: Limits = LIMITS,
     *,
@@ -44,7 +46,7 @@ def comparison(
     be enumerated; `random` is always sampled. No pathway may be named like one of the criteria.
     """
     criteria = [name if name == RANDOM else criterion_named(name).name for name in dict.fromkeys(criteria)]
-    count = DEFAULT_CASES if cases is None else cases if isinstance(cases, int) else len(cases)
+    count = DEFAULT_CASES if cases is None else cases if isinstance(cases, int) else len(cases.cases)
     if not 2 <= count <= MOST_CASES:
         raise WorkupError(f"A comparison takes from 2 to {MOST_CASES:,} cases, and has {count:,}.")
     check_seed(case.seed)
@@ -61,22 +63,21 @@ def comparison(
             results[name] = exact.run(name)
     rest, sampled = [name for name in criteria if name not in results], len(results) < len(names)
     if sampled:
-        drawn = not isinstance(cases, Sequence)
-        episodes = cases if isinstance(cases, Sequence) else drawn_episodes(case, count)
-        simulation = PolicySimulation(case, episodes, rest, cores if rest and not results else 1)
         before = len(results) / len(names)
-        for part in simulation.progress():
-            yield before + (1 - before) * part
-        rightness = np.array([right_actions(case, episode.truth) for episode in episodes]).T
-        recorded = np.array([true_belief(case, episode.truth) for episode in episodes]).T
-        beliefs, importance = (
-            simulation.beliefs if drawn else recorded,
-            np.array([e.weight for e in episodes]),
-        )
-        cohort = Cohort(case, simulation.finals, beliefs, rightness, importance=importance)
-        results |= {name: summarise(simulation.trajectories[name], cohort) for name in rest}
+        if isinstance(cases, PastCases):
+            episodes, advised = [one.episode for one in cases.cases], [one.held_out for one in cases.cases]
+        else:
+            episodes = advised = drawn_episodes(case, count)
+        courses, finals = yield from follow(advised, rest, cores, before)
+        if isinstance(cases, PastCases):
+            truth = GroundTruth.of(case, episodes, finals, cases.weights)
+        else:
+            # The final posterior estimates the mean loss with less variance than the drawn truth does.
+            beliefs = np.array([one.belief for one in finals]).T
+            truth = replace(GroundTruth.of(case, episodes, finals, Weights(np.ones(count))), beliefs=beliefs)
+        results |= {name: score(trajectories_of(case, courses[name]), truth) for name in rest}
         for name in annotated.keys() - results.keys():
-            results[name] = follow_episodes(annotated[name], episodes, cohort)
+            results[name] = follow_episodes(annotated[name], episodes, truth)
     points = frontier(Preposterior(decide(case), limits)) if with_frontier else ()
     yield Comparison({name: results[name] for name in names}, count if sampled else None, points)
 
@@ -101,14 +102,6 @@ def drawn_episodes(case: Case, count: int) -> list[Episode]:
     for column in drawn.T.tolist():
         states = dict(zip(names, column, strict=True))
         truth = {name: network[name].states[states[name]] for name in targets}
-        episodes.append(Episode({name: findings[states[name]] for name, findings in results.items()}, truth))
+        shown = {name: findings[states[name]] for name, findings in results.items()}
+        episodes.append(Episode(case, shown, truth))
     return episodes
-
-
-def past_episode(case: Case, row: Case, truth: dict[str, str]) -> Episode:
-    """`row` holds all that was recorded. What is no result of a remaining test is known from the start."""
-    case.enter(*row.findings)  # refuses a row that cannot go with the case
-    new = [finding for finding in row.findings if finding.variable not in case.resulted]
-    results = {f.variable: f for f in new if f.variable in case.remaining and f.state_index is not None}
-    given = frozenset(finding for finding in new if finding.variable not in case.setup.tests_by_name)
-    return Episode(results, truth, given)

@@ -13,18 +13,20 @@ from workup.advice.planning.rollout import roll_out
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.search import PolicyEvaluation, best_exact_policy
 from workup.advice.planning.tree import PolicyTree
-from workup.evaluation.simulation.results import Cohort, PolicyResult, Trajectory
-from workup.evaluation.simulation.summary import summarise
-from workup.evaluation.simulation.truth import probability_of_being_right
+from workup.evaluation.diagnoses import probability_of_being_right
+from workup.evaluation.scoring import GroundTruth, Trajectory, score
+from workup.evaluation.simulation.results import PolicyResult
+from workup.evaluation.weighting import Weights
 from workup.model.arrays import Indices
 
 
-def cohort_of(scenarios: ScenarioSet) -> Cohort:
+def ground_truth(scenarios: ScenarioSet) -> GroundTruth:
     case, futures = scenarios.objective.case, scenarios.futures
     rightness = probability_of_being_right(case.setup, futures.beliefs)
-    return Cohort(
-        case, futures.actions, futures.beliefs, rightness, scenarios.weights if futures.exact else None
+    weights = (
+        Weights(scenarios.weights, exact=True) if futures.exact else Weights(np.ones(len(futures.actions)))
     )
+    return GroundTruth(case, futures.actions, futures.beliefs, rightness, weights)
 
 
 def trajectories(tree: PolicyTree, results: Indices) -> list[Trajectory]:
@@ -43,7 +45,7 @@ def trajectories(tree: PolicyTree, results: Indices) -> list[Trajectory]:
 
 class ExactSimulation:
     def __init__(self, scenarios: ScenarioSet) -> None:
-        self.scenarios, self.cohort = scenarios, cohort_of(scenarios)
+        self.scenarios, self._truth = scenarios, ground_truth(scenarios)
 
     def run(self, criterion: str) -> PolicyResult:
         scenarios, ranking = self.scenarios, None if criterion == PLAN else by_criterion(criterion)
@@ -51,7 +53,7 @@ class ExactSimulation:
             tree = roll_out(scenarios, CandidateTests(scenarios), ranking)
         else:
             tree = replanned(scenarios, self._best, ranking)
-        return summarise(trajectories(tree, scenarios.futures.results), self.cohort)
+        return score(trajectories(tree, scenarios.futures.results), self._truth)
 
     @cached_property
     def _best(self) -> PolicyEvaluation:

@@ -4,17 +4,17 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import zip_longest
 
 import numpy as np
 
 from workup.advice.decision import decide
 from workup.advice.pathways.annotated import Annotated, PathwayNode
 from workup.advice.planning.scenarios import ScenarioSet
-from workup.evaluation.simulation.results import Cohort, PolicyResult, Shortfalls, Trajectory
-from workup.evaluation.simulation.sampled import Episode
-from workup.evaluation.simulation.summary import summarise
-from workup.evaluation.simulation.truth import probability_of_being_right
+from workup.evaluation.diagnoses import probability_of_being_right
+from workup.evaluation.runner import Course, Episode
+from workup.evaluation.scoring import GroundTruth, score, trajectories_of
+from workup.evaluation.simulation.results import PolicyResult, Shortfalls
+from workup.evaluation.weighting import Weights
 from workup.inference.cancelling import checkpoint
 from workup.model.arrays import Indices
 from workup.model.findings import Finding
@@ -41,12 +41,12 @@ def follow_exactly(annotated: Annotated, scenarios: ScenarioSet) -> PolicyResult
             weights.append(route[-1].share * mass / scenarios.weights[columns].sum())
     by_case = np.array(beliefs).T
     rightness = probability_of_being_right(case.setup, by_case)
-    cohort = Cohort(case, np.array(finals), by_case, rightness, np.array(weights))
-    return _result(routes, cohort, weights, lambda index, node: node.rule_decision)
+    truth = GroundTruth(case, np.array(finals), by_case, rightness, Weights(np.array(weights), exact=True))
+    return _result(routes, truth, lambda index, node: node.rule_decision)
 
 
-def follow_episodes(annotated: Annotated, episodes: Sequence[Episode], cohort: Cohort) -> PolicyResult:
-    """A case that lacks the result of its next test ends there, and the rule decides on what is known."""
+def follow_episodes(annotated: Annotated, episodes: Sequence[Episode], truth: GroundTruth) -> PolicyResult:
+    """A test whose result is missing is paid for. The pathway has no branch for that, so the rule decides."""
     case, network = annotated.case, annotated.case.setup.network
     routes = []
     for episode in episodes:
@@ -56,15 +56,15 @@ def follow_episodes(annotated: Annotated, episodes: Sequence[Episode], cohort: C
         routes.append(tuple(route))
 
     @cache
-    def decided(given: frozenset[Finding], node: PathwayNode) -> str:
+    def decided(given: tuple[Finding, ...], node: PathwayNode) -> str:
         checkpoint()
         results = (Finding.result(network[test], state) for test, state in annotated.pathway.steps(node.path))
-        return decide(case.enter(*sorted(given, key=lambda finding: finding.variable), *results)).decision
+        return decide(case.enter(*given, *results)).decision
 
     def by_rule(index: int, node: PathwayNode) -> str:
         return decided(given, node) if (given := episodes[index].given) else node.rule_decision
 
-    return _result(routes, cohort, cohort.shares.tolist(), by_rule)
+    return _result(routes, truth, by_rule)
 
 
 def _ends(route: _Route, columns: Indices, scenarios: ScenarioSet) -> Iterator[tuple[_Route, Indices]]:
@@ -81,30 +81,20 @@ def _ends(route: _Route, columns: Indices, scenarios: ScenarioSet) -> Iterator[t
 
 
 def _result(
-    routes: Sequence[_Route],
-    cohort: Cohort,
-    weights: Sequence[float],
-    by_rule: Callable[[int, PathwayNode], str],
+    routes: Sequence[_Route], truth: GroundTruth, by_rule: Callable[[int, PathwayNode], str]
 ) -> PolicyResult:
-    setup = cohort.case.setup
-    actions = {name: index for index, name in enumerate(setup.losses.actions)}
-    trajectories = []
-    for level in zip_longest(*routes):
-        rows = [
-            (
-                index,
-                actions[by_rule(index, node) if node.pathway.decision is None else node.decision],
-                node.cost,
-                -1 if node is routes[index][-1] else setup.places[str(node.test)],
-            )
-            for index, node in enumerate(level)
-            if node
+    case, courses = truth.case, []
+    for index, route in enumerate(routes):
+        tests = tuple(node.test for node in route if node.test)
+        decisions = [
+            by_rule(index, node) if node.pathway.decision is None else node.decision for node in route
         ]
-        trajectories.append(Trajectory.from_rows(rows))
-    ends = [(route[-1], weight) for route, weight in zip(routes, weights, strict=True)]
+        # A route ends on a test where its result is missing, and the decision then stays.
+        courses.append(Course(tests, (*decisions, decisions[-1])[: len(tests) + 1]))
+    ends = list(zip((route[-1] for route in routes), truth.weights.shares.tolist(), strict=True))
     shortfalls = Shortfalls(
         missing_result=math.fsum(weight for end, weight in ends if end.test),
         open_end=math.fsum(weight for end, weight in ends if end.open_end),
         past_budget=math.fsum(weight for end, weight in ends if end.past_budget and end.cost),
     )
-    return replace(summarise(trajectories, cohort), shortfalls=shortfalls)
+    return replace(score(trajectories_of(case, courses), truth), shortfalls=shortfalls)

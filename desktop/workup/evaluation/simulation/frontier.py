@@ -17,10 +17,10 @@ from workup.advice.planning.tree import PolicyTree
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.advice.stop_rules import ValueRule
-from workup.evaluation.simulation.enumerated import cohort_of, trajectories
+from workup.evaluation.scoring import score
+from workup.evaluation.simulation.enumerated import ground_truth, trajectories
 from workup.evaluation.simulation.mistakes import mistake_table
 from workup.evaluation.simulation.results import FrontierPoint
-from workup.evaluation.simulation.summary import summarise
 from workup.model.arrays import significant
 from workup.model.errors import TooLarge
 from workup.model.losses import TIE
@@ -55,9 +55,9 @@ def _points(preposterior: Preposterior) -> Iterator[FrontierPoint]:
     states = partial_results(preposterior, futures) if futures.exact else None
     optimal = states is not None and states <= preposterior.limits.frontier_partial_results
     trees = _optimal_trees(priced) if optimal else _pruned_trees(priced)
-    cohort = cohort_of(judged)
+    truth = ground_truth(judged)
     for price, tree in zip(prices, trees, strict=True):
-        result = summarise(trajectories(tree, judged.futures.results), cohort, tree.objective.rule)
+        result = score(trajectories(tree, judged.futures.results), truth, tree.objective.rule)
         yield FrontierPoint(price, worst / price, optimal, result)
 
 

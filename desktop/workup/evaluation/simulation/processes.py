@@ -1,10 +1,11 @@
 """Work on several cores, in joblib's worker processes, that can be cancelled at once."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from itertools import islice
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from workup.inference.cancelling import checkpoint
 
@@ -20,16 +21,13 @@ _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_
 class Processes:
     """A pool of its own, since joblib's shared one would be taken from `Parallel` and from other comparisons.
 
-    With `cores` of −1, on all there are. The processes start on first use, and end with the `with` block.
+    With `cores` of −1, on all there are. For the first `delay` seconds the work is done in this process. The
+    others start after that, and end with the `with` block.
     """
 
-    def __init__(self, cores: int) -> None:
-        # Late, since it takes a while to load. Its `Parallel` would look at nothing until a batch is done.
-        from joblib import effective_n_jobs
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        self._cores: int = effective_n_jobs(cores)
-        self._executor = ProcessPoolExecutor(self._cores, env=_ONE_THREAD) if self._cores > 1 else None
+    def __init__(self, cores: int, delay: float = 0.0) -> None:
+        self._cores, self._due = cores, time.monotonic() + delay
+        self._executor: Any = None
 
     def __enter__(self) -> Self:
         return self
@@ -40,11 +38,25 @@ class Processes:
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """The results in order."""
-        if self._executor is None:
-            for item in items:
-                checkpoint()
-                yield work(item)
-            return
+        done = 0
+        while done < len(items) and not self._started():
+            checkpoint()
+            yield work(items[done])
+            done += 1
+        if done < len(items):
+            yield from self._in_processes(work, items[done:])
+
+    def _started(self) -> bool:
+        if self._executor is None and self._cores != 1 and time.monotonic() >= self._due:
+            # Late, since it takes a while to load. Its `Parallel` cannot be cancelled during a batch.
+            from joblib import effective_n_jobs
+            from joblib.externals.loky import ProcessPoolExecutor
+
+            self._cores = effective_n_jobs(self._cores)
+            self._executor = ProcessPoolExecutor(self._cores, env=_ONE_THREAD) if self._cores > 1 else None
+        return self._executor is not None
+
+    def _in_processes(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         size = min(len(items) // (_BATCHES_PER_CORE * self._cores) + 1, _LARGEST_BATCH)
         starts = iter(range(0, len(items), size))
         running: deque[Future[list[Result]]] = deque()

@@ -1,62 +1,10 @@
 """What policies did on many cases."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from workup.advice.intervals import Estimate
-from workup.casework.case import Case
-from workup.evaluation.simulation.mistakes import MistakeTable, mistake_table
-from workup.model.arrays import Floats, Indices
-
-RANDOM = "random"
-"""Not a criterion, but what every criterion should beat."""
-
-
-class Trajectory(NamedTuple):
-    """Cases at one step of their work-up: which, the decision there, the cost so far, and the next test."""
-
-    cases: Indices
-    actions: Indices
-    spent: Floats
-    tests: Indices
-    """Indices into the setup's tests; −1 where the work-up ends."""
-
-    @classmethod
-    def from_rows(cls, rows: Sequence[tuple[int, int, float, int]]) -> "Trajectory":
-        cases, actions, spent, tests = np.array(rows).reshape(-1, 4).T
-        return cls(cases.astype(int), actions.astype(int), spent, tests.astype(int))
-
-
-@dataclass(frozen=True, eq=False)
-class Cohort:
-    """The cases that policies are run on. Arrays have one column each, and NaN where the truth is unknown."""
-
-    case: Case
-    finals: Indices
-    """The decision after the full work-up."""
-    beliefs: Floats
-    """The truth where it was recorded, and for a case from the model its posterior after the full work-up."""
-    rightness: Floats | None
-    """For each action, the probability that it is right."""
-    weights: Floats | None = None
-    """None for a sample."""
-    importance: Floats | None = None
-    """The weights of a sample's cases. None counts them alike."""
-
-    @cached_property
-    def shares(self) -> Floats:
-        if self.weights is not None:
-            return self.weights
-        weights = np.ones(len(self.finals)) if self.importance is None else self.importance
-        return np.asarray(weights / weights.sum())
-
-    @cached_property
-    def mistake_table(self) -> MistakeTable:
-        return mistake_table(self.case)
+from workup.model.arrays import Floats
 
 
 class Mistakes(NamedTuple):

@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workup.evaluation.batch import Batch, RowAdvice
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.dialogs.table_source import TableSource
@@ -18,6 +17,7 @@ from workup.gui.widgets.text import Line, Message, button, label
 from workup.gui.widgets.text_table import TextTable
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
+from workup.reports.batch_table import BatchTable, RowAdvice
 from workup.tables.table import Table
 from workup.wording.advice import decision_lines
 from workup.wording.errors import refusal
@@ -37,7 +37,7 @@ class BatchDialog(Dialog):
     def __init__(self, parent: QWidget, worker: Worker, setup: Setup) -> None:
         super().__init__(parent, "Assess a table of cases")
         self._worker, self._setup = worker, setup
-        self._batch: Batch | None = None
+        self._batch: BatchTable | None = None
         self._job = NO_JOB
         self._rows: list[list[str]] = []
         self._listed: list[RowAdvice] = []
@@ -91,7 +91,7 @@ class BatchDialog(Dialog):
 
     def _start(self, table: Table) -> None:
         try:
-            self._batch = batch = Batch(self._setup, table)
+            self._batch = batch = BatchTable(self._setup, table)
         except WorkupError as error:
             self.message.tell(str(error))
             return
@@ -184,7 +184,7 @@ class BatchDialog(Dialog):
             ask_where(self, "Save as CSV", name, {".csv": "CSV"}, self.save_to)
 
 
-def _in_bursts(batch: Batch) -> Iterator[list[RowAdvice]]:
+def _in_bursts(batch: BatchTable) -> Iterator[list[RowAdvice]]:
     """A signal for each of 100,000 quick rows would flood the window."""
     waiting: list[RowAdvice] = []
     due = 0.0

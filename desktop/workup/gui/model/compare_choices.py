@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from workup.advice.criteria import DEFAULT_CRITERION, PLAN, RANKINGS
+from workup.evaluation.runner import RANDOM
 from workup.evaluation.simulation.compare import DEFAULT_CASES, MOST_CASES
-from workup.evaluation.simulation.results import RANDOM
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import Worker
 from workup.gui.widgets.controls import combo_box, line_edit, more_choices

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from workup.advice.pathways.pathway import Pathway
 from workup.casework.case import Case
-from workup.evaluation.episodes import fair_episodes
+from workup.evaluation.cohort import Cohort
+from workup.evaluation.past_cases import Options, PastCases, past_cases
 from workup.evaluation.simulation.compare import comparison
 from workup.evaluation.simulation.results import Comparison
-from workup.evaluation.simulation.sampled import Episode
 from workup.gui.model.compare_choices import CompareChoices
 from workup.gui.model.compare_results import CompareResults
 from workup.gui.model.running import Running
@@ -16,8 +16,10 @@ from workup.gui.plot_saving import offer_saving
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.text import label
 from workup.gui.workspace import Workspace
+from workup.learning.fold_models import refit_to
 from workup.model.errors import WorkupError
 from workup.tables.table import Table
+from workup.wording.validation import remarks_on_comparison
 
 _EMPTY = (
     "Each strategy works up the same cases, to show what it costs and what it misses.\n"
@@ -83,13 +85,15 @@ class ComparePage(Card):
 
         def steps() -> Iterator[float | Comparison | list[str]]:
             """Remarks on the table, if there is one; then the progress; then the result."""
-            episodes: int | list[Episode] | None
+            chosen: int | PastCases | None
             if isinstance(cases, Table):
-                episodes, said = fair_episodes(case, cases)
-                yield said
+                *_, past = past_cases(case, Cohort(case.unadjusted, cases), Options(seed=case.seed), refit_to)
+                assert isinstance(past, PastCases)
+                chosen = past
+                yield remarks_on_comparison(past)
             else:
-                episodes = cases
-            yield from comparison(case, criteria, episodes, cores, pathways=pathways, with_frontier=True)
+                chosen = cases
+            yield from comparison(case, criteria, chosen, cores, pathways=pathways, with_frontier=True)
 
         def show(step: Comparison | list[str]) -> None:
             if isinstance(step, Comparison):

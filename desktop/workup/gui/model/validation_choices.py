@@ -1,21 +1,25 @@
 """What to validate on: the table, whether to refit in folds, and the rarer choices."""
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from workup.advice.criteria import RANKINGS
-from workup.evaluation.results import Options
+from workup.evaluation.past_cases import Options
 from workup.gui.dialogs.table_source import TableSource, list_columns
 from workup.gui.jobs import Worker
 from workup.gui.widgets.controls import combo_box, line_edit, more_choices
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import label, tooltip
 from workup.model.errors import WorkupError
+from workup.tables.dates import day_from
+from workup.tables.patients import NO_GROUP
 from workup.tables.table import Table
 
 _REFITTING = (
     "Each case is then advised by a model that was learned without it, under the same rule and costs. "
     "This is done anyway for a table that the model was learned from."
 )
+_SINCE = "Scores the cases from this day on. A learned model is refitted to the earlier ones."
 _OWN_MIX = "Keeps the table's own prevalence. Otherwise the cases are weighted to the model's."
 
 
@@ -32,17 +36,24 @@ class ValidationChoices(QWidget):
         self.criterion.addItem("The default", None)
         for name, ranking in RANKINGS.items():
             self.criterion.addItem(ranking.title, name)
-        rarer = row(spacing=8)
-        for box in (self.target, self.count, self.criterion):
-            box.setFixedWidth(150)
-            rarer.addWidget(label(box.accessibleName(), "muted"))
-            rarer.addWidget(box)
-            rarer.addSpacing(10)
+        self.group, self.by = combo_box("Patient column"), combo_box("Subgroups by")
+        self.since, self.date = line_edit("Score only from"), combo_box("Date column")
+        self.since.setPlaceholderText("2024-01-01")
+        self.since.setToolTip(tooltip(_SINCE))
+        rarer = QGridLayout()
+        fields = ((self.target, self.count, self.group, self.criterion), (self.by, self.since, self.date))
+        for line, boxes in enumerate(fields):
+            for place, box in enumerate(boxes):
+                box.setFixedWidth(130)
+                rarer.addWidget(
+                    label(box.accessibleName(), "muted"), line, 2 * place, Qt.AlignmentFlag.AlignRight
+                )
+                rarer.addWidget(box, line, 2 * place + 1)
         self.own_mix = QCheckBox("Unweighted")
         self.own_mix.setToolTip(tooltip(_OWN_MIX))
-        rarer.addWidget(self.own_mix)
-        rarer.addStretch()
-        self.more, folded = more_choices(rarer)
+        rarer.addWidget(self.own_mix, 1, 7)
+        rarer.setHorizontalSpacing(8)
+        self.more, folded = more_choices(row(rarer, None))
         lay_out(self, column(row((self.source, 1), self.refit, self.folds, self.more), folded))
         self.refit.toggled.connect(self.folds.setEnabled)
         self.source.cleared.connect(self._list_columns)
@@ -61,11 +72,22 @@ class ValidationChoices(QWidget):
             folds = int(self.folds.text()) if self.refit.isChecked() else None
         except ValueError:
             raise WorkupError("The number of folds must be a whole number, such as 5.") from None
-        target, count, criterion = (box.currentData() for box in (self.target, self.count, self.criterion))
+        since = self.since.text().strip()
         return self.source.table, Options(
-            target, count, folds, criterion=criterion, own_mix=self.own_mix.isChecked()
+            target=self.target.currentData(),
+            count=self.count.currentData(),
+            group=self.group.currentData(),
+            folds=folds,
+            since=day_from(since) if since else None,
+            date=self.date.currentData() if since else "",
+            own_mix=self.own_mix.isChecked(),
+            by=self.by.currentData(),
+            criterion=self.criterion.currentData(),
         )
 
     def _list_columns(self) -> None:
-        list_columns(self.target, self.source.table)
+        for box in (self.target, self.group, self.by, self.date):
+            list_columns(box, self.source.table)
+        self.group.insertItem(1, "Each row is one patient", NO_GROUP)
+        self.by.setItemText(0, "None")
         list_columns(self.count, self.source.table, counts=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from workup.casework.case import Case
 from workup.casework.setup_changes import setup_changes
-from workup.evaluation.record import record_of
+from workup.evaluation.past_cases import can_refit
 from workup.evaluation.results import Validated
-from workup.evaluation.validation import validating
+from workup.evaluation.validation import record_of, validating
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import Worker
 from workup.gui.model.running import Running
@@ -19,7 +19,7 @@ from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.text import button, label, tooltip
 from workup.gui.workspace import Workspace
-from workup.learning.fold_models import can_fold
+from workup.learning.fold_models import refit_to
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 from workup.reports.model_report import MODEL_REPORT_KINDS, write_model_report
@@ -78,8 +78,8 @@ class ValidationPage(Card):
 
     def _follow(self, case: Case) -> None:
         setup = case.model
-        folds = {path.setup for path in self.result.paths if path.fold} if self.result else set()
-        if any(_same_model(setup, fold) for fold in folds):
+        refitted = {path.setup for path in self.result.paths} - {self.result.setup} if self.result else set()
+        if any(_same_model(setup, one) for one in refitted):
             return
         before, self._setup = self._setup, setup
         if _same_model(before, setup):
@@ -101,7 +101,7 @@ class ValidationPage(Card):
         self.status.setText(cited.headline)
         self.known.setText(cited.text)
         self.known.setVisible(cited.status != "none")
-        self.choices.offer_folds(can_fold(self._setup))
+        self.choices.offer_folds(can_refit(self._setup))
 
     def _start(self) -> None:
         try:
@@ -111,7 +111,7 @@ class ValidationPage(Card):
             return
         setup, self._table = self._setup, table
         self.running.show_results(False)
-        self.running.start(lambda: validating(setup, table, options), self._show, "Validating…")
+        self.running.start(lambda: validating(setup, table, options, refit_to), self._show, "Validating…")
 
     def _show(self, result: Validated) -> None:
         self.result = result

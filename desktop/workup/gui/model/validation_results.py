@@ -13,6 +13,8 @@ from workup.wording import validation as words
 from workup.wording.model_report import calibration_caption, limits, net_benefit_caption
 
 _GAP = 8
+_SUBGROUPS = 1
+"""The place of the tab, which shows only if subgroups were asked for."""
 
 
 class ValidationResults(QWidget):
@@ -27,6 +29,7 @@ class ValidationResults(QWidget):
         )
         self.scores, self.uses = TextTable("Figures of the validation"), TextTable("Uses of each test")
         self.benefits, self.rows = TextTable("Net benefit at each threshold"), ValidationRows()
+        self.subgroups = TextTable("Figures of each subgroup")
         self.calibration, self.benefit = StagesCalibrationChart(), NetBenefitChart()
         self.diagnosis = combo_box("Diagnosis for the net benefit")
         self.diagnosis.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -49,6 +52,10 @@ class ValidationResults(QWidget):
             "More on the validation", {title: container(page, ends=6) for title, page in pages.items()}
         )
         self.tabs.insertTab(3, self.rows, "Each row")
+        caption = label(words.SUBGROUPS, "caption", wrap=True)
+        self.tabs.insertTab(
+            _SUBGROUPS, container(column((self.subgroups, 100), caption, None), ends=6), "Subgroups"
+        )
         lay_out(self, column(self.warning, self.lead, self.basis, (self.tabs, 1), spacing=4))
 
     def show_result(self, result: Validated) -> None:
@@ -60,6 +67,8 @@ class ValidationResults(QWidget):
         key = [words.INTERVALS, words.baseline_sentence(result), words.undecided_sentence(result)]
         self._key.setText(" ".join(key).rstrip())
         _fill(self.scores, words.score_rows(result))
+        _fill(self.subgroups, words.subgroup_rows(result))
+        self.tabs.setTabVisible(_SUBGROUPS, bool(result.subgroups))
         _fill(self.uses, words.use_rows(result))
         self._unused.setText(words.unused_sentence(result))
         self.calibration.show_data(result)

@@ -6,20 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workup.entry.column_reader import ColumnReader
-from workup.entry.rows import Columns, counting_column, match_columns
-from workup.evaluation.diagnoses import diagnoses_of
-from workup.evaluation.truths import Truths
+from workup.entry.rows import Columns
+from workup.evaluation.cohort import Cohort, ColumnChoices
 from workup.inference.cancelling import checkpoint
 from workup.inference.engine import Inference
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Floats, Indices
-from workup.model.errors import InvalidFinding
 from workup.model.labels import first_few
 from workup.model.network import Network
 from workup.model.setup import Setup
-from workup.tables.counts import counts_in, on_counts
-from workup.tables.table import Row, Table
+from workup.tables.table import Table
 
 _IMPOSSIBLE = "Its values together are impossible under the model."
 _MOST_CAUSES = 10
@@ -33,6 +29,10 @@ class NewCases:
     """State indices or `NOT_DONE`, shaped (different rows, names)."""
     times: Floats
     """How many cases each of those stands for."""
+    each: Indices
+    """For each usable case, its index into `results`. A counted row gives several cases."""
+    patients: Indices
+    """For each usable case, the number of its patient."""
     left_out: dict[int, str]
     """Why, by the row's number."""
     columns: Columns
@@ -41,57 +41,42 @@ class NewCases:
     remarks: tuple[str, ...]
 
 
-def new_cases(setup: Setup, table: Table, count: str = "") -> NewCases:
-    """Cells are read as `batch` reads them, and the diagnoses too."""
-    columns = match_columns(setup, table, diagnoses_suffice=True)
-    readers = columns.readers
-    names = tuple(reader.variable.name for reader in readers.values())
-    counter = counting_column(setup, table, columns, count)
-    grouped, remarks = _grouped_diagnoses(setup, table, columns)
-    skipped: dict[str, list[str]] = defaultdict(list)
-
-    def state(row: Row, column: int, reader: ColumnReader) -> int:
-        if (known := grouped.get((column, row.cells[column]))) is not None:
-            return known
-        try:
-            finding = reader.finding(row)
-        except InvalidFinding as error:
-            skipped[str(error)].append(str(row.number))
-            return NOT_DONE
-        return NOT_DONE if finding is None or finding.state_index is None else finding.state_index
-
-    counts = counts_in(table, counter)
-    left_out = {row.number: row.fault for row in table.rows if row.fault}
-    equal: dict[tuple[int, ...], list[tuple[int, int]]] = defaultdict(list)
-    for row, times in zip(table.rows, counts, strict=True):
+def new_cases(setup: Setup, table: Table, count: str = "", group: str = "") -> NewCases:
+    cohort = Cohort(setup, table, ColumnChoices(count=count, group=group), diagnoses_suffice=True)
+    network, rows = setup.network, [one for one in cohort.rows if one.weight and not one.row.fault]
+    names = tuple(reader.variable.name for reader in cohort.columns.readers.values())
+    different: dict[tuple[int, ...], int] = {}
+    places, skipped = np.zeros(len(rows), dtype=np.intp), defaultdict(list)
+    for index, one in enumerate(rows):
         checkpoint()
-        if times and not row.fault:
-            equal[tuple(state(row, *pair) for pair in readers.items())].append((row.number, times))
-    results = np.array(list(equal), dtype=np.intp).reshape(len(equal), len(names))
-    faults = _faults(setup.network, names, results)
-    for fault, rows in zip(faults, equal.values(), strict=True):
-        left_out |= {number: fault for number, _ in rows if fault}
+        known = {name: state for name, state in one.results if state is not None}
+        known |= {name: network[name].index_of(state) for name, state in one.truth.items()}
+        places[index] = different.setdefault(
+            tuple(known.get(name, NOT_DONE) for name in names), len(different)
+        )
+        for cause in dict.fromkeys((*one.skipped, *one.unread_truth)):
+            skipped[cause].append(str(one.row.number))
+    results = np.array(list(different), dtype=np.intp).reshape(len(different), len(names))
+    faults = _faults(network, names, results)
+    left_out = {row.number: row.fault for row in table.rows if row.fault}
+    left_out |= {
+        one.row.number: faults[place] for one, place in zip(rows, places, strict=True) if faults[place]
+    }
     usable = np.array([not fault for fault in faults], dtype=bool)
-    totals = np.array([sum(times for _, times in rows) for rows in equal.values()], dtype=float)
-    remarks += [*table.remarks, *(remark for reader in readers.values() for remark in reader.remarks)]
-    remarks += [*on_counts(table, counter), *_on_skipped(skipped), *columns.on_unused(table, counter)]
-    heading = "" if counter is None else table.headings[counter]
-    in_order = dict(sorted(left_out.items()))
-    return NewCases(names, results[usable], totals[usable], in_order, columns, heading, tuple(remarks))
-
-
-def _grouped_diagnoses(
-    setup: Setup, table: Table, columns: Columns
-) -> tuple[dict[tuple[int, str], int], list[str]]:
-    """The state for a column's cell, where the model was built with several diagnoses counted as present."""
-    training = setup.training
-    recorded = {reader.variable.name for reader in columns.diagnoses.values()}
-    if not (training and training.present and training.target in recorded):
-        return {}, []
-    diagnoses = diagnoses_of(setup)
-    truths = Truths(setup, diagnoses, table, columns, ())
-    states = {diagnoses.index_of(state): i for i, state in enumerate(diagnoses.target.states)}
-    return {(truths.column, cell): states[truth] for cell, truth in truths.grouped.items()}, truths.remarks
+    weights = np.array([one.weight for one in rows], dtype=np.intp) * usable[places]
+    each = np.repeat(np.cumsum(usable)[places] - 1, weights)
+    named = cohort.patient_column is not None
+    return NewCases(
+        names=names,
+        results=results[usable],
+        times=np.bincount(each).astype(float),
+        each=each,
+        patients=np.repeat([one.patient for one in rows], weights) if named else np.arange(len(each)),
+        left_out=dict(sorted(left_out.items())),
+        columns=cohort.columns,
+        count="" if cohort.count_column is None else table.headings[cohort.count_column],
+        remarks=(*cohort.remarks(), *_on_skipped(skipped)),
+    )
 
 
 def _faults(network: Network, names: tuple[str, ...], results: Indices) -> list[str]:

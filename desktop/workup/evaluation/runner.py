@@ -1,0 +1,235 @@
+"""Follows the advice on many cases, test by test, until it says to stop.
+
+A test whose result is missing is paid for, and then unavailable. The advice is not told beforehand which
+results a case lacks: a clinician would not know that either, and the tests would look cheaper than they are.
+Cases share an assessment for as long as their results agree.
+"""
+
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+from workup.advice.assessment import assessments
+from workup.advice.criteria import DEFAULT_CRITERION, PLAN
+from workup.advice.decision import decide
+from workup.advice.intervals import Estimate
+from workup.advice.sampling import Stream
+from workup.advice.stopping import StopReason
+from workup.casework.case import Case
+from workup.evaluation.simulation.processes import Processes
+from workup.model.arrays import Floats
+from workup.model.findings import Finding
+from workup.model.must_not_miss import MustNotMiss
+
+RANDOM = "random"
+"""Not a criterion, but what every criterion should beat."""
+
+_SECONDS_IN_ONE_PROCESS = 1.5
+"""About what it takes to start the worker processes. Shorter work is done without them."""
+_USUAL_STEPS = 10
+"""For the progress alone: how many more tests a case that is still open is taken to need."""
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    """One case to work up."""
+
+    start: Case
+    """The model that advises on it, with whatever holds for all cases."""
+    results: Mapping[str, Finding]
+    """What each test shows, if it is done."""
+    truth: Mapping[str, str]
+    given: tuple[Finding, ...] = ()
+    """Findings that are no tests, and so are known from the start."""
+
+
+@dataclass(frozen=True, eq=False)
+class Advised:
+    """The little of an assessment that is kept, and that has to travel between processes."""
+
+    decision: str
+    belief: Floats
+    posterior: Mapping[str, Mapping[str, float]]
+    must_not_miss: Mapping[MustNotMiss, float]
+    sdp: Estimate | None = None
+    """None where only the decision was asked for."""
+    stop_reason: StopReason | None = None
+    next_tests: Mapping[str, str] = field(default_factory=dict)
+    """By criterion. Empty once testing stops."""
+    possible_tests: tuple[str, ...] = ()
+    """Those that could be done next, for `RANDOM`."""
+
+
+class Course(NamedTuple):
+    """One work-up."""
+
+    tests: tuple[str, ...]
+    """Those paid for, in order."""
+    decisions: tuple[str, ...]
+    """Before each test, and at the stop."""
+    end: Advised | None = None
+    """The advice at the stop. A pathway has none."""
+
+
+class Followed(NamedTuple):
+    """Each list has an entry for each episode."""
+
+    courses: dict[str, list[Course]]
+    """By criterion."""
+    finals: list[Advised]
+    """The decision with all results."""
+
+
+class _State(NamedTuple):
+    start: int
+    """An index into the different `Episode.start`."""
+    findings: tuple[Finding, ...]
+    missing: frozenset[str] = frozenset()
+
+    @property
+    def key(self) -> object:
+        """Equal for states that get the same advice, whatever the order or the values within a range."""
+        return self.start, frozenset((one.variable, one.state_index) for one in self.findings), self.missing
+
+
+class _Branch(NamedTuple):
+    """The episodes that have taken the same course so far under one criterion."""
+
+    criterion: str
+    state: _State
+    episodes: list[int]
+    tests: tuple[str, ...] = ()
+    decisions: tuple[str, ...] = ()
+
+
+def follow(
+    episodes: Sequence[Episode], criteria: Sequence[str], cores: int = -1, done: float = 0.0
+) -> Generator[float, None, Followed]:
+    """Yields a guess at its progress, from `done` to 1. With `cores` of −1, it works on all there are."""
+    with Processes(cores, _SECONDS_IN_ONE_PROCESS) as processes:
+        runner = _Runner(episodes, criteria, processes)
+        finals = yield from runner.finals(done)
+        return Followed((yield from runner.courses(done)), finals)
+
+
+class _Runner:
+    def __init__(self, episodes: Sequence[Episode], criteria: Sequence[str], processes: Processes) -> None:
+        self._episodes, self._criteria = episodes, criteria
+        places = {start: place for place, start in enumerate(dict.fromkeys(one.start for one in episodes))}
+        self._starts = [_State(places[one.start], one.given) for one in episodes]
+        self._assess = partial(processes.map, partial(_advised, list(places)))
+        self._known: dict[object, Advised] = {}
+        self._generators = [
+            Stream.RANDOM_POLICY.generator(one.start.seed, index)
+            for index, one in enumerate(episodes if RANDOM in criteria else ())
+        ]
+
+    def finals(self, done: float) -> Generator[float, None, list[Advised]]:
+        states = [
+            start._replace(findings=(*start.findings, *episode.results.values()))
+            for start, episode in zip(self._starts, self._episodes, strict=True)
+        ]
+        different, found = {state.key: state for state in states}, {}
+        for key, advised in zip(
+            different, self._assess([(one, ()) for one in different.values()]), strict=True
+        ):
+            found[key] = advised
+            yield done
+        return [found[state.key] for state in states]
+
+    def courses(self, done: float) -> Generator[float, None, dict[str, list[Course]]]:
+        """Advances all episodes by one test at a time, so that each round's states are assessed together."""
+        alike = defaultdict(list)
+        for index, start in enumerate(self._starts):
+            alike[start.key].append(index)
+        branches = [
+            _Branch(c, self._starts[part[0]], part) for c in self._criteria for part in alike.values()
+        ]
+        ended: dict[str, dict[int, Course]] = {criterion: {} for criterion in self._criteria}
+        while branches:
+            wanted, going = self._wanted(branches), list[_Branch]()
+            still_open = sum(len(one.episodes) for one in branches) / (len(ended) * len(self._episodes))
+            for place, advised in enumerate(self._assess(wanted)):
+                self._known[wanted[place][0].key] = advised
+                steps = len(branches[0].tests) + (place + 1) / len(wanted)
+                yield 1 - (1 - done) * still_open * _USUAL_STEPS / (_USUAL_STEPS + steps)
+            for branch in branches:
+                advised = self._known[branch.state.key]
+                branch = branch._replace(decisions=(*branch.decisions, advised.decision))
+                if advised.next_tests:
+                    going += self._after_next_test(branch, advised)
+                else:
+                    course = Course(branch.tests, branch.decisions, advised)
+                    ended[branch.criterion] |= dict.fromkeys(branch.episodes, course)
+            branches = going
+        yield 1.0
+        return {name: [courses[index] for index in sorted(courses)] for name, courses in ended.items()}
+
+    def _wanted(self, branches: list[_Branch]) -> list[tuple[_State, tuple[str, ...]]]:
+        """Each state not yet assessed, with the criteria to rank by. A plan is made only where needed."""
+        one_step = tuple([c for c in self._criteria if c not in (PLAN, RANDOM)] or [DEFAULT_CRITERION])
+        wanted: dict[object, tuple[_State, tuple[str, ...]]] = {}
+        for branch in branches:
+            known = self._known.get(key := branch.state.key)
+            if branch.criterion == PLAN and (
+                not known or (known.next_tests and PLAN not in known.next_tests)
+            ):
+                wanted[key] = branch.state, (*one_step, PLAN)
+            elif not known:
+                wanted.setdefault(key, (branch.state, one_step))
+        return list(wanted.values())
+
+    def _after_next_test(self, branch: _Branch, advised: Advised) -> Iterator[_Branch]:
+        parts, state = defaultdict(list), branch.state
+        for index in branch.episodes:
+            if branch.criterion == RANDOM:
+                test = advised.possible_tests[self._generators[index].integers(len(advised.possible_tests))]
+            else:
+                test = advised.next_tests[branch.criterion]
+            result = self._episodes[index].results.get(test)
+            parts[test, result.state_index if result else None].append(index)
+        for (test, _), part in parts.items():
+            if result := self._episodes[part[0]].results.get(test):
+                after = state._replace(findings=(*state.findings, result))
+            else:
+                after = state._replace(missing=state.missing | {test})
+            yield branch._replace(state=after, episodes=part, tests=(*branch.tests, test))
+
+
+def _advised(starts: Sequence[Case], question: tuple[_State, tuple[str, ...]]) -> Advised:
+    """With no criteria to rank by, only the decision is worked out."""
+    state, criteria = question
+    current = decide(_without_results(starts[state.start].enter(*state.findings), state.missing))
+    advised = Advised(current.decision, current.belief, current.posterior, current.must_not_miss)
+    if not criteria:
+        return advised
+    found = assessments(
+        current, PLAN if PLAN in criteria else DEFAULT_CRITERION, interim=False, warnings=False
+    )
+    # The plan's own figures come last, and are not needed.
+    assessment = next(one for one in found if one.stop or not one.awaits_plan)
+    advised = replace(advised, sdp=assessment.sdp)
+    if assessment.stop or not (assessment.next_test or assessment.wait_for):
+        # The advice also ends, with no reason of its own, where each test left waits for another finding.
+        return replace(advised, stop_reason=assessment.stopping.reason or StopReason.NO_TESTS_LEFT)
+    if waiting := assessment.wait_for[:1]:
+        return replace(advised, next_tests=dict.fromkeys(criteria, waiting[0]), possible_tests=waiting)
+    possible = (test.name for test in assessment.reordered(DEFAULT_CRITERION).tests if test.can_come_next)
+    tops = {name: assessment.reordered(name).tests[0].name for name in criteria}
+    return replace(advised, next_tests=tops, possible_tests=tuple(possible))
+
+
+def _without_results(case: Case, tests: frozenset[str]) -> Case:
+    """The case once these tests were paid for and gave no result. What they cost is gone from its budget."""
+    after, setup = (
+        replace(case, unavailable=case.unavailable | tests, pending=case.pending - tests),
+        case.setup,
+    )
+    if not tests or setup.stop.budget is None:
+        return after
+    lost = setup.cost(case.bought | tests) - after.spent
+    return replace(
+        after, setup=replace(setup, stop=replace(setup.stop, budget=max(setup.stop.budget - lost, 0.0)))
+    )
