@@ -84,6 +84,12 @@ def test_a_table_without_diagnoses_still_shows_the_cost(grouped):
     assert blind.cost == workup.simulate(grouped, "voi", table=table).policies["voi"].cost
 
 
+def test_a_test_with_no_column_is_never_advised(grouped):
+    result = workup.validate(grouped, clinic(1).drop(columns="crp"))
+    assert {use.test for use in result.uses if use.cases} == {"fever", "cough"}
+    assert "crp" in result.case(2).unavailable
+
+
 def test_a_missing_result_counts_against_the_budget():
     variables = [sign("A", 0.99, 0.01), sign("B", 0.98, 0.02)]
     case = case_of(0.5, variables, tests=[Test("A", 4), Test("B", 5)], stop=StopRules(budget=6))

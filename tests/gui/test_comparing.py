@@ -96,7 +96,7 @@ def test_past_cases_without_the_truth_are_plotted_as_agreement(window, page, tmp
     assert "Agreement with the full work-up, estimated" in page.results.accuracy.texts()
     assert not page.results.tabs.isTabVisible(0)
     assert "4 past cases" in page.results.basis.text()
-    assert "Row 5 is used without" in page.running.message.text()
+    assert "Row 5 is assessed without" in page.running.message.text()
 
 
 @pytest.mark.parametrize(("count", "said"), [("many", "whole number"), ("1", "from 2 to")])

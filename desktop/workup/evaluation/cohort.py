@@ -74,6 +74,11 @@ class Cohort:
         self.headings_as_given = table.headings
         self.columns = match_columns(setup, self.table, diagnoses_suffice)
 
+    @property
+    def variables(self) -> list[str]:
+        """Those that the table gives findings on."""
+        return [reader.variable.name for reader in self.columns.findings.values()]
+
     @cached_property
     def truths(self) -> Truths:
         return Truths(self.setup, self.table, self.columns, self.choices.present)

@@ -74,6 +74,8 @@ class Basis:
     """How many the scored cases are of, where a patient has several."""
     weighted_to: tuple[float, ...] | None = None
     """The model's share of each diagnosis, if the cases are weighted to that. Counts never are."""
+    unrecorded: frozenset[str] = frozenset()
+    """The tests that the table has no column for. They are unavailable from the start."""
     left_out: tuple[tuple[int, str], ...] = ()
     """The number of each row that is not scored, and why."""
     skipped: tuple[tuple[int, tuple[str, ...]], ...] = ()
@@ -136,8 +138,10 @@ class _Split:
     """Divides a table's usable cases into those that a model is learned from and those that it advises on."""
 
     def __init__(self, case: Case, cohort: Cohort, options: Options, refit: Refit) -> None:
-        self._case, self._cohort, self._options, self._refit = case, cohort, options, refit
-        self._table = cohort.table
+        self._table, self._cohort, self._options, self._refit = cohort.table, cohort, options, refit
+        # No row has these, so knowing that beforehand tells nothing about a patient.
+        self._unrecorded = frozenset(case.remaining) - case.pending - {*cohort.variables}
+        self._case = case = replace(case, unavailable=case.unavailable | self._unrecorded)
         self._left_out: dict[int, str] = {}
         self._skipped: dict[int, tuple[str, ...]] = {}
         self._refusals: dict[tuple[Case, Results], str] = {}
@@ -353,6 +357,7 @@ class _Split:
             seen=0,
             patients=weights.independent if weights.independent < len(cases) else None,
             weighted_to=None if mix is None else tuple(mix.tolist()),
+            unrecorded=self._unrecorded,
             left_out=tuple(sorted(self._left_out.items())),
             skipped=tuple((number, self._skipped[number]) for number in numbers if self._skipped[number]),
             remarks=(*remarks, *cohort.remarks(self._date_column, by), *_on_tests(cohort)),
@@ -361,11 +366,11 @@ class _Split:
 
 
 def _on_tests(cohort: Cohort) -> list[str]:
-    setup, found = cohort.setup, [reader.variable.name for reader in cohort.columns.findings.values()]
+    setup, found = cohort.setup, cohort.variables
     lacking = (setup.network[name].label for name in setup.tests_by_name if name not in found)
     given = (setup.network[name].label for name in found if name not in setup.tests_by_name)
     return [
-        *remark_on("The table has no column for these tests, so they never have a result: {}.", lacking),
+        *remark_on("The table has no column for these tests, so they count as unavailable: {}.", lacking),
         *remark_on("Known from the start at no cost, as they are not tests: {}.", given),
     ]
 

@@ -175,7 +175,7 @@ class Validated(Basis):
         path, options = self.path(row), self.options
         return Case(
             path.setup,
-            unavailable=frozenset(step.test for step in path.steps if not step.finding),
+            unavailable=self.unrecorded.union(step.test for step in path.steps if not step.finding),
             name=f"Row {row} of {self.table}",
             criterion=options.criterion,
             seed=options.seed,
