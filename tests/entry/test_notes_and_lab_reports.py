@@ -198,7 +198,11 @@ def test_a_flag_does_not_override_the_unit_chosen_in_the_window():
     ("name", "result", "state"),
     [
         ("alt", "140 H (0-35)", "a199_100"),
+        ("alt", "140 [0 - 35]", "a199_100"),
         ("alt", "140 H", "a199_100"),
+        ("ama", "POSITIVE 1:160", "present"),
+        ("hbsag", "Non-reactive", "absent"),
+        ("jaundice", "none", "absent"),
     ],
 )
 def test_every_way_of_entering_reads_a_result_alike(name, result, state):
