@@ -11,6 +11,8 @@ from workup.model.errors import InvalidFinding, UnknownName, suggestion
 from workup.model.findings import Finding
 from workup.model.labels import first_few
 from workup.model.network import Network, Variable
+from workup.tables.codes import code_option
+from workup.tables.missing_codes import MissingCodes
 from workup.tables.spellings import NO, YES
 from workup.tables.table import DASHES, TICKS, InvalidTable, Row, Table, blanks, key, number_in
 
@@ -78,6 +80,9 @@ class ItemColumns(ColumnReader):
     ) -> None:
         self.variable, self.columns, self._total = variable, columns, total
         self.remarks = list(total.remarks) if total else []
+        self.missing = MissingCodes()
+        for column in columns.values():
+            _refuse_one_and_two(table, column)
         marks = {cell.casefold() for column in columns.values() for cell in table.cells(column)}
         self._blank_is_no = bool(marks & TICKS) and marks <= TICKS | {""}
         # Beside a check mark, a cross means no.
@@ -113,6 +118,16 @@ class ItemColumns(ColumnReader):
         if key(cell) in YES | {"1"} or cell.casefold() in TICKS or number_in(cell) == item.points:
             return True
         raise InvalidFinding(f"{self.variable.label}: “{cell}” under {item.label} is neither yes nor no.")
+
+
+def _refuse_one_and_two(table: Table, column: int) -> None:
+    """Beside 0, a 1 means yes. Beside 2 it may mean either."""
+    cells, heading = set(map(key, table.cells(column))), table.headings[column]
+    if cells >= {"1", "2"} and "0" not in cells:
+        options = (code_option(heading, {"1": one, "2": two}) for one, two in (("yes", "no"), ("no", "yes")))
+        raise InvalidTable(
+            f"“{heading}” is coded 1 and 2, and either may mean yes. Say which: {' or '.join(options)}."
+        )
 
 
 def read_item_columns(

@@ -86,7 +86,7 @@ def _finding(variable: Variable, value: object, note: Callable[[str], None]) -> 
     table = table_of(
         "", [variable.name], [Row(1, (cell if isinstance(cell, Numeral) else cell.strip(),))], []
     )
-    reader = ColumnReader(table, 0, variable)
+    reader = ColumnReader(table, 0, variable, typed=True)
     finding = reader.finding(table.rows[0])
     for remark in (*(() if finding else table.remarks), *reader.remarks):
         note(remark)
