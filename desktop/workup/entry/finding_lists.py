@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from workup.entry.denials import apply_denials
-from workup.entry.note_lines import Item, Line, read_item, read_lines
-from workup.entry.phrases import Form, Phrases
+from workup.entry.note_lines import NoteItem, NoteLine, read_item, read_lines
+from workup.entry.phrases import PhraseForm, Phrases
 from workup.entry.unread_text import doubt_in_row, doubt_near_unread
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
@@ -59,7 +59,7 @@ def _doubt(network: Network, item: ListedFinding, finding: Finding) -> str:
     return f"“{item.text}”, read as {finding.label(network[finding.variable])}: {item.remark}"
 
 
-def _columns(phrases: Phrases, text: str) -> list[Item]:
+def _columns(phrases: Phrases, text: str) -> list[NoteItem]:
     """An item for each column, if the text is a row of headings over one row of results."""
     rows = [line.lstrip("\ufeff ").split("\t") for line in text.splitlines() if line.strip()]
     if len(rows) != 2 or len(rows[0]) != len(rows[1]):
@@ -70,11 +70,11 @@ def _columns(phrases: Phrases, text: str) -> list[Item]:
     return [read_item(phrases, pair) for pair in pairs if pair.strip()]
 
 
-def _doubt_dashes(lines: Sequence[Line]) -> None:
+def _doubt_dashes(lines: Sequence[NoteLine]) -> None:
     """A dash before a name may mean "no". It is a bullet if it also stands before a stated result."""
     dashed = [line.items[0] for line in lines if line.bullet in ("-", "–", "—") and line.items]
-    names = [item for item in dashed if item.phrase and item.phrase.form is Form.NAME]
-    stated = any(item.phrase and item.phrase.form is not Form.NAME for item in dashed)
+    names = [item for item in dashed if item.phrase and item.phrase.form is PhraseForm.NAME]
+    stated = any(item.phrase and item.phrase.form is not PhraseForm.NAME for item in dashed)
     if not stated or any(line.text.startswith("+") for line in lines):
         for item in names:
             item.doubt("The dash may be a bullet, or mean “no”.")

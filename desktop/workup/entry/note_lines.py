@@ -49,7 +49,7 @@ class Joint(Enum):
 
 
 @dataclass
-class Item:
+class NoteItem:
     text: str
     phrase: Phrase | None = None
     remark: str = ""
@@ -69,7 +69,7 @@ class Item:
 
 
 @dataclass
-class Line:
+class NoteLine:
     text: str
     """Without its indent and bullet."""
     indent: int = 0
@@ -77,10 +77,10 @@ class Line:
     after_gap: bool = False
     heading: str = ""
     """The understood heading that it starts with."""
-    items: list[Item] = field(default_factory=list)
+    items: list[NoteItem] = field(default_factory=list)
 
 
-def read_lines(phrases: Phrases, text: str) -> list[Line]:
+def read_lines(phrases: Phrases, text: str) -> list[NoteLine]:
     lines = _lines(text)
     widest = _SEPARATORS_IN_A_RESULT + 2 * max(len(_SEPARATOR.findall(one)) for one in phrases.vocabulary)
     section_of_tests = False
@@ -101,12 +101,12 @@ def read_lines(phrases: Phrases, text: str) -> list[Line]:
     return lines
 
 
-def read_item(phrases: Phrases, text: str, joint: Joint = Joint.SEMICOLON) -> Item:
+def read_item(phrases: Phrases, text: str, joint: Joint = Joint.SEMICOLON) -> NoteItem:
     try:
         phrase = phrases.read(text)
     except WorkupError as error:
-        return Item(text, None, str(error), joint)
-    return Item(text, phrase, phrase.doubt if phrase else phrases.why_unknown(text), joint)
+        return NoteItem(text, None, str(error), joint)
+    return NoteItem(text, phrase, phrase.doubt if phrase else phrases.why_unknown(text), joint)
 
 
 def _phrase(phrases: Phrases, text: str) -> Phrase | None:
@@ -115,9 +115,9 @@ def _phrase(phrases: Phrases, text: str) -> Phrase | None:
     return None
 
 
-def _lines(text: str) -> list[Line]:
+def _lines(text: str) -> list[NoteLine]:
     """A list that is broken at a comma or a conjunction is one line."""
-    lines, after_gap, reference = list[Line](), False, None
+    lines, after_gap, reference = list[NoteLine](), False, None
     for written in text.replace("\ufeff", "").replace("\xa0", " ").splitlines():
         if not (body := written.lstrip().rstrip(" ")):
             after_gap = True
@@ -132,7 +132,7 @@ def _lines(text: str) -> list[Line]:
         if lines and not (bullet or heading) and _runs_on(lines[-1].text, body):
             lines[-1].text += f" {body}"
         else:
-            lines.append(Line(body, indent, bullet[0].strip() if bullet else "", after_gap))
+            lines.append(NoteLine(body, indent, bullet[0].strip() if bullet else "", after_gap))
         after_gap = False
     return lines
 
@@ -143,13 +143,13 @@ def _runs_on(above: str, below: str) -> bool:
     )
 
 
-def _cells(phrases: Phrases, line: str) -> list[Item]:
+def _cells(phrases: Phrases, line: str) -> list[NoteItem]:
     """A label with its result, unit, flag and range; or a whole finding in each cell."""
     whole, cells = read_item(phrases, line), [cell.strip() for cell in line.split("\t") if cell.strip()]
     if whole.phrase or len(cells) < 2:
         return [whole]
     if all(phrases.named(cell) for cell in cells):
-        return [Item(line, None, "These look like headings. Paste one row of results under them.")]
+        return [NoteItem(line, None, "These look like headings. Paste one row of results under them.")]
     if all(_phrase(phrases, cell) for cell in cells):
         return [read_item(phrases, cell) for cell in cells]
     return [whole]
@@ -188,7 +188,7 @@ def _joint(separator: str) -> Joint:
     )
 
 
-def _items(phrases: Phrases, line: str, widest: int) -> Iterator[Item]:
+def _items(phrases: Phrases, line: str, widest: int) -> Iterator[NoteItem]:
     """Labels and results may hold separators, so the longest run of pieces that reads is one item."""
     pieces, at = _pieces(phrases, line), 0
     while at < len(pieces):
@@ -210,22 +210,22 @@ def _is_prose(phrases: Phrases, line: str, piece: _Piece) -> bool:
     return linked and not (piece.phrase or phrases.leading_name(line[piece.start : piece.end]))
 
 
-def _joined(phrases: Phrases, line: str, run: list[_Piece], pieces_in_line: int) -> Item | None:
+def _joined(phrases: Phrases, line: str, run: list[_Piece], pieces_in_line: int) -> NoteItem | None:
     text, first = line[run[0].start : run[-1].end], run[0]
     if not (phrase := _phrase(phrases, text)):
         return None
     apart = [piece.phrase.finding for piece in run if piece.phrase]
     if len(apart) == len(run) and phrase.finding not in apart:
-        return Item(text, None, "It could be one finding or several. Write “label: result”.", first.joint)
+        return NoteItem(text, None, "It could be one finding or several. Write “label: result”.", first.joint)
     if first.phrase and first.phrase.finding != phrase.finding and pieces_in_line > 2:
         if run[1].joint in (Joint.SEMICOLON, Joint.STOP):  # "fever; cough; absent" may deny both
             return None
         if NEGATION.fullmatch(line[run[-1].start : run[-1].end]):  # "fever, no, cough"
-            return Item(text, None, "It is not clear what is denied.", first.joint)
-    return Item(text, phrase, phrase.doubt, first.joint)
+            return NoteItem(text, None, "It is not clear what is denied.", first.joint)
+    return NoteItem(text, phrase, phrase.doubt, first.joint)
 
 
-def _alternatives(phrases: Phrases, item: Item) -> list[Item]:
+def _alternatives(phrases: Phrases, item: NoteItem) -> list[NoteItem]:
     """Reads the slashes of "no fever/cough" as "or"."""
     first, *others = map(str.strip, item.text.split("/"))
     if item.phrase or not others or not all(map(phrases.named, others)):

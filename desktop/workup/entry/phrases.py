@@ -44,7 +44,7 @@ _BLANK_FIELD = re.compile(r"^ *_|\( *\)|[\s(\[_]$")
 _ONE_UNIT = re.compile(r"(?:[x×] ?)?[^\s,;]*(?: hg)?", re.IGNORECASE)
 
 
-class Form(Enum):
+class PhraseForm(Enum):
     NAME = auto()  # itching
     DENIED = auto()  # no itching
     NAME_FIRST = auto()  # AMA: positive
@@ -55,7 +55,7 @@ class Form(Enum):
 class Phrase(NamedTuple):
     finding: Finding
     doubt: str
-    form: Form
+    form: PhraseForm
     result: str = ""
     """The words that give the result, if there are any."""
 
@@ -169,20 +169,20 @@ class Phrases:
 
     def _negated(self, text: str) -> list[Phrase]:
         name = text[negation.end() :] if (negation := NEGATION.match(text)) else ""
-        return [_implied(variable, name, Form.DENIED)] if name and (variable := self._one(name)) else []
+        return [_implied(variable, name, PhraseForm.DENIED)] if name and (variable := self._one(name)) else []
 
     def _name_first(self, text: str) -> list[Phrase]:
         if not (name := self.leading_name(text)) or not (variable := self._one(name)):
             return []
         if not (rest := text[len(name) :]).strip(" "):
-            return [_implied(variable, name, Form.NAME)]
+            return [_implied(variable, name, PhraseForm.NAME)]
         result, doubt = _result_in(variable, name, rest)
         reading = read_result(variable, name, result)
-        return [Phrase(reading.finding, doubt or reading.doubt, Form.NAME_FIRST, result)]
+        return [Phrase(reading.finding, doubt or reading.doubt, PhraseForm.NAME_FIRST, result)]
 
     def _result_first(self, text: str) -> list[Phrase]:
         return [
-            Phrase(*read_result(variable, text[end:], text[:end]), Form.RESULT_FIRST, text[:end])
+            Phrase(*read_result(variable, text[end:], text[:end]), PhraseForm.RESULT_FIRST, text[:end])
             for end in self._breaks(text)
             if text[end : end + 1] == " " and len(text[:end]) > 1 and not NEGATION.match(text)
             for variable in self.named(text[end:])
@@ -193,7 +193,9 @@ class Phrases:
         found = self._states.get(key(text), [])
         if len(found) > 1 or (found and (key(text) in _OF_ANYTHING or len(text) < 3)):
             raise InvalidFinding("Say what it is the result of, as “label: result”.")
-        return [Phrase(Finding.result(variable, state), "", Form.RESULT, text) for variable, state in found]
+        return [
+            Phrase(Finding.result(variable, state), "", PhraseForm.RESULT, text) for variable, state in found
+        ]
 
 
 def _result_in(variable: Variable, name: str, rest: str) -> tuple[str, str]:
@@ -218,11 +220,13 @@ def _result_in(variable: Variable, name: str, rest: str) -> tuple[str, str]:
     return result, "" if re.match(r" ?=|: |\t", rest) else either
 
 
-def _implied(variable: Variable, name: str, form: Form) -> Phrase:
+def _implied(variable: Variable, name: str, form: PhraseForm) -> Phrase:
     """The result that a name alone stands for, or a name after "no"."""
     pairs = zip(variable.states, variable.state_labels, strict=True)
-    states = [state for state, label in pairs if key(label) in (_PRESENT if form is Form.NAME else _ABSENT)]
-    if len(states) != 1 or (form is Form.NAME and len(variable.states) > 2):
+    states = [
+        state for state, label in pairs if key(label) in (_PRESENT if form is PhraseForm.NAME else _ABSENT)
+    ]
+    if len(states) != 1 or (form is PhraseForm.NAME and len(variable.states) > 2):
         raise InvalidFinding(f"Give the result of {variable.label}. {_takes(variable)}")
     doubt = "" if _is_label(variable, name) else f"“{name}” is only the model's name for {variable.label}."
     return Phrase(Finding.result(variable, states[0]), doubt, form)

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import takewhile
 
-from workup.entry.note_lines import Item, Line
-from workup.entry.phrases import TEST_RESULT, Form, Phrases, says_no, says_yes
+from workup.entry.note_lines import NoteItem, NoteLine
+from workup.entry.phrases import TEST_RESULT, PhraseForm, Phrases, says_no, says_yes
 from workup.entry.typed_values import typed_value
 from workup.tables.table import blanks
 from workup.tables.units import is_time, is_unit
@@ -46,13 +46,13 @@ class _Heading:
     remark: str
     covers: _Detail
     """The fullest findings that it puts in doubt, apart from indented ones."""
-    line: Line
+    line: NoteLine
     complete: bool
     """Whether it says something by itself, so that the next understood heading starts a new section."""
     has_subheadings: bool = False
 
 
-def doubt_near_unread(phrases: Phrases, lines: Sequence[Line]) -> None:
+def doubt_near_unread(phrases: Phrases, lines: Sequence[NoteLine]) -> None:
     headings: list[_Heading] = []
     for at, line in enumerate(lines):
         if line.heading:
@@ -66,7 +66,7 @@ def doubt_near_unread(phrases: Phrases, lines: Sequence[Line]) -> None:
             for heading in headings:
                 if line.indent > heading.line.indent or _detail(item) <= heading.covers:
                     item.doubt(heading.remark)
-            if item.among_tests and item.phrase and item.phrase.form is Form.NAME:
+            if item.among_tests and item.phrase and item.phrase.form is PhraseForm.NAME:
                 item.doubt("Among tests, a name without a result may be a request.")
         if unread:
             widest = max(unread, key=lambda item: _covers(phrases, item))
@@ -79,7 +79,7 @@ def doubt_near_unread(phrases: Phrases, lines: Sequence[Line]) -> None:
                 _doubt_above(phrases, lines[:at], line)
 
 
-def doubt_in_row(phrases: Phrases, columns: Sequence[Item]) -> None:
+def doubt_in_row(phrases: Phrases, columns: Sequence[NoteItem]) -> None:
     """In a row of a spreadsheet, an empty cell or a result of something else changes no other column."""
     for unread in columns:
         if (
@@ -91,7 +91,7 @@ def doubt_in_row(phrases: Phrases, columns: Sequence[Item]) -> None:
                 item.doubt(f"{_quoted(unread)} in its row was not read.")
 
 
-def _ends(heading: _Heading, understood: Line, above: Line) -> bool:
+def _ends(heading: _Heading, understood: NoteLine, above: NoteLine) -> bool:
     """Whether an understood heading starts a new section, and is no part of this one."""
     if heading.has_subheadings or understood.indent > heading.line.indent:
         return False
@@ -100,7 +100,7 @@ def _ends(heading: _Heading, understood: Line, above: Line) -> bool:
     return heading.complete or (understood.after_gap and above is not heading.line)
 
 
-def _is_complete(line: Line) -> bool:
+def _is_complete(line: NoteLine) -> bool:
     text = line.text.strip()
     if text.endswith(":"):
         return False
@@ -112,7 +112,7 @@ def _is_complete(line: Line) -> bool:
     )
 
 
-def _doubt_above(phrases: Phrases, above: Sequence[Line], line: Line) -> None:
+def _doubt_above(phrases: Phrases, above: Sequence[NoteLine], line: NoteLine) -> None:
     """An unread line may finish the one above it, or give the result of the names above it."""
     unread, last = line.items[0], above[-1]
     remark, may_head = f"{_quoted(unread)} below it was not read.", _covers(phrases, unread) is _Detail.VALUE
@@ -133,29 +133,29 @@ def _doubt_above(phrases: Phrases, above: Sequence[Line], line: Line) -> None:
         _doubt_names(above, remark)
 
 
-def _doubt_names(lines: Sequence[Line], remark: str) -> None:
+def _doubt_names(lines: Sequence[NoteLine], remark: str) -> None:
     """Doubts the names without a result in the run of lines that ends these."""
     for line in reversed(lines):
-        names = [item for item in line.items if item.phrase and item.phrase.form is Form.NAME]
+        names = [item for item in line.items if item.phrase and item.phrase.form is PhraseForm.NAME]
         for item in names:
             item.doubt(remark)
         if not names or line.after_gap:
             return
 
 
-def _is_read(line: Line) -> bool:
+def _is_read(line: NoteLine) -> bool:
     return any(item.phrase for item in line.items)
 
 
-def _detail(item: Item) -> _Detail:
-    if not item.phrase or item.phrase.form in (Form.NAME, Form.DENIED, Form.RESULT):
+def _detail(item: NoteItem) -> _Detail:
+    if not item.phrase or item.phrase.form in (PhraseForm.NAME, PhraseForm.DENIED, PhraseForm.RESULT):
         return _Detail.NAME
     if item.phrase.finding.measured is not None or item.phrase.finding.typed:
         return _Detail.VALUE
     return _Detail.TEST_RESULT if re.match(TEST_RESULT, item.phrase.result, re.IGNORECASE) else _Detail.ANSWER
 
 
-def _covers(phrases: Phrases, unread: Item) -> _Detail:
+def _covers(phrases: Phrases, unread: NoteItem) -> _Detail:
     """The fullest findings below that this unread text could change."""
     text = unread.text.strip(" ")
     if name := phrases.leading_name(text):
@@ -178,6 +178,6 @@ def _is_field(match: re.Match[str]) -> bool:
     return " " not in match["name"] or match["gap"] != " "
 
 
-def _quoted(item: Item) -> str:
+def _quoted(item: NoteItem) -> str:
     text = item.shown
     return f"“{text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1].rstrip() + '…'}”"
