@@ -60,6 +60,15 @@ def test_all_found_is_smoothed_alike_however_it_is_written(text):
     assert figures(test) == ALL_FOUND
 
 
+def test_one_pair_of_counts_and_likelihood_ratios_are_checked_too():
+    with pytest.raises(InvalidTable, match="“Sens”: The counts of “T” give 43/50"):
+        built("Test,TP,FN,Sens,Spec\nT,43,7,96%,86%")
+    with pytest.raises(InvalidTable, match=r"“LR-”: The counts of “T” give 0\.146"):
+        built("Test,TP,FN,TN,FP,LR+,LR-\nT,43,7,48,2,21.5,0.5")
+    (test,) = variables_of('Test,TP,FN,TN,FP,LR+,LR-\nT,43,7,"4,800",200,22,0.15')
+    assert figures(test) == pytest.approx((0.86, 0.96, 50, 5000))
+
+
 def test_none_found_and_an_infinite_ratio_are_smoothed_too():
     (test,) = variables_of("Test,Sens,Spec\nT,0% (0-17),90%")
     assert figures(test) == pytest.approx((0.5 / 21, 0.9, 21, math.inf))
@@ -101,6 +110,9 @@ def test_typed_figures_are_smoothed_alike():
             "Rapid test",
         ),
         ("Disease \\ Swab,Positive,Negative\nPositive,43,7\nNegative,2,48", "Swab"),
+        ("Result,Diseased,Non-diseased\nAbnormal,43,2\nNormal,7,48", "Result"),
+        ("Disease,Yes,No\nTest positive,43,2\nTest negative,7,48", "Test"),
+        (",Sick,Healthy\nCRP <10,7,48\nCRP ≥10,43,2", "CRP ≥10"),
         (",PE,No PE\nCT positive,43,2\nCT negative,7,48", "CT"),
     ],
 )
@@ -113,6 +125,8 @@ def test_a_grid_is_read_either_way_round(text, name):
     ("text", "cause"),
     [
         (",PCR positive,PCR negative\nSwab positive,43,2\nSwab negative,7,48", "could be the test.* TP"),
+        ("Fever,Culture positive,Culture negative\nPresent,43,2\nAbsent,7,48", "could be the test"),
+        (",Disease,No disease\nPositive,43,2\nEquivocal,3,4\nNegative,7,48", "more results than positive"),
         (",Disease,No disease,Total\nPositive,43,2,54\nNegative,7,48,55", "add up to 45, not 54"),
         (",Disease,No disease\nPositive,86%,4%\nNegative,14%,96%", "not a whole number"),
     ],

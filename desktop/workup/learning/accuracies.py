@@ -8,11 +8,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workup.learning.accuracy_columns import figure_columns, shares
+from workup.learning.accuracy_columns import FigureColumns, figure_columns, shares
 from workup.learning.accuracy_figures import Rates, rates_by_row, size_at
 from workup.learning.accuracy_grid import as_row_of_counts
-from workup.learning.accuracy_rows import UNNAMED, Subject, by_test, is_summary, naming_columns, subjects_of
-from workup.learning.cut_offs import CutOff, in_ranges, shared_unit
+from workup.learning.accuracy_rows import (
+    UNNAMED,
+    NamingColumns,
+    Subject,
+    by_test,
+    names_summary,
+    naming_columns,
+    subjects_of,
+)
+from workup.learning.cut_offs import CutOff, in_ranges, shared_unit, split_unit
 from workup.learning.pooling import pooled
 from workup.learning.recipe import EVEN_ODDS, Built, OnDefaultCosts, Recipe, even_odds_rule
 from workup.model.about import FROM_ACCURACIES
@@ -23,13 +31,15 @@ from workup.model.roles import Test
 from workup.model.sample_sizes import Rows, needs_smoothing, smoothed
 from workup.model.setup import Setup
 from workup.tables.columns import amount_at, find
-from workup.tables.table import InvalidTable, Table, key
+from workup.tables.table import InvalidTable, Row, Table, key
 
 CAVEATS = (
     "The tests are assumed independent of each other, given the condition. "
     "Tests that measure much the same thing will count twice.",
     "Accuracies measured in one setting may not hold in another.",
 )
+_NUMBERED = r"\b(tests?|signs?|findings?|items?|assay|kit|method|model|reader|sensor|sample|type|day|no)$|^.$"
+"""Words after which a number tells tests apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,15 +102,14 @@ def read_tests(table: Table, condition: str = "") -> tuple[list[PublishedTest], 
     columns = figure_columns(table)
     cost = find(table, "(unit |test )?(costs?|price)( per test| in)?")
     spare = [i for i in range(len(table.headings)) if i not in (*columns.used, cost)]
-    rows = table.rows_with_value(*columns.measures.values()).rows
+    rows = [row for row in table.rows_with_value(*columns.measures.values()).rows if _is_usable(row, columns)]
     if not rows:
         raise InvalidTable(f"No test has a figure under “{table.headings[min(columns.measures.values())]}”.")
     naming = naming_columns(table, spare, rows)
     filled = {row.number for row in rows}
     subjects = subjects_of(table, naming, filled)
-    figures = rates_by_row(
-        table, columns, {one.row: one.name or one.study for one in subjects}, is_summary, remarks
-    )
+    names = {one.row: one.name if naming.test is not None else one.study or one.name for one in subjects}
+    figures = rates_by_row(table, columns, names, {one.row for one in subjects if one.is_summary}, remarks)
     as_studies = []
     if naming.test is None and naming.studies and len({one.study for one in subjects}) > 1:
         heading = table.headings[naming.studies[0]]
@@ -119,21 +128,18 @@ def read_tests(table: Table, condition: str = "") -> tuple[list[PublishedTest], 
             )
         taken[key(test.name)] = f"the test in row {group[0].row.number}"
         tests.append(test)
-    if naming.test is None and tests[0].name == UNNAMED:
-        remarks.append("To name the test, add a column headed Test with its name in each row.")
-    label = naming.test if naming.test is not None else min(spare)
-    blank = (row.cells[label] for row in table.rows if row.number not in filled)
-    remarks += remark_on(
-        "Left out, with no figures: {}.", (name for name in blank if name and key(name) not in taken)
-    )
-    used = {naming.test, *naming.studies, *[naming.cut_off, naming.unit] * any(test.ranges for test in tests)}
-    remarks += remark_on(
-        "These columns are not used: {}.", (table.headings[i] for i in spare if i not in used)
-    )
+    _require_no_unsigned_cut_offs(tests)
+    remarks += _on_what_is_unused(table, spare, naming, filled, tests)
     remarks += _remarks_on(tests)
     unpriced = (test.name for test in tests if cost is not None and test.cost is None)
     remarks += map(OnDefaultCosts, remark_on("With no cost given, these cost 1: {}.", unpriced))
     return tests, remarks
+
+
+def _is_usable(row: Row, columns: FigureColumns) -> bool:
+    """False for a summary of one measure alone, such as "Pooled sensitivity"."""
+    kinds = filter(None, (columns.rates, columns.counts, columns.ratios))
+    return any(all(row.cells[i] for i in kind) for kind in kinds) or not any(map(names_summary, row.cells))
 
 
 def _test(
@@ -207,12 +213,38 @@ def _by_cut_off(name: str, group: Sequence[Subject], remarks: list[str]) -> dict
     return levels
 
 
+def _require_no_unsigned_cut_offs(tests: Sequence[PublishedTest]) -> None:
+    """Refuses names like "CRP 10" and "CRP 50" if their figures trade off as those of cut-offs do."""
+    numbered = defaultdict(list)
+    for test in tests:
+        parts = re.fullmatch(r"(.*\D)[ _]\(?(\d+(?:\.\d+)?)\)?", test.name)
+        if parts and not test.ranges and not re.search(_NUMBERED, parts[1], re.I):
+            numbered[key(parts[1])].append((float(parts[2]), test.name, test.observed[0][:, 0].tolist()))
+    for alike in (sorted(alike) for alike in numbered.values() if len(alike) > 1):
+        steps = np.diff([positives for *_, positives in alike], axis=0)
+        if steps.any(axis=1).all() and ((steps <= 0).all() or (steps >= 0).all()):
+            raise InvalidTable(
+                f"“{alike[0][1]}” and “{alike[1][1]}” may be cut-offs of one test. If so, write ≥ or ≤ "
+                "before each number. If not, join the number to the name, as in CA-125."
+            )
+
+
+def _on_what_is_unused(
+    table: Table, spare: list[int], naming: NamingColumns, filled: set[int], tests: Sequence[PublishedTest]
+) -> list[str]:
+    label, names = min(spare) if naming.test is None else naming.test, {test.name for test in tests}
+    blank = [row.cells[label] or f"row {row.number}" for row in table.rows if row.number not in filled]
+    used = {naming.test, *naming.studies, *[naming.cut_off, naming.unit] * any(test.ranges for test in tests)}
+    is_unnamed = naming.test is None and UNNAMED in names
+    return [
+        *["To name the test, add a column headed Test with its name in each row."] * is_unnamed,
+        *remark_on("Left out, with no figures: {}.", (n for n in blank if split_unit(n)[0] not in names)),
+        *remark_on("These columns are not used: {}.", (table.headings[i] for i in spare if i not in used)),
+    ]
+
+
 def _remarks_on(tests: Sequence[PublishedTest]) -> list[str]:
     binary = {test.name: test.rows[0][:, 0] for test in tests if not test.ranges}
-    numbered = defaultdict(list)
-    for name in binary:
-        if parts := re.fullmatch(r"(.*\D) \(?\d{2,}(\.\d+)?\)?", name):
-            numbered[key(parts[1])].append(name)
     return [
         *remark_on(
             "A count of 0 would make a result certain, so 0.5 is added to all counts of: {}.",
@@ -225,10 +257,6 @@ def _remarks_on(tests: Sequence[PublishedTest]) -> list[str]:
         *remark_on(
             "With no interval or count, 100% or 0% lets one result overrule all others: {}.",
             (test.name for test in tests if not test.rows[0].all()),
-        ),
-        *remark_on(
-            "These count as separate tests: {}. If the numbers are cut-offs, write ≥ or ≤ before each.",
-            (name for names in numbered.values() if len(names) > 1 for name in names),
         ),
     ]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from workup.learning.accuracy_grid import is_grid
 from workup.learning.hypotheses import has_hypotheses
@@ -47,7 +48,7 @@ _SIZES = tuple(
     )
 )
 _TOTAL = f"({_NUMBER_OF} )?(n|total|sample size|patients|participants|subjects)"
-_LOW, _HIGH = r"\b(low(er)?|l[cl]l?|lci|lb)\b", r"\b(high|upper|u[cl]l?|uci|ub)\b"
+_LOW, _HIGH = r"\b(low(er)?|l[cl]l?|lci|lb|ci start)\b", r"\b(high|upper|u[cl]l?|uci|ub|ci end)\b"
 _ASIDE = re.compile(
     rf"{CONFIDENCE}|\b(estimate|value|pooled|summary|percent|per cent|pct|in(?= ?%)|n/n)\b|[%,;:.*†‡\[\]]"
 )
@@ -61,6 +62,8 @@ class FigureColumns:
     rates: list[int]
     counts: list[int]
     ratios: list[int]
+    pairs: dict[int, list[int]]
+    """TP and FN under 0, and TN and FP under 1, even where the table has only one of the two pairs."""
     sizes: tuple[int | None, int | None]
     """The numbers of cases with and without the condition."""
     total: int | None
@@ -106,9 +109,10 @@ def figure_columns(table: Table) -> FigureColumns:
     ):
         with_it, total = None, with_it
     is_split = (with_it, without, prevalence) != (None, None, None)
-    used = (*estimates, *counts, *intervals, with_it, without, total if is_split else None)
+    pairs = {group: pair for group in (0, 1) if (pair := _columns(table, COUNTS[2 * group : 2 * group + 2]))}
+    used = (*estimates, *chain(*pairs.values()), *intervals, with_it, without, total if is_split else None)
     read = frozenset(i for i in used if i is not None)
-    return FigureColumns(rates, counts, ratios, (with_it, without), total, prevalence, read)
+    return FigureColumns(rates, counts, ratios, pairs, (with_it, without), total, prevalence, read)
 
 
 def interval_columns(table: Table, column: int) -> list[int]:

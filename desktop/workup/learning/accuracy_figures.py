@@ -1,7 +1,7 @@
 """The sensitivity and specificity that one row of a table gives, and the sample sizes behind them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
@@ -10,12 +10,12 @@ import numpy as np
 from workup.learning.accuracy_columns import FigureColumns, interval_columns, shares
 from workup.model.arrays import significant
 from workup.model.sample_sizes import Rows, size_without_exception, smoothed
-from workup.tables.columns import amount_at
 from workup.tables.headings import is_figure
 from workup.tables.published_figures import (
     PublishedFigure,
     confidence_in,
     is_interval,
+    parse_count,
     parse_estimate,
     sample_size,
 )
@@ -46,7 +46,7 @@ def rates_by_row(
     table: Table,
     columns: FigureColumns,
     names: Mapping[Row, str],
-    is_summary: Callable[[Row], bool],
+    summaries: Collection[Row],
     remarks: list[str],
 ) -> dict[int, Rates]:
     """By row number, for the rows in `names`. Counts come first, then rates, then likelihood ratios."""
@@ -58,7 +58,7 @@ def rates_by_row(
     for row, name in names.items():
         kinds = [columns.counts, columns.rates, columns.ratios]
         # A summary's rates come from a meta-analysis, and need not equal those of its summed counts.
-        if is_summary(row) or not any(is_figure(row.cells[i]) for i in columns.counts):
+        if row in summaries or not any(is_figure(row.cells[i]) for i in columns.counts):
             kinds = [columns.rates, columns.ratios, columns.counts]
         kind = _first_complete(table, row, kinds)
         if kind is columns.counts:
@@ -70,9 +70,14 @@ def rates_by_row(
         else:
             values = _from_ratios(table, row, kind)
             rates = Rates(values, _sizes_of_ratios(table, row, kind, *values))
-        if kind is columns.counts and not is_summary(row):
-            _require_agreement(table, row, name, rates, dict(zip(columns.rates, stated, strict=True)))
-        elif not rates.counted:
+        if row not in summaries:
+            rates, counted = _with_own_counts(table, row, columns.pairs, rates)
+            checked = {g: (i, stated[g][row.number]) for g, i in enumerate(columns.rates) if row.cells[i]}
+            for group in (group for group in counted if group in checked):
+                _require_agreement(table, row, name, rates, group, *checked[group])
+            if kind is columns.counts:
+                _require_ratios_agree(table, row, name, rates, columns.ratios)
+        if not rates.counted:
             rates = _with_stated_sizes(table, row, name, columns, rates, prevalences.get(row.number))
         found[row.number] = rates
     return found
@@ -87,35 +92,54 @@ def _first_complete(table: Table, row: Row, kinds: list[list[int]]) -> list[int]
     raise table.error(row, next(i for i in begun[0] if not row.cells[i]), "A number is missing.")
 
 
-def _cases(table: Table, row: Row, column: int) -> float:
-    if (count := amount_at(table, row, column)) % 1 or "%" in row.cells[column]:
-        raise table.error(row, column, f"“{row.cells[column]}” is not a whole number of cases.")
-    return count
-
-
 def _from_counts(table: Table, row: Row, columns: list[int]) -> Rates:
-    tp, fn, tn, fp = (_cases(table, row, column) for column in columns)
+    tp, fn, tn, fp = (table.parse(row, column, parse_count) for column in columns)
     if not (tp + fn and tn + fp):
         raise InvalidTable(f"Row {row.number} needs cases both with and without the condition.")
     return Rates((tp / (tp + fn), tn / (tn + fp)), (tp + fn, tn + fp), counted=True)
 
 
+def _with_own_counts(
+    table: Table, row: Row, pairs: Mapping[int, list[int]], rates: Rates
+) -> tuple[Rates, list[int]]:
+    """A group with both of its counts takes its rate from them. Also returns those groups."""
+    values, sizes, counted = list(rates.values), list(rates.sizes), []
+    for group, pair in pairs.items():
+        if all(is_figure(row.cells[i]) for i in pair):
+            right, wrong = (table.parse(row, i, parse_count) for i in pair)
+            if right + wrong:
+                values[group], sizes[group] = right / (right + wrong), right + wrong
+                counted.append(group)
+    return replace(rates, values=(values[0], values[1]), sizes=(sizes[0], sizes[1])), counted
+
+
 def _require_agreement(
-    table: Table, row: Row, name: str, counted: Rates, stated: Mapping[int, Mapping[int, float]]
+    table: Table, row: Row, name: str, counted: Rates, group: int, column: int, stated: float
 ) -> None:
-    """Refuses a rate that the counts beside it do not round to. `stated` is by column and row number."""
-    corrected = smoothed(*counted.rows)[0].diagonal()  # some papers print the rates with 0.5 added
-    for group, (column, values) in enumerate(stated.items()):
-        if row.number not in values:
+    """Refuses a `stated` rate that the counts beside it do not round to."""
+    share, size = counted.values[group], counted.sizes[group]
+    corrected = smoothed(*counted.rows)[0][group, group]  # some papers print the rates with 0.5 added
+    if not any(parse_estimate(row.cells[column]).is_rounded_from(one, stated) for one in (share, corrected)):
+        fraction = f"{share * size:.0f}/{size:.0f}, which is {100 * share:.4g}%"
+        raise _contradiction(table, row, column, name, fraction)
+
+
+def _require_ratios_agree(table: Table, row: Row, name: str, counted: Rates, columns: list[int]) -> None:
+    """Papers often work ratios out from rounded rates, so each rate may be a percentage point off."""
+    cpts = np.array([counted.rows[0], smoothed(*counted.rows)[0]])
+    for column, low, high, (ill, well) in zip(
+        columns, cpts.min(0).T - 0.01, cpts.max(0).T + 0.01, cpts[0].T, strict=False
+    ):
+        if not is_figure(row.cells[column]) or low[1] <= 0:
             continue
-        figure, share, size = parse_estimate(row.cells[column]), counted.values[group], counted.sizes[group]
-        if not any(figure.is_rounded_from(one, values[row.number]) for one in (share, corrected[group])):
-            raise table.error(
-                row,
-                column,
-                f"The counts of “{name}” give {share * size:.0f}/{size:.0f}, which is {100 * share:.4g}%, "
-                f"not {row.cells[column]}. Correct the counts or the figure.",
-            )
+        ratio = table.parse(row, column, parse_estimate)
+        if not low[0] / high[1] - ratio.step <= ratio.value <= high[0] / low[1] + ratio.step:
+            raise _contradiction(table, row, column, name, f"{ill / well:.3g}")
+
+
+def _contradiction(table: Table, row: Row, column: int, name: str, figure: str) -> InvalidTable:
+    cause = f"The counts of “{name}” give {figure}, not {row.cells[column]}."
+    return table.error(row, column, f"{cause} Correct the counts or the figure.")
 
 
 def _with_stated_sizes(
@@ -123,7 +147,7 @@ def _with_stated_sizes(
 ) -> Rates:
     """Takes the numbers of cases from their own columns, or from the total and the study's prevalence."""
     with_it, without, total = (
-        _cases(table, row, i) if i is not None and is_figure(row.cells[i]) else 0
+        table.parse(row, i, parse_count) if i is not None and is_figure(row.cells[i]) else 0
         for i in (*columns.sizes, columns.total)
     )
     if total and not (with_it or without):

@@ -45,12 +45,13 @@ _SURNAME = (
 _YEAR = r"[ ,_]*[(\[]?(?:19[5-9]|20[0-4])\d[a-z]?[)\]]?"
 _CITATION = (
     rf"{_SURNAME}(?: [A-Z]{{1,2}})?(?:(?: (?:and|&) {_SURNAME})?{_YEAR}|,? et\.? al\.?(?:{_YEAR})?)"
-    r"(?: ?[(\[]\d+[)\]])?|(?i:study|trial|cohort) (?:\d+|[A-Z])"
+    r"(?: ?\([^()]+\)| ?\[[^\[\]]+\])?|(?i:study|trial|cohort) (?:\d+|[A-Z])"
 )
 _POOLED = r"pooled|summary|meta-?analysis|bivariate|(random|fixed|common)[- ]effects?"
 _SUMMARY = re.compile(
     rf"({_POOLED}|overall|(sub|grand )?totals?|combined|all( \d+)? studies|(weighted )?(mean|average)|median)"
-    rf"([ ,]+({_POOLED}|estimates?|results?|values?|totals?|data|model|analysis|point|accuracy|studies))*"
+    rf"([ ,]+({_POOLED}|estimates?|results?|values?|totals?|data|model|analysis|point|accuracy|studies"
+    r"|sensitivity|specificity))*"
     r"( ?\(.*\))?[:*]?",
     re.I,
 )
@@ -103,12 +104,12 @@ def _name_parts(name: str) -> tuple[str, CutOff | None, str]:
     name, study = (parts["test"], parts["study"]) if parts else (name, "")
     with suppress(UnreadableNumber):
         if found := cut_off_in(name):
-            return key(f"{found.test} {found.qualifier}".strip()), found.cut_off, study
+            return _test_key(f"{found.test} {found.qualifier}".strip()), found.cut_off, study
     return key(name), None, study
 
 
-def is_summary(row: Row) -> bool:
-    return any(map(_SUMMARY.fullmatch, row.cells))
+def names_summary(cell: str) -> bool:
+    return bool(_SUMMARY.fullmatch(cell))
 
 
 def naming_columns(table: Table, spare: Sequence[int], rows: Sequence[Row]) -> NamingColumns:
@@ -120,7 +121,9 @@ def naming_columns(table: Table, spare: Sequence[int], rows: Sequence[Row]) -> N
 
     if not spare:
         raise InvalidTable("The tests have no names. Add a column headed Test.")
-    cells = {i: [row.cells[i] for row in rows if row.cells[i] and not is_summary(row)] for i in spare}
+    cells = {
+        i: [row.cells[i] for row in rows if row.cells[i] and not names_summary(row.cells[i])] for i in spare
+    }
     cited = [i for i in spare if 2 * sum(map(is_citation, cells[i])) > max(len(cells[i]), 2)]
     studies, sources, years = sorted({*headed(_STUDIES), *cited}), headed(_SOURCES), headed(_YEARS)
     cut_off, unit = next(iter(headed(f"({_CUT_OFFS})( .*)?")), None), next(iter(headed("units?")), None)
@@ -157,7 +160,9 @@ def _unheaded_tests(table: Table, cells: dict[int, list[str]], studies: list[int
 
 
 def _has_pooled_row(rows: Sequence[Row], column: int) -> bool:
-    return any(is_summary(row) and re.search(_POOLED, row.cells[column], re.I) for row in rows)
+    return any(
+        names_summary(row.cells[column]) and re.search(_POOLED, row.cells[column], re.I) for row in rows
+    )
 
 
 def subjects_of(table: Table, columns: NamingColumns, filled: Collection[int]) -> list[Subject]:
@@ -190,7 +195,8 @@ def _subheading(table: Table, columns: NamingColumns, filled: Collection[int]) -
 
 def _subject(table: Table, row: Row, columns: NamingColumns, above: Subject) -> Subject:
     name = "" if columns.test is None else row.cells[columns.test]
-    study = " ".join(filter(None, (row.as_written(i) for i in columns.studies if row.cells[i])))
+    given = [row.as_written(i) for i in columns.studies if row.cells[i]]
+    study = " ".join((*given[:1], *(part for part in given[1:] if part not in given[0])))
     summary = any(_SUMMARY.fullmatch(row.cells[i]) for i in columns.studies)
     if _SUMMARY.fullmatch(name):
         return Subject(row, name, "", study=study, is_summary=True)
@@ -209,6 +215,8 @@ def _subject(table: Table, row: Row, columns: NamingColumns, above: Subject) -> 
         found = table.parse(row, columns.cut_off, lambda cell: cut_off_in(cell, alone=True))
         cut_off = found.cut_off if found and not found.qualifier else key(row.cells[columns.cut_off])
         unit = unit or split_unit(table.headings[columns.cut_off])[1]
+    elif level := _level_in(name):
+        test, cut_off = level
     else:
         test = name
     if not written and (columns.test is None or (not summary and (study or cut_off))):
@@ -224,6 +232,20 @@ def _subject(table: Table, row: Row, columns: NamingColumns, above: Subject) -> 
     return Subject(row, written, test, cut_off, qualifier, study, summary)
 
 
+def _level_in(name: str) -> tuple[str, str] | None:
+    """The test and a cut-off that is no single number, from "Blood ≥trace" or "PI-RADS 4-5"."""
+    span = re.fullmatch(r"(.+) \(?((\d+) ?[-–] ?(\d+))\)?", name)
+    if span and int(span[3]) < int(span[4]):  # "CA 19-9" is a name
+        return span[1], span[2]
+    signed = re.fullmatch(r"(.+?)[ (]*([<>≤≥][^<>]+?)\)?", name)
+    return (signed[1], key(signed[2])) if signed else None
+
+
+def _test_key(test: str) -> str:
+    """Equal for "Wells" and "Wells score"."""
+    return re.sub(r" (score|level|count|value|concentration)s?$", "", key(test))
+
+
 def by_test(subjects: Sequence[Subject], remarks: list[str]) -> list[list[Subject]]:
     """The rows of each test, in the table's order."""
     groups: dict[tuple[str, str], list[Subject]] = defaultdict(list)
@@ -232,7 +254,7 @@ def by_test(subjects: Sequence[Subject], remarks: list[str]) -> list[list[Subjec
         if not (one.test or one.is_summary):
             raise InvalidTable(f"Row {one.row.number}: The test has no name.")
         if one.test:
-            groups[key(one.test), key(one.qualifier)].append(one)
+            groups[_test_key(one.test), key(one.qualifier)].append(one)
     tests = list(groups.values())
     if not tests:
         return [[replace(one, name=one.name or UNNAMED, test=UNNAMED) for one in loose]]

@@ -18,10 +18,10 @@ from workup.tables.table import InvalidTable
 CUT_OFF = r"cut[- ]?(?:offs?|points?)|thresholds?"
 
 _SIGNS = {
-    "≥": r"≥|⩾|≧|> ?=|=>|>/=|\bat least|\b(?:greater|more) than or equal to",
-    "≤": r"≤|⩽|≦|< ?=|=<|</=|\bat most|\bup to|\bless than or equal to",
-    ">": r">|\babove|\bover|\b(?:greater|more|higher) than",
-    "<": r"<|\bbelow|\bunder|\b(?:less|lower|fewer) than",
+    "≥": r"≥|⩾|≧|> ?=|=>|>/=|\bgt?e\b|\bat least|\b(?:greater|more) than or equal to",
+    "≤": r"≤|⩽|≦|< ?=|=<|</=|\blt?e\b|\bat most|\bup to|\bless than or equal to",
+    ">": r">|\bgt\b|\babove|\bover|\b(?:greater|more|higher) than",
+    "<": r"<|\blt\b|\bbelow|\bunder|\b(?:less|lower|fewer) than",
 }
 _SIGNS_AFTER = {
     "≥": r"\+|(?:or|and) (?:more|above|over|higher|greater)",
@@ -77,28 +77,28 @@ def cut_off_in(text: str, alone: bool = False) -> NamedCutOff | None:
 
     Elsewhere it takes a sign, the word or a unit of measurement, since "CA 125" is a name.
     """
-    start = 0
+    text, start = text.replace("_", " "), 0
     while parts := _PARTS.fullmatch(text, start):
         unit, after, rest = parts["unit"] or "", parts["after"] or "", parts["rest"]
         if not (unit or after) and (later := _UNIT_FIRST.fullmatch(rest)):
             is_bracketed = rest.lstrip()[0] in "(["
-            if not is_bracketed or re.fullmatch(_MEASURE, later["unit"], re.I):
+            if not is_bracketed or _is_measure(later["unit"]):
                 unit, after, rest = later["unit"], later["after"] or "", later["rest"]
         sign = _sign(parts["sign"] or "", _SIGNS) or _sign(after, _SIGNS_AFTER)
-        test = text[: parts.end("test")].rstrip(" ([,:=")
-        if (
-            sign
-            or parts["word"]
-            or parts["titre"]
-            or re.fullmatch(_MEASURE, unit, re.I)
-            or (alone and not test)
-        ):
-            test, named_unit = split_unit(test)
-            value = parse_number(parts["number"].replace("·", "."))
+        test, named_unit = split_unit(text[: parts.end("test")].rstrip(" ([,:="))
+        if sign or parts["word"] or parts["titre"] or _is_measure(unit) or (alone and not test):
+            if not test and re.match(r" \w", rest) and not _is_measure(unit):  # "≥3 Centor criteria"
+                test, unit, rest = f"{unit}{rest}".strip(), "", ""
+            # No cut-off is given to three decimals that end in 00, so this comma marks thousands.
+            value = parse_number(re.sub(r"^([1-9]\d*),(\d00)$", r"\1\2", parts["number"]).replace("·", "."))
             cut_off = CutOff(value, sign, unit or named_unit, bool(parts["titre"]))
             return NamedCutOff(test, cut_off, rest.strip(" ()[],;"))
         start = parts.end("number")
     return None
+
+
+def _is_measure(unit: str) -> bool:
+    return bool(re.fullmatch(_MEASURE, unit, re.I))
 
 
 def split_unit(text: str) -> tuple[str, str]:

@@ -104,6 +104,15 @@ def parse_estimate(cell: str) -> PublishedFigure:
     return replace(figure, per_cent=per_cent, interval=(low, high), confidence=confidence_in(parts["rest"]))
 
 
+def parse_count(cell: str) -> float:
+    """A whole number of cases, in which a comma before three digits can only mark thousands."""
+    if not re.fullmatch(r"\d{1,15}([.,]0{1,2})?|[1-9]\d{0,2}(,\d{3}){1,4}", cell):
+        raise UnreadableNumber(
+            f"“{cell}” is not a whole number of cases." if cell else "A number is missing."
+        )
+    return parse_number(re.sub(r",(?=\d{3})", "", cell))
+
+
 def _figure(text: str) -> PublishedFigure:
     if re.fullmatch(_INFINITE, text, re.I):
         return PublishedFigure(math.inf, False)
