@@ -26,13 +26,15 @@ def test_the_mean_and_its_range_agree_with_statsmodels():
     fit = meta.combine_effects(logit(shares), 1 / (sizes * shares * (1 - shares)), method_re="dl")
     sensitivity, _, size, _ = figures(*variables_of(PLAIN))
     assert sensitivity == pytest.approx(expit(fit.mean_effect_re))
-    low, high = expit(fit.mean_effect_re + np.array([-1.96, 1.96]) * np.sqrt(fit.tau2 + fit.var_eff_w_re))
+    low, high = expit(fit.mean_effect_re + np.array([-4.303, 4.303]) * np.sqrt(fit.tau2 + fit.var_eff_w_re))
     assert np.ptp(interval_of(sensitivity, size)) == pytest.approx(high - low, rel=1e-3)
 
 
 def test_studies_that_agree_add_up_and_those_that_disagree_do_not():
     sizes = np.full(20, 1000)
-    assert pooled_share(np.full(20, 0.8), sizes) == pytest.approx((0.8, 20_000), rel=0.01)
+    assert pooled_share(np.full(20, 0.8), sizes) == pytest.approx(
+        (0.8, 20_000 * (1.96 / 2.093) ** 2), rel=0.01
+    )
     low, high = interval_of(*pooled_share(np.tile([0.6, 0.9], 10), sizes))
     assert low < 0.6 < 0.9 < high
 
@@ -52,7 +54,7 @@ def test_studies_that_agree_add_up_and_those_that_disagree_do_not():
         (studies("Source,Modality", "Ash,CT", "Elm,CT", "Oak,CT"), "CT"),
         (studies("Test,Year", "CT,2011", "CT,2014", "CT,2019"), "CT"),
         (studies("Test", "CT (Ash 2011)", "CT (Elm 2014)", "CT - Oak et al."), "CT"),
-        (studies("Study,Test", "Ash,CRP >10", "Elm,CRP > 10", "Oak,CRP >10"), "CRP >10"),
+        (studies("Study,Test", "1,CRP >10", "2,CRP > 10", "3,CRP >10"), "CRP >10"),
         (studies("Study,Cut-off", "Ash,10", "Elm,10", "Oak,10"), "Test"),
         (PLAIN.replace("\n", "\nCT,,,,\n", 1), "CT"),
         *((f"{PLAIN}{word},124,26,217,43", "Test") for word in ("Pooled", "Total (95% CI)", "Overall")),

@@ -158,12 +158,8 @@ def _test(
     unit = shared_unit(name, cut_offs)
     ranges: list[Range] = []
     if len(levels) == 1:
-        name = (
-            first.name
-            if len(group) == 1
-            else first.name.partition(first.study or "\n")[0].strip(" ([,:–—-") or name
-        )
-        observed = pooled(name, *levels.values(), figures, remarks).rows
+        name = first.cited_name if first.cited_name and len(group) == 1 else first.name
+        observed = pooled(name, next(iter(levels.values())), figures, remarks).rows
     else:
         rates = {at: pooled(f"{name} {at}", levels[at], figures, remarks) for at in dict.fromkeys(cut_offs)}
         ranges, observed = in_ranges(name, rates, remarks)
@@ -172,7 +168,7 @@ def _test(
         raise InvalidTable(
             f"“{name}” is one test, but costs both {min(costs):g} and {max(costs):g}. Give one cost."
         )
-    studies = (one.study for one in group if one.study and one.study not in name and not one.is_summary)
+    studies = (one.study for one in group if one.study and one.cited_name != name and not one.is_summary)
     entered = {measure: first.row.cells[i] for measure, i in measures.items() if len(group) == 1}
     source = "; ".join(dict.fromkeys(studies))
     return PublishedTest(

@@ -71,6 +71,8 @@ class Subject:
     """What follows the cut-off in the name."""
     study: str = ""
     is_summary: bool = False
+    cited_name: str = ""
+    """The whole name, if it ends with the study: "CT (Smith 2011)". A test with one row keeps it."""
 
 
 @dataclass(frozen=True)
@@ -200,10 +202,11 @@ def _subject(table: Table, row: Row, columns: NamingColumns, above: Subject) -> 
     summary = any(_SUMMARY.fullmatch(row.cells[i]) for i in columns.studies)
     if _SUMMARY.fullmatch(name):
         return Subject(row, name, "", study=study, is_summary=True)
-    written = name
+    cited_name = ""
     if not study and (parts := _WITH_STUDY.fullmatch(name)):
+        cited_name = name
         name, study, summary = parts["test"], parts["study"], not is_citation(parts["study"])
-    test, unit = split_unit(name)
+    written, (test, unit) = name, split_unit(name)
     cut_off: CutOff | str = ""
     qualifier = ""
     if columns.test is not None and (found := table.parse(row, columns.test, lambda _: cut_off_in(name))):
@@ -229,7 +232,7 @@ def _subject(table: Table, row: Row, columns: NamingColumns, above: Subject) -> 
         cut_off = replace(cut_off, unit=unit or split_unit(above.name)[1] * continues)
     if not study and cut_off and continues:
         study = above.study
-    return Subject(row, written, test, cut_off, qualifier, study, summary)
+    return Subject(row, written, test, cut_off, qualifier, study, summary, cited_name)
 
 
 def _level_in(name: str) -> tuple[str, str] | None:
