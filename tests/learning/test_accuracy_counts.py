@@ -113,6 +113,10 @@ def test_typed_figures_are_smoothed_alike():
         ("Result,Diseased,Non-diseased\nAbnormal,43,2\nNormal,7,48", "Result"),
         ("Disease,Yes,No\nTest positive,43,2\nTest negative,7,48", "Test"),
         (",Sick,Healthy\nCRP <10,7,48\nCRP ≥10,43,2", "CRP ≥10"),
+        (",Reference standard,\nSwab,Positive,Negative\nPositive,43,2\nNegative,7,48", "Swab"),
+        (",,Cases,Controls\nSwab,Positive,43,2\n,Negative,7,48", "Swab"),
+        (",,Disease,\n,,Present,Absent\nSwab,Positive,43,2\n,Negative,7,48", "Swab"),
+        (",Disease,,Total\nTest,Yes,No,\nPositive,43,2,45\nNegative,7,48,55\nTotal,50,50,100", "Test"),
         (",PE,No PE\nCT positive,43,2\nCT negative,7,48", "CT"),
     ],
 )

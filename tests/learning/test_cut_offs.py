@@ -57,7 +57,7 @@ def test_a_typed_value_counts_once_after_saving(tmp_path):
         (two("Fever ≥38 °C", "Fever ≥39°C"), "Fever", "°C", "<38 38..39 >=39"),
         (two("ANA ≥1:80", "ANA ≥1:160"), "ANA", "", "<80 80..160 >=160"),
         (two("TnT ≥5 ng/L at 3 h", "TnT ≥14 ng/L at 3 h"), "TnT at 3 h", "ng/L", "<5 5..14 >=14"),
-        (HEAD + "CRP (mg/L);;\n≥10;95%;40%\n≥50;80%;70%", "CRP", "mg/L", "<10 10..50 >=50"),
+        (HEAD + "CRP;;\n≥10 mg/L;95%;40%\n≥50;80%;70%", "CRP", "mg/L", "<10 10..50 >=50"),
         ("CRP (mg/L),Sens,Spec\n≥50,80,70\n≥10,95,40", "CRP", "mg/L", "<10 10..50 >=50"),
         ("Test,Cut-off (mg/L),Sens,Spec\nCRP,10,95,40\n,50,80,70", "CRP", "mg/L", "<10 10..50 >=50"),
         (

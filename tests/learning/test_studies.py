@@ -22,9 +22,10 @@ PLAIN = studies("Study", "Ash", "Elm", "Oak")
 
 def test_the_mean_and_its_range_agree_with_statsmodels():
     meta = pytest.importorskip("statsmodels.stats.meta_analysis")
-    shares, sizes = np.array([40 / 50, 18 / 30, 66 / 70]), np.array([50, 30, 70])
+    shares, sizes = np.array([40 / 50, 21 / 30, 62 / 70]), np.array([50, 30, 70])
     fit = meta.combine_effects(logit(shares), 1 / (sizes * shares * (1 - shares)), method_re="dl")
-    sensitivity, _, size, _ = figures(*variables_of(PLAIN))
+    sensitivity, size = pooled_share(shares, sizes)
+    assert fit.tau2 > 0
     assert sensitivity == pytest.approx(expit(fit.mean_effect_re))
     low, high = expit(fit.mean_effect_re + np.array([-4.303, 4.303]) * np.sqrt(fit.tau2 + fit.var_eff_w_re))
     assert np.ptp(interval_of(sensitivity, size)) == pytest.approx(high - low, rel=1e-3)

@@ -20,7 +20,7 @@ from workup.learning.accuracy_rows import (
     naming_columns,
     subjects_of,
 )
-from workup.learning.cut_offs import CutOff, in_ranges, shared_unit, split_unit
+from workup.learning.cut_offs import CutOff, in_ranges, shared_unit
 from workup.learning.pooling import pooled
 from workup.learning.recipe import EVEN_ODDS, Built, OnDefaultCosts, Recipe, even_odds_rule
 from workup.model.about import FROM_ACCURACIES
@@ -32,6 +32,7 @@ from workup.model.sample_sizes import Rows, needs_smoothing, smoothed
 from workup.model.setup import Setup
 from workup.tables.columns import amount_at, find
 from workup.tables.table import InvalidTable, Row, Table, key
+from workup.tables.units import split_unit
 
 CAVEATS = (
     "The tests are assumed independent of each other, given the condition. "

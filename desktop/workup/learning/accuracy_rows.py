@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from workup.learning.accuracy_columns import NAMES
-from workup.learning.cut_offs import CUT_OFF, CutOff, cut_off_in, split_unit
+from workup.learning.cut_offs import CUT_OFF, CutOff, cut_off_in
 from workup.model.labels import remark_on
 from workup.tables import identifiers
 from workup.tables.headings import is_figure
 from workup.tables.numbers import UnreadableNumber
 from workup.tables.table import InvalidTable, Row, Table, key
+from workup.tables.units import split_unit
 
 UNNAMED = "Test"
 """The name of a test that its table does not name."""

@@ -12,8 +12,9 @@ from workup.learning.accuracy_figures import GIVE_SIZES, Rates
 from workup.model.labels import first_few
 from workup.model.ranges import Range, just_above
 from workup.model.sample_sizes import Rows
-from workup.tables.numbers import parse_number, unit_key
+from workup.tables.numbers import parse_number
 from workup.tables.table import InvalidTable
+from workup.tables.units import is_unit, split_unit, unit_key
 
 CUT_OFF = r"cut[- ]?(?:offs?|points?)|thresholds?"
 
@@ -41,8 +42,8 @@ _PARTS = re.compile(
     re.I,
 )
 _UNIT_FIRST = re.compile(rf" ?[(\[]?(?P<unit>{_UNIT})[)\]]?(?: (?P<after>{_AFTER}))?(?P<rest>.*)", re.I)
-_MEASURE = r"[^\s(),]*/[^\s(),]+|%|[mc]m|mm ?hg|kpa|° ?[cf]|points?|bpm|years?"
-_ENDS_IN_UNIT = re.compile(rf"(?P<name>.*?) ?(?:[(\[]|, |\bin )(?P<unit>{_MEASURE})[)\]]?", re.I)
+_MEASURE = re.compile(r".*/.+|%|[mc]m|mm ?hg|kpa|° ?[cf]|points?|bpm|years?", re.I)
+"""Units of a result, unlike the hours and doses in "Troponin 3 h" and "Dexamethasone 1 mg"."""
 
 
 @dataclass(frozen=True)
@@ -98,13 +99,7 @@ def cut_off_in(text: str, alone: bool = False) -> NamedCutOff | None:
 
 
 def _is_measure(unit: str) -> bool:
-    return bool(re.fullmatch(_MEASURE, unit, re.I))
-
-
-def split_unit(text: str) -> tuple[str, str]:
-    """ "CRP" and "mg/L" from "CRP (mg/L)"."""
-    parts = _ENDS_IN_UNIT.fullmatch(text)
-    return (parts["name"], parts["unit"]) if parts else (text, "")
+    return is_unit(unit) and bool(_MEASURE.fullmatch(unit))
 
 
 def _sign(text: str, signs: Mapping[str, str]) -> str:
