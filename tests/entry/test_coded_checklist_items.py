@@ -9,7 +9,7 @@ ITEMS = [item.name for item in EMBOLISM.setup.network["wells"].checklist]
 
 def chances(*cells):
     table = pd.DataFrame(dict.fromkeys(ITEMS, cells))
-    return list(workup.batch(EMBOLISM, table).to_frame()["probability"])
+    return [row["probability"] for row in workup.batch(EMBOLISM, table).to_dict()["rows"]]
 
 
 def test_an_item_of_one_means_yes_beside_zero_and_is_refused_beside_two():
