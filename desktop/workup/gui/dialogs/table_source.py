@@ -1,12 +1,14 @@
 """Getting a table from a file or the clipboard, for the dialogs that start from one."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QWidget
 
+from workup.gui.dialogs.fields import FieldsPopup
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.layouts import lay_out, row
@@ -18,18 +20,25 @@ from workup.tables.table import Table
 from workup.wording.numbers import counted
 
 _NOTHING_YET = "CSV, TSV or XLSX, with a heading above each column"
+_ON_CODES = (
+    "Name a column, then its codes: Fever:1=yes,2=no or CRP:-99=missing. Put a semicolon between columns. "
+    "What a message gives after --code goes here."
+)
 
 
 @dataclass(frozen=True)
 class TableOrigin:
-    """A file and its sheet, or else pasted text."""
+    """A file and its sheet, or else pasted text; and what its cells are said to mean."""
 
     path: str = ""
     sheet: str | None = None
     pasted: str = ""
+    codes: tuple[str, ...] = ()
 
     def read(self) -> Table:
-        return read_table(Path(self.path), self.sheet) if self.path else pasted_table(self.pasted)
+        if self.path:
+            return read_table(Path(self.path), self.sheet, self.codes)
+        return pasted_table(self.pasted, self.codes)
 
 
 class TableSource(QWidget):
@@ -52,8 +61,10 @@ class TableSource(QWidget):
         self.sheets = combo_box("Sheet")
         self.sheets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.sheets.textActivated.connect(lambda sheet: self.open_file(Path(self.origin.path), sheet))
-        lay_out(self, row(self.choose, self.paste, (self.summary, 1), self.sheets, spacing=10))
+        self.codes = button("Codes…", "link", "Say what the table's codes mean", self._ask_for_codes)
+        lay_out(self, row(self.choose, self.paste, (self.summary, 1), self.codes, self.sheets, spacing=10))
         self.sheets.hide()
+        self.codes.hide()
 
     def open_file(self, path: Path, sheet: str | None = None) -> None:
         self.open(TableOrigin(str(path), sheet))
@@ -69,6 +80,16 @@ class TableSource(QWidget):
         dialog.fileSelected.connect(lambda path: self.open_file(Path(path)))
         dialog.open()
 
+    def _ask_for_codes(self) -> None:
+        fields = [("Codes", "; ".join(self.origin.codes))]
+        popup = FieldsPopup(self, "What the table's codes mean", fields, self._read_with_codes, _ON_CODES)
+        popup.setMinimumWidth(420)
+        popup.open_at(self.codes.mapToGlobal(self.codes.rect().bottomRight() - QPoint(420, 0)))
+
+    def _read_with_codes(self, texts: list[str]) -> None:
+        codes = (part.strip(' "“”') for part in re.split(";|--code", texts[0]))
+        self.open(replace(self.origin, codes=tuple(filter(None, codes))))
+
     def _paste(self) -> None:
         self.open(TableOrigin(pasted=QApplication.clipboard().text()))
 
@@ -76,6 +97,8 @@ class TableSource(QWidget):
         self.cancel()
         self.table, self.origin = None, origin
         self.summary.say("Reading…")
+        self.codes.setText(f"Codes ({len(origin.codes)})…" if origin.codes else "Codes…")
+        self.codes.setVisible(bool(origin.codes))  # a faulty code must be within reach
         if origin.sheet is None:
             self.sheets.clear()
             self.sheets.hide()
@@ -87,6 +110,7 @@ class TableSource(QWidget):
         size = f"{counted(len(table.rows), 'row')}, {counted(len(table.headings), 'column')}"
         self.summary.say("", table.name, f" · {size}")
         self._offer(table.sheets)
+        self.codes.show()
         self.read.emit(table)
 
     def _fail(self, error: WorkupError) -> None:

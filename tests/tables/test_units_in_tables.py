@@ -1,0 +1,169 @@
+"""Wherever a table holds a unit, the value is converted or refused."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from openpyxl import Workbook
+
+from workup.entry.column_reader import ColumnReader, variables_under
+from workup.learning.features import feature_of
+from workup.model.errors import InvalidFinding
+from workup.model.network import Variable
+from workup.model.ranges import OtherUnit, Range, Scale
+from workup.tables.files import pasted_table, read_table
+from workup.tables.frames import frame_table
+from workup.tables.table import InvalidTable, key
+from workup.tables.units import split_unit
+
+
+def measured(name, unit, *others):
+    ranges = (Range(high=12), Range(low=12))
+    return Variable(name, ("a", "b"), (), np.full(2, 0.5), unit=unit, ranges=ranges, scale=Scale(others))
+
+
+CREATININE = measured("Creatinine", "µmol/L", OtherUnit("mg/dL", 0.01))
+
+
+def values(table, variable=CREATININE):
+    """What each row enters: its value, None for no finding, or "refused"."""
+    table = pasted_table(table.replace("|", "\n")) if isinstance(table, str) else table
+
+    def named(name):
+        return [variable] * (key(name) == key(variable.name))
+
+    (column,) = (i for i, heading in enumerate(table.headings) if variables_under(heading, table, named))
+    reader = ColumnReader(table, column, variable)
+
+    def value(row):
+        try:
+            return (finding := reader.finding(row)) and finding.measured
+        except InvalidFinding:
+            return "refused"
+
+    return list(map(value, table.rows))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Creatinine;Unit|2.5;mg/dL|90;umol/l",
+        "Creatinine;Flag;Units|2,5;H;mg/dl|90;;μmol/L",
+        "creatinine_unit;Sex;creatinine|mg/dL;f;2.5|µmol/L;m;90",
+        "Urea;Unit;Creatinine;Unit|5;mmol/L;2.5;mg/dL|30;mg/dL;90;µmol/L",
+        "Sex;Creatinine;|f;2.5;mg/dL|m;90;µmol/L",
+        *(f"Sex;Creatinine{unit}|f;2.5|m;0.9" for unit in (" [mg/dL]", "(mg/dl)", ", mg/dL", " in mg/dL")),
+        *(f"Sex;Creatinine{unit}|f;2.5|m;0.9" for unit in (" mg/dL", "_mg_dl", " / mg/dL")),
+        "Sex;Creatinine (mg/L)|f;25|m;9",
+        "Sex;Creatinine (mg/dL)|f;2.5 H|m;90 µmol/L",
+        "Sex;Creatinine;WBC|-;mg/dL;x10^9/L|f;2.5;4|m;0.9;12",
+        "Sex;Creatinine|;[mg/dL]|f;2.5|m;0.9",
+        "Creatinine|mg/dL|2.5|0.9",
+        "Sex;Creatinine|f;250 HH|m;90",
+        "Sex;Creatinine|f;250 H|m;90 H",
+        "Sex;Creatinine|f;2.5 mg/dL ↑|m;90 µmol/L*",
+    ],
+)
+def test_a_unit_is_found_wherever_it_stands(text):
+    assert values(text) == [250, 90]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Creatinine;Unit|2.5;U/L|90;µmol/L", ["refused", 90]),
+        ("Creatinine;Unit|2.5;mg/dL|90;µmol/L|1.1;|-99;mg/dL", [250, 90, "refused", None]),
+        ("Sex;Creatinine [U/L]|f;2.5", ["refused"]),
+        ("Sex;Creatinine|f;2.5 mg/dL|m;1.1", [250, "refused"]),
+        ("Creatinine;Unit|90;ICU|80;Ward 3", [90, 80]),
+    ],
+)
+def test_a_unit_is_never_dropped_or_made_up(text, expected):
+    assert values(text) == expected
+
+
+def test_coded_units_are_refused_until_they_are_named():
+    text = "Creatinine;Creatinine unit\n2.5;1\n90;2"
+    with pytest.raises(InvalidTable, match='--code "Creatinine unit:1=UNIT,2=UNIT"'):
+        values(text)
+    assert values(pasted_table(text, ["Creatinine unit:1=mg/dL,2=µmol/L"])) == [250, 90]
+
+
+def test_the_spellings_of_a_count():
+    units = [
+        "x10^9/L",
+        " ×10⁹/L",
+        " 10*9/L",
+        " 10E9/L",
+        " 10^9/L",
+        " 10⁹/l",
+        "/nL",
+        " x 10^3/µL",
+        " K/uL",
+        " G/L",
+    ]
+    text = "Sex;WBC" + "".join(f"|f;14{unit}" for unit in units)
+    assert values(text, measured("WBC", "10^9/L")) == [14] * len(units)
+
+
+def test_litres_and_hours_are_no_flags():
+    assert values("Sex;Fluid|f;500|m;750|f;2 L", measured("Fluid", "mL")) == [500, 750, 2000]
+    assert values("Sex;Onset|f;12 H|m;36 h|f;2 weeks", measured("Onset", "days")) == [0.5, 1.5, 14]
+    litres = feature_of(pasted_table("Sex;FVC\n" + "\n".join(f"f;{i}.5 L" for i in range(5))), 1)
+    assert litres.unit == "L"
+
+
+def test_learning_takes_one_unit_for_a_column():
+    cells = [*(f"{hours} hours" for hours in range(2, 9)), "2 d", "90 min", "1 week"]
+    onset = feature_of(pasted_table("Sex;Onset\n" + "\n".join(f"f;{cell}" for cell in cells)), 1)
+    assert (onset.unit, onset.values[-3:].tolist()) == ("hours", [48, 1.5, 168])
+    crp = feature_of(pasted_table("Sex;CRP [mg/L]\nf;1.5 L\nm;7.5\nf;60.5 H\nm;8 mg/dL"), 1)
+    assert (crp.label, crp.unit, crp.values.tolist()) == ("CRP", "mg/L", [1.5, 7.5, 60.5, 80])
+
+
+def test_what_ends_a_heading_need_not_be_a_unit():
+    headings = ["Heart rate (HR)", "Magnesium (Mg)", "Symptom(s)", "Vitamin D", "Glucose (2h)", "Birth year"]
+    headings += ["Sodium (min)", "Sodium (max)", "Pupil (L)", "Pupil (R)", "AST/ALT", "Rash (2)", "Ratio A/G"]
+    assert [heading for heading in headings if split_unit(heading, headings)[1]] == []
+
+
+@pytest.mark.parametrize("header", [0, [0, 1]])
+def test_a_data_frame_has_its_row_of_units_read_too(header):
+    frame = pd.read_csv(io.StringIO("Sex,Creatinine\n,mg/dL\nf,2.5\nm,0.9"), header=header)
+    assert values(frame_table(frame)) == [250, 90]
+
+
+def workbook(path, change):
+    book = Workbook()
+    for row in (["Sex", "Creatinine", "Note"], ["f", 2.5, "a"], ["m", 90, "b"]):
+        book.active.append(row)
+    change(book.active)
+    book.save(path / "t.xlsx")
+    return read_table(path / "t.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("code", "first"),
+    [
+        *((code, 250) for code in ('0.0" mg/dL"', r"0.0\ \m\g\/\d\L", 'General" mg/dl";[Red]-0" mg/dl"')),
+        *((code, 2.5) for code in ("0.00", '[>2]0.0" H";0.0', "#,##0.00 [$€-407]", "0.00E+00", "# ?/?")),
+        ('0.0" U/L"', "refused"),
+    ],
+)
+def test_a_unit_in_a_number_format(tmp_path, code, first):
+    table = workbook(tmp_path, lambda sheet: setattr(sheet["B2"], "number_format", code))
+    assert values(table)[0] == first
+
+
+def test_hidden_rows_and_columns_are_read_with_a_remark(tmp_path):
+    def hide(sheet):
+        sheet.row_dimensions[3].hidden = sheet.column_dimensions["C"].hidden = True
+        sheet.column_dimensions["F"].hidden = True
+
+    table = workbook(tmp_path, hide)
+    assert len(table.rows) == 2
+    assert [remark.partition(". ")[0] for remark in table.remarks] == [
+        "Rows that are hidden or filtered out are read like the others: 3",
+        "Hidden columns are read like the others: C",
+    ]
