@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from workup.casework.case import Case
-from workup.entry.rows import match_columns, row_case
-from workup.evaluation.batch import Batch
-from workup.evaluation.past_episodes import past_episodes
+from workup.entry.rows import match_columns
+from workup.evaluation.cohort import Cohort, ColumnChoices
 from workup.launch import main
 from workup.learning.features import feature_of
 from workup.learning.from_table import build
 from workup.learning.recipe import Recipe, Structure, TableKind
 from workup.model.findings import Finding
+from workup.reports.batch_table import BatchTable
 from workup.tables.files import pasted_table
 from workup.tables.numbers import Numeral, quantity_in
 from workup.tables.table import InvalidTable, Row, table_of
@@ -130,8 +130,8 @@ def test_a_result_that_the_model_cannot_place_is_skipped_and_the_rest_entered():
     setup = built(LAB).setup
     cells = ["<5", "7 mg/l", "> 90", "not done", "<10", "7 mmol/L", "high"]
     cases = table(CRP=cells, Scan=["pos"] * 7)
-    rows = [row_case(setup, match_columns(setup, cases), row) for row in cases.rows]
-    states = [{f.variable: f.state_index for f in row.case.findings} for row in rows]
+    rows = Cohort(setup, cases).rows
+    states = [{f.variable: f.state_index for f in row.findings} for row in rows]
     assert [own.get("CRP") for own in states] == [0, 1, 3, None, None, None, None]
     assert [own["Scan"] for own in states] == [1] * 7
     assert [len(row.skipped) for row in rows] == [0, 0, 0, 0, 1, 1, 1]
@@ -149,7 +149,7 @@ def test_a_dash_is_negative_only_beside_a_plus(cells, states):
 
 def test_a_models_own_states_win_over_missing_marks():
     setup = built(LAB | {"Scan": ["ND"] * 10 + ["detected"] * 10}).setup
-    (advice,) = Batch(setup, table(Scan=["ND"])).advice()
+    (advice,) = BatchTable(setup, table(Scan=["ND"])).advice()
     assert advice.probability == pytest.approx(1 / 12)
 
 
@@ -167,18 +167,22 @@ def test_a_tally_is_refused_until_its_counts_are_named(tmp_path, capsys):
     assert (printed["tests"], printed["validation"]["confusion"]) == (["Noise"], [[72, 8], [2, 18]])
 
 
+def subjects(case, tally, count=""):
+    return sum(one.weight for one in Cohort(case.setup, tally, ColumnChoices(count=count)).rows)
+
+
 def test_a_tally_gives_a_comparison_as_many_subjects_as_it_counts():
     tally = pasted_table(TALLY)
     case = Case(build(tally, Recipe(TableKind.CASES, structure=Structure.NAIVE, count="Freq")).setup)
-    assert [len(past_episodes(case, tally, count)[0]) for count in ("", "Freq", "none")] == [100, 100, 5]
+    assert [subjects(case, tally, count) for count in ("", "Freq", "none")] == [100, 100, 5]
     with pytest.raises(InvalidTable, match=r"Row 2, column “Freq”: “1\.5” is not a whole number"):
-        past_episodes(case, pasted_table(TALLY.replace("18", "1.5")), "Freq")
+        subjects(case, pasted_table(TALLY.replace("18", "1.5")), "Freq")
 
 
 def test_a_comparison_counts_by_the_column_that_the_model_was_built_with():
     tally = pasted_table(TALLY.replace("Freq", "Seen"))
     case = Case(build(tally, Recipe(TableKind.CASES, structure=Structure.NAIVE, count="Seen")).setup)
-    assert len(past_episodes(case, tally)[0]) == 100
+    assert subjects(case, tally) == 100
 
 
 @pytest.mark.parametrize("no", ["", "-"])

@@ -67,7 +67,7 @@ def test_a_unit_is_converted_through_one_that_the_variable_knows():
 def test_what_is_a_unit():
     units = "mg/dL|x10^9/L|/nL|hours|%|°F|mL/min/1.73m2|copies/mL|g/L|U/L|kg/m²|mmHg|s|L|m|mm/h|/hpf"
     assert [text for text in units.split("|") if not is_unit(text)] == []
-    others = "left|pos/neg|yes/no|y/n|M/F|F|H/L|ICU|2|n/a|in|pm|A|Ward 3|"
+    others = "left|pos/neg|yes/no|y/n|M/F|F|H/L|ICU|2|n/a|in|pm|A|Ward 3||CRP mg/L|CRP (mg/L)|5 mg/L|Na/K|A/G"
     assert [text for text in others.split("|") if is_unit(text)] == []
 
 

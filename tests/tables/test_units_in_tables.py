@@ -52,7 +52,7 @@ def values(table, variable=CREATININE):
         "Creatinine;Flag;Units|2,5;H;mg/dl|90;;μmol/L",
         "creatinine_unit;Sex;creatinine|mg/dL;f;2.5|µmol/L;m;90",
         "Urea;Unit;Creatinine;Unit|5;mmol/L;2.5;mg/dL|30;mg/dL;90;µmol/L",
-        "Sex;Creatinine;|f;2.5;mg/dL|m;90;µmol/L",
+        "Creatinine;;Sex|2.5;mg/dL;f|90;µmol/L;m",
         *(f"Sex;Creatinine{unit}|f;2.5|m;0.9" for unit in (" [mg/dL]", "(mg/dl)", ", mg/dL", " in mg/dL")),
         *(f"Sex;Creatinine{unit}|f;2.5|m;0.9" for unit in (" mg/dL", "_mg_dl", " / mg/dL")),
         "Sex;Creatinine (mg/L)|f;25|m;9",

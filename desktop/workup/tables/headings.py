@@ -16,7 +16,7 @@ _TOP = 60
 """The rows that are searched for headings, and compared with them."""
 
 _FIGURE = re.compile(r"(?!9\d ?% ?C)[<>≤≥$€£¥]? ?[+−-]?[.,]?\d", re.I)
-_UNIT_OR_FORMAT = re.compile(r"yes/no|y/n|0/1|\S{0,8}/([dmµμu]?l|min|h|m[2²]|mm[3³]|m?mol|kg)", re.I)
+_ANSWERS = re.compile(r"yes/no|y/n|0/1", re.I)
 _NO_UNIT = re.compile(r"[(\[]?([-–—]|n/?a|none|units?)?[)\]]?", re.I)
 _QUALIFIER = re.compile(r"\(.*\)|estimate|value|result|positive|negative|lower|upper|n|(9\d ?% ?)?ci", re.I)
 _NAMES = re.compile(
@@ -67,7 +67,7 @@ def has_row_names(header: Sequence[str], body: Grid) -> bool:
 def without_unit(heading: str, others: Sequence[str] = ()) -> str:
     """“Age” from “Age (years)”. A % stays, since it sets the scale of the numbers below."""
     name, unit = split_unit(heading, others)
-    if not unit and _UNIT_OR_FORMAT.fullmatch(heading.rpartition(" (")[2].removesuffix(")")):
+    if not unit and _ANSWERS.fullmatch(heading.rpartition(" (")[2].removesuffix(")")):
         name = heading.rpartition(" (")[0]
     return name if name and unit != "%" else heading
 
@@ -169,7 +169,7 @@ def _has_second_row(grid: Grid, index: int, merged: Merged) -> bool:
 
 def _is_unit(cell: str) -> bool:
     text = cell.strip("()[]")
-    return bool(_UNIT_OR_FORMAT.fullmatch(text) or split_unit(f"Name ({text})")[1])
+    return bool(_ANSWERS.fullmatch(text) or split_unit(f"Name ({text})")[1])
 
 
 def _is_regular(cells: list[str]) -> bool:

@@ -256,7 +256,7 @@ class _Numbers:
     def judge(self, value: float) -> _Verdict:
         if not self._known.plausible.holds(value):
             # A 7 that is too low, or a 97 that is too high, is more likely in another unit.
-            meant = value < -1 or value > 100 or _NINES.fullmatch(f"{value:g}")
+            meant = value < 0 or value > 100 or _NINES.fullmatch(f"{value:g}")
             return _Verdict.CODE if meant else _Verdict.VALUE
         if value < 0:
             verdict = self._negative(value)
@@ -314,6 +314,8 @@ class _Numbers:
             return _Verdict.DOUBT if ratio > 5 or (nines and count > 1) else _Verdict.ODD_VALUE
         if not nines:
             return _Verdict.VALUE
+        if self._enough and ratio > 10:
+            return _Verdict.CODE
         return _Verdict.DOUBT if ratio > (5 if self._enough or count > 1 else 15) else _Verdict.ODD_VALUE
 
     def _unless_heaped(self, value: float) -> _Verdict:

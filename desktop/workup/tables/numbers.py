@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from workup.model.arrays import significant
 from workup.model.errors import WorkupError
-from workup.tables.units import unit_key as unit_key
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)

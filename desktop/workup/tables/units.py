@@ -62,27 +62,12 @@ _COUNTS_OR_MASSES = {"G/L": "10^9/l", "G/l": "10^9/l", "T/L": "10^12/l", "T/l": 
 _SUPERSCRIPTS = re.compile(r"(?<=10)(?=[⁰¹²³⁴-⁹])")
 _POWER = re.compile(r"^[x×*·]?10(?:\^|\*\*?|e\+?)(\d\d?)|^[x×*·]10(3|6|9|12)(?=/)|^10(9|12)(?=/l$)")
 _UNCONVERTED = re.compile(
-    r"[$€£¥₹‰]|usd|eur|gbp|chf|point|ppm|ppb|hz|db|mv|cmh2o|[cm]?m2|kcal|copie|cfu|hpf|lpf"
+    r"[$€£¥₹‰]|usd|eur|gbp|chf|point|ppm|ppb|hz|db|mv|cmh2o|[cm]?m2|kcal"
+    r"|(?:[a-z%]{2,8}|10\^\d+[a-z]*)?(/[a-z]+)?/([dmun]?l|min|h|24h|day|week|kg|m?mol|m2|mm3|[hl]pf|1[.,]73m2)"
 )
-_WORDS_TOO = {
-    "in",
-    "am",
-    "pm",
-    "no",
-    "n",
-    "y",
-    "w",
-    "c",
-    "f",
-    "m",
-    "k",
-    "u",
-    "du",
-    "cu",
-    "mon",
-    "cell",
-    "unit",
-}
+"""Units without a known size, such as copies/mL."""
+_INITIALS = re.compile(r"[A-Z]/[A-Z]|m/[fw]|[fw]/m")
+_WORDS_TOO = {"in", "pm", "y", "w", "c", "f", "m", "u", "du", "cu", "mon", "unit"}
 
 _HEADINGS = (
     re.compile(r"(?P<name>.*?\S) ?[(\[{] ?(?:in )?(?P<unit>[^()\[\]{}]+?) ?[)\]}]"),
@@ -119,11 +104,10 @@ def is_unit(text: str) -> bool:
     plain = _plain(text)
     if plain in _WORDS_TOO and text not in ("m", "U") and "°" not in text:
         return False
-    _, slash, below = plain.rpartition("/")
-    per_amount = slash and (below not in _WORDS_TOO | {"l", "h", "d"} or len(plain) > 3)
-    if slash and not per_amount:  # such as H/L
-        return plain in ("g/l", "u/l", "t/l", "g/d", "l/l", "l/h", "l/d", "/l", "/h", "/d")
-    return bool(_size(text) or _UNCONVERTED.fullmatch(below) or (slash and (_part(below) or "1.73" in below)))
+    if _size(text):
+        return not _INITIALS.fullmatch(text) or text in ("U/L", "G/L", "T/L", "L/L")
+    named = re.match(r"[^\W\d]{2,} [^/]*/", text)  # as in "CRP mg/L"
+    return bool(_UNCONVERTED.fullmatch(plain)) and not named
 
 
 def split_unit(heading: str, others: Collection[str] = ()) -> tuple[str, str]:
