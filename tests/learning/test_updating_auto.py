@@ -39,15 +39,21 @@ def model(population, count):
     return workup.Case(build(frame_table(patients(population, count, 1)), recipe).setup)
 
 
-def log_loss(case, population):
-    fresh = new_cases(case.setup, frame_table(patients(population, 4000, 3)))
+@cache
+def fresh_table(population):
+    return frame_table(patients(population, 4000, 3))
+
+
+def log_loss(case, population, fresh=None):
+    fresh = fresh or new_cases(case.setup, fresh_table(population))
     engine = Inference(case.setup.network).over_partial_results([("dx",)], fresh.names[:-1])
     beliefs = engine.solve(fresh.results[:, :-1])[0]
     return np.average(-np.log(beliefs[fresh.results[:, -1], range(len(fresh.times))]), weights=fresh.times)
 
 
 def gain(case, table, population):
-    return log_loss(case, population) - log_loss(workup.update(case, table).case, population)
+    fresh = new_cases(case.setup, fresh_table(population))  # an update keeps the variables
+    return log_loss(case, population, fresh) - log_loss(workup.update(case, table).case, population, fresh)
 
 
 @pytest.mark.parametrize("population", ["related", "contrast", "three diagnoses", "independent"])

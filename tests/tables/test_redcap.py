@@ -13,7 +13,7 @@ RAW = "record_id,redcap_repeat_instrument,redcap_repeat_instance"
 
 
 def read(*lines):
-    return joined_records(pasted_table("\n".join(lines)))
+    return pasted_table("\n".join(lines))
 
 
 def values(table, *headings):

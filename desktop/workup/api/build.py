@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from workup.api.arguments import CaseSource, case_from, listed, names_in_table, table_from
+from workup.api.arguments import CaseSource, Codes, case_from, listed, names_in_table, table_from
 from workup.api.case import Case
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
 from workup.formats.files import naming_file
@@ -99,6 +99,7 @@ def build(
     output: str | Path | None = None,
     *,
     sheet: str | None = None,
+    code: Codes | None = None,
     kind: str | None = None,
     target: str | None = None,
     present: object = None,
@@ -130,6 +131,9 @@ def build(
         A .toml file to write the setup to. The network is written beside it.
     sheet : str, optional
         The workbook's sheet. By default the first that holds data.
+    code : dict or list of str, optional
+        What cells mean, by column: `{"Fever": {1: "yes", 2: "no"}, "CRP": {-99: None}}`, or texts such as
+        "Fever:1=yes,2=no".
     kind : {"accuracies", "hypotheses", "cases"}, optional
         What the table holds. By default a guess from its headings.
     target : str, optional
@@ -194,7 +198,7 @@ def build(
     ):
         if value is not None and value not in choices:
             raise WorkupError(f"`{name}` is one of {', '.join(choices)}, and cannot be “{value}”.")
-    read = table_from(table, sheet)
+    read = table_from(table, sheet, code)
     if output is not None:
         from_table.check_destination(read, Path(output))
     prices = None if costs is None else table_from(costs)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from workup.api.arguments import CaseSource, case_from, names_in_table, table_from
+from workup.api.arguments import CaseSource, Codes, case_from, names_in_table, table_from
 from workup.api.case import Case, notes
 from workup.api.results import Block, PrintedTable, Result, fields_of, kept_key, kept_lines
 from workup.formats.opening import setup_path
@@ -65,6 +65,7 @@ def update(
     output: str | Path | None = None,
     *,
     sheet: str | None = None,
+    code: Codes | None = None,
     count: str | None = None,
     weight: float | None = None,
     leave: Iterable[str] | None = None,
@@ -80,7 +81,7 @@ def update(
         The new cases, one in each row. Cells may be empty, and columns missing.
     output : str or Path, optional
         A .toml file to write the updated setup to. The network is written beside it.
-    sheet, count : str, optional
+    sheet, code, count
         As for `build`.
     weight : float, optional
         The sample size of each row of a probability table that has none. Infinity leaves such tables alone.
@@ -105,7 +106,7 @@ def update(
     case = case_from(setup)
     if case.findings:
         notes.warning("Each row is a new case, so the findings of the case that was given are not used.")
-    read = table_from(table, sheet)
+    read = table_from(table, sheet, code)
     if output:
         from_table.check_destination(read, Path(output))
     left = names_in_table(read, leave or ())

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 
 from workup.cli.arguments import (
+    add_code,
     add_count,
     add_network,
     add_number,
@@ -22,6 +23,7 @@ def add_group(parser: ArgumentParser) -> None:
 
 def build(parser: ArgumentParser) -> None:
     add_table(parser)
+    add_code(parser)
     add = parser.add_argument
     add("--output", required=True, metavar="SETUP", help="ending in .toml; the network is written beside it")
     add("--kind", choices=[kind.value for kind in TableKind], help="default: guessed from the headings")
@@ -87,6 +89,7 @@ def export(parser: ArgumentParser) -> None:
 def update(parser: ArgumentParser) -> None:
     add_setup(parser)
     add_table(parser)
+    add_code(parser)
     add_count(parser)
     parser.add_argument(
         "--weight",

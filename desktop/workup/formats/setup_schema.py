@@ -128,6 +128,7 @@ class TrainingSpec(Spec, kw_only=True):
     prevalence_size: float | None = None
     count: str = ""
     group: str = ""
+    codes: tuple[str, ...] = ()
     bins: int | None = None
     folds: int = 5
     seed: int = 0

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from workup.evaluation.forecasts import Validation
-from workup.evaluation.seen_rows import cases_in, with_rows
 from workup.formats.files import UnwritableFile
 from workup.formats.model_network import network_beside
 from workup.formats.opening import SETUP_EXTENSION
@@ -13,13 +11,12 @@ from workup.formats.setup_file import replace_setup
 from workup.learning.accuracies import from_accuracies
 from workup.learning.accuracy_columns import has_accuracies
 from workup.learning.hypotheses import from_hypotheses, has_hypotheses
-from workup.learning.past_cases import from_past_cases, with_patient_column
+from workup.learning.past_cases import from_past_cases
 from workup.learning.recipe import EVEN_ODDS, Built, Recipe, TableKind, threshold_sentence
 from workup.model.errors import InvalidSetup
 from workup.model.labels import tidy
 from workup.model.setup import Setup
 from workup.model.stakes import mistakes, with_stakes
-from workup.model.training import Accuracy, Training, ValidationRecord
 from workup.tables.table import InvalidTable, Table
 
 _BUILDERS = {
@@ -43,8 +40,6 @@ def default_title(table: Table) -> str:
 def build(table: Table, recipe: Recipe) -> Built:
     table.require_sound_rows()
     try:
-        if recipe.kind == TableKind.CASES:
-            recipe = with_patient_column(table, recipe)
         built = _BUILDERS[recipe.kind](table, recipe)
     except InvalidTable as error:
         raise InvalidTable(" ".join((str(error), *table.unread))) from None
@@ -54,8 +49,6 @@ def build(table: Table, recipe: Recipe) -> Built:
         population=recipe.population or built.setup.population,
         sources=(table.name,),
     )
-    if recipe.kind == TableKind.CASES:
-        setup = _with_training(setup, table, recipe, built.validation)
     return staked(replace(built, setup=setup, remarks=(*table.remarks, *built.remarks)), recipe.stakes)
 
 
@@ -73,46 +66,6 @@ def staked(built: Built, costs: Mapping[str, float]) -> Built:
     setup = with_stakes(built.setup, costs)
     others = (remark for remark in built.remarks if remark != EVEN_ODDS)
     return replace(built, setup=setup, remarks=(*others, threshold_sentence(costs)))
-
-
-def _with_training(setup: Setup, table: Table, recipe: Recipe, validation: Validation | None) -> Setup:
-    (target,) = setup.losses.targets
-    diagnosed = table.rows_with_value(table.headings.index(target))
-    columns = {test.name: table.headings.index(test.name) for test in setup.tests}
-    training = Training(
-        table=table.name,
-        cases=cases_in(diagnosed, recipe.count),
-        target=target,
-        structure=recipe.structure.value,
-        present=recipe.present,
-        leave_out=tuple(table.headings[table.column(name)] for name in recipe.leave_out),
-        add=tuple(table.headings[table.column(name)] for name in recipe.add),
-        prevalence=dict(recipe.prevalence),
-        prevalence_size=recipe.prevalence_size,
-        count=recipe.count,
-        group=recipe.group,
-        bins=recipe.bins,
-        folds=recipe.folds or Recipe.folds,  # a later refit or validation is not skipped
-        seed=recipe.seed,
-        cross_validation=_record(setup, table, validation) if validation else None,
-    )
-    return replace(
-        setup, network=with_rows(setup.network, diagnosed, columns, recipe.count), training=training
-    )
-
-
-def _record(setup: Setup, table: Table, validation: Validation) -> ValidationRecord:
-    share = validation.accuracy
-    return ValidationRecord(
-        table=table.name,
-        date="",
-        cases=validation.cases,
-        folds=validation.folds,
-        seen=0,
-        all_findings=Accuracy(*(round(float(one), 6) for one in (share.value, share.low, share.high))),
-        weighted=validation.weighted_to is not None,
-        network=setup.network_fingerprint,
-    )
 
 
 def check_destination(table: Table, path: Path) -> None:

@@ -8,7 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from workup.evaluation.folds import check_folds, stratified_folds
-from workup.evaluation.forecasts import scored
+from workup.evaluation.forecasts import Validation, scored
+from workup.evaluation.seen_rows import cases_in, with_rows
+from workup.inference.cancelling import checked
 from workup.learning.diagnosis import condition_of, diagnosis_column, diagnosis_named, target_of
 from workup.learning.features import Feature, feature_of
 from workup.learning.recipe import ALL_COST_1, EVEN_ODDS, Built, Recipe, Structure, even_odds_rule
@@ -20,6 +22,7 @@ from workup.model.network import Variable
 from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
+from workup.model.training import Accuracy, Training, ValidationRecord
 from workup.tables.counts import (
     NO_COUNT,
     count_column,
@@ -29,6 +32,7 @@ from workup.tables.counts import (
     one_row_for_each_case,
 )
 from workup.tables.identifiers import identifier_kind, on_identifiers
+from workup.tables.missing_codes import without_missing_codes
 from workup.tables.patients import count_patients, on_patients, patient_column, patients_in
 from workup.tables.spellings import kept_apart, taken_as_one
 from workup.tables.table import InvalidTable, Table, number_in
@@ -37,17 +41,15 @@ FEWEST_CASES = 10
 _NOTABLE_SHIFT = 0.05
 
 
-def with_patient_column(table: Table, recipe: Recipe) -> Recipe:
-    """The recipe with the exact heading of the column of patients, if one is named or found."""
+def group_column(table: Table, recipe: Recipe) -> int | None:
+    """The column of patients that the recipe names, or else an identifier that repeats."""
     count = count_column(table, recipe.count)
     target = table.column(recipe.target) if recipe.target else diagnosis_column(table, count)
     meant = {count, target, *map(table.column, recipe.add)}
-    column = patient_column(table, recipe.group, set(range(len(table.headings))) - meant)
-    return recipe if column is None else replace(recipe, group=table.headings[column])
+    return patient_column(table, recipe.group, set(range(len(table.headings))) - meant)
 
 
-def from_past_cases(table: Table, recipe: Recipe) -> Built:
-    count, group = count_column(table, recipe.count), patient_column(table, recipe.group)
+def _target_column(table: Table, recipe: Recipe, count: int | None, group: int | None) -> int:
     column = table.column(recipe.target) if recipe.target else diagnosis_column(table, count, group)
     if column is None:
         raise InvalidTable(
@@ -61,17 +63,26 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
         raise InvalidTable(
             f"“{table.headings[group]}” cannot be both the {other} and the column of patients."
         )
+    return column
+
+
+def from_past_cases(table: Table, recipe: Recipe) -> Built:
+    count, group = count_column(table, recipe.count), group_column(table, recipe)
+    column = _target_column(table, recipe, count, group)
+    recipe = recipe if group is None else replace(recipe, group=table.headings[group])
     remarks = [] if recipe.target else [f"The diagnosis is guessed to be in “{table.headings[column]}”."]
     tests = set(range(len(table.headings))) - {column, count, *map(table.column, recipe.leave_out)}
     if not recipe.count:
         remarks += _counts_taken_as_tests(table, tests)
-    undiagnosed = (str(row.number) for row in table.rows if not row.cells[column])
-    remarks += remark_on("Rows left out for lack of a diagnosis: {}.", undiagnosed)
     doubted = tests - set(map(table.column, recipe.add))
     identifiers = {i: kind for i in sorted(doubted) if (kind := identifier_kind(table, i))}
     remarks += on_identifiers(table, identifiers)
     tests -= {*identifiers, *doubted.intersection([group])}
-    table = one_row_for_each_case(table.rows_with_value(column), count)
+    read = without_missing_codes(table, tests, column)
+    remarks += [remark for remark in read.remarks if remark not in table.remarks]
+    undiagnosed = (str(row.number) for row in read.rows if not row.cells[column])
+    remarks += remark_on("Rows left out for lack of a diagnosis: {}.", undiagnosed)
+    table = one_row_for_each_case(read.rows_with_value(column), count)
     patients = patients_in(table, group)
     remarks += [*on_counts(table, count), *on_patients(table, group)]
     _check(recipe, len(table.rows))
@@ -114,7 +125,48 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
         tuple(Test(feature.name) for feature in features),
     )
     remarks += [ALL_COST_1, *[EVEN_ODDS] * (present is not None)]
-    return Built(setup, tuple(remarks), validation)
+    return Built(_with_training(setup, read, recipe, validation), tuple(remarks), validation)
+
+
+def _with_training(setup: Setup, table: Table, recipe: Recipe, validation: Validation | None) -> Setup:
+    (target,) = setup.losses.targets
+    diagnosed = table.rows_with_value(table.headings.index(target))
+    columns = {test.name: table.headings.index(test.name) for test in setup.tests}
+    training = Training(
+        table=table.name,
+        cases=cases_in(diagnosed, recipe.count),
+        target=target,
+        structure=recipe.structure.value,
+        present=recipe.present,
+        leave_out=tuple(table.headings[table.column(name)] for name in recipe.leave_out),
+        add=tuple(table.headings[table.column(name)] for name in recipe.add),
+        prevalence=dict(recipe.prevalence),
+        prevalence_size=recipe.prevalence_size,
+        count=recipe.count,
+        group=recipe.group,
+        codes=table.codes,
+        bins=recipe.bins,
+        folds=recipe.folds or Recipe.folds,  # a later refit or validation is not skipped
+        seed=recipe.seed,
+        cross_validation=_record(setup, table, validation) if validation else None,
+    )
+    return replace(
+        setup, network=with_rows(setup.network, diagnosed, columns, recipe.count), training=training
+    )
+
+
+def _record(setup: Setup, table: Table, validation: Validation) -> ValidationRecord:
+    share = validation.accuracy
+    return ValidationRecord(
+        table=table.name,
+        date="",
+        cases=validation.cases,
+        folds=validation.folds,
+        seen=0,
+        all_findings=Accuracy(*(round(float(one), 6) for one in (share.value, share.low, share.high))),
+        weighted=validation.weighted_to is not None,
+        network=setup.network_fingerprint,
+    )
 
 
 def _check(recipe: Recipe, cases: int) -> None:
@@ -160,8 +212,10 @@ def _counts_taken_as_tests(table: Table, tests: set[int]) -> list[str]:
 
 def _on_spellings(table: Table, features: list[Feature]) -> list[str]:
     columns = {f.label: table.cells(table.headings.index(f.name)) for f in features if f.states}
-    merged = (f"{group} in {label}" for label, cells in columns.items() for group in taken_as_one(cells))
-    alike = {label: kept_apart(cells) for label, cells in columns.items()}
+    merged = (
+        f"{group} in {label}" for label, cells in checked(columns.items()) for group in taken_as_one(cells)
+    )
+    alike = {label: kept_apart(cells) for label, cells in checked(columns.items())}
     apart = (f"{' / '.join(spellings)} in {label}" for label, spellings in alike.items() if spellings)
     remarks = remark_on("Taken as one result: {}.", merged)
     return remarks + remark_on("Kept apart as different results: {}.", apart)
@@ -169,7 +223,7 @@ def _on_spellings(table: Table, features: list[Feature]) -> list[str]:
 
 def _features(table: Table, columns: set[int], recipe: Recipe, remarks: list[str]) -> list[Feature]:
     features, left_out = [], defaultdict(list)
-    for column in sorted(columns):
+    for column in checked(sorted(columns)):
         if isinstance(feature := feature_of(table, column), str):
             left_out[feature].append(table.headings[column])
         else:

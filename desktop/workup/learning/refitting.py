@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from workup.entry.checklists import with_results
-from workup.entry.column_reader import ColumnReader
+from workup.entry.column_reader import ColumnReader, in_the_models_units
 from workup.entry.rows import match_columns
+from workup.inference.cancelling import checked
 from workup.learning.from_table import build
 from workup.learning.kept_settings import carried
 from workup.learning.recipe import ALL_COST_1, EVEN_ODDS, Built, Recipe, recipe_of
@@ -14,6 +15,7 @@ from workup.model.errors import InvalidFinding
 from workup.model.labels import first_few, remark_on
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
+from workup.tables.codes import with_model_codes
 from workup.tables.counts import count_column
 from workup.tables.identifiers import identifier_kind
 from workup.tables.patients import NO_GROUP
@@ -129,19 +131,21 @@ def _present(table: Table, recipe: Recipe) -> tuple[tuple[str, ...], list[str]]:
 
 def _in_the_models_terms(setup: Setup, table: Table, recipe: Recipe) -> Table:
     """With the model's names for its headings and results, so that what was set for them still applies."""
+    table = with_model_codes(table, setup)
     table = with_results(table, match_columns(setup, table).findings)
     readers = match_columns(setup, table).readers
+    table = in_the_models_units(table, readers)
     headings = tuple(readers[i].variable.name if i in readers else h for i, h in enumerate(table.headings))
     spellings = {
         i: _spellings(table, i, reader)
-        for i, reader in readers.items()
+        for i, reader in checked(readers.items())
         if not any(reader.variable.ranges) and not (recipe.present and headings[i] == recipe.target)
     }
     if not any(spellings.values()):
         return replace(table, headings=headings)
     rows = (
         replace(row, cells=tuple(spellings.get(i, {}).get(cell, cell) for i, cell in enumerate(row.cells)))
-        for row in table.rows
+        for row in checked(table.rows)
     )
     return replace(table, headings=headings, rows=tuple(rows))
 

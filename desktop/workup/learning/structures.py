@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from workup.formats.pgmpy_bridge import from_pgmpy
-from workup.inference.cancelling import checkpoint, report_progress
+from workup.inference.cancelling import checked, checkpoint, report_progress
 from workup.inference.engine import Inference
 from workup.inference.partial_results import NOT_DONE
 from workup.learning.features import Feature
@@ -123,7 +123,7 @@ class Learner:
         if self._recipe.structure == Structure.AUTO:
             return self._chosen(cases)
         tree = self._recipe.structure == Structure.TAN
-        binned = [feature.binned(self._bins, cases) for feature in self._features]
+        binned = [feature.binned(self._bins, cases) for feature in checked(self._features)]
         return Learned(learn(self._target, binned, cases, self._patients[cases], tree), binned)
 
     def cross_validated(self, fold_of: Indices) -> Floats:
@@ -140,6 +140,6 @@ class Learner:
         from workup.learning.auto_structure import choose_network  # scikit-learn takes a second to import
 
         truth = self._target.values.astype(np.intp)
-        binned = [feature.binned(self._bins, cases, truth) for feature in self._features]
+        binned = [feature.binned(self._bins, cases, truth) for feature in checked(self._features)]
         network, reason = choose_network(self._target, binned, cases, self._patients, self._recipe.seed)
         return Learned(network, binned, reason)

@@ -80,6 +80,8 @@ class Training:
     count: str = ""
     group: str = ""
     """The column of patients, if one was named or repeated; or "none"."""
+    codes: tuple[str, ...] = ()
+    """What cells meant, as in "CRP:-99=missing". Later tables are read with them."""
     bins: int | None = None
     folds: int = 5
     seed: int = 0

@@ -6,7 +6,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from workup.inference.cancelling import checkpoint
+from workup.inference.cancelling import checked, checkpoint
 from workup.model.arrays import Floats, Indices
 from workup.tables.identifiers import (
     CONTACTS,
@@ -167,7 +167,7 @@ def _identifiers(table: Table, column: int) -> list[str]:
         for row in table.rows
         for text in (row.as_written(column),)
     ]
-    forms = {text: _normal_form(text) for text in set(written)}
+    forms = {text: _normal_form(text) for text in checked(set(written))}
     return [forms[text] for text in written]
 
 

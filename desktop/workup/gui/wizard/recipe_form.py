@@ -9,6 +9,7 @@ from workup.gui.widgets.layouts import column, container, lay_out
 from workup.gui.widgets.text import label
 from workup.learning.diagnosis import diagnosis_column
 from workup.learning.hypotheses import class_column, personal_columns
+from workup.learning.past_cases import group_column
 from workup.learning.recipe import (
     Recipe,
     Structure,
@@ -20,6 +21,7 @@ from workup.learning.recipe import (
 from workup.tables.columns import MOST_DIAGNOSES, find
 from workup.tables.counts import NO_COUNT, headed_like_counts, likely_counts
 from workup.tables.identifiers import identifier_columns
+from workup.tables.patients import NO_GROUP
 from workup.tables.spellings import categories
 from workup.tables.table import Table
 
@@ -42,9 +44,10 @@ class RecipeForm(QWidget):
         self.condition, self.prevalence = QLineEdit(), QLineEdit()
         self.miss, self.false_alarm = QLineEdit(), QLineEdit()
         self.target, self.count, self.structure = QComboBox(), QComboBox(), QComboBox()
+        self.group = QComboBox()
         self.present, self.used = QListWidget(), QListWidget()
         self.structure.addItems(list(_STRUCTURES))
-        for box in (self.target, self.count):
+        for box in (self.target, self.count, self.group):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.target.setPlaceholderText("Choose a column")
         self.condition.setPlaceholderText("Optional")
@@ -55,6 +58,7 @@ class RecipeForm(QWidget):
         for widget, title in (
             (self.target, "Diagnosis column"),
             (self.count, "Cases in each row"),
+            (self.group, "Rows of one patient"),
             (self.present, "For a yes or no, tick those that mean yes"),
             (self.condition, "Name of the condition"),
             (self.prevalence, "Prevalence"),
@@ -85,6 +89,7 @@ class RecipeForm(QWidget):
         self.structure.currentIndexChanged.connect(self.changed)
         self.target.currentIndexChanged.connect(self._list_diagnoses)
         self.count.currentIndexChanged.connect(self._list_columns)
+        self.group.currentIndexChanged.connect(self._list_columns)
 
     def start(self, table: Table, kind: TableKind) -> None:
         """Keeps earlier choices unless the table or its kind has changed."""
@@ -107,6 +112,7 @@ class RecipeForm(QWidget):
         for widget, field in self._fields.items():
             field.setVisible(widget not in unused[kind])
         self._offer_counts(table)
+        self._offer_patients(table)
         self.condition.clear()
         self.prevalence.clear()
         self.prevalence.setPlaceholderText("As in the table" if kind == TableKind.CASES else "Such as 10%")
@@ -136,6 +142,7 @@ class RecipeForm(QWidget):
             add=tuple(h for h in _having(self.used, _TICKED) if h in self._identifiers),
             structure=_STRUCTURES[self.structure.currentText()],
             count=self.count.currentData() or NO_COUNT,
+            group=self.group.currentData() or "",
             stakes=parse_stakes(typed) if asked else {},
         )
 
@@ -154,6 +161,17 @@ class RecipeForm(QWidget):
             if (likely := likely_counts(table, offered)) is not None:
                 self.count.setCurrentIndex(1 + offered.index(likely))
 
+    def _offer_patients(self, table: Table) -> None:
+        """Shown only where an identifier repeats."""
+        found = group_column(table, Recipe(self._kind)) if self._kind == TableKind.CASES else None
+        self._fields[self.group].setVisible(found is not None)
+        with QSignalBlocker(self.group):
+            self.group.clear()
+            if found is not None:
+                for heading in dict.fromkeys((table.headings[found], *table.headings)):
+                    self.group.addItem(f"Have the same {heading}", heading)
+                self.group.insertItem(1, "None: all patients differ", NO_GROUP)
+
     def _guess(self, table: Table) -> int:
         """The index of the guess, or −1 if there is none."""
         guess = class_column(table) if self._kind == TableKind.HYPOTHESES else diagnosis_column(table)
@@ -171,7 +189,9 @@ class RecipeForm(QWidget):
         self._list_columns()
 
     def _list_columns(self) -> None:
-        taken = (self.target.currentText(), self.count.currentData())
+        # An identifier stays in the list, unticked, so that it can be made a test.
+        taken = {self.target.currentText(), self.count.currentData()}
+        taken |= {self.group.currentData()} - self._identifiers
         headings = self._table.headings if self._table else ()
         _fill(self.used, {h: h not in self._identifiers for h in headings if h not in taken})
         self.changed.emit()

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
+from workup.inference.cancelling import checked
 from workup.learning.mixture.layout import FindingLayout
 from workup.model.arrays import Indices
 
@@ -15,6 +16,8 @@ _APART = 100
 """The distance between diagnoses, in standard deviations, so that the nearest cases share one."""
 _MOST_CROSSED = 0.6
 _TRIES_TO_FILL = 6
+_WORK_BETWEEN_CHECKS = 10**9
+"""Multiplications in the search for neighbours."""
 
 
 class Augmenter:
@@ -55,13 +58,15 @@ class Augmenter:
         places = np.c_[places, _APART * np.eye(len(self._counts), dtype=np.float32)[self._truth]]
         distinct, copy_of = np.unique(cases, return_inverse=True)
         search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(places)), algorithm="brute").fit(places)
-        nearest, findings = search.kneighbors(places[distinct], return_distance=False), self._rows.shape[1]
+        parts = np.array_split(places[distinct], 1 + len(distinct) * places.size // _WORK_BETWEEN_CHECKS)
+        nearest = np.concatenate([search.kneighbors(part, return_distance=False) for part in checked(parts)])
+        findings = self._rows.shape[1]
         within = np.minimum(self._counts[self._truth[cases]], _NEIGHBOURS)[:, None]
         donors = nearest[copy_of[:, None], self._rng.integers(within, size=(len(cases), findings))]
         return np.asarray(self._rows[donors, np.arange(findings)])
 
     def _filled(self, rows: Indices, cases: Indices) -> Indices:
-        for _ in range(_TRIES_TO_FILL):
+        for _ in checked(range(_TRIES_TO_FILL)):
             if (rows < 0).any():
                 rows = np.where(rows < 0, self._from_same_diagnosis(cases), rows)
         return rows

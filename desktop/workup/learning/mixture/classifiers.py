@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from workup.evaluation.folds import stratified_folds
-from workup.inference.cancelling import checkpoint
+from workup.inference.cancelling import checked, checkpoint
 from workup.learning.mixture.layout import FindingLayout, Reals
 from workup.model.arrays import Floats, Indices
 from workup.tables.patients import effective_cases
@@ -22,6 +22,8 @@ NAIVE_BAYES = "naive Bayes"
 _INVERSE_PENALTIES = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0)
 _MANY_CASES = 1500
 """From this many cases on, three folds are used instead of five, and every second penalty is skipped."""
+_WORK_BETWEEN_CHECKS = 5 * 10**8
+"""Multiplications in a regression."""
 _ROWS_FOR_A_TREE = 5000
 _FEWEST_FOR_A_TREE = 30
 """Patients. With many rows each, they may bring more than `_ROWS_FOR_A_TREE`."""
@@ -87,28 +89,34 @@ class Trial:
     def _regression(self, name: str, bases: Sequence[Floats]) -> Classifier:
         """Ridge logistic regression. The penalty is lowered for as long as the held-out log loss falls."""
         design, floor = self.layout.design(bases, self.rows), 1e-7
-        models = [LogisticRegression(warm_start=True, tol=1e-3, max_iter=60) for _ in self._folds]
+        models = [LogisticRegression(warm_start=True, tol=1e-3) for _ in self._folds]
         tried: list[tuple[float, float, Floats]] = []
-        # The inverse penalty is given as every case's weight, since scikit-learn 1.10 replaces the option.
-        ones = np.full(len(self.truth), self.share)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # validation judges it
             for strength in _INVERSE_PENALTIES[:: 1 if len(self.truth) < _MANY_CASES else 2]:
                 held_out = np.zeros((len(self.truth), self.diagnoses))
                 for fold, model in zip(self._folds, models, strict=True):
-                    checkpoint()
-                    model.fit(design[~fold], self.truth[~fold], sample_weight=strength * ones[~fold])
+                    self._fit(model, design[~fold], self.truth[~fold], strength, 60)
                     held_out[fold] = self._logs(model, model.predict_proba(design[fold]), floor)
                 if tried and self.log_loss(held_out) > tried[-1][0]:
                     break
                 tried.append((self.log_loss(held_out), strength, held_out))
             _, strength, held_out = tried[-1]
-            checkpoint()
-            model = LogisticRegression(tol=3e-4).fit(design, self.truth, sample_weight=strength * ones)
+            model = LogisticRegression(warm_start=True, tol=3e-4)
+            self._fit(model, design, self.truth, strength, 100)
 
         def predict(rows: Indices) -> Floats:
             return self._logs(model, model.predict_proba(self.layout.design(bases, rows)), floor)
 
         return Classifier(name, held_out, predict)
+
+    def _fit(self, model: Any, design: Reals, truth: Indices, strength: float, iterations: int) -> None:
+        """A large regression is fitted a few iterations at a time, so that it can be cancelled."""
+        # The inverse penalty is given as every case's weight, since scikit-learn 1.10 replaces the option.
+        weights = np.full(len(truth), strength * self.share)
+        model.max_iter = min(iterations, max(5, _WORK_BETWEEN_CHECKS // (design.size * self.diagnoses)))
+        for _ in checked(range(0, iterations, model.max_iter)):
+            if model.fit(design, truth, sample_weight=weights).n_iter_.max() < model.max_iter:
+                return
 
     def _forest(self, name: str, bases: Sequence[Floats], trees: int, tried: str | float) -> Classifier:
         """A random forest on bootstrap samples of patients. scikit-learn's own can only sample rows."""
@@ -132,7 +140,7 @@ class Trial:
 
         def predict(rows: Indices) -> Floats:
             others = self.layout.design(bases, rows)
-            shares = sum(one.predict_proba(others, check_input=False) for one in forest) / trees
+            shares = sum(one.predict_proba(others, check_input=False) for one in checked(forest)) / trees
             return self._logs(tree, shares, floor)
 
         out_of_bag = votes / np.maximum(votes.sum(axis=1, keepdims=True), 1)
