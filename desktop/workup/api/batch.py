@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workup.advice.criteria import criterion_named
-from workup.api.arguments import CaseSource, case_from, keeping_earlier, table_from
+from workup.api.arguments import CaseSource, Codes, case_from, keeping_earlier, table_from
 from workup.api.case import Case, notes
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
@@ -110,6 +110,7 @@ def batch(
     output: str | Path | None = None,
     *,
     sheet: str | None = None,
+    code: Codes | None = None,
     criterion: str | None = None,
     uncertainty: bool = False,
     row: int | None = None,
@@ -128,6 +129,9 @@ def batch(
         Where to write the advice, ending in .csv.
     sheet : str, optional
         Of a workbook. By default, the first with data.
+    code : mapping or list of str, optional
+        What cells mean, by column: `{"Fever": {1: "yes", 2: "no"}, "CRP": {-99: None}}`, or texts like
+        "Fever:1=yes,2=no".
     criterion : str, optional
         What picks the next test, as for `assess`.
     uncertainty : bool
@@ -155,7 +159,10 @@ def batch(
     if case.findings:
         notes.warning("Each row is a new case, so the findings of the case that was given are not used.")
     job = BatchTable(
-        case.unadjusted, table_from(table, sheet), criterion and criterion_named(criterion).name, uncertainty
+        case.unadjusted,
+        table_from(table, sheet, code),
+        criterion and criterion_named(criterion).name,
+        uncertainty,
     )
     if save and row is None:
         raise WorkupError("Say which row to save as a case, with `row`.")

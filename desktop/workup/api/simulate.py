@@ -9,7 +9,16 @@ from typing import Any
 from workup.advice.intervals import Estimate
 from workup.advice.pathways.pathway import Pathway
 from workup.api.adjusting import Adjust
-from workup.api.arguments import CaseSource, Findings, Names, case_from, listed, names_in_table, table_from
+from workup.api.arguments import (
+    CaseSource,
+    Codes,
+    Findings,
+    Names,
+    case_from,
+    listed,
+    names_in_table,
+    table_from,
+)
 from workup.api.case import notes
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of
 from workup.casework.case import Case
@@ -82,6 +91,7 @@ def simulate(
     cases: int | None = None,
     table: object = None,
     sheet: str | None = None,
+    code: Codes | None = None,
     target: str | None = None,
     present: object = None,
     count: str | None = None,
@@ -110,7 +120,7 @@ def simulate(
         How many cases to draw from the model. By default the result is exact if possible, and else from 200.
     table : DataFrame, str or Path, optional
         Past cases to use instead. They are read, held out and scored as by `validate`.
-    sheet, target, present, count, group, own_mix
+    sheet, code, target, present, count, group, own_mix
         For `table`, as for `validate`.
     seed : int, optional
         For all that is drawn. By default, the case's own.
@@ -130,7 +140,14 @@ def simulate(
     >>> compared.policies["plan"].cost.value <= compared.policies["infogain"].cost.value
     True
     """
-    of_table = {"sheet": sheet, "target": target, "present": present, "count": count, "group": group}
+    of_table = {
+        "sheet": sheet,
+        "code": code or None,
+        "target": target,
+        "present": present,
+        "count": count,
+        "group": group,
+    }
     if table is None and (given := [option for option, value in of_table.items() if value is not None]):
         raise WorkupError(f"--{given[0]} is about a table of past cases, so it needs --table.")
     if cases is not None and table is not None:
@@ -144,7 +161,7 @@ def simulate(
     chosen: int | PastCases | None = None if cases is None else index(cases)
     remarks: list[str] = []
     if table is not None:
-        read = table_from(table, sheet)
+        read = table_from(table, sheet, code)
         options = Options(
             target="" if target is None else str(target),
             present=names_in_table(read, () if present is None else present),

@@ -6,7 +6,7 @@ from datetime import date as Day
 from pathlib import Path
 from typing import Any
 
-from workup.api.arguments import CaseSource, case_from, keeping_earlier, names_in_table, table_from
+from workup.api.arguments import CaseSource, Codes, case_from, keeping_earlier, names_in_table, table_from
 from workup.api.case import Case, notes
 from workup.api.report import start_qt
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_lines
@@ -104,6 +104,7 @@ def validate(
     output: str | Path | None = None,
     *,
     sheet: str | None = None,
+    code: Codes | None = None,
     target: str | None = None,
     present: object = None,
     count: str | None = None,
@@ -138,6 +139,9 @@ def validate(
         Where to write the model report, ending in .pdf or .html.
     sheet : str, optional
         Of a workbook. By default, the first with data.
+    code : mapping or list of str, optional
+        What cells mean, by column: `{"Fever": {1: "yes", 2: "no"}, "CRP": {-99: None}}`, or texts like
+        "Fever:1=yes,2=no".
     target : str, optional
         The column of true diagnoses. By default, the one named like the setup's target.
     present : list of str, optional
@@ -188,7 +192,7 @@ def validate(
     case = case_from(setup)
     if case.findings:
         notes.warning("Each row is a new case, so the findings of the case that was given are not used.")
-    read = table_from(table, sheet)
+    read = table_from(table, sheet, code)
     named = {"output": output, "paths": paths, "keep": keep and _setup_file(setup), "save": save}
     files = {option: Path(name) for option, name in named.items() if isinstance(name, str | Path)}
     _check(read, files, row)

@@ -7,6 +7,7 @@ from workup.advice.criteria import DEFAULT_CRITERION, PLAN, RANKINGS
 from workup.casework.case import DEFAULT_FUTURES
 from workup.cli.arguments import (
     add_case,
+    add_code,
     add_findings,
     add_network,
     add_number,
@@ -94,5 +95,6 @@ def simulate(parser: ArgumentParser) -> None:
     )
     source.add_argument("--table", metavar="TABLE", help="use these past cases instead")
     parser.add_argument("--sheet", metavar="NAME", help="of the table, if it is a workbook")
+    add_code(parser)
     add_past_cases(parser)
     add_number(parser, "--seed", "for all that is drawn (default 0)")

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 
 from workup.advice.criteria import RANKINGS
 from workup.cli.arguments import (
+    add_code,
     add_count,
     add_number,
     add_own_mix,
@@ -33,6 +34,7 @@ def add_past_cases(parser: ArgumentParser) -> None:
 def batch(parser: ArgumentParser) -> None:
     add_setup(parser)
     add_table(parser)
+    add_code(parser)
     parser.add_argument("--output", metavar="CSV", help="default: standard output")
     parser.add_argument("--criterion", choices=list(RANKINGS), help="what picks the next test")
     parser.add_argument("--uncertainty", action="store_true", help="add the range from the sample sizes")
@@ -43,6 +45,7 @@ def batch(parser: ArgumentParser) -> None:
 def validate(parser: ArgumentParser) -> None:
     add_setup(parser)
     add_table(parser)
+    add_code(parser)
     add_past_cases(parser)
     parser.add_argument("--by", metavar="COLUMN", help="also score each subgroup, such as sex or site")
     add_number(

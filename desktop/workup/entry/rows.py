@@ -4,12 +4,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from workup.entry.checklists import read_item_columns
-from workup.entry.column_reader import ColumnReader, fitting, heading_unit
+from workup.entry.column_reader import ColumnReader, fitting, variables_under
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
 from workup.tables.counts import count_column
-from workup.tables.headings import without_unit
 from workup.tables.table import InvalidTable, Table
 
 
@@ -50,12 +49,7 @@ def match_columns(setup: Setup, table: Table, diagnoses_suffice: bool = False) -
     findings, diagnoses, ignored = {}, {}, []
     seen: dict[str, str] = {}
     for index, heading in enumerate(table.headings):
-        named = variables_named(heading, setup.network)
-        if not named and (bare := without_unit(heading)) not in table.headings:
-            named = [variable for variable in variables_named(bare, setup.network) if not variable.unit]
-        if not named:
-            with_unit = variables_named(heading.rpartition(" (")[0], setup.network)
-            named = [variable for variable in with_unit if heading_unit(heading, variable)]
+        named = variables_under(heading, table, lambda name: variables_named(name, setup.network))
         if not named:
             ignored.append(index)
             continue
@@ -66,7 +60,7 @@ def match_columns(setup: Setup, table: Table, diagnoses_suffice: bool = False) -
         if (first := seen.setdefault(variable.name, heading)) != heading:
             raise InvalidTable(f"The columns “{first}” and “{heading}” both give {variable.label}.")
         if variable.name in sought:
-            diagnoses[index] = ColumnReader(table, index, variable)
+            diagnoses[index] = ColumnReader(table, index, variable, diagnoses=True)
         else:
             findings[index] = ColumnReader(table, index, variable)
     on_scores = read_item_columns(table, setup.network, findings, ignored)

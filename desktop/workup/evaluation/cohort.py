@@ -13,6 +13,7 @@ from workup.inference.cancelling import checkpoint
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
 from workup.model.setup import Setup
+from workup.tables.codes import with_model_codes
 from workup.tables.counts import counts_in, on_counts
 from workup.tables.patients import on_patients, patient_column, patients_in
 from workup.tables.table import Row, Table
@@ -69,6 +70,7 @@ class Cohort:
         diagnoses_suffice: bool = False,
     ) -> None:
         self.setup, self.choices = setup, choices or ColumnChoices()
+        table = with_model_codes(table, setup)
         self.table = with_target_column(setup, table, self.choices.target) if self.choices.target else table
         """With the column of diagnoses headed as the setup knows it."""
         self.headings_as_given = table.headings

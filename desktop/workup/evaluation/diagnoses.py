@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -134,11 +135,13 @@ class Truths:
         """The recorded state of each variable, and why any cell could not be read."""
         truth, unread = {}, []
         for column, reader in self._readers.items():
+            if reader.lacks_diagnosis(row):
+                continue
             if column == self.column and (state := self.grouped.get(row.cells[column])):
                 truth[self._setup.losses.targets[0]] = state
                 continue
             try:
-                if (finding := reader.finding(row)) and finding.state_index is not None:
+                if (finding := reader.diagnosis(row)) and finding.state_index is not None:
                     truth[reader.variable.name] = reader.variable.states[finding.state_index]
             except InvalidFinding as error:
                 unread.append(str(error))
@@ -173,11 +176,24 @@ class Truths:
         if column is None or diagnoses_of(self._setup).present is None:
             return ()
         named = tuple(name for name in training.present if result_named(name, self._table.cells(column)))
-        all_read = not any(self.of(row)[1] for row in self._table.rows)
-        return () if all_read and not named else training.present
+        return training.present if named or not self._names_states(column) else ()
+
+    def _names_states(self, column: int) -> bool:
+        """Whether every diagnosis in the column is a state of the model."""
+        reader = self._readers[column]
+        try:
+            for row in filterfalse(reader.lacks_diagnosis, self._table.rows):
+                reader.finding(row)
+        except InvalidFinding:
+            return False
+        return True
 
     def _group(self, present: Sequence[str]) -> None:
-        diagnoses, cells = diagnoses_of(self._setup), self._table.cells(self.required_column())
+        diagnoses, column = diagnoses_of(self._setup), self.required_column()
+        cells = [
+            "" if self._readers[column].lacks_diagnosis(row) else row.cells[column]
+            for row in self._table.rows
+        ]
         if diagnoses.present is None:
             raise InvalidSetup("--present is for a setup that weighs one condition against its absence.")
         found, named = categories(cells), {name: result_named(name, cells) for name in present}

@@ -74,11 +74,12 @@ class BatchTable:
         uncertainty: bool = False,
         limits: Limits = LIMITS,
     ) -> None:
-        self.setup, self.table, self._uncertainty, self._limits = setup, table, uncertainty, limits
+        self.setup, self._uncertainty, self._limits = setup, uncertainty, limits
         if uncertainty and not has_sample_sizes(setup.network):
             raise WorkupError("The model has no sample sizes, so its uncertainty cannot be worked out.")
         self._criterion = criterion
         self._cohort = Cohort(setup, table)
+        self.table = table = self._cohort.table
         self.columns, self._diagnoses = self._cohort.columns, _every_diagnosis(setup)
         self._seen: tuple[int, ...] = ()
         """Known once `advice` has begun: finding them can take seconds, which a window cannot spare."""
