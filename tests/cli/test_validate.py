@@ -63,7 +63,7 @@ def test_folds_refit_and_keep_the_rule_and_costs(built):
 
 def test_folds_take_a_diagnosis_of_one_case():
     rows = cases(30)
-    rows.loc[0, "Stage"] = "9"
+    rows.loc[0, "Stage"] = "5"
     case = workup.build(rows, target="Stage", structure="naive").case
     result = workup.validate(case, rows, folds=2)
     assert result.cases == 30

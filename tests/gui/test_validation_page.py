@@ -1,6 +1,7 @@
 import threading
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -15,7 +16,7 @@ from workup.formats.setup_file import read_setup
 from workup.gui.driving import click, open_example, settle
 from workup.gui.model import validation_page
 from workup.wording.citation import citation
-from workup.wording.validation import score_rows
+from workup.wording.validation import score_rows, subgroup_rows
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +55,23 @@ def test_it_shows_the_librarys_figures_in_folds_for_seen_rows(window, page, file
     assert page.results.scores.texts.rows == score_rows(workup.validate(*files, folds=3))[1]
     page.results.diagnosis.setCurrentIndex(2)
     assert page.results.benefit.data == (page.result, 2)
+    assert (window.width(), window.height()) == (1280, 720)
+
+
+def test_subgroups_and_a_split_by_date_are_among_the_further_choices(window, page, files, tmp_path):
+    rows = pd.read_csv(files[1]).assign(
+        Site=["A", "B", "C"] * 15, Day=pd.date_range("2023-12-01", periods=45)
+    )
+    rows.to_csv(table := tmp_path / "dated.csv", index=False)
+    page.choices.source.open_file(table)
+    settle(window)
+    click(page.choices.more)
+    page.choices.by.setCurrentText("Site")
+    page.choices.since.setText("2024-01-01")
+    run(window, page)
+    expected = workup.validate(files[0], table, by="Site", since="2024-01-01")
+    assert page.results.subgroups.texts.rows == subgroup_rows(expected)[1]
+    assert "refitted to 31 earlier cases" in page.results.basis.text()
     assert (window.width(), window.height()) == (1280, 720)
 
 
