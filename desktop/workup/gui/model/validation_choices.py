@@ -38,21 +38,21 @@ class ValidationChoices(QWidget):
             self.criterion.addItem(ranking.title, name)
         self.group, self.by = combo_box("Patient column"), combo_box("Subgroups by")
         self.since, self.date = line_edit("Score only from"), combo_box("Date column")
-        self.since.setPlaceholderText("2024-01-01")
+        self.since.setPlaceholderText("YYYY-MM-DD")
         self.since.setToolTip(tooltip(_SINCE))
         rarer = QGridLayout()
-        fields = ((self.target, self.count, self.group, self.criterion), (self.by, self.since, self.date))
+        fields = ((self.target, self.count, self.group), (self.by, self.since, self.date), (self.criterion,))
         for line, boxes in enumerate(fields):
             for place, box in enumerate(boxes):
-                box.setFixedWidth(130)
+                box.setFixedWidth(170)
                 rarer.addWidget(
                     label(box.accessibleName(), "muted"), line, 2 * place, Qt.AlignmentFlag.AlignRight
                 )
                 rarer.addWidget(box, line, 2 * place + 1)
         self.own_mix = QCheckBox("Unweighted")
         self.own_mix.setToolTip(tooltip(_OWN_MIX))
-        rarer.addWidget(self.own_mix, 1, 7)
-        rarer.setHorizontalSpacing(8)
+        rarer.addWidget(self.own_mix, 2, 3)
+        rarer.setHorizontalSpacing(12)
         self.more, folded = more_choices(row(rarer, None))
         lay_out(self, column(row((self.source, 1), self.refit, self.folds, self.more), folded))
         self.refit.toggled.connect(self.folds.setEnabled)
