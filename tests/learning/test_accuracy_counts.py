@@ -117,6 +117,7 @@ def test_typed_figures_are_smoothed_alike():
         (",,Cases,Controls\nSwab,Positive,43,2\n,Negative,7,48", "Swab"),
         (",,Disease,\n,,Present,Absent\nSwab,Positive,43,2\n,Negative,7,48", "Swab"),
         (",Disease,,Total\nTest,Yes,No,\nPositive,43,2,45\nNegative,7,48,55\nTotal,50,50,100", "Test"),
+        (",D+,D-,Notes\nT+,4.3E+01,2,\nT-,7,48,\nFrom a paper,,,", "Test"),
         (",PE,No PE\nCT positive,43,2\nCT negative,7,48", "CT"),
     ],
 )

@@ -53,6 +53,7 @@ def test_a_typed_value_counts_once_after_saving(tmp_path):
         (two("Wells score ≥2", "Wells ≥3 points"), "Wells score", "points", "<2 2..3 >=3"),
         (two("crp_ge_10", "crp_ge_50"), "crp", "", "<10 10..50 >=50"),
         (two("D-dimer ≥500", "D-dimer ≥1,000"), "D-dimer", "", "<500 500..1000 >=1000"),
+        (two("**Centor ≥2**", "Centor ≥3†"), "Centor", "", "<2 2..3 >=3"),
         (two("Centor 2+", "Centor 3 or more"), "Centor", "", "<2 2..3 >=3"),
         (two("Fever ≥38 °C", "Fever ≥39°C"), "Fever", "°C", "<38 38..39 >=39"),
         (two("ANA ≥1:80", "ANA ≥1:160"), "ANA", "", "<80 80..160 >=160"),

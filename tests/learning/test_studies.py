@@ -58,7 +58,7 @@ def test_studies_that_agree_add_up_and_those_that_disagree_do_not():
         (studies("Study,Test", "1,CRP >10", "2,CRP > 10", "3,CRP >10"), "CRP >10"),
         (studies("Study,Cut-off", "Ash,10", "Elm,10", "Oak,10"), "Test"),
         (PLAIN.replace("\n", "\nCT,,,,\n", 1), "CT"),
-        *((f"{PLAIN}{word},124,26,217,43", "Test") for word in ("Pooled", "Total (95% CI)", "Overall")),
+        *((f"{PLAIN}{word},124,26,217,43", "Test") for word in ("**Pooled**", "Total (95% CI)", "Overall")),
         (PLAIN + "Pooled sensitivity,124,26,,", "Test"),
         (studies("Test", "Ash 2011 (adults)", "Elm 2014 [7]", "OAK 2019"), "Test"),
         (PLAIN + "Yew 2020,,,,", "Test"),

@@ -17,7 +17,7 @@ _TRUTH = re.compile(
     r"|controls|healthy|biopsy|histology|histopathology|pathology|confirmed|d|dx)\b"
 )
 _RESULT = re.compile(r"\b(test|index|result|predicted|prediction|screen|screening|sign|finding|t)\b")
-_COUNT = re.compile(r"(?:(?:[tf][pn]|[a-d]|n) ?[=:]? ?)?(\d[\d.,]*%?)(?: ?\(.*\))?", re.I)
+_COUNT = re.compile(r"(?:(?:[tf][pn]|[a-d]|n) ?[=:]? ?)?(\d[\d.,]*(?:e\+\d+|%)?)(?: ?\(.*\))?", re.I)
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,15 @@ def as_row_of_counts(table: Table, condition: str, remarks: list[str]) -> Table:
 
 
 def _grid_in(table: Table) -> _Grid | None:
-    if not (2 <= len(table.rows) <= 4 and 3 <= len(table.headings) <= 5) or has_hypotheses(table):
+    if not (2 <= len(table.rows) <= 5 and 3 <= len(table.headings) <= 6) or has_hypotheses(table):
         return None
-    places = range(len(table.headings))
+    places = [i for i in range(len(table.headings)) if any(table.cells(i))]
     labels = [i for i in places[:2] if not any(map(_COUNT.fullmatch, table.cells(i)))] or [0]
     columns = [i for i in places if i not in labels and not _TOTAL.fullmatch(key(table.headings[i]))]
     rows = [
-        row for row in table.rows if not _TOTAL.fullmatch(key(row.as_written(labels[-1]) or row.cells[0]))
+        row
+        for row in table.rows_with_value(*columns).rows
+        if not _TOTAL.fullmatch(key(row.as_written(labels[-1]) or row.cells[0]))
     ]
     if len(rows) < 2 or len(columns) != 2:
         return None

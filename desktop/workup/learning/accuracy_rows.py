@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from workup.learning.accuracy_columns import NAMES
-from workup.learning.cut_offs import CUT_OFF, CutOff, cut_off_in
+from workup.learning.cut_offs import CUT_OFF, MARKS, CutOff, cut_off_in
 from workup.model.labels import remark_on
 from workup.tables import identifiers
 from workup.tables.headings import is_figure
@@ -53,7 +53,7 @@ _SUMMARY = re.compile(
     rf"({_POOLED}|overall|(sub|grand )?totals?|combined|all( \d+)? studies|(weighted )?(mean|average)|median)"
     rf"([ ,]+({_POOLED}|estimates?|results?|values?|totals?|data|model|analysis|point|accuracy|studies"
     r"|sensitivity|specificity))*"
-    r"( ?\(.*\))?[:*]?",
+    r"( ?\(.*\))?:?",
     re.I,
 )
 _WITH_STUDY = re.compile(rf"(?P<test>.+?)[ ,:–—-]+[(\[]?(?P<study>{_CITATION}|(?i:pooled|summary))[)\]]?")
@@ -87,7 +87,7 @@ class NamingColumns:
 
 def is_citation(name: str) -> bool:
     """Whether it reads like "Smith 2011" or "Smith et al."."""
-    return bool(re.fullmatch(_CITATION, name))
+    return bool(re.fullmatch(_CITATION, name.strip(MARKS)))
 
 
 def kinship(first: str, second: str) -> str:
@@ -112,7 +112,7 @@ def _name_parts(name: str) -> tuple[str, CutOff | None, str]:
 
 
 def names_summary(cell: str) -> bool:
-    return bool(_SUMMARY.fullmatch(cell))
+    return bool(_SUMMARY.fullmatch(cell.strip(MARKS)))
 
 
 def naming_columns(table: Table, spare: Sequence[int], rows: Sequence[Row]) -> NamingColumns:
@@ -200,8 +200,8 @@ def _subject(table: Table, row: Row, columns: NamingColumns, above: Subject) -> 
     name = "" if columns.test is None else row.cells[columns.test]
     given = [row.as_written(i) for i in columns.studies if row.cells[i]]
     study = " ".join((*given[:1], *(part for part in given[1:] if part not in given[0])))
-    summary = any(_SUMMARY.fullmatch(row.cells[i]) for i in columns.studies)
-    if _SUMMARY.fullmatch(name):
+    summary = any(names_summary(row.cells[i]) for i in columns.studies)
+    if names_summary(name):
         return Subject(row, name, "", study=study, is_summary=True)
     cited_name = ""
     if not study and (parts := _WITH_STUDY.fullmatch(name)):

@@ -17,6 +17,8 @@ from workup.tables.table import InvalidTable
 from workup.tables.units import is_unit, split_unit, unit_key
 
 CUT_OFF = r"cut[- ]?(?:offs?|points?)|thresholds?"
+MARKS = "*†‡§ "
+"""Of footnotes and bold type, around a name."""
 
 _SIGNS = {
     "≥": r"≥|⩾|≧|> ?=|=>|>/=|\bgt?e\b|\bat least|\b(?:greater|more) than or equal to",
@@ -78,7 +80,7 @@ def cut_off_in(text: str, alone: bool = False) -> NamedCutOff | None:
 
     Elsewhere it takes a sign, the word or a unit of measurement, since "CA 125" is a name.
     """
-    text, start = text.replace("_", " "), 0
+    text, start = text.replace("_", " ").strip(MARKS), 0
     while parts := _PARTS.fullmatch(text, start):
         unit, after, rest = parts["unit"] or "", parts["after"] or "", parts["rest"]
         if not (unit or after) and (later := _UNIT_FIRST.fullmatch(rest)):

@@ -106,11 +106,12 @@ def parse_estimate(cell: str) -> PublishedFigure:
 
 def parse_count(cell: str) -> float:
     """A whole number of cases, in which a comma before three digits can only mark thousands."""
-    if not re.fullmatch(r"\d{1,15}([.,]0{1,2})?|[1-9]\d{0,2}(,\d{3}){1,4}", cell):
-        raise UnreadableNumber(
-            f"“{cell}” is not a whole number of cases." if cell else "A number is missing."
-        )
-    return parse_number(re.sub(r",(?=\d{3})", "", cell))
+    count = parse_number(
+        cell.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", cell) else cell.rstrip("%")
+    )
+    if count % 1 or not 0 <= count < 1e15 or "%" in cell:
+        raise UnreadableNumber(f"“{cell}” is not a whole number of cases.")
+    return count
 
 
 def _figure(text: str) -> PublishedFigure:
