@@ -25,13 +25,13 @@ def worlds(network, findings):
 
 
 def mass(some):
-    return math.fsum(weight for _, weight in some)
+    return math.fsum([weight for _, weight in some])
 
 
 def grouped(some, names):
     groups = defaultdict(list)
     for world, weight in some:
-        groups[tuple(world[name] for name in names)].append((world, weight))
+        groups[tuple([world[name] for name in names])].append((world, weight))
     return groups
 
 
@@ -238,7 +238,8 @@ class Truth:
 
     def given(self, known):
         """The worlds that show these (test, result) pairs."""
-        return [(w, p) for w, p in self.worlds if all(w[name] == state for name, state in known)]
+        pairs = dict(known).items()
+        return [(world, weight) for world, weight in self.worlds if pairs <= world.items()]
 
     @cached_property
     def finals(self):
@@ -261,16 +262,17 @@ class Truth:
 
     def least_costs(self):
         """The least expected cost of settling the case with each test first, and with a free choice."""
+        given, may_come_next = cache(self.given), cache(self.may_come_next)
 
         def after(known, test):
-            some, done = self.given(known), dict(known)
+            some, done = given(known), dict(known)
             onward = sum(p * least(known | {(test, x)}) for x, p in distribution(some, test).items())
             return self.cost(*done, test) - self.cost(*done) + onward
 
         @cache
         def least(known):
-            if self.settled(self.given(known)):
+            if self.settled(given(known)):
                 return 0.0
-            return min(after(known, test) for test in self.may_come_next(dict(known)))
+            return min(after(known, test) for test in may_come_next(frozenset(dict(known))))
 
         return {test: after(frozenset(), test) for test in self.remaining}, least(frozenset())

@@ -33,6 +33,7 @@ def pytest_collection():
         return (yield)
     finally:
         gc.freeze()
+        gc.set_threshold(20_000)
         gc.enable()
 
 
@@ -41,6 +42,14 @@ def _own_data_folder(tmp_path_factory):
     """No test, and no process that one starts, touches the user's real data folder."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(_DATA_HOME, str(tmp_path_factory.mktemp("data")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    """No test can see whether bytes have reached the disk. `fstat` still refuses a closed file."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", os.fstat)
         yield
 
 

@@ -42,6 +42,7 @@ class RankingColumn(IntEnum):
 
 
 SCORE_COLUMNS = {"ec2": RankingColumn.EC2, "voi": RankingColumn.VOI, "esdp": RankingColumn.ESDP}
+_SCORE_IN: dict[int, str] = {column: name for name, column in SCORE_COLUMNS.items()}
 _HEADINGS = ["", "Test", "Cost", WORTH_HEADING, "EC²", "VoI", "Exp. SDP", "", "Click the result to enter it"]
 _PLAN_MARKS = f"{NOT_TRIED} marks a test that was not tried.\n≈ marks an estimate."
 
@@ -55,6 +56,7 @@ class RankingCells(QAbstractTableModel):
         self._ranks: dict[str, int] = {}
         self._out_of_place: set[int] = set()
         self._best_rate = 0.0
+        self._texts: dict[tuple[int, int], str] = {}
 
     def replace(self, assessment: Assessment | None, pinned: Collection[int] = ()) -> None:
         """The tests in the `pinned` rows stay there, and the others are ranked around them."""
@@ -66,6 +68,7 @@ class RankingCells(QAbstractTableModel):
         free = (rank for rank in range(len(ranked)) if rank not in held.values())
         self.tests = tuple(ranked[held[row] if row in held else next(free)] for row in range(len(ranked)))
         self.assessment = assessment
+        self._texts.clear()
         self._best_rate = max((self._rate(test) for test in self.tests if test.cost + test.harm), default=0.0)
         self.endResetModel()
 
@@ -153,9 +156,15 @@ class RankingCells(QAbstractTableModel):
     def criterion_in(self, column: int) -> str:
         if column == RankingColumn.CHOSEN:
             return self.criterion
-        return next((name for name, shown_in in SCORE_COLUMNS.items() if shown_in == column), "")
+        return _SCORE_IN.get(column, "")
 
     def text(self, row: int, column: int) -> str:
+        """Worked out once, since every resize and repaint asks again."""
+        if (row, column) not in self._texts:
+            self._texts[row, column] = self._text(row, column)
+        return self._texts[row, column]
+
+    def _text(self, row: int, column: int) -> str:
         assert self.assessment
         test, exact = self.tests[row], not self.assessment.estimated
         if self.criterion_in(column) not in ("", PLAN, *test.scores):
