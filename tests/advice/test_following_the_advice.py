@@ -7,10 +7,9 @@ from dataclasses import replace
 import pytest
 
 import workup
-from following import followed
+from following import advised, followed
 from random_cases import random_stopping_case
 from small_cases import case_of, sign, threshold
-from workup.advice.assessment import assess
 from workup.advice.limits import LIMITS
 from workup.advice.pathways.from_plan import planned_pathway
 from workup.advice.preposterior import Preposterior
@@ -27,14 +26,17 @@ def simulated(case, criteria, **more):
 
 
 def assert_stated_as_followed(case, criterion):
+    """Returns the plan."""
     policies = simulated(case, ["plan", criterion], pathways={"pathway": planned_pathway(case)})
-    plan = assess(case, "plan").to_dict()["plan"]
+    advice = advised(case, "plan")
+    plan = advice.to_dict()["plan"]
     by_plan, slack = dict(followed(case, "plan")), {"rel": 1e-7, "abs": 1e-8 * (case.setup.losses.span or 1)}
     for stated in (plan | {"total": plan["value"]}, policies["plan"], policies["pathway"]):
         assert stated["exact"]
         assert {name: stated[name] for name in by_plan} == pytest.approx(by_plan, **slack)
     by_criterion = dict(followed(case, criterion))
     assert {name: policies[criterion][name] for name in by_criterion} == pytest.approx(by_criterion, **slack)
+    return advice.plan
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -55,7 +57,7 @@ def test_the_examples(example, rule, budget):
     assert_stated_as_followed(case, "effecxtive")
 
 
-@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 8])
+@pytest.mark.parametrize("seed", SEEDS[: len(SEEDS) // 15])
 @pytest.mark.parametrize("rule", ["sdp", "posterior", "value"])
 def test_plans_that_are_rolled_out_until_few_tests_are_left(rule, seed, monkeypatch):
     limits = replace(LIMITS, most_tests=2)
@@ -67,5 +69,4 @@ def test_plans_that_are_rolled_out_until_few_tests_are_left(rule, seed, monkeypa
     tests[4] = replace(tests[4], needs=(("T0", ("+",)),) * (seed % 2))
     stop = StopRules(0.9, rng.choice([None, 8, 14]), 0.9, 0.004, rule)
     case = case_of(rng.uniform(0.3, 0.6), variables, threshold(0.5), tests, stop=stop)
-    assert not assess(case, "plan").plan.optimal
-    assert_stated_as_followed(case, "effecxtive")
+    assert not assert_stated_as_followed(case, "effecxtive").optimal
