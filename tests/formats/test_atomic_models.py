@@ -30,7 +30,7 @@ def table(tmp_path):
 def path(tmp_path, table):
     (tmp_path / "models").mkdir()
     path = tmp_path / "models" / "m.toml"
-    workup.build(table, structure="naive", output=path)
+    workup.build(table, structure="naive", folds=2, output=path)
     path.write_text("# mine\n" + path.read_text("utf-8"), "utf-8")
     return path
 
@@ -52,9 +52,9 @@ def renamed(path):
 WRITERS = {
     "edit": lambda path, table: renamed(path).save,
     "editor": lambda path, table: lambda to, setup=renamed(path).setup: ModelFile(to).write(setup),  # noqa: B008
-    "build": lambda path, table: workup.build(table, structure="naive", leave_out=["Cough"]).save,
+    "build": lambda path, table: workup.build(table, structure="naive", folds=2, leave_out=["Cough"]).save,
     "update": lambda path, table: workup.update(path, table).save,
-    "validate": lambda path, table: lambda to: workup.validate(to, table, keep=True),
+    "validate": lambda path, table: lambda to: workup.validate(to, table, folds=2, keep=True),
 }
 
 
