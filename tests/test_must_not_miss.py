@@ -129,7 +129,7 @@ def test_it_follows_renames_removals_and_refits():
     assert carried(setup, replace(setup, must_not_miss=()))[0].must_not_miss == setup.must_not_miss
     refitted, remarks = carried(setup, without)
     assert refitted.must_not_miss == ()
-    assert any("must not be missed no longer includes" in remark for remark in remarks)
+    assert any("which must not be missed (the variable was removed)" in remark for remark in remarks)
 
 
 def test_a_saved_case_keeps_it_and_is_listed_with_it(liver, tmp_path):

@@ -3,11 +3,10 @@ import json
 import pytest
 
 import workup
-from workup.editing.applying import applied
-from workup.editing.renames import Renames
 from workup.editing.states import rename_state, reorder_states, set_ranges, set_scale
 from workup.editing.variables import rename_variable
 from workup.launch import main
+from workup.model.network_changes import Renames
 from workup.model.ranges import OtherUnit, Scale
 
 LIVER = workup.open_case("example:liver-pbc")
@@ -112,13 +111,13 @@ def test_units_and_limits_follow_renames_and_state_edits(converting):
     setup = rename_variable(rename_state(setup, "bilirubin", "a1_0", "low"), "bilirubin", "Bili")
     assert setup.network["Bili"].scale == scale
     renames = Renames({"bilirubin": "Bili"}, {"bilirubin": {"a1_0": "low"}})
-    case = applied(converting.observe_value("bilirubin", "14 µmol/L"), setup, renames).case
+    case = converting.observe_value("bilirubin", "14 µmol/L").transferred(setup, renames)[0]
     assert shown(case) == ["14 µmol/L = 0.819 mg/dL (Low)"]
 
 
 def test_a_typed_value_is_converted_again_when_its_factor_is_given():
     case = LIVER.observe_value("bilirubin", "14 µmol/L", meant=True)
     setup = set_ranges(case.setup, "bilirubin", unit="mg/dL")
-    assert applied(case, setup, Renames()).misfits
+    assert case.transferred(setup, Renames())[1]
     setup = set_scale(setup, "bilirubin", Scale((OtherUnit("µmol/L", 17.1),)))
-    assert shown(applied(case, setup, Renames()).case) == ["14 µmol/L = 0.819 mg/dL (< 2)"]
+    assert shown(case.transferred(setup, Renames())[0]) == ["14 µmol/L = 0.819 mg/dL (< 2)"]

@@ -10,8 +10,6 @@ from workup.advice.evolution import Step, replay
 from workup.advice.uncertainty.ranges import model_uncertainty
 from workup.casework.history import History, recorded
 from workup.casework.setup_changes import same_setup
-from workup.editing.applying import applied
-from workup.editing.renames import NO_RENAMES
 from workup.launch import main
 from workup.model.conditions import Condition
 from workup.model.errors import WorkupError
@@ -165,9 +163,9 @@ def test_they_follow_renames_and_the_record_shows_no_retraction():
 def test_one_that_no_longer_fits_is_named():
     model = EMBOLISM.setup
     edited = replace(model, tests=tuple(test for test in model.tests if test.name != "ctpa"))
-    result = applied(ADJUSTED, edited, NO_RENAMES)
-    assert ["cost of CTPA" in result.misfits[0], "harm of CTPA" in result.misfits[1]] == [True, True]
-    assert chance(result.case) == pytest.approx(chance(ADJUSTED))
+    case, misfits = ADJUSTED.transferred(edited)
+    assert ["cost of CTPA" in misfits[0].what, "harm of CTPA" in misfits[1].what] == [True, True]
+    assert chance(case) == pytest.approx(chance(ADJUSTED))
 
 
 def test_the_command_line_and_the_reports(tmp_path, capsys):

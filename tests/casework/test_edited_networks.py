@@ -55,11 +55,11 @@ def test_a_table_that_makes_a_finding_impossible_is_refused(move):
 @pytest.mark.parametrize(
     ("network", "message"),
     [
-        (edited(Variable("A", ("up", "-"), ("D",), A.cpt)), r"A = \+ no longer fits"),
+        (edited(Variable("A", ("up", "-"), ("D",), A.cpt)), r"A: 7 mg \(High\) \(there is no state “High”"),
         (edited(replace(A, unit="g")), "measured in mg"),
-        (edited(Variable("B", ("+", "-", "?"), (), np.ones(3) / 3)), "B = .* new state “\\?”"),
-        (Network([binary("D", 0.5), A]), "“B”"),
-        (edited(Variable("D", ("ill", "well"), (), np.ones(2) / 2)), "D has no state"),
+        (edited(Variable("B", ("+", "-", "?"), (), np.ones(3) / 3)), "B: .* new state “\\?”"),
+        (Network([binary("D", 0.5), A]), "B: .*the variable was removed|no variable “B”"),
+        (edited(Variable("D", ("ill", "well"), (), np.ones(2) / 2)), "D has no state|rests on “D: \\+”"),
     ],
 )
 def test_what_no_longer_fits_is_named(move, network, message):

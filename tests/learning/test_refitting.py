@@ -86,7 +86,7 @@ def test_a_need_follows_its_range_and_says_so(edited):
     crp, cut = built.setup.network["crp"], edited.network["crp"].ranges[-1].low
     overlapping = tuple(s for s, span in zip(crp.states, crp.ranges, strict=True) if span.high > cut)
     assert dict(built.setup.test("swab").needs) == {"crp": overlapping, "fever": ("yes",)}
-    assert "What Swab needs first was “Crp: ≥" in said(built)
+    assert "which Swab needs first (now “Crp: " in said(built)
 
 
 def test_a_need_on_codes_follows_them_into_ranges():
@@ -100,7 +100,7 @@ def test_a_test_gone_and_a_new_column_are_named(edited):
     table = cases(1).drop(columns="fever").assign(cough=["yes", "no", "no"] * 30)
     built = like(edited, table)
     assert [test.name for test in built.setup.tests] == ["crp", "swab"]
-    for words in ("from: High temperature.", "no such test: cough", "no longer includes “High temperature"):
+    for words in ("from: High temperature.", "no such test: cough", "Left out: “High temperature: Hot”"):
         assert words in said(built)
     assert like(edited, table, add="cough").setup.tests[-1] == Test("cough")
 
@@ -109,7 +109,7 @@ def test_diagnoses_that_come_and_go(edited):
     on_covid = said(like(edited, cases(1, ("flu", "cold", "covid"))))
     assert "The table adds “Covid” in Diagnosis" in on_covid
     assert "says nothing of Covid" in on_covid
-    with pytest.raises(workup.WorkupError, match=r"“Flu”.*no case"):
+    with pytest.raises(workup.WorkupError, match=r"“Diagnosis: Flu”.*no case"):
         like(edited, cases(1, ("covid", "cold")))
     naming = LossRule("diagnosis", {"cold": {"cold": 0, "flu": 9}, "flu": {"cold": 9, "flu": 0}})
     built = like(replace(edited, rule=naming), cases(1, ("flu", "covid")))

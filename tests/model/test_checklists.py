@@ -7,14 +7,13 @@ import pytest
 import workup
 from workup.casework.history import History
 from workup.editing import states
-from workup.editing.applying import applied
-from workup.editing.renames import Renames
 from workup.editing.variables import rename_variable, set_checklist
 from workup.entry.checklists import with_results
 from workup.entry.rows import match_columns, row_case
 from workup.formats.setup_file import replace_setup
 from workup.model.checklist import Item
 from workup.model.errors import WorkupError
+from workup.model.network_changes import Renames
 from workup.tables.table import Row, table_of
 
 CASE = workup.open_case("example:pulmonary-embolism")
@@ -162,7 +161,7 @@ def test_a_table_is_told_of_missing_items_and_of_totals_that_look_like_codes():
 
 def test_a_score_follows_a_rename_into_a_saved_setup(tmp_path):
     setup = states.rename_state(rename_variable(CASE.setup, "wells", "w"), "w", "intermediate", "middle")
-    case = applied(SCORED, setup, Renames({"wells": "w"}, {"wells": {"intermediate": "middle"}})).case
+    case = SCORED.transferred(setup, Renames({"wells": "w"}, {"wells": {"intermediate": "middle"}}))[0]
     assert case.findings == (replace(SCORED.findings[0], variable="w"),)
     replace_setup(case.setup, tmp_path / "a.toml")
     assert workup.open_case(tmp_path / "a.toml").setup.network["w"].checklist == WELLS.checklist

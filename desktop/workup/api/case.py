@@ -12,6 +12,7 @@ import numpy as np
 from workup.api.adjusting import Adjust, adjusted
 from workup.api.results import Block, PrintedTable, as_html, data_frame, fields_of
 from workup.casework import case as engine
+from workup.editing.provenance import with_true_origin
 from workup.entry.checklists import score_finding
 from workup.entry.finding_lists import findings_listed
 from workup.entry.observations import findings_in, names_meant
@@ -157,7 +158,8 @@ class Case(engine.Case):
         >>> case.with_network(edited).setup.network["smoke"].cpt
         array([0.2, 0.8])
         """
-        return super().with_network(as_network(network))
+        case = super().with_network(as_network(network))
+        return case.with_adjustments(case.adjustments, with_true_origin(self.unadjusted, case.unadjusted))
 
     def adjust(self, figures: Adjust) -> Self:
         """Sets figures for this case only. `model` stays as it is.

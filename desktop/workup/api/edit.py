@@ -10,17 +10,15 @@ from workup.api.case import Case, notes
 from workup.api.results import Result, fields_of, kept_key, kept_lines
 from workup.editing import arcs, states, tables, variables
 from workup.editing.added_diagnoses import RuleChange, add_diagnosis
-from workup.editing.applying import applied
 from workup.editing.binary_tests import set_accuracy
 from workup.editing.hidden import shown_parents
 from workup.editing.noisy_or import NoisyOr, set_noisy_or
 from workup.editing.provenance import with_true_origin
-from workup.editing.rebuilding import RefusedEdit
-from workup.editing.renames import NO_RENAMES, Renames
+from workup.editing.rebuilding import RefusedEdit, edit_remarks
 from workup.formats.files import refuse_to_overwrite
 from workup.formats.model_file import ModelFile
 from workup.formats.opening import setup_path
-from workup.model.errors import InvalidFinding
+from workup.model.network_changes import NO_RENAMES, Renames, refuse_misfits
 from workup.model.setup import Setup
 from workup.tables.numbers import parse_number, parse_percentage
 from workup.wording.editing import rule_remark
@@ -41,10 +39,9 @@ class Edited(Result):
     @property
     def case(self) -> Case:
         """The original case under the edited model. Findings that no longer fit are refused by name."""
-        result = applied(self.original, self.setup, self.renames)
-        if result.misfits:
-            raise InvalidFinding(f"These no longer fit: {'; '.join(result.misfits)}. Retract them first.")
-        return Case(**fields_of(result.case))
+        case, misfits = self.original.transferred(self.setup, self.renames)
+        refuse_misfits(misfits)
+        return case
 
     def save(self, output: str | Path) -> Self:
         """Writes the setup and, beside it, its network."""
@@ -129,6 +126,8 @@ class Edited(Result):
         return f"Edited({self.setup.title!r}, variables={len(self.setup.network.visible)})"
 
     def _then(self, setup: Setup, renames: Renames = NO_RENAMES) -> Self:
+        for remark in edit_remarks(self.setup, setup, renames):
+            notes.warning(remark)
         step = renames.with_removals(self.setup.network, setup.network)
         return type(self)(
             self.original, with_true_origin(self.setup, setup), self.renames.then(step), origin=self.origin

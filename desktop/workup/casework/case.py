@@ -1,6 +1,7 @@
 """A setup plus findings. A case never changes: every method returns a new one."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -10,24 +11,34 @@ from workup.casework.adjustments import (
     Adjusted,
     Adjustment,
     adjusted_setup,
+    described,
     figure_in,
     of_rule,
     typed_pretests,
     with_figure,
     with_thresholds,
 )
-from workup.casework.network_changes import carried_finding, with_labels_of
 from workup.casework.record import Entry
+from workup.casework.transfer import transfer_adjustment, transfer_finding, transfer_working_diagnosis
 from workup.inference.d_separation import d_connected_tests
 from workup.inference.engine import Inference
 from workup.inference.possibility import require_possible
 from workup.model.conditions import Condition
-from workup.model.errors import InvalidFinding
-from workup.model.findings import Finding, observed_states
+from workup.model.errors import InvalidFinding, WorkupError
+from workup.model.findings import Finding, ImpossibleFindings, observed_states
 from workup.model.measurements import believed
 from workup.model.network import Network
+from workup.model.network_changes import (
+    NO_RENAMES,
+    Misfit,
+    NetworkChange,
+    Renames,
+    refuse_misfits,
+    with_labels_of,
+)
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
+from workup.model.transfer import transfer_setup
 from workup.model.working_diagnosis import without_working_diagnosis
 
 DEFAULT_FUTURES = 20_000
@@ -396,17 +407,69 @@ class Case:
             pending=self.pending & tests,
             over=None if self.over is None else self.over & tests,
         )
-        before, after = self.setup.network, setup.network
-        if after is before:
+        if setup.network is self.setup.network:
             return case
-        return replace(case, findings=()).enter(*(carried_finding(f, before, after) for f in findings))
+        case, misfits = case._with_findings_moved(findings, NetworkChange(self.setup.network, setup.network))
+        refuse_misfits(misfits)
+        return case
 
     def with_network(self, network: Network) -> Self:
         """The same setup, labels and findings on an edited network. Whatever no longer fits is an error."""
-        network = with_labels_of(self.setup.network, network)
-        setup = replace(self.unadjusted, network=network, network_source="")
-        _require_observable(setup, self.findings)
-        return self.with_adjustments(self.adjustments, setup)
+        model, of_setup = transfer_setup(self.model, with_labels_of(self.setup.network, network))
+        case, of_case = self.transferred(model)
+        refuse_misfits([*of_setup, *of_case])
+        return case
+
+    def transferred(self, model: Setup, renames: Renames = NO_RENAMES) -> tuple[Self, list[Misfit]]:
+        """The case under a changed model, and the findings, orders and adjustments that were left out."""
+        change = NetworkChange(self.setup.network, model.network, renames)
+        variables = {test.name: change.variable(test.name) for test in self.setup.tests}
+        tests = {old: new.name for old, new in variables.items() if new and new.name in model.tests_by_name}
+
+        def kept(names: Set[str]) -> frozenset[str]:
+            return frozenset(tests[name] for name in names if name in tests)
+
+        setup, misfits = transfer_working_diagnosis(self.unadjusted, model, change)
+        case = replace(
+            self,
+            setup=setup,
+            adjustments=(),
+            before_adjustments=None,
+            findings=(),
+            unavailable=kept(self.unavailable),
+            pending=kept(self.pending),
+            over=None if self.over is None else kept(self.over),
+            reasons={tests[name]: reason for name, reason in self.reasons.items() if name in tests},
+        )
+        for one in self.adjustments:
+            try:
+                case = case.with_adjustments([*case.adjustments, transfer_adjustment(one, change)])
+            except WorkupError as error:
+                what = f"For this case only, {described(self.setup, one)}"
+                misfits.append(Misfit("adjustment", what, str(error).rstrip(".")))
+        case, of_findings = case._with_findings_moved(self.findings, change)
+        orders = [change.before[name].label for name in sorted(self.pending - tests.keys())]
+        of_orders = (Misfit("order", f"{label}: ordered", "no longer a test") for label in orders)
+        return case, [*misfits, *of_findings, *of_orders]
+
+    def _with_findings_moved(
+        self, findings: Sequence[Finding], change: NetworkChange
+    ) -> tuple[Self, list[Misfit]]:
+        """With just these, which are of the old network. Of two that now clash, the later is left out."""
+        case, misfits = replace(self, findings=()), []
+        with suppress(WorkupError):  # usually all fit, and one inference shows it
+            return case.enter(*(transfer_finding(finding, change) for finding in findings)), []
+        for finding in findings:
+            old = change.before[finding.variable]
+            what = f"{old.label}: {finding.label(old)}"
+            try:
+                case = case.enter(transfer_finding(finding, change))
+            except ImpossibleFindings as error:
+                why = "now impossible" + " beside the other findings" * (len(error.findings) > 1)
+                misfits.append(Misfit("finding", what, why, impossible=error))
+            except InvalidFinding as error:
+                misfits.append(Misfit("finding", what, str(error).rstrip(".")))
+        return case, misfits
 
     def __repr__(self) -> str:
         title = self.name or self.setup.title

@@ -6,7 +6,6 @@ from datetime import datetime
 
 from workup.casework.adjustments import described, subject
 from workup.casework.case import Case
-from workup.casework.network_changes import weights_by_state
 from workup.casework.record import AdviceShown, Entry, EventKind
 from workup.casework.setup_changes import same_setup, setup_changes
 
@@ -35,10 +34,10 @@ def _differences(before: Case, after: Case) -> Iterator[tuple[EventKind, str, st
 
     def unchanged(old: str, new: str) -> bool:
         was, now = before.findings_by_name[old], after.findings_by_name[new]
-        weights = weights_by_state(was, before.setup.network[old])
+        weights = was.weights(before.setup.network[old])
         # With the same likelihood, only the names of its states can have changed.
         return (was.measured, was.ticked, was.typed) == (now.measured, now.ticked, now.typed) and (
-            was.likelihood == now.likelihood or weights == weights_by_state(now, after.setup.network[new])
+            was.likelihood == now.likelihood or weights == now.weights(after.setup.network[new])
         )
 
     renamed = _renamed(before, after)

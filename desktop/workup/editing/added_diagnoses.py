@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from workup.editing import states
 from workup.editing.rebuilding import RefusedEdit
 from workup.model.conditions import Condition
-from workup.model.must_not_miss import MustNotMiss, carried_over
+from workup.model.must_not_miss import MustNotMiss, with_conditions_replaced
 from workup.model.rules import LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.model.stakes import mistakes
@@ -49,7 +49,9 @@ def add_diagnosis(
     return replace(
         after,
         rule=replace(setup.rule, condition=wider),
-        must_not_miss=carried_over(after.must_not_miss, lambda one: wider if one == condition else one),
+        must_not_miss=with_conditions_replaced(
+            after.must_not_miss, lambda one: wider if one == condition else one
+        ),
     )
 
 
@@ -64,7 +66,7 @@ def _most_probable(before: Setup, after: Setup, condition: Condition, others: li
         after,
         rule=MostProbableRule(condition.variable),
         stop=stop,
-        must_not_miss=carried_over(watched, lambda one: one),
+        must_not_miss=with_conditions_replaced(watched, lambda one: one),
     )
     absent = [one for one in others if one.casefold() in ("absent", "no", "false", "negative", "-")]
     return states.set_state_labels(after, condition.variable, dict.fromkeys(absent[:1], _NONE_OF_THESE))

@@ -1,80 +1,23 @@
-"""What became of the names of variables and states in an edit."""
+"""Follows renames through a series of edits, undo included, and into pathways."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import reduce
 from weakref import WeakKeyDictionary
 
+from workup.advice.pathways.pathway import Pathway
+from workup.model.influence_diagram import UtilityRule
 from workup.model.network import Network
-
-
-@dataclass(frozen=True)
-class Renames:
-    """Old names to new ones. A name that is not listed stays, and None marks one that was removed.
-
-    >>> first = Renames({"a": "b"}, {"a": {"yes": "present"}})
-    >>> both = first.then(Renames({"b": "c"}))
-    >>> both.variable("a"), both.state("a", "yes")
-    ('c', 'present')
-    """
-
-    variables: Mapping[str, str | None] = field(default_factory=dict)
-    states: Mapping[str, Mapping[str, str | None]] = field(default_factory=dict)
-    """By the variable's old name."""
-
-    def variable(self, name: str) -> str | None:
-        return self.variables.get(name, name)
-
-    def state(self, variable: str, state: str) -> str | None:
-        """`variable` is the old name."""
-        return self.states.get(variable, {}).get(state, state)
-
-    def then(self, later: "Renames") -> "Renames":
-        variables, states = {}, {}
-        for old in {*self.variables, *self.states, *later.variables, *later.states}:
-            middle = self.variable(old)
-            if (new := None if middle is None else later.variable(middle)) != old:
-                variables[old] = new
-            if middle is not None and new is not None:
-                first, second = self.states.get(old, {}), later.states.get(middle, {})
-                both = Renames(first).then(Renames(second)).variables if first or second else {}
-                if both:
-                    states[old] = both
-        return Renames(variables, states)
-
-    def with_removals(self, before: Network, after: Network) -> "Renames":
-        """With None for each name that `after` lacks, so that a later reuse of the name is not matched."""
-        variables, states = dict(self.variables), dict(self.states)
-        for old in before:
-            new = self.variable(old.name)
-            if new is None or new not in after:
-                variables[old.name] = None
-            elif gone := [s for s in old.states if self.state(old.name, s) not in after[new].states]:
-                states[old.name] = {**states.get(old.name, {}), **dict.fromkeys(gone)}
-        return Renames(variables, states)
-
-    def undone(self, before: Network, after: Network) -> "Renames":
-        """From the names of `after` back to those of `before`."""
-        variables: dict[str, str | None] = dict.fromkeys(variable.name for variable in after)
-        states = {}
-        for old in before:
-            if (new := self.variable(old.name)) is not None and new in after:
-                variables[new] = old.name
-                back = {self.state(old.name, state): state for state in old.states}
-                states[new] = {state: back.get(state) for state in after[new].states}
-        return Renames().then(Renames(variables, states))
-
-
-NO_RENAMES = Renames()
+from workup.model.network_changes import NO_RENAMES, Renames
+from workup.model.rules import FaultsRule, MostProbableRule, Rule
 
 
 @dataclass(frozen=True, eq=False)
-class _Node:
-    parent: "_Node | None" = None
+class _Version:
+    parent: "_Version | None" = None
     forward: Renames = NO_RENAMES
     back: Renames = NO_RENAMES
 
-    def path(self) -> list["_Node"]:
+    def path(self) -> list["_Version"]:
         """From itself to the network that was opened."""
         nodes = [self]
         while parent := nodes[-1].parent:
@@ -83,17 +26,19 @@ class _Node:
 
 
 class Lineage:
+    """The versions of a network that edits have made, as a tree, with the renames between them."""
+
     def __init__(self) -> None:
-        self._nodes: WeakKeyDictionary[Network, _Node] = WeakKeyDictionary()
+        self._nodes: WeakKeyDictionary[Network, _Version] = WeakKeyDictionary()
 
     def note(self, before: Network, after: Network, renames: Renames) -> None:
-        parent = self._nodes.setdefault(before, _Node())
+        parent = self._nodes.setdefault(before, _Version())
         if after not in self._nodes:
             forward, back = renames.with_removals(before, after), renames.undone(before, after)
-            self._nodes[after] = _Node(parent, forward, back)
+            self._nodes[after] = _Version(parent, forward, back)
 
     def between(self, source: Network, target: Network) -> Renames:
-        """Unrelated networks are matched by name."""
+        """The renames from one version to another. There are none between unrelated networks."""
         if source not in self._nodes or target not in self._nodes:
             return NO_RENAMES
         up, down = self._nodes[source].path(), self._nodes[target].path()
@@ -102,3 +47,22 @@ class Lineage:
         steps = [node.back for node in up if node not in shared]
         steps += [node.forward for node in reversed(down) if node not in shared]
         return reduce(Renames.then, steps, NO_RENAMES)
+
+
+def renamed_pathway(pathway: Pathway, rule: Rule, renames: Renames) -> Pathway:
+    """`rule` has the old names. What was removed keeps its name, so that the pathway's check reports it."""
+    if (test := pathway.test) is None:
+        return replace(pathway, decision=pathway.decision and _action(pathway.decision, rule, renames))
+    kept = {new: node for state, node in pathway.results.items() if (new := renames.state(test, state))}
+    removed = {state: node for state, node in pathway.results.items() if not renames.state(test, state)}
+    results = {state: renamed_pathway(node, rule, renames) for state, node in (removed | kept).items()}
+    return replace(pathway, test=renames.variable(test) or test, results=results)
+
+
+def _action(action: str, rule: Rule, renames: Renames) -> str:
+    match rule:
+        case MostProbableRule(variable) | UtilityRule(variable):
+            return renames.state(variable, action) or action
+        case FaultsRule():
+            return renames.variable(action) or action
+    return action

@@ -6,10 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from workup.editing.hidden import chain
-from workup.editing.rebuilding import RefusedEdit, check_size, fresh_name, row_text, visible, with_variables
-from workup.editing.references import References, still_validated
+from workup.editing.provenance import still_validated
+from workup.editing.rebuilding import (
+    RefusedEdit,
+    check_rule_stays,
+    check_size,
+    fresh_name,
+    row_text,
+    visible,
+    with_changed_names,
+    with_variables,
+)
 from workup.model.labels import tidy
 from workup.model.network import Network, Utility, Variable
+from workup.model.network_changes import NetworkChange, Renames
 from workup.model.ranges import Range, Scale
 from workup.model.setup import Setup
 
@@ -39,8 +49,7 @@ def add_state(setup: Setup, name: str, state: str, like: str | None = None) -> S
         if child.sample_sizes is not None:  # `take` made a copy
             copied = np.moveaxis(child.sample_sizes, child.parents.index(name), 0)
             copied[-1] = np.minimum(copied[-1], _NO_DATA)
-    references = References(network, states=lambda v, s: (s, state) if (v, s) == (name, like) else (s,))
-    return references.carried(setup, variables.values(), utilities)
+    return with_changed_names(setup, variables.values(), utilities, like=like)
 
 
 def remove_state(setup: Setup, name: str, state: str) -> Setup:
@@ -48,11 +57,11 @@ def remove_state(setup: Setup, name: str, state: str) -> Setup:
     network = setup.network
     variable = visible(network, name)
     gone = variable.index_of(state)
-    references = References(network, states=lambda v, s: () if (v, s) == (name, state) else (s,))
-    references.rule(setup.rule)
-    if len(variable.states) <= 2:
+    kept = [i for i in range(len(variable.states)) if i != gone]
+    variables, utilities = _reindexed(network, name, kept or [gone])
+    check_rule_stays(setup, NetworkChange(network, variables.values()))
+    if len(kept) < 2:
         raise RefusedEdit(f"{variable.label} needs at least two states.")
-    variables, utilities = _reindexed(network, name, [i for i in range(len(variable.states)) if i != gone])
     table, sizes = variables[name].cpt, variable.sample_sizes
     left = table.sum(axis=-1)
     if not left.all():
@@ -64,7 +73,7 @@ def remove_state(setup: Setup, name: str, state: str) -> Setup:
     if variable.cpt[..., gone].any():
         table, sizes = table / left[..., None], None if sizes is None else sizes * left
     variables[name] = replace(variables[name], cpt=table, sample_sizes=sizes)
-    return references.carried(setup, variables.values(), utilities)
+    return with_changed_names(setup, variables.values(), utilities)
 
 
 def rename_state(setup: Setup, name: str, old: str, new: str) -> Setup:
@@ -80,8 +89,8 @@ def rename_state(setup: Setup, name: str, old: str, new: str) -> Setup:
         replace(one, states=tuple(states), state_labels=tuple(labels)) if one.name in alike else one
         for one in network
     )
-    references = References(network, states=lambda v, s: (new if (v, s) == (name, old) else s,))
-    return still_validated(setup, references.carried(setup, variables))
+    renames = Renames(states={name: {old: new}})
+    return still_validated(setup, with_changed_names(setup, variables, renames=renames))
 
 
 def reorder_states(setup: Setup, name: str, states: Sequence[str]) -> Setup:
@@ -92,7 +101,7 @@ def reorder_states(setup: Setup, name: str, states: Sequence[str]) -> Setup:
     for link in chain(setup.network, name):
         if link.states == variable.states:
             variables, utilities = _reindexed(setup.network, link.name, order)
-            setup = References(setup.network).carried(setup, variables.values(), utilities)
+            setup = with_changed_names(setup, variables.values(), utilities)
     return setup
 
 

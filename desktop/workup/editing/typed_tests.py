@@ -12,9 +12,7 @@ from workup.editing.one_condition import (
     required_shape,
     with_prevalence,
 )
-from workup.editing.rebuilding import RefusedEdit, with_variables
-from workup.editing.references import References
-from workup.editing.renames import NO_RENAMES, Renames
+from workup.editing.rebuilding import RefusedEdit, edit_remarks, with_changed_names, with_variables
 from workup.editing.typed_figures import (
     Form,
     figures_text,
@@ -29,6 +27,7 @@ from workup.learning.accuracies import read_tests
 from workup.learning.accuracy_rows import kinship
 from workup.model.labels import remark_on, tidy
 from workup.model.network import Variable
+from workup.model.network_changes import NO_RENAMES, Renames
 from workup.model.ranges import Scale
 from workup.model.sample_sizes import Rows, smoothed, unsmoothed
 from workup.model.setup import Setup
@@ -146,7 +145,8 @@ def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedR
         ranges=() if not typed.measured else test.ranges if same_ranges else read_ranges(typed.results),
         unit=typed.unit * typed.measured,
     )
-    return TypedEdit(_with_results(setup, name, results), renames, remarks)
+    after = _with_results(setup, name, results)
+    return TypedEdit(after, renames, (*remarks, *edit_remarks(setup, after)))
 
 
 def _with_results(setup: Setup, name: str, new: Variable) -> Setup:
@@ -165,9 +165,7 @@ def _with_results(setup: Setup, name: str, new: Variable) -> Setup:
         scale=test.scale if new.ranges and test.unit in ("", new.unit) else Scale(),
         checklist=test.checklist if new.ranges else (),
     )
-    references = References(setup.network, states=lambda v, s: (s,) if v != name or s in test.states else ())
-    variables = (test if one.name == name else one for one in setup.network)
-    return references.carried(setup, variables)
+    return with_changed_names(setup, (test if one.name == name else one for one in setup.network))
 
 
 def _added(setup: Setup, text: str, beside: Sequence[Variable] | None = None) -> tuple[Setup, str]:

@@ -7,11 +7,21 @@ import numpy as np
 
 from workup.editing.arcs import add_arc, remove_arc
 from workup.editing.hidden import helpers, shown_parents
-from workup.editing.rebuilding import RefusedEdit, fresh_name, node_names, rebuilt, visible, with_variables
-from workup.editing.references import References, still_validated
+from workup.editing.provenance import still_validated
+from workup.editing.rebuilding import (
+    RefusedEdit,
+    check_rule_stays,
+    fresh_name,
+    node_names,
+    rebuilt,
+    visible,
+    with_changed_names,
+    with_variables,
+)
 from workup.model.checklist import Item, checklist_fault
 from workup.model.labels import tidy
 from workup.model.network import Variable
+from workup.model.network_changes import NetworkChange, Renames
 from workup.model.roles import Test
 from workup.model.setup import Setup
 
@@ -68,7 +78,7 @@ def rename_variable(setup: Setup, old: str, new: str) -> Setup:
     def named(name: str) -> str:
         return new if name == old else name
 
-    def carried(one: Variable) -> Variable:
+    def renamed(one: Variable) -> Variable:
         if one is variable:
             label, short = ("" if text == tidy(old) else text for text in (one.label, one.short_label))
             one = replace(one, name=new, label=label, short_label=short)
@@ -76,7 +86,7 @@ def rename_variable(setup: Setup, old: str, new: str) -> Setup:
         return replace(one, parents=tuple(map(named, one.parents)), informational_parents=known)
 
     utilities = [replace(one, parents=tuple(map(named, one.parents))) for one in network.utilities]
-    after = References(network, variable=named).carried(setup, map(carried, network), utilities)
+    after = with_changed_names(setup, map(renamed, network), utilities, Renames({old: new}))
     tables = (replace(one, variables=tuple(map(named, one.variables))) for one in network.learned_from)
     after = replace(after, network=after.network.with_learned_from(tables))
     return still_validated(setup, with_source_moved(after, variable.label, after.network[new].label))
@@ -85,9 +95,8 @@ def rename_variable(setup: Setup, old: str, new: str) -> Setup:
 def remove_variable(setup: Setup, name: str) -> Setup:
     """Its children's tables are averaged over it."""
     variable = visible(setup.network, name)
-    references = References(setup.network, variable=lambda other: None if other == name else other)
-    for rule in filter(None, (setup.rule, setup.original_rule)):
-        references.rule(rule)  # refuses before any table is averaged
+    # Refused before any table is averaged, which can fail for a reason that matters less.
+    check_rule_stays(setup, NetworkChange(setup.network, setup.network, Renames({name: None})))
     for utility in setup.network.utilities:
         if name in utility.parents:
             raise RefusedEdit(f"{variable.label} cannot be removed: the utility {utility.label} rests on it.")
@@ -100,7 +109,7 @@ def remove_variable(setup: Setup, name: str) -> Setup:
         *helpers(network, name),
         *(one for one in network.latent if network.children[one] == [name]),
     }
-    return replace(references, before=network).carried(setup, (v for v in network if v.name not in gone))
+    return with_changed_names(setup, (v for v in network if v.name not in gone))
 
 
 def set_label(setup: Setup, name: str, label: str) -> Setup:

@@ -6,7 +6,7 @@ import numpy as np
 
 from workup.model.arrays import Flags, Floats, share
 from workup.model.errors import InvalidSetup
-from workup.model.network import Network, repeated
+from workup.model.network import Network, Variable, repeated
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,10 @@ class Condition:
         if (twice := repeated(self.states)) is not None:
             raise InvalidSetup(f"The state “{twice}” of {self.variable} is listed twice.")
         self.mask(network)
+
+    def quoted(self, variable: Variable) -> str:
+        """As in “Fever: High or Very high”, for messages."""
+        return f"“{variable.label}: {' or '.join(map(variable.label_of, self.states))}”"
 
     def mask(self, network: Network) -> Flags:
         variable = network[self.variable]

@@ -78,6 +78,10 @@ class Finding:
         possible = [i for i, weight in enumerate(self.likelihood) if weight > 0]
         return possible[0] if len(possible) == 1 else None
 
+    def weights(self, variable: Variable) -> dict[str, float]:
+        """The likelihood of each state that it leaves possible, by the state's name."""
+        return {s: weight for s, weight in zip(variable.states, self.likelihood, strict=True) if weight > 0}
+
     def label(self, variable: Variable) -> str:
         text = self.describe(variable.state_labels)
         if self.measured is not None or self.typed:

@@ -41,10 +41,10 @@ def check_must_not_miss(listed: Sequence[MustNotMiss], network: Network, later: 
         seen.add(key)
 
 
-def carried_over(
+def with_conditions_replaced(
     listed: Iterable[MustNotMiss], becomes: Callable[[Condition], Condition | None]
 ) -> tuple[MustNotMiss, ...]:
-    """Onto a changed network. Two that become the same condition keep the lower level."""
+    """One whose condition becomes None is dropped. Two that become the same keep the lower level."""
     kept: dict[object, MustNotMiss] = {}
     for one in listed:
         if condition := becomes(one.condition):

@@ -9,7 +9,6 @@ from workup.advice.criteria import RANKINGS, default_criterion
 from workup.advice.decision import CurrentDecision, decide
 from workup.casework.adjustments import figure_in, figures_text, subject
 from workup.casework.case import Case
-from workup.casework.network_changes import weights_by_state
 from workup.casework.setup_changes import setup_changes
 from workup.model.errors import TooLarge
 from workup.wording.advice import advice_shown, decision_lines, focus_percent
@@ -116,7 +115,7 @@ def _known(case: Case, name: str) -> tuple[object, str]:
         "Pending" * (name in case.pending),
         "Unavailable" * (name in case.unavailable),
     ]
-    weights = weights_by_state(finding, case.setup.network[name]) if finding else None
+    weights = finding.weights(case.setup.network[name]) if finding else None
     return weights, "; ".join(filter(None, texts)) or _NONE
 
 

@@ -7,7 +7,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QTableWidgetItem, QWidget
 
 from workup.editing.one_condition import positive_result, required_shape
-from workup.editing.renames import NO_RENAMES
 from workup.editing.typed_figures import Form, figures_text
 from workup.editing.typed_tests import (
     COST,
@@ -29,6 +28,7 @@ from workup.gui.widgets.text import Message, button, label
 from workup.learning.accuracy_columns import has_accuracies
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few
+from workup.model.network_changes import NO_RENAMES
 from workup.model.setup import Setup
 from workup.tables.files import pasted_table
 from workup.tables.table import Table

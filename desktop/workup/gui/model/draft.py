@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from workup.casework.case import Case
 from workup.casework.setup_changes import same_setup
 from workup.editing.provenance import with_true_origin
-from workup.editing.renames import NO_RENAMES, Lineage, Renames
+from workup.editing.renames import Lineage
 from workup.gui.controller import Controller
+from workup.model.network_changes import NO_RENAMES, Renames
 from workup.model.setup import Setup
 
 _MOST_STEPS = 200

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from workup.advice.assessment import Assessment, assessments
 from workup.advice.decision import decide
-from workup.editing.applying import Applied, applied
+from workup.casework.case import Case
 from workup.gui.dialogs.questions import ask
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.card import Card
@@ -18,10 +18,14 @@ from workup.gui.widgets.text import Line, Note, button, label, tooltip
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few
+from workup.model.network_changes import Misfit
 from workup.wording.editing import advice_in_a_line, standing
 from workup.wording.errors import refusal
 
 _WORKING = "Working…"
+
+_Applied = tuple[Case, list[Misfit]]
+"""The open case under the edited model, and what had to be left out of it."""
 
 
 class EditorBar(Card):
@@ -106,15 +110,17 @@ class EditorBar(Card):
             return
         setup, renames = draft.setup, draft.renames_from(case.model)
 
-        def work() -> Iterator[Applied | Assessment]:
-            yield (result := applied(case, setup, renames))
-            yield from assessments(decide(result.case), partial=True)
+        def work() -> Iterator[list[Misfit] | Assessment]:
+            edited, misfits = case.transferred(setup, renames)
+            yield misfits
+            yield from assessments(decide(edited), partial=True)
 
-        def show(part: Applied | Assessment) -> None:
+        def show(part: list[Misfit] | Assessment) -> None:
             if isinstance(part, Assessment):
                 self.after.say(*_said(part, _WORKING))
-            elif part.misfits:
-                self.message.tell(f"No longer fits, and is left out: {first_few(part.misfits, 3, '; ')}.")
+            elif part:
+                named = first_few([str(one) for one in part], 3, "; ")
+                self.message.tell(f"No longer fits, and is left out: {named}.")
 
         self._job = self._worker.submit(work, show, lambda error: self.after.say(refusal(error, setup)))
 
@@ -126,27 +132,28 @@ class EditorBar(Card):
         controller, case = self._controller, self._controller.case
         setup, renames = self._draft.setup, self._draft.renames_from(case.model)
 
-        def adopt(result: Applied) -> None:
+        def adopt(edited: Case) -> None:
             if controller.history and controller.case is case and not controller.changing:
-                controller.change(lambda _: result.case)
+                controller.change(lambda _: edited)
             else:
                 self.message.tell("Not applied, because the case changed meanwhile. Apply it again.")
 
-        def confirm(result: Applied) -> None:
-            if not result.misfits:
-                adopt(result)
+        def confirm(result: _Applied) -> None:
+            edited, misfits = result
+            if not misfits:
+                adopt(edited)
                 return
             text = (
                 "The edited model has no place for these. Applying it takes them out of the case, "
-                "and the record says so.\n\n" + "\n".join(result.misfits)
+                "and the record says so.\n\n" + "\n".join(map(str, misfits))
             )
-            answers = {"Keep editing": lambda: None, "Apply without them": lambda: adopt(result)}
+            answers = {"Keep editing": lambda: None, "Apply without them": lambda: adopt(edited)}
             ask(self.window(), "Findings that no longer fit", text, answers)
 
         def fail(error: WorkupError) -> None:
             self.message.tell(f"Not applied. {error}")
 
-        controller.side_worker.run(lambda: applied(case, setup, renames), confirm, fail)
+        controller.side_worker.run(lambda: case.transferred(setup, renames), confirm, fail)
 
 
 def _said(assessment: Assessment | None, otherwise: str) -> tuple[str, str, str]:

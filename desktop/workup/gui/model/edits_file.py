@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from workup.casework.case import Case
-from workup.editing.renames import Renames
 from workup.formats.case_file import read_case, write_case
+from workup.model.network_changes import Renames
 from workup.model.setup import Setup
 
 EDITS_EXTENSION = ".edits"

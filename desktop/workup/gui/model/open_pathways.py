@@ -13,8 +13,7 @@ from workup.advice.pathways.annotated import check_names
 from workup.advice.pathways.from_plan import from_plan, planned_pathway
 from workup.advice.pathways.pathway import InvalidPathway, Pathway
 from workup.casework.case import Case
-from workup.editing.applying import renamed_pathway
-from workup.editing.renames import NO_RENAMES, Renames
+from workup.editing.renames import renamed_pathway
 from workup.formats.files import kept_sentence, naming_file
 from workup.formats.pathway_file import PATHWAY_EXTENSION, read_pathway, write_pathway
 from workup.gui.controller import Controller
@@ -23,6 +22,7 @@ from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.workspace_file import PathwayState
 from workup.model.errors import WorkupError
+from workup.model.network_changes import NO_RENAMES, Renames
 from workup.model.rules import Rule
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QCheckBox
 
 from workup.editing.rebuilding import node_label
-from workup.editing.renames import Renames
 from workup.editing.variables import rename_variable, set_label, set_test
 from workup.gui.model.graph_editor.checklist_tab import ChecklistTab
 from workup.gui.model.graph_editor.parents_tab import ParentsTab
@@ -18,6 +17,7 @@ from workup.gui.widgets.controls import tab_widget
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import Note, button
 from workup.model.labels import tidy
+from workup.model.network_changes import Renames
 
 
 class Details(Card):

@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QComboBox
 
 from workup.editing import arcs, variables
 from workup.editing.hidden import helpers
-from workup.editing.rebuilding import node_label, node_names
-from workup.editing.renames import NO_RENAMES, Renames
+from workup.editing.rebuilding import edit_remarks, node_label, node_names
 from workup.gui.graph.drawing import Drawing, Mark, Role
 from workup.gui.graph.painting import Scene
 from workup.gui.jobs import NO_JOB
@@ -27,6 +26,7 @@ from workup.gui.widgets.text import button, label
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
 from workup.model.network import Utility, Variable
+from workup.model.network_changes import NO_RENAMES, Renames
 from workup.model.setup import Setup
 
 _HINT = "Drag a variable onto another to draw an arc, or anywhere else to move it. Right-click to remove."
@@ -69,8 +69,14 @@ class GraphPage(EditorPage):
     def tell(self, text: str, tone: str = "warning") -> None:
         self.details.message.tell(text, tone)
 
-    def change(self, what: str, edit: Callable[[Setup], Setup], renames: Renames = NO_RENAMES) -> bool:
-        """Edits the draft, and returns whether that worked. A refusal is shown under the variable."""
+    def change(
+        self, what: str, edit: Callable[[Setup], Setup], renames: Renames = NO_RENAMES, done: str = ""
+    ) -> bool:
+        """Edits the draft, and returns whether that worked.
+
+        A refusal is shown under the variable. So are `done`, and what the edit took out of the setup.
+        """
+        before = self.setup
         selected, self.name = self.name, renames.variable(self.name) or self.name
         try:
             self.draft.change(f"Edit {what}" if what.startswith("the ") else what, edit, renames)
@@ -78,6 +84,8 @@ class GraphPage(EditorPage):
             self.name = selected
             self.tell(str(error))
             return False
+        if (remarks := edit_remarks(before, self.setup, renames)) or done:
+            self.tell(" ".join([done, *remarks]).strip(), "warning" if remarks else "")
         return True
 
     def select(self, name: str, closer: bool = False) -> None:
@@ -128,8 +136,9 @@ class GraphPage(EditorPage):
 
     def remove_variable(self, name: str) -> None:
         shown = self._label(name)
-        if self.change(f"Remove {shown}", lambda setup: variables.remove_variable(setup, name)):
-            self.tell(f"{shown} was removed.", "")
+        self.change(
+            f"Remove {shown}", lambda s: variables.remove_variable(s, name), done=f"{shown} was removed."
+        )
 
     def set_arc(self, parent: str, child: str, wanted: bool) -> None:
         edit, what = (arcs.add_arc, "Add") if wanted else (arcs.remove_arc, "Remove")

@@ -6,10 +6,10 @@ from typing import Protocol
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
-from workup.editing.renames import Renames
 from workup.gui.editor.grid import Grid
 from workup.gui.widgets.controls import line_edit
 from workup.model.network import Variable
+from workup.model.network_changes import Renames
 from workup.model.setup import Setup
 
 

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QWidget
 
 from workup.editing import states
 from workup.editing.added_diagnoses import RULE_CHANGES, RuleChange, add_diagnosis, sole_condition
-from workup.editing.renames import Renames
 from workup.gui.dialogs.questions import choose
 from workup.gui.editor.grid import read
 from workup.gui.model.graph_editor.part import Editing, editing_grid, field
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label
 from workup.model.labels import tidy
+from workup.model.network_changes import Renames
 from workup.model.ranges import Range
 from workup.model.setup import Setup
 from workup.tables.numbers import parse_number

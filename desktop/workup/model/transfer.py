@@ -1,0 +1,157 @@
+"""Moves a setup to a changed network: its rule, tests, needs, differential and must-not-miss conditions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from workup.model.conditions import Condition
+from workup.model.errors import InvalidSetup
+from workup.model.influence_diagram import UtilityRule
+from workup.model.labels import first_few
+from workup.model.must_not_miss import with_conditions_replaced
+from workup.model.network import Network, Variable
+from workup.model.network_changes import NO_RENAMES, VARIABLE_REMOVED, Misfit, NetworkChange, Renames
+from workup.model.roles import Test
+from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
+from workup.model.setup import Setup
+
+
+class RuleMisfit(InvalidSetup):
+    """The decision rule cannot be moved. Unlike the other parts of a setup, it cannot be left out."""
+
+    def __init__(self, message: str, removed: str = "") -> None:
+        super().__init__(message)
+        self.removed = removed
+        """The variable or state that the rule needs, in words. Empty if a new state lacks its losses."""
+
+
+def transfer_setup(
+    setup: Setup, network: Network, renames: Renames = NO_RENAMES, like: str | None = None
+) -> tuple[Setup, list[Misfit]]:
+    """`setup` on `network`, and all that had to be left out or changed. Raises `RuleMisfit`.
+
+    `like` is the old state whose losses a new state of the rule's target gets.
+    """
+    change, model_rule = NetworkChange(setup.network, network, renames), setup.original_rule or setup.rule
+    moved = replace(
+        setup,
+        network=network,
+        network_source="",
+        rule=transfer_rule(setup.rule, change, like),
+        original_rule=setup.original_rule and transfer_rule(setup.original_rule, change, like),
+        tests=transfer_tests(setup.tests, change),
+        differential=tuple(dict.fromkeys(filter(None, map(change.condition, setup.differential)))),
+        must_not_miss=with_conditions_replaced(setup.must_not_miss, change.condition),
+    )
+    misfits = [
+        Misfit("test", f"the test {setup.network[test.name].label}", VARIABLE_REMOVED)
+        for test in setup.tests
+        if change.variable(test.name) is None
+    ]
+    if isinstance(model_rule, LossRule) and not like and (added := change.added_states(model_rule.target)):
+        why = (
+            f"a mistake about {first_few(added)} has a loss of {_uniform_loss(model_rule):g}, like any other"
+        )
+        misfits.append(Misfit("losses", "the losses", why, left_out=False))
+    return moved, [*misfits, *condition_misfits(setup, change)]
+
+
+def transfer_tests(tests: Iterable[Test], change: NetworkChange) -> tuple[Test, ...]:
+    """Those whose variables remain, each with the needs that remain."""
+    kept = []
+    for test in tests:
+        if variable := change.variable(test.name):
+            needs = filter(None, (change.condition(Condition(*need)) for need in test.needs))
+            kept.append(replace(test, name=variable.name, needs=tuple((n.variable, n.states) for n in needs)))
+    return tuple(kept)
+
+
+def transfer_rule(rule: Rule, change: NetworkChange, like: str | None = None) -> Rule:
+    """Raises `RuleMisfit`. `like` is as in `transfer_setup`."""
+    match rule:
+        case ThresholdRule():
+            return replace(rule, condition=_required_condition(rule.condition, change))
+        case FaultsRule():
+            faults = tuple(_required_condition(fault, change) for fault in rule.faults)
+            only_if = {
+                _required_variable(name, change).name: tuple(
+                    tuple(_required_condition(one, change) for one in situation) for situation in situations
+                )
+                for name, situations in rule.only_if.items()
+            }
+            return replace(rule, faults=faults, only_if=only_if)
+        case MostProbableRule():
+            return MostProbableRule(_required_variable(rule.target, change).name)
+        case UtilityRule():
+            return UtilityRule(_required_variable(rule.node, change).name)
+        case LossRule():
+            return _transfer_losses(rule, change, like)
+
+
+def condition_misfits(setup: Setup, change: NetworkChange) -> list[Misfit]:
+    """One for each condition in the setup that loses its variable or a state."""
+    misfits = []
+    for condition, role, is_need in dict.fromkeys(_conditions_in(setup, change)):
+        if gone := change.what_is_gone(condition):
+            old, now = change.before[condition.variable], change.condition(condition)
+            what = f"{condition.quoted(old)}, {role}"
+            why = f"now {now.quoted(change.after[now.variable])}" if now else gone
+            misfits.append(Misfit("need" if is_need else "condition", what, why, left_out=now is None))
+    return misfits
+
+
+def _conditions_in(setup: Setup, change: NetworkChange) -> Iterator[tuple[Condition, str, bool]]:
+    """Each condition, its role in words, and whether it is a need. A removed test's needs go with it."""
+    for rule in (setup.rule, setup.original_rule):
+        conditions = [rule.condition] if isinstance(rule, ThresholdRule) else []
+        if isinstance(rule, FaultsRule):
+            situations = (situation for listed in rule.only_if.values() for situation in listed)
+            conditions = [*rule.faults, *(one for situation in situations for one in situation)]
+        yield from ((one, "which the decision rests on", False) for one in conditions)
+    for test in setup.tests:
+        if variable := change.variable(test.name):
+            yield from ((Condition(*one), f"which {variable.label} needs first", True) for one in test.needs)
+    yield from ((one, "which is in the differential", False) for one in setup.differential)
+    yield from ((one.condition, "which must not be missed", False) for one in setup.must_not_miss)
+
+
+def _rule_misfit(removed: str) -> RuleMisfit:
+    return RuleMisfit(f"The decision rests on {removed}, which the network no longer has.", removed)
+
+
+def _required_variable(name: str, change: NetworkChange) -> Variable:
+    if (variable := change.variable(name)) is None:
+        raise _rule_misfit(change.before[name].label)
+    return variable
+
+
+def _required_condition(condition: Condition, change: NetworkChange) -> Condition:
+    """A condition of the rule must keep a state, and must not come to hold in every state."""
+    old, new = change.before[condition.variable], _required_variable(condition.variable, change)
+    others = Condition(old.name, tuple(state for state in old.states if state not in condition.states))
+    now = change.condition(condition)
+    if now is None or (others.states and len(now.states) == len(new.states)):
+        raise _rule_misfit((others if now else condition).quoted(old))
+    return now
+
+
+def _transfer_losses(rule: LossRule, change: NetworkChange, like: str | None) -> LossRule:
+    target, added = _required_variable(rule.target, change), change.added_states(rule.target)
+    if added and not like:
+        if (loss := _uniform_loss(rule)) is None:
+            raise RuleMisfit(f"The setup's losses say nothing of {first_few(added)}, in {target.label}.")
+        states = target.states
+        return LossRule(target.name, {said: {s: loss * (s != said) for s in states} for said in states})
+    source = {
+        new: old for old in change.before[rule.target].states if (new := change.state(rule.target, old))
+    }
+    source |= dict.fromkeys(added, like) if like else {}
+    rows = {action: {new: row[old] for new, old in source.items()} for action, row in rule.loss.items()}
+    return LossRule(target.name, rows)
+
+
+def _uniform_loss(rule: LossRule) -> float | None:
+    """The loss of a mistake, if each action names a state and all mistakes have the same loss."""
+    if any(row.keys() != rule.loss.keys() or row[said] for said, row in rule.loss.items()):
+        return None
+    losses = {loss for said, row in rule.loss.items() for state, loss in row.items() if state != said}
+    return losses.pop() if len(losses) == 1 else None
