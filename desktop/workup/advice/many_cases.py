@@ -38,31 +38,38 @@ from workup.model.setup import Setup
 _FEW_COMBINATIONS = 64
 _KEPT_COMBINATIONS = 512
 
+_ones = lru_cache(maxsize=256)(np.ones)
 
-class FutureSums(Beliefs):
-    """A `Lookahead` and its `FinalDecisions`, with an axis for the cases before that of the outcomes.
+_FEWEST_CASES = 4
+_ENTRIES_AT_ONCE = 1 << 20
 
-    Outcomes cover all the setup's tests. Those of a test that is done have probability 0.
+
+class _FutureSums(Beliefs):
+    """Sums over every future of many cases, which one compiled elimination solves at once.
+
+    It serves as a `Lookahead` and its `FinalDecisions`, with an axis for the cases before that of the
+    outcomes. Outcomes cover all the setup's tests. Those of a test that is done have probability 0.
     """
 
     def __init__(
         self, setup: Setup, solver: BatchedElimination, scopes: Sequence[Scope], states: Indices
     ) -> None:
-        """`states` is (cases, the solver's tests). The setup's come first, and alone may be `NOT_DONE`.
+        """`states` holds each case's results, shaped (cases, the solver's tests).
 
-        `scopes` are the solver's, and begin with those of the loss.
+        The setup's tests come first, and only they may be `NOT_DONE`. `scopes` are the solver's, and begin
+        with those of the loss.
         """
         losses = setup.losses
         self.sizes = np.array([setup.network.sizes[test.name] for test in setup.tests], dtype=np.intp)
         self.remaining: Flags = states[:, : len(self.sizes)] == NOT_DONE
         self.first_outcomes = np.cumsum(self.sizes) - self.sizes
         self.counts = np.where(self.remaining, self.sizes, 1).prod(axis=1)
-        """Of each case's futures, which lie end to end from `starts`."""
+        """The number of each case's futures. They lie end to end, from `starts`."""
         self.starts = np.cumsum(self.counts) - self.counts
         joints, logs = solver.solve(self._results(states, setup))
         highest = np.maximum.reduceat(logs, self.starts)
         self.possible: Flags = highest > -np.inf
-        """Whether each case's findings are. All figures of the other cases are 0."""
+        """Whether each case's findings are possible. All figures of the other cases are 0."""
         weights = np.exp(logs - np.where(self.possible, highest, 0).repeat(self.counts))
         self.weights: Floats = weights / np.maximum(self.per_case(weights), 1).repeat(self.counts)
         entries = losses.matrix.shape[1]
@@ -84,7 +91,7 @@ class FutureSums(Beliefs):
     def query_probability(
         self, conditions: list[Condition], beliefs: Floats, counts: Indices | int
     ) -> Floats:
-        """Of each case's own condition. A case has `counts` places along the beliefs' second axis."""
+        """The probability of each case's own condition. A case has `counts` columns of `beliefs`."""
         if len(distinct := set(conditions)) == 1:
             return self.setup.probability(conditions[0], beliefs)
         probabilities = np.empty(beliefs.shape[1:])
@@ -100,7 +107,7 @@ class FutureSums(Beliefs):
         return np.add.reduceat(values, self.first_outcomes, axis=-1)
 
     def _cases(self) -> Iterator[tuple[int, slice, tuple[int, ...]]]:
-        """Those with tests left: each with its futures, and those tests' numbers of states."""
+        """Each case with tests left: its index, its slice of the futures, and those tests' sizes."""
         shapes = (self.sizes * self.remaining).tolist()
         for case, (start, count) in enumerate(zip(self.starts.tolist(), self.counts.tolist(), strict=True)):
             if shape := tuple(filter(None, shapes[case])):
@@ -125,49 +132,14 @@ class FutureSums(Beliefs):
         return sums
 
 
-def _marginals(masses: Floats, shape: tuple[int, ...]) -> list[Floats]:
-    """Each row summed by each test's result. Many tests are halved, so that the indicators stay small."""
-    if masses.shape[1] <= _FEW_COMBINATIONS:
-        return [masses @ _indicators(shape)]
-    if len(shape) == 1:
-        return [masses]
-    first, second = shape[: len(shape) // 2], shape[len(shape) // 2 :]
-    table = masses.reshape(len(masses), math.prod(first), -1)
-    # Products with ones are much faster than `sum` along a short axis.
-    return [
-        *_marginals(table @ _ones(table.shape[2]), first),
-        *_marginals(_ones(table.shape[1]) @ table, second),
-    ]
+class _Rankings:
+    """The order of the tests in many cases. A `ScoredTest` is made only when it is asked for."""
 
-
-def _combinations(shape: tuple[int, ...]) -> Indices:
-    """Shaped (tests, combinations). Only small tables are kept, and larger ones are made from them."""
-    if len(shape) == 1 or math.prod(shape) <= _KEPT_COMBINATIONS:
-        return _few_combinations(shape)
-    first, second = _combinations(shape[: len(shape) // 2]), _combinations(shape[len(shape) // 2 :])
-    return np.vstack([first.repeat(second.shape[1], axis=1), np.tile(second, first.shape[1])])
-
-
-@lru_cache(maxsize=1024)
-def _few_combinations(shape: tuple[int, ...]) -> Indices:
-    return instantiations([np.arange(size) for size in shape], 0, math.prod(shape))
-
-
-@lru_cache(maxsize=1024)
-def _indicators(shape: tuple[int, ...]) -> Floats:
-    """Shaped (combinations, outcomes)."""
-    return np.hstack([np.eye(size)[row] for size, row in zip(shape, _combinations(shape), strict=True)])
-
-
-_ones = lru_cache(maxsize=256)(np.ones)
-
-
-class Rankings:
     def __init__(
         self,
         objective: Objective,
         states: Indices,
-        sums: FutureSums,
+        sums: _FutureSums,
         currents: Sequence[CurrentDecision],
         bearing: Flags,
         criterion: str,
@@ -201,14 +173,25 @@ class Rankings:
             )
 
 
-_FEWEST_CASES = 4
-_ENTRIES_AT_ONCE = 1 << 20
+class _Now(Beliefs):
+    """The cases as a stop rule sees them."""
+
+    def __init__(self, setup: Setup, objective: Objective, sums: _FutureSums, actions: Indices) -> None:
+        super().__init__(setup, sums.belief_now[..., 0])
+        beta, rule, finals = sums.p_final_decision[..., 0], objective.rule, sums.finals
+        same = actions == np.arange(len(beta))[:, None]
+        self.sdp = share((beta * same).sum(axis=0), (beta * ~same).sum(axis=0))
+        regrets = sums.per_case((finals.expected_losses - finals.expected_loss) * sums.weights)
+        self.joint_voi = regrets[actions, np.arange(len(actions))]
+        self.future_crosses = np.logical_or.reduceat(rule.crossed(finals) & (sums.weights > 0), sums.starts)
+        after = rule.crossed(sums) & (sums.probabilities > 0)
+        self.can_cross = self.future_crosses | after.any(axis=1)
 
 
 class Assessor:
-    """For new cases of one setup, which have nothing but ordinary results.
+    """Assesses many new cases of one setup, which have nothing but ordinary results.
 
-    Of the `tests`, its assessments hold only the top one, and none where testing can stop.
+    An assessment's `tests` hold only the top test, and none where testing can stop.
     """
 
     def __init__(self, setup: Setup, criterion: str | None = None, limits: Limits = LIMITS) -> None:
@@ -230,7 +213,11 @@ class Assessor:
         )
 
     def assess(self, findings: Mapping[int, tuple[Finding, ...]]) -> Iterator[tuple[int, Assessment]]:
-        """By their keys in `findings`. It leaves out what `assess` must plan, does as quickly, or refuses."""
+        """Yields assessments, each with its case's key in `findings`.
+
+        It skips a case that needs a plan, is impossible, or is as quick to assess alone. The caller must pass
+        those to the function `assess`.
+        """
         sizes, groups = self._setup.network.sizes, defaultdict(list)
         for place, entered in findings.items() if self._applies else ():
             case = Case(self._setup, entered)
@@ -241,9 +228,9 @@ class Assessor:
         for others, members in groups.items():
             names = (*self._tests, *sorted(others))
             if len(members) >= _FEWEST_CASES and (solver := self._solver(names)):
-                for part in self._parts(members, solver):
+                for part in self._batches(members, solver):
                     checkpoint()
-                    found = self._together(list(part.values()), names, solver)
+                    found = self._assess_batch(list(part.values()), names, solver)
                     yield from ((place, one) for place, one in zip(part, found, strict=True) if one)
 
     def _compiled(self, names: tuple[str, ...]) -> BatchedElimination | None:
@@ -252,9 +239,10 @@ class Assessor:
         except TooLarge:
             return None
 
-    def _parts(
+    def _batches(
         self, members: list[tuple[int, Case, int]], solver: BatchedElimination
     ) -> Iterator[dict[int, Case]]:
+        """Splits the cases into batches that fit in memory, and leaves out those with too much work."""
         sizes = self._setup.network.sizes
         rows = sum(math.prod(sizes[name] for name in scope) for scope in self._scopes)
         rows += len(self._setup.losses.actions)
@@ -269,15 +257,15 @@ class Assessor:
         if part:
             yield part
 
-    def _together(
+    def _assess_batch(
         self, cases: list[Case], names: tuple[str, ...], solver: BatchedElimination
     ) -> Iterator[Assessment | None]:
         known = (observed_states(case.findings) for case in cases)
         states = np.array([[results.get(name, NOT_DONE) for name in names] for results in known])
-        sums = FutureSums(self._setup, solver, self._scopes, states)
+        sums = _FutureSums(self._setup, solver, self._scopes, states)
         if not sums.possible.all():
             rest = [case for case, possible in zip(cases, sums.possible, strict=True) if possible]
-            found = self._together(rest, names, solver)
+            found = self._assess_batch(rest, names, solver)
             yield from (next(found) if possible else None for possible in sums.possible)
             return
         states = states[:, : len(self._tests)]
@@ -286,7 +274,7 @@ class Assessor:
         now = _Now(self._setup, self._objective, sums, np.array([current.action for current in currents]))
         relevant = [self._relevant(case, names) for case in cases]
         bearing = np.array([flags for flags, _ in relevant])
-        rankings = Rankings(self._objective, states, sums, currents, bearing, self._criterion)
+        rankings = _Rankings(self._objective, states, sums, currents, bearing, self._criterion)
         figures = zip(
             currents,
             now.sdp.tolist(),
@@ -326,11 +314,14 @@ class Assessor:
         return self._bearing[case.resulted]
 
     def _has_bearing_last(self, test: str, names: tuple[str, ...]) -> bool:
-        """Once all other `names` have results. Then it has with fewer too, as they block fewer paths."""
+        """Whether the test has a bearing even when all the other `names` have results.
+
+        If so it has one in every case, because fewer results block fewer paths.
+        """
         return test in Case(self._setup).relevant_tests(done=set(names) - {test})
 
     def _stoppings(
-        self, currents: list[CurrentDecision], now: "_Now", costs: list[float]
+        self, currents: list[CurrentDecision], now: _Now, costs: list[float]
     ) -> Iterator[Stopping]:
         rule, level = self._objective.rule, self._setup.stop.posterior
         past = None if level is None else reaches(now.leading, level)
@@ -352,7 +343,7 @@ class Assessor:
             )
 
     def _final_posteriors(
-        self, currents: list[CurrentDecision], sums: FutureSums, crosses: Flags
+        self, currents: list[CurrentDecision], sums: _FutureSums, crosses: Flags
     ) -> Iterator[FinalPosteriors]:
         probabilities = sums.query_probability(
             [one.query_condition for one in currents], sums.finals.beliefs, sums.counts
@@ -366,16 +357,35 @@ class Assessor:
             )
 
 
-class _Now(Beliefs):
-    """The cases as a stop rule sees them."""
+def _marginals(masses: Floats, shape: tuple[int, ...]) -> list[Floats]:
+    """Each row summed by each test's result. Many tests are halved, so that the indicators stay small."""
+    if masses.shape[1] <= _FEW_COMBINATIONS:
+        return [masses @ _indicators(shape)]
+    if len(shape) == 1:
+        return [masses]
+    first, second = shape[: len(shape) // 2], shape[len(shape) // 2 :]
+    table = masses.reshape(len(masses), math.prod(first), -1)
+    # Products with ones are much faster than `sum` along a short axis.
+    return [
+        *_marginals(table @ _ones(table.shape[2]), first),
+        *_marginals(_ones(table.shape[1]) @ table, second),
+    ]
 
-    def __init__(self, setup: Setup, objective: Objective, sums: FutureSums, actions: Indices) -> None:
-        super().__init__(setup, sums.belief_now[..., 0])
-        beta, rule, finals = sums.p_final_decision[..., 0], objective.rule, sums.finals
-        same = actions == np.arange(len(beta))[:, None]
-        self.sdp = share((beta * same).sum(axis=0), (beta * ~same).sum(axis=0))
-        regrets = sums.per_case((finals.expected_losses - finals.expected_loss) * sums.weights)
-        self.joint_voi = regrets[actions, np.arange(len(actions))]
-        self.future_crosses = np.logical_or.reduceat(rule.crossed(finals) & (sums.weights > 0), sums.starts)
-        after = rule.crossed(sums) & (sums.probabilities > 0)
-        self.can_cross = self.future_crosses | after.any(axis=1)
+
+def _combinations(shape: tuple[int, ...]) -> Indices:
+    """Every combination of results, shaped (tests, combinations). Large ones join two cached halves."""
+    if len(shape) == 1 or math.prod(shape) <= _KEPT_COMBINATIONS:
+        return _few_combinations(shape)
+    first, second = _combinations(shape[: len(shape) // 2]), _combinations(shape[len(shape) // 2 :])
+    return np.vstack([first.repeat(second.shape[1], axis=1), np.tile(second, first.shape[1])])
+
+
+@lru_cache(maxsize=1024)
+def _few_combinations(shape: tuple[int, ...]) -> Indices:
+    return instantiations([np.arange(size) for size in shape], 0, math.prod(shape))
+
+
+@lru_cache(maxsize=1024)
+def _indicators(shape: tuple[int, ...]) -> Floats:
+    """1 where a combination of results includes an outcome, shaped (combinations, outcomes)."""
+    return np.hstack([np.eye(size)[row] for size, row in zip(shape, _combinations(shape), strict=True)])

@@ -16,49 +16,6 @@ from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 
 
-def with_pretest(network: Network, typed: Mapping[Condition, float]) -> Network:
-    """States that share a figure, or have none, keep the proportions that they have before any finding."""
-    names = dict.fromkeys(condition.variable for condition in typed)
-    return network.with_variables(
-        _as_root(network, network[name], {c: p for c, p in typed.items() if c.variable == name})
-        for name in names
-    )
-
-
-def risk_factors(network: Network, name: str) -> list[Variable]:
-    """Its visible ancestors, the direct ones first."""
-    found = (one for one in network.ancestral([name]) if one.name != name and not one.auxiliary)
-    return sorted(found, key=lambda one: one.name not in network[name].parents)
-
-
-def _as_root(network: Network, variable: Variable, typed: Mapping[Condition, float]) -> Variable:
-    def refusal(cause: str) -> InvalidSetup:
-        return InvalidSetup(f"{variable.label} cannot take this pre-test probability: {cause}.")
-
-    if variable.auxiliary or any(one.decision for one in network.ancestral([variable.name])):
-        raise refusal("it is hidden" if variable.auxiliary else "it is a decision, or depends on one")
-    if any(parent in network.latent and len(network.children[parent]) > 1 for parent in variable.parents):
-        raise refusal("its findings bear on it through a hidden patient type, which the figure would cut off")
-    for condition, probability in typed.items():
-        condition.check(network)
-        if not 0 < probability < 1:
-            raise refusal(f"it lies above 0% and below 100%, and {100 * probability:g}% does not")
-    masks = [condition.mask(network) for condition in typed]
-    uses, rest = np.sum(masks, axis=0), 1 - sum(typed.values())
-    if uses.max() > 1:
-        raise refusal("one of its states would have two figures")
-    if uses.all() or rest < 1e-12:
-        raise refusal("the figures must add up to less than 100%, and leave a state to take the rest")
-    table = np.ones(len(variable.states))
-    for mask, probability in zip([*masks, uses == 0], [*typed.values(), rest], strict=True):
-        if mask.sum() > 1:
-            table[mask] = Inference(network).marginals([variable.name])[variable.name][mask]
-        if not table[mask].any():
-            raise refusal("the model gives no chance to the states that would share it")
-        table[mask] *= probability / table[mask].sum()
-    return replace(variable, parents=(), cpt=table, sample_sizes=None)
-
-
 class Adjusted(StrEnum):
     PRETEST = "pretest"
     THRESHOLDS = "thresholds"
@@ -71,15 +28,15 @@ class Adjusted(StrEnum):
 
 
 OF_A_TEST = (Adjusted.COST, Adjusted.HARM)
-OF_A_CONDITION = (Adjusted.PRETEST, Adjusted.THRESHOLDS)
-PROBABILITIES = (*OF_A_CONDITION, Adjusted.SDP, Adjusted.POSTERIOR)
+_OF_A_CONDITION = (Adjusted.PRETEST, Adjusted.THRESHOLDS)
+PROBABILITIES = (*_OF_A_CONDITION, Adjusted.SDP, Adjusted.POSTERIOR)
 
 
 @dataclass(frozen=True)
 class Adjustment:
     kind: Adjusted
     values: tuple[float, ...]
-    """One, apart from several thresholds, or none for no budget."""
+    """One number, except that thresholds can be several, and "no budget" is none."""
     name: str = ""
     """Of the test, the shared cost or the condition's variable."""
     states: tuple[str, ...] = ()
@@ -95,7 +52,7 @@ class Adjustment:
 
     @property
     def variable(self) -> str:
-        return self.name if self.kind in (*OF_A_TEST, *OF_A_CONDITION) else ""
+        return self.name if self.kind in (*OF_A_TEST, *_OF_A_CONDITION) else ""
 
 
 def typed_pretests(adjustments: Iterable[Adjustment]) -> dict[Condition, float]:
@@ -110,11 +67,11 @@ def adjusted_setup(setup: Setup, adjustments: tuple[Adjustment, ...]) -> Setup:
         if one.kind is not Adjusted.PRETEST:
             setup = with_figure(setup, one)
     typed = typed_pretests(adjustments)
-    return replace(setup, network=with_pretest(setup.network, typed)) if typed else setup
+    return replace(setup, network=_with_pretest(setup.network, typed)) if typed else setup
 
 
 def figure_in(setup: Setup, one: Adjustment) -> tuple[float, ...] | None:
-    """What the setup has in its place. None if it has no such figure, as for a pre-test probability."""
+    """The setup's own figure that this adjustment replaces. None if it has none, as for a pre-test one."""
     if one.kind is Adjusted.PRETEST:
         return None
     if one.kind is Adjusted.THRESHOLDS:
@@ -129,7 +86,10 @@ def figure_in(setup: Setup, one: Adjustment) -> tuple[float, ...] | None:
 
 
 def with_figure(setup: Setup, one: Adjustment) -> Setup:
-    """For any but a pre-test probability. Thresholds are those of the setup's own rule."""
+    """The setup with the adjustment's figure, which must not be a pre-test probability.
+
+    Thresholds go to the model's own rule, and not to that of a working diagnosis.
+    """
     if one.kind is Adjusted.THRESHOLDS:
         rule = setup.original_rule or setup.rule
         if not isinstance(rule, ThresholdRule) or figure_in(setup, one) is None:
@@ -148,6 +108,7 @@ def with_figure(setup: Setup, one: Adjustment) -> Setup:
 
 
 def of_rule(rule: ThresholdRule) -> Adjustment:
+    """The rule's thresholds, as an adjustment."""
     return Adjustment(Adjusted.THRESHOLDS, rule.thresholds, rule.condition.variable, rule.condition.states)
 
 
@@ -158,7 +119,7 @@ def with_thresholds(rule: ThresholdRule, thresholds: tuple[float, ...]) -> Thres
 
 
 def adjustments_listed(model: Setup, adjustments: Iterable[Adjustment]) -> list[dict[str, Any]]:
-    """For JSON."""
+    """The adjustments as JSON, each beside the model's own figure."""
     return [
         {
             "kind": one.kind.value,
@@ -194,3 +155,49 @@ def figures_text(kind: Adjusted, values: Iterable[float]) -> str:
 
 def described(setup: Setup, one: Adjustment, condition: str = "") -> str:
     return f"{subject(setup, one, condition)} set to {figures_text(one.kind, one.values)}"
+
+
+def risk_factors(network: Network, name: str) -> list[Variable]:
+    """The variable's visible ancestors, its parents first."""
+    found = (one for one in network.ancestral([name]) if one.name != name and not one.auxiliary)
+    return sorted(found, key=lambda one: one.name not in network[name].parents)
+
+
+def _with_pretest(network: Network, typed: Mapping[Condition, float]) -> Network:
+    """A typed pre-test probability replaces the condition's table, and with it the arcs from risk factors.
+
+    States that share a figure, or have none, keep the proportions that they have before any finding.
+    """
+    names = dict.fromkeys(condition.variable for condition in typed)
+    return network.with_variables(
+        _as_root(network, network[name], {c: p for c, p in typed.items() if c.variable == name})
+        for name in names
+    )
+
+
+def _as_root(network: Network, variable: Variable, typed: Mapping[Condition, float]) -> Variable:
+    def refusal(cause: str) -> InvalidSetup:
+        return InvalidSetup(f"{variable.label} cannot take this pre-test probability: {cause}.")
+
+    if variable.auxiliary or any(one.decision for one in network.ancestral([variable.name])):
+        raise refusal("it is hidden" if variable.auxiliary else "it is a decision, or depends on one")
+    if any(parent in network.latent and len(network.children[parent]) > 1 for parent in variable.parents):
+        raise refusal("its findings bear on it through a hidden patient type, which the figure would cut off")
+    for condition, probability in typed.items():
+        condition.check(network)
+        if not 0 < probability < 1:
+            raise refusal(f"it lies above 0% and below 100%, and {100 * probability:g}% does not")
+    masks = [condition.mask(network) for condition in typed]
+    uses, rest = np.sum(masks, axis=0), 1 - sum(typed.values())
+    if uses.max() > 1:
+        raise refusal("one of its states would have two figures")
+    if uses.all() or rest < 1e-12:
+        raise refusal("the figures must add up to less than 100%, and leave a state to take the rest")
+    table = np.ones(len(variable.states))
+    for mask, probability in zip([*masks, uses == 0], [*typed.values(), rest], strict=True):
+        if mask.sum() > 1:
+            table[mask] = Inference(network).marginals([variable.name])[variable.name][mask]
+        if not table[mask].any():
+            raise refusal("the model gives no chance to the states that would share it")
+        table[mask] *= probability / table[mask].sum()
+    return replace(variable, parents=(), cpt=table, sample_sizes=None)

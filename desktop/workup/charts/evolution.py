@@ -22,44 +22,19 @@ from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import brief, level, percent
 from workup.wording.uncertainty import span_text, whose_uncertainty
 
-
-class Area(NamedTuple):
-    left: float
-    right: float
-    bottom: float
-    top: float
-
-
-def crossings(area: Area, curves: Sequence[Sequence[float]]) -> int:
-    """How many curves pass through it. A curve has a value at x = 0, 1, 2…, and NaN where it has a gap."""
-    count = 0
-    for curve in curves:
-        left, right = max(area.left, 0), min(area.right, len(curve) - 1)
-        if left <= right:
-            steps = np.arange(len(curve))
-            values = np.interp([left, *steps[(left < steps) & (steps < right)], right], steps, curve)
-            lows, highs = np.fmin(values[:-1], values[1:]), np.fmax(values[:-1], values[1:])
-            count += bool(((lows <= area.top) & (highs >= area.bottom)).any())
-    return count
-
-
-def clear_area(
-    width: float,
-    height: float,
-    span: tuple[float, float],
-    bottoms: Sequence[float],
-    curves: Sequence[Sequence[float]],
-) -> Area | None:
-    """The first of `bottoms` that has room between the ends of `span`, as far left as can be."""
-    lefts = np.linspace(span[0], max(span[0], span[1] - width), 12).tolist()
-    areas = (Area(left, left + width, bottom, bottom + height) for bottom in bottoms for left in lefts)
-    return next((area for area in areas if not crossings(area, curves)), None)
-
-
 Interval = tuple[float, float]
 
 _NARROWEST_LABEL = 52
 """With fewer pixels for each step, steps are numbered instead of named."""
+
+
+class Area(NamedTuple):
+    """A rectangle that a label could take."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
 
 
 class EvolutionChart(DataChart[Sequence[Step]]):
@@ -251,7 +226,7 @@ class EvolutionChart(DataChart[Sequence[Step]]):
                 if -high / 2 <= y <= 1 - high / 2 and not any(y < line < y + high for line in lines)
             ]
             width = (self.width_of(text) + 8) / per_step
-            if area := clear_area(width, high, span, free, curves):
+            if area := _clear_area(width, high, span, free, curves):
                 self.zone_labels.append(area)
                 self.text(area.left, area.bottom + high / 2, text, colour, (0, 0.5))
 
@@ -282,3 +257,29 @@ class EvolutionChart(DataChart[Sequence[Step]]):
             return
         last = len(self.steps) - 1
         self.mark(last if self._marked is None else min(max(self._marked + move, 0), last))
+
+
+def crossings(area: Area, curves: Sequence[Sequence[float]]) -> int:
+    """How many curves pass through it. A curve has a value at x = 0, 1, 2…, and NaN where it has a gap."""
+    count = 0
+    for curve in curves:
+        left, right = max(area.left, 0), min(area.right, len(curve) - 1)
+        if left <= right:
+            steps = np.arange(len(curve))
+            values = np.interp([left, *steps[(left < steps) & (steps < right)], right], steps, curve)
+            lows, highs = np.fmin(values[:-1], values[1:]), np.fmax(values[:-1], values[1:])
+            count += bool(((lows <= area.top) & (highs >= area.bottom)).any())
+    return count
+
+
+def _clear_area(
+    width: float,
+    height: float,
+    span: tuple[float, float],
+    bottoms: Sequence[float],
+    curves: Sequence[Sequence[float]],
+) -> Area | None:
+    """The first of `bottoms` that has room between the ends of `span`, as far left as can be."""
+    lefts = np.linspace(span[0], max(span[0], span[1] - width), 12).tolist()
+    areas = (Area(left, left + width, bottom, bottom + height) for bottom in bottoms for left in lefts)
+    return next((area for area in areas if not crossings(area, curves)), None)

@@ -1,4 +1,4 @@
-"""A plot as a picture, at the size and in the colours that it has now."""
+"""Plots and other painting as SVG or PNG. A plot keeps the size and the colours that it has on screen."""
 
 import re
 from collections.abc import Callable
@@ -11,10 +11,14 @@ from PySide6.QtSvg import QSvgGenerator
 from workup.charts.chart import Chart
 from workup.formats.files import UnwritableFile, write_atomically
 
+_SHARPNESS = 3
+"""Pixels in the picture for each on screen: about 300 to the inch, enough for print."""
+
 
 def svg_bytes(
     size: QSizeF, dpi: int, title: str, description: str, paint: Callable[[QPainter], None]
 ) -> bytes:
+    """What `paint` draws, as the bytes of an SVG file."""
     buffer, generator = QBuffer(), QSvgGenerator()
     generator.setOutputDevice(buffer)
     generator.setResolution(dpi)
@@ -33,10 +37,6 @@ def png_bytes(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-_SHARPNESS = 3
-"""Pixels in the picture for each on screen: about 300 to the inch, enough for print."""
-
-
 def image(chart: Chart) -> QImage:
     picture = QImage(chart.size() * _SHARPNESS, QImage.Format.Format_RGB32)
     picture.setDevicePixelRatio(_SHARPNESS)
@@ -51,7 +51,7 @@ def png(chart: Chart) -> bytes:
 
 
 def svg(chart: Chart) -> bytes:
-    """pyqtgraph's own exporter raises on any plot."""
+    """Painted through Qt, because pyqtgraph's own SVG exporter raises on any plot."""
     size = chart.view.viewport().size().toSizeF()
     dpi = chart.logicalDpiX()  # at any other, the axes' labels are out of place
     content = svg_bytes(size, dpi, chart.accessibleName(), chart.accessibleDescription(), chart.view.render)

@@ -10,28 +10,21 @@ from PySide6.QtWidgets import QApplication
 
 from workup.charts.colours import LIGHT
 
+_BEGINNING = 14
+
+_LEADING = 1.36
+_TYPOGRAPHY = ("liga", "clig", "calt", "kern")
+"""Ligatures and alternate glyphs make words that a search of the PDF cannot find."""
+
 
 def choose_font(app: QApplication) -> None:
+    """Sets the font of the window, its plots and its reports."""
     font = QFont(app.font())
     if sys.platform == "linux" and font.family() in ("Sans Serif", "DejaVu Sans"):
         # No desktop chose this font, and it is very wide.
         font.setFamilies(["Inter", "Noto Sans", "Liberation Sans", font.family()])
     font.setPointSizeF(max(font.pointSizeF(), 9.75))
     app.setFont(font)
-
-
-_BEGINNING = 14
-
-
-def where_to_cut(labels: Sequence[str]) -> Qt.TextElideMode:
-    """At the end, unless only their ends tell them apart. A cut in the middle could lose a "not"."""
-    alike = len({label[:_BEGINNING] for label in labels}) < len(labels)
-    return Qt.TextElideMode.ElideMiddle if alike else Qt.TextElideMode.ElideRight
-
-
-_LEADING = 1.36
-_TYPOGRAPHY = ("liga", "clig", "calt", "kern")
-"""Ligatures and alternate glyphs make words that a search of the PDF cannot find."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +51,8 @@ class Face:
 
 
 class Paragraph:
+    """Plain text, wrapped to a width and measured."""
+
     def __init__(self, text: str, face: Face, width: float, right: bool = False) -> None:
         self.face = face
         option = QTextOption(Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft)
@@ -82,3 +77,12 @@ class Paragraph:
         for place, index in enumerate(range(self.lines) if lines is None else lines):
             if index < self.lines:
                 self._layout.lineAt(index).draw(painter, QPointF(x, y + place * self.face.line_height))
+
+
+def where_to_cut(labels: Sequence[str]) -> Qt.TextElideMode:
+    """Long labels are cut at the end, unless only their ends tell them apart.
+
+    A cut in the middle is the last resort, since it could lose a "not".
+    """
+    alike = len({label[:_BEGINNING] for label in labels}) < len(labels)
+    return Qt.TextElideMode.ElideMiddle if alike else Qt.TextElideMode.ElideRight

@@ -13,9 +13,13 @@ from workup.evaluation.forecasts import Band, Validation
 from workup.evaluation.results import Scores, Validated
 from workup.wording.numbers import amount, level, percent, score
 
+_MOST_DESCRIBED = 5
+
 
 @dataclass(frozen=True)
 class Stage:
+    """How a plot tells the figures where testing stopped from those with all findings."""
+
     title: str
     scores: Scores
     colour: str
@@ -28,20 +32,6 @@ def stages(result: Validated, colours: Colours) -> list[Stage]:
         Stage("At the stop", result.at_stop, colours.series[0], "o", Qt.PenStyle.SolidLine),
         Stage("All findings", result.with_all, colours.series[1], "d", Qt.PenStyle.DashLine),
     ]
-
-
-def draw_key(chart: Chart, both: Sequence[Stage], right: float, top: float, lines: bool = False) -> None:
-    """In one line, which ends at the top right corner."""
-    across, up = chart.plot.vb.viewPixelSize()
-    y = top - 0.65 * chart.line_height * up
-    for stage in reversed(both):
-        chart.text(right, y, stage.title, stage.colour, (1, 0.5), bold=True)
-        right -= (chart.width_of(stage.title) + 10) * across
-        if lines:
-            chart.line([right - 22 * across, right], [y, y], stage.colour, 2, stage.style)
-        else:
-            chart.dots([right - 4 * across], [y], stage.colour, 9, stage.symbol)
-        right -= (30 if lines else 16) * across
 
 
 class CalibrationChart(DataChart[Validation]):
@@ -77,38 +67,14 @@ class StagesCalibrationChart(DataChart[Validated]):
                 _point(self, band, stage.colour, stage.symbol)
         self.text(left, top, "Observed", self.colours.muted, (0, 0.1), bold=True)
         self.text(right, bottom, "Predicted", self.colours.muted, (1, 0.9), bold=True)
-        draw_key(self, both, right, top)
-
-
-def _described(bands: Sequence[Band]) -> str:
-    return " ".join(
-        f"Predicted {percent(b.predicted)}, true in {percent(b.observed)} of {b.cases:,}." for b in bands
-    )
-
-
-def _frame(chart: Chart, lines_above: float, lines_below: float) -> tuple[float, float, float, float]:
-    """Draws the grid and the diagonal. Returns the left, right, bottom and top edges."""
-    width, height = chart.margins(chart.width_of("100%") + 8, bottom_lines=1)
-    side = (chart.width_of("100%") / 2 + 6) / width
-    line = chart.line_height / max(height - (lines_above + lines_below) * chart.line_height, 0.6 * height)
-    bottom, top = -max(lines_below * line, 0.06), 1 + lines_above * line
-    chart.frame((-side, 1 + side), (bottom, top), PERCENT_TICKS, PERCENT_TICKS[:: 1 if height > 130 else 2])
-    for y, _ in PERCENT_TICKS:
-        chart.line([0, 1], [y, y], chart.colours.line)
-    chart.line([0, 1], [0, 1], chart.colours.muted, 1, Qt.PenStyle.DashLine)
-    return -side, 1 + side, bottom, top
-
-
-def _point(chart: Chart, band: Band, colour: str, symbol: str = "o") -> None:
-    chart.line([band.predicted] * 2, [band.low, band.high], colour, 1.5)
-    chart.dots([band.predicted], [band.observed], colour, 9, symbol)
-
-
-_MOST_DESCRIBED = 5
+        _draw_key(self, both, right, top)
 
 
 class NetBenefitChart(DataChart[tuple[Validated, int]]):
-    """The number is an index into `Scores.by_diagnosis`."""
+    """A decision curve: the net benefit of treating one diagnosis from each threshold on.
+
+    The number in its data is that diagnosis's index in `Scores.by_diagnosis`.
+    """
 
     title = "Net benefit"
 
@@ -163,4 +129,42 @@ class NetBenefitChart(DataChart[tuple[Validated, int]]):
         self.text(end, floor, "Treat all", colours.muted, (1.05, 0.8) if room else (0, 0.6))
         self.text(-side, top, "Net benefit", colours.muted, (0, 0.1), bold=True)
         self.text(1 + side, bottom, "Threshold", colours.muted, (1, 0.9), bold=True)
-        draw_key(self, both, 1 + side, top, lines=True)
+        _draw_key(self, both, 1 + side, top, lines=True)
+
+
+def _draw_key(chart: Chart, both: Sequence[Stage], right: float, top: float, lines: bool = False) -> None:
+    """Draws the key in one line, which ends at the top right corner."""
+    across, up = chart.plot.vb.viewPixelSize()
+    y = top - 0.65 * chart.line_height * up
+    for stage in reversed(both):
+        chart.text(right, y, stage.title, stage.colour, (1, 0.5), bold=True)
+        right -= (chart.width_of(stage.title) + 10) * across
+        if lines:
+            chart.line([right - 22 * across, right], [y, y], stage.colour, 2, stage.style)
+        else:
+            chart.dots([right - 4 * across], [y], stage.colour, 9, stage.symbol)
+        right -= (30 if lines else 16) * across
+
+
+def _described(bands: Sequence[Band]) -> str:
+    return " ".join(
+        f"Predicted {percent(b.predicted)}, true in {percent(b.observed)} of {b.cases:,}." for b in bands
+    )
+
+
+def _frame(chart: Chart, lines_above: float, lines_below: float) -> tuple[float, float, float, float]:
+    """Draws the grid and the diagonal. Returns the left, right, bottom and top edges."""
+    width, height = chart.margins(chart.width_of("100%") + 8, bottom_lines=1)
+    side = (chart.width_of("100%") / 2 + 6) / width
+    line = chart.line_height / max(height - (lines_above + lines_below) * chart.line_height, 0.6 * height)
+    bottom, top = -max(lines_below * line, 0.06), 1 + lines_above * line
+    chart.frame((-side, 1 + side), (bottom, top), PERCENT_TICKS, PERCENT_TICKS[:: 1 if height > 130 else 2])
+    for y, _ in PERCENT_TICKS:
+        chart.line([0, 1], [y, y], chart.colours.line)
+    chart.line([0, 1], [0, 1], chart.colours.muted, 1, Qt.PenStyle.DashLine)
+    return -side, 1 + side, bottom, top
+
+
+def _point(chart: Chart, band: Band, colour: str, symbol: str = "o") -> None:
+    chart.line([band.predicted] * 2, [band.low, band.high], colour, 1.5)
+    chart.dots([band.predicted], [band.observed], colour, 9, symbol)

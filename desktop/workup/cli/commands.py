@@ -14,7 +14,7 @@ from workup.cli import case_options, evaluation_options, model_options
 from workup.cli.arguments import add_case
 
 
-def print_summary(result: Result) -> None:
+def _print_summary(result: Result) -> None:
     for block in result.summary(flags=True):
         if isinstance(block, PrintedTable):
             _print_table(block)
@@ -22,19 +22,19 @@ def print_summary(result: Result) -> None:
             print(block)
 
 
-def print_batch(result: BatchResult) -> None:
+def _print_batch(result: BatchResult) -> None:
     """Standard output may be the CSV itself, so the notes go to standard error."""
     for note in (*result.remarks, *result.problems):
         print(f"workup: {note}", file=sys.stderr)
     if result.output:
-        print_summary(result)
+        _print_summary(result)
         return
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # a file must not lose what the console could not show
     sys.stdout.write(result.to_csv())
 
 
-def print_progress(share: float) -> None:
+def _print_progress(share: float) -> None:
     if sys.stderr.isatty():
         print(f"{share:4.0%}" if share < 1 else "    ", end="\r", file=sys.stderr)
 
@@ -60,7 +60,7 @@ class Command(NamedTuple):
     summary: str
     add_options: Callable[[ArgumentParser], None]
     run: Callable[..., Any]
-    show: Callable[[Any], None] = print_summary
+    show: Callable[[Any], None] = _print_summary
 
 
 COMMANDS = {
@@ -72,13 +72,13 @@ COMMANDS = {
     "batch": Command(
         "The decision, its SDP and the next test for every row of a table, as CSV.",
         evaluation_options.batch,
-        partial(workup.batch, progress=print_progress),
-        print_batch,
+        partial(workup.batch, progress=_print_progress),
+        _print_batch,
     ),
     "build": Command(
         "Make a setup from a table of test accuracies, hypotheses or past cases.",
         model_options.build,
-        partial(workup.build, progress=print_progress),
+        partial(workup.build, progress=_print_progress),
     ),
     "cases": Command(
         "List the case files of a folder, with the advice that each was saved with.",
@@ -114,16 +114,16 @@ COMMANDS = {
     "simulate": Command(
         "Compare criteria and pathways on the same cases: what they cost, and what they miss.",
         case_options.simulate,
-        partial(workup.simulate, progress=print_progress),
+        partial(workup.simulate, progress=_print_progress),
     ),
     "update": Command(
         "Update a model's tables from new cases, weighed against its sample sizes.",
         model_options.update,
-        partial(workup.update, progress=print_progress),
+        partial(workup.update, progress=_print_progress),
     ),
     "validate": Command(
         "Follow the advice on past cases until it stops, and score it against their diagnoses.",
         evaluation_options.validate,
-        partial(workup.validate, progress=print_progress),
+        partial(workup.validate, progress=_print_progress),
     ),
 }

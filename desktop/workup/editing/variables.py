@@ -26,34 +26,6 @@ from workup.model.roles import Test
 from workup.model.setup import Setup
 
 
-def source_of(setup: Setup, subject: str) -> str:
-    """From the line "Subject: source" in `setup.sources`; empty if there is none."""
-    start = f"{subject}: "
-    return next((line.removeprefix(start) for line in setup.sources if line.startswith(start)), "")
-
-
-def with_source(setup: Setup, subject: str, source: str) -> Setup:
-    """An empty source removes it."""
-    sources, old = list(setup.sources), f"{subject}: {source_of(setup, subject)}"
-    place = sources.index(old) if old in sources else len(sources)
-    sources[place : place + 1] = [f"{subject}: {source}"] if source else []
-    return replace(setup, sources=tuple(sources))
-
-
-def with_source_moved(setup: Setup, old: str, new: str) -> Setup:
-    """After a variable's label has changed."""
-    line = f"{old}: {(source := source_of(setup, old))}"
-    return replace(setup, sources=tuple(f"{new}: {source}" if one == line else one for one in setup.sources))
-
-
-def set_checklist(setup: Setup, name: str, items: Iterable[Item]) -> Setup:
-    """No items make it an ordinary variable again, with its ranges."""
-    variable = replace(visible(setup.network, name), checklist=tuple(items))
-    if fault := checklist_fault(variable.checklist, variable.ranges):
-        raise RefusedEdit(f"Not yet a checklist: {fault}.")
-    return with_variables(setup, [variable])
-
-
 def add_variable(
     setup: Setup, name: str, states: Sequence[str] = ("yes", "no"), parents: Sequence[str] = ()
 ) -> Setup:
@@ -89,7 +61,7 @@ def rename_variable(setup: Setup, old: str, new: str) -> Setup:
     after = with_changed_names(setup, map(renamed, network), utilities, Renames({old: new}))
     tables = (replace(one, variables=tuple(map(named, one.variables))) for one in network.learned_from)
     after = replace(after, network=after.network.with_learned_from(tables))
-    return still_validated(setup, with_source_moved(after, variable.label, after.network[new].label))
+    return still_validated(setup, _with_source_moved(after, variable.label, after.network[new].label))
 
 
 def remove_variable(setup: Setup, name: str) -> Setup:
@@ -117,7 +89,7 @@ def set_label(setup: Setup, name: str, label: str) -> Setup:
     variable = visible(setup.network, name)
     short = "" if variable.short_label == variable.label else variable.short_label
     labelled = replace(variable, label=label.strip(), short_label=short)
-    return with_source_moved(with_variables(setup, [labelled]), variable.label, labelled.label)
+    return _with_source_moved(with_variables(setup, [labelled]), variable.label, labelled.label)
 
 
 def set_test(setup: Setup, name: str, is_test: bool = True, cost: float | None = None) -> Setup:
@@ -138,3 +110,31 @@ def set_positions(setup: Setup, positions: Mapping[str, tuple[float, float]]) ->
     variables = [replace(one, position=positions.get(one.name, one.position)) for one in network]
     utilities = [replace(one, position=positions.get(one.name, one.position)) for one in network.utilities]
     return replace(setup, network=rebuilt(network, variables, utilities), network_source="")
+
+
+def set_checklist(setup: Setup, name: str, items: Iterable[Item]) -> Setup:
+    """No items make it an ordinary variable again, with its ranges."""
+    variable = replace(visible(setup.network, name), checklist=tuple(items))
+    if fault := checklist_fault(variable.checklist, variable.ranges):
+        raise RefusedEdit(f"Not yet a checklist: {fault}.")
+    return with_variables(setup, [variable])
+
+
+def source_of(setup: Setup, subject: str) -> str:
+    """Where a variable's figures come from: the line "Subject: source" in `setup.sources`. Else empty."""
+    start = f"{subject}: "
+    return next((line.removeprefix(start) for line in setup.sources if line.startswith(start)), "")
+
+
+def with_source(setup: Setup, subject: str, source: str) -> Setup:
+    """An empty source removes it."""
+    sources, old = list(setup.sources), f"{subject}: {source_of(setup, subject)}"
+    place = sources.index(old) if old in sources else len(sources)
+    sources[place : place + 1] = [f"{subject}: {source}"] if source else []
+    return replace(setup, sources=tuple(sources))
+
+
+def _with_source_moved(setup: Setup, old: str, new: str) -> Setup:
+    """Lists a variable's source under its new label."""
+    line = f"{old}: {(source := source_of(setup, old))}"
+    return replace(setup, sources=tuple(f"{new}: {source}" if one == line else one for one in setup.sources))

@@ -35,33 +35,18 @@ from workup.version import __version__
 
 _IRRELEVANT_KEYS = ("summary", "name", "notes", "record")
 
-
-class StoredAdvice(msgspec.Struct):
-    advice: AdviceSummary
-    digest: str
-
-
-def with_advice(content: bytes, advice: AdviceSummary) -> bytes:
-    """`content`, the JSON of a case, with the advice added under `summary`."""
-    stored = msgspec.json.encode(StoredAdvice(advice, digest_of(content)))
-    return b'%b,"summary":%b}' % (content[:-1], stored)
-
-
-def digest_of(content: bytes) -> str:
-    """SHA-256 of Workup's version and of every key of the case that the advice depends on."""
-    digest = sha256(__version__.encode())
-    for key, value in msgspec.json.decode(content, type=dict[str, msgspec.Raw]).items():
-        if key not in _IRRELEVANT_KEYS:
-            digest.update(key.encode())
-            digest.update(memoryview(value))
-    return digest.hexdigest()
-
-
 CASE_EXTENSION = ".workup"
 
 
 class InvalidCaseFile(WorkupError):
     """A case file that is damaged, or from a newer version."""
+
+
+class StoredAdvice(msgspec.Struct):
+    """The advice that a case file carries for lists, with a digest that tells whether it still applies."""
+
+    advice: AdviceSummary
+    digest: str
 
 
 class _Version(msgspec.Struct):
@@ -126,7 +111,7 @@ def read_case(path: str | Path) -> Case:
 def _encoded(case: Case, path: str | Path, advice: AdviceSummary | None) -> bytes:
     content = msgspec.json.encode(_spec_from_case(case))
     if advice:
-        content = with_advice(content, advice)
+        content = _with_advice(content, advice)
     if len(content) > limits.CASE_BYTES:
         raise TooLarge(f"{path}: The case is past the limit of {limits.CASE_BYTES // limits.MEGABYTE} MB.")
     # Gzip's checksum is what tells a damaged digit from a true one.
@@ -146,6 +131,22 @@ def case_json(packed: bytes) -> bytes:
             f"{FORMAT}. Update Workup to open it."
         )
     return content
+
+
+def digest_of(content: bytes) -> str:
+    """SHA-256 of Workup's version and of every key of the case that the advice depends on."""
+    digest = sha256(__version__.encode())
+    for key, value in msgspec.json.decode(content, type=dict[str, msgspec.Raw]).items():
+        if key not in _IRRELEVANT_KEYS:
+            digest.update(key.encode())
+            digest.update(memoryview(value))
+    return digest.hexdigest()
+
+
+def _with_advice(content: bytes, advice: AdviceSummary) -> bytes:
+    """`content`, the JSON of a case, with the advice added under `summary`."""
+    stored = msgspec.json.encode(StoredAdvice(advice, digest_of(content)))
+    return b'%b,"summary":%b}' % (content[:-1], stored)
 
 
 def _decoded(packed: bytes) -> Case:

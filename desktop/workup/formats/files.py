@@ -20,6 +20,9 @@ from workup.formats.drafts import new_draft, saving_in
 from workup.formats.limits import check_bytes
 from workup.model.errors import TooLarge, WorkupError
 
+# Left to itself the library takes short Western files for cp1250. Strictest first: nearly all is cp1252.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
 
 class UnreadableFile(WorkupError):
     """A file is missing, damaged or not text. `naming_file` turns it into the error for its kind of file."""
@@ -45,7 +48,7 @@ def naming_file(source: str | Path, kind: type[WorkupError]) -> Iterator[None]:
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    """Call it inside `naming_file`: the errors leave the name out."""
+    """The file's content. Call it inside `naming_file`, because its errors leave the file's name out."""
     try:
         # Windows reports a folder as a lack of permission.
         if path.is_dir():
@@ -73,6 +76,16 @@ def unpacked(content: bytes, limit: int) -> bytes:
         raise UnreadableFile("The file is damaged or cut short.") from None
     check_bytes(len(whole), limit, "The file unpacks to more")
     return whole
+
+
+def decode(content: bytes) -> str:
+    """The text, without a byte-order mark and with every line ending as a newline."""
+    # No threshold: tables of numbers look like a mess to a measure that was made for prose.
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in str(match):
+        raise UnreadableFile("This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def is_same_file(source: str | Path, output: Path) -> bool:
@@ -156,6 +169,29 @@ def free_name(path: Path, *companions: str) -> Path:
     )
 
 
+def user_folder() -> Path:
+    """The private data folder that the window, the command line and Python share.
+
+    It is where Qt puts an application's local data. Qt is not asked, since `import workup` must not load it.
+    """
+    if sys.platform == "win32":
+        base = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        base = "~/Library/Application Support"
+    else:
+        given = os.environ.get("XDG_DATA_HOME", "")
+        base = given if given.startswith("/") else "~/.local/share"
+    return Path(os.path.expanduser(base), "Workup")  # noqa: PTH111 (never raises)
+
+
+def make_private(folder: Path) -> None:
+    """Makes a folder inside the data folder. Only the owner may enter either."""
+    for private in (folder.parent, folder):
+        private.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if private.stat().st_mode & 0o077:
+            private.chmod(0o700)
+
+
 @contextmanager
 def _saving(path: Path) -> Iterator[None]:
     try:
@@ -185,37 +221,3 @@ def _sync(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-# Left to itself the library takes short Western files for cp1250. Strictest first: nearly all is cp1252.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-
-
-def decode(content: bytes) -> str:
-    """The text, without a byte-order mark and with every line ending as a newline."""
-    # No threshold: tables of numbers look like a mess to a measure that was made for prose.
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match):
-        raise UnreadableFile("This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match).replace("\r\n", "\n").replace("\r", "\n")
-
-
-def user_folder() -> Path:
-    """Where Qt puts an application's local data. Qt is not asked, since `import workup` must not load it."""
-    if sys.platform == "win32":
-        base = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
-    elif sys.platform == "darwin":
-        base = "~/Library/Application Support"
-    else:
-        given = os.environ.get("XDG_DATA_HOME", "")
-        base = given if given.startswith("/") else "~/.local/share"
-    return Path(os.path.expanduser(base), "Workup")  # noqa: PTH111 (never raises)
-
-
-def make_private(folder: Path) -> None:
-    """Makes a folder inside the data folder. Only the owner may enter either."""
-    for private in (folder.parent, folder):
-        private.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if private.stat().st_mode & 0o077:
-            private.chmod(0o700)

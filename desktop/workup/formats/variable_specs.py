@@ -16,8 +16,12 @@ from workup.model.labels import tidy
 from workup.model.network import Network, Variable
 from workup.model.ranges import Bounds, OtherUnit, Scale
 
+Sizes = float | tuple[float, ...]
+"""Sample sizes as files hold them: one n for all rows of a table, or a flat list with one for each row."""
+
 
 def items_from_spec(spec: Mapping[str, float | ItemSpec]) -> tuple[Item, ...]:
+    """A checklist, which files hold as each item's name with its points."""
     return tuple(
         Item(name, one.points, one.label) if isinstance(one, ItemSpec) else Item(name, one)
         for name, one in spec.items()
@@ -25,7 +29,7 @@ def items_from_spec(spec: Mapping[str, float | ItemSpec]) -> tuple[Item, ...]:
 
 
 def spec_from_items(items: Sequence[Item]) -> dict[str, float | ItemSpec]:
-    """All in one form: TOML writes numbers before tables, which would change their order."""
+    """Writes all items in one form, since TOML puts numbers before tables and would change their order."""
     labelled = any(item.label != tidy(item.name) for item in items)
     return {item.name: ItemSpec(item.points, item.label) if labelled else item.points for item in items}
 
@@ -49,19 +53,6 @@ def keys_from_scale(scale: Scale) -> dict[str, Any]:
         for name, factor, offset in scale.other_units
     }
     return {"other_units": units, "plausible": _spec(scale.plausible), "usual": _spec(scale.usual)}
-
-
-def _bounds(spec: BoundsSpec) -> Bounds:
-    return Bounds(-math.inf if spec.low is None else spec.low, math.inf if spec.to is None else spec.to)
-
-
-def _spec(bounds: Bounds) -> BoundsSpec | None:
-    return (
-        None if bounds == Bounds() else BoundsSpec(*(end if math.isfinite(end) else None for end in bounds))
-    )
-
-
-Sizes = float | tuple[float, ...]
 
 
 def shaped(name: str, sizes: float | Sequence[float], rows: tuple[int, ...]) -> Floats:
@@ -89,6 +80,16 @@ def sizes_beyond(network: Network, source: Network | None) -> dict[str, Sizes]:
     """The sample sizes of `network` that differ from those of `source`, for a setup's `[sample_sizes]`."""
     held = {variable.name: _written(variable) for variable in source or ()}
     return {one.name: _written(one) for one in network if _written(one) != held.get(one.name, np.inf)}
+
+
+def _bounds(spec: BoundsSpec) -> Bounds:
+    return Bounds(-math.inf if spec.low is None else spec.low, math.inf if spec.to is None else spec.to)
+
+
+def _spec(bounds: Bounds) -> BoundsSpec | None:
+    return (
+        None if bounds == Bounds() else BoundsSpec(*(end if math.isfinite(end) else None for end in bounds))
+    )
 
 
 def _written(variable: Variable) -> Sizes:

@@ -32,22 +32,6 @@ _LETTER_COUNTRIES = frozenset(
     ["BZ", "CA", "CL", "CO", "CR", "GT", "MX", "NI", "PA", "PH", "PR", "SV", "US", "VE"]
 )
 
-
-def chosen_paper(home: Home) -> str:
-    if (paper := home.text("paper")) in PAPERS:
-        return paper
-    return "letter" if QLocale.territoryToCode(QLocale().territory()) in _LETTER_COUNTRIES else DEFAULT_PAPER
-
-
-def add_paper_menu(menu: QMenu, home: Home) -> None:
-    papers = menu.addMenu("Paper")
-    group = QActionGroup(papers)
-    for paper, title in PAPERS.items():
-        action = group.addAction(papers.addAction(title, partial(home.remember, "paper", paper)))
-        action.setCheckable(True)
-        action.setChecked(paper == chosen_paper(home))
-
-
 _SECONDS_AT_A_TIME = 0.015
 
 
@@ -125,7 +109,7 @@ class Exporting(QObject):
         self._controller.after_changes(begin)
 
     def _draw(self, stages: Callable[[ReportDocument], Stages[Made]], then: Callable[[Made], None]) -> None:
-        paper = chosen_paper(self._home)
+        paper = _chosen_paper(self._home)
         self._prepare(
             lambda case, known: document(replace(gather(case, known, drawn=True), paper=paper)),
             lambda content: self._continue(stages(content), then),
@@ -161,3 +145,19 @@ class Exporting(QObject):
 
     def _fail(self, error: WorkupError) -> None:
         self._tell(str(error), "warning")
+
+
+def add_paper_menu(menu: QMenu, home: Home) -> None:
+    papers = menu.addMenu("Paper")
+    group = QActionGroup(papers)
+    for paper, title in PAPERS.items():
+        action = group.addAction(papers.addAction(title, partial(home.remember, "paper", paper)))
+        action.setCheckable(True)
+        action.setChecked(paper == _chosen_paper(home))
+
+
+def _chosen_paper(home: Home) -> str:
+    """The paper of PDF reports: the one last chosen, or else the one usual in the user's country."""
+    if (paper := home.text("paper")) in PAPERS:
+        return paper
+    return "letter" if QLocale.territoryToCode(QLocale().territory()) in _LETTER_COUNTRIES else DEFAULT_PAPER

@@ -20,19 +20,14 @@ _Standard = QKeySequence.StandardKey
 
 
 @dataclass(frozen=True)
-class Topic:
+class _Topic:
     title: str
     lead: str
     entries: dict[str, str]
     """Each term with what it means."""
 
 
-def topics() -> list[Topic]:
-    """Made on demand, since only a running application knows the system's shortcuts."""
-    return [_STARTING, _NUMBERS, _STOPPING, _CRITERIA, _keyboard(), _ABOUT]
-
-
-_STARTING = Topic(
+_STARTING = _Topic(
     "Getting started",
     "After each finding, Workup says what to decide now, whether more tests could change that, and which "
     "test to do next.",
@@ -48,7 +43,7 @@ _STARTING = Topic(
         "To change the setup": "Click the threshold, the stop rule or a cost. Setup holds all the rest.",
     },
 )
-_NUMBERS = Topic(
+_NUMBERS = _Topic(
     "Reading the numbers",
     "≈, “about” and “estimated” mark a number that comes from a sample. All others are exact, for this "
     "model. Nothing uncertain is rounded to 0% or 100%.",
@@ -67,7 +62,7 @@ _NUMBERS = Topic(
         "Waits for …": "The test needs that result first. Any other result rules it out.",
     },
 )
-_STOPPING = Topic(
+_STOPPING = _Topic(
     "When to stop",
     "A setup stops by one of three rules: when the decision would stand (the SDP), when the probability is "
     "past a threshold, or when more tests are not worth their cost. The SDP is shown under all three.",
@@ -89,13 +84,13 @@ _STOPPING = Topic(
         "clearly the dearer course. Both totals are given beside it.",
     },
 )
-_CRITERIA = Topic(
+_CRITERIA = _Topic(
     "The criteria",
     "The switch above the ranking chooses how tests are ordered. Look-ahead weighs whole routes. The others "
     "look one test ahead, and rank by gain per cost and harm.",
     {criterion.title: criterion.sentence for criterion in RANKINGS.values()},
 )
-_ABOUT = Topic(
+_ABOUT = _Topic(
     "About Workup",
     f"Workup {__version__}. {DISCLAIMER} Its advice is only as good as the model.",
     {
@@ -109,8 +104,47 @@ _ABOUT = Topic(
 )
 
 
-def _keyboard() -> Topic:
-    return Topic(
+def add_help(bar: Toolbar, window: QWidget) -> None:
+    def show(index: int) -> None:
+        (window.findChild(HelpDialog) or HelpDialog(window)).show_topic(index)
+
+    menu = QMenu(window)
+    for index, topic in enumerate(topics()):
+        bar.command(topic.title, "" if index else "F1", partial(show, index), menu, needs_case=False)
+    bar.add_menu("Help", menu, needs_case=False)
+
+
+class HelpDialog(QDialog):
+    """The help's own window, which can stay open beside a case."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Workup help")
+        pages = topics()
+        self.contents, self.page = QListWidget(), QTextBrowser()
+        self.contents.setAccessibleName("Topics")
+        self.contents.addItems([topic.title for topic in pages])
+        self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 30)
+        self.contents.currentRowChanged.connect(lambda index: self.page.setHtml(_html(pages[index])))
+        self.page.setAccessibleName("Help")
+        close = button("Close", on_click=self.reject)
+        lay_out(self, column((row(self.contents, (self.page, 1), spacing=16), 1), row(None, close)), 16, 14)
+        self.resize(820, 520)
+
+    def show_topic(self, index: int) -> None:
+        self.contents.setCurrentRow(index)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+
+def topics() -> list[_Topic]:
+    """Made on demand, since only a running application knows the system's shortcuts."""
+    return [_STARTING, _NUMBERS, _STOPPING, _CRITERIA, _keyboard(), _ABOUT]
+
+
+def _keyboard() -> _Topic:
+    return _Topic(
         "Keyboard",
         "Tab moves from one control to the next.",
         {
@@ -136,42 +170,10 @@ def _keys(*shortcuts: str | QKeySequence.StandardKey) -> str:
     return ", ".join(QKeySequence(one).toString(QKeySequence.SequenceFormat.NativeText) for one in shortcuts)
 
 
-class HelpDialog(QDialog):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Workup help")
-        pages = topics()
-        self.contents, self.page = QListWidget(), QTextBrowser()
-        self.contents.setAccessibleName("Topics")
-        self.contents.addItems([topic.title for topic in pages])
-        self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 30)
-        self.contents.currentRowChanged.connect(lambda index: self.page.setHtml(_html(pages[index])))
-        self.page.setAccessibleName("Help")
-        close = button("Close", on_click=self.reject)
-        lay_out(self, column((row(self.contents, (self.page, 1), spacing=16), 1), row(None, close)), 16, 14)
-        self.resize(820, 520)
-
-    def show_topic(self, index: int) -> None:
-        self.contents.setCurrentRow(index)
-        self.show()
-        self.raise_()
-        self.activateWindow()
-
-
-def _html(topic: Topic) -> str:
+def _html(topic: _Topic) -> str:
     cell = 'style="padding: 6px 12px 6px 0"'
     rows = "".join(
         f'<tr><td width="30%" {cell}><b>{escape(term)}</b></td><td {cell}>{escape(meaning)}</td></tr>'
         for term, meaning in topic.entries.items()
     )
     return f'<h2>{escape(topic.title)}</h2><p>{escape(topic.lead)}</p><table width="100%">{rows}</table>'
-
-
-def add_help(bar: Toolbar, window: QWidget) -> None:
-    def show(index: int) -> None:
-        (window.findChild(HelpDialog) or HelpDialog(window)).show_topic(index)
-
-    menu = QMenu(window)
-    for index, topic in enumerate(topics()):
-        bar.command(topic.title, "" if index else "F1", partial(show, index), menu, needs_case=False)
-    bar.add_menu("Help", menu, needs_case=False)

@@ -26,6 +26,8 @@ from workup.wording.case_list import advice_to_store
 
 @dataclass
 class StoredCase:
+    """What is on disk of one open case, and what its model was when the case began."""
+
     model: Setup
     """The setup before any change made for this patient. The next case starts from it."""
     saved: Case | None
@@ -46,7 +48,7 @@ class StoredCase:
     @classmethod
     def recovered(cls, case: Case, model_unsaved: bool | None) -> "StoredCase":
         """Where the copy does not say, a blank case was autosaved for the sake of its model."""
-        unsaved = is_blank(case) if model_unsaved is None else model_unsaved
+        unsaved = _is_blank(case) if model_unsaved is None else model_unsaved
         return replace(cls.of(case, model_unsaved=unsaved), saved=None)
 
     def following(self, case: Case) -> "StoredCase":
@@ -54,11 +56,7 @@ class StoredCase:
         return replace(self, saved=case, file=None, model_unsaved=False, model_file=copy(self.model_file))
 
     def has_changes(self, case: Case) -> bool:
-        return case is not self.saved and (self.file is not None or not is_blank(case))
-
-
-def is_blank(case: Case) -> bool:
-    return not (case.record or case.name or case.notes)
+        return case is not self.saved and (self.file is not None or not _is_blank(case))
 
 
 class Saving(QObject):
@@ -193,3 +191,7 @@ class Saving(QObject):
 
     def _warn(self, error: WorkupError) -> None:
         self.told.emit(str(error), "warning")
+
+
+def _is_blank(case: Case) -> bool:
+    return not (case.record or case.name or case.notes)

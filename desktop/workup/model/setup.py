@@ -20,30 +20,6 @@ from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.training import Training, ValidationRecord, network_fingerprint, policy_fingerprint
 
-
-def prerequisites(
-    network: Network, tests: Sequence[Test], unobservable: Mapping[str, str]
-) -> dict[str, tuple[Condition, ...]]:
-    """Of each test that has any, checked, and in topological order."""
-    needs = {test.name: tuple(Condition(*need) for need in test.needs) for test in tests if test.needs}
-    for name, conditions in needs.items():
-        for condition in conditions:
-            try:
-                condition.check(network)
-            except WorkupError as error:
-                raise InvalidSetup(f"In `needs` of {name}: {error}") from None
-            if reason := unobservable.get(condition.variable):
-                raise InvalidSetup(f"{name} cannot need {condition.variable}: {reason}.")
-    graph = {name: [need.variable for need in conditions] for name, conditions in needs.items()}
-    try:
-        return {name: needs[name] for name in TopologicalSorter(graph).static_order() if name in needs}
-    except CycleError as error:
-        circle = " needs ".join(reversed(error.args[1]))
-        raise InvalidSetup(
-            f"These tests can never be done, since `needs` goes in a circle: {circle}."
-        ) from None
-
-
 StopRuleName = Literal["sdp", "posterior", "value"]
 
 
@@ -120,7 +96,7 @@ class Setup:
                 )
             for key, amount in (("harm", test.harm), ("takes", test.takes)):
                 _check_amount(f"`{key}` of {test.name}", amount)
-        object.__setattr__(self, "prerequisites", prerequisites(self.network, self.tests, self.unobservable))
+        object.__setattr__(self, "prerequisites", _prerequisites(self.network, self.tests, self.unobservable))
         self._check_stop_rule()
         for name, cost in self.shared_costs.items():
             _check_amount(f"The shared cost “{name}”", cost)
@@ -225,6 +201,29 @@ class Setup:
         tests = [self.test(name) for name in names]
         shared = {test.shares for test in tests if test.shares and test.shares not in paid}
         return math.fsum([*(test.cost for test in tests), *(self.shared_costs[name] for name in shared)])
+
+
+def _prerequisites(
+    network: Network, tests: Sequence[Test], unobservable: Mapping[str, str]
+) -> dict[str, tuple[Condition, ...]]:
+    """The conditions that each test needs first, checked. A test comes after the tests that it needs."""
+    needs = {test.name: tuple(Condition(*need) for need in test.needs) for test in tests if test.needs}
+    for name, conditions in needs.items():
+        for condition in conditions:
+            try:
+                condition.check(network)
+            except WorkupError as error:
+                raise InvalidSetup(f"In `needs` of {name}: {error}") from None
+            if reason := unobservable.get(condition.variable):
+                raise InvalidSetup(f"{name} cannot need {condition.variable}: {reason}.")
+    graph = {name: [need.variable for need in conditions] for name, conditions in needs.items()}
+    try:
+        return {name: needs[name] for name in TopologicalSorter(graph).static_order() if name in needs}
+    except CycleError as error:
+        circle = " needs ".join(reversed(error.args[1]))
+        raise InvalidSetup(
+            f"These tests can never be done, since `needs` goes in a circle: {circle}."
+        ) from None
 
 
 def _check_amount(what: str, amount: float) -> None:

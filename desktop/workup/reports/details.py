@@ -31,21 +31,6 @@ from workup.wording.verdict import stop_rule_sentence
 _MOST_LINES = 8
 _ROW_PIXELS = 21
 
-
-def sensitivity_section(report: Report) -> Section:
-    heading, found = "How far the figures can move", report.sensitivity
-    if found is None:
-        return Section(heading, [Text("The model is too wide to work this out for this case.")])
-    blocks: list[Block] = [Text(lead_sentence(found))]
-    if shown := groups(found, _MOST_LINES):
-        note = f"{key(found)} {caption(found, _MOST_LINES)}"
-        lines = [line for part in shown.values() for line in part]
-        blocks.append(Plots([Plot("tornado", shown, _ROW_PIXELS * (len(lines) + len(shown)) + 4, note)]))
-        columns = [TableColumn("Figure", 48), TableColumn("Holds", 26), TableColumn("Otherwise", 26)]
-        blocks.append(TableBlock(columns, [[line.title, line.holds, otherwise(line)] for line in lines]))
-    return Section(heading, blocks)
-
-
 _MOST_BARS = 10
 _NAMED = [TableColumn("", 18, "caption"), TableColumn("", 82)]
 
@@ -75,6 +60,21 @@ def _reasons(report: Report) -> Section:
     if count := min(len(report.case.findings), _MOST_BARS):
         blocks.append(Plots([Plot("impact", explanation, 20 * count + 30, impact_caption(explanation))]))
     return Section("Reasons", blocks)
+
+
+def _sensitivity_section(report: Report) -> Section:
+    """How far the model's figures can move before the decision changes."""
+    heading, found = "How far the figures can move", report.sensitivity
+    if found is None:
+        return Section(heading, [Text("The model is too wide to work this out for this case.")])
+    blocks: list[Block] = [Text(lead_sentence(found))]
+    if shown := groups(found, _MOST_LINES):
+        note = f"{key(found)} {caption(found, _MOST_LINES)}"
+        lines = [line for part in shown.values() for line in part]
+        blocks.append(Plots([Plot("tornado", shown, _ROW_PIXELS * (len(lines) + len(shown)) + 4, note)]))
+        columns = [TableColumn("Figure", 48), TableColumn("Holds", 26), TableColumn("Otherwise", 26)]
+        blocks.append(TableBlock(columns, [[line.title, line.holds, otherwise(line)] for line in lines]))
+    return Section(heading, blocks)
 
 
 def _plan(report: Report) -> Section:
@@ -189,7 +189,7 @@ def _ranking(assessment: Assessment) -> str:
 _SECTIONS: tuple[Callable[[Report], Section], ...] = (
     _record,
     _reasons,
-    sensitivity_section,
+    _sensitivity_section,
     _plan,
     _unknown,
     _notes,

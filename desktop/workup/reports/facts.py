@@ -21,19 +21,6 @@ from workup.model.network import Network
 from workup.reports.paper import DEFAULT_PAPER
 from workup.wording.flowchart import Flowchart, plan_flowchart
 
-
-def fingerprint(network: Network) -> str:
-    """A SHA-256 of names, states, parents and tables. Labels, positions and file format do not count."""
-    digest = hashlib.sha256()
-    for variable in sorted(network, key=lambda variable: variable.name):
-        digest.update(json.dumps([variable.name, variable.states, variable.parents]).encode())
-        digest.update(variable.cpt.astype("<f8").tobytes())
-    for utility in sorted(network.utilities, key=lambda utility: utility.name):
-        digest.update(json.dumps([utility.name, utility.parents]).encode())
-        digest.update(utility.table.astype("<f8").tobytes())
-    return digest.hexdigest()
-
-
 _MOST_TESTS_TO_PLAN = 500
 """With more, a plan takes long, and is made only for a case that ranks by it."""
 _NOT_PLANNED = "For a case this large, the report has a plan only if the tests are ranked by Look-ahead."
@@ -121,6 +108,21 @@ def gather(case: Case, known_steps: Sequence[Step] = (), drawn: bool = False) ->
         fingerprint=fingerprint(case.setup.network),
         made=datetime.now().astimezone().replace(microsecond=0),
     )
+
+
+def fingerprint(network: Network) -> str:
+    """Tells whether two reports rest on the same network.
+
+    It is a SHA-256 of names, states, parents and tables. Labels, positions and file format do not count.
+    """
+    digest = hashlib.sha256()
+    for variable in sorted(network, key=lambda variable: variable.name):
+        digest.update(json.dumps([variable.name, variable.states, variable.parents]).encode())
+        digest.update(variable.cpt.astype("<f8").tobytes())
+    for utility in sorted(network.utilities, key=lambda utility: utility.name):
+        digest.update(json.dumps([utility.name, utility.parents]).encode())
+        digest.update(utility.table.astype("<f8").tobytes())
+    return digest.hexdigest()
 
 
 def _sensitivity(standing: Standing) -> Sensitivity | None:

@@ -32,6 +32,7 @@ def standing(unapplied: bool, unsaved: bool) -> str:
 
 
 def rule_question(setup: Setup, condition: Condition) -> str:
+    """Asked when a model of one condition gains a diagnosis."""
     name = condition_label(setup, condition)
     return (
         f"The rule decides on {name} alone. Ruling that out would say nothing of another diagnosis.\n\n"

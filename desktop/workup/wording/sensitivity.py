@@ -16,57 +16,6 @@ from workup.tables.polarity import condition_among
 from workup.wording.names import action_label, condition_label, finding_text, unasked
 from workup.wording.numbers import amount, counted, percent
 
-
-def entry_name(setup: Setup, figure: Figure, typed: bool = False) -> tuple[Figure, str]:
-    """The entry, or the other of its row if people know that one better, and its name.
-
-    `typed` says that the table is a typed pre-test probability.
-    """
-    prior = "pre-test probability" if typed else "prevalence"
-    variable = setup.network[figure.name]
-    *row, state = figure.place
-    if (positive := _positive_result(setup, variable)) is not None:
-        with_it = row[0] == _present(setup, variable.parents[0])
-        name = f"the {'sensitivity' if with_it else 'specificity'} of {unasked(variable.short_label)}"
-        return figure if (state == positive) == with_it else figure.complement(), name
-    where = given(setup, variable.parents, row)
-    if (present := _present(setup, variable.name)) is not None:
-        label = condition_label(setup, Condition(variable.name, (variable.states[present],)), short=True)
-        return figure if state == present else figure.complement(), f"the {prior} of {label}{where}"
-    if not row and (condition := Condition(variable.name, (variable.states[state],))) in setup.conditions:
-        return figure, f"the {prior} of {condition_label(setup, condition, short=True)}"
-    return figure, f"the chance of {_state(variable, state)}{where}"
-
-
-def given(setup: Setup, names: Sequence[str], states: Sequence[int]) -> str:
-    parts = [_state(setup.network[name], state) for name, state in zip(names, states, strict=True)]
-    return f" given {', '.join(parts)}" if parts else ""
-
-
-def _state(variable: Variable, state: int) -> str:
-    return f"“{unasked(variable.short_label)}: {variable.state_labels[state]}”"
-
-
-def _present(setup: Setup, name: str) -> int | None:
-    """For a condition of two states, the one that is having it."""
-    variable = setup.network[name]
-    states = {state for one in setup.conditions if one.variable == name for state in one.states}
-    if len(variable.states) != 2 or not states:
-        return None
-    by_name = condition_among(variable.state_labels, variable.label)
-    return variable.index_of(*states) if by_name is None and len(states) == 1 else by_name
-
-
-def _positive_result(setup: Setup, test: Variable) -> int | None:
-    """For a test of two results that depends on such a condition alone, the result that speaks for it."""
-    if len(test.states) != 2 or len(test.parents) != 1 or test.name not in setup.tests_by_name:
-        return None
-    if (present := _present(setup, test.parents[0])) is None:
-        return None
-    positive = int((test.cpt[present] - test.cpt[1 - present]).argmax())
-    return positive if condition_among(test.state_labels) in (positive, None) else None
-
-
 FIGURES, VALUES = "Probabilities", "Thresholds and costs"
 _MOST_VALUES = 8
 
@@ -135,7 +84,7 @@ def line(found: Sensitivity, figure: Figure) -> FigureLine:
     setup = found.current.case.setup
     typed = any(one.variable == figure.name for one in typed_pretests(found.current.case.adjustments))
     figure, name = (
-        entry_name(setup, figure, typed)
+        _entry_name(setup, figure, typed)
         if figure.kind is FigureKind.ENTRY
         else (figure, _name(found, figure))
     )
@@ -152,6 +101,11 @@ def line(found: Sensitivity, figure: Figure) -> FigureLine:
     then = " / ".join(_then(setup, figure, change) for change in (figure.below, figure.above) if change)
     chance = "" if figure.chance is None else percent(min(max(figure.chance, 1e-9), 1 - 1e-9))
     return FigureLine(figure, name, now, holds, then, chance, _sentence(found, figure, name, holds))
+
+
+def given(setup: Setup, names: Sequence[str], states: Sequence[int]) -> str:
+    parts = [_state(setup.network[name], state) for name, state in zip(names, states, strict=True)]
+    return f" given {', '.join(parts)}" if parts else ""
 
 
 def _sentence(found: Sensitivity, figure: Figure, name: str, holds: str) -> str:
@@ -219,3 +173,49 @@ def _probability(number: float, others: list[float]) -> str:
     apart = [abs(number - other) for other in (0, 1, *others) if abs(number - other) > 1e-15]
     decimals = min(max(1, math.ceil(-math.log10(100 * min(apart)) + 0.5)), 13)
     return f"{100 * number:.{decimals}f}".rstrip("0").rstrip(".") + "%"
+
+
+def _entry_name(setup: Setup, figure: Figure, typed: bool = False) -> tuple[Figure, str]:
+    """An entry of a table with its name: prevalence, sensitivity, specificity, or the chance of X given Y.
+
+    It gives the other entry of the row if people know that one better. `typed` says that the table is a typed
+    pre-test probability.
+    """
+    prior = "pre-test probability" if typed else "prevalence"
+    variable = setup.network[figure.name]
+    *row, state = figure.place
+    if (positive := _positive_result(setup, variable)) is not None:
+        with_it = row[0] == _present(setup, variable.parents[0])
+        name = f"the {'sensitivity' if with_it else 'specificity'} of {unasked(variable.short_label)}"
+        return figure if (state == positive) == with_it else figure.complement(), name
+    where = given(setup, variable.parents, row)
+    if (present := _present(setup, variable.name)) is not None:
+        label = condition_label(setup, Condition(variable.name, (variable.states[present],)), short=True)
+        return figure if state == present else figure.complement(), f"the {prior} of {label}{where}"
+    if not row and (condition := Condition(variable.name, (variable.states[state],))) in setup.conditions:
+        return figure, f"the {prior} of {condition_label(setup, condition, short=True)}"
+    return figure, f"the chance of {_state(variable, state)}{where}"
+
+
+def _state(variable: Variable, state: int) -> str:
+    return f"“{unasked(variable.short_label)}: {variable.state_labels[state]}”"
+
+
+def _present(setup: Setup, name: str) -> int | None:
+    """For a variable of two states, the state that means having the condition."""
+    variable = setup.network[name]
+    states = {state for one in setup.conditions if one.variable == name for state in one.states}
+    if len(variable.states) != 2 or not states:
+        return None
+    by_name = condition_among(variable.state_labels, variable.label)
+    return variable.index_of(*states) if by_name is None and len(states) == 1 else by_name
+
+
+def _positive_result(setup: Setup, test: Variable) -> int | None:
+    """For a test of two results that depends on such a condition alone, the result that speaks for it."""
+    if len(test.states) != 2 or len(test.parents) != 1 or test.name not in setup.tests_by_name:
+        return None
+    if (present := _present(setup, test.parents[0])) is None:
+        return None
+    positive = int((test.cpt[present] - test.cpt[1 - present]).argmax())
+    return positive if condition_among(test.state_labels) in (positive, None) else None

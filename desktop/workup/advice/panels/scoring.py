@@ -15,9 +15,24 @@ from workup.inference.cancelling import checkpoint
 from workup.inference.d_separation import independent_blocks
 from workup.model.arrays import Flags, Floats, Indices, pick, share
 
+_SOLVED_AT_ONCE = 1 << 14
+_MANY_INDEPENDENT = 12
+"""With this many tests in a panel, nearly every future of a sample has a cell of its own."""
+
+
+@dataclass(frozen=True, eq=False)
+class PanelScore:
+    esdp: float
+    voi: float
+    spread: float
+    """How far the expected losses move. It rises smoothly where the other two stay flat."""
+
 
 class IndependentTests:
-    """A search weighs panels that differ by a test or two, so each sum is made from the one before."""
+    """The tests that are independent of all others given the target, so that their log-likelihoods add up.
+
+    A search weighs panels that differ by a test or two, so each sum is made from the one before.
+    """
 
     def __init__(self, preposterior: Preposterior, results: Mapping[str, Indices]) -> None:
         self._results, self._logs = results, _log_likelihoods(preposterior)
@@ -26,7 +41,7 @@ class IndependentTests:
         self._sum = np.zeros(0)
 
     def log_likelihoods(self, tests: Set[str]) -> Floats:
-        """Of the results of one or more tests, shaped (states of the target, futures)."""
+        """The sum for one or more tests, shaped (states of the target, futures)."""
         # Sorted, because the order of a set differs between runs, and so would the rounding.
         changed = sorted(tests ^ self._summed)
         if len(changed) >= len(tests):
@@ -39,32 +54,6 @@ class IndependentTests:
 
     def _of(self, test: str) -> Floats:
         return pick(self._logs[test], self._results[test])
-
-
-def _log_likelihoods(preposterior: Preposterior) -> dict[str, Floats]:
-    """Leaves out any test that can rule out a state, since minus infinity cannot be taken off a sum."""
-    if (target := preposterior.losses.sole_target) is None:
-        return {}
-    network, findings, tests = preposterior.network, preposterior.case.findings, preposterior.relevant_tests
-    possible, logs = preposterior.belief_now > 0, {}
-    for test, *others in independent_blocks(network, findings, target, tests):
-        joint = np.where(possible, preposterior.joint[:, preposterior.columns[test]], 1)
-        if not others and joint.all():
-            logs[test] = np.log(joint / joint.sum(axis=1, keepdims=True))
-    return logs
-
-
-_SOLVED_AT_ONCE = 1 << 14
-_MANY_INDEPENDENT = 12
-"""Tests in a panel, from which on nearly every future of a sample has a cell of its own."""
-
-
-@dataclass(frozen=True, eq=False)
-class PanelScore:
-    esdp: float
-    voi: float
-    spread: float
-    """How far the expected losses move. It rises smoothly where the other two stay flat."""
 
 
 class PanelFutures:
@@ -123,7 +112,7 @@ class PanelFutures:
         return stratified(score.esdp, self._masses, hits.tolist(), draws.tolist()), score.voi
 
     def _follow(self, tests: Sequence[str], cells: Indices | None = None) -> tuple[PanelScore, Flags]:
-        """With the futures in which the decision after the panel is the final one."""
+        """The panel's score, and the futures in which the decision after the panel is the final one."""
         checkpoint()
         losses, current = self.preposterior.losses, self.preposterior.current
         if cells is None and (by_future := self._by_future(tests)) is not None:
@@ -161,7 +150,7 @@ class PanelFutures:
         return IndependentTests(self.preposterior, self.results)
 
     def _log_beliefs(self, tests: tuple[str, ...]) -> Floats:
-        """After these tests, in each future. The latest are kept."""
+        """The log of the belief after these tests, in each future. The latest answer is cached."""
         if self._latest is None or self._latest[0] != tests:
             beliefs = self.preposterior.belief_now
             if tests:
@@ -174,7 +163,7 @@ class PanelFutures:
     def _expected_losses(
         self, tests: Sequence[str], cells: Indices, probabilities: Floats
     ) -> Iterator[tuple[slice, Floats]]:
-        """Under each cell's exact posterior, a stretch of cells at a time."""
+        """Each action's expected loss under each cell's exact posterior, for a slice of cells at a time."""
         preposterior = self.preposterior
         if not tests:
             yield slice(None), preposterior.current.expected_losses[:, None]
@@ -218,3 +207,16 @@ def _renumbered(cells: Indices) -> Indices:
     used = np.zeros(int(cells.max()) + 1, dtype=bool)
     used[cells] = True
     return np.asarray(np.cumsum(used)[cells] - 1)
+
+
+def _log_likelihoods(preposterior: Preposterior) -> dict[str, Floats]:
+    """Of each independent test that rules out no state, since minus infinity cannot be taken off a sum."""
+    if (target := preposterior.losses.sole_target) is None:
+        return {}
+    network, findings, tests = preposterior.network, preposterior.case.findings, preposterior.relevant_tests
+    possible, logs = preposterior.belief_now > 0, {}
+    for test, *others in independent_blocks(network, findings, target, tests):
+        joint = np.where(possible, preposterior.joint[:, preposterior.columns[test]], 1)
+        if not others and joint.all():
+            logs[test] = np.log(joint / joint.sum(axis=1, keepdims=True))
+    return logs

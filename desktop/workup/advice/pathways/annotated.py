@@ -1,4 +1,4 @@
-"""A pathway's exact figures for a case, a level at a time. They need no futures."""
+"""Checks that a case can follow a pathway, and works out its exact figures, which need no futures."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -19,69 +19,15 @@ from workup.model.must_not_miss import MustNotMiss
 from workup.model.setup import Setup
 
 
-def check_names(setup: Setup, pathway: Pathway) -> None:
-    """On every branch, even one that cannot occur."""
-    actions = setup.losses.actions
-    for steps, node in pathway.walk():
-        if node.decision is not None and node.decision not in actions:
-            advice = suggestion(node.decision, actions) or f" The decisions are: {', '.join(actions)}."
-            raise InvalidPathway.at(steps, f"“{node.decision}” is not a decision of this setup.{advice}")
-        if node.test is None:
-            continue
-        try:
-            variable = setup.network[setup.test(node.test).name]
-            for state in node.results:
-                variable.index_of(state)
-        except WorkupError as error:
-            raise InvalidPathway.at(steps, str(error)) from None
-        if node.test in dict(steps):
-            raise InvalidPathway.at(steps, f"{node.test} is done twice on this path.")
-
-
-def entry_path(case: Case, pathway: Pathway) -> NodePath:
-    """Where the case stands: past the first tests, as far as it has their results."""
-    path: NodePath = ()
-    while (test := (node := pathway.at(path)).test) is not None and test in case.resulted:
-        state = case.findings_by_name[test].describe(case.setup.network[test].states)
-        if state not in node.results:
-            raise missing_branch(pathway.steps(path), test, state)
-        path += (state,)
-    return path
-
-
-def missing_branch(steps: Steps, test: str, state: str) -> InvalidPathway:
-    return InvalidPathway.at(steps, f"The branch for {test}={state} is missing, and that result can occur.")
-
-
-def obstacle(case: Case, steps: Steps, test: str) -> str | None:
-    """Why the test cannot be done after these steps; None if it can."""
-    results = dict(steps)
-    if test in results:
-        return f"{test} is done twice on this path."
-    if test in case.resulted:
-        return f"{test} already has a result in this case. Retract it, or use the pathway from its start."
-    for need in case.waits_for(test):
-        if results.get(need.variable) not in need.states:
-            wanted = f"{need.variable}={' or '.join(need.states)}"
-            return f"{test} needs {wanted} first, which this path does not give."
-    return None if test in case.remaining else f"{test} is not available for this case."
-
-
-def possible_tests(case: Case, pathway: Pathway, path: NodePath) -> list[str]:
-    """Those that the node may be given, in the setup's order."""
-    steps = pathway.steps(path)
-    return [test for test in case.remaining if not obstacle(case, steps, test)]
-
-
 @dataclass(eq=False)
 class PathwayNode:
     """A node that can occur. Only `annotate` writes to it."""
 
     pathway: Pathway
-    """From here on."""
+    """The part of the pathway that starts at this node."""
     path: NodePath
     share: float
-    """Of all cases."""
+    """The share of all cases that reach it."""
     chance: float
     """Of the result that leads here, given those before it."""
     probability: float
@@ -90,7 +36,7 @@ class PathwayNode:
     rule_decision: str
     """What the rule says here."""
     cost: float
-    """So far, like `harm` and `minutes`: without the node's own test, and without what the case has spent."""
+    """Of the tests on the way here, as are `harm` and `minutes`. What the case has spent is left out."""
     harm: float
     minutes: float
     past_budget: bool
@@ -122,7 +68,7 @@ class PathwayNode:
             yield from branch.walk()
 
     def merged_branches(self) -> list[dict[str, "PathwayNode"]]:
-        """The branches, with those that go on alike together."""
+        """The branches in groups. Those of a group have the same further tests, decisions and warnings."""
         groups: dict[int, dict[str, PathwayNode]] = {}
         for state, branch in self.branches.items():
             groups.setdefault(branch.course, {})[state] = branch
@@ -131,6 +77,8 @@ class PathwayNode:
 
 @dataclass(frozen=True, eq=False)
 class Annotated:
+    """A pathway with the figures of every node that can occur in one case."""
+
     case: Case
     pathway: Pathway
     root: PathwayNode
@@ -168,7 +116,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
     """Raises `InvalidPathway`, naming the place, if the pathway cannot be followed from the case."""
     setup, condition = case.setup, decide(case).query_condition
     check_names(setup, pathway)
-    entry = entry_path(case, pathway)
+    entry = _entry_path(case, pathway)
     used = {node.test for _, node in pathway.at(entry).walk()}
     tests = [name for name in case.remaining if name in used]
     objective = Objective(case, tests)
@@ -187,7 +135,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
         for index, warnings in zip(possible.tolist(), warnings_after(results[possible]), strict=True):
             parent, steps, here, row, log_parent = level[index]
             if here is None:
-                raise missing_branch(steps[:-1], *steps[-1])
+                raise _missing_branch(steps[:-1], *steps[-1])
             chance = min(1.0, math.exp(log_evidence[index] - log_parent)) if parent else 1.0
             cost, harm, minutes = ledgers[index].tolist()
             node = PathwayNode(
@@ -210,7 +158,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
                 parent.budget_runs_out = node.past_budget and (parent is nodes[0] or not parent.past_budget)
             if (test := here.test) is None:
                 continue
-            if problem := obstacle(case, steps, test):
+            if problem := _obstacle(case, steps, test):
                 raise InvalidPathway.at(steps, problem)
             for number, state in enumerate(setup.network[test].states):
                 (after := row.copy())[tests.index(test)] = number
@@ -219,6 +167,60 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
         level = below
     _number_courses(nodes)
     return Annotated(case, pathway, nodes[0], condition)
+
+
+def check_names(setup: Setup, pathway: Pathway) -> None:
+    """Refuses an unknown test, result or decision, or a repeated test, even on a branch that cannot occur."""
+    actions = setup.losses.actions
+    for steps, node in pathway.walk():
+        if node.decision is not None and node.decision not in actions:
+            advice = suggestion(node.decision, actions) or f" The decisions are: {', '.join(actions)}."
+            raise InvalidPathway.at(steps, f"“{node.decision}” is not a decision of this setup.{advice}")
+        if node.test is None:
+            continue
+        try:
+            variable = setup.network[setup.test(node.test).name]
+            for state in node.results:
+                variable.index_of(state)
+        except WorkupError as error:
+            raise InvalidPathway.at(steps, str(error)) from None
+        if node.test in dict(steps):
+            raise InvalidPathway.at(steps, f"{node.test} is done twice on this path.")
+
+
+def possible_tests(case: Case, pathway: Pathway, path: NodePath) -> list[str]:
+    """The tests that can be done at this node, in the setup's order."""
+    steps = pathway.steps(path)
+    return [test for test in case.remaining if not _obstacle(case, steps, test)]
+
+
+def _entry_path(case: Case, pathway: Pathway) -> NodePath:
+    """The path to the node where the case stands: the pathway is followed while the case has its results."""
+    path: NodePath = ()
+    while (test := (node := pathway.at(path)).test) is not None and test in case.resulted:
+        state = case.findings_by_name[test].describe(case.setup.network[test].states)
+        if state not in node.results:
+            raise _missing_branch(pathway.steps(path), test, state)
+        path += (state,)
+    return path
+
+
+def _missing_branch(steps: Steps, test: str, state: str) -> InvalidPathway:
+    return InvalidPathway.at(steps, f"The branch for {test}={state} is missing, and that result can occur.")
+
+
+def _obstacle(case: Case, steps: Steps, test: str) -> str | None:
+    """Why the test cannot be done after these steps; None if it can."""
+    results = dict(steps)
+    if test in results:
+        return f"{test} is done twice on this path."
+    if test in case.resulted:
+        return f"{test} already has a result in this case. Retract it, or use the pathway from its start."
+    for need in case.waits_for(test):
+        if results.get(need.variable) not in need.states:
+            wanted = f"{need.variable}={' or '.join(need.states)}"
+            return f"{test} needs {wanted} first, which this path does not give."
+    return None if test in case.remaining else f"{test} is not available for this case."
 
 
 def _warner(case: Case, tests: list[str]) -> Callable[[Indices], list[dict[MustNotMiss, float]]]:
@@ -242,7 +244,7 @@ def _warner(case: Case, tests: list[str]) -> Callable[[Indices], list[dict[MustN
 
 
 def _number_courses(nodes: list[PathwayNode]) -> None:
-    """Parents come first in `nodes`. What follows an open end is unknown, so it is like no other."""
+    """Sets each `course`. Parents come first in `nodes`. An open end gets a number of its own."""
     numbers: dict[object, int] = {}
     for node in reversed(nodes):
         onward = tuple((state, branch.course) for state, branch in node.branches.items())

@@ -27,35 +27,6 @@ _ROLE = re.compile(
 )
 _FLAGS = ("hypothesis", "observable", "mandatory")
 
-
-def read_roles(variables: Sequence[VariableBlock], remarks: list[str]) -> Roles:
-    """Properties are free text, so one that makes no sense as a role is a remark and not an error."""
-    faults, tests = [], []
-    for variable in variables:
-        flags: set[str] = set()
-        faulty: list[str] = []
-        cost = 1.0
-        for match in filter(None, map(_ROLE.fullmatch, variable.properties)):
-            key, value = match[1].lower(), match[2].strip().strip('"')
-            if key in _FLAGS and value.lower() in ("", "true", "yes"):
-                flags.add(key)
-            elif key == "fault" and value in variable.states:
-                faulty.append(value)
-            elif key == "cost" and NUMBER.fullmatch(value) and 0 <= float(value) < math.inf:
-                cost = float(value)
-            elif not (key in _FLAGS and value.lower() in ("false", "no")):
-                remarks.append(
-                    f"The property “{shown(match[0])}” of {variable.name} is not understood, and is left out."
-                )
-        is_test = not flags.isdisjoint(("observable", "mandatory"))
-        # On a test, `fault` can only mark the abnormal result.
-        if "hypothesis" in flags or (faulty and not is_test):
-            faults.append((variable.name, tuple(dict.fromkeys(faulty))))
-        if is_test:
-            tests.append(Test(variable.name, cost, ask_first="mandatory" in flags))
-    return Roles(tuple(faults), tuple(tests))
-
-
 _COORDINATE = r"\s*([-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d{1,2})?)\s*"
 _POSITION = re.compile(rf"position\s*=\s*\"?\({_COORDINATE},{_COORDINATE}\)")
 HIDDEN = re.compile(r"workup\s*=\s*hidden")
@@ -88,7 +59,7 @@ def read_bif(content: bytes) -> Network:
         if name not in variables:
             raise tokens.error(f"{name} has no probability block.", declaration.start)
     remarks: list[str] = []
-    roles = read_roles(blocks.variables, remarks)
+    roles = _read_roles(blocks.variables, remarks)
     with naming_line(tokens, variables, starts):
         # "unknown" is what bnlearn and pgmpy write for a network without a name.
         title = blocks.name if blocks.name != "unknown" else ""
@@ -195,3 +166,34 @@ def _refuse_function(tokens: Tokens, block: ProbabilityBlock, child: VariableBlo
 def _position(properties: Sequence[str]) -> tuple[float, float] | None:
     match = next(filter(None, map(_POSITION.match, properties)), None)
     return (float(match[1]), float(match[2])) if match else None
+
+
+def _read_roles(variables: Sequence[VariableBlock], remarks: list[str]) -> Roles:
+    """The faults and tests that the properties of BIF's old diagnostic dialect mark.
+
+    Properties are free text, so one that makes no sense as a role is a remark and not an error.
+    """
+    faults, tests = [], []
+    for variable in variables:
+        flags: set[str] = set()
+        faulty: list[str] = []
+        cost = 1.0
+        for match in filter(None, map(_ROLE.fullmatch, variable.properties)):
+            key, value = match[1].lower(), match[2].strip().strip('"')
+            if key in _FLAGS and value.lower() in ("", "true", "yes"):
+                flags.add(key)
+            elif key == "fault" and value in variable.states:
+                faulty.append(value)
+            elif key == "cost" and NUMBER.fullmatch(value) and 0 <= float(value) < math.inf:
+                cost = float(value)
+            elif not (key in _FLAGS and value.lower() in ("false", "no")):
+                remarks.append(
+                    f"The property “{shown(match[0])}” of {variable.name} is not understood, and is left out."
+                )
+        is_test = not flags.isdisjoint(("observable", "mandatory"))
+        # On a test, `fault` can only mark the abnormal result.
+        if "hypothesis" in flags or (faulty and not is_test):
+            faults.append((variable.name, tuple(dict.fromkeys(faulty))))
+        if is_test:
+            tests.append(Test(variable.name, cost, ask_first="mandatory" in flags))
+    return Roles(tuple(faults), tuple(tests))

@@ -1,4 +1,4 @@
-"""The tokenizer for network formats that are written with braces."""
+"""The tokenizer for network formats that are written with braces, and the line numbers in their errors."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -136,7 +136,7 @@ class Tokens:
 def naming_line(
     tokens: Tokens, variables: Mapping[str, Variable], starts: Mapping[str, int]
 ) -> Iterator[None]:
-    """If the network made inside is invalid, checks each table alone to raise with the faulty line."""
+    """Adds the line number to an error that `Network` raises about a table, by checking each table alone."""
     try:
         yield
     except InvalidNetwork:

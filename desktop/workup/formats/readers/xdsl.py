@@ -27,33 +27,6 @@ from workup.model.labels import first_few
 from workup.model.network import Network, Utility, Variable
 from workup.model.ranges import Range
 
-
-class Outcomes(NamedTuple):
-    names: tuple[str, ...]
-    ranges: tuple[Range, ...]
-
-
-def read_outcomes(name: str, node: Element, remarks: list[str]) -> Outcomes:
-    """A state without an id is named by its interval. Adds to `remarks`."""
-    ids = [state.get("id", "") for state in node.iterfind("state")]
-    if (text := text_of(node, "intervals", name)) is None:
-        return Outcomes(checked_states(name, ids), ranges_named(ids))
-    ends = text.split()
-    try:
-        ranges = ranges_between(list(map(float, ends)))
-    except ValueError:
-        ranges = ()
-    if ranges and len(ids) in (0, len(ranges)):
-        given = ids or [""] * len(ranges)
-        names = [given_name or spelt for given_name, spelt in zip(given, names_between(ends), strict=True)]
-        return Outcomes(checked_states(name, names), ranges)
-    fault = f"not {len(ids) + 1} rising boundaries"
-    if not all(ids):
-        raise InvalidNetwork(f"{name} has a state without a name, and its intervals are {fault}.")
-    remarks.append(f"The intervals of {name} are left out, as they are {fault}.")
-    return Outcomes(checked_states(name, ids), ())
-
-
 UNIT, HIDDEN, STATE_LABEL = "workup_unit", "workup_hidden", "workup_label_"
 """Properties that an export adds. The last is followed by the state's id."""
 
@@ -80,6 +53,13 @@ _AGRUM_REMARK = (
 )
 
 
+class _Outcomes(NamedTuple):
+    """The states of a node, which GeNIe gives as ids, as intervals, or as both."""
+
+    names: tuple[str, ...]
+    ranges: tuple[Range, ...]
+
+
 def read_xdsl(content: bytes) -> Network:
     root = parse_xml(content, "smile")
     elements = root.findall("nodes/*")
@@ -89,7 +69,7 @@ def read_xdsl(content: bytes) -> Network:
     # Submodels nest, but only for display.
     displays = {node.get("id", ""): node for node in root.iterfind("extensions/genie//node")}
     outcomes = {
-        name: read_outcomes(name, node, remarks)
+        name: _read_outcomes(name, node, remarks)
         for name, node in nodes.items()
         if "state" in _BODIES[node.tag]
     }
@@ -127,6 +107,27 @@ def read_xdsl(content: bytes) -> Network:
     about = _comment(root, "extensions/genie/comment")
     summands = additive_terms(utilities, declared.allowance)
     return Network(variables, title if title != "Unnamed" else "", summands, roles, remarks, about)
+
+
+def _read_outcomes(name: str, node: Element, remarks: list[str]) -> _Outcomes:
+    """A state without an id is named by its interval. What had to be assumed is added to `remarks`."""
+    ids = [state.get("id", "") for state in node.iterfind("state")]
+    if (text := text_of(node, "intervals", name)) is None:
+        return _Outcomes(checked_states(name, ids), ranges_named(ids))
+    ends = text.split()
+    try:
+        ranges = ranges_between(list(map(float, ends)))
+    except ValueError:
+        ranges = ()
+    if ranges and len(ids) in (0, len(ranges)):
+        given = ids or [""] * len(ranges)
+        names = [given_name or spelt for given_name, spelt in zip(given, names_between(ends), strict=True)]
+        return _Outcomes(checked_states(name, names), ranges)
+    fault = f"not {len(ids) + 1} rising boundaries"
+    if not all(ids):
+        raise InvalidNetwork(f"{name} has a state without a name, and its intervals are {fault}.")
+    remarks.append(f"The intervals of {name} are left out, as they are {fault}.")
+    return _Outcomes(checked_states(name, ids), ())
 
 
 def _with_properties(variable: Variable, node: Element) -> Variable:

@@ -1,4 +1,4 @@
-"""What the writers share: their result, what they lose, and numbers, boundaries and positions."""
+"""What the writers share: their result, valid names, remarks on what is lost, numbers and positions."""
 
 import math
 import re
@@ -17,9 +17,19 @@ Fit = Callable[[str], str]
 
 _SIGNS = {"<=": "le_", ">=": "ge_", "≤": "le_", "≥": "ge_", "<": "lt_", ">": "gt_", "+": "_plus", "ß": "ss"}
 
+_MARGIN = 80
+_COLUMN, _ROW = 170, 110
+
+
+class Export(NamedTuple):
+    content: bytes
+    network: Network
+    """What the content must read back as."""
+    remarks: list[str]
+
 
 def spelt_out(name: str) -> str:
-    """Without accents. Signs become words, so that `<5` and `>5` can still be told apart."""
+    """The text without accents, and with signs as words, so that `<5` and `>5` can still be told apart."""
     for sign, spelt in _SIGNS.items():
         name = name.replace(sign, spelt)
     return "".join(c for c in unicodedata.normalize("NFKD", name.strip()) if not unicodedata.combining(c))
@@ -61,31 +71,6 @@ def renamed(network: Network, fit: Fit, fit_state: Fit) -> tuple[Network, list[s
         tuple(replace(test, name=names[test.name]) for test in network.roles.tests),
     )
     return Network(variables, network.name, utilities, roles, comment=network.comment), remarks
-
-
-def _fitting(names: Iterable[str], fit: Fit) -> dict[str, str]:
-    """Maps old names to new. In a clash, the name that was already valid is kept."""
-    fitting = {name: fit(name) or "_" for name in names}
-    taken = {old for old, new in fitting.items() if old == new}
-    for old, stem in fitting.items():
-        if old != stem:
-            number = 1
-            while fitting[old] in taken:
-                number += 1
-                fitting[old] = fit(f"{stem}_{number}")
-            taken.add(fitting[old])
-    return fitting
-
-
-_MARGIN = 80
-_COLUMN, _ROW = 170, 110
-
-
-class Export(NamedTuple):
-    content: bytes
-    network: Network
-    """What the content must read back as."""
-    remarks: list[str]
 
 
 def lost_from(network: Network, kept: Collection[str] = ()) -> list[str]:
@@ -150,3 +135,17 @@ def positions(network: Network) -> dict[str, tuple[int, int]]:
             placed[name] = (_MARGIN + _COLUMN * filled[depth], start + _ROW * depth)
             filled[depth] += 1
     return placed
+
+
+def _fitting(names: Iterable[str], fit: Fit) -> dict[str, str]:
+    """Maps old names to new. In a clash, the name that was already valid is kept."""
+    fitting = {name: fit(name) or "_" for name in names}
+    taken = {old for old, new in fitting.items() if old == new}
+    for old, stem in fitting.items():
+        if old != stem:
+            number = 1
+            while fitting[old] in taken:
+                number += 1
+                fitting[old] = fit(f"{stem}_{number}")
+            taken.add(fitting[old])
+    return fitting

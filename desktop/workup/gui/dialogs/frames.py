@@ -40,7 +40,10 @@ class Popup(QDialog):
 
 
 class FormDialog(Dialog):
-    """Subclasses call `hold` with their body, and implement `apply`, which may raise a `WorkupError`."""
+    """A dialog that is confirmed or cancelled: a heading, a body, errors in place, and two buttons.
+
+    Subclasses call `hold` with their body, and implement `apply`, which may raise a `WorkupError`.
+    """
 
     def __init__(self, parent: QWidget, title: str, explanation: str, verb: str) -> None:
         super().__init__(parent, title)

@@ -1,4 +1,4 @@
-"""Pages of labelled fields, and the one that names the model and whom it describes."""
+"""Pages of labelled fields in the setup's form."""
 
 from collections.abc import Callable
 
@@ -27,11 +27,9 @@ class FieldsPage(QWidget):
         return field
 
 
-def optional(field: QLineEdit, parse: Callable[[str], float]) -> float | None:
-    return read(parse, field.text(), field.accessibleName()) if field.text().strip() else None
-
-
 class DetailsPage(FieldsPage):
+    """What the model is called, whom it describes, and the unit of its costs."""
+
     def __init__(self, spec: SetupSpec) -> None:
         super().__init__()
         self.title = self.add_field("Title", spec.title)
@@ -41,3 +39,8 @@ class DetailsPage(FieldsPage):
     def fill_in(self, spec: SetupSpec) -> None:
         spec.title = self.title.text().strip() or spec.title
         spec.population, spec.cost_unit = self.population.text().strip(), self.cost_unit.text().strip()
+
+
+def optional(field: QLineEdit, parse: Callable[[str], float]) -> float | None:
+    """The field's number, or None if it is empty."""
+    return read(parse, field.text(), field.accessibleName()) if field.text().strip() else None

@@ -23,8 +23,24 @@ from workup.tables.table import Table
 
 Needs = dict[str, tuple[str, ...]]
 
+NAME, COST, GROUP, SHARES, ASK_FIRST, QUESTION, HARM, TAKES, NEEDS = range(9)
+_COLUMNS = {
+    "Test": 0,
+    "Cost": 60,
+    "Group": 105,
+    "Shares the cost": 115,
+    "Ask first": 68,
+    "Question": 100,
+    "Harm": 60,
+    "Takes (min)": 90,
+    "Needs first": 238,
+}
+"""With their widths. The last three take the place of the four before them, on request."""
+
 
 class NeedsDialog(FormDialog):
+    """Asks for the results that one test needs first."""
+
     def __init__(
         self, parent: QWidget, network: Network, test: str, needs: Needs, adopt: Callable[[Needs], None]
     ) -> None:
@@ -39,21 +55,6 @@ class NeedsDialog(FormDialog):
 
     def apply(self) -> None:
         self._adopt(self.picker.states())
-
-
-NAME, COST, GROUP, SHARES, ASK_FIRST, QUESTION, HARM, TAKES, NEEDS = range(9)
-_COLUMNS = {
-    "Test": 0,
-    "Cost": 60,
-    "Group": 105,
-    "Shares the cost": 115,
-    "Ask first": 68,
-    "Question": 100,
-    "Harm": 60,
-    "Takes (min)": 90,
-    "Needs first": 238,
-}
-"""With their widths. The last three take the place of the four before them, on request."""
 
 
 class TestsPage(QWidget):

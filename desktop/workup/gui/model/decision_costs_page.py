@@ -17,33 +17,6 @@ from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 
 
-def focus_figure(form: SetupForm, figure: Figure) -> None:
-    """Only the tab is shown if the draft no longer has the figure."""
-    decision, tests, stop = form.decision, form.tests, form.stop
-    if figure.kind in (FigureKind.COST, FigureKind.WORTH):
-        form.setCurrentWidget(tests)
-        tests.search.clear()
-        _focus_row(tests.grid, tests.names, figure.name, COST)
-    elif figure.kind in (FigureKind.MISTAKE, FigureKind.MISTAKES):
-        form.setCurrentWidget(stop)
-        fields = [stop.stakes[figure.name]] if figure.name else [*stop.stakes.values(), stop.rate]
-        next((field for field in fields if field.isVisibleTo(stop)), stop.rule).setFocus()
-    else:
-        form.setCurrentWidget(decision)
-        if figure.kind is FigureKind.THRESHOLD:
-            _focus_row(decision.zones, decision.zones.column_texts(1), figure.name, 0)
-        elif figure.kind is FigureKind.LOSS:
-            _focus_row(decision.losses, decision.losses.column_texts(0), figure.name, 1 + figure.place[0])
-        else:
-            decision.floor.setFocus()
-
-
-def _focus_row(grid: Grid, names: list[str], name: str, column: int) -> None:
-    if name in names:
-        grid.setCurrentCell(names.index(name), column)
-        grid.setFocus()
-
-
 class DecisionCostsPage(EditorPage):
     """Each change that gives a valid setup goes into the draft at once."""
 
@@ -57,7 +30,7 @@ class DecisionCostsPage(EditorPage):
         self._shown: Setup | None = None
         self._make_form()
         self.draft.changed.connect(self._follow)
-        workspace.setting_wanted.connect(lambda figure: focus_figure(self.form, figure))
+        workspace.setting_wanted.connect(lambda figure: _focus_figure(self.form, figure))
         workspace.controller.started.connect(self._forget)
 
     def finish(self) -> bool:
@@ -115,3 +88,30 @@ class DecisionCostsPage(EditorPage):
             self._writing = False
         self.error.tell("")
         return True
+
+
+def _focus_figure(form: SetupForm, figure: Figure) -> None:
+    """Goes to the field that sets a figure of the tornado plot, or just to its tab if the figure is gone."""
+    decision, tests, stop = form.decision, form.tests, form.stop
+    if figure.kind in (FigureKind.COST, FigureKind.WORTH):
+        form.setCurrentWidget(tests)
+        tests.search.clear()
+        _focus_row(tests.grid, tests.names, figure.name, COST)
+    elif figure.kind in (FigureKind.MISTAKE, FigureKind.MISTAKES):
+        form.setCurrentWidget(stop)
+        fields = [stop.stakes[figure.name]] if figure.name else [*stop.stakes.values(), stop.rate]
+        next((field for field in fields if field.isVisibleTo(stop)), stop.rule).setFocus()
+    else:
+        form.setCurrentWidget(decision)
+        if figure.kind is FigureKind.THRESHOLD:
+            _focus_row(decision.zones, decision.zones.column_texts(1), figure.name, 0)
+        elif figure.kind is FigureKind.LOSS:
+            _focus_row(decision.losses, decision.losses.column_texts(0), figure.name, 1 + figure.place[0])
+        else:
+            decision.floor.setFocus()
+
+
+def _focus_row(grid: Grid, names: list[str], name: str, column: int) -> None:
+    if name in names:
+        grid.setCurrentCell(names.index(name), column)
+        grid.setFocus()

@@ -1,4 +1,4 @@
-"""The bar under every editing page: what the edits do to the open case, and the commands for them."""
+"""The base of the pages that edit the model, and the bar under them: the edits' effect and commands."""
 
 from collections.abc import Callable, Iterator
 
@@ -156,12 +156,8 @@ class EditorBar(Card):
         controller.side_worker.run(lambda: case.transferred(setup, renames), confirm, fail)
 
 
-def _said(assessment: Assessment | None, otherwise: str) -> tuple[str, str, str]:
-    return ("", *advice_in_a_line(assessment)) if assessment else (otherwise, "", "")
-
-
 class EditorPage(QWidget):
-    """The place shows the editor's bar under such a page. Lay it out freely, and follow `draft.changed`."""
+    """The base of every page that edits the model. It gets the `EditorBar`, and follows `draft.changed`."""
 
     typing = Signal()
     """There may be input that reaches the draft only when its field is left, or in `finish`."""
@@ -173,3 +169,7 @@ class EditorPage(QWidget):
     def finish(self) -> bool:
         """Before applying or saving. False, with the cause shown, if typed input is not in the draft."""
         return True
+
+
+def _said(assessment: Assessment | None, otherwise: str) -> tuple[str, str, str]:
+    return ("", *advice_in_a_line(assessment)) if assessment else (otherwise, "", "")

@@ -42,6 +42,7 @@ def container(layout: QLayout, sides: int = 0, ends: int = 0) -> QWidget:
 
 
 def scrolled(layout: QLayout, name: str) -> QScrollArea:
+    """A column that scrolls rather than make the window larger."""
     inner = QWidget()
     inner.setObjectName("scrolled")
     inner.setLayout(layout)

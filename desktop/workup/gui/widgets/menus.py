@@ -1,4 +1,4 @@
-"""Commands with shortcuts, and the menus that offer them."""
+"""Commands with shortcuts, the menus that offer them, and a guard that lets them work in text fields."""
 
 from collections.abc import Callable
 
@@ -7,6 +7,9 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QToolButton, QWidget
 
 Keys = QKeySequence.StandardKey | str
+
+_ALSO_FOR_EDITING = (Qt.Key.Key_E, Qt.Key.Key_K)
+"""With Ctrl, a field on Linux takes these for "end of line" and "delete the rest"."""
 
 
 def add_command(owner: QWidget, text: str, keys: Keys, run: Callable[[], object]) -> QAction:
@@ -39,12 +42,11 @@ def below(widget: QWidget) -> QPoint:
     return widget.mapToGlobal(widget.rect().bottomLeft())
 
 
-_ALSO_FOR_EDITING = (Qt.Key.Key_E, Qt.Key.Key_K)
-"""With Ctrl, a field on Linux takes these for "end of line" and "delete the rest"."""
-
-
 class WindowKeys(QObject):
-    """For the fields now in `root`. In an empty search box, undo and redo are meant for the case."""
+    """Keeps the text fields that are now in `root` from swallowing the window's shortcuts.
+
+    In an empty search box, undo and redo are meant for the case.
+    """
 
     def __init__(self, root: QWidget) -> None:
         super().__init__(root)

@@ -39,15 +39,9 @@ def match_rank(query: str, *names: str) -> int:
     return min(map(rank, names))
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", _folded(text))
-
-
-def _folded(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-
-
 class Picker(QWidget):
+    """A searchable list of variables to tick, under their group headings."""
+
     changed = Signal()
 
     def __init__(self, what: str = "tests") -> None:
@@ -112,3 +106,11 @@ class Picker(QWidget):
     def _count(self) -> None:
         self._counter.setText(f"{len(self.ticked()):,} of {len(self.items):,} ticked")
         self.changed.emit()
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", _folded(text))
+
+
+def _folded(text: str) -> str:
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
