@@ -28,9 +28,9 @@ def pick(window, text):
 def click_row(window, key, at_end=False):
     """Clicks a variable in the findings list; at its end lies the cross that retracts it."""
     findings = window.workspace.view.findings
-    if not any(row.key == key for row in findings.model.rows):
+    if not any(row.key == key for row in findings.cells.rows):
         findings.search.setText(key)
-    index = findings.model.index([row.key for row in findings.model.rows].index(key))
+    index = findings.cells.index([row.key for row in findings.cells.rows].index(key))
     findings.list.scrollTo(index)
     area = findings.list.visualRect(index)
     click(findings.list.viewport(), QPoint(area.right() - 6, area.center().y()) if at_end else area.center())

@@ -83,7 +83,7 @@ def test_searching_picks_the_closest_name(liver):
     findings = liver.workspace.view.findings
     for query, name in {"AST": "ast", "alt": "alt", "Age": "age", "past vir": "vh_amn"}.items():
         findings.search.setText(query)
-        assert findings.model.rows[findings.list.currentIndex().row()].key == name
+        assert findings.cells.rows[findings.list.currentIndex().row()].key == name
 
 
 def test_matches_are_ranked_from_whole_names_to_parts_of_words():

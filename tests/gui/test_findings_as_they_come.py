@@ -7,7 +7,7 @@ from workup.gui.driving import click, open_example, settle, shown_assessment
 
 
 def listed(window):
-    return {row.key: row.value for row in window.workspace.view.findings.model.rows}
+    return {row.key: row.value for row in window.workspace.view.findings.cells.rows}
 
 
 def ranked(window):

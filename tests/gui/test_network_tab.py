@@ -46,7 +46,7 @@ def test_a_clicked_node_shows_its_posterior_and_table_and_can_be_observed(window
     click(tab.graph, tab.graph.point_of("bronc"))
     settle(window)
     assert chances(tab) == pytest.approx([0.45, 0.55])
-    model = tab.node.model
+    model = tab.node.cells
     assert [model.index(1, column).data() for column in range(2)] == ["30.0%", "70.0%"]
     states = tab.node.states.viewport()
     click(states, QPoint(10, 10))

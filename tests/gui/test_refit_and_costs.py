@@ -69,5 +69,5 @@ def test_the_graph_passes_over_the_hidden_patient_types(qtbot):
     qtbot.addWidget(details)
     assert nodes_and_edges(case.setup.network)[1] == [("state", name) for name in ("fever", "cough", "swab")]
     details.show_variable(case, "fever")
-    assert details.model.headings == ["No", "Yes", "if State"]
-    assert details.model.data(details.model.index(1, 1)) == "62.0%"
+    assert details.cells.headings == ["No", "Yes", "if State"]
+    assert details.cells.data(details.cells.index(1, 1)) == "62.0%"

@@ -1,6 +1,6 @@
 """Conditions that must not be missed and are above their level, each with its best test.
 
-They need no futures, so they stand where the SDP is out of reach.
+They need no futures, so they are given even where the SDP is out of reach.
 """
 
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ _NO_INFORMATION = 1e-12
 
 
 class NoTest(Enum):
+    """Why an alert names no test."""
+
     CERTAIN = "certain"
     PENDING = "pending"
     BLOCKED = "blocked"
@@ -85,7 +87,10 @@ def _alert(case: Case, watched: MustNotMiss, probability: float) -> Alert:
 
 
 def _best_test(case: Case, watched: MustNotMiss) -> BestTest | NoTest:
-    """By information on the condition per cost and harm. Tests that could end the warning come first."""
+    """The test with most information on the condition for its cost and harm, or why there is none.
+
+    Tests within the budget come first, and then those with a result that would end the warning.
+    """
     undone = [test.name for test in case.setup.tests if test.name not in case.resulted]
     joints = _joints(case, watched.condition, undone)
     gains = {name: gain for name, joint in joints.items() if (gain := _information(joint)) > _NO_INFORMATION}

@@ -50,12 +50,12 @@ class Assessment:
     no_plan: str = ""
     """Why the plan that was asked for could not be made."""
     contrary_stakes: Stakes | None = None
-    """A warning that goes beside the verdict."""
+    """Set where the prices of mistakes clearly speak against the verdict to stop or to go on."""
     rare_condition: RareCondition | None = None
     most_telling: tuple[str, ...] = ()
     """Where the SDP is missing, a few tests over which it can be had."""
     unavailable_tests: UnavailableTests | None = None
-    """What they could have shown, if any has a bearing."""
+    """What the unavailable tests could have shown, if any of them has a bearing."""
 
     @property
     def no_sdp(self) -> str:

@@ -32,14 +32,17 @@ class Step:
 
     @property
     def plotted_sdp(self) -> Estimate | None:
-        """A rising curve reads as growing certainty, which neither a middle zone nor a lost test gives."""
+        """The SDP to plot: none in a middle zone, and never above that with the unavailable tests.
+
+        A rising curve reads as growing certainty, which would mislead in both cases.
+        """
         if self.sdp is None or self.current.undecided:
             return None
         return min(self.sdp, self.sdp_with_unavailable or self.sdp, key=lambda sdp: sdp.value)
 
     @property
     def finding(self) -> Finding | None:
-        """The one that this step added; None at the start."""
+        """The finding that this step added; None at the start."""
         case = self.current.case
         return next((f for f in reversed(case.findings) if not case.setup.network[f.variable].decision), None)
 

@@ -57,7 +57,10 @@ class Futures:
 
 
 def solve(preposterior: Preposterior, results: Indices, weights: Floats | None = None) -> Futures:
-    """Without `weights`, the futures count as enumerated. Final decisions are exact either way."""
+    """The posterior and final decision of each column of `results`.
+
+    Without `weights`, the futures count as enumerated. Final decisions are exact either way.
+    """
     solver, losses, exact = preposterior.solver, preposterior.losses, weights is None
     single = not exact and solver.gains_by_single(results.shape[1])
     beliefs, log_evidence = solver.solve(results, Arithmetic.SINGLE if single else Arithmetic.DOUBLE)
@@ -110,7 +113,7 @@ def sample_strata(
 
 
 class SupportCollector:
-    """Collects the distinct futures of a sample. They are all there are once they add up to 1."""
+    """Collects the distinct futures of a sample. Once their probabilities add up to 1, it has them all."""
 
     def __init__(self, preposterior: Preposterior) -> None:
         self._preposterior = preposterior

@@ -14,38 +14,38 @@ class Limits:
     futures: int = 1_200_000
     enumeration_ops: float = 4e9
     held_entries: int = 80_000_000
-    """Of all futures' beliefs, where a policy needs them at once: 640 MB."""
+    """Entries in the beliefs of all futures, where a policy needs them at once: 640 MB."""
     half_futures: int = 1 << 21
-    """In each half of a meet in the middle."""
+    """Futures in each half of a meet in the middle."""
 
     # Sampling futures
     batch_ops: float = 2e8
-    """Of the first batch. The next ones double, since a larger batch shares more work."""
+    """The work of the first batch. Later batches double in size, since a larger one shares more work."""
     shared_futures: int = 4096
-    """The size of batch at which a future's work is counted."""
+    """The work for each future is estimated for a batch of this size."""
     sampling_ops: float = 3e10
     """Wider networks get fewer futures, and so a wider interval."""
     fewest_futures: int = 600
     doublings: int = 3
-    """Of a sample whose interval holds the stop level."""
+    """How often a sample may be doubled while its interval holds the stop level."""
     support_futures: int = 1 << 16
-    """Distinct futures up to which a sample is checked for being all there are."""
+    """With up to this many distinct futures, a sample is checked for holding every possible one."""
 
     # Policies. A roll-out's ops are futures × tests × belief entries.
     partial_results: int = 1_700_000
     """The states of the dynamic programme."""
     partial_results_of_few_tests: int = 8_000_000
-    """Also where the plan would otherwise make roll-outs on all futures, and these would take longer."""
+    """The limit with up to `few_tests`, and wherever roll-outs on all futures would take longer."""
     few_tests: int = 8
     most_tests: int = 16
-    """Of the dynamic programme."""
+    """The most tests that the dynamic programme takes."""
     action_states: int = 200_000_000
-    """Its states times the number of actions."""
+    """The dynamic programme's states times the number of actions."""
     rollout_ops: float = 6e6
     """For a plan, which makes many roll-outs."""
     simulation_ops: float = 4e8
     replanning_ops: float = 3e7
-    """For a plan on all futures that is not optimal. Past it, a branch keeps its last plan."""
+    """For planning again after each result, on all futures. Past it, a branch keeps its last plan."""
     scenario_ops: float = 1e9
     scenario_entries: int = 12_000_000
     pilot_futures: int = 2500
@@ -53,9 +53,9 @@ class Limits:
     replans: int = 24
     """States of a sampled tree in which the advice is worked out afresh."""
     continuation_ops: float = 75_000
-    """For each future of a plan's sample, to follow some beyond the tree. A first few always are."""
+    """The work of following futures beyond a plan's tree, per future of its sample. A few always are."""
     stated_total_ops: float = 150_000
-    """The same for the total that a plan states, which the order of tests does not wait for."""
+    """The same for the total that a plan states. It is higher, since the ranking does not wait for it."""
 
     # Many plans: a frontier makes eight, and a search for a price a hundred.
     frontier_partial_results: int = 300_000
@@ -84,7 +84,7 @@ class Limits:
     drawn_table_ops: float = 2e8
     """Over all draws. Each takes a logarithm or a random number, so this is several seconds."""
     steps_with_ranges: int = 40
-    """The latest steps of the evolution plot that get one."""
+    """This many of the latest steps in the evolution plot show the model's uncertainty."""
 
 
 LIMITS = Limits()

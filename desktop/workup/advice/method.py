@@ -39,7 +39,7 @@ def all_futures(preposterior: Preposterior) -> Iterable[Futures] | None:
 
 
 def sdp_method(preposterior: Preposterior) -> tuple[Method, Iterable[Futures] | None]:
-    """With the futures, if they are to be enumerated."""
+    """How to work out the SDP, and the futures if they are to be enumerated."""
     if preposterior.future_count > preposterior.limits.quick_futures:
         if support := _small_support(preposterior):
             return Method.ENUMERATED, [support]
@@ -51,7 +51,7 @@ def sdp_method(preposterior: Preposterior) -> tuple[Method, Iterable[Futures] | 
 
 
 def check_reach(preposterior: Preposterior) -> None:
-    """Raises `TooLarge` if the SDP would."""
+    """Raises `TooLarge` if working out the SDP would, but without doing that work."""
     if sdp_method(preposterior)[0] is not Method.ENUMERATED:
         sample_size(preposterior, DEFAULT_FUTURES)
 
@@ -72,7 +72,7 @@ def futures_for_plan(preposterior: Preposterior, count: int, rng: np.random.Gene
 
 
 def pilot_sample(preposterior: Preposterior, rng: np.random.Generator) -> Futures | None:
-    """A small sample, only where a plan would rest on a sample too."""
+    """A small sample of futures. None where a plan could use all futures, or the network is too wide."""
     if _may_plan_on_all(preposterior):
         return None
     sample = _scenario_sample(preposterior, preposterior.limits.pilot_futures, rng)
@@ -106,7 +106,7 @@ def futures_for_simulation(preposterior: Preposterior) -> Futures | None:
 
 
 def futures_for_frontier(preposterior: Preposterior, rng: np.random.Generator) -> Futures:
-    """As for one plan, but with a smaller sample."""
+    """Like `futures_for_plan`, but any sample is smaller, since a frontier makes several plans."""
     limits = preposterior.limits
     count = min(DEFAULT_FUTURES, int(limits.frontier_ops // preposterior.solver.ops))
     if count < limits.fewest_futures:
@@ -179,7 +179,10 @@ def _held(preposterior: Preposterior) -> Futures | None:
 
 
 def _scenario_sample(preposterior: Preposterior, count: int, rng: np.random.Generator) -> Futures | None:
-    """Exact after all, if the sample turns out to hold every future. None if too few are affordable."""
+    """A sample for a plan, or None if too few futures are affordable.
+
+    If the sample turns out to hold every future, those are returned with their exact probabilities.
+    """
     limits = preposterior.limits
     affordable = min(int(limits.scenario_ops // preposterior.solver.ops), _scenarios_held(preposterior))
     if affordable < limits.fewest_futures:

@@ -23,7 +23,7 @@ _BUDGET_SLACK = 1e-9
 
 
 class Score(NamedTuple):
-    """Of a policy. Lower is better, and the first figure counts before the second."""
+    """How good a policy is. Lower is better, and `shortfall` counts before `total`."""
 
     shortfall: float
     """The chance that the budget ends a work-up before the stop rule holds."""
@@ -40,11 +40,11 @@ class _Need(NamedTuple):
     first: int | None
     """The test that it needs; None if no plan can get that finding."""
     met: Flags
-    """By each of its results, and last by `NOT_DONE`."""
+    """Whether each result of `first` meets the need. The last entry is for `NOT_DONE`."""
 
 
 def within(cost: Floats | float, budget: float | None) -> Flags:
-    """With slack, so that costs of 0.1 and 0.2 fit a budget of 0.3."""
+    """Whether the cost fits the budget, with slack so that 0.1 and 0.2 fit a budget of 0.3."""
     return np.asarray(cost) <= (np.inf if budget is None else budget * (1 + _BUDGET_SLACK))
 
 
@@ -55,7 +55,10 @@ def narrowed(allowed: Flags, preferred: Flags) -> Flags:
 
 
 def _unmet_needs(case: Case, test: str, planned: Container[str]) -> Iterator[Condition]:
-    """With those of a prerequisite outside the plan, since what rules that out rules out the test."""
+    """The test's unmet needs, and those of each prerequisite that is not `planned`.
+
+    Whatever rules out such a prerequisite also rules out the test.
+    """
     for need in case.waits_for(test):
         yield need
         if need.variable not in planned:
@@ -88,7 +91,7 @@ class Objective:
             if name in place
             for need in _unmet_needs(case, name, place)
         ]
-        """Those of a test come after those of the tests that it needs."""
+        """A test's needs are listed after the needs of its prerequisites."""
         self.unlocking = np.isin(
             np.arange(len(tests)), [need.first for need in self.needs if need.first is not None]
         )
@@ -97,7 +100,7 @@ class Objective:
         """The tests that may have to be done even if their result is certain."""
         budget = setup.stop.budget
         self._over_budget = budget is not None and not within(case.spent + case.cost(*tests), budget)
-        """Whether all the tests together are."""
+        """Whether doing all the tests would pass the budget."""
         self.can_fall_short = self._over_budget and not self.rule.optional
         """Whether the budget can end a branch before its rule holds. A plan makes that as rare as it can."""
         self.plan_decides = self.rule.optional or self.can_fall_short
@@ -159,7 +162,10 @@ class Objective:
         )
 
     def allowed(self, states: Indices, useful: Flags) -> Flags:
-        """Those of them that may come next. One that is not `useful` holds up no other, and comes last."""
+        """The available tests that may come next: pending ones first, then those to ask first.
+
+        A test that is not `useful` holds up no other, and is allowed only when no useful one is.
+        """
         return narrowed(narrowed(narrowed(self.available(states), useful), self.ask_first), self.pending)
 
     def relevant(self, states: Indices) -> Flags:
@@ -173,7 +179,7 @@ class Objective:
         return np.array([self._relevant[key] for key in keys])
 
     def with_unlocked(self, states: Indices, gains: Floats) -> tuple[Floats, Floats]:
-        """Gains and burdens in which a test includes one that it would unlock, if that raises its rate."""
+        """Gains and burdens, where a test adds those of a test that it unlocks if that raises its rate."""
         gains, burdens, out = gains.copy(), self.burdens(states), self.ruled_out(states)
         for test, first, _ in reversed(self.needs):
             if first is not None:

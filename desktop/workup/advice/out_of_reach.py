@@ -19,7 +19,7 @@ _FEW = (6, 3, 1)
 
 
 class _InHalves(Preposterior):
-    """Each half of the tests by itself. The other half is barren then, which leaves a narrower network."""
+    """Works out each half of the tests alone. The other half is then barren, so the network is narrower."""
 
     def _joint(self) -> Floats:
         middle = len(self.tests) // 2
@@ -32,7 +32,7 @@ class _InHalves(Preposterior):
 
 
 class _OverFewer(Preposterior):
-    """Some of another's tests. Their columns are copied, since a wide network takes seconds to give them."""
+    """A preposterior over some tests of `whole`. It copies their columns, which take seconds to work out."""
 
     def __init__(self, whole: Preposterior, tests: Sequence[str]) -> None:
         self._whole = whole

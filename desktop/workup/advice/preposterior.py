@@ -48,7 +48,7 @@ class Preposterior(Beliefs):
 
     @cached_property
     def future_count(self) -> int:
-        """The combinations of the relevant tests' possible results."""
+        """The number of combinations of the relevant tests' possible results."""
         counts = dict(zip(self.tests, self.per_test(np.sign(self.probabilities)).tolist(), strict=True))
         return math.prod(int(counts[test]) for test in self.relevant_tests)
 
@@ -58,7 +58,7 @@ class Preposterior(Beliefs):
 
     @cached_property
     def cannot_change(self) -> bool:
-        """Whether every future must keep the decision: no test is relevant, or no possible state differs."""
+        """Whether the decision is certain to stand: no test is relevant, or all possible states agree."""
         if not self.relevant_tests:
             return True
         losses, possible = self.losses, self.current.belief > 0

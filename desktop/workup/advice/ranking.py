@@ -39,7 +39,7 @@ class ScoredTest:
     gains: Mapping[str, float]
     """What ranks it: the score, except that expected SDP counts from the SDP now."""
     outcomes: tuple[Outcome, ...]
-    """The possible ones."""
+    """Only the results that can occur."""
     has_bearing: bool
     affordable: bool
     ask_first: bool
@@ -153,12 +153,15 @@ def usable_first(
 
 
 def order_by_rate(gains: Floats, tie_breaks: Floats, costs: Floats) -> Indices:
-    """Free tests with a gain, then gain per cost, then those with none. Ties go by `tie_breaks` likewise."""
+    """Test indices, best first: free tests with a gain, then by gain per cost, then tests with no gain.
+
+    Ties are ordered by `tie_breaks` in the same way.
+    """
     return np.lexsort([*_sort_keys(tie_breaks, costs), *_sort_keys(gains, costs)])
 
 
 def best_by_rate(gains: Floats, costs: Floats, allowed: Flags) -> Flags:
-    """The allowed tests that tie for the top of that order, for many states at once: (states, tests)."""
+    """The allowed tests that tie for first place in `order_by_rate`. All are shaped (states, tests)."""
     rates, free = _rates(gains, costs)
     allowed = narrowed(allowed, free)
     rates = np.where(allowed, rates, -1)

@@ -14,7 +14,7 @@ from workup.model.arrays import Floats, Indices
 _BATCH_RESULTS = 1 << 26
 _FEWEST_TO_STRATIFY = 100
 _LOPSIDED = 0.9
-"""From this probability on, flips are rare enough that the other states deserve half of the draws."""
+"""Once the leading action's states are this probable, the other states get half of the draws."""
 
 
 class Stream(IntEnum):
@@ -51,7 +51,7 @@ class Sample:
         """Every future, if the batches turn out to hold them all. They end early then."""
 
     def double(self) -> None:
-        """While `batches` is being read, which then goes on."""
+        """Doubles the sample. Call it while `batches` is being read, which then yields the further ones."""
         self._sizes += self._sizes
         self.size *= 2
 

@@ -45,7 +45,7 @@ class RareCondition:
 def contrary_stakes(
     preposterior: Preposterior, stopping: Stopping, futures: int | None, seed: int
 ) -> Stakes | None:
-    """Where mistakes have a price, and the rule `value` would clearly give the other verdict."""
+    """The totals of deciding and of testing, if the rule `value` would clearly give the other verdict."""
     rate, stops = preposterior.case.setup.loss_per_cost, stopping.reason is not None
     if not rate or preposterior.objective.rule.optional or stopping.joint_voi is None:
         return None
@@ -69,7 +69,10 @@ def contrary_stakes(
 def rare_condition(
     current: CurrentDecision, stopping: Stopping, tests: Iterable[ScoredTest]
 ) -> RareCondition | None:
-    """Only where nothing is priced, and the case is settled against an unlikely condition."""
+    """A result that would make a rare condition likely, though the case is settled against it.
+
+    It is looked for only where mistakes have no price. Otherwise `contrary_stakes` applies.
+    """
     setup, probability = current.case.setup, current.probabilities[current.query_condition]
     if stopping.reason is not StopReason.SETTLED or setup.loss_per_cost is not None:
         return None

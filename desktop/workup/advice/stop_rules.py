@@ -23,7 +23,7 @@ def reaches(probability: Floats | float, level: float) -> Flags:
 
 
 def straddles(estimate: Estimate, level: float) -> bool:
-    """Whether its interval leaves open if it reaches the level."""
+    """Whether the estimate's interval has one end below the level and the other at or above it."""
     return bool(reaches(estimate.high, level) & ~reaches(estimate.low, level))
 
 
@@ -41,7 +41,7 @@ class Posteriors(Protocol):
 
 
 class BeliefStates(Posteriors, Protocol):
-    """And about their futures."""
+    """What a rule may also ask about the futures of those states."""
 
     @property
     def sdp(self) -> Floats: ...
@@ -85,13 +85,14 @@ class StopRule:
         raise NotImplementedError
 
     def chance_of_going_on(self, states: BeliefStates, futures: Floats | Indices) -> Floats:
-        """That it does not hold, as far as samples of these sizes can tell."""
+        """The chance that the rule does not hold, given that its figures rest on samples of these sizes."""
         return np.asarray(~self.holds(states), dtype=float)
 
     def loss(self, states: Posteriors) -> Floats | float:
         return 0.0
 
     def crossed(self, states: Posteriors) -> Flags:
+        """Where the posterior has reached the rule's threshold. Nowhere for a rule without one."""
         return np.asarray(False)
 
     def on_sample(self, futures: int) -> "StopRule":
@@ -99,7 +100,7 @@ class StopRule:
         return self
 
     def near(self, states: BeliefStates, times: float) -> Flags:
-        """Where the SDP misses 1 by at most so many times as much as its level does, if it has one."""
+        """Where the SDP is near its level: 1 − SDP ≤ `times` × (1 − level). Nowhere for other rules."""
         return np.asarray(False)
 
     def unclear(self, states: BeliefStates, futures: Indices | int) -> Flags:

@@ -39,7 +39,7 @@ class Stopping:
 
 
 class _Now(Beliefs):
-    """The case as a stop rule sees it. With no result, any futures are assumed that could keep it going."""
+    """The case as a stop rule sees it. Without an SDP, it assumes that the futures could still change it."""
 
     def __init__(self, preposterior: Preposterior, result: SdpResult | None) -> None:
         super().__init__(preposterior.case.setup, preposterior.current.belief)
@@ -56,9 +56,10 @@ class _Now(Beliefs):
 
 
 def stopping(preposterior: Preposterior, result: SdpResult | None, worth_it: bool | None = None) -> Stopping:
-    """Where `Objective.plan_decides`, the plan says if testing is `worth_it`.
+    """Whether the case can stop, and why.
 
-    Without a plan it is, unless no test fits the budget or, under `value`, none could pay.
+    Where `Objective.plan_decides`, `worth_it` is the plan's verdict on testing. Without a plan, testing
+    counts as worth it unless no test fits the budget or, under `value`, none could pay for itself.
     """
     now = _Now(preposterior, result)
     case, relevant = preposterior.case, preposterior.relevant_tests
@@ -94,7 +95,7 @@ def _none_fits(objective: Objective) -> bool:
 def reason_by_rule(
     rule: StopRule, current: CurrentDecision, crossed: bool, holds: bool, spent: bool = False
 ) -> StopReason | None:
-    """While tests are left. `spent` says that the budget allows no useful test."""
+    """The reason to stop in a case with tests left. `spent` says that the budget allows no useful test."""
     if crossed:
         return StopReason.THRESHOLD_CROSSED
     if holds:

@@ -98,7 +98,7 @@ def _row(case: CaseSummary) -> dict[str, Any]:
     return {
         "file": case.file,
         "name": case.name,
-        "model": case.model,
+        "model": case.model_title,
         **(_advice(case.advice) if case.advice else dict.fromkeys(_ADVICE_KEYS)),
         "pending": list(case.pending),
         "changed": case.changed.isoformat() if case.changed else None,

@@ -68,8 +68,12 @@ def _setup_differences(
     before: Case, after: Case, renamed: dict[str, str]
 ) -> Iterator[tuple[EventKind, str, str]]:
     if changes := setup_changes(before.unadjusted, after.unadjusted):
-        pursuit = EventKind.ADJUSTED if after.setup.original_rule else EventKind.RESET
-        yield pursuit if same_setup(before.model, after.model) else EventKind.SETUP_CHANGED, "", changes
+        of_working_diagnosis = EventKind.ADJUSTED if after.setup.original_rule else EventKind.RESET
+        yield (
+            of_working_diagnosis if same_setup(before.model, after.model) else EventKind.SETUP_CHANGED,
+            "",
+            changes,
+        )
     earlier = {replace(one, name=renamed.get(one.name, one.name)): one for one in before.adjustments}
     keys = {one.key for one in after.adjustments}
     for one, old in earlier.items():
@@ -81,7 +85,10 @@ def _setup_differences(
 
 
 def _renamed(before: Case, after: Case) -> dict[str, str]:
-    """A change of model enters nothing, so what the case holds under new names it held under the old."""
+    """Guesses the renames between two cases, old name to new.
+
+    A change of model enters no findings, so names that only one of the cases has are paired in order.
+    """
 
     def strangers(case: Case, other: Case) -> list[str]:
         marked = (test.name for test in case.setup.tests if test.name in case.pending | case.unavailable)
@@ -129,7 +136,10 @@ class History:
         return self._moved(self.cursor + 1, advice, "redo") if self.can_redo else self
 
     def amended(self, case: Case) -> "History":
-        """For the name, author, notes, criterion and seed, which are no steps and which undo leaves alone."""
+        """Replaces the present case without adding a step.
+
+        It is for the name, author, notes, criterion and seed, which undo leaves alone.
+        """
         return History((*self.cases[: self.cursor], case, *self.cases[self.cursor + 1 :]), self.cursor)
 
     def _moved(self, cursor: int, advice: AdviceShown | None, via: str) -> "History":

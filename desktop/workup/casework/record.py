@@ -15,7 +15,7 @@ class EventKind(StrEnum):
     AVAILABLE = "available"
     RANGE_CHANGED = "range-changed"
     SETUP_CHANGED = "setup-changed"
-    """The model, that is. What holds for this case only is `ADJUSTED` and `RESET`."""
+    """A change of the model. Changes that hold for this case only are `ADJUSTED` and `RESET`."""
     ADJUSTED = "adjusted"
     RESET = "reset"
 
@@ -32,10 +32,10 @@ class AdviceShown:
     sdp_exact: bool
     stop: str | None
     next_test: str | None
-    """Beside `stop`, the test that the stakes called for nonetheless."""
+    """If `stop` is set too, this is a test that was worth its cost although the stop rule held."""
     criterion: str
     unsettled: str = ""
-    """Beside `stop`, why the case was left open: a middle zone, or an unavailable test."""
+    """Why a case that stopped was still not settled: a middle zone, or an unavailable test."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ _MOST_NAMED = 3
 
 
 def same_setup(one: Setup, other: Setup) -> bool:
-    """Networks compare by identity."""
+    """Whether all their fields are equal. Networks are equal only if they are the same object."""
     return all(getattr(one, part.name) == getattr(other, part.name) for part in fields(Setup) if part.init)
 
 
@@ -33,7 +33,7 @@ def _sample_sizes(network: Network) -> dict[str, object]:
 
 
 def _new_prevalence(before: Setup, after: Setup) -> str:
-    """Empty unless that is all that changed in the network."""
+    """Describes a change of the prevalence, if nothing else in the network changed. Else it is empty."""
     old, new = _numbers(before.network), _numbers(after.network)
     changed = [name for name in old | new if old.get(name) != new.get(name)]
     if len(after.weighed) != 1 or before.weighed != after.weighed or changed != [after.weighed[0].variable]:

@@ -23,12 +23,12 @@ class AdviceSummary:
 class CaseSummary:
     name: str
     file: str = ""
-    model: str = ""
+    model_title: str = ""
     pending: tuple[str, ...] = ()
     changed: datetime | None = None
     advice: AdviceSummary | None = None
-    """Only ever the advice for the case as it stands."""
+    """The advice for the case as it stands. None if that is not known."""
     earlier_advice: AdviceSummary | None = None
-    """Failing that, the last that is on record. The case may have changed since."""
+    """Without `advice`, the last advice in the record. The case may have changed since."""
     problem: str = ""
     """Why the file cannot be read."""

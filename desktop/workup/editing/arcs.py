@@ -72,11 +72,12 @@ def remove_arc(setup: Setup, parent: str, child: str) -> Setup:
 
 
 def _chained(network: Network, name: str) -> NoisyOr | None:
+    """The variable's noisy-OR, if it is held as a chain of helpers and not as one table."""
     return noisy_or_of(network, name) if helpers(network, name) else None
 
 
 def _path(network: Network, start: str, end: str) -> list[str]:
-    """Along the arcs, with both ends; empty if there is none."""
+    """A shortest path along the arcs, with both ends. Empty if there is none."""
     paths = {start: [start]}
     for variable in map(network.__getitem__, network.parents_first):
         if ways := [paths[p] for p in (*variable.parents, *variable.informational_parents) if p in paths]:

@@ -19,7 +19,10 @@ class BinaryTest:
 
 
 def present_state(setup: Setup, name: str) -> int | None:
-    """Of two states, the one that the setup weighs, or else the one whose name says so."""
+    """The index of the state that means having the condition: the one that the setup weighs, if any.
+
+    Otherwise it goes by the names of the two states, and is None if they do not tell.
+    """
     variable = setup.network[name]
     weighed = {condition.states for condition in setup.conditions if condition.variable == name}
     if len(weighed) == 1:
@@ -28,7 +31,10 @@ def present_state(setup: Setup, name: str) -> int | None:
 
 
 def binary_test(setup: Setup, name: str) -> BinaryTest | None:
-    """Where the results' names do not tell, the positive one is the likelier with the condition."""
+    """The variable as a test of its parent, or None if it is not one.
+
+    Where the results' names do not tell, the positive one is the likelier with the condition.
+    """
     variable = setup.network[name]
     if variable.cpt.shape != (2, 2) or (parent := setup.network[variable.parents[0]]).auxiliary:
         return None
@@ -45,7 +51,7 @@ def binary_test(setup: Setup, name: str) -> BinaryTest | None:
 def set_accuracy(
     setup: Setup, name: str, sensitivity: float | None = None, specificity: float | None = None
 ) -> Setup:
-    """What is not given stays."""
+    """Sets a test's sensitivity, its specificity, or both."""
     variable = setup.network[name]
     if (test := binary_test(setup, name)) is None:
         raise RefusedEdit(

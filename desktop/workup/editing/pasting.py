@@ -21,7 +21,7 @@ SAMPLE_SIZE, EXACT = "Sample size", "exact"
 class Pasted:
     cells: dict[Place, float]
     guessed_fractions: bool
-    """No whole row and no per cent sign told whether 0.9 is 90%."""
+    """Whether a bare 0.9 was read as 90% on a guess: no whole row showed that the numbers are fractions."""
 
 
 def parse_sample_size(text: str) -> float:

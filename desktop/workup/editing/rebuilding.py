@@ -22,7 +22,7 @@ MOST_ENTRIES = 1_048_576
 
 
 class RefusedEdit(WorkupError):
-    """The model stays as it was."""
+    """An edit that cannot be made. The model stays as it was."""
 
 
 def rebuilt(
@@ -31,7 +31,7 @@ def rebuilt(
     utilities: Iterable[Utility] | None = None,
     roles: Roles | None = None,
 ) -> Network:
-    """With exactly these variables."""
+    """A copy of the network with exactly these variables."""
     kept = network.utilities if utilities is None else utilities
     return Network(
         variables,
@@ -118,6 +118,7 @@ def _transfer_training(training: Training, change: NetworkChange) -> Training:
 
 
 def visible(network: Network, name: str) -> Variable:
+    """The variable. An edit of a hidden variable or a utility is refused."""
     if name not in network and any(utility.name == name for utility in network.utilities):
         raise RefusedEdit(f"{name} is a utility node, whose table and arcs cannot be edited here.")
     if network[name].auxiliary:
@@ -138,7 +139,7 @@ def node_names(network: Network) -> set[str]:
 
 
 def check_size(network: Network, variable: Variable, shape: Sequence[int]) -> None:
-    """Before the table is made."""
+    """Refuses a table of this shape if it would be too large. Call it before making the table."""
     if prod(shape) > max(MOST_ENTRIES, variable.cpt.size):
         raise TooLarge(
             f"The table of {variable.label} would have {prod(shape):,} entries, and the limit is "
@@ -152,7 +153,7 @@ def check_size(network: Network, variable: Variable, shape: Sequence[int]) -> No
 
 
 def prior(network: Network, name: str) -> Floats:
-    """Before any finding. The options of a decision count as equally likely."""
+    """The variable's distribution before any finding. The options of a decision count as equally likely."""
     (joint,) = Inference(network).joints([(name,)])
     shares: Floats = joint / joint.sum()
     return shares
@@ -168,5 +169,5 @@ def row_text(network: Network, variable: Variable, row: Sequence[int]) -> str:
 
 
 def node_label(network: Network, name: str) -> str:
-    """Of a variable or a utility."""
+    """The label of a variable or a utility."""
     return next((one.label for one in network.utilities if one.name == name), None) or network[name].label

@@ -28,7 +28,10 @@ _NO_DATA = 1.0
 
 
 def add_state(setup: Setup, name: str, state: str, like: str | None = None) -> Setup:
-    """It has a probability of 0, so no answer changes. Its effects and losses copy `like`, or the last."""
+    """Adds a state with a probability of 0, so that no answer changes.
+
+    Its rows in the children's tables, and its losses, are copied from `like`, or from the last state.
+    """
     network = setup.network
     variable = visible(network, name)
     state, like = fresh_name(state, variable.states, "state"), like or variable.states[-1]
@@ -106,7 +109,7 @@ def reorder_states(setup: Setup, name: str, states: Sequence[str]) -> Setup:
 
 
 def set_state_labels(setup: Setup, name: str, labels: Mapping[str, str]) -> Setup:
-    """By state. An empty one is made from the name."""
+    """`labels` go by state. An empty label is made from the state's name."""
     variable = visible(setup.network, name)
     listed = list(variable.state_labels)
     for state, label in labels.items():
@@ -127,7 +130,7 @@ def set_ranges(
 
 
 def set_scale(setup: Setup, name: str, scale: Scale) -> Setup:
-    """Its other units and limits."""
+    """Sets the variable's other units, and its plausible and usual limits."""
     return with_variables(setup, [replace(visible(setup.network, name), scale=scale)])
 
 

@@ -28,7 +28,7 @@ def row_index(network: Network, variable: Variable, row: Row) -> tuple[int, ...]
 
 
 def adds_up(rows: Floats) -> np.typing.NDArray[np.bool_]:
-    """To 1, but for rounding."""
+    """Whether each row adds up to 1, apart from rounding."""
     return np.asarray(np.abs(rows.sum(axis=-1) - 1) <= ROUNDING_GAP + 1e-12)
 
 
@@ -76,12 +76,12 @@ def set_entry(setup: Setup, name: str, row: Row, state: str, probability: float)
 
 
 def complement(probability: float) -> float:
-    """Rounded, so that 0.9 leaves exactly 0.1."""
+    """1 − `probability`, rounded so that 0.9 leaves exactly 0.1."""
     return round(1 - probability, 15)
 
 
 def sizes_of(variable: Variable) -> Floats:
-    """A copy, with a number for every row."""
+    """A copy of the variable's sample sizes, with a number for every row."""
     sizes = np.inf if variable.sample_sizes is None else variable.sample_sizes
     return np.array(np.broadcast_to(sizes, variable.cpt.shape[:-1]), dtype=float)
 

@@ -85,7 +85,7 @@ def remove_variable(setup: Setup, name: str) -> Setup:
 
 
 def set_label(setup: Setup, name: str, label: str) -> Setup:
-    """An empty one is made from the name. A short label that was the same follows."""
+    """An empty label is made from the name. A short label that equalled the old label changes with it."""
     variable = visible(setup.network, name)
     short = "" if variable.short_label == variable.label else variable.short_label
     labelled = replace(variable, label=label.strip(), short_label=short)
@@ -105,7 +105,7 @@ def set_test(setup: Setup, name: str, is_test: bool = True, cost: float | None =
 
 
 def set_positions(setup: Setup, positions: Mapping[str, tuple[float, float]]) -> Setup:
-    """Of variables and utilities. Positions count only once every node has one."""
+    """Moves variables and utilities. The graph uses positions only once every node has one."""
     network = setup.network
     variables = [replace(one, position=positions.get(one.name, one.position)) for one in network]
     utilities = [replace(one, position=positions.get(one.name, one.position)) for one in network.utilities]
@@ -127,7 +127,7 @@ def source_of(setup: Setup, subject: str) -> str:
 
 
 def with_source(setup: Setup, subject: str, source: str) -> Setup:
-    """An empty source removes it."""
+    """Sets the source that is listed under `subject`. An empty one removes the line."""
     sources, old = list(setup.sources), f"{subject}: {source_of(setup, subject)}"
     place = sources.index(old) if old in sources else len(sources)
     sources[place : place + 1] = [f"{subject}: {source}"] if source else []

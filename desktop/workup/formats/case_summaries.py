@@ -74,7 +74,7 @@ def _summary(path: Path) -> CaseSummary:
     return CaseSummary(
         name=outline.name or path.stem,
         file=str(path),
-        model=outline.setup.title,
+        model_title=outline.setup.title,
         pending=tuple(labels.get(name) or name for name in outline.pending),
         changed=_last_change(outline, path),
         advice=current,

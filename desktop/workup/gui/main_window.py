@@ -41,7 +41,7 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage(self.case_list)
         self._start = Place(self.start_page)
         self.add_place(self._start)
-        self._models: dict[Workspace, ModelPlace] = {}
+        self._model_places: dict[Workspace, ModelPlace] = {}
         self._add_workspace(self.workspace)
         self.opener = Opener(self, self.home, self.cases)
         self.setAcceptDrops(True)
@@ -75,7 +75,7 @@ class MainWindow(QMainWindow):
 
     @property
     def model(self) -> ModelPlace:
-        return self._models[self.workspace]
+        return self._model_places[self.workspace]
 
     def add_place(self, place: Place) -> None:
         self._places.addWidget(place)
@@ -111,20 +111,20 @@ class MainWindow(QMainWindow):
             self.cases.switch_to(entry)
 
     def _add_workspace(self, workspace: Workspace) -> None:
-        self._models[workspace] = ModelPlace(workspace)
+        self._model_places[workspace] = ModelPlace(workspace)
         self.add_place(workspace)
-        self.add_place(self._models[workspace])
+        self.add_place(self._model_places[workspace])
         workspace.told_while_empty.connect(self._start.banner.tell)
         workspace.page_wanted.connect(partial(self._go_to_page, workspace))
 
     def _remove_workspace(self, workspace: Workspace) -> None:
         workspace.shut_down()
-        for place in (self._models.pop(workspace), workspace):
+        for place in (self._model_places.pop(workspace), workspace):
             self._places.removeWidget(place)
             place.deleteLater()
 
     def _go_to_page(self, workspace: Workspace, title: str) -> None:
-        self._models[workspace].show_page(title)
+        self._model_places[workspace].show_page(title)
         if workspace is self.workspace:
             self.go_to(self.model)
 

@@ -72,11 +72,11 @@ class Opener(QObject):
         if file and self._go_to(file.path):
             return
 
-        model = ModelFile(path) if (path := setup_path(source)) and not is_bundled(path) else None
+        model_file = ModelFile(path) if (path := setup_path(source)) and not is_bundled(path) else None
 
         def read() -> Case | Network:
-            if model:
-                model.note_content()
+            if model_file:
+                model_file.note_content()
             if not is_network_source(source):
                 return file.read() if file else open_case(source)
             network = read_network(source)
@@ -91,7 +91,7 @@ class Opener(QObject):
                 if not self._go_to(file.path):  # it may have been asked for twice
                     self._cases.add(lambda new: new.document.begin(opened, file))
             else:
-                self._cases.add(lambda new: new.document.start(opened, model))
+                self._cases.add(lambda new: new.document.start(opened, model_file))
 
         def fail(error: WorkupError) -> None:
             if file and isinstance(unread := self._cases.holding(file.path), Path):
@@ -204,6 +204,6 @@ class Opener(QObject):
 
 
 def _described(orphans: list[Path]) -> str:
-    models = sum(map(is_wizard, orphans))
-    amounts = {"case": len(orphans) - models, "new model": models}
+    wizards = sum(map(is_wizard, orphans))
+    amounts = {"case": len(orphans) - wizards, "new model": wizards}
     return " and ".join(counted(amount, noun) for noun, amount in amounts.items() if amount)

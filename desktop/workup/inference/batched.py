@@ -23,15 +23,15 @@ from workup.inference.sparse_support import FEW, solve_sparse
 from workup.model.arrays import Flags, Floats, Indices
 
 _CHUNK_ENTRIES = 3 << 18
-"""Entries in a chunk's widest table. More leave the cache; with fewer, threads queue for the interpreter."""
+"""Entries in a chunk's widest table. More overflow the cache, and fewer make threads wait for the GIL."""
 _WIDE = 4_000
-"""Ops for each future from which contractions can beat buckets, whose small tables suit a last batch axis."""
+"""Above this many ops for each future, a contraction tree can be quicker than buckets with a batch axis."""
 _WORTH_PLANNING = 2e7
 _MANY_FACTORS = 100
 _PROBE = 16
 _WORTH_SINGLE = 600
 SINGLE_ERROR = 1e-4
-"""Of a belief, as a share of itself. Nothing is subtracted, so each operation adds at most 6e-8."""
+"""A belief's relative error in single precision. Nothing is subtracted, so an operation adds at most 6e-8."""
 
 
 @dataclass
@@ -84,7 +84,7 @@ class BatchedElimination:
         self._may_rule_out = len(steps) == len(joint_with) == 1 and tree.size(joint_with) >= FEW
 
     def ops_each(self, count: int) -> float:
-        """At most, for each future of a batch of this size."""
+        """An upper bound on the ops for each future, in a batch of this size."""
         return self._contractions.ops(count) / count if self._shares(count) else self.ops
 
     def _shares(self, count: int) -> bool:

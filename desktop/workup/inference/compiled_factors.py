@@ -15,9 +15,10 @@ Rows = Mapping["CompiledFactor", Indices | None]
 
 
 class Arithmetic(Enum):
-    """From the quickest to the safest, each with the least sum that has lost nothing to underflow.
+    """The kinds of arithmetic, from the quickest to the safest.
 
-    Those hold because no table entry is above 1.
+    Each comes with the least sum that is sure to have lost nothing to underflow. Those bounds hold because no
+    table entry is above 1.
     """
 
     SINGLE = 1e-25
@@ -50,7 +51,7 @@ class CompiledFactor:
 
     @cached_property
     def support(self) -> Indices:
-        """For each row, words with one bit for each entry that is not 0."""
+        """For each row, a bit mask of the entries that are not 0, packed into words."""
         count, width = self.logs.shape
         possible = np.zeros((count, -(-width // 64) * 64), dtype=bool)
         possible[:, :width] = self.logs > -np.inf

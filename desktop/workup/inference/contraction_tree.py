@@ -19,12 +19,12 @@ SMALL_CLIQUE = 512
 """Up to here, any number of tables are multiplied entry by entry in one contraction."""
 _FEW_ROWS = 64
 _MANY_ROWS = 1024
-"""From here on, futures hardly share a value."""
+"""A node that can take this many values is seldom the same in two futures, so sharing saves nothing."""
 _MOST_COMPARED = 12
 """Tables among which the best pair is looked for, so that thousands take linear time."""
 _MOST_ORDERS = 32
 _OPS_TO_PLAN_A_TABLE = 1_000_000
-"""Ops of a batch that pay for one more order, for each table. Planning takes a tenth of their time."""
+"""One more order is tried for each this many ops per table. Planning it takes a tenth of their time."""
 _MATRIX_SPEED = 16
 """Multiplications of a matrix product that take as long as touching one entry."""
 
@@ -39,7 +39,7 @@ class ContractionNode:
     factor: CompiledFactor | None = None
     inputs: tuple["ContractionNode", ...] = ()
     ops: int = 0
-    """For one of those values."""
+    """The ops to work out one of those values."""
 
     @property
     def clique(self) -> Scope:
@@ -72,7 +72,7 @@ class ContractionTree:
         return math.prod([self._sizes[name] for name in scope])
 
     def ops(self, futures: int) -> int:
-        """At most, for a batch of this size."""
+        """An upper bound on the ops for a batch of this size."""
         return sum(node.ops * min(node.rows, futures) for node in self.nodes)
 
     def _absorb_nested(self, leaves: list[ContractionNode]) -> None:
@@ -116,7 +116,7 @@ class ContractionTree:
 def cheapest_tree(
     factors: Sequence[CompiledFactor], order: Sequence[str], kept: Scope, sizes: Mapping[str, int]
 ) -> ContractionTree:
-    """Tries other orders while that pays: the best for buckets is seldom the best for contractions."""
+    """The cheapest tree from a few elimination orders, since the best for buckets is seldom the best here."""
     best = ContractionTree(factors, order, kept, sizes)
     tries = min(best.ops(_MANY_ROWS) // (_OPS_TO_PLAN_A_TABLE * len(factors)), _MOST_ORDERS)
     for tree in islice(varied_trees(factors, [*order, *kept], kept, sizes), tries):

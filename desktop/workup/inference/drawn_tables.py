@@ -21,7 +21,7 @@ from workup.model.network import Network, Variable
 _DRAW = "\0draw"
 _CHUNK_ENTRIES = 2_000_000
 _FEW_ROWS, _REUSES = 6, 4
-"""Gamma variates take most of the time. In a larger table, draws share those of rows they did not use."""
+"""Gamma variates take most of the time, so in a table with more rows, draws share those of unused rows."""
 _SMALL_SHAPE = 0.1
 """With every shape of a row below this, all its gamma variates may underflow."""
 

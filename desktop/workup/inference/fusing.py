@@ -49,7 +49,7 @@ def split(
 
 
 def fits(tables: Sequence[EvidenceIndexedFactor], hidden: Scope, sizes: Mapping[str, int]) -> bool:
-    """Whether fusing these over `hidden` pays."""
+    """Whether one table that fuses these factors over `hidden` would be small enough to be worth making."""
     tests = {test for table in tables for test in table.tests}
     results = math.prod([sizes[test] for test in tests])
     entries = results * math.prod([sizes[name] for name in hidden])

@@ -17,7 +17,7 @@ _Graph = list[set[int]]
 _Heuristic = Callable[[_Graph, tuple[int, ...], int], tuple[float, float]]
 
 _CHEAP_ENOUGH = 300_000
-"""Table entries below which a second opinion costs more than it could save."""
+"""Below this many table entries, trying another order costs more than it could save."""
 _HUB = 48
 """A variable with more neighbours cannot be eliminated yet, so it is not worth scoring."""
 
@@ -38,7 +38,7 @@ def elimination_order(
 def varied_orders(
     scopes: tuple[tuple[int, ...], ...], sizes: tuple[int, ...], keep: frozenset[int]
 ) -> Iterator[tuple[int, tuple[int, ...]]]:
-    """Endless greedy orders with their table entries, on scores that are randomly up to doubled."""
+    """Endless greedy orders with their table entries. Each score is scaled by a random factor from 1 to 2."""
     rng = random.Random(0)
     for heuristic in cycle((weighted_min_fill, min_weight, weighted_min_fill, min_fill)):
         noise = [rng.uniform(1, 2) for _ in sizes]

@@ -12,10 +12,10 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _WORTH_TWO_CORES = 4_000_000
-"""Table entries: a millisecond or two."""
+"""Work on fewer table entries, which take a millisecond or two, is not split."""
 _CORES = min(os.cpu_count() or 1, 4)
 _POOL = ThreadPoolExecutor(max(_CORES - 1, 1), "core")
-"""Its threads live on: a new one would start on its maker's core, and gain nothing for short work."""
+"""The threads are kept, because a new thread starts on its parent's core and gains nothing on short work."""
 
 # Freeing one large block teaches glibc to keep freed memory. Otherwise it hands every working array back to
 # the system, and faulting the pages in again takes longer than the arithmetic.

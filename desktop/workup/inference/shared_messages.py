@@ -16,10 +16,10 @@ from workup.model.arrays import Floats, Indices, pick
 
 _CHUNK_ENTRIES = 1 << 16
 _HELD_ENTRIES = 1 << 24
-"""In the tables that wait for their readers: 130 MB. A node that does not fit is worked out on demand."""
+"""Entries in all tables kept until read: 130 MB. A node that does not fit is worked out on demand."""
 _FLAGS_PER_FUTURE = 16
 _WORTH_SORTING = 1000
-"""Ops of a node from which sharing repays a sort of the futures."""
+"""If a node takes this many ops, sorting the futures to find those that share its value saves time."""
 
 
 @dataclass(eq=False)
@@ -27,12 +27,12 @@ class _Values:
     """The values that one node takes in a batch."""
 
     ids: Indices | None
-    """For each future, which of them it has. None if each has its own."""
+    """For each future, the index of its value. None if each future has its own."""
     count: int
     ops: int = 0
-    """To work out one, from the tables that are held."""
+    """The ops to work out one value, from the tables that are held."""
     examples: Indices | None = None
-    """For each of them, a future that has it."""
+    """For each value, a future that has it."""
     table: Floats | None = None
     """Laid out for its reader. None while they are worked out on demand."""
 
@@ -140,7 +140,7 @@ def _rows_of(table: Floats, rows: Indices | None) -> Floats:
 
 
 def _distinct(node: ContractionNode, inputs: list[_Values], count: int) -> _Values:
-    """Numbered so that neighbours share the dearest input."""
+    """The distinct values of a node, numbered so that neighbours share the input that takes most work."""
     ops = node.ops + sum(one.ops for one in inputs)
     keys: Indices = np.zeros(count, np.intp)
     bound = 1

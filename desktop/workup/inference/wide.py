@@ -29,7 +29,7 @@ _MOST_OPS = 5_000_000_000
 """Over all passes."""
 _ORDERS = 32
 _HOPELESS = 1000
-"""A first order that is this many times over a limit is not improved upon."""
+"""If the first elimination order is this many times over a limit, no other order is tried."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class _Table:
     floor: float = 1.0
     inputs: tuple["_Table", ...] = ()
     queries: frozenset[int] = frozenset()
-    """Those whose tables of ones went into it."""
+    """The queries whose tables of ones were multiplied into it."""
 
     def at(self, states: Mapping[str, int]) -> "_Table":
         where = tuple(states.get(name, slice(None)) for name in self.scope)
@@ -166,5 +166,5 @@ def _contract(left: _Table, right: _Table, wanted: Scope) -> _Table:
 
 
 def _least(table: _Table) -> float:
-    """A tight floor. One of 0 says that a table has already lost an entry."""
+    """A tight lower bound on the table's positive entries. 0 means that an entry has already underflowed."""
     return table.floor and float(table.values.min(where=table.values > 0, initial=1))

@@ -65,7 +65,7 @@ class Setup:
     network_source: str = ""
     """Where the network came from: an absolute path, `pgmpy:NAME`, or nothing."""
     original_rule: Rule | None = None
-    """The rule to go back to, while one diagnosis of the differential is pursued."""
+    """The rule to go back to, while the case decides on a working diagnosis instead."""
     training: Training | None = None
     """How the network was learned, if it was from past cases."""
     validation: ValidationRecord | None = None
@@ -131,7 +131,7 @@ class Setup:
 
     @property
     def stop_rule(self) -> StopRuleName:
-        """The one in force. A diagnosis that is pursued without a price for mistakes stops by the SDP."""
+        """The stop rule in force. For a working diagnosis without a price, `value` becomes `sdp`."""
         unpriced = self.stop.rule == "value" and self.original_rule and self.loss_per_cost is None
         return "sdp" if unpriced else self.stop.rule
 

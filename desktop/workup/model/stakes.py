@@ -50,7 +50,7 @@ def priced(rule: Rule, costs: Mapping[str, float]) -> tuple[Rule, float]:
 
 
 def with_stakes(setup: Setup, costs: Mapping[str, float]) -> Setup:
-    """Stops by `value`. A diagnosis that was pursued becomes the setup's own rule."""
+    """Stops by `value`. The rule of a working diagnosis becomes the setup's own."""
     rule, rate = priced(setup.rule, costs)
     stop = replace(setup.stop, rule="value", loss_per_cost=rate)
     return replace(setup, rule=rule, stop=stop, original_rule=None)

@@ -21,7 +21,9 @@ class ReportDocument:
 
 
 def document(report: Report) -> ReportDocument:
-    model = report.case.setup.title
+    model_title = report.case.setup.title
     made = f"Report of {report.made:%Y-%m-%d %H:%M}"
-    subtitle = " · ".join(filter(None, [byline(report.case), model * (model != report.title), made]))
+    subtitle = " · ".join(
+        filter(None, [byline(report.case), model_title * (model_title != report.title), made])
+    )
     return ReportDocument(report.title, subtitle, DISCLAIMER, summary(report), details(report), report.paper)

@@ -68,7 +68,7 @@ def cells(case: CaseSummary) -> list[str]:
     elif earlier := case.earlier_advice:
         decision += f"\nEarlier: {earlier.decision} ({_probability(earlier)})"
     changed = f"{case.changed.astimezone():%Y-%m-%d %H:%M}" if case.changed else ""
-    return [case.name, case.model, decision, probability, ", ".join(case.pending), following, changed]
+    return [case.name, case.model_title, decision, probability, ", ".join(case.pending), following, changed]
 
 
 def _probability(advice: AdviceSummary) -> str:

@@ -28,7 +28,7 @@ class Measure(Enum):
 class Impact:
     finding: Finding
     without: float
-    """The measure when it is left out."""
+    """The measure when this finding is left out."""
     shift: float
     """The measure now, less `without`; exactly 0 where that is rounding."""
     decision_without: str

@@ -41,7 +41,7 @@ class Conflict:
 
 
 def omissions(case: Case) -> list[LeaveOneOut]:
-    """In the order entered, less the findings that the rule cannot do without."""
+    """One for each finding, in the order entered, except findings that the rule cannot do without."""
     results = [finding for finding in case.findings if finding.state_index is not None]
     try:
         # Raises if the rule needs some of the findings, which then have to be tried one by one.

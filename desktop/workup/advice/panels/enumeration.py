@@ -13,11 +13,11 @@ from workup.model.arrays import Floats, Indices, share
 from workup.model.losses import Losses
 
 _ALWAYS = 12
-"""Candidates that are gone through whatever it takes."""
+"""With up to this many candidates, every panel is scored, however much work that is."""
 
 
 def every_panel(futures: PanelFutures, candidates: Tests, goal: Goal) -> dict[Tests, float] | None:
-    """At least all the affordable ones; None if that takes too long, or the futures are a sample."""
+    """Scores every affordable panel, and perhaps others. None if that is too slow or futures are sampled."""
     if futures.losses is None:
         return None
     limits = futures.preposterior.limits

@@ -35,7 +35,7 @@ class Goal:
         return bool(reaches(esdp, self.level))
 
     def contenders(self, esdps: Mapping[Tests, float]) -> dict[Tests, float]:
-        """The others cannot become the best, whatever panels are added."""
+        """The panels that could still become the best as more are added."""
         affordable = {tests: esdp for tests, esdp in esdps.items() if self.affords(tests)}
         needed = min(self.level, max(affordable.values())) - SLACK
         return {tests: esdp for tests, esdp in affordable.items() if esdp >= needed}

@@ -52,7 +52,7 @@ class Trimming:
     """What a panel can do without, at no loss of expected SDP."""
 
     droppable: Tests
-    """Each of these alone. Two of them may not both go."""
+    """Any one of these can be dropped. Dropping two may lose expected SDP."""
     cheapest: Panel
 
 
@@ -135,7 +135,7 @@ class Panels:
         return replace(self.of(tests), searched=True)
 
     def _relevant(self, tests: Tests) -> Tests:
-        """The others are independent of the decision and of these, so they add only their cost."""
+        """The tests with a bearing. The others add only their cost, so no search needs them."""
         bearing = () if self._preposterior.cannot_change else self._preposterior.relevant_tests
         return tuple(test for test in tests if test in bearing)
 
@@ -162,7 +162,10 @@ class Panels:
 
     @cached_property
     def _search_sample(self) -> PanelFutures:
-        """The futures to search on. A sample is drawn apart, or the winner's figures would flatter it."""
+        """The futures to search on. A sample is drawn apart from the one that gives the winner's figures.
+
+        On the same sample, the winner would look better than it is.
+        """
         most = self._limits.panel_search_futures
         if self._futures.exact and len(self._futures) <= 4 * most:
             return self._futures

@@ -41,8 +41,11 @@ class ExactStep:
 
     @cached_property
     def gains(self) -> Floats:
-        """For each close rival, the variance that the test gives its gap to the decision, as a share of
-        the squared gap plus all tests' variances: its part in Cantelli's bound on being overtaken."""
+        """How much each test could unsettle the decision, summed over the closest rival actions.
+
+        For one rival, it is the variance that the test gives the gap in expected loss, divided by the squared
+        gap plus all tests' variances. That is the test's part in Cantelli's bound on the rival overtaking.
+        """
         gaps, sums = self._gaps
         moved = (sums - gaps[..., None] * self.probabilities) ** 2
         variances = self._per_test(
@@ -121,6 +124,6 @@ class ExactStep:
         return (self._differences * self.beliefs).sum(axis=1), self.expectations(self._differences)
 
     def _per_test(self, values: Floats) -> Floats:
-        """0 for a test that is done."""
+        """Sums over each test's outcomes. The sum is 0 for a test that is done."""
         starts = np.cumsum(self.objective.sizes) - self.objective.sizes
         return np.asarray(np.add.reduceat(values, starts, axis=-1) * (self.states == NOT_DONE))

@@ -45,9 +45,9 @@ class BeliefStateBatch:
         return part
 
     def children(self, tests: Indices) -> tuple["BeliefStateBatch", Indices]:
-        """A node for each result that occurs when each node does its test. A test of −1 ends the branch.
+        """The nodes below: one for each result that occurs when each node does its test. −1 ends a branch.
 
-        With each child's key: its parent × the most states that any test has + its result.
+        It also returns each child's key: its parent × the most states that any test has + its result.
         """
         rows, node = self._within(tests >= 0)
         widest = int(self.scenarios.objective.sizes.max())
@@ -79,7 +79,7 @@ class BeliefStateBatch:
 
     @cached_property
     def weights(self) -> Floats:
-        """Of each row within its node."""
+        """Each row's probability, given its node."""
         return pick(self.scenarios.weights, self.rows) / pick(self.masses, self.node)
 
     @cached_property
@@ -88,18 +88,18 @@ class BeliefStateBatch:
 
     @cached_property
     def finals(self) -> Finals:
-        """Of each row."""
+        """The final decision of each row."""
         return self.scenarios.finals.at(self.rows, self.node, self.states)
 
     @cached_property
     def classes(self) -> Indices:
-        """Of each row: its node × the number of actions + its final decision."""
+        """Each row's class: its node × the number of actions + its final decision."""
         actions = len(self.scenarios.preposterior.losses.actions)
         return np.asarray(self.node * actions + self.finals.actions)
 
     @cached_property
     def class_counts(self) -> Indices:
-        """The rows with each final decision, shaped (nodes, actions)."""
+        """The number of rows with each final decision, shaped (nodes, actions)."""
         actions = len(self.scenarios.preposterior.losses.actions)
         return np.bincount(self.classes, minlength=len(self) * actions).reshape(len(self), actions)
 

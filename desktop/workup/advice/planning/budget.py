@@ -1,4 +1,4 @@
-"""A quick sign that the stop rule can be met within the budget, which spares the verdict a whole plan."""
+"""A quick check that the stop rule can be met within the budget, so that the verdict needs no whole plan."""
 
 from workup.advice.method import pilot_sample
 from workup.advice.planning.lookahead import CandidateTests
@@ -14,7 +14,10 @@ _COMMON = 0.02
 
 
 def often_meets_rule(preposterior: Preposterior, seed: int) -> bool:
-    """Whether a greedy tree on a small sample does so on a common branch. False says nothing."""
+    """Whether a greedy tree on a small sample meets the stop rule on a common branch.
+
+    False does not show that the rule cannot be met.
+    """
     if (futures := pilot_sample(preposterior, Stream.SEARCH.generator(seed, 1))) is None:
         return False
     scenarios = ScenarioSet.of(preposterior, futures)

@@ -14,7 +14,7 @@ from workup.advice.planning.tree import Level, PolicyTree
 from workup.model.arrays import Indices
 
 _CLEAR = 2.5
-"""Standard errors by which a policy must beat another. Several get the chance, so more than 2."""
+"""Standard errors by which a policy must beat another. It is above 2 because several are compared."""
 _LUCK_BEYOND, _LUCK_IN_PRUNING = 0.15, 0.05
 """Standard errors miss the luck in growing a tree. From seed to seed, it moves a difference by up to this
 share of the cost beyond the tree; or, where the tree is pruned, of the cost of its tests."""
@@ -22,17 +22,18 @@ _LUCK_IN_STOPPING = 0.04
 """A common state near the stop level is likelier to end in one sample than in another. That moves a
 difference by up to this share of the total."""
 _SLOWING = 2.0
-"""Beyond the tree the best tests are gone, so entropy costs this many times what it did at its edge."""
+"""Removing entropy costs this many times more beyond a tree than at its edge: the best tests are used up."""
 _WHOLE_TREES = 0.01
-"""Their weight beside their edges, which prices entropy even where the trees leave no branch unfinished."""
+"""In pricing entropy, the weight of every step beside that of the steps at a tree's edge. It gives a price
+even where no branch is unfinished."""
 
 
 class _Sums(NamedTuple):
-    """Over a tree, each node weighed by the chance that the work-up gets there."""
+    """Sums over a tree, with each node weighted by the chance that the work-up gets there."""
 
     total: float
     entropy_left: float
-    """On unfinished branches."""
+    """The final decision's entropy on unfinished branches."""
     priced_cost: float
     priced_entropy: float
     """What the steps that lead to unfinished branches cost, and the entropy that they remove."""
@@ -51,7 +52,7 @@ class TreeComparison:
                 self._cost_per_nat = _SLOWING * pooled.priced_cost / pooled.priced_entropy
 
     def mean(self, tree: PolicyTree) -> float:
-        """With what its unfinished branches would cost."""
+        """The tree's expected total, with an estimate of what its unfinished branches would still cost."""
         if self._scenarios.rule.optional:
             return tree.value
         sums = self._sums(tree)
@@ -77,6 +78,10 @@ class TreeComparison:
         return high - low > _CLEAR * error + _LUCK_BEYOND * guessed
 
     def beats(self, tree: PolicyTree, other: PolicyTree, times_luck: float = 1.0) -> bool:
+        """Whether `tree` is better than `other` by more than sampling error, and `times_luck` × the margin.
+
+        The margin allows for chance in how the trees were grown: see `_LUCK_BEYOND`.
+        """
         if (surer := self.surer(tree, other)) or self.surer(other, tree):
             return surer
         objective, mean = tree.objective, self.mean(tree)
@@ -114,7 +119,7 @@ def _overrun(tree: PolicyTree, cost_per_nat: float) -> Score:
 
 
 def _sums(tree: PolicyTree) -> _Sums:
-    """Weighs by `Level.onward`: ending just where the sample's SDP says so would jump from seed to seed."""
+    """Nodes are weighted by `Level.onward`, since a hard end at a sample's SDP would vary with the seed."""
     parents: list[Indices] = [np.zeros(1, dtype=np.intp)]
     reach, start = [np.ones(1)], 0
     for above, level in pairwise(tree.levels):

@@ -30,7 +30,7 @@ _LOG_SPACE = 12
 
 
 class _SampledStates(Beliefs):
-    """Exact posteriors, with what their futures have shown so far."""
+    """Exact posteriors, each with the SDP of the futures that have been drawn for it so far."""
 
     def __init__(self, scenarios: ScenarioSet, posteriors: PartialPosteriors) -> None:
         super().__init__(scenarios.objective.case.setup, posteriors.beliefs)
@@ -59,7 +59,7 @@ class Continuation:
         self._futures_at_once = max(1, _RESULTS_AT_ONCE // len(self._objective.tests))
 
     def run(self, states: Indices, results: Indices) -> Continued:
-        """From these states on, for futures with these results. Both are shaped (futures, tests)."""
+        """Follows each future from its state to the end. `states` and `results` are (futures, tests)."""
         objective, going = self._objective, np.arange(len(states))
         beliefs = np.zeros((len(self._scenarios.futures.beliefs), len(states)))
         ends = Continued(states.copy(), beliefs, np.zeros((len(states), 2)))

@@ -1,4 +1,4 @@
-"""What following a sampled tree comes to, judged on futures that played no part in choosing it."""
+"""The expected total of following a sampled tree, estimated on futures that were not used to grow it."""
 
 import math
 from dataclasses import replace
@@ -19,9 +19,10 @@ from workup.model.arrays import Floats, Indices
 _PILOT = 48
 _MOST_CONTINUED = 2000
 _AIM = 0.06
-"""The half-width, as a share of the total, beyond which more futures are followed to the end."""
+"""More futures are followed to the end while the interval's half-width is above this share of the total."""
 _REPLANNING_SAVES, _REPLANNING_ADDS = 0.2, 0.1
-"""By these shares planning again can beat the continuation, or lose to it. The interval allows for both."""
+"""Following the advice can cost this much less, or more, than the continuation does, as a share of the cost
+beyond the tree. The interval is widened by both."""
 
 
 class Evaluation(NamedTuple):
@@ -49,7 +50,7 @@ class HeldOut:
         )
 
     def within(self, tree: PolicyTree) -> Evaluation:
-        """If every branch ends where the tree does."""
+        """The expected total if every branch ends where the tree does."""
         ends = self._ends(tree, while_clear=False)
         totals = self._totals(ends)
         return Evaluation(
@@ -110,7 +111,7 @@ class HeldOut:
         )
 
     def _beyond(self, tree: PolicyTree, ends: _Ends, rows: Indices, continuation: Continuation) -> Floats:
-        """What following these futures on adds: to the total, and to the ledger; and their surprises."""
+        """For each future: what following it past the tree adds to total and ledger, and its surprises."""
         objective, results = self._objective, self.futures.results[:, rows]
         states: Indices = np.repeat(objective.start, len(rows), axis=0)
         for level, inside, node, leaving in tree.follow(results, while_clear=True):
@@ -125,7 +126,7 @@ class HeldOut:
 
 
 def _controlled(rates: Floats) -> Floats:
-    """The figures, less what regression on the last two columns, whose true mean is 0, puts down to luck."""
+    """The figures, adjusted by regression on the last two columns: control variates whose true mean is 0."""
     figures, controls = rates[:, :-2], rates[:, -2:]
     slopes = np.linalg.lstsq(controls - controls.mean(axis=0), figures - figures.mean(axis=0), rcond=1e-3)[0]
     return np.asarray(figures - controls @ slopes)

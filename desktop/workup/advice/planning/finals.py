@@ -16,7 +16,7 @@ _UNSOLVED = -1
 
 
 class Finals(NamedTuple):
-    """With one entry for each future that was asked about."""
+    """How some futures end. Both arrays have one entry for each."""
 
     actions: Indices
     crossed: Flags
@@ -24,7 +24,10 @@ class Finals(NamedTuple):
 
 
 class BranchDecisions:
-    """Each future is solved again at most once for each set of tests that it loses."""
+    """The final decisions of futures, without the tests that their branch has ruled out.
+
+    Each future is solved again at most once for each set of tests that it loses.
+    """
 
     def __init__(self, preposterior: Preposterior, objective: Objective, futures: Futures) -> None:
         self._preposterior, self._objective, self._futures = preposterior, objective, futures
@@ -45,7 +48,7 @@ class BranchDecisions:
         return finals
 
     def _solved(self, lost: Flags, rows: Indices) -> Finals:
-        """For all futures, but valid only at `rows` and at those asked for before."""
+        """The endings without the `lost` tests. Only `rows`, and rows asked for earlier, are filled in."""
         if (known := self._without.get(lost.tobytes())) is None:
             count = len(self._futures)
             known = Finals(np.full(count, _UNSOLVED, dtype=np.int32), np.zeros(count, dtype=bool))

@@ -13,7 +13,7 @@ from workup.advice.stop_rules import Beliefs
 from workup.model.arrays import Flags, Floats, Indices, divided, pick
 
 _JOINT_RESULTS = 128
-"""Of tests that are counted together. More would not fill in a node with few scenarios."""
+"""The most joint results of tests that are counted in one pass. In a small node, more would stay empty."""
 
 
 class CandidateTests:

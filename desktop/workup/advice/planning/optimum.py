@@ -51,10 +51,10 @@ class PartialResults:
     def ask(
         self, objective: Objective, question: Callable[[Indices], NDArray[Any]], every_test: bool = False
     ) -> list[NDArray[Any]]:
-        """For each axis, the answer for its test, to broadcast over the cells where that is not done.
+        """Answers `question` for each test, as an array that broadcasts over the cells where it is not done.
 
-        The question is put on a coarser grid, which tells apart only what can change the objective's answer.
-        With `every_test`, it tells for each one whether it is done.
+        To save work, the question is put on a coarser grid, which tells apart only the results that can
+        change the objective's answer. With `every_test`, that grid also tells whether each test is done.
         """
         kept = [
             results
@@ -152,7 +152,10 @@ class PartialResults:
 
 
 class Optimum:
-    """Also a `Policy`, for candidates that hold every test. Its values count from the scenarios' root."""
+    """The optimal policy and its values, which count from the scenarios' root.
+
+    It can be called as a `Policy`, if the candidates hold every test.
+    """
 
     def __init__(self, scenarios: ScenarioSet, grid: PartialResults | None = None, without: int = -1) -> None:
         self._scenarios, objective, rule = scenarios, scenarios.objective, scenarios.rule
@@ -201,7 +204,7 @@ class Optimum:
         return self._score((-1,) * self._values.ndim)
 
     def scores(self) -> dict[int, Score]:
-        """With each useful test next, of those that can be done now."""
+        """The score of doing each test next and then going on optimally, for the useful, available tests."""
         objective, root, scores = self._scenarios.objective, self._scenarios.root, {}
         steps = objective.rule.loss_per_cost * objective.burdens(root)[0]
         available = objective.available(root)[0]

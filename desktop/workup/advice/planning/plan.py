@@ -90,7 +90,7 @@ class Plan:
     """The best first tests, in a stable order, if the sample cannot tell several apart."""
     optimal: bool = False
     shortfalls: dict[str, float] = field(default_factory=dict)
-    """With each test next, the chance that the budget ends the work-up. In a sample it only orders them."""
+    """With each test next, the chance that the budget ends the work-up. A sample's serve only for ranking."""
     with_figures: Callable[[], "Plan"] | None = None
     """Makes the complete plan. Until then there is no `worth`, and only an optimal plan's total is final."""
 
@@ -119,12 +119,12 @@ class Plan:
         return self.shortfalls.get(self.tree.test or "", 0.0) > SAME_CHANCE
 
     def falls_short_more_often(self, test: str) -> bool:
-        """Whether doing it next makes that likelier than the plan's own first test does."""
+        """Whether the budget is likelier to end the work-up after this test than after the plan's first."""
         own = self.shortfalls.get(self.tree.test or "", 1.0)
         return self.shortfalls.get(test, 0.0) > own + SAME_CHANCE
 
     def rank(self, test: str) -> tuple[float, float]:
-        """Of a test that was tried as the next. Lower is better."""
+        """A sort key for a test that was tried as the next one. Lower is better."""
         return Score(self.shortfalls.get(test, 0.0), significant(self.costs[test], 9)).rank
 
 
@@ -183,7 +183,7 @@ def _exact_plan(scenarios: ScenarioSet, method: PlanMethod | None) -> Plan:
 
 
 def _uninformative(scenarios: ScenarioSet, optimum: Optimum, tests: list[str]) -> dict[str, Score]:
-    """A test that can tell nothing only adds its burden, but may pay a shared cost or use up the budget."""
+    """The scores of tests that can tell nothing. Each adds its burden, and may pay a shared cost."""
     objective = Objective(scenarios.objective.case, tests, scenarios.objective.rule)
     case, rule = objective.case, objective.rule
     onward, scores = {("", 0.0): optimum.least}, {}
@@ -251,7 +251,10 @@ def _advised_test(scenarios: ScenarioSet, futures: int | None, seed: int, state:
 
 
 def _worth_following(search: SampledSearch, held_out: HeldOut) -> tuple[PolicyTree, Evaluation]:
-    """Under `value`: the first of three plans that beats deciding now, or else deciding now."""
+    """Under `value`: the first plan that beats deciding now, or else the plan to decide now.
+
+    It tries the search's best trees, then a single test, then a tree followed on past its end.
+    """
     scenarios, step, tree = search.scenarios, search.step, search.tree(search.equals[0])
     now = scenarios.preposterior.current.expected_loss
     nothing = tree.ending_at_once(), Evaluation(_rough(now), np.zeros(3))

@@ -31,7 +31,7 @@ def by_criterion(name: str) -> Policy:
 
 
 def by_gain(gain: Gain) -> Policy:
-    """The highest gain for its burden among tests that tell something or are required; then the lightest."""
+    """The policy that picks the highest gain per cost and harm, among informative or required tests."""
 
     def choose(ahead: BatchLookahead) -> Indices:
         splits = ahead.per_test(np.sign(ahead.probabilities)) > 1

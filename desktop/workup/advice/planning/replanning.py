@@ -57,7 +57,7 @@ def replanned(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | 
 
 
 def _advised(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | None) -> PolicyTree:
-    """Its first test is that of the advice. So are all the others, if the plan is optimal."""
+    """A tree that starts with the advised test. If the plan is optimal, it follows the advice throughout."""
     if ranking is None or best.tree.first < 0:
         return best.tree
     candidates = CandidateTests(scenarios)

@@ -29,7 +29,9 @@ def roll_out(
     limit: float = math.inf,
     overrule: Callable[[BeliefStateBatch], Mapping[int, int]] | None = None,
 ) -> PolicyTree:
-    """`first` is done whatever the policy says. Gives up, at an infinite value, once that is past `limit`.
+    """Grows the policy's tree. `first` is done first, whatever the policy says.
+
+    Once the expected total passes `limit`, it gives up and the tree's value is infinite.
 
     Below the root, `overrule` gives the test of some nodes, or −1 to end there, in place of policy and rule.
     Without it, a sampled tree also grows below ends that are in doubt: see `Level.onward`.
@@ -105,7 +107,7 @@ def _levels(
 
 
 def _has_tests_left(nodes: BeliefStateBatch) -> Flags:
-    """Budget aside. Where only blocked tests are left, a larger budget would not help."""
+    """Whether each node has a useful test that is not blocked, whatever the budget."""
     objective, futures = nodes.scenarios.objective, nodes.scenarios.futures
     left = objective.unblocked(nodes.states) & nodes.scenarios.useful
     if objective.needs and futures.exact:
@@ -119,7 +121,10 @@ def no_tests(scenarios: ScenarioSet) -> PolicyTree:
 
 
 def decision_entropy(nodes: BeliefStateBatch) -> Floats:
-    """Of the final decision in a sample, in nats. It has a floor: all may agree on another than now."""
+    """The entropy of each node's final decision in a sample, in nats.
+
+    It has a floor, because all of a node's futures may agree on a decision that is not the node's own.
+    """
     floor = entropy(np.array([0.9, 0.1])).sum()
     return np.asarray(np.maximum(entropy(nodes.class_counts / nodes.counts[:, None]).sum(axis=1), floor))
 

@@ -25,8 +25,8 @@ from workup.model.arrays import Indices
 _SHORTLIST = 28
 _BY_BASE_POLICY = 4
 _LUCK_FOR_EQUALS = 1.5
-"""A test that narrowly loses here could come first with another seed, so "about equally good" reaches further
-than the choice does."""
+"""The margin for "about equally good", as a multiple of the margin for choosing. It is wider because a test
+that narrowly loses could come first with another seed."""
 _COMMON = 0.02
 _NEAR = 3
 """For `StopRule.near`, in states that are planned afresh."""
@@ -43,7 +43,7 @@ class SampledSearch:
         best, greedy = self._greedy()
         self._policy = greedy[best]
         self.trees = {best.first: best} if best.first >= 0 else {}
-        """With each test that was tried as the first."""
+        """A tree for each test that was tried as the first."""
         best_alone = [int(self.step.net_values.argmax())] if scenarios.rule.optional else []
         favourites = [*best_alone, *self._order[:_BY_BASE_POLICY], *(tree.first for tree in greedy)]
         firsts = [t for t in first_tests(scenarios, self._candidates, favourites) if t not in self.trees]
@@ -75,9 +75,10 @@ class SampledSearch:
         return self._comparison.score(tree if self._comparison.surer(chosen, tree) else chosen).shortfall
 
     def replanned(self, first: int, advise: Callable[[Indices], int]) -> PolicyTree:
-        """The tree with the next test that `advise` gives in common states where greed is a poor guide.
+        """The tree in which `advise` picks the test in common states that a greedy policy misjudges.
 
-        Near the SDP's level a cheap test can tip a case over it, and under a budget the plan may give up.
+        Those are near the SDP's level, where a cheap test can tip a case over it, and all states under a
+        budget, where the plan may give up.
         """
         rule, left = self.scenarios.rule, self.scenarios.preposterior.limits.replans
         everywhere = self.scenarios.objective.can_fall_short
@@ -102,7 +103,10 @@ class SampledSearch:
         return grow(self.scenarios, all_but(self.scenarios, self._candidates, test), self._policy)
 
     def _greedy(self) -> tuple[PolicyTree, dict[PolicyTree, Policy]]:
-        """The best greedy tree, and each with its policy. The first stays unless it is clearly beaten."""
+        """The best greedy tree, and all the greedy trees with their policies.
+
+        The tree of the most trusted policy counts as the best unless it is clearly beaten.
+        """
         *trusted, ec2 = map(by_gain, GAINS)
         trees = {grow(self.scenarios, self._candidates, policy): policy for policy in trusted}
         # EC² favours cheap tests that barely move the decision, so its tree is deep and overprices entropy.

@@ -74,7 +74,7 @@ class ScenarioSet:
         return np.asarray(self.objective.allowed(self.root, self.useful)[0])
 
     def branch(self, rows: Indices, test: int) -> "ScenarioSet":
-        """Those scenarios, which share a result of that test."""
+        """The scenarios `rows`, which must share a result of `test`, with that result added to their root."""
         root = self.root.copy()
         root[0, test] = self.futures.results[test, rows[0]]
         return replace(self, futures=self.futures.take(rows), root=root)

@@ -49,9 +49,9 @@ def all_but(scenarios: ScenarioSet, candidates: CandidateTests, test: int) -> Ca
 def best_exact_policy(
     scenarios: ScenarioSet, method: PlanMethod | None = None, every_first: bool = False
 ) -> PolicyEvaluation:
-    """On all the futures there is no noise, so the cheapest wins, and every criterion is in the running.
+    """The optimal policy if it can be had, and otherwise the cheapest roll-out of any greedy policy.
 
-    With `every_first`, tests that may not come first get a figure too.
+    With `every_first`, tests that may not come first get a score too.
     """
     preposterior, candidates = scenarios.preposterior, CandidateTests(scenarios)
     if (method or plan_method(preposterior, scenarios.futures)) is PlanMethod.DYNAMIC_PROGRAMMING:
@@ -85,9 +85,10 @@ def best_exact_policy(
 
 
 def first_tests(scenarios: ScenarioSet, candidates: CandidateTests, favourites: Iterable[int]) -> list[int]:
-    """The favourites, then in turn the best for their burden and the best with that counting less.
+    """The tests to try as the first: the favourites, and then the best by gain per burden.
 
-    Those that may come first lead.
+    Those alternate with the best by a rate in which the burden counts less. Tests that are allowed to come
+    first are listed first.
     """
     objective, ahead = scenarios.objective, BatchLookahead(BeliefStateBatch.at_root(scenarios), candidates)
     gains, burdens = ahead.with_unlocked(np.maximum(GAINS[0](ahead), 0))

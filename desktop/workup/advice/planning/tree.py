@@ -25,13 +25,13 @@ class Level(NamedTuple):
     ledgers: Floats
     """So far, shaped (nodes, 3): see `Objective.ledgers`."""
     totals: Floats
-    """If the branch ended here."""
+    """The total, if the branch ended here."""
     shortfalls: Floats
-    """If it ended here: 1 where the budget would have ended it short of the rule. Infinite if it may not."""
+    """1 where ending here would fall short of the stop rule, infinity where it may not end here, else 0."""
     unfinished: Flags
     """Where it ends only because too few sampled futures are left."""
     unclear: Flags
-    """Where too few are left to be sure whether it should end."""
+    """Where too few sampled futures are left to be sure whether the branch should end."""
     uncertainty: Floats
     """In a sample, what is left to find out: the final decision's entropy, or the value of information."""
     onward: Floats
@@ -54,7 +54,7 @@ class PolicyTree:
 
     @property
     def first(self) -> int:
-        """−1 if there is nothing to do."""
+        """The index of the first test; −1 if there is nothing to do."""
         return int(self.levels[0].tests[0])
 
     @property
@@ -84,7 +84,7 @@ class PolicyTree:
         return self.score.shortfall > 1 - SAME_CHANCE
 
     def mean(self, cost_per_nat: float, power: int = 1) -> float:
-        """Of this power of `Level.ending`, over the futures that the tree was grown on."""
+        """The mean of `Level.ending` to this power, over the futures that the tree was grown on."""
         return sum(
             float((level.masses * level.ending(cost_per_nat) ** power)[level.tests < 0].sum())
             for level in self.reached
@@ -92,7 +92,7 @@ class PolicyTree:
 
     @cached_property
     def ledger(self) -> Floats:
-        """Expected at the end."""
+        """The expected cost, harm and minutes of the whole work-up."""
         ends = [(level.masses * (level.tests < 0)) @ level.ledgers for level in self.reached]
         return np.asarray(np.sum(ends, axis=0))
 
@@ -104,7 +104,7 @@ class PolicyTree:
 
     @cached_property
     def reached(self) -> list[Level]:
-        """The levels, with no mass on the nodes below an end, which stay in place."""
+        """The levels, with a mass of 0 for each node that lies below the end of a branch."""
         found = self.levels[:1]
         for level in self.levels[1:]:
             going = (found[-1].tests >= 0) & (found[-1].masses > 0)
@@ -161,7 +161,7 @@ class PolicyTree:
         return replace(self, levels=levels[::-1])
 
     def under(self, root: int) -> "PolicyTree":
-        """One of the trees, where the first level holds several roots."""
+        """The tree under one root, where several trees were grown together."""
         levels, start, stop, offset = [], root, root + 1, 0
         for level, below in zip(self.levels, [*self.levels[1:], None], strict=True):
             part = Level._make(values[start:stop] for values in level)

@@ -93,7 +93,7 @@ class SdpAccumulator:
         occurs = np.bincount(futures.actions, minlength=len(self._beta)) > 0
         actions, count = (occurs.cumsum() - 1).take(futures.actions).astype(np.uint32), int(occurs.sum())
         sizes = [preposterior.network.sizes[test] for test in tests]
-        for group in _counted_together(sizes, count) if count else ():
+        for group in _groups_to_count(sizes, count) if count else ():
             size = count * math.prod(sizes[row] for row in group)
             cells = actions.astype(np.min_scalar_type(size))
             for row in group:
@@ -106,7 +106,7 @@ class SdpAccumulator:
                 table = table.sum(axis=1)
 
 
-def _counted_together(sizes: list[int], actions: int) -> list[list[int]]:
+def _groups_to_count(sizes: list[int], actions: int) -> list[list[int]]:
     """Runs of tests whose joint results, with the action, fit one small table."""
     groups: list[list[int]] = []
     cells = _MOST_CELLS

@@ -78,9 +78,9 @@ class Potentials(Declarations):
     def _noisy(
         self, name: str, parents: tuple[str, ...], potential: Element, taken: set[str]
     ) -> list[Variable]:
-        model = text_of(potential, "Model", name) or ""
-        if model not in _STRONGEST_FIRST:
-            raise InvalidNetwork(f"{name} has the ICI model “{model}”, which is not supported.")
+        combination = text_of(potential, "Model", name) or ""
+        if combination not in _STRONGEST_FIRST:
+            raise InvalidNetwork(f"{name} has the ICI model “{combination}”, which is not supported.")
         self.parent_sizes(name, parents)
         tables: dict[tuple[str, ...], Floats] = {}
         expected = {(name,), *((name, parent) for parent in parents)}
@@ -97,7 +97,7 @@ class Potentials(Declarations):
         return noisy_max(
             Variable(name, self.states[name], parents, tables[name,]),
             [tables[name, parent] for parent in parents],
-            strongest_first=_STRONGEST_FIRST[model],
+            strongest_first=_STRONGEST_FIRST[combination],
             taken=taken,
             allowance=self.allowance,
         )

@@ -58,20 +58,22 @@ def _fitted(network: Network, fit: Fit, fit_state: Fit, fit_title: Fit) -> tuple
     return Network(fitted, title), remarks
 
 
-def _model(network: Network) -> object:
-    model = to_pgmpy(network)
+def _for_pgmpy(network: Network) -> object:
+    pgmpy_network = to_pgmpy(network)
     for variable in network:
         if variable.name in network.latent:
-            model.nodes[variable.name]["workup"] = "hidden"  # a property, which other programs pass over
+            pgmpy_network.nodes[variable.name]["workup"] = (
+                "hidden"  # a property, which other programs pass over
+            )
         if variable.position:
-            model.nodes[variable.name]["position"] = "({:.10g}, {:.10g})".format(*variable.position)
-    return model
+            pgmpy_network.nodes[variable.name]["position"] = "({:.10g}, {:.10g})".format(*variable.position)
+    return pgmpy_network
 
 
 def _bif(network: Network) -> str:
     from pgmpy.readwrite import BIFWriter
 
-    return str(BIFWriter(_model(network)))
+    return str(BIFWriter(_for_pgmpy(network)))
 
 
 def _xmlbif(network: Network) -> str:
@@ -87,7 +89,7 @@ def _xmlbif(network: Network) -> str:
     numbered = network.with_variables(
         replace(v, states=tuple(map(str, range(len(v.states))))) for v in network
     )
-    writer = XMLBIFWriter(_model(numbered))
+    writer = XMLBIFWriter(_for_pgmpy(numbered))
     for variable in network:
         for outcome, state in zip(writer.states[variable.name], variable.states, strict=True):
             outcome.text = state

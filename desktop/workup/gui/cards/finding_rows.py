@@ -153,9 +153,9 @@ class RowPainter(QStyledItemDelegate):
         return QSize(100, option.fontMetrics.height() + 15)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        model = index.model()
-        assert isinstance(model, FindingCells)
-        row, colours, area = model.rows[index.row()], current_colours(), QRect(option.rect)
+        cells = index.model()
+        assert isinstance(cells, FindingCells)
+        row, colours, area = cells.rows[index.row()], current_colours(), QRect(option.rect)
         painter.save()
         if row.selectable:
             lit = QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver

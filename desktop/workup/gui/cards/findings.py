@@ -38,9 +38,9 @@ class FindingsCard(Card):
         self.search.setToolTip("Search by name, or type or paste several: female, age 54, no jaundice")
         self.search.textChanged.connect(self._search)
         self.search.installEventFilter(self)
-        self.model = FindingCells(self)
+        self.cells = FindingCells(self)
         self.list = _List()
-        self.list.setModel(self.model)
+        self.list.setModel(self.cells)
         self.list.setItemDelegate(RowPainter(self.list))
         self.list.setAccessibleName("Findings and tests")
         self.list.clicked.connect(self._click)
@@ -72,38 +72,38 @@ class FindingsCard(Card):
         self.list.scrollToTop()
         ranks = {}
         if self._case and (query := self.search.text().strip()):
-            for index, row in enumerate(self.model.rows):
+            for index, row in enumerate(self.cells.rows):
                 if row.is_variable:
                     variable = self._case.setup.network[row.key]
                     ranks[index] = match_rank(query, variable.label, variable.short_label, variable.name)
                 elif row.kind is RowKind.TEXT and not ranks:
                     ranks[index] = 0
-        self.list.setCurrentIndex(self.model.index(min(ranks, key=ranks.__getitem__, default=-1)))
+        self.list.setCurrentIndex(self.cells.index(min(ranks, key=ranks.__getitem__, default=-1)))
 
     def _fill(self) -> None:
         if self._case is None:
             return
         scrolled, current = self.list.verticalScrollBar().value(), self._current()
-        self.model.replace(rows_for(self._case, self.search.text().strip(), self._opened or set()))
+        self.cells.replace(rows_for(self._case, self.search.text().strip(), self._opened or set()))
         if current:
-            same = (i for i, row in enumerate(self.model.rows) if row.key == current.key and row.selectable)
-            self.list.setCurrentIndex(self.model.index(next(same, -1)))
+            same = (i for i, row in enumerate(self.cells.rows) if row.key == current.key and row.selectable)
+            self.list.setCurrentIndex(self.cells.index(next(same, -1)))
         self.list.doItemsLayout()
         self.list.verticalScrollBar().setValue(scrolled)
 
     def _current(self) -> FindingRow | None:
         index = self.list.currentIndex()
-        return self.model.rows[index.row()] if index.isValid() else None
+        return self.cells.rows[index.row()] if index.isValid() else None
 
     def _click(self, index: QModelIndex) -> None:
-        row = self.model.rows[index.row()]
+        row = self.cells.rows[index.row()]
         if row.kind is RowKind.FINDING and self.list.pressed_x > self.list.viewport().width() - RETRACT_WIDTH:
             self.retract.emit(row.key)
         else:
             self._activate(index)
 
     def _activate(self, index: QModelIndex) -> None:
-        row = self.model.rows[index.row()]
+        row = self.cells.rows[index.row()]
         if row.kind is RowKind.GROUP and self._opened is not None:
             self._opened ^= {row.key}
             self._fill()

@@ -38,14 +38,14 @@ class CellPainter(QStyledItemDelegate):
         painter.restore()
 
     def _paint_text(self, painter: QPainter, area: QRect, row: int, column: int) -> None:
-        model, font, colours = self._ranking, self._table.font(), current_colours()
-        test, text = model.tests[row], model.text(row, column)
-        ranks = model.criterion_in(column) == model.criterion
+        ranking, font, colours = self._ranking, self._table.font(), current_colours()
+        test, text = ranking.tests[row], ranking.text(row, column)
+        ranks = ranking.criterion_in(column) == ranking.criterion
         ranks = ranks and any(map(str.isdigit, text))  # a dash is no score
         quiet = column == RankingColumn.RANK or not test.has_bearing or bool(test.waits_for)
         painter.setFont(scaled(font, bold=column == RankingColumn.TEST or ranks))
         painter.setPen(QColor(colours.muted if quiet else colours.accent if ranks else colours.text))
-        metrics, subtext = painter.fontMetrics(), model.subtext(row, column)
+        metrics, subtext = painter.fontMetrics(), ranking.subtext(row, column)
         side = Qt.AlignmentFlag.AlignLeft if column <= RankingColumn.TEST else Qt.AlignmentFlag.AlignRight
         flags = Qt.AlignmentFlag.AlignVCenter | side
         if column == RankingColumn.TEST:
@@ -56,7 +56,7 @@ class CellPainter(QStyledItemDelegate):
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
         lift = metrics.height() // 2 if subtext else 0
         painter.drawText(area.translated(0, -lift), flags, text)
-        if ranks and (length := model.bar(row) * area.width()):
+        if ranks and (length := ranking.bar(row) * area.width()):
             top = area.center().y() + metrics.height() / 2 + 3
             paint_bar(painter, QRectF(area.right() + 1 - length, top, length, 4), colours.accent)
         if subtext:

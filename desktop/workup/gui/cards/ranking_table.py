@@ -93,18 +93,18 @@ class RankingTable(QTableView):
 
     def _reorder(self, assessment: Assessment) -> None:
         """Shows a refined ranking of the same tests. Rows under the pointer or keyboard stay in place."""
-        model, row, scrolled = self.ranking, self.currentIndex().row(), self.verticalScrollBar().value()
+        ranking, row, scrolled = self.ranking, self.currentIndex().row(), self.verticalScrollBar().value()
         pinned = {
             -1 if self._pointer is None else self.rowAt(self._pointer.y()),
             self._pressed[0] if self._pressed else -1,
             row if self._keyed else -1,
         } - {-1}
-        chosen = model.tests[row].name if row >= 0 and (self._keyed or model.rank(row)) else None
-        model.replace(assessment, pinned)
+        chosen = ranking.tests[row].name if row >= 0 and (self._keyed or ranking.rank(row)) else None
+        ranking.replace(assessment, pinned)
         if not pinned:  # other widths would move the results sideways
             self._size_columns()
         rank = next((rank for rank, test in enumerate(assessment.tests) if test.name == chosen), 0)
-        self.setCurrentIndex(model.index(model.row_of(rank), RankingColumn.TEST))
+        self.setCurrentIndex(ranking.index(ranking.row_of(rank), RankingColumn.TEST))
         self.verticalScrollBar().setValue(scrolled)
 
     def _unpin(self) -> None:

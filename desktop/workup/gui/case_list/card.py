@@ -146,7 +146,7 @@ def _open_row(workspace: Workspace, stored: CaseRow | None) -> CaseRow:
     summary = CaseSummary(
         name=workspace.label,
         file=str(workspace.document.path or ""),
-        model=case.setup.title,
+        model_title=case.setup.title,
         pending=tuple(case.setup.network[name].label for name in sorted(case.pending)),
         changed=case.record[-1].time if case.record else stored.summary.changed if stored else None,
         advice=advice_summary(advice.current, advice.assessment) if advice.current else None,

@@ -98,8 +98,8 @@ class CaseTable(QTreeView):
         super().__init__()
         self._all: list[CaseRow] = []
         self._query = ""
-        self._model = _Rows(self)
-        self.setModel(self._model)
+        self._cells = _Rows(self)
+        self.setModel(self._cells)
         self.setAccessibleName("Cases")
         self.setAccessibleDescription("Enter opens a case. Ctrl+1 to Ctrl+8 sort by a column.")
         self.setRootIsDecorated(False)
@@ -119,11 +119,11 @@ class CaseTable(QTreeView):
 
     @property
     def rows(self) -> list[CaseRow]:
-        return self._model.shown
+        return self._cells.shown
 
     def show_rows(self, rows: list[CaseRow]) -> None:
         self._all = rows
-        self._model.names = Counter(row.summary.name for row in rows)
+        self._cells.names = Counter(row.summary.name for row in rows)
         self._arrange()
 
     def search(self, query: str) -> None:
@@ -150,9 +150,9 @@ class CaseTable(QTreeView):
                 key=lambda row: sort_key(row.summary, key, row.texts) if key in COLUMNS else not row.state,
                 reverse=falling,
             )
-        self._model.show(rows)
+        self._cells.show(rows)
         place = next((number for number, row in enumerate(rows) if row.source == selected), 0)
-        self.setCurrentIndex(self._model.index(place, 0))
+        self.setCurrentIndex(self._cells.index(place, 0))
         self.verticalScrollBar().setValue(scrolled)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

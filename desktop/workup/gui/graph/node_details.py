@@ -76,8 +76,8 @@ class NodeDetails(QWidget):
         self.posterior_caption, self.table_caption = Line(role="caption"), Line(role="caption")
         self.problem = Note("caption")
         self.states = StateList()
-        self.model, self.table = CptCells(self), QTableView()
-        self.table.setModel(self.model)
+        self.cells, self.table = CptCells(self), QTableView()
+        self.table.setModel(self.cells)
         self.table.setAccessibleName("Table of probabilities")
         self.table.setShowGrid(False)
         self.table.setStyleSheet("QTableView::item { padding: 0 3px; }")
@@ -121,19 +121,19 @@ class NodeDetails(QWidget):
         self.title.say(node.label)
         self.setToolTip(tooltip(node.comment if isinstance(node, Variable) else ""))
         shown = network.without_latent_parent(node.name) if isinstance(node, Variable) else node
-        self.model.show_node(network, shown)
+        self.cells.show_node(network, shown)
         if isinstance(node, Variable) and node.decision:
             self.table_caption.say("A decision has no table")
         elif shown is not node:
             self.table_caption.say("Summed over the hidden patient types")
         elif node.parents:
-            rows = counted(self.model.rowCount(), "row")
+            rows = counted(self.cells.rowCount(), "row")
             self.table_caption.say(
                 f"The model's table, given {counted(len(node.parents), 'parent')} · {rows}"
             )
         else:
             self.table_caption.say("The model's table, before any finding")
-        for index in range(min(self.model.columnCount(), _MOST_MEASURED)):
+        for index in range(min(self.cells.columnCount(), _MOST_MEASURED)):
             self.table.resizeColumnToContents(index)
             self.table.setColumnWidth(index, min(self.table.columnWidth(index) + 4, _WIDEST_COLUMN))
 
