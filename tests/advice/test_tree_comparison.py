@@ -10,12 +10,12 @@ from small_cases import case_of, sign, signs
 from workup.advice.decision import decide
 from workup.advice.futures import sample_futures
 from workup.advice.planning.belief_states import given_going_on
-from workup.advice.planning.comparison import TreeComparison
 from workup.advice.planning.lookahead import CandidateTests
 from workup.advice.planning.policies import GAINS, by_gain
 from workup.advice.planning.rollout import roll_out
 from workup.advice.planning.sampled_search import SampledSearch
 from workup.advice.planning.scenarios import ScenarioSet
+from workup.advice.planning.tree_comparison import TreeComparison
 from workup.advice.preposterior import Preposterior
 from workup.advice.stop_rules import SdpRule
 from workup.model.roles import Test

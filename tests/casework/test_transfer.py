@@ -13,7 +13,8 @@ from small_cases import SICK, binary, case_of, sign
 from workup import Variable, WorkupError
 from workup.casework.adjustments import Adjusted, Adjustment
 from workup.editing import states, variables
-from workup.editing.rebuilding import RefusedEdit, edit_remarks
+from workup.editing.checks import RefusedEdit
+from workup.editing.replaced_variables import edit_remarks
 from workup.learning.kept_settings import carried
 from workup.model.conditions import Condition
 from workup.model.must_not_miss import MustNotMiss

@@ -9,7 +9,7 @@ from small_cases import case_of, sign
 from workup.advice.alerts import alerts
 from workup.advice.decision import decide
 from workup.editing.added_diagnoses import add_diagnosis
-from workup.editing.rebuilding import RefusedEdit
+from workup.editing.checks import RefusedEdit
 from workup.editing.tables import set_table
 from workup.model.conditions import Condition
 from workup.model.rules import LossRule

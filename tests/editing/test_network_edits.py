@@ -7,9 +7,9 @@ from random_cases import random_case
 from small_cases import case_of, sign
 from workup.cli.main import parse, run
 from workup.editing import arcs, states, tables, variables
+from workup.editing.checks import RefusedEdit
 from workup.editing.noisy_or import NoisyOr, noisy_or_of, set_noisy_or
 from workup.editing.pasting import read_pasted
-from workup.editing.rebuilding import RefusedEdit
 from workup.inference.engine import Inference
 
 

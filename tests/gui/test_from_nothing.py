@@ -162,7 +162,7 @@ def test_a_new_model_can_be_undone_and_shows_no_placeholder(window):
 
 
 def test_a_new_model_comes_back_after_a_crash_but_not_once_discarded(window):
-    dialog, folder = type_strep(window), window.home.recovery
+    dialog, folder = type_strep(window), window.user_data.recovery
     enter()
     settle(window)
     (copy,) = folder.glob("*.workup")
@@ -185,7 +185,7 @@ def test_a_placeholder_is_not_kept_for_recovery(window):
     fill_row(shown(window, FromNothing).sheet.grid, 0, "Rapid test", "91%", "93%")
     enter()
     settle(window)
-    assert not list(window.home.recovery.glob("*.workup"))
+    assert not list(window.user_data.recovery.glob("*.workup"))
 
 
 def test_bad_figures_stay_in_place_and_hold_back_the_model(window, page):

@@ -13,7 +13,7 @@ import workup
 from gestures import answer, command, entered, shown
 from workup.gui import saving
 from workup.gui.driving import click_result, settle
-from workup.gui.faults import watch_for_faults
+from workup.gui.internal_errors import report_internal_errors
 from workup.gui.main_window import MainWindow
 
 WORKING_THEN_WAITING = """
@@ -49,12 +49,12 @@ def save_name(monkeypatch, tmp_path):
 
 
 def test_work_is_offered_back_after_its_process_is_killed_and_not_before(window):
-    arguments = [sys.executable, "-c", WORKING_THEN_WAITING, str(window.home.folder)]
+    arguments = [sys.executable, "-c", WORKING_THEN_WAITING, str(window.user_data.folder)]
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as other:
         assert other.stdout.readline() == "working\n"
         assert window.workspace.document.autosave.orphans() == []
         other.kill()
-    (copy,) = window.home.recovery.glob("*.workup")
+    (copy,) = window.user_data.recovery.glob("*.workup")
     assert sys.platform == "win32" or stat.S_IMODE(copy.stat().st_mode) == 0o600
     window.opener.offer_recovery()
     answer(window, "Recover")
@@ -67,14 +67,14 @@ def test_saving_adds_the_extension_and_clears_the_private_copy(working, save_nam
     QTest.keyClicks(working.workspace.view.notes.name, "Case 14")
     working.workspace.view.notes.notes.setPlainText("Review on Friday")
     settle(working)
-    assert len(list(working.home.recovery.glob("*.workup"))) == 1
+    assert len(list(working.user_data.recovery.glob("*.workup"))) == 1
     save_name("case")
     command(working, "Save").trigger()
     settle(working)
     case = workup.open_case(tmp_path / "case.workup")
     assert (case.name, case.notes, len(case.findings)) == ("Case 14", "Review on Friday", 1)
     assert not working.workspace.document.unsaved
-    assert list(working.home.recovery.glob("*.workup")) == []
+    assert list(working.user_data.recovery.glob("*.workup")) == []
 
 
 def test_saving_waits_for_a_finding_still_on_its_way(working, tmp_path):
@@ -131,7 +131,7 @@ def test_the_layout_is_remembered(liver):
     liver.workspace.view.columns.setSizes([400, 800])
     state = liver.workspace.view.columns.saveState()
     liver.close()
-    again = MainWindow(liver.home.folder)
+    again = MainWindow(liver.user_data.folder)
     assert again.workspace.view.columns.saveState() == state
     again.close()
     again.deleteLater()
@@ -142,11 +142,11 @@ def test_a_fault_shows_a_dialog_logs_no_case_data_and_spares_the_case(working, m
         raise KeyError(f"Mrs Smith {case.findings}")
 
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    watch_for_faults(working, working.home.log)
+    report_internal_errors(working, working.user_data.log)
     working.workspace.controller.change(faulty)
     settle(working)
     assert "Your case is as it was" in shown(working, QMessageBox).text()
-    log = working.home.log.read_text()
+    log = working.user_data.log.read_text()
     assert "KeyError" in log
     assert "in faulty" in log
     assert "Smith" not in log

@@ -39,7 +39,7 @@ def overtaken(chest, tmp_path):
     path = tmp_path / "bed.workup"
     chest.workspace.document.save_to(path)
     settle(chest)
-    other = MainWindow(chest.home.folder)
+    other = MainWindow(chest.user_data.folder)
     other.opener.open(str(path))
     settle(other)
     other.workspace.view.editing.observe("asia", "yes")
@@ -165,7 +165,7 @@ def test_leaving_a_new_model_asks_even_after_a_new_case_on_it(fresh, leave):
     answer(fresh, "Cancel")
     assert fresh.isVisible()
     assert fresh.workspace.controller.case.setup.network is model.network
-    assert len(list(fresh.home.recovery.glob("*.workup"))) == 1
+    assert len(list(fresh.user_data.recovery.glob("*.workup"))) == 1
 
 
 def test_a_new_model_is_saved_as_a_setup_on_the_way_out(fresh, tmp_path, monkeypatch):
@@ -220,7 +220,7 @@ def test_the_editor_keeps_the_setup_that_it_replaces(fresh, tmp_path):
 
 @pytest.mark.parametrize("lock", [b"", b"\0\0\xff", b"1\nworkup\nanother-host\nabc\ndef\n"])
 def test_work_is_offered_back_whatever_its_lock_file_holds(window, lock):
-    folder = window.home.recovery
+    folder = window.user_data.recovery
     workup.save_case(workup.open_case("example:chest-clinic").observe("smoke", "no"), folder / "a.workup")
     for name in ("a.lock", "with-no-copy.lock"):
         (folder / name).write_bytes(lock)
@@ -232,15 +232,15 @@ def test_work_is_offered_back_whatever_its_lock_file_holds(window, lock):
 
 
 def test_the_autosave_warning_stays_until_autosaving_works(chest):
-    shutil.rmtree(chest.home.recovery, ignore_errors=True)
-    if chest.home.recovery.exists():
+    shutil.rmtree(chest.user_data.recovery, ignore_errors=True)
+    if chest.user_data.recovery.exists():
         pytest.skip("This system does not remove a lock file that is in use.")
     click_result(chest, "smoke", "yes")
     chest.place.banner.tell("Something else")
     click_result(chest, "asia", "yes")
     assert chest.place.banner.isVisible()
     assert "save often" in chest.place.banner.message.text()
-    chest.home.recovery.mkdir()
+    chest.user_data.recovery.mkdir()
     click_result(chest, "xray", "yes")
     assert not chest.place.banner.isVisible()
 

@@ -90,7 +90,7 @@ def test_examples_and_shared_networks_are_not_overwritten(tmp_path):
 def test_edits_are_asked_about_and_survive_a_crash(chest):
     rename(chest)
     settle(chest)
-    for path in [p for p in chest.home.recovery.iterdir() if p.suffix in (".workup", ".edits")]:
+    for path in [p for p in chest.user_data.recovery.iterdir() if p.suffix in (".workup", ".edits")]:
         shutil.copy(path, path.with_stem("crashed"))
     chest.workspace.document.start(None)
     answer(chest, "Discard")

@@ -78,7 +78,7 @@ def test_a_case_is_not_saved_over_another_that_is_open(ward, tmp_path):
 def test_they_come_back_in_order_after_a_restart(ward, restart, tmp_path):
     ward.close()
     (tmp_path / "bed 3.workup").unlink()
-    again = restart(ward.home.folder)
+    again = restart(ward.user_data.folder)
     table = again.case_list.table
     assert [(row.texts[0], row.state) for row in table.rows] == [(name, "Yes") for name in BEDS]
     assert "no such file" in table.rows[2].summary.problem
@@ -95,8 +95,8 @@ def test_after_a_crash_each_unsaved_case_has_its_name_and_file_again(ward, resta
     for workspace in ward.cases.entries[:2]:
         workspace.view.editing.observe("dysp", "yes")
     settle(ward)
-    ward.home.flush()
-    shutil.copytree(ward.home.folder, tmp_path / "crashed", ignore=shutil.ignore_patterns("*.lock"))
+    ward.user_data.flush()
+    shutil.copytree(ward.user_data.folder, tmp_path / "crashed", ignore=shutil.ignore_patterns("*.lock"))
     again = restart(tmp_path / "crashed")
     again.opener.offer_recovery()
     answer(again, "Recover")
@@ -106,20 +106,20 @@ def test_after_a_crash_each_unsaved_case_has_its_name_and_file_again(ward, resta
     settle(again)
     for name in ("bed 1", "bed 2"):
         assert set(workup.open_case(tmp_path / f"{name}.workup").findings_by_name) == {*BEDS[name], "dysp"}
-    assert {path.suffix for path in again.home.recovery.iterdir()} == {".lock"}
+    assert {path.suffix for path in again.user_data.recovery.iterdir()} == {".lock"}
 
 
 def test_forgetting_leaves_no_trace_and_every_file(ward, restart, tmp_path):
     ward.case_list.show_folder(tmp_path)
-    ward.home.flush()
-    settings = ward.home.folder / "settings.ini"
+    ward.user_data.flush()
+    settings = ward.user_data.folder / "settings.ini"
     assert "bed 1" in settings.read_text()
     command(ward, "Forget recent cases…").trigger()
     answer(ward, "Forget")
     assert tabs(ward) == list(BEDS)
     ward.close()
     assert tmp_path.name not in settings.read_text()
-    assert not restart(ward.home.folder).case_list.has_cases
+    assert not restart(ward.user_data.folder).case_list.has_cases
     assert len(list(tmp_path.glob("*.workup"))) == 3
 
 

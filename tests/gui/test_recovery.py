@@ -27,7 +27,7 @@ def crash(tmp_path, another_window):
     def crash(window):
         settle(window)
         folder = tmp_path / f"crash {next(numbers)}"
-        shutil.copytree(window.home.folder, folder, ignore=shutil.ignore_patterns("*.lock"))
+        shutil.copytree(window.user_data.folder, folder, ignore=shutil.ignore_patterns("*.lock"))
         again = another_window(folder)
         again.show()
         again.opener.offer_recovery()
@@ -60,10 +60,13 @@ def test_a_number_stays_with_its_patient(window, crash):
 
 
 def test_a_copy_without_a_number_does_not_pose_as_another_case(window, crash, tmp_path):
-    shutil.copy(Path(__file__).parents[1] / "fixtures" / "format-1.workup", window.home.recovery / "a.workup")
-    (window.home.recovery / "a.origin").write_bytes(bytes(tmp_path / "bed 4.workup"))
+    shutil.copy(
+        Path(__file__).parents[1] / "fixtures" / "format-1.workup", window.user_data.recovery / "a.workup"
+    )
+    (window.user_data.recovery / "a.origin").write_bytes(bytes(tmp_path / "bed 4.workup"))
     workup.save_case(
-        workup.open_case("example:chest-clinic").observe("asia", "yes"), window.home.recovery / "b.workup"
+        workup.open_case("example:chest-clinic").observe("asia", "yes"),
+        window.user_data.recovery / "b.workup",
     )
     again = crash(window)
     answer(again, "Recover")
@@ -86,7 +89,7 @@ def test_pathways_come_back_even_if_the_case_is_blank(window, crash, tmp_path):
     assert not again.workspace.document.unsaved
     found.save_to(found.current, tmp_path / "mine.json")
     settle(again)
-    assert not list(again.home.recovery.glob("*.work*"))
+    assert not list(again.user_data.recovery.glob("*.work*"))
 
 
 @pytest.mark.parametrize("source", ["pasted", "file", "moved file"])
@@ -122,7 +125,7 @@ def test_the_table_wizard_comes_back_with_its_choices(window, crash, tmp_path, s
     for one in (found, wizard):
         one.reject()
     settle(again)
-    assert not list(again.home.recovery.glob("*.wizard"))
+    assert not list(again.user_data.recovery.glob("*.wizard"))
 
 
 @pytest.mark.parametrize("second", ["New case", "Copy to try “what if”"])

@@ -25,7 +25,7 @@ def on_screen(workspace):
 
 
 def autosaved(window):
-    copies = window.home.recovery.glob("*.workup")
+    copies = window.user_data.recovery.glob("*.workup")
     return sorted(name for copy in copies for name in workup.open_case(copy).findings_by_name)
 
 

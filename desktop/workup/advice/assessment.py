@@ -11,7 +11,7 @@ from workup.advice.decision import CurrentDecision, decide
 from workup.advice.intervals import Estimate
 from workup.advice.method import TOO_WIDE, Method
 from workup.advice.out_of_reach import most_telling, one_step_ahead
-from workup.advice.planning.budget import often_meets_rule
+from workup.advice.planning.budget_check import often_meets_rule
 from workup.advice.planning.plan import Plan, make_plan
 from workup.advice.preposterior import Preposterior
 from workup.advice.ranking import ScoredTest, ranked, scored_tests

@@ -10,11 +10,12 @@ from workup.api.case import Case, notes
 from workup.api.results import Result, fields_of, kept_key, kept_lines
 from workup.editing import arcs, states, tables, variables
 from workup.editing.added_diagnoses import RuleChange, add_diagnosis
+from workup.editing.auxiliary_parents import shown_parents
 from workup.editing.binary_tests import set_accuracy
-from workup.editing.hidden import shown_parents
+from workup.editing.checks import RefusedEdit
 from workup.editing.noisy_or import NoisyOr, set_noisy_or
 from workup.editing.provenance import with_true_origin
-from workup.editing.rebuilding import RefusedEdit, edit_remarks
+from workup.editing.replaced_variables import edit_remarks
 from workup.formats.files import refuse_to_overwrite
 from workup.formats.model_file import ModelFile
 from workup.formats.opening import setup_path

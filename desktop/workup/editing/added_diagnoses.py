@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal, get_args
 
 from workup.editing import states
-from workup.editing.rebuilding import RefusedEdit
+from workup.editing.checks import RefusedEdit
 from workup.model.conditions import Condition
 from workup.model.must_not_miss import MustNotMiss, with_conditions_replaced
 from workup.model.rules import LossRule, MostProbableRule, ThresholdRule

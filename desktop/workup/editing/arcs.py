@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from workup.editing.hidden import full_table, helpers, shown_parents, with_table
+from workup.editing.auxiliary_parents import full_table, helpers, shown_parents, with_table
+from workup.editing.checks import RefusedEdit, check_size, prior, visible
 from workup.editing.noisy_or import NoisyOr, noisy_or_of, set_noisy_or
-from workup.editing.rebuilding import RefusedEdit, check_size, prior, visible, with_variables
+from workup.editing.replaced_variables import with_variables
 from workup.model.network import Network
 from workup.model.setup import Setup
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from workup.editing.rebuilding import RefusedEdit
+from workup.editing.checks import RefusedEdit
 from workup.editing.tables import set_entry
 from workup.model.setup import Setup
 from workup.tables.polarity import condition_among

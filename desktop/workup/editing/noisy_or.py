@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.editing.hidden import chain, editable, helpers, shown_parents, with_table
-from workup.editing.rebuilding import RefusedEdit, check_size, node_names, with_variables
+from workup.editing.auxiliary_parents import chain, editable, helpers, shown_parents, with_table
+from workup.editing.checks import RefusedEdit, check_size, node_names
+from workup.editing.replaced_variables import with_variables
 from workup.formats.limits import TableAllowance
 from workup.formats.readers.noisy_max import noisy_max
 from workup.model.arrays import Floats

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workup.editing.binary_tests import present_state
-from workup.editing.rebuilding import RefusedEdit, with_variables
+from workup.editing.checks import RefusedEdit
+from workup.editing.replaced_variables import with_variables
 from workup.editing.tables import complement, sizes_of
 from workup.learning.accuracies import CAVEATS
 from workup.learning.recipe import even_odds_rule

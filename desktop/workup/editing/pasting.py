@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workup.editing.rebuilding import RefusedEdit
+from workup.editing.checks import RefusedEdit
 from workup.formats import limits
 from workup.model.network import Network, Variable
 from workup.tables.numbers import UnreadableNumber, parse_number, parse_percentage

@@ -5,18 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from workup.editing.hidden import chain
+from workup.editing.auxiliary_parents import chain
+from workup.editing.checks import RefusedEdit, check_size, fresh_name, row_text, visible
 from workup.editing.provenance import still_validated
-from workup.editing.rebuilding import (
-    RefusedEdit,
-    check_rule_stays,
-    check_size,
-    fresh_name,
-    row_text,
-    visible,
-    with_changed_names,
-    with_variables,
-)
+from workup.editing.replaced_variables import check_rule_stays, with_changed_names, with_variables
 from workup.model.labels import tidy
 from workup.model.network import Network, Utility, Variable
 from workup.model.network_changes import NetworkChange, Renames

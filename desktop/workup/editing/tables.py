@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workup.editing.hidden import full_table, with_table
-from workup.editing.rebuilding import RefusedEdit, row_text
+from workup.editing.auxiliary_parents import full_table, with_table
+from workup.editing.checks import RefusedEdit, row_text
 from workup.model.arrays import Floats
 from workup.model.network import ROUNDING_GAP, Network, Variable
 from workup.model.setup import Setup

@@ -6,13 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
+from workup.editing.checks import RefusedEdit
 from workup.editing.one_condition import (
     PREVALENCE,
     positive_result,
     required_shape,
     with_prevalence,
 )
-from workup.editing.rebuilding import RefusedEdit, edit_remarks, with_changed_names, with_variables
+from workup.editing.replaced_variables import edit_remarks, with_changed_names, with_variables
 from workup.editing.typed_figures import (
     Form,
     figures_text,

@@ -6,18 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from workup.editing.arcs import add_arc, remove_arc
-from workup.editing.hidden import helpers, shown_parents
+from workup.editing.auxiliary_parents import helpers, shown_parents
+from workup.editing.checks import RefusedEdit, fresh_name, node_names, visible
 from workup.editing.provenance import still_validated
-from workup.editing.rebuilding import (
-    RefusedEdit,
-    check_rule_stays,
-    fresh_name,
-    node_names,
-    rebuilt,
-    visible,
-    with_changed_names,
-    with_variables,
-)
+from workup.editing.replaced_variables import check_rule_stays, rebuilt, with_changed_names, with_variables
 from workup.model.checklist import Item, checklist_fault
 from workup.model.labels import tidy
 from workup.model.network import Variable

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 import workup_resources
 from workup.gui import theme
-from workup.gui.faults import watch_for_faults
+from workup.gui.internal_errors import report_internal_errors
 from workup.gui.main_window import MainWindow
 
 _PREPARED = "workupPrepared"
@@ -51,7 +51,7 @@ def _collect_on_this_thread(app: QApplication) -> None:
 def open_window(source: str | None) -> int:
     app = application()
     window = MainWindow()
-    watch_for_faults(window, window.home.log)
+    report_internal_errors(window, window.user_data.log)
     window.restore_cases()
     window.show()
     QTimer.singleShot(_READING_TIME, window, lambda: prepare_for_a_case(window))

@@ -21,12 +21,12 @@ from workup.gui.autosave import Autosave, Unsaved
 from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import Then, ask_to_save
 from workup.gui.dialogs.save_as import ask_where
-from workup.gui.home import Home
 from workup.gui.jobs import Worker
 from workup.gui.model.draft import ModelDraft
 from workup.gui.model.edits_file import Edits
 from workup.gui.model.open_pathways import OpenPathways
 from workup.gui.saving import Saving, StoredCase
+from workup.gui.user_data import UserData
 from workup.gui.workspace_file import Numbering, WorkspaceState
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
@@ -55,7 +55,7 @@ class Document(QObject):
         self,
         window: QWidget,
         controller: Controller,
-        home: Home,
+        user_data: UserData,
         pathways: OpenPathways,
         draft: ModelDraft,
         is_taken: Callable[[Path], bool],
@@ -63,14 +63,14 @@ class Document(QObject):
         """`is_taken` says whether a file is that of another open case."""
         super().__init__(window)
         self._window, self._controller, self._pathways = window, controller, pathways
-        self._draft, self._worker, self._home = draft, Worker(controller), home
-        self.autosave = Autosave(home.recovery, self._worker, self.autosave_warned.emit)
+        self._draft, self._worker, self._user_data = draft, Worker(controller), user_data
+        self.autosave = Autosave(user_data.recovery, self._worker, self.autosave_warned.emit)
         self._stored: StoredCase | None = None
         self.numbering = Numbering()
         self._is_taken = is_taken
         self._saving = Saving(window, controller, self._worker, is_taken)
         self._saving.told.connect(self.told)
-        self._saving.saved.connect(home.add_recent)
+        self._saving.saved.connect(user_data.add_recent)
         self._saving.saved.connect(self._note_change)
         controller.case_changed.connect(self._note_change)
         draft.standing_changed.connect(self._note_change)
@@ -263,7 +263,7 @@ class Document(QObject):
 
     def with_author(self, case: Case) -> Case:
         """A new case, with the author who was last typed."""
-        author = self._home.text("author")
+        author = self._user_data.text("author")
         return replace(case, author=author) if author and not case.author else case
 
     def _replace(self, case: Case | None, stored: StoredCase | None) -> None:

@@ -18,8 +18,8 @@ from workup.formats.files import write_atomically
 from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import ask
 from workup.gui.dialogs.save_as import ask_where
-from workup.gui.home import Home
 from workup.gui.jobs import Worker
+from workup.gui.user_data import UserData
 from workup.model.errors import WorkupError
 from workup.reports.document import ReportDocument, document
 from workup.reports.facts import case_title, gather, standing_of
@@ -37,11 +37,11 @@ _SECONDS_AT_A_TIME = 0.015
 
 class Exporting(QObject):
     def __init__(
-        self, window: QWidget, controller: Controller, tell: Callable[[str, str], None], home: Home
+        self, window: QWidget, controller: Controller, tell: Callable[[str, str], None], user_data: UserData
     ) -> None:
         super().__init__(window)
         self._window, self._controller, self._tell = window, controller, tell
-        self._worker, self._home = Worker(controller), home
+        self._worker, self._user_data = Worker(controller), user_data
 
     @property
     def busy(self) -> bool:
@@ -109,7 +109,7 @@ class Exporting(QObject):
         self._controller.after_changes(begin)
 
     def _draw(self, stages: Callable[[ReportDocument], Stages[Made]], then: Callable[[Made], None]) -> None:
-        paper = _chosen_paper(self._home)
+        paper = _chosen_paper(self._user_data)
         self._prepare(
             lambda case, known: document(replace(gather(case, known, drawn=True), paper=paper)),
             lambda content: self._continue(stages(content), then),
@@ -147,17 +147,17 @@ class Exporting(QObject):
         self._tell(str(error), "warning")
 
 
-def add_paper_menu(menu: QMenu, home: Home) -> None:
+def add_paper_menu(menu: QMenu, user_data: UserData) -> None:
     papers = menu.addMenu("Paper")
     group = QActionGroup(papers)
     for paper, title in PAPERS.items():
-        action = group.addAction(papers.addAction(title, partial(home.remember, "paper", paper)))
+        action = group.addAction(papers.addAction(title, partial(user_data.remember, "paper", paper)))
         action.setCheckable(True)
-        action.setChecked(paper == _chosen_paper(home))
+        action.setChecked(paper == _chosen_paper(user_data))
 
 
-def _chosen_paper(home: Home) -> str:
+def _chosen_paper(user_data: UserData) -> str:
     """The paper of PDF reports: the one last chosen, or else the one usual in the user's country."""
-    if (paper := home.text("paper")) in PAPERS:
+    if (paper := user_data.text("paper")) in PAPERS:
         return paper
     return "letter" if QLocale.territoryToCode(QLocale().territory()) in _LETTER_COUNTRIES else DEFAULT_PAPER

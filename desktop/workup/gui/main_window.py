@@ -13,13 +13,13 @@ from workup.gui.case_list.card import CaseListCard
 from workup.gui.case_tabs import CaseTabs
 from workup.gui.exporting import add_paper_menu
 from workup.gui.help import add_help
-from workup.gui.home import Home
 from workup.gui.model.place import ModelPlace
 from workup.gui.open_cases import OpenCases, Opened
 from workup.gui.opener import Opener
 from workup.gui.place import Place
 from workup.gui.start_page import StartPage
 from workup.gui.toolbar import Toolbar
+from workup.gui.user_data import UserData
 from workup.gui.what_if import compare_cases, copy_case
 from workup.gui.workspace import Workspace
 
@@ -32,18 +32,18 @@ class MainWindow(QMainWindow):
         """`folder` holds what is kept between runs, in place of the user's own."""
         super().__init__()
         self._may_close = False
-        self.home = Home(self, folder)
+        self.user_data = UserData(self, folder)
         self._places = QStackedWidget()
         self._places.setObjectName("page")
         self.setCentralWidget(self._places)
-        self.cases = OpenCases(self, self.home)
-        self.case_list, self.case_tabs = CaseListCard(self.home, self.cases), CaseTabs(self.cases)
+        self.cases = OpenCases(self, self.user_data)
+        self.case_list, self.case_tabs = CaseListCard(self.user_data, self.cases), CaseTabs(self.cases)
         self.start_page = StartPage(self.case_list)
         self._start = Place(self.start_page)
         self.add_place(self._start)
         self._model_places: dict[Workspace, ModelPlace] = {}
         self._add_workspace(self.workspace)
-        self.opener = Opener(self, self.home, self.cases)
+        self.opener = Opener(self, self.user_data, self.cases)
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self._add_commands()
@@ -166,7 +166,7 @@ class MainWindow(QMainWindow):
         bar.command("Export report…", "Ctrl+E", lambda: case().exporting.ask_where(), report)
         bar.command("Print…", "Ctrl+P", lambda: case().exporting.ask_printer(), report)
         bar.command("Copy note", "", lambda: case().exporting.copy_note(), report)
-        add_paper_menu(report, self.home)
+        add_paper_menu(report, self.user_data)
         bar.add_menu("Report", report)
         more = QMenu(self)
         bar.command("New model from nothing…", "", self.opener.start_from_nothing, more, needs_case=False)
@@ -208,14 +208,14 @@ class MainWindow(QMainWindow):
             self.redo.setEnabled(history.can_redo)
 
     def _set_appearance(self, name: str) -> None:
-        self.home.remember("appearance", name)
+        self.user_data.remember("appearance", name)
         theme.set_appearance(name)
 
     def _restore_layout(self) -> None:
-        if (appearance := self.home.text("appearance")) in theme.APPEARANCES:
+        if (appearance := self.user_data.text("appearance")) in theme.APPEARANCES:
             theme.set_appearance(appearance)
         self.setStyleSheet(theme.style_sheet())
-        if not self.restoreGeometry(self.home.blob("geometry")):
+        if not self.restoreGeometry(self.user_data.blob("geometry")):
             self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1360, 846)))
 
     def event(self, event: QEvent) -> bool:
@@ -248,8 +248,8 @@ class MainWindow(QMainWindow):
         for workspace in workspaces:
             workspace.shut_down()
         self.opener.close()
-        self.home.remember("geometry", self.saveGeometry())
-        self.home.flush()
+        self.user_data.remember("geometry", self.saveGeometry())
+        self.user_data.flush()
         super().closeEvent(event)
 
     def _close_after_leaving(self, workspaces: list[Workspace]) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from workup.gui.home import Home
+from workup.gui.user_data import UserData
 from workup.gui.workspace import Workspace
 from workup.gui.workspace_file import Numbering
 
@@ -30,9 +30,9 @@ class OpenCases(QObject):
     read_wanted = Signal(object)
     """The path of an entry that was switched to."""
 
-    def __init__(self, parent: QObject, home: Home) -> None:
+    def __init__(self, parent: QObject, user_data: UserData) -> None:
         super().__init__(parent)
-        self._home = home
+        self._user_data = user_data
         self.entries: list[Opened] = []
         self._last_used: list[Workspace] = []
         self._remembered: list[Path] = []
@@ -43,7 +43,7 @@ class OpenCases(QObject):
 
     def restore(self) -> None:
         """Brings back the saved cases that were open in the last run, without reading them."""
-        self.entries += [path for path in self._home.paths("open") if not self.holding(path)]
+        self.entries += [path for path in self._user_data.paths("open") if not self.holding(path)]
         self.changed.emit()
 
     def remember(self, quitting: bool = False) -> None:
@@ -52,13 +52,13 @@ class OpenCases(QObject):
         paths = [path for one in kept if (path := path_of(one))]
         if paths != self._remembered:
             self._remembered = paths
-            self._home.remember_paths("open", paths)
+            self._user_data.remember_paths("open", paths)
 
     def forget(self) -> None:
         self.entries = list(self.workspaces)
         self.remember(quitting=True)
         self.changed.emit()
-        self._home.forget_cases()
+        self._user_data.forget_cases()
 
     def advise_only(self, workspace: Workspace | None) -> None:
         """Pauses the advice of every other case. With None, no case is paused."""
@@ -127,7 +127,7 @@ class OpenCases(QObject):
         entry.leave(entry.document.empty)
 
     def _make(self) -> Workspace:
-        workspace = Workspace(self._home, lambda: self.workspaces)
+        workspace = Workspace(self._user_data, lambda: self.workspaces)
         workspace.controller.started.connect(partial(self._follow, workspace))
         workspace.changed.connect(self.changed)
         workspace.controller.advice_changed.connect(self.advised)

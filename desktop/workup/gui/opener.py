@@ -25,9 +25,9 @@ from workup.gui.autosave import (
 )
 from workup.gui.dialogs.questions import ask
 from workup.gui.editor.dialog import SetupEditor
-from workup.gui.home import Home
 from workup.gui.jobs import Worker
 from workup.gui.open_cases import OpenCases
+from workup.gui.user_data import UserData
 from workup.gui.workspace import Workspace
 from workup.gui.workspace_file import WorkspaceState, read_state
 from workup.model.errors import WorkupError
@@ -41,11 +41,11 @@ class Opener(QObject):
 
     failed = Signal(str)
 
-    def __init__(self, window: QWidget, home: Home, cases: OpenCases) -> None:
+    def __init__(self, window: QWidget, user_data: UserData, cases: OpenCases) -> None:
         super().__init__(window)
-        self._window, self._home, self._cases = window, home, cases
+        self._window, self._user_data, self._cases = window, user_data, cases
         self._reader, self._worker = Worker(self), Worker(self)
-        self._autosave = Autosave(home.recovery, self._reader, self._warn)
+        self._autosave = Autosave(user_data.recovery, self._reader, self._warn)
         """Finds what a crash left, and keeps a new model that has no case yet."""
         self._wizard_copies: list[Autosave] = []
         cases.read_wanted.connect(lambda path: self.open(str(path)))
@@ -63,7 +63,7 @@ class Opener(QObject):
     def browse(self) -> None:
         patterns = " ".join(f"*{e} *{e.upper()}" for e in (CASE_EXTENSION, SETUP_EXTENSION, *EXTENSIONS))
         filters = f"Cases, setups and networks ({patterns});;All files (*)"
-        folder = next((path.parent for path in self._home.recent()), Path.home())
+        folder = next((path.parent for path in self._user_data.recent()), Path.home())
         if path := QFileDialog.getOpenFileName(self._window, "Open", str(folder), filters)[0]:
             self.open(path)
 
@@ -84,7 +84,7 @@ class Opener(QObject):
 
         def show(opened: Case | Network) -> None:
             if Path(source).is_file():
-                self._home.add_recent(Path(source))
+                self._user_data.add_recent(Path(source))
             if isinstance(opened, Network):
                 self._ask_for_roles(opened, source)
             elif file:
@@ -107,7 +107,7 @@ class Opener(QObject):
         from workup.gui.wizard.new_model import NewModelWizard  # late: it needs pyqtgraph
         from workup.gui.wizard.progress import Progress
 
-        self._wizard_copies.append(autosave := Autosave(self._home.recovery, self._reader, self._warn))
+        self._wizard_copies.append(autosave := Autosave(self._user_data.recovery, self._reader, self._warn))
         wizard = NewModelWizard(self._window, self._worker, self._start)
         wizard.no_table.clicked.connect(self.start_from_nothing)
         wizard.progressed.connect(autosave.keep_wizard)

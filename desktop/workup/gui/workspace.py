@@ -17,11 +17,11 @@ from workup.gui.dialogs.about_model import about_model
 from workup.gui.dialogs.batch import BatchDialog
 from workup.gui.document import Document
 from workup.gui.exporting import Exporting
-from workup.gui.home import Home
 from workup.gui.jobs import Worker
 from workup.gui.model.draft import ModelDraft
 from workup.gui.model.open_pathways import OpenPathways
 from workup.gui.place import Place
+from workup.gui.user_data import UserData
 from workup.learning.recipe import recipe_of
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 class Workspace(Place):
-    """One case's history, workers, file, autosave, view, dialogs and banner. Two share only `home`.
+    """One case's history, workers, file, autosave, view, dialogs and banner. Two share only `user_data`.
 
     It starts empty, and its `document` puts a case in it. `OpenCases` holds them all.
     """
@@ -46,15 +46,17 @@ class Workspace(Place):
     start_wanted = Signal(object)
     """A function that puts a case into the new workspace that it is given."""
 
-    def __init__(self, home: Home, open_cases: Callable[[], list["Workspace"]]) -> None:
+    def __init__(self, user_data: UserData, open_cases: Callable[[], list["Workspace"]]) -> None:
         super().__init__()
-        self._home, self._open_cases = home, open_cases
+        self._user_data, self._open_cases = user_data, open_cases
         self.controller = controller = Controller(self)
         self.comparing = Worker(controller)  # minutes of work, which must hold up neither advice nor tabs
         self.draft = ModelDraft(self, controller)
         self.pathways = OpenPathways(self, controller)
-        self.document = document = Document(self, controller, home, self.pathways, self.draft, self._is_taken)
-        self.exporting = Exporting(self, controller, self.tell, home)
+        self.document = document = Document(
+            self, controller, user_data, self.pathways, self.draft, self._is_taken
+        )
+        self.exporting = Exporting(self, controller, self.tell, user_data)
         self.draft.case_renamed.connect(self.pathways.rename)
         controller.starting.connect(lambda: self.view)
         controller.started.connect(self.banner.outdate)
@@ -72,11 +74,11 @@ class Workspace(Place):
         view = CaseView(self.controller, self.tell)
         self.hold(view)
         view.network.edit_wanted.connect(self.show_figure)
-        view.notes.author_edited.connect(lambda author: self._home.remember("author", author))
+        view.notes.author_edited.connect(lambda author: self._user_data.remember("author", author))
         view.why.figure_chosen.connect(self._edit_figure)
         view.plan.whole.clicked.connect(self.show_whole_plan)
         for name, splitter in view.splitters.items():
-            splitter.restoreState(self._home.blob(name))
+            splitter.restoreState(self._user_data.blob(name))
         return view
 
     @property
@@ -140,7 +142,7 @@ class Workspace(Place):
         """Stops the workers and removes the autosaved copy, without asking."""
         if "view" in vars(self):  # or it would be made only to be closed
             for name, splitter in self.view.splitters.items():
-                self._home.remember(name, splitter.saveState())
+                self._user_data.remember(name, splitter.saveState())
         self.controller.close()
         self.document.autosave.close()
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workup.advice.planning.finals import Finals
+from workup.advice.planning.branch_decisions import FutureEndings
 from workup.advice.planning.scenarios import ScenarioSet, results_of
 from workup.model.arrays import Flags, Floats, Indices, pick, share
 
@@ -87,7 +87,7 @@ class BeliefStateBatch:
         return np.asarray(self.class_counts.sum(axis=1))
 
     @cached_property
-    def finals(self) -> Finals:
+    def finals(self) -> FutureEndings:
         """The final decision of each row."""
         return self.scenarios.finals.at(self.rows, self.node, self.states)
 

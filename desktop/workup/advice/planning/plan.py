@@ -12,8 +12,8 @@ from workup.advice.futures import sample_futures
 from workup.advice.intervals import Estimate
 from workup.advice.method import PlanMethod, futures_for_plan
 from workup.advice.objective import SAME_CHANCE, Objective, Score
-from workup.advice.planning.budget import often_meets_rule
-from workup.advice.planning.evaluation import Evaluation, HeldOut
+from workup.advice.planning.budget_check import often_meets_rule
+from workup.advice.planning.held_out import Evaluation, HeldOut
 from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.replanning import replanned
 from workup.advice.planning.rollout import no_tests

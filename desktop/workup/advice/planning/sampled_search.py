@@ -11,13 +11,13 @@ import numpy as np
 
 from workup.advice.planning.base_policy import ExactStep
 from workup.advice.planning.belief_states import BeliefStateBatch
-from workup.advice.planning.comparison import TreeComparison
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
 from workup.advice.planning.policies import GAINS, Policy, by_gain
 from workup.advice.planning.rollout import roll_out, roll_out_each
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.search import all_but, first_tests, grow
 from workup.advice.planning.tree import PolicyTree
+from workup.advice.planning.tree_comparison import TreeComparison
 from workup.advice.ranking import order_by_rate
 from workup.advice.stop_rules import SdpRule
 from workup.model.arrays import Indices

@@ -7,7 +7,7 @@ import numpy as np
 
 from workup.advice.futures import Futures
 from workup.advice.objective import Objective
-from workup.advice.planning.finals import BranchDecisions
+from workup.advice.planning.branch_decisions import BranchDecisions
 from workup.advice.preposterior import Preposterior
 from workup.advice.stop_rules import StopRule
 from workup.casework.case import DEFAULT_FUTURES

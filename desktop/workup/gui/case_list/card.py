@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFileDialog
 from workup.casework.summary import CaseSummary
 from workup.formats.case_summaries import case_files, is_case_file, read_summary
 from workup.gui.case_list.table import CaseRow, CaseTable
-from workup.gui.home import Home
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.open_cases import OpenCases, path_of
+from workup.gui.user_data import UserData
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.controls import search_box
 from workup.gui.widgets.layouts import column, row
@@ -30,9 +30,9 @@ class CaseListCard(Card):
     filled = Signal()
     failed = Signal(str)
 
-    def __init__(self, home: Home, cases: OpenCases) -> None:
+    def __init__(self, user_data: UserData, cases: OpenCases) -> None:
         super().__init__("Cases")
-        self._home, self._cases = home, cases
+        self._user_data, self._cases = user_data, cases
         self.worker, self._reading = Worker(self), NO_JOB
         self._files: dict[Path, CaseRow] = {}
         self._watching = False
@@ -50,25 +50,25 @@ class CaseListCard(Card):
 
     @property
     def folder(self) -> Path | None:
-        return Path(folder) if (folder := self._home.text("folder")) else None
+        return Path(folder) if (folder := self._user_data.text("folder")) else None
 
     @property
     def has_cases(self) -> bool:
-        return bool(self._cases.entries or self.folder or self._home.recent())
+        return bool(self._cases.entries or self.folder or self._user_data.recent())
 
     def ask_for_folder(self) -> None:
-        start = self.folder or next((path.parent for path in self._home.recent()), Path.home())
+        start = self.folder or next((path.parent for path in self._user_data.recent()), Path.home())
         if folder := QFileDialog.getExistingDirectory(self, "Show a folder of cases", str(start)):
             self.show_folder(Path(folder))
 
     def show_folder(self, folder: Path | None) -> None:
         """None goes back to the recent cases."""
-        self._home.remember("folder", str(folder.resolve()) if folder else "")
+        self._user_data.remember("folder", str(folder.resolve()) if folder else "")
         self.refresh()
 
     def refresh(self) -> None:
         """The old rows are dimmed until the files that changed have been read again."""
-        folder, recent, known = self.folder, self._home.recent(), self._files
+        folder, recent, known = self.folder, self._user_data.recent(), self._files
         unread = [entry for entry in self._cases.entries if isinstance(entry, Path)]
 
         def read() -> dict[Path, CaseRow]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QCheckBox
 
-from workup.editing.rebuilding import node_label
+from workup.editing.checks import node_label
 from workup.editing.variables import rename_variable, set_label, set_test
 from workup.gui.model.graph_editor.checklist_tab import ChecklistTab
 from workup.gui.model.graph_editor.parents_tab import ParentsTab

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
+from workup.editing.auxiliary_parents import full_table
 from workup.editing.binary_tests import present_state
-from workup.editing.hidden import full_table
+from workup.editing.checks import RefusedEdit
 from workup.editing.noisy_or import NoisyOr, noisy_or_of, set_noisy_or, through_largest
-from workup.editing.rebuilding import RefusedEdit
 from workup.gui.editor.grid import Fixed, read
 from workup.gui.model.graph_editor.part import Editing, editing_grid, per_cent
 from workup.gui.widgets.layouts import column, lay_out

@@ -9,8 +9,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox
 
 from workup.editing import arcs, variables
-from workup.editing.hidden import helpers
-from workup.editing.rebuilding import edit_remarks, node_label, node_names
+from workup.editing.auxiliary_parents import helpers
+from workup.editing.checks import node_label, node_names
+from workup.editing.replaced_variables import edit_remarks
 from workup.gui.graph.drawing import Drawing, Mark, Role
 from workup.gui.graph.painting import Scene
 from workup.gui.jobs import NO_JOB

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from workup.editing.hidden import shown_parents
+from workup.editing.auxiliary_parents import shown_parents
 from workup.gui.model.graph_editor.part import Editing
 
 _NAME = Qt.ItemDataRole.UserRole

@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor
 
 from workup.charts.colours import current_colours
+from workup.editing.checks import row_text
 from workup.editing.pasting import EXACT, SAMPLE_SIZE, Place, parse_sample_size, read_pasted
-from workup.editing.rebuilding import row_text
 from workup.editing.tables import adds_up, complement, set_table, sizes_of
 from workup.gui.model.graph_editor.part import Editing, per_cent
 from workup.gui.widgets.text_table import ROOT, Index, TextCells

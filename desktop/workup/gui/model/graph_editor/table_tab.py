@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
+from workup.editing.auxiliary_parents import full_table, helpers, shown_parents
 from workup.editing.binary_tests import binary_test, set_accuracy
-from workup.editing.hidden import full_table, helpers, shown_parents
 from workup.gui.model.graph_editor.gate import GateForm, as_gate, gate_of
 from workup.gui.model.graph_editor.part import Editing, field, per_cent
 from workup.gui.model.graph_editor.rows import note_small

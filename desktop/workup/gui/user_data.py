@@ -10,7 +10,7 @@ from workup.formats.files import make_private, user_folder
 _RECENT = 30
 
 
-class Home(QObject):
+class UserData(QObject):
     """All of it lies in one folder, which only its owner may enter."""
 
     def __init__(self, parent: QObject, folder: Path | None) -> None:

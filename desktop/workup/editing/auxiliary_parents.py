@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from workup.editing.rebuilding import RefusedEdit, check_size, visible, with_variables
+from workup.editing.checks import RefusedEdit, check_size, visible
+from workup.editing.replaced_variables import with_variables
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
 

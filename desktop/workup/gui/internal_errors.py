@@ -1,4 +1,4 @@
-"""What happens on a fault of ours: a dialog, and a log entry that holds no case data."""
+"""What happens on an error in Workup itself: a dialog, and a log entry that holds no case data."""
 
 import sys
 import traceback
@@ -14,7 +14,7 @@ from workup.version import __version__
 _LONGEST_LOG = 1_000_000
 
 
-def watch_for_faults(window: QWidget, log: Path) -> None:
+def report_internal_errors(window: QWidget, log: Path) -> None:
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         try:
             with log.open(

@@ -15,7 +15,7 @@ from workup.model.arrays import Flags, Floats, Indices, pick
 _UNSOLVED = -1
 
 
-class Finals(NamedTuple):
+class FutureEndings(NamedTuple):
     """How some futures end. Both arrays have one entry for each."""
 
     actions: Indices
@@ -31,12 +31,12 @@ class BranchDecisions:
 
     def __init__(self, preposterior: Preposterior, objective: Objective, futures: Futures) -> None:
         self._preposterior, self._objective, self._futures = preposterior, objective, futures
-        self._whole = Finals(futures.actions, self._crossed(futures.beliefs))
-        self._without: dict[bytes, Finals] = {}
+        self._whole = FutureEndings(futures.actions, self._crossed(futures.beliefs))
+        self._without: dict[bytes, FutureEndings] = {}
 
-    def at(self, rows: Indices, node: Indices, states: Indices) -> Finals:
+    def at(self, rows: Indices, node: Indices, states: Indices) -> FutureEndings:
         """For the futures `rows`, each of which is in the state `states[node]`."""
-        finals = Finals(pick(self._whole.actions, rows), pick(self._whole.crossed, rows))
+        finals = FutureEndings(pick(self._whole.actions, rows), pick(self._whole.crossed, rows))
         if not (self._objective.needs and (ruled_out := self._objective.ruled_out(states)).any()):
             return finals
         patterns, pattern_of = np.unique(ruled_out, axis=0, return_inverse=True)
@@ -47,11 +47,11 @@ class BranchDecisions:
                 found[inside] = known[rows[inside]]
         return finals
 
-    def _solved(self, lost: Flags, rows: Indices) -> Finals:
+    def _solved(self, lost: Flags, rows: Indices) -> FutureEndings:
         """The endings without the `lost` tests. Only `rows`, and rows asked for earlier, are filled in."""
         if (known := self._without.get(lost.tobytes())) is None:
             count = len(self._futures)
-            known = Finals(np.full(count, _UNSOLVED, dtype=np.int32), np.zeros(count, dtype=bool))
+            known = FutureEndings(np.full(count, _UNSOLVED, dtype=np.int32), np.zeros(count, dtype=bool))
             self._without[lost.tobytes()] = known
         if len(new := np.unique(rows[known.actions[rows] == _UNSOLVED])):
             checkpoint()
