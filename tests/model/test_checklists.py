@@ -9,7 +9,8 @@ from workup.casework.history import History
 from workup.editing import states
 from workup.editing.variables import rename_variable, set_checklist
 from workup.entry.checklists import with_results
-from workup.entry.rows import match_columns, row_case
+from workup.entry.rows import match_columns
+from workup.evaluation.cohort import Cohort
 from workup.formats.setup_file import replace_setup
 from workup.model.checklist import Item
 from workup.model.errors import WorkupError
@@ -144,9 +145,9 @@ def test_a_table_gives_totals_or_items():
         ["wells", *NAMES], "7,,,,,,,", ",yes,no,yes,no,no,no,no", ",yes,,no,no,no,no,no", "1,1,0,0,0,0,0,0"
     )
     columns = match_columns(CASE.setup, cases)
-    total, items, gap, clash = (row_case(CASE.setup, columns, row) for row in cases.rows)
-    assert (result(total.case.findings[0]), items.case.findings) == (("high", 7, None), SCORED.findings)
-    assert gap.case.findings == clash.case.findings == columns.ignored == ()
+    total, items, gap, clash = Cohort(CASE.setup, cases).rows
+    assert (result(total.findings[0]), items.findings) == (("high", 7, None), SCORED.findings)
+    assert gap.findings == clash.findings == columns.ignored == ()
     assert "no answer for Another diagnosis" in gap.skipped[0]
     assert "its items give 3 (Intermediate)" in clash.skipped[0]
     results = with_results(replace(cases, rows=cases.rows[:2]), columns.findings)
