@@ -114,3 +114,9 @@ def test_a_copied_table_is_pasted_back(liver, page):
     grid.go_to(0, 0)
     grid.paste()
     assert page.variable.cpt == pytest.approx(before)
+
+
+def test_a_removal_says_what_it_takes_out_of_the_setup(liver, page):
+    page.remove_variable("carcinoma")
+    settle(liver)
+    assert "which is in the differential and must not be missed" in page.details.message.text()

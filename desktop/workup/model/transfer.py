@@ -89,11 +89,14 @@ def transfer_rule(rule: Rule, change: NetworkChange, like: str | None = None) ->
 
 def condition_misfits(setup: Setup, change: NetworkChange) -> list[Misfit]:
     """One for each condition in the setup that loses its variable or a state."""
-    misfits = []
+    roles: dict[tuple[Condition, bool], list[str]] = {}
     for condition, role, is_need in dict.fromkeys(_conditions_in(setup, change)):
+        roles.setdefault((condition, is_need), []).append(role)
+    misfits = []
+    for (condition, is_need), listed in roles.items():
         if gone := change.what_is_gone(condition):
             old, now = change.before[condition.variable], change.condition(condition)
-            what = f"{condition.quoted(old)}, {role}"
+            what = f"{condition.quoted(old)}, which {' and '.join(listed)}"
             why = f"now {now.quoted(change.after[now.variable])}" if now else gone
             misfits.append(Misfit("need" if is_need else "condition", what, why, left_out=now is None))
     return misfits
@@ -106,12 +109,12 @@ def _conditions_in(setup: Setup, change: NetworkChange) -> Iterator[tuple[Condit
         if isinstance(rule, FaultsRule):
             situations = (situation for listed in rule.only_if.values() for situation in listed)
             conditions = [*rule.faults, *(one for situation in situations for one in situation)]
-        yield from ((one, "which the decision rests on", False) for one in conditions)
+        yield from ((one, "the decision rests on", False) for one in conditions)
     for test in setup.tests:
         if variable := change.variable(test.name):
-            yield from ((Condition(*one), f"which {variable.label} needs first", True) for one in test.needs)
-    yield from ((one, "which is in the differential", False) for one in setup.differential)
-    yield from ((one.condition, "which must not be missed", False) for one in setup.must_not_miss)
+            yield from ((Condition(*one), f"{variable.label} needs first", True) for one in test.needs)
+    yield from ((one, "is in the differential", False) for one in setup.differential)
+    yield from ((one.condition, "must not be missed", False) for one in setup.must_not_miss)
 
 
 def _rule_misfit(removed: str) -> RuleMisfit:
