@@ -13,7 +13,9 @@ from small_cases import case_of, sign, signs
 from workup.evaluation.forecasts import auc
 from workup.evaluation.weighting import Weights
 from workup.launch import main
+from workup.model.conditions import Condition
 from workup.model.roles import Test
+from workup.model.rules import ThresholdRule
 from workup.model.setup import StopRules
 from workup.wording.citation import citation
 
@@ -82,6 +84,18 @@ def test_a_table_without_diagnoses_still_shows_the_cost(grouped):
     blind = workup.simulate(grouped, "voi", table=table.drop(columns="diagnosis")).policies["voi"]
     assert blind.accuracy is None
     assert blind.cost == workup.simulate(grouped, "voi", table=table).policies["voi"].cost
+
+
+def test_outcomes_name_no_state_that_grouping_left_open():
+    setup = build(clinic(0), folds=0).setup
+    rule = ThresholdRule(Condition("diagnosis", ("flu", "pneumonia")), (0.5,), ("Home", "Treat"))
+    named, merged = (
+        workup.simulate(workup.Case(replace(setup, rule=rule)), "voi", table=clinic(1), present=present)
+        for present in (None, ["flu", "pneumonia"])
+    )
+    assert named.policies["voi"].outcomes["Treat"]["pneumonia"] > 0
+    assert merged.policies["voi"].outcomes is None
+    assert merged.policies["voi"].accuracy == named.policies["voi"].accuracy
 
 
 def test_a_test_with_no_column_is_never_advised(grouped):

@@ -37,6 +37,14 @@ def test_the_model_report_has_its_sections_and_figures_on_two_pages(qapp, files,
     assert "flatter" not in text
 
 
+def test_the_model_report_lists_subgroups(qapp, files, tmp_path):
+    result = workup.validate(*files, by="Rash", output=tmp_path / "model.pdf")
+    text = " ".join(" ".join(pages_of((tmp_path / "model.pdf").read_bytes())).split())
+    assert len(result.subgroups) > 1
+    for one in result.subgroups:
+        assert f"{one.label} {one.cases} {share_text(one.at_stop.accuracy)}" in text
+
+
 def test_the_web_page_warns_first_and_keeps_text_as_text(qapp, files, tmp_path, move_computer):
     move_computer()
     files[1].write_text(past_cases(30))

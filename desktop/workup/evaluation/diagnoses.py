@@ -151,6 +151,11 @@ class Truths:
                 truth[target.name] = target.states[target.cpt[hypothesis].argmax()]
         return truth, tuple(unread)
 
+    @property
+    def merges_states(self) -> bool:
+        """Whether the grouping leaves open which of several states of the target a case has."""
+        return bool(self.grouped) and len(diagnoses_of(self._setup).target.states) > 2
+
     def required_column(self) -> int:
         if self.column is None:
             table, label = self._table, diagnoses_of(self._setup).target.label

@@ -26,8 +26,8 @@ from workup.model.must_not_miss import MustNotMiss
 RANDOM = "random"
 """Not a criterion, but what every criterion should beat."""
 
-_SECONDS_IN_ONE_PROCESS = 1.5
-"""About what it takes to start the worker processes. Shorter work is done without them."""
+_SECONDS_IN_ONE_PROCESS = 5.0
+"""Worker processes take a second or two to start, so shorter work is quicker without them."""
 _USUAL_STEPS = 10
 """For the progress alone: how many more tests a case that is still open is taken to need."""
 

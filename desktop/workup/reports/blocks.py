@@ -63,12 +63,7 @@ class TableBlock:
         """Each column's share of the page's width. Columns of figures are widened so that none wraps."""
         total = sum(column.width for column in self.columns)
         figures = {
-            place: max(
-                [
-                    column.width / total,
-                    *(_GAP + _DIGIT * len(line) for row in self.rows for line in row[place].split("\n")),
-                ]
-            )
+            place: max([column.width / total, *(_GAP + _DIGIT * len(row[place]) for row in self.rows)])
             for place, column in enumerate(self.columns)
             if column.right
         }

@@ -104,10 +104,16 @@ def _results(result: Validated) -> Section:
 
 def _subgroups(result: Validated) -> Section:
     headings, rows = figures.subgroup_rows(result)
-    widths = (14, 8, *[78 / (len(headings) - 2)] * (len(headings) - 2))
-    # Each interval goes under its figure, so that five fit across the page.
-    rows = [[label, *(cell.replace(" (", "\n(") for cell in cells)] for label, *cells in rows]
-    return Section("Subgroups", [_table((headings, rows), widths), Text(figures.SUBGROUPS, "caption")])
+    # No more than two figures with their intervals fit across the page beside a long label.
+    parts = [[0, 1, *range(first, min(first + 2, len(headings)))] for first in range(2, len(headings), 2)]
+    tables = [
+        _table(
+            ([headings[i] for i in part], [[row[i] for i in part] for row in rows]),
+            (34, 10, 28, 28)[: len(part)],
+        )
+        for part in parts
+    ]
+    return Section("Subgroups", [*tables, Text(figures.SUBGROUPS, "caption")])
 
 
 def _uses(result: Validated) -> Section:

@@ -78,6 +78,8 @@ def comparison(
         results |= {name: score(trajectories_of(case, courses[name]), truth) for name in rest}
         for name in annotated.keys() - results.keys():
             results[name] = follow_episodes(annotated[name], episodes, truth)
+        if isinstance(cases, PastCases) and cases.cohort.truths.merges_states:
+            results = {name: replace(result, outcomes=None) for name, result in results.items()}
     points = frontier(Preposterior(decide(case), limits)) if with_frontier else ()
     yield Comparison({name: results[name] for name in names}, count if sampled else None, points)
 

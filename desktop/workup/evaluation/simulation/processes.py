@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 
 _BATCHES_PER_CORE = 6
 _LARGEST_BATCH = 16
+_ITEMS_TO_TIME = 10
 _SECONDS_BETWEEN_CHECKS = 0.05
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
 
@@ -21,12 +22,12 @@ _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_
 class Processes:
     """A pool of its own, since joblib's shared one would be taken from `Parallel` and from other comparisons.
 
-    With `cores` of −1, on all there are. For the first `delay` seconds the work is done in this process. The
-    others start after that, and end with the `with` block.
+    With `cores` of −1, on all there are. The work is done in this process until it looks like taking more
+    than `seconds` in all. The others then start, and end with the `with` block.
     """
 
-    def __init__(self, cores: int, delay: float = 0.0) -> None:
-        self._cores, self._due = cores, time.monotonic() + delay
+    def __init__(self, cores: int, seconds: float = 0.0) -> None:
+        self._cores, self._due = cores, time.monotonic() + seconds
         self._executor: Any = None
 
     def __enter__(self) -> Self:
@@ -38,16 +39,18 @@ class Processes:
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         """The results in order."""
-        done = 0
-        while done < len(items) and not self._started():
+        done, began, to_come = 0, time.monotonic(), 0.0
+        while done < len(items) and not self._started(to_come):
             checkpoint()
             yield work(items[done])
             done += 1
+            if done >= _ITEMS_TO_TIME:
+                to_come = (time.monotonic() - began) / done * (len(items) - done)
         if done < len(items):
             yield from self._in_processes(work, items[done:])
 
-    def _started(self) -> bool:
-        if self._executor is None and self._cores != 1 and time.monotonic() >= self._due:
+    def _started(self, seconds_to_come: float) -> bool:
+        if self._executor is None and self._cores != 1 and time.monotonic() + seconds_to_come >= self._due:
             # Late, since it takes a while to load. Its `Parallel` cannot be cancelled during a batch.
             from joblib import effective_n_jobs
             from joblib.externals.loky import ProcessPoolExecutor
