@@ -75,6 +75,29 @@ def test_a_refit_finds_repeats_that_the_first_table_did_not_have():
     assert again.validation.accuracy.value < 0.7
 
 
+def test_the_interval_is_that_of_the_patients_and_not_of_their_rows():
+    frame = patients(findings=2)
+    once, often = (workup.build(one, structure="naive").validation for one in (frame, repeated(frame, 10)))
+    assert often.accuracy.high - often.accuracy.low > 0.9 * (once.accuracy.high - once.accuracy.low)
+
+
+@pytest.mark.parametrize("structure", ["naive", "tan"])
+def test_copies_of_a_row_add_nothing_to_an_update(structure):
+    case, new = workup.build(patients(findings=2), structure=structure, folds=0).case, patients(20, 2, seed=1)
+    once, often = workup.update(case, new), workup.update(case, repeated(new))
+    assert sizes(often) == pytest.approx(sizes(once))
+    assert often.setup.network["Item 0"].cpt == pytest.approx(once.setup.network["Item 0"].cpt)
+    assert often.cases == 80
+    assert any("80 cases weigh as much as 20" in remark for remark in often.remarks)
+    assert sizes(workup.update(case, repeated(new), group="none")).sum() > sizes(once).sum() + 60
+
+
+def test_an_update_of_auto_counts_patients():
+    case, new = workup.build(patients(20, 8), folds=0).case, repeated(patients(40, 8, seed=1), 6)
+    gained = sizes(workup.update(case, new))[0] - sizes(case)[0]
+    assert gained == pytest.approx(40)
+
+
 def test_a_prevalence_that_repeats_have_shifted_is_remarked_on():
     frame = patients(findings=2)
     built = workup.build(repeated(frame, [1, 3] * 20), structure="naive", folds=0)
@@ -88,3 +111,11 @@ def test_a_model_built_without_folds_is_validated_and_refitted_as_any_other(tmp_
     assert workup.validate(path, frame).to_dict()["folds"] == 5
     assert workup.build(frame, like=path).validation.folds == 5
     assert workup.build(frame, like=path, folds=0).validation is None
+
+
+def test_the_rows_of_a_redcap_record_that_disagree_stay_in_one_fold():
+    frame = repeated(patients(findings=3, heading="screening")).assign(crp=["low", "high"] * 80)
+    frame.insert(1, "redcap_repeat_instance", frame.groupby("screening").cumcount() + 1)
+    built = workup.build(frame, structure="naive")
+    assert built.setup.training.group == "screening"
+    assert built.to_dict()["tests"] == ["Item 0", "Item 1", "Item 2", "crp"]

@@ -67,6 +67,7 @@ def update(
     sheet: str | None = None,
     code: Codes | None = None,
     count: str | None = None,
+    group: str | None = None,
     weight: float | None = None,
     leave: Iterable[str] | None = None,
     progress: Callable[[float], None] = lambda share: None,
@@ -81,7 +82,7 @@ def update(
         The new cases, one in each row. Cells may be empty, and columns missing.
     output : str or Path, optional
         A .toml file to write the updated setup to. The network is written beside it.
-    sheet, code, count
+    sheet, code, count, group
         As for `build`.
     weight : float, optional
         The sample size of each row of a probability table that has none. Infinity leaves such tables alone.
@@ -110,7 +111,7 @@ def update(
     if output:
         from_table.check_destination(read, Path(output))
     left = names_in_table(read, leave or ())
-    for step in updating(case.model, read, weight, count or "", left):
+    for step in updating(case.model, read, weight, count or "", left, group or ""):
         if isinstance(step, Updated):
             result = UpdateResult(**fields_of(step), origin=setup_path(setup))
         progress(1.0 if isinstance(step, Updated) else step)

@@ -91,6 +91,7 @@ def update(parser: ArgumentParser) -> None:
     add_table(parser)
     add_code(parser)
     add_count(parser)
+    add_group(parser)
     parser.add_argument(
         "--weight",
         type=float,

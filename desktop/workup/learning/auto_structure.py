@@ -13,7 +13,7 @@ from workup.learning.mixture.fitting import Labelled, Mixture, fitted_mixture
 from workup.learning.mixture.layout import FindingLayout
 from workup.model.arrays import Floats, Indices
 from workup.model.network import Network, Variable
-from workup.tables.patients import count_patients, effective_cases
+from workup.tables.patients import count_patients, effective_cases, worth_of_a_row
 
 FEWEST_TO_CHOOSE = 30
 _FEWEST_OF_A_DIAGNOSIS = 5
@@ -35,7 +35,7 @@ def choose_network(
     """
     rng, diagnoses = np.random.default_rng(seed), len(target.states)
     prior = prior_of(target.values[cases].astype(np.intp), diagnoses)
-    (total,), sampled = effective_cases(patients[cases], np.zeros_like(cases), 1), len(cases) > MOST_ROWS
+    total, sampled = len(cases) * worth_of_a_row(patients[cases]), len(cases) > MOST_ROWS
     cases = rng.choice(cases, MOST_ROWS, replace=False) if sampled else cases
     rows = np.nan_to_num([feature.values[cases] for feature in features], nan=-1).astype(np.int16).T.copy()
     truth, layout = target.values[cases].astype(np.intp), FindingLayout(features, rows)

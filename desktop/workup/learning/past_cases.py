@@ -116,7 +116,7 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
         if prior is not None:  # by Bayes' rule, from the table's prior to the one that was given
             beliefs = beliefs * prior / learned.network[target.name].cpt
             beliefs /= beliefs.sum(axis=1, keepdims=True)
-        validation = scored(beliefs, truth, labels, present, folds, recipe.seed, prior)
+        validation = scored(beliefs, truth, labels, present, folds, recipe.seed, prior, patients)
     setup = Setup(
         network,
         MostProbableRule(target.name)

@@ -29,7 +29,6 @@ _ON_DEFAULTS = (EVEN_ODDS, ALL_COST_1)
 def refit(
     setup: Setup,
     table: Table,
-    cross_validate: bool = True,
     recipe: Recipe | None = None,
     add: Collection[str] = (),
 ) -> Built:
@@ -57,7 +56,6 @@ def refit(
         leave_out=(*left_out, *unused),
         add=tuple(heading for heading in confirmed if heading in table.headings),
         group=group,
-        folds=asked.folds if cross_validate else 0,
     )
     built = build(table, replace(fitted, condition=label))
     refitted, changes = carried(setup, built.setup)

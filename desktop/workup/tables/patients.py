@@ -107,6 +107,11 @@ def effective_cases(patients: Indices, cells: Indices, size: int) -> Floats:
     return np.asarray(np.bincount(cells, minlength=size) ** 2 / np.maximum(squares, 1))
 
 
+def worth_of_a_row(patients: Indices) -> float:
+    """`effective_cases` over the number of rows: 1 if no patient repeats."""
+    return float(effective_cases(patients, np.zeros_like(patients), 1)[0] / len(patients))
+
+
 def on_patients(table: Table, column: int | None) -> list[str]:
     """The remark on patients with several rows, if there are any. It quotes no identifier."""
     patients = count_patients(patients_in(table, column))

@@ -17,7 +17,7 @@ _ROWS_AT_ONCE = 5000
 
 class Blend:
     def __init__(self, classifiers: Sequence[Classifier], truth: Indices, share: float) -> None:
-        """`share` is how much of an independent case each case is worth: see `Trial.share`."""
+        """`share` is how much of an independent case each case is worth."""
         self._classifiers, self._truth, self._share = classifiers, truth, share
         self._prior = prior_of(truth, classifiers[0].held_out.shape[1])
         evidence = np.array([one.held_out for one in classifiers]) - np.log(self._prior)

@@ -16,7 +16,7 @@ from workup.evaluation.folds import stratified_folds
 from workup.inference.cancelling import checked, checkpoint
 from workup.learning.mixture.layout import FindingLayout, Reals
 from workup.model.arrays import Floats, Indices
-from workup.tables.patients import effective_cases
+from workup.tables.patients import worth_of_a_row
 
 NAIVE_BAYES = "naive Bayes"
 _INVERSE_PENALTIES = (0.01, 0.04, 0.15, 0.6, 2.5, 10.0)
@@ -56,8 +56,7 @@ class Trial:
         self.layout, self.rows, self.truth, self.diagnoses, self.seed = layout, rows, truth, diagnoses, seed
         fold_of = stratified_folds(truth, 5 if len(truth) < _MANY_CASES else 3, seed, patients)
         self._patients = np.unique(patients, return_inverse=True)[1]
-        self.share = float(effective_cases(patients, np.zeros_like(truth), 1)[0] / len(truth))
-        """How much of an independent case each case is worth: 1 if no patient repeats."""
+        self.share = worth_of_a_row(patients)
         self._folds = [fold_of == fold for fold in np.unique(fold_of)]
 
     def classifiers(self) -> list[Classifier]:

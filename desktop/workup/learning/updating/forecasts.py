@@ -38,15 +38,17 @@ def refitted(network: Network, parent: str, cases: NewCases, sizes: Mapping[str,
     target = network[hidden.parents[0] if hidden else parent]
     findings = [variable for variable in network if variable.parents == (parent,)]
     rng, certain = np.random.default_rng(0), np.eye(len(target.states))
-    truth, rows = _rows(cases, target, findings, rng)
+    truth, rows, patients = _rows(cases, target, findings, rng)
     layout = FindingLayout([_feature(variable) for variable in findings], rows)
     old = Mixture(hidden.cpt if hidden else certain, np.vstack([variable.cpt.T for variable in findings]))
     known, joint = truth >= 0, joint_weight(len(findings))
     with threadpool_limits(1):  # as in the build, the result must not depend on the cores
-        if not enough_to_choose(truth[known], np.flatnonzero(known)):
+        if not enough_to_choose(truth[known], patients[known]):
             taught = _nudged(layout, old, rows[known], truth[known], rng)
-        elif not (taught := _blended(layout, old, rows[known], truth[known], rng, may_count=not hidden)):
-            return []
+        else:
+            taught = _blended(layout, old, rows[known], truth[known], patients[known], rng, not hidden)
+            if not taught:
+                return []
         earlier = _earlier_cases(old, [sizes.get(v.name, v.sample_sizes) for v in findings])
         mix = earlier / earlier.sum()
         beliefs = posteriors(layout, old, rows, target.cpt.reshape(-1, len(mix)).mean(axis=0))
@@ -107,6 +109,7 @@ def _blended(
     old: Mixture,
     rows: Indices,
     truth: Indices,
+    patients: Indices,
     rng: np.random.Generator,
     may_count: bool,
 ) -> list[Term]:
@@ -121,7 +124,7 @@ def _blended(
     def forecast(these: Indices) -> Floats:
         return np.log(posteriors(layout, old, these, mix)[:, present] + 1e-7)
 
-    trial = Trial(layout, rows, places, np.arange(len(rows)), len(present), seed=0)
+    trial = Trial(layout, rows, places, patients, len(present), seed=0)
     classifiers = {one.name: one for one in trial.classifiers()}
     blend = Blend(
         [*classifiers.values(), Classifier("the model", forecast(rows), forecast)], places, trial.share
@@ -144,13 +147,13 @@ def _masked(rows: Indices, rng: np.random.Generator) -> Indices:
 
 def _rows(
     cases: NewCases, target: Variable, findings: Sequence[Variable], rng: np.random.Generator
-) -> tuple[Indices, Indices]:
-    """A diagnosis and a row for each case, or for a sample of very many. −1 is a missing value."""
-    each = np.repeat(np.arange(len(cases.times)), cases.times.astype(np.intp))
-    each = rng.permutation(each)[:MOST_ROWS]
+) -> tuple[Indices, Indices, Indices]:
+    """The diagnosis, row and patient of each case, or of a sample of very many. −1 is a missing value."""
+    sample = rng.permutation(np.argsort(cases.each, kind="stable"))[:MOST_ROWS]
+    each = cases.each[sample]
     columns = dict(zip(cases.names, cases.results[each].T, strict=True))
     values = np.array([columns.get(v.name, np.full(len(each), -1)) for v in (target, *findings)]).T
-    return values[:, 0], values[:, 1:]
+    return values[:, 0], values[:, 1:], cases.patients[sample]
 
 
 def _feature(variable: Variable) -> Feature:

@@ -18,6 +18,7 @@ from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
+from workup.tables.patients import worth_of_a_row
 from workup.tables.table import InvalidTable, Table
 
 
@@ -46,7 +47,12 @@ class Updated:
 
 
 def updating(
-    setup: Setup, table: Table, weight: float | None = None, count: str = "", leave: Collection[str] = ()
+    setup: Setup,
+    table: Table,
+    weight: float | None = None,
+    count: str = "",
+    leave: Collection[str] = (),
+    group: str = "",
 ) -> Iterator[float | Updated]:
     """Yields the share that is done, and last the result.
 
@@ -54,7 +60,7 @@ def updating(
     """
     if weight is not None and not weight >= 0.001:
         raise InvalidSetup(f"The weight is a number of cases, at least 0.001, and {weight:g} is not.")
-    network, cases = setup.network, new_cases(setup, table, count)
+    network, cases = setup.network, new_cases(setup, table, count, group)
     if not len(cases.times):
         first = "".join(f" Row {row}: {cause}" for row, cause in list(cases.left_out.items())[:1])
         raise InvalidTable(f"{table.name}: No row can be used.{first}")
@@ -62,6 +68,12 @@ def updating(
     stochastic = (v for v in network if not v.decision and (v.cpt.max(axis=-1) < 1).any())
     variables, remarks = _free(setup, [v for v in stochastic if relevant[v.name].any()], leave)
     sizes = _sample_sizes(variables, weight)
+    if (worth := worth_of_a_row(cases.patients)) < 1:
+        cases = replace(cases, times=cases.times * worth)
+        remarks.append(
+            f"As patients repeat, the {len(cases.each):,} cases weigh as much as {cases.times.sum():,.0f} "
+            "independent ones."
+        )
     yield 0.0
     fitted, gains, converged = yield from _fitted(setup, cases, relevant, sizes)
     after = fitted.with_variables(replace(fitted[n], sample_sizes=sizes[n] + gains[n]) for n in sizes)
@@ -75,7 +87,7 @@ def updating(
     if setup.validation or (setup.training and setup.training.cross_validation):
         remarks.append("The model's validation was of the earlier figures. Repeat it on other cases.")
     seen = recognise(setup, table).seen if cases.columns.findings else ()
-    total, updated = round(cases.times.sum()), _recorded(setup, after, table, cases)
+    total, updated = len(cases.each), _recorded(setup, after, table, cases)
     yield Updated(setup, updated, table, total, sizes, cases.left_out, seen, (*remarks, *cases.remarks))
 
 
@@ -146,7 +158,7 @@ def _sample_sizes(variables: list[Variable], weight: float | None) -> dict[str, 
 
 def _recorded(setup: Setup, network: Network, table: Table, cases: NewCases) -> Setup:
     """With the new network, and the update in its training record or, lacking one, its description."""
-    source, training = update_source(round(cases.times.sum()), table.name), setup.training
+    source, training = update_source(len(cases.each), table.name), setup.training
     findings = {reader.variable.name: column for column, reader in cases.columns.findings.items()}
     return replace(
         setup,
