@@ -119,3 +119,10 @@ def test_the_rows_of_a_redcap_record_that_disagree_stay_in_one_fold():
     built = workup.build(frame, structure="naive")
     assert built.setup.training.group == "screening"
     assert built.to_dict()["tests"] == ["Item 0", "Item 1", "Item 2", "crp"]
+
+
+def test_rows_with_missing_value_codes_are_still_recognised():
+    levels = np.random.default_rng(0).normal(20, 3, (40, 4)).round(2)
+    frame = pd.DataFrame(levels).add_prefix("m").assign(dx=["ill", "well"] * 20)
+    frame.loc[::7, "m0"] = -99
+    assert len(workup.update(workup.build(frame, structure="naive", folds=0).case, frame).seen) == 40

@@ -26,6 +26,7 @@ from workup.formats.row_filter import (
 from workup.inference.cancelling import checked, checkpoint
 from workup.model.network import LearnedTable, Network
 from workup.model.setup import Setup
+from workup.tables.codes import with_model_codes
 from workup.tables.counts import count_column, counts_in
 from workup.tables.numbers import quantity_in
 from workup.tables.spellings import NO, YES
@@ -75,6 +76,7 @@ def recognise(setup: Setup, table: Table) -> Recognition:
     tables = setup.network.learned_from
     if not tables:
         return Recognition()
+    table = with_model_codes(table, setup)  # the rows were noted with their missing-value codes emptied
     columns = {reader.variable.name: i for i, reader in match_columns(setup, table).readers.items()}
     found = [_recognise(setup, table, columns, learned) for learned in tables]
     return Recognition(

@@ -11,7 +11,7 @@ from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.layouts import container, row
 from workup.gui.widgets.text import Message, button, label
 from workup.gui.wizard.progress import Progress, choices_in, put_choices
-from workup.gui.wizard.recipe_form import RecipeForm
+from workup.gui.wizard.recipe_form import Guesses, RecipeForm, guesses_for
 from workup.gui.wizard.review import Review
 from workup.gui.wizard.table_page import TablePage
 from workup.learning.from_table import build
@@ -32,7 +32,8 @@ class NewModelWizard(Dialog):
     def __init__(self, parent: QWidget, worker: Worker, adopt: Callable[[Setup, bool], None]) -> None:
         super().__init__(parent, "New model")
         self._worker, self._adopt = worker, adopt
-        self._building = NO_JOB
+        self._building = self._guessing = NO_JOB
+        self._guesses: Guesses | None = None
         self._resuming: Progress | None = None
         self._chosen_for: tuple[Table, TableKind] | None = None
         self.built: Built | None = None
@@ -53,14 +54,13 @@ class NewModelWizard(Dialog):
         self.stack(top, (self.pages, 1), buttons, spacing=14)
         self.onward.setDefault(True)
         self.resize(1080, 640)
-        self._source.cleared.connect(self._enable)
+        self._source.cleared.connect(self._forget_guesses)
         self._source.cleared.connect(self.message.clear)
-        self._source.read.connect(self._enable)
         self._source.failed.connect(self.message.tell)
         self._saver.busy_changed.connect(self._enable)
         self.choices.changed.connect(self._rebuild)
         self._source.read.connect(self._take_up)
-        self.table_page.kinds.idClicked.connect(self._note_progress)
+        self.table_page.kinds.idClicked.connect(self._guess)
         self._turn_to(0)
 
     def resume(self, progress: Progress) -> None:
@@ -68,21 +68,41 @@ class NewModelWizard(Dialog):
         self._resuming = progress
         self._source.open(progress.origin)
 
-    def _take_up(self, table: Table) -> None:
+    def _take_up(self) -> None:
+        if self._resuming and self._resuming.origin == self._source.origin:
+            self.table_page.choose_kind(self._resuming.kind)
+        self._guess()
+
+    def _forget_guesses(self) -> None:
+        self._guessing.cancel()
+        self._guesses = None
+        self._enable()
+
+    def _guess(self) -> None:
+        """Next waits for the guesses."""
+        self._forget_guesses()
+        self._note_progress()
+        kind = self.table_page.kind
+        if table := self._source.table:
+            self._guessing = self._worker.run(
+                lambda: guesses_for(table, kind), self._offer, lambda error: self.message.tell(str(error))
+            )
+
+    def _offer(self, guesses: Guesses) -> None:
+        self._guesses = guesses
+        self._enable()
         if progress := self._resuming:
-            if progress.origin == self._source.origin:
-                self.table_page.choose_kind(progress.kind)
             if progress.choices:
-                self._start_choices(table)
+                self._start_choices(guesses)
                 put_choices(self.choices, progress.choices)
             if progress.page:
                 self._go_on()
         self._resuming = None
         self._note_progress()
 
-    def _start_choices(self, table: Table) -> None:
-        self._chosen_for = table, self.table_page.kind
-        self.choices.start(*self._chosen_for)
+    def _start_choices(self, guesses: Guesses) -> None:
+        self._chosen_for = guesses.table, guesses.kind
+        self.choices.start(guesses)
 
     def _note_progress(self) -> None:
         if (table := self._source.table) and not self._resuming:
@@ -93,12 +113,13 @@ class NewModelWizard(Dialog):
     def done(self, result: int) -> None:
         if not self._saver.busy:
             self._source.cancel()
+            self._guessing.cancel()
             self._forget()
             super().done(result)
 
     def _go_on(self) -> None:
-        if self.pages.currentIndex() == 0 and self._source.table:
-            self._start_choices(self._source.table)
+        if self.pages.currentIndex() == 0 and self._guesses:
+            self._start_choices(self._guesses)
             self.review.say("Building the model…")
             self._turn_to(1)
             if self.table_page.kind == TableKind.ACCURACIES:
@@ -154,7 +175,7 @@ class NewModelWizard(Dialog):
         self.review.say("No model yet", str(error), "warning")
 
     def _enable(self) -> None:
-        ready = self.built if self.pages.currentIndex() else self._source.table
+        ready = self.built if self.pages.currentIndex() else self._guesses
         for control in (self.save, self.onward):
             control.setEnabled(ready is not None and not self._saver.busy)
 

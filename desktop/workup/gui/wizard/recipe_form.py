@@ -1,6 +1,7 @@
 """What the table does not say: the condition, its prevalence, the diagnosis column, the kind of network."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QListWidgetItem, QWidget
@@ -33,6 +34,31 @@ _STRUCTURES = {
 }
 
 
+@dataclass(frozen=True)
+class Guesses:
+    """What the form starts with. They take a second on a large table, so a worker makes them."""
+
+    table: Table
+    kind: TableKind
+    target: int | None
+    identifiers: frozenset[str]
+    counts: tuple[int, ...] = ()
+    """The columns that are headed like counts."""
+    count: int | None = None
+    group: int | None = None
+
+
+def guesses_for(table: Table, kind: TableKind) -> Guesses:
+    hypotheses = kind == TableKind.HYPOTHESES
+    target = class_column(table) if hypotheses else diagnosis_column(table)
+    found = personal_columns(table) if hypotheses else identifier_columns(table)
+    identifiers = frozenset(table.headings[column] for column in found)
+    if kind != TableKind.CASES:
+        return Guesses(table, kind, target, identifiers)
+    counts, group = tuple(headed_like_counts(table)), group_column(table, Recipe(kind))
+    return Guesses(table, kind, target, identifiers, counts, likely_counts(table, counts), group)
+
+
 class RecipeForm(QWidget):
     changed = Signal()
 
@@ -40,7 +66,8 @@ class RecipeForm(QWidget):
         super().__init__()
         self._table: Table | None = None
         self._kind = TableKind.CASES
-        self._identifiers: set[str] = set()
+        self._identifiers: frozenset[str] = frozenset()
+        self._guessed_target = -1
         self.condition, self.prevalence = QLineEdit(), QLineEdit()
         self.miss, self.false_alarm = QLineEdit(), QLineEdit()
         self.target, self.count, self.structure = QComboBox(), QComboBox(), QComboBox()
@@ -59,7 +86,7 @@ class RecipeForm(QWidget):
             (self.target, "Diagnosis column"),
             (self.count, "Cases in each row"),
             (self.group, "Rows of one patient"),
-            (self.present, "For a yes or no, tick those that mean yes"),
+            (self.present, "Tick those that mean yes (optional)"),
             (self.condition, "Name of the condition"),
             (self.prevalence, "Prevalence"),
             (self.miss, "A miss costs"),
@@ -91,13 +118,13 @@ class RecipeForm(QWidget):
         self.count.currentIndexChanged.connect(self._list_columns)
         self.group.currentIndexChanged.connect(self._list_columns)
 
-    def start(self, table: Table, kind: TableKind) -> None:
+    def start(self, guesses: Guesses) -> None:
         """Keeps earlier choices unless the table or its kind has changed."""
+        table, kind = guesses.table, guesses.kind
         if (table, kind) == (self._table, self._kind):
             return
-        self._table, self._kind = table, kind
-        found = personal_columns(table) if kind == TableKind.HYPOTHESES else identifier_columns(table)
-        self._identifiers = {table.headings[column] for column in found}
+        self._table, self._kind, self._identifiers = table, kind, guesses.identifiers
+        self._guessed_target = -1 if guesses.target is None else guesses.target
         unused = {
             TableKind.ACCURACIES: (self.target, self.present, self.structure, self.used),
             TableKind.HYPOTHESES: (
@@ -111,8 +138,8 @@ class RecipeForm(QWidget):
         }
         for widget, field in self._fields.items():
             field.setVisible(widget not in unused[kind])
-        self._offer_counts(table)
-        self._offer_patients(table)
+        self._offer_counts(guesses)
+        self._offer_patients(guesses)
         self.condition.clear()
         self.prevalence.clear()
         self.prevalence.setPlaceholderText("As in the table" if kind == TableKind.CASES else "Such as 10%")
@@ -121,7 +148,7 @@ class RecipeForm(QWidget):
         )
         self.target.clear()
         self.target.addItems(table.headings)
-        self.target.setCurrentIndex(self._guess(table))
+        self.target.setCurrentIndex(self._guessed_target)
         self._list_diagnoses()
 
     def recipe(self) -> Recipe:
@@ -149,21 +176,21 @@ class RecipeForm(QWidget):
     def _has_prevalence(self) -> bool:
         return self._table is not None and find(self._table, "prevalence") is not None
 
-    def _offer_counts(self, table: Table) -> None:
+    def _offer_counts(self, guesses: Guesses) -> None:
         """Shown only where a heading reads like a count."""
-        offered = headed_like_counts(table) if self._kind == TableKind.CASES else []
+        table, offered = guesses.table, guesses.counts
         self._fields[self.count].setVisible(bool(offered))
         with QSignalBlocker(self.count):
             self.count.clear()
             self.count.addItem("One")
             for heading in (table.headings[i] for i in offered):
                 self.count.addItem(f"As many as in {heading}", heading)
-            if (likely := likely_counts(table, offered)) is not None:
-                self.count.setCurrentIndex(1 + offered.index(likely))
+            if guesses.count is not None:
+                self.count.setCurrentIndex(1 + offered.index(guesses.count))
 
-    def _offer_patients(self, table: Table) -> None:
+    def _offer_patients(self, guesses: Guesses) -> None:
         """Shown only where an identifier repeats."""
-        found = group_column(table, Recipe(self._kind)) if self._kind == TableKind.CASES else None
+        table, found = guesses.table, guesses.group
         self._fields[self.group].setVisible(found is not None)
         with QSignalBlocker(self.group):
             self.group.clear()
@@ -172,17 +199,12 @@ class RecipeForm(QWidget):
                     self.group.addItem(f"Have the same {heading}", heading)
                 self.group.insertItem(1, "None: all patients differ", NO_GROUP)
 
-    def _guess(self, table: Table) -> int:
-        """The index of the guess, or −1 if there is none."""
-        guess = class_column(table) if self._kind == TableKind.HYPOTHESES else diagnosis_column(table)
-        return -1 if guess is None else guess
-
     def _list_diagnoses(self) -> None:
         table, chosen = self._table, self.target.currentIndex()
         if table is None:
             return
         title = "Class column" if self._kind == TableKind.HYPOTHESES else "Diagnosis column"
-        self._titles[self.target].setText(title + " (a guess)" * (0 <= chosen == self._guess(table)))
+        self._titles[self.target].setText(title + " (a guess)" * (0 <= chosen == self._guessed_target))
         self.target.setAccessibleName(title)
         diagnoses = categories(table.cells(chosen) if chosen >= 0 else ()).values()
         _fill(self.present, dict.fromkeys(diagnoses if len(diagnoses) <= MOST_DIAGNOSES else (), False))

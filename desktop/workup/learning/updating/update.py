@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.entry.rows import variables_named
+from workup.entry.rows import match_columns, variables_named
 from workup.evaluation.seen_rows import recognise, with_rows
 from workup.formats.stored_text import without_accuracy
 from workup.learning.recipe import Structure
@@ -18,6 +18,7 @@ from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
+from workup.tables.codes import with_model_codes
 from workup.tables.patients import worth_of_a_row
 from workup.tables.table import InvalidTable, Table
 
@@ -159,7 +160,9 @@ def _sample_sizes(variables: list[Variable], weight: float | None) -> dict[str, 
 def _recorded(setup: Setup, network: Network, table: Table, cases: NewCases) -> Setup:
     """With the new network, and the update in its training record or, lacking one, its description."""
     source, training = update_source(len(cases.each), table.name), setup.training
-    findings = {reader.variable.name: column for column, reader in cases.columns.findings.items()}
+    table = with_model_codes(table, setup)  # as `recognise` will read it
+    readers = match_columns(setup, table, diagnoses_suffice=True).findings
+    findings = {reader.variable.name: column for column, reader in readers.items()}
     return replace(
         setup,
         network=with_rows(network, table, findings, cases.count, update=True),
