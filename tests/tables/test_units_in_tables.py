@@ -52,6 +52,10 @@ def values(table, variable=CREATININE):
         "Creatinine;Flag;Units|2,5;H;mg/dl|90;;μmol/L",
         "creatinine_unit;Sex;creatinine|mg/dL;f;2.5|µmol/L;m;90",
         "Urea;Unit;Creatinine;Unit|5;mmol/L;2.5;mg/dL|30;mg/dL;90;µmol/L",
+        "Urea;Unit;Creatinine;Unit|40;mg/dL;2.5;mg/dL|30;mg/dL;0.9;mg/dL",
+        "Creatinine;Taken;Unit|2.5;2020-01-02;mg/dL|90;2020-01-03;µmol/L",
+        "ID;Unit;Creatinine|1;mg/dL;2.5|2;µmol/L;90",
+        "Sex;Creatinine|f;250 H|m;90 N",
         "Creatinine;;Sex|2.5;mg/dL;f|90;µmol/L;m",
         *(f"Sex;Creatinine{unit}|f;2.5|m;0.9" for unit in (" [mg/dL]", "(mg/dl)", ", mg/dL", " in mg/dL")),
         *(f"Sex;Creatinine{unit}|f;2.5|m;0.9" for unit in (" mg/dL", "_mg_dl", " / mg/dL")),
@@ -105,6 +109,11 @@ def test_the_spellings_of_a_count():
     ]
     text = "Sex;WBC" + "".join(f"|f;14{unit}" for unit in units)
     assert values(text, measured("WBC", "10^9/L")) == [14] * len(units)
+
+
+def test_d_dimer_keeps_its_basis():
+    text = "D-dimer;Unit|0.5;µg/mL FEU|500;ng/mL FEU|250;ng/mL DDU"
+    assert values(text, measured("D-dimer", "ng/mL FEU")) == [500, 500, "refused"]
 
 
 def test_litres_and_hours_are_no_flags():

@@ -14,7 +14,7 @@ from workup.model.labels import first_few
 from workup.model.measurements import DoubtfulValue, unusual, usual_values
 from workup.model.network import Variable
 from workup.model.ranges import Bounds
-from workup.tables.codes import code_option
+from workup.tables.codes import code_option, say_which
 from workup.tables.headings import without_unit
 from workup.tables.missing_codes import MissingCodes, emptied, is_no_diagnosis, missing_codes
 from workup.tables.numbers import QUANTITY, Stated, UnreadableNumber, parse_quantity, quantity_in, share_of
@@ -186,7 +186,7 @@ class ColumnReader:
         )
         return (
             f"“{heading}” is coded {' and '.join(codes)}, and nothing tells which means "
-            f"“{variable.state_labels[0]}”. Say which: {first} or {second}."
+            f"“{variable.state_labels[0]}”. {say_which(first, second)}"
         )
 
     def _read(self, written: str, cell: str) -> Finding | None:

@@ -35,6 +35,10 @@ def code_option(column: str, meanings: Mapping[str, str]) -> str:
     return f'--code "{code_text(column, meanings)}"'
 
 
+def say_which(*options: str) -> str:
+    return f"Say which with {' or '.join(options)} (in the window, under Codes)."
+
+
 def with_codes(table: Table, texts: Iterable[str]) -> Table:
     """The last step in reading any table. A text that names no column is refused."""
     for text in sorted(texts, key=lambda text: not text.startswith(f"{EVERY_COLUMN}:"), reverse=True):

@@ -6,9 +6,11 @@ from collections.abc import Collection
 from statistics import median
 
 from workup.tables.numbers import QUANTITY, quantity_in
-from workup.tables.units import split_flag, split_unit
+from workup.tables.units import is_unit, split_flag, split_unit
 
 _MAY_BE_FLAGGED = re.compile(r"\d.*([HL*!↑↓⬆⬇▲▼⇑⇓)\]]|(?i:hi|lo|abn|crit))|^[HL*!↑↓⬆⬇▲▼⇑⇓].*\d")
+_NORMAL_OR_NOT = re.compile(r"\S*\d( \S+)? [NA]")
+"""These are flags only in a column that has others."""
 
 
 def unflagged(heading: str, cells: Collection[str]) -> dict[str, str]:
@@ -17,12 +19,19 @@ def unflagged(heading: str, cells: Collection[str]) -> dict[str, str]:
     splits = {cell: split for cell, split in splits.items() if split[1] and QUANTITY.fullmatch(split[0])}
     if not splits:
         return {}
+    splits |= {cell: (cell[:-2], cell[-1]) for cell in cells if _NORMAL_OR_NOT.fullmatch(cell)}
     plain = [match for cell in cells if cell not in splits and (match := QUANTITY.fullmatch(cell))]
     if 2 * (len(plain) + len(splits)) < sum(map(bool, cells)):
         return {}
     units = Counter(match["unit"] for match in plain if match["unit"])
+    if any(len(unit) == 1 and unit in "BCDEFG" and not is_unit(unit) for unit in units):
+        return {}  # beside 14A and 14B, 14L is a name
     if unit := split_unit(heading)[1] or max(units, key=lambda one: (units[one], one), default=""):
-        return {cell: value for cell, (value, _) in splits.items() if split_flag(cell, unit)[1]}
+        return {
+            cell: value
+            for cell, (value, _) in splits.items()
+            if cell[-1] in "NA" or split_flag(cell, unit)[1]
+        }
     letters = {
         cell: flag for cell, (value, flag) in splits.items() if flag in ("H", "L") and value[-1].isdigit()
     }

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from workup.formats.limits import SHEET_COLUMNS
 from workup.inference.cancelling import checkpoint
@@ -14,6 +15,7 @@ from workup.tables.headings import find_header, has_row_names, numbered
 from workup.tables.numbers import Numeral
 from workup.tables.redcap import joined_records
 from workup.tables.table import InvalidTable, Row, Table, key, number_in, table_of
+from workup.tables.unit_columns import heads_units
 from workup.tables.workbooks import UNCALCULATED, Merged
 
 _TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?|```", re.I)
@@ -110,12 +112,14 @@ def _headings(header: list[str], kept: list[int], body: Grid, remarks: list[str]
     firsts: dict[str, int] = {}
     for i in kept:
         first = firsts.setdefault(key(written[i]), i)
-        if first != i and all(cells[i] == cells[first] for _, cells in body):
+        if first != i and not heads_units(written[i]) and all(cells[i] == cells[first] for _, cells in body):
             remarks.append(
                 f"The column “{written.pop(i)}” is there twice with the same values, and is read once."
             )
     headings = dict(zip(written, numbered(list(written.values())), strict=True))
-    renamed = (f"“{headings[i]}”" for i in written if headings[i] != written[i])
+    renamed = (
+        f"“{headings[i]}”" for i in written if headings[i] != written[i] and not heads_units(written[i])
+    )
     remarks += remark_on("A heading is repeated, so the later column is called {}.", renamed)
     return headings
 
@@ -150,6 +154,7 @@ def trimmed(raw: Sequence[str]) -> list[str]:
     return cells
 
 
+@lru_cache(maxsize=65_536)  # equal cells then share one string, which every later pass gains by
 def _tidy(cell: str) -> str:
     return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
 

@@ -15,7 +15,7 @@ from workup.inference.cancelling import checkpoint
 from workup.model.labels import first_few
 from workup.model.network import Variable
 from workup.model.ranges import UNBOUNDED, Bounds, OtherUnit
-from workup.tables.codes import code_option, code_text
+from workup.tables.codes import code_option, code_text, say_which
 from workup.tables.numbers import Numeral, Stated, quantity_in
 from workup.tables.table import InvalidTable, Table, key, number_in
 from workup.tables.units import conversion, split_unit, unit_among
@@ -96,7 +96,7 @@ def missing_codes(
     if doubted := named(_Verdict.DOUBT):
         raise InvalidTable(
             f"In “{heading}”, {first_few(doubted)} could be a value or the code for a missing one. "
-            f"Say which: {option(doubted, True)} or {option(doubted, False)}."
+            f"{say_which(option(doubted, True), option(doubted, False))}"
         )
     cells = frozenset(cell for cell, verdict in verdicts.items() if verdict is _Verdict.CODE)
     remarks, found = [], named(_Verdict.CODE)
@@ -178,7 +178,7 @@ def _verdicts(
             values,
             {quantities[cell].value for cell in open_cells},
             len(quantities) < len(counts),
-            bool(_SIGNED.search(key(heading))),
+            bool(_SIGNED.search(key(f"{heading} {variable.label if variable else ''}"))),
             _Known.of(None if diagnosis else variable, unit),
         )
         judged = {value: numbers.judge(value) for value in sorted(numbers.suspects, key=abs)}
@@ -270,6 +270,8 @@ class _Numbers:
         """A 9 beside 0 and 1 is a code. After a count that thins out, it may be a large count."""
         if value != 9 or not self.are_codes() or max(self.others, default=0) > 5:
             return _Verdict.VALUE
+        if self.others and 2 * sum(self._counts[one] for one in (7, 8, 9)) > self._counts.total():
+            return _Verdict.DOUBT if 7 not in self._counts and 8 not in self._counts else _Verdict.VALUE
         if not self.others or self.others[-1] <= 2 or self._counts[self.others[-1]] > 2:
             return _Verdict.CODE
         return _Verdict.DOUBT if self._counts[value] > 1 else _Verdict.ODD_VALUE
@@ -296,27 +298,38 @@ class _Numbers:
         return _Verdict.DOUBT
 
     def _large(self, value: float) -> _Verdict:
-        nines, count = bool(_NINES.fullmatch(f"{value:.15g}")), self._counts[value]
         if self.are_codes() and (self._enough or not self.others):
             return _Verdict.CODE
+        nines, count = bool(_NINES.fullmatch(f"{value:.15g}")), self._counts[value]
         if not self._values:
             return _Verdict.DOUBT if value > 1000 and nines else _Verdict.VALUE
         low, high = min(self._values), max(self._values)
         ratio = value / high if high > 0 else math.inf
-        if self._known.expects(value) or ratio <= 2 or value - high <= 1.5 * (high - low):
-            apart = self._enough and count > 2 and value - high > (high - low) / 4
-            return _Verdict.VALUE if not nines else _Verdict.DOUBT if apart else self._unless_heaped(value)
-        if count > 1 and (self._enough or (ratio > 5 and value > 100)):
-            return _Verdict.CODE if ratio > 5 or (nines and count > 2) else _Verdict.DOUBT
+        # How far it lies above the others, in units of their whole range.
+        spans = (value - high) / (high - low) if high > low else math.copysign(math.inf, value - high)
+        if self._known.expects(value) or ratio <= 2 or spans <= 1.5:
+            if not nines:
+                return _Verdict.VALUE
+            if self._enough and spans > 0.25 and (count > 2 or value > 100):
+                return _Verdict.DOUBT if count > 2 or value > 1000 else _Verdict.ODD_VALUE
+            return self._unless_heaped(value)
         if value > 100:
-            if ratio > (5 if self._enough else 50):
-                return _Verdict.CODE
-            return _Verdict.DOUBT if ratio > 5 or (nines and count > 1) else _Verdict.ODD_VALUE
+            return self._far_above(ratio, spans, count, nines)
+        # One 99 or 88 far above the rest is often real: many measurements have a long tail.
+        if self._enough and ratio > (10 if count == 1 else 5 if count == 2 or not nines else 2):
+            return _Verdict.CODE if nines or count > 1 else _Verdict.VALUE
         if not nines:
-            return _Verdict.VALUE
-        if self._enough and ratio > 10:
+            return _Verdict.DOUBT if self._enough and count > 1 else _Verdict.VALUE
+        doubted = count > 1 or ratio > 5 or spans > 5 if self._enough else ratio > (5 if count > 1 else 15)
+        return _Verdict.DOUBT if doubted else _Verdict.ODD_VALUE
+
+    def _far_above(self, ratio: float, spans: float, count: int, nines: bool) -> _Verdict:
+        """A real value with three digits or more is seldom exactly 999 or 888."""
+        if ratio > (5 if self._enough or count > 1 else 50):
             return _Verdict.CODE
-        return _Verdict.DOUBT if ratio > (5 if self._enough or count > 1 else 15) else _Verdict.ODD_VALUE
+        if self._enough and nines and (spans > 2.5 or count > 2):
+            return _Verdict.CODE
+        return _Verdict.DOUBT if ratio > 3 or count > 1 else _Verdict.ODD_VALUE
 
     def _unless_heaped(self, value: float) -> _Verdict:
         """A value among the others is in doubt if it is far commoner than those next to it."""

@@ -11,6 +11,8 @@ from workup.model.arrays import significant
 from workup.model.errors import WorkupError
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
+_PLAIN = re.compile(r"-?\d{1,15}(\.\d+)?", re.ASCII)
+"""Most cells, which need none of the slower patterns."""
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
 
 
@@ -20,6 +22,8 @@ class UnreadableNumber(WorkupError):
 
 def parse_number(text: str) -> float:
     """Takes a decimal point or a decimal comma, and refuses to guess at "1,250"."""
+    if _PLAIN.fullmatch(text):
+        return float(text)
     typed = text.strip().replace("−", "-")
     if _THOUSANDS_OR_DECIMALS.fullmatch(typed):
         whole, decimal = typed.replace(",", ""), typed.replace(",", ".")
@@ -46,7 +50,7 @@ QUANTITY = re.compile(
     rf"(?P<bound>[<>]=?|[≤≥])? ?(?P<currency>{CURRENCY})? ?"
     rf"(?P<number>[+−-]?(?:\d+(?:(?:[.,'’]| (?!{_POWER}))\d+)*[.,]?|[.,]\d+)(?:e[+-]?\d+)?)"
     rf" ?(?P<unit>[%‰°$€£¥₹]|[x×*·] ?10\S+|(?<= ){_POWER}\S*|[℃℉]"
-    r"|[°/]?[^\W\d_](?:[^\W\d_]|[/°.]|(?<=/)\d[\d.]* ?)*(?:\^?[23])?(?: hg)?)?",
+    r"|[°/]?[^\W\d_](?:[^\W\d_]|[/°.]|(?<=/)\d[\d.]* ?)*(?:\^?[23])?(?: (?:hg|feu|ddu))?)?",
     re.IGNORECASE,
 )
 _BOUNDS = {"≤": "<=", "≥": ">="}
@@ -77,6 +81,8 @@ class Quantity(NamedTuple):
 
 
 def parse_quantity(cell: str) -> Quantity:
+    if _PLAIN.fullmatch(cell) and not isinstance(cell, Doubtful):
+        return Quantity(float(cell))
     if not (match := QUANTITY.fullmatch(cell)):
         return Quantity(parse_number(cell))
     if isinstance(cell, Doubtful):

@@ -29,7 +29,7 @@ def categories(cells: Iterable[str]) -> dict[str, str]:
     order = sorted(
         spellings, key=lambda result: (number_in(result) is None, number_in(result) or 0, key(result), result)
     )
-    return {result: spellings[result] for result in order}
+    return {str(result): str(spellings[result]) for result in order}  # no subclass can be saved
 
 
 def codes(cells: Sequence[str], known: Iterable[str]) -> list[int]:

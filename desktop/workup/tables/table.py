@@ -14,7 +14,15 @@ from workup.inference.cancelling import checkpoint
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few, remark_on
 from workup.tables.flags import unflagged
-from workup.tables.numbers import CURRENCY, NumberMarks, Numeral, Stated, UnreadableNumber, parse_number
+from workup.tables.numbers import (
+    CURRENCY,
+    Doubtful,
+    NumberMarks,
+    Numeral,
+    Stated,
+    UnreadableNumber,
+    parse_number,
+)
 
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "n.a.", "n.a", "n. a.", "#null!", "."}
 """Not "none" or "unknown", which can be results."""
@@ -202,14 +210,20 @@ def table_of(name: str, headings: Sequence[str], rows: Sequence[Row], remarks: S
     flagged = (heading for heading, values in zip(headings, flags, strict=True) if values)
     guesses += remark_on("Flags such as H, L and * beside a number are left out, in: {}.", flagged)
 
+    changing = [
+        (i, meaning)
+        for i, meaning in enumerate(meanings)
+        if any(a != b or isinstance(b, Doubtful) for a, b in meaning.items())
+    ]
+
     def read(row: Row) -> Row:
         checkpoint()
-        pairs = zip(row.cells, meanings, strict=True)
-        cells = tuple(
-            cell if isinstance(cell, Numeral) else meaning.get(cell, cell) for cell, meaning in pairs
-        )
+        cells = list(row.cells)
+        for index, meaning in changing:
+            if not isinstance(cell := cells[index], Numeral):
+                cells[index] = meaning.get(cell, cell)
         if row.number in costs:
-            cells = tuple("" if blanks({row.cells[i]}) else cell for i, cell in enumerate(cells))
-        return Row(row.number, cells, row.fault, row.cells)
+            cells = ["" if blanks({row.cells[i]}) else cell for i, cell in enumerate(cells)]
+        return Row(row.number, tuple(cells), row.fault, row.cells)
 
     return Table(name, tuple(headings), tuple(map(read, rows)), (*remarks, *guesses))

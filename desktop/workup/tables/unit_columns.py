@@ -4,15 +4,14 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from workup.tables.headings import is_figure
-from workup.tables.numbers import quantity_in
+from workup.tables.columns import names_rows
+from workup.tables.numbers import QUANTITY
 from workup.tables.table import InvalidTable, Row, Table, key, number_in
 from workup.tables.units import is_time, is_unit, split_unit, unit_key
 
 _UNITS = r"(?:units?(?: of measure(?:ment)?)?|uom|einheit|unités?|unidad(?:es)?)"
 _HEADING = re.compile(rf"{_UNITS}(?: \d+)?|(?P<before>.+?) {_UNITS}|{_UNITS} (?:of |for )?(?P<after>.+)")
 _VALUE_WORD = re.compile(r" (value|val|result|level)$")
-_FLAGS = re.compile(r".*\b(flag|abnormal)\b.*")
 _NO_UNIT = "(no unit)"
 
 
@@ -22,6 +21,10 @@ def with_unit_columns_folded(table: Table) -> Table:
         if (owner := _owner(table, column)) is not None:
             table = _folded(table, column, owner)
     return table
+
+
+def heads_units(heading: str) -> bool:
+    return _named_by(heading) is not None
 
 
 def refuse_coded_units(table: Table, column: int) -> None:
@@ -51,7 +54,10 @@ def _named_by(heading: str) -> str | None:
 
 
 def _owner(table: Table, column: int) -> int | None:
-    """The column whose units these are. The "Unit" that holds ICU and Ward 3 has none."""
+    """The column whose units these are: the one that is named, or else the nearest with values before it.
+
+    The "Unit" that holds ICU and Ward 3 has none.
+    """
     name = _named_by(table.headings[column])
     first = next((row.cells[column] for row in table.rows if row.cells[column]), "")
     if not first or (name is None and not is_unit(first)):
@@ -59,20 +65,28 @@ def _owner(table: Table, column: int) -> int | None:
     units = set(table.cells(column)) - {""}
     if any(number_in(unit) is not None for unit in units):
         return None
-    known = sum(is_unit(unit) or is_time(unit) for unit in units)
-    named = [i for i, heading in enumerate(table.headings) if i != column and name and _name(heading) == name]
-    if not named and (known < len(units) if name is None else 2 * known < len(units)):
-        return None
-    before = column - 1 - (column > 1 and bool(_FLAGS.fullmatch(key(table.headings[column - 1]))))
-    beside = [i for i in (before, *[column + 1] * (name is not None)) if 0 <= i < len(table.headings)]
-    if name is None and not table.headings[column].startswith(("Column ", "Unnamed")):
-        beside *= all("/" in unit for unit in units)  # "Per" holds days and weeks, and may be a finding
-    owners = (i for i in named or beside if not re.search("cost|price", key(table.headings[i])))
-    return next((i for i in owners if _holds_values(set(table.cells(i)) - {""})), None)
+    known = [unit for unit in units if is_unit(unit) or is_time(unit)]
+    places = [
+        i for i, heading in enumerate(table.headings) if i != column and name and _name(heading) == name
+    ]
+    if name is None:
+        # Under another heading, days and weeks may be a finding's results.
+        unheaded = table.headings[column].startswith(("Column ", "Unnamed"))
+        sure = len(known) == len(units) and (unheaded or all("/" in unit for unit in units))
+        places = [column - 1] * (sure and column > 0)
+    elif not places and (2 * len(known) >= len(units) or any("/" in unit for unit in known)):
+        places = [*reversed(range(column)), *range(column + 1, len(table.headings))]
+    for place in places:
+        heading = table.headings[place]
+        if names_rows(heading) or (key(heading) == "age" and not all(map(is_time, known))):
+            continue
+        if _holds_values(set(table.cells(place)) - {""}):
+            return None if re.search("cost|price", key(heading)) else place
+    return None
 
 
 def _holds_values(cells: Collection[str]) -> bool:
-    return bool(cells) and 2 * sum(map(is_figure, cells)) >= len(cells)
+    return bool(cells) and 2 * sum(bool(QUANTITY.fullmatch(cell)) for cell in cells) >= len(cells)
 
 
 def _folded(table: Table, column: int, owner: int) -> Table:
@@ -83,9 +97,9 @@ def _folded(table: Table, column: int, owner: int) -> Table:
     )
 
     def joined(cell: str, unit: str) -> str:
-        if not (quantity := quantity_in(cell)) or not (unit or usual):
+        if not (match := QUANTITY.fullmatch(cell)) or not (unit or usual):
             return cell
-        if quantity.unit and (not unit or unit_key(quantity.unit) == unit_key(unit)):
+        if match["unit"] and (not unit or unit_key(match["unit"]) == unit_key(unit)):
             return cell
         return type(cell)(f"{cell} {unit or usual}")
 

@@ -211,14 +211,16 @@ def _plain(unit: str) -> str:
 @lru_cache(maxsize=4096)
 def _size(unit: str) -> _Size | None:
     """None for a unit with a part that is not known."""
-    first, *below = _plain(unit).split("/")
+    # D-dimer is given in fibrinogen-equivalent or D-dimer units, which differ by a factor.
+    plain, basis, *_ = *re.split(r"\(?(feu|ddu)\)?$", _plain(unit)), ""
+    first, *below = plain.split("/")
     if power := re.match(r"10\^(\d\d?)(cell)?$", first):
         size: _Size | None = _Size("", 10.0 ** int(power[1]))
     else:
         size = _Size("", 1) if below and first in ("", "1") else _SIZES.get(first)
     for part in map(_part, below):
         size = size and part and _Size(f"{size.kind}/{part.kind}", size.size / part.size)
-    return size if size and size.kind else None
+    return _Size(size.kind + basis, size.size) if size and size.kind else None
 
 
 def _part(text: str) -> _Size | None:

@@ -21,8 +21,7 @@ from workup.wording.numbers import counted
 
 _NOTHING_YET = "CSV, TSV or XLSX, with a heading above each column"
 _ON_CODES = (
-    "Name a column, then its codes: Fever:1=yes,2=no or CRP:-99=missing. Put a semicolon between columns. "
-    "What a message gives after --code goes here."
+    "Name each column, then its codes, with a semicolon between columns:\nFever:1=yes,2=no; CRP:-99=missing"
 )
 
 
