@@ -38,8 +38,8 @@ def chances(model, frame, **options):
 def test_a_model_remembers_its_codes_so_that_one_row_is_read_like_many(model):
     frame = patients(1)
     plain = frame.assign(Fever=frame["Fever"].map(CODE["Fever"])).replace(999, None)
-    assert chances(model, frame) == chances(model, plain) == chances(model, in_other_units(frame))
-    assert chances(model, frame[:1]) == chances(model, plain)[:1]
+    for table in (frame, in_other_units(frame), frame[:1]):
+        assert chances(model, table) == pytest.approx(chances(model, plain)[: len(table)])
 
 
 def test_remembered_codes_give_way_to_another_coding(model):

@@ -49,7 +49,7 @@ def with_codes(table: Table, texts: Iterable[str]) -> Table:
             column = table.column(codes.column)
             changes = {column: _changes(table, column, codes)}
             text = code_text(table.headings[column], codes.meanings)
-        table = replace(table.with_cells(changes), codes=(*table.codes, text))
+        table = replace(table.with_cells(changes, as_written=True), codes=(*table.codes, text))
         if not any(changes.values()):
             table = table.with_remarks(f"The code “{text}” fits no cell.")
     return with_unit_columns_folded(table)
@@ -66,7 +66,9 @@ def with_model_codes(table: Table, setup: Setup) -> Table:
         codes = _parsed(text, table)
         changes = {i: _changes(table, i, codes) for i in _columns_like(table, codes.column)}
         changes = {i: found for i, found in changes.items() if found and _fits(table, i, found)}
-        table = replace(table.with_cells(changes), codes=tuple(dict.fromkeys((*table.codes, text))))
+        table = replace(
+            table.with_cells(changes, as_written=True), codes=tuple(dict.fromkeys((*table.codes, text)))
+        )
         used += [f"“{text}”"] * bool(changes)
     remarks = remark_on("Read with the codes of the model's own table: {}.", used)
     return with_unit_columns_folded(table.with_remarks(*remarks)) if used else table
@@ -104,9 +106,12 @@ def _changes(table: Table, column: int, codes: _Codes) -> dict[str, str]:
         quantity = quantity_in(cell)
         number = key(repr(quantity.value)) if quantity and not quantity.bound and " " in cell else ""
         if (meaning := codes.meanings.get(written, loose.get(key(written)))) is not None:
-            changes[written] = Stated(cell if cell and key(meaning) == key(written) else meaning)
+            if key(meaning) == key(written):
+                changes[written] = Stated(cell or meaning)
+            else:
+                changes[written] = meaning if quantity_in(meaning) is None else Stated(meaning)
         elif number and loose.get(number) in ("", number):  # its unit came from a format or a column
-            changes[written] = Stated(loose[number] and cell)
+            changes[written] = loose[number] and Stated(cell)
     return changes
 
 

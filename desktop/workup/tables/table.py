@@ -19,7 +19,6 @@ from workup.tables.numbers import (
     Doubtful,
     NumberMarks,
     Numeral,
-    Stated,
     UnreadableNumber,
     parse_number,
 )
@@ -112,10 +111,10 @@ class Table:
     def with_remarks(self, *remarks: str) -> "Table":
         return replace(self, remarks=(*self.remarks, *remarks))
 
-    def with_cells(self, changes: Mapping[int, Mapping[str, str]]) -> "Table":
+    def with_cells(self, changes: Mapping[int, Mapping[str, str]], as_written: bool = False) -> "Table":
         """`changes` maps, for some columns, cells as they are written to their new text.
 
-        A `Stated` text also replaces what was written, which could name a model's state.
+        With `as_written`, the new text also replaces what was written, which could name a model's state.
         """
         if not (changes := {column: texts for column, texts in changes.items() if texts}):
             return self
@@ -126,7 +125,7 @@ class Table:
             for column, texts in changes.items():
                 if (text := texts.get(original[column])) is not None:
                     cells[column] = text
-                    original[column] = text if isinstance(text, Stated) else original[column]
+                    original[column] = text if as_written else original[column]
             return Row(row.number, tuple(cells), row.fault, tuple(original))
 
         return replace(self, rows=tuple(map(changed, self.rows)))
