@@ -75,7 +75,7 @@ def values(scores):
         *(one.value for one in means),
         scores.brier,
         *(figure for band in scores.calibration for figure in (band.predicted, band.observed)),
-        *(figure for at in condition.net_benefit for figure in (at.model.value, at.treat_all)),
+        *(figure for at in condition.net_benefit for figure in (at.benefit.value, at.treat_all)),
     ]
 
 
@@ -89,7 +89,7 @@ def test_a_case_control_table_gives_the_figures_of_the_cohort_that_it_stands_for
     assert values(weighted.with_all) == pytest.approx(values(counted.with_all))
     assert weighted.baseline == pytest.approx(0.95)
     assert weighted.at_stop.cost.value > 0
-    assert max(at.model.high for at in weighted.at_stop.by_diagnosis[0].net_benefit) < 0.06
+    assert max(at.benefit.high for at in weighted.at_stop.by_diagnosis[0].net_benefit) < 0.06
     assert weighted.agreement.promised == pytest.approx(counted.agreement.promised)
     assert [use.share.value for use in weighted.uses] == pytest.approx([u.share.value for u in counted.uses])
     assert weighted.at_stop.cost.high > counted.at_stop.cost.high  # copies are no more evidence

@@ -104,7 +104,7 @@ def test_the_figures_are_scikit_learns(case, stage):
                 has, beliefs[:, index] >= at.threshold - 1e-9
             ).ravel()
             odds = at.threshold / (1 - at.threshold)
-            assert at.model.low < at.model.value == pytest.approx((true - odds * false) / 150)
+            assert at.benefit.low < at.benefit.value == pytest.approx((true - odds * false) / 150)
             assert at.treat_all == pytest.approx((has.sum() - odds * (~has).sum()) / 150)
 
 

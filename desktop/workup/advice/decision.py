@@ -76,12 +76,15 @@ def shown_variables(setup: Setup) -> list[str]:
 
 
 def _foregone(setup: Setup) -> list[str]:
-    """With no target, the conditions that are weighed are the actions themselves."""
+    """The variable that needs no inference, if the loss has no target.
+
+    The conditions that the rule weighs are then its own actions.
+    """
     return [] if setup.losses.targets else [setup.weighed[0].variable]
 
 
 def decisions(cases: Sequence[Case], beliefs: Floats, shown: Mapping[str, Floats]) -> list[CurrentDecision]:
-    """Of cases with one setup, from their beliefs and posteriors. These have a column for each case."""
+    """The decisions of several cases of one setup. `beliefs` and `shown` have a column for each case."""
     setup = cases[0].setup
     network, losses = setup.network, setup.losses
     marginals = {**shown, **{name: losses.marginal(beliefs, name) for name in _foregone(setup)}}

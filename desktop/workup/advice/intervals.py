@@ -40,7 +40,7 @@ def sample_share(hits: int, draws: int) -> Estimate:
 
 
 def weighted_share(hits: Flags | Floats, weights: Floats, design_effect: float = 1.0) -> Estimate:
-    """The cases of one weight are a stratum. A hit may be partial.
+    """The weighted share of hits, which may be fractions. Cases of equal weight form a stratum.
 
     Where the cases are not independent, `design_effect` of them count as one.
     """
@@ -56,7 +56,7 @@ def weighted_share(hits: Flags | Floats, weights: Floats, design_effect: float =
 
 
 def weighted_share_among(hits: Flags, weights: Floats, among: Flags, design_effect: float = 1.0) -> Estimate:
-    """Where `among` cuts across the strata, as for a predictive value.
+    """The weighted share of hits in a subset that cuts across the strata, as for a predictive value.
 
     Hits and misses each count as Kish's effective number of cases, and the odds of Wilson's interval for
     those numbers are scaled by the two weights.
@@ -78,7 +78,7 @@ def weighted_share_among(hits: Flags, weights: Floats, among: Flags, design_effe
 
 
 def sample_mean(values: Floats, z: float = Z, weights: Floats | None = None) -> Estimate:
-    """Of two or more values. Where none is negative, neither is the interval's low end."""
+    """The mean of two or more values. If none is negative, neither is the interval's low end."""
     mean = float(np.average(values, weights=weights))
     deviations = values if weights is None else (values - mean) * weights / weights.mean()
     spread = z * float(deviations.std(ddof=1)) / math.sqrt(len(values))

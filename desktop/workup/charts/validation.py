@@ -84,7 +84,7 @@ class NetBenefitChart(DataChart[tuple[Validated, int]]):
         for stage in stages(result, self.colours):
             curve = stage.scores.by_diagnosis[index].net_benefit
             some = curve[:: max(len(curve) // _MOST_DESCRIBED, 1)]
-            points = (f"{score(one.model.value)} from {level(one.threshold)}" for one in some)
+            points = (f"{score(one.benefit.value)} from {level(one.threshold)}" for one in some)
             parts.append(f"{stage.title}: {', '.join(points)}.")
         return " ".join(parts)
 
@@ -97,7 +97,7 @@ class NetBenefitChart(DataChart[tuple[Validated, int]]):
         if not curves[0]:
             return
         width, height = self.margins(self.width_of("0.005") + 8, bottom_lines=1)
-        most = max(0.01, *(max(one.model.high, one.treat_all) for curve in curves for one in curve))
+        most = max(0.01, *(max(one.benefit.high, one.treat_all) for curve in curves for one in curve))
         ticks = round_ticks(0, most, max(2, int(height // (3 * line))))
         # Net benefit falls without bound at high thresholds, so the curves are cut off a little below zero.
         floor = -0.15 * ticks[-1]
@@ -116,11 +116,11 @@ class NetBenefitChart(DataChart[tuple[Validated, int]]):
 
         everyone = [one.treat_all for one in curves[0]]
         curve(everyone, colours.muted, 1.2, Qt.PenStyle.SolidLine)
-        for ends in zip(*((one.model.low, one.model.high) for one in curves[0]), strict=True):
+        for ends in zip(*((one.benefit.low, one.benefit.high) for one in curves[0]), strict=True):
             curve(list(ends), both[0].colour, 1, Qt.PenStyle.DotLine)
         # The thin curve lies on the thick one, so that both show where they are equal.
         for stage, points, thickness in zip(both, curves, (3, 1.3), strict=True):
-            curve([one.model.value for one in points], stage.colour, thickness, stage.style)
+            curve([one.benefit.value for one in points], stage.colour, thickness, stage.style)
         crossing = float(np.interp(0, np.negative(everyone), thresholds))
         # Treating all crosses zero at the prevalence. Both labels keep clear of that line.
         room = crossing * width > self.width_of("Treat none") + 30

@@ -24,6 +24,8 @@ PREVALENCE = "Prevalence"
 
 @dataclass(frozen=True)
 class Shape:
+    """The parts of a model whose tests depend on one condition alone."""
+
     condition: Variable
     present: int
     """The index of the state in which a case has the condition."""
@@ -32,7 +34,7 @@ class Shape:
 
     @property
     def order(self) -> list[int]:
-        """Puts a test's rows as with and without the condition, and back again."""
+        """Row indices that put the condition's row first. Applied again, they restore the order."""
         return [self.present, 1 - self.present]
 
     def rows(self, test: Variable) -> tuple[Floats, Floats]:
@@ -72,7 +74,7 @@ def positive_result(test: Variable) -> int | None:
 
 
 def blank_model(condition: str) -> Setup:
-    """With no tests. Its prevalence and threshold are placeholders, which the caller must replace."""
+    """A model of one condition and no tests. The caller must replace its prevalence and threshold."""
     return Setup(
         Network([Variable(condition, ("absent", "present"), (), np.full(2, 0.5))]),
         even_odds_rule(condition, "present"),
@@ -92,6 +94,6 @@ def with_prevalence(setup: Setup, prevalence: float, size: float) -> Setup:
 
 
 def with_costs_of_mistakes(setup: Setup, costs: Mapping[str, float]) -> Setup:
-    """Unlike `with_stakes`, it leaves the stop rule as it is."""
+    """Sets the threshold and `loss_per_cost`. Unlike `with_stakes`, it keeps the stop rule."""
     rule, rate = priced(setup.rule, costs)
     return replace(setup, rule=rule, stop=replace(setup.stop, loss_per_cost=rate))

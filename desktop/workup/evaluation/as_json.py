@@ -57,7 +57,12 @@ def _scores(result: Validated, scores: Scores) -> dict[str, Any]:
             "specificity": one.specificity and asdict(one.specificity),
             "auc": one.auc and asdict(one.auc),
             "net_benefit": [
-                {"threshold": at.threshold, **asdict(at.model), "treat_all": at.treat_all, "treat_none": 0.0}
+                {
+                    "threshold": at.threshold,
+                    **asdict(at.benefit),
+                    "treat_all": at.treat_all,
+                    "treat_none": 0.0,
+                }
                 for at in one.net_benefit
             ],
         }

@@ -63,7 +63,7 @@ class NetBenefit:
     """Of treating the cases at or above a probability (Vickers and Elkin). Treating none has 0."""
 
     threshold: float
-    model: Estimate
+    benefit: Estimate
     treat_all: float
 
 

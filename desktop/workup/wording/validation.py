@@ -206,7 +206,7 @@ def net_benefit_rows(result: Validated, diagnosis: int = 0) -> Rows:
     return ["Net benefit at", AT_STOP, WITH_ALL, "Treat all", "Treat none"], [
         [
             level(stop.threshold),
-            *(_with_ends(one.model, score) for one in (stop, full)),
+            *(_with_ends(one.benefit, score) for one in (stop, full)),
             score(round(stop.treat_all, 9)),
             "0",
         ]
