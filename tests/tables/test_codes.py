@@ -46,7 +46,10 @@ AGES = list(range(20, 90, 2))
 @pytest.mark.parametrize(
     ("heading", "cells", "expected"),
     [
-        *(("CRP", [*CRP, code], str(code)) for code in (-99, -9, -999, -1, 999, 9999, 888, -99.9, "-99.0")),
+        *(
+            ("CRP", [*CRP, code], str(code))
+            for code in (-99, -9, -999, -1, 999, 9999, 888, -99.9, "-99.0", "-9.9E+01")
+        ),
         ("CRP", [*CRP, 999, 999, 888, "unknown"], "888 999 unknown"),
         ("CRP", [f"{value} mg/L" for value in CRP] + [-99, 999], "-99 999"),
         ("CRP", [*CRP, 99, "999 H", "888 mg/L"], ""),

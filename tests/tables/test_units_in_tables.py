@@ -56,6 +56,7 @@ def values(table, variable=CREATININE):
         "Creatinine;Taken;Unit|2.5;2020-01-02;mg/dL|90;2020-01-03;µmol/L",
         "ID;Unit;Creatinine|1;mg/dL;2.5|2;µmol/L;90",
         "Sex;Creatinine|f;250 H|m;90 N",
+        "Person;;Blood;|ID;Sex;Urea;Creatinine [mg/dL]|A;f;5;2.5|B;m;6;0.9",
         "Creatinine;;Sex|2.5;mg/dL;f|90;µmol/L;m",
         *(f"Sex;Creatinine{unit}|f;2.5|m;0.9" for unit in (" [mg/dL]", "(mg/dl)", ", mg/dL", " in mg/dL")),
         *(f"Sex;Creatinine{unit}|f;2.5|m;0.9" for unit in (" mg/dL", "_mg_dl", " / mg/dL")),

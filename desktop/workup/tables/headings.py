@@ -169,7 +169,7 @@ def _has_second_row(grid: Grid, index: int, merged: Merged) -> bool:
 
 def _is_unit(cell: str) -> bool:
     text = cell.strip("()[]")
-    return bool(_ANSWERS.fullmatch(text) or split_unit(f"Name ({text})")[1])
+    return bool(_ANSWERS.fullmatch(text) or split_unit(f"Name ({text})")[0] == "Name")
 
 
 def _is_regular(cells: list[str]) -> bool:

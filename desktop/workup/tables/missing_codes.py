@@ -23,7 +23,7 @@ from workup.tables.units import conversion, split_unit, unit_among
 MOST_CODES = 8
 """Whole numbers with up to this many different values are codes for results, and no measurement."""
 
-_CODE = re.compile(
+CODE_SHAPE = re.compile(
     r"([-−](1|[789]|9+[5-9]|88+|77+|66+|1111+)|[789]|9+[789]|88+|77+|666+)([.,](0+|9+))?( \D.*| 10\D.*)?"
 )
 _NINES = re.compile(r"99+(\.9+)?")
@@ -76,7 +76,7 @@ def missing_codes(
     """
     heading, counts = table.headings[column], Counter(filter(None, table.cells(column)))
     states = {key(name) for name in (*variable.states, *variable.state_labels)} if variable else set()
-    suspects = [cell for cell in counts if _CODE.fullmatch(cell) and not isinstance(cell, Stated)]
+    suspects = [cell for cell in counts if _has_code_shape(cell) and not isinstance(cell, Stated)]
     suspects = _written_bare(table, column, [cell for cell in suspects if key(cell) not in states])
     verdicts = _verdicts(heading, counts, suspects, variable, diagnosis)
     words = [cell for cell in counts if cell[0] not in "0123456789" and not isinstance(cell, Stated)]
@@ -132,6 +132,10 @@ def emptied(table: Table, found: Mapping[int, MissingCodes]) -> Table:
     }
     table = table.with_cells(changes).with_remarks(*(text for one in found.values() for text in one.remarks))
     return replace(table, codes=(*table.codes, *(one.code for one in found.values() if one.code)))
+
+
+def _has_code_shape(cell: str) -> bool:
+    return bool(CODE_SHAPE.fullmatch(_bare(cell) if "e+" in cell.lower() else cell))
 
 
 def _bare(cell: str) -> str:
