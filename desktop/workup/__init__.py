@@ -4,6 +4,8 @@ case = workup.open_case("liver.toml").observe("ama", "present")
 workup.assess(case, criterion="ec2").to_dict()
 """
 
+from typing import TYPE_CHECKING
+
 from workup.advice.intervals import Estimate
 from workup.advice.ranking import ScoredTest
 from workup.api.assess import Assessment, assess
@@ -55,6 +57,7 @@ __all__ = [
     "UpdateResult",
     "ValidationResult",
     "Variable",
+    "WorkupClassifier",
     "WorkupError",
     "Written",
     "assess",
@@ -80,3 +83,19 @@ __all__ = [
     "update",
     "validate",
 ]
+
+if TYPE_CHECKING:
+    from workup.api.classifier import WorkupClassifier
+else:  # a type checker that saw `__getattr__` would accept any misspelt name
+
+    def __getattr__(name: str) -> object:
+        """Imports the classifier on first use, since scikit-learn and pandas take over a second to load."""
+        if name != "WorkupClassifier":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from workup.api.classifier import WorkupClassifier
+
+        return WorkupClassifier
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -421,7 +421,27 @@ class Case:
         return case
 
     def transferred(self, model: Setup, renames: Renames = NO_RENAMES) -> tuple[Self, list[Misfit]]:
-        """The case under a changed model, and the findings, orders and adjustments that were left out."""
+        """The case under a changed model. Unlike `with_setup`, it leaves out what no longer fits.
+
+        Parameters
+        ----------
+        model : Setup
+            The changed model, such as the `setup` of an `Edited`.
+        renames : Renames, optional
+            The new names of variables and states, such as the `renames` of an `Edited`.
+
+        Returns
+        -------
+        Case, list of Misfit
+            The case, and the findings, orders and adjustments that were left out.
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:chest-clinic").observe("dysp", "yes")
+        >>> moved, misfits = case.transferred(workup.edit(case).remove_variable("dysp").setup)
+        >>> moved.findings, len(misfits)
+        ((), 1)
+        """
         change = NetworkChange(self.setup.network, model.network, renames)
         variables = {test.name: change.variable(test.name) for test in self.setup.tests}
         tests = {old: new.name for old, new in variables.items() if new and new.name in model.tests_by_name}
