@@ -57,6 +57,8 @@ def values(table, variable=CREATININE):
         "ID;Unit;Creatinine|1;mg/dL;2.5|2;µmol/L;90",
         "Sex;Creatinine|f;250 H|m;90 N",
         "Person;;Blood;|ID;Sex;Urea;Creatinine [mg/dL]|A;f;5;2.5|B;m;6;0.9",
+        "Creatinine;Unit|2.5;mg%|0.9;mg%",
+        "Sex;Creatinine - mg/dL|f;2.5|m;0.9",
         "Creatinine;;Sex|2.5;mg/dL;f|90;µmol/L;m",
         *(f"Sex;Creatinine{unit}|f;2.5|m;0.9" for unit in (" [mg/dL]", "(mg/dl)", ", mg/dL", " in mg/dL")),
         *(f"Sex;Creatinine{unit}|f;2.5|m;0.9" for unit in (" mg/dL", "_mg_dl", " / mg/dL")),
@@ -81,6 +83,7 @@ def test_a_unit_is_found_wherever_it_stands(text):
         ("Creatinine;Unit|2.5;mg/dL|90;µmol/L|1.1;|-99;mg/dL", [250, 90, "refused", None]),
         ("Sex;Creatinine [U/L]|f;2.5", ["refused"]),
         ("Sex;Creatinine|f;2.5 mg/dL|m;1.1", [250, "refused"]),
+        ("Creatinine;Unit|2.5;gr/gallon", ["refused"]),
         ("Creatinine;Unit|90;ICU|80;Ward 3", [90, 80]),
     ],
 )
@@ -110,6 +113,19 @@ def test_the_spellings_of_a_count():
     ]
     text = "Sex;WBC" + "".join(f"|f;14{unit}" for unit in units)
     assert values(text, measured("WBC", "10^9/L")) == [14] * len(units)
+
+
+def test_a_unit_that_begins_with_digits():
+    assert values("WBC;Unit|14;1000/µL|14;1/nL", measured("WBC", "10^9/L")) == [14, 14]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "unit"),
+    [("CRP", "60.5 H|70 H|80 H", ""), ("Onset", "1.5 H|2 H|3 H", "H"), ("Onset", "2 h|3 h|2 days", "h")],
+)
+def test_the_unit_of_a_few_values(heading, cells, unit):
+    feature = feature_of(pasted_table(f"Sex;{heading}\nf;" + cells.replace("|", "\nf;")), 1)
+    assert (feature.unit, feature.states) == (unit, ())
 
 
 def test_d_dimer_keeps_its_basis():

@@ -98,7 +98,7 @@ def feature_of(table: Table, column: int) -> Feature | str:
 
 
 def _holds_measurements(results: list[str], few: bool) -> bool:
-    """Whether these are measurements: many different numbers, or some not whole. Stages like 1a are not."""
+    """Whether these are measurements: many numbers, some not whole, or hours and days. Not stages like 1a."""
     plain = [result for result in results if number_in(result) is not None]
     shaped = [match for result in results if (match := QUANTITY.fullmatch(result))]
     units = {match["unit"] for match in shaped if match["unit"]}
@@ -109,7 +109,8 @@ def _holds_measurements(results: list[str], few: bool) -> bool:
         return len(numbers) >= len(results) / 2
     exact = [q.value for q in map(quantity_in, results) if q and not q.bound]
     whole = all(value.is_integer() for value in exact)
-    return len(numbers) == len(results) and len(exact) > 2 and not whole
+    durations = len(set(map(unit_key, units))) > 1 and all(map(is_time, units))
+    return len(numbers) == len(results) and len(exact) > 2 and (durations or not whole)
 
 
 def _measurements(table: Table, column: int) -> Feature:

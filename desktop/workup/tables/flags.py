@@ -9,6 +9,7 @@ from workup.tables.numbers import QUANTITY, quantity_in
 from workup.tables.units import is_unit, split_flag, split_unit
 
 _MAY_BE_FLAGGED = re.compile(r"\d.*([HL*!↑↓⬆⬇▲▼⇑⇓)\]]|(?i:hi|lo|abn|crit))|^[HL*!↑↓⬆⬇▲▼⇑⇓].*\d")
+_DURATION = re.compile(r"time|onset|duration|hour|since|stay|delay|interval|wait|sleep|\b(age|los)\b", re.I)
 _NORMAL_OR_NOT = re.compile(r"\S*\d( \S+)? [NA]")
 """These are flags only in a column that has others."""
 
@@ -39,6 +40,7 @@ def unflagged(heading: str, cells: Collection[str]) -> dict[str, str]:
     are_flags = _ascend(low, [match[0] for match in plain], high) or (
         not plain and any(flag not in ("H", "L") for _, flag in splits.values())
     )
+    are_flags |= not (plain or low or _DURATION.search(heading))
     return {cell: value for cell, (value, _) in splits.items() if are_flags or cell not in letters}
 
 

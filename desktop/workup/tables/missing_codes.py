@@ -33,7 +33,7 @@ _SIGNED = re.compile(
 )
 _UNKNOWN = re.compile(
     r"(diagnosis |dx |result )?(unk(nown|n|own)?|not (yet )?(known|stated|specified|given|determined"
-    r"|documented|reported|diagnosed yet|established)|do(n'?t| not) know|dk|missing|pending|awaited"
+    r"|documented|reported|diagnosed yet|established)|do(n'?t| not) know|[dn]/?k|missing|pending|awaited"
     r"|awaiting( \w+)?|tbd|to be (confirmed|determined)|refused|declined|\?+|unbekannt|inconnue?"
     r"|desconocid[oa])( diagnosis)?"
 )

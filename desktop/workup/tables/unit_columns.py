@@ -12,6 +12,7 @@ from workup.tables.units import is_time, is_unit, split_unit, unit_key
 _UNITS = r"(?:units?(?: of measure(?:ment)?)?|uom|einheit|unités?|unidad(?:es)?)"
 _HEADING = re.compile(rf"{_UNITS}(?: \d+)?|(?P<before>.+?) {_UNITS}|{_UNITS} (?:of |for )?(?P<after>.+)")
 _VALUE_WORD = re.compile(r" (value|val|result|level)$")
+_PER = re.compile(r"[a-z]/|/[a-zµμ]|%")
 _NO_UNIT = "(no unit)"
 
 
@@ -74,7 +75,7 @@ def _owner(table: Table, column: int) -> int | None:
         unheaded = table.headings[column].startswith(("Column ", "Unnamed"))
         sure = len(known) == len(units) and (unheaded or all("/" in unit for unit in units))
         places = [column - 1] * (sure and column > 0)
-    elif not places and (2 * len(known) >= len(units) or any("/" in unit for unit in known)):
+    elif not places and (2 * len(known) >= len(units) or any(map(_PER.search, units))):
         places = [*reversed(range(column)), *range(column + 1, len(table.headings))]
     for place in places:
         heading = table.headings[place]
@@ -101,7 +102,9 @@ def _folded(table: Table, column: int, owner: int) -> Table:
             return cell
         if match["unit"] and (not unit or unit_key(match["unit"]) == unit_key(unit)):
             return cell
-        return type(cell)(f"{cell} {unit or usual}")
+        # The digits of 1/min and 1000/µL must not run into the value's.
+        unit = re.sub(r"^(?=1000/)", "x", re.sub(r"^1/", "/", unit or usual))
+        return type(cell)(f"{cell} {unit}")
 
     def fold(row: Row) -> Row:
         cells, original = list(row.cells), row.original or row.cells

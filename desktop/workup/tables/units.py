@@ -48,7 +48,7 @@ _NAMED = {
     "c degc celsiu": _Size("c", 1),
     "f degf fahrenheit": _Size("f", 1),
     "cell beat breath": _Size("", 1),
-    "k thou": _Size("", 1e3),
+    "k thou tsd": _Size("", 1e3),
     "mio mill million": _Size("", 1e6),
     "gpt": _Size("", 1e9),
 }
@@ -71,7 +71,7 @@ _WORDS_TOO = {"in", "pm", "y", "w", "c", "f", "m", "u", "du", "cu", "mon", "unit
 
 _HEADINGS = (
     re.compile(r"(?P<name>.*?\S) ?[(\[{] ?(?:in )?(?P<unit>[^()\[\]{}]+?) ?[)\]}]"),
-    re.compile(r"(?P<name>.*\S)(?:, ?| in | / )(?:in )?(?P<unit>[^,]+)"),
+    re.compile(r"(?P<name>.*\S)(?:, ?| in | [/–-] )(?:in )?(?P<unit>[^,]+)"),
     re.compile(
         r"(?P<name>.*?[^\s_])[ _](?P<unit>(?:[x×] ?)?[^\s_]*/[^\s_]+|°[CF]|%|(?i:mmhg|kpa|bpm|kg|lbs|cm|mm"
         r"|years|yrs|months|weeks|days|hours|hrs|minutes|seconds|(?:[munp]|mc)?(?:g|mol|eq|i?u)[_ ][dm]?l))"
@@ -205,6 +205,7 @@ def _plain(unit: str) -> str:
     text = unicodedata.normalize("NFKC", _SUPERSCRIPTS.sub("^", unit.replace("º", "°"))).replace("μ", "u")
     text = re.sub(r" per |^per ", "/", _BY_CASE.get(text, text).casefold())
     text = re.sub(r"[ °]|(?<=[a-z])\.|(?<=m)\^|^degrees? (?=[cf])", "", text)
+    text = re.sub(r"^[x×*·]?1000(?=/)", "10^3", re.sub(r"(?<=g)%$", "/dl", text))
     return re.sub(r"(?<=[a-z]{2})s(?=/|$)", "", _POWER.sub(lambda m: f"10^{m[1] or m[2] or m[3]}", text))
 
 
