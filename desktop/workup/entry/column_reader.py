@@ -210,7 +210,8 @@ class ColumnReader:
         if any(variable.ranges):
             try:
                 # The table took the L of "2 L" among larger numbers for a flag, but this may be a volume.
-                has_unit = split_flag(written)[1] and not split_flag(written, self._scaled.unit)[1]
+                flagged = written.endswith(("H", "L")) and split_flag(written)[1]
+                has_unit = flagged and not split_flag(written, self._scaled.unit)[1]
                 return self._measured(f"{cell} {written[-1]}" if has_unit and cell[-1].isdigit() else cell)
             except DoubtfulValue:
                 raise
