@@ -35,6 +35,7 @@ def thrice(values):
         *((heading, range(1, 31)) for heading in ("record_id", "PID", "Study ID", "pt no", "participant")),
         *((heading, range(700101, 700131)) for heading in ("MRN", "Hospital number", "NHS No.", "dog_id")),
         ("USUBJID", [f"01-70{i % 3}-{1000 + i}" for i in range(30)]),
+        *((heading, range(1, 31)) for heading in ("hosp_no", "URN", "subject_id (anonymised)", "Case no")),
         ("Subject", range(1, 7)),
         ("Code", [f"P{i:03}" for i in range(30)]),
         ("Email", [f"p{i}@example.org" for i in range(30)]),
@@ -58,6 +59,7 @@ def test_an_identifier_that_repeats_names_the_patients(heading, values):
         ("Date", [f"2024-03-{day:02}" for day in range(1, 31)]),
         ("Patient", ["inpatient", "outpatient", "day case"]),
         ("Patient", [1, 2]),
+        *((heading, [*range(1, 13)] * 4) for heading in ("Hospital no", "Lesion ID", "disposition_id")),
         ("STUDYID", ["A100", "B200"]),
     ],
 )

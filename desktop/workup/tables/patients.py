@@ -23,16 +23,24 @@ from workup.tables.table import Table
 NO_GROUP = "none"
 """In place of a column's name: each row is another patient, whatever repeats."""
 
-_NUMBER = r" ?(id|identifier|no|nr|nbr|num|number|nummer|code|key|ref|uid|#)"
+_NUMBER = r" ?(id|identifier|no|n°|nr|nbr|num|number|nummer|code|key|ref|uid|hash|#)"
 _PATIENT = (
     r"(patient(in|en|e)?|pa[cz]iente?|pat|pt|u?subj(ect)?|participant|person|individual|respondent|proband|"
-    r"volunteer|client|customer|member|donor|child|infant|baby|animal)('?s)?"
+    r"volunteer|client|customer|member|user|donor|child|infant|baby|animal)('?s)?"
 )
-_PATIENT_NUMBER = re.compile(
-    rf"(.* )?{_PATIENT}( \w+)?{_NUMBER}( .*)?|(id|no|nr|num|numero|code) (of |de |du |del )?{_PATIENT}|pid"
-    rf"|(.* )?(mrn|nhs|ssn|bsn|pesel|cpr|dni|social security|medical record|e ?mail|courriel)( .*)?"
-    r"|(hospital|chart|chi|insurance|medicare|national) ?(no|nr|num|number|#)|national id|患者(id|编号|番号)"
+_OWN_NUMBER = re.compile(
+    rf"{_PATIENT}({_NUMBER})?|(.* )?{_PATIENT} ?(id|identifier)( .*)?|{_NUMBER} (of |de |du |del )?{_PATIENT}"
+    rf"|((unique)?pid|mrn|urn|uhid|empi|ipp|eid|rid|seqn|pseudonym)({_NUMBER})?|患者(id|编号|番号)"
+    r"|(hosp(ital)?|ur|unit|clinic|chart|folder|reg(istration)?|screening|randomi[sz]ation|trial|chi|"
+    r"insurance|medicare|national) ?(no|nr|num|number|#)|national id"
 )
+"""Headings under which any numbers are those of patients."""
+_ABOUT_A_PATIENT = re.compile(
+    rf"(.* )?{_PATIENT}( ?\w+)?{_NUMBER}( .*)?"
+    r"|(.* )?(mrn|nhs|ssn|bsn|pesel|cpr|dni|social security|medical record|e ?mail|courriel)( .*)?"
+)
+"""Under these the values must look like identifiers too: "Patient outcome code" holds results."""
+_RECORD_NUMBER = re.compile(rf"(id|identifier|record|case|study|trial)({_NUMBER})?|key")
 _NAME = re.compile(
     rf"({_PATIENT} ?)?((first|last|full|given|family|middle|sur|fore|vor|nach|familien) ?)?name"
     rf"|name of {_PATIENT}|initials|nom|prenom|nombre|apellidos?|cognome|nome|(voor|achter)?naam"
@@ -42,6 +50,7 @@ _BIRTH = re.compile(rf"({_PATIENT} )?(dob|d o b|date of birth|birth ?(date|day)|
 _SHARED_BY_PATIENTS = re.compile(
     r"\b(visit|row|line|index|seq(uence)?|repeat|replicate|instance|event|wave|round|session|day|week|month|"
     r"year|date|time|timepoint|site|cent(er|re)|hospital|clinic|ward|unit|bed|room|practice|facility|region|"
+    r"county|district|country|city|lab|laboratory|device|machine|"
     r"department|zip|post(al|code)|doctor|dr|gp|physician|clinician|surgeon|nurse|consultant|provider|"
     r"caregiver|radiologist|pathologist|referrer|attending|reviewer|reader|rater|examiner|assessor|operator|"
     r"technician|interviewer|by|kin|batch|lot|plate|run|scanner|analy[sz]er|arm|group|cohort|trial|protocol|"
@@ -51,6 +60,8 @@ _SHARED_BY_PATIENTS = re.compile(
 _PLACEHOLDER = re.compile(
     r"unknown|unk|anon(ymous|ymised|ymized)?|none|missing|redacted|withheld|tb[acd]|x{2,}"
 )
+_ALSO_PLACES = ("hosp", "unit", "clinic", "trial")
+"""A "Hospital number" is a patient's or a hospital's."""
 _FEWEST_PATIENTS = 4
 _FEWEST_RECORDS = 9
 """Under a heading that names no patient, fewer different values than this are more likely categories."""
@@ -63,7 +74,8 @@ class _Evidence(IntEnum):
     """A patient's own number or e-mail address."""
     NAME = 1
     RECORD = 2
-    """Any other identifier, which may be that of a row."""
+    """Such as "ID", which may be that of a row."""
+    OTHER = 3
 
 
 def patient_column(table: Table, name: str, among: Collection[int] = ()) -> int | None:
@@ -78,7 +90,7 @@ def patient_column(table: Table, name: str, among: Collection[int] = ()) -> int 
         patients = {column: count_patients(patients_in(table, column)) for column in columns}
         if repeating := [column for column in columns if patients[column] < len(table.rows)]:
             return min(repeating, key=patients.__getitem__)
-        if any(all(_identities(table, column)) for column in columns):
+        if level < _Evidence.RECORD and any(all(_identities(table, column)) for column in columns):
             return None  # every row is known to be another patient, so equal names are namesakes
     return None
 
@@ -127,25 +139,30 @@ def on_patients(table: Table, column: int | None) -> list[str]:
 def _evidence(table: Table, column: int) -> _Evidence | None:
     checkpoint()
     heading, values = plain_heading(table.headings[column]), set(table.cells(column)) - {""}
-    shared = _SHARED_BY_PATIENTS.search(re.sub(r"hospital (?=n|#)", "", heading))
-    if shared and not re.search(rf"\b{_PATIENT} ?(id|identifier)\b", heading):
-        return None
+    heading = " ".join(re.sub("[()]", " ", heading).split())
+    many = len(values) >= _FEWEST_RECORDS
     numbered = len(values) >= _FEWEST_PATIENTS and all(re.search(r"\d", value) for value in values)
-    if _PATIENT_NUMBER.fullmatch(heading) or re.fullmatch(_PATIENT, heading):
-        # A heading such as "Patient weight code" names a patient too, and holds results.
-        own = re.fullmatch(rf"{_PATIENT}({_NUMBER})?|pid", heading)
-        kind = identifier_kind(table, column)
-        if kind or (own and numbered):
+    if _OWN_NUMBER.fullmatch(heading) and not (heading.startswith(_ALSO_PLACES) and _too_few(values, table)):
+        if (kind := identifier_kind(table, column)) or numbered:
             return _Evidence.NAME if kind == NAMES else _Evidence.NUMBER
-        return _Evidence.RECORD if own and len(values) >= _FEWEST_RECORDS else None
-    if _NAME.fullmatch(heading):
-        return _Evidence.NAME if identifier_kind(table, column) else None
-    if heading in ("id", "record id"):
-        return _Evidence.RECORD if numbered or len(values) >= _FEWEST_RECORDS else None
-    if len(values) < _FEWEST_RECORDS or not (kind := identifier_kind(table, column)):
+        return _Evidence.RECORD if many else None
+    if _RECORD_NUMBER.fullmatch(heading):
+        return _Evidence.RECORD if many or (numbered and heading in ("id", "record id")) else None
+    if _SHARED_BY_PATIENTS.search(heading):
         return None
-    labelled = re.fullmatch(rf".+{_NUMBER}|id .+|case|record|sample", heading)
-    return _Evidence.RECORD if labelled or kind in (NAMES, NUMBERS, CONTACTS) else None
+    if _ABOUT_A_PATIENT.fullmatch(heading) or _NAME.fullmatch(heading):
+        if not (kind := identifier_kind(table, column)):
+            return None
+        return _Evidence.NAME if kind == NAMES or _NAME.fullmatch(heading) else _Evidence.NUMBER
+    if not (many and (kind := identifier_kind(table, column))):
+        return None
+    labelled = re.fullmatch(rf".+{_NUMBER}|id .+|sample", heading) and not _too_few(values, table)
+    return _Evidence.OTHER if labelled or kind in (NAMES, NUMBERS, CONTACTS) else None
+
+
+def _too_few(values: Collection[str], table: Table) -> bool:
+    """Few values with many rows each are more likely places, categories or counts within a patient."""
+    return len(values) < max(_FEWEST_RECORDS, 2 * len(table.rows) / max(len(values), 1))
 
 
 def _identities(table: Table, column: int) -> list[str]:
