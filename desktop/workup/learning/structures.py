@@ -19,6 +19,8 @@ from workup.model.errors import InvalidSetup, TooLarge
 from workup.model.network import Network, Variable
 from workup.tables.patients import effective_cases
 
+_TABLES_AT_ONCE = 16
+
 
 def learn(
     target: Feature, features: Sequence[Feature], cases: Indices, patients: Indices, tree: bool
@@ -33,13 +35,18 @@ def learn(
 
     columns = (target, *features)
     data = pd.DataFrame({column.name: column.values[cases] for column in columns})
-    model = DiscreteBayesianNetwork([(target.name, feature.name) for feature in features])
+    structure = DiscreteBayesianNetwork([(target.name, feature.name) for feature in features])
     if tree and len(features) > 1:
-        model.add_edges_from(_tree(data, target.name))
-    checkpoint()
+        structure.add_edges_from(_tree(data, target.name))
     places = {column.name: list(map(float, range(len(column.states)))) for column in columns}
-    model.add_cpds(*DiscreteBayesianEstimator(places, prior_type="K2").fit(model, data).parameters_)
-    learned = from_pgmpy(model)
+    names = list(places)
+    for start in checked(range(0, len(names), _TABLES_AT_ONCE)):  # a fit cannot be cancelled
+        some = names[start : start + _TABLES_AT_ONCE]
+        families = DiscreteBayesianNetwork(list(structure.in_edges(some)))
+        estimator = DiscreteBayesianEstimator({name: places[name] for name in families}, prior_type="K2")
+        cpds = estimator.fit(families, data[list(families)]).parameters_
+        structure.add_cpds(*(cpd for cpd in cpds if cpd.variable in some))
+    learned = from_pgmpy(structure)
     return Network(
         c.variable(
             learned[c.name].parents, learned[c.name].cpt, _sample_sizes(learned[c.name], data, patients)
