@@ -248,7 +248,7 @@ def test_a_missing_label_is_refused(missing):
         naive().fit([["dry"], ["wet"]] * 6, ["flu", "cold"] * 5 + ["flu", missing])
 
 
-def test_the_fitted_model_can_be_pickled_saved_and_validated(tmp_path):
+def test_the_fitted_model_can_be_pickled_and_saved(tmp_path):
     X, y = patients()
     classifier = naive().fit(X, y)
     expected = classifier.predict_proba(X)
@@ -258,6 +258,13 @@ def test_the_fitted_model_can_be_pickled_saved_and_validated(tmp_path):
     opened = workup.open_case(tmp_path / "model.toml")
     assert posterior_of(opened.observe_all(X.iloc[0])) == pytest.approx(expected[0])
     assert opened.setup.training.cross_validation is None
+
+
+def test_a_refit_of_the_fitted_model_keeps_patients_together():
+    X, y = patients()
+    visits = X.join(y).assign(patient_id=np.arange(len(X)) + 1000).loc[X.index.repeat(2)]
+    refitted = workup.build(visits, like=naive().fit(X, y).case_, folds=0)
+    assert refitted.setup.training.group == "patient_id"
 
 
 def test_it_works_in_pipelines_and_searches():

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -137,7 +138,9 @@ class WorkupClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(built.table.rows) != len(frame):
             raise ValueError(f"X needs one row for each case. {' '.join(built.table.remarks)}")
         self.classes_ = classes
-        self.case_ = Case(_with_states(built.setup, target, states))
+        setup = _with_states(built.setup, target, states)
+        # A later refit to a table must still keep each patient's rows in one fold.
+        self.case_ = Case(replace(setup, training=setup.training and replace(setup.training, group="")))
         self.remarks_ = tuple(_STAND_IN.sub(lambda found: states[int(found[1])], r) for r in built.remarks)
         unused = [name for name in frame if name in built.table.headings and name not in self.case_.remaining]
         varying = [name for name in unused if frame[name].dropna().map(str).nunique() > 1]
