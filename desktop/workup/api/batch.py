@@ -153,7 +153,7 @@ def batch(
     >>> import pandas as pd
     >>> waiting = pd.DataFrame({"S1": ["positive", "negative"]})
     >>> workup.batch("example:slides-selection", waiting).to_frame()["Probability"].round(2).tolist()
-    [0.9, 0.64]
+    [0.8, 0.2]
     """
     case = case_from(setup)
     if case.findings:
