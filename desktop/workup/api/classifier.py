@@ -232,7 +232,7 @@ def _classes(y: Any) -> tuple[Any, Any]:
     if pd.isna(np.asarray(y, dtype=object)).any():  # in an array of texts, NaN would be "nan"
         raise ValueError("Input y contains NaN or another missing value. Leave out the cases with no label.")
     if pd.api.types.infer_dtype(labels) in ("floating", "mixed-integer-float"):
-        check_classification_targets(labels.astype(float))  # refuses measurements
+        check_classification_targets(check_array(labels, ensure_2d=False, input_name="y"))  # no measurements
     try:
         classes, truth = np.unique(labels, return_inverse=True)
     except TypeError as error:
