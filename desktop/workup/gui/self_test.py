@@ -13,10 +13,12 @@ import numpy as np
 
 import workup
 from workup.advice.criteria import PLAN
+from workup.advice.decision import decide
 from workup.advice.stopping import StopReason
 from workup.api.arguments import keeping_earlier
 from workup.casework.case import Case
 from workup.evaluation.simulation.compare import comparison
+from workup.evaluation.simulation.processes import Processes
 from workup.evaluation.simulation.results import Comparison
 from workup.gui.app import application
 from workup.gui.driving import click_result, open_example, settle, shown_assessment
@@ -155,15 +157,15 @@ def _libraries(window: MainWindow) -> Checks:
 
 def _simulate() -> Checks:
     case = workup.open_case("example:chest-clinic")
-    *_, alone = comparison(case, ["ec2"], cases=20, cores=1)
-    steps = comparison(case, ["ec2"], cases=20, cores=2)
-    seen = [(step, len(multiprocessing.active_children())) for step in steps]
-    shared = seen[-1][0]
-    assert isinstance(alone, Comparison)
-    assert isinstance(shared, Comparison)
-    # Where it cannot start processes, joblib carries on in this one.
-    yield "worker processes start", max(workers for _, workers in seen) >= 2
-    yield "a simulation on two cores agrees with one", shared.to_dict() == alone.to_dict()
+    *_, compared = comparison(case, ["ec2"], cases=20)
+    yield (
+        "a simulation has figures",
+        isinstance(compared, Comparison) and compared.policies["ec2"].cost.value > 0,
+    )
+    with Processes(2) as processes:
+        (in_a_worker,) = processes.map(decide, [case])
+        yield "worker processes start", len(multiprocessing.active_children()) >= 2
+    yield "a worker process agrees with this one", in_a_worker.posterior == decide(case).posterior
 
 
 def _learn(folder: Path) -> Checks:
