@@ -12,44 +12,6 @@ from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from workup.charts.colours import Colours, current_colours
 
-
-class Curve(pg.PlotCurveItem):  # type: ignore[misc]
-    """pyqtgraph's own pens count in the device's pixels, which makes hairlines on paper."""
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        if self.xData is None or not len(self.xData):
-            return
-        path, pen = painter.transform().map(self.getPath()), QPen(self.opts["pen"])
-        pen.setCosmetic(False)
-        painter.resetTransform()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.strokePath(path, pen)
-
-
-class FocusRing(QWidget):
-    """Lies over its parent. After a click it stays hidden, since the user knows where the focus went."""
-
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.hide()
-        parent.installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QFocusEvent):
-            self.setVisible(event.gotFocus() and event.reason() != Qt.FocusReason.MouseFocusReason)
-            self.raise_()
-        elif event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
-            self.setGeometry(watched.rect())
-        return False
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        painter = QPainter(self)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(current_colours().accent), 1.5))
-        painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.75, 0.75, -0.75, -0.75), 5, 5)
-
-
 Data = TypeVar("Data")
 Ticks = Sequence[tuple[float, str]]
 PERCENT_TICKS = [(quarter / 4, f"{25 * quarter}%") for quarter in range(5)]
@@ -179,7 +141,7 @@ class Chart(QWidget):
         style: Qt.PenStyle = Qt.PenStyle.SolidLine,
     ) -> None:
         pen = pg.mkPen(colour, width=width, style=style)
-        self._item("line", Curve).setData(list(x), list(y), pen=pen, antialias=True, connect="finite")
+        self._item("line", _Curve).setData(list(x), list(y), pen=pen, antialias=True, connect="finite")
 
     def dots(
         self, x: Sequence[float], y: Sequence[float], colour: str, size: float, symbol: str = "o"
@@ -243,6 +205,33 @@ class DataChart(Chart, Generic[Data]):
         self.refresh()
 
 
+class FocusRing(QWidget):
+    """The outline of a plot or list that has the keyboard's focus. It lies over its parent.
+
+    After a click it stays hidden, since the user knows where the focus went.
+    """
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+        parent.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFocusEvent):
+            self.setVisible(event.gotFocus() and event.reason() != Qt.FocusReason.MouseFocusReason)
+            self.raise_()
+        elif event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
+            self.setGeometry(watched.rect())
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = QPainter(self)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(current_colours().accent), 1.5))
+        painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.75, 0.75, -0.75, -0.75), 5, 5)
+
+
 def spread(positions: Sequence[float], gap: float, low: float, high: float) -> list[float]:
     """Moves labels apart by at least `gap`, keeping their order and staying between `low` and `high`."""
     order = sorted(range(len(positions)), key=positions.__getitem__)
@@ -256,3 +245,19 @@ def spread(positions: Sequence[float], gap: float, low: float, high: float) -> l
         placed[index] = min(placed[index], ceiling)
         ceiling = placed[index] - gap
     return placed
+
+
+class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    """A line whose width grows with the picture.
+
+    pyqtgraph's own pens count in the device's pixels, which makes hairlines on paper.
+    """
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        if self.xData is None or not len(self.xData):
+            return
+        path, pen = painter.transform().map(self.getPath()), QPen(self.opts["pen"])
+        pen.setCosmetic(False)
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.strokePath(path, pen)
