@@ -68,8 +68,11 @@ class Chart(QWidget):
 
     def refresh(self) -> None:
         """A hidden chart waits until it is shown."""
-        # Setting an axis's size resizes the plot, which asks for a refresh.
-        if not self.isVisible() or self._drawing:
+        if self.isVisible():
+            self._redraw()
+
+    def _redraw(self) -> None:
+        if self._drawing:  # setting an axis's size resizes the plot, which asks for a refresh
             return
         self._drawing = True
         try:
@@ -91,7 +94,9 @@ class Chart(QWidget):
         self.refresh()
 
     def texts(self) -> list[str]:
-        """The labels now drawn inside the plot."""
+        """The labels inside the plot."""
+        if not self.isVisible():
+            self._redraw()
         return [item.toPlainText() for item in self._made["text"][: self._used["text"]]]
 
     def small_font(self, bold: bool = False) -> QFont:
