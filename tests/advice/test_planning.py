@@ -127,6 +127,7 @@ def test_on_sampled_futures_the_plan_finds_what_the_optimum_does():
     assert sampled.value.value == pytest.approx(best.value.value, rel=0.05)
 
 
+@pytest.mark.usefixtures("rough_estimates")
 def test_the_same_seed_gives_the_same_plan_and_its_tree_adds_up():
     case = workup.open_case("example:liver-pbc").observe("sex", "female")
     first, again = (workup.assess(case, "plan", futures=3000, seed=4).plan for _ in range(2))

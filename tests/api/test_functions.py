@@ -75,8 +75,8 @@ def test_a_result_is_the_json_of_its_subcommand(printed, line, call):
 
 def test_a_frame_is_read_like_its_file(printed):
     built, expected = (
-        workup.build(PAST, target="diagnosis", folds=2),
-        printed("build past.csv --output m.toml --target diagnosis --folds 2"),
+        workup.build(PAST, target="diagnosis", structure="naive"),
+        printed("build past.csv --output m.toml --target diagnosis --structure naive"),
     )
     assert built.to_dict() == expected | {"output": None}
     assert workup.batch(built.case, PAST).to_dict() == printed("batch m.toml past.csv")

@@ -47,6 +47,7 @@ def test_the_keys_export_a_pdf_and_add_its_extension(awkward, tmp_path):
 
 
 @pytest.mark.parametrize(("choice", "stays"), [("Wait", True), ("Quit anyway", False)])
+@pytest.mark.usefixtures("rough_estimates")
 def test_closing_asks_about_an_unfinished_report(liver, tmp_path, monkeypatch, choice, stays):
     release = threading.Event()
     monkeypatch.setattr(exporting, "gather", lambda *given: release.wait(20) and gather(*given))

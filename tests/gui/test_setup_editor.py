@@ -14,7 +14,7 @@ from workup.gui.editor.tests_page import COST
 
 
 @pytest.mark.parametrize("key", [example.key for example in examples()])
-@pytest.mark.usefixtures("few_lotteries")
+@pytest.mark.usefixtures("few_lotteries", "rough_estimates")
 def test_an_unedited_setup_is_saved_as_it_was_and_is_no_change(window, key, tmp_path):
     open_example(window, key)
     editor, before = edit(window), window.workspace.controller.case

@@ -23,8 +23,8 @@ def correlated(count, seed):
     return frame.assign(dx=np.where(ill, "ill", "well")), true
 
 
-def auto(frame, **options):
-    return workup.build(frame, target="dx", folds=2, **options)
+def auto(frame, folds=0, **options):
+    return workup.build(frame, target="dx", folds=folds, **options)
 
 
 def chance(case, findings):
@@ -33,7 +33,7 @@ def chance(case, findings):
 
 @pytest.fixture(scope="module")
 def built():
-    return auto(correlated(400, 0)[0])
+    return auto(correlated(400, 0)[0], folds=2)
 
 
 def test_related_measurements_do_not_count_twelve_times(built):
@@ -94,7 +94,7 @@ def test_naive_bayes_is_kept_where_it_is_the_truth_or_cases_are_few():
 def test_a_diagnosis_seen_once_is_no_obstacle_and_bins_are_an_upper_limit():
     frame = correlated(90, 4)[0].iloc[:, 9:]
     frame.loc[0, "dx"] = "rare"
-    network = auto(frame, bins=3).setup.network
+    network = auto(frame, folds=2, bins=3).setup.network
     assert network["dx"].states == ("ill", "rare", "well")
     assert max(len(network[name].states) for name in ("m9", "m10", "m11")) == 3
 
@@ -102,7 +102,7 @@ def test_a_diagnosis_seen_once_is_no_obstacle_and_bins_are_an_upper_limit():
 def test_it_reports_progress_and_can_be_cancelled_at_many_points():
     frame, shares, checks = correlated(60, 5)[0].iloc[:, 9:], [], []
     with checked_by(lambda: checks.append(1)):
-        auto(frame, progress=shares.append)
+        auto(frame, folds=2, progress=shares.append)
     assert shares == pytest.approx([1 / 3, 2 / 3, 1])
     assert len(checks) > 50
 
