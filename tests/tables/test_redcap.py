@@ -78,11 +78,11 @@ def test_bookkeeping_is_no_diagnosis_and_no_test(status):
             "redcap_data_access_group": ["north", "south"] * 20,
             "intake_timestamp": ["[not completed]", "2024-01-05 10:00:00"] * 20,
             "fever": [1, 1, 0, 0] * 10,
-            "intake_complete": status * 10,
+            "Intake Complete": status * 10,
             "appendicitis": [1, 0, 0, 0] * 10,
             "outcome_complete": status * 10,
         }
     )
     built = workup.build(frame, structure="naive")
     assert (built.setup.training.target, built.to_dict()["tests"]) == ("appendicitis", ["fever"])
-    assert any("REDCap's bookkeeping" in remark and "intake_complete" in remark for remark in built.remarks)
+    assert any("REDCap's bookkeeping" in remark and "Intake Complete" in remark for remark in built.remarks)

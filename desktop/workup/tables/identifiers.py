@@ -224,7 +224,7 @@ def _is_from_redcap(table: Table) -> bool:
 def _is_bookkeeping(table: Table, column: int) -> bool:
     """Whether REDCap itself filled the column in: a form's status, a timestamp, an event and the like."""
     heading = table.headings[column]
-    if _FORM_STATUS.fullmatch(heading):
+    if _FORM_STATUS.fullmatch(heading) or (key(heading).endswith(" complete") and _is_from_redcap(table)):
         values = {key(row.as_written(column)) for row in table.rows if row.cells[column]}
         # Elsewhere, 0 and 1 under such a heading may be a finding: vaccination_complete.
         return values <= _STATUSES and (bool(values - {"0", "1"}) or _is_from_redcap(table))
