@@ -238,8 +238,8 @@ def _refitted(setup: Setup, table: Table, made: Recipe, given: dict[str, Any]) -
             raise InvalidTable(f"This model's diagnosis is “{stored.target}”. Build a new model for another.")
         table = replace(table, headings=tuple(headings))
     changes = {name: getattr(made, name) for name in given.keys() - {"like", "add", "target", "leave_out"}}
-    if (column := patient_column(table, made.group)) is not None:
-        changes["group"] = table.headings[column]
+    if (group := patient_column(table, made.group)) is not None:
+        changes["group"] = table.headings[group]
     if "prevalence" in changes:
         changes["prevalence_size"] = made.prevalence_size
     left_out = (*stored.leave_out, *(table.headings[table.column(name)] for name in made.leave_out))

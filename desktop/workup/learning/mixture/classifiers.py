@@ -140,7 +140,7 @@ class Trial:
         def predict(rows: Indices) -> Floats:
             others = self.layout.design(bases, rows)
             shares = sum(one.predict_proba(others, check_input=False) for one in checked(forest)) / trees
-            return self._logs(tree, shares, floor)
+            return self._logs(tree, np.asarray(shares), floor)
 
         out_of_bag = votes / np.maximum(votes.sum(axis=1, keepdims=True), 1)
         return Classifier(name, self._logs(tree, out_of_bag, floor), predict)
