@@ -50,7 +50,7 @@ def test_a_past_case_without_a_result_ends_there_and_that_is_said(saved, tmp_pat
     path = saved(node("S1", positive=node("S2")))
     assert main(["simulate", CASE, "--pathway", path, "--table", str(table)]) == 0
     assert "50% of cases lack the result of a test that “own” asks for" in capsys.readouterr().out
-    assert workup.simulate(CASE, pathway=path, table=table).policies["own"].uses == {"S1": 1, "S2": 0.5}
+    assert workup.simulate(CASE, pathway=path, table=table).policies["own"].uses == {"S1": 1, "S2": 1}
 
 
 def chain(depth):

@@ -201,6 +201,8 @@ def test_subgroups_of_a_measurement_are_its_ranges_or_quartiles(grouped):
         by: [one.label for one in workup.validate(grouped, table, by=by).subgroups] for by in ("age", "crp")
     }
     assert labels["age"] == ["20 to 39", "40 to 59", "60 to 79", "80 to 99"]
+    coded = workup.validate(grouped, table.assign(age=[*range(20, 97), -99, -99, -99]), by="age").subgroups
+    assert (coded[0].label, coded[-1].label, coded[-1].cases) == ("20 to 39", "Not recorded", 3)
     assert labels["crp"] == list(grouped.setup.network["crp"].state_labels)
     with pytest.raises(workup.WorkupError, match="“note” has 80 different values"):
         workup.validate(grouped, table, by="note")

@@ -59,4 +59,4 @@ def test_reports_and_a_batch_carry_the_same_figures(qapp, tmp_path):
     assert list(map(float, last[-3:])) == pytest.approx(expected)
     (tmp_path / "rows.csv").write_text("wells,d_dimer\nintermediate,negative\n")
     frame = workup.batch(EXAMPLE, tmp_path / "rows.csv", uncertainty=True).to_frame()
-    assert list(frame.iloc[0])[-3:] == pytest.approx(expected)
+    assert list(frame.loc[0, ["Model low", "Model high", "Decision would hold"]]) == pytest.approx(expected)

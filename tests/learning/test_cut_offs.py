@@ -163,3 +163,34 @@ def test_pasted_cut_offs_replace_the_results_of_their_test():
     setup = with_pasted_tests(setup, pasted_table(CRP)).setup
     shown = results_text(required_shape(setup), setup.network["CRP"])
     assert (len(setup.tests), shown.groups[0], shown.unit) == (1, ("5%", "15%", "30%", "50%"), "mg/L")
+
+
+def test_numbers_under_a_measurement_are_its_cut_offs():
+    (test,) = variables_of(two("10", "50").replace("Test", "CRP (mg/L)"))
+    assert (test.name, test.unit, len(test.states)) == ("CRP", "mg/L", 3)
+    assert [one.name for one in variables_of(f"{HEAD}1;80%;40%\n2;95%;70%")] == ["1", "2"]
+
+
+@pytest.mark.parametrize("heading", ["Score", "ID"])
+def test_numbers_that_may_be_cut_offs_or_studies_are_refused(heading):
+    with pytest.raises(WorkupError, match=f"numbers under “{heading}”"):
+        built(two("1", "2").replace("Test", heading))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("CT [12]", "CT [13]"),
+        ("Reader 1", "Reader 2"),
+        ("MRI, reader A", "MRI, reader B"),
+        ("CRP (low cut-off)", "CRP (high cut-off)"),
+        ("Ultrasound", "Ultrasound in children"),
+    ],
+)
+def test_one_test_under_two_names_is_not_counted_twice(names):
+    with pytest.raises(WorkupError, match="same test"):
+        built(two(*names))
+
+
+def test_tests_that_share_a_word_stay_apart():
+    assert len(variables_of(two("Culture (blood)", "Culture (urine)"))) == 2

@@ -5,6 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from workup.evaluation.cohort import Cohort
+from workup.tables.missing_codes import missing_codes
 from workup.tables.numbers import quantity_in
 from workup.tables.spellings import categories, codes
 from workup.tables.table import InvalidTable
@@ -27,7 +28,9 @@ def subgroups_of(cohort: Cohort, name: str) -> dict[str, set[int]]:
         states = (dict(one.results).get(variable) for one in cohort.rows)
         places = [-1 if state is None else state for state in states]
     else:
-        labels, places = _quartiles(cells := table.cells(column)) or _values(cells)
+        unknown = missing_codes(table, column).cells
+        cells = ["" if cell in unknown else cell for cell in table.cells(column)]
+        labels, places = _quartiles(cells) or _values(cells)
     if len(set(places)) > _MOST_SUBGROUPS:
         raise InvalidTable(
             f"“{table.headings[column]}” has {len(labels):,} different values, and there can be at most "

@@ -13,7 +13,7 @@ from workup.model.labels import remark_on
 from workup.tables import identifiers
 from workup.tables.headings import is_figure
 from workup.tables.numbers import UnreadableNumber
-from workup.tables.table import InvalidTable, Row, Table, key
+from workup.tables.table import InvalidTable, Row, Table, key, number_in
 from workup.tables.units import split_unit
 
 UNNAMED = "Test"
@@ -56,6 +56,14 @@ _SUMMARY = re.compile(
     r"( ?\(.*\))?:?",
     re.I,
 )
+_SAME_TEST_AGAIN = re.compile(
+    r"[ ,:–—-]*(\[[\d, –-]+\]|[(\[]?\b("
+    r"(reader|rater|observer|examiner|reviewer|site|cent(er|re)) \w{1,2}"
+    rf"|(\w+ )?({CUT_OFF})|(in )?(adults|children|infants|elderly|men|women|males|females|(in|out)patients)"
+    r")[)\]]?)$",
+    re.I,
+)
+"""The end of a name that tells a report of a test from others: its reference, reader, cut-off or patients."""
 _WITH_STUDY = re.compile(rf"(?P<test>.+?)[ ,:–—-]+[(\[]?(?P<study>{_CITATION}|(?i:pooled|summary))[)\]]?")
 
 
@@ -139,8 +147,24 @@ def naming_columns(table: Table, spare: Sequence[int], rows: Sequence[Row]) -> N
             test, studies = (None, [test]) if is_vague else (test, studies)
     if test is None and cut_off is None and not (studies or sources or years):
         test = spare[0]
+    if (
+        test is not None
+        and cut_off is None
+        and len(cells[test]) > 1
+        and None not in map(number_in, cells[test])
+    ):
+        _require_meaning_of_numbers(table.headings[test])
     named_by = studies or sources
     return NamingColumns(test, (*named_by, *years[:1]), cut_off, unit)
+
+
+def _require_meaning_of_numbers(heading: str) -> None:
+    """Under a heading with a unit the numbers are cut-offs, and under one such as Test they are names."""
+    if not (split_unit(heading)[1] or re.match(r"(test|item|question)s?\b", key(heading))):
+        raise InvalidTable(
+            f"The numbers under “{heading}” could be cut-offs of one test, studies of one test, or different "
+            "tests. Head their column Cut-off, Study or Test."
+        )
 
 
 def _unheaded_tests(table: Table, cells: dict[int, list[str]], studies: list[int]) -> int | None:
@@ -210,7 +234,10 @@ def _subject(table: Table, row: Row, columns: NamingColumns, above: Subject) -> 
     written, (test, unit) = name, split_unit(name)
     cut_off: CutOff | str = ""
     qualifier = ""
-    if columns.test is not None and (found := table.parse(row, columns.test, lambda _: cut_off_in(name))):
+    measured = columns.test is not None and bool(split_unit(table.headings[columns.test])[1])
+    if columns.test is not None and (
+        found := table.parse(row, columns.test, lambda _: cut_off_in(name, measured))
+    ):
         test, cut_off, qualifier = found.test, found.cut_off, found.qualifier
         if not test:  # the test is named above, or else by the heading
             test, unit = split_unit(above.test or table.headings[columns.test])
@@ -272,6 +299,7 @@ def by_test(subjects: Sequence[Subject], remarks: list[str]) -> list[list[Subjec
             )
     remarks += remark_on("Left out, as summing up other rows: row {}.", (str(s.row.number) for s in loose))
     _require_clear_qualifiers(tests)
+    _require_different_tests([rows[0].test for rows in tests if not rows[0].qualifier])
     return tests
 
 
@@ -286,4 +314,15 @@ def _require_clear_qualifiers(tests: Sequence[Sequence[Subject]]) -> None:
             raise InvalidTable(
                 f"“{first[0].name}” and “{rows[0].name}” may be cut-offs of one test. If so, end both names "
                 "with the cut-off. If not, put what tells them apart before it."
+            )
+
+
+def _require_different_tests(names: Sequence[str]) -> None:
+    """As independent tests, "CT [12]" and "CT [13]" would count one scan twice."""
+    firsts: dict[str, str] = {}
+    for name in names:
+        if (first := firsts.setdefault(key(_SAME_TEST_AGAIN.sub("", name)), name)) != name:
+            raise InvalidTable(
+                f"“{first}” and “{name}” seem to be the same test, whose result must not count twice. Keep "
+                "one row; or name the test under Test, and tell the rows apart in a column Study or Cut-off."
             )
