@@ -67,6 +67,26 @@ def test_what_patients_have_in_common_does_not(heading, values):
     assert found(table_with(**{heading: thrice(values)})) is None
 
 
+@pytest.mark.parametrize("heading", ["No.", "Nr", "sid", "Chart", "Encounter", "Mouse"])
+def test_numbered_runs_of_rows_with_one_diagnosis_are_patients_under_any_heading(heading):
+    diagnoses = np.random.default_rng(0).choice(["ill", "well"], 30)
+    assert found(table_with(**{heading: thrice(range(101, 131))}, Dx=thrice(diagnoses))) == heading
+
+
+def test_a_sorted_measurement_is_no_identifier():
+    weights, rng = thrice(range(50, 80)), np.random.default_rng(0)
+    bands = [("light", "medium", "heavy")[weight // 10 - 5] for weight in weights]
+    assert found(table_with(Weight=weights, Band=bands, Dx=rng.choice(["ill", "well"], 90))) is None
+
+
+def test_an_identifier_that_is_written_only_in_the_first_row_holds_for_those_below():
+    table = table_with(MRN=[cell for i in range(30) for cell in (700101 + i, "", "")], Age=[50] * 90)
+    assert found(table) == "MRN"
+    assert patients_in(table, 0).tolist() == thrice(range(30))
+    assert "belongs to the patient above" in on_patients(table, 0)[0]
+    assert found(table_with(MRN=[700101 + i if i % 7 != 3 else "" for i in range(90)], Age=[50] * 90)) is None
+
+
 def test_the_surest_identifier_decides():
     rows, numbers = range(1, 91), range(700101, 700191)
     assert found(table_with(ID=rows, Name=thrice(NAMES))) == "Name"

@@ -26,6 +26,7 @@ from workup.model.training import Accuracy, Training, ValidationRecord
 from workup.tables.counts import (
     NO_COUNT,
     count_column,
+    counts_in,
     headed_like_counts,
     likely_counts,
     on_counts,
@@ -83,8 +84,8 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
     undiagnosed = (str(row.number) for row in read.rows if not row.cells[column])
     remarks += remark_on("Rows left out for lack of a diagnosis: {}.", undiagnosed)
     table = one_row_for_each_case(read.rows_with_value(column), count)
-    patients = patients_in(table, group)
-    remarks += [*on_counts(table, count), *on_patients(table, group)]
+    patients = np.arange(len(table.rows)) if group is None else _patients(read, group, column, count)
+    remarks += [*on_counts(table, count), *on_patients(read, group)]
     _check(recipe, len(table.rows))
     target = target_of(table, column, recipe)
     features = _features(table, tests, recipe, remarks)
@@ -126,6 +127,12 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
     )
     remarks += [ALL_COST_1, *[EVEN_ODDS] * (present is not None)]
     return Built(_with_training(setup, read, recipe, validation), tuple(remarks), validation)
+
+
+def _patients(table: Table, group: int, target: int, count: int | None) -> Indices:
+    """For each diagnosed case. A row without a diagnosis may still say whose the rows below it are."""
+    diagnosed = np.flatnonzero(np.array(table.cells(target), dtype=object))
+    return np.repeat(patients_in(table, group)[diagnosed], counts_in(table.rows_with_value(target), count))
 
 
 def _with_training(setup: Setup, table: Table, recipe: Recipe, validation: Validation | None) -> Setup:

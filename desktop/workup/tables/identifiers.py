@@ -18,7 +18,7 @@ from workup.tables.spellings import NO, YES
 from workup.tables.table import Table, key, number_in
 
 NAMES, NUMBERS, DATES, FREE_TEXT = "names", "record numbers", "dates", "free text"
-CONTACTS, _ADDRESSES, _OTHER = "contact details", "addresses", "by its heading"
+CONTACTS, _ADDRESSES, BY_HEADING = "contact details", "addresses", "by its heading"
 BOOKKEEPING = "REDCap's bookkeeping"
 _MOST_RESULTS = 8
 """More different values than an ordinary test has results."""
@@ -177,7 +177,7 @@ def identifier_kind(table: Table, column: int) -> str:
         )
         named = person and _share(lambda value: _KINDS_OF_PERSON.fullmatch(key(value)), values) < 0.5
         measured = _fractional(values) and not re.search(r"dat|column|unnamed", heading)
-        return _OTHER if (many or coded or named) and not measured else ""
+        return BY_HEADING if (many or coded or named) and not measured else ""
     return ""
 
 
@@ -190,7 +190,7 @@ def on_identifiers(table: Table, kinds: Mapping[int, str]) -> list[str]:
     """The remarks on the columns that were left out, from the kind of each. They quote no value."""
     named: dict[str, list[str]] = {"identifiers": [], BOOKKEEPING: []}
     for i, kind in kinds.items():
-        detail = f" ({kind})" * (kind not in (_OTHER, BOOKKEEPING))
+        detail = f" ({kind})" * (kind not in (BY_HEADING, BOOKKEEPING))
         named.get(kind, named["identifiers"]).append(table.headings[i] + detail)
     advice = "If one is a test after all, add it (--add)."
     return [f"Left out as {what}: {first_few(n, most=40)}. {advice}" for what, n in named.items() if n]

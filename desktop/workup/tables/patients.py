@@ -7,8 +7,9 @@ from enum import IntEnum
 import numpy as np
 
 from workup.inference.cancelling import checked, checkpoint
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices
 from workup.tables.identifiers import (
+    BY_HEADING,
     CONTACTS,
     NAMES,
     NUMBERS,
@@ -49,6 +50,7 @@ _NAME = re.compile(
 _BIRTH = re.compile(rf"({_PATIENT} )?(dob|d o b|date of birth|birth ?(date|day)|geburtsdatum)")
 _SHARED_BY_PATIENTS = re.compile(
     r"\b(visit|row|line|index|seq(uence)?|repeat|replicate|instance|event|wave|round|session|day|week|month|"
+    r"age|dose|score|level|count|cycle|datum|fecha|timestamp|"
     r"year|date|time|timepoint|site|cent(er|re)|hospital|clinic|ward|unit|bed|room|practice|facility|region|"
     r"county|district|country|city|lab|laboratory|device|machine|"
     r"department|zip|post(al|code)|doctor|dr|gp|physician|clinician|surgeon|nurse|consultant|provider|"
@@ -62,6 +64,7 @@ _PLACEHOLDER = re.compile(
 )
 _ALSO_PLACES = ("hosp", "unit", "clinic", "trial")
 """A "Hospital number" is a patient's or a hospital's."""
+_BY_CHANCE = 1e-5
 _FEWEST_PATIENTS = 4
 _FEWEST_RECORDS = 9
 """Under a heading that names no patient, fewer different values than this are more likely categories."""
@@ -96,7 +99,10 @@ def patient_column(table: Table, name: str, among: Collection[int] = ()) -> int 
 
 
 def patients_in(table: Table, column: int | None) -> Indices:
-    """For each row, its patient's number, from 0. A row with no identifier is a patient of its own."""
+    """For each row, its patient's number, from 0.
+
+    A row with no identifier is a patient of its own, unless identifiers are written only in first rows.
+    """
     if column is None:
         return np.arange(len(table.rows))
     numbers: dict[str | int, int] = {}
@@ -129,8 +135,9 @@ def on_patients(table: Table, column: int | None) -> list[str]:
     patients = count_patients(patients_in(table, column))
     if column is None or patients == len(table.rows):
         return []
+    above = " A row without one belongs to the patient above it." * _is_written_once(table, column)
     return [
-        f"By “{table.headings[column]}”, the {len(table.rows):,} rows are of {patients:,} patients. "
+        f"By “{table.headings[column]}”, the {len(table.rows):,} rows are of {patients:,} patients.{above} "
         "A patient's rows stay in one fold, and intervals allow for the repeats. If that is wrong, "
         f"name the patients' column (--group), or say that each row is another patient (--group {NO_GROUP})."
     ]
@@ -154,10 +161,48 @@ def _evidence(table: Table, column: int) -> _Evidence | None:
         if not (kind := identifier_kind(table, column)):
             return None
         return _Evidence.NAME if kind == NAMES or _NAME.fullmatch(heading) else _Evidence.NUMBER
-    if not (many and (kind := identifier_kind(table, column))):
+    if not many:
         return None
-    labelled = re.fullmatch(rf".+{_NUMBER}|id .+|sample", heading) and not _too_few(values, table)
-    return _Evidence.OTHER if labelled or kind in (NAMES, NUMBERS, CONTACTS) else None
+    kind = identifier_kind(table, column)
+    if kind in (NAMES, NUMBERS, CONTACTS) or (kind == BY_HEADING and not _too_few(values, table)):
+        return _Evidence.OTHER
+    return _Evidence.OTHER if kind in ("", BY_HEADING) and _numbers_runs(table, column) else None
+
+
+def _numbers_runs(table: Table, column: int) -> bool:
+    """Whether ascending whole numbers mark runs of rows that are alike, unlike a sorted measurement's."""
+    cells = table.cells(column)
+    if "(" in table.headings[column] or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+        return False
+    steps = np.diff([int(cell) for cell in cells])
+    return bool((steps >= 0).all()) and _runs_are_alike(table, column, steps == 0)
+
+
+def _runs_are_alike(table: Table, column: int, continues: Flags) -> bool:
+    """Whether another column, such as the diagnosis, keeps its value within every run, beyond chance.
+
+    `continues` says of each row but the first whether it is in the run of the row above. A column that is
+    derived from a sorted one, as an age group is, does not count: its values never come back.
+    """
+    for other in set(range(len(table.headings))) - {column}:
+        numbers: dict[str, int] = {}
+        codes = np.array([numbers.setdefault(cell, len(numbers)) for cell in table.cells(other)])
+        changes = np.diff(codes) != 0
+        if not changes[continues].any() and changes.sum() > len(numbers) + 1:
+            chance_of_a_match = ((np.bincount(codes) / len(codes)) ** 2).sum()
+            if chance_of_a_match ** continues.sum() < _BY_CHANCE:
+                return True
+    return False
+
+
+def _is_written_once(table: Table, column: int) -> bool:
+    """Whether each identifier stands only in its patient's first row, and the rows below it are blank."""
+    written = [row.as_written(column) for row in table.rows]
+    filled = list(filter(None, written))
+    if len(filled) == len(written) or not written[0] or len(set(filled)) < len(filled):
+        return False
+    blank = np.array([not text for text in written[1:]])
+    return 2 * len(filled) <= len(written) or _runs_are_alike(table, column, blank)
 
 
 def _too_few(values: Collection[str], table: Table) -> bool:
@@ -168,6 +213,10 @@ def _too_few(values: Collection[str], table: Table) -> bool:
 def _identities(table: Table, column: int) -> list[str]:
     """Each row's identifier in a normal form, or empty. A name includes its other parts and birth date."""
     own = _identifiers(table, column)
+    if _is_written_once(table, column):
+        for row in range(1, len(own)):
+            own[row] = own[row] or own[row - 1]
+        return own
     headings = list(map(plain_heading, table.headings))
     if not _NAME.fullmatch(headings[column]):
         return own
