@@ -6,8 +6,8 @@ uv run python tests/benchmarks/pooling.py
 import numpy as np
 from scipy.special import expit, logit
 
-from workup.learning.accuracy_figures import Rates
-from workup.learning.pooling import random_effects
+from workup.learning.accuracies.figures import Rates
+from workup.learning.accuracies.pooling import random_effects
 from workup.model.sample_sizes import interval_of
 
 CASES, RUNS = 60, 1000

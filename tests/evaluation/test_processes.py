@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from workup.evaluation.simulation.processes import Processes
+from workup.evaluation.processes import Processes
 from workup.inference.cancelling import checked_by
 
 pytestmark = pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
@@ -46,7 +46,7 @@ def test_joblib_works_before_and_after_our_pool():
     # In a process of its own, since joblib keeps its workers.
     script = """
 from joblib import Parallel, delayed
-from workup.evaluation.simulation.processes import Processes
+from workup.evaluation.processes import Processes
 for _ in range(2):
     with Processes(2) as processes:
         print(list(processes.map(abs, [-1])), Parallel(2)([delayed(abs)(-2)]))

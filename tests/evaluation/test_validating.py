@@ -9,9 +9,9 @@ import workup
 from small_cases import binary, case_of, sign, signs, threshold
 from workup.evaluation import runner
 from workup.evaluation.past_cases import Options
-from workup.evaluation.validation import validating
+from workup.evaluation.validation.validate import validating
 from workup.inference.cancelling import checked_by
-from workup.learning.fold_models import refit_to
+from workup.learning.held_out_models import refit_to
 from workup.model.conditions import Condition
 from workup.model.network import Network, Variable
 from workup.model.roles import Test

@@ -11,7 +11,7 @@ import workup
 from gestures import command, save_as, shown
 from reported_cases import pages_of
 from small_tables import past_cases
-from workup.evaluation.validation import validating
+from workup.evaluation.validation.validate import validating
 from workup.formats.setup_file import read_setup
 from workup.gui.driving import click, open_example, settle
 from workup.gui.model import validation_page

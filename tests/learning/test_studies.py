@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit, logit
 
 from accuracy_tables import built, figures, variables_of
-from workup.learning.pooling import pooled_share
+from workup.learning.accuracies.pooling import pooled_share
 from workup.model.sample_sizes import interval_of
 from workup.tables.table import InvalidTable
 

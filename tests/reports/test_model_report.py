@@ -6,7 +6,7 @@ import pytest
 import workup
 from reported_cases import pages_of
 from small_tables import past_cases
-from workup.evaluation.validation import record_of
+from workup.evaluation.validation.validate import record_of
 from workup.formats.setup_file import read_setup
 from workup.model.errors import WorkupError
 from workup.reports.model_report import write_model_report

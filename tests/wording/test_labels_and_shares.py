@@ -5,7 +5,7 @@ from workup.advice.decision import decide
 from workup.advice.explaining.explanation import explain
 from workup.advice.intervals import Estimate
 from workup.casework.case import Case
-from workup.evaluation.simulation.results import PolicyResult
+from workup.evaluation.policy_results import PolicyResult
 from workup.model import roles
 from workup.model.conditions import Condition
 from workup.model.influence_diagram import UtilityRule

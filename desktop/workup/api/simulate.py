@@ -22,12 +22,12 @@ from workup.api.arguments import (
 from workup.api.case import notes
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of
 from workup.casework.case import Case
+from workup.evaluation import policy_results as engine
 from workup.evaluation.cohort import Cohort
 from workup.evaluation.past_cases import Options, PastCases, past_cases
-from workup.evaluation.simulation import results as engine
 from workup.evaluation.simulation.compare import comparison
 from workup.formats.pathway_file import read_pathway
-from workup.learning.fold_models import refit_to
+from workup.learning.held_out_models import refit_to
 from workup.model.errors import WorkupError
 from workup.wording import comparison as words
 from workup.wording.validation import remarks_on_comparison

@@ -12,15 +12,15 @@ from workup.api.report import start_qt
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_lines
 from workup.casework import case as engine
 from workup.casework.history import recorded
-from workup.evaluation.as_json import figures
 from workup.evaluation.past_cases import Options
-from workup.evaluation.results import Validated
-from workup.evaluation.validation import record_of, validating
+from workup.evaluation.validation.as_json import figures
+from workup.evaluation.validation.results import Validated
+from workup.evaluation.validation.validate import record_of, validating
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
 from workup.formats.files import UnwritableFile
 from workup.formats.opening import SETUP_EXTENSION
 from workup.formats.setup_file import read_setup, replace_setup
-from workup.learning.fold_models import refit_to
+from workup.learning.held_out_models import refit_to
 from workup.model.errors import WorkupError
 from workup.reports.model_report import check_model_report_name, write_model_report
 from workup.reports.paths_table import check_paths_name, path_headings, path_rows, write_paths

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 
 from workup.charts.chart import Chart
 from workup.charts.strategies import round_ticks, strategy_look
-from workup.evaluation.simulation.results import Comparison, PolicyResult
+from workup.evaluation.policy_results import Comparison, PolicyResult
 from workup.wording.comparison import point_label
 from workup.wording.numbers import amount
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 
 from workup.charts.chart import Chart, Ticks
 from workup.charts.colours import Colours
+from workup.evaluation.policy_results import Comparison
 from workup.evaluation.runner import RANDOM
-from workup.evaluation.simulation.results import Comparison
 from workup.wording.comparison import strategy_title
 from workup.wording.numbers import amount, level
 

@@ -10,7 +10,7 @@ from workup.charts.chart import PERCENT_TICKS, Chart, DataChart
 from workup.charts.colours import Colours
 from workup.charts.strategies import round_ticks
 from workup.evaluation.forecasts import Band, Validation
-from workup.evaluation.results import Scores, Validated
+from workup.evaluation.validation.results import Scores, Validated
 from workup.wording.numbers import amount, level, percent, score
 
 _MOST_DESCRIBED = 5

@@ -9,7 +9,7 @@ from workup.editing.binary_tests import present_state
 from workup.editing.checks import RefusedEdit
 from workup.editing.replaced_variables import with_variables
 from workup.editing.tables import complement, sizes_of
-from workup.learning.accuracies import CAVEATS
+from workup.learning.accuracies.building import CAVEATS
 from workup.learning.recipe import even_odds_rule
 from workup.model.arrays import Floats
 from workup.model.network import Network, Variable

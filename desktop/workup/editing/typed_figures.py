@@ -10,8 +10,8 @@ import numpy as np
 
 from workup.editing.one_condition import PREVALENCE, Shape, positive_result
 from workup.editing.tables import sizes_of
-from workup.learning.accuracies import read_tests
-from workup.learning.accuracy_columns import MEASURES
+from workup.learning.accuracies.building import read_tests
+from workup.learning.accuracies.columns import MEASURES
 from workup.model.arrays import Floats
 from workup.model.errors import WorkupError
 from workup.model.network import Variable

@@ -24,8 +24,8 @@ from workup.editing.typed_figures import (
 )
 from workup.editing.typed_results import TypedResults, read_ranges, read_results, results_text
 from workup.editing.variables import add_variable, rename_variable, set_label, set_test, with_source
-from workup.learning.accuracies import read_tests
-from workup.learning.accuracy_rows import kinship
+from workup.learning.accuracies.building import read_tests
+from workup.learning.accuracies.rows import kinship
 from workup.model.labels import remark_on, tidy
 from workup.model.network import Variable
 from workup.model.network_changes import NO_RENAMES, Renames

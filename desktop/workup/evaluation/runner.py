@@ -18,7 +18,7 @@ from workup.advice.intervals import Estimate
 from workup.advice.sampling import Stream
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
-from workup.evaluation.simulation.processes import Processes
+from workup.evaluation.processes import Processes
 from workup.model.arrays import Floats
 from workup.model.findings import Finding
 from workup.model.must_not_miss import MustNotMiss

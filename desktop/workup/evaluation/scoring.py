@@ -12,9 +12,9 @@ from workup.advice.objective import COST, HARM, MINUTES, Objective
 from workup.advice.stop_rules import StopRule
 from workup.casework.case import Case
 from workup.evaluation.diagnoses import certain_belief, right_actions
+from workup.evaluation.mistakes import MistakeTable, mistake_table
+from workup.evaluation.policy_results import Mistakes, PolicyResult
 from workup.evaluation.runner import Advised, Course, Episode
-from workup.evaluation.simulation.mistakes import MistakeTable, mistake_table
-from workup.evaluation.simulation.results import Mistakes, PolicyResult
 from workup.evaluation.weighting import Weights
 from workup.model.arrays import Floats, Indices
 from workup.model.setup import Setup

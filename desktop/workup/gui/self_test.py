@@ -17,9 +17,9 @@ from workup.advice.decision import decide
 from workup.advice.stopping import StopReason
 from workup.api.arguments import keeping_earlier
 from workup.casework.case import Case
+from workup.evaluation.policy_results import Comparison
+from workup.evaluation.processes import Processes
 from workup.evaluation.simulation.compare import comparison
-from workup.evaluation.simulation.processes import Processes
-from workup.evaluation.simulation.results import Comparison
 from workup.gui.app import application
 from workup.gui.driving import click_result, open_example, settle, shown_assessment
 from workup.gui.main_window import MainWindow

@@ -8,8 +8,8 @@ from workup.formats.files import UnwritableFile
 from workup.formats.model_network import network_beside
 from workup.formats.opening import SETUP_EXTENSION
 from workup.formats.setup_file import replace_setup
-from workup.learning.accuracies import from_accuracies
-from workup.learning.accuracy_columns import has_accuracies
+from workup.learning.accuracies.building import from_accuracies
+from workup.learning.accuracies.columns import has_accuracies
 from workup.learning.hypotheses import from_hypotheses, has_hypotheses
 from workup.learning.past_cases import from_past_cases
 from workup.learning.recipe import EVEN_ODDS, Built, Recipe, TableKind, threshold_sentence

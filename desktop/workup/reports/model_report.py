@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from workup.evaluation.results import Validated
+from workup.evaluation.validation.results import Validated
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.model import about
 from workup.model.setup import Setup

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from workup.evaluation.results import Validated
+from workup.evaluation.validation.results import Validated
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.reports.spreadsheet import csv_file, csv_text, workbook_file
 from workup.wording.alerts import MUST_NOT_MISS, passed_figures

@@ -9,9 +9,9 @@ import numpy as np
 from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
 from workup.casework.case import Case
+from workup.evaluation.mistakes import MistakeTable, mistake_table
+from workup.evaluation.policy_results import Comparison, PolicyResult
 from workup.evaluation.runner import RANDOM
-from workup.evaluation.simulation.mistakes import MistakeTable, mistake_table
-from workup.evaluation.simulation.results import Comparison, PolicyResult
 from workup.model.arrays import significant
 from workup.model.conditions import Condition
 from workup.model.rules import FaultsRule

@@ -1,6 +1,6 @@
 """The method and limits of a validation, and the captions of its plots."""
 
-from workup.evaluation.results import Validated
+from workup.evaluation.validation.results import Validated
 from workup.wording.numbers import counted
 from workup.wording.validation import left_out_sentence
 

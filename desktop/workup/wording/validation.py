@@ -5,7 +5,7 @@ from collections.abc import Callable
 from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
 from workup.evaluation.past_cases import Basis, PastCases
-from workup.evaluation.results import RowPath, Scores, Validated
+from workup.evaluation.validation.results import RowPath, Scores, Validated
 from workup.model.arrays import significant
 from workup.model.labels import first_few
 from workup.wording.building import by_reason, skipped_results

@@ -16,12 +16,12 @@ from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.casework.case import Case
 from workup.evaluation.past_cases import PastCases
+from workup.evaluation.policy_results import Comparison, PolicyResult
 from workup.evaluation.runner import RANDOM, Episode, follow
 from workup.evaluation.scoring import GroundTruth, score, trajectories_of
 from workup.evaluation.simulation.enumerated import ExactSimulation
-from workup.evaluation.simulation.following import follow_episodes, follow_exactly
 from workup.evaluation.simulation.frontier import frontier
-from workup.evaluation.simulation.results import Comparison, PolicyResult
+from workup.evaluation.simulation.pathways import follow_episodes, follow_exactly
 from workup.evaluation.weighting import Weights
 from workup.model.errors import WorkupError, check_seed
 from workup.model.findings import Finding

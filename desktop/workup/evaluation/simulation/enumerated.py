@@ -14,8 +14,8 @@ from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.search import PolicyEvaluation, best_exact_policy
 from workup.advice.planning.tree import PolicyTree
 from workup.evaluation.diagnoses import probability_of_being_right
+from workup.evaluation.policy_results import PolicyResult
 from workup.evaluation.scoring import GroundTruth, Trajectory, score
-from workup.evaluation.simulation.results import PolicyResult
 from workup.evaluation.weighting import Weights
 from workup.model.arrays import Indices
 

@@ -17,10 +17,10 @@ from workup.advice.planning.tree import PolicyTree
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.advice.stop_rules import ValueRule
+from workup.evaluation.mistakes import mistake_table
+from workup.evaluation.policy_results import FrontierPoint
 from workup.evaluation.scoring import score
 from workup.evaluation.simulation.enumerated import ground_truth, trajectories
-from workup.evaluation.simulation.mistakes import mistake_table
-from workup.evaluation.simulation.results import FrontierPoint
 from workup.model.arrays import significant
 from workup.model.errors import TooLarge
 from workup.model.losses import TIE

@@ -25,7 +25,7 @@ from workup.gui.model.typing_grid import TypingGrid, pasted_cells
 from workup.gui.widgets.controls import segments
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Message, button, label
-from workup.learning.accuracy_columns import has_accuracies
+from workup.learning.accuracies.columns import has_accuracies
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few
 from workup.model.network_changes import NO_RENAMES

@@ -7,8 +7,8 @@ from workup.advice.pathways.pathway import Pathway
 from workup.casework.case import Case
 from workup.evaluation.cohort import Cohort
 from workup.evaluation.past_cases import Options, PastCases, past_cases
+from workup.evaluation.policy_results import Comparison
 from workup.evaluation.simulation.compare import comparison
-from workup.evaluation.simulation.results import Comparison
 from workup.gui.model.compare_choices import CompareChoices
 from workup.gui.model.compare_results import CompareResults
 from workup.gui.model.running import Running
@@ -16,7 +16,7 @@ from workup.gui.plot_saving import offer_saving
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.text import label
 from workup.gui.workspace import Workspace
-from workup.learning.fold_models import refit_to
+from workup.learning.held_out_models import refit_to
 from workup.model.errors import WorkupError
 from workup.tables.table import Table
 from workup.wording.validation import remarks_on_comparison

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 from workup.casework.case import Case
 from workup.charts.frontier import FrontierChart
 from workup.charts.strategies import StrategiesChart
-from workup.evaluation.simulation.results import Comparison
+from workup.evaluation.policy_results import Comparison
 from workup.gui.widgets.controls import tab_widget
 from workup.gui.widgets.layouts import column, container, lay_out
 from workup.gui.widgets.text import Note, label

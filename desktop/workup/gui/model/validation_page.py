@@ -7,8 +7,8 @@ from pathlib import Path
 from workup.casework.case import Case
 from workup.casework.setup_changes import setup_changes
 from workup.evaluation.past_cases import can_refit
-from workup.evaluation.results import Validated
-from workup.evaluation.validation import record_of, validating
+from workup.evaluation.validation.results import Validated
+from workup.evaluation.validation.validate import record_of, validating
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import Worker
 from workup.gui.model.running import Running
@@ -19,7 +19,7 @@ from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.text import button, label, tooltip
 from workup.gui.workspace import Workspace
-from workup.learning.fold_models import refit_to
+from workup.learning.held_out_models import refit_to
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 from workup.reports.model_report import MODEL_REPORT_KINDS, write_model_report

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QComboBox, QHeaderView, QWidget
 
 from workup.charts.validation import NetBenefitChart, StagesCalibrationChart
-from workup.evaluation.results import Validated
+from workup.evaluation.validation.results import Validated
 from workup.gui.model.validation_rows import ValidationRows
 from workup.gui.widgets.controls import combo_box, tab_widget
 from workup.gui.widgets.layouts import column, container, lay_out, row, scrolled

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workup.evaluation.results import RowPath, Validated
+from workup.evaluation.validation.results import RowPath, Validated
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button
 from workup.gui.widgets.text_table import TextTable

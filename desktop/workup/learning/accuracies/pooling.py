@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from workup.learning.accuracy_figures import GIVE_SIZES, Rates
-from workup.learning.accuracy_rows import Subject
+from workup.learning.accuracies.figures import GIVE_SIZES, Rates
+from workup.learning.accuracies.rows import Subject
 from workup.model.arrays import Floats
 from workup.model.labels import first_few, remark_on
 from workup.model.sample_sizes import TAILS, size_from_interval, smoothed

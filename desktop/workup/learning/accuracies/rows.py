@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from workup.learning.accuracy_columns import NAMES
-from workup.learning.cut_offs import CUT_OFF, MARKS, CutOff, cut_off_in
+from workup.learning.accuracies.columns import NAMES
+from workup.learning.accuracies.cut_offs import CUT_OFF, MARKS, CutOff, cut_off_in
 from workup.model.labels import remark_on
 from workup.tables import identifiers
 from workup.tables.headings import is_figure

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from workup.learning.accuracy_grid import is_grid
+from workup.learning.accuracies.grid import is_grid
 from workup.learning.hypotheses import has_hypotheses
 from workup.model.labels import first_few
 from workup.tables.columns import find

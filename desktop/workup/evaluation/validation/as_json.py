@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from workup.evaluation.results import Decided, RowPath, Scores, Validated
+from workup.evaluation.validation.results import Decided, RowPath, Scores, Validated
 
 
 def figures(result: Validated) -> dict[str, Any]:

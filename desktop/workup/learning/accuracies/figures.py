@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from workup.learning.accuracy_columns import FigureColumns, interval_columns, shares
+from workup.learning.accuracies.columns import FigureColumns, interval_columns, shares
 from workup.model.arrays import significant
 from workup.model.sample_sizes import Rows, size_without_exception, smoothed
 from workup.tables.headings import is_figure

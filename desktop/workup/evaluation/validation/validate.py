@@ -12,11 +12,19 @@ from workup.casework.case import Case
 from workup.evaluation.cohort import Cohort
 from workup.evaluation.diagnoses import Diagnoses, diagnoses_of
 from workup.evaluation.past_cases import Options, PastCase, PastCases, Refit, past_cases
-from workup.evaluation.results import Agreement, Decided, PathStep, RowPath, Scores, Subgroup, Validated
 from workup.evaluation.runner import Advised, Course, follow
 from workup.evaluation.scoring import GroundTruth, score, trajectories_of
-from workup.evaluation.subgroups import subgroups_of
-from workup.evaluation.validation_scores import scores, uses
+from workup.evaluation.validation.results import (
+    Agreement,
+    Decided,
+    PathStep,
+    RowPath,
+    Scores,
+    Subgroup,
+    Validated,
+)
+from workup.evaluation.validation.scores import scores, uses
+from workup.evaluation.validation.subgroups import subgroups_of
 from workup.model.arrays import Flags
 from workup.model.labels import remark_on
 from workup.model.setup import Setup

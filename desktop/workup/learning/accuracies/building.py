@@ -8,10 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workup.learning.accuracy_columns import FigureColumns, figure_columns, shares
-from workup.learning.accuracy_figures import Rates, rates_by_row, size_at
-from workup.learning.accuracy_grid import as_row_of_counts
-from workup.learning.accuracy_rows import (
+from workup.learning.accuracies.columns import FigureColumns, figure_columns, shares
+from workup.learning.accuracies.cut_offs import CutOff, in_ranges, shared_unit
+from workup.learning.accuracies.figures import Rates, rates_by_row, size_at
+from workup.learning.accuracies.grid import as_row_of_counts
+from workup.learning.accuracies.pooling import pooled
+from workup.learning.accuracies.rows import (
     UNNAMED,
     NamingColumns,
     Subject,
@@ -20,8 +22,6 @@ from workup.learning.accuracy_rows import (
     naming_columns,
     subjects_of,
 )
-from workup.learning.cut_offs import CutOff, in_ranges, shared_unit
-from workup.learning.pooling import pooled
 from workup.learning.recipe import EVEN_ODDS, Built, OnDefaultCosts, Recipe, even_odds_rule
 from workup.model.about import FROM_ACCURACIES
 from workup.model.labels import first_few, remark_on

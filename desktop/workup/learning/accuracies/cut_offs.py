@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from workup.learning.accuracy_figures import GIVE_SIZES, Rates
+from workup.learning.accuracies.figures import GIVE_SIZES, Rates
 from workup.model.labels import first_few
 from workup.model.ranges import Range, just_above
 from workup.model.sample_sizes import Rows

@@ -9,8 +9,8 @@ import numpy as np
 from workup.advice.intervals import Estimate
 from workup.evaluation.diagnoses import Diagnoses
 from workup.evaluation.forecasts import auc, brier_and_calibration
-from workup.evaluation.results import Decided, DiagnosisScores, NetBenefit, RowPath, Scores, Use
-from workup.evaluation.simulation.results import PolicyResult
+from workup.evaluation.policy_results import PolicyResult
+from workup.evaluation.validation.results import Decided, DiagnosisScores, NetBenefit, RowPath, Scores, Use
 from workup.evaluation.weighting import Weights
 from workup.model.arrays import Flags, Floats, Indices
 from workup.model.rules import ThresholdRule

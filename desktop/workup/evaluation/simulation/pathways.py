@@ -11,9 +11,9 @@ from workup.advice.decision import decide
 from workup.advice.pathways.annotated import Annotated, PathwayNode
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.evaluation.diagnoses import probability_of_being_right
+from workup.evaluation.policy_results import PolicyResult, Shortfalls
 from workup.evaluation.runner import Course, Episode
 from workup.evaluation.scoring import GroundTruth, score, trajectories_of
-from workup.evaluation.simulation.results import PolicyResult, Shortfalls
 from workup.evaluation.weighting import Weights
 from workup.inference.cancelling import checkpoint
 from workup.model.arrays import Indices

@@ -1,0 +1,1 @@
+"""Scores one criterion's advice against the recorded diagnoses of past cases."""

@@ -1,0 +1,1 @@
+"""A model of one condition from a table of published test accuracies."""
