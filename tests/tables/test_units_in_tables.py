@@ -193,3 +193,155 @@ def test_hidden_rows_and_columns_are_read_with_a_remark(tmp_path):
         "Rows that are hidden or filtered out are read like the others: 3",
         "Hidden columns are read like the others: C",
     ]
+
+
+def learned(text, column=0):
+    return feature_of(pasted_table(text.replace("|", "\n")), column)
+
+
+def rows(*columns):
+    return "".join("|" + ";".join(map(str, cells)) for cells in zip(*columns, strict=True))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Creatinine;Low;High;Unit|2.5;0.6;1.2;mg/dL",
+        *(f"Creatinine;{between};Unit|2.5;1;mg/dL" for between in ("ULN", "Day", "Upper limit", "Ref. high")),
+        "Creatinine;Ref range;Unit|2.5;<1.2;mg/dL",
+        "Age;WBC;Creatinine;Unit|60;5;2.5;mg/dL",
+        *(f"Creatinine;WBC;{name} unit|2.5;5;mg/dL" for name in ("Cr", "Creat", "Serum creatinine")),
+        "Creatinine;WBC;Creat unit;WBC unit|2.5;5;mg/dL;/nL",
+        "Creatinine;WBC;WBC unit;Creat unit|2.5;5;/nL;mg/dL",
+        "Creatinine;Result unit|2.5;mg/dL",
+        *(f"Creatinine;Unit|2.5;{unit}" for unit in ("mg_dl", "mgdl", "mg dL-1", "mg·dL⁻¹", "MGDL")),
+        "Sex;Creatinine|f;2.5 mgdl",
+    ],
+)
+def test_a_column_of_units_goes_to_its_own_values(text):
+    assert values(text) == [250]
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("Creatinine;Unit|2.5;1|221;2", '--code "Unit:1=UNIT,2=UNIT"'),
+        ("Creatinine;Creatinine unit|2.5;1", "1=UNIT"),
+        ("Creatinine;Cr unit|2.5;conventional|221;SI", "SI=UNIT"),
+        ("Creatinine;Unit|2.5;milligrams per decilitre", "=UNIT"),
+        ("Creatinine;WBC;Krea unit|2.5;5;mg/dL", "“Creatinine unit”"),
+        ("Creatinine;CRP;Sex;Cr unit|2.5;5;f;mg/dL", "“Creatinine unit”"),
+    ],
+)
+def test_a_column_of_units_in_doubt_is_refused(text, advice):
+    with pytest.raises(InvalidTable, match=advice):
+        values(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Creatinine;Blood units|90;2|80;0",
+        "Creatinine;Hospital unit|90;A|80;D",
+        "Creatinine;Unit|90;12|80;14",
+        "Creatinine;Urea;Urea unit|90;;mg/dL|80;;mg/dL",
+        "Creatinine;WBC;Unit|90;5;/nL|80;6;/nL",
+    ],
+)
+def test_a_column_keeps_clear_of_units_that_are_not_its_own(text):
+    assert values(text) == [90, 80]
+
+
+def test_a_few_given_units_cover_only_similar_values():
+    assert values("Creatinine;Unit|2.5;mg/dL|1.5;") == [250, 150]
+    assert values("Creatinine;Unit|2.5;mg/dL|90;|80;") == [250, "refused", "refused"]
+    with pytest.raises(InvalidTable, match="no unit"):
+        learned("Creatinine;Unit|2.5;mg/dL" + rows(range(60, 280, 10), [""] * 22))
+
+
+def test_learning_refuses_units_that_explain_an_earlier_column():
+    text = "Weight;Pulse;Unit" + rows(
+        [*range(60, 70), *range(140, 150)], [70, 80] * 10, ["kg"] * 10 + ["lb"] * 10
+    )
+    with pytest.raises(InvalidTable, match="“Weight unit”"):
+        learned(text)
+
+
+@pytest.mark.parametrize(
+    ("heading", "bare", "others", "unit"),
+    [
+        ("Creatinine", range(60, 280, 10), ["2.5 mg/dL"], None),
+        ("Creatinine", range(60, 280, 10), ["<0.2 mg/dL"], None),
+        ("Creatinine", [88], [f"1.{i} mg/dL" for i in range(10)], None),
+        ("Age", range(1, 15), [f"{i} months" for i in range(3, 11)], None),
+        ("Onset", range(1, 15), ["2 days"], None),
+        ("Weight", range(50, 100, 4), ["180 lb"], None),
+        ("CRP", range(2, 115, 8), ["12 mg/L"], "mg/L"),
+        ("CRP", range(20, 200, 8), ["<5 mg/L"], "mg/L"),
+        ("CRP", range(2, 115, 8), ["250 mg/L"], "mg/L"),
+        ("Age", range(20, 80, 4), ["45 years"], "years"),
+        ("Age (years)", range(1, 15), ["6 months"], "years"),
+    ],
+)
+def test_bare_numbers_take_the_unit_of_other_cells_only_if_it_is_evident(heading, bare, others, unit):
+    cells = [*bare, *others]
+    text = f"{heading};Sex" + rows(cells, "f" * len(cells))
+    if unit:
+        assert learned(text).unit == unit
+    else:
+        with pytest.raises(InvalidTable, match="has no unit"):
+            learned(text)
+
+
+@pytest.mark.parametrize("layout", ["Temp;Unit|{};{}", "Temp;Temp unit|{};{}", "Temp;Sex|{} {};f"])
+def test_temperatures_in_c_and_f(layout):
+    heading, row = layout.split("|")
+    cells = [(37.5, "C"), (38.5, "C"), (39.5, "C"), (98.6, "F"), (104, "F")]
+    temp = learned("|".join([heading, *(row.format(*cell) for cell in cells)]))
+    assert (temp.unit, temp.values.tolist()) == ("°C", [37.5, 38.5, 39.5, 37, 40])
+
+
+@pytest.mark.parametrize("layout", ["Age;Unit|{};{}", "Age;Age unit|{};{}", "Age;Sex|{}{};f"])
+def test_ages_in_days_months_and_years(layout):
+    heading, row = layout.split("|")
+    cells = [(2, "Y"), (7, "Y"), (18, "M"), (1461, "D")]
+    age = learned("|".join([heading, *(row.format(*cell) for cell in cells)]))
+    assert (age.unit, age.values.tolist()) == ("years", [2, 7, 1.5, 4])
+
+
+def test_m_beside_hours_may_be_minutes_or_months():
+    with pytest.raises(InvalidTable, match="M=UNIT"):
+        learned("Onset;Onset unit|1.5;H|30;M|2;D|4;H")
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "unit"),
+    [
+        ("CRP", "<5|999|35.5 H|120 H|58 H|999", ""),
+        ("Hb", "8.5 L|9.1 L|7.6 L", ""),
+        ("Mean platelet volume", "6.5 L|6.1 L|5.6 L", ""),
+        ("Prothrombin time", "15.5 H|17 H|19 H", ""),
+        ("Urine output", "1.5 L|2 L|0.7 L", "L"),
+    ],
+)
+def test_h_and_l_are_flags_unless_the_heading_says_otherwise(heading, cells, unit):
+    assert learned(f"{heading};Sex|" + cells.replace("|", ";f|") + ";f").unit == unit
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ('[>1.2]0.0" mg/dL H";0.0" mg/dL"', [250, 9000]),
+        ('[Red][>3]0.0" mg/dL ↑";[<0.6]"L "0.0" mg/dL";0.0" mg/dL"', [250, 9000]),
+        ('[>20]0" µmol/L";0.0" mg/dL"', [250, 90]),
+        ('[<3]"<3";0.0" mg/dL"', [250, 9000]),
+        ('[>=50]0.00," mmol/L";0" µmol/L"', [2.5, 90]),
+        ('[<3]0.0" L";0.0', [2.5, 90]),
+        ('0.0" mg%"', [250, 9000]),
+    ],
+)
+def test_a_conditional_number_format_gives_each_value_the_unit_that_it_shows(tmp_path, code, expected):
+    def formatted(sheet):
+        sheet["B2"].number_format = sheet["B3"].number_format = code
+
+    assert values(workbook(tmp_path, formatted)) == expected

@@ -17,7 +17,8 @@ from workup.tables.missing_codes import MOST_CODES
 from workup.tables.numbers import QUANTITY, Quantity, parse_quantity, quantity_in
 from workup.tables.spellings import categories, codes, kept_apart
 from workup.tables.table import Table, key, number_in
-from workup.tables.unit_columns import refuse_coded_units
+from workup.tables.unit_clues import share_unit
+from workup.tables.unit_columns import NO_UNIT, refuse_doubtful_units
 from workup.tables.units import conversion, is_time, is_unit, split_unit, unit_key
 
 MOST_CATEGORIES = 30
@@ -99,12 +100,14 @@ def feature_of(table: Table, column: int) -> Feature | str:
 
 def _holds_measurements(results: list[str], few: bool) -> bool:
     """Whether these are measurements: many numbers, some not whole, or hours and days. Not stages like 1a."""
+    results = [result.removesuffix(f" {NO_UNIT}") for result in results]
     plain = [result for result in results if number_in(result) is not None]
     shaped = [match for result in results if (match := QUANTITY.fullmatch(result))]
     units = {match["unit"] for match in shaped if match["unit"]}
     staged = len(set(map(unit_key, units))) > 1 and not all(
         is_unit(unit) or is_time(unit) or ("/" in unit and not few) for unit in units
     )
+    staged &= not any(is_unit(unit) and len(unit) > 1 for unit in units)
     if len(numbers := plain if staged else shaped) > MOST_CODES:
         return len(numbers) >= len(results) / 2
     exact = [q.value for q in map(quantity_in, results) if q and not q.bound]
@@ -116,7 +119,7 @@ def _holds_measurements(results: list[str], few: bool) -> bool:
 def _measurements(table: Table, column: int) -> Feature:
     """In the unit of the heading, or else in the commonest of the cells."""
     advice = "The column holds numbers: correct this one, empty it, or leave the column out."
-    refuse_coded_units(table, column)
+    refuse_doubtful_units(table, column)
     heading, cells = table.headings[column], table.cells(column)
     rows = {row.cells[column]: row for row in reversed(table.rows) if row.cells[column]}
     rows = dict(sorted(rows.items(), key=lambda pair: pair[1].number))
@@ -129,12 +132,18 @@ def _measurements(table: Table, column: int) -> Feature:
     if other := next((cell for cell, one in read.items() if one.unit and not steps[one.unit]), None):
         cause = f"“{other}” is not in {unit}, and cannot be converted. Give the whole column in one unit."
         raise table.error(rows[other], column, cause)
+    given, bare = ([read[c] for c in cells if c and bool(read[c].unit) == has] for has in (True, False))
+    in_doubt = not headed and (mixed or not share_unit(heading, unit, given, bare))
+    if in_doubt and (other := next((c for c, one in read.items() if one.value and not one.unit), None)):
+        cause = (
+            f"“{other}” has no unit, and the column has several. Add it."
+            if mixed
+            else f"“{other}” has no unit, and may not be in {unit} like other cells. Give the unit of such "
+            f"numbers in the heading, as “{heading} (UNIT)”, or in every cell."
+        )
+        raise table.error(rows[other], column, cause)
     places = {"": (math.nan, 0)}
     for cell, quantity in read.items():
-        if mixed and not quantity.unit and quantity.value:
-            raise table.error(
-                rows[cell], column, f"“{cell}” has no unit, and the column has several. Add it."
-            )
         if (step := steps.get(quantity.unit)) and step.name != unit:
             quantity = quantity._replace(value=step.converted(quantity.value))
         places[cell] = _placed(quantity)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from workup.formats.files import refuse_to_overwrite
 from workup.inference.cancelling import checkpoint
@@ -22,6 +22,7 @@ from workup.tables.numbers import (
     UnreadableNumber,
     parse_number,
 )
+from workup.tables.unit_clues import with_units_spelled_out
 
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>", "n.a.", "n.a", "n. a.", "#null!", "."}
 """Not "none" or "unknown", which can be results."""
@@ -86,6 +87,17 @@ class Row:
         return (self.original or self.cells)[column]
 
 
+class UnitColumn(NamedTuple):
+    """A column of units that was folded into the values of `owner`."""
+
+    heading: str
+    owner: str
+    passed_over: tuple[str, ...]
+    """The headings of other measurements without a unit, which it could also belong to."""
+    units: Mapping[int, str]
+    """By row number."""
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
@@ -99,6 +111,7 @@ class Table:
     """Those remarks that name cells or sheets which were not read. They may be why the table is refused."""
     codes: tuple[str, ...] = ()
     """The codes that its cells were read with, such as "CRP:-99=missing"."""
+    unit_columns: tuple[UnitColumn, ...] = ()
 
     def cells(self, column: int) -> list[str]:
         checkpoint()
@@ -198,6 +211,7 @@ def table_of(name: str, headings: Sequence[str], rows: Sequence[Row], remarks: S
         distinct = {cell for cell, row in zip(cells, rows, strict=True) if row.number not in costs}
         numbers, notes = column_marks.plain(in_table)
         numbers |= {cell: numbers.get(value, value) for cell, value in values.items()}
+        numbers |= with_units_spelled_out(heading, {cell: numbers.get(cell, cell) for cell in distinct})
         missing, yes_or_no = blanks(distinct), ticks(distinct)
         meanings.append(numbers | dict.fromkeys(missing, "") | yes_or_no)
         guesses += notes

@@ -1,12 +1,14 @@
 """An Excel workbook's sheets as grids. Calamine reads the values, but not formats, errors or formulas."""
 
 import io
+import operator
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import fromstring, iterparse
@@ -16,7 +18,7 @@ from workup.formats.limits import WORKBOOK_BYTES, check_bytes
 from workup.inference.cancelling import checkpoint
 from workup.tables.grids import Grid, check_size
 from workup.tables.numbers import CURRENCY, Numeral
-from workup.tables.units import in_hours, is_unit
+from workup.tables.units import in_hours, is_unit, split_flag
 
 UNCALCULATED = "#FORMULA!"
 """Stands for a formula whose value the file does not hold."""
@@ -32,6 +34,24 @@ _SHOWN_TEXT = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*]
 _HIDDEN = re.compile(rb"""<(?:\w+:)?(row|col)\s[^<>]*?\bhidden=["'](?:1|true)["'][^<>]*>""")
 _PLACE = re.compile(rb"""\s(r|min|max)=["'](\d{1,9})["']""")
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
+_CONDITION = re.compile(r"\[(<>|[<>]?=|[<>]) *(-?\d*\.?\d+)\]")
+_COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "<>": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+
+
+class _Section(NamedTuple):
+    """One of the parts of a number format, which semicolons separate."""
+
+    condition: tuple[str, float] | None
+    factor: float
+    unit: str
+    """As it follows the number: "%" or " mg/dL"."""
 
 
 class Workbook:
@@ -100,8 +120,7 @@ class Workbook:
             elif "f" in parts and (stored is None or (not stored and cell.get("t") != "str")):
                 found[number, column] = UNCALCULATED
             elif stored and style in units and isinstance(value := rows[number - 1][column], Numeral):
-                factor, unit = units[style]
-                found[number, column] = Numeral(f"{float(value) * factor:.14g}{unit}")
+                found[number, column] = _as_shown(float(value), units[style])
         # XlsxWriter stores 0 for every formula, and asks the spreadsheet program to calculate them.
         asks = self._all("xl/workbook.xml", "calcPr[@fullCalcOnLoad='1']")
         if asks and set(formulas.values()) == {"0"}:
@@ -114,16 +133,15 @@ class Workbook:
         ids = {tag.rpartition("}")[2]: value for tag, value in sheets[name].items()}
         return "xl/" + links[ids["id"]].attrib["Target"].removeprefix("/").removeprefix("xl/")
 
-    def _units(self) -> dict[str, tuple[int, str]]:
-        """By style, the factor and the unit that a number is shown with. A quoted % does not multiply."""
+    def _units(self) -> dict[str, list[_Section]]:
+        """By style, the sections of each number format that shows a unit."""
         custom = self._all("xl/styles.xml", "numFmts/{*}numFmt")
         formats = _BUILT_IN_FORMATS | {one.get("numFmtId", ""): one.get("formatCode", "") for one in custom}
         units = {}
         for index, style in enumerate(self._all("xl/styles.xml", "cellXfs/{*}xf")):
-            if "%" in (code := formats.get(style.get("numFmtId", "0"), "").replace("_%", "")):
-                units[str(index)] = 100 if "%" in _LITERAL.sub("", code) else 1, "%"
-            elif unit := _unit_in(code):
-                units[str(index)] = 1, f" {unit}"
+            sections = _sections(formats.get(style.get("numFmtId", "0"), ""))
+            if any(section.unit for section in sections):
+                units[str(index)] = sections
         return units
 
     def _all(self, part: str, path: str) -> list[Element]:
@@ -143,18 +161,37 @@ def _reading() -> Iterator[None]:
         raise UnreadableFile("This is no Excel workbook, or it is damaged.") from None
 
 
-def _unit_in(code: str) -> str:
-    """ "mg/dL" from the number format `0.0" mg/dL"`. A currency is none, as costs have their own unit."""
-    sections = _SECTION.findall(code)
-    if not sections or not re.search(r"[0#?]|General", bare := _LITERAL.sub("", sections[0])):
-        return ""
-    # A last comma shows the number in thousands, and a condition picks a flag or one of several units.
-    texts = {"".join(map("".join, _SHOWN_TEXT.findall(section))).strip(" ()-") for section in sections}
-    if bare.rstrip().endswith(",") or (re.search(r"\[[<>=]", bare) and len(texts) > 1):
-        return ""
-    text = "".join(map("".join, _SHOWN_TEXT.findall(sections[0]))).strip(" ()[]")
-    known = is_unit(text) or re.fullmatch(r"[^\W\d]+/[^\W\d].*", text)
-    return text if known and not re.search(CURRENCY, text, re.I) else ""
+def _sections(code: str) -> list[_Section]:
+    """From a number format such as `[>1.2]0.0" mg/dL H";0.0" mg/dL"`. A currency is no unit."""
+    parts = _SECTION.findall(code)
+    texts = ["".join(map("".join, _SHOWN_TEXT.findall(part))).strip(" ()[]<>≤≥+-") for part in parts]
+    sections = []
+    for part, text in zip(parts, texts, strict=True):
+        bare = _LITERAL.sub("", part)
+        unit = split_flag(" ".join(["1", *text.split()]))[0][2:]
+        if not unit and not (_CONDITION.search(code) and len(set(texts)) > 1):
+            unit = text  # an L that no condition picks is litres
+        # Each comma after the digits shows the number in thousands. A quoted % does not multiply.
+        factor = 1000.0 ** -sum(map(len, re.findall(r"(?<=[0#?]),+(?![,0#?])", bare)))
+        known = (is_unit(unit) or re.fullmatch(r"[^\W\d]+/[^\W\d].*", unit)) and re.search(
+            r"[0#?]|General", bare
+        )
+        if "%" in bare or ("%" in text and (unit == "%" or not known)):
+            factor, unit = 100 if "%" in bare else 1, "%"
+        elif known and not re.search(CURRENCY, unit, re.I):
+            unit = f" {unit}"
+        else:
+            unit = ""
+        condition = _CONDITION.search(bare)
+        sections.append(_Section((condition[1], float(condition[2])) if condition else None, factor, unit))
+    return sections
+
+
+def _as_shown(value: float, sections: list[_Section]) -> Numeral:
+    """With the unit of the first section whose condition holds, or else with the format's first unit."""
+    fitting = (s for s in sections if not s.condition or _COMPARISONS[s.condition[0]](value, s.condition[1]))
+    section = next(one for one in (next(fitting, sections[0]), *sections) if one.unit)
+    return Numeral(f"{value * section.factor:.14g}{section.unit}")
 
 
 def _check(archive: zipfile.ZipFile) -> None:
