@@ -78,7 +78,7 @@ def rename_state(setup: Setup, name: str, old: str, new: str) -> Setup:
     index = variable.index_of(old)
     new = fresh_name(new, set(variable.states) - {old}, "state")
     states, labels = list(variable.states), list(variable.state_labels)
-    states[index], labels[index] = new, tidy(new) if labels[index] == tidy(old) else labels[index]
+    states[index], labels[index] = new, tidy(new) if labels[index] in (old, tidy(old)) else labels[index]
     alike = {link.name for link in chain(network, name) if link.states == variable.states}
     variables = (
         replace(one, states=tuple(states), state_labels=tuple(labels)) if one.name in alike else one

@@ -10,21 +10,23 @@ from workup.entry.phrases import states_meant
 from workup.entry.typed_values import implausible_as_given, placed, unit_named
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
-from workup.model.labels import first_few
+from workup.model.labels import case_matters, first_few
 from workup.model.measurements import DoubtfulValue, unusual, usual_values
 from workup.model.network import Variable
 from workup.model.ranges import Bounds
 from workup.tables.codes import code_option, say_which
+from workup.tables.columns import names_rows
 from workup.tables.headings import without_unit
-from workup.tables.missing_codes import MissingCodes, emptied, is_no_diagnosis, missing_codes
+from workup.tables.missing_codes import MissingCodes, emptied, missing_codes
 from workup.tables.numbers import QUANTITY, Stated, UnreadableNumber, parse_quantity, quantity_in, share_of
 from workup.tables.spellings import NO, YES
 from workup.tables.table import DASHES, TICKS, InvalidTable, Row, Table, has_plus, key, number_in
 from workup.tables.unit_columns import refuse_coded_units
 from workup.tables.units import split_flag, split_unit, unit_key
+from workup.tables.unknown_words import is_no_diagnosis
 
 _BRACKETED = re.compile(r" ?[(\[]([^()\[\]]+)[)\]]$")
-_ONE_AND_TWO = re.compile(r"[:,]1=.*,2=|[:,]2=.*,1=")
+_MEANING_OF_TWO = re.compile(r"[:,]2=(?!2|missing)")
 
 
 def fitting(text: str, spellings: Sequence[Sequence[str]]) -> list[int]:
@@ -68,6 +70,15 @@ def _with_unit(variable: Variable) -> Variable:
     return variable if (unit := _unit_of(variable)) == variable.unit else replace(variable, unit=unit)
 
 
+def _coded_one_and_two(table: Table) -> bool:
+    """Whether the user says what a 2 means, or some column holds just 1 and 2 and none just 0 and 1."""
+    if any(map(_MEANING_OF_TWO.search, table.codes)):
+        return True
+    columns = (table.cells(i) for i, heading in enumerate(table.headings) if not names_rows(heading))
+    codings = [set(map(key, filter(None, cells))) for cells in columns]
+    return {"1", "2"} in codings and {"0", "1"} not in codings and {"0"} not in codings
+
+
 class ColumnReader:
     def __init__(
         self, table: Table, column: int, variable: Variable, *, diagnoses: bool = False, typed: bool = False
@@ -78,7 +89,7 @@ class ColumnReader:
         """
         self.variable, self._scaled, self._column = variable, _with_unit(variable), column
         self._spellings = list(zip(variable.states, variable.state_labels, strict=True))
-        self._case_matters = len(set(map(str.casefold, variable.states))) < len(variable.states)
+        self._case_matters = case_matters(variable.states)
         self._known: dict[tuple[str, str], Finding | None] = {}
         heading, counts = table.headings[column], Counter(table.cells(column))
         self.missing = MissingCodes() if typed else missing_codes(table, column, self._scaled, diagnoses)
@@ -101,7 +112,7 @@ class ColumnReader:
         self._needs_unit = not self._heading_unit and sum(units[unit] for unit in foreign) >= units[""]
         """Whether a bare number may be in the unit of the column's other cells, which is not the model's."""
         self._needs_unit &= bool(foreign and self._scaled.unit)
-        self._on_coding = "" if measured else self._doubtful_coding(table, counts)
+        self._on_coding = "" if measured or typed else self._doubtful_coding(table, counts)
         if self._on_coding and not diagnoses:
             raise InvalidTable(self._on_coding)
         if measured:
@@ -167,15 +178,17 @@ class ColumnReader:
         if len(variable.states) != 2 or not (self._states("1") or self._answers("1")):
             return ""
         found = Counter[str]()
-        for cell in counts:
+        for cell in counts.keys() - self.missing.cells - {""}:
             found[key(cell)] += 0 if isinstance(cell, Stated) else counts[cell]
-        if not found["1"] or (self._states("1") and all(found[key(state)] for state in variable.states)):
+        if not found["1"] and found.keys() != {"2"}:
+            return ""
+        if self._states("1") and all(found[key(state)] for state in variable.states):
             return ""
         unknown = [code for code in "02" if found[code] and not (self._states(code) or self._answers(code))]
         if found["0"] and unknown == ["2"] and 10 * found["2"] < found.total():
             return ""  # a slip, whose own cell is refused
         # A column that happens to hold only 1 is likely coded like the table's others.
-        if not (unknown or found["0"] or self._states("1")) and any(map(_ONE_AND_TWO.search, table.codes)):
+        if found["1"] and not (unknown or found["0"] or self._states("1")) and _coded_one_and_two(table):
             unknown = ["2"]
         if not unknown:
             return ""
@@ -226,8 +239,8 @@ class ColumnReader:
             return False
 
     def _states(self, text: str) -> list[int]:
-        if self._case_matters and len(text) == 1:  # beside C and c, m is not M
-            return [i for i, names in enumerate(self._spellings) if text in names]
+        if self._case_matters and len(text) == 1 and text.isalpha():
+            return list(map(self.variable.index_of, states_meant(self.variable, text)))
         return fitting(text, self._spellings) if text else []
 
     def _answers(self, cell: str) -> list[int]:

@@ -9,11 +9,15 @@ from dataclasses import dataclass
 from workup.entry.denials import apply_denials
 from workup.entry.note_lines import NoteItem, NoteLine, read_item, read_lines
 from workup.entry.phrases import PhraseForm, Phrases
+from workup.entry.typed_values import typed_value
 from workup.entry.unread_text import doubt_in_row, doubt_near_unread
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
 from workup.model.measurements import DoubtfulValue, unconfirmed
 from workup.model.network import Network
+from workup.tables.code_numbers import Judged
+from workup.tables.missing_codes import lone_verdict
+from workup.tables.numbers import half_width
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,14 @@ def read_list(network: Network, text: str) -> list[ListedFinding]:
     phrases = Phrases(network)
     if items := _columns(phrases, text):
         doubt_in_row(phrases, items)
+        _doubt_codes(network, items, (Judged.CODE, Judged.DOUBT))
     else:
         lines = read_lines(phrases, text)
         items = [item for line in lines for item in line.items]
         apply_denials(phrases, items)
         doubt_near_unread(phrases, lines)
         _doubt_dashes(lines)
+        _doubt_codes(network, items, (Judged.CODE,))  # codes are rare in notes
     listed = [
         ListedFinding(one.shown, one.phrase.finding if one.phrase else None, one.remark) for one in items
     ]
@@ -68,6 +74,20 @@ def _columns(phrases: Phrases, text: str) -> list[NoteItem]:
         return []
     pairs = (f"{name.strip()}\t{result.strip()}" for name, result in zip(*rows, strict=True))
     return [read_item(phrases, pair) for pair in pairs if pair.strip()]
+
+
+def _doubt_codes(network: Network, items: Sequence[NoteItem], doubted: Collection[Judged]) -> None:
+    """Leaves a value such as -99 to be confirmed, if a table with this one cell would get such a verdict."""
+    for item in items:
+        if not (phrase := item.phrase) or item.remark or phrase.finding.measured is None:
+            continue
+        variable = network[phrase.finding.variable]
+        if not (value := typed_value(phrase.result, variable.unit)):
+            continue
+        cell = f"{value.number} {value.unit}".strip()
+        written = value.number if half_width(phrase.result).endswith(value.number) else phrase.result
+        if lone_verdict(cell, written, variable) in doubted:
+            item.doubt(f"{value.number} may be the code for a missing value.")
 
 
 def _doubt_dashes(lines: Sequence[NoteLine]) -> None:

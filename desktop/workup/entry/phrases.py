@@ -9,7 +9,7 @@ from typing import NamedTuple
 from workup.entry.typed_values import REFERENCE, Reading, can_be_negative, read_value, typed_value
 from workup.model.errors import InvalidFinding, WorkupError, suggestion
 from workup.model.findings import Finding
-from workup.model.labels import first_few
+from workup.model.labels import case_matters, first_few
 from workup.model.network import Network, Variable
 from workup.tables.spellings import NO, YES
 from workup.tables.table import key
@@ -71,6 +71,8 @@ def says_yes(text: str) -> bool:
 def states_meant(variable: Variable, text: str) -> list[str]:
     """By label, else by name, else by another word for yes or no."""
     pairs = list(zip(variable.states, variable.state_labels, strict=True))
+    if len(text) == 1 and text.isalpha() and case_matters(variable.states):  # beside C and c, e is not E
+        return [text] if text in variable.states else [state for state, label in pairs if label == text]
     if found := (
         [state for state, label in pairs if label == text]
         or [state for state, label in pairs if _tight(label) == _tight(text)]
@@ -200,7 +202,7 @@ class Phrases:
 
 def _result_in(variable: Variable, name: str, rest: str) -> tuple[str, str]:
     """The result in what follows a name, and a doubt if a dash before it may be a minus sign."""
-    result = " ".join(re.sub(r"^\??\s*(?:[:=,;]|is\b)?", "", rest).split())
+    result = " ".join(re.sub(r"^\??\s*(?:[:：=,;]|is\b)?", "", rest).split())
     if not result:
         raise InvalidFinding(f"{variable.label} has no result here. {_takes(variable)}")
     if name.endswith(".") and rest[0].isdigit():  # "Troponin.04"

@@ -12,7 +12,7 @@ from workup.model.findings import Finding
 from workup.model.measurements import implausible, implausible_limit, unusual
 from workup.model.network import Variable
 from workup.model.ranges import OtherUnit, Range, just_above
-from workup.tables.numbers import parse_number
+from workup.tables.numbers import half_width, parse_number
 from workup.tables.units import is_unit, split_flag, unit_among
 
 VALUE = re.compile(
@@ -56,7 +56,7 @@ class TypedValue(NamedTuple):
 
 def typed_value(text: str, expected_unit: str = "") -> TypedValue | None:
     """The parts of "143 µmol/L H (60-110)". Any other words after the number count as its unit."""
-    text, limit, units = " ".join(text.split()), "", list[str]()
+    text, limit, units = " ".join(half_width(text).split()), "", list[str]()
     if match := next(filter(None, (pattern.search(text, 1) for pattern in _REFERENCE_RANGES)), None):
         text, limit = f"{text[: match.start()]} {text[match.end() :]}", match["limit"]
         units += match["unit"].split()

@@ -36,7 +36,7 @@ from workup.formats.variable_specs import (
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidNetwork, InvalidSetup, UnknownName
 from workup.model.influence_diagram import UtilityRule
-from workup.model.labels import tidy
+from workup.model.labels import labels_of_states, tidy
 from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
 from workup.model.network import Network, Variable
 from workup.model.ranges import Range, Scale
@@ -225,11 +225,11 @@ def _with_display(variable: Variable, display: DisplaySpec) -> Variable:
 
 
 def _display(variable: Variable) -> DisplaySpec:
-    state_labels = zip(variable.states, variable.state_labels, strict=True)
+    state_labels = zip(variable.states, variable.state_labels, labels_of_states(variable.states), strict=True)
     return DisplaySpec(
         label=variable.label if variable.label != tidy(variable.name) else "",
         short=variable.short_label if variable.short_label != variable.label else "",
-        states={state: label for state, label in state_labels if label != tidy(state)},
+        states={state: label for state, label, default in state_labels if label != default},
         unit=variable.unit,
         ranges={
             state: spec_from_range(state_range)

@@ -2,14 +2,30 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
+@lru_cache(maxsize=65_536)  # every copy of a variable checks its labels
 def tidy(name: str) -> str:
     """`upper_pain` reads "Upper pain" and `LungCancer` "Lung Cancer"; `pH` and `<5` stay as they are."""
     words = " ".join(_WORD_BREAK.sub(" ", name).split()) or name
     return words[0].upper() + words[1:] if words[:2].islower() else words
+
+
+def case_matters(names: Sequence[str]) -> bool:
+    """Whether two names differ only in case or in how their words are parted, as C and c do."""
+    return len({tidy(name).casefold() for name in names}) < len(names)
+
+
+def labels_of_states(states: Sequence[str], given: Sequence[str] = ()) -> tuple[str, ...]:
+    """The `given` labels, or else the tidied names. Names stay as they are if tidying would confuse two."""
+    labels = tuple(given or map(tidy, states))
+    made = [state for state, label in zip(states, labels, strict=False) if label in (state, tidy(state))]
+    if len(labels) != len(states) or not case_matters(made):
+        return labels
+    return tuple(state if state in made else label for state, label in zip(states, labels, strict=True))
 
 
 def first_few(names: Sequence[str], most: int = 8, separator: str = ", ") -> str:

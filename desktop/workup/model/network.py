@@ -12,7 +12,7 @@ import numpy as np
 from workup.model.arrays import Floats
 from workup.model.checklist import Item, checklist_fault
 from workup.model.errors import InvalidNetwork, UnknownName, suggestion
-from workup.model.labels import tidy
+from workup.model.labels import labels_of_states, tidy
 from workup.model.ranges import Range, Scale, fault_in
 from workup.model.roles import Roles
 
@@ -58,7 +58,7 @@ class Variable:
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", self.label or tidy(self.name))
         object.__setattr__(self, "short_label", self.short_label or self.label)
-        object.__setattr__(self, "state_labels", self.state_labels or tuple(map(tidy, self.states)))
+        object.__setattr__(self, "state_labels", labels_of_states(self.states, self.state_labels))
 
     @cached_property
     def log_cpt(self) -> Floats:

@@ -12,7 +12,7 @@ from workup.model.checklist import checklist_fault
 from workup.model.conditions import Condition
 from workup.model.errors import WorkupError
 from workup.model.findings import ImpossibleFindings
-from workup.model.labels import tidy
+from workup.model.labels import labels_of_states, tidy
 from workup.model.network import Network, Variable
 from workup.model.ranges import Range, Scale, just_above
 
@@ -176,7 +176,7 @@ def _labelled(old: Variable, new: Variable) -> Variable:
         new = replace(new, checklist=old.checklist)
     if new.scale == Scale() and old.unit in ("", new.unit):  # factors and limits hold for one unit only
         new = replace(new, scale=old.scale)
-    if (old.short_label, old.label, *old.state_labels) == tuple(map(tidy, (old.name, old.name, *old.states))):
+    if old.short_label == old.label == tidy(old.name) and old.state_labels == labels_of_states(old.states):
         return new
     # A state's label may spell out its range, so it does not outlive that.
     recut = NetworkChange([old], [new]).has_other_ranges(old.name)

@@ -12,7 +12,7 @@ from workup.model.errors import TooLarge
 from workup.model.labels import first_few, remark_on
 from workup.tables.grids import Grid
 from workup.tables.headings import find_header, has_row_names, numbered
-from workup.tables.numbers import Numeral
+from workup.tables.numbers import QUANTITY, Numeral, half_width
 from workup.tables.redcap import joined_records
 from workup.tables.table import InvalidTable, Row, Table, key, number_in, table_of
 from workup.tables.unit_columns import heads_units
@@ -156,7 +156,10 @@ def trimmed(raw: Sequence[str]) -> list[str]:
 
 @lru_cache(maxsize=65_536)  # equal cells then share one string, which every later pass gains by
 def _tidy(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
+    text = " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
+    # Only numbers lose their full width: a name stays as it was written.
+    plain = half_width(text)
+    return plain if plain != text and plain.isascii() and QUANTITY.fullmatch(plain) else text
 
 
 def _footer_index(grid: Grid, header: int) -> int:

@@ -14,17 +14,26 @@ _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _PLAIN = re.compile(r"-?\d{1,15}(\.\d+)?", re.ASCII)
 """Most cells, which need none of the slower patterns."""
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 class UnreadableNumber(WorkupError):
     """Text that is no number, or could be two different ones."""
 
 
+def half_width(text: str) -> str:
+    """Turns the full-width digits, letters and signs of East Asian keyboards into ASCII.
+
+    Unicode's NFKC would also turn 10⁹ into 109.
+    """
+    return text if text.isascii() else text.translate(_FULL_WIDTH)
+
+
 def parse_number(text: str) -> float:
     """Takes a decimal point or a decimal comma, and refuses to guess at "1,250"."""
     if _PLAIN.fullmatch(text):
         return float(text)
-    typed = text.strip().replace("−", "-")
+    typed = half_width(text).strip().replace("−", "-")
     if _THOUSANDS_OR_DECIMALS.fullmatch(typed):
         whole, decimal = typed.replace(",", ""), typed.replace(",", ".")
         raise UnreadableNumber(f"“{typed}” could mean {whole} or {decimal}. Write it one of those two ways.")
@@ -35,7 +44,7 @@ def parse_number(text: str) -> float:
 
 def parse_percentage(text: str) -> float:
     """For a field that is labelled in per cent: "60" and "60%" both give 0.6."""
-    return share_of(parse_number(text.strip().removesuffix("%")))
+    return share_of(parse_number(half_width(text).strip().removesuffix("%")))
 
 
 def share_of(per_cent: float) -> float:
@@ -83,7 +92,7 @@ class Quantity(NamedTuple):
 def parse_quantity(cell: str) -> Quantity:
     if _PLAIN.fullmatch(cell) and not isinstance(cell, Doubtful):
         return Quantity(float(cell))
-    if not (match := QUANTITY.fullmatch(cell)):
+    if not (match := QUANTITY.fullmatch(half_width(cell))):
         return Quantity(parse_number(cell))
     if isinstance(cell, Doubtful):
         whole, decimal = match["number"].replace(".", ""), match["number"]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from workup.tables.table import key, number_in
 
@@ -13,8 +13,10 @@ _ALLELES = re.compile(r"(([a-z])/?\2)+")
 _DOTTED_CODE = re.compile(r"[1-9]\d*\.\d+")
 _MOST_OTHER_RESULTS = 2
 _LETTER = re.compile(r"[^\W\d_] ?([+-]|pos|neg)?|(anti|rh)[ -]?[ceks]|[ceks][ -](antigen|positive|negative)")
-_INITIALS = ("mfwdux", "ynu", "tf", "pn", "lrb", "hln")
-"""Sets of letters that stand for words, such as male and female, whose case means nothing."""
+_ANTIGEN = re.compile(r"((anti|rh)[ -]?)?([cde]+|[ks])\W*(pos\w*|neg\w*|antigen)?")
+_ABO, _STAGES = {"a", "b", "ab", "o"}, {"0", "i", "ii", "iii", "iv", "v"}
+_CASELESS = (*map(set, ("mfwdux", "ynu", "tf", "pn", "lrb", "hln")), _ABO, _STAGES)
+"""Results whose case means nothing: initials such as M and F, the ABO groups, and Roman numerals."""
 
 
 def categories(cells: Iterable[str]) -> dict[str, str]:
@@ -24,6 +26,8 @@ def categories(cells: Iterable[str]) -> dict[str, str]:
     merged = _yes_and_no(set(map(key, counts)))
     spellings: dict[str, str] = {}
     for cell, _ in counts.most_common():
+        if key(cell) in _ABO | _STAGES and results.get(cell.upper()) == results[cell]:
+            cell = cell.upper()  # "ii" would get the label "Ii"
         plain = number_in(cell) is not None or key(cell) in merged
         spellings.setdefault(results[cell], results[cell] if plain else cell)
     order = sorted(
@@ -63,10 +67,11 @@ def kept_apart(cells: Iterable[str]) -> list[str]:
     groups = defaultdict(list)
     for cell in counts:
         groups[key(cell)].append(cell)
-    apart = []
+    apart, by_case = [], {}
     for shared, group in groups.items():
         if len(group) < 2:
             continue
+        differ = False
         if all(map(_DOTTED_CODE.fullmatch, group)):
             # A slip in typing a measurement is rare, and 1.0 is 1.00. Disease codes have three digits.
             differ = len(group[0].partition(".")[0]) == 3 or (
@@ -76,23 +81,39 @@ def kept_apart(cells: Iterable[str]) -> list[str]:
             differ = len(groups) == 1 or any(not cell.islower() and not cell.isupper() for cell in group)
         elif len(groups) == 1 and len(shared) == 1:
             differ = shared.isalpha() and shared not in _YES_OR_NO
-        elif any(groups.keys() <= set(initials) for initials in _INITIALS):
-            differ = False
-        else:
-            differ = _case_matters(shared, {cell: counts[cell] for cell in group})
+        elif len({cell.casefold() for cell in group}) < len(group):
+            by_case[shared] = {cell: counts[cell] for cell in group}
         apart += group * differ
+    if not any(groups.keys() <= results for results in _CASELESS):
+        apart += _apart_by_case(by_case)
     return sorted(apart)
 
 
-def _case_matters(shared: str, counts: dict[str, int]) -> bool:
-    """Whether spellings are antigens, such as C and c or Ce and cE. A rare spelling is a slip of the hand."""
-    common = [cell for cell, count in counts.items() if count > max(1, sum(counts.values()) / 20)]
-    if len(common) < 2 or len({cell.casefold() for cell in common}) > 1:
+def _apart_by_case(groups: Mapping[str, Mapping[str, int]]) -> list[str]:
+    """Letter case counts for all the letters of a column, or for none. `groups` counts each key's spellings.
+
+    It counts where both cases of a letter are common. Any other result in two cases shows careless typing,
+    which then explains the letters too, unless they are those of blood-group antigens.
+    """
+    common = [shared for shared, counts in groups.items() if _like_antigens(shared, _common(counts))]
+    careless = len(common) < len(groups)
+    if not common or (careless and not all(map(_ANTIGEN.fullmatch, common))):
+        return []
+    return [cell for shared, counts in groups.items() if _like_antigens(shared, counts) for cell in counts]
+
+
+def _common(counts: Mapping[str, int]) -> list[str]:
+    return [cell for cell, count in counts.items() if count > max(1, sum(counts.values()) / 20)]
+
+
+def _like_antigens(shared: str, spellings: Collection[str]) -> bool:
+    """Whether the spellings differ as C and c, anti-E and anti-e, or Ce and cE do."""
+    if len(spellings) < 2 or len({cell.casefold() for cell in spellings}) > 1:
         return False
     if _LETTER.fullmatch(shared):  # "Anti-C" and "anti-C" differ elsewhere
-        return len({re.sub(r"\w{2,}", "", cell) for cell in common}) > 1
+        return len({re.sub(r"\w{2,}", "", cell) for cell in spellings}) > 1
     return bool(re.fullmatch("[cde]{2,6}", shared)) and any(
-        cell != cell.capitalize() and not (cell.islower() or cell.isupper()) for cell in common
+        cell != cell.capitalize() and not (cell.islower() or cell.isupper()) for cell in spellings
     )
 
 

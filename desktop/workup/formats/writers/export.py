@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from workup.formats.readers.intervals import ranges_between
-from workup.model.labels import remark_on, tidy
+from workup.model.labels import labels_of_states, remark_on, tidy
 from workup.model.network import Network, Utility, Variable
 from workup.model.roles import Roles
 
@@ -102,7 +102,7 @@ def lost_in_detail(network: Network) -> list[str]:
 
 
 def has_state_labels(variable: Variable) -> bool:
-    return variable.state_labels != tuple(map(tidy, variable.states))
+    return variable.state_labels != labels_of_states(variable.states)
 
 
 def numbers(values: Iterable[float]) -> str:
