@@ -21,7 +21,7 @@ from workup.tables.missing_codes import MissingCodes, emptied, missing_codes
 from workup.tables.numbers import QUANTITY, Stated, UnreadableNumber, parse_quantity, quantity_in, share_of
 from workup.tables.spellings import NO, YES
 from workup.tables.table import DASHES, TICKS, InvalidTable, Row, Table, has_plus, key, number_in
-from workup.tables.unit_columns import refuse_coded_units
+from workup.tables.unit_columns import refuse_doubtful_units
 from workup.tables.units import split_flag, split_unit, unit_key
 from workup.tables.unknown_words import is_no_diagnosis
 
@@ -116,7 +116,7 @@ class ColumnReader:
         if self._on_coding and not diagnoses:
             raise InvalidTable(self._on_coding)
         if measured:
-            refuse_coded_units(table, column)
+            refuse_doubtful_units(table, column, self._scaled)
         self.remarks = [*self.missing.remarks, *self._remarks(table, measured, cells)]
         """What is assumed about this column, one sentence each."""
 
@@ -152,7 +152,7 @@ class ColumnReader:
                 raise table.error(
                     row, self._column, f"“{cell}” is in {unit}, and cannot be converted to {own}."
                 )
-            if other.name != own or quantity.unit or self._heading_unit:
+            if other.name != own or quantity.unit or self._heading_unit or self._units:
                 converted[cell] = Stated(f"{quantity.bound}{other.converted(quantity.value):.12g} {own}")
         return converted
 
