@@ -216,6 +216,9 @@ def rows(*columns):
         "Creatinine;Result unit|2.5;mg/dL",
         *(f"Creatinine;Unit|2.5;{unit}" for unit in ("mg_dl", "mgdl", "mg dL-1", "mg·dL⁻¹", "MGDL")),
         "Sex;Creatinine|f;2.5 mgdl",
+        "Creatinine;Unit|2.5;[mg / dl]",
+        "Creatinine;Unit;Unit|2.5;ICU;mg/dL",
+        "Creatinine;WBC;Unit 1;Unit 2|2.5;5;mg/dL;/nL",
     ],
 )
 def test_a_column_of_units_goes_to_its_own_values(text):
@@ -226,7 +229,12 @@ def test_a_column_of_units_goes_to_its_own_values(text):
     ("text", "advice"),
     [
         ("Creatinine;Unit|2.5;1|221;2", '--code "Unit:1=UNIT,2=UNIT"'),
-        ("Creatinine;Creatinine unit|2.5;1", "1=UNIT"),
+        ("Creatinine;Creatinine unit|2.5;8840", "8840=UNIT"),
+        ("Creatinine;Unit|2.5;mg/dL|221;2", "2=UNIT"),
+        ("Creatinine;Cr unit|2.5;K|221;L", "K=UNIT"),
+        ("Unit;Creatinine;Unit;Urea|mg/dL;2.5;mmol/L;5", "“Creatinine unit”"),
+        ("Creatinine;Baseline;Unit|2.5;1;mg/dL", "“Creatinine unit”"),
+        ("Creatinine;WBC;CREATU|2.5;5;mg/dL", "“Creatinine unit”"),
         ("Creatinine;Cr unit|2.5;conventional|221;SI", "SI=UNIT"),
         ("Creatinine;Unit|2.5;milligrams per decilitre", "=UNIT"),
         ("Creatinine;WBC;Krea unit|2.5;5;mg/dL", "“Creatinine unit”"),
@@ -307,6 +315,11 @@ def test_ages_in_days_months_and_years(layout):
     cells = [(2, "Y"), (7, "Y"), (18, "M"), (1461, "D")]
     age = learned("|".join([heading, *(row.format(*cell) for cell in cells)]))
     assert (age.unit, age.values.tolist()) == ("years", [2, 7, 1.5, 4])
+
+
+@pytest.mark.parametrize("heading", ["Time unit", "Onset type"])
+def test_a_duration_with_its_units_beside_it(heading):
+    assert learned(f"Onset;{heading}|3;hours|5;hours|2;days").values.tolist() == [3, 5, 48]
 
 
 def test_m_beside_hours_may_be_minutes_or_months():

@@ -16,9 +16,9 @@ _BLOOD_TEST = re.compile(r"thromb|clotting|bleeding time|corpusc|cell|platelet|s
 """Times in seconds and volumes in femtolitres, which laboratories flag."""
 _TEMPERATURE = re.compile(r"temp|fever|^t ?(max)?$", re.I)
 _TIMES = {"h": "hours", "d": "days", "w": "weeks", "y": "years"}
-_RUN_TOGETHER = re.compile(
-    r"((?:[munpµμ]|mc)?(?:g|mol|eq|i?u))[ _.·*-]?([dmuµμ]?l)(?:\^?[-−]1|⁻¹)?", re.IGNORECASE
-)
+_LENGTHS = {"M": "m", "in": "inches", "IN": "inches"}
+_RUN_TOGETHER = re.compile(r"((?:[munpµμ]|mc)?(?:g|mol|eq|i?u))[ _.·*-]?([dmuµμ]?l)", re.I)
+_INVERSE = re.compile(r"(\S+)[ .·*](\w+?)(?:\^?[-−]1|⁻¹)")
 _FEW = 5
 _REACH_OF_FEW = 2.5
 """Less than the factor between body temperatures in °F and in °C."""
@@ -34,8 +34,7 @@ def letter_unit(heading: str) -> str:
 
 def spelled_out(heading: str, units: Collection[str]) -> dict[str, str]:
     """Maps those of a column's units that need it to a clear spelling: `mg_dl`, or C for a temperature."""
-    matches = (_RUN_TOGETHER.fullmatch(unit) for unit in units if not is_unit(unit))
-    meant = {match[0]: f"{match[1]}/{match[2]}" for match in matches if match}
+    meant = {unit: tidy for unit in units if (tidy := _tidied(unit)) != unit and is_unit(tidy)}
     if _TEMPERATURE.search(heading):
         scales = {unit_key(scale): scale for scale in ("°C", "°F")}
         return meant | {unit: scales[unit_key(unit)] for unit in units if unit_key(unit) in scales}
@@ -45,9 +44,16 @@ def spelled_out(heading: str, units: Collection[str]) -> dict[str, str]:
         months = _AGE.search(heading) or ("y" in letters and "h" not in letters)
         times = _TIMES | ({"m": "months"} if months else {})
         meant |= {unit: times[unit.casefold()] for unit in units if unit.casefold() in times}
-    elif re.search("height|length", heading, re.I) and "M" in units:
-        meant["M"] = "m"
+    elif re.search("height|length", heading, re.I):
+        meant |= {unit: _LENGTHS[unit] for unit in units if unit in _LENGTHS}
     return meant
+
+
+def _tidied(unit: str) -> str:
+    """mg/dL from `[mg / dL]`, `mg_dL`, `mgdL` or `mg dL-1`."""
+    unit = re.sub(r" ?/ ?", "/", re.sub(r"^[(\[](.*)[)\]]$", r"\1", unit))
+    match = _RUN_TOGETHER.fullmatch(unit) or _INVERSE.fullmatch(unit)
+    return f"{match[1]}/{match[2]}" if match else unit
 
 
 def with_units_spelled_out(heading: str, cells: Mapping[str, str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from workup.model.ranges import OtherUnit
 from workup.tables.columns import names_rows
 from workup.tables.numbers import QUANTITY, quantity_in
 from workup.tables.table import InvalidTable, Row, Table, UnitColumn, key, number_in
-from workup.tables.unit_clues import share_unit, spelled_out
+from workup.tables.unit_clues import letter_unit, share_unit, spelled_out
 from workup.tables.units import is_time, is_unit, split_unit, unit_among, unit_key
 
 NO_UNIT = "(no unit)"
@@ -27,7 +27,8 @@ _LIKE_A_UNIT = re.compile(
 )
 _NO_MEASUREMENT = re.compile(
     r"(ref\w*|normal|lower|upper)( (range|interval|limit|value|low|high|min|max|lower|upper|of|normal)s?)*"
-    r"|(low|high|lo|hi|min|max|uln|lln|range|limit|flag)( limit| normal| ref)?( \d+)?|visit|bed|room|ward"
+    r"|(low|high|lo|hi|min|max|uln|lln|range|limit|flag)( limit| normal| ref)?( \d+)?"
+    r"|.* (uln|lln)|visit|bed|room|ward"
 )
 _MOST_CODES = 4
 
@@ -57,7 +58,8 @@ def refuse_doubtful_units(table: Table, column: int, variable: Variable | None =
                 f"“{title}” seems to give the unit of “{heading}”, as {first_few(sorted(set(units)))}. Say "
                 f'what that means: --code "{title}:{codes}". If these are no units, rename the column.'
             )
-    for folded in table.unit_columns:
+    owned = any(folded.owner == heading for folded in table.unit_columns)
+    for folded in () if owned else table.unit_columns:
         if heading in folded.passed_over and _may_own(table, column, folded, variable):
             raise _whose(folded.heading, heading)
 
@@ -118,12 +120,13 @@ def _owners(table: Table, column: int) -> tuple[list[int], bool]:
         return [], False
     cells = set(table.cells(column)) - {""}
     coded = all(number_in(cell) is not None for cell in cells)
-    if coded and (len(cells) > _MOST_CODES or any(len(key(cell)) > 1 for cell in cells)):
+    if coded and (len(cells) > _MOST_CODES or (not name and any(len(key(cell)) > 1 for cell in cells))):
         return [], False
     if name is None:
         # Under another heading, days and weeks may be a finding's results.
         unheaded = heading.startswith(("Column ", "Unnamed"))
-        if not all(is_unit(cell) and (unheaded or "/" in cell) for cell in cells):
+        extends = column > 0 and key(heading).startswith(f"{key(table.headings[column - 1])} ")
+        if not all(is_unit(cell) and (unheaded or extends or "/" in cell) for cell in cells):
             return [], False
     others = [i for i in range(len(table.headings)) if i != column]
     if named := [i for i in others if _name(table.headings[i]) == name]:
@@ -132,6 +135,8 @@ def _owners(table: Table, column: int) -> tuple[list[int], bool]:
     owners = list(_free_values(table, column))
     if name and _VALUE_WORD.sub("", name):
         alike = [i for i in owners if _abbreviates(*sorted((name, _name(table.headings[i])), key=len))]
+        if not alike and name in ("time", "duration"):
+            alike = [i for i in owners if letter_unit(table.headings[i]) == "H"]
         alike = [column - 1] if column - 1 in alike else alike
         owners, sure = alike or owners, len(alike) == 1
         if not alike and not _are_readable(cells):
@@ -144,24 +149,27 @@ def _owners(table: Table, column: int) -> tuple[list[int], bool]:
     if not owners or re.search("cost|price", key(table.headings[owners[0]])):
         return [], False
     if _are_readable(_units(table, column, owners[0]).values()):
-        return owners, sure
-    in_doubt = name or coded or 2 * sum(bool(_LIKE_A_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
+        return owners, sure and all(one.owner != table.headings[owners[0]] for one in table.unit_columns)
+    like_units = sum(bool(_LIKE_A_UNIT.fullmatch(cell)) or is_unit(cell) for cell in cells)
+    in_doubt = name or coded or 3 * like_units >= 2 * len(cells) or any(map(_PER.search, cells))
     return owners[:1] if in_doubt else [], False
 
 
 def _free_values(table: Table, column: int) -> Iterator[int]:
     """The measurements that no other column gives a unit: those before this one first, nearest first."""
     taken = {_named_by(heading) for heading in (*table.headings, *(c.heading for c in table.unit_columns))}
+    owned = {folded.owner for folded in table.unit_columns}
     of_time = any(map(is_time, set(table.cells(column))))
     for places in (reversed(range(column)), range(column + 1, len(table.headings))):
         for place in places:
             heading = table.headings[place]
-            if _named_by(heading) == "" and place < column:
+            if _named_by(heading) == "" and place < column - 1:
                 break
             if names_rows(heading) or heads_units(heading) or _NO_MEASUREMENT.fullmatch(_words(heading)):
                 continue
             suits = of_time or not re.fullmatch(r"age|(study |hospital )?(day|week|month|year)", key(heading))
-            if suits and _name(heading) not in taken and _holds_values(table, place):
+            free = _name(heading) not in taken and (place > column or heading not in owned)
+            if suits and free and _holds_values(table, place):
                 yield place
 
 
@@ -184,9 +192,10 @@ def _units(table: Table, column: int, owner: int) -> dict[str, str]:
 
 def _are_readable(units: Collection[str]) -> bool:
     """Whether these are mostly units. Single letters such as D and M, and numbers, are codes."""
-    if any(number_in(unit) is not None or unit == "M" for unit in units):
+    letters = all(len(unit) == 1 and unit.isupper() for unit in units) and set(units) not in ({"L"}, {"U"})
+    if letters or "M" in units or any(number_in(unit) is not None for unit in units):
         return False
-    known = sum((is_unit(unit) or is_time(unit)) and unit not in ("D", "S", "W", "Y") for unit in units)
+    known = sum(is_unit(unit) or is_time(unit) for unit in units)
     return 2 * known >= len(units) or any(map(_PER.search, units))
 
 
