@@ -64,9 +64,6 @@ def refuse_doubtful_units(table: Table, column: int, variable: Variable | None =
             raise _whose(folded.heading, heading)
 
 
-refuse_coded_units = refuse_doubtful_units
-
-
 def _whose(title: str, heading: str) -> InvalidTable:
     return InvalidTable(
         f"“{title}” may give the unit of “{heading}” or of another column. Head it with the name of its "
