@@ -12,8 +12,8 @@ from workup.learning.cuts import quantile_cuts, separating_cuts
 from workup.model.arrays import Floats, Indices, significant
 from workup.model.network import Variable
 from workup.model.ranges import Range
+from workup.tables.code_numbers import MOST_CODES
 from workup.tables.columns import label_of
-from workup.tables.missing_codes import MOST_CODES
 from workup.tables.numbers import QUANTITY, Quantity, parse_quantity, quantity_in
 from workup.tables.spellings import categories, codes, kept_apart
 from workup.tables.table import Table, key, number_in
