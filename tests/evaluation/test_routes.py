@@ -232,7 +232,7 @@ def test_a_model_that_was_not_learned_is_tried_on_the_later_rows_as_it_stands():
         {"S1": "positive", "D": "present", "day": ["2023-05-01", "2024-05-01", "2024-06-01", None]}
     )
     result = workup.validate("example:slides-selection", rows, since="2024")
-    assert ([path.row for path in result.paths], result.left_out) == ([3, 4], ((5, "It has no date."),))
+    assert ([path.row for path in result.paths], result.left_out) == ([3, 4], ((5, "No date is recorded."),))
 
 
 @pytest.mark.parametrize(

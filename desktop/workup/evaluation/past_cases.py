@@ -155,7 +155,7 @@ class _Split:
         for one in rows:
             if one.row.fault or (self._diagnosed and one not in diagnosed):
                 self._left_out[one.row.number] = (
-                    one.row.fault or (*one.unread_truth, "It has no diagnosis.")[0]
+                    one.row.fault or (*one.unread_truth, "No diagnosis is recorded.")[0]
                 )
             elif episode := self._episode(case, one):
                 self._cases += [PastCase(one, episode, episode)] * one.weight
@@ -202,7 +202,7 @@ class _Split:
         later: list[PastCase] = []
         for one in self._cases:
             if (number := one.recorded.row.number) not in before:
-                self._left_out[number] = "It has no date."
+                self._left_out[number] = "No date is recorded."
             else:
                 (earlier if before[number] else later).append(one)
         if not later:
@@ -238,7 +238,7 @@ class _Split:
     ) -> PastCases:
         known = {one.recorded.patient for one in seen}
         of_known = (one.recorded.row.number for one in cases if one.recorded.patient in known)
-        self._left_out |= dict.fromkeys(of_known, "Its patient was seen when the model was learned.")
+        self._left_out |= dict.fromkeys(of_known, "The patient was seen when the model was learned.")
         self._left_out |= {one.recorded.row.number: "Seen when the model was learned." for one in seen}
         new = [one for one in cases if one.recorded.patient not in known]
         if seen and len(new) < 2:

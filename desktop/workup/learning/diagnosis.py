@@ -8,10 +8,10 @@ from workup.learning.features import MOST_CATEGORIES, Feature
 from workup.learning.recipe import Recipe
 from workup.model.network import Variable
 from workup.model.ranges import Range
+from workup.tables.code_numbers import MOST_CODES
 from workup.tables.columns import diagnoses_in, diagnosis_labels, find, label_of
 from workup.tables.counts import headed_like_counts
 from workup.tables.identifiers import NAMES, identifier_kind, personal_data
-from workup.tables.missing_codes import MOST_CODES
 from workup.tables.numbers import quantity_in
 from workup.tables.polarity import condition_among, names_an_illness
 from workup.tables.spellings import NO, YES, categories, codes, result_named
