@@ -90,6 +90,7 @@ class ColumnReader:
         self.variable, self._scaled, self._column = variable, _with_unit(variable), column
         self._spellings = list(zip(variable.states, variable.state_labels, strict=True))
         self._case_matters = case_matters(variable.states)
+        self._keys = {key(name) for names in self._spellings for name in names}
         self._known: dict[tuple[str, str], Finding | None] = {}
         heading, counts = table.headings[column], Counter(table.cells(column))
         self.missing = MissingCodes() if typed else missing_codes(table, column, self._scaled, diagnoses)
@@ -241,7 +242,7 @@ class ColumnReader:
     def _states(self, text: str) -> list[int]:
         if self._case_matters and len(text) == 1 and text.isalpha():
             return list(map(self.variable.index_of, states_meant(self.variable, text)))
-        return fitting(text, self._spellings) if text else []
+        return fitting(text, self._spellings) if text and key(text) in self._keys else []
 
     def _answers(self, cell: str) -> list[int]:
         """Indices of the states that are synonyms of a yes or no in the cell."""

@@ -1,14 +1,13 @@
-"""From features to a network, for each structure. pgmpy learns naive Bayes and tree-augmented naive Bayes."""
+"""From features to a network: naive Bayes, tree-augmented naive Bayes (TAN), or what `auto` chooses."""
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from workup.formats.pgmpy_bridge import from_pgmpy
 from workup.inference.cancelling import checked, checkpoint, report_progress
 from workup.inference.engine import Inference
 from workup.inference.partial_results import NOT_DONE
@@ -19,7 +18,9 @@ from workup.model.errors import InvalidSetup, TooLarge
 from workup.model.network import Network, Variable
 from workup.tables.patients import effective_cases
 
-_TABLES_AT_ONCE = 16
+_DEFAULT_BINS = {Structure.AUTO: 10, Structure.NAIVE: 4, Structure.TAN: 4}
+_MOST_BINS = 20
+MOST_IN_A_TREE = 200
 
 
 def learn(
@@ -29,47 +30,33 @@ def learn(
 
     `patients` numbers the patient of each of those cases.
     """
-    import pandas as pd
-    from pgmpy.models import DiscreteBayesianNetwork
-    from pgmpy.parameter_estimator import DiscreteBayesianEstimator
+    data = {column.name: column.values[cases] for column in (target, *features)}
+    sizes = {column.name: len(column.states) for column in (target, *features)}
+    parents: dict[str, tuple[str, ...]] = {feature.name: (target.name,) for feature in features}
+    for parent, child in _tree(data, target.name) if tree and len(features) > 1 else ():
+        parents[child] = tuple(sorted((target.name, parent)))
 
-    columns = (target, *features)
-    data = pd.DataFrame({column.name: column.values[cases] for column in columns})
-    structure = DiscreteBayesianNetwork([(target.name, feature.name) for feature in features])
-    if tree and len(features) > 1:
-        structure.add_edges_from(_tree(data, target.name))
-    places = {column.name: list(map(float, range(len(column.states)))) for column in columns}
-    names = list(places)
-    for start in checked(range(0, len(names), _TABLES_AT_ONCE)):  # a fit cannot be cancelled
-        some = names[start : start + _TABLES_AT_ONCE]
-        families = DiscreteBayesianNetwork(list(structure.in_edges(some)))
-        estimator = DiscreteBayesianEstimator({name: places[name] for name in families}, prior_type="K2")
-        cpds = estimator.fit(families, data[list(families)]).parameters_
-        structure.add_cpds(*(cpd for cpd in cpds if cpd.variable in some))
-    learned = from_pgmpy(structure)
-    return Network(
-        c.variable(
-            learned[c.name].parents, learned[c.name].cpt, _sample_sizes(learned[c.name], data, patients)
-        )
-        for c in columns
-    )
+    def variable(column: Feature) -> Variable:
+        family = (*parents.get(column.name, ()), column.name)
+        values, shape = np.array([data[name] for name in family]), tuple(sizes[name] for name in family)
+        known, rows, states = ~np.isnan(values).any(axis=0), shape[:-1], shape[-1]
+        entries = np.ravel_multi_index(tuple(values[:, known].astype(np.intp)), shape)
+        counts = np.bincount(entries, minlength=math.prod(shape)).reshape(shape) + 1
+        # A row's sample size is its effective number of cases, and the one that each entry was given.
+        evidence = effective_cases(patients[known], entries // states, math.prod(rows)).reshape(rows)
+        return column.variable(family[:-1], counts / counts.sum(axis=-1, keepdims=True), evidence + states)
+
+    return Network(map(variable, checked((target, *features))))
 
 
-def _sample_sizes(variable: Variable, data: Any, patients: Indices) -> Floats:
-    """For each row of the CPT: its effective number of cases, plus one for each of its entries."""
-    checkpoint()
-    family = data[[*variable.parents, variable.name]].to_numpy()
-    known, (*rows, states) = ~np.isnan(family).any(axis=1), variable.cpt.shape
-    row_of = np.ravel_multi_index(tuple(family[known].astype(np.intp).T), variable.cpt.shape) // states
-    return np.asarray(effective_cases(patients[known], row_of, math.prod(rows)).reshape(rows) + states)
-
-
-def _tree(data: Any, target: str) -> list[tuple[str, str]]:
+def _tree(data: Mapping[str, Floats], target: str) -> list[tuple[str, str]]:
     """The arcs of TAN: a Chow-Liu tree under conditional mutual information given the diagnosis.
 
     pgmpy's own TAN search takes no missing values.
     """
-    diagnoses = data[target].to_numpy()
+    import pandas as pd
+
+    diagnoses = data[target]
 
     def information_given_the_diagnosis(first: Any, second: Any) -> float:
         checkpoint()
@@ -86,7 +73,7 @@ def _tree(data: Any, target: str) -> list[tuple[str, str]]:
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about its other estimators
         from pgmpy.estimators import TreeSearch
 
-    findings = data.drop(columns=target)
+    findings = pd.DataFrame(data).drop(columns=target)
     search = TreeSearch(findings, root_node=findings.count().idxmax(), n_jobs=1)
     return list(search.estimate(edge_weights_fn=information_given_the_diagnosis, show_progress=False).edges)
 
@@ -96,11 +83,6 @@ def posteriors(network: Network, target: Feature, features: Sequence[Feature], c
     values = np.array([feature.values[cases] for feature in features]).T
     solver = Inference(network).over_partial_results([(target.name,)], [feature.name for feature in features])
     return solver.solve(np.nan_to_num(values, nan=NOT_DONE).astype(np.intp))[0].T
-
-
-_DEFAULT_BINS = {Structure.AUTO: 10, Structure.NAIVE: 4, Structure.TAN: 4}
-_MOST_BINS = 20
-MOST_IN_A_TREE = 200
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Words that say that a result or a diagnosis is not known, such as "unknown" or "pending"."""
 
 import re
+from functools import lru_cache
 
 from workup.tables.numbers import Stated
 from workup.tables.table import key
@@ -45,6 +46,7 @@ def may_mean_healthy(cell: str) -> bool:
     return key(cell) in _UNKNOWN_OR_HEALTHY
 
 
+@lru_cache(maxsize=4096)
 def _gist(cell: str) -> str:
     """The cell's key without words such as "diagnosis" and "data", and without a reason after it."""
     text = re.sub(r"^(diagnosis|dx|result) ?[:-] ?", "", cell, flags=re.IGNORECASE)
