@@ -11,12 +11,14 @@ from sklearn import metrics
 import workup
 from small_cases import case_of, sign, signs
 from workup.evaluation.forecasts import auc
+from workup.evaluation.seen_rows import seen_rows
 from workup.evaluation.weighting import Weights
 from workup.launch import main
 from workup.model.conditions import Condition
 from workup.model.roles import Test
 from workup.model.rules import ThresholdRule
 from workup.model.setup import StopRules
+from workup.tables.frames import frame_table
 from workup.wording.citation import citation
 
 
@@ -81,9 +83,47 @@ def test_an_unknown_diagnosis_is_not_the_absence_of_the_condition(grouped):
 
 def test_a_table_without_diagnoses_still_shows_the_cost(grouped):
     table = clinic(1)
-    blind = workup.simulate(grouped, "voi", table=table.drop(columns="diagnosis")).policies["voi"]
-    assert blind.accuracy is None
-    assert blind.cost == workup.simulate(grouped, "voi", table=table).policies["voi"].cost
+    cost = workup.simulate(grouped, "voi", table=table).policies["voi"].cost
+    for without in (table.drop(columns="diagnosis"), table.assign(diagnosis="unknown")):
+        blind = workup.simulate(grouped, "voi", table=without).policies["voi"]
+        assert (blind.accuracy, blind.cost) == (None, cost)
+    with pytest.raises(workup.WorkupError, match="No row has a diagnosis in “diagnosis”"):
+        workup.validate(grouped, table.assign(diagnosis="unknown"))
+
+
+def test_cases_that_start_with_a_finding_are_not_weighted_to_the_prior():
+    case = case_of(0.1, [sign("A", 0.9, 0.1), sign("B", 0.8, 0.2)])
+    rows = pd.DataFrame({"A": "+", "B": ["+", "-"] * 50, "D": ["+"] * 50 + ["-"] * 50})
+    assert not workup.simulate(case, "voi", table=rows, observe={"A": "+"}).remarks
+    assert "weighted" in workup.simulate(case, "voi", table=rows).remarks[0]
+
+
+def test_a_diagnosis_that_the_model_calls_unknown_is_kept_in_its_folds():
+    table, named = clinic(0), build(clinic(0), folds=0)
+    edited = workup.edit(named).rename_state("diagnosis", "flu", "unknown").case
+    renamed = workup.Case(replace(edited.setup, training=named.setup.training))
+    found = workup.validate(renamed, table.replace("flu", "unknown"), folds=2).with_all
+    assert found.log_loss.value == pytest.approx(
+        workup.validate(named, table, folds=2).with_all.log_loss.value, abs=0.1
+    )
+
+
+def test_rows_that_were_noted_with_their_flags_are_recognised(monkeypatch):
+    table = clinic(0, missing=0).assign(hb=[f"{100 + i * 0.37:.2f} H" for i in range(90)])
+    with monkeypatch.context() as patch:  # as a filter that took the flag for a unit was written
+        patch.setattr("workup.tables.table.unflagged", lambda heading, cells: {})
+        case = build(table, folds=0)
+    assert len(seen_rows(case.setup, frame_table(table))) == 90
+
+
+def test_the_seen_rows_of_one_patient_are_refused(grouped):
+    with pytest.raises(workup.WorkupError, match=r"would flatter it.*one patient"):
+        workup.validate(grouped, clinic(0).assign(who="A1"), group="who")
+
+
+def test_subgroups_may_go_by_the_column_of_diagnoses(grouped):
+    result = workup.validate(grouped, clinic(1).rename(columns={"diagnosis": "dx"}), target="dx", by="dx")
+    assert [one.label for one in result.subgroups] == ["flu", "pneumonia", "well"]
 
 
 def test_outcomes_name_no_state_that_grouping_left_open():

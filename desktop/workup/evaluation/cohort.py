@@ -76,6 +76,10 @@ class Cohort:
         self.headings_as_given = table.headings
         self.columns = match_columns(setup, self.table, diagnoses_suffice)
 
+    def column(self, name: str) -> int:
+        """By its heading in the table as it was given."""
+        return replace(self.table, headings=self.headings_as_given).column(name)
+
     @property
     def variables(self) -> list[str]:
         """Those that the table gives findings on."""

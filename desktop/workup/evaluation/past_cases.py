@@ -149,7 +149,7 @@ class _Split:
         targets, rows = case.setup.losses.targets, [one for one in cohort.rows if one.weight]
         self._entered = {name: case.findings_by_name[name] for name in targets if name in case.resulted}
         diagnosed = {one for one in rows if all(t in one.truth or t in self._entered for t in targets)}
-        self._diagnosed = bool(diagnosed) or cohort.truths.column is not None
+        self._diagnosed = bool(diagnosed) or any(one.unread_truth for one in rows)
         """Without any diagnosis the cases still show what a strategy costs."""
         self._cases: list[PastCase] = []
         for one in rows:
@@ -169,6 +169,8 @@ class _Split:
             training = self._cohort.setup.training
             folds = min((training or Training).folds, self._weights(self._cases).independent)
             try:
+                if folds < 2:
+                    raise CannotRefit("All cases are of one patient, so they cannot be divided into folds.")
                 found = yield from self.in_folds(folds)
             except CannotRefit as error:
                 remarks.append(str(error))
@@ -327,7 +329,7 @@ class _Split:
         if self._options.own_mix or not self._diagnosed or setup.losses.sole_target is None:
             return None
         return mix_to_weight_to(
-            setup, diagnoses_of(setup), self._truths(cases), self._weights(cases).independent
+            self._case, diagnoses_of(setup), self._truths(cases), self._weights(cases).independent
         )
 
     def _weights(self, cases: list[PastCase], mix: Floats | None = None) -> Weights:
@@ -349,7 +351,7 @@ class _Split:
         weights = self._weights(cases, mix := self._mix(cases))
         found = cohort.truths.column, cohort.patient_column, self._date_column
         target, group, dates = ("" if column is None else headings[column] for column in found)
-        by = cohort.table.column(self._options.by) if self._options.by else None
+        by = cohort.column(self._options.by) if self._options.by else None
         numbers = sorted({one.recorded.row.number for one in cases})
         basis = Basis(
             table=self._table.name,

@@ -9,7 +9,7 @@ import math
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from hashlib import sha256
 from itertools import accumulate, compress
@@ -78,7 +78,8 @@ def recognise(setup: Setup, table: Table) -> Recognition:
         return Recognition()
     table = with_model_codes(table, setup)  # the rows were noted with their missing-value codes emptied
     columns = {reader.variable.name: i for i, reader in match_columns(setup, table).readers.items()}
-    found = [_recognise(setup, table, columns, learned) for learned in tables]
+    readings = filter(None, [table, _with_flags_as_written(table)])
+    found = [_recognise(setup, reading, columns, learned) for reading in readings for learned in tables]
     return Recognition(
         tuple(sorted({number for one in found for number in one.seen})),
         tuple(sorted({number for one in found for number in one.matching})),
@@ -101,6 +102,22 @@ def with_rows(
 
 def cases_in(table: Table, count: str) -> int:
     return sum(_times(table, count))
+
+
+def _with_flags_as_written(table: Table) -> Table | None:
+    """Stored filters may have hashed "60.5 H" with its letter. None if no number has lost such an ending."""
+
+    def hashed(cell: str, written: str) -> str:
+        lost = cell != written and not written[-1:].isdigit() and quantity_in(cell)
+        return written if lost else cell
+
+    rows = [
+        row
+        if row.original in ((), row.cells)
+        else replace(row, cells=tuple(map(hashed, row.cells, row.original)))
+        for row in checked(table.rows)
+    ]
+    return replace(table, rows=tuple(rows)) if rows != list(table.rows) else None
 
 
 def _recognise(setup: Setup, table: Table, columns: Mapping[str, int], learned: LearnedTable) -> Recognition:

@@ -8,11 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from workup.advice.intervals import Estimate, Z, sample_mean, weighted_share, weighted_share_among
+from workup.casework.case import Case
 from workup.evaluation.diagnoses import Diagnoses
-from workup.inference.engine import Inference
 from workup.model.arrays import Flags, Floats, Indices
 from workup.model.network import Variable
-from workup.model.setup import Setup
 
 _BY_CHANCE = 0.001
 
@@ -82,13 +81,14 @@ class Weights:
         return float(sums @ sums)
 
 
-def mix_to_weight_to(setup: Setup, diagnoses: Diagnoses, truths: Indices, patients: int) -> Floats | None:
-    """The model's share of each diagnosis that has cases. None if the table's own mix is to be used.
+def mix_to_weight_to(case: Case, diagnoses: Diagnoses, truths: Indices, patients: int) -> Floats | None:
+    """The model's share of each diagnosis that has cases, given any findings that they all start with.
 
-    That is used unless the prevalence was set separately, or the two differ by more than chance.
+    None if the table's own mix is to be used. It is, unless the prevalence was set separately or the two
+    differ by more than chance.
     """
-    target = diagnoses.target
-    (prior,) = Inference(setup.network).joints([(target.name,)])
+    setup, target = case.setup, diagnoses.target
+    (prior,) = case.inference.joints([(target.name,)])
     counts = np.bincount(truths, minlength=len(diagnoses.groups))
     shares: Floats = np.array([sum(prior[target.index_of(s)] for s in one) for one in diagnoses.groups])
     shares *= counts > 0

@@ -18,6 +18,7 @@ from workup.model.setup import Setup
 from workup.tables.codes import with_model_codes
 from workup.tables.counts import count_column
 from workup.tables.identifiers import identifier_kind
+from workup.tables.numbers import Stated
 from workup.tables.patients import NO_GROUP
 from workup.tables.spellings import categories, result_named
 from workup.tables.table import InvalidTable, Table, key
@@ -149,12 +150,12 @@ def _in_the_models_terms(setup: Setup, table: Table, recipe: Recipe) -> Table:
 
 
 def _spellings(table: Table, column: int, reader: ColumnReader) -> dict[str, str]:
-    """The model's state for each cell that writes it in another way."""
+    """The model's state for each cell that gives one, as `Stated`, so that "unknown" or 9 stays a state."""
     variable, states = reader.variable, {}
     unlabelled = ColumnReader(table, column, replace(variable, state_labels=()))
     for cell, row in {row.cells[column]: row for row in table.rows}.items():
         for one in (unlabelled, reader):
             with suppress(InvalidFinding):  # a new result
-                if cell and cell not in variable.states and (finding := one.finding(row)):
-                    states[cell] = finding.describe(variable.states)
+                if cell and (finding := one.finding(row)):
+                    states[cell] = Stated(finding.describe(variable.states))
     return states

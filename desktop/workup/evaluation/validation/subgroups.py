@@ -22,7 +22,7 @@ def subgroups_of(cohort: Cohort, name: str) -> dict[str, set[int]]:
     The subgroups are the model's own results if the column is a finding, and otherwise the column's values
     or, for a measurement, its quartiles.
     """
-    table, column = cohort.table, cohort.table.column(name)
+    table, column = cohort.table, cohort.column(name)
     if reader := cohort.columns.findings.get(column):
         labels, variable = list(reader.variable.state_labels), reader.variable.name
         states = (dict(one.results).get(variable) for one in cohort.rows)

@@ -29,7 +29,7 @@ from workup.model.arrays import Flags
 from workup.model.labels import remark_on
 from workup.model.setup import Setup
 from workup.model.training import Accuracy, ValidationRecord
-from workup.tables.table import Table
+from workup.tables.table import InvalidTable, Table
 
 _REFITTING = 0.6
 """The part of the progress that refitting stands for, if there is any."""
@@ -38,7 +38,9 @@ _REFITTING = 0.6
 def validating(setup: Setup, table: Table, options: Options, refit: Refit) -> Iterator[float | Validated]:
     """Yields the share that is done, and last of all the result."""
     diagnoses, cohort = diagnoses_of(setup), Cohort(setup, table, options)
-    cohort.truths.required_column()
+    column = cohort.truths.required_column()
+    if not any(one.truth or one.unread_truth for one in cohort.rows):
+        raise InvalidTable(f"{table.name}: No row has a diagnosis in “{cohort.headings_as_given[column]}”.")
     subgroups = subgroups_of(cohort, options.by) if options.by else {}
     case, done = Case(setup, seed=options.seed, futures=options.futures), 0.0
     for step in past_cases(case, cohort, options, refit):
