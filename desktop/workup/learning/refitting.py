@@ -151,7 +151,7 @@ def _in_the_models_terms(setup: Setup, table: Table, recipe: Recipe) -> Table:
 
 def _spellings(table: Table, column: int, reader: ColumnReader) -> dict[str, str]:
     """The model's state for each cell that gives one, as `Stated`, so that "unknown" or 9 stays a state."""
-    variable, states = reader.variable, {}
+    variable, states = reader.variable, dict[str, str]()
     unlabelled = ColumnReader(table, column, replace(variable, state_labels=()))
     for cell, row in {row.cells[column]: row for row in table.rows}.items():
         for one in (unlabelled, reader):
