@@ -10,8 +10,9 @@ from sklearn import metrics
 
 import workup
 from small_cases import case_of, sign, signs
+from workup.evaluation.cohort import Cohort
 from workup.evaluation.forecasts import auc
-from workup.evaluation.seen_rows import seen_rows
+from workup.evaluation.seen_rows import recognise
 from workup.evaluation.weighting import Weights
 from workup.launch import main
 from workup.model.conditions import Condition
@@ -113,7 +114,7 @@ def test_rows_that_were_noted_with_their_flags_are_recognised(monkeypatch):
     with monkeypatch.context() as patch:  # as a filter that took the flag for a unit was written
         patch.setattr("workup.tables.table.unflagged", lambda heading, cells: {})
         case = build(table, folds=0)
-    assert len(seen_rows(case.setup, frame_table(table))) == 90
+    assert len(recognise(Cohort(case.setup, frame_table(table))).seen) == 90
 
 
 def test_the_seen_rows_of_one_patient_are_refused(grouped):

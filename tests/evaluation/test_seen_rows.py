@@ -12,7 +12,8 @@ import pytest
 
 import workup
 from workup.api.arguments import table_from
-from workup.evaluation.seen_rows import recognise, seen_rows
+from workup.evaluation.cohort import Cohort
+from workup.evaluation.seen_rows import recognise
 from workup.formats.case_file import read_case, write_case
 from workup.formats.files import user_folder
 from workup.formats.row_filter import RowFilter, filter_bits, filter_of
@@ -36,7 +37,7 @@ def coarse(seed, columns, rows=150):
 
 
 def seen(setup, table):
-    return seen_rows(setup, table_from(table, None))
+    return recognise(Cohort(setup, table_from(table, None))).seen
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +55,7 @@ def test_rows_are_recognised_however_the_table_is_saved(setup, tmp_path):
 
 def test_one_old_row_is_found_among_new_ones(setup):
     table = table_from(pd.concat([measured(1), measured(0)[:1]], ignore_index=True), None)
-    assert seen_rows(setup, table) == (table.rows[-1].number,)
+    assert recognise(Cohort(setup, table)).seen == (table.rows[-1].number,)
     assert not seen(setup, measured(1))
 
 
@@ -79,7 +80,7 @@ def test_patients_with_the_same_filled_in_values_are_not_called_seen():
 @pytest.mark.parametrize("columns", [3, 8, 12])
 def test_new_patients_who_match_by_chance_are_not_called_seen(columns):
     setup = workup.build(coarse(0, columns), target="diagnosis", structure="naive").setup
-    new = [recognise(setup, table_from(coarse(seed, columns), None)) for seed in range(1, 11)]
+    new = [recognise(Cohort(setup, table_from(coarse(seed, columns), None))) for seed in range(1, 11)]
     assert not any(one.seen for one in new)
     assert np.mean([len(one.matching) / 150 for one in new]) == pytest.approx(new[0].chance, abs=0.1)
     assert len(seen(setup, coarse(0, columns)[::-1])) == 150
@@ -96,7 +97,7 @@ def test_a_tally_is_recognised():
 
 
 def test_a_missing_column_is_named(setup):
-    found = recognise(setup, table_from(measured(0)[:40].drop(columns="b"), None))
+    found = recognise(Cohort(setup, table_from(measured(0)[:40].drop(columns="b"), None)))
     assert (found.checked, found.missing, found.seen) == (False, ("b",), ())
 
 
@@ -136,7 +137,7 @@ def test_the_filter_is_its_owners_alone_and_written_only_for_a_saved_model(move_
         assert modes == [0o600, 0o700, 0o700]
     assert len(seen(read_setup(tmp_path / "m.toml"), measured(0)[5:25])) == 20
     record.write_text("damaged")
-    assert recognise(built.setup, table_from(measured(0)[5:25], None)).blind
+    assert recognise(Cohort(built.setup, table_from(measured(0)[5:25], None))).blind
 
 
 def test_a_model_is_saved_where_the_private_folder_cannot_be_made(move_computer, tmp_path):
@@ -152,7 +153,7 @@ def test_on_another_computer_the_digest_finds_the_table_and_no_row_passes_for_ne
     assert len(seen(setup, measured(0)[::-1])) == 80
     assert len(seen(setup, pd.concat([measured(0), measured(1)], ignore_index=True))) == 80
     for table in (measured(0)[:40], measured(1)):
-        found = recognise(setup, table_from(table, None))
+        found = recognise(Cohort(setup, table_from(table, None)))
         assert (found.seen, found.checked, found.blind) == ((), False, True)
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import workup
 from workup.cli.main import parse, run
+from workup.evaluation.cohort import Cohort
 from workup.evaluation.seen_rows import recognise
 from workup.formats.limits import TableAllowance
 from workup.formats.readers.noisy_max import noisy_max
@@ -154,7 +155,11 @@ def test_the_command_saves_a_model_that_knows_what_it_learned_from(tmp_path, cap
     assert setup.network["diagnosis"].cpt[1] == pytest.approx((size * old.cpt[1] + ill) / (size + 60))
     assert setup.network["diagnosis"].sample_sizes == size + 60
     assert (setup.training.updates, citation(setup).status) == (("60 cases of new.csv",), "outdated")
-    assert [len(recognise(setup, frame_table(patients(seed))).seen) for seed in range(3)] == [60, 60, 0]
+    assert [len(recognise(Cohort(setup, frame_table(patients(seed)))).seen) for seed in range(3)] == [
+        60,
+        60,
+        0,
+    ]
     assert "count twice" in workup.update(second, table).to_dict()["warnings"][0]
     refitted = workup.build(patients(2), like=second).setup
     assert ("Updated" in refitted.description, refitted.training.updates) == (False, ())
@@ -162,8 +167,8 @@ def test_the_command_saves_a_model_that_knows_what_it_learned_from(tmp_path, cap
 
 def test_an_updated_model_of_unknown_origin_vouches_for_no_rows():
     updated = workup.update(model(), drawn(model(), 30)).setup
-    assert not recognise(updated, frame_table(drawn(model(), 31, seed=1))).checked
-    assert len(recognise(updated, frame_table(drawn(model(), 30))).seen) == 30
+    assert not recognise(Cohort(updated, frame_table(drawn(model(), 31, seed=1)))).checked
+    assert len(recognise(Cohort(updated, frame_table(drawn(model(), 30)))).seen) == 30
 
 
 def test_rows_from_before_an_update_are_recognised_after_a_rename():
@@ -172,5 +177,5 @@ def test_rows_from_before_an_update_are_recognised_after_a_rename():
     for table in tables:
         case = workup.update(case, table).case
     renamed = workup.edit(case).rename("T", "Swab").setup
-    found = [recognise(renamed, frame_table(table.rename(columns={"T": "Swab"}))) for table in tables]
+    found = [recognise(Cohort(renamed, frame_table(table.rename(columns={"T": "Swab"})))) for table in tables]
     assert [(len(one.seen), one.missing) for one in found] == [(30, ()), (31, ()), (32, ())]

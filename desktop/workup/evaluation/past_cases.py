@@ -227,7 +227,7 @@ class _Split:
         """Without a diagnosis a case is neither right nor wrong, so it cannot flatter the model."""
         if not self._diagnosed:
             return Recognition(), []
-        recognition = recognise(self._cohort.setup, self._cohort.table)
+        recognition = recognise(self._cohort)
         numbers = set(recognition.seen)
         return recognition, [one for one in cases if one.recorded.row.number in numbers]
 

@@ -14,7 +14,7 @@ from functools import lru_cache
 from hashlib import sha256
 from itertools import accumulate, compress
 
-from workup.entry.rows import match_columns
+from workup.evaluation.cohort import Cohort
 from workup.formats.row_filter import (
     FALSE_POSITIVE_RATE,
     FEWEST_ROWS,
@@ -26,7 +26,6 @@ from workup.formats.row_filter import (
 from workup.inference.cancelling import checked, checkpoint
 from workup.model.network import LearnedTable, Network
 from workup.model.setup import Setup
-from workup.tables.codes import with_model_codes
 from workup.tables.counts import count_column, counts_in
 from workup.tables.numbers import quantity_in
 from workup.tables.spellings import NO, YES
@@ -59,11 +58,6 @@ class Recognition:
     """Whether the rows that are not `seen` are known to be new. That takes each filter and its columns."""
 
 
-def seen_rows(setup: Setup, table: Table) -> tuple[int, ...]:
-    """The `Row.number` of each row that the model was learned from."""
-    return recognise(setup, table).seen
-
-
 def on_seen_rows(seen: int, table: Table) -> list[str]:
     return [
         f"The model was learned from {seen:,} of these {len(table.rows):,} rows, so its advice "
@@ -71,13 +65,12 @@ def on_seen_rows(seen: int, table: Table) -> list[str]:
     ] * bool(seen)
 
 
-def recognise(setup: Setup, table: Table) -> Recognition:
+def recognise(cohort: Cohort) -> Recognition:
     """Among the rows that the model was built from, and those of each update."""
-    tables = setup.network.learned_from
+    setup, table, tables = cohort.setup, cohort.table, cohort.setup.network.learned_from
     if not tables:
         return Recognition()
-    table = with_model_codes(table, setup)  # the rows were noted with their missing-value codes emptied
-    columns = {reader.variable.name: i for i, reader in match_columns(setup, table).readers.items()}
+    columns = {reader.variable.name: i for i, reader in cohort.columns.readers.items()}
     readings = filter(None, [table, _with_flags_as_written(table)])
     found = [_recognise(setup, reading, columns, learned) for reading in readings for learned in tables]
     return Recognition(

@@ -14,7 +14,7 @@ from workup.casework.case import Case
 from workup.casework.history import recorded
 from workup.evaluation.batch import assess_rows, case_of
 from workup.evaluation.cohort import Cohort, RowCase
-from workup.evaluation.seen_rows import on_seen_rows, seen_rows
+from workup.evaluation.seen_rows import on_seen_rows, recognise
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.model.conditions import Condition
 from workup.model.errors import TooLarge, WorkupError
@@ -107,7 +107,7 @@ class BatchTable:
 
     def advice(self, only: int | None = None) -> Iterator[RowAdvice]:
         """`only` is the number of a row."""
-        self._seen = seen_rows(self.setup, self.table)
+        self._seen = recognise(self._cohort).seen
         rows = [row for row in self.table.rows if only in (None, row.number)]
         # The model's uncertainty takes far longer than the assessment, so one pass would gain nothing.
         for read, found in assess_rows(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workup.entry.rows import Columns
 from workup.evaluation.cohort import Cohort, ColumnChoices
 from workup.inference.cancelling import checkpoint
 from workup.inference.engine import Inference
@@ -35,7 +34,7 @@ class NewCases:
     """For each usable case, the number of its patient."""
     left_out: dict[int, str]
     """Why, by the row's number."""
-    columns: Columns
+    cohort: Cohort
     count: str
     """The heading of the column that counts cases, if one does."""
     remarks: tuple[str, ...]
@@ -73,8 +72,8 @@ def new_cases(setup: Setup, table: Table, count: str = "", group: str = "") -> N
         each=each,
         patients=np.repeat([one.patient for one in rows], weights) if named else np.arange(len(each)),
         left_out=dict(sorted(left_out.items())),
-        columns=cohort.columns,
-        count="" if cohort.count_column is None else table.headings[cohort.count_column],
+        cohort=cohort,
+        count="" if cohort.count_column is None else cohort.table.headings[cohort.count_column],
         remarks=(*cohort.remarks(), *_on_skipped(skipped)),
     )
 

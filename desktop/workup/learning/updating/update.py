@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.entry.rows import match_columns, variables_named
+from workup.entry.rows import variables_named
 from workup.evaluation.seen_rows import recognise, with_rows
 from workup.formats.stored_text import without_accuracy
 from workup.learning.recipe import Structure
@@ -18,7 +18,6 @@ from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
-from workup.tables.codes import with_model_codes
 from workup.tables.patients import worth_of_a_row
 from workup.tables.table import InvalidTable, Table
 
@@ -87,8 +86,8 @@ def updating(
         )
     if setup.validation or (setup.training and setup.training.cross_validation):
         remarks.append("The model's validation was of the earlier figures. Repeat it on other cases.")
-    seen = recognise(setup, table).seen if cases.columns.findings else ()
-    total, updated = len(cases.each), _recorded(setup, after, table, cases)
+    seen = recognise(cases.cohort).seen if cases.cohort.columns.findings else ()
+    total, updated = len(cases.each), _recorded(setup, after, cases)
     yield Updated(setup, updated, table, total, sizes, cases.left_out, seen, (*remarks, *cases.remarks))
 
 
@@ -157,11 +156,10 @@ def _sample_sizes(variables: list[Variable], weight: float | None) -> dict[str, 
     )
 
 
-def _recorded(setup: Setup, network: Network, table: Table, cases: NewCases) -> Setup:
+def _recorded(setup: Setup, network: Network, cases: NewCases) -> Setup:
     """With the new network, and the update in its training record or, lacking one, its description."""
+    table, readers = cases.cohort.table, cases.cohort.columns.findings
     source, training = update_source(len(cases.each), table.name), setup.training
-    table = with_model_codes(table, setup)  # as `recognise` will read it
-    readers = match_columns(setup, table, diagnoses_suffice=True).findings
     findings = {reader.variable.name: column for column, reader in readers.items()}
     return replace(
         setup,
