@@ -11,7 +11,7 @@ from workup.advice.alerts import NoTest, alerts
 from workup.advice.decision import decide
 from workup.editing.states import rename_state
 from workup.editing.variables import remove_variable, rename_variable
-from workup.learning.kept_settings import carried
+from workup.learning.kept_settings import with_settings_kept
 from workup.model.conditions import Condition
 from workup.model.must_not_miss import MustNotMiss
 from workup.wording.verdict import verdict
@@ -126,8 +126,8 @@ def test_it_follows_renames_removals_and_refits():
     assert renamed.must_not_miss == (MustNotMiss(Condition("breath", ("short",)), 0.02),)
     without = remove_variable(setup, "dysp")
     assert without.must_not_miss == ()
-    assert carried(setup, replace(setup, must_not_miss=()))[0].must_not_miss == setup.must_not_miss
-    refitted, remarks = carried(setup, without)
+    assert with_settings_kept(setup, replace(setup, must_not_miss=()))[0].must_not_miss == setup.must_not_miss
+    refitted, remarks = with_settings_kept(setup, without)
     assert refitted.must_not_miss == ()
     assert any("which must not be missed (the variable was removed)" in remark for remark in remarks)
 

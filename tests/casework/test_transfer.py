@@ -15,7 +15,7 @@ from workup.casework.adjustments import Adjusted, Adjustment
 from workup.editing import states, variables
 from workup.editing.checks import RefusedEdit
 from workup.editing.replaced_variables import edit_remarks
-from workup.learning.kept_settings import carried
+from workup.learning.kept_settings import with_settings_kept
 from workup.model.conditions import Condition
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.network_changes import Renames
@@ -66,7 +66,7 @@ def test_an_edit_a_refit_and_with_network_agree(kind):
             edited = edit(model, one.name, *arguments)
         except RefusedEdit:
             continue
-        refitted, remarks = carried(model, edited)
+        refitted, remarks = with_settings_kept(model, edited)
         assert parts(refitted) == parts(edited), seed
         assert [r for r in remarks if r.startswith(("Left out", "Changed"))] == edit_remarks(model, edited)
         applied, misfits = case.transferred(edited)
@@ -106,7 +106,7 @@ def test_a_refit_moves_the_situations_of_a_fault():
         return FaultsRule((SICK,), 0.1, {"D": (situation,)})
 
     old, new = graded(5), graded(3, 7)
-    refitted, remarks = carried(case_of(0.5, [old], rule(old, 1)).setup, case_of(0.5, [new]).setup)
+    refitted, remarks = with_settings_kept(case_of(0.5, [old], rule(old, 1)).setup, case_of(0.5, [new]).setup)
     assert refitted.rule == rule(new, 1, 2)
     assert any(remark.startswith("Changed: “G: 5..inf”, which the decision rests on") for remark in remarks)
 

@@ -35,10 +35,6 @@ def wilson(hits: float, draws: float, z: float = Z) -> tuple[float, float]:
     return 0.0 if hits <= 0.5 else end(hits - 0.5, -1), 1.0 if hits >= draws - 0.5 else end(hits + 0.5, 1)
 
 
-def sample_share(hits: int, draws: int) -> Estimate:
-    return Estimate(hits / draws, *wilson(hits, draws), exact=False)
-
-
 def weighted_share(hits: Flags | Floats, weights: Floats, design_effect: float = 1.0) -> Estimate:
     """The weighted share of hits, which may be fractions. Cases of equal weight form a stratum.
 

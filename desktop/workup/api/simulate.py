@@ -23,8 +23,7 @@ from workup.api.case import notes
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of
 from workup.casework.case import Case
 from workup.evaluation import policy_results as engine
-from workup.evaluation.cohort import Cohort
-from workup.evaluation.past_cases import Options, PastCases, past_cases
+from workup.evaluation.past_cases import Options, PastCases, cases_to_compare_on
 from workup.evaluation.simulation.compare import comparison
 from workup.formats.pathway_file import read_pathway
 from workup.learning.held_out_models import refit_to
@@ -168,11 +167,9 @@ def simulate(
             count=count or "",
             group=group or "",
             own_mix=own_mix,
-            seed=case.seed,
         )
-        *_, past = past_cases(case, Cohort(case.unadjusted, read, options), options, refit_to)
-        assert isinstance(past, PastCases)
-        chosen, remarks = past, remarks_on_comparison(past)
+        chosen = cases_to_compare_on(case, read, options, refit_to)
+        remarks = remarks_on_comparison(chosen)
         for remark in remarks:
             notes.warning(remark)
     for step in comparison(case, criteria, chosen, pathways=pathways, with_frontier=True):

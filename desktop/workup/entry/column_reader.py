@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from workup.entry.phrases import states_meant
-from workup.entry.typed_values import implausible_as_given, placed, unit_named
+from workup.entry.typed_values import implausible_as_given, placed
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
 from workup.model.labels import case_matters, first_few
@@ -22,7 +22,7 @@ from workup.tables.numbers import QUANTITY, Stated, UnreadableNumber, parse_quan
 from workup.tables.spellings import NO, YES
 from workup.tables.table import DASHES, TICKS, InvalidTable, Row, Table, has_plus, key, number_in
 from workup.tables.unit_columns import refuse_doubtful_units
-from workup.tables.units import split_flag, split_unit, unit_key
+from workup.tables.units import split_flag, split_unit, unit_key, unit_named
 from workup.tables.unknown_words import is_no_diagnosis
 
 _BRACKETED = re.compile(r" ?[(\[]([^()\[\]]+)[)\]]$")

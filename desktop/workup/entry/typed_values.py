@@ -11,9 +11,9 @@ from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
 from workup.model.measurements import implausible, implausible_limit, unusual
 from workup.model.network import Variable
-from workup.model.ranges import OtherUnit, Range, just_above
+from workup.model.ranges import Range, just_above
 from workup.tables.numbers import half_width, parse_number
-from workup.tables.units import is_unit, split_flag, unit_among
+from workup.tables.units import is_unit, split_flag, unit_named
 
 VALUE = re.compile(
     r"(?P<bound>[<>]=?|[≤≥])?\s*(?P<number>[+−-]?[.,]?\d[\d.,]*(?<!,)(?:e[+-]?\d+)?)(?![\d.])"
@@ -147,12 +147,6 @@ def placed(variable: Variable, number: float, unit: str = "", bound: str = "") -
 
 def unit_names(variable: Variable) -> list[str]:
     return [variable.unit, *(other.name for other in variable.scale.other_units)] if variable.unit else []
-
-
-def unit_named(variable: Variable, text: str) -> OtherUnit | None:
-    """The unit that `text` spells, if values in it can be converted to the variable's own."""
-    units = (OtherUnit(variable.unit, 1), *variable.scale.other_units) if variable.unit else ()
-    return unit_among(text, units)
 
 
 def _reaches(span: Range, bound: str, limit: float) -> bool:

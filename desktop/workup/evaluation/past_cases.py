@@ -22,7 +22,7 @@ from workup.model.labels import remark_on
 from workup.model.setup import Setup
 from workup.model.training import Training
 from workup.tables.dates import date_column, dates_before
-from workup.tables.table import InvalidTable
+from workup.tables.table import InvalidTable, Table
 
 _TAKE_OUT = "To test the model itself, and not its way of learning, take out the rows that it has seen: {}."
 
@@ -132,6 +132,14 @@ def past_cases(case: Case, cohort: Cohort, options: Options, refit: Refit) -> It
         yield (yield from split.in_folds(options.folds))
     else:
         yield (yield from split.unless_seen())
+
+
+def cases_to_compare_on(case: Case, table: Table, options: Options, refit: Refit) -> PastCases:
+    """`past_cases` without its progress, and with the case's own seed."""
+    options = replace(options, seed=case.seed)
+    *_, found = past_cases(case, Cohort(case.unadjusted, table, options), options, refit)
+    assert isinstance(found, PastCases)
+    return found
 
 
 class _Split:

@@ -12,6 +12,7 @@ from workup.casework.case import Case
 from workup.evaluation.diagnoses import Diagnoses
 from workup.model.arrays import Flags, Floats, Indices
 from workup.model.network import Variable
+from workup.tables.patients import count_patients
 
 _BY_CHANCE = 0.001
 
@@ -32,7 +33,7 @@ class Weights:
     @cached_property
     def independent(self) -> int:
         """The number of patients."""
-        return len(self.values if self.patients is None else np.unique(self.patients))
+        return len(self.values) if self.patients is None else count_patients(self.patients)
 
     def among(self, cases: Flags) -> "Weights":
         return Weights(

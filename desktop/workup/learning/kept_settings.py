@@ -17,7 +17,7 @@ _WORD = re.compile(r"(?!to\b)\b[^\W\d_]{2}")
 """Finds a word in a range's label. Only a user puts one there: generated labels read "5 to < 10"."""
 
 
-def carried(old: Setup, learned: Setup) -> tuple[Setup, list[str]]:
+def with_settings_kept(old: Setup, learned: Setup) -> tuple[Setup, list[str]]:
     """`old` with the network, new tests and training record of `learned`, and a remark on each change."""
     before, after = old.network, with_labels_of(old.network, learned.network)
     try:

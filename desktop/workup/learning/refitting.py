@@ -9,7 +9,7 @@ from workup.entry.column_reader import ColumnReader, in_the_models_units
 from workup.entry.rows import match_columns
 from workup.inference.cancelling import checked
 from workup.learning.from_table import build
-from workup.learning.kept_settings import carried
+from workup.learning.kept_settings import with_settings_kept
 from workup.learning.recipe import ALL_COST_1, EVEN_ODDS, Built, Recipe, recipe_of
 from workup.model.errors import InvalidFinding
 from workup.model.labels import first_few, remark_on
@@ -59,7 +59,7 @@ def refit(
         group=group,
     )
     built = build(table, replace(fitted, condition=label))
-    refitted, changes = carried(setup, built.setup)
+    refitted, changes = with_settings_kept(setup, built.setup)
     assert refitted.training
     # A choice stays stored even if this table lacks its column. Unused columns are not stored as left
     # out, so that each refit remarks on them.

@@ -15,7 +15,7 @@ from workup.model.network import Variable
 from workup.model.ranges import UNBOUNDED, Bounds, OtherUnit
 from workup.tables.numbers import quantity_in
 from workup.tables.table import key, number_in
-from workup.tables.units import conversion, split_unit, unit_among
+from workup.tables.units import conversion, split_unit, unit_named
 
 MOST_CODES = 8
 """Whole numbers with up to this many different values are codes for results, and no measurement."""
@@ -102,8 +102,7 @@ class _Known:
     def of(variable: Variable | None, unit: str) -> "_Known":
         if variable is None:
             return _Known()
-        own = OtherUnit(variable.unit, 1)
-        step = unit_among(unit, (own, *variable.scale.other_units)) if unit and variable.unit else own
+        step = unit_named(variable, unit) if unit and variable.unit else OtherUnit(variable.unit, 1)
         if step is None:
             return _Known()
 

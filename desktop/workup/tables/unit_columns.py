@@ -13,7 +13,7 @@ from workup.tables.columns import names_rows
 from workup.tables.numbers import QUANTITY, quantity_in
 from workup.tables.table import InvalidTable, Row, Table, UnitColumn, key, number_in
 from workup.tables.unit_clues import letter_unit, share_unit, spelled_out
-from workup.tables.units import is_time, is_unit, split_unit, unit_among, unit_key
+from workup.tables.units import is_time, is_unit, split_unit, unit_key, unit_named
 
 NO_UNIT = "(no unit)"
 """Follows a value whose cell in the column of units is empty, so that it is not read in the model's."""
@@ -74,8 +74,8 @@ def _whose(title: str, heading: str) -> InvalidTable:
 def _may_own(table: Table, column: int, folded: UnitColumn, variable: Variable | None) -> bool:
     """Whether the units would change these values for the model or, without one, explain their sizes."""
     if variable and variable.unit:
-        known = OtherUnit(variable.unit, 1), *variable.scale.other_units
-        return any(unit_among(unit, known) not in (None, known[0]) for unit in set(folded.units.values()))
+        unchanged = None, OtherUnit(variable.unit, 1)
+        return any(unit_named(variable, unit) not in unchanged for unit in set(folded.units.values()))
     return _differ_by_unit(table, column, folded) and not (
         folded.owner in table.headings and _differ_by_unit(table, table.headings.index(folded.owner), folded)
     )

@@ -8,6 +8,7 @@ from datetime import timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
+from workup.model.network import Variable
 from workup.model.ranges import OtherUnit
 
 
@@ -160,6 +161,12 @@ def conversion(unit: str, to: str) -> OtherUnit | None:
         if math.isclose(given.size, wanted.size)
         else OtherUnit(unit, wanted.size / given.size)
     )
+
+
+def unit_named(variable: Variable, text: str) -> OtherUnit | None:
+    """The unit that `text` spells, if values in it can be converted to the variable's own."""
+    units = (OtherUnit(variable.unit, 1), *variable.scale.other_units) if variable.unit else ()
+    return unit_among(text, units)
 
 
 def unit_among(text: str, units: Sequence[OtherUnit]) -> OtherUnit | None:

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from workup.advice.pathways.pathway import Pathway
 from workup.casework.case import Case
-from workup.evaluation.cohort import Cohort
-from workup.evaluation.past_cases import Options, PastCases, past_cases
+from workup.evaluation.past_cases import Options, PastCases, cases_to_compare_on
 from workup.evaluation.policy_results import Comparison
 from workup.evaluation.simulation.compare import comparison
 from workup.gui.model.compare_choices import CompareChoices
@@ -87,10 +86,8 @@ class ComparePage(Card):
             """Remarks on the table, if there is one; then the progress; then the result."""
             chosen: int | PastCases | None
             if isinstance(cases, Table):
-                *_, past = past_cases(case, Cohort(case.unadjusted, cases), Options(seed=case.seed), refit_to)
-                assert isinstance(past, PastCases)
-                chosen = past
-                yield remarks_on_comparison(past)
+                chosen = cases_to_compare_on(case, cases, Options(), refit_to)
+                yield remarks_on_comparison(chosen)
             else:
                 chosen = cases
             yield from comparison(case, criteria, chosen, cores, pathways=pathways, with_frontier=True)
