@@ -10,8 +10,8 @@ import workup
 from workup.advice.alerts import alerts
 from workup.advice.decision import decide
 from workup.advice.pathways.annotated import annotate
-from workup.advice.pathways.pathway import Pathway
 from workup.formats.pathway_file import read_pathway, write_pathway
+from workup.model.pathway import Pathway
 from workup.wording.flowchart import Flowchart
 from workup.wording.pathway import box_words, pathway_lines
 

@@ -12,8 +12,8 @@ from random_cases import random_case, random_stopping_case
 from workup.advice.limits import LIMITS
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.from_plan import planned_pathway
-from workup.advice.pathways.pathway import Pathway
 from workup.evaluation.simulation.compare import comparison
+from workup.model.pathway import Pathway
 from workup.model.rules import FaultsRule, ThresholdRule
 
 SEEDS = range(80)

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 import workup
-from workup.advice.pathways.pathway import Pathway
 from workup.formats import pathway_file
 from workup.launch import main
+from workup.model.pathway import Pathway
 
 CASE = "example:slides-selection"
 FIXTURES = Path(__file__).parents[1] / "fixtures"

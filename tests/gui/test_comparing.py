@@ -5,11 +5,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from gestures import command
-from workup.advice.pathways.pathway import Pathway
 from workup.evaluation.simulation.compare import comparison
 from workup.gui.driving import click, open_example, settle
 from workup.gui.model import compare_page as compare
 from workup.gui.model.compare_choices import DRAWN, PAST
+from workup.model.pathway import Pathway
 from workup.wording.comparison import policy_row
 
 

@@ -8,10 +8,10 @@ from pypdf import PdfReader
 import workup
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.from_plan import planned_pathway
-from workup.advice.pathways.pathway import Pathway
 from workup.charts.colours import LIGHT
 from workup.charts.flow_layout import Arranger
 from workup.formats.files import UnwritableFile
+from workup.model.pathway import Pathway
 from workup.reports.pathway import Sheet, write_pathway_drawing
 from workup.wording.flowchart import Flowchart
 from workup.wording.numbers import percent

@@ -8,13 +8,13 @@ from PySide6.QtTest import QTest
 import workup
 from editor_gestures import confirm, edit, save_model
 from gestures import answer, entered
-from workup.advice.pathways.pathway import Pathway
 from workup.editing.variables import remove_variable, rename_variable
 from workup.formats.examples import examples
 from workup.formats.files import UnwritableFile
 from workup.formats.model_file import ModelFile
 from workup.gui.driving import click, open_example, settle
 from workup.model.network_changes import Renames
+from workup.model.pathway import Pathway
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 import workup
 from gestures import answer, command, entered, save_as, shown
-from workup.advice.pathways.pathway import Pathway
 from workup.gui.driving import click, click_result, open_example, settle
 from workup.gui.wizard.new_model import NewModelWizard
+from workup.model.pathway import Pathway
 
 CASES = "\n".join(["Fever,Cough,Ward,Outcome", *["yes,dry,A,Flu", "no,wet,B,Cold", "no,dry,A,Well"] * 8])
 XRAY = Pathway("xray", {"yes": Pathway(), "no": Pathway()})

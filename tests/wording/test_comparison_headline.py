@@ -6,10 +6,10 @@ import pytest
 
 import workup
 from small_cases import SICK, binary, case_of, sign
-from workup.advice.pathways.pathway import Pathway
 from workup.evaluation.mistakes import mistake_table
 from workup.evaluation.simulation.compare import comparison
 from workup.model.conditions import Condition
+from workup.model.pathway import Pathway
 from workup.model.rules import FaultsRule, LossRule, ThresholdRule
 from workup.wording import comparison as words
 

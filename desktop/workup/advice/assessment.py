@@ -98,6 +98,24 @@ class Assessment:
         return next((test for test in self.tests[:1] if test.can_come_next), None)
 
     @property
+    def recommended_test(self) -> str | None:
+        """None once testing can stop, unless the stakes call for a test nonetheless."""
+        if self.stop:
+            return self.contrary_stakes.test if self.contrary_stakes else None
+        return self.next_test.name if self.next_test else None
+
+    @property
+    def lacks_a_test(self) -> bool:
+        """Whether the case would not be finished if its unavailable tests could be done."""
+        lost = self.unavailable_tests
+        return bool(lost and lost.needed and (lost.could_settle or lost.sdp is None))
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the verdict and the order of the tests will stay as they are."""
+        return self.finished and not self.awaits_plan
+
+    @property
     def wait_for(self) -> tuple[str, ...]:
         """The pending tests whose results should come before `next_test`, as they do in a plan."""
         goes_ahead = self.plan and self.plan.tree.test and self.plan.tree.test not in self.case.pending

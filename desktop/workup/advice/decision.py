@@ -10,7 +10,7 @@ from workup.model.arrays import Floats
 from workup.model.conditions import Condition
 from workup.model.influence_diagram import UtilityRule, require_decisions
 from workup.model.must_not_miss import MustNotMiss
-from workup.model.rules import ThresholdRule
+from workup.model.rules import MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
 
 
@@ -46,6 +46,12 @@ class CurrentDecision:
         """Whether the probability lies between two thresholds."""
         rule = self.case.setup.rule
         return isinstance(rule, ThresholdRule) and rule.is_undecided(self.decision)
+
+    @property
+    def tied(self) -> bool:
+        """Whether several states of the target are the most probable."""
+        setup = self.case.setup
+        return isinstance(setup.rule, MostProbableRule) and setup.losses.tied(self.expected_losses).sum() > 1
 
     @property
     def expected_loss(self) -> float:

@@ -21,6 +21,7 @@ from workup.wording.adjustments import adjustment_sentences, reason_sentences
 from workup.wording.alerts import alert_sentences
 from workup.wording.burdens import harm_and_time, ruled_out_sentences
 from workup.wording.case_list import advice_to_store
+from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, estimated_percent, score, with_interval
 from workup.wording.pathway import plan_lines
@@ -49,8 +50,13 @@ class Assessment(engine.Assessment, Result):
     kept: Path | None = None
     """The copy of another case that `saved` replaced."""
 
+    @property
+    def instruction(self) -> Instruction:
+        """The one thing to do now: a test, a wait, a decision, or to escalate."""
+        return instruction(self)
+
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | kept_key(self.kept)
+        return {"instruction": self.instruction.to_dict()} | super().to_dict() | kept_key(self.kept)
 
     def to_frame(self) -> Any:
         """One row for each test, best first. Where `exact` is false, `ec2` and `esdp` are estimates."""
@@ -189,6 +195,8 @@ def _decision_lines(assessment: Assessment) -> list[str]:
     ]
     return [
         f"{setup.title} ({counted(len(case.findings), 'finding')}, spent {spent})",
+        "",
+        instruction(assessment).text,
         "",
         f"If you had to decide now: {action_label(setup, assessment.decision)}",
         f"  {focus}: {advice.focus_percent(current)}. {advice.rule_caption(current)}.",

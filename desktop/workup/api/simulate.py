@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from workup.advice.intervals import Estimate
-from workup.advice.pathways.pathway import Pathway
 from workup.api.adjusting import Adjust
 from workup.api.arguments import (
     CaseSource,
@@ -28,6 +27,7 @@ from workup.evaluation.simulation.compare import comparison
 from workup.formats.pathway_file import read_pathway
 from workup.learning.held_out_models import refit_to
 from workup.model.errors import WorkupError
+from workup.model.pathway import Pathway
 from workup.wording import comparison as words
 from workup.wording.validation import remarks_on_comparison
 

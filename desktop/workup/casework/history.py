@@ -6,6 +6,7 @@ from datetime import datetime
 
 from workup.casework.adjustments import described, subject
 from workup.casework.case import Case
+from workup.casework.guideline import guideline_step
 from workup.casework.record import AdviceShown, Entry, EventKind
 from workup.casework.setup_changes import same_setup, setup_changes
 
@@ -62,6 +63,11 @@ def _differences(before: Case, after: Case) -> Iterator[tuple[EventKind, str, st
             yield kind, name, after.reasons.get(name, "") if kind is EventKind.UNAVAILABLE else ""
     if after.over != before.over:
         yield EventKind.RANGE_CHANGED, "", "all tests" if after.over is None else f"{len(after.over)} tests"
+    was, now = guideline_step(before), guideline_step(after)
+    if now and now.left and not (was and was.left):
+        yield EventKind.LEFT_GUIDELINE, "", now.left
+    if now and was and was.left and not now.left:
+        yield EventKind.REJOINED_GUIDELINE, "", ""
 
 
 def _setup_differences(

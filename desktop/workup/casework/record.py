@@ -18,6 +18,8 @@ class EventKind(StrEnum):
     """A change of the model. Changes that hold for this case only are `ADJUSTED` and `RESET`."""
     ADJUSTED = "adjusted"
     RESET = "reset"
+    LEFT_GUIDELINE = "left-guideline"
+    REJOINED_GUIDELINE = "rejoined-guideline"
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class AdviceShown:
     criterion: str
     unsettled: str = ""
     """Why a case that stopped was still not settled: a middle zone, or an unavailable test."""
+    instruction: str = ""
+    """Its whole text. Empty in files that are older than instructions."""
 
 
 @dataclass(frozen=True)

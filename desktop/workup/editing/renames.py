@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from weakref import WeakKeyDictionary
 
-from workup.advice.pathways.pathway import Pathway
 from workup.model.influence_diagram import UtilityRule
 from workup.model.network import Network
 from workup.model.network_changes import NO_RENAMES, Renames
+from workup.model.pathway import Pathway
 from workup.model.rules import FaultsRule, MostProbableRule, Rule
 
 

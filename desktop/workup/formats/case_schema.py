@@ -110,6 +110,7 @@ class AdviceSpec(Spec):
     next_test: str | None
     criterion: str
     unsettled: str = ""
+    instruction: str = ""
 
 
 class EntrySpec(Spec):

@@ -11,13 +11,13 @@ from typing import Any
 import msgspec
 
 from workup.advice.pathways.annotated import Annotated, PathwayNode, annotate
-from workup.advice.pathways.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, InvalidPathway, Pathway, Steps
 from workup.casework.case import Case
 from workup.formats import limits
 from workup.formats.files import decode, keep_copy, naming_file, read_bytes, write_atomically
 from workup.model.arrays import significant
 from workup.model.errors import TooLarge, suggestion
 from workup.model.network import repeated
+from workup.model.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, InvalidPathway, Pathway, Steps
 
 PATHWAY_EXTENSION = ".json"
 _FORMAT = 1

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import msgspec
 
-from workup.advice.pathways.pathway import Pathway
 from workup.formats.files import write_atomically
+from workup.model.pathway import Pathway
 
 WORKSPACE_EXTENSION = ".workspace"
 

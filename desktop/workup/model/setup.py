@@ -16,11 +16,13 @@ from workup.model.influence_diagram import UtilityRule
 from workup.model.losses import Losses
 from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
 from workup.model.network import Network, repeated
+from workup.model.pathway import Guideline
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.training import Training, ValidationRecord, network_fingerprint, policy_fingerprint
 
 StopRuleName = Literal["sdp", "posterior", "value"]
+ViewName = Literal["guided", "details"]
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,13 @@ class Setup:
     validation: ValidationRecord | None = None
     """The last validation that was kept. Its fingerprints tell whether it still holds."""
     must_not_miss: tuple[MustNotMiss, ...] = ()
+    instructions: Mapping[str, str] = field(default_factory=dict)
+    """A sentence of what to do, for any action of the model's own rule."""
+    guideline: Guideline | None = None
+    teaching: bool = False
+    """Whether the model is for teaching only."""
+    view: ViewName | None = None
+    """The view that its cases open in."""
     losses: Losses = field(init=False, repr=False)
     prerequisites: Mapping[str, tuple[Condition, ...]] = field(init=False, repr=False)
     """Of each test that has any. A test comes after the tests that it needs."""

@@ -24,7 +24,6 @@ from workup.reports.spreadsheet import csv_file, csv_text
 from workup.tables.columns import names_rows
 from workup.tables.counts import headed_like_counts
 from workup.tables.table import Row, Table
-from workup.wording.advice import recommended_test
 from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_sentences
 from workup.wording.errors import refusal
 from workup.wording.names import action_label, condition_label
@@ -147,7 +146,7 @@ class BatchTable:
     def _described(self, assessment: Assessment) -> partial[RowAdvice]:
         """All of a row's advice but the row itself, which several may share."""
         current, said, reason = assessment.current, verdict(assessment), assessment.stopping.reason
-        test = recommended_test(assessment)
+        test = assessment.recommended_test
         found = model_uncertainty(current) if self._uncertainty else None
         span = found.probabilities.get(current.query_condition) if found else None
         return partial(

@@ -10,7 +10,6 @@ from PySide6.QtCore import QBuffer, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPageLayout, QPageSize, QPainter
 
 from workup.advice.pathways.annotated import annotate
-from workup.advice.pathways.pathway import Pathway
 from workup.casework.case import Case
 from workup.charts.colours import LIGHT
 from workup.charts.flow_layout import Arranger
@@ -18,6 +17,7 @@ from workup.charts.flow_painting import paint_flowchart, vector_picture
 from workup.charts.typesetting import Face, Paragraph
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.model import about
+from workup.model.pathway import Pathway
 from workup.reports.pdf import pdf_writer
 from workup.reports.preamble import caveats
 from workup.reports.web_page import render_page

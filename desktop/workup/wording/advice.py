@@ -8,7 +8,7 @@ from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.record import AdviceShown
 from workup.model.influence_diagram import UtilityRule
-from workup.model.rules import FaultsRule, LossRule, MostProbableRule, ThresholdRule
+from workup.model.rules import FaultsRule, LossRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, estimated_percent, in_a_hundred, level, percent
@@ -37,7 +37,7 @@ def rule_caption(current: CurrentDecision) -> str:
         return f"Highest expected utility: {amount(utilities[current.decision])}"
     if isinstance(setup.rule, LossRule):
         return f"Least expected loss: {amount(current.expected_loss)}"
-    if isinstance(setup.rule, MostProbableRule) and setup.losses.tied(current.expected_losses).sum() > 1:
+    if current.tied:
         return "Tied for the most probable"
     return rule_summary(setup)
 
@@ -190,17 +190,10 @@ def outcome_sentence(assessment: Assessment, test: ScoredTest, outcome: Outcome)
     )
 
 
-def recommended_test(assessment: Assessment) -> str | None:
-    """None once testing can stop, unless the stakes call for a test nonetheless."""
-    if assessment.stop:
-        return assessment.contrary_stakes.test if assessment.contrary_stakes else None
-    return assessment.next_test.name if assessment.next_test else None
-
-
 def advice_shown(assessment: Assessment) -> AdviceShown:
     """The summary of the advice that is stored with an entry of the record."""
     setup, current, reason = assessment.case.setup, assessment.current, assessment.stopping.reason
-    following = setup.network[best].label if (best := recommended_test(assessment)) else None
+    following = setup.network[best].label if (best := assessment.recommended_test) else None
     if following and assessment.contrary_stakes and not reason:
         following += " (not worth its cost)"
     if assessment.wait_for:

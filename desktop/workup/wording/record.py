@@ -17,6 +17,8 @@ _DEEDS = {
     EventKind.SETUP_CHANGED: "Changed the setup: {value}",
     EventKind.ADJUSTED: "For this case only: {value}",
     EventKind.RESET: "Back to the model: {value}",
+    EventKind.LEFT_GUIDELINE: "Left the guideline: {value}",
+    EventKind.REJOINED_GUIDELINE: "Returned to the guideline",
 }
 STOPS = {
     StopReason.SETTLED.value: "settled",

@@ -14,12 +14,6 @@ _ROUNDING = 1e-9
 _MOST_NAMED = 3
 
 
-def lacks_a_test(assessment: Assessment) -> bool:
-    """Whether the case would not be finished if its unavailable tests could be done."""
-    lost = assessment.unavailable_tests
-    return bool(lost and lost.needed and (lost.could_settle or lost.sdp is None))
-
-
 def lower_sdp(assessment: Assessment) -> Estimate | None:
     """The SDP with the unavailable tests, where leaving them out has raised it."""
     lost, sdp = assessment.unavailable_tests, assessment.sdp
@@ -68,7 +62,7 @@ def unsettled_note(assessment: Assessment) -> str:
 
 def _could_settle(assessment: Assessment, short: bool) -> str:
     lost, undecided = assessment.unavailable_tests, assessment.current.undecided
-    if lost is None or not (lacks_a_test(assessment) or (undecided and lost.could_settle)):
+    if lost is None or not (assessment.lacks_a_test or (undecided and lost.could_settle)):
         return ""
     if not (lost.alone or assessment.stop):
         return ""  # with enough others, nearly any test could

@@ -19,7 +19,6 @@ from workup.wording.numbers import amount, brief, counted, level, percent, with_
 from workup.wording.stakes import assumed_rate, stakes_sentence, value_sentence
 from workup.wording.unsettled import (
     could_settle_sentence,
-    lacks_a_test,
     lower_sdp,
     not_ruled_out_sentence,
     the_unavailable,
@@ -88,7 +87,7 @@ class Verdict:
 def verdict(assessment: Assessment) -> Verdict:
     case, reason = assessment.case, assessment.stopping.reason
     sign, tone = _LOOKS[reason]
-    if assessment.stop and (assessment.current.undecided or lacks_a_test(assessment)):
+    if assessment.stop and (assessment.current.undecided or assessment.lacks_a_test):
         sign, tone = "△ " if reason in _REASSURING else sign, "warning"
     if assessment.contrary_stakes or (assessment.must_not_miss and assessment.stop):
         sign, tone = "! ", "warning"
@@ -99,7 +98,7 @@ def verdict(assessment: Assessment) -> Verdict:
     }[case.setup.stop_rule]
     parts = (sdp_sentence if reason is StopReason.NO_TESTS_LEFT else grounds)(assessment)
     missing = "" if assessment.no_sdp in parts else assessment.no_sdp
-    remarks = not_ruled_out_sentence, could_settle_sentence, stakes_sentence, _rare_sentence
+    remarks = not_ruled_out_sentence, could_settle_sentence, stakes_sentence, rare_sentence
     cautions = [missing, *(remark(assessment) for remark in remarks)]
     return Verdict(
         question,
@@ -120,7 +119,7 @@ def _headline(assessment: Assessment) -> str:
         named = len(waiting) == 1 and len(name) <= _LONGEST_IN_A_HEADLINE
         lead = ("Worth waiting" if by_value else "Not settled: wait") if assessment.sdp else "No SDP: wait"
         return f"{lead} for {name if named else counted(len(waiting), 'result')}"
-    if reason in _REASSURING and lacks_a_test(assessment):
+    if reason in _REASSURING and assessment.lacks_a_test:
         return f"Not settled: {_what_is_unavailable(assessment)}"
     if reason in _REASSURING and assessment.current.undecided:
         return "Not settled, but not worth testing"
@@ -141,7 +140,7 @@ def _headline(assessment: Assessment) -> str:
         return "Budget spent"
     if reason is StopReason.NO_TESTS_LEFT and assessment.current.undecided:
         return "No tests left: it cannot be settled"
-    if reason is StopReason.NO_TESTS_LEFT and lacks_a_test(assessment):
+    if reason is StopReason.NO_TESTS_LEFT and assessment.lacks_a_test:
         return "No tests left, not settled"
     if reason is StopReason.THRESHOLD_CROSSED and not setup.has_middle_zone:
         return CERTAIN_ENOUGH
@@ -183,7 +182,7 @@ def _goal(setup: Setup) -> str:
     return f"below {low} or as high as {high}"
 
 
-def _rare_sentence(assessment: Assessment) -> str:
+def rare_sentence(assessment: Assessment) -> str:
     lost, rare = assessment.unavailable_tests, assessment.rare_condition
     if not (rare := rare or (lost.rare_condition if lost and assessment.stop else None)):
         return ""

@@ -10,12 +10,12 @@ import numpy as np
 
 from workup.advice.decision import decide
 from workup.advice.objective import COST, Objective, within
-from workup.advice.pathways.pathway import InvalidPathway, NodePath, Pathway, Steps
 from workup.casework.case import Case
 from workup.model.arrays import Floats, Indices
 from workup.model.conditions import Condition
 from workup.model.errors import WorkupError, suggestion
 from workup.model.must_not_miss import MustNotMiss
+from workup.model.pathway import InvalidPathway, NodePath, Pathway, Steps
 from workup.model.setup import Setup
 
 

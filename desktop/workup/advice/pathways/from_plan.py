@@ -8,10 +8,10 @@ from workup.advice.assessment import assessments
 from workup.advice.criteria import PLAN
 from workup.advice.decision import decide
 from workup.advice.pathways.annotated import PathwayNode, annotate
-from workup.advice.pathways.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, Pathway
 from workup.advice.planning.plan import Branch, Plan
 from workup.casework.case import Case
 from workup.model.errors import TooLarge
+from workup.model.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, Pathway
 
 
 def planned_pathway(case: Case, most_nodes: int = MOST_NODES) -> Pathway:

@@ -10,7 +10,6 @@ from workup.advice.decision import decide
 from workup.advice.limits import LIMITS, Limits
 from workup.advice.method import futures_for_simulation
 from workup.advice.pathways.annotated import Annotated, annotate
-from workup.advice.pathways.pathway import InvalidPathway, Pathway
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
@@ -25,6 +24,7 @@ from workup.evaluation.simulation.pathways import follow_episodes, follow_exactl
 from workup.evaluation.weighting import Weights
 from workup.model.errors import WorkupError, check_seed
 from workup.model.findings import Finding
+from workup.model.pathway import InvalidPathway, Pathway
 
 DEFAULT_CASES = 200
 MOST_CASES = 100_000

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from workup.advice.pathways.pathway import Pathway
 from workup.casework.case import Case
 from workup.evaluation.past_cases import Options, PastCases, cases_to_compare_on
 from workup.evaluation.policy_results import Comparison
@@ -17,6 +16,7 @@ from workup.gui.widgets.text import label
 from workup.gui.workspace import Workspace
 from workup.learning.held_out_models import refit_to
 from workup.model.errors import WorkupError
+from workup.model.pathway import Pathway
 from workup.tables.table import Table
 from workup.wording.validation import remarks_on_comparison
 

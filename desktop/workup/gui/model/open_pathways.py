@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 from workup.advice.assessment import planned
 from workup.advice.pathways.annotated import check_names
 from workup.advice.pathways.from_plan import from_plan, planned_pathway
-from workup.advice.pathways.pathway import InvalidPathway, Pathway
 from workup.casework.case import Case
 from workup.editing.renames import renamed_pathway
 from workup.formats.files import kept_sentence, naming_file
@@ -23,6 +22,7 @@ from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.workspace_file import PathwayState
 from workup.model.errors import WorkupError
 from workup.model.network_changes import NO_RENAMES, Renames
+from workup.model.pathway import InvalidPathway, Pathway
 from workup.model.rules import Rule
 
 

@@ -9,7 +9,6 @@ from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
 
 from workup.advice.pathways.annotated import annotate, possible_tests
-from workup.advice.pathways.pathway import NodePath, Pathway
 from workup.casework.case import Case
 from workup.formats.files import write_atomically
 from workup.formats.pathway_file import PATHWAY_EXTENSION
@@ -24,6 +23,7 @@ from workup.gui.widgets.menus import Keys, add_command, menu_button, popup_menu
 from workup.gui.widgets.text import Line, button, label, literal
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
+from workup.model.pathway import NodePath, Pathway
 from workup.reports.pathway import pathway_drawing
 from workup.wording.flowchart import Box, Flowchart
 from workup.wording.names import action_label

@@ -18,10 +18,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from workup.advice.pathways.pathway import NodePath
 from workup.charts.colours import current_colours
 from workup.charts.flow_layout import Arranger, FlowLayout
 from workup.charts.flow_painting import HANDLE, handle_centre, outline, paint_flowchart
+from workup.model.pathway import NodePath
 from workup.wording.flowchart import Box, Flowchart
 
 _MARGIN = 4

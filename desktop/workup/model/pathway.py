@@ -65,3 +65,11 @@ class Pathway:
     def with_decision(self, path: NodePath, decision: str | None) -> "Pathway":
         """Ends the pathway there. None decides by the rule."""
         return self.with_node(path, Pathway(decision=decision))
+
+
+@dataclass(frozen=True)
+class Guideline:
+    """The pathway that a setup's cases follow."""
+
+    name: str
+    pathway: Pathway

@@ -1,0 +1,92 @@
+"""What the model, and what the guideline, would have done next. `wording/instruction.py` puts it in words."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from workup.advice.alerts import Alert, NoTest, alerts
+from workup.advice.assessment import Assessment
+from workup.advice.decision import CurrentDecision
+from workup.advice.stopping import StopReason
+from workup.casework.guideline import GuidelineStep
+from workup.model.rules import FaultsRule, ThresholdRule
+
+InstructionKind = Literal["test", "wait", "decide", "escalate"]
+
+
+@dataclass(frozen=True)
+class NextStep:
+    kind: InstructionKind
+    tests: tuple[str, ...] = ()
+    """To do, or to wait for."""
+    action: str | None = None
+    """The decision to take. With `escalate`, a middle zone, if the case is in one."""
+    alert: Alert | None = None
+    """The condition that must not be missed, if testing would have stopped but for it."""
+
+
+def model_step(assessment: Assessment) -> NextStep:
+    if waiting := assessment.wait_for:
+        return NextStep("wait", waiting)
+    if test := assessment.recommended_test or _missing_finding(assessment):
+        return NextStep("test", (test,))
+    current, pending = assessment.current, assessment.stopping.pending
+    open_alerts = [alert for alert in alerts(current) if not _acts_on(current, alert)]
+    for alert in open_alerts:
+        if alert.test and alert.test.affordable and alert.test.clears:
+            return NextStep("test", (alert.test.name,), alert=alert)
+    if _is_settled(assessment) and not open_alerts:
+        return NextStep("decide", action=current.decision)
+    if awaited := next((alert for alert in open_alerts if alert.no_test is NoTest.PENDING), None):
+        case = current.case
+        return NextStep(
+            "wait", tuple(t.name for t in case.setup.tests if t.name in case.pending), alert=awaited
+        )
+    if pending:
+        return NextStep("wait", pending)
+    zone = current.decision if current.undecided else None
+    return NextStep("escalate", action=zone, alert=next(iter(open_alerts), None))
+
+
+def guideline_next_step(current: CurrentDecision, step: GuidelineStep) -> NextStep:
+    """For a case that is on its guideline."""
+    node, rule = step.node, current.case.setup.rule
+    if node.test:
+        return NextStep("wait" if node.test in current.case.pending else "test", (node.test,))
+    action = node.decision or current.decision
+    undecided = isinstance(rule, ThresholdRule) and rule.is_undecided(action)
+    return NextStep("escalate" if undecided else "decide", action=action)
+
+
+def _missing_finding(assessment: Assessment) -> str | None:
+    """A finding that is no test, but that a useful test needs first."""
+    case = assessment.case
+    blocked = (test for test in assessment.tests if test.has_bearing and test.affordable)
+    needed = (need.variable for test in blocked for need in test.waits_for)
+    return None if assessment.stop else next((n for n in needed if n not in case.setup.tests_by_name), None)
+
+
+def _is_settled(assessment: Assessment) -> bool:
+    """Whether testing has ended with a decision that can be acted on."""
+    current, stopping, rule = assessment.current, assessment.stopping, assessment.case.setup.stop_rule
+    if not assessment.stop or current.undecided or assessment.lacks_a_test or current.tied:
+        return False
+    if stopping.reason is StopReason.BUDGET_SPENT:
+        return rule == "value"  # which has no level to fall short of
+    if stopping.reason is StopReason.NO_TESTS_LEFT and rule == "posterior":
+        return assessment.case.setup.has_middle_zone or bool(stopping.posterior_past_level)
+    return stopping.reason is not StopReason.UNLIKELY_TO_SETTLE
+
+
+def _acts_on(current: CurrentDecision, alert: Alert) -> bool:
+    """Whether the decision is the one that this condition calls for."""
+    setup, condition = current.case.setup, alert.condition
+    if isinstance(setup.rule, FaultsRule):
+        return current.decision == condition.variable
+    losses = setup.losses
+    if condition.variable != losses.sole_target:
+        return False
+    suits, among = losses.tied(losses.matrix)[current.action], condition.mask(setup.network)
+    if isinstance(setup.rule, ThresholdRule):
+        # A low zone suits every state outside the rule's condition, and does nothing about any of them.
+        suits = suits & setup.rule.condition.mask(setup.network)
+    return bool((suits & among).any() and not (suits & ~among).all())

@@ -1,0 +1,218 @@
+"""The one instruction that every view, list, note and report leads with."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from workup.advice.assessment import Assessment
+from workup.advice.decision import CurrentDecision
+from workup.advice.next_step import InstructionKind, NextStep, guideline_next_step, model_step
+from workup.advice.stopping import StopReason
+from workup.casework.guideline import guideline_step
+from workup.model.setup import Setup
+from workup.wording.advice import focus_percent, listed
+from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_name, offer_sentence
+from workup.wording.names import action_label, condition_label, unasked
+from workup.wording.numbers import counted
+from workup.wording.stakes import stakes_sentence
+from workup.wording.unsettled import could_settle_sentence, not_ruled_out_sentence
+from workup.wording.verdict import rare_sentence
+
+_HEADINGS = {"test": "Next", "wait": "Waiting", "decide": "Decision", "escalate": "Not settled"}
+_ESCALATE = "Escalate"
+_GET_HELP = "Get a senior or specialist opinion."
+_MOST_NAMED = 2
+_WHY_IT_ENDS = {
+    StopReason.SETTLED: "More tests are unlikely to change this.",
+    StopReason.THRESHOLD_CROSSED: "That is certain enough to stop testing.",
+    StopReason.NOT_WORTH_IT: "More tests are not worth their cost.",
+    StopReason.UNLIKELY_TO_SETTLE: "The tests that are left are unlikely to settle it.",
+    StopReason.NO_TESTS_LEFT: "No tests are left.",
+    StopReason.BUDGET_SPENT: "The budget allows no test that would settle it.",
+    None: "No test that would help can be done now.",
+}
+_BY_THE_GUIDELINE = {
+    "test": "This is the guideline's next step.",
+    "wait": "The guideline goes on from this result.",
+    "decide": "This is the guideline's decision.",
+    "escalate": "The guideline ends here.",
+}
+
+
+@dataclass(frozen=True)
+class Instruction:
+    """Do this test, wait for that result, decide this, or escalate."""
+
+    kind: InstructionKind
+    tests: tuple[str, ...]
+    """The names of those to do, or to wait for."""
+    by: Literal["model", "guideline"]
+    action: str | None
+    """The name of the decision to take, or of the middle zone to escalate from."""
+    headline: str
+    """The test, "Wait for…", the decision, or "Escalate"."""
+    brief: str
+    """For a tab, as in "CTPA next"."""
+    what_to_do: str = ""
+    """The setup's sentence for the action."""
+    grounds: str = ""
+    alerts: tuple[str, ...] = ()
+    """On conditions that must not be missed."""
+    caution: str = ""
+    disagreement: str = ""
+    """What the model would do in place of the guideline's step."""
+    conflict: bool = False
+    """Whether they disagree on stopping or on the decision, and not only on which test comes first."""
+    departure: str = ""
+    """Why the case has left its guideline."""
+
+    @property
+    def heading(self) -> str:
+        """What stands above the headline."""
+        return _HEADINGS[self.kind]
+
+    @property
+    def order(self) -> str:
+        """The headline as a sentence that stands alone, without a full stop."""
+        return f"{self.heading}: {self.headline}" if self.kind in ("test", "decide") else self.headline
+
+    @property
+    def text(self) -> str:
+        """All of it, with the conditions that must not be missed first."""
+        rest = self.what_to_do, self.grounds, self.caution, self.disagreement, self.departure
+        return " ".join(filter(None, [*self.alerts, _ended(self.order), *rest]))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "text": self.text,
+            "tests": list(self.tests),
+            "by": self.by,
+            "action": self.action,
+            "disagreement": self.disagreement or None,
+            "left_guideline": self.departure or None,
+        }
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def instruction(advice: Assessment | CurrentDecision) -> Instruction:
+    """`advice` is the decision alone only where the case is too large to be assessed."""
+    assessment = advice if isinstance(advice, Assessment) else None
+    current = advice.current if isinstance(advice, Assessment) else advice
+    place, own = guideline_step(current.case), model_step(assessment) if assessment else None
+    if place and not place.left:
+        step = guideline_next_step(current, place)
+        grounds = f"{_standing(current, step)} {_BY_THE_GUIDELINE[step.kind]}".lstrip()
+        said = replace(_worded(current, step), by="guideline", grounds=grounds)
+        return _beside_the_model(said, current, step, own)
+    if assessment and own:
+        said = replace(
+            _worded(current, own), grounds=_grounds(assessment, own), caution=_caution(assessment, own)
+        )
+    else:
+        grounds = f"{_for_now(current)} The network is too large to rank its tests."
+        said = replace(_worded(current, NextStep("escalate")), grounds=grounds)
+    departure = f"This case has left the guideline, so the model leads: {place.left}." if place else ""
+    return replace(said, departure=departure)
+
+
+def _worded(current: CurrentDecision, step: NextStep) -> Instruction:
+    setup, what_to_do = current.case.setup, ""
+    if step.kind == "test":
+        headline, brief = _named(setup, step.tests), f"{_named(setup, step.tests, short=True)} next"
+    elif step.kind == "wait":
+        headline, brief = (f"Wait for {_named(setup, step.tests, short)}" for short in (False, True))
+    else:
+        # A working diagnosis has actions of its own, of which one can have the name of the model's.
+        sentence = "" if setup.original_rule else setup.instructions.get(step.action or "", "")
+        what_to_do = _ended(sentence) or _GET_HELP * (step.kind == "escalate")
+        headline = brief = _ESCALATE
+        if step.kind == "decide" and step.action:
+            headline, brief = (action_label(setup, step.action, short) for short in (False, True))
+    alerts = tuple(f"{MUST_NOT_MISS}: {figure}." for figure in alert_figures(current))
+    return Instruction(
+        step.kind, step.tests, "model", step.action, headline, brief, what_to_do, alerts=alerts
+    )
+
+
+def _named(setup: Setup, tests: tuple[str, ...], short: bool = False) -> str:
+    if len(tests) > (1 if short else _MOST_NAMED):
+        return counted(len(tests), "result")
+    variables = [setup.network[name] for name in tests]
+    return listed([unasked(one.short_label if short else one.label) for one in variables])
+
+
+def _ended(sentence: str) -> str:
+    sentence = " ".join(sentence.split())
+    return sentence + "." * bool(sentence and sentence[-1] not in ".!?…。")
+
+
+def _focus(current: CurrentDecision) -> str:
+    return condition_label(current.case.setup, current.query_condition, short=True)
+
+
+def _chance(current: CurrentDecision) -> str:
+    """As in "the chance of “PE” is 33%"."""
+    return f"the chance of “{_focus(current)}” is {focus_percent(current)}"
+
+
+def _for_now(current: CurrentDecision) -> str:
+    if current.undecided:
+        return f"“{_focus(current)}” is not ruled out."
+    return f"For now, the decision would be “{action_label(current.case.setup, current.decision)}”."
+
+
+def _standing(current: CurrentDecision, step: NextStep) -> str:
+    """What the model adds to a step of the guideline. Empty where that could be read as its decision."""
+    return _for_now(current) if current.undecided and step.kind != "decide" else ""
+
+
+def _grounds(assessment: Assessment, step: NextStep) -> str:
+    current, setup = assessment.current, assessment.case.setup
+    ending = _WHY_IT_ENDS[assessment.stopping.reason]
+    if step.alert:
+        name = alert_name(setup, step.alert)
+        aim = f"“{name}” has to be ruled out first."
+        return f"{_for_now(current)} {offer_sentence(setup, step.alert) if step.kind == 'escalate' else aim}"
+    if step.kind == "decide":
+        chance = "" if current.expected_utilities else f"T{_chance(current)[1:]}. "
+        return chance + ending
+    if step.kind == "escalate":
+        standing = not_ruled_out_sentence(assessment) or _for_now(current)
+        if current.tied:
+            standing = "Several answers are equally likely."
+        return f"{standing} {(assessment.lacks_a_test and could_settle_sentence(assessment)) or ending}"
+    if current.undecided:
+        return _for_now(current)
+    if setup.stop_rule == "posterior" and not assessment.stop:
+        return f"{_for_now(current)} That is not yet certain enough."
+    return f"{_for_now(current)} More results {'could' if assessment.sdp else 'might'} change that."
+
+
+def _caution(assessment: Assessment, step: NextStep) -> str:
+    if step.kind == "test" and assessment.contrary_stakes and not assessment.stop:
+        return stakes_sentence(assessment)
+    return rare_sentence(assessment) if step.kind in ("decide", "escalate") else ""
+
+
+def _beside_the_model(
+    said: Instruction, current: CurrentDecision, step: NextStep, own: NextStep | None
+) -> Instruction:
+    """Adds where the model disagrees with the guideline's `step`."""
+    setup = current.case.setup
+    if own is None:
+        own = NextStep("decide", action=current.decision) if step.kind == "decide" else step
+    if (own.kind, own.action) == (step.kind, step.action) and set(step.tests) <= set(own.tests):
+        return said
+    would = {
+        "test": f"do “{_named(setup, own.tests)}”",
+        "wait": f"wait for {_named(setup, own.tests)}",
+        "decide": f"decide “{action_label(setup, own.action or current.decision)}”",
+        "escalate": "escalate",
+    }[own.kind]
+    if step.tests and own.tests:
+        return replace(said, disagreement=f"The model would {would} first.")
+    without = " without this test" * bool(step.tests)
+    disagreement = f"The model disagrees: {_chance(current)}, and it would {would}{without}."
+    return replace(said, disagreement=disagreement, conflict=True)
