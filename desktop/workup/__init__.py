@@ -33,6 +33,7 @@ from workup.model.findings import Finding, ImpossibleFindings
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
 from workup.version import __version__ as __version__
+from workup.wording.instruction import Instruction
 
 __all__ = [
     "Assessment",
@@ -46,6 +47,7 @@ __all__ = [
     "Estimate",
     "Finding",
     "ImpossibleFindings",
+    "Instruction",
     "Marginals",
     "Network",
     "Panel",

@@ -50,8 +50,8 @@ class CurrentDecision:
     @property
     def tied(self) -> bool:
         """Whether several states of the target are the most probable."""
-        setup = self.case.setup
-        return isinstance(setup.rule, MostProbableRule) and setup.losses.tied(self.expected_losses).sum() > 1
+        rule, losses = self.case.setup.rule, self.case.setup.losses
+        return isinstance(rule, MostProbableRule) and int(losses.tied(self.expected_losses).sum()) > 1
 
     @property
     def expected_loss(self) -> float:

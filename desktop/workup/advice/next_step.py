@@ -7,6 +7,7 @@ from workup.advice.alerts import Alert, NoTest, alerts
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.stopping import StopReason
+from workup.casework.case import Case
 from workup.casework.guideline import GuidelineStep
 from workup.model.rules import FaultsRule, ThresholdRule
 
@@ -28,7 +29,7 @@ def model_step(assessment: Assessment) -> NextStep:
     if waiting := assessment.wait_for:
         return NextStep("wait", waiting)
     if test := assessment.recommended_test or _missing_finding(assessment):
-        return NextStep("test", (test,))
+        return _get_result(assessment.case, test)
     current, pending = assessment.current, assessment.stopping.pending
     open_alerts = [alert for alert in alerts(current) if not _acts_on(current, alert)]
     for alert in open_alerts:
@@ -37,10 +38,8 @@ def model_step(assessment: Assessment) -> NextStep:
     if _is_settled(assessment) and not open_alerts:
         return NextStep("decide", action=current.decision)
     if awaited := next((alert for alert in open_alerts if alert.no_test is NoTest.PENDING), None):
-        case = current.case
-        return NextStep(
-            "wait", tuple(t.name for t in case.setup.tests if t.name in case.pending), alert=awaited
-        )
+        ordered = sorted(current.case.pending, key=current.case.setup.places.__getitem__)
+        return NextStep("wait", tuple(ordered), alert=awaited)
     if pending:
         return NextStep("wait", pending)
     zone = current.decision if current.undecided else None
@@ -51,18 +50,23 @@ def guideline_next_step(current: CurrentDecision, step: GuidelineStep) -> NextSt
     """For a case that is on its guideline."""
     node, rule = step.node, current.case.setup.rule
     if node.test:
-        return NextStep("wait" if node.test in current.case.pending else "test", (node.test,))
+        return _get_result(current.case, node.test)
     action = node.decision or current.decision
     undecided = isinstance(rule, ThresholdRule) and rule.is_undecided(action)
     return NextStep("escalate" if undecided else "decide", action=action)
 
 
+def _get_result(case: Case, test: str) -> NextStep:
+    return NextStep("wait" if test in case.pending else "test", (test,))
+
+
 def _missing_finding(assessment: Assessment) -> str | None:
-    """A finding that is no test, but that a useful test needs first."""
+    """A finding that a useful test needs first, and that is not among the remaining tests."""
     case = assessment.case
     blocked = (test for test in assessment.tests if test.has_bearing and test.affordable)
     needed = (need.variable for test in blocked for need in test.waits_for)
-    return None if assessment.stop else next((n for n in needed if n not in case.setup.tests_by_name), None)
+    missing = (name for name in needed if name not in case.remaining and not case.waits_for(name))
+    return None if assessment.stop else next(missing, None)
 
 
 def _is_settled(assessment: Assessment) -> bool:

@@ -45,6 +45,7 @@ class BatchResult(Result):
         rows = [
             vars(one)
             | {"row": one.row.number, "sdp": one.sdp and asdict(one.sdp)}
+            | {"instruction": one.instruction and one.instruction.to_dict()}
             | {"skipped": list(one.skipped), "must_not_miss": list(one.must_not_miss)}
             | {"probabilities": dict(one.probabilities)}
             | {"posterior": {target: dict(states) for target, states in one.posterior.items()}}
@@ -80,8 +81,8 @@ class BatchResult(Result):
             yield f"Read the caution on {counted(cautioned, 'row')}."
         yield from kept_lines(self.kept)
         if not flags:
-            headings = ["Row", "Decision", "Condition", "Probability", "SDP", "Next test", "Note"]
-            yield PrintedTable(headings, [self._shown(one) for one in self.rows[:_ROWS_SHOWN]], (0, 3, 4))
+            headings = ["Row", "Instruction", "Decision", "Condition", "Probability", "SDP", "Note"]
+            yield PrintedTable(headings, [self._shown(one) for one in self.rows[:_ROWS_SHOWN]], (0, 4, 5))
             if (rest := len(self.rows) - _ROWS_SHOWN) > 0:
                 yield f"and {rest:,} more; to_frame() lists them all."
             yield from self.remarks
@@ -91,12 +92,12 @@ class BatchResult(Result):
         sdp = with_interval(one.sdp, stop_lines(self.batch.setup)) if one.sdp else ""
         return [
             str(one.row.number),
+            one.instruction.lead if one.instruction else "",
             one.decision,
             one.condition,
             probability,
             sdp,
-            one.next_test,
-            f"{one.caution} {one.warning}".strip(),
+            one.note,
         ]
 
     def __repr__(self) -> str:

@@ -26,6 +26,7 @@ from workup.tables.counts import headed_like_counts
 from workup.tables.table import Row, Table
 from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_sentences
 from workup.wording.errors import refusal
+from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label
 from workup.wording.verdict import verdict
 
@@ -35,13 +36,14 @@ class RowAdvice:
     """In labels. A bad row has only its `problem`."""
 
     row: Row
+    instruction: Instruction | None = None
     decision: str = ""
     condition: str = ""
     probability: float | None = None
     sdp: Estimate | None = None
     status: str = ""
     next_test: str = ""
-    """Empty once testing can stop, unless that goes against the stakes."""
+    """The model's. Empty once testing can stop, unless that goes against the stakes."""
     problem: str = ""
     skipped: tuple[str, ...] = ()
     """Why each result that the advice goes without was not entered."""
@@ -62,6 +64,13 @@ class RowAdvice:
     @property
     def warning(self) -> str:
         return self.problem or " ".join(f"Assessed without {cause}" for cause in self.skipped)
+
+    @property
+    def note(self) -> str:
+        """What a table on screen shows beside the instruction's lead. Mostly empty."""
+        said = self.instruction
+        beside = [said.disagreement * said.conflict, said.departure] if said else []
+        return " ".join(filter(None, [self.caution, self.warning, *beside]))
 
 
 class BatchTable:
@@ -151,6 +160,7 @@ class BatchTable:
         span = found.probabilities.get(current.query_condition) if found else None
         return partial(
             RowAdvice,
+            instruction=instruction(assessment),
             decision=action_label(self.setup, assessment.decision),
             condition=condition_label(self.setup, current.query_condition),
             probability=current.probabilities[current.query_condition],
@@ -179,7 +189,8 @@ class BatchTable:
     @property
     def headings(self) -> list[str]:
         return [
-            *("Row", *(self.table.headings[i] for i in self.copied), "Decision", "Condition", "Probability"),
+            *("Row", *(self.table.headings[i] for i in self.copied), "Instruction", "Instruction is"),
+            *("Decision", "Condition", "Probability"),
             *("SDP", "SDP low", "SDP high", "SDP is", "Status", "Next test", "Problem", "Skipped"),
             *("Grounds", "Caution"),
             *("Model low", "Model high", "Decision would hold") * self._uncertainty,
@@ -194,6 +205,7 @@ class BatchTable:
         )
         return [
             *(one.row.number, *(one.row.as_written(i) for i in self.copied)),
+            *((one.instruction.text, one.instruction.kind) if one.instruction else ("", "")),
             *(one.decision, one.condition, one.probability, *how_sure, one.status, one.next_test),
             *(one.problem, " ".join(one.skipped), one.grounds, one.caution),
             *(one.model_low, one.model_high, one.same_decision) * self._uncertainty,

@@ -13,7 +13,6 @@ from workup.wording.advice import focus_percent, listed
 from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_name, offer_sentence
 from workup.wording.names import action_label, condition_label, unasked
 from workup.wording.numbers import counted
-from workup.wording.stakes import stakes_sentence
 from workup.wording.unsettled import could_settle_sentence, not_ruled_out_sentence
 from workup.wording.verdict import rare_sentence
 
@@ -76,10 +75,19 @@ class Instruction:
         return f"{self.heading}: {self.headline}" if self.kind in ("test", "decide") else self.headline
 
     @property
+    def lead(self) -> str:
+        """For a table's cell: the conditions that must not be missed, and then the order."""
+        return " ".join([*self.alerts, self.order])
+
+    @property
+    def rest(self) -> str:
+        """All that follows the lead."""
+        parts = self.what_to_do, self.grounds, self.caution, self.disagreement, self.departure
+        return " ".join(filter(None, parts))
+
+    @property
     def text(self) -> str:
-        """All of it, with the conditions that must not be missed first."""
-        rest = self.what_to_do, self.grounds, self.caution, self.disagreement, self.departure
-        return " ".join(filter(None, [*self.alerts, _ended(self.order), *rest]))
+        return f"{_ended(self.lead)} {self.rest}".rstrip()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -103,7 +111,9 @@ def instruction(advice: Assessment | CurrentDecision) -> Instruction:
     place, own = guideline_step(current.case), model_step(assessment) if assessment else None
     if place and not place.left:
         step = guideline_next_step(current, place)
-        grounds = f"{_standing(current, step)} {_BY_THE_GUIDELINE[step.kind]}".lstrip()
+        # Beside the guideline's step, the model's leaning could be read as a second instruction.
+        standing = _for_now(current) if current.undecided and step.kind != "decide" else ""
+        grounds = f"{standing} {_BY_THE_GUIDELINE[step.kind]}".lstrip()
         said = replace(_worded(current, step), by="guideline", grounds=grounds)
         return _beside_the_model(said, current, step, own)
     if assessment and own:
@@ -153,46 +163,38 @@ def _focus(current: CurrentDecision) -> str:
 
 
 def _chance(current: CurrentDecision) -> str:
-    """As in "the chance of “PE” is 33%"."""
-    return f"the chance of “{_focus(current)}” is {focus_percent(current)}"
+    return f"chance of “{_focus(current)}” is {focus_percent(current)}"
 
 
-def _for_now(current: CurrentDecision) -> str:
+def _for_now(current: CurrentDecision, but: str = "that is not settled") -> str:
     if current.undecided:
         return f"“{_focus(current)}” is not ruled out."
-    return f"For now, the decision would be “{action_label(current.case.setup, current.decision)}”."
-
-
-def _standing(current: CurrentDecision, step: NextStep) -> str:
-    """What the model adds to a step of the guideline. Empty where that could be read as its decision."""
-    return _for_now(current) if current.undecided and step.kind != "decide" else ""
+    if current.tied:
+        return "Several answers are equally likely."
+    return f"The findings lean to “{action_label(current.case.setup, current.decision)}”, but {but}."
 
 
 def _grounds(assessment: Assessment, step: NextStep) -> str:
     current, setup = assessment.current, assessment.case.setup
     ending = _WHY_IT_ENDS[assessment.stopping.reason]
     if step.alert:
-        name = alert_name(setup, step.alert)
-        aim = f"“{name}” has to be ruled out first."
-        return f"{_for_now(current)} {offer_sentence(setup, step.alert) if step.kind == 'escalate' else aim}"
+        standing = _for_now(current, f"“{alert_name(setup, step.alert)}” is not ruled out")
+        return f"{standing} {offer_sentence(setup, step.alert)}" if step.kind == "escalate" else standing
     if step.kind == "decide":
-        chance = "" if current.expected_utilities else f"T{_chance(current)[1:]}. "
-        return chance + ending
+        return ending if current.expected_utilities else f"The {_chance(current)}. {ending}"
     if step.kind == "escalate":
         standing = not_ruled_out_sentence(assessment) or _for_now(current)
-        if current.tied:
-            standing = "Several answers are equally likely."
         return f"{standing} {(assessment.lacks_a_test and could_settle_sentence(assessment)) or ending}"
-    if current.undecided:
-        return _for_now(current)
-    if setup.stop_rule == "posterior" and not assessment.stop:
-        return f"{_for_now(current)} That is not yet certain enough."
-    return f"{_for_now(current)} More results {'could' if assessment.sdp else 'might'} change that."
+    if assessment.stop and assessment.contrary_stakes:
+        return _for_now(current, "a mistake would cost more than testing")
+    if setup.stop_rule == "posterior":
+        return _for_now(current, "not surely enough to stop")
+    return _for_now(current, f"more results {'could' if assessment.sdp else 'might'} change that")
 
 
 def _caution(assessment: Assessment, step: NextStep) -> str:
-    if step.kind == "test" and assessment.contrary_stakes and not assessment.stop:
-        return stakes_sentence(assessment)
+    if assessment.contrary_stakes and not assessment.stop:
+        return "Further tests are likely to cost more than the mistakes that they would spare."
     return rare_sentence(assessment) if step.kind in ("decide", "escalate") else ""
 
 
@@ -214,5 +216,5 @@ def _beside_the_model(
     if step.tests and own.tests:
         return replace(said, disagreement=f"The model would {would} first.")
     without = " without this test" * bool(step.tests)
-    disagreement = f"The model disagrees: {_chance(current)}, and it would {would}{without}."
+    disagreement = f"The model disagrees: the {_chance(current)}, and it would {would}{without}."
     return replace(said, disagreement=disagreement, conflict=True)

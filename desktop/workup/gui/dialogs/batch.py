@@ -133,14 +133,10 @@ class BatchDialog(Dialog):
             rows = [[*self._rows[index][:first], self.results[index].warning] for index in problems]
             self.table.show_rows([*copied, "Problem"], rows)
         else:
-            headings = [*copied, "Decision", "Probability", "SDP", "Next test", "Status"]
-            tones = {
-                (index, first + 4): "warning"
-                for index, one in enumerate(self.results)
-                if one.warning or one.caution
-            }
+            headings = [*copied, "Instruction", "Decision", "Probability", "SDP", "Status"]
+            tones = {(index, first + 4): "warning" for index, one in enumerate(self.results) if one.note}
             tones |= {(index, first): "warning" for index in problems if self.results[index].problem}
-            self.table.show_rows(headings, list(self._rows), (first + 1, first + 2), tones)
+            self.table.show_rows(headings, list(self._rows), (first + 2, first + 3), tones)
         self.table.horizontalHeader().setStretchLastSection(True)
         listed = [self.results[i] for i in problems] if self.only_bad.isChecked() else list(self.results)
         if 0 <= current < len(listed) and listed[current] is self._listed[current]:
@@ -167,16 +163,16 @@ class BatchDialog(Dialog):
     def _cells(self, one: RowAdvice) -> list[str]:
         assert self._batch
         copied = [str(one.row.number), *(one.row.as_written(i) for i in self._batch.copied)]
-        if one.sdp is None or one.probability is None:
-            return [*copied, "Not assessed", "", "", "", f"{one.caution} {one.problem}".lstrip()]
+        if one.instruction is None or one.sdp is None or one.probability is None:
+            return [*copied, "Not assessed", "", "", "", one.note]
         probability = percent(one.probability, decision_lines(self._setup))
         if one.condition != one.decision:
             probability = f"{one.condition} {probability}"
         sdp = estimated_percent(one.sdp.value, one.sdp.exact)
         grounds = "" if self._setup.stop_rule == "sdp" else one.grounds
-        more = " ".join(filter(None, [one.warning, one.caution, grounds]))
+        more = f"{one.note} {grounds}".strip()
         status = f"{one.status}. {more}" if more else one.status
-        return [*copied, one.decision, probability, sdp, one.next_test, status]
+        return [*copied, one.instruction.lead, one.decision, probability, sdp, status]
 
     def _ask_where(self) -> None:
         if self._batch:
