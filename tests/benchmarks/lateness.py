@@ -48,6 +48,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         window = MainWindow(folder / "home")
+        keep_to_view(window, "details")
         window.show()
         prepare_for_a_case(window)
         controller, view = window.workspace.controller, window.workspace.view

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from workup.advice.criteria import DEFAULT_CRITERION
 from workup.gui import document, theme
 from workup.gui.app import application
-from workup.gui.driving import open_example
+from workup.gui.driving import keep_to_view, open_example
 from workup.gui.main_window import MainWindow
 
 
@@ -24,9 +24,17 @@ def new_case_criterion():
 
 
 @pytest.fixture
-def window(qapp, qtbot, tmp_path, monkeypatch, new_case_criterion):
+def view_name():
+    """The view that is chosen for every case. With None, no view is chosen."""
+    return "details"
+
+
+@pytest.fixture
+def window(qapp, qtbot, tmp_path, monkeypatch, new_case_criterion, view_name):
     monkeypatch.setattr(document, "NEW_CASE_CRITERION", new_case_criterion)
     window = MainWindow(tmp_path / "home")
+    if view_name:
+        keep_to_view(window, view_name)
     window.resize(1280, 720)
     window.show()
     window.activateWindow()
@@ -40,12 +48,14 @@ def window(qapp, qtbot, tmp_path, monkeypatch, new_case_criterion):
 
 
 @pytest.fixture
-def another_window():
+def another_window(view_name):
     """Makes a window on a folder, and closes it after the test."""
     windows = []
 
     def make(folder):
         windows.append(MainWindow(folder))
+        if view_name:
+            keep_to_view(windows[-1], view_name)
         return windows[-1]
 
     yield make

@@ -1,88 +1,42 @@
-"""The cards and tabs of an open case, laid out and wired to the controller."""
+"""An open case: its findings, beside either the Guided or the Details view of its advice."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from workup.casework.case import Case
 from workup.gui.advising import Advice
-from workup.gui.cards.decision import DecisionCard
-from workup.gui.cards.differential import DifferentialCard
 from workup.gui.cards.findings import FindingsCard
-from workup.gui.cards.next_tests import NextTestsCard
-from workup.gui.cards.sdp import SdpCard
 from workup.gui.case_editing import CaseEditing
 from workup.gui.controller import Controller
-from workup.gui.plot_saving import Tell, offer_saving
-from workup.gui.tabs.evolution import EvolutionTab
-from workup.gui.tabs.network import NetworkTab
-from workup.gui.tabs.notes import NotesTab
-from workup.gui.tabs.panel import PanelTab
-from workup.gui.tabs.plan import PlanTab
-from workup.gui.tabs.selected_test import SelectedTestTab
-from workup.gui.tabs.why import WhyTab
+from workup.gui.details_view import DetailsView
+from workup.gui.guided.view import GuidedView
+from workup.gui.plot_saving import Tell
 from workup.gui.uncertainty import Uncertainties
-from workup.gui.widgets.card import Card
-from workup.gui.widgets.controls import splitter, tab_widget
-from workup.gui.widgets.layouts import column, container, lay_out, row
+from workup.gui.widgets.controls import splitter
+from workup.gui.widgets.layouts import column, container, lay_out
 from workup.gui.widgets.menus import WindowKeys
-from workup.gui.widgets.text import button
-
-_GUTTER = 10
+from workup.model.setup import ViewName
 
 
 class CaseView(QWidget):
+    """A view is made when it is first needed. Only the one on screen is given the case and the advice."""
+
+    details_made = Signal(object)
+
     def __init__(self, controller: Controller, tell: Tell) -> None:
         super().__init__()
-        self._controller = controller
-        self._shown = Advice()
+        self._controller, self._tell = controller, tell
+        self._shown: GuidedView | DetailsView | None = None
         self._uncertainties = Uncertainties(self, controller)
-        self.editing = CaseEditing(self, controller)
+        self.editing = editing = CaseEditing(self, controller)
         self.findings = FindingsCard()
-        self.decision, self.sdp, self.differential = DecisionCard(), SdpCard(), DifferentialCard()
-        self.next_tests = NextTestsCard()
-        self.evolution = EvolutionTab()
-        worker = controller.side_worker
-        self.why, self.plan, self.selected_test = WhyTab(worker), PlanTab(worker), SelectedTestTab(worker)
-        self.panel, self.network, self.notes = PanelTab(worker), NetworkTab(worker), NotesTab()
-        self._advice_tabs = (self.why, self.selected_test, self.panel, self.plan, self.network)
-        pages = {
-            "Evolution": self.evolution,
-            "Why": self.why,
-            "Plan": self.plan,
-            "Selected test": self.selected_test,
-            "Panel": self.panel,
-            "Network": self.network,
-            "Notes": self.notes,
-        }
-        self.tabs = tab_widget("Details", pages)
-        self.tabs.tabBar().setAccessibleName("Details")
-        self.enlarge = button("Enlarge", "link", "Give the tabs more room")
-        self.enlarge.setCheckable(True)
-        self.enlarge.toggled.connect(self._enlarge)
-        self.tabs.setCornerWidget(self.enlarge)
-        self._lay_out()
-        self._connect()
-        self.network.told.connect(tell)
-        offer_saving(self, tell)
-        WindowKeys(self)
-        self._clear()
-
-    def _lay_out(self) -> None:
-        lower = Card("Details")
-        lay_out(lower, column(self.tabs), sides=15, ends=7)
-        self.rows = splitter({self.next_tests: 1, lower: 1}, [270, 240], _GUTTER, Qt.Orientation.Vertical)
-        top = row((self.decision, 30), (self.sdp, 42), (self.differential, 28), spacing=_GUTTER)
-        right = container(column(top, (self.rows, 1), spacing=_GUTTER))
-        self.columns = splitter({self.findings: 1, right: 6}, [268, 982], _GUTTER)
+        self._views = column()
+        self.columns = splitter({self.findings: 1, container(self._views): 6}, [268, 982])
         lay_out(self, column(self.columns))
-        self.splitters = {"rows": self.rows, "columns": self.columns}
-
-    def _enlarge(self, enlarged: bool) -> None:
-        self.next_tests.setVisible(not enlarged)
-        self.enlarge.setText("Show the tests again" if enlarged else "Enlarge")
-
-    def _connect(self) -> None:
-        controller, editing, table = self._controller, self.editing, self.next_tests.table
+        self.splitters: dict[str, QSplitter] = {"columns": self.columns}
         controller.started.connect(self._start)
         controller.case_changed.connect(self._show_case)
         controller.advice_changed.connect(self._show_advice)
@@ -90,81 +44,67 @@ class CaseView(QWidget):
         self.findings.choose.connect(editing.offer)
         self.findings.retract.connect(editing.retract)
         self.findings.typed.connect(editing.enter_text)
-        self.decision.edit_thresholds.connect(editing.adjusting.edit_thresholds)
-        self.decision.adjust_wanted.connect(editing.adjusting.offer)
-        self.differential.pursue.connect(editing.pursue)
-        self.sdp.edit_stop.connect(editing.adjusting.edit_stop)
-        self.sdp.alerts.test_wanted.connect(editing.offer)
-        self.sdp.choose_tests.connect(editing.choose_range)
-        self.sdp.range_over.connect(editing.range_over)
-        self.next_tests.criterion_chosen.connect(lambda name: controller.amend(criterion=name))
-        table.result_chosen.connect(editing.observe)
-        table.menu_wanted.connect(editing.offer)
-        table.checklist_wanted.connect(editing.fill_in_checklist)
-        table.selected.connect(self.selected_test.select)
-        self.network.observe.connect(editing.observe)
-        self.network.menu_wanted.connect(editing.offer)
-        table.cost_wanted.connect(editing.adjusting.edit_cost)
-        self.panel.ordered.connect(editing.mark_ordered)
-        self.notes.name_edited.connect(lambda name: controller.amend(name=name))
-        self.notes.author_edited.connect(lambda author: controller.amend(author=author))
-        self.notes.notes_edited.connect(lambda notes: controller.amend(notes=notes))
+        self.findings.reset()
+        WindowKeys(self)
+
+    @cached_property
+    def guided(self) -> GuidedView:
+        view = GuidedView(self._controller, self.editing, self._uncertainties, self._tell)
+        self._add(view)
+        return view
+
+    @cached_property
+    def details(self) -> DetailsView:
+        view = DetailsView(self._controller, self.editing, self._uncertainties, self._tell)
+        self._add(view)
+        self.splitters["rows"] = view.rows
+        self.details_made.emit(view)
+        return view
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """`view.plan` is short for `view.details.plan`."""
+            if name in DetailsView.PARTS:
+                return getattr(self.details, name)
+            raise AttributeError(name)
+
+    def _add(self, view: QWidget) -> None:
+        view.hide()
+        self._views.addWidget(view)
+
+    def show_view(self, name: ViewName) -> None:
+        last, view = self._shown, self.guided if name == "guided" else self.details
+        if view is last:
+            return
+        self._shown = view
+        if last:
+            last.hide()
+        view.reset()
+        if self._controller.history:
+            view.show_case(self._controller.case)
+            view.show_advice(self._controller.advice)
+        view.show()
+
+    def focus_results(self) -> None:
+        if self._shown:
+            self._shown.focus_results()
 
     def _start(self) -> None:
-        for tab in self._advice_tabs:
-            tab.reset()
-        self.notes.reset(self._controller.case if self._controller.history else None)
-        self._clear()
-
-    def _clear(self) -> None:
         self.findings.reset()
-        self.enlarge.setChecked(False)
-        self.decision.show_decision(None)
-        self.differential.show_decision(None)
-        self.sdp.alerts.show_decision(None)
-        self._show_assessment(Advice())
-        self.evolution.path.show_data(())
+        if self._shown:
+            self._shown.reset()
 
     def _show_case(self, case: Case) -> None:
-        for part in (*self._advice_tabs, self.notes, self.findings):
-            part.show_case(case)
-        self.next_tests.show_criterion(self._controller.criterion)
+        self.findings.show_case(case)
+        if self._shown:
+            self._shown.show_case(case)
 
     def _show_advice(self, advice: Advice) -> None:
-        """A part that has not arrived stays as it was, dimmed. After a problem it is cleared instead."""
-        for tab in self._advice_tabs:
-            tab.show_advice(advice)
-        shown, self._shown = self._shown, advice
-        failed = bool(advice.problem)
-        if failed or (advice.current and advice.current is not shown.current):
-            self.decision.show_decision(advice.current)
-            self.differential.show_decision(advice.current)
-            self.sdp.alerts.show_decision(advice.current)
-        if failed or (advice.assessment and advice.assessment is not shown.assessment):
-            self._show_assessment(advice)
-        if failed or (advice.steps and advice.steps is not shown.steps):
-            self.evolution.path.show_data(self._uncertainties.added_to(advice.steps or ()))
+        if self._shown:
+            self._shown.show_advice(advice)
         self._uncertainties.follow(advice)
-        if advice.current:
-            self.decision.show_uncertainty(advice.current, self._uncertainties.of(advice.current))
-        for part, dimmers in (
-            (advice.current, (self.decision.dimmer, self.differential.dimmer)),
-            (advice.assessment, (self.sdp.dimmer, self.next_tests.dimmer, self.evolution.endings_dimmer)),
-            (advice.steps, (self.evolution.path_dimmer,)),
-        ):
-            for dimmer in dimmers:
-                dimmer.dim(part is None and not failed)
-        self.next_tests.table.accepts_results = advice.assessment is not None
 
     def _show_uncertainty(self) -> None:
-        if (current := self._shown.current) and (steps := self._shown.steps):
-            self.decision.show_uncertainty(current, self._uncertainties.of(current))
-            self.evolution.path.show_data(self._uncertainties.added_to(steps))
-
-    def _show_assessment(self, advice: Advice) -> None:
-        if advice.assessment:
-            self.sdp.show_assessment(advice.assessment)
-        else:
-            self.sdp.show_nothing(advice.problem)
-        self.next_tests.show_assessment(advice.assessment, "" if advice.assessment else advice.problem)
-        self.evolution.show_assessment(advice.assessment)
+        if self._shown:
+            self._shown.show_uncertainty()

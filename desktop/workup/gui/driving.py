@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 from workup.advice.assessment import Assessment
 from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.main_window import MainWindow
+from workup.gui.workspace import Workspace
+from workup.model.setup import ViewName
 
 _PATIENCE = 120
 
@@ -36,13 +38,24 @@ def click(widget: QWidget, position: QPoint | None = None) -> None:
         QApplication.sendEvent(widget, event)
 
 
+def keep_to_view(window: MainWindow, name: ViewName) -> None:
+    """Chooses this view for every case that is opened from now on."""
+
+    def follow(workspace: Workspace) -> None:
+        controller = workspace.controller
+        controller.started.connect(lambda: controller.history and workspace.choose_view(name))
+
+    follow(window.workspace)
+    window.cases.made.connect(follow)
+
+
 def open_example(window: MainWindow, key: str) -> None:
     click(window.start_page.tiles[key])
     settle(window)
 
 
 def click_result(window: MainWindow, test: str, state: str) -> None:
-    table = window.workspace.view.next_tests.table
+    table = window.workspace.view.details.next_tests.table
     row = [scored.name for scored in table.ranking.tests].index(test)
     table.scrollTo(table.ranking.index(row, RankingColumn.TEST))
     chip = next(chip for chip in table.chips(row) if chip.outcome and chip.outcome.state == state)
@@ -52,6 +65,6 @@ def click_result(window: MainWindow, test: str, state: str) -> None:
 
 
 def shown_assessment(window: MainWindow) -> Assessment:
-    assessment = window.workspace.view.next_tests.table.ranking.assessment
+    assessment = window.workspace.view.details.next_tests.table.ranking.assessment
     assert assessment, "The window shows no assessment."
     return assessment

@@ -21,7 +21,7 @@ from workup.evaluation.policy_results import Comparison
 from workup.evaluation.processes import Processes
 from workup.evaluation.simulation.compare import comparison
 from workup.gui.app import application
-from workup.gui.driving import click_result, open_example, settle, shown_assessment
+from workup.gui.driving import click_result, keep_to_view, open_example, settle, shown_assessment
 from workup.gui.main_window import MainWindow
 from workup.gui.model.pathways_page import PathwaysPage
 from workup.gui.tabs.advice_tab import AdviceTab
@@ -50,6 +50,7 @@ def self_test(screenshot: str | None, as_json: bool) -> int:
     scratch = tempfile.TemporaryDirectory()
     folder = Path(scratch.name)
     window = MainWindow(folder / "home")
+    keep_to_view(window, "details")
     window.resize(1360, 846)
     window.show()
     try:
@@ -80,7 +81,7 @@ def self_test(screenshot: str | None, as_json: bool) -> int:
 
 
 def _work_up(window: MainWindow, screenshot: str | None) -> Checks:
-    view = window.workspace.view
+    view = window.workspace.view.details
     open_example(window, _EXAMPLE)
     yield "the liver example opens", view.decision.headline.text() == "Do not diagnose PBC"
     case = workup.open_case(f"example:{_EXAMPLE}")
@@ -126,7 +127,7 @@ def _keep(window: MainWindow, folder: Path) -> Checks:
 
 
 def _tabs(window: MainWindow) -> Checks:
-    tabs = window.workspace.view.tabs
+    tabs = window.workspace.view.details.tabs
     for index in range(tabs.count()):
         tabs.setCurrentIndex(index)
         settle(window)

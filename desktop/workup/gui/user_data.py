@@ -1,11 +1,14 @@
 """What the app keeps between runs: preferences, recent cases, unsaved work and the log."""
 
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
+from typing import get_args
 
 from PySide6.QtCore import QByteArray, QObject, QSettings
 
 from workup.formats.files import make_private, user_folder
+from workup.model.setup import Setup, ViewName
 
 _RECENT = 30
 
@@ -45,10 +48,25 @@ class UserData(QObject):
     def add_recent(self, path: Path) -> None:
         self.remember_paths("recent", list(dict.fromkeys([path.resolve(), *self.recent()]))[:_RECENT])
 
+    def view_for(self, setup: Setup) -> ViewName:
+        """The user's choice for this model, else the setup's, else the user's last choice, else Guided."""
+        names: tuple[ViewName, ...] = get_args(ViewName)
+        wishes = self.text(_view_key(setup)), setup.view, self.text("view")
+        return next((name for wish in wishes for name in names if name == wish), "guided")
+
+    def remember_view(self, setup: Setup, name: ViewName) -> None:
+        self.remember(_view_key(setup), name)
+        self.remember("view", name)
+
     def forget_cases(self) -> None:
-        for key in ("recent", "open", "folder"):
+        for key in ("recent", "open", "folder", "views"):
             self._settings.remove(key)
         self.flush()
 
     def flush(self) -> None:
         self._settings.sync()
+
+
+def _view_key(setup: Setup) -> str:
+    """A digest, since a title can hold slashes, which are separators in a key."""
+    return f"views/{sha256(setup.title.encode(errors='replace')).hexdigest()[:16]}"

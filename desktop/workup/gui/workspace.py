@@ -24,10 +24,11 @@ from workup.gui.place import Place
 from workup.gui.user_data import UserData
 from workup.learning.recipe import recipe_of
 from workup.model.errors import WorkupError
-from workup.model.setup import Setup
+from workup.model.setup import Setup, ViewName
 
 if TYPE_CHECKING:
     from workup.gui.case_view import CaseView
+    from workup.gui.details_view import DetailsView
 
 
 class Workspace(Place):
@@ -45,10 +46,12 @@ class Workspace(Place):
     """A `Figure` that is set under Decision and costs."""
     start_wanted = Signal(object)
     """A function that puts a case into the new workspace that it is given."""
+    view_changed = Signal()
 
     def __init__(self, user_data: UserData, open_cases: Callable[[], list["Workspace"]]) -> None:
         super().__init__()
         self._user_data, self._open_cases = user_data, open_cases
+        self.view_name: ViewName = "guided"
         self.controller = controller = Controller(self)
         self.comparing = Worker(controller)  # minutes of work, which must hold up neither advice nor tabs
         self.draft = ModelDraft(self, controller)
@@ -59,6 +62,7 @@ class Workspace(Place):
         self.exporting = Exporting(self, controller, self.tell, user_data)
         self.draft.case_renamed.connect(self.pathways.rename)
         controller.starting.connect(lambda: self.view)
+        controller.started.connect(self._open_view)
         controller.started.connect(self.banner.outdate)
         controller.case_changed.connect(self.banner.outdate)
         controller.refused.connect(self.tell)
@@ -73,13 +77,30 @@ class Workspace(Place):
 
         view = CaseView(self.controller, self.tell)
         self.hold(view)
-        view.network.edit_wanted.connect(self.show_figure)
-        view.notes.author_edited.connect(lambda author: self._user_data.remember("author", author))
-        view.why.figure_chosen.connect(self._edit_figure)
-        view.plan.whole.clicked.connect(self.show_whole_plan)
-        for name, splitter in view.splitters.items():
-            splitter.restoreState(self._user_data.blob(name))
+        view.details_made.connect(self._connect_details)
+        view.columns.restoreState(self._user_data.blob("columns"))
         return view
+
+    def _connect_details(self, details: "DetailsView") -> None:
+        details.network.edit_wanted.connect(self.show_figure)
+        details.notes.author_edited.connect(lambda author: self._user_data.remember("author", author))
+        details.why.figure_chosen.connect(self._edit_figure)
+        details.plan.whole.clicked.connect(self.show_whole_plan)
+        details.rows.restoreState(self._user_data.blob("rows"))
+
+    def choose_view(self, name: ViewName) -> None:
+        """Shows the view, and remembers that the user chose it for this model."""
+        self._user_data.remember_view(self.controller.case.setup, name)
+        self._show_view(name)
+
+    def _open_view(self) -> None:
+        if self.controller.history:
+            self._show_view(self._user_data.view_for(self.controller.case.setup))
+
+    def _show_view(self, name: ViewName) -> None:
+        self.view_name = name
+        self.view.show_view(name)
+        self.view_changed.emit()
 
     @property
     def label(self) -> str:
@@ -156,7 +177,7 @@ class Workspace(Place):
         self.figure_wanted.emit(variable, row, state)
 
     def _edit_figure(self, figure: Figure) -> None:
-        if self.view.editing.adjusting.edit_figure(figure, self.view.decision.adjust):
+        if self.view.editing.adjusting.edit_figure(figure, self.view.details.decision.adjust):
             return
         if figure.kind is FigureKind.ENTRY:
             self.show_figure(figure.name, figure.place[:-1], figure.place[-1])

@@ -1,0 +1,1 @@
+"""The Guided view of a case: one instruction, and no method names."""
