@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from random_cases import random_stopping_case
-from small_cases import SICK, binary, case_of, sign, threshold, with_results
 
 import workup
+from random_cases import random_stopping_case
+from small_cases import SICK, binary, case_of, sign, threshold, with_results
 from workup.advice.assessment import assess
 from workup.advice.decision import decide
 from workup.casework.history import History
@@ -80,6 +80,12 @@ def test_a_finding_that_a_test_needs_is_asked_for():
     case = case_of(0.4, variables, tests=[Test("Scan", needs=(("Consent", ("+",)),))])
     assert gist(said(case)) == ("test", ("Consent",), None, "model")
     assert said(case, ("Consent", "+")).tests == ("Scan",)
+
+
+def test_a_pending_test_is_awaited_for_what_it_unlocks_even_if_its_result_is_certain():
+    tests = [Test("Consent"), Test("Scan", needs=(("Consent", ("+",)),))]
+    case = case_of(0.4, [sign("Scan", 0.99, 0.01), binary("Consent", 1)], tests=tests)
+    assert gist(said(case.with_pending("Consent"))) == ("wait", ("Consent",), None, "model")
 
 
 def beside_a_cancer():

@@ -61,11 +61,11 @@ def _get_result(case: Case, test: str) -> NextStep:
 
 
 def _missing_finding(assessment: Assessment) -> str | None:
-    """A finding that a useful test needs first, and that is not among the remaining tests."""
-    case = assessment.case
+    """A finding that a useful test needs first, and that is pending or is not a ranked test."""
+    case, ranked = assessment.case, {test.name for test in assessment.tests}
     blocked = (test for test in assessment.tests if test.has_bearing and test.affordable)
     needed = (need.variable for test in blocked for need in test.waits_for)
-    missing = (name for name in needed if name not in case.remaining and not case.waits_for(name))
+    missing = (name for name in needed if name not in ranked and not case.waits_for(name))
     return None if assessment.stop else next(missing, None)
 
 
