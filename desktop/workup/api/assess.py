@@ -15,6 +15,7 @@ from workup.api.arguments import CaseSource, Findings, Names, case_from
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
 from workup.formats.files import is_same_file
+from workup.model.cost_units import headed
 from workup.model.errors import TooLarge, WorkupError
 from workup.wording import advice
 from workup.wording.adjustments import adjustment_sentences, reason_sentences
@@ -218,8 +219,9 @@ def _ranking(assessment: Assessment, flags: bool) -> Iterator[Block]:
         yield f"{lead}{by}. {''.join(ranking_sentence(assessment))}".rstrip()
     else:
         yield f"{lead}, by {title} for the cost. {advice.ranking_note(assessment)}".rstrip()
-    planned = [WORTH_HEADING] * has_prices(setup) + [total_heading(setup)] if assessment.plan else []
-    figures = ["Cost", *planned, *(["EC²", "VoI", "Exp. SDP"] if assessment.sdp else ["VoI"])]
+    cost, worth = (headed(heading, setup.cost_unit) for heading in ("Cost", WORTH_HEADING))
+    planned = [worth] * has_prices(setup) + [total_heading(setup)] if assessment.plan else []
+    figures = [cost, *planned, *(["EC²", "VoI", "Exp. SDP"] if assessment.sdp else ["VoI"])]
     yield PrintedTable(
         ["Test", "--observe" if flags else "Name=states", *figures, f"{focus} after (* changes it)"],
         [_row(assessment, test) for test in assessment.tests[:_TESTS_SHOWN]],
@@ -227,7 +229,7 @@ def _ranking(assessment: Assessment, flags: bool) -> Iterator[Block]:
     )
     if (rest := len(assessment.tests) - _TESTS_SHOWN) > 0:
         yield f"and {rest} more; {'--json' if flags else 'to_frame()'} lists them all."
-    if WORTH_HEADING in planned:
+    if worth in planned:
         yield WORTH_KEY
 
 
@@ -238,7 +240,7 @@ def _row(assessment: Assessment, test: ScoredTest) -> list[str]:
     results = ", ".join(
         f"{variable.label_of(o.state)}: {advice.outcome_figure(setup, o)}" for o in test.outcomes
     )
-    burden, remark = harm_and_time(test), remark_on(assessment, test)
+    burden, remark = harm_and_time(test, setup.cost_unit), remark_on(assessment, test)
     return [
         variable.label + (f" ({remark})" if remark and test.has_bearing else ""),
         f"{test.name}={' | '.join(outcome.state for outcome in test.outcomes)}",

@@ -10,6 +10,7 @@ from workup.advice.panels.questions import Panels, Trimming, reaches
 from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from, names_in
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of
+from workup.model.cost_units import headed
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few
 from workup.wording import panels as wording
@@ -48,7 +49,8 @@ class Panel(questions.Panel, Result):
         if self.tests:
             rows = [[case.setup.network[test].label, test, amount(case.cost(test))] for test in self.tests]
             yield ""
-            yield PrintedTable(["Test", "--tests" if flags else "Name", "Cost alone"], rows, numeric=[2])
+            cost = headed("Cost alone", case.setup.cost_unit)
+            yield PrintedTable(["Test", "--tests" if flags else "Name", cost], rows, numeric=[2])
 
     def __repr__(self) -> str:
         return f"Panel([{first_few(self.tests)}], cost={self.cost:g}, esdp={with_interval(self.esdp, [])})"

@@ -9,6 +9,7 @@ import numpy as np
 
 from workup.inference.engine import Inference
 from workup.model.conditions import Condition
+from workup.model.cost_units import with_unit
 from workup.model.errors import InvalidSetup, UnknownName, suggestion
 from workup.model.network import Network, Variable
 from workup.model.rounding import in_per_cent, setting
@@ -148,13 +149,16 @@ def subject(setup: Setup, one: Adjustment, condition: str = "") -> str:
     }.get(one.kind, f"cost of {label}")
 
 
-def figures_text(kind: Adjusted, values: Iterable[float]) -> str:
-    texts = (f"{in_per_cent(value)}%" if kind in PROBABILITIES else setting(value) for value in values)
+def figures_text(kind: Adjusted, values: Iterable[float], cost_unit: str = "") -> str:
+    texts = (
+        f"{in_per_cent(value)}%" if kind in PROBABILITIES else with_unit(setting(value), cost_unit)
+        for value in values
+    )
     return " and ".join(texts) or "none"
 
 
 def described(setup: Setup, one: Adjustment, condition: str = "") -> str:
-    return f"{subject(setup, one, condition)} set to {figures_text(one.kind, one.values)}"
+    return f"{subject(setup, one, condition)} set to {figures_text(one.kind, one.values, setup.cost_unit)}"
 
 
 def risk_factors(network: Network, name: str) -> list[Variable]:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QRectF
 from workup.charts.chart import Chart
 from workup.charts.strategies import round_ticks, strategy_look
 from workup.evaluation.policy_results import Comparison, PolicyResult
+from workup.model.cost_units import headed
 from workup.wording.comparison import point_label
 from workup.wording.numbers import amount
 
@@ -27,11 +28,12 @@ class FrontierChart(Chart):
     def show_comparison(self, comparison: Comparison, cost_unit: str) -> None:
         self.comparison, self._unit = comparison, cost_unit
         steps = (
-            f"at a price of {amount(point.price)}, a cost of {amount(x)} and {amount(y)} mistakes"
+            f"at a price of {amount(point.price, cost_unit)}, a cost of {amount(x, cost_unit)} "
+            f"and {amount(y)} mistakes"
             for point in comparison.frontier
             for x, y in [_place(point.result)]
         )
-        self.setAccessibleDescription("; ".join(steps).capitalize())
+        self.setAccessibleDescription("; ".join(steps).replace("at", "At", 1))
         self.refresh()
 
     def draw(self) -> None:
@@ -56,8 +58,7 @@ class FrontierChart(Chart):
         about = "" if all(result.cost.exact for result in results) else ", with estimates"
         self.text(left, top, f"Weighted mistakes per 1,000 cases{about}", colours.muted, (0, 0.1), bold=True)
         cost = "Cost and harm" if any(result.harm.value for result in results) else "Cost"
-        unit = f" ({self._unit})" if self._unit else ""
-        self.text(right, bottom, f"{cost} per case{unit}", colours.muted, (1, 0.9), bold=True)
+        self.text(right, bottom, headed(f"{cost} per case", self._unit), colours.muted, (1, 0.9), bold=True)
 
         def in_pixels(point: _Point) -> _Point:
             return (point[0] - left) / across, (top - point[1]) / up
@@ -93,7 +94,7 @@ class FrontierChart(Chart):
             title, misses = point_label(name, result)
             write((x, y), self.elided(title, _WIDEST_LABEL) + misses, colour, needed=True)
         for point, price in curve.items():
-            write(point, f"at {amount(price)}", colours.muted, needed=False)
+            write(point, f"at {amount(price, self._unit)}", colours.muted, needed=False)
 
     def _spots(self, pixel: _Point, text: str, far: bool) -> Iterator[QRectF]:
         (x, y), width, line = pixel, self.width_of(text), self.line_height

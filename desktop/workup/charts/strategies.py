@@ -8,6 +8,7 @@ from workup.charts.chart import Chart, Ticks
 from workup.charts.colours import Colours
 from workup.evaluation.policy_results import Comparison
 from workup.evaluation.runner import RANDOM
+from workup.model.cost_units import headed
 from workup.wording.comparison import strategy_title
 from workup.wording.numbers import amount, level
 
@@ -71,8 +72,7 @@ class StrategiesChart(Chart):
         exact = [policy.cost.exact for policy in policies.values()]
         about = "" if all(exact) else ", Random estimated" if any(exact) else ", estimated"
         self.text(-4 * across, top, f"{self._measure}{about}", colours.muted, (0, 0.1), bold=True)
-        cost = "Mean cost" + (f" ({self._unit})" if self._unit else "")
-        self.text(most, bottom, cost, colours.muted, (1, 0.9), bold=True)
+        self.text(most, bottom, headed("Mean cost", self._unit), colours.muted, (1, 0.9), bold=True)
         pitch = min(1.35 * line, (height - 2 * line) / len(policies)) * up
         for index, name in reversed(list(enumerate(policies))):  # the first on top
             colour, style, symbol = strategy_look(colours, name, index)

@@ -23,7 +23,7 @@ def adjustment_text(case: Case, one: Adjustment) -> str:
     label = condition_label(case.setup, one.condition, short=True) if one.kind is Adjusted.PRETEST else ""
     usual = figure_in(case.model, one)
     text = described(case.setup, one, label)
-    return text if usual is None else f"{text} (model: {figures_text(one.kind, usual)})"
+    return text if usual is None else f"{text} (model: {figures_text(one.kind, usual, case.setup.cost_unit)})"
 
 
 def in_brief(case: Case) -> str:

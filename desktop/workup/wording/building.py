@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from workup.evaluation.forecasts import Validation
 from workup.learning.recipe import TableKind
+from workup.model.cost_units import headed
 from workup.model.labels import first_few
 from workup.model.network import Variable
 from workup.model.ranges import Range
@@ -80,10 +81,11 @@ def skipped_results(rows: Iterable[tuple[int, Sequence[str]]]) -> list[str]:
 def summary_of_tests(setup: Setup, kind: TableKind) -> tuple[list[str], list[list[str]]]:
     """Headings and rows that show how the table's tests were understood."""
     tests = [(setup.network[test.name], amount(test.cost)) for test in setup.tests]
+    heading = headed("Cost", setup.cost_unit)
     if kind != TableKind.ACCURACIES:
-        return ["Test", "Results", "Cost"], [[v.label, ", ".join(v.state_labels), cost] for v, cost in tests]
+        return ["Test", "Results", heading], [[v.label, ", ".join(v.state_labels), cost] for v, cost in tests]
     rows = [row for variable, cost in tests for row in _accuracy_rows(variable, cost)]
-    return ["Test", "Sensitivity", "Specificity", "Cost"], rows
+    return ["Test", "Sensitivity", "Specificity", heading], rows
 
 
 def _accuracy_rows(test: Variable, cost: str) -> list[list[str]]:

@@ -11,10 +11,10 @@ from workup.wording.names import finding_text, unasked
 from workup.wording.numbers import amount, duration
 
 
-def harm_and_time(test: ScoredTest) -> str:
+def harm_and_time(test: ScoredTest, unit: str = "") -> str:
     """Empty for a test with neither."""
-    parts = [f"harm {amount(test.harm)}" if test.harm else "", duration(test.takes) if test.takes else ""]
-    return " · ".join(filter(None, parts))
+    harm = f"harm {amount(test.harm, unit)}" if test.harm else ""
+    return " · ".join(filter(None, [harm, duration(test.takes) if test.takes else ""]))
 
 
 def obstacle(setup: Setup, test: ScoredTest) -> str:

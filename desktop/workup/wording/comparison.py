@@ -14,6 +14,7 @@ from workup.evaluation.policy_results import Comparison, PolicyResult
 from workup.evaluation.runner import RANDOM
 from workup.model.arrays import significant
 from workup.model.conditions import Condition
+from workup.model.cost_units import headed, with_unit
 from workup.model.rules import FaultsRule
 from workup.model.setup import Setup
 from workup.wording.advice import listed
@@ -126,11 +127,12 @@ class _Headline:
 
     def _on_total(self, best: list[str]) -> str:
         others = [row["total"] for title, row in self._figures.items() if title not in best]
-        total = f"{self._about}{_count(self._figures[best[0]]['total'], self._unit)}{_PER}"
+        unit = _total_unit(self._setup)
+        total = f"{self._about}{_count(self._figures[best[0]]['total'], unit)}{_PER}"
         if not others:
             return f"{_ALL} have a total of {total}."
         verb = "has" if len(best) == 1 else "share"
-        against = f"against {_count(min(others))} for the next best"
+        against = f"against {_count(min(others), unit)} for the next best"
         return f"{_joined(best)} {verb} the lowest total: {total}, {against}."
 
     def _on_cost(self, cheapest: list[str]) -> str:
@@ -183,15 +185,15 @@ def _middle_actions(setup: Setup, table: MistakeTable) -> list[str]:
 def per_1000_table(comparison: Comparison, case: Case) -> Table:
     """A column that says nothing under this setup is left out."""
     setup, table = case.setup, mistake_table(case)
-    unit, harms = f" ({setup.cost_unit})" if setup.cost_unit else "", any(test.harm for test in setup.tests)
+    unit, harms = setup.cost_unit, any(test.harm for test in setup.tests)
     columns = {
         "missed": table.missed is not None and ("Wrong" if table.false_alarms is None else "Missed"),
         "false_alarms": table.false_alarms is not None and "False alarms",
         "undecided": table.undecided.any() and _middle_heading(setup, table),
         "weighted_mistakes": table.unequal and "Weighted",
-        "cost": f"Cost{unit}",
-        "harm": harms and f"Harm{unit}",
-        "total": (harms or setup.stop_rule == "value") and f"Total{unit}",
+        "cost": headed("Cost", unit),
+        "harm": harms and headed("Harm", unit),
+        "total": (harms or setup.stop_rule == "value") and headed("Total", _total_unit(setup)),
     }
     shown = {key: heading for key, heading in columns.items() if isinstance(heading, str)}
     rows = []
@@ -244,7 +246,8 @@ def uses_table(comparison: Comparison, case: Case) -> Table:
 
 def per_case_table(comparison: Comparison, case: Case) -> Table:
     """The share that is right counts every mistake alike, so it is left out where their losses differ."""
-    headings = ["Strategy", "Mean cost", "Mean tests", "Agrees with full work-up", "Right"]
+    cost = headed("Mean cost", case.setup.cost_unit)
+    headings = ["Strategy", cost, "Mean tests", "Agrees with full work-up", "Right"]
     shown = len(headings) - mistake_table(case).unequal
     return headings[:shown], [policy_row(*pair)[:shown] for pair in comparison.policies.items()]
 
@@ -336,6 +339,11 @@ def _per_1000(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:
     return figures
 
 
+def _total_unit(setup: Setup) -> str:
+    """Under `value`, where tests are free, the total is a loss and has no unit."""
+    return "" if setup.stop_rule == "value" and not setup.loss_per_cost else setup.cost_unit
+
+
 def _stop_clause(case: Case) -> str:
     setup = case.setup
     if setup.stop_rule == "value":
@@ -359,7 +367,7 @@ def _joined(titles: list[str]) -> str:
 def _count(value: float, unit: str = "") -> str:
     """What happens at all never reads as 0."""
     if 0 < value < 0.05:
-        return f"<0.1 {unit}".rstrip()
+        return with_unit("<0.1", unit)
     return amount(round(value, 1 if abs(value) < 100 or 999 < value < 1000 else 0), unit)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from workup.advice.intervals import Estimate
 from workup.model.arrays import significant
+from workup.model.cost_units import with_unit
 from workup.model.rounding import in_per_cent, without_exponent
 
 _ON_THE_LINE = 1e-9
@@ -96,12 +97,12 @@ def amount(value: float, unit: str = "") -> str:
     size = abs(value)
     rounded = 0.0 if size < _RESIDUE else significant(value, 4 if size >= 0.001 else 2)
     text = f"{value:,.0f}" if abs(rounded) >= 1000 else without_exponent(rounded)
-    return f"{text.replace('-', '−')} {unit}".rstrip()
+    return with_unit(text.replace("-", "−"), unit)
 
 
-def rough_amount(value: float, error: float) -> str:
+def rough_amount(value: float, error: float, unit: str = "") -> str:
     """Rounded at the first digit of its error."""
-    return amount(round(value, -math.floor(math.log10(error))) if error > 0 else value)
+    return amount(round(value, -math.floor(math.log10(error))) if error > 0 else value, unit)
 
 
 def duration(minutes: float) -> str:

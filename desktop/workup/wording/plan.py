@@ -6,11 +6,19 @@ from workup.advice.planning.plan import Plan
 from workup.advice.ranking import ScoredTest
 from workup.advice.stop_rules import reaches
 from workup.advice.stopping import StopReason
+from workup.model.cost_units import headed
 from workup.model.setup import Setup
 from workup.wording.advice import listed, ranking_note, wait_sentence
 from workup.wording.burdens import obstacle
 from workup.wording.numbers import amount, duration, level, percent, rough_amount
-from workup.wording.stakes import WORKING, in_utilities, plan_amount, plan_interval, value_sentence
+from workup.wording.stakes import (
+    WORKING,
+    in_utilities,
+    plan_amount,
+    plan_interval,
+    total_unit,
+    value_sentence,
+)
 
 NOT_TRIED, AWAITED = "–", "…"
 WORTH_HEADING = "Worth"
@@ -75,14 +83,16 @@ def _figures(assessment: Assessment, plan: Plan) -> list[str]:
     setup = assessment.case.setup
     if assessment.awaits_figures:
         return [f"Its total is {WORKING}"]
-    interval = ""
+    interval, unit = "", total_unit(setup)
     if plan.value.low < plan.value.high:
         low, high = plan_interval(assessment, plan.value)
-        ends = (rough_amount(end, (high - low) / 2) for end in (low, high))
+        ends = (rough_amount(end, (high - low) / 2, unit) for end in (low, high))
         interval = f" (95% interval {' to '.join(ends)})"
 
     def part(value: float) -> str:
-        return amount(value) if plan.exact else f"about {rough_amount(value, value / 10)}"
+        if plan.exact:
+            return amount(value, setup.cost_unit)
+        return f"about {rough_amount(value, value / 10, setup.cost_unit)}"
 
     time = f"Its tests take about {duration(plan.takes)}, one after another." if plan.takes else ""
     if setup.stop_rule == "value":
@@ -94,9 +104,9 @@ def _figures(assessment: Assessment, plan: Plan) -> list[str]:
         goal = "Testing until it is certain enough, or cannot become so,"
     if plan.limited_by_budget:
         goal = "Testing within the budget"
-    total = f"{'' if plan.exact else 'about '}{plan_amount(assessment, plan.value.value)} {setup.cost_unit}"
+    total = f"{'' if plan.exact else 'about '}{plan_amount(assessment, plan.value.value, unit)}"
     harm = f", of which {part(plan.harm)} is harm" if plan.harm else ""
-    return [f"{goal} is expected to cost {total.rstrip()}{interval}{harm}.", _shortfall(plan), time]
+    return [f"{goal} is expected to cost {total}{interval}{harm}.", _shortfall(plan), time]
 
 
 def _shortfall(plan: Plan) -> str:
@@ -108,7 +118,7 @@ def _shortfall(plan: Plan) -> str:
 
 
 def total_heading(setup: Setup) -> str:
-    return "Exp. utility" if in_utilities(setup) else "Total cost"
+    return "Exp. utility" if in_utilities(setup) else headed("Total cost", total_unit(setup))
 
 
 def total_key(assessment: Assessment) -> str:

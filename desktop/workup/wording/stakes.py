@@ -30,13 +30,24 @@ def plan_interval(assessment: Assessment, value: Estimate) -> tuple[float, float
     return low, high
 
 
-def plan_amount(assessment: Assessment, value: float) -> str:
+def total_unit(setup: Setup) -> str:
+    """The unit of a plan's total. Empty where the total is a utility, or a loss that has no price."""
+    return stakes_unit(setup) if setup.stop_rule == "value" else setup.cost_unit
+
+
+def stakes_unit(setup: Setup) -> str:
+    """The unit of `shown_total`."""
+    return setup.cost_unit if setup.loss_per_cost and not isinstance(setup.rule, UtilityRule) else ""
+
+
+def plan_amount(assessment: Assessment, value: float, unit: str = "") -> str:
     """With no more digits than the plan's interval allows."""
     plan, figure = assessment.plan, plan_figure(assessment, value)
     if plan is None or plan.exact:
-        return amount(figure)
+        return amount(figure, unit)
     low, high = plan_interval(assessment, plan.value)
-    return rough_amount(figure, (high - low) / 2 or abs(figure - plan_figure(assessment, plan.value.value)))
+    error = (high - low) / 2 or abs(figure - plan_figure(assessment, plan.value.value))
+    return rough_amount(figure, error, unit)
 
 
 def deciding_now(setup: Setup, loss: float) -> str:
@@ -69,7 +80,8 @@ def value_sentence(assessment: Assessment) -> tuple[str, str, str]:
     first = plan.value.value if plan.tree.test else min(tried)
     if not plan.tree.test and first <= loss:
         return f"{lead}, ", "the same" if plan.exact else "about the same", "."
-    return f"{lead}, ", ("" if plan.exact else "about ") + plan_amount(assessment, first), "."
+    total = plan_amount(assessment, first, total_unit(assessment.case.setup))
+    return f"{lead}, ", total if plan.exact else f"about {total}", "."
 
 
 def stakes_sentence(assessment: Assessment) -> str:
@@ -79,7 +91,8 @@ def stakes_sentence(assessment: Assessment) -> str:
         return ""
     first = shown_total(setup, stakes.testing_first * rate)
     gap = abs(first - shown_total(setup, stakes.deciding_now * rate))
-    figure = amount(first) if stakes.exact else f"about {rough_amount(first, gap / 10)}"
+    unit = stakes_unit(setup)
+    figure = amount(first, unit) if stakes.exact else f"about {rough_amount(first, gap / 10, unit)}"
     start = f" Start with “{setup.network[stakes.test].label}”." if stakes.worth_testing else ""
     now = deciding_now(setup, stakes.deciding_now * rate)
     return f"{now}; testing first, {figure}.{start} {assumed_rate(setup)}".rstrip()

@@ -7,6 +7,7 @@ from workup.advice.intervals import Estimate
 from workup.evaluation.past_cases import Basis, PastCases
 from workup.evaluation.validation.results import RowPath, Scores, Validated
 from workup.model.arrays import significant
+from workup.model.cost_units import headed
 from workup.model.labels import first_few
 from workup.wording.building import by_reason, skipped_results
 from workup.wording.names import action_label, finding_text
@@ -155,7 +156,7 @@ def score_rows(result: Validated) -> Rows:
         row("AUC" if result.present is not None else "AUC, mean of the diagnoses", lambda s: auc_text(s.auc)),
         row("Log loss", lambda s: mean_text(s.log_loss)),
         row("Tests per case", lambda s: mean_text(s.tests)),
-        row("Cost per case" + f" ({unit})" * bool(unit), lambda s: mean_text(s.cost)),
+        row(headed("Cost per case", unit), lambda s: mean_text(s.cost)),
     ]
 
 
@@ -165,7 +166,8 @@ def subgroup_rows(result: Validated) -> Rows:
     if result.present is not None:
         figures["Sensitivity"] = lambda s: share_text(s.by_diagnosis[0].sensitivity)
         figures["Specificity"] = lambda s: share_text(s.by_diagnosis[0].specificity)
-    figures |= {"AUC": lambda s: auc_text(s.auc), "Cost": lambda s: mean_text(s.cost)}
+    figures["AUC"] = lambda s: auc_text(s.auc)
+    figures[headed("Cost", result.setup.cost_unit)] = lambda s: mean_text(s.cost)
     return [result.options.by, "Cases", *figures], [
         [
             one.label,

@@ -11,6 +11,7 @@ from workup.advice.criteria import CRITERIA, PLAN
 from workup.advice.ranking import ScoredTest
 from workup.gui.widgets.text import tooltip
 from workup.gui.widgets.text_table import Index
+from workup.model.cost_units import headed
 from workup.wording.adjustments import MARK
 from workup.wording.advice import outcome_sentence
 from workup.wording.burdens import harm_and_time, obstacle
@@ -100,6 +101,8 @@ class RankingCells(QAbstractTableModel):
         criterion = self.criterion_in(section)
         if criterion == PLAN and role == Qt.ItemDataRole.DisplayRole:
             return total_heading(self.assessment.case.setup)
+        if section in (RankingColumn.COST, RankingColumn.WORTH) and role == Qt.ItemDataRole.DisplayRole:
+            return headed(_HEADINGS[section], self.assessment.case.setup.cost_unit)
         if (criterion == PLAN or section == RankingColumn.WORTH) and role == Qt.ItemDataRole.ToolTipRole:
             key = f"{total_key(self.assessment)}." if criterion else WORTH_KEY
             return tooltip(f"{key}\n{_PLAN_MARKS}")
@@ -187,8 +190,8 @@ class RankingCells(QAbstractTableModel):
 
     def subtext(self, row: int, column: int) -> str:
         """The small line under a cell's text."""
-        if column == RankingColumn.COST:
-            return harm_and_time(self.tests[row])
+        if column == RankingColumn.COST and self.assessment:
+            return harm_and_time(self.tests[row], self.assessment.case.setup.cost_unit)
         return self.remark(row) if column == RankingColumn.TEST else ""
 
     def bar(self, row: int) -> float:

@@ -10,6 +10,7 @@ from workup.gui.jobs import Worker
 from workup.gui.widgets.text import label
 from workup.gui.widgets.text_table import TextTable
 from workup.learning.cost_table import Costs
+from workup.model.cost_units import headed
 from workup.model.errors import WorkupError
 from workup.model.network import Network
 from workup.tables.table import Table
@@ -19,7 +20,6 @@ _EXPLANATION = (
     "One row for each test, with its name and its cost. Further columns may be headed shares, shared cost, "
     "harm, takes and group."
 )
-_HEADINGS = ["Test", "Cost", "Shares the cost", "Harm", "Takes (min)"]
 
 
 class CostsDialog(FormDialog):
@@ -32,9 +32,11 @@ class CostsDialog(FormDialog):
         network: Network,
         read: Callable[[Table], Costs],
         adopt: Callable[[Costs], None],
+        unit: str = "",
     ) -> None:
         super().__init__(parent, "Costs from a table", _EXPLANATION, "Use these costs")
         self._network, self._read, self._adopt = network, read, adopt
+        self._unit = unit
         self._costs: Costs | None = None
         self.source, self.table = TableSource(worker), TextTable("Costs, as they were understood")
         self.remarks = label(wrap=True)
@@ -52,7 +54,7 @@ class CostsDialog(FormDialog):
 
     def _clear(self) -> None:
         self._costs = None
-        self.table.show_rows(_HEADINGS, [])
+        self.table.show_rows(_headings(self._unit), [])
         self.remarks.clear()
         self.error.clear()
         self.confirm.setEnabled(False)
@@ -63,7 +65,8 @@ class CostsDialog(FormDialog):
         except WorkupError as error:
             self.error.tell(str(error))
             return
-        shared = {name: f"{name} ({amount(cost)})" for name, cost in costs.shared_costs.items()}
+        headings = _headings(unit := self._unit or costs.currency)
+        shared = {name: f"{name} ({amount(cost, unit)})" for name, cost in costs.shared_costs.items()}
         rows = [
             [
                 *(self._network[test.name].label, amount(test.cost), shared.get(test.shares, test.shares)),
@@ -71,6 +74,10 @@ class CostsDialog(FormDialog):
             ]
             for test in costs.tests
         ]
-        self.table.show_rows(_HEADINGS, rows, range(1, len(_HEADINGS)))
+        self.table.show_rows(headings, rows, range(1, len(headings)))
         self.remarks.setText(" ".join(costs.remarks))
         self.confirm.setEnabled(True)
+
+
+def _headings(unit: str) -> list[str]:
+    return ["Test", headed("Cost", unit), "Shares the cost", headed("Harm", unit), "Takes (min)"]

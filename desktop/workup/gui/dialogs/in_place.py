@@ -19,6 +19,7 @@ from workup.casework.case import Case
 from workup.gui.controller import Change
 from workup.gui.dialogs.fields import FieldsPopup
 from workup.model.conditions import Condition
+from workup.model.cost_units import headed
 from workup.model.errors import InvalidSetup
 from workup.model.rounding import in_per_cent, without_exponent
 from workup.model.rules import ThresholdRule
@@ -87,17 +88,16 @@ def stop_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:
         note = "Stopping at 95% means agreeing with the full work-up in at least 95 of 100 cases."
     elif setup.stop_rule == "posterior" and setup.stop.posterior and not setup.has_middle_zone:
         figures["Stop at a certainty of (%)"] = Adjustment(Adjusted.POSTERIOR, ())
-    figures["Budget (optional)"] = Adjustment(Adjusted.BUDGET, ())
+    figures[headed("Budget, if any", setup.cost_unit)] = Adjustment(Adjusted.BUDGET, ())
     return _figures_popup(parent, case, "When to stop", figures, adopt, f"{note} {THIS_CASE_ONLY}.")
 
 
 def cost_popup(parent: QWidget, case: Case, name: str, adopt: Adopt) -> FieldsPopup:
-    setup, test = case.setup, case.setup.test(name)
-    unit = f" ({setup.cost_unit})" if setup.cost_unit else ""
-    figures = {f"Cost{unit}": Adjustment(Adjusted.COST, (), name)}
+    setup, test, unit = case.setup, case.setup.test(name), case.setup.cost_unit
+    figures = {headed("Cost", unit): Adjustment(Adjusted.COST, (), name)}
     if test.shares:
-        figures[f"{test.shares}, paid once"] = Adjustment(Adjusted.SHARED_COST, (), test.shares)
-    figures[f"Harm, as a cost{unit}"] = Adjustment(Adjusted.HARM, (), name)
+        figures[headed(f"{test.shares}, paid once", unit)] = Adjustment(Adjusted.SHARED_COST, (), test.shares)
+    figures[headed("Harm, as a cost", unit)] = Adjustment(Adjusted.HARM, (), name)
     return _figures_popup(parent, case, setup.network[name].label, figures, adopt, _NOTE)
 
 

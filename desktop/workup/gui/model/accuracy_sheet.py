@@ -26,6 +26,7 @@ from workup.gui.widgets.controls import segments
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Message, button, label
 from workup.learning.accuracies.columns import has_accuracies
+from workup.model.cost_units import headed
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few
 from workup.model.network_changes import NO_RENAMES
@@ -58,7 +59,7 @@ class AccuracySheet(QWidget):
         self._adopt = adopt
         self._setup: Setup
         self._lines: list[_Line] = []
-        self.form = Form.RATES
+        self.form, self._unit = Form.RATES, ""
         self.grid, self.message = TypingGrid("Tests"), Message()
         self.forms = segments(self, (title for title, *_ in _FORMS.values()))
         self.paste = button("Paste tests", on_click=self._paste_at_end)
@@ -83,6 +84,9 @@ class AccuracySheet(QWidget):
 
     def show_setup(self, setup: Setup) -> None:
         self._setup = setup
+        if setup.cost_unit != self._unit:
+            self._unit = setup.cost_unit
+            self._show_headings()
         known = {line.name: line for line in self._lines}
         unfinished = [line for line in self._lines if line.name is None and line.typed]
         tests = required_shape(setup).tests
@@ -118,7 +122,9 @@ class AccuracySheet(QWidget):
 
     def _show_headings(self) -> None:
         figures = [_FORMS[self.form][1]] * len(self.form.value)
-        self.grid.show_headings(self._headings, [None, *figures, 8, None])
+        cost = headed(COST, self._unit)
+        headings = [cost if heading == COST else heading for heading in self._headings]
+        self.grid.show_headings(headings, [None, *figures, max(8, len(cost) + 2), None])
 
     def _show(self, remarks: tuple[str, ...] = ()) -> None:
         self._lines = [*(line for line in self._lines if line.name or line.typed), _Line()]

@@ -17,6 +17,7 @@ from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.text import Message, label
 from workup.learning.recipe import parse_stakes
+from workup.model.cost_units import headed
 from workup.model.errors import WorkupError
 from workup.model.rounding import setting
 from workup.model.rules import ThresholdRule
@@ -106,6 +107,7 @@ class ConditionForm(QWidget):
                 field.setCursorPosition(0)
         self.fields["prevalence"].setEnabled(not condition.parents)
         for name in _STAKES:
+            self._titles[name].setText(headed(_FIELDS[name][0], setup.cost_unit))
             self.fields[name].setVisible(asked)
             self._titles[name].setVisible(asked)
         self.threshold.setVisible(asked)

@@ -7,11 +7,12 @@ from workup.evaluation.validation.results import RowPath, Validated
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button
 from workup.gui.widgets.text_table import TextTable
+from workup.model.cost_units import headed
 from workup.wording.alerts import MUST_NOT_MISS, passed_figures
 from workup.wording.numbers import amount, estimated_percent
 from workup.wording.validation import decision_text, path_text
 
-_HEADINGS = ("Row", "Diagnosis", "Decision", "Right", "With all findings", "SDP", "Cost", "Path")
+_HEADINGS = ("Row", "Diagnosis", "Decision", "Right", "With all findings", "SDP")
 _RIGHT = 3
 
 
@@ -23,6 +24,7 @@ class ValidationRows(QWidget):
         super().__init__()
         self._rows: list[tuple[RowPath, list[str]]] = []
         self._listed: list[RowPath] = []
+        self._unit = ""
         self.table = TextTable("Each row's path")
         self.table.setSelectionMode(TextTable.SelectionMode.SingleSelection)
         self.only_wrong = QCheckBox("Only those not decided rightly")
@@ -36,6 +38,7 @@ class ValidationRows(QWidget):
         distinct: dict[int, RowPath] = {}
         for path in result.paths:
             distinct.setdefault(path.row, path)
+        self._unit = result.setup.cost_unit
         self._rows = [(path, _cells(result, path)) for path in distinct.values()]
         self._list()
 
@@ -43,7 +46,8 @@ class ValidationRows(QWidget):
         rows = [one for one in self._rows if not (self.only_wrong.isChecked() and one[0].at_stop.right)]
         self._listed = [path for path, _ in rows]
         tones = {(i, _RIGHT): "warning" for i, path in enumerate(self._listed) if not path.at_stop.right}
-        self.table.show_rows(_HEADINGS, [cells for _, cells in rows], tones=tones)
+        headings = (*_HEADINGS, headed("Cost", self._unit), "Path")
+        self.table.show_rows(headings, [cells for _, cells in rows], tones=tones)
         self.table.horizontalHeader().setStretchLastSection(True)
         self.table.selectRow(0)
         self.open.setEnabled(bool(rows))

@@ -17,6 +17,7 @@ from workup.gui.widgets.layouts import column, container, fill, row, scrolled
 from workup.gui.widgets.meter import Meter
 from workup.gui.widgets.picker import Picker
 from workup.gui.widgets.text import Line, Note, button, label, set_tone
+from workup.model.cost_units import headed
 from workup.model.errors import WorkupError
 from workup.tables.numbers import parse_number, parse_percentage
 from workup.wording import panels as wording
@@ -55,6 +56,7 @@ class PanelTab(AdviceTab[Shown]):
             "Expected SDP to reach, in per cent", "Find the cheapest panel at the level", self._find_cheapest
         )
         self.budget.setPlaceholderText("cost")
+        self._within = label()
         self.status = Line(role="caption")
         self.title, self.sentence = Line(role="title"), Line(smallest=0.85)
         self.names, self.meter = Note(), Meter("Expected SDP")
@@ -68,7 +70,7 @@ class PanelTab(AdviceTab[Shown]):
         words = column(self.names, self.sentence, self.meter, self.caption, self.remark, None, spacing=2)
         top = row((self.title, 1), self.drop, self.order, spacing=12)
         figures = container(column(top, (scrolled(words, "The panel’s figures"), 1), spacing=0))
-        asking = fill(QHBoxLayout(), label("Best within"), self.budget, self.find_best, spacing=6)
+        asking = fill(QHBoxLayout(), self._within, self.budget, self.find_best, spacing=6)
         asking.addSpacing(18)
         fill(asking, label("Cheapest to reach"), self.level, self.find_cheapest, (self.status, 1), spacing=6)
         right = container(column(asking, (figures, 1), spacing=6))
@@ -128,6 +130,7 @@ class PanelTab(AdviceTab[Shown]):
             (n, f"{setup.network[n].label} (cost {amount(case.cost(n), unit)})", setup.test(n).group)
             for n in names
         ]
+        self._within.setText(headed("Best within", unit))
         if not self.level.text():
             self.level.setText(level(setup.stop.sdp))
         if offered != self._offered:

@@ -1,0 +1,22 @@
+"""Where the unit of cost goes: in the heading of a column or field, and otherwise beside the figure."""
+
+import re
+import unicodedata
+
+
+def with_unit(figure: str, unit: str) -> str:
+    """A currency sign leads the digits, and any other unit follows them: "−$300", "≈US$5", "300 min"."""
+    if not _is_currency_sign(unit):
+        return f"{figure} {unit}".rstrip()
+    return re.sub(r"(?=\d)", lambda _: unit, figure, count=1)
+
+
+def headed(heading: str, unit: str) -> str:
+    """As in "Cost ($)". The figures under it then go without a unit."""
+    return f"{heading} ({unit})" if unit else heading
+
+
+def _is_currency_sign(unit: str) -> bool:
+    """With up to two capitals before it, as in "US$". Cents, and "k€", follow their figure."""
+    sign = re.fullmatch(r"[A-Z]{0,2}([^¢])", unit)
+    return sign is not None and unicodedata.category(sign[1]) == "Sc"
