@@ -33,7 +33,7 @@ def test_says_what_it_is_and_where_it_comes_from(example):
     assert 0 < len(example.summary) <= 110
     assert setup.population
     assert setup.sources
-    assert "teaching" in " ".join(setup.caveats)
+    assert setup.teaching
     assert "illustrative" in " ".join(setup.caveats)
 
 

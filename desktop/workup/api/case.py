@@ -18,13 +18,16 @@ from workup.entry.finding_lists import findings_listed
 from workup.entry.observations import findings_in, names_meant
 from workup.entry.typed_values import read_value
 from workup.formats import opening
+from workup.formats.guideline_file import check_branches
 from workup.formats.networks import absolute_source, read_network
+from workup.formats.pathway_file import guideline_from_dict, read_guideline
 from workup.formats.pgmpy_bridge import from_pgmpy
 from workup.formats.setup_schema import SetupSpec
-from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_rule
+from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_guideline, spec_from_rule
 from workup.model.errors import InvalidSetup
 from workup.model.measurements import DoubtfulValue
 from workup.model.network import Network
+from workup.model.pathway import Guideline
 from workup.model.setup import StopRules
 from workup.model.stakes import with_stakes
 from workup.wording.adjustments import adjustment_sentences, reason_sentences
@@ -324,7 +327,7 @@ def new_case(network: object, **keys: Any) -> Case:
         The network, its file, or "pgmpy:NAME".
     **keys
         Those of a setup file, such as `decision`, `tests` and `stop`. `tests` may also be a list of names,
-        or give each test just its cost.
+        or give each test just its cost. `guideline` is a pathway file, or what one holds as a dict.
 
     Returns
     -------
@@ -342,7 +345,19 @@ def new_case(network: object, **keys: Any) -> Case:
     elif isinstance(tests, Iterable) and not isinstance(tests, str):
         keys["tests"] = {name: {} for name in tests}
     source = absolute_source(network) if isinstance(network, str | Path) else ""
-    return Case(setup_from_spec(_spec(keys), as_network(network), source))
+    if (guideline := as_guideline(keys.pop("guideline", None))) is not None:
+        keys["guideline"] = spec_from_guideline(guideline)
+    check_branches(setup := setup_from_spec(_spec(keys), as_network(network), source))
+    return Case(setup)
+
+
+def as_guideline(source: object) -> Guideline | None:
+    """From a pathway file, or from what one holds."""
+    if source is None or isinstance(source, Guideline):
+        return source
+    if isinstance(source, str | Path):
+        return read_guideline(source)
+    return guideline_from_dict(source, "Guideline")
 
 
 def as_network(source: object) -> Network:

@@ -72,6 +72,12 @@ def _changes(before: Setup, after: Setup) -> Iterator[str]:
         yield "no budget" if after.stop.budget is None else f"budget {setting(after.stop.budget)}"
     if after.must_not_miss != before.must_not_miss:
         yield "the conditions that must not be missed"
+    if (guideline := after.guideline) != before.guideline:
+        yield f"the guideline “{guideline.name}”" if guideline else "no guideline"
+    if after.instructions != before.instructions:
+        yield "what to do after a decision"
+    if after.teaching != before.teaching:
+        yield "for teaching only" if after.teaching else "no longer for teaching only"
     if after.validation != before.validation:
         yield "its validation"
     if after.tests_by_name.keys() != before.tests_by_name.keys():

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from workup.editing import states
 from workup.editing.checks import RefusedEdit
 from workup.model.conditions import Condition
+from workup.model.guidance import replaced
 from workup.model.must_not_miss import MustNotMiss, with_conditions_replaced
 from workup.model.rules import LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
@@ -62,7 +63,7 @@ def _most_probable(before: Setup, after: Setup, condition: Condition, others: li
     stop = replace(before.stop, loss_per_cost=(rate := before.loss_per_cost) and rate / (miss or 1))
     if stop.rule == "posterior" and stop.posterior is None:
         stop = replace(stop, rule="sdp")
-    after = replace(
+    after, _ = replaced(
         after,
         rule=MostProbableRule(condition.variable),
         stop=stop,

@@ -1,14 +1,11 @@
-"""Follows renames through a series of edits, undo included, and into pathways."""
+"""Follows renames through a series of edits, undo included."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from weakref import WeakKeyDictionary
 
-from workup.model.influence_diagram import UtilityRule
 from workup.model.network import Network
 from workup.model.network_changes import NO_RENAMES, Renames
-from workup.model.pathway import Pathway
-from workup.model.rules import FaultsRule, MostProbableRule, Rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,22 +44,3 @@ class Lineage:
         steps = [node.back for node in up if node not in shared]
         steps += [node.forward for node in reversed(down) if node not in shared]
         return reduce(Renames.then, steps, NO_RENAMES)
-
-
-def renamed_pathway(pathway: Pathway, rule: Rule, renames: Renames) -> Pathway:
-    """`rule` has the old names. What was removed keeps its name, so that the pathway's check reports it."""
-    if (test := pathway.test) is None:
-        return replace(pathway, decision=pathway.decision and _action(pathway.decision, rule, renames))
-    kept = {new: node for state, node in pathway.results.items() if (new := renames.state(test, state))}
-    removed = {state: node for state, node in pathway.results.items() if not renames.state(test, state)}
-    results = {state: renamed_pathway(node, rule, renames) for state, node in (removed | kept).items()}
-    return replace(pathway, test=renames.variable(test) or test, results=results)
-
-
-def _action(action: str, rule: Rule, renames: Renames) -> str:
-    match rule:
-        case MostProbableRule(variable) | UtilityRule(variable):
-            return renames.state(variable, action) or action
-        case FaultsRule():
-            return renames.variable(action) or action
-    return action

@@ -6,6 +6,7 @@ from dataclasses import replace
 from workup.editing.checks import RefusedEdit
 from workup.learning.diagnosis import diagnosis_named
 from workup.model.conditions import Condition
+from workup.model.guidance import with_guidance_of
 from workup.model.network import Network, Utility, Variable
 from workup.model.network_changes import NO_RENAMES, NetworkChange, Renames
 from workup.model.roles import Roles
@@ -72,10 +73,9 @@ def check_rule_stays(setup: Setup, change: NetworkChange, like: str | None = Non
 
 
 def edit_remarks(before: Setup, after: Setup, renames: Renames = NO_RENAMES) -> list[str]:
-    """A sentence on each condition of the setup that an edit of its network took away or changed."""
-    return [
-        one.remark for one in condition_misfits(before, NetworkChange(before.network, after.network, renames))
-    ]
+    """A sentence on each condition, instruction or step of the guideline that an edit took away or changed."""
+    conditions = condition_misfits(before, NetworkChange(before.network, after.network, renames))
+    return [one.remark for one in (*conditions, *with_guidance_of(before, after, renames)[1])]
 
 
 def _transfer_roles(roles: Roles, change: NetworkChange) -> Roles:

@@ -11,6 +11,7 @@ from workup.editing.checks import RefusedEdit, fresh_name, node_names, visible
 from workup.editing.provenance import still_validated
 from workup.editing.replaced_variables import check_rule_stays, rebuilt, with_changed_names, with_variables
 from workup.model.checklist import Item, checklist_fault
+from workup.model.guidance import replaced
 from workup.model.labels import tidy
 from workup.model.network import Variable
 from workup.model.network_changes import NetworkChange, Renames
@@ -93,7 +94,7 @@ def set_test(setup: Setup, name: str, is_test: bool = True, cost: float | None =
         del tests[name]
     elif cost is not None:
         tests[name] = replace(test, cost=cost)
-    return replace(setup, tests=tuple(tests.values()))
+    return replaced(setup, tests=tuple(tests.values()))[0]
 
 
 def set_positions(setup: Setup, positions: Mapping[str, tuple[float, float]]) -> Setup:

@@ -55,8 +55,10 @@ def risk_case(grid: bool) -> Case:
         title=risk_title(grid),
         description=risk_summary(grid),
         population="No real population: the four theories start out equally likely.",
+        teaching=True,
+        view="details",
         caveats=(
-            "For teaching only. This is not a psychological test, and not financial advice.",
+            "This is not a psychological test, and not financial advice.",
             f"Each bet wins ${STAKE} or loses ${STAKE} with the chances shown, and otherwise pays nothing.",
             "The theories are expected value, prospect theory, mean-variance-skewness and constant relative "
             "risk aversion. One of them is named even if none describes you.",

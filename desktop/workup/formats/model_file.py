@@ -1,4 +1,4 @@
-"""Saves a model from the editor: a setup file and, unless the network is as it was read, its own network."""
+"""Saves a model from the editor: a setup file, with its own network and guideline where it needs them."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +9,7 @@ import workup_resources
 from workup.formats import limits, network_json
 from workup.formats.drafts import saving_in
 from workup.formats.files import ChangedElsewhere, UnwritableFile, read_bytes
-from workup.formats.model_network import is_own_network, network_beside
+from workup.formats.model_network import is_own_network, named_guideline, network_beside
 from workup.formats.setup_file import read_spec, replace_setup
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
@@ -70,7 +70,8 @@ class ModelFile:
                 return sha256(read_bytes(file, limits.NETWORK_BYTES)).digest()
             return None
 
-        return [digest(self.path), digest(network_beside(self.path))]
+        files = self.path, network_beside(self.path), named_guideline(self.path)
+        return [file and digest(file) for file in files]
 
     def _owns_network(self) -> bool:
         with suppress(WorkupError):

@@ -17,15 +17,17 @@ from workup.formats.files import decode, keep_copy, naming_file, read_bytes, wri
 from workup.model.arrays import significant
 from workup.model.errors import TooLarge, suggestion
 from workup.model.network import repeated
-from workup.model.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, InvalidPathway, Pathway, Steps
+from workup.model.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, Guideline, InvalidPathway, Pathway, Steps
 
 PATHWAY_EXTENSION = ".json"
 _FORMAT = 1
 _TOO_DEEP = f"The pathway is too deep: a path has at most {MOST_TESTS_ON_A_PATH} tests."
 
 
-class _File(msgspec.Struct):
+class _File(msgspec.Struct, kw_only=True, omit_defaults=True):
     workup_pathway: Annotation[int, msgspec.Meta(ge=1)]
+    name: Any = None
+    """What it is called as a guideline, if this is text."""
     tree: Any
 
 
@@ -47,8 +49,7 @@ class _Object(dict[str, Any]):
 
 def read_pathway(path: str | Path, case: Case | None = None) -> Pathway:
     """With a case, it is also refused if it cannot be followed from there."""
-    with naming_file(path, InvalidPathway):
-        pathway = _decoded(decode(read_bytes(Path(path), limits.PATHWAY_BYTES)))
+    pathway = read_guideline(path).pathway
     if case is not None:
         try:
             annotate(case, pathway)
@@ -57,20 +58,45 @@ def read_pathway(path: str | Path, case: Case | None = None) -> Pathway:
     return pathway
 
 
+def read_guideline(path: str | Path) -> Guideline:
+    """The file's pathway under its `name`, or else under the file's."""
+    with naming_file(path, InvalidPathway):
+        content = _parsed(decode(read_bytes(Path(path), limits.PATHWAY_BYTES)))
+        return guideline_from_dict(content, Path(path).stem)
+
+
 def write_pathway(pathway: Pathway | Annotated, path: str | Path) -> Path | None:
     """Returns the copy of the file that it replaced, if any. An annotated one has its figures for readers."""
     figures = {node.path: node for node in pathway.root.walk()} if isinstance(pathway, Annotated) else {}
     tree = _encoded(pathway.pathway if isinstance(pathway, Annotated) else pathway, (), figures)
-    content = msgspec.json.encode(_File(_FORMAT, tree))
+    content = _content(_File(workup_pathway=_FORMAT, tree=tree), path)
+    kept = keep_copy(Path(path), content)
+    write_atomically(Path(path), content)
+    return kept
+
+
+def guideline_json(guideline: Guideline, path: Path) -> bytes:
+    """What its file at `path` would hold."""
+    return _content(_File(workup_pathway=_FORMAT, name=guideline.name, tree=tree_of(guideline.pathway)), path)
+
+
+def tree_of(pathway: Pathway) -> dict[str, Any]:
+    return _encoded(pathway, (), {})
+
+
+def pathway_from_tree(tree: object) -> Pathway:
+    return _node(tree, (), count(1))
+
+
+def _content(file: _File, path: str | Path) -> bytes:
+    content = msgspec.json.encode(file)
     if len(indented := msgspec.json.format(content, indent=1) + b"\n") <= limits.PATHWAY_BYTES:
         content = indented
     if len(content) > limits.PATHWAY_BYTES:
         raise TooLarge(
             f"{path}: The pathway is past the limit of {limits.PATHWAY_BYTES // limits.MEGABYTE} MB."
         )
-    kept = keep_copy(Path(path), content)
-    write_atomically(Path(path), content)
-    return kept
+    return content
 
 
 def _encoded(
@@ -89,13 +115,17 @@ def _encoded(
     return content | ({"results": results} if results else {})
 
 
-def _decoded(text: str) -> Pathway:
+def _parsed(text: str) -> object:
     try:
-        content = json.loads(text, object_pairs_hook=_Object)
+        return json.loads(text, object_pairs_hook=_Object)
     except RecursionError:
         raise InvalidPathway(_TOO_DEEP) from None
     except ValueError as error:
         raise InvalidPathway(f"This is not JSON, or it is damaged: {error}.") from None
+
+
+def guideline_from_dict(content: object, default_name: str) -> Guideline:
+    """From the whole content of a pathway file."""
     try:
         file = msgspec.convert(content, _File, strict=False)
     except msgspec.ValidationError as error:
@@ -103,9 +133,10 @@ def _decoded(text: str) -> Pathway:
         raise InvalidPathway(f"This is not a pathway, which looks like {shape}. {error}.") from None
     if file.workup_pathway > _FORMAT:
         raise InvalidPathway("This pathway was saved by a newer Workup. Update Workup to open it.")
-    if content.twice is not None:
+    if isinstance(content, _Object) and content.twice is not None:
         raise InvalidPathway(f"“{content.twice}” is given twice.")
-    return _node(file.tree, (), count(1))
+    name = " ".join(file.name.split()) if isinstance(file.name, str) else ""
+    return Guideline(name or default_name, pathway_from_tree(file.tree))
 
 
 def _node(content: Any, steps: Steps, counter: Iterator[int]) -> Pathway:
@@ -129,7 +160,7 @@ def _node(content: Any, steps: Steps, counter: Iterator[int]) -> Pathway:
 
 def _problem(spec: _NodeSpec, content: Any) -> str | None:
     for table in (content, content.get("results")):
-        if table and table.twice is not None:
+        if isinstance(table, _Object) and table.twice is not None:
             return f"“{table.twice}” is given twice."
     if spec.test is not None and spec.decision is not None:
         return "A node has either `test` or `decision`, and this one has both."

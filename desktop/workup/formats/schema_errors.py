@@ -4,7 +4,7 @@ msgspec's errors write a dict's key as `[...]`, which hides the name of the test
 conversion, the data is checked again level by level to find that key.
 """
 
-from typing import Any, get_args, get_origin
+from typing import Any, Literal, get_args, get_origin
 
 import msgspec
 from msgspec.structs import fields
@@ -36,6 +36,8 @@ def _explain(value: object, kind: Any, place: tuple[str, ...]) -> str | None:
         return _wrong_type(value, "a number, or a list of numbers", place)
     options = [kind] if get_origin(kind) in (dict, tuple) else get_args(kind) or [kind]
     kind = options[0]
+    if get_origin(kind) is Literal:
+        return _wrong_type(value, " or ".join(f'"{one}"' for one in get_args(kind)), place)
     is_struct = isinstance(kind, type) and issubclass(kind, msgspec.Struct)
     if not (is_struct or get_origin(kind) is dict):
         return _wrong_type(value, _WORDS[kind], place) if kind in _WORDS else None

@@ -8,11 +8,19 @@ from pathlib import Path
 from workup.formats import limits, network_json
 from workup.formats.drafts import saving_in
 from workup.formats.files import about_to_replace, decode, naming_file, read_bytes
-from workup.formats.model_network import interim_in_use, network_beside, replace_model
+from workup.formats.guideline_file import check_branches, guideline_file
+from workup.formats.model_network import (
+    OwnFile,
+    interim_in_use,
+    named_guideline,
+    network_beside,
+    replace_model,
+)
 from workup.formats.networks import PGMPY_PREFIX, absolute_source, read_network
+from workup.formats.pathway_file import read_guideline
 from workup.formats.setup_layout import setup_text
 from workup.formats.setup_schema import SetupSpec
-from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_setup
+from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_guideline, spec_from_setup
 from workup.formats.variable_specs import sizes_beyond
 from workup.model.errors import InvalidNetwork, InvalidSetup, WorkupError
 from workup.model.labels import tidy
@@ -52,9 +60,10 @@ def _is_current(path: str | Path, content: bytes) -> bool:
 def _spec(path: str | Path, content: bytes) -> SetupSpec:
     with naming_file(path, InvalidSetup):
         spec = parse_spec(_parse_toml(decode(content)))
-        if not spec.network or not spec.network.isprintable():
+        for key, name in (("network", spec.network), ("guideline", spec.guideline)):
             # In double quotes, TOML takes the backslash of a Windows path like "a\network.bif" for an escape.
-            raise InvalidSetup("`network` must be the name of a file. Write / between folders.")
+            if name is not None and not (name and isinstance(name, str) and name.isprintable()):
+                raise InvalidSetup(f"`{key}` must be the name of a file. Write / between folders.")
     spec.title = spec.title or _default_title(path)
     return spec
 
@@ -70,7 +79,10 @@ def _setup(path: str | Path, spec: SetupSpec, network: Network | None) -> Setup:
             source = absolute_source(spec.network, Path(path).resolve().parent)
             network = read_network(source)
     with naming_file(path, InvalidSetup):
-        return setup_from_spec(spec, network, source)
+        if isinstance(spec.guideline, str):
+            spec.guideline = spec_from_guideline(read_guideline(Path(path).resolve().parent / spec.guideline))
+        check_branches(setup := setup_from_spec(spec, network, source))
+    return setup
 
 
 def replace_setup(
@@ -79,14 +91,14 @@ def replace_setup(
     """Saves the model in one step, first keeping a copy of what that would change. Returns any copy.
 
     The network is named relative to the file; one from no file is written beside it as `NAME.network.json`.
-    Comments and layout come from `origin`, the setup file that the model was made from, or else from the file
-    that is replaced. The kept setup names the kept copy of the network.
+    So is a guideline, as `NAME.guideline.json`. Comments and layout come from `origin`, the setup file that
+    the model was made from, or else from the file that is replaced. A kept setup names kept copies of both.
     """
     path = Path(path)
     with naming_file(path, InvalidSetup):
         spec = spec_from_setup(setup)
     with saving_in(path.resolve().parent):
-        source, stored, own = setup.network_source, None, None
+        source, stored, own = setup.network_source, None, []
         if source.lower().endswith(network_json.EXTENSION):  # only this format holds sample sizes
             stored = _stored_network(setup)
             source = source if stored else ""
@@ -94,7 +106,13 @@ def replace_setup(
             spec.sample_sizes = sizes_beyond(setup.network, stored)
         if not source or Path(source) == interim_in_use(path):
             stored = stored or setup.network
-            source, own = str(network_beside(path)), network_json.network_json(stored)
+            source = str(network_beside(path))
+            own.append(OwnFile("network", Path(source), network_json.network_json(stored)))
+        guideline = guideline_file(setup, path, named_guideline(origin or path))
+        if isinstance(guideline, OwnFile):
+            own.append(guideline)
+            guideline = guideline.path
+        spec.guideline = guideline and _relative_source(str(guideline), path.resolve().parent)
         spec.network = _relative_source(source, path.resolve().parent)
         earlier = _earlier(setup, path, origin)
         text = setup_text(spec, earlier, lambda: stored or read_network(source), _default_title(path))

@@ -41,8 +41,8 @@ def setup_text(spec: SetupSpec, earlier: str, network: Callable[[], Network], de
 
     def meaning(one: SetupSpec) -> object:
         """With lists of pairs for tables, so that the order of tests and actions counts."""
-        setup = setup_from_spec(one, stored, one.network)
-        full = spec_from_setup(setup)
+        setup = setup_from_spec(structs.replace(one, guideline=None), stored, one.network)
+        full = structs.replace(spec_from_setup(setup), guideline=one.guideline)
         full.title, full.sample_sizes = one.title or default_title, sizes_beyond(setup.network, None)
         return json.loads(json.dumps(_data(full)), object_pairs_hook=list)
 

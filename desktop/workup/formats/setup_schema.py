@@ -1,10 +1,10 @@
 """The keys of a setup, as they are written. Case files embed the same schema."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from workup.model.setup import StopRuleName
+from workup.model.setup import StopRuleName, ViewName
 
 
 class Spec(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -137,15 +137,26 @@ class TrainingSpec(Spec, kw_only=True):
     edited: bool = False
 
 
+class GuidelineSpec(Spec):
+    name: str
+    tree: dict[str, Any]
+    """As in a pathway file."""
+
+
 class SetupSpec(Spec, kw_only=True):
     title: str = ""
     description: str = ""
     network: str
+    guideline: str | GuidelineSpec | None = None
+    """A setup file names a pathway file. A case holds the pathway itself."""
     population: str = ""
+    teaching: bool = False
+    view: ViewName | None = None
     caveats: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()
     cost_unit: str = ""
     decision: DecisionSpec
+    instructions: dict[str, str] = field(default_factory=dict)
     stop: StopSpec = field(default_factory=StopSpec)
     differential: dict[str, tuple[str, ...]] = field(default_factory=dict)
     must_not_miss: tuple[MustNotMissSpec, ...] = ()

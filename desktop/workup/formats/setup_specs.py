@@ -9,10 +9,12 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
+from workup.formats.pathway_file import pathway_from_tree, tree_of
 from workup.formats.schema_errors import misfit
 from workup.formats.setup_schema import (
     DecisionSpec,
     DisplaySpec,
+    GuidelineSpec,
     LossSpec,
     MostProbableSpec,
     MustNotMissSpec,
@@ -39,13 +41,14 @@ from workup.model.influence_diagram import UtilityRule
 from workup.model.labels import labels_of_states, tidy
 from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
 from workup.model.network import Network, Variable
+from workup.model.pathway import Guideline, InvalidPathway
 from workup.model.ranges import Range, Scale
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.setup import Setup, StopRules
 from workup.model.training import Training, ValidationRecord
 
-_SETUP_KEYS = ("title", "description", "population", "caveats", "sources", "cost_unit")
+_SETUP_KEYS = ("title", "description", "population", "caveats", "sources", "cost_unit", "teaching", "view")
 _TEST_KEYS = ("cost", "group", "shares", "ask_first", "question", "harm", "takes")
 """The fields that have the same name and value in the model and in its spec."""
 
@@ -90,6 +93,8 @@ def setup_from_spec(
         must_not_miss=watched,
         network_source="" if any(one.filter_in_file for one in network.learned_from) else network_source,
         original_rule=original_rule,
+        instructions={action: sentence for action, sentence in spec.instructions.items() if sentence.strip()},
+        guideline=guideline_from_spec(spec.guideline),
         training=msgspec.convert(spec.training, Training | None, from_attributes=True),
         validation=msgspec.convert(spec.validation, ValidationRecord | None, from_attributes=True),
         **_fields(spec, _SETUP_KEYS),
@@ -109,6 +114,8 @@ def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
     return SetupSpec(
         network=setup.network_source,
         decision=spec_from_rule(setup.rule),
+        instructions=dict(setup.instructions),
+        guideline=setup.guideline and spec_from_guideline(setup.guideline),
         stop=StopSpec(**asdict(setup.stop)),
         differential=_states_by_variable(setup.differential),
         must_not_miss=tuple(
@@ -130,6 +137,19 @@ def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
         validation=msgspec.convert(setup.validation, ValidationSpec | None, from_attributes=True),
         **_fields(setup, _SETUP_KEYS),
     )
+
+
+def guideline_from_spec(spec: str | GuidelineSpec | None) -> Guideline | None:
+    if isinstance(spec, str):
+        raise InvalidSetup("`guideline` must hold the pathway itself here, and not name a file.")
+    try:
+        return spec and Guideline(spec.name, pathway_from_tree(spec.tree))
+    except InvalidPathway as error:
+        raise InvalidSetup(f"In the guideline: {error}") from None
+
+
+def spec_from_guideline(guideline: Guideline) -> GuidelineSpec:
+    return GuidelineSpec(guideline.name, tree_of(guideline.pathway))
 
 
 def _fields(source: object, names: Iterable[str]) -> dict[str, Any]:

@@ -27,6 +27,9 @@ def with_authors_text(setup: Setup) -> Setup:
         description = about.FROM_ACCURACIES
     if population == about.implied_population(setup):
         population = ""
+    if teaching := any(map(_says_teaching, caveats)):
+        rests = (one.removeprefix(about.TEACHING).lstrip() if _says_teaching(one) else one for one in caveats)
+        caveats = tuple(filter(None, rests))
     if training := setup.training:
         description = _without_learning(description, setup, training)
         said = [*about.caveats(replace(setup, caveats=()))]
@@ -36,7 +39,12 @@ def with_authors_text(setup: Setup) -> Setup:
             caveats = tuple(one.removeprefix(f"{sentence} ") for one in caveats if one != sentence)
     if (description, population, caveats) == (setup.description, setup.population, setup.caveats):
         return setup
-    return replace(setup, description=description, population=population, caveats=caveats)
+    teaching = teaching or setup.teaching
+    return replace(setup, description=description, population=population, caveats=caveats, teaching=teaching)
+
+
+def _says_teaching(caveat: str) -> bool:
+    return f"{caveat} ".startswith(f"{about.TEACHING} ")
 
 
 def without_accuracy(caveats: tuple[str, ...]) -> tuple[str, ...]:

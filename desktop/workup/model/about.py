@@ -11,6 +11,7 @@ from workup.model.training import Training, ValidationRecord
 INDEPENDENT = "Findings are assumed independent given the diagnosis, so related ones count twice."
 ONE_OTHER = "Given the diagnosis, each finding is assumed to depend on at most one other."
 TYPES = "The patient types are a statistical device that carries how findings go together, not subtypes."
+TEACHING = "For teaching only."
 FROM_ACCURACIES = "Built from the accuracies of its tests."
 
 
@@ -22,12 +23,19 @@ def population(setup: Setup) -> str:
     return setup.population or implied_population(setup)
 
 
+def for_whom(setup: Setup) -> str:
+    """The population and, where it holds, that the model is for teaching. Empty if neither is known."""
+    whom = " ".join(population(setup).split())
+    whom += "." * bool(whom and whom[-1] not in ".!?…。")
+    return f"{whom} {TEACHING * setup.teaching}".strip()
+
+
 def caveats(setup: Setup) -> tuple[str, ...]:
-    if (training := setup.training) is None:
-        return setup.caveats
-    said, record = [_structure(setup, training)[1]], training.cross_validation
-    if record and record.network == setup.network_fingerprint:
-        said.append(on_cross_validation(record))
+    said = [TEACHING * setup.teaching]
+    if training := setup.training:
+        said.append(_structure(setup, training)[1])
+        if (record := training.cross_validation) and record.network == setup.network_fingerprint:
+            said.append(on_cross_validation(record))
     return (*filter(None, said), *setup.caveats)
 
 

@@ -32,6 +32,8 @@ class Renames:
     variables: Mapping[str, str | None] = field(default_factory=dict)
     states: Mapping[str, Mapping[str, str | None]] = field(default_factory=dict)
     """By the variable's old name."""
+    actions: Mapping[str, str | None] = field(default_factory=dict)
+    """Of a rule that names its own actions. They hold for one step: `then` and the rest leave them out."""
 
     def variable(self, name: str) -> str | None:
         return self.variables.get(name, name)
@@ -138,7 +140,7 @@ class NetworkChange:
 class Misfit:
     """A part of a setup or a case that cannot stay as it was on a changed network."""
 
-    part: Literal["test", "need", "condition", "losses", "finding", "order", "adjustment"]
+    part: Literal["test", "need", "condition", "losses", "finding", "order", "adjustment", "guidance"]
     what: str
     why: str
     left_out: bool = True

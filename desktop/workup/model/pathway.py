@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from workup.model.errors import WorkupError
 from workup.model.network import Variable
@@ -23,6 +24,10 @@ class InvalidPathway(WorkupError):
         shown = [f"{test}={state}" for test, state in steps]
         return cls(f"After {', '.join(shown)}: {problem}" if shown else f"At the start: {problem}")
 
+    @classmethod
+    def missing_branch(cls, steps: Steps, test: str, state: str) -> "InvalidPathway":
+        return cls.at(steps, f"The branch for {test}={state} is missing, and that result can occur.")
+
 
 @dataclass(frozen=True)
 class Pathway:
@@ -34,7 +39,7 @@ class Pathway:
     cut: bool = False
     """An end where the strategy goes on, but is left out as too rare."""
     unfinished: bool = False
-    """An end where the plan's sample had too few futures to say how to go on."""
+    """An end with no known next step: a plan's sample was too thin, or an edit of the model removed it."""
 
     def at(self, path: NodePath) -> "Pathway":
         return self.results[path[0]].at(path[1:]) if path else self
@@ -49,6 +54,15 @@ class Pathway:
             yield (item := waiting.pop())
             steps, node = item
             waiting += [((*steps, (str(node.test), s)), n) for s, n in reversed(list(node.results.items()))]
+
+    @cached_property
+    def distinct_nodes(self) -> list[tuple[Steps, "Pathway"]]:
+        """Of the nodes that use the same names, only the first. They are enough to check every name."""
+        first: dict[object, tuple[Steps, Pathway]] = {}
+        for steps, node in self.walk():
+            repeats = any(test == node.test for test, _ in steps)
+            first.setdefault((node.test, node.decision, repeats, *node.results), (steps, node))
+        return list(first.values())
 
     def with_node(self, path: NodePath, node: "Pathway") -> "Pathway":
         if not path:

@@ -16,7 +16,7 @@ from workup.model.influence_diagram import UtilityRule
 from workup.model.losses import Losses
 from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
 from workup.model.network import Network, repeated
-from workup.model.pathway import Guideline
+from workup.model.pathway import Guideline, InvalidPathway, Pathway
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.training import Training, ValidationRecord, network_fingerprint, policy_fingerprint
@@ -81,13 +81,15 @@ class Setup:
     view: ViewName | None = None
     """The view that its cases open in."""
     losses: Losses = field(init=False, repr=False)
+    model_actions: tuple[str, ...] = field(init=False, repr=False)
+    """Those of the model's own rule, even while a working diagnosis is pursued."""
     prerequisites: Mapping[str, tuple[Condition, ...]] = field(init=False, repr=False)
     """Of each test that has any. A test comes after the tests that it needs."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "losses", self.rule.losses(self.network))
-        if self.original_rule:
-            self.original_rule.losses(self.network)
+        own = self.original_rule.losses(self.network) if self.original_rule else self.losses
+        object.__setattr__(self, "model_actions", tuple(own.actions))
         if (twice := repeated(test.name for test in self.tests)) is not None:
             raise InvalidSetup(f"The test {twice} is listed twice.")
         for test in self.tests:
@@ -113,9 +115,37 @@ class Setup:
             condition.check(self.network)
         later = self.unobservable.keys() - set(self.network.latent)
         check_must_not_miss(self.must_not_miss, self.network, later)
+        for action in self.instructions:
+            if action not in self.model_actions:
+                raise InvalidSetup(f"In [instructions]: {_unknown_action(action, self.model_actions)}")
+        if self.guideline:
+            try:
+                self.check_pathway(self.guideline.pathway, self.model_actions)
+            except InvalidPathway as error:
+                raise InvalidSetup(f"In the guideline “{self.guideline.name}”: {error}") from None
 
     def __repr__(self) -> str:
         return f"Setup({self.title!r}, tests={len(self.tests)}, network={self.network!r})"
+
+    def check_pathway(self, pathway: Pathway, actions: Sequence[str] = ()) -> None:
+        """Refuses an unknown test, result or decision, or a repeated test, even where it cannot occur.
+
+        `actions` default to those of the rule in force.
+        """
+        actions = actions or self.losses.actions
+        for steps, node in pathway.distinct_nodes:
+            if node.decision is not None and node.decision not in actions:
+                raise InvalidPathway.at(steps, _unknown_action(node.decision, actions))
+            if node.test is None:
+                continue
+            try:
+                variable = self.network[self.test(node.test).name]
+                for state in node.results:
+                    variable.index_of(state)
+            except WorkupError as error:
+                raise InvalidPathway.at(steps, str(error)) from None
+            if node.test in dict(steps):
+                raise InvalidPathway.at(steps, f"{node.test} is done twice on this path.")
 
     def _check_stop_rule(self) -> None:
         if self.stop_rule == "value" and self.loss_per_cost is None:
@@ -233,6 +263,11 @@ def _prerequisites(
         raise InvalidSetup(
             f"These tests can never be done, since `needs` goes in a circle: {circle}."
         ) from None
+
+
+def _unknown_action(action: str, actions: Sequence[str]) -> str:
+    advice = suggestion(action, actions) or f" The decisions are: {', '.join(actions)}."
+    return f"“{action}” is not a decision of this setup.{advice}"
 
 
 def _check_amount(what: str, amount: float) -> None:

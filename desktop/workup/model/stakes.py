@@ -53,4 +53,6 @@ def with_stakes(setup: Setup, costs: Mapping[str, float]) -> Setup:
     """Stops by `value`. The rule of a working diagnosis becomes the setup's own."""
     rule, rate = priced(setup.rule, costs)
     stop = replace(setup.stop, rule="value", loss_per_cost=rate)
+    if setup.original_rule:  # the instructions and the guideline were written for the rule that goes
+        setup = replace(setup, instructions={}, guideline=None)
     return replace(setup, rule=rule, stop=stop, original_rule=None)

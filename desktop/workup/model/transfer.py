@@ -1,10 +1,11 @@
-"""Moves a setup to a changed network: its rule, tests, needs, differential and must-not-miss conditions."""
+"""Moves a setup to a changed network: its rule, tests, needs, conditions, instructions and guideline."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup
+from workup.model.guidance import replaced
 from workup.model.influence_diagram import UtilityRule
 from workup.model.labels import first_few
 from workup.model.must_not_miss import with_conditions_replaced
@@ -32,8 +33,9 @@ def transfer_setup(
     `like` is the old state whose losses a new state of the rule's target gets.
     """
     change, model_rule = NetworkChange(setup.network, network, renames), setup.original_rule or setup.rule
-    moved = replace(
+    moved, of_guidance = replaced(
         setup,
+        renames,
         network=network,
         network_source="",
         rule=transfer_rule(setup.rule, change, like),
@@ -52,7 +54,7 @@ def transfer_setup(
             f"a mistake about {first_few(added)} has a loss of {_uniform_loss(model_rule):g}, like any other"
         )
         misfits.append(Misfit("losses", "the losses", why, left_out=False))
-    return moved, [*misfits, *condition_misfits(setup, change)]
+    return moved, [*misfits, *condition_misfits(setup, change), *of_guidance]
 
 
 def transfer_tests(tests: Iterable[Test], change: NetworkChange) -> tuple[Test, ...]:

@@ -13,10 +13,8 @@ from workup.advice.objective import COST, Objective, within
 from workup.casework.case import Case
 from workup.model.arrays import Floats, Indices
 from workup.model.conditions import Condition
-from workup.model.errors import WorkupError, suggestion
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.pathway import InvalidPathway, NodePath, Pathway, Steps
-from workup.model.setup import Setup
 
 
 @dataclass(eq=False)
@@ -115,7 +113,7 @@ class _Branch(NamedTuple):
 def annotate(case: Case, pathway: Pathway) -> Annotated:
     """Raises `InvalidPathway`, naming the place, if the pathway cannot be followed from the case."""
     setup, condition = case.setup, decide(case).query_condition
-    check_names(setup, pathway)
+    setup.check_pathway(pathway)
     entry = _entry_path(case, pathway)
     used = {node.test for _, node in pathway.at(entry).walk()}
     tests = [name for name in case.remaining if name in used]
@@ -135,7 +133,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
         for index, warnings in zip(possible.tolist(), warnings_after(results[possible]), strict=True):
             parent, steps, here, row, log_parent = level[index]
             if here is None:
-                raise _missing_branch(steps[:-1], *steps[-1])
+                raise InvalidPathway.missing_branch(steps[:-1], *steps[-1])
             chance = min(1.0, math.exp(log_evidence[index] - log_parent)) if parent else 1.0
             cost, harm, minutes = ledgers[index].tolist()
             node = PathwayNode(
@@ -169,25 +167,6 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
     return Annotated(case, pathway, nodes[0], condition)
 
 
-def check_names(setup: Setup, pathway: Pathway) -> None:
-    """Refuses an unknown test, result or decision, or a repeated test, even on a branch that cannot occur."""
-    actions = setup.losses.actions
-    for steps, node in pathway.walk():
-        if node.decision is not None and node.decision not in actions:
-            advice = suggestion(node.decision, actions) or f" The decisions are: {', '.join(actions)}."
-            raise InvalidPathway.at(steps, f"“{node.decision}” is not a decision of this setup.{advice}")
-        if node.test is None:
-            continue
-        try:
-            variable = setup.network[setup.test(node.test).name]
-            for state in node.results:
-                variable.index_of(state)
-        except WorkupError as error:
-            raise InvalidPathway.at(steps, str(error)) from None
-        if node.test in dict(steps):
-            raise InvalidPathway.at(steps, f"{node.test} is done twice on this path.")
-
-
 def possible_tests(case: Case, pathway: Pathway, path: NodePath) -> list[str]:
     """The tests that can be done at this node, in the setup's order."""
     steps = pathway.steps(path)
@@ -200,13 +179,9 @@ def _entry_path(case: Case, pathway: Pathway) -> NodePath:
     while (test := (node := pathway.at(path)).test) is not None and test in case.resulted:
         state = case.findings_by_name[test].describe(case.setup.network[test].states)
         if state not in node.results:
-            raise _missing_branch(pathway.steps(path), test, state)
+            raise InvalidPathway.missing_branch(pathway.steps(path), test, state)
         path += (state,)
     return path
-
-
-def _missing_branch(steps: Steps, test: str, state: str) -> InvalidPathway:
-    return InvalidPathway.at(steps, f"The branch for {test}={state} is missing, and that result can occur.")
 
 
 def _obstacle(case: Case, steps: Steps, test: str) -> str | None:

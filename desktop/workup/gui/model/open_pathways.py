@@ -9,10 +9,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from workup.advice.assessment import planned
-from workup.advice.pathways.annotated import check_names
 from workup.advice.pathways.from_plan import from_plan, planned_pathway
 from workup.casework.case import Case
-from workup.editing.renames import renamed_pathway
 from workup.formats.files import kept_sentence, naming_file
 from workup.formats.pathway_file import PATHWAY_EXTENSION, read_pathway, write_pathway
 from workup.gui.controller import Controller
@@ -21,6 +19,7 @@ from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.workspace_file import PathwayState
 from workup.model.errors import WorkupError
+from workup.model.guidance import renamed_pathway
 from workup.model.network_changes import NO_RENAMES, Renames
 from workup.model.pathway import InvalidPathway, Pathway
 from workup.model.rules import Rule
@@ -133,7 +132,7 @@ class OpenPathways(QObject):
         def read() -> Pathway:
             pathway = read_pathway(path)
             with naming_file(path, InvalidPathway):
-                check_names(setup, pathway)
+                setup.check_pathway(pathway)
             return pathway
 
         self._opening = self.file_worker.run(read, lambda read: self.add(path.stem, read, path), self.warn)
