@@ -73,7 +73,7 @@ def check_rule_stays(setup: Setup, change: NetworkChange, like: str | None = Non
 
 
 def edit_remarks(before: Setup, after: Setup, renames: Renames = NO_RENAMES) -> list[str]:
-    """A sentence on each condition, instruction or step of the guideline that an edit took away or changed."""
+    """A sentence on each condition or piece of guidance that an edit took away or changed."""
     conditions = condition_misfits(before, NetworkChange(before.network, after.network, renames))
     return [one.remark for one in (*conditions, *with_guidance_of(before, after, renames)[1])]
 
