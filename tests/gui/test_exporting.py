@@ -13,9 +13,9 @@ from gestures import answer, command, pick, save_as, shown
 from reported_cases import AWKWARD_TEXTS, awkward_case, pages_of, pdf
 from workup.charts.evolution import EvolutionChart
 from workup.charts.pictures import image
-from workup.gui import exporting, theme
+from workup.gui import theme
 from workup.gui.driving import settle
-from workup.reports import plots
+from workup.reports import kinds, plots
 from workup.reports.blocks import Plot
 from workup.reports.facts import gather
 
@@ -50,7 +50,7 @@ def test_the_keys_export_a_pdf_and_add_its_extension(awkward, tmp_path):
 @pytest.mark.usefixtures("rough_estimates")
 def test_closing_asks_about_an_unfinished_report(liver, tmp_path, monkeypatch, choice, stays):
     release = threading.Event()
-    monkeypatch.setattr(exporting, "gather", lambda *given: release.wait(20) and gather(*given))
+    monkeypatch.setattr(kinds, "gather", lambda *given: release.wait(20) and gather(*given))
     liver.workspace.exporting.export_to(tmp_path / "report.json")
     liver.close()
     release.set()
@@ -68,7 +68,7 @@ def test_a_report_includes_a_finding_that_was_still_being_checked(liver, tmp_pat
 
 def test_a_report_is_for_the_case_as_it_stood_when_asked(awkward, tmp_path, monkeypatch, qtbot):
     release = threading.Event()
-    monkeypatch.setattr(exporting, "gather", lambda *given: release.wait(20) and gather(*given))
+    monkeypatch.setattr(kinds, "gather", lambda *given: release.wait(20) and gather(*given))
     awkward.workspace.exporting.export_to(tmp_path / "report.json")
     awkward.workspace.controller.change(lambda case: case.retract("=1+1"))
     qtbot.waitUntil(lambda: len(awkward.workspace.controller.case.findings) == 4)

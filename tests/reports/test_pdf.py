@@ -91,7 +91,7 @@ def test_long_figures_stay_on_one_line():
     tests = [Test(name, cost=1_250_000) for name in names]
     case = with_results(case_of(0.5, signs(120, 0.51, 0.49), tests=tests), [(n, "+") for n in names[:105]])
     current = decide(case)
-    report = replace(gather(case_of(0.5, [])), standing=Standing(current, assess(case, futures=200)))
+    report = replace(gather(case_of(0.5, [])), standing=Standing(case, current, assess(case, futures=200)))
     text = " ".join(pages_of(pdf(report)))
     assert "100 T99 +" in text
     assert "1,250,000" in text.replace("131,250,000", "")

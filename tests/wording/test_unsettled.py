@@ -51,7 +51,7 @@ def decisive_and_weak(**more):
 
 def all_that_is_said(assessment):
     listed = advice_summary(assessment.current, assessment)
-    standing = Standing(assessment.current, assessment, "", assessment.model_uncertainty)
+    standing = Standing(assessment.case, assessment.current, assessment, "", assessment.model_uncertainty)
     parts = [
         note(standing, datetime(2026, 1, 1)),
         advice_sentence(advice_shown(assessment)),
@@ -184,7 +184,7 @@ def test_neither_a_middle_zone_nor_a_lost_test_reassures(make):
     for gone in [(), *combinations(names[:6], 1), names[1:], names]:
         after = assess(replace(whole, unavailable=frozenset(gone)))
         said, lost = verdict(after), after.unavailable_tests
-        bar = sdp_card(Standing(after.current, after, "", None)).meter
+        bar = sdp_card(Standing(after.case, after.current, after, "", None)).meter
         assert bar is None or bar <= before.sdp.value + 1e-9
         if said.tone == "good" or said.headline.startswith("Settled"):
             assert before.stop

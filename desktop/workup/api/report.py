@@ -26,6 +26,7 @@ def report(
     adjust: Adjust = (),
     author: str | None = None,
     paper: str = DEFAULT_PAPER,
+    for_patient: bool = False,
 ) -> Written:
     """Writes the report of a case.
 
@@ -34,13 +35,15 @@ def report(
     case : Case, str or Path
         A case, a setup file, a saved case or "example:NAME".
     output : str or Path
-        Its extension gives the format: .pdf, .html, .csv, .json, or .txt for a short note.
+        Its extension gives the format: .pdf, .html, .csv, .json, or .txt for a note for the health record.
     observe, likelihood, findings, meant, over, adjust
         As for `assess`.
     author : str, optional
         Takes the place of the case's own.
     paper : {"a4", "letter"}
         The page size.
+    for_patient : bool
+        Writes a one-page sheet in plain words in place of the report, as .pdf or .html.
 
     Returns
     -------
@@ -49,24 +52,23 @@ def report(
     Examples
     --------
     >>> written = workup.report("example:chest-clinic", "note.txt", observe={"xray": "yes"})
-    >>> "Refer now" in written.output.read_text(encoding="utf-8")
+    >>> "X-ray" in written.output.read_text(encoding="utf-8")
     True
     """
     # Imported late: the other commands need not wait for it.
-    from workup.reports.facts import gather
-    from workup.reports.kinds import kind_of
+    from workup.reports.kinds import DrawnKind, ReportRequest, kind_of
 
     output = Path(output)
     if isinstance(case, str | Path):
         refuse_to_overwrite(case, output, "case")
-    kind, paper = kind_of(output), paper_named(paper)
+    kind, paper = kind_of(output, for_patient), paper_named(paper)
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
     refuse_to_overwrite(case.setup.network_source, output, "case")
     if author is not None:
         case = replace(case, author=author)
-    if kind.draws:
+    if isinstance(kind, DrawnKind):
         start_qt()
-    content = kind.encode(replace(gather(case, drawn=kind.draws), paper=paper))
+    content = kind.encode(ReportRequest(case, paper))
     with keeping_earlier(output) as kept:
         write_atomically(output, content)
     return Written(output, kept.copy)

@@ -1,18 +1,16 @@
-"""Export, print and copy. Each is for the case as it stood when asked, whatever is entered meanwhile."""
+"""Export, print and copy. A file is of the case as it stood when asked, whatever is entered meanwhile."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from datetime import datetime
+import uuid
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, QObject, Qt
+from PySide6.QtCore import QLocale, QMimeData, QObject, Qt
 from PySide6.QtGui import QActionGroup, QGuiApplication
 from PySide6.QtPrintSupport import QAbstractPrintDialog, QPrintDialog, QPrinter
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
-from workup.advice.evolution import Step
 from workup.casework.case import Case
 from workup.formats.files import write_atomically
 from workup.gui.controller import Controller
@@ -21,10 +19,17 @@ from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import Worker
 from workup.gui.user_data import UserData
 from workup.model.errors import WorkupError
-from workup.reports.document import ReportDocument, document
-from workup.reports.facts import case_title, gather, standing_of
-from workup.reports.kinds import KINDS, kind_of
-from workup.reports.note import note
+from workup.reports.document import ReportDocument
+from workup.reports.facts import case_title
+from workup.reports.kinds import (
+    KINDS,
+    SHEET_KINDS,
+    DrawnKind,
+    ReportRequest,
+    full_report,
+    kind_of,
+    short_note,
+)
 from workup.reports.paper import DEFAULT_PAPER, PAPERS
 from workup.reports.stages import Made, Stages
 
@@ -33,6 +38,8 @@ _LETTER_COUNTRIES = frozenset(
 )
 
 _SECONDS_AT_A_TIME = 0.015
+_NOT_READY = "Workup's note was not ready yet. Paste again."
+_MARK_FORMAT = "application/x-workup-note-request"
 
 
 class Exporting(QObject):
@@ -42,10 +49,12 @@ class Exporting(QObject):
         super().__init__(window)
         self._window, self._controller, self._tell = window, controller, tell
         self._worker, self._user_data = Worker(controller), user_data
+        self._note_worker = Worker(controller)
+        """So that a note never waits behind a report."""
 
     @property
     def busy(self) -> bool:
-        return not self._worker.idle
+        return not (self._worker.idle and self._note_worker.idle)
 
     def leave(self, then: Callable[[], None]) -> None:
         """Asks first if that would abandon a report."""
@@ -59,61 +68,75 @@ class Exporting(QObject):
 
         self._controller.after_changes(decide)
 
-    def export_to(self, path: Path | str) -> None:
+    def export_to(self, path: Path | str, for_patient: bool = False) -> None:
         """Returns at once. The banner tells how it ended."""
-        path = Path(path)
+        path, what = Path(path), "the patient's sheet" if for_patient else "the report"
         try:
-            kind = kind_of(path)
+            kind = kind_of(path, for_patient)
         except WorkupError as error:
             self._fail(error)
             return
 
-        def write(content: Callable[[], bytes]) -> None:
-            saved = f"Saved the report as {path}."
+        def write(content: bytes) -> None:
+            saved = f"Saved {what} as {path}."
             self._worker.run(
-                lambda: write_atomically(path, content()), lambda _: self._succeed(saved), self._fail
+                lambda: write_atomically(path, content), lambda _: self._succeed(saved), self._fail
             )
 
-        if stages := kind.stages:
-            self._draw(stages, lambda drawn: write(lambda: drawn))
+        if isinstance(kind, DrawnKind):
+            self._prepare(what, kind.compose, lambda content: self._continue(kind.stages(content), write))
         else:
-            self._prepare(gather, lambda report: write(partial(kind.encode, report)))
+            self._prepare(what, kind.encode, write)
 
     def print_to(self, printer: QPrinter) -> None:
         from workup.reports.pdf import paint_pages  # late: it needs pyqtgraph, which the start page does not
 
-        def paint(content: ReportDocument) -> Stages[None]:
+        def paint(content: ReportDocument) -> None:
             printer.setFullPage(True)
             printer.setDocName(content.title)
-            return paint_pages(content, printer)
+            sent = "Sent the report to the printer."
+            self._continue(paint_pages(content, printer), lambda _: self._succeed(sent))
 
-        self._draw(paint, lambda _: self._succeed("Sent the report to the printer."))
+        self._prepare("the report", full_report, paint)
 
     def copy_note(self) -> None:
-        def copy(text: str) -> None:
-            QGuiApplication.clipboard().setText(text)
-            self._succeed("Copied the note.")
+        """Until the note is ready the clipboard says so, or an earlier patient's note could be pasted."""
+        clipboard, mark = QGuiApplication.clipboard(), uuid.uuid4().hex.encode()
+        waiting = QMimeData()
+        waiting.setText(_NOT_READY)
+        waiting.setData(_MARK_FORMAT, mark)
+        clipboard.setMimeData(waiting)
 
         def begin() -> None:
-            case = self._controller.case
-            self._worker.run(lambda: note(standing_of(case), datetime.now()), copy, self._fail)
+            request = self._request()
+            if not (request.assessment and request.assessment.is_final):
+                self._succeed("Preparing the note…")
+            self._note_worker.run(lambda: short_note(request), partial(copy, request.case), self._fail)
+
+        def copy(case: Case, text: str) -> None:
+            if not (held := clipboard.mimeData()) or held.data(_MARK_FORMAT).data() != mark:
+                return  # something else was copied meanwhile
+            if self._controller.changing or self._controller.case is not case:
+                self._controller.after_changes(begin)
+            else:
+                clipboard.setText(text)
+                self._succeed("Copied the note.")
 
         self._controller.after_changes(begin)
 
-    def _prepare(self, work: Callable[[Case, Sequence[Step]], Made], then: Callable[[Made], None]) -> None:
+    def _request(self) -> ReportRequest:
+        case, advice = self._controller.case, self._controller.advice
+        return ReportRequest(case, _chosen_paper(self._user_data), advice.assessment, advice.steps or ())
+
+    def _prepare(
+        self, what: str, work: Callable[[ReportRequest], Made], then: Callable[[Made], None]
+    ) -> None:
         def begin() -> None:
-            case, known = self._controller.case, self._controller.advice.steps or ()
-            self._succeed("Preparing the report…")
-            self._worker.run(lambda: work(case, known), then, self._fail)
+            request = self._request()
+            self._succeed(f"Preparing {what}…")
+            self._worker.run(lambda: work(request), then, self._fail)
 
         self._controller.after_changes(begin)
-
-    def _draw(self, stages: Callable[[ReportDocument], Stages[Made]], then: Callable[[Made], None]) -> None:
-        paper = _chosen_paper(self._user_data)
-        self._prepare(
-            lambda case, known: document(replace(gather(case, known, drawn=True), paper=paper)),
-            lambda content: self._continue(stages(content), then),
-        )
 
     def _continue(self, stages: Stages[Made], then: Callable[[Made], None]) -> None:
         """The next turn comes by way of the worker, so that it counts as busy and ends with the case."""
@@ -131,6 +154,14 @@ class Exporting(QObject):
     def ask_where(self) -> None:
         titles = {extension: kind.title for extension, kind in KINDS.items()}
         ask_where(self._window, "Export report", case_title(self._controller.case), titles, self.export_to)
+
+    def ask_patient_sheet(self) -> None:
+        titles = {extension: kind.title for extension, kind in SHEET_KINDS.items()}
+        name, save = (
+            f"Sheet for {case_title(self._controller.case)}",
+            partial(self.export_to, for_patient=True),
+        )
+        ask_where(self._window, "Sheet for the patient", name, titles, save)
 
     def ask_printer(self) -> None:
         printer = QPrinter(QPrinter.PrinterMode.HighResolution)

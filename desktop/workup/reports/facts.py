@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 from workup.advice.alerts import alerts
-from workup.advice.assessment import Assessment, assess, planned
+from workup.advice.assessment import Assessment, assessments, planned
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.evolution import Step, evolution, with_ranges
 from workup.advice.explaining.explanation import Explanation, explain
@@ -20,6 +21,7 @@ from workup.model.errors import TooLarge
 from workup.model.network import Network
 from workup.reports.paper import DEFAULT_PAPER
 from workup.wording.flowchart import Flowchart, plan_flowchart
+from workup.wording.instruction import Instruction, instruction
 
 _MOST_TESTS_TO_PLAN = 500
 """With more, a plan takes long, and is made only for a case that ranks by it."""
@@ -32,10 +34,16 @@ _MOST_STEPS_IN_FULL, _SDPS_OF_A_LONG_CASE = 40, 8
 class Standing:
     """Where a case stands. A `problem` says why it has no assessment, or no SDP in it."""
 
+    case: Case
+    """Its name, author and notes can be newer than those of `current.case`, since they change no figure."""
     current: CurrentDecision
     assessment: Assessment | None = None
     problem: str = ""
     uncertainty: ModelUncertainty | None = None
+
+    @cached_property
+    def instruction(self) -> Instruction:
+        return instruction(self.assessment or self.current)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +63,7 @@ class Report:
 
     @property
     def case(self) -> Case:
-        return self.standing.current.case
+        return self.standing.case
 
     @property
     def title(self) -> str:
@@ -71,15 +79,28 @@ def byline(case: Case) -> str:
     return author and f"By {author}"
 
 
-def standing_of(case: Case) -> Standing:
-    try:
-        assessment = assess(case, partial=True)
-    except TooLarge as error:
+def standing_of(case: Case, known: Assessment | None = None, plan_figures: bool = True) -> Standing:
+    """`known` is the window's assessment of this case, which is used if it is final.
+
+    Without `plan_figures`, the work stops as soon as the instruction is known.
+    """
+
+    def is_enough(assessment: Assessment) -> bool:
+        return assessment.is_final and not (plan_figures and assessment.awaits_figures)
+
+    if known and is_enough(known):
+        assessment = known
+    else:
         current = decide(case)
-        alerts(current)  # here, so that the GUI thread finds them ready
-        return Standing(current, None, str(error), model_uncertainty(current))
+        try:
+            for assessment in assessments(current, interim=False, partial=True):
+                if is_enough(assessment):
+                    break
+        except TooLarge as error:
+            alerts(current)  # here, so that the GUI thread finds them ready
+            return Standing(case, current, None, str(error), model_uncertainty(current))
     alerts(assessment.current)
-    return Standing(assessment.current, assessment, assessment.no_sdp, assessment.model_uncertainty)
+    return Standing(case, assessment.current, assessment, assessment.no_sdp, assessment.model_uncertainty)
 
 
 def gather(case: Case, known_steps: Sequence[Step] = (), drawn: bool = False) -> Report:

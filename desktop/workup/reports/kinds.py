@@ -1,32 +1,69 @@
 """The kinds of report file. One table feeds the command line and the window's file dialog."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
+from workup.advice.assessment import Assessment
+from workup.advice.evolution import Step
+from workup.casework.case import Case
 from workup.formats.files import UnwritableFile
 from workup.reports.data import data
 from workup.reports.document import ReportDocument, document
-from workup.reports.facts import Report
+from workup.reports.facts import Report, Standing, gather, standing_of
 from workup.reports.note import note
+from workup.reports.paper import DEFAULT_PAPER
+from workup.reports.patient_sheet import patient_sheet
 from workup.reports.stages import Stages, finished
 from workup.reports.steps_table import steps_table
 
 
+@dataclass(frozen=True, eq=False)
+class ReportRequest:
+    """A case to report on, with the advice that the window already has for it."""
+
+    case: Case
+    paper: str = DEFAULT_PAPER
+    assessment: Assessment | None = None
+    steps: Sequence[Step] = ()
+
+    def standing(self) -> Standing:
+        """Enough for the note and the patient's sheet."""
+        return standing_of(self.case, self.assessment, plan_figures=False)
+
+    def report(self, drawn: bool = False) -> Report:
+        return replace(gather(self.case, self.steps, drawn), paper=self.paper)
+
+
 @dataclass(frozen=True)
-class ReportKind:
+class TextKind:
     title: str
-    encode: Callable[[Report], bytes]
-    stages: Callable[[ReportDocument], Stages[bytes]] | None = None
-    """For a kind that is drawn. Both functions then need a Qt application, and must run on its thread."""
-
-    @property
-    def draws(self) -> bool:
-        return self.stages is not None
+    encode: Callable[[ReportRequest], bytes]
 
 
-def _drawn(title: str, stages: Callable[[ReportDocument], Stages[bytes]]) -> ReportKind:
-    return ReportKind(title, lambda report: finished(stages(document(report))), stages)
+@dataclass(frozen=True)
+class DrawnKind:
+    title: str
+    compose: Callable[[ReportRequest], ReportDocument]
+    """Needs no Qt, so it can run on a worker."""
+    stages: Callable[[ReportDocument], Stages[bytes]]
+    """Needs a Qt application, and must run on its thread."""
+
+    def encode(self, request: ReportRequest) -> bytes:
+        return finished(self.stages(self.compose(request)))
+
+
+def full_report(request: ReportRequest) -> ReportDocument:
+    return document(request.report(drawn=True))
+
+
+def short_note(request: ReportRequest) -> str:
+    return note(request.standing(), datetime.now().astimezone())
+
+
+def _sheet(request: ReportRequest) -> ReportDocument:
+    return replace(patient_sheet(request.standing(), datetime.now().astimezone()), paper=request.paper)
 
 
 def _pdf(content: ReportDocument) -> Stages[bytes]:
@@ -42,20 +79,20 @@ def _web_page(content: ReportDocument) -> Stages[bytes]:
     return web_page_stages(content)
 
 
-KINDS = {
-    ".pdf": _drawn("PDF report", _pdf),
-    ".html": _drawn("Web page", _web_page),
-    ".csv": ReportKind("Table of the steps", steps_table),
-    ".json": ReportKind("Data", data),
-    ".txt": ReportKind(
-        "Short note", lambda report: note(report.standing, report.made).encode(errors="replace")
-    ),
+KINDS: dict[str, TextKind | DrawnKind] = {
+    ".pdf": DrawnKind("PDF report", full_report, _pdf),
+    ".html": DrawnKind("Web page", full_report, _web_page),
+    ".csv": TextKind("Table of the steps", lambda request: steps_table(request.report())),
+    ".json": TextKind("Data", lambda request: data(request.report())),
+    ".txt": TextKind("Note for the record", lambda request: short_note(request).encode(errors="replace")),
 }
+SHEET_KINDS = {".pdf": DrawnKind("PDF", _sheet, _pdf), ".html": DrawnKind("Web page", _sheet, _web_page)}
 _ALSO = {".htm": ".html"}
 
 
-def kind_of(path: Path) -> ReportKind:
-    extension = path.suffix.lower()
-    if (kind := KINDS.get(_ALSO.get(extension, extension))) is None:
-        raise UnwritableFile(f"{path}: The name of a report must end in one of {', '.join(KINDS)}.")
+def kind_of(path: Path, for_patient: bool = False) -> TextKind | DrawnKind:
+    kinds, extension = SHEET_KINDS if for_patient else KINDS, path.suffix.lower()
+    if (kind := kinds.get(_ALSO.get(extension, extension))) is None:
+        what = "a patient's sheet" if for_patient else "a report"
+        raise UnwritableFile(f"{path}: The name of {what} must end in one of {', '.join(kinds)}.")
     return kind
