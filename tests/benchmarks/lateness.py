@@ -16,6 +16,7 @@ from workup.formats.networks import read_network
 from workup.formats.opening import open_case
 from workup.formats.setup_specs import setup_from_spec
 from workup.gui.app import application, prepare_for_a_case
+from workup.gui.driving import keep_to_view
 from workup.gui.main_window import MainWindow
 
 TICK, LATE = 0.005, 0.05
