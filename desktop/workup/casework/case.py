@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Self
 
+from workup.casework import clock
 from workup.casework.adjustments import (
     OF_A_TEST,
     Adjusted,
@@ -19,7 +21,15 @@ from workup.casework.adjustments import (
     with_thresholds,
 )
 from workup.casework.record import Entry
-from workup.casework.transfer import transfer_adjustment, transfer_finding, transfer_working_diagnosis
+from workup.casework.results import TimedResult, cost_of_results
+from workup.casework.transfer import (
+    finding_misfit,
+    transfer_adjustment,
+    transfer_earlier_results,
+    transfer_finding,
+    transfer_times,
+    transfer_working_diagnosis,
+)
 from workup.inference.d_separation import d_connected_tests
 from workup.inference.engine import Inference
 from workup.inference.possibility import require_possible
@@ -49,7 +59,7 @@ class Case:
     setup: Setup
     """As it holds for this case: its `model`, with its `adjustments` and any working diagnosis."""
     findings: tuple[Finding, ...] = ()
-    """In the order entered. A corrected finding keeps its place."""
+    """In the order entered. A correction or a later result keeps the place of what it replaces."""
     unavailable: frozenset[str] = frozenset()
     pending: frozenset[str] = frozenset()
     over: frozenset[str] | None = None
@@ -66,11 +76,21 @@ class Case:
     before_adjustments: Setup | None = None
     reasons: Mapping[str, str] = field(default_factory=dict)
     """Why a test is unavailable, where that was given."""
+    earlier_results: tuple[TimedResult, ...] = ()
+    """Results that a later one has replaced in the calculation, oldest first."""
+    found_at: Mapping[str, datetime] = field(default_factory=dict)
+    """When each finding was entered, by its variable."""
+    ordered_at: Mapping[str, datetime] = field(default_factory=dict)
+    """When each pending test was ordered."""
 
     def __post_init__(self) -> None:
-        if not self.reasons.keys() <= self.unavailable:
-            reasons = {test: reason for test, reason in self.reasons.items() if test in self.unavailable}
-            object.__setattr__(self, "reasons", reasons)
+        """Drops the details of findings and marks that the case no longer has."""
+        found = self.findings_by_name.keys()
+        for key, names in (("reasons", self.unavailable), ("found_at", found), ("ordered_at", self.pending)):
+            if not (details := getattr(self, key)).keys() <= names:
+                object.__setattr__(self, key, {name: one for name, one in details.items() if name in names})
+        earlier = tuple(one for one in self.earlier_results if one.variable in found)
+        object.__setattr__(self, "earlier_results", earlier)
 
     @property
     def unadjusted(self) -> Setup:
@@ -82,7 +102,7 @@ class Case:
         """The setup without the adjustments and the working diagnosis, which hold for this case only."""
         return without_working_diagnosis(self.unadjusted)
 
-    def observe(self, variable: str, state: object) -> Self:
+    def observe(self, variable: str, state: object, *, later: bool = False) -> Self:
         """Enters or corrects a result. Raises `ImpossibleFindings` if the case cannot have it.
 
         Parameters
@@ -91,6 +111,8 @@ class Case:
             The variable's name.
         state : str, int or bool
             The state's name. 1, 1.0 and True all find the state "1".
+        later : bool, default False
+            Whether it follows an earlier result instead of correcting it. See `enter`.
 
         Returns
         -------
@@ -103,7 +125,7 @@ class Case:
         ('asia', 'dysp', 'xray')
         """
         observed = self.setup.network[variable]
-        return self.enter(Finding.result(observed, observed.state_named(state)))
+        return self.enter(Finding.result(observed, observed.state_named(state)), later=later)
 
     def observe_likelihood(self, variable: str, likelihood: Sequence[float]) -> Self:
         """Enters an uncertain finding. A test with one is still to be done.
@@ -132,13 +154,16 @@ class Case:
         measured = self.setup.network[variable]
         return self.enter(believed(measured, Finding.from_value(measured, value)))
 
-    def enter(self, *findings: Finding) -> Self:
+    def enter(self, *findings: Finding, later: bool = False) -> Self:
         """Enters or corrects findings. Raises `ImpossibleFindings` if the case cannot have them.
 
         Parameters
         ----------
         *findings : Finding
             Each takes the place of any earlier finding on its variable.
+        later : bool, default False
+            Whether the tests were done again. The results that they replace then stay in `earlier_results`,
+            outside the calculation, and each test is paid for again. Otherwise they are corrected.
 
         Returns
         -------
@@ -157,12 +182,30 @@ class Case:
         merged = tuple((self.findings_by_name | {f.variable: f for f in findings}).values())
         require_possible(self.setup.network, merged)
         resulted = set(observed_states(findings))
+        followed = self._followed_by(findings) if later else []
+        # A correction keeps its time. The result of a test that had only an uncertain finding is new.
+        new = {f.variable for f in findings} - self.findings_by_name.keys()
+        new.update(resulted - self.resulted, followed)
+        earlier = (TimedResult(self.findings_by_name[name], self.found_at.get(name)) for name in followed)
         return replace(
-            self, findings=merged, pending=self.pending - resulted, unavailable=self.unavailable - resulted
+            self,
+            findings=merged,
+            pending=self.pending - resulted,
+            unavailable=self.unavailable - resulted,
+            earlier_results=(*self.earlier_results, *earlier),
+            found_at={**self.found_at, **dict.fromkeys(new, clock.now())},
         )
 
+    @cached_property
+    def repeatable(self) -> frozenset[str]:
+        """Variables whose result a later one can follow. A decision can only be corrected."""
+        return frozenset(name for name in self.resulted if not self.setup.network[name].decision)
+
+    def _followed_by(self, findings: Iterable[Finding]) -> list[str]:
+        return [name for name in dict.fromkeys(f.variable for f in findings) if name in self.repeatable]
+
     def retract(self, variable: str) -> Self:
-        """Takes a finding back.
+        """Takes a finding back. If it followed an earlier result, that one counts again.
 
         Parameters
         ----------
@@ -181,7 +224,13 @@ class Case:
         """
         if self.setup.network[variable].name not in self.findings_by_name:
             raise InvalidFinding(f"There is no finding on {variable} to retract.")
-        return replace(self, findings=tuple(f for f in self.findings if f.variable != variable))
+        earlier = list(self.earlier_results)
+        places = [place for place, one in enumerate(earlier) if one.variable == variable]
+        if not places:
+            return replace(self, findings=tuple(f for f in self.findings if f.variable != variable))
+        restored = earlier.pop(places[-1])
+        times = {name: time for name, time in {**self.found_at, variable: restored.time}.items() if time}
+        return replace(self.enter(restored.finding), earlier_results=tuple(earlier), found_at=times)
 
     def with_unavailable(self, test: str, unavailable: bool = True, reason: str = "") -> Self:
         """Marks a test as one that cannot be done. It leaves the ranking and the futures.
@@ -237,7 +286,10 @@ class Case:
         if not pending:
             return replace(self, pending=self.pending - {self.setup.test(test).name})
         name = self._without_result(test)
-        return replace(self, pending=self.pending | {name}, unavailable=self.unavailable - {name})
+        times = self.ordered_at if name in self.pending else {**self.ordered_at, name: clock.now()}
+        return replace(
+            self, pending=self.pending | {name}, unavailable=self.unavailable - {name}, ordered_at=times
+        )
 
     def ranging_over(self, tests: Iterable[str] | None) -> Self:
         """Narrows the remaining tests, which the same-decision probability ranges over.
@@ -409,7 +461,7 @@ class Case:
         )
         if setup.network is self.setup.network:
             return case
-        case, misfits = case._with_findings_moved(findings, NetworkChange(self.setup.network, setup.network))
+        case, misfits = case._with_findings_of(case, NetworkChange(self.setup.network, setup.network))
         refuse_misfits(misfits)
         return case
 
@@ -460,6 +512,7 @@ class Case:
             pending=kept(self.pending),
             over=None if self.over is None else kept(self.over),
             reasons={tests[name]: reason for name, reason in self.reasons.items() if name in tests},
+            ordered_at=transfer_times(self.ordered_at, change),
         )
         for one in self.adjustments:
             try:
@@ -467,28 +520,30 @@ class Case:
             except WorkupError as error:
                 what = f"For this case only, {described(self.setup, one)}"
                 misfits.append(Misfit("adjustment", what, str(error).rstrip(".")))
-        case, of_findings = case._with_findings_moved(self.findings, change)
+        case, of_findings = case._with_findings_of(self, change)
         orders = [change.before[name].label for name in sorted(self.pending - tests.keys())]
         of_orders = (Misfit("order", f"{label}: ordered", "no longer a test") for label in orders)
         return case, [*misfits, *of_findings, *of_orders]
 
+    def _with_findings_of(self, old: "Case", change: NetworkChange) -> tuple[Self, list[Misfit]]:
+        """This case with the findings, earlier results and times of `old`, which are of the old network."""
+        case, misfits = self._with_findings_moved(old.findings, change)
+        earlier, of_earlier = transfer_earlier_results(old.earlier_results, change, case.findings_by_name)
+        case = replace(case, earlier_results=earlier, found_at=transfer_times(old.found_at, change))
+        return case, [*misfits, *of_earlier]
+
     def _with_findings_moved(
         self, findings: Sequence[Finding], change: NetworkChange
     ) -> tuple[Self, list[Misfit]]:
-        """With just these, which are of the old network. Of two that now clash, the later is left out."""
+        """Of two findings that clash in the new network, the one entered later is left out."""
         case, misfits = replace(self, findings=()), []
         with suppress(WorkupError):  # usually all fit, and one inference shows it
             return case.enter(*(transfer_finding(finding, change) for finding in findings)), []
         for finding in findings:
-            old = change.before[finding.variable]
-            what = f"{old.label}: {finding.label(old)}"
             try:
                 case = case.enter(transfer_finding(finding, change))
-            except ImpossibleFindings as error:
-                why = "now impossible" + " beside the other findings" * (len(error.findings) > 1)
-                misfits.append(Misfit("finding", what, why, impossible=error))
-            except InvalidFinding as error:
-                misfits.append(Misfit("finding", what, str(error).rstrip(".")))
+            except (ImpossibleFindings, InvalidFinding) as error:
+                misfits.append(finding_misfit(finding, change, error))
         return case, misfits
 
     def __repr__(self) -> str:
@@ -581,7 +636,12 @@ class Case:
 
     @cached_property
     def spent(self) -> float:
-        return self.setup.cost(self.bought)
+        return cost_of_results(self.setup, self.paid_for)
+
+    @cached_property
+    def paid_for(self) -> tuple[str, ...]:
+        """The tests in `bought`, and a name for each earlier result."""
+        return (*self.bought, *(one.variable for one in self.earlier_results))
 
     def cost(self, *tests: str) -> float:
         """What ordering tests now would add to `spent`. A shared cost is paid once.

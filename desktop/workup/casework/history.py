@@ -1,57 +1,80 @@
 """Undo and redo: a cursor into a list of cases. The record only ever grows, also on undo."""
 
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
-from datetime import datetime
 
+from workup.casework import clock
 from workup.casework.adjustments import described, subject
 from workup.casework.case import Case
 from workup.casework.guideline import guideline_step
 from workup.casework.record import AdviceShown, Entry, EventKind
+from workup.casework.results import cost_of_results
 from workup.casework.setup_changes import same_setup, setup_changes
+from workup.casework.timing import results_of
+from workup.model.findings import Finding
 
 _MOST_STEPS = 500
+_NEW_RESULTS = (EventKind.ENTERED, EventKind.LATER_RESULT)
 
 
 def recorded(before: Case, after: Case, advice: AdviceShown | None = None, via: str = "") -> Case:
     """`after`, with the record of `before` and an entry for each difference between them."""
-    now = datetime.now().astimezone().replace(microsecond=0)
+    now = clock.now()
     labels = {variable.name: variable.label for case in (before, after) for variable in case.setup.network}
     differences = list(_differences(before, after))
-    # Of several findings entered at once, each shows the cost up to itself.
-    ahead = [name for kind, name, _ in differences if kind is EventKind.ENTERED]
+    # Of several results entered at once, each shows the cost up to itself.
+    ahead = Counter(name for kind, name, _ in differences if kind in _NEW_RESULTS)
+    paid_before, paid_after = Counter(before.paid_for), Counter(after.paid_for)
     entries = []
     for kind, name, value in differences:
-        if kind is EventKind.ENTERED:
-            ahead.pop(0)
-        spent = after.setup.cost(after.bought.difference(ahead) | (after.bought & before.bought))
+        if kind in _NEW_RESULTS:
+            ahead[name] -= 1
+        spent = cost_of_results(after.setup, ((paid_after - ahead) | (paid_after & paid_before)).elements())
         entries.append(Entry(now, kind, name, labels.get(name, ""), value, spent, advice, via))
     return replace(after, record=(*before.record, *entries))
 
 
-def _differences(before: Case, after: Case) -> Iterator[tuple[EventKind, str, str]]:
-    def value(case: Case, name: str) -> str:
-        return case.findings_by_name[name].itemised(case.setup.network[name])
+def _result_differences(
+    before: Case, old: str, after: Case, new: str
+) -> Iterator[tuple[EventKind, str, str]]:
+    """What happened to the results of one variable, which is `old` in `before` and `new` in `after`."""
 
-    def unchanged(old: str, new: str) -> bool:
-        was, now = before.findings_by_name[old], after.findings_by_name[new]
+    def unchanged(was: Finding, now: Finding) -> bool:
         weights = was.weights(before.setup.network[old])
         # With the same likelihood, only the names of its states can have changed.
         return (was.measured, was.ticked, was.typed) == (now.measured, now.ticked, now.typed) and (
             was.likelihood == now.likelihood or weights == now.weights(after.setup.network[new])
         )
 
+    olds = deque(one.finding for one in results_of(before, old))
+    news = deque(one.finding for one in results_of(after, new))
+    arrival = EventKind.ENTERED
+    while olds or news:
+        if olds and news and unchanged(olds[0], news[0]):
+            olds.popleft()
+            news.popleft()
+        elif len(olds) > len(news):
+            yield EventKind.RETRACTED, old, olds.popleft().itemised(before.setup.network[old])
+        else:
+            # Undoing a change of model can bring back a result from before those that stayed.
+            inserted = len(news) > len(olds) and all(map(unchanged, reversed(olds), reversed(news)))
+            inserted = inserted and not (olds and before.model.network is after.model.network)
+            if not inserted:
+                olds.popleft()
+            value = news.popleft().itemised(after.setup.network[new])
+            yield arrival if inserted else EventKind.CORRECTED, new, value
+        arrival = EventKind.LATER_RESULT
+
+
+def _differences(before: Case, after: Case) -> Iterator[tuple[EventKind, str, str]]:
     renamed = _renamed(before, after)
     found = {renamed.get(name, name): name for name in before.findings_by_name}
     pending = {renamed.get(name, name) for name in before.pending}
     reasons = {renamed.get(name, name): before.reasons.get(name) for name in before.unavailable}
     yield from _setup_differences(before, after, renamed)
-    for name, old in found.items():
-        if name not in after.findings_by_name:
-            yield EventKind.RETRACTED, old, value(before, old)
-    for name in after.findings_by_name:
-        if name not in found or not unchanged(found[name], name):
-            yield EventKind.CORRECTED if name in found else EventKind.ENTERED, name, value(after, name)
+    for name in (*(name for name in found if name not in after.findings_by_name), *after.findings_by_name):
+        yield from _result_differences(before, found.get(name, ""), after, name)
     marked = {name for name in after.unavailable if reasons.get(name, "") != after.reasons.get(name)}
     for kind, names in (
         (EventKind.ORDERED, after.pending - pending),

@@ -8,6 +8,7 @@ from enum import StrEnum
 class EventKind(StrEnum):
     ENTERED = "entered"
     CORRECTED = "corrected"
+    LATER_RESULT = "later-result"
     RETRACTED = "retracted"
     ORDERED = "ordered"
     ORDER_CANCELLED = "order-cancelled"

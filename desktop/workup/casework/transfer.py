@@ -1,12 +1,15 @@
 """Moves a case's findings, adjustments and working diagnosis to a changed network, for `Case.transferred`."""
 
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 
 from workup.casework.adjustments import Adjustment
+from workup.casework.results import TimedResult
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidFinding, InvalidSetup, WorkupError
-from workup.model.findings import Finding
+from workup.model.findings import Finding, ImpossibleFindings
 from workup.model.network import Variable
 from workup.model.network_changes import VARIABLE_REMOVED, Misfit, NetworkChange
 from workup.model.rules import ThresholdRule
@@ -62,6 +65,35 @@ def transfer_finding(finding: Finding, change: NetworkChange) -> Finding:
         raise InvalidFinding(f"it gives no likelihood for the new state “{new.label_of(added[0])}”")
     moved = {change.state(old.name, state): weight for state, weight in weights.items()}
     return replace(finding, variable=new.name, likelihood=tuple(moved.get(s, 0.0) for s in new.states))
+
+
+def finding_misfit(finding: Finding, change: NetworkChange, error: WorkupError, remark: str = "") -> Misfit:
+    old = change.before[finding.variable]
+    what = f"{old.label}: {finding.label(old)}{remark}"
+    if isinstance(error, ImpossibleFindings):
+        why = "now impossible" + " beside the other findings" * (len(error.findings) > 1)
+        return Misfit("finding", what, why, impossible=error)
+    return Misfit("finding", what, str(error).rstrip("."))
+
+
+def transfer_earlier_results(
+    results: Iterable[TimedResult], change: NetworkChange, found: Container[str]
+) -> tuple[tuple[TimedResult, ...], list[Misfit]]:
+    """`found` names the variables whose findings were moved. No earlier result takes a lost one's place."""
+    kept, misfits = [], []
+    for one in results:
+        try:
+            moved = replace(one, finding=transfer_finding(one.finding, change))
+            if moved.variable not in found:
+                raise InvalidFinding("the result that followed it no longer fits")
+            kept.append(moved)
+        except InvalidFinding as error:
+            misfits.append(finding_misfit(one.finding, change, error, ", an earlier result"))
+    return tuple(kept), misfits
+
+
+def transfer_times(times: Mapping[str, datetime], change: NetworkChange) -> dict[str, datetime]:
+    return {new.name: time for name, time in times.items() if (new := change.variable(name))}
 
 
 def _scored_again(finding: Finding, total: float, old: Variable, new: Variable) -> Finding | None:

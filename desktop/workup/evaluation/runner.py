@@ -229,7 +229,7 @@ def _without_results(case: Case, tests: frozenset[str]) -> Case:
     )
     if not tests or setup.stop.budget is None:
         return after
-    lost = setup.cost(case.bought | tests) - after.spent
+    lost = setup.cost(case.bought | tests) - setup.cost(after.bought)
     return replace(
         after, setup=replace(setup, stop=replace(setup.stop, budget=max(setup.stop.budget - lost, 0.0)))
     )

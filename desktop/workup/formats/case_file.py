@@ -13,9 +13,19 @@ from workup.advice.criteria import criterion_named
 from workup.casework.adjustments import Adjustment
 from workup.casework.case import Case
 from workup.casework.record import Entry
+from workup.casework.results import TimedResult
 from workup.casework.summary import AdviceSummary
+from workup.casework.timing import results_of, with_times_from_record
 from workup.formats import limits
-from workup.formats.case_schema import FORMAT, AdjustmentSpec, CaseSpec, EntrySpec, FindingSpec
+from workup.formats.case_schema import (
+    FORMAT,
+    AdjustmentSpec,
+    CaseSpec,
+    EarlierResultSpec,
+    EntrySpec,
+    FindingSpec,
+    TimesSpec,
+)
 from workup.formats.drafts import saving_in
 from workup.formats.files import (
     ChangedElsewhere,
@@ -30,10 +40,10 @@ from workup.formats.network_json import network_from_spec, spec_from_network
 from workup.formats.setup_specs import rule_from_spec, setup_from_spec, spec_from_rule, spec_from_setup
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.findings import Finding
-from workup.model.network import repeated
+from workup.model.network import Network, repeated
 from workup.version import __version__
 
-_IRRELEVANT_KEYS = ("summary", "name", "notes", "record")
+_IRRELEVANT_KEYS = ("summary", "name", "notes", "record", "times")
 
 CASE_EXTENSION = ".workup"
 
@@ -160,7 +170,7 @@ def _decoded(packed: bytes) -> Case:
 
 
 def _loses_nothing(case: Case, content: bytes, continued: bool) -> bool:
-    """Whether `case` holds all that the file does, apart from the times in its record.
+    """Whether `case` holds all that the file does, apart from its times.
 
     Another patient may have the same findings and more, so only a `continued` or named case may have more.
     """
@@ -170,16 +180,26 @@ def _loses_nothing(case: Case, content: bytes, continued: bool) -> bool:
 
     def without_progress(one: Case) -> CaseSpec:
         return _spec_from_case(
-            replace(one, findings=(), record=(), name="", author="", notes="", criterion=None)
+            replace(one, findings=(), ordered_at={}, record=(), name="", author="", notes="", criterion=None)
         )
+
+    def results(one: Case, name: str) -> list[Finding]:
+        return [result.finding for result in results_of(one, name)]
+
+    def goes_on(name: str) -> bool:
+        stored = results(earlier, name)
+        return results(case, name)[: len(stored)] == stored
+
+    def count(one: Case) -> int:
+        return len(one.findings) + len(one.earlier_results)
 
     try:
         earlier = _decoded(content)
     except WorkupError:  # damaged or newer, and perhaps still of use
         return False
     return (
-        all(finding in case.findings for finding in earlier.findings)
-        and bool(continued or earlier.name or len(earlier.findings) in (0, len(case.findings)))
+        all(map(goes_on, earlier.findings_by_name))
+        and bool(continued or earlier.name or count(earlier) in (0, count(case)))
         and events(earlier) <= events(case)
         and earlier.name in ("", case.name)
         and earlier.author in ("", case.author)
@@ -200,9 +220,9 @@ def _spec_from_case(case: Case) -> CaseSpec:
         criterion=case.criterion,
         seed=case.seed,
         futures=case.futures,
-        findings=[
-            FindingSpec(f.variable, f.likelihood, f.measured, f.typed, f.ticked) for f in case.findings
-        ],
+        findings=msgspec.convert(case.findings, list[FindingSpec], from_attributes=True),
+        earlier_results=msgspec.convert(case.earlier_results, list[EarlierResultSpec], from_attributes=True),
+        times=TimesSpec(dict(sorted(case.found_at.items())), dict(sorted(case.ordered_at.items()))),
         unavailable=sorted(case.unavailable),
         reasons=dict(case.reasons),
         adjustments=msgspec.convert(case.adjustments, list[AdjustmentSpec], from_attributes=True),
@@ -221,14 +241,12 @@ def _case_from_spec(spec: CaseSpec) -> Case:
     setup = setup_from_spec(spec.setup, network, original_rule=before)
     if (twice := repeated(finding.variable for finding in spec.findings)) is not None:
         raise InvalidCaseFile(f"It holds two findings on {twice}.")
-    findings = [
-        replace(
-            Finding.weighted(network[one.variable], one.likelihood), measured=one.measured, typed=one.typed
-        )
-        if one.ticked is None
-        else Finding.from_items(network[one.variable], one.ticked)
-        for one in spec.findings
+    findings = [_finding_from_spec(one, network) for one in spec.findings]
+    earlier = [
+        TimedResult(_finding_from_spec(one.finding, network), one.time) for one in spec.earlier_results
     ]
+    if alone := {one.variable for one in earlier} - {one.variable for one in findings}:
+        raise InvalidCaseFile(f"It holds an earlier result of {min(alone)}, and no later one.")
     case = Case(
         setup,
         record=msgspec.convert(spec.record, tuple[Entry, ...], from_attributes=True),
@@ -245,4 +263,14 @@ def _case_from_spec(spec: CaseSpec) -> Case:
         case = case.with_unavailable(test, reason=spec.reasons.get(test, ""))
     for test in spec.pending:
         case = case.with_pending(test)
-    return case
+    case = replace(case, earlier_results=tuple(earlier))
+    if spec.times is None:
+        return with_times_from_record(case)
+    return replace(case, found_at=spec.times.found, ordered_at=spec.times.ordered)
+
+
+def _finding_from_spec(spec: FindingSpec, network: Network) -> Finding:
+    variable = network[spec.variable]
+    if spec.ticked is not None:
+        return Finding.from_items(variable, spec.ticked)
+    return replace(Finding.weighted(variable, spec.likelihood), measured=spec.measured, typed=spec.typed)

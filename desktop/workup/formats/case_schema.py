@@ -21,6 +21,8 @@ from workup.formats.setup_schema import (
 
 FORMAT = 1
 
+Time = Annotated[datetime, Meta(tz=True)]
+
 
 class VariableSpec(Spec):
     """Its fields are named as those of `Variable`; the keys in the file are not always."""
@@ -93,6 +95,18 @@ class FindingSpec(Spec):
     ticked: tuple[str, ...] | None = None
 
 
+class TimesSpec(Spec):
+    """By variable. A time that is not known is left out."""
+
+    found: dict[str, Time] = field(default_factory=dict)
+    ordered: dict[str, Time] = field(default_factory=dict)
+
+
+class EarlierResultSpec(Spec):
+    finding: FindingSpec
+    time: Time | None = None
+
+
 class AdjustmentSpec(Spec):
     kind: Adjusted
     values: tuple[float, ...]
@@ -133,6 +147,9 @@ class CaseSpec(Spec, kw_only=True):
     seed: Annotated[int, Meta(ge=0)] = 0
     futures: int | None = None
     findings: list[FindingSpec] = field(default_factory=list)
+    earlier_results: list[EarlierResultSpec] = field(default_factory=list)
+    times: TimesSpec | None = None
+    """Without it, the times are read from `record`."""
     unavailable: list[str] = field(default_factory=list)
     reasons: dict[str, str] = field(default_factory=dict)
     adjustments: list[AdjustmentSpec] = field(default_factory=list)

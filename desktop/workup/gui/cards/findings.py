@@ -34,6 +34,7 @@ class FindingsCard(Card):
         super().__init__("Findings")
         self._case: Case | None = None
         self._opened: set[str] | None = None
+        self._compact = False
         self.search = search_box("Add a finding", "Add findings…  Ctrl+K")
         self.search.setToolTip("Search by name, or type or paste several: female, age 54, no jaundice")
         self.search.textChanged.connect(self._search)
@@ -61,6 +62,11 @@ class FindingsCard(Card):
             self._opened = {test.group for test in (tests if len(tests) <= _ALL_OPEN else tests[:1])}
         if entered:
             self.search.clear()
+        self._fill()
+
+    def show_compact(self, compact: bool) -> None:
+        """Compact, it lists only findings and marked tests, with no costs."""
+        self._compact = compact
         self._fill()
 
     def focus_search(self) -> None:
