@@ -50,7 +50,7 @@ class Workspace(Place):
 
     def __init__(self, user_data: UserData, open_cases: Callable[[], list["Workspace"]]) -> None:
         super().__init__()
-        self._user_data, self._open_cases = user_data, open_cases
+        self.user_data, self._open_cases = user_data, open_cases
         self.view_name: ViewName = "guided"
         self.controller = controller = Controller(self)
         self.comparing = Worker(controller)  # minutes of work, which must hold up neither advice nor tabs
@@ -78,24 +78,24 @@ class Workspace(Place):
         view = CaseView(self.controller, self.tell)
         self.hold(view)
         view.details_made.connect(self._connect_details)
-        view.columns.restoreState(self._user_data.blob("columns"))
+        view.columns.restoreState(self.user_data.blob("columns"))
         return view
 
     def _connect_details(self, details: "DetailsView") -> None:
         details.network.edit_wanted.connect(self.show_figure)
-        details.notes.author_edited.connect(lambda author: self._user_data.remember("author", author))
+        details.notes.author_edited.connect(lambda author: self.user_data.remember("author", author))
         details.why.figure_chosen.connect(self._edit_figure)
         details.plan.whole.clicked.connect(self.show_whole_plan)
-        details.rows.restoreState(self._user_data.blob("rows"))
+        details.rows.restoreState(self.user_data.blob("rows"))
 
     def choose_view(self, name: ViewName) -> None:
         """Shows the view, and remembers that the user chose it for this model."""
-        self._user_data.remember_view(self.controller.case.setup, name)
+        self.user_data.remember_view(self.controller.case.setup, name)
         self._show_view(name)
 
     def _open_view(self) -> None:
         if self.controller.history:
-            self._show_view(self._user_data.view_for(self.controller.case.setup))
+            self._show_view(self.user_data.view_for(self.controller.case.setup))
 
     def _show_view(self, name: ViewName) -> None:
         self.view_name = name
@@ -163,7 +163,7 @@ class Workspace(Place):
         """Stops the workers and removes the autosaved copy, without asking."""
         if "view" in vars(self):  # or it would be made only to be closed
             for name, splitter in self.view.splitters.items():
-                self._user_data.remember(name, splitter.saveState())
+                self.user_data.remember(name, splitter.saveState())
         self.controller.close()
         self.document.autosave.close()
 
