@@ -1,4 +1,4 @@
-"""`--adjust KEY=VALUE`: figures for one case, and tests that it cannot have."""
+"""`--adjust KEY=VALUE`: figures for one case, and tests that are ordered or unavailable."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -15,8 +15,9 @@ Adjust = Mapping[str, Any] | Iterable[str]
 """Values by key, or texts like "cost.ctpa=500"."""
 _Case = TypeVar("_Case", bound=Case)
 
-_RESET, _UNAVAILABLE = "model", "unavailable"
-_KEYS = [*(kind.value for kind in Adjusted), _UNAVAILABLE]
+_RESET, _ORDERED, _UNAVAILABLE = "model", "ordered", "unavailable"
+_MARKS = (_ORDERED, _UNAVAILABLE)
+_KEYS = [*(kind.value for kind in Adjusted), *_MARKS]
 
 
 def adjusted(case: _Case, adjust: Adjust) -> _Case:
@@ -26,8 +27,13 @@ def adjusted(case: _Case, adjust: Adjust) -> _Case:
         reset = value is None or (isinstance(value, str) and value.strip() == _RESET)
         if kind not in _KEYS:
             raise UnknownName(f"“{kind}” cannot be adjusted. These can: {', '.join(_KEYS)}.")
-        if not name and kind in (*OF_A_TEST, Adjusted.SHARED_COST, _UNAVAILABLE):
-            raise InvalidSetup(f"`{kind}` needs a name: write {kind}.NAME=VALUE.")
+        if not name and kind in (*OF_A_TEST, Adjusted.SHARED_COST, *_MARKS):
+            raise InvalidSetup(f"`{kind}` needs a name: write {kind}.NAME{'=VALUE' * (kind != _ORDERED)}.")
+        if kind == _ORDERED:
+            if not (reset or value in ("", True, False)):
+                raise InvalidSetup(f"Write {key} to order the test, or {key}={_RESET} to cancel the order.")
+            case = case.with_pending(name, not reset and value in ("", True))
+            continue
         if kind == _UNAVAILABLE:
             case = case.with_unavailable(
                 name, not reset and value is not False, value if isinstance(value, str) else ""
@@ -40,7 +46,7 @@ def adjusted(case: _Case, adjust: Adjust) -> _Case:
 
 def _split(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
-    if not (equals or key.startswith(_UNAVAILABLE)):
+    if not (equals or key.startswith(_MARKS)):
         raise InvalidSetup(f"“{text}” has no “=”. Write --adjust KEY=VALUE, such as pretest=30%.")
     return key, value
 

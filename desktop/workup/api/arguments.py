@@ -45,6 +45,7 @@ def case_from(
     findings: Iterable[str] = (),
     meant: Iterable[str] = (),
     adjust: Adjust = (),
+    later: Findings = (),
 ) -> Case:
     """The case, opened if it is a file, with the options entered and recorded."""
     if isinstance(source, str | Path):
@@ -52,9 +53,11 @@ def case_from(
         _note_remarks(source.setup.network)
     if not isinstance(source, Case):
         raise WorkupError(f"Expected a case or a file, and got a {type(source).__name__}. See `new_case`.")
-    case, network = adjusted(source, adjust), source.setup.network
+    case, network, meant = adjusted(source, adjust), source.setup.network, listed(meant)
     if found := findings_from(network, observe, likelihood, findings, meant):
         case = case.enter(*found)
+    for finding in _results(network, later, names_meant(network, meant), "--later"):
+        case = case.enter(finding, later=True)
     if over is not None:
         case = case.ranging_over(names_in(over, network))
     return case if case is source else recorded(source, case)
@@ -116,12 +119,14 @@ def _note_remarks(network: Network) -> None:
         notes.warning(remark)
 
 
-def _results(network: Network, observe: Findings, meant: Collection[str]) -> Iterator[Finding]:
+def _results(
+    network: Network, observe: Findings, meant: Collection[str], flag: str = "--observe"
+) -> Iterator[Finding]:
     if hasattr(observe, "items"):  # a pandas Series is no Mapping
         yield from findings_in(network, observe.items(), notes.warning, meant)
         return
     for text in listed(observe):
-        name, state = _split(text, "--observe VAR=STATE", network)
+        name, state = _split(text, f"{flag} VAR=STATE", network)
         variable = variable_called(network, name)
         if gives_items(state, variable) and not states_meant(variable, state):
             yield score_finding(variable, state)

@@ -30,8 +30,8 @@ def add_case(parser: ArgumentParser) -> None:
         parser,
         "--adjust",
         "KEY=VALUE",
-        "for this case only: pretest=30%%, thresholds=2%%,85%%, cost.TEST=500, harm.TEST=50 or "
-        "unavailable.TEST=REASON; the value `model` resets one; may be repeated",
+        "for this case only: pretest=30%%, thresholds=2%%,85%%, cost.TEST=500, harm.TEST=50, "
+        "ordered.TEST or unavailable.TEST=REASON; the value `model` resets one; may be repeated",
     )
 
 

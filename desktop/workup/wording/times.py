@@ -6,6 +6,8 @@ from workup.casework import clock
 from workup.casework.case import Case
 from workup.casework.timing import due, is_overdue, ordered
 
+EARLIER_RESULT = "earlier, not in the calculation"
+
 
 def time_text(time: datetime | None, dated: bool = False) -> str:
     """Such as "13:05" today, "3 Mar 13:05" on another day, and "3 Mar 2025 13:05" in another year.
