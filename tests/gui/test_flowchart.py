@@ -12,7 +12,8 @@ from workup.charts.colours import LIGHT
 from workup.charts.flow_layout import Arranger
 from workup.formats.files import UnwritableFile
 from workup.model.pathway import Pathway
-from workup.reports.pathway import Sheet, write_pathway_drawing
+from workup.reports.pathway import poster_drawing
+from workup.reports.poster import Poster
 from workup.wording.flowchart import Flowchart
 from workup.wording.numbers import percent
 from workup.wording.pathway import pathway_lines
@@ -111,7 +112,7 @@ def test_no_boxes_overlap_and_all_cases_end(qapp, baby):
 
 
 def test_a_large_sheet_stays_legible_and_gives_a_decision_where_it_is_cut(qapp, baby):
-    sheet = Sheet(baby)
+    sheet = Poster(baby)
     assert sheet.scale >= 1.09
     cut = [placed for placed in sheet.layout.placed.values() if placed.folded]
     assert cut
@@ -123,8 +124,9 @@ def test_users_text_stays_text_in_every_drawing(qapp, embolism, tmp_path):
     setup = embolism.setup
     rule = replace(setup.rule, actions=("out", odd + "\x01", "in"))
     case = embolism.with_setup(replace(setup, title=odd, rule=rule))
+    chart = Flowchart(annotate(case, doing(case, 0, *[Pathway()] * 3)))
     for name in ("a.svg", "a.html", "a.pdf"):
-        write_pathway_drawing(case, doing(case, 0, *[Pathway()] * 3), tmp_path / name)
+        (tmp_path / name).write_bytes(poster_drawing(chart, tmp_path / name).content)
     texts = [text.strip() for text in ElementTree.parse(tmp_path / "a.svg").getroot().itertext()]
     assert {f"Stop: {odd}", f"{odd} · Pathway"} <= set(texts)
     page = (tmp_path / "a.html").read_text("utf-8")
@@ -134,4 +136,4 @@ def test_users_text_stays_text_in_every_drawing(qapp, embolism, tmp_path):
     assert f"Stop: {odd}" in " ".join(sheet.extract_text().split())
     assert not sheet.images
     with pytest.raises(UnwritableFile, match="must end in"):
-        write_pathway_drawing(case, Pathway(), tmp_path / "a.png")
+        poster_drawing(chart, tmp_path / "a.png")

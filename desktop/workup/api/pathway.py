@@ -10,9 +10,11 @@ from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from, keeping_earlier
 from workup.api.report import start_qt
 from workup.api.results import Written
-from workup.formats.files import refuse_to_overwrite
+from workup.formats.files import refuse_to_overwrite, write_atomically
 from workup.formats.pathway_file import PATHWAY_EXTENSION, read_pathway, write_pathway
 from workup.model.errors import WorkupError
+from workup.reports.paper import POSTER_PAPERS, paper_named
+from workup.wording.flowchart import Flowchart
 from workup.wording.numbers import percent
 from workup.wording.pathway import warnings_sentence
 
@@ -24,6 +26,7 @@ def pathway(
     output: str | Path,
     *,
     pathway: str | Path | None = None,
+    paper: str | None = None,
     seed: int | None = None,
     observe: Findings = (),
     likelihood: Findings = (),
@@ -42,6 +45,9 @@ def pathway(
         A .json file for the pathway itself, or a .pdf, .svg or .html file for its drawing.
     pathway : str or Path, optional
         A saved pathway to write. By default it is the best plan found for the case.
+    paper : {"a4", "letter", "a3", "tabloid", "a2", "a1", "a0"}, optional
+        Of a drawing. By default, the smallest from A4 to A1 that holds it. What does not fit in legible type
+        is left out, rarest first, and the result's `remarks` say so.
     seed : int, optional
         The seed of the sample, where no exact method applies. By default the case's.
     observe, likelihood, findings, meant, over, adjust
@@ -59,6 +65,10 @@ def pathway(
     output = Path(output)
     if (extension := output.suffix.lower()) not in (PATHWAY_EXTENSION, *_DRAWINGS):
         raise WorkupError(f"{output}: A pathway is written as {PATHWAY_EXTENSION}, {', '.join(_DRAWINGS)}.")
+    if paper is not None:
+        paper = paper_named(paper, POSTER_PAPERS)
+        if extension == PATHWAY_EXTENSION:
+            raise WorkupError(f"{output}: A pathway file has no paper. Draw it as {', '.join(_DRAWINGS)}.")
     for source, what in ((case, "case"), (pathway, "pathway")):
         if isinstance(source, str | Path):
             refuse_to_overwrite(source, output, what)
@@ -72,8 +82,9 @@ def pathway(
     if extension == PATHWAY_EXTENSION:
         return Written(output, write_pathway(annotated, output), remarks)
     start_qt()
-    from workup.reports.pathway import write_pathway_drawing  # late, since it needs Qt
+    from workup.reports.pathway import poster_drawing  # late, since it needs Qt
 
+    drawing = poster_drawing(Flowchart(annotated), output, Path(pathway).stem if pathway else "", paper)
     with keeping_earlier(output) as kept:
-        write_pathway_drawing(case, annotated.pathway, output)
-    return Written(output, kept.copy, remarks)
+        write_atomically(output, drawing.content)
+    return Written(output, kept.copy, (*remarks, *filter(None, [drawing.remark])))

@@ -17,7 +17,7 @@ from workup.cli.evaluation_options import add_past_cases
 from workup.evaluation.runner import RANDOM
 from workup.evaluation.simulation.compare import DEFAULT_CASES
 from workup.formats.case_file import CASE_EXTENSION
-from workup.reports.paper import DEFAULT_PAPER, PAPERS
+from workup.reports.paper import DEFAULT_PAPER, PAPERS, POSTER_PAPERS
 from workup.wording.case_list import COLUMNS
 
 
@@ -71,6 +71,12 @@ def pathway(parser: ArgumentParser) -> None:
     add_case(parser)
     add_output(parser, ".json, .pdf, .svg or .html")
     parser.add_argument("--pathway", metavar="FILE", help="a saved pathway, in place of the plan")
+    parser.add_argument(
+        "--paper",
+        type=str.lower,
+        choices=list(POSTER_PAPERS),
+        help="of a drawing (default: the smallest from a4 to a1 that holds it)",
+    )
     add_number(parser, "--seed", "for a plan that is sampled (default 0)")
 
 
@@ -79,6 +85,9 @@ def report(parser: ArgumentParser) -> None:
     add_output(parser, ".pdf, .html, .csv, .json or .txt")
     parser.add_argument("--author", metavar="NAME", help="in place of the case's own")
     parser.add_argument("--paper", type=str.lower, choices=list(PAPERS), default=DEFAULT_PAPER)
+    parser.add_argument(
+        "--for-patient", action="store_true", help="a one-page sheet in plain words, as .pdf or .html"
+    )
 
 
 def simulate(parser: ArgumentParser) -> None:

@@ -1,0 +1,82 @@
+"""What a poster says beside its flowchart, so that it can be followed without the app."""
+
+from collections.abc import Iterable
+from datetime import date
+from typing import NamedTuple
+
+from workup.casework.case import Case
+from workup.model import about
+from workup.model.network import Variable
+from workup.model.setup import Setup
+from workup.version import __version__
+from workup.wording.adjustments import adjustment_sentences
+from workup.wording.flowchart import Box
+from workup.wording.names import action_label, finding_text
+from workup.wording.pathway import one_line
+from workup.wording.scores import bands, points_text
+
+Pairs = tuple[tuple[str, str], ...]
+
+
+class Listing(NamedTuple):
+    """A small table of two columns. A score has its classes in a second part, under `then`."""
+
+    headings: tuple[str, str]
+    rows: Pairs
+    then: tuple[str, str] = ("", "")
+    classes: Pairs = ()
+
+
+def scope(case: Case) -> list[str]:
+    """Whom the pathway is for, and where it starts."""
+    findings = "; ".join(finding_text(case.setup, finding) for finding in case.findings)
+    texts = [about.for_whom(case.model), f"Known at the start: {findings or 'no findings'}."]
+    return [one_line(text) for text in (*texts, *adjustment_sentences(case)) if text]
+
+
+def small_print(setup: Setup, caveats: Iterable[str]) -> list[str]:
+    """Without the caveats that `scope` already gives."""
+    whom = about.for_whom(setup)
+    return [
+        one_line(" ".join(caveat for caveat in caveats if caveat not in whom)),
+        *[one_line(f"Sources: {' · '.join(setup.sources)}")] * bool(setup.sources),
+        f"Made with Workup {__version__} on {date.today():%Y-%m-%d}.",
+    ]
+
+
+def listings(setup: Setup, boxes: Iterable[Box]) -> list[Listing]:
+    """How each score or measured value among the boxes gives its result. Scores come first."""
+    tests = [setup.network[name] for name in dict.fromkeys(box.node.test for box in boxes) if name]
+    scores = [_score(test) for test in tests if test.checklist]
+    return scores + [_ranges(test) for test in tests if not test.checklist and _hides_its_ranges(test)]
+
+
+def instructions(setup: Setup, boxes: Iterable[Box]) -> dict[str, tuple[str, str]]:
+    """For each action that the boxes end in: its name as they give it, and the setup's sentence."""
+    ends = {box.node.decision for box in boxes if not (box.node.test or box.node.open_end)}
+    return {
+        action: (one_line(action_label(setup, action, short=True)), one_line(sentence))
+        for action in setup.losses.actions
+        if action in ends and not setup.original_rule and (sentence := setup.instructions.get(action))
+    }
+
+
+def _score(test: Variable) -> Listing:
+    items = _pairs((item.label, points_text(item)) for item in test.checklist)
+    heading = one_line(f"{test.label}: add up all that apply")
+    return Listing((heading, "Points"), items, ("Result", "Total"), _pairs(bands(test)))
+
+
+def _hides_its_ranges(test: Variable) -> bool:
+    """Whether its results, as the arrows name them, leave out a cut-off or the unit."""
+    named = zip(test.state_labels, test.ranges, strict=False)
+    return any(span and not (span.label in label and test.unit in label) for label, span in named)
+
+
+def _ranges(test: Variable) -> Listing:
+    rows = ((label, span.label) for label, span in zip(test.state_labels, test.ranges, strict=True) if span)
+    return Listing((one_line(test.label), one_line(test.unit) or "Value"), _pairs(rows))
+
+
+def _pairs(pairs: Iterable[tuple[str, str]]) -> Pairs:
+    return tuple((one_line(name), figure) for name, figure in pairs)
