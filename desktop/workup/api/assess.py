@@ -13,6 +13,7 @@ from workup.advice.ranking import ScoredTest
 from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
+from workup.api.timeline import timeline_blocks, timeline_keys
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
 from workup.formats.files import is_same_file
 from workup.model.cost_units import headed
@@ -57,7 +58,12 @@ class Assessment(engine.Assessment, Result):
         return instruction(self)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"instruction": self.instruction.to_dict()} | super().to_dict() | kept_key(self.kept)
+        return (
+            {"instruction": self.instruction.to_dict()}
+            | super().to_dict()
+            | timeline_keys(self.case)
+            | kept_key(self.kept)
+        )
 
     def to_frame(self) -> Any:
         """One row for each test, best first. Where `exact` is false, `ec2` and `esdp` are estimates."""
@@ -74,6 +80,7 @@ class Assessment(engine.Assessment, Result):
         yield from _decision_lines(self)
         if names := self.most_telling:
             yield f"  --over {shlex.quote(','.join(names))}" if flags else f"  over={list(names)!r}"
+        yield from timeline_blocks(self.case)
         if self.tests:
             yield from _ranking(self, flags)
         yield from ruled_out_sentences(self.case)
@@ -97,6 +104,7 @@ def assess(
     seed: int | None = None,
     *,
     observe: Findings = (),
+    later: Findings = (),
     likelihood: Findings = (),
     findings: Iterable[str] = (),
     meant: Iterable[str] = (),
@@ -120,6 +128,8 @@ def assess(
         The seed of that sample. By default the case's.
     observe : dict, optional
         Results or measured values to enter first, by the names or labels of variables and states.
+    later : dict, optional
+        Results of tests that were done again, as for `observe`. The earlier results stay in the case.
     likelihood : dict, optional
         Uncertain findings: for a variable, the chance of what was seen under each of its states.
     findings : str or list of str, optional
@@ -152,7 +162,9 @@ def assess(
     destination = CaseFile(Path(save)) if save else None
     if destination and isinstance(case, str | Path) and is_same_file(case, destination.path):
         destination.note_content()
-    case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
+    case = case_from(
+        case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust, later=later
+    )
     try:
         found = Assessment(**fields_of(engine.assess(case, criterion, futures, seed, partial)))
     except TooLarge as error:

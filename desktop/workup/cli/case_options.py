@@ -12,6 +12,7 @@ from workup.cli.arguments import (
     add_network,
     add_number,
     add_output,
+    add_repeated,
 )
 from workup.cli.evaluation_options import add_past_cases
 from workup.evaluation.runner import RANDOM
@@ -23,6 +24,12 @@ from workup.wording.case_list import COLUMNS
 
 def advise(parser: ArgumentParser) -> None:
     add_case(parser)
+    add_repeated(
+        parser,
+        "--later",
+        "VAR=STATE",
+        "a result that follows an earlier one, which --observe would correct; may be repeated",
+    )
     parser.add_argument(
         "--criterion",
         metavar="NAME",
