@@ -77,7 +77,7 @@ def pathway(
     case = case if seed is None else replace(case, seed=seed)
     annotated = annotate(case, planned_pathway(case) if pathway is None else read_pathway(pathway, case))
     left = annotated.share_cut + annotated.share_unfinished
-    remark = f"{percent(left)} of cases reach a branch too rare to follow, where the rule decides."
+    remark = f"{percent(left)} of cases reach a branch that is cut or unfinished, where the rule decides."
     remarks = tuple(filter(None, [remark if left else "", warnings_sentence(annotated)]))
     if extension == PATHWAY_EXTENSION:
         return Written(output, write_pathway(annotated, output), remarks)

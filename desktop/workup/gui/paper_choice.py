@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QLocale
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from workup.gui.user_data import UserData
 from workup.reports.paper import DEFAULT_PAPER, PAPERS, POSTER_PAPERS
@@ -15,7 +15,11 @@ _LETTER_COUNTRIES = frozenset(
 
 
 def add_paper_menu(menu: QMenu, user_data: UserData) -> None:
-    papers = menu.addMenu("Paper")
+    menu.addMenu(paper_menu(menu, user_data))
+
+
+def paper_menu(parent: QWidget, user_data: UserData) -> QMenu:
+    papers = QMenu("Paper", parent)
     group = QActionGroup(papers)
     for paper, name in ({"": "Automatic"} | POSTER_PAPERS).items():
         title = name if paper in ("", *PAPERS) else f"{name}, for posters"
@@ -29,6 +33,7 @@ def add_paper_menu(menu: QMenu, user_data: UserData) -> None:
 
     tick()
     papers.aboutToShow.connect(tick)  # another menu may have changed the choice
+    return papers
 
 
 def poster_paper(user_data: UserData) -> str | None:

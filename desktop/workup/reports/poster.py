@@ -26,7 +26,7 @@ _WALL_POINTS, _HAND_POINTS = 9, 7
 """The smallest type on a poster, and on a page that was asked for, which is read in the hand."""
 _POINTS = 11 * 72 / 96
 """The smallest type at a scale of 1."""
-_MARGIN, _GAP, _WIDEST_TEXT = 44, 18, 1100
+_MARGIN, _GAP, _WIDEST_TEXT = 40, 14, 1500
 _PANEL, _PADDING = 380, 10
 """The width of a list below the chart, and its margin."""
 _ROW_GAPS = 72, 56, 40, 24, 14
@@ -224,11 +224,8 @@ def _listing(listing: words.Listing) -> _Panel:
         text = Paragraph(texts[0], face, _PANEL - 3 * _PADDING - figure.width)
         return _Line(text, figure, space, ruled)
 
-    lines = [line(listing.headings, _STRONG, 0, False), *(line(row, _BODY, 5, True) for row in listing.rows)]
-    if listing.classes:
-        lines.append(line(listing.then, _STRONG, 12, False))
-        lines += [line(row, _BODY, 5, True) for row in listing.classes]
-    return _Panel(lines)
+    rows = (line(row, _BODY, 5, True) for row in listing.rows)
+    return _Panel([line(listing.headings, _STRONG, 0, False), *rows])
 
 
 def _placed(panels: Sequence[_Panel], width: float) -> Iterator[tuple[_Panel, QPointF]]:

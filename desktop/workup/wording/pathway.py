@@ -46,7 +46,7 @@ def box_words(chart: Flowchart, box: Box, letters: Mapping[Box, str], left_out: 
             notes.append(f"Goes on, not shown. So far: {decision}")
         warning = "The budget runs out here" * node.budget_runs_out
     elif node.open_end:
-        title = "Cut: testing goes on" if node.pathway.cut else "Unfinished: too rare to plan"
+        title = "Cut: testing goes on" if node.pathway.cut else "Unfinished: no next step"
         notes.append(f"If it stopped here: {decision}")
     else:
         title = f"Stop: {decision}"
@@ -94,7 +94,7 @@ def coverage(chart: Flowchart, opened: Set[Box]) -> str:
         return "Every case is followed to the end."
     shown = f"{percent(min(ended, 1 - 1e-12))} of cases are" if ended else "No case is"
     rest = [f"{percent(hidden)} go on beyond what is shown"] * bool(hidden)
-    rest += [f"{percent(unfinished)} reach a branch too rare for the plan's sample"] * bool(unfinished)
+    rest += [f"{percent(unfinished)} reach a branch with no next step"] * bool(unfinished)
     return f"{shown} followed to the end; {', and '.join(rest)}."
 
 

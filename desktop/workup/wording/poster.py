@@ -19,12 +19,10 @@ Pairs = tuple[tuple[str, str], ...]
 
 
 class Listing(NamedTuple):
-    """A small table of two columns. A score has its classes in a second part, under `then`."""
+    """A small table of names and figures."""
 
     headings: tuple[str, str]
     rows: Pairs
-    then: tuple[str, str] = ("", "")
-    classes: Pairs = ()
 
 
 def scope(case: Case) -> list[str]:
@@ -47,7 +45,7 @@ def small_print(setup: Setup, caveats: Iterable[str]) -> list[str]:
 def listings(setup: Setup, boxes: Iterable[Box]) -> list[Listing]:
     """How each score or measured value among the boxes gives its result. Scores come first."""
     tests = [setup.network[name] for name in dict.fromkeys(box.node.test for box in boxes) if name]
-    scores = [_score(test) for test in tests if test.checklist]
+    scores = [listing for test in tests if test.checklist for listing in _score(test)]
     return scores + [_ranges(test) for test in tests if not test.checklist and _hides_its_ranges(test)]
 
 
@@ -61,10 +59,13 @@ def instructions(setup: Setup, boxes: Iterable[Box]) -> dict[str, tuple[str, str
     }
 
 
-def _score(test: Variable) -> Listing:
+def _score(test: Variable) -> tuple[Listing, Listing]:
     items = _pairs((item.label, points_text(item)) for item in test.checklist)
-    heading = one_line(f"{test.label}: add up all that apply")
-    return Listing((heading, "Points"), items, ("Result", "Total"), _pairs(bands(test)))
+    name = one_line(test.label)
+    return (
+        Listing((f"{name}: add up all that apply", "Points"), items),
+        Listing((f"{name}: the result", "Total"), _pairs(bands(test))),
+    )
 
 
 def _hides_its_ranges(test: Variable) -> bool:
