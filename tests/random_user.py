@@ -17,7 +17,7 @@ from workup.advice.decision import decide
 from workup.advice.evolution import step_key
 from workup.casework.case import Case
 from workup.formats.opening import open_case
-from workup.gui.driving import click, settle, shown_assessment
+from workup.gui.driving import click, keep_to_view, settle, shown_assessment
 from workup.gui.editor.tests_page import COST
 from workup.gui.main_window import MainWindow
 from workup.gui.workspace import Workspace
@@ -108,7 +108,7 @@ class RandomUser:
         name, view, tabs = name_of(place.controller.case), place.view, window.case_tabs
         assert place is window.workspace
         assert window.windowTitle().removesuffix(" – Workup").removesuffix(" •").endswith(f" · {name}")
-        assert tabs.tabText(tabs.currentIndex()) == name + " •" * place.document.unsaved
+        assert tabs.shown[tabs.currentIndex()].name == name
         assert [one for one in window.cases.workspaces if one.isVisible()] == [place]
         for advice in (view.next_tests.table.ranking.assessment, place.controller.advice.current):
             assert advice is None or name_of(advice.case) == name
@@ -120,7 +120,9 @@ class RandomUser:
                 assert row.summary.name == name_of(case)
                 if row.summary.advice:
                     assert step_key(advice.current.case) == step_key(case)
-                    assert row.summary.advice == advice_summary(advice.current, advice.assessment)
+                    assert row.summary.advice == advice_summary(
+                        advice.current, advice.assessment, bool(advice.problem)
+                    )
             elif row.summary.advice and not self.window.case_list.stale:
                 case = open_case(row.source)
                 now = advice_summary(decide(case), None)
@@ -261,6 +263,7 @@ class RandomUser:
 
     def _open_window(self):
         self.window = MainWindow(self.folder / "home")
+        keep_to_view(self.window, "details")
         self.window.resize(1280, 720)
         self.window.restore_cases()
         self.window.show()

@@ -47,17 +47,17 @@ def test_advice_is_not_shown_as_current_once_the_case_has_changed(case, tmp_path
     path.write_bytes(edited(path, lambda content: content["findings"][0]["likelihood"].reverse()))
     (row,) = workup.cases(tmp_path).cases
     assert row.advice is None
-    assert cells(row)[2].startswith("Open it to see\nEarlier: ")
+    assert cells(row)[1].startswith("Open it to see\nEarlier: ")
 
 
 def test_a_file_with_no_stored_advice_lists_what_its_record_last_showed(tmp_path):
     shutil.copy(RELEASED, tmp_path)
     (row,) = workup.cases(tmp_path).cases
     assert cells(row)[1:5] == [
-        "Pulmonary embolism",
         "Open it to see\nEarlier: Undecided (25% PE)",
-        "",
         "CT pulmonary angiography",
+        "",
+        "Pulmonary embolism",
     ]
 
 

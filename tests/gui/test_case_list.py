@@ -37,7 +37,7 @@ def column(window, number):
 
 def test_a_folder_is_listed_with_its_damaged_file_marked(listing):
     assert listing.case_list.lead.text() == "3 cases: 1 that cannot be read."
-    assert (column(listing, 0)[-1], column(listing, 2)[-1].splitlines()[0]) == ("cut", "⚠ Cannot be read")
+    assert (column(listing, 0)[-1], column(listing, 1)[-1].splitlines()[0]) == ("cut", "⚠ Cannot be read")
 
 
 def test_sorting_searching_and_opening_from_the_keyboard(listing):
@@ -87,7 +87,7 @@ def test_an_open_case_shows_its_advice_as_it_stands_and_its_file_stores_the_same
     table = window.case_list.table
     (row,) = table.rows
     assert row.state == "Unsaved"
-    assert all(table.columnWidth(last) >= table.sizeHintForColumn(last) for last in (6, 7))
+    assert all(table.columnWidth(last) >= table.sizeHintForColumn(last) for last in (5, 6))
     window.workspace.document.save_to(tmp_path / "bed.workup")
     settle(window)
     (stored,) = workup.cases(tmp_path).cases

@@ -28,7 +28,7 @@ def awkward(window):
 
 
 def test_the_menu_waits_for_a_case(window):
-    (report,) = (menu for menu in window.findChildren(QMenu) if menu.title() == "Report")
+    (report,) = (menu for menu in window.findChildren(QMenu) if menu.title() == "Share")
     assert not any(action.isEnabled() for action in report.actions())
 
 

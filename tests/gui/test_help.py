@@ -34,7 +34,7 @@ def test_every_entry_shows_its_page_in_the_one_dialog(window):
 
 
 def test_the_toolbar_fits_a_small_screen_with_a_long_title(liver):
-    liver.toolbar.show_title("A very long title " * 20, has_case=True, as_tabs=False)
+    liver.workspace.controller.amend(name="A very long title " * 20)
     settle(liver)
     assert liver.toolbar.sizeHint().width() <= liver.width() == 1280
     assert help_button(liver).isVisible()

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 
 import workup
 from gestures import answer, command, entered
-from workup.gui.driving import open_example, settle
+from workup.gui.driving import settle
 
 BEDS = {"bed 1": {"smoke": "yes"}, "bed 2": {"asia": "yes"}, "bed 3": {"xray": "no"}}
 
@@ -39,7 +39,7 @@ def restart(another_window):
 
 
 def tabs(window):
-    return [window.case_tabs.tabText(index) for index in range(window.case_tabs.count())]
+    return [tab.name + " •" * tab.unsaved for tab in window.case_tabs.shown]
 
 
 def test_one_key_switches_and_nothing_is_worked_out_again(ward, qtbot):
@@ -121,14 +121,3 @@ def test_forgetting_leaves_no_trace_and_every_file(ward, restart, tmp_path):
     assert tmp_path.name not in settings.read_text()
     assert not restart(ward.user_data.folder).case_list.has_cases
     assert len(list(tmp_path.glob("*.workup"))) == 3
-
-
-def test_the_toolbar_fits_a_small_screen_with_many_long_names(window):
-    open_example(window, "chest-clinic")
-    for number in range(5):
-        command(window, "New case").trigger()
-        window.workspace.controller.amend(name=f"A very long name & number {number}")
-    settle(window)
-    assert window.toolbar.sizeHint().width() <= window.width() == 1280
-    bar = window.case_tabs
-    assert bar.rect().contains(bar.tabRect(bar.currentIndex()).center())

@@ -28,7 +28,7 @@ from workup.wording.advice import advice_shown
 from workup.wording.case_comparison import side_by_side
 from workup.wording.case_list import advice_summary
 from workup.wording.explanation import reasons
-from workup.wording.record import advice_sentence, next_step
+from workup.wording.record import advice_sentence
 from workup.wording.unsettled import sdp_bar
 from workup.wording.verdict import verdict
 
@@ -55,7 +55,7 @@ def all_that_is_said(assessment):
     parts = [
         note(standing, datetime(2026, 1, 1)),
         advice_sentence(advice_shown(assessment)),
-        next_step(listed.stop, listed.next_test, listed.unsettled),
+        listed.instruction.published["text"],
         *reasons(assessment, explain(assessment)),
     ]
     return "\n".join(parts)
@@ -78,7 +78,7 @@ def test_the_command_line_and_the_list_of_cases_say_it_too(tmp_path):
     assert not REASSURING.search(shown(found))
     assert "leans" not in found.to_dict()
     assert found.to_dict()["unavailable_tests"]["could_settle"] == ["ctpa"]
-    assert "Not ruled out: CTPA could settle it, but is unavailable" in shown(workup.cases(tmp_path))
+    assert f"“PE” is not ruled out, and not confirmed. {CTPA}" in shown(workup.cases(tmp_path))
 
 
 def test_a_batch_says_that_a_middle_zone_is_not_ruled_out(tmp_path):

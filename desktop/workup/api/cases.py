@@ -8,13 +8,17 @@ from typing import Any
 from workup.api.results import Block, PrintedTable, Result, data_frame
 from workup.casework.case import Case
 from workup.casework.summary import AdviceSummary, CaseSummary
+from workup.casework.timing import is_overdue
 from workup.formats.case_file import CaseFile
 from workup.formats.case_summaries import case_files, read_summary
 from workup.model.errors import WorkupError
-from workup.wording.case_list import COLUMNS, advice_to_store, cells, is_found, overview, sort_key
+from workup.wording.case_list import COLUMNS, SORT_KEYS, advice_to_store, cells, is_found, overview, sort_key
 
 _ADVICE_KEYS = ("decision", "condition", "probability", "stop", "next_test", "warnings", "unsettled")
-_KEYS = ("file", "name", "model", *_ADVICE_KEYS, "pending", "changed", "earlier_advice", "problem")
+_KEYS = (
+    *("file", "name", "instruction", "model", *_ADVICE_KEYS),
+    *("pending", "due", "overdue", "changed", "earlier_advice", "problem"),
+)
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,10 @@ class CaseList(Result):
         return {"cases": [_row(case) for case in self.cases]}
 
     def to_frame(self) -> Any:
-        return data_frame(([row[key] for key in _KEYS] for row in map(_row, self.cases)), _KEYS)
+        rows = (
+            row | {"instruction": (row["instruction"] or {}).get("text")} for row in map(_row, self.cases)
+        )
+        return data_frame(([row[key] for key in _KEYS] for row in rows), _KEYS)
 
     def summary(self, flags: bool = False) -> Iterator[Block]:
         yield overview(self.cases)
@@ -44,7 +51,8 @@ def cases(folder: str | Path, *, sort: str = "changed", search: str = "") -> Cas
     folder : str or Path
         The folder of .workup files.
     sort : {"changed", "name", "model", "decision", "probability", "pending", "next"}
-        The column to sort by. The latest change and the highest probability come first.
+        What to sort by; "next" is the instruction. The latest change, the highest probability and the
+        result that is due first come first.
     search : str, optional
         Keeps the cases whose row or file name holds each of these words.
 
@@ -59,8 +67,8 @@ def cases(folder: str | Path, *, sort: str = "changed", search: str = "") -> Cas
     >>> workup.cases(".").to_frame()["model"].tolist()
     ['Chest clinic']
     """
-    if sort not in COLUMNS:
-        raise WorkupError(f"Cases cannot be sorted by {sort}. Choose from: {', '.join(COLUMNS)}.")
+    if sort not in SORT_KEYS:
+        raise WorkupError(f"Cases cannot be sorted by {sort}. Choose from: {', '.join(SORT_KEYS)}.")
     listed = map(read_summary, case_files(Path(folder)))
     found = [case for case in listed if is_found(search, [*cells(case), Path(case.file).name])]
     found.sort(key=lambda case: sort_key(case, sort), reverse=sort in ("changed", "probability"))
@@ -69,6 +77,8 @@ def cases(folder: str | Path, *, sort: str = "changed", search: str = "") -> Cas
 
 def save_case(case: Case, path: str | Path, private: bool = False) -> Path | None:
     """Writes a case, with its model, to one file.
+
+    The case is assessed, so that a list of cases can show its instruction.
 
     Parameters
     ----------
@@ -98,9 +108,12 @@ def _row(case: CaseSummary) -> dict[str, Any]:
     return {
         "file": case.file,
         "name": case.name,
+        "instruction": case.instruction.published if case.instruction else None,
         "model": case.model_title,
         **(_advice(case.advice) if case.advice else dict.fromkeys(_ADVICE_KEYS)),
         "pending": list(case.pending),
+        "due": [time.isoformat() if time else None for time in case.due],
+        "overdue": is_overdue(case.first_due),
         "changed": case.changed.isoformat() if case.changed else None,
         "earlier_advice": _advice(case.earlier_advice) if case.earlier_advice else None,
         "problem": case.problem or None,

@@ -2,6 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True)
+class InstructionSummary:
+    """The parts of an `Instruction` that tabs and lists show."""
+
+    kind: str
+    order: str
+    brief: str
+    alerts: tuple[str, ...]
+    rest: str
+    conflict: bool
+    published: dict[str, Any]
+    """Its JSON."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +32,8 @@ class AdviceSummary:
     warnings: tuple[str, ...] = ()
     unsettled: str = ""
     """As in `AdviceShown`."""
+    instruction: InstructionSummary | None = None
+    """None while it is being worked out, and in files that are older than instructions."""
 
 
 @dataclass(frozen=True)
@@ -32,3 +49,13 @@ class CaseSummary:
     """Without `advice`, the last advice in the record. The case may have changed since."""
     problem: str = ""
     """Why the file cannot be read."""
+    due: tuple[datetime | None, ...] = ()
+    """When each of `pending` is due, if that is known."""
+
+    @property
+    def instruction(self) -> InstructionSummary | None:
+        return self.advice.instruction if self.advice else None
+
+    @property
+    def first_due(self) -> datetime | None:
+        return min(filter(None, self.due), default=None)

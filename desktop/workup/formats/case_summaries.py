@@ -6,10 +6,12 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from workup.casework.record import Entry, EventKind
 from workup.casework.summary import AdviceSummary, CaseSummary
+from workup.casework.timing import due_after, recorded_times
 from workup.formats import limits
 from workup.formats.case_file import CASE_EXTENSION, InvalidCaseFile, StoredAdvice, case_json, digest_of
-from workup.formats.case_schema import EntrySpec
+from workup.formats.case_schema import EntrySpec, TimesSpec
 from workup.formats.files import UnreadableFile, read_bytes
 from workup.model.errors import WorkupError
 
@@ -23,8 +25,13 @@ class _Network(Struct):
     variables: list[_Variable]
 
 
+class _Test(Struct):
+    takes: float = 0.0
+
+
 class _Setup(Struct):
     title: str = ""
+    tests: dict[str, _Test] = {}
 
 
 class _Outline(Struct):
@@ -35,6 +42,7 @@ class _Outline(Struct):
     name: str = ""
     pending: tuple[str, ...] = ()
     record: tuple[EntrySpec, ...] = ()
+    times: TimesSpec | None = None
     summary: object = None
 
 
@@ -51,6 +59,15 @@ def case_files(folder: Path) -> list[Path]:
 
 def is_case_file(path: Path) -> bool:
     return path.suffix.lower() == CASE_EXTENSION
+
+
+def file_stamp(path: Path) -> tuple[int, ...] | None:
+    """Its inode, size and times, which differ once it has been written again."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def read_summary(path: Path) -> CaseSummary:
@@ -76,10 +93,23 @@ def _summary(path: Path) -> CaseSummary:
         file=str(path),
         model_title=outline.setup.title,
         pending=tuple(labels.get(name) or name for name in outline.pending),
+        due=_due(outline),
         changed=_last_change(outline, path),
         advice=current,
         earlier_advice=None if current else stored.advice if stored else _recorded_advice(outline),
     )
+
+
+def _due(outline: _Outline) -> tuple[datetime | None, ...]:
+    ordered, tests = outline.times.ordered if outline.times else {}, outline.setup.tests
+    try:
+        if outline.pending and not outline.times:
+            record = msgspec.convert(outline.record, tuple[Entry, ...], from_attributes=True)
+            ordered = recorded_times(record, EventKind.ORDERED, EventKind.ORDER_CANCELLED)
+        times = [due_after(ordered.get(name), tests.get(name, _Test()).takes) for name in outline.pending]
+        return tuple(time.astimezone() if time else None for time in times)
+    except (ValueError, OverflowError):
+        raise InvalidCaseFile("The case file is damaged: the time of an order is impossible.") from None
 
 
 def _last_change(outline: _Outline, path: Path) -> datetime:

@@ -1,4 +1,4 @@
-"""The window: a toolbar above one place at a time, the list of cases, a case or its model."""
+"""The window: the toolbar and the tabs above one place, which is the list of cases, a case or its model."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,17 +10,19 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QStackedWidget
 
 from workup.gui import theme
 from workup.gui.case_list.card import CaseListCard
-from workup.gui.case_tabs import CaseTabs
-from workup.gui.exporting import add_paper_menu
+from workup.gui.case_tabs import TabRow
 from workup.gui.help import add_help
 from workup.gui.model.place import ModelPlace
 from workup.gui.open_cases import OpenCases, Opened
 from workup.gui.opener import Opener
+from workup.gui.paper_choice import add_paper_menu
 from workup.gui.place import Place
 from workup.gui.start_page import StartPage
 from workup.gui.toolbar import Toolbar
 from workup.gui.user_data import UserData
 from workup.gui.what_if import compare_cases, copy_case
+from workup.gui.widgets.banner import BannerArea
+from workup.gui.widgets.layouts import column, container
 from workup.gui.workspace import Workspace
 
 _FRAME = QSize(0, 40)
@@ -35,9 +37,13 @@ class MainWindow(QMainWindow):
         self.user_data = UserData(self, folder)
         self._places = QStackedWidget()
         self._places.setObjectName("page")
-        self.setCentralWidget(self._places)
+        self.toolbar = Toolbar(self)
+        self.addToolBar(self.toolbar)
+        self._banners = BannerArea(self, self.toolbar.gap, self._places)
         self.cases = OpenCases(self, self.user_data)
-        self.case_list, self.case_tabs = CaseListCard(self.user_data, self.cases), CaseTabs(self.cases)
+        self.case_list, self.tab_row = CaseListCard(self.user_data, self.cases), TabRow(self.cases)
+        self.case_tabs = self.tab_row.tabs
+        self.setCentralWidget(container(column(self.tab_row, (self._places, 1), spacing=0)))
         self.start_page = StartPage(self.case_list)
         self._start = Place(self.start_page)
         self.add_place(self._start)
@@ -79,12 +85,15 @@ class MainWindow(QMainWindow):
 
     def add_place(self, place: Place) -> None:
         self._places.addWidget(place)
+        self._banners.add(place.banner)
         place.changed.connect(self._show_title)
 
     def go_to(self, place: Place) -> None:
         self._places.setCurrentWidget(place)
-        self.cases.advise_only(None if place is self._start else self.workspace)
+        self._banners.show_only(place.banner)
+        self.case_tabs.mark_current(place is not self._start)
         if place is self._start:
+            self.cases.read_unopened()
             self.case_list.refresh()
             self.case_list.table.setFocus()
         else:
@@ -94,7 +103,7 @@ class MainWindow(QMainWindow):
     @property
     def idle(self) -> bool:
         cases_idle = all(one.controller.idle for one in self.cases.every_workspace)
-        return cases_idle and self.opener.idle and self.case_list.worker.idle
+        return cases_idle and self.opener.idle and self.case_list.worker.idle and self.cases.worker.idle
 
     def close_without_asking(self) -> None:
         self._may_close = True
@@ -114,6 +123,7 @@ class MainWindow(QMainWindow):
         self._model_places[workspace] = ModelPlace(workspace)
         self.add_place(workspace)
         self.add_place(self._model_places[workspace])
+        workspace.view_changed.connect(self._show_title)
         workspace.told_while_empty.connect(self._start.banner.tell)
         workspace.page_wanted.connect(partial(self._go_to_page, workspace))
 
@@ -121,6 +131,7 @@ class MainWindow(QMainWindow):
         workspace.shut_down()
         for place in (self._model_places.pop(workspace), workspace):
             self._places.removeWidget(place)
+            self._banners.remove(place.banner)
             place.deleteLater()
 
     def _go_to_page(self, workspace: Workspace, title: str) -> None:
@@ -128,28 +139,36 @@ class MainWindow(QMainWindow):
         if workspace is self.workspace:
             self.go_to(self.model)
 
+    def _case(self) -> Workspace:
+        """Commands that need a case act on the one on screen, and are hidden in other places."""
+        assert isinstance(self.place, Workspace)
+        return self.place
+
     def _add_commands(self) -> None:
-        self.toolbar = bar = Toolbar(self, self.case_tabs)
-        self.addToolBar(bar)
-        keys = QKeySequence.StandardKey
-
-        def case() -> Workspace:
-            """Commands that need a case act on the one on screen, and are hidden in other places."""
-            assert isinstance(self.place, Workspace)
-            return self.place
-
-        def page(title: str) -> Callable[[], None]:
-            return lambda: case().page_wanted.emit(title)
-
-        self.to_case = bar.command("‹ Back to the case", "Ctrl+M", lambda: self.go_to(self.workspace), bar)
-        bar.command("Cases", "Ctrl+L", lambda: self.go_to(self._start), bar)
+        bar, case, keys = self.toolbar, self._case, QKeySequence.StandardKey
+        bar.add_menu("Workup", self._main_menu(), needs_case=False).setProperty("role", "title")
+        bar.command("Cases", "Ctrl+L", lambda: self.go_to(self._start), bar, needs_case=False)
         bar.command("New case", keys.New, lambda: case().open_next(), bar)
-        self.open = bar.command("Open", keys.Open, self.opener.browse, bar, needs_case=False)
         bar.command("Save", keys.Save, lambda: case().document.save(), bar)
         self.undo = bar.command("Undo", keys.Undo, lambda: case().controller.undo(), bar)
-        self.redo = bar.command("Redo", keys.Redo, lambda: case().controller.redo(), bar)
+        bar.addWidget(bar.gap)
+        bar.add_view_switch("Ctrl+G")
+        bar.view_chosen.connect(lambda name: case().choose_view(name))
+        bar.command("The model", "Ctrl+M", lambda: self.go_to(self.model), bar)
+        self.to_case = bar.command(
+            "‹ Back to the case", "Ctrl+M", lambda: self.go_to(self.workspace), bar, needs_case=False
+        )
+        share = QMenu("Share", self)
+        bar.command("Copy note", "", lambda: case().exporting.copy_note(), share)
+        bar.command("Sheet for the patient…", "", lambda: case().exporting.ask_patient_sheet(), share)
+        bar.command("Export report…", "Ctrl+E", lambda: case().exporting.ask_where(), share)
+        bar.command("Print…", "Ctrl+P", lambda: case().exporting.ask_printer(), share)
+        share.addSeparator()
+        add_paper_menu(share, self.user_data)
+        bar.add_menu("Share", share)
+        add_help(bar, self)
         bar.command("Add a finding", "Ctrl+K", lambda: case().view.findings.focus_search())
-        bar.command("Go to the next tests", "Ctrl+T", lambda: case().view.next_tests.table.setFocus())
+        bar.command("Go to the next tests", "Ctrl+T", lambda: case().view.focus_results())
         for text, key, by in (("Next case", keys.NextChild, 1), ("Previous case", keys.PreviousChild, -1)):
             bar.command(text, "", partial(self.cases.step, by), needs_case=False).setShortcuts(_all_keys(key))
         # No shortcut uses Alt: it types characters, as Option on macOS, and as AltGr or Alt+0181 on Windows.
@@ -159,35 +178,39 @@ class MainWindow(QMainWindow):
             )
             for n in range(1, 10)
         ]
-        bar.add_gap()
-        bar.command("The model", "Ctrl+M", lambda: self.go_to(self.model), bar)
-        bar.command("Setup", "Ctrl+,", page("Decision and costs"), bar)
-        report = QMenu("Report", self)
-        bar.command("Export report…", "Ctrl+E", lambda: case().exporting.ask_where(), report)
-        bar.command("Print…", "Ctrl+P", lambda: case().exporting.ask_printer(), report)
-        bar.command("Copy note", "", lambda: case().exporting.copy_note(), report)
-        add_paper_menu(report, self.user_data)
-        bar.add_menu("Report", report)
-        more = QMenu(self)
-        bar.command("New model from nothing…", "", self.opener.start_from_nothing, more, needs_case=False)
-        bar.command("New model from a table…", "", self.opener.new_model, more, needs_case=False)
-        bar.command("Learn from cases…", "", page("Learn from cases"), more)
-        bar.command("Save as…", "Ctrl+Shift+S", lambda: case().document.save_as(), more)
-        bar.command("Close the case", "Ctrl+W", lambda: self.cases.close(case()), more)
-        bar.command("Copy to try “what if”", "Ctrl+D", lambda: copy_case(case()), more)
-        bar.command("Compare with another case…", "Ctrl+Shift+D", lambda: compare_cases(case()), more)
-        bar.command("Assess a table of cases…", "", lambda: case().assess_table(), more)
-        bar.command("Compare strategies…", "", page("Compare strategies"), more)
-        bar.command("Export the network…", "", lambda: case().document.export_network(), more)
-        bar.command("About this model", "", lambda: case().describe_model(), more)
-        appearance = more.addMenu("Appearance")
+
+    def _main_menu(self) -> QMenu:
+        menu, case, keys = QMenu("Workup", self), self._case, QKeySequence.StandardKey
+        for_case = partial(self.toolbar.command, within=menu)
+        always = partial(for_case, needs_case=False)
+
+        def page(title: str) -> Callable[[], None]:
+            return lambda: case().page_wanted.emit(title)
+
+        self.open = always("Open…", keys.Open, self.opener.browse)
+        for_case("Save as…", "Ctrl+Shift+S", lambda: case().document.save_as())
+        for_case("Close the case", "Ctrl+W", lambda: self.cases.close(case()))
+        menu.addSeparator()
+        self.redo = for_case("Redo", keys.Redo, lambda: case().controller.redo())
+        for_case("Copy to try “what if”", "Ctrl+D", lambda: copy_case(case()))
+        for_case("Compare with another case…", "Ctrl+Shift+D", lambda: compare_cases(case()))
+        menu.addSeparator()
+        for_case("About this model", "", lambda: case().describe_model())
+        for_case("Setup", "Ctrl+,", page("Decision and costs"))
+        for_case("Learn from cases…", "", page("Learn from cases"))
+        for_case("Assess a table of cases…", "", lambda: case().assess_table())
+        for_case("Compare strategies…", "", page("Compare strategies"))
+        for_case("Export the network…", "", lambda: case().document.export_network())
+        menu.addSeparator()
+        always("New model from nothing…", "", self.opener.start_from_nothing)
+        always("New model from a table…", "", self.opener.new_model)
+        menu.addSeparator()
+        appearance = menu.addMenu("Appearance")
         for name in theme.APPEARANCES:
             appearance.addAction(name.capitalize(), partial(self._set_appearance, name))
-        forget = partial(self.opener.ask_to_forget, lambda: self.go_to(self.place))
-        bar.command("Forget recent cases…", "", forget, more, needs_case=False)
-        bar.command("Quit", "Ctrl+Q", self.close, more, needs_case=False)
-        bar.add_menu("More", more, needs_case=False)
-        add_help(bar, self)
+        always("Forget recent cases…", "", partial(self.opener.ask_to_forget, lambda: self.go_to(self.place)))
+        always("Quit", "Ctrl+Q", self.close)
+        return menu
 
     def _follow_workspace(self) -> None:
         self._start.banner.outdate()
@@ -196,8 +219,7 @@ class MainWindow(QMainWindow):
     def _show_title(self) -> None:
         place = self.place
         history = place.controller.history if isinstance(place, Workspace) else None
-        several = history is not None and len(self.cases.entries) > 1
-        self.toolbar.show_title(place.title or "Workup", has_case=history is not None, as_tabs=several)
+        self.toolbar.show_view(self.workspace.view_name if history else None)
         self.to_case.setVisible(place is self.model)
         for action in self._to_numbers:  # in Cases, the same keys sort the list
             action.setEnabled(place is not self._start)
@@ -224,8 +246,10 @@ class MainWindow(QMainWindow):
             and (sheet := theme.style_sheet()) != self.styleSheet()
         ):
             self.setStyleSheet(sheet)
-        if event.type() == QEvent.Type.WindowActivate and self.place is self._start:
-            self.case_list.refresh()  # another program may have saved meanwhile
+        if event.type() == QEvent.Type.WindowActivate:  # another program may have saved meanwhile
+            self.cases.read_unopened()
+            if self.place is self._start:
+                self.case_list.refresh()
         return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -245,6 +269,7 @@ class MainWindow(QMainWindow):
                 dialog.reject()
         self.cases.remember(quitting=True)
         self.case_list.worker.close()
+        self.cases.worker.close()
         for workspace in workspaces:
             workspace.shut_down()
         self.opener.close()

@@ -1,17 +1,30 @@
 """The cases that are open, in order, and which of them is current."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
+from workup.casework.summary import AdviceSummary, CaseSummary
+from workup.casework.timing import due
+from workup.formats.case_file import read_case
+from workup.formats.case_summaries import file_stamp, read_summary
+from workup.gui.advising import Advice
+from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.user_data import UserData
 from workup.gui.workspace import Workspace
 from workup.gui.workspace_file import Numbering
+from workup.model.errors import WorkupError
+from workup.wording.case_list import advice_summary, advice_to_store
+
+_TICK_MS = 10_000
 
 Opened = Workspace | Path
 """A path is a case that was open in the last run, and has not been looked at in this one."""
+_Read = tuple[Path, tuple[int, ...] | None, CaseSummary]
+"""A file, its `file_stamp` and its summary."""
 
 
 class OpenCases(QObject):
@@ -26,7 +39,7 @@ class OpenCases(QObject):
     changed = Signal()
     """The entries have changed, or the name or unsaved mark of one of them."""
     advised = Signal()
-    """The advice of an open case has changed."""
+    """The advice in a case's summary has changed."""
     read_wanted = Signal(object)
     """The path of an entry that was switched to."""
 
@@ -37,14 +50,54 @@ class OpenCases(QObject):
         self._last_used: list[Workspace] = []
         self._remembered: list[Path] = []
         self._highest_number = 0
+        self._summaries: dict[Workspace, AdviceSummary | None] = {}
+        self._unopened: dict[Path, _Read] = {}
+        self.worker, self._reading = Worker(self), NO_JOB
+        self.clock = QTimer(self)
+        """Ticks so that a result which has fallen due is marked."""
+        self.clock.start(_TICK_MS)
         self.current = self._make()
+        self.switched.connect(self._pace)
+        self.changed.connect(self._pace)
         self.changed.connect(self._merge)
         self.changed.connect(self.remember)
 
     def restore(self) -> None:
-        """Brings back the saved cases that were open in the last run, without reading them."""
+        """Brings back the saved cases that were open in the last run, without opening them."""
         self.entries += [path for path in self._user_data.paths("open") if not self.holding(path)]
         self.changed.emit()
+
+    def read_unopened(self) -> None:
+        """Brings the summaries of the restored cases up to date with their files."""
+        paths, known = [entry for entry in self.entries if isinstance(entry, Path)], dict(self._unopened)
+
+        def keep(read: _Read) -> None:
+            self._unopened[read[0]] = read
+            self.advised.emit()
+
+        self._reading.cancel()
+        if paths:
+            self._reading = self.worker.submit(lambda: _read_summaries(paths, known), keep, lambda _: None)
+
+    def summary_of(self, entry: Opened) -> CaseSummary:
+        """For its tab and its row in the list. It holds no advice that the case has outdated."""
+        if isinstance(entry, Path):
+            return (
+                self._unopened[entry][2] if entry in self._unopened else CaseSummary(entry.stem, str(entry))
+            )
+        if not entry.controller.history:  # it is being closed
+            return CaseSummary("")
+        case = entry.controller.case
+        pending = sorted(case.pending)
+        return CaseSummary(
+            name=entry.label,
+            file=str(entry.document.path or ""),
+            model_title=case.setup.title,
+            pending=tuple(case.setup.network[name].label for name in pending),
+            due=tuple(due(case, name) for name in pending),
+            changed=case.record[-1].time if case.record else None,
+            advice=self._summaries.get(entry),
+        )
 
     def remember(self, quitting: bool = False) -> None:
         """After a crash, a case with unsaved work comes back as its recovered copy instead."""
@@ -60,10 +113,22 @@ class OpenCases(QObject):
         self.changed.emit()
         self._user_data.forget_cases()
 
-    def advise_only(self, workspace: Workspace | None) -> None:
-        """Pauses the advice of every other case. With None, no case is paused."""
+    def _note_advice(self, workspace: Workspace, advice: Advice) -> None:
+        summary = advice.current and advice_summary(advice.current, advice.assessment, bool(advice.problem))
+        if summary != self._summaries.get(workspace):
+            self._summaries[workspace] = summary
+            self.advised.emit()
+        self._pace()
+
+    def _pace(self) -> None:
+        """Cases off screen work out their instructions one at a time, so that the window stays quick."""
+        behind = [one for one in self.workspaces if one is not self.current and not self._is_advised(one)]
         for one in self.workspaces:
-            (one.controller.resume if workspace in (one, None) else one.controller.pause)()
+            (one.controller.pause if one in behind[1:] else one.controller.resume)()
+
+    def _is_advised(self, workspace: Workspace) -> bool:
+        summary = self._summaries.get(workspace)
+        return bool(workspace.controller.advice.problem or (summary and summary.instruction))
 
     @property
     def workspaces(self) -> list[Workspace]:
@@ -130,7 +195,7 @@ class OpenCases(QObject):
         workspace = Workspace(self._user_data, lambda: self.workspaces)
         workspace.controller.started.connect(partial(self._follow, workspace))
         workspace.changed.connect(self.changed)
-        workspace.controller.advice_changed.connect(self.advised)
+        workspace.controller.advice_changed.connect(partial(self._note_advice, workspace))
         workspace.start_wanted.connect(self.add)
         return workspace
 
@@ -156,6 +221,7 @@ class OpenCases(QObject):
     def _drop(self, workspace: Workspace) -> None:
         self.entries.remove(workspace)
         self._last_used.remove(workspace)
+        self._summaries.pop(workspace, None)
         workspace.document.numbering = Numbering()
         if not self._last_used:  # it stays, empty, for the next case
             self.switched.emit()
@@ -163,6 +229,27 @@ class OpenCases(QObject):
         if workspace is self.current:
             self.switch_to(self._last_used[0])
         self.dropped.emit(workspace)
+
+
+def _read_summaries(paths: list[Path], known: dict[Path, _Read]) -> Iterator[_Read]:
+    """First what the files store. Then the instruction of each file that stores none."""
+    lacking = []
+    for path in paths:
+        stamp, before = file_stamp(path), known.get(path)
+        if before and before[1] == stamp and before[2].instruction:
+            continue
+        yield path, stamp, (summary := read_summary(path))
+        if not (summary.instruction or summary.problem):
+            lacking.append((path, stamp, summary))
+    for path, stamp, summary in lacking:
+        try:
+            yield path, stamp, replace(summary, advice=advice_to_store(read_case(path)))
+        except WorkupError as error:
+            yield path, stamp, replace(summary, problem=str(error))
+
+
+def is_unsaved(entry: Opened) -> bool:
+    return isinstance(entry, Workspace) and entry.document.unsaved
 
 
 def path_of(entry: Opened) -> Path | None:

@@ -1,4 +1,4 @@
-"""A page that fills the window below the toolbar."""
+"""A page that fills the window below the toolbar and the tabs."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -8,16 +8,16 @@ from workup.gui.widgets.layouts import column, lay_out
 
 
 class Place(QWidget):
-    """A banner for messages above some content. Give it to `MainWindow.add_place`, and show it by `go_to`."""
+    """Some content, with a banner for its messages. `MainWindow.add_place` puts that in the toolbar."""
 
     changed = Signal()
     """The title has changed, or which commands apply."""
 
     def __init__(self, content: QWidget | None = None) -> None:
         super().__init__()
-        self.banner = Banner()
-        self._column = column(self.banner, spacing=10)
-        lay_out(self, self._column, 10, 10)
+        self.banner = Banner(self)
+        self._column = column()
+        lay_out(self, self._column, 10, 8)
         if content:
             self.hold(content)
 
@@ -26,5 +26,5 @@ class Place(QWidget):
 
     @property
     def title(self) -> str:
-        """For the toolbar and the title bar; empty for the app's name alone."""
+        """For the title bar; empty for the app's name alone."""
         return ""

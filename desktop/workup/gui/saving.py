@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from workup.casework.case import Case
 from workup.casework.record import EventKind
+from workup.casework.summary import AdviceSummary
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
 from workup.formats.files import ChangedElsewhere, free_name, kept_sentence
 from workup.formats.model_file import ModelFile
@@ -18,10 +19,10 @@ from workup.formats.opening import SETUP_EXTENSION
 from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import Then, ask
 from workup.gui.dialogs.save_as import ask_where
-from workup.gui.jobs import Worker
+from workup.gui.jobs import NO_JOB, Worker
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
-from workup.wording.case_list import advice_to_store
+from workup.wording.case_list import advice_summary, advice_to_store
 
 
 @dataclass
@@ -72,6 +73,8 @@ class Saving(QObject):
         super().__init__(window)
         self._is_taken = is_taken
         self._window, self._controller, self._worker = window, controller, worker
+        self._saves = 0
+        self._assessor, self._completing = Worker(controller), NO_JOB
 
     def save(self, stored: StoredCase, then: Then) -> None:
         if stored.file:
@@ -150,11 +153,15 @@ class Saving(QObject):
     def _write(self, stored: StoredCase, file: CaseFile, then: Then, keep_other: bool) -> None:
         def begin() -> None:
             case, opened = self._controller.case, self._controller.cases_started
-            assessment = self._controller.advice.assessment
+            shown, number = self._controller.advice, self._saves + 1
+            advice = shown.current and advice_summary(shown.current, shown.assessment, bool(shown.problem))
 
             def finish(kept: Path | None) -> None:
                 stored.file, stored.saved, stored.model_unsaved = file, case, False
-                self._finish(file.path, kept, opened, then)
+                # A later save, which is already on its way, must not be overwritten.
+                complete = (advice and advice.instruction) or number != self._saves
+                after = then if complete else partial(self._add_instruction, file, case, then)
+                self._finish(file.path, kept, opened, after)
 
             def fail(error: WorkupError) -> None:
                 if isinstance(error, ChangedElsewhere) and opened == self._controller.cases_started:
@@ -162,11 +169,24 @@ class Saving(QObject):
                 else:
                     self._warn(error)
 
-            self._worker.run(
-                lambda: file.write(case, keep_other, advice_to_store(case, assessment)), finish, fail
-            )
+            self._completing.cancel()
+            self._saves += 1
+            self._worker.run(lambda: file.write(case, keep_other, advice), finish, fail)
 
         self._controller.after_changes(begin)
+
+    def _add_instruction(self, file: CaseFile, case: Case, then: Then) -> None:
+        """A case that was saved before its instruction was known is written again with it, for lists."""
+
+        def write(advice: AdviceSummary | None) -> None:
+            self._completing = self._worker.run(lambda: file.write(case, False, advice), end, end)
+
+        def end(_: object) -> None:
+            """Also after an error, since the case itself is saved. Not if it has changed meanwhile."""
+            if self._controller.history and self._controller.case is case and not self._controller.changing:
+                then()
+
+        self._completing = self._assessor.run(lambda: advice_to_store(case), write, end)
 
     def _ask_which(self, stored: StoredCase, file: CaseFile, then: Then) -> None:
         beside = free_name(file.path)

@@ -2,26 +2,35 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from workup.gui.widgets.controls import segments
+from workup.gui.widgets.layouts import container, row
 from workup.gui.widgets.menus import Keys, add_command, menu_button
-from workup.gui.widgets.text import label, tooltip
+from workup.model.setup import ViewName
 
-_WIDEST_TITLE = 340
+_VIEWS: tuple[ViewName, ...] = ("guided", "details")
+_HEIGHT = 28
+"""With the toolbar's padding, enough for two lines of a message in the gap."""
 
 
 class Toolbar(QToolBar):
-    def __init__(self, window: QWidget, tabs: QWidget) -> None:
+    view_chosen = Signal(str)
+
+    def __init__(self, window: QWidget) -> None:
         super().__init__("Commands", window)
         self._window = window
         self._for_cases: list[QAction] = []
         self.setMovable(False)
         self.setAccessibleName("Commands")
-        self.title = label(role="title")
-        self.title.setContentsMargins(8, 0, 10, 0)
-        self._title, self._tabs = self.addWidget(self.title), self.addWidget(tabs)
+        self.gap = QWidget()
+        """Between the commands on the left and those on the right. Messages are shown over it."""
+        self.gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.gap.setMinimumHeight(_HEIGHT)
+        self.views = segments(self, (name.capitalize() for name in _VIEWS))
+        self.views.idClicked.connect(lambda index: self.view_chosen.emit(_VIEWS[index]))
 
     def command(
         self,
@@ -33,29 +42,36 @@ class Toolbar(QToolBar):
     ) -> QAction:
         """Shown `within` a menu or the toolbar, or else a shortcut only."""
         action = add_command(self._window, text, keys, run)
-        action.setToolTip(f"{text}  {action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}")
+        action.setToolTip(f"{text}  {_shortcut(action)}")
         if within:
             within.addAction(action)
         if needs_case:
             self._for_cases.append(action)
         return action
 
-    def add_menu(self, text: str, menu: QMenu, needs_case: bool = True) -> None:
-        placed = self.addWidget(menu_button(text, menu))
+    def add_menu(self, text: str, menu: QMenu, needs_case: bool = True) -> QToolButton:
+        placed = self.addWidget(made := menu_button(text, menu))
         if needs_case:
             self._for_cases += [placed, *menu.actions()]
+        return made
 
-    def add_gap(self) -> None:
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(gap)
+    def add_view_switch(self, keys: str) -> None:
+        def other() -> None:
+            self.views.button(1 - self.views.checkedId()).click()
 
-    def show_title(self, title: str, has_case: bool, as_tabs: bool) -> None:
-        self._title.setVisible(not as_tabs)
-        self._tabs.setVisible(as_tabs)
-        self.title.setText(
-            self.title.fontMetrics().elidedText(title, Qt.TextElideMode.ElideMiddle, _WIDEST_TITLE)
-        )
-        self.title.setToolTip(tooltip(title))
+        self.views.buttons()[-1].setProperty("last", True)
+        action = self.command("Switch between Guided and Details", keys, other)
+        for segment in self.views.buttons():
+            segment.setToolTip(action.toolTip())
+        self._for_cases.append(self.addWidget(container(row(*self.views.buttons(), spacing=0), sides=8)))
+
+    def show_view(self, name: ViewName | None) -> None:
+        """None, where no case is on screen, hides the commands that need one."""
         for action in self._for_cases:
-            action.setVisible(has_case)
+            action.setVisible(name is not None)
+        if name:
+            self.views.button(_VIEWS.index(name)).setChecked(True)
+
+
+def _shortcut(action: QAction) -> str:
+    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

@@ -22,7 +22,7 @@ def copy_case(workspace: Workspace) -> None:
         copied = name + _MARK
         while copied in taken:
             copied += "′"
-        remark = f"This is a copy of {name}. Change it, then choose More → Compare with another case."
+        remark = f"This is a copy of {name}. Change it, then choose Workup → Compare with another case."
         workspace.open_beside(replace(workspace.controller.case, name=copied), remark)
 
     workspace.controller.after_changes(copy)
@@ -32,7 +32,7 @@ def compare_cases(workspace: Workspace) -> None:
     if others := [one for one in workspace.others if one.controller.history]:
         workspace.controller.after_changes(lambda: CompareDialog(workspace, others).open())
     else:
-        workspace.tell("No other case is open. Open one, or choose More → Copy to try “what if”.")
+        workspace.tell("No other case is open. Open one, or choose Workup → Copy to try “what if”.")
 
 
 class CompareDialog(Dialog):

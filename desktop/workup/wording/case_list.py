@@ -1,40 +1,43 @@
-"""A list of cases in words."""
+"""Cases in words, for the list of cases and the tabs."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from workup.advice.assessment import Assessment
+from workup.advice.assessment import Assessment, assess
 from workup.advice.decision import CurrentDecision, decide
 from workup.casework.case import Case
-from workup.casework.summary import AdviceSummary, CaseSummary
+from workup.casework.summary import AdviceSummary, CaseSummary, InstructionSummary
+from workup.casework.timing import is_overdue
 from workup.model.errors import TooLarge
 from workup.wording.advice import advice_shown, decision_lines
 from workup.wording.alerts import alert_figures
+from workup.wording.instruction import instruction
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import counted, percent
-from workup.wording.record import next_step
+from workup.wording.times import due_text
 
 COLUMNS = {
     "name": "Case",
-    "model": "Model",
-    "decision": "Decision",
-    "probability": "Probability",
+    "next": "Instruction",
     "pending": "Pending",
-    "next": "Next",
+    "probability": "Probability",
+    "model": "Model",
     "changed": "Last change",
 }
+SORT_KEYS = (*COLUMNS, "decision")
+WARNING, OVERDUE = "⚠", "◷"
 _OPEN_IT = "Open it to see"
 
 
-def advice_summary(current: CurrentDecision, assessment: Assessment | None) -> AdviceSummary:
-    """The next step is left out while more futures or a plan could still change it."""
+def advice_summary(
+    current: CurrentDecision, assessment: Assessment | None, too_large: bool = False
+) -> AdviceSummary:
+    """The instruction is left out while it could still change. With `too_large`, no assessment will come."""
     setup = current.case.setup
-    shown = (
-        advice_shown(assessment)
-        if assessment and assessment.finished and not assessment.awaits_plan
-        else None
-    )
+    final = assessment if assessment and assessment.is_final else None
+    shown = advice_shown(final) if final else None
     return AdviceSummary(
         decision=action_label(setup, current.decision),
         condition=condition_label(setup, current.query_condition, short=True),
@@ -44,36 +47,84 @@ def advice_summary(current: CurrentDecision, assessment: Assessment | None) -> A
         next_test=shown.next_test if shown else None,
         warnings=alert_figures(current),
         unsettled=shown.unsettled if shown else "",
+        instruction=_instruction_summary(final or current) if final or too_large else None,
+    )
+
+
+def _instruction_summary(advice: Assessment | CurrentDecision) -> InstructionSummary:
+    said = instruction(advice)
+    return InstructionSummary(
+        said.kind, said.order, said.brief, said.alerts, said.rest, said.conflict, said.to_dict()
     )
 
 
 def advice_to_store(case: Case, assessment: Assessment | None = None) -> AdviceSummary | None:
-    """`assessment` is that of `case`. Without one, only the decision is worked out, which is quick."""
+    """With the instruction. It assesses the case, unless `assessment` is its final one."""
+    if assessment and assessment.is_final:
+        return advice_summary(assessment.current, assessment)
     try:
-        return advice_summary(assessment.current if assessment else decide(case), assessment)
+        current = decide(case)
     except TooLarge:
         return None
+    try:
+        return advice_summary(current, assess(case, partial=True))
+    except TooLarge:
+        return advice_summary(current, None, too_large=True)
 
 
 def cells(case: CaseSummary) -> list[str]:
-    """In the order of `COLUMNS`. Warnings and earlier advice take further lines of the decision."""
+    """In the order of `COLUMNS`. The instruction and the pending tests can take several lines."""
     if case.problem:
-        return [case.name, "", f"⚠ Cannot be read\n{case.problem}", "", "", "", ""]
-    decision, probability, following = _OPEN_IT, "", ""
-    if advice := case.advice:
-        decision = "\n".join([advice.decision, *(f"⚠ {warning}" for warning in advice.warnings)])
-        probability = _probability(advice)
-        following = next_step(advice.stop, advice.next_test, advice.unsettled) or _OPEN_IT
-        following += ", with a warning" * bool(advice.warnings and advice.stop and not advice.next_test)
-    elif earlier := case.earlier_advice:
-        decision += f"\nEarlier: {earlier.decision} ({_probability(earlier)})"
+        return [case.name, f"{WARNING} Cannot be read\n{case.problem}", "", "", "", ""]
+    probability = _probability(case.advice) if case.advice else ""
     changed = f"{case.changed.astimezone():%Y-%m-%d %H:%M}" if case.changed else ""
-    return [case.name, case.model_title, decision, probability, ", ".join(case.pending), following, changed]
+    said, pending = "\n".join(_instruction_lines(case)), "\n".join(_pending_lines(case))
+    return [case.name, said, pending, probability, case.model_title, changed]
+
+
+def _instruction_lines(case: CaseSummary) -> list[str]:
+    if said := case.instruction:
+        escalated = said.kind == "escalate"
+        lead = [*said.alerts, said.order]
+        lead[0] = f"{WARNING} " * bool(said.alerts or escalated) + lead[0]
+        return [*lead, said.rest] if escalated or said.conflict else lead
+    warnings = [f"{WARNING} {warning}" for warning in (case.advice.warnings if case.advice else ())]
+    if earlier := case.advice or case.earlier_advice:
+        about = percent(earlier.probability, earlier.thresholds)
+        about = about if earlier.condition == earlier.decision else _probability(earlier)
+        return [*warnings, _OPEN_IT, f"Earlier: {earlier.decision} ({about})"]
+    return [_OPEN_IT]
+
+
+def _pending_lines(case: CaseSummary) -> list[str]:
+    """The one that is due first leads."""
+    awaited = zip(case.pending, case.due, strict=True)
+    return [
+        f"{OVERDUE} " * is_overdue(due) + ", ".join(filter(None, [label, due_text(due)]))
+        for label, due in sorted(awaited, key=lambda pair: pair[1].timestamp() if pair[1] else math.inf)
+    ]
 
 
 def _probability(advice: AdviceSummary) -> str:
-    about = "" if advice.condition == advice.decision else f" {advice.condition}"
-    return percent(advice.probability, advice.thresholds) + about
+    return f"{percent(advice.probability, advice.thresholds)} {advice.condition}"
+
+
+def needs_attention(case: CaseSummary) -> bool:
+    """Whether it has a condition that must not be missed, is to be escalated, or cannot be read."""
+    escalated = case.instruction and case.instruction.kind == "escalate"
+    return bool(case.problem or escalated or (case.advice and case.advice.warnings))
+
+
+def tab_state(case: CaseSummary) -> str:
+    """As in "CTPA next" or "result due 14:20". An ellipsis stands for an instruction that is on its way."""
+    said = case.instruction
+    state = "cannot be read" if case.problem else said.brief if said else "…"
+    waiting = said is None or said.kind == "wait"
+    if is_overdue(case.first_due):
+        state = f"{OVERDUE} result overdue" if waiting else f"{OVERDUE} overdue, {state}"
+    elif said and waiting and case.first_due:
+        state = f"result {due_text(case.first_due)}"
+    return f"{WARNING} {state}" if needs_attention(case) else state
 
 
 def sort_key(case: CaseSummary, column: str, texts: Sequence[str] = ()) -> Any:
@@ -85,7 +136,12 @@ def sort_key(case: CaseSummary, column: str, texts: Sequence[str] = ()) -> Any:
         return case.advice.probability if case.advice else -1.0
     if column == "changed":
         return case.changed.timestamp() if case.changed else 0.0
-    text = (texts or cells(case))[list(COLUMNS).index(column)].casefold()
+    if column == "pending" and case.first_due:
+        return False, "", case.first_due.timestamp()
+    if column == "decision":
+        text = case.advice.decision.casefold() if case.advice else ""
+    else:
+        text = (texts or cells(case))[list(COLUMNS).index(column)].casefold()
     return not text, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text)
 
 
@@ -98,6 +154,7 @@ def overview(cases: Sequence[CaseSummary]) -> str:
     counts = {
         "with a warning": sum(bool(case.advice and case.advice.warnings) for case in cases),
         "awaiting results": sum(bool(case.pending) for case in cases),
+        "overdue": sum(is_overdue(case.first_due) for case in cases),
         "that cannot be read": sum(bool(case.problem) for case in cases),
     }
     parts = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)

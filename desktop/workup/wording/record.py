@@ -8,6 +8,7 @@ from workup.wording.numbers import estimated_percent, percent
 _DEEDS = {
     EventKind.ENTERED: "{label}: {value}",
     EventKind.CORRECTED: "Corrected {label} to {value}",
+    EventKind.LATER_RESULT: "Later result of {label}: {value}",
     EventKind.RETRACTED: "Retracted {label}: {value}",
     EventKind.ORDERED: "Ordered {label}",
     EventKind.ORDER_CANCELLED: "Cancelled the order for {label}",
@@ -53,11 +54,3 @@ def advice_sentence(advice: AdviceShown | None) -> str:
         then += f"{';' if advice.unsettled else ', but'} {advice.next_test} was worth its cost"
     about = "" if advice.condition == advice.decision else f"{advice.condition} "
     return f"{advice.decision} ({about}{percent(advice.probability)}){then}"
-
-
-def next_step(stop: str | None, next_test: str | None, unsettled: str = "") -> str:
-    """For a list of cases. Empty if neither is known."""
-    if stop not in STOPS:
-        return next_test or ""
-    worth_doing = f"{';' if unsettled else ', but'} {next_test} is worth its cost" if next_test else ""
-    return (unsettled or STOPS[stop].capitalize()) + worth_doing

@@ -1,5 +1,6 @@
 """The list of cases with its search, and where its rows come from."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -7,10 +8,10 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog
 
 from workup.casework.summary import CaseSummary
-from workup.formats.case_summaries import case_files, is_case_file, read_summary
+from workup.formats.case_summaries import case_files, file_stamp, is_case_file, read_summary
 from workup.gui.case_list.table import CaseRow, CaseTable
 from workup.gui.jobs import NO_JOB, Worker
-from workup.gui.open_cases import OpenCases, path_of
+from workup.gui.open_cases import OpenCases, Opened, is_unsaved, path_of
 from workup.gui.user_data import UserData
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.controls import search_box
@@ -19,7 +20,7 @@ from workup.gui.widgets.text import Line, button
 from workup.gui.workspace import Workspace
 from workup.inference.cancelling import checkpoint
 from workup.model.errors import WorkupError
-from workup.wording.case_list import advice_summary, overview
+from workup.wording.case_list import overview
 
 _MODEL_FILE = "A model: opens as a new case"
 
@@ -47,6 +48,7 @@ class CaseListCard(Card):
         self.hold(column(row((heading, 1), self.to_recent, self.search, spacing=14), (self.table, 1)))
         cases.changed.connect(self._fill)
         cases.advised.connect(self._fill)
+        cases.clock.timeout.connect(self._follow_clock)
 
     @property
     def folder(self) -> Path | None:
@@ -69,11 +71,10 @@ class CaseListCard(Card):
     def refresh(self) -> None:
         """The old rows are dimmed until the files that changed have been read again."""
         folder, recent, known = self.folder, self._user_data.recent(), self._files
-        unread = [entry for entry in self._cases.entries if isinstance(entry, Path)]
 
         def read() -> dict[Path, CaseRow]:
             paths = [path.resolve() for path in case_files(folder)] if folder else recent
-            rows = [_file_row(path, known.get(path)) for path in dict.fromkeys([*unread, *paths])]
+            rows = [_file_row(path, known.get(path)) for path in dict.fromkeys(paths)]
             rows.sort(key=lambda one: -one.summary.changed.timestamp() if one.summary.changed else 0)
             return {Path(one.summary.file): one for one in rows}
 
@@ -103,6 +104,10 @@ class CaseListCard(Card):
         else:
             super().keyPressEvent(event)
 
+    def _follow_clock(self) -> None:
+        if any(one.summary.first_due for one in self.table.all_rows):
+            self._fill()
+
     def _fill(self) -> None:
         if not self._watching:
             return
@@ -110,46 +115,30 @@ class CaseListCard(Card):
         for entry in self._cases.entries:
             path = path_of(entry)
             stored = files.pop(path, None) if path else None
-            if isinstance(entry, Workspace):
-                rows.append(_open_row(entry, stored))
-            elif stored:
-                rows.append(CaseRow(entry, stored.summary, "Yes"))
-        rows += files.values()
+            rows.append(self._open_row(entry, stored))
+        # Made anew, because a row's texts depend on the clock.
+        rows += [replace(one) if one.summary.first_due else one for one in files.values()]
         self.table.show_rows(rows)
-        listed = [one.summary for one in rows if one.decision != _MODEL_FILE]
+        listed = [one.summary for one in rows if one.remark != _MODEL_FILE]
         self.lead.say("Reading the cases…" if self.stale else overview(listed))
         self.origin.say(f"Open cases, and those in {self.folder}" if self.folder else "Open and recent cases")
         self.to_recent.setVisible(self.folder is not None)
         self.filled.emit()
 
+    def _open_row(self, entry: Opened, stored: CaseRow | None) -> CaseRow:
+        summary = self._cases.summary_of(entry)
+        if stored and not summary.changed:
+            summary = replace(summary, changed=stored.summary.changed)
+        remark = entry.controller.advice.problem if isinstance(entry, Workspace) else ""
+        remark = "" if summary.instruction or summary.problem else remark or "Working it out…"
+        return CaseRow(entry, summary, "Unsaved" if is_unsaved(entry) else "Yes", remark)
+
 
 def _file_row(path: Path, known: CaseRow | None) -> CaseRow:
     checkpoint()
     if not is_case_file(path):
-        return CaseRow(path, CaseSummary(path.name, str(path)), decision=_MODEL_FILE)
-    stamp = _stamp(path)
+        return CaseRow(path, CaseSummary(path.name, str(path)), remark=_MODEL_FILE)
+    stamp = file_stamp(path)
     if known and stamp and known.stamp == stamp and not known.summary.problem:
         return known
     return CaseRow(path, read_summary(path), stamp=stamp)
-
-
-def _stamp(path: Path) -> tuple[int, ...] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-def _open_row(workspace: Workspace, stored: CaseRow | None) -> CaseRow:
-    case, advice = workspace.controller.case, workspace.controller.advice
-    summary = CaseSummary(
-        name=workspace.label,
-        file=str(workspace.document.path or ""),
-        model_title=case.setup.title,
-        pending=tuple(case.setup.network[name].label for name in sorted(case.pending)),
-        changed=case.record[-1].time if case.record else stored.summary.changed if stored else None,
-        advice=advice_summary(advice.current, advice.assessment) if advice.current else None,
-    )
-    waiting = "" if advice.current else advice.problem or "Working it out…"
-    return CaseRow(workspace, summary, "Unsaved" if workspace.document.unsaved else "Yes", waiting)

@@ -15,16 +15,16 @@ from workup.charts.colours import current_colours
 from workup.gui.open_cases import Opened
 from workup.gui.widgets.text import scaled, tooltip
 from workup.gui.widgets.text_table import ROOT, Index
-from workup.wording.case_list import COLUMNS, cells, is_found, sort_key
+from workup.wording.case_list import COLUMNS, OVERDUE, cells, is_found, needs_attention, sort_key
 
 Role = Qt.ItemDataRole
 _KEYS = (*COLUMNS, "state")
 _HEADINGS = (*COLUMNS.values(), "Open")
-_SHARES = (0.16, 0.17, 0.25, 0.12, 0.14, 0.16)
+_SHARES = (0.15, 0.33, 0.24, 0.12, 0.16)
 """The first columns' shares of the width that the last two leave."""
 _WIDEST_OF_THE_LAST = ("2000-00-00 00:00", "Unsaved")
 _PADDING = 18
-_DECISION = _KEYS.index("decision")
+_INSTRUCTION, _PENDING = _KEYS.index("next"), _KEYS.index("pending")
 
 
 @dataclass(frozen=True)
@@ -33,15 +33,15 @@ class CaseRow:
     summary: CaseSummary
     state: str = ""
     """Empty unless the case is open."""
-    decision: str = ""
-    """Shown in place of the advice."""
+    remark: str = ""
+    """Shown in place of the instruction."""
     stamp: tuple[int, ...] | None = None
     """The file's inode, size and times when it was read."""
 
     @cached_property
     def texts(self) -> list[str]:
         texts = [*cells(self.summary), self.state]
-        texts[_DECISION] = self.decision or texts[_DECISION]
+        texts[_INSTRUCTION] = self.remark or texts[_INSTRUCTION]
         return texts
 
     @cached_property
@@ -76,17 +76,21 @@ class _Rows(QAbstractTableModel):
             if column == 0 and self.names[case.name] > 1 and row.file_name:  # as with a kept copy
                 return f"{' '.join(text.split())}\n{row.file_name}"
             first, *rest = text.splitlines() or [""]
-            return f"{first}\n{' '.join(rest)}" if rest and column == _DECISION else " ".join([first, *rest])
+            if rest and column in (_INSTRUCTION, _PENDING):
+                return f"{first}\n{' · '.join(rest)}"
+            return " ".join([first, *rest])
         if role == Role.AccessibleTextRole:
             return f"{_HEADINGS[column]}: {text}"
         if role == Role.ToolTipRole:
             return tooltip(f"{text}\n{case.file}".strip() if column == 0 else text)
         if role == Role.FontRole and column == 0 and row.state:
             return scaled(QFont(QApplication.font()), bold=True)
-        if role == Role.ForegroundRole and column == _DECISION:
-            if case.problem or (case.advice and case.advice.warnings):
+        if role == Role.ForegroundRole and column == _INSTRUCTION:
+            if needs_attention(case):
                 return QColor(current_colours().warning)
-            return None if case.advice else QColor(current_colours().muted)
+            return None if case.instruction else QColor(current_colours().muted)
+        if role == Role.ForegroundRole and column == _PENDING and text.startswith(OVERDUE):
+            return QColor(current_colours().warning)
         return None
 
 
@@ -96,15 +100,15 @@ class CaseTable(QTreeView):
 
     def __init__(self) -> None:
         super().__init__()
-        self._all: list[CaseRow] = []
+        self.all_rows: list[CaseRow] = []
         self._query = ""
         self._cells = _Rows(self)
         self.setModel(self._cells)
         self.setAccessibleName("Cases")
-        self.setAccessibleDescription("Enter opens a case. Ctrl+1 to Ctrl+8 sort by a column.")
+        self.setAccessibleDescription("Enter opens a case. Ctrl+1 to Ctrl+7 sort by a column.")
         self.setRootIsDecorated(False)
         self.setAllColumnsShowFocus(True)
-        self.setWordWrap(True)
+        self.setWordWrap(False)  # so that each of two lines is cut short by itself
         self.setUniformRowHeights(True)  # or every row would be measured
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setStyleSheet(f"QTreeView::item {{ height: {2 * self.fontMetrics().height() + 2}px; }}")
@@ -122,7 +126,7 @@ class CaseTable(QTreeView):
         return self._cells.shown
 
     def show_rows(self, rows: list[CaseRow]) -> None:
-        self._all = rows
+        self.all_rows = rows
         self._cells.names = Counter(row.summary.name for row in rows)
         self._arrange()
 
@@ -140,7 +144,7 @@ class CaseTable(QTreeView):
             self.rows[at.row()].source if at.isValid() else None,
             self.verticalScrollBar().value(),
         )
-        rows = self._all
+        rows = self.all_rows
         if self._query:
             rows = [row for row in rows if is_found(self._query, [*row.texts, row.file_name])]
         if (column := self.header().sortIndicatorSection()) in range(len(_KEYS)):
