@@ -49,12 +49,12 @@ class ClosenessChart(DataChart[Explanation]):
             self.line([0, 1], [y, y], colours.line)
         x = [scale.place(threshold) for threshold in sweep.thresholds.tolist()]
         names = [action_label(setup, action, short=True) for action in sweep.actions]
-        own = colours.muted if current.undecided else colours.accent
+        own = colours.action(setup, current.decision)
         parts = slice(sweep.flipped), slice(sweep.flipped, None)
         for end, (part, action) in enumerate(zip(parts, sweep.actions, strict=True)):
             if x[part]:
                 is_current = action == current.decision
-                colour = own if is_current else colours.warning
+                colour = colours.action(setup, action)
                 self.line(x[part], sweep.sdps[part].tolist(), colour, 2.5 if is_current else 1.5)
                 name = self.elided(names[end], width - 16 - min(self.width_of(names[1 - end]), width / 2 - 8))
                 self.text(end * (1 + 2 * side) - side, top, name, colour, (end, 0), bold=is_current)
@@ -73,7 +73,7 @@ class ClosenessChart(DataChart[Explanation]):
         bars = []
         for index in order[: min(max(rows_that_fit(self), 2), _MOST_ACTIONS)]:
             value, figure = standing_figure(current, actions[index])
-            colour = colours.accent if index == current.action else colours.muted
+            colour = colours.action(setup, actions[index])
             # The floor is a setting, and must not read as the probability that there is no fault.
             is_floor = actions[index] == NONE_LIKELY and decision_lines(setup)
             name = "Floor" if is_floor else action_label(setup, actions[index], short=True)

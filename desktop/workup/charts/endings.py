@@ -54,7 +54,7 @@ class EndingsChart(DataChart[Assessment]):
         self.frame((-side, 1 + side), (0, top), [(0, "0%"), (0.5, "50%"), (1, "100%")], [])
         self.line([0, 1], [0, 0], self.colours.border, 2)
         for zone, (label, chance) in enumerate(final_posteriors(assessment)):
-            colour = self.colours.zone(zone, zones)
+            colour = self.colours.action(assessment.case.setup, rule.actions[zone])
             filled = np.flatnonzero(masses[zone])
             # A bin that a threshold crosses is drawn in two parts, each on its own side.
             low, high = (0, *rule.thresholds)[zone], (*rule.thresholds, 1)[zone]
@@ -72,20 +72,20 @@ class EndingsChart(DataChart[Assessment]):
         setup, exact, colours = assessment.case.setup, not assessment.estimated, self.colours
         chances = sorted(assessment.final_decisions.items(), key=lambda pair: -pair[1])
         rows = [
-            (action_label(setup, action, short=True), chance, action == assessment.decision)
+            (action_label(setup, action, short=True), chance, action)
             for action, chance in chances
             if chance > 0
         ]
         if len(rows) > (room := max(rows_that_fit(self), 2)):
             rest = rows[room - 1 :]
-            rows = [*rows[: room - 1], (f"{len(rest)} others", sum(chance for _, chance, _ in rest), False)]
+            rows = [*rows[: room - 1], (f"{len(rest)} others", sum(chance for _, chance, _ in rest), "")]
         bars = [
             Bar(
                 label,
                 chance,
-                estimated_percent(chance, exact) + (" · as now" if same else ""),
-                colours.accent if same else colours.muted,
+                estimated_percent(chance, exact) + (" · as now" if action == assessment.decision else ""),
+                colours.action(setup, action) if action else colours.faint,
             )
-            for label, chance, same in rows
+            for label, chance, action in rows
         ]
         draw_bars(self, bars)

@@ -1,4 +1,4 @@
-"""The posterior's path, and the SDP, finding by finding."""
+"""The posterior's path finding by finding, above a strip with the SDP at each step."""
 
 import math
 from collections.abc import Sequence
@@ -20,10 +20,15 @@ from workup.model.rules import ThresholdRule
 from workup.wording.advice import decision_lines
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import brief, level, percent
+from workup.wording.tones import condition_tone
 from workup.wording.uncertainty import span_text, whose_uncertainty
 
 Interval = tuple[float, float]
+Series = tuple[str, list[float], str]
+"""A curve's name, its heights on the scale, and its colour."""
 
+_STRIP = 1.3
+"""The height of the SDP's strip, in lines of text."""
 _NARROWEST_LABEL = 52
 """With fewer pixels for each step, steps are numbered instead of named."""
 
@@ -42,7 +47,11 @@ class EvolutionChart(DataChart[Sequence[Step]]):
     pointed = Signal(str)
     """The read-out of the step under the pointer or chosen with the arrow keys; empty when there is none."""
 
-    def __init__(self, parent: QWidget | None = None, colours: Colours | None = None) -> None:
+    def __init__(
+        self, parent: QWidget | None = None, colours: Colours | None = None, compact: bool = False
+    ) -> None:
+        """A `compact` plot has no SDP, fewer curves and shorter labels."""
+        self.compact = compact
         self.zone_labels: list[Area] = []
         self._marked: int | None = None
         super().__init__(parent, colours)
@@ -84,7 +93,7 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         ]
         if span := self._spans().get(index):
             parts[0] += f" ({span_text(setup, span)} with {whose_uncertainty(setup)})"
-        if sdp := step.plotted_sdp:
+        if (sdp := step.plotted_sdp) and not self.compact:
             parts.append(f"SDP {brief(sdp)}{' with the unavailable tests' * (sdp is not step.sdp)}")
         parts.append(action_label(setup, step.current.decision, short=True))
         when = (
@@ -95,51 +104,83 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         return f"{when}: {' · '.join(parts)}"
 
     def draw(self) -> None:
-        width, height = self.margins(self.width_of("100%") + 8, bottom_lines=2)
+        below = 1 if self.compact else 2
+        width, height = self.margins(self.width_of("100%") + 8, below)
         if not self.steps:
             self.frame((0, 1), (0, 1), [], [])
             return
-        y_ticks = self.scale.ticks(height - self.line_height, 0.9 * self.line_height)
-        width, height = self.margins(max(self.width_of(text) for _, text in y_ticks) + 12, bottom_lines=2)
+        has_strip = not self.compact and any(step.plotted_sdp for step in self.steps)
+        # The probabilities run from 0 to 1 on the y axis, and the strip lies below 0.
+        text = self.line_height
+        line = text / max(height - (1.1 + _STRIP * has_strip) * text, text)
+        floor = -(0.55 + _STRIP * has_strip) * line
+        y_ticks = self._y_ticks(line)
+        named = [*y_ticks, *[(floor + 0.6 * line, "SDP")] * has_strip]
+        width, _ = self.margins(max(self.width_of(name) for _, name in named) + 12, below)
         series = self._series()
-        cut = where_to_cut([name for name, _, _ in series])
-        names = [self.elided(name, min(150, width / 4), cut) for name, _, _ in series]
-        right = max(map(self.width_of, names)) + 16
+        names = self._curve_names(series, width)
         last = len(self.steps) - 1
-        slots = max(last, 3)
+        slots = max(last, 2 if self.compact else 3)
         left = min(28.0, width / 10)
+        right = max([1.5 * left, *(self.width_of(name) + 16 for name in [*names, *[">99.9%"] * has_strip])])
         per_step = max(width - left - right, 10) / slots
-        start, end = -left / per_step, slots + 6 / per_step
-        pad = self.line_height / 2 / height + 0.01
-        self.frame((start, slots + right / per_step), (-pad, 1 + pad), self._ticks(per_step), y_ticks)
-        names_end = last + right / per_step
-        ends = [0.0 if math.isnan(values[-1]) else values[-1] for _, values, _ in series]
-        name_heights = spread(ends, high := self.line_height / height, 0, 1)
-        covered = [(y - 0.6 * high, y + 0.6 * high) for y in name_heights]
+        start, edge = -left / per_step, slots + right / per_step
+        end = slots + 6 / per_step if names else edge
+        self.frame((start, edge), (floor, 1 + 0.55 * line), self._ticks(per_step), named)
+        names_end = last + right / per_step if names else last
+        name_heights = spread([values[-1] for _, values, _ in series[: len(names)]], line, 0, 1)
+        covered = [(y - 0.6 * line, y + 0.6 * line) for y in name_heights]
         self._draw_zones(start, end, y_ticks, (last + 6 / per_step, names_end), covered)
         if self._marked is not None:
-            self.line([self._marked] * 2, [0, 1], self.colours.border, 1.5)
+            self.line([self._marked] * 2, [floor, 1], self.colours.border, 1.5)
+        if has_strip:
+            self._draw_sdps(floor + 0.1 * line, line, per_step)
         self._draw_band(series[0][2], 4 / per_step)
         steps = range(len(self.steps))
         for index, (_, values, colour) in reversed(list(enumerate(series))):
-            is_sdp = index == len(series) - 1
-            style = Qt.PenStyle.DotLine if is_sdp else Qt.PenStyle.SolidLine
-            self.line(steps, values, colour, 2.5 if index == 0 else 1.5, style)
-            if is_sdp:
-                gaps = [True, *map(math.isnan, values), True]
-                lone = [i for i in steps if not gaps[i + 1] and (i == last or (gaps[i] and gaps[i + 2]))]
-                self.dots(lone, [values[i] for i in lone], colour, 4)
-            else:
-                self.dots(
-                    steps, values, colour, (8 if index == 0 else 6) if per_step > 14 else 3, "ostd"[index]
-                )
+            self.line(steps, values, colour, 2.5 if index == 0 else 1.5)
+            self.dots(steps, values, colour, (8 if index == 0 else 6) if per_step > 14 else 3, "ostd"[index])
         for index, y in enumerate(name_heights):
-            if not math.isnan(series[index][1][-1]):
-                self.text(last + 6 / per_step, y, names[index], series[index][2], (0, 0.5), bold=index == 0)
+            self.text(last + 6 / per_step, y, names[index], series[index][2], (0, 0.5), bold=index == 0)
         # The names of the curves lie right of the last step, unless the plot is still mostly empty.
-        span = (start, last) if names_end > end - 1 else (start, end)
+        span = (start, last) if names and names_end > end - 1 else (start, end)
         curves = [values + values[-1:] * math.ceil(names_end - last) for _, values, _ in series]
-        self._name_zones(span, curves, per_step, self.line_height * (1 + 2 * pad) / height)
+        self._name_zones(span, curves, per_step, line)
+
+    def _y_ticks(self, line: float) -> Ticks:
+        """`line` is the height of a line of text. A compact plot marks its thresholds in place of a grid."""
+        thresholds = decision_lines(self.steps[-1].current.case.setup)
+        if self.compact and isinstance(self.steps[-1].current.case.setup.rule, ThresholdRule):
+            heights = spread([self.scale.place(one) for one in thresholds], 0.9 * line, 0, 1)
+            ends = [(end, level(end)) for end in (0, 1) if min(abs(end - y) for y in heights) > line]
+            return [*zip(heights, map(level, thresholds), strict=True), *ends * (not self.scale.stretched)]
+        return self.scale.ticks(1 / line, 1.8 if self.compact else 0.9)
+
+    def _curve_names(self, series: list[Series], width: float) -> list[str]:
+        """None for a compact plot's only curve, which the card above it names."""
+        if self.compact and len(series) == 1:
+            return []
+        cut = where_to_cut([name for name, _, _ in series])
+        return [self.elided(name, min(150, width / (3 if self.compact else 4)), cut) for name, _, _ in series]
+
+    def _draw_sdps(self, bottom: float, line: float, per_step: float) -> None:
+        """A gauge at each step, full at 100%. Where figures do not fit, only the last has one."""
+        sdps = {index: sdp for index, step in enumerate(self.steps) if (sdp := step.plotted_sdp)}
+        half = min(3 / per_step, 0.35)
+        lefts, rights, bottoms = [x - half for x in sdps], [x + half for x in sdps], [bottom] * len(sdps)
+        self.boxes(lefts, rights, bottoms, [bottom + line] * len(sdps), self.colours.line)
+        self.boxes(
+            lefts, rights, bottoms, [bottom + line * sdp.value for sdp in sdps.values()], self.colours.muted
+        )
+        stop = [self.steps[-1].current.case.setup.stop.sdp]
+        figures = {index: brief(sdp, stop) for index, sdp in sdps.items()}
+        roomy = max(map(self.width_of, figures.values())) + 14 <= per_step
+        for index, step in enumerate(self.steps):
+            if index in figures and (roomy or index == len(self.steps) - 1):
+                self.text(index + half, bottom + line / 2, figures[index], self.colours.muted, (0, 0.5))
+            elif step.current.undecided and roomy:
+                word = "undecided" if self.width_of("undecided") + 90 <= 2 * per_step and index else "–"
+                self.text(index, bottom + line / 2, word, self.colours.muted, (0.5, 0.5))
 
     def _spans(self) -> dict[int, Span]:
         """The query condition's range, at each step that has one."""
@@ -161,28 +202,24 @@ class EvolutionChart(DataChart[Sequence[Step]]):
             self.band([x for x, _ in points], lows, highs, colour)
 
     def _conditions(self) -> list[Condition]:
-        """The query condition, then the others that are or have been most probable."""
+        """The query condition, then the others that are most probable, or in a full plot have been."""
         now = self.steps[-1].current
         setup = now.case.setup
         rivals = [c for c in setup.weighed if c != now.query_condition]
-        rivals.sort(key=lambda c: -now.probabilities[c] - max(s.current.probabilities[c] for s in self.steps))
-        return [now.query_condition, *rivals[: len(self.colours.series) - 1]]
+        weighed = self.steps[-1:] if self.compact else self.steps
+        rivals.sort(key=lambda c: -now.probabilities[c] - max(s.current.probabilities[c] for s in weighed))
+        return [now.query_condition, *rivals[: 2 if self.compact else 3]]
 
-    def _series(self) -> list[tuple[str, list[float], str]]:
-        """Each curve's name, its heights on the scale, and its colour."""
+    def _series(self) -> list[Series]:
         setup, place = self.steps[-1].current.case.setup, self.scale.place
-        series = [
+        return [
             (
                 condition_label(setup, c, short=True),
                 [place(step.current.probabilities[c]) for step in self.steps],
-                colour,
+                self.colours.tones[condition_tone(setup, c)],
             )
-            for c, colour in zip(self._conditions(), self.colours.series, strict=False)
+            for c in self._conditions()
         ]
-        sdps = [step.plotted_sdp for step in self.steps]
-        estimated = any(one and not one.exact for one in sdps)
-        sdp = [place(one.value) if one else math.nan for one in sdps]
-        return [*series, ("SDP (est.)" if estimated else "SDP", sdp, self.colours.muted)]
 
     def _draw_zones(
         self, start: float, end: float, ticks: Ticks, names: Interval, covered: list[Interval]
@@ -190,14 +227,17 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         """A threshold's line leaves a gap at `names` if a curve's name covers its height."""
         colours, setup = self.colours, self.steps[-1].current.case.setup
         rule, lines = setup.rule, [self.scale.place(line) for line in decision_lines(setup)]
+        edges = [colours.muted] * len(lines)
         if isinstance(rule, ThresholdRule):
-            self.boxes([start], [end], [lines[-1]], [1], colours.tint)
-            if len(lines) > 1:
-                self.boxes([start], [end], [0], [lines[0]], colours.warning_tint)
+            low, high = rule.actions[0], rule.actions[-1]
+            self.boxes([start], [end], [0], [lines[0]], colours.action_tint(setup, low))
+            self.boxes([start], [end], [lines[-1]], [1], colours.action_tint(setup, high))
+            edges[0], edges[-1] = colours.action(setup, low), colours.action(setup, high)
+            if self.compact:
+                lines, edges, ticks = lines[1:-1], edges[1:-1], []
         for y, _ in ticks:
             self.line([start, end], [y, y], colours.line)
-        for index, line in enumerate(lines):
-            colour = colours.warning if index == 0 and len(lines) > 1 else colours.accent
+        for line, colour in zip(lines, edges, strict=True):
             x = [start, names[0], math.nan, min(names[1], end), end]
             x = x if any(low < line < high for low, high in covered) else [start, end]
             self.line(x, [line] * len(x), colour, 1, Qt.PenStyle.DashLine)
@@ -209,26 +249,29 @@ class EvolutionChart(DataChart[Sequence[Step]]):
             return
         thresholds = decision_lines(setup)
         lines, gap = [self.scale.place(threshold) for threshold in thresholds], high / 8
-        top = f"{action_label(setup, rule.actions[-1])} from {level(thresholds[-1])}"
+        top, bottom = rule.actions[-1], rule.actions[0]
+        tops = [lines[-1] + gap, 1 - high, 1 - high / 2, lines[-1] - gap - high]
         zones = [
-            (top, self.colours.accent, [lines[-1] + gap, 1 - high, 1 - high / 2, lines[-1] - gap - high])
+            (top, f" from {level(thresholds[-1])}", tops),
+            (bottom, f" below {level(thresholds[0])}", [lines[0] - gap - high, 0, -high / 2, lines[0] + gap]),
         ]
-        if len(lines) > 1:
-            bottom = f"{action_label(setup, rule.actions[0])} below {level(thresholds[0])}"
-            zones.append(
-                (bottom, self.colours.warning, [lines[0] - gap - high, 0, -high / 2, lines[0] + gap])
-            )
         self.zone_labels = []
-        for text, colour, bottoms in zones:
+        for action, limit, bottoms in zones:
+            limit *= not self.compact
+            room = (span[1] - span[0]) * per_step - self.width_of(limit) - 8
+            text = self.elided(action_label(setup, action, short=self.compact), room) + limit
             free = [
                 y
-                for y in bottoms
+                for y in bottoms[: 3 if self.compact else 4]  # only its limit tells whose a label outside is
                 if -high / 2 <= y <= 1 - high / 2 and not any(y < line < y + high for line in lines)
             ]
             width = (self.width_of(text) + 8) / per_step
-            if area := _clear_area(width, high, span, free, curves):
+            area = _clear_area(width, high, span, free, curves)
+            if area := area or (self.compact and _clear_area(width, high, span, free, [])):
                 self.zone_labels.append(area)
-                self.text(area.left, area.bottom + high / 2, text, colour, (0, 0.5))
+                self.text(
+                    area.left, area.bottom + high / 2, text, self.colours.action(setup, action), (0, 0.5)
+                )
 
     def _ticks(self, per_step: float) -> Ticks:
         if per_step < _NARROWEST_LABEL:
@@ -238,7 +281,8 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         ticks = [(0, "Start")]
         for index, finding in enumerate(filter(None, (step.finding for step in self.steps)), start=1):
             lines = setup.network[finding.variable].short_label, finding_label(setup, finding)
-            ticks.append((index, "\n".join(self.elided(line, min(per_step, 140) - 2) for line in lines)))
+            room = min(per_step, 140) - 2
+            ticks.append((index, "\n".join(self.elided(line, room) for line in lines[: 2 - self.compact])))
         return ticks
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -9,7 +9,6 @@ from PySide6.QtCore import QRectF, QSizeF
 
 from workup.charts.colours import Colours
 from workup.charts.typesetting import Face, Paragraph
-from workup.model.rules import ThresholdRule
 from workup.wording.flowchart import Box, Flowchart
 from workup.wording.pathway import BoxWords, box_words, is_folded
 
@@ -119,10 +118,7 @@ class Arranger:
         setup, node = self.chart.case.setup, box.node
         if node.test or node.open_end:
             return self.colours.text if node.test else self.colours.muted
-        actions = setup.losses.actions
-        if isinstance(setup.rule, ThresholdRule):
-            return self.colours.zone(actions.index(node.decision), len(actions))
-        return self.colours.accent
+        return self.colours.action(setup, node.decision)
 
 
 def _row_length(box: Box, opened: Set[Box]) -> int:

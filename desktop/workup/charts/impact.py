@@ -1,9 +1,10 @@
-"""Each finding's impact as a bar: its direction is the sign, its colour for or against the decision."""
+"""Each finding's impact as a bar: it has the colour of the action that the finding speaks for."""
 
 from workup.advice.explaining.explanation import Explanation
 from workup.advice.explaining.impact import Impact
 from workup.charts.bars import rows_that_fit
 from workup.charts.chart import DataChart
+from workup.model.rules import ThresholdRule
 from workup.wording.explanation import impact_sentences, measure_figure
 from workup.wording.names import finding_text
 from workup.wording.numbers import counted
@@ -40,7 +41,7 @@ class ImpactChart(DataChart[Explanation]):
         end = max(width - max(map(self.width_of, [_HEADING, *figures])) - 14, start + 20)
         values = [impact.shift for impact in shown]
         left, right = "Lowers", "Raises"
-        falling, rising = (colours.warning, colours.accent)[:: explanation.direction or 1]
+        falling, rising = self._sides(explanation)
         # Each side keeps room for its heading, even when it has no bars.
         least = [min((self.width_of(side) + 10) / (end - start), 0.5) for side in (left, right)]
         low, high = -min(0.0, *values), max(0.0, *values)
@@ -61,6 +62,14 @@ class ImpactChart(DataChart[Explanation]):
         if rest:
             more = f"and {counted(rest, 'weaker finding')}"
             self.text(0, -(len(shown) + 1.5) * row, more, colours.muted, (0, 0.5))
+
+    def _sides(self, explanation: Explanation) -> tuple[str, str]:
+        """The colours of the bars that lower the figure and of those that raise it."""
+        setup, colours = explanation.current.case.setup, self.colours
+        if isinstance(rule := setup.rule, ThresholdRule):
+            return colours.action(setup, rule.actions[0]), colours.action(setup, rule.actions[-1])
+        own = colours.action(setup, explanation.current.decision)
+        return (own, colours.text) if explanation.direction < 0 else (colours.text, own)
 
 
 def _figure(explanation: Explanation, impact: Impact) -> str:

@@ -56,7 +56,7 @@ class PostTestChart(DataChart[NaturalFrequencies]):
         before = scale.place(current.probabilities[counts.condition])
         self._draw_thresholds(current.case.setup, scale, end, before, line)
         after = [scale.place(branch.after) for branch in likeliest]
-        tones = [colours.warning if b.outcome.changes_decision else colours.muted for b in likeliest]
+        tones = [colours.action(current.case.setup, branch.outcome.decision) for branch in likeliest]
         for tone in dict.fromkeys(tones):
             # At most one line for each row of pixels, since a test can have hundreds of results.
             ends = [
@@ -68,8 +68,8 @@ class PostTestChart(DataChart[NaturalFrequencies]):
                 [start, end, math.nan] * len(ends), [at for y in ends for at in (before, y, y)], tone, 2
             )
             self.dots([end] * len(ends), ends, tone, 7)
-        self.dots([start], [before], colours.accent, 9)
-        self.text(start - 4, before, pre_test(counts), colours.accent, (1, 0.5), bold=True)
+        self.dots([start], [before], colours.text, 9)
+        self.text(start - 4, before, pre_test(counts), colours.text, (1, 0.5), bold=True)
         for index, y in enumerate(spread(after[: len(named)], line, 0, 1)):
             changes = named[index].outcome.changes_decision
             self.text(end + 5, y, names[index], tones[index] if changes else colours.text, (0, 0.5), changes)
@@ -80,12 +80,13 @@ class PostTestChart(DataChart[NaturalFrequencies]):
         rule, lines = setup.rule, decision_lines(setup)
         for index, threshold in enumerate(lines):
             y = scale.place(threshold)
-            self.line([0, end], [y, y], self.colours.accent, 1, Qt.PenStyle.DashLine)
             # The name goes on the side away from the pre-test figure, and names the zone that it is in.
             above = y >= before
-            name = f"Floor {level(threshold)}"
+            name, colour = f"Floor {level(threshold)}", self.colours.muted
             if isinstance(rule, ThresholdRule):
                 action = self.elided(action_label(setup, rule.actions[index + above]), end * 0.45)
                 name = f"{action} {'from' if above else 'below'} {level(threshold)}"
+                colour = self.colours.action(setup, rule.actions[index + above])
+            self.line([0, end], [y, y], colour, 1, Qt.PenStyle.DashLine)
             middle = min(max(y + (0.6 if above else -0.6) * line, 0), 1)
-            self.text(0, middle, name, self.colours.accent, (0, 0.5))
+            self.text(0, middle, name, colour, (0, 0.5))

@@ -30,9 +30,22 @@ def action_label(setup: Setup, action: str, short: bool = False) -> str:
     return label
 
 
+def rules_out(action: str) -> bool:
+    """Whether the action's name says that it goes against the condition."""
+    return _plain(action).startswith((*_AGAINST, "discharge"))
+
+
+def means_absent(label: str) -> bool:
+    return label.casefold() in {*_MERELY_ABSENT, "healthy", "normal", "ok"}
+
+
+def _plain(action: str) -> str:
+    return action.casefold().replace("_", " ").replace("-", " ")
+
+
 def _subject(setup: Setup, action: str) -> Condition | None:
     """What a bare verb such as "Rule out" is about, where it could be read as covering other diagnoses."""
-    rule, verb = setup.rule, action.casefold().replace("_", " ").replace("-", " ")
+    rule, verb = setup.rule, _plain(action)
     if verb not in _AGAINST | _FOR or not isinstance(rule, ThresholdRule | LossRule):
         return None
     if isinstance(rule, ThresholdRule):

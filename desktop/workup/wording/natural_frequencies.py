@@ -1,11 +1,27 @@
-"""One test's results in natural frequencies and likelihood ratios."""
+"""Probabilities as counts of cases, and one test's results with their likelihood ratios."""
 
 import math
+from collections.abc import Sequence
 
 from workup.advice.explaining.natural_frequencies import Count, NaturalFrequencies, ResultCounts
+from workup.advice.intervals import Estimate
 from workup.wording.advice import decision_lines
 from workup.wording.names import action_label, condition_label
-from workup.wording.numbers import percent
+from workup.wording.numbers import in_a_hundred, percent
+
+
+def of_a_hundred(probability: float, lines: Sequence[float] = ()) -> str:
+    """As in "33 of 100" or "under 1 of 100". Only what is certain is 0 or 100 of them."""
+    if 0.001 < probability < 0.999:
+        probability = round(probability, 12)  # as `percent` does, so that both round a half the same way
+    probability = min(max(probability, 0.0), 1.0)
+    return in_a_hundred(Estimate(probability, probability, probability, True), lines)
+
+
+def filled_dots(probability: float) -> float:
+    """How many of 100 dots go with `of_a_hundred`. Half a dot stands for "under 1" and for "over 99"."""
+    count = of_a_hundred(probability).split()[0]
+    return {"under": 0.5, "over": 99.5}.get(count) or int(count)
 
 
 def headings(counts: NaturalFrequencies) -> tuple[str, ...]:

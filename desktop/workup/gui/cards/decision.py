@@ -13,6 +13,7 @@ from workup.model.rules import ThresholdRule
 from workup.wording.adjustments import MARK, adjustment_sentences, in_brief, not_counted_twice
 from workup.wording.advice import decision_lines, focus_percent, rule_caption
 from workup.wording.names import action_label, condition_label
+from workup.wording.tones import action_tone
 from workup.wording.uncertainty import (
     holding_sentence,
     range_sentence,
@@ -65,7 +66,7 @@ class DecisionCard(Card):
             self.thresholds.hide()
             return
         setup = current.case.setup
-        tone = "muted" if current.undecided else "accent"
+        tone = action_tone(setup, current.decision)
         self.headline.say(action_label(setup, current.decision))
         set_tone(self.headline, tone)
         self.sentence.say(f"{condition_label(setup, current.query_condition)}: ", focus_percent(current))

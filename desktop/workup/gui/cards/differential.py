@@ -4,7 +4,6 @@ from PySide6.QtCore import QModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from workup.advice.alerts import alerts
 from workup.advice.decision import CurrentDecision
 from workup.charts.colours import current_colours
 from workup.charts.typesetting import where_to_cut
@@ -14,10 +13,11 @@ from workup.gui.widgets.meter import paint_bar
 from workup.gui.widgets.text import Line, button, scaled, tooltip
 from workup.gui.widgets.text_table import Index
 from workup.model.conditions import Condition, each_state
-from workup.wording.advice import decision_lines
 from workup.wording.alerts import MUST_NOT_MISS
+from workup.wording.chance import differential
 from workup.wording.names import action_label, condition_label
-from workup.wording.numbers import amount, level, percent
+from workup.wording.numbers import amount, level
+from workup.wording.tones import condition_tone
 
 _ROW = Qt.ItemDataRole.UserRole
 _MOST_ROWS = 200
@@ -69,7 +69,7 @@ class DifferentialCard(Card):
             name, figure = action_label(current.case.setup, action), amount(utility)
             item = QListWidgetItem(f"{name} {figure}", self.list)
             item.setToolTip(tooltip(item.text()))
-            item.setData(_ROW, (name, 0, None, figure, action == current.decision, False))
+            item.setData(_ROW, (name, 0, None, figure, action == current.decision, False, ""))
 
     def _show_conditions(self, current: CurrentDecision) -> None:
         setup, probabilities = current.case.setup, current.probabilities
@@ -82,22 +82,28 @@ class DifferentialCard(Card):
                 if c.states[0] not in current.query_condition.states
             ]
             probabilities = probabilities | {c: current.posterior[target][c.states[0]] for c in others}
-        probabilities = probabilities | {one.condition: p for one, p in current.must_not_miss.items()}
-        levels = {one.condition: [one.level] for one in setup.must_not_miss}
-        alerted = {alert.condition for alert in alerts(current)}
-        self.conditions = sorted(probabilities, key=lambda condition: -probabilities[condition])[:_MOST_ROWS]
+        ranked = differential(current, probabilities)[:_MOST_ROWS]
+        levels = {one.condition: one.level for one in setup.must_not_miss}
+        self.conditions = [one.condition for one in ranked]
         names = [condition_label(setup, condition, short=True) for condition in self.conditions]
         self.list.setTextElideMode(where_to_cut(names))
         longest = max(map(self.fontMetrics().horizontalAdvance, names))
-        for condition, short in zip(self.conditions, names, strict=True):
-            lines, warns = levels.get(condition, []), condition in alerted
-            chance = percent(probabilities[condition], [*decision_lines(setup), *lines])
-            mark = f". {MUST_NOT_MISS}: above {level(lines[0])}" if warns else ""
+        for (condition, probability, chance, warns), short in zip(ranked, names, strict=True):
+            mark = f". {MUST_NOT_MISS}: above {level(levels[condition])}" if warns else ""
             item = QListWidgetItem(f"{condition_label(setup, condition)} {chance}{mark}", self.list)
             item.setToolTip(tooltip(item.text() + "\nClick to pursue it" * (condition in self._pursuable)))
             in_focus = condition == current.query_condition
             item.setData(
-                _ROW, ("! " * warns + short, longest, probabilities[condition], chance, in_focus, warns)
+                _ROW,
+                (
+                    "! " * warns + short,
+                    longest,
+                    probability,
+                    chance,
+                    in_focus,
+                    warns,
+                    condition_tone(setup, condition),
+                ),
             )
 
 
@@ -110,7 +116,7 @@ class _RowPainter(QStyledItemDelegate):
         return QSize(100, _row_height(option.fontMetrics.height()))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        name, longest, probability, chance, in_focus, warns = index.data(_ROW)
+        name, longest, probability, chance, in_focus, warns, tone = index.data(_ROW)
         colours, area = current_colours(), QRectF(option.rect)
         figures = option.fontMetrics.horizontalAdvance(chance if probability is None else ">99.9%") + 8
         names = min((area.width() - figures) * 0.8, longest + 14)
@@ -129,5 +135,5 @@ class _RowPainter(QStyledItemDelegate):
         if probability is not None:
             length = max((area.width() - figures - names) * probability, 1.5)
             bar = QRectF(area.left() + names, area.center().y() - 4, length, 8)
-            paint_bar(painter, bar, colours.warning if warns else colours.accent)
+            paint_bar(painter, bar, colours.tones[tone])
         painter.restore()

@@ -18,21 +18,24 @@ def paint_bar(painter: QPainter, area: QRectF, colour: str) -> None:
 
 
 class Meter(QWidget):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, height: int = 9) -> None:
+        """`height` is that of the bar. The marks stand out above and below it."""
         super().__init__()
         self.setAccessibleName(name)
-        self.setFixedHeight(17)
+        self._bar = height
+        self.setFixedHeight(2 * height - 1)
         self._value, self._tone = 0.0, "accent"
         self._marks: Sequence[float] = ()
 
     def show_value(self, value: float, marks: Sequence[float], tone: str) -> None:
-        """`tone` names one of the `Colours`."""
+        """`tone` is one of `Colours.tones`."""
         self._value, self._marks, self._tone = value, marks, tone
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, painter, width = current_colours(), QPainter(self), self.width()
-        paint_bar(painter, QRectF(0, 4, width, 9), colours.line)
-        paint_bar(painter, QRectF(0, 4, width * self._value, 9), getattr(colours, self._tone))
+        top = self._bar // 2
+        paint_bar(painter, QRectF(0, top, width, self._bar), colours.line)
+        paint_bar(painter, QRectF(0, top, width * self._value, self._bar), colours.tones[self._tone])
         for mark in self._marks:
             painter.fillRect(QRectF(round((width - 2) * mark), 0, 2, self.height()), QColor(colours.text))

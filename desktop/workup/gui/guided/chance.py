@@ -1,0 +1,193 @@
+"""The Guided view's right-hand card: the chance, whether more tests could change the decision, the path."""
+
+import html
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from workup.advice.decision import CurrentDecision
+from workup.advice.evolution import Step
+from workup.advice.uncertainty.ranges import ModelUncertainty, has_sample_sizes
+from workup.charts.colours import current_colours
+from workup.charts.dots import dots_height, paint_dots
+from workup.charts.evolution import EvolutionChart
+from workup.gui.advising import Advice
+from workup.gui.widgets.card import Card, Dimmer
+from workup.gui.widgets.layouts import column, container, lay_out, row
+from workup.gui.widgets.meter import Meter
+from workup.gui.widgets.text import Line, Note, label, set_tone, tooltip
+from workup.wording import chance as words
+from workup.wording.adjustments import in_brief
+from workup.wording.advice import focus_percent
+from workup.wording.names import action_label, condition_label
+from workup.wording.numbers import amount
+from workup.wording.tones import condition_tone
+from workup.wording.uncertainty import holding_sentence, uncertainty_method
+
+_TOP = 5
+_TOP_CHOICES = 3
+_TALLEST_PLOT = 280
+
+
+class Dots(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.probability = 0.0
+        self.setAccessibleName("100 dots")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setFixedHeight(int(dots_height(self.width())) + 1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        paint_dots(QPainter(self), self.width(), self.probability, current_colours())
+
+
+class FigureRow(QWidget):
+    """A name and its figure, above a bar if the figure is a probability."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.name, self.figure, self.bar = Line(smallest=0.88), label(), Meter("Probability", height=6)
+        lay_out(self, column(row((self.name, 1), self.figure), self.bar, spacing=0))
+
+    def show_figure(self, name: str, figure: str, leads: bool, alert: bool = False) -> None:
+        name = "! " * alert + name
+        self.name.say(*(("", name) if leads else (name,)))
+        set_tone(self.name, "warning" if alert else "")
+        self.figure.setText(figure)
+        self.bar.setAccessibleDescription(f"{name} {figure}")
+
+
+class ChanceCard(Card):
+    """A part that has not arrived stays as it was, dimmed. While the card is hidden it does no work."""
+
+    def __init__(self) -> None:
+        super().__init__("Chance")
+        self._given: tuple[Advice, ModelUncertainty | None, Sequence[Step]] = Advice(), None, ()
+        self._shown = Advice()
+        self.heading = Line(role="eyebrow", smallest=0.9)
+        self.figure, self.range = label(role="figure"), Line(role="muted", smallest=0.8)
+        self.dots, self.count = Dots(), label(role="muted", wrap=True)
+        self.rows = [FigureRow() for _ in range(_TOP)]
+        self.leader_range = Line(role="caption", smallest=0.9)
+        self.caution = Note("caption", "warning")
+        self.choices = [FigureRow() for _ in range(_TOP_CHOICES)]
+        self.answer = label(wrap=True)
+        self.answer.setTextFormat(Qt.TextFormat.RichText)
+        self.answer.setAccessibleName(words.MORE_TESTS)
+        self.path = EvolutionChart(self, compact=True)
+        self.path.pointed.connect(lambda text: self.path.setToolTip(tooltip(text)))
+        self._lay_out()
+        self.reset()
+
+    def _lay_out(self) -> None:
+        figures = row(self.figure, (column(None, self.range, spacing=0), 1), spacing=6)
+        self.range.setContentsMargins(0, 0, 0, 6)  # which puts it on the figure's baseline
+        self._one = container(column(figures, self.dots, self.count, spacing=7))
+        self._several = container(column(*self.rows, self.leader_range, spacing=4), ends=4)
+        utilities = column(Line("Expected value of each choice", "eyebrow"), *self.choices, spacing=3)
+        self._utilities = container(utilities)
+        chance = column(self.heading, self._one, self._several, self.caution, spacing=0)
+        self._top = container(column(chance, self._utilities, spacing=14))
+        self._middle = container(column(Line(words.MORE_TESTS, "eyebrow", 0.9), self.answer, spacing=4))
+        self._bottom = container(column(Line("So far", "eyebrow"), (self.path, 1), spacing=2))
+        self._bottom.setMaximumHeight(_TALLEST_PLOT)
+        for wrapped in (self.count, self.answer):
+            wrapped.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.dimmers = [Dimmer(part) for part in (self._top, self._middle, self._bottom)]
+        parts = column(self._top, self._middle, (self._bottom, 100), None, spacing=16)
+        lay_out(self, parts, sides=18, ends=16)
+
+    def reset(self) -> None:
+        """Call when another case starts."""
+        self._given, self._shown = (Advice(), None, ()), Advice()
+        for part in (self._top, self._middle, self._bottom):
+            part.hide()
+
+    def show_advice(
+        self, advice: Advice, uncertainty: ModelUncertainty | None, steps: Sequence[Step]
+    ) -> None:
+        """`steps` are those of the advice with their ranges, or empty while they are on their way."""
+        self._given = advice, uncertainty, steps
+        if self.isVisible():
+            self._show(*self._given)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show(*self._given)
+
+    def _show(self, advice: Advice, uncertainty: ModelUncertainty | None, steps: Sequence[Step]) -> None:
+        shown, self._shown = self._shown, advice
+        current = advice.current
+        final = advice.assessment if advice.assessment and advice.assessment.is_final else None
+        if current and current is not shown.current:
+            self._show_chance(current)
+        if current:
+            self._show_range(current, uncertainty)
+        if final and final is not shown.assessment:
+            lead, rest = map(html.escape, words.more_tests_answer(final))
+            self.answer.setText(f"<b>{lead}</b> {rest}")
+        if steps:
+            self.path.show_data(steps)
+        parts = zip(
+            (self._top, self._middle, self._bottom), self.dimmers, (current, final, steps), strict=True
+        )
+        for part, dimmer, arrived in parts:
+            dimmer.dim(not arrived)
+            if arrived or advice.problem:
+                part.setVisible(bool(arrived))
+
+    def _show_chance(self, current: CurrentDecision) -> None:
+        single = len(current.case.setup.weighed) == 1
+        self.heading.say(words.chance_heading(current))
+        self._one.setVisible(single)
+        self._several.setVisible(not single)
+        if single:
+            self.figure.setText(focus_percent(current))
+            self.count.setText(words.dots_sentence(current))
+            self.dots.probability = current.probabilities[current.query_condition]
+            self.dots.setAccessibleDescription(self.count.text())
+            self.dots.update()
+        else:
+            self._show_differential(current)
+        self._show_utilities(current)
+
+    def _show_differential(self, current: CurrentDecision) -> None:
+        setup = current.case.setup
+        ranked = words.differential(current, {c: current.probabilities[c] for c in setup.weighed})
+        # A condition that must not be missed takes the place of the least probable of the others.
+        kept = sorted(ranked, key=lambda one: not (one.alert or one is ranked[0]))[:_TOP]
+        kept.sort(key=lambda one: -one.probability)
+        for line, one in zip(self.rows, kept, strict=False):
+            name = condition_label(setup, one.condition, short=True)
+            line.show_figure(name, one.figure, one.condition == current.query_condition, one.alert)
+            line.bar.show_value(one.probability, (), condition_tone(setup, one.condition))
+        for index, line in enumerate(self.rows):
+            line.setVisible(index < len(kept))
+
+    def _show_utilities(self, current: CurrentDecision) -> None:
+        """Utilities can be negative and have no natural scale, so they get no bars."""
+        best = sorted(current.expected_utilities.items(), key=lambda p: (p[0] != current.decision, -p[1]))
+        self._utilities.setVisible(bool(best))
+        for line, (action, utility) in zip(self.choices, best, strict=False):
+            line.show_figure(
+                action_label(current.case.setup, action), amount(utility), action == current.decision
+            )
+            line.bar.hide()
+        for index, line in enumerate(self.choices):
+            line.setVisible(index < len(best))
+
+    def _show_range(self, current: CurrentDecision, found: ModelUncertainty | None) -> None:
+        """Its line keeps its room while `found` is on its way."""
+        setup = current.case.setup
+        uncertain = has_sample_sizes(setup.network)
+        text = words.range_text(current, found) if found else "range …" * uncertain
+        self.range.say(text)
+        self.leader_range.say(
+            text and f"{condition_label(setup, current.query_condition, short=True)}: {text}"
+        )
+        self.leader_range.setVisible(uncertain)
+        thin = holding_sentence(current, found) if found and found.thin else ""
+        self.caution.tell("\n".join(filter(None, [in_brief(current.case), thin])))
+        self._top.setToolTip(tooltip(uncertainty_method(setup, found)) if found or not uncertain else "")
