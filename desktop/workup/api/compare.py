@@ -8,6 +8,7 @@ from typing import Any
 from workup.api.arguments import CaseSource, case_from
 from workup.api.results import Block, PrintedTable, Result, data_frame
 from workup.wording.case_comparison import Side, SideBySide, side_by_side
+from workup.wording.verdict import verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,10 +81,11 @@ def _side(name: str, side: Side) -> dict[str, Any]:
     condition = current.query_condition
     return {
         "name": name,
+        "instruction": side.instruction.to_dict(),
         "decision": current.decision,
         "condition": {"variable": condition.variable, "states": list(condition.states)},
         "probability": current.probabilities[condition],
-        "verdict": side.verdict if assessment else None,
+        "verdict": verdict(assessment).headline if assessment else None,
         "caution": side.caution,
         "next_test": side.next_test,
         "advice": assessment.to_dict() if assessment else None,

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, QMimeData, QObject, Qt
-from PySide6.QtGui import QActionGroup, QGuiApplication
+from PySide6.QtCore import QMimeData, QObject, Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtPrintSupport import QAbstractPrintDialog, QPrintDialog, QPrinter
-from PySide6.QtWidgets import QDialog, QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from workup.casework.case import Case
 from workup.formats.files import write_atomically
@@ -17,6 +17,7 @@ from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import ask
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import Worker
+from workup.gui.paper_choice import add_paper_menu, page_paper  # noqa: F401
 from workup.gui.user_data import UserData
 from workup.model.errors import WorkupError
 from workup.reports.document import ReportDocument
@@ -30,12 +31,7 @@ from workup.reports.kinds import (
     kind_of,
     short_note,
 )
-from workup.reports.paper import DEFAULT_PAPER, PAPERS
 from workup.reports.stages import Made, Stages
-
-_LETTER_COUNTRIES = frozenset(
-    ["BZ", "CA", "CL", "CO", "CR", "GT", "MX", "NI", "PA", "PH", "PR", "SV", "US", "VE"]
-)
 
 _SECONDS_AT_A_TIME = 0.015
 _NOT_READY = "Workup's note was not ready yet. Paste again."
@@ -126,7 +122,7 @@ class Exporting(QObject):
 
     def _request(self) -> ReportRequest:
         case, advice = self._controller.case, self._controller.advice
-        return ReportRequest(case, _chosen_paper(self._user_data), advice.assessment, advice.steps or ())
+        return ReportRequest(case, page_paper(self._user_data), advice.assessment, advice.steps or ())
 
     def _prepare(
         self, what: str, work: Callable[[ReportRequest], Made], then: Callable[[Made], None]
@@ -176,19 +172,3 @@ class Exporting(QObject):
 
     def _fail(self, error: WorkupError) -> None:
         self._tell(str(error), "warning")
-
-
-def add_paper_menu(menu: QMenu, user_data: UserData) -> None:
-    papers = menu.addMenu("Paper")
-    group = QActionGroup(papers)
-    for paper, title in PAPERS.items():
-        action = group.addAction(papers.addAction(title, partial(user_data.remember, "paper", paper)))
-        action.setCheckable(True)
-        action.setChecked(paper == _chosen_paper(user_data))
-
-
-def _chosen_paper(user_data: UserData) -> str:
-    """The paper of PDF reports: the one last chosen, or else the one usual in the user's country."""
-    if (paper := user_data.text("paper")) in PAPERS:
-        return paper
-    return "letter" if QLocale.territoryToCode(QLocale().territory()) in _LETTER_COUNTRIES else DEFAULT_PAPER

@@ -7,9 +7,11 @@ from typing import Literal
 
 from workup.wording.flowchart import Flowchart
 
-Style = Literal["body", "strong", "caption", "bullet", "note", "caveat"]
+Style = Literal["body", "strong", "caption", "bullet", "note", "caveat", "warning"]
 Tone = Literal["text", "muted", "accent", "good", "warning"]
 
+WIDTH = 700
+"""Of the page between its margins, in pixels."""
 _DIGIT, _GAP = 0.011, 0.012
 """Shares of the page's width that a digit, and the gap between columns, need at most."""
 
@@ -18,6 +20,18 @@ _DIGIT, _GAP = 0.011, 0.012
 class Text:
     text: str
     style: Style = "body"
+
+
+@dataclass(frozen=True)
+class Headline:
+    """The largest type on the page, in a tinted box with the texts that must be read with it."""
+
+    heading: str
+    text: str
+    tone: Tone
+    """Of the bar down its left."""
+    above: Sequence[Text] = ()
+    below: Sequence[Text] = ()
 
 
 @dataclass(frozen=True)
@@ -94,7 +108,7 @@ class Diagram:
     chart: Flowchart
 
 
-Block = Text | Cards | TableBlock | Plots | Diagram
+Block = Text | Headline | Cards | TableBlock | Plots | Diagram
 
 
 @dataclass(frozen=True)

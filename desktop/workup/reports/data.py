@@ -2,11 +2,13 @@
 
 import json
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 
 from workup.advice.alerts import alerts
 from workup.advice.evolution import Step
 from workup.casework.adjustments import adjustments_listed
+from workup.casework.timing import due, ordered, time_of
 from workup.model import about
 from workup.model.findings import Finding
 from workup.model.setup import Setup
@@ -30,6 +32,8 @@ def data(report: Report) -> bytes:
     figures = assessment.to_dict() if assessment else advice
     said = verdict(assessment) if assessment else None
     content = figures | {
+        "instruction": standing.instruction.to_dict(),
+        "guideline": setup.guideline and setup.guideline.name,
         "verdict": said and {"headline": said.headline, "grounds": said.sentence, "caution": said.caution},
         "model_uncertainty": standing.uncertainty and standing.uncertainty.to_dict(),
         "must_not_miss": [alert.to_dict() for alert in alerts(standing.current)],
@@ -37,8 +41,13 @@ def data(report: Report) -> bytes:
         "name": case.name,
         "author": case.author,
         "notes": case.notes,
-        "findings": [_finding(setup, finding) for finding in case.findings],
+        "findings": [_finding(setup, one, time_of(case, one.variable)) for one in case.findings],
+        "earlier_results": [_finding(setup, one.finding, one.time) for one in case.earlier_results],
         "pending": sorted(case.pending),
+        "orders": {
+            test: {"ordered": _iso(ordered(case, test)), "due": _iso(due(case, test))}
+            for test in sorted(case.pending)
+        },
         "unavailable": sorted(case.unavailable),
         "unavailable_reasons": dict(case.reasons),
         "adjustments": adjustments_listed(case.model, case.adjustments),
@@ -53,6 +62,7 @@ def data(report: Report) -> bytes:
             "title": setup.title,
             "sha256": report.fingerprint,
             "population": about.population(case.model),
+            "teaching": setup.teaching,
             "validation": _validation(setup),
             "caveats": about.caveats(case.model),
             "sources": setup.sources,
@@ -71,7 +81,11 @@ def _validation(setup: Setup) -> dict[str, Any]:
     return {"status": cited.status, "text": cited.text, "record": cited.record and asdict(cited.record)}
 
 
-def _finding(setup: Setup, finding: Finding) -> dict[str, Any]:
+def _iso(time: datetime | None) -> str | None:
+    return time.isoformat() if time else None
+
+
+def _finding(setup: Setup, finding: Finding, time: datetime | None) -> dict[str, Any]:
     variable = setup.network[finding.variable]
     return {
         "variable": variable.name,
@@ -82,6 +96,7 @@ def _finding(setup: Setup, finding: Finding) -> dict[str, Any]:
         **({} if finding.ticked is None else {"items": list(finding.ticked)}),
         "label": variable.label,
         "value": finding_label(setup, finding),
+        "time": _iso(time),
     }
 
 

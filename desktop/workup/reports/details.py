@@ -9,6 +9,7 @@ from workup.advice.method import Method
 from workup.advice.uncertainty.ranges import has_sample_sizes
 from workup.casework.case import Case
 from workup.model import about
+from workup.model.cost_units import headed
 from workup.model.rules import LossRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.reports.blocks import Block, Diagram, Plot, Plots, Section, TableBlock, TableColumn, Text
@@ -18,6 +19,7 @@ from workup.reports.summary import open_tests
 from workup.version import __version__
 from workup.wording.advice import rule_summary, stand_in_sentence
 from workup.wording.alerts import levels_sentence
+from workup.wording.burdens import ruled_out_sentences
 from workup.wording.citation import citation
 from workup.wording.explanation import impact_caption, reasons
 from workup.wording.names import action_label, condition_label
@@ -36,14 +38,14 @@ _NAMED = [TableColumn("", 18, "caption"), TableColumn("", 82)]
 
 
 def _record(report: Report) -> Section:
-    record = report.case.record
+    record, unit = report.case.record, report.case.setup.cost_unit
     if not record:
         return Section("Record", [Text("Nothing has been recorded for this case.")])
     columns = [
         TableColumn("When", 14.5, "caption"),
         TableColumn("What was done", 29),
         TableColumn("Advice just before", 50, "caption"),
-        TableColumn("Spent", 6.5, right=True),
+        TableColumn(headed("Spent", unit), 9.5 if unit else 6.5, right=True),
     ]
     rows = [[when(e), deed_sentence(e), advice_sentence(e.advice), amount(e.spent)] for e in record]
     caption = "As it happened, with the advice that stood on screen then. Nothing here is recomputed."
@@ -88,7 +90,7 @@ def _plan(report: Report) -> Section:
 
 def _unknown(report: Report) -> Section:
     case, assessment = report.case, report.standing.assessment
-    blocks: list[Block] = [Text(sentence) for sentence in open_tests(case)]
+    blocks: list[Block] = [Text(sentence) for sentence in (*open_tests(case), *ruled_out_sentences(case))]
     idle = {test.name for test in assessment.tests if not test.has_bearing} if assessment else set()
     groups = _not_done(case, idle)
     if groups:
@@ -128,6 +130,7 @@ def _provenance(report: Report) -> Section:
         "Validation": citation(setup).text,
         "Sources": "\n".join(f"• {source}" for source in setup.sources) or "Not stated.",
         "Network file": "\n".join(f"• {remark}" for remark in setup.network.remarks),
+        "Guideline": _guideline(report),
         "Rule": rule_in_full(setup),
         "Stop rule": stop_rule_in_full(setup),
         "Figures": uncertainty_method(setup, found) if (found := report.standing.uncertainty) else "",
@@ -137,6 +140,12 @@ def _provenance(report: Report) -> Section:
         "Made with": f"Workup {__version__}, seed {case.seed}",
     }
     return Section("Provenance", [named_rows(rows)])
+
+
+def _guideline(report: Report) -> str:
+    if (guideline := report.case.setup.guideline) is None:
+        return ""
+    return f"{guideline.name}. {report.standing.instruction.departure or 'This case follows it.'}"
 
 
 def named_rows(rows: Mapping[str, str]) -> TableBlock:

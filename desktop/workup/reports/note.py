@@ -1,36 +1,98 @@
-"""A few lines of plain text, to paste into a record."""
+"""The note for the health record: the instruction, the findings, the user's own note, and a signature."""
 
 from datetime import datetime
+from itertools import groupby
 
-from workup.reports.facts import Standing, byline, case_title
-from workup.reports.summary import decision_card, open_tests, sdp_card, worth_doing
-from workup.wording.adjustments import adjustment_sentences
-from workup.wording.advice import DISCLAIMER, IF_YOU_CANNOT_WAIT
-from workup.wording.names import finding_text
+from workup.casework.case import Case
+from workup.casework.timing import time_of
+from workup.model import about
+from workup.model.conditions import Condition
+from workup.model.findings import Finding
+from workup.reports.facts import Standing
+from workup.reports.summary import open_tests, timed_label
+from workup.wording.adjustments import THIS_CASE_ONLY, adjustment_text
+from workup.wording.advice import decision_lines
+from workup.wording.names import condition_label, finding_text
+from workup.wording.numbers import percent
+from workup.wording.times import time_text
+from workup.wording.uncertainty import holding_sentence, span_text
 
-_TESTS_NAMED = 3
+_MOST_DIAGNOSES = 3
+_DISCLAIMER = "Decision support, not a medical device."
 
 
 def note(standing: Standing, made: datetime) -> str:
-    case, assessment = standing.current.case, standing.assessment
-    setup = case.setup
-    decision, sdp = decision_card(standing), sdp_card(standing)
-    findings = [finding_text(setup, finding) for finding in case.findings]
-    tests = worth_doing(assessment) if assessment and not assessment.stop else []
-    tests = [test for test in tests if not test.waits_for][:_TESTS_NAMED]
-    lead = IF_YOU_CANNOT_WAIT if assessment and assessment.wait_for else "Next"
+    case = standing.case
     lines = [
-        " · ".join(
-            filter(
-                None, dict.fromkeys([case_title(case), byline(case), setup.title, f"{made:%Y-%m-%d %H:%M}"])
-            )
-        ),
-        f"Decision now: {decision.answer}. {decision.sentence} {decision.caption}",
-        f"{sdp.question} {sdp.answer}. {sdp.sentence} {sdp.caption}".replace("\n", " ").rstrip(),
-        *adjustment_sentences(case),
-        f"Findings: {'; '.join(findings) or 'none yet'}.",
-        *open_tests(case),
-        *([f"{lead}, best first: {'; '.join(setup.network[t.name].label for t in tests)}."] if tests else []),
-        DISCLAIMER,
+        [standing.instruction.text, _chances(standing), _thin_data(standing)],
+        [*_findings(case), *open_tests(case), _adjustments(case)],
+        [_own_note(case)],
+        [_signature(case, made), about.for_whom(case.model), _DISCLAIMER],
     ]
-    return "\n".join(lines) + "\n"
+    return "".join(f"{line}\n" for parts in lines if (line := " ".join(filter(None, parts))))
+
+
+def _chances(standing: Standing) -> str:
+    """The condition's probability, or those of the likeliest diagnoses, each with its range."""
+    current, setup, found = standing.current, standing.case.setup, standing.uncertainty
+    spans = found.probabilities if found and found.draws else {}
+
+    def chance(condition: Condition) -> str:
+        return percent(current.probabilities[condition], decision_lines(setup))
+
+    def figure(condition: Condition) -> str:
+        span = f" (range {span_text(setup, spans[condition])})" if condition in spans else ""
+        return f"{condition_label(setup, condition)} {chance(condition)}{span}"
+
+    focus = current.query_condition
+    if len(setup.weighed) > 1:
+        possible = (one for one in setup.weighed if current.probabilities[one] > 0)
+        likeliest = sorted(possible, key=lambda one: -current.probabilities[one])[:_MOST_DIAGNOSES]
+        return f"Likeliest: {'; '.join(map(figure, likeliest or [focus]))}."
+    if f"“{condition_label(setup, focus, short=True)}” is {chance(focus)}" not in standing.instruction.text:
+        return f"Chance of {figure(focus)}."
+    return f"Range of that chance: {span_text(setup, spans[focus])}." if focus in spans else ""
+
+
+def _thin_data(standing: Standing) -> str:
+    found = standing.uncertainty
+    return holding_sentence(standing.current, found) if found and found.thin else ""
+
+
+def _findings(case: Case) -> list[str]:
+    """In order of time. Findings of the same minute share one sentence."""
+
+    def minute(finding: Finding) -> float:
+        time = time_of(case, finding.variable)
+        return time.timestamp() // 60 if time else 0
+
+    sentences: list[str] = []
+    for _, (first, *others) in groupby(sorted(case.findings, key=minute), minute):
+        time = time_text(time_of(case, first.variable))
+        lead = f"At {time}" if sentences else f"Findings at {time}" if time else "Findings"
+        sentences.append(f"{lead}: {'; '.join(_result(case, one) for one in (first, *others))}.")
+    return sentences or ["No findings yet."]
+
+
+def _result(case: Case, finding: Finding) -> str:
+    variable = case.setup.network[finding.variable]
+    ticked = [item.label for item in variable.checklist if item.name in (finding.ticked or ())]
+    items = "" if finding.ticked is None else f" [{'; '.join(ticked) or 'no item applies'}]"
+    earlier = [timed_label(case, one) for one in case.earlier_results if one.variable == variable.name]
+    return finding_text(case.setup, finding) + items + f" [earlier: {'; '.join(earlier)}]" * bool(earlier)
+
+
+def _adjustments(case: Case) -> str:
+    texts = [adjustment_text(case, one) for one in case.adjustments]
+    return f"{THIS_CASE_ONLY}: {'; '.join(texts)}." if texts else ""
+
+
+def _own_note(case: Case) -> str:
+    lines = [line.rstrip() for line in case.notes.strip().splitlines() if line.strip()]
+    return "Note: " + "\n".join(lines) if lines else ""
+
+
+def _signature(case: Case, made: datetime) -> str:
+    model = f"Workup, model “{case.setup.title}”" if case.setup.title else "Workup"
+    parts = (case.name, case.author, time_text(made, dated=True), model)
+    return " · ".join(" ".join(part.split()) for part in parts if part.strip()) + "."

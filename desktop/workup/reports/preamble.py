@@ -1,4 +1,4 @@
-"""What page one says around the decision: the user's note before it, and the model's caveats after."""
+"""The user's note and the model's caveats, as page one shows them."""
 
 import textwrap
 
@@ -32,5 +32,5 @@ def caveats(setup: Setup) -> list[str]:
 
 
 def caveat_section(setup: Setup) -> list[Section]:
-    said = caveats(setup)
+    said = [caveat for caveat in caveats(setup) if caveat != about.TEACHING]  # it stands under the headline
     return [Section("", [Text(f"Bear in mind: {' '.join(said)}", "caveat")])] if said else []

@@ -6,11 +6,10 @@ from dataclasses import replace
 from workup.advice.evolution import Step
 from workup.advice.uncertainty.ranges import ModelUncertainty
 from workup.model.conditions import Condition
+from workup.model.cost_units import headed
 from workup.reports.facts import Report
 from workup.reports.spreadsheet import csv_file, csv_text
-from workup.wording.alerts import alert_sentences
 from workup.wording.names import action_label, condition_label, finding_label
-from workup.wording.verdict import verdict
 
 
 def steps_table(report: Report) -> bytes:
@@ -18,16 +17,14 @@ def steps_table(report: Report) -> bytes:
     conditions = setup.conditions
     ranged = setup.weighed if report.standing.uncertainty else ()
     headings = [
-        *("Step", "Finding", "Result", "Cost so far", "Decision"),
+        *("Step", "Finding", "Result", headed("Cost so far", setup.cost_unit), "Decision"),
         *("SDP", "SDP low", "SDP high", "SDP is"),
         *(f"Probability of {condition_label(setup, condition)}" for condition in conditions),
-        "Verdict now",
+        "Instruction now",
         *(f"{end} of {condition_label(setup, c)}" for c in ranged for end in ("Model low", "Model high")),
         *["Decision would hold"] * bool(ranged),
     ]
-    said = verdict(assessment) if (assessment := report.standing.assessment) else None
-    now = f"{said.headline}. {said.sentence} {said.caution}".rstrip() if said else ""
-    now = now or " ".join(alert_sentences(report.standing.current))
+    now = report.standing.instruction.text
     rows: list[Sequence[object]] = [
         headings,
         *(

@@ -14,15 +14,22 @@ from workup.charts.colours import LIGHT
 from workup.charts.flow_painting import paint_flowchart
 from workup.charts.pictures import svg
 from workup.charts.typesetting import Face, Paragraph
-from workup.reports.blocks import CardBlock, Cards, Diagram, Plots, Section, TableBlock, Text
+from workup.reports.blocks import CardBlock, Cards, Diagram, Headline, Plots, Section, TableBlock, Text
 from workup.reports.document import ReportDocument
 from workup.reports.plots import GAP, WIDTH, arranged, drawn, width_of_each
 
 CAPTION = Face(10, colour=LIGHT.muted)
 _BODY, _LABEL = Face(11), Face(10, True, LIGHT.muted)
-_FACES = {"body": _BODY, "bullet": _BODY, "strong": Face(11, True), "caption": CAPTION}
+_FACES = {
+    "body": _BODY,
+    "bullet": _BODY,
+    "strong": Face(11, True),
+    "warning": Face(11, True, LIGHT.warning),
+    "caption": CAPTION,
+}
 _RULED = {"note": (Face(12), LIGHT.accent), "caveat": (Face(10), LIGHT.warning)}
 _CELL_GAP, _CELL_PADDING, _CARD_PADDING = 8, 2.5, 12
+_LONG_HEADLINE = 50
 _TALLEST_ROW = 30
 """In lines. A taller row has to be divided, or it might fit on no page."""
 
@@ -40,7 +47,7 @@ class Strip:
 
 
 def title_block(document: ReportDocument) -> Iterator[Strip]:
-    yield from _lines(document.title, Face(20, True))
+    yield from _lines(document.title, Face(17, True))
     yield from _lines(document.subtitle, _BODY)
     yield from _lines(document.disclaimer, CAPTION)
 
@@ -55,6 +62,8 @@ def strips(sections: Sequence[Section]) -> Iterator[Strip]:
                 case Text():
                     leads_in = isinstance(following, TableBlock)
                     yield from (replace(s, keep_with_next=s.keep_with_next or leads_in) for s in _text(block))
+                case Headline():
+                    yield _headline(block)
                 case Cards():
                     yield _cards(block.cards)
                 case TableBlock():
@@ -135,6 +144,30 @@ def _row(table: TableBlock, texts: Sequence[str], faces: Sequence[Face], rule: s
         yield Strip(height, partial(paint, lines=lines, height=height))
 
 
+def _headline(block: Headline) -> Strip:
+    left, padding = 16, 9
+    width = WIDTH - left - padding
+
+    def beside(texts: Sequence[Text]) -> list[Paragraph]:
+        return [Paragraph(text.text, replace(_FACES[text.style], pixels=12), width) for text in texts]
+
+    paragraphs = [
+        *beside(block.above),
+        *[Paragraph(block.heading, _LABEL, width)] * bool(block.heading),
+        Paragraph(block.text, Face(24 if len(block.text) <= _LONG_HEADLINE else 19, True), width),
+        *beside(block.below),
+    ]
+    *tops, bottom = accumulate((paragraph.height + 1 for paragraph in paragraphs), initial=padding)
+
+    def paint(painter: QPainter) -> None:
+        painter.fillRect(QRectF(0, 0, WIDTH, bottom + padding), QColor(LIGHT.window))
+        painter.fillRect(QRectF(0, 0, 4, bottom + padding), QColor(getattr(LIGHT, block.tone)))
+        for paragraph, top in zip(paragraphs, tops, strict=True):
+            paragraph.paint(painter, left, top)
+
+    return Strip(bottom + padding, paint, space=8)
+
+
 def _cards(cards: Sequence[CardBlock]) -> Strip:
     gap = 10
     width = (WIDTH + gap) / len(cards) - gap
@@ -177,8 +210,8 @@ def _card(card: CardBlock, width: float) -> list[Strip]:
     colour: str = getattr(LIGHT, card.tone)
     return [
         whole(card.question, _LABEL),
-        whole(card.answer, Face(19 if len(card.answer) < 30 else 16, True, colour)),
-        whole(card.sentence, Face(12)),
+        whole(card.answer, Face(13, True, colour)),
+        whole(card.sentence, _BODY),
         *([] if card.meter is None else [Strip(18, meter)]),
         *([whole(card.caption, CAPTION)] if card.caption else []),
     ]

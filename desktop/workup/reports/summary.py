@@ -1,6 +1,7 @@
 """Page one: enough for a colleague who reads no further."""
 
 import math
+import re
 from dataclasses import replace
 from itertools import count
 
@@ -9,11 +10,16 @@ from workup.advice.criteria import PLAN, RANKINGS
 from workup.advice.ranking import ScoredTest
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
+from workup.casework.results import TimedResult
+from workup.casework.timing import time_of
 from workup.charts.scale import ProbabilityScale
+from workup.model import about
+from workup.model.cost_units import headed
 from workup.reports.blocks import (
     Block,
     CardBlock,
     Cards,
+    Headline,
     Plot,
     Plots,
     Section,
@@ -31,24 +37,48 @@ from workup.wording.burdens import harm_and_time, ruled_out_sentences
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent
 from workup.wording.plan import WORTH_HEADING, WORTH_KEY, has_prices, remark_on, worth_paying
+from workup.wording.times import pending_text, time_text
 from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentences, whose_uncertainty
 from workup.wording.unsettled import lower_sdp, sdp_bar, the_unavailable
 from workup.wording.verdict import sdp_caption, side_notes, stop_lines, stop_rule_sentence, verdict
 
 _TESTS_SHOWN = 4
 _CONDITIONS_SHOWN = 6
-_ESDP_KEY = "Expected SDP: how often the decision made after that test would stand."
+_EXPECTED_SDP = "Expected SDP", "Expected SDP: how often the decision made after that test would stand."
+_SENTENCE_END = re.compile(r"(?<=\.) ")
 _MOST_FINDINGS_FIRST = 30
 """More would push the next tests and the plot off the page, and so come after them."""
 
 
 def summary(report: Report) -> list[Section]:
-    case = report.case
-    first = [*note_section(case), _answers(report.standing), *caveat_section(case.setup)]
-    ahead = [*_outstanding(case), *_next_tests(report.standing.assessment)]
+    case, standing = report.case, report.standing
+    first = [_lead(standing), *note_section(case), _answers(standing), *caveat_section(case.setup)]
+    ahead = [*_outstanding(case), *_next_tests(standing)]
     if len(case.findings) > _MOST_FINDINGS_FIRST:
         return [*first, *ahead, *_evolution(report), _findings(case)]
     return [*first, _findings(case), *ahead, *_evolution(report)]
+
+
+def _lead(standing: Standing) -> Section:
+    """The instruction, and under it whom the model is for."""
+    case, said = standing.case, standing.instruction
+    below = [
+        Text(said.what_to_do, "strong"),
+        Text(f"{said.grounds} {said.caution}".strip()),
+        Text(said.disagreement, "warning" if said.conflict else "body"),
+        Text(said.departure),
+    ]
+    headline = Headline(
+        said.heading,
+        said.headline,
+        "warning" if said.kind == "escalate" else "accent",
+        above=[Text(alert, "warning") for alert in said.alerts],
+        below=[text for text in below if text.text],
+    )
+    guideline = case.setup.guideline
+    scope = [about.for_whom(case.model), guideline and f"Guideline: {guideline.name}."]
+    caption = " ".join(filter(None, scope))
+    return Section("", [headline, *[Text(caption, "caption")] * bool(caption)])
 
 
 def decision_card(standing: Standing) -> CardBlock:
@@ -74,7 +104,8 @@ def sdp_card(standing: Standing) -> CardBlock:
         return CardBlock(advice.sdp_question(case), "No answer", "warning", sentence)
     said = verdict(assessment)
     tone: Tone = "text" if said.tone == "muted" else said.tone
-    card = CardBlock(said.question, said.headline, tone, f"{said.sentence} {said.caution}".rstrip())
+    unsaid = [one for one in _SENTENCE_END.split(said.remarks) if one not in standing.instruction.text]
+    card = CardBlock(said.question, said.headline, tone, " ".join([said.sentence, *said.alerts, *unsaid]))
     if assessment.stopping.reason is StopReason.NO_TESTS_LEFT:
         return card  # an SDP of 100% over no tests would only reassure
     caption = f"{sdp_caption(assessment)}.\n{stop_rule_sentence(case.setup)}"
@@ -83,12 +114,20 @@ def sdp_card(standing: Standing) -> CardBlock:
 
 def open_tests(case: Case) -> list[str]:
     """A sentence each on the tests that are pending and those that cannot be had."""
-    labels = {test.name: with_reason(case, test.name) for test in case.setup.tests}
+    tests = [case.setup.network[test.name] for test in case.setup.tests]
+    pending = [f"{t.label} ({pending_text(case, t.name)})" for t in tests if t.name in case.pending]
+    unavailable = [with_reason(case, test.name) for test in tests if test.name in case.unavailable]
     return [
-        f"{heading}: {'; '.join(label for name, label in labels.items() if name in names)}."
-        for heading, names in (("Ordered, result pending", case.pending), ("Unavailable", case.unavailable))
-        if names
-    ] + ruled_out_sentences(case)
+        f"{heading}: {'; '.join(labels)}."
+        for heading, labels in (("Result pending", pending), ("Unavailable", unavailable))
+        if labels
+    ]
+
+
+def timed_label(case: Case, result: TimedResult) -> str:
+    """As in "Positive at 13:05"."""
+    label = finding_label(case.setup, result.finding)
+    return f"{label} at {time_text(result.time)}" if result.time else label
 
 
 def worth_doing(assessment: Assessment) -> list[ScoredTest]:
@@ -120,57 +159,72 @@ def _answers(standing: Standing) -> Section:
 
 
 def _findings(case: Case) -> Section:
-    setup = case.setup
+    network = case.setup.network
+    times = [time_text(time_of(case, finding.variable)) for finding in case.findings]
+    shared_time = len(set(times)) == 1  # it then stands in the heading, and needs no column
     # Numbered as the plot's steps, of which an earlier decision is none.
     numbers = count(1)
     cells = [
-        ("" if variable.decision else str(next(numbers)), variable.label, finding_label(setup, finding))
-        for finding in case.findings
-        for variable in [setup.network[finding.variable]]
+        ["" if variable.decision else str(next(numbers)), variable.label, finding.label(variable)]
+        + [time] * (not shared_time)
+        for finding, time in zip(case.findings, times, strict=True)
+        for variable in [network[finding.variable]]
     ]
     blocks: list[Block] = [_side_by_side(cells) if cells else Text("None yet.")]
-    scores = ((setup.network[one.variable], one) for one in case.findings if one.ticked is not None)
+    scores = ((network[one.variable], one) for one in case.findings if one.ticked is not None)
     blocks += [Text(f"{variable.label}, {one.itemised(variable)}.") for variable, one in scores]
-    return Section(f"Findings ({len(cells)}) · spent {amount(case.spent, setup.cost_unit)}", blocks)
+    if earlier := [
+        f"{network[one.variable].label}: {timed_label(case, one)}" for one in case.earlier_results
+    ]:
+        blocks.append(Text(f"Earlier results, not in the calculation: {'; '.join(earlier)}."))
+    at = f" at {times[0]}" if shared_time and times[0] else ""
+    return Section(f"Findings ({len(cells)}){at} · spent {amount(case.spent, case.setup.cost_unit)}", blocks)
 
 
 def _outstanding(case: Case) -> list[Section]:
-    lines = [Text(sentence) for sentence in open_tests(case)]
-    return [Section("Pending" if case.pending else "", lines)] if lines else []
+    lines = [Text(sentence) for sentence in (*open_tests(case), *ruled_out_sentences(case))]
+    return [Section("", lines)] if lines else []
 
 
-def _side_by_side(cells: list[tuple[str, str, str]]) -> TableBlock:
-    """Numbered down each column, in as many columns as the labels leave room for."""
+def _side_by_side(cells: list[list[str]]) -> TableBlock:
+    """Numbered down each column, in as many columns as the labels leave room for.
+
+    A cell has a number, a label, a result and perhaps a time.
+    """
     labels, results = (sum(len(cell[part]) for cell in cells) / len(cells) for part in (1, 2))
-    across = 1 if labels + results > 60 else 2 if labels + results > 32 or len(cells) <= 20 else 3
+    times = max(len("".join(cell[3:])) for cell in cells)
+    length = labels + results + times
+    across = 1 if length > 60 else 2 if length > 32 or len(cells) <= 20 else 3
     down = math.ceil(len(cells) / across)
-    padded = cells + [("", "", "")] * (down * across - len(cells))
+    padded = cells + [[""] * len(cells[0])] * (down * across - len(cells))
     share = min(max(labels / (labels + results + 1), 0.4), 0.66)
     columns = [
         TableColumn("", 0.04 * across, "caption", right=True),
         TableColumn("", share),
         TableColumn("", 1 - share, "strong"),
+        *[TableColumn("", 0.04 * across, "caption", right=True)] * bool(times),
     ]
     return TableBlock(
         columns * across, [[text for cell in padded[row::down] for text in cell] for row in range(down)]
     )
 
 
-def _next_tests(assessment: Assessment | None) -> list[Section]:
+def _next_tests(standing: Standing) -> list[Section]:
+    assessment, said = standing.assessment, standing.instruction
     if assessment is None or not (tests := worth_doing(assessment)[:_TESTS_SHOWN]):
         return []
-    setup = assessment.case.setup
+    setup, unit = assessment.case.setup, assessment.case.setup.cost_unit
     focus = condition_label(setup, assessment.current.query_condition, short=True)
     burdened = any(map(harm_and_time, tests))
-    heading, key = (WORTH_HEADING, WORTH_KEY) if has_prices(setup) else ("Expected SDP", _ESDP_KEY)
+    heading, key = (headed(WORTH_HEADING, unit), WORTH_KEY) if has_prices(setup) else _EXPECTED_SDP
     columns = [
         TableColumn("Test", 30, "strong"),
         TableColumn(f"Probability of {focus} after each result", 51 - 17 * burdened),
         *[TableColumn(heading, 12, right=True)] * _has_figure(assessment),
-        TableColumn("Cost", 7, right=True),
+        TableColumn(headed("Cost", unit), 10 if unit else 7, right=True),
         *[TableColumn("Harm and time", 17, "caption")] * burdened,
     ]
-    rows = [_test_row(assessment, test) + [harm_and_time(test)] * burdened for test in tests]
+    rows = [_test_row(assessment, test) + [harm_and_time(test, unit)] * burdened for test in tests]
     every = len(assessment.tests)
     notes = [
         f"The first {len(tests)} of {counted(every, 'test')}," if len(tests) < every else "Ranked",
@@ -181,9 +235,9 @@ def _next_tests(assessment: Assessment | None) -> list[Section]:
         advice.ranking_note(assessment),
     ]
     table = TableBlock(columns, rows)
-    heading = "If you test further" if assessment.stop else "Next tests"
-    if assessment.wait_for:
-        heading = advice.IF_YOU_CANNOT_WAIT
+    heading = {"test": "Next tests", "wait": advice.IF_YOU_CANNOT_WAIT}.get(said.kind, "If you test further")
+    if said.by == "guideline":
+        heading = "The model's own ranking of the tests"
     return [Section(heading, [table, Text(" ".join(filter(None, notes)), "caption")])]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from workup.advice.assessment import Assessment, assess
@@ -11,8 +12,9 @@ from workup.casework.adjustments import figure_in, figures_text, subject
 from workup.casework.case import Case
 from workup.casework.setup_changes import setup_changes
 from workup.model.errors import TooLarge
-from workup.wording.advice import advice_shown, decision_lines, focus_percent
+from workup.wording.advice import decision_lines, focus_percent, listed
 from workup.wording.alerts import alert_sentences
+from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, level
 from workup.wording.verdict import sdp_cell, verdict
@@ -33,31 +35,36 @@ class Side:
     problem: str = ""
     """Why there is no assessment, or no SDP in it."""
 
-    @property
-    def next_test(self) -> str | None:
-        return advice_shown(self.assessment).next_test if self.assessment else None
+    @cached_property
+    def instruction(self) -> Instruction:
+        return instruction(self.assessment or self.current)
 
     @property
-    def verdict(self) -> str:
-        return verdict(self.assessment).headline if self.assessment else self.problem
+    def next_test(self) -> str | None:
+        """The label of the test to do, or of those to wait for."""
+        said, network = self.instruction, self.current.case.setup.network
+        labels = listed([network[name].label for name in said.tests])
+        return labels + " (pending)" * (said.kind == "wait") or None
 
     @property
     def caution(self) -> str:
-        if self.assessment:
-            return verdict(self.assessment).caution
-        return " ".join(alert_sentences(self.current))
+        """All that must be read with the instruction. Mostly empty."""
+        said = self.instruction
+        remarks = verdict(self.assessment).remarks if self.assessment else self.problem
+        return " ".join(
+            filter(None, [*alert_sentences(self.current), remarks, said.disagreement, said.departure])
+        )
 
     def texts(self) -> dict[str, str]:
         current, case = self.current, self.current.case
         setup = case.setup
         condition = condition_label(setup, current.query_condition, short=True)
         return {
-            "Decision": action_label(setup, current.decision),
+            "Instruction": self.instruction.order,
             "Probability": f"{condition} {focus_percent(current)}",
-            "Verdict": self.verdict,
             "Warning": self.caution,
+            "Decision": action_label(setup, current.decision),
             "SDP": sdp_cell(self.assessment) if self.assessment else "Out of reach",
-            "Next test": self.next_test or "",
             "Spent": amount(case.spent, setup.cost_unit),
         }
 
@@ -81,8 +88,8 @@ class SideBySide:
             return "The two have the same findings and settings."
         counts = {"finding": len(self.findings), "setting": len(self.settings)}
         cause = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
-        effect = f"is the same: {one}" if one == other else f"goes from “{one}” to “{other}”"
-        return f"They differ in {cause}, and the decision {effect}."
+        effect = f"is the same: “{one}”" if one == other else f"goes from “{one}” to “{other}”"
+        return f"They differ in {cause}, and the instruction {effect}."
 
 
 def side_by_side(first: Case, second: Case) -> SideBySide:
@@ -134,8 +141,10 @@ def _choices(case: Case, other: Case) -> dict[str, str]:
     setup, figures = case.setup, {}
     for one in other.adjustments:
         if (usual := figure_in(case.model, one)) is not None:
-            figures[subject(other.setup, one)] = figures_text(one.kind, usual)
-    figures |= {subject(setup, one): figures_text(one.kind, one.values) for one in case.adjustments}
+            figures[subject(other.setup, one)] = figures_text(one.kind, usual, setup.cost_unit)
+    figures |= {
+        subject(setup, one): figures_text(one.kind, one.values, setup.cost_unit) for one in case.adjustments
+    }
     if setup.original_rule:
         lines = " and ".join(map(level, decision_lines(setup)))
         figures["pursuing"] = f"{condition_label(setup, setup.weighed[0])} at {lines}"

@@ -4,8 +4,9 @@ from workup.advice.assessment import Assessment
 from workup.editing.added_diagnoses import RuleChange, sole_condition
 from workup.model.conditions import Condition
 from workup.model.setup import Setup
-from workup.wording.advice import advice_shown, focus_percent
+from workup.wording.advice import focus_percent
 from workup.wording.alerts import levels_sentence
+from workup.wording.instruction import instruction
 from workup.wording.names import condition_label
 
 NOT_COVERED = (
@@ -14,15 +15,11 @@ NOT_COVERED = (
 
 
 def advice_in_a_line(assessment: Assessment) -> tuple[str, str]:
-    """The decision, and then its probability and the next test."""
-    shown = advice_shown(assessment)
-    if not assessment.finished or assessment.awaits_plan:
-        following = "next test: working…"
-    elif shown.stop or not shown.next_test:
-        following = "no further test"
-    else:
-        following = f"next test: {shown.next_test}"
-    return shown.decision, f" · {shown.condition} {focus_percent(assessment.current)} · {following}"
+    """The instruction, which is to be stressed, and then the probability."""
+    current = assessment.current
+    condition = condition_label(current.case.setup, current.query_condition, short=True)
+    lead = instruction(assessment).lead if assessment.is_final else "Working…"
+    return lead, f" · {condition} {focus_percent(current)}"
 
 
 def standing(unapplied: bool, unsaved: bool) -> str:
