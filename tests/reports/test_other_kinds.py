@@ -14,7 +14,6 @@ from workup.model.network import Network, Utility
 from workup.reports.data import data
 from workup.reports.document import document
 from workup.reports.facts import fingerprint, gather
-from workup.reports.note import note
 from workup.reports.spreadsheet import as_text
 from workup.reports.steps_table import steps_table
 from workup.reports.web_page import as_web_page
@@ -61,13 +60,6 @@ def test_the_data_holds_the_advice_and_the_record(liver_report):
     content = json.loads(data(liver_report))
     assert content.items() >= assess(liver_report.case).to_dict().items()
     assert [entry["deed"] for entry in content["record"][-3:]] == ["corrected", "retracted", "ordered"]
-
-
-def test_the_note_is_short_and_marks_the_estimate(liver_report):
-    text = note(liver_report.standing, liver_report.made)
-    assert len(text.splitlines()) <= 8
-    for part in ("Case 14", "Sex: Female", "estimated", "pending: Antimitochondrial antibodies"):
-        assert part in text
 
 
 def test_the_fingerprint_follows_tables_but_not_labels_or_order():

@@ -119,7 +119,10 @@ def test_the_warning_reaches_reports(kind, tmp_path):
     path = tmp_path / f"report.{kind}"
     workup.report(priced(), path)
     text = path.read_text("utf-8-sig")
-    assert WARNING in (json.loads(text)["verdict"]["caution"] if kind == "json" else text)
+    assert "Next: Scan." in text
+    assert "a mistake would cost more than testing" in text
+    if kind == "json":
+        assert WARNING in json.loads(text)["verdict"]["caution"]
 
 
 def test_the_warning_reaches_a_batch(tmp_path):

@@ -12,6 +12,8 @@ Tone = Literal["text", "muted", "accent", "good", "warning"]
 
 WIDTH = 700
 """Of the page between its margins, in pixels."""
+GAP = 20
+"""Between plots in a row."""
 _DIGIT, _GAP = 0.011, 0.012
 """Shares of the page's width that a digit, and the gap between columns, need at most."""
 
@@ -101,6 +103,10 @@ class Plots:
     """Plots in one row."""
 
     plots: Sequence[Plot]
+
+
+def width_of_each(row: Plots) -> int:
+    return (WIDTH + GAP) // len(row.plots) - GAP
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from workup.reports.paper import DEFAULT_PAPER
 from workup.reports.summary import summary
 from workup.wording.advice import DISCLAIMER
 
+_LEAST_SCALE = 0.88
+
 
 @dataclass(frozen=True)
 class ReportDocument:
@@ -18,6 +20,8 @@ class ReportDocument:
     summary: list[Section]
     details: list[Section]
     paper: str = DEFAULT_PAPER
+    least_scale: float = 1
+    """How far the summary may shrink, if that makes it fit on page one."""
 
 
 def document(report: Report) -> ReportDocument:
@@ -26,4 +30,6 @@ def document(report: Report) -> ReportDocument:
     subtitle = " · ".join(
         filter(None, [byline(report.case), model_title * (model_title != report.title), made])
     )
-    return ReportDocument(report.title, subtitle, DISCLAIMER, summary(report), details(report), report.paper)
+    return ReportDocument(
+        report.title, subtitle, DISCLAIMER, summary(report), details(report), report.paper, _LEAST_SCALE
+    )

@@ -7,9 +7,9 @@ from PySide6.QtGui import QPagedPaintDevice, QPageLayout, QPageSize, QPainter, Q
 
 from workup.charts.typesetting import Paragraph
 from workup.model.errors import WorkupError
+from workup.reports.blocks import WIDTH
 from workup.reports.document import ReportDocument
 from workup.reports.paper import PAPERS
-from workup.reports.plots import WIDTH
 from workup.reports.stages import Stages, finished
 from workup.reports.strips import CAPTION, Strip, strips, title_block
 from workup.version import __version__
@@ -58,7 +58,9 @@ def paint_pages(content: ReportDocument, device: QPagedPaintDevice) -> Stages[No
         for strip in strips(sections):
             part.append(strip)
             yield
-    pages = paginate(parts, height - _FOOTER)
+    room = height - _FOOTER
+    shrink = fitting_scale(parts[0], room, content.least_scale)
+    pages = paginate([[strip.scaled(shrink) for strip in parts[0]], parts[1]], room)
     painter = QPainter()
     if not painter.begin(device):
         raise CannotPrint("The report could not be printed. Check the printer, or export a PDF instead.")
@@ -80,6 +82,12 @@ def paint_pages(content: ReportDocument, device: QPagedPaintDevice) -> Stages[No
             Paragraph(f"Page {number} of {len(pages)}", CAPTION, WIDTH, True).paint(painter, 0, height - 8)
     finally:
         painter.end()
+
+
+def fitting_scale(part: Iterable[Strip], room: float, least: float) -> float:
+    """The scale at which the strips fit on one page. 1 if they would have to shrink below `least`."""
+    scale = (room - 1) / sum(strip.space + strip.height for strip in part)
+    return scale if least <= scale < 1 else 1
 
 
 def paginate(parts: Iterable[Iterable[Strip]], height: float) -> list[Page]:

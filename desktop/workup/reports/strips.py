@@ -11,12 +11,21 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from workup.charts.colours import LIGHT
-from workup.charts.flow_painting import paint_flowchart
-from workup.charts.pictures import svg
 from workup.charts.typesetting import Face, Paragraph
-from workup.reports.blocks import CardBlock, Cards, Diagram, Headline, Plots, Section, TableBlock, Text
+from workup.reports.blocks import (
+    GAP,
+    WIDTH,
+    CardBlock,
+    Cards,
+    Diagram,
+    Headline,
+    Plots,
+    Section,
+    TableBlock,
+    Text,
+    width_of_each,
+)
 from workup.reports.document import ReportDocument
-from workup.reports.plots import GAP, WIDTH, arranged, drawn, width_of_each
 
 CAPTION = Face(10, colour=LIGHT.muted)
 _BODY, _LABEL = Face(11), Face(10, True, LIGHT.muted)
@@ -44,6 +53,16 @@ class Strip:
     keep_with_next: bool = False
     header: "Strip | None" = None
     """Repeated above it at the top of a page."""
+
+    def scaled(self, scale: float) -> "Strip":
+        """Smaller, and centred between the margins."""
+
+        def paint(painter: QPainter) -> None:
+            painter.translate((1 - scale) * WIDTH / 2, 0)
+            painter.scale(scale, scale)
+            self.paint(painter)
+
+        return replace(self, height=scale * self.height, space=scale * self.space, paint=paint)
 
 
 def title_block(document: ReportDocument) -> Iterator[Strip]:
@@ -218,6 +237,9 @@ def _card(card: CardBlock, width: float) -> list[Strip]:
 
 
 def _diagram(diagram: Diagram) -> Iterator[Strip]:
+    from workup.charts.flow_painting import paint_flowchart
+    from workup.reports.plots import arranged
+
     layout, scale, caption = arranged(diagram)
 
     def paint(painter: QPainter) -> None:
@@ -229,6 +251,10 @@ def _diagram(diagram: Diagram) -> Iterator[Strip]:
 
 
 def _plots(row: Plots) -> Strip:
+    # Imported late, so that a page with no plot need not wait for pyqtgraph.
+    from workup.charts.pictures import svg
+    from workup.reports.plots import drawn
+
     width, pictures = width_of_each(row), []
     for plot in row.plots:
         with drawn(plot, width) as chart:

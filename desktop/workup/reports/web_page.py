@@ -9,12 +9,9 @@ from PySide6.QtGui import QGuiApplication
 
 import workup_resources
 from workup.charts.colours import LIGHT
-from workup.charts.flow_painting import paint_flowchart, vector_picture
-from workup.charts.pictures import svg
-from workup.reports.blocks import Diagram, Plot, Plots
+from workup.reports.blocks import Diagram, Plot, Plots, width_of_each
 from workup.reports.document import ReportDocument
 from workup.reports.paper import PAPERS
-from workup.reports.plots import arranged, drawn, width_of_each
 from workup.reports.stages import Stages, finished
 
 _FOLDER = Path(workup_resources.__file__).parent / "templates"
@@ -56,12 +53,19 @@ def render_page(template: str, **values: object) -> bytes:
 
 
 def _picture(plot: Plot, width: int) -> dict[str, str]:
+    # Imported late, so that a page with no plot need not wait for pyqtgraph.
+    from workup.charts.pictures import svg
+    from workup.reports.plots import drawn
+
     with drawn(plot, width) as chart:
         description = f"{chart.accessibleName()}. {chart.accessibleDescription()}"
         return {"data": base64.b64encode(svg(chart)).decode(), "description": description}
 
 
 def _flowchart(diagram: Diagram) -> dict[str, object]:
+    from workup.charts.flow_painting import paint_flowchart, vector_picture
+    from workup.reports.plots import arranged
+
     layout, scale, caption = arranged(diagram)
     picture = vector_picture(layout.size, "Plan", caption, lambda painter: paint_flowchart(painter, layout))
     return {
