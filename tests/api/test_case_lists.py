@@ -5,14 +5,18 @@ import json
 import os
 import shutil
 from dataclasses import replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 import workup
+from workup.casework import clock
+from workup.casework.timing import due
 from workup.inference.engine import Inference
 from workup.launch import main
 from workup.wording.case_list import cells
+from workup.wording.instruction import instruction
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "format-1.workup"
 
@@ -105,3 +109,50 @@ def test_sorting_and_searching(case, tmp_path):
 def test_a_missing_folder_is_named(tmp_path, capsys):
     assert main(["cases", str(tmp_path / "ward")]) == 2
     assert "ward: There is no such folder" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("route", ["save_case", "advise", "batch"])
+def test_every_way_of_saving_stores_the_instruction(route, tmp_path):
+    source, path = "example:chest-clinic", tmp_path / "a.workup"
+    (table := tmp_path / "ward.csv").write_text("smoke,xray\nyes,no\nno,yes\n")
+    if route == "save_case":
+        workup.save_case(workup.open_case(source).observe("xray", "yes"), path)
+    elif route == "advise":
+        assert main(["advise", source, "--observe", "xray=yes", "--save", str(path)]) == 0
+    else:
+        assert main(["batch", source, str(table), "--row", "2", "--save", str(path)]) == 0
+    listed, advice = workup.cases(tmp_path), workup.assess(path)
+    (row,) = listed.to_dict()["cases"]
+    assert row["instruction"] == advice.to_dict()["instruction"]
+    assert list(listed.to_frame()["instruction"]) == [row["instruction"]["text"]]
+    assert cells(listed.cases[0])[1].startswith(instruction(advice).order)
+
+
+def test_a_summary_from_before_instructions_lists_with_no_verdict(case, tmp_path):
+    workup.save_case(case, path := tmp_path / "a.workup")
+    path.write_bytes(edited(path, lambda content: content["summary"]["advice"].pop("instruction")))
+    listed = workup.cases(tmp_path)
+    (row,) = listed.to_dict()["cases"]
+    assert (row["instruction"], row["decision"]) == (None, "Review later")
+    assert cells(listed.cases[0])[1].startswith("Open it to see\nEarlier: Review later")
+
+
+def test_a_result_is_overdue_by_the_clock_at_reading(tmp_path, monkeypatch):
+    model = workup.open_case("example:pulmonary-embolism").observe_value("wells", 4.5)
+    slow, quick = model.with_pending("vq_scan"), model.with_pending("d_dimer").with_pending("ctpa")
+    for name, one in (("a", slow), ("b", quick), ("c", model)):
+        workup.save_case(one, tmp_path / f"{name}.workup")
+    rows = workup.cases(tmp_path, sort="pending").to_dict()["cases"]
+    assert [(row["name"], row["overdue"]) for row in rows] == [("b", False), ("a", False), ("c", False)]
+    times = [due(quick, "ctpa"), due(quick, "d_dimer")]
+    assert list(map(datetime.fromisoformat, rows[0]["due"])) == times
+    monkeypatch.setattr(clock, "now", lambda: min(times) + timedelta(minutes=1))
+    listed = workup.cases(tmp_path, sort="pending")
+    assert list(listed.to_frame()["overdue"]) == [True, False, False]
+    assert cells(listed.cases[0])[2].startswith("◷ D-dimer, overdue since ")
+
+
+@pytest.mark.parametrize("key", ["name", "model", "decision", "probability", "pending", "next", "changed"])
+def test_the_command_line_takes_every_sort_key(case, tmp_path, key):
+    workup.save_case(case, tmp_path / "a.workup")
+    assert main(["cases", str(tmp_path), "--sort", key]) == 0

@@ -44,7 +44,7 @@ class _Tab:
 
     @property
     def text(self) -> str:
-        return " · ".join(filter(None, [self.name, self.state])) + " •" * self.unsaved
+        return f"{self.name} · {self.state}" + " •" * self.unsaved
 
 
 class CaseTabs(QTabBar):
@@ -86,8 +86,9 @@ class CaseTabs(QTabBar):
     def _tab(self, entry: Opened) -> _Tab:
         case = self._cases.summary_of(entry)
         name, state = " ".join(case.name.split()), tab_state(case)
-        said = case.instruction.published.get("text") if case.instruction else case.problem
-        tip = "\n".join(filter(None, [f"{name} · {state}" if state else name, case.model_title, said]))
+        said = case.instruction
+        whole = [*said.alerts, said.order, said.rest] if said else [case.problem]
+        tip = "\n".join(filter(None, [f"{name} · {state}", case.model_title, *whole]))
         return _Tab(name, is_unsaved(entry), state, is_overdue(case.first_due), needs_attention(case), tip)
 
     def mark_current(self, marked: bool) -> None:
@@ -141,12 +142,11 @@ class CaseTabs(QTabBar):
 
         right, urgent = Qt.TextElideMode.ElideRight, tab.overdue or tab.warning
         write(tab.name, colours.text, current, _WIDEST_NAME + 1, Qt.TextElideMode.ElideMiddle)
-        if tab.state:
-            write(" · ", colours.muted, False, room.width(), right)
-            colour = colours.warning if urgent else colours.text if current else colours.muted
-            # The cross shows only where it is of use, so elsewhere the state may take its room.
-            room.setRight(room.right() + (_CROSS - 6) * (not (hovered or current or tab.unsaved)))
-            write(tab.state, colour, current or tab.overdue, room.width(), right)
+        write(" · ", colours.muted, False, room.width(), right)
+        colour = colours.warning if urgent else colours.text if current else colours.muted
+        # The cross shows only where it is of use, so elsewhere the state may take its room.
+        room.setRight(room.right() + (_CROSS - 6) * (not (hovered or current or tab.unsaved)))
+        write(tab.state, colour, current or tab.overdue, room.width(), right)
         if tab.unsaved and not hovered:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.accent))
