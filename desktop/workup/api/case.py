@@ -258,7 +258,12 @@ class Case(engine.Case):
         """
         given = {"miss": miss, "false_alarm": false_alarm, "wrong": wrong}
         costs = {name: np.asarray(cost).tolist() for name, cost in given.items() if cost is not None}
-        return self.with_setup(with_stakes(self.setup, costs))
+        setup = with_stakes(self.setup, costs)
+        if (setup.guideline, setup.instructions) != (self.setup.guideline, self.setup.instructions):
+            notes.warning(
+                "Left out: the guideline and instructions, which were not for the working diagnosis."
+            )
+        return self.with_setup(setup)
 
     def to_frame(self) -> Any:
         """The findings as a table.

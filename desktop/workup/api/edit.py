@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from workup.api.arguments import CaseSource, case_from, listed
-from workup.api.case import Case, notes
+from workup.api.case import Case, as_guideline, notes
 from workup.api.results import Result, fields_of, kept_key, kept_lines
 from workup.editing import arcs, states, tables, variables
 from workup.editing.added_diagnoses import RuleChange, add_diagnosis
@@ -17,10 +17,11 @@ from workup.editing.noisy_or import NoisyOr, set_noisy_or
 from workup.editing.provenance import with_true_origin
 from workup.editing.replaced_variables import edit_remarks
 from workup.formats.files import refuse_to_overwrite
+from workup.formats.guideline_file import check_branches
 from workup.formats.model_file import ModelFile
 from workup.formats.opening import setup_path
 from workup.model.network_changes import NO_RENAMES, Renames, refuse_misfits
-from workup.model.setup import Setup
+from workup.model.setup import Setup, ViewName
 from workup.tables.numbers import parse_number, parse_percentage
 from workup.wording.editing import rule_remark
 
@@ -45,7 +46,7 @@ class Edited(Result):
         return case
 
     def save(self, output: str | Path) -> Self:
-        """Writes the setup and, beside it, its network."""
+        """Writes the setup and, beside it, its network and any guideline."""
         if (output := Path(output)).suffix.lower() != ".toml":
             raise RefusedEdit(f"{output.name}: A model is saved as a .toml file.")
         refuse_to_overwrite(self.original.setup.network_source, output, "network")
@@ -115,6 +116,24 @@ class Edited(Result):
 
     def remove_arc(self, parent: str, child: str) -> Self:
         return self._then(arcs.remove_arc(self.setup, parent, child))
+
+    def set_guideline(self, pathway: str | Path | Mapping[str, Any] | None) -> Self:
+        """`pathway` is a pathway file, or what one holds as a dict. None leaves the model without one."""
+        check_branches(setup := replace(self.setup, guideline=as_guideline(pathway)))
+        return self._then(setup)
+
+    def set_instruction(self, action: str, sentence: str) -> Self:
+        """What to do after that decision. An empty sentence removes it."""
+        setup = replace(self.setup, instructions={**self.setup.instructions, action: sentence})
+        kept = {name: text.strip() for name, text in setup.instructions.items() if text.strip()}
+        return self._then(replace(setup, instructions=kept))
+
+    def set_view(self, view: ViewName | None) -> Self:
+        """The view that its cases open in: "guided", "details", or None for the usual one."""
+        return self._then(replace(self.setup, view=view))
+
+    def set_teaching(self, teaching: bool = True) -> Self:
+        return self._then(replace(self.setup, teaching=bool(teaching)))
 
     def to_dict(self) -> dict[str, Any]:
         names = [variable.name for variable in self.setup.network.visible]

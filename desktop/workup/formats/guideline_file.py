@@ -6,15 +6,30 @@ from pathlib import Path
 
 import numpy as np
 
+from workup.advice.pathways.annotated import annotate
 from workup.casework.case import Case
 from workup.formats import limits
-from workup.formats.files import read_bytes
+from workup.formats.files import naming_file, read_bytes
 from workup.formats.model_network import OwnFile, guideline_beside, named_guideline
-from workup.formats.pathway_file import guideline_json, read_guideline
+from workup.formats.pathway_file import guideline_json, read_guideline, read_pathway
 from workup.inference.partial_results import NOT_DONE
 from workup.model.errors import InvalidSetup, TooLarge, WorkupError
 from workup.model.pathway import Guideline, InvalidPathway, Pathway, Steps
 from workup.model.setup import Setup
+
+GUIDELINE = "guideline"
+"""Names the model's guideline where a pathway file is asked for."""
+
+
+def pathway_named(source: str | Path, case: Case) -> tuple[str, Pathway]:
+    """A pathway that the case can follow, with its name: the model's guideline, or a file under its stem."""
+    if source != GUIDELINE:
+        return Path(source).stem, read_pathway(source, case)
+    if (guideline := case.setup.guideline) is None:
+        raise InvalidPathway("This model has no guideline. Name a pathway file instead.")
+    with naming_file(f"The guideline “{guideline.name}”", InvalidPathway):
+        annotate(case, guideline.pathway)
+    return GUIDELINE, guideline.pathway
 
 
 def check_branches(setup: Setup) -> None:

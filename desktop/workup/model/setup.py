@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -118,6 +118,8 @@ class Setup:
         for action in self.instructions:
             if action not in self.model_actions:
                 raise InvalidSetup(f"In [instructions]: {_unknown_action(action, self.model_actions)}")
+        if self.view not in (None, *get_args(ViewName)):
+            raise InvalidSetup(f"`view` is “guided” or “details”, and not “{self.view}”.")
         if self.guideline:
             try:
                 self.check_pathway(self.guideline.pathway, self.model_actions)

@@ -1,5 +1,7 @@
 """What to decide, and by which rule."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -15,15 +17,18 @@ from workup.formats.setup_schema import (
     ThresholdSpec,
     UtilitySpec,
 )
+from workup.formats.setup_specs import rule_from_spec
 from workup.gui.dialogs.in_place import check_thresholds, threshold_typed, typed
 from workup.gui.editor.grid import Fixed, Grid, read
+from workup.gui.editor.instructions import InstructionFields, action_labels
 from workup.gui.editor.state_picker import StatePicker
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.picker import Picker
 from workup.gui.widgets.text import button, label
-from workup.model.errors import InvalidSetup
-from workup.model.network import Network, Variable
+from workup.model.errors import InvalidSetup, WorkupError
+from workup.model.network import Network, Variable, repeated
 from workup.model.rounding import in_per_cent
+from workup.model.setup import Setup
 from workup.tables.numbers import parse_number, parse_percentage
 
 _MOST_FIRST_ACTIONS = 12
@@ -39,7 +44,7 @@ RULES = {
 class DecisionPage(QWidget):
     changed = Signal()
 
-    def __init__(self, network: Network, decision: DecisionSpec) -> None:
+    def __init__(self, network: Network, decision: DecisionSpec, instructions: Mapping[str, str]) -> None:
         super().__init__()
         self._network = network
         self._thresholds: tuple[float, ...] = ()
@@ -56,8 +61,15 @@ class DecisionPage(QWidget):
         faults = decision.faults if isinstance(decision, MostProbableSpec) else None
         self.faults = StatePicker(chance, faults or {})
         self._only_if = decision.only_if if isinstance(decision, MostProbableSpec) else {}
+        self.instructions = InstructionFields(instructions)
+        self.renamed_actions: dict[str, str] = {}
+        """The present name of each action that was renamed here, by its first."""
+        self._named: tuple[Grid | None, list[str]] = None, []
+        """The grid in which the actions were last named, and their names."""
         self._lay_out()
         self._load(decision)
+        self.changed.connect(self._follow_actions)
+        self.instructions.edited.connect(self.changed)
         self.target.currentIndexChanged.connect(self._change_target)
         self.rule.currentIndexChanged.connect(self._show_rule)
         for signal in (self.node.currentIndexChanged, self.floor.textEdited):
@@ -87,7 +99,8 @@ class DecisionPage(QWidget):
         lay_out(self._parts["threshold"], row((states, 2), (zones, 3), spacing=16))
         lay_out(self._parts["faults"], column(label("Tick the faulty states", "eyebrow"), self.faults))
         lay_out(self._parts["loss"], column(*losses, row(self.more_actions, self.fewer_actions, None)))
-        lay_out(self, column(self._form, *((part, 1) for part in self._parts.values())), ends=8)
+        parts = ((part, 1) for part in self._parts.values())
+        lay_out(self, column(self._form, *parts, self.instructions), ends=8)
 
     def _load(self, decision: DecisionSpec) -> None:
         target = getattr(decision, "target", None) or guess_target(self._network)
@@ -114,23 +127,46 @@ class DecisionPage(QWidget):
         self.rule.setCurrentIndex(self.rule.findData(kind))
 
     def fill_in(self, spec: SetupSpec) -> None:
+        spec.decision, spec.instructions = self._decision(), self.instructions.sentences()
+
+    def _follow_actions(self) -> None:
+        """A name that takes the place of another in its grid is a rename."""
+        grids = {"threshold": (self.zones, 1), "loss": (self.losses, 0)}
+        grid, in_column = grids.get(self.rule.currentData(), (None, 0))
+        if grid is None:
+            self._named = None, []
+            with suppress(WorkupError):
+                setup = Setup(self._network, rule_from_spec(self._decision()), ())
+                self.instructions.list_actions(action_labels(setup))
+            return
+        (earlier_grid, earlier), names = self._named, grid.column_texts(in_column)
+        if not all(names) or repeated(names) is not None:
+            return
+        pairs = zip(earlier, names, strict=True) if (earlier_grid, len(earlier)) == (grid, len(names)) else ()
+        renamed = {old: new for old, new in pairs if old not in names and new not in earlier}
+        so_far = self.renamed_actions
+        self.renamed_actions = renamed | {first: renamed.get(now, now) for first, now in so_far.items()}
+        self._named = grid, names
+        self.instructions.list_actions({name: name for name in names}, renamed)
+
+    def _decision(self) -> DecisionSpec:
         target = self._variable
         match self.rule.currentData():
             case "threshold":
-                spec.decision = self._threshold_spec(target)
+                return self._threshold_spec(target)
             case "state":
-                spec.decision = MostProbableSpec(target=target.name)
+                return MostProbableSpec(target=target.name)
             case "faults":
                 if not (faults := self.faults.states()):
                     raise InvalidSetup("Tick the faulty states of at least one variable.")
                 floor = self.floor.text()
                 given = read(parse_percentage, floor, "Floor") if floor.strip() else None
                 only_if = {name: listed for name, listed in self._only_if.items() if name in faults}
-                spec.decision = MostProbableSpec(faults=faults, floor=given, only_if=only_if)
+                return MostProbableSpec(faults=faults, floor=given, only_if=only_if)
             case "loss":
-                spec.decision = self._loss_spec(target)
+                return self._loss_spec(target)
             case _:
-                spec.decision = UtilitySpec(self.node.currentData() or "")
+                return UtilitySpec(self.node.currentData() or "")
 
     def set_threshold(self, threshold: float) -> None:
         """For a rule with one threshold. Does not emit `changed`."""
@@ -174,6 +210,8 @@ class DecisionPage(QWidget):
 
     def _change_target(self) -> None:
         target = self._variable
+        if self._named[0] is self.losses:
+            self._named = None, []  # its new actions are no renames of the old
         labels = target.state_labels[:_MOST_FIRST_ACTIONS]
         self._fill_losses(
             [

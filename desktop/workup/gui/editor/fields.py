@@ -3,12 +3,15 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from workup.formats.setup_schema import SetupSpec
 from workup.gui.editor.grid import read
-from workup.gui.widgets.controls import line_edit
+from workup.gui.widgets.controls import combo_box, line_edit
 from workup.gui.widgets.layouts import column, lay_out
+from workup.model.setup import ViewName
+
+_VIEWS: dict[ViewName | None, str] = {None: "The usual view", "guided": "Guided", "details": "Details"}
 
 
 class FieldsPage(QWidget):
@@ -28,17 +31,25 @@ class FieldsPage(QWidget):
 
 
 class DetailsPage(FieldsPage):
-    """What the model is called, whom it describes, and the unit of its costs."""
+    """What the model is called, whom it is for, the view that it opens in, and the unit of its costs."""
 
     def __init__(self, spec: SetupSpec) -> None:
         super().__init__()
         self.title = self.add_field("Title", spec.title)
         self.population = self.add_field("Population", spec.population, "Whom its figures describe")
+        self.teaching, self.view = QCheckBox("For teaching only"), combo_box("Cases open in", _VIEWS.values())
+        self.teaching.setChecked(spec.teaching)
+        self.view.setCurrentText(_VIEWS[spec.view])
+        for signal in (self.teaching.toggled, self.view.currentIndexChanged):
+            signal.connect(self.changed)
+        self.form.addRow("", self.teaching)
+        self.form.addRow("Cases open in", self.view)
         self.cost_unit = self.add_field("Costs are in", spec.cost_unit, "Optional, such as min or €")
 
     def fill_in(self, spec: SetupSpec) -> None:
         spec.title = self.title.text().strip() or spec.title
         spec.population, spec.cost_unit = self.population.text().strip(), self.cost_unit.text().strip()
+        spec.teaching, spec.view = self.teaching.isChecked(), list(_VIEWS)[self.view.currentIndex()]
 
 
 def optional(field: QLineEdit, parse: Callable[[str], float]) -> float | None:

@@ -33,7 +33,8 @@ class SetupForm(QTabWidget):
         super().__init__()
         self.setAccessibleName("Parts of the setup")
         self._worker, self._network, self._spec = worker, network, spec
-        self.decision, self.tests = DecisionPage(network, spec.decision), TestsPage(network, spec)
+        self.decision = DecisionPage(network, spec.decision, spec.instructions)
+        self.tests = TestsPage(network, spec)
         self.differential = StatePicker((v for v in network.visible if not v.decision), spec.differential)
         self.labels, self.details = LabelsPage(network), DetailsPage(spec)
         self.stop = StopPage(spec.stop, rule_from_spec(spec.decision))
@@ -51,6 +52,9 @@ class SetupForm(QTabWidget):
         for grid in (self.decision.zones, self.decision.losses, self.tests.grid, self.labels.grid):
             grid.refused.connect(self.refused)
         self.tests.import_costs.clicked.connect(self._ask_costs)
+        for show_unit in (self.tests.show_unit, self.stop.show_unit):
+            show_unit(spec.cost_unit)
+            self.details.cost_unit.textChanged.connect(show_unit)
 
     def spec(self) -> SetupSpec:
         """Raises a `WorkupError` that names the field that cannot be read."""
@@ -82,7 +86,8 @@ class SetupForm(QTabWidget):
             self.details.cost_unit.setText(self.details.cost_unit.text() or costs.currency)
             self.tests.show_costs(costs)
 
-        CostsDialog(self, self._worker, self._network, read, adopt).open()
+        unit = self.details.cost_unit.text().strip()
+        CostsDialog(self, self._worker, self._network, read, adopt, unit).open()
 
     def _follow_decision(self) -> None:
         spec = copy.copy(self._spec)

@@ -43,7 +43,8 @@ class Preview(Card):
         for index, line in enumerate(self.tests):
             line.say("")
             for test in assessment.tests[index : index + 1]:
-                line.say(f"{index + 1}. {setup.network[test.name].label}", "", f" · cost {amount(test.cost)}")
+                cost = f" · cost {amount(test.cost, setup.cost_unit)}"
+                line.say(f"{index + 1}. {setup.network[test.name].label}", "", cost)
         self.dimmer.dim(False)
 
     def show_problem(self, text: str) -> None:

@@ -1,14 +1,15 @@
 """When to stop, and what mistakes cost."""
 
-from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QLabel, QLineEdit
 
 from workup.formats.setup_schema import SetupSpec, StopSpec
 from workup.gui.dialogs.in_place import typed
 from workup.gui.editor.fields import FieldsPage, optional
 from workup.gui.editor.grid import read
 from workup.gui.widgets.controls import combo_box
-from workup.gui.widgets.text import label
+from workup.gui.widgets.text import label, literal
+from workup.model.cost_units import headed
 from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.rounding import in_per_cent, setting
 from workup.model.rules import FaultsRule, MostProbableRule, Rule, ThresholdRule
@@ -57,6 +58,12 @@ class StopPage(FieldsPage):
             field.textChanged.connect(self._read_stakes)
         self.rule.currentIndexChanged.connect(self._show_fields)
         self.rule.currentIndexChanged.connect(self.changed)
+
+    def show_unit(self, unit: str) -> None:
+        for field in (self.budget, *self.stakes.values()):
+            if isinstance(title := self.form.labelForField(field), QLabel):
+                title.setTextFormat(Qt.TextFormat.PlainText)
+                title.setText(literal(headed(field.accessibleName(), unit)))
 
     def follow(self, decision: Rule) -> None:
         """Asks about the mistakes that this rule can make."""

@@ -16,6 +16,7 @@ from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.picker import matches
 from workup.gui.widgets.text import button, label
 from workup.learning.cost_table import Costs, read_costs
+from workup.model.cost_units import headed
 from workup.model.network import Network
 from workup.model.roles import Test
 from workup.tables.numbers import parse_number
@@ -66,7 +67,7 @@ class TestsPage(QWidget):
         super().__init__()
         others = [v.name for v in network.visible if not v.decision and v.name not in spec.tests]
         self.names = [*spec.tests, *others]
-        self.edited = False
+        self.edited, self._unit = False, ""
         self._network, self._needs = network, {name: test.needs for name, test in spec.tests.items()}
         self._shared_costs = {name: typed(cost) for name, cost in spec.shared_costs.items()}
         self.search = search_box("Search the variables")
@@ -108,6 +109,16 @@ class TestsPage(QWidget):
         self._show_columns()
         self.grid.changed.connect(self._note_edit)
         self.shared.changed.connect(self.changed)
+        self._list_shared()
+
+    def show_unit(self, unit: str) -> None:
+        self._unit = unit
+        self.grid.setHorizontalHeaderLabels(
+            [headed(name, unit) if section in (COST, HARM) else name for section, name in enumerate(_COLUMNS)]
+        )
+        for section in (COST, HARM):
+            needed = self.grid.horizontalHeader().sectionSizeHint(section)
+            self.grid.setColumnWidth(section, max(needed, _COLUMNS["Cost"]))
         self._list_shared()
 
     def tick_only(self, names: Collection[str]) -> None:
@@ -198,7 +209,8 @@ class TestsPage(QWidget):
         self._shared_costs |= dict(self.shared.texts())
         names = dict.fromkeys(filter(None, self.grid.column_texts(SHARES)))
         self.shared.fill(
-            ["Shared cost, paid once", "Cost"], [(Fixed(n), self._shared_costs.get(n, "0")) for n in names]
+            ["Shared cost, paid once", headed("Cost", self._unit)],
+            [(Fixed(n), self._shared_costs.get(n, "0")) for n in names],
         )
         self.shared.setVisible(bool(names))
 

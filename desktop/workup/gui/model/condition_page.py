@@ -1,18 +1,22 @@
 """The page for a model of one condition, whose tests depend on it alone."""
 
+from dataclasses import replace
+
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from workup.editing.one_condition import PREVALENCE, shape_of
 from workup.editing.typed_tests import TypedEdit
 from workup.editing.variables import source_of
+from workup.gui.editor.instructions import InstructionFields
 from workup.gui.model.accuracy_sheet import AccuracySheet
 from workup.gui.model.condition_form import ConditionForm
 from workup.gui.model.editor_bar import EditorPage
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, lay_out, row
-from workup.gui.widgets.text import button, label
+from workup.gui.widgets.text import Note, button, label
 from workup.gui.workspace import Workspace
+from workup.model.guidance import with_guidance_of
 from workup.model.labels import first_few
 from workup.wording.numbers import counted
 
@@ -27,17 +31,31 @@ class ConditionPage(EditorPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.form, self.sheet = ConditionForm(self._adopt), AccuracySheet(self._adopt)
+        self.instructions = InstructionFields({}, folded=True)
+        self.left_out = Note(tone="warning")
+        """What the last edit took from the guideline or the instructions."""
         self.note = label(role="muted", wrap=True)
         self.to_graph = button(f"Open {_GRAPH}", on_click=lambda: workspace.page_wanted.emit(_GRAPH))
         self._aside, self._space = container(row((self.note, 1), self.to_graph, spacing=14)), QWidget()
         card = Card("Condition and tests")
         heading = label("Condition and tests", "heading")
-        card.hold(column(heading, self.form, (self.sheet, 1), self._aside, (self._space, 1)))
+        card.hold(
+            column(
+                heading,
+                self.form,
+                (self.sheet, 1),
+                self.left_out,
+                self.instructions,
+                self._aside,
+                (self._space, 1),
+            )
+        )
         lay_out(self, column(card))
         workspace.controller.started.connect(self._forget_typing)
         for field in self.form.fields.values():
             field.textEdited.connect(self.typing)
         self.sheet.grid.typing.connect(self.typing)
+        self.instructions.edited.connect(self._write_instructions)
         self.draft.changed.connect(self._show)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -47,7 +65,13 @@ class ConditionPage(EditorPage):
         return shape_of(self.draft.setup) is None or self.sheet.complete() & self.form.complete()
 
     def _adopt(self, step: str, edited: TypedEdit) -> None:
+        _, misfits = with_guidance_of(self.draft.setup, edited.setup, edited.renames)
         self.draft.change(step, lambda _: edited.setup, edited.renames)
+        self.left_out.tell(" ".join(one.remark for one in misfits))
+
+    def _write_instructions(self) -> None:
+        typed, field = self.instructions.sentences(), QApplication.focusWidget()
+        self.draft.change("Say what to do", lambda setup: replace(setup, instructions=typed), field=field)
 
     def _forget_typing(self) -> None:
         self.form.forget_typing()
@@ -56,7 +80,8 @@ class ConditionPage(EditorPage):
     def _show(self) -> None:
         setup = self.draft.setup
         shape = shape_of(setup)
-        for part in (self.form, self.sheet):
+        self.left_out.tell("")
+        for part in (self.form, self.sheet, self.instructions):
             part.setVisible(shape is not None)
             if shape:
                 part.show_setup(setup)

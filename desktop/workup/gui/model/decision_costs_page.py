@@ -1,9 +1,12 @@
 """The page on which the draft's decision, tests, stop rule and labels are edited."""
 
+from dataclasses import replace
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from workup.advice.sensitivity.figures import Figure, FigureKind
+from workup.formats.setup_schema import SetupSpec
 from workup.formats.setup_specs import setup_from_spec, spec_from_setup
 from workup.gui.editor.form import SetupForm
 from workup.gui.editor.grid import Grid
@@ -14,6 +17,8 @@ from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.text import Message
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
+from workup.model.guidance import with_guidance_of
+from workup.model.network_changes import Misfit, Renames
 from workup.model.setup import Setup
 
 
@@ -46,6 +51,8 @@ class DecisionCostsPage(EditorPage):
     def _make_form(self) -> None:
         self._base = setup = self.draft.setup
         spec = spec_from_setup(setup, with_display=False)
+        spec.guideline = None  # the form does not edit it, and it is fitted to the result afterwards
+        self._misfits: list[Misfit] = []
         self.form = SetupForm(self.workspace.controller.side_worker, setup.network, spec)
         self._shown = setup
         self._written = self.form.unedited
@@ -70,12 +77,11 @@ class DecisionCostsPage(EditorPage):
     def _write(self) -> bool:
         if self._shown is not self.draft.setup:
             return True
-        base, focus = self._base, QApplication.focusWidget()
+        focus = QApplication.focusWidget()
         self._writing = True
         try:
             if (spec := self.form.spec()) != self._written:
-                unedited = spec == self.form.unedited
-                setup = base if unedited else setup_from_spec(spec, base.network, base.network_source)
+                setup, self._misfits = self._edited(spec)
                 label = f"Change under {self.form.tabText(self.form.currentIndex())}"
                 self.draft.change(
                     label, lambda _: setup, field=focus if isinstance(focus, QLineEdit) else None
@@ -86,8 +92,16 @@ class DecisionCostsPage(EditorPage):
             return False
         finally:
             self._writing = False
-        self.error.tell("")
+        self.error.tell(" ".join(one.remark for one in self._misfits))
         return True
+
+    def _edited(self, spec: SetupSpec) -> tuple[Setup, list[Misfit]]:
+        base, renames = self._base, Renames(actions=self.form.decision.renamed_actions)
+        if spec == self.form.unedited:
+            return base, []
+        typed = setup_from_spec(spec, base.network, base.network_source)
+        setup, misfits = with_guidance_of(base, typed, renames)
+        return replace(setup, instructions=typed.instructions), misfits
 
 
 def _focus_figure(form: SetupForm, figure: Figure) -> None:

@@ -21,7 +21,7 @@ from workup.gui.workspace_file import PathwayState
 from workup.model.errors import WorkupError
 from workup.model.guidance import renamed_pathway
 from workup.model.network_changes import NO_RENAMES, Renames
-from workup.model.pathway import InvalidPathway, Pathway
+from workup.model.pathway import Guideline, InvalidPathway, Pathway
 from workup.model.rules import Rule
 
 
@@ -58,7 +58,11 @@ class OpenPathways(QObject):
         self._planner, self.file_worker = Worker(controller), Worker(controller)
         self.all: list[OpenPathway] = []
         self.current: OpenPathway | None = None
+        self.guideline: OpenPathway | None = None
+        """The one that stands for the guideline of the case's model. Edits to it do not change the model."""
+        self._followed: Guideline | None = None
         self._planning = self._opening = NO_JOB
+        controller.case_changed.connect(self._follow_guideline)
 
     def by_name(self) -> dict[str, Pathway]:
         return {one.name: one.pathway for one in self.all}
@@ -85,7 +89,7 @@ class OpenPathways(QObject):
         )
 
     def restore(self, states: tuple[PathwayState, ...], case: Case) -> None:
-        self.all, self.current = [], None
+        self.all, self.current, self.guideline, self._followed = [], None, None, None
         for state in states:
             path = Path(state.path) if state.path else None
             self.all.append(one := OpenPathway(state.name, state.pathway, state.saved or state.pathway, path))
@@ -100,8 +104,14 @@ class OpenPathways(QObject):
         self.changed.emit()
 
     def add(self, name: str, pathway: Pathway, path: Path | None = None, case: Case | None = None) -> None:
-        self.all.append(one := OpenPathway(self._free(name), pathway, pathway, path, case))
+        one = self.guideline
+        if path or case or not one or (one.name, one.pathway) != (name, pathway):
+            self.all.append(one := OpenPathway(self._free(name), pathway, pathway, path, case))
         self.choose(one)
+
+    def as_guideline(self, one: OpenPathway) -> Guideline:
+        name = self._followed.name if self._followed and one is self.guideline else one.name
+        return Guideline(name, one.pathway)
 
     def start_from_nothing(self) -> None:
         self.add("New pathway", Pathway())
@@ -194,11 +204,33 @@ class OpenPathways(QObject):
 
     def clear(self) -> None:
         self._opening.cancel()
-        self.all = []
+        self.all, self.guideline, self._followed = [], None, None
         self.choose(None)
 
     def warn(self, error: WorkupError) -> None:
         self.told.emit(str(error), "warning")
+
+    def _follow_guideline(self, case: Case) -> None:
+        if (guideline := case.setup.guideline) == self._followed:
+            return
+        earlier, one = self.guideline, guideline and self._entry_for(guideline)
+        if earlier and earlier is not one and earlier.earlier and not (earlier.path or earlier.unsaved):
+            earlier.saved = earlier.earlier[0]  # the model no longer holds its edits
+        if one and guideline and not one.path:  # the model holds it, so only further edits are unsaved
+            if one.pathway == guideline.pathway or not one.unsaved:
+                one.pathway = guideline.pathway
+            one.saved, one.planned_for = guideline.pathway, None
+        self.guideline, self._followed, self.current = one, guideline, self.current or one
+        self.changed.emit()
+
+    def _entry_for(self, guideline: Guideline) -> OpenPathway:
+        if self.guideline and self._followed and self._followed.name == guideline.name:
+            return self.guideline
+        for one in self.all:
+            if one.name == guideline.name and guideline.pathway in (one.pathway, one.saved):
+                return one
+        self.all.append(one := OpenPathway(self._free(guideline.name), guideline.pathway, guideline.pathway))
+        return one
 
     def _ask_about(self, some: list[OpenPathway], then: Then) -> None:
         if not (unsaved := [one for one in some if one.unsaved]):
@@ -211,7 +243,7 @@ class OpenPathways(QObject):
     def _move(self, one: OpenPathway, source: list[Pathway], store: list[Pathway]) -> None:
         if source:
             store.append(one.pathway)
-            one.pathway = source.pop()
+            one.pathway = one.saved if (step := source.pop()) == one.saved else step
             if one.planned_for:
                 one.name, one.planned_for = self._free("Edited plan"), None
             self.changed.emit()

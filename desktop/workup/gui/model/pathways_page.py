@@ -14,6 +14,7 @@ from workup.formats.files import write_atomically
 from workup.formats.pathway_file import PATHWAY_EXTENSION
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
+from workup.gui.model.guideline_bar import GuidelineBar
 from workup.gui.model.open_pathways import OpenPathway
 from workup.gui.widgets.card import Card, Dimmer
 from workup.gui.widgets.controls import combo_box
@@ -54,7 +55,8 @@ class PathwaysPage(Card):
         self._chart, self._notice, self._stack = self._chart_part(), self._notice_part(), QStackedWidget()
         for part in (self._notice, self._chart):
             self._stack.addWidget(part)
-        self.hold(column(self._commands(), (self._stack, 1)))
+        self.guideline = GuidelineBar(workspace)
+        self.hold(column(self._commands(), (self._stack, 1), self.guideline))
         for option in (self.merge, self.with_findings):
             option.setChecked(True)
             option.clicked.connect(self._refresh)
@@ -89,12 +91,13 @@ class PathwaysPage(Card):
         self.undo = on_one("Undo", keys.Undo, pathways.undo)
         self.redo = on_one("Redo", keys.Redo, pathways.redo)
         self.export = on_one("Export…", "Ctrl+E", self._ask_where)
+        self._close = on_one("Close", "", pathways.close)
         actions = [
             add_command(self, "Open…", keys.Open, self._browse),
             on_one("Save", keys.Save, pathways.save),
             on_one("Save as…", "Ctrl+Shift+S", pathways.save_as),
             self.export,
-            on_one("Close", "", pathways.close),
+            self._close,
             self.undo,
             self.redo,
         ]
@@ -173,6 +176,7 @@ class PathwaysPage(Card):
             action.setEnabled(one is not None and action is not self.export)
         if one:
             self.chooser.setCurrentIndex(every.index(one))
+            self._close.setEnabled(one is not self.pathways.guideline)
             self.undo.setEnabled(bool(one.earlier))
             self.redo.setEnabled(bool(one.later))
 

@@ -11,6 +11,7 @@ from workup.editing.one_condition import blank_model
 from workup.editing.typed_tests import TypedEdit
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.questions import reject_or_ask
+from workup.gui.editor.instructions import InstructionFields
 from workup.gui.model.accuracy_sheet import AccuracySheet
 from workup.gui.model.condition_form import ConditionForm
 from workup.gui.widgets.layouts import row
@@ -31,6 +32,8 @@ class FromNothing(Dialog):
         """Each with the fields that the form still waited for."""
         self._cursor = -1
         self.form, self.sheet = ConditionForm(self._take, blank=True), AccuracySheet(self._take)
+        self.instructions = InstructionFields({})
+        self.instructions.finished.connect(self._read_instructions)
         self.cancel = button("Cancel", on_click=self.reject)
         self.onward = button("Start a case", "primary", on_click=self._start)
         self.undo = button("Undo", on_click=lambda: self._move_by(-1))
@@ -40,13 +43,15 @@ class FromNothing(Dialog):
         later = label("You can change all of this later, under The model.", "muted")
         top = label("New model: one condition and its tests", "heading")
         buttons = row((later, 1), self.undo, self.redo, self.cancel, self.onward)
-        self.stack(top, self.form, (self.sheet, 1), buttons, spacing=10)
-        self.resize(1000, 560)
+        self.stack(top, self.form, (self.sheet, 1), self.instructions, buttons, spacing=10)
+        self.resize(1000, 640)
         self._take("", TypedEdit(blank_model("Condition")))
 
     def reject(self) -> None:
         self.sheet.grid.finish_typing()
-        reject_or_ask(self, typed=self.form.has_text or self.sheet.has_text)
+        reject_or_ask(
+            self, typed=self.form.has_text or self.sheet.has_text or bool(self.instructions.sentences())
+        )
 
     @property
     def _setup(self) -> Setup:
@@ -61,6 +66,10 @@ class FromNothing(Dialog):
         self._steps[self._cursor :] = [(edited.setup, self.form.waiting)]
         self._show()
 
+    def _read_instructions(self) -> None:
+        if (typed := self.instructions.sentences()) != self._setup.instructions:
+            self._take("", TypedEdit(replace(self._setup, instructions=typed)))
+
     def _move_by(self, steps: int) -> None:
         self._cursor += steps
         self.form.wait_for(self._steps[self._cursor][1])
@@ -69,12 +78,14 @@ class FromNothing(Dialog):
     def _show(self) -> None:
         self.form.show_setup(self._setup)
         self.sheet.show_setup(self._setup)
+        self.instructions.show_setup(self._setup)
         self.undo.setEnabled(self._cursor > 0)
         self.redo.setEnabled(self._cursor < len(self._steps) - 1)
         if not self.form.waiting:
             self.drafted.emit(self._priced)
 
     def _start(self) -> None:
+        self._read_instructions()
         rows_read, fields_read = self.sheet.complete(), self.form.complete()
         if rows_read and not self._setup.tests:
             self.sheet.message.tell("Type or paste at least one test.")

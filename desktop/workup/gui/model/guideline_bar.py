@@ -1,0 +1,74 @@
+"""The line under a pathway that says whether the model follows it, and changes that."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from workup.formats.guideline_file import check_branches
+from workup.gui.widgets.layouts import lay_out, row
+from workup.gui.widgets.text import Line, button, tooltip
+from workup.gui.workspace import Workspace
+from workup.model.errors import WorkupError
+from workup.model.pathway import Guideline
+
+_FOR_ONE_CASE = (
+    "This plan starts from the case's findings, and a guideline is for every case. "
+    "Untick the findings, and start from the plan again."
+)
+
+
+class GuidelineBar(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._controller, self._draft = workspace.controller, workspace.draft
+        self._pathways = pathways = workspace.pathways
+        self.standing = Line()
+        self.adopt = button("Make it the guideline", on_click=self._adopt)
+        self.adopt.setToolTip(tooltip("Cases of this model then lead with this pathway's next step."))
+        self.drop = button("Stop following it", on_click=lambda: self._set(None))
+        self.save = button("Save model", on_click=lambda: workspace.document.save_model())
+        lay_out(self, row((self.standing, 1), self.save, self.drop, self.adopt))
+        pathways.changed.connect(self._show)
+        self._draft.standing_changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        one = self._pathways.current
+        self.setVisible(one is not None)
+        if one is None or self._controller.history is None:
+            return
+        guideline, is_it = self._controller.case.setup.guideline, one is self._pathways.guideline
+        differs = not (guideline and is_it and one.pathway == guideline.pathway)
+        unsaved = self._draft.unsaved and not self._draft.unapplied
+        then = " The model has unsaved edits." * unsaved
+        if guideline is None:
+            self.standing.say(f"The model has no guideline.{then}")
+        elif not is_it:
+            self.standing.say(f"The model's guideline is another pathway, “{guideline.name}”.{then}")
+        elif differs:
+            self.standing.say("", "Edited here only.", " The model's guideline has not changed.")
+        else:
+            self.standing.say("", "This is the model's guideline.", then)
+        self.adopt.setText("Update the guideline" if is_it else "Make it the guideline")
+        self.adopt.setVisible(differs)
+        self.drop.setVisible(is_it and not differs)
+        self.save.setVisible(unsaved and not (is_it and differs))
+
+    def _adopt(self) -> None:
+        if one := self._pathways.current:
+            if one.planned_for and one.planned_for.findings:
+                self._pathways.warn(WorkupError(_FOR_ONE_CASE))
+            else:
+                self._set(self._pathways.as_guideline(one))
+
+    def _set(self, guideline: Guideline | None) -> None:
+        """An edit of the model, which is applied to the open case at once."""
+        try:
+            if self._draft.unapplied:
+                raise WorkupError("First apply or discard the edits to the model.")
+            check_branches(model := replace(self._draft.setup, guideline=guideline))
+        except WorkupError as error:
+            self._pathways.warn(WorkupError(f"The guideline is not changed. {error}"))
+            return
+        self._draft.change("Change the guideline", lambda _: model)
+        self._controller.change(lambda case: case.transferred(model)[0])
