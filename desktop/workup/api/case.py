@@ -46,7 +46,9 @@ class Case(engine.Case):
     This subclass adds what the engine may not import: pgmpy, pandas, setup keys and wording.
     """
 
-    def observe_all(self, values: Mapping[str, object], *, meant: Iterable[str] = ()) -> Self:
+    def observe_all(
+        self, values: Mapping[str, object], *, meant: Iterable[str] = (), later: bool = False
+    ) -> Self:
         """Enters several findings.
 
         Parameters
@@ -56,6 +58,8 @@ class Case(engine.Case):
             number is placed in its range. None and NaN enter nothing.
         meant : list of str, optional
             Variables whose findings are entered although they look mistaken, such as an implausible value.
+        later : bool, default False
+            Whether to follow earlier results instead of correcting them. See `enter`.
 
         Returns
         -------
@@ -68,9 +72,11 @@ class Case(engine.Case):
         ('asia', 'dysp')
         """
         network = self.setup.network
-        return self.enter(*findings_in(network, values.items(), notes.warning, names_meant(network, meant)))
+        return self.enter(
+            *findings_in(network, values.items(), notes.warning, names_meant(network, meant)), later=later
+        )
 
-    def observe_text(self, text: str, *, meant: Iterable[str] = ()) -> Self:
+    def observe_text(self, text: str, *, meant: Iterable[str] = (), later: bool = False) -> Self:
         """Enters the findings in a text: all of them, or none if any part cannot be read.
 
         Parameters
@@ -79,6 +85,8 @@ class Case(engine.Case):
             Such as "female, age 54, no jaundice".
         meant : list of str, optional
             Variables whose findings are entered although they look mistaken, such as an implausible value.
+        later : bool, default False
+            Whether to follow earlier results instead of correcting them. See `enter`.
 
         Returns
         -------
@@ -91,9 +99,11 @@ class Case(engine.Case):
         {'smoke': 'yes', 'dysp': 'no'}
         """
         network = self.setup.network
-        return self.enter(*findings_listed(network, text, names_meant(network, meant)))
+        return self.enter(*findings_listed(network, text, names_meant(network, meant)), later=later)
 
-    def observe_value(self, variable: str, value: float | str, *, meant: bool = False) -> Self:
+    def observe_value(
+        self, variable: str, value: float | str, *, meant: bool = False, later: bool = False
+    ) -> Self:
         """Enters a measured value, which is placed in its range.
 
         Parameters
@@ -104,6 +114,8 @@ class Case(engine.Case):
             A number in the variable's unit, or a text such as "14 µmol/L" or "<5".
         meant : bool, default False
             Whether to enter a value that looks mistaken.
+        later : bool, default False
+            Whether to follow earlier results instead of correcting them. See `enter`.
 
         Returns
         -------
@@ -118,9 +130,9 @@ class Case(engine.Case):
         finding, doubt = read_value(self.setup.network[variable], value)
         if doubt and not meant:
             raise DoubtfulValue(f"{doubt} If it is meant, pass meant=True.")
-        return self.enter(finding)
+        return self.enter(finding, later=later)
 
-    def observe_items(self, variable: str, items: str | Iterable[str]) -> Self:
+    def observe_items(self, variable: str, items: str | Iterable[str], *, later: bool = False) -> Self:
         """Enters a score from its checklist.
 
         Parameters
@@ -129,6 +141,8 @@ class Case(engine.Case):
             The name of a variable with a checklist.
         items : list of str
             The names or labels of the items that apply. An empty list ticks none.
+        later : bool, default False
+            Whether to follow earlier results instead of correcting them. See `enter`.
 
         Returns
         -------
@@ -140,7 +154,7 @@ class Case(engine.Case):
         >>> case.observe_items("wells", ["cancer", "haemoptysis"]).findings[0].measured
         2.0
         """
-        return self.enter(score_finding(self.setup.network[variable], items))
+        return self.enter(score_finding(self.setup.network[variable], items), later=later)
 
     def with_network(self, network: object) -> Self:
         """The same setup, labels and findings on an edited network.
@@ -170,8 +184,8 @@ class Case(engine.Case):
         Parameters
         ----------
         figures : dict
-            Values by key, such as "pretest", "thresholds", "cost.TEST", "harm.TEST" or "unavailable.TEST".
-            None resets one.
+            Values by key, such as "pretest", "thresholds", "cost.TEST", "harm.TEST", "ordered.TEST" or
+            "unavailable.TEST". None resets one.
 
         Returns
         -------
