@@ -32,6 +32,8 @@ from workup.model.setup import Setup
 from workup.tables.numbers import parse_number, parse_percentage
 
 _MOST_FIRST_ACTIONS = 12
+_BARE_RULES = ("state", "utility")
+"""They have nothing to fill in below their variable, which leaves room for the instructions."""
 RULES = {
     "threshold": "Act when a probability reaches a threshold",
     "state": "Name the most probable state of one variable",
@@ -99,8 +101,9 @@ class DecisionPage(QWidget):
         lay_out(self._parts["threshold"], row((states, 2), (zones, 3), spacing=16))
         lay_out(self._parts["faults"], column(label("Tick the faulty states", "eyebrow"), self.faults))
         lay_out(self._parts["loss"], column(*losses, row(self.more_actions, self.fewer_actions, None)))
-        parts = ((part, 1) for part in self._parts.values())
-        lay_out(self, column(self._form, *parts, self.instructions), ends=8)
+        filled = ((part, 1) for key, part in self._parts.items() if key not in _BARE_RULES)
+        space = ((self._parts[key], 1) for key in _BARE_RULES)
+        lay_out(self, column(self._form, *filled, self.instructions, *space), ends=8)
 
     def _load(self, decision: DecisionSpec) -> None:
         target = getattr(decision, "target", None) or guess_target(self._network)
@@ -206,6 +209,7 @@ class DecisionPage(QWidget):
         self._form.setRowVisible(self.target, kind in ("threshold", "state", "loss"))
         self._form.setRowVisible(self.node, kind == "utility")
         self._form.setRowVisible(self.floor, kind == "faults")
+        self.instructions.limit_rows(8 if kind in _BARE_RULES else 3)
         self.changed.emit()
 
     def _change_target(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QScrollArea, QWidget
 
 from workup.gui.widgets.controls import line_edit
@@ -34,6 +35,7 @@ class InstructionFields(QWidget):
         self._sentences, self._folded = dict(sentences), folded
         """Also of actions that have gone, in case they come back."""
         self._labels: dict[str, str] = {}
+        self._rows = _MOST_SHOWN
         self.fields: dict[str, QLineEdit] = {}
         self._title, self.link = label(_TITLE, "eyebrow"), button(_TITLE, "link")
         self.link.setCheckable(True)
@@ -62,6 +64,13 @@ class InstructionFields(QWidget):
                 field.setText(sentence)
                 field.setCursorPosition(0)
 
+    def limit_rows(self, rows: int = _MOST_SHOWN) -> None:
+        self._rows = rows
+        self._fit()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit()  # the style sheet has only now given the fields their height
+
     def _make_fields(self) -> None:
         folds = self._folded or len(self._labels) > _MOST_SHOWN
         shown = self._labels if self.link.isChecked() or not folds else {}
@@ -86,9 +95,15 @@ class InstructionFields(QWidget):
         content.setAutoFillBackground(False)
         self._area.viewport().setAutoFillBackground(False)
         self._area.setVisible(bool(shown))
-        self._area.setFixedHeight(int(content.sizeHint().height() * min(1, 3.6 / max(len(shown), 1))))
+        self._fit()
         for before, field in zip((self.link, *self.fields.values()), self.fields.values(), strict=False):
             QWidget.setTabOrder(before, field)
+
+    def _fit(self) -> None:
+        """Half of a further row shows that there are more."""
+        if self.fields and (content := self._area.widget()):
+            share = min(1, (self._rows + 0.5) / len(self.fields))
+            self._area.setFixedHeight(int(share * content.sizeHint().height()))
 
     def _note(self, action: str, text: str) -> None:
         self._sentences[action] = text

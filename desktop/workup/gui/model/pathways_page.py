@@ -81,7 +81,7 @@ class PathwaysPage(Card):
             return self._for_one[-1]
 
         self.chooser = combo_box("Open pathways")
-        self.chooser.setFixedWidth(170)
+        self.chooser.setFixedWidth(210)
         self.chooser.activated.connect(lambda index: pathways.choose(pathways.all[index]))
         starts = QMenu(self)
         starts.addAction(add_command(self, "From the plan", "", self._plan))
