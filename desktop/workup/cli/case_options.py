@@ -19,7 +19,7 @@ from workup.evaluation.runner import RANDOM
 from workup.evaluation.simulation.compare import DEFAULT_CASES
 from workup.formats.case_file import CASE_EXTENSION
 from workup.reports.paper import DEFAULT_PAPER, PAPERS, POSTER_PAPERS
-from workup.wording.case_list import COLUMNS
+from workup.wording.case_list import SORT_KEYS
 
 
 def advise(parser: ArgumentParser) -> None:
@@ -48,7 +48,7 @@ def advise(parser: ArgumentParser) -> None:
 
 def cases(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER")
-    parser.add_argument("--sort", choices=list(COLUMNS), default="changed", help="default: the latest first")
+    parser.add_argument("--sort", choices=SORT_KEYS, default="changed", help="default: the latest first")
     parser.add_argument("--search", metavar="WORDS", default="", help="keep the cases that hold these words")
 
 

@@ -69,7 +69,7 @@ def caption(found: Sensitivity, most: int) -> str:
 
 def key(found: Sensitivity) -> str:
     ranged = any(figure.interval for figure in found.figures)
-    return f"Dot: the value now. {'Blue bar: its 95% range. ' * ranged}Orange: where the advice changes."
+    return f"Dot: the value now. {'Blue bar: its 95% range. ' * ranged}Red: where the advice changes."
 
 
 def otherwise(line: FigureLine) -> str:
