@@ -27,8 +27,8 @@ Interval = tuple[float, float]
 Series = tuple[str, list[float], str]
 """A curve's name, its heights on the scale, and its colour."""
 
-_STRIP = 1.3
-"""The height of the SDP's strip, in lines of text."""
+_STRIP = 0.17
+"""The share of a tall plot's height that the SDP takes."""
 _NARROWEST_LABEL = 52
 """With fewer pixels for each step, steps are numbered instead of named."""
 
@@ -112,16 +112,17 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         has_strip = not self.compact and any(step.plotted_sdp for step in self.steps)
         # The probabilities run from 0 to 1 on the y axis, and the strip lies below 0.
         text = self.line_height
-        line = text / max(height - (1.1 + _STRIP * has_strip) * text, text)
-        floor = -(0.55 + _STRIP * has_strip) * line
+        strip = max(1.3, _STRIP * height / text) * has_strip  # in lines of text
+        line = text / max(height - (1.1 + strip) * text, text)
+        floor, gauge = -(0.55 + strip) * line, (strip - 0.3) * line
         y_ticks = self._y_ticks(line)
-        named = [*y_ticks, *[(floor + 0.6 * line, "SDP")] * has_strip]
+        named = [*y_ticks, *[(floor + 0.1 * line + gauge / 2, "SDP")] * has_strip]
         width, _ = self.margins(max(self.width_of(name) for _, name in named) + 12, below)
         series = self._series()
         names = self._curve_names(series, width)
         last = len(self.steps) - 1
         slots = max(last, 2 if self.compact else 3)
-        left = min(28.0, width / 10)
+        left = min(28.0 if self.compact else 38.0, width / 10)
         right = max([1.5 * left, *(self.width_of(name) + 16 for name in [*names, *[">99.9%"] * has_strip])])
         per_step = max(width - left - right, 10) / slots
         start, edge = -left / per_step, slots + right / per_step
@@ -134,7 +135,7 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         if self._marked is not None:
             self.line([self._marked] * 2, [floor, 1], self.colours.border, 1.5)
         if has_strip:
-            self._draw_sdps(floor + 0.1 * line, line, per_step)
+            self._draw_sdps(floor + 0.1 * line, gauge, per_step)
         self._draw_band(series[0][2], 4 / per_step)
         steps = range(len(self.steps))
         for index, (_, values, colour) in reversed(list(enumerate(series))):
@@ -163,24 +164,22 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         cut = where_to_cut([name for name, _, _ in series])
         return [self.elided(name, min(150, width / (3 if self.compact else 4)), cut) for name, _, _ in series]
 
-    def _draw_sdps(self, bottom: float, line: float, per_step: float) -> None:
+    def _draw_sdps(self, bottom: float, height: float, per_step: float) -> None:
         """A gauge at each step, full at 100%. Where figures do not fit, only the last has one."""
         sdps = {index: sdp for index, step in enumerate(self.steps) if (sdp := step.plotted_sdp)}
-        half = min(3 / per_step, 0.35)
+        half, middle, colours = min(4 / per_step, 0.35), bottom + height / 2, self.colours
         lefts, rights, bottoms = [x - half for x in sdps], [x + half for x in sdps], [bottom] * len(sdps)
-        self.boxes(lefts, rights, bottoms, [bottom + line] * len(sdps), self.colours.line)
-        self.boxes(
-            lefts, rights, bottoms, [bottom + line * sdp.value for sdp in sdps.values()], self.colours.muted
-        )
+        self.boxes(lefts, rights, bottoms, [bottom + height] * len(sdps), colours.border)
+        self.boxes(lefts, rights, bottoms, [bottom + height * one.value for one in sdps.values()], colours.muted)
         stop = [self.steps[-1].current.case.setup.stop.sdp]
         figures = {index: brief(sdp, stop) for index, sdp in sdps.items()}
-        roomy = max(map(self.width_of, figures.values())) + 14 <= per_step
+        needed = max(map(self.width_of, figures.values())) + 16
+        word = "undecided" if needed + self.width_of("undecided") / 2 <= per_step else "–"
         for index, step in enumerate(self.steps):
-            if index in figures and (roomy or index == len(self.steps) - 1):
-                self.text(index + half, bottom + line / 2, figures[index], self.colours.muted, (0, 0.5))
-            elif step.current.undecided and roomy:
-                word = "undecided" if self.width_of("undecided") + 90 <= 2 * per_step and index else "–"
-                self.text(index, bottom + line / 2, word, self.colours.muted, (0.5, 0.5))
+            if index in figures and (needed <= per_step or index == len(self.steps) - 1):
+                self.text(index + half, middle, figures[index], colours.muted, (0, 0.5))
+            elif step.current.undecided and per_step > 14:
+                self.text(index, middle, word, colours.muted, (0.5, 0.5))
 
     def _spans(self) -> dict[int, Span]:
         """The query condition's range, at each step that has one."""
@@ -253,7 +252,7 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         tops = [lines[-1] + gap, 1 - high, 1 - high / 2, lines[-1] - gap - high]
         zones = [
             (top, f" from {level(thresholds[-1])}", tops),
-            (bottom, f" below {level(thresholds[0])}", [lines[0] - gap - high, 0, -high / 2, lines[0] + gap]),
+            (bottom, f" below {level(thresholds[0])}", [0, lines[0] - gap - high, -high / 2, lines[0] + gap]),
         ]
         self.zone_labels = []
         for action, limit, bottoms in zones:

@@ -32,7 +32,7 @@ def role_colours(role: Role | None, colours: Colours) -> tuple[str, str, str]:
     """Fill, border and text."""
     return {
         Role.TARGET: (colours.accent, colours.accent, colours.on_accent),
-        Role.NEXT: (colours.card, colours.series[3], colours.series[3]),
+        Role.NEXT: (colours.card, colours.choices[0], colours.choices[0]),
         Role.FINDING: (colours.card, colours.good, colours.good),
         None: (colours.tint, colours.faint, colours.text),
     }[role]

@@ -24,7 +24,7 @@ from workup.gui.widgets.text import Line, button, label
 from workup.inference.engine import Inference
 from workup.wording.errors import refusal
 
-_TONES = {Role.TARGET: "accent", Role.NEXT: "warning", Role.FINDING: "good"}
+_TONES = {Role.TARGET: "accent", Role.NEXT: "choice1", Role.FINDING: "good"}
 _PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
 
 

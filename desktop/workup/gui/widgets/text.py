@@ -46,7 +46,7 @@ def button(
 
 
 def set_tone(widget: QWidget, tone: str) -> None:
-    """One of the style sheet's tones: "accent", "good", "warning", or none."""
+    """A key of `Colours.tones`, or none. Only labels take its colour."""
     if widget.property("tone") != tone:
         widget.setProperty("tone", tone)
         widget.style().unpolish(widget)
