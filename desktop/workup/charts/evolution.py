@@ -170,7 +170,9 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         half, middle, colours = min(4 / per_step, 0.35), bottom + height / 2, self.colours
         lefts, rights, bottoms = [x - half for x in sdps], [x + half for x in sdps], [bottom] * len(sdps)
         self.boxes(lefts, rights, bottoms, [bottom + height] * len(sdps), colours.border)
-        self.boxes(lefts, rights, bottoms, [bottom + height * one.value for one in sdps.values()], colours.muted)
+        self.boxes(
+            lefts, rights, bottoms, [bottom + height * one.value for one in sdps.values()], colours.muted
+        )
         stop = [self.steps[-1].current.case.setup.stop.sdp]
         figures = {index: brief(sdp, stop) for index, sdp in sdps.items()}
         needed = max(map(self.width_of, figures.values())) + 16

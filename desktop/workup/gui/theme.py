@@ -27,7 +27,15 @@ def set_appearance(name: str) -> None:
 
 def style_sheet() -> str:
     size = QApplication.font().pointSizeF()
-    sizes = {"small": 0.86, "caption": 0.93, "heading": 1.15, "headline": 1.75, "figure": 2.4}
+    sizes = {
+        "small": 0.86,
+        "caption": 0.93,
+        "normal": 1,
+        "large": 1.42,
+        "heading": 1.15,
+        "headline": 1.75,
+        "figure": 2.4,
+    }
     values = asdict(current_colours()) | {name: f"{size * scale:.1f}pt" for name, scale in sizes.items()}
     sheet = Template((_FOLDER / "window.qss").read_text("utf-8")).substitute(
         values, folder=_FOLDER.as_posix()

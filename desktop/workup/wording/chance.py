@@ -6,6 +6,7 @@ from typing import NamedTuple
 from workup.advice.alerts import alerts
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
+from workup.advice.intervals import Estimate
 from workup.advice.stop_rules import reaches
 from workup.advice.stopping import StopReason
 from workup.advice.uncertainty.ranges import ModelUncertainty
@@ -27,8 +28,8 @@ _PEOPLE = re.compile(
 _LONGEST_IN_A_HEADING = 30
 _UNLIKELY_FROM = 0.9
 """A change is never called unlikely below this SDP, however low the setup's stop level is."""
-_WHY_NO_MORE = {
-    StopReason.NOT_WORTH_IT: "they are not worth their cost",
+_WHY_NO_MORE: dict[StopReason | None, str] = {
+    StopReason.NOT_WORTH_IT: "testing is not worth its cost",
     StopReason.BUDGET_SPENT: "the budget is spent",
 }
 
@@ -96,58 +97,64 @@ def more_tests_answer(assessment: Assessment) -> Answer:
 
 
 def _lead(assessment: Assessment, said: Instruction) -> str:
-    case, reason = assessment.case, assessment.stopping.reason
+    case, sdp, undecided = assessment.case, assessment.sdp, assessment.current.undecided
     if not case.remaining:
-        still_open = assessment.current.undecided or assessment.lacks_a_test or said.kind != "decide"
-        return "No tests are left" + (", and it is not settled." if still_open else ".")
-    if not _stands(assessment):
-        if not (assessment.sdp or assessment.one_test_can_change_it):
-            return "Not known."
         if said.kind == "decide":
-            why = "the guideline asks for no more" if said.by == "guideline" else "testing can stop here"
-            return (
-                f"They could, but {_WHY_NO_MORE.get(reason, why) if reason and said.by == 'model' else why}."
-            )
-        if said.kind == "escalate" and said.by == "guideline":
-            return "They could, but the guideline ends here."
-        if said.kind == "escalate" and reason in _WHY_NO_MORE:
-            return f"They could, but {_WHY_NO_MORE[reason]}."
-        return "They could, but it is not settled." if said.kind == "escalate" else "Yes."
-    certain = not assessment.sdp or (assessment.sdp.exact and assessment.sdp.value == 1)
-    if assessment.current.undecided:
+            return "No tests are left" + ", and the model is undecided" * undecided + "."
+        return "No tests are left, and it is not settled."
+    if sdp is None and assessment.stopping.reason not in (StopReason.SETTLED, StopReason.UNLIKELY_TO_SETTLE):
+        return _could("They", assessment, said) if assessment.one_test_can_change_it else "Not known."
+    if sdp and not _is_high(sdp, case.setup):
+        return _could("They", assessment, said)
+    certain, lower = not sdp or (sdp.exact and sdp.value == 1), lower_sdp(assessment)
+    if undecided:
         whose = "By the model, these" if said.by == "guideline" else "These"
         return f"{whose} tests {'cannot' if certain else 'are unlikely to'} settle it."
+    if lower and (assessment.lacks_a_test or not _is_high(lower, case.setup)):
+        lost = the_unavailable(case).capitalize()
+        return _could(lost, assessment, said) if said.kind == "decide" else f"{lost} could."
     if assessment.lacks_a_test:
-        return f"{the_unavailable(case).capitalize()} {'could' if lower_sdp(assessment) else 'might'}."
-    if said.kind == "decide" and said.action != assessment.decision:
-        return "The model decides otherwise."
+        return f"It is not settled without {the_unavailable(case)}."
     but = {
         "test": "the guideline asks for one" if said.by == "guideline" else "one is still advised",
         "wait": "a result is still awaited",
         "escalate": "it is not settled",
-    }.get(said.kind)
-    return ("No" if certain and not lower_sdp(assessment) else "Unlikely") + (f", but {but}." if but else ".")
+        "decide": "the model's decision is not the guideline's" * (said.action != assessment.decision),
+    }[said.kind]
+    return ("No" if certain and not lower else "Unlikely") + (f", but {but}." if but else ".")
 
 
-def _stands(assessment: Assessment) -> bool:
-    """Whether the tests that can be done are unlikely to change the decision."""
-    if assessment.sdp is None:
-        return assessment.stopping.reason in (StopReason.SETTLED, StopReason.UNLIKELY_TO_SETTLE)
-    return bool(reaches(assessment.sdp.low, max(assessment.case.setup.stop.sdp, _UNLIKELY_FROM)))
+def _could(tests: str, assessment: Assessment, said: Instruction) -> str:
+    """A bare "Yes" is only for an instruction to test or to wait. Any other needs its reason."""
+    if said.kind in ("test", "wait"):
+        return "Yes."
+    if said.by == "guideline":
+        return f"{tests} could, but the guideline asks for no more."
+    if why := _WHY_NO_MORE.get(assessment.stopping.reason):
+        return f"{tests} could, but {why}."
+    return f"{tests} could, " + (
+        "but testing can stop here." if said.kind == "decide" else "and it is not settled."
+    )
+
+
+def _is_high(sdp: Estimate, setup: Setup) -> bool:
+    return bool(reaches(sdp.low, max(setup.stop.sdp, _UNLIKELY_FROM)))
 
 
 def _figure(assessment: Assessment, said: Instruction) -> str:
     """The SDP as a count, with the tests that it ranges over and the decision that it is about."""
     case, sdp, undecided = assessment.case, assessment.sdp, assessment.current.undecided
-    lost, lower = assessment.unavailable_tests, None if undecided else lower_sdp(assessment)
-    if not (case.remaining or lower):
-        return ""
-    if sdp is None or (lost and not lost.sdp and not undecided):
-        return "" if _stands(assessment) else "There are too many tests to work out how often."
+    lower = None if undecided else lower_sdp(assessment)
+    if sdp is None:
+        return "" if assessment.stop else "The model is too large to work out how often."
+    if not lower and (
+        not case.remaining or (assessment.lacks_a_test and not undecided and _is_high(sdp, case.setup))
+    ):
+        return ""  # a high count over the tests that are left would only reassure
     tests = [sdp_tests(case)] * bool(case.remaining) + [the_unavailable(case)] * bool(lower)
     own = "the model's " * (said.by == "guideline")
     if undecided:
-        outcome = f"{'the model' if own else 'it'} would stay undecided"
+        outcome = f"{'the model' if own else 'the case'} would stay undecided"
     else:
         outcome = f"{own}“{action_label(case.setup, assessment.decision, short=True)}” would stand"
     count = in_a_hundred(lower or sdp, [case.setup.stop.sdp])

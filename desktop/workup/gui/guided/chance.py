@@ -4,7 +4,7 @@ import html
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workup.advice.decision import CurrentDecision
@@ -37,8 +37,11 @@ class Dots(QWidget):
         self.probability = 0.0
         self.setAccessibleName("100 dots")
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setFixedHeight(int(dots_height(self.width())) + 1)
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        return int(dots_height(width)) + 1
 
     def paintEvent(self, event: QPaintEvent) -> None:
         paint_dots(QPainter(self), self.width(), self.probability, current_colours())

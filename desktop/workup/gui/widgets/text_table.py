@@ -49,8 +49,9 @@ class TextCells(QAbstractTableModel):
 
     def data(self, index: Index, role: int = 0) -> object:
         tone = self.tones.get((index.row(), index.column()), "")
-        if role == _Role.ForegroundRole and tone:
-            return QColor(getattr(current_colours(), tone))
+        # Highlighted text is not blue, which would be the colour of an action if the cell named one.
+        if role == _Role.ForegroundRole and tone not in ("", "accent"):
+            return QColor(current_colours().tones[tone])
         if role == _Role.BackgroundRole and tone in _BACKGROUNDS:
             return QColor(getattr(current_colours(), _BACKGROUNDS[tone]))
         return self.cell_data(index.column(), role, self.rows[index.row()][index.column()])
@@ -85,7 +86,7 @@ class TextTable(QTableView):
         numeric: Collection[int] = (),
         tones: dict[tuple[int, int], str] | None = None,
     ) -> None:
-        """`tones` names one of the `Colours` for a cell, by its row and column."""
+        """`tones` names one of `Colours.tones` for a cell, by its row and column."""
         texts = self.texts
         texts.beginResetModel()
         texts.headings, texts.rows, texts.numeric, texts.tones = headings, rows, numeric, tones or {}
