@@ -16,6 +16,7 @@ from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.model.guideline_bar import GuidelineBar
 from workup.gui.model.open_pathways import OpenPathway
+from workup.gui.paper_choice import paper_menu, poster_paper
 from workup.gui.widgets.card import Card, Dimmer
 from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.flow_view import FlowView
@@ -25,7 +26,7 @@ from workup.gui.widgets.text import Line, button, label, literal
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
 from workup.model.pathway import NodePath, Pathway
-from workup.reports.pathway import pathway_drawing
+from workup.reports.pathway import poster_drawing
 from workup.wording.flowchart import Box, Flowchart
 from workup.wording.names import action_label
 from workup.wording.numbers import counted
@@ -46,6 +47,7 @@ class PathwaysPage(Card):
         super().__init__("Pathways")
         self._controller, self.pathways = workspace.controller, workspace.pathways
         self._worker, self._job = Worker(workspace.controller), NO_JOB
+        self._user_data = workspace.user_data
         self._shown: OpenPathway | None = None
         self._edited: list[NodePath] = []
         self.view = FlowView("Pathway", whole_up_to=30)
@@ -101,7 +103,11 @@ class PathwaysPage(Card):
             self.undo,
             self.redo,
         ]
-        self._tools = container(row(self.chooser, new, *map(_tool, actions), spacing=2))
+        tools = [_tool(action) for action in actions]
+        self.paper = menu_button("Paper", paper_menu(self, self._user_data))
+        self.paper.setAccessibleName("Paper of the exported poster")
+        tools.insert(actions.index(self.export) + 1, self.paper)
+        self._tools = container(row(self.chooser, new, *tools, spacing=2))
         return container(row(label("Pathways", "heading"), self._tools, None, self.with_findings, spacing=14))
 
     def _chart_part(self) -> QWidget:
@@ -212,13 +218,15 @@ class PathwaysPage(Card):
         assert self.view.chart
         assert self._shown
         try:
-            content = pathway_drawing(self.view.chart, path, self._shown.name)
+            paper = poster_paper(self._user_data)
+            content, remark = poster_drawing(self.view.chart, path, self._shown.name, paper)
         except WorkupError as error:
             self.pathways.warn(error)
             return
+        said = f"Exported {path}. {remark}".rstrip()
         self.pathways.file_worker.run(
             lambda: write_atomically(path, content),
-            lambda _: self.pathways.told.emit(f"Exported {path}.", "good"),
+            lambda _: self.pathways.told.emit(said, "warning" if remark else "good"),
             self.pathways.warn,
         )
 
