@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -133,7 +132,7 @@ def test_they_are_recorded_and_undone():
     history = history.then(EMBOLISM.adjust({"cost.ctpa": 500, "unavailable.vq_scan": "no tracer"})).undo()
     assert history.case.setup is EMBOLISM.setup
     assert sentences(history.case) == [
-        "For this case only: cost of CTPA set to 500",
+        "For this case only: cost of CTPA set to $500",
         "Marked V/Q scan unavailable: no tracer",
         "Back to the model: cost of CTPA (by undo)",
         "Marked V/Q scan available (by undo)",
@@ -162,7 +161,7 @@ def test_they_follow_renames_and_the_record_shows_no_retraction():
 
 def test_one_that_no_longer_fits_is_named():
     model = EMBOLISM.setup
-    edited = replace(model, tests=tuple(test for test in model.tests if test.name != "ctpa"))
+    edited = workup.edit(model).set_test("ctpa", False).setup
     case, misfits = ADJUSTED.transferred(edited)
     assert ["cost of CTPA" in misfits[0].what, "harm of CTPA" in misfits[1].what] == [True, True]
     assert chance(case) == pytest.approx(chance(ADJUSTED))

@@ -116,7 +116,7 @@ def test_an_open_pathway_is_compared_and_its_figures_go_once_it_is_edited(window
     right = window.workspace.controller.case.inference.marginals(["Disease"])["Disease"][1]
     assert results.table.texts.headings[:2] == ["Per 1,000 cases", "Wrong"]
     assert results.table.texts.rows[0] == ["<b>Ward & co", f"{1000 * (1 - right):.0f}", "0"]
-    assert results.lead.text().endswith("<b>Ward & co costs least: 0 per 1,000 cases.")
+    assert results.lead.text().endswith("<b>Ward & co costs least: $0 per 1,000 cases.")
     assert {"<b>Ward & co", "EffECXtive", "Information gain"} <= set(results.frontier.texts())
     pathways.edit(pathways.current, Pathway())
     assert results.isHidden()

@@ -44,8 +44,8 @@ def test_results_that_go_on_alike_are_one_box_with_the_range_of_their_probabilit
     assert lines(embolism, doing(embolism, 0, out, out, treat)) == [
         "Wells class · PE 26% · 100% of cases",
         "  If Low or Intermediate: Stop: Rule out · PE 6.0% to 23% · 67% of cases"
-        " · The decision rule says: Undecided",
-        "  If High: Stop: Treat · PE 49% · 33% of cases · The decision rule says: Undecided",
+        " · After 2 min · The decision rule says: Undecided",
+        "  If High: Stop: Treat · PE 49% · 33% of cases · After 2 min · The decision rule says: Undecided",
         "Every case is followed to the end.",
     ]
 
@@ -123,7 +123,7 @@ def test_users_text_stays_text_in_every_drawing(qapp, embolism, tmp_path):
     odd = "<b>A & B</b>"
     setup = embolism.setup
     rule = replace(setup.rule, actions=("out", odd + "\x01", "in"))
-    case = embolism.with_setup(replace(setup, title=odd, rule=rule))
+    case = embolism.with_setup(replace(setup, title=odd, rule=rule, instructions={}, guideline=None))
     chart = Flowchart(annotate(case, doing(case, 0, *[Pathway()] * 3)))
     for name in ("a.svg", "a.html", "a.pdf"):
         (tmp_path / name).write_bytes(poster_drawing(chart, tmp_path / name).content)

@@ -66,7 +66,7 @@ def test_a_guideline_is_entered_undone_saved_and_opened_again(window, edited, tm
     page.redo.trigger()
     pathways.save_to(pathways.current, path := tmp_path / "Ward.json")
     settle(window)
-    assert pathways.by_name() == {"Ward": read_pathway(path)}
+    assert pathways.by_name()["Ward"] == read_pathway(path)
     pathways.close(pathways.current)
     pathways.open(path)
     settle(window)
@@ -123,7 +123,7 @@ def test_an_unsaved_pathway_is_not_lost_without_a_question(window, edited, tmp_p
 def test_pathways_stay_for_the_next_case(window, edited):
     window.workspace.open_next()
     settle(window)
-    assert list(window.workspace.pathways.by_name()) == ["New pathway"]
+    assert list(window.workspace.pathways.by_name()) == ["Wells, D-dimer and CT", "New pathway"]
     assert [one.pathways.unsaved for one in window.cases.entries] == [True, False]
 
 

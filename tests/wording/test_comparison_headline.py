@@ -29,7 +29,7 @@ def test_the_strategy_that_misses_fewest_leads_though_it_leaves_more_undecided()
     assert words.lead_sentence(result, case) == (
         "Look-ahead misses fewest: 6.8 per 1,000 cases, against 15.6 for Scan. "
         "It has 8.9 false alarms and 105 undecided, against 14.8 and 0. "
-        "Scan costs least: 300,000 per 1,000 cases."
+        "Scan costs least: $300,000 per 1,000 cases."
     )
     assert "Right" not in words.per_case_table(result, case)[0]
     assert words.point_label("Scan", result.policies["Scan"]) == ("Scan", " · 15.6 missed")

@@ -71,7 +71,7 @@ class ModelFile:
             return None
 
         files = self.path, network_beside(self.path), named_guideline(self.path)
-        return [file and digest(file) for file in files]
+        return [digest(file) if file else None for file in files]
 
     def _owns_network(self) -> bool:
         with suppress(WorkupError):

@@ -112,7 +112,7 @@ def replace_setup(
         if isinstance(guideline, OwnFile):
             own.append(guideline)
             guideline = guideline.path
-        spec.guideline = guideline and _relative_source(str(guideline), path.resolve().parent)
+        spec.guideline = _relative_source(str(guideline), path.resolve().parent) if guideline else None
         spec.network = _relative_source(source, path.resolve().parent)
         earlier = _earlier(setup, path, origin)
         text = setup_text(spec, earlier, lambda: stored or read_network(source), _default_title(path))

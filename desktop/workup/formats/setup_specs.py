@@ -115,7 +115,7 @@ def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
         network=setup.network_source,
         decision=spec_from_rule(setup.rule),
         instructions=dict(setup.instructions),
-        guideline=setup.guideline and spec_from_guideline(setup.guideline),
+        guideline=spec_from_guideline(setup.guideline) if setup.guideline else None,
         stop=StopSpec(**asdict(setup.stop)),
         differential=_states_by_variable(setup.differential),
         must_not_miss=tuple(
@@ -143,7 +143,7 @@ def guideline_from_spec(spec: str | GuidelineSpec | None) -> Guideline | None:
     if isinstance(spec, str):
         raise InvalidSetup("`guideline` must hold the pathway itself here, and not name a file.")
     try:
-        return spec and Guideline(spec.name, pathway_from_tree(spec.tree))
+        return Guideline(spec.name, pathway_from_tree(spec.tree)) if spec else None
     except InvalidPathway as error:
         raise InvalidSetup(f"In the guideline: {error}") from None
 

@@ -11,7 +11,11 @@ from workup.gui.widgets.controls import combo_box, line_edit
 from workup.gui.widgets.layouts import column, lay_out
 from workup.model.setup import ViewName
 
-_VIEWS: dict[ViewName | None, str] = {None: "The usual view", "guided": "Guided", "details": "Details"}
+_VIEWS: dict[ViewName | None, str] = {
+    None: "The view that was last chosen",
+    "guided": "Guided",
+    "details": "Details",
+}
 
 
 class FieldsPage(QWidget):

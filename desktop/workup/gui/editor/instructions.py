@@ -40,7 +40,8 @@ class InstructionFields(QWidget):
         self._title, self.link = label(_TITLE, "eyebrow"), button(_TITLE, "link")
         self.link.setCheckable(True)
         self.link.toggled.connect(self._make_fields)
-        self._area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self._area = QScrollArea(widgetResizable=True)
+        self._area.setFrameShape(QFrame.Shape.NoFrame)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         lay_out(self, column(row(self._title, self.link, None), self._area, spacing=4))
 

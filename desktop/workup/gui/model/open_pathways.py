@@ -213,7 +213,7 @@ class OpenPathways(QObject):
     def _follow_guideline(self, case: Case) -> None:
         if (guideline := case.setup.guideline) == self._followed:
             return
-        earlier, one = self.guideline, guideline and self._entry_for(guideline)
+        earlier, one = self.guideline, self._entry_for(guideline) if guideline else None
         if earlier and earlier is not one and earlier.earlier and not (earlier.path or earlier.unsaved):
             earlier.saved = earlier.earlier[0]  # the model no longer holds its edits
         if one and guideline and not one.path:  # the model holds it, so only further edits are unsaved
