@@ -7,11 +7,13 @@ from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QWidget
 
 from workup.casework.case import Case
+from workup.casework.timing import results_of
 from workup.gui.adjusting import Adjusting
 from workup.gui.controller import Change, Controller
 from workup.gui.dialogs.checklist import ChecklistPopup
 from workup.gui.dialogs.finding_forms import OneOfDialog, likelihood_popup
 from workup.gui.dialogs.finding_list import FindingListDialog
+from workup.gui.dialogs.later_result import enter_findings
 from workup.gui.dialogs.sdp_range import RangeDialog
 from workup.gui.dialogs.value_popup import ValuePopup
 from workup.gui.widgets.menus import popup_menu
@@ -30,10 +32,10 @@ class CaseEditing(QObject):
         self.adjusting = Adjusting(view, controller)
 
     def observe(self, variable: str, state: str) -> None:
-        self._controller.change(lambda case: case.observe(variable, state))
+        self.enter(Finding.result(self._controller.case.setup.network[variable], state))
 
     def enter(self, finding: Finding) -> None:
-        self._controller.change(lambda case: case.enter(finding))
+        enter_findings(self._view, self._controller, [finding])
 
     def enter_text(self, text: str) -> None:
         FindingListDialog(self._view, self._controller, text).open()
@@ -68,9 +70,6 @@ class CaseEditing(QObject):
         def add(text: str, change: Change) -> None:
             menu.addAction(literal(text), lambda: self._controller.change(change))
 
-        def add_result(state: str, text: str) -> None:
-            add(text, lambda case: case.observe(name, state))
-
         unit = f" ({variable.unit or 'the model gives no unit'})" * any(variable.ranges)
         heading = test.question if test and test.question else variable.label
         menu.addAction(literal(heading + unit)).setEnabled(False)
@@ -79,7 +78,8 @@ class CaseEditing(QObject):
         if variable.checklist:
             menu.addAction("Fill in the checklist…", lambda: self.fill_in_checklist(name, position))
         for index, (state, text) in enumerate(zip(variable.states, variable.state_labels, strict=True)):
-            add_result(state, f"{text}  ✓" if finding and finding.state_index == index else text)
+            tick = "  ✓" if finding and finding.state_index == index else ""
+            menu.addAction(literal(text + tick), partial(self.observe, name, state))
         menu.addSeparator()
         if any(variable.ranges):
             menu.addAction(
@@ -103,7 +103,8 @@ class CaseEditing(QObject):
             )
         menu.addSeparator()
         if finding:
-            add("Retract", lambda case: case.retract(name))
+            followed = len(results_of(case, name)) > 1
+            add("Retract the latest result" if followed else "Retract", lambda case: case.retract(name))
         if test and name not in case.resulted:
             ordered, gone = name in case.pending, name in case.unavailable
             add(

@@ -44,6 +44,8 @@ class CaseView(QWidget):
         self.findings.choose.connect(editing.offer)
         self.findings.retract.connect(editing.retract)
         self.findings.typed.connect(editing.enter_text)
+        self.findings.name.textEdited.connect(lambda name: controller.amend(name=name))
+        self.findings.note.edited.connect(lambda notes: controller.amend(notes=notes))
         self.findings.reset()
         WindowKeys(self)
 
@@ -78,6 +80,7 @@ class CaseView(QWidget):
         if view is last:
             return
         self._shown = view
+        self.findings.show_compact(name == "guided")
         if last:
             last.hide()
         view.reset()

@@ -98,7 +98,6 @@ class DetailsView(QWidget):
         self.network.menu_wanted.connect(editing.offer)
         table.cost_wanted.connect(editing.adjusting.edit_cost)
         self.panel.ordered.connect(editing.mark_ordered)
-        self.notes.name_edited.connect(lambda name: controller.amend(name=name))
         self.notes.author_edited.connect(lambda author: controller.amend(author=author))
         self.notes.notes_edited.connect(lambda notes: controller.amend(notes=notes))
 

@@ -1,12 +1,16 @@
-"""Times of findings and due times in words. All are given in this computer's time zone."""
+"""Times of findings, due times and later results in words. Times are given in this computer's time zone."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from workup.casework import clock
 from workup.casework.case import Case
-from workup.casework.timing import due, is_overdue, ordered
+from workup.casework.timing import due, is_overdue, ordered, time_of
+from workup.model.findings import Finding
+from workup.wording.names import finding_label, finding_text
 
 EARLIER_RESULT = "earlier, not in the calculation"
+_MOST_LISTED = 8
 
 
 def time_text(time: datetime | None, dated: bool = False) -> str:
@@ -32,3 +36,22 @@ def due_text(due_time: datetime | None, dated: bool = False) -> str:
 def pending_text(case: Case, test: str, dated: bool = False) -> str:
     """The `due_text` of a pending test, or "ordered 13:20" if it has no due time."""
     return due_text(due(case, test), dated) or f"ordered {time_text(ordered(case, test), dated)}".rstrip()
+
+
+def later_result_question(case: Case, findings: Sequence[Finding]) -> str:
+    """Asks about findings on variables that already have a result."""
+
+    def change(finding: Finding) -> str:
+        earlier = finding_label(case.setup, case.findings_by_name[finding.variable])
+        time = time_text(time_of(case, finding.variable))
+        return f"{finding_text(case.setup, finding)}; it was {earlier}{f' at {time}' if time else ''}"
+
+    lines = [change(finding) for finding in findings[:_MOST_LISTED]]
+    if rest := len(findings) - len(lines):
+        lines.append(f"and {rest} more")
+    several = len(findings) > 1
+    question = (
+        "Are these later results, or corrections?" if several else "Is this a later result, or a correction?"
+    )
+    effect = "Either way only the new result counts. A later result keeps the earlier one in the case."
+    return "\n\n".join([question, "\n".join(lines), effect])

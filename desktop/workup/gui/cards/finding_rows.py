@@ -1,23 +1,25 @@
-"""The rows of the findings list: which there are, and how they look."""
+"""The rows of the findings list: which there are, and what each says."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QObject, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtCore import QAbstractListModel, QObject, Qt
 
 from workup.casework.case import Case
-from workup.charts.colours import current_colours
+from workup.casework.timing import due, is_overdue, results_of
 from workup.gui.widgets.picker import matches
-from workup.gui.widgets.text import scaled, tooltip
+from workup.gui.widgets.text import tooltip
 from workup.gui.widgets.text_table import Index
+from workup.model.network import Variable
+from workup.model.setup import Test
 from workup.wording.burdens import prerequisite_sentence
-from workup.wording.names import finding_label
 from workup.wording.numbers import amount
+from workup.wording.times import EARLIER_RESULT, pending_text, time_text
 
-RETRACT_WIDTH = 22
+UNKNOWN_FOLD = "\nunknown"
+"""The key of the compact list's fold. The line break keeps it apart from the names of groups."""
+_UNKNOWN = "Not yet known"
 _NOT_TESTS = "Other variables, not tests"
 
 
@@ -25,6 +27,8 @@ class RowKind(Enum):
     HEADING = auto()
     HINT = auto()
     FINDING = auto()
+    EARLIER = auto()
+    """A result that the finding above it followed."""
     GROUP = auto()
     UNKNOWN = auto()
     TEXT = auto()
@@ -39,7 +43,11 @@ class FindingRow:
     """The name of the variable or group."""
     value: str = ""
     indented: bool = False
-    question: str = ""
+    remark: str = ""
+    """For the tooltip and screen readers."""
+    caption: str = ""
+    """A second line: a time, or why the test is unavailable."""
+    overdue: bool = False
 
     @property
     def is_variable(self) -> bool:
@@ -50,69 +58,98 @@ class FindingRow:
         return self.is_variable or self.kind in (RowKind.GROUP, RowKind.TEXT)
 
 
-def rows_for(case: Case, query: str, opened: set[str]) -> list[FindingRow]:
-    """A search opens every group."""
+def rows_for(case: Case, query: str, opened: set[str], compact: bool = False) -> list[FindingRow]:
+    """A search opens every group. `compact` leaves out the cost, and folds away what is not yet known."""
     setup, network = case.setup, case.setup.network
 
     def wanted(name: str, group: str = "") -> bool:
         return not query or matches(query, name, network[name].label, network[name].short_label, group)
 
-    known = [
-        FindingRow(RowKind.FINDING, network[f.variable].label, f.variable, finding_label(setup, f))
-        for f in case.findings
-        if wanted(f.variable)
+    known = [row for name in case.findings_by_name if wanted(name) for row in _result_rows(case, name)]
+    tests = [test for test in setup.tests if wanted(test.name, test.group)]
+    set_apart = case.unavailable if compact else frozenset()
+    awaited = [_test_row(case, test) for test in tests if test.name in case.pending]
+    unavailable = [_test_row(case, test) for test in tests if test.name in set_apart]
+    listed = case.findings_by_name.keys() | case.pending | set_apart
+    closed = listed | setup.tests_by_name.keys() | setup.unobservable.keys()
+    others = [
+        variable for variable in network.visible if variable.name not in closed and wanted(variable.name)
     ]
-    groups: dict[str, list[FindingRow]] = {"": []}
-    awaited = []
-    for test in setup.tests:
-        if test.name not in case.findings_by_name and wanted(test.name, test.group):
-            row = FindingRow(
-                RowKind.UNKNOWN,
-                network[test.name].label,
-                test.name,
-                _status(case, test.name),
-                bool(test.group),
-                f"{test.question}\n{prerequisite_sentence(case, test.name)}".strip(),
-            )
-            if test.name in case.pending:
-                awaited.append(replace(row, indented=False))
-            elif test.ask_first:
-                groups[""].insert(
-                    sum(other.value == "ask first ▾" for other in groups[""]), replace(row, indented=False)
-                )
-            else:
-                groups.setdefault(test.group, []).append(row)
-    decisions: list[FindingRow] = []
-    for variable in network.visible:
-        name = variable.name
-        if name in setup.tests_by_name or name in case.findings_by_name or name in setup.unobservable:
-            continue
-        if wanted(name):
-            row = FindingRow(
-                RowKind.UNKNOWN, variable.label, name, "choose ▾", indented=not variable.decision
-            )
-            (decisions if variable.decision else groups.setdefault(_NOT_TESTS, [])).append(row)
+    decisions = [_variable_row(variable) for variable in others if variable.decision]
+    groups = _groups(case, [test for test in tests if test.name not in listed], others)
     unknown = groups.pop("")
+    count = len(unknown) + sum(map(len, groups.values()))
     for group, members in groups.items():
         is_open = bool(query) or group in opened
-        unknown.append(
-            FindingRow(RowKind.GROUP, f"{'▾' if is_open else '▸'} {group}", group, str(len(members)))
-        )
-        unknown += members if is_open else []
-    heading = f"Findings ({len(case.findings)}) · spent {amount(case.spent, setup.cost_unit)}"
-    rows = [FindingRow(RowKind.HEADING, heading), *known] if known or not query else []
-    if not query and not known:
-        rows.append(FindingRow(RowKind.HINT, "None yet. Click a result to enter it."))
-    if decisions:
-        rows += [FindingRow(RowKind.HEADING, "Earlier decisions"), *decisions]
-    if awaited:
-        rows += [FindingRow(RowKind.HEADING, "Awaiting results"), *awaited]
-    if unknown:
-        rows += [FindingRow(RowKind.HEADING, "Not yet known"), *unknown]
+        unknown += [_group_row(group, group, len(members), is_open), *(members if is_open else [])]
+
+    spent = f" ({len(case.findings)}) · spent {amount(case.spent, setup.cost_unit)}"
+    none_yet = [] if query else [FindingRow(RowKind.HINT, "None yet. Click a result to enter it.")]
+    rows = [
+        *_section("Findings" if compact else f"Findings{spent}", known or none_yet),
+        *_section("Earlier decisions", decisions),
+        *_section("Awaiting results", awaited),
+        *_section("Unavailable", unavailable),
+    ]
+    if compact and unknown and not query:
+        is_open = UNKNOWN_FOLD in opened
+        rows += [_group_row(_UNKNOWN, UNKNOWN_FOLD, count, is_open), *(unknown if is_open else [])]
+    else:
+        rows += _section(_UNKNOWN, unknown)
     as_findings = FindingRow(RowKind.TEXT, "Read as findings…", value="Enter" * (not rows))
     if len(query.split()) > 1 or "," in query:
         return [*rows, as_findings]
     return rows or [FindingRow(RowKind.HINT, "Nothing by that name."), as_findings]
+
+
+def _section(heading: str, rows: list[FindingRow]) -> list[FindingRow]:
+    return [FindingRow(RowKind.HEADING, heading), *rows] if rows else []
+
+
+def _result_rows(case: Case, name: str) -> list[FindingRow]:
+    """The finding, and under it the results that it followed, newest first."""
+    variable = case.setup.network[name]
+    (latest, time), *earlier = (
+        (one.finding.label(variable), time_text(one.time)) for one in reversed(results_of(case, name))
+    )
+    told = "\n".join(f"{label} {when}".rstrip() + f": {EARLIER_RESULT}" for label, when in earlier)
+    return [
+        FindingRow(RowKind.FINDING, variable.label, name, latest, caption=time, remark=told),
+        *(FindingRow(RowKind.EARLIER, f"{when} earlier".strip(), value=label) for label, when in earlier),
+    ]
+
+
+def _groups(case: Case, tests: list[Test], others: list[Variable]) -> dict[str, list[FindingRow]]:
+    """Rows by group. The group "" holds the tests to ask first, and then those of no group."""
+    groups = {"": [_test_row(case, test) for test in tests if test.ask_first]}
+    for test in tests:
+        if not test.ask_first:
+            groups.setdefault(test.group, []).append(_test_row(case, test, indented=bool(test.group)))
+    if rows := [_variable_row(variable) for variable in others if not variable.decision]:
+        groups.setdefault(_NOT_TESTS, []).extend(rows)
+    return groups
+
+
+def _group_row(text: str, key: str, count: int, is_open: bool) -> FindingRow:
+    return FindingRow(RowKind.GROUP, f"{'▾' if is_open else '▸'} {text}", key, str(count))
+
+
+def _variable_row(variable: Variable) -> FindingRow:
+    return FindingRow(RowKind.UNKNOWN, variable.label, variable.name, "choose ▾", not variable.decision)
+
+
+def _test_row(case: Case, test: Test, indented: bool = False) -> FindingRow:
+    name = test.name
+    return FindingRow(
+        RowKind.UNKNOWN,
+        case.setup.network[name].label,
+        name,
+        _status(case, name),
+        indented,
+        remark=f"{test.question}\n{prerequisite_sentence(case, name)}".strip(),
+        caption=pending_text(case, name) if name in case.pending else case.reasons.get(name, ""),
+        overdue=is_overdue(due(case, name)),
+    )
 
 
 def _status(case: Case, test: str) -> str:
@@ -143,47 +180,10 @@ class FindingCells(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         row = self.rows[index.row()]
         text = f"{row.text}: {row.value.removesuffix(' ▾')}" if row.value else row.text
-        if role == Qt.ItemDataRole.ToolTipRole and row.is_variable:
-            return tooltip(text if row.kind is RowKind.FINDING else row.question or row.text)
+        text = f"{text}, {row.caption}" if row.caption else text
+        if role == Qt.ItemDataRole.ToolTipRole and (row.is_variable or row.kind is RowKind.EARLIER):
+            plain = row.kind is RowKind.UNKNOWN and not row.caption
+            return tooltip(row.remark or row.text if plain else f"{text}\n{row.remark}".strip())
+        if role == Qt.ItemDataRole.AccessibleDescriptionRole:
+            return row.remark
         return text if role == Qt.ItemDataRole.DisplayRole else None
-
-
-class RowPainter(QStyledItemDelegate):
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(100, option.fontMetrics.height() + 15)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cells = index.model()
-        assert isinstance(cells, FindingCells)
-        row, colours, area = cells.rows[index.row()], current_colours(), QRect(option.rect)
-        painter.save()
-        if row.selectable:
-            lit = QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver
-            if option.state & lit:
-                painter.fillRect(area, QColor(colours.tint))
-            painter.fillRect(QRect(area.left(), area.bottom(), area.width(), 1), QColor(colours.line))
-        area.adjust(14 if row.indented else 2, 6 if row.kind is RowKind.HEADING else 0, -2, 0)
-        is_finding = row.kind is RowKind.FINDING
-        if is_finding:
-            painter.setPen(QColor(colours.muted))
-            painter.drawText(
-                area.adjusted(0, 0, -3, 0), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, "×"
-            )
-            area.adjust(0, 0, 2 - RETRACT_WIDTH, 0)
-        spare = max(
-            area.width() - option.fontMetrics.horizontalAdvance(row.text) - 10, area.width() * 9 // 20
-        )
-        painter.setFont(scaled(option.font, 1 if is_finding else 0.93, bold=is_finding))
-        flagged = not is_finding and row.value.startswith(("pending", "unavailable", "ruled out"))
-        painter.setPen(QColor(colours.text if is_finding else colours.warning if flagged else colours.muted))
-        taken = _draw(painter, area, row.value, spare, Qt.AlignmentFlag.AlignRight)
-        painter.setFont(scaled(option.font, 1 if row.selectable else 0.93, bold=row.kind is RowKind.HEADING))
-        painter.setPen(QColor(colours.text if row.selectable else colours.muted))
-        _draw(painter, area, row.text, area.width() - taken - 6, Qt.AlignmentFlag.AlignLeft)
-        painter.restore()
-
-
-def _draw(painter: QPainter, area: QRect, text: str, room: int, side: Qt.AlignmentFlag) -> int:
-    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
-    painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | side, text)
-    return painter.fontMetrics().horizontalAdvance(text)

@@ -1,26 +1,24 @@
-"""What is known, and a searchable list of what is not."""
+"""The case's name, what is known, and a searchable list of what is not."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemView, QListView
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QListView, QSizePolicy
 
 from workup.casework.case import Case
 from workup.charts.chart import FocusRing
-from workup.gui.cards.finding_rows import (
-    RETRACT_WIDTH,
-    FindingCells,
-    FindingRow,
-    RowKind,
-    RowPainter,
-    rows_for,
-)
+from workup.gui.cards.finding_painting import RETRACT_WIDTH, RowPainter
+from workup.gui.cards.finding_rows import FindingCells, FindingRow, RowKind, rows_for
 from workup.gui.widgets.card import Card
-from workup.gui.widgets.controls import search_box
+from workup.gui.widgets.controls import line_edit, search_box
 from workup.gui.widgets.layouts import column
+from workup.gui.widgets.note_field import NoteField
 from workup.gui.widgets.picker import match_rank
+from workup.gui.widgets.text import Line, button
 
 _ALL_OPEN = 14
 """With more tests than this, only the first group starts open."""
+_CLOCK_MS = 5000
+_NOTE_LINES = 4
 
 
 class FindingsCard(Card):
@@ -35,7 +33,13 @@ class FindingsCard(Card):
         self._case: Case | None = None
         self._opened: set[str] | None = None
         self._compact = False
-        self.search = search_box("Add a finding", "Add findings…  Ctrl+K")
+        self._note_wanted = False
+        self.name = line_edit("Case name or identifier", hint="Name or bed")
+        self.name.setObjectName("case_name")
+        self.name.returnPressed.connect(self.focus_search)
+        self.name.editingFinished.connect(lambda: self.name.setCursorPosition(0))
+        self.title = Line(role="muted", smallest=0.9)
+        self.search = search_box("Add a finding", "Add a finding…  Ctrl+K")
         self.search.setToolTip("Search by name, or type or paste several: female, age 54, no jaundice")
         self.search.textChanged.connect(self._search)
         self.search.installEventFilter(self)
@@ -47,11 +51,25 @@ class FindingsCard(Card):
         self.list.clicked.connect(self._click)
         self.list.installEventFilter(self)
         FocusRing(self.list)
-        self.hold(column(self.search, (self.list, 1), spacing=4))
+        self.add_note = button("Add a note", "link", on_click=self._open_note)
+        self.add_note.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.note = NoteField()
+        self.note.setFixedHeight(_NOTE_LINES * self.fontMetrics().lineSpacing() + 20)
+        self.note.edited.connect(self._keep_note_open)
+        top = column(self.name, self.title, spacing=0)
+        self.hold(column(top, self.search, (self.list, 1), self.add_note, self.note, spacing=6))
         self.setMinimumWidth(230)
+        # A case opens with the focus on its first field, where stray keys must not replace the name.
+        self.setTabOrder(self.note, self.name)
+        self._show_note()
+        # A test becomes overdue, and today becomes yesterday, with no change of the case.
+        self.clock = QTimer(self, interval=_CLOCK_MS)
+        self.clock.timeout.connect(lambda: self.isVisible() and self._fill())
+        self.clock.start()
 
     def reset(self) -> None:
         self._case = self._opened = None
+        self._note_wanted = False
         self.search.clear()
 
     def show_case(self, case: Case) -> None:
@@ -60,14 +78,39 @@ class FindingsCard(Card):
         if self._opened is None:
             tests = case.setup.tests
             self._opened = {test.group for test in (tests if len(tests) <= _ALL_OPEN else tests[:1])}
+        if self.name.text() != case.name:
+            self.name.setText(case.name)
+            self.name.setCursorPosition(0)
+        self.title.say(case.setup.title)
+        self.note.show_text(case.notes)
+        self._show_note()
         if entered:
             self.search.clear()
         self._fill()
 
     def show_compact(self, compact: bool) -> None:
-        """Compact, it lists only findings and marked tests, with no costs."""
+        """Compact, it lists only findings and marked tests, with no costs, and it offers the note."""
         self._compact = compact
+        self._show_note()
         self._fill()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fill()
+
+    def _show_note(self) -> None:
+        is_open = self._note_wanted or bool(self._case and self._case.notes)
+        self.note.setVisible(self._compact and is_open)
+        self.add_note.setVisible(self._compact and not is_open)
+
+    def _keep_note_open(self) -> None:
+        """So that the field does not vanish when its last character is deleted."""
+        self._note_wanted = True
+
+    def _open_note(self) -> None:
+        self._keep_note_open()
+        self.note.show()
+        self.note.setFocus()
+        self._show_note()
 
     def focus_search(self) -> None:
         self.search.setFocus()
@@ -89,8 +132,11 @@ class FindingsCard(Card):
     def _fill(self) -> None:
         if self._case is None:
             return
+        rows = rows_for(self._case, self.search.text().strip(), self._opened or set(), self._compact)
+        if rows == self.cells.rows:
+            return
         scrolled, current = self.list.verticalScrollBar().value(), self._current()
-        self.cells.replace(rows_for(self._case, self.search.text().strip(), self._opened or set()))
+        self.cells.replace(rows)
         if current:
             same = (i for i, row in enumerate(self.cells.rows) if row.key == current.key and row.selectable)
             self.list.setCurrentIndex(self.cells.index(next(same, -1)))
@@ -145,14 +191,13 @@ class FindingsCard(Card):
 
 def _entries(case: Case) -> object:
     """The parts of the case whose change ends a search."""
-    return case.findings, case.pending, case.unavailable
+    return case.findings, case.earlier_results, case.pending, case.unavailable
 
 
 class _List(QListView):
     def __init__(self) -> None:
         super().__init__()
         self.pressed_x = 0
-        self.setUniformItemSizes(True)
         self.setMouseTracking(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)

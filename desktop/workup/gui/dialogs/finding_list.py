@@ -8,6 +8,7 @@ from workup.charts.colours import current_colours
 from workup.entry.finding_lists import ListedFinding, read_list
 from workup.gui.controller import Controller
 from workup.gui.dialogs.frames import FormDialog
+from workup.gui.dialogs.later_result import enter_findings
 from workup.gui.editor.grid import Cell, Fixed, Grid
 from workup.model.findings import Finding
 from workup.wording.names import finding_label, finding_text
@@ -63,9 +64,11 @@ class FindingListDialog(FormDialog):
             self._read()
         elif findings := self._ticked():
             self._refused = False
-            self.setEnabled(False)
-            self._controller.change(lambda case: case.enter(*findings))
-            self._controller.after_changes(self._finish)
+            enter_findings(self, self._controller, findings, self._wait)
+
+    def _wait(self) -> None:
+        self.setEnabled(False)
+        self._controller.after_changes(self._finish)
 
     def _finish(self) -> None:
         self.setEnabled(True)
@@ -95,8 +98,10 @@ class FindingListDialog(FormDialog):
             return [Fixed(item.text), Fixed(f"Not understood. {item.remark}")]
         setup, earlier = self._case.setup, self._case.findings_by_name.get(item.finding.variable)
         read = finding_text(setup, item.finding)
-        if earlier and earlier != item.finding:
-            read += f", in place of {finding_label(setup, earlier)}"
+        if earlier:
+            read += (
+                ", as before" if earlier == item.finding else f", in place of {finding_label(setup, earlier)}"
+            )
         return [(item.text, not item.remark), Fixed(f"{read}\n{item.remark}".strip())]
 
     def _ticked(self) -> list[Finding]:

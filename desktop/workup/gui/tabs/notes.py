@@ -1,12 +1,14 @@
-"""The case's name, author and notes, beside its record."""
+"""The case's author and notes, beside its record."""
 
-from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workup.casework.case import Case
 from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.note_field import NoteField
 from workup.gui.widgets.text import tooltip
+from workup.model.cost_units import headed
 from workup.wording.numbers import amount
 from workup.wording.record import advice_sentence, deed_sentence, when
 
@@ -14,23 +16,18 @@ _SHOWN_ENTRIES = 500
 
 
 class NotesTab(QWidget):
-    name_edited = Signal(str)
     author_edited = Signal(str)
     notes_edited = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
         self._listed = 0
-        self.name = line_edit("Case name", hint="Case name")
-        self.name.textEdited.connect(self.name_edited)
         self.author = line_edit("Author", hint="Author")
         self.author.setToolTip("Printed on the report, and remembered for your next case")
         self.author.textEdited.connect(self.author_edited)
-        self.notes = QPlainTextEdit(placeholderText="The question or a note, for page one of the report")
-        self.notes.setAccessibleName("Notes")
-        self.notes.setTabChangesFocus(True)
+        self.notes = NoteField()
         self.notes.setMinimumHeight(40)
-        self.notes.textChanged.connect(lambda: self.notes_edited.emit(self.notes.toPlainText()))
+        self.notes.edited.connect(self.notes_edited)
         self.record = QTreeWidget()
         self.record.setAccessibleName("The record, newest first")
         self.record.setHeaderLabels(["When", "What was done", "Spent", "Advice on screen then"])
@@ -42,19 +39,18 @@ class NotesTab(QWidget):
             self.record.header().setSectionResizeMode(section, QHeaderView.ResizeMode.ResizeToContents)
         lay_out(
             self,
-            row((column(row(self.name, self.author), self.notes), 3), (self.record, 7), spacing=16),
+            row((column(self.author, self.notes), 3), (self.record, 7), spacing=16),
             ends=4,
         )
 
     def reset(self, case: Case | None) -> None:
-        self.name.setText(case.name if case else "")
         self.author.setText(case.author if case else "")
-        with QSignalBlocker(self.notes):
-            self.notes.setPlainText(case.notes if case else "")
+        self.notes.show_text(case.notes if case else "")
         self.record.clear()
         self._listed = 0
 
     def show_case(self, case: Case) -> None:
+        self.record.headerItem().setText(2, headed("Spent", case.setup.cost_unit))
         for entry in case.record[self._listed :][-_SHOWN_ENTRIES:]:
             texts = [when(entry), deed_sentence(entry), amount(entry.spent), advice_sentence(entry.advice)]
             item = QTreeWidgetItem(texts)
