@@ -115,7 +115,10 @@ def _result_rows(case: Case, name: str) -> list[FindingRow]:
     told = "\n".join(f"{label} {when}".rstrip() + f": {EARLIER_RESULT}" for label, when in earlier)
     return [
         FindingRow(RowKind.FINDING, variable.label, name, latest, caption=time, remark=told),
-        *(FindingRow(RowKind.EARLIER, f"{when} earlier".strip(), value=label) for label, when in earlier),
+        *(
+            FindingRow(RowKind.EARLIER, f"Earlier, {when}" if when else "Earlier", value=label)
+            for label, when in earlier
+        ),
     ]
 
 

@@ -13,7 +13,7 @@ from workup.gui.widgets.controls import line_edit, search_box
 from workup.gui.widgets.layouts import column
 from workup.gui.widgets.note_field import NoteField
 from workup.gui.widgets.picker import match_rank
-from workup.gui.widgets.text import Line, button
+from workup.gui.widgets.text import Line, button, scaled
 
 _ALL_OPEN = 14
 """With more tests than this, only the first group starts open."""
@@ -36,6 +36,7 @@ class FindingsCard(Card):
         self._note_wanted = False
         self.name = line_edit("Case name or identifier", hint="Name or bed")
         self.name.setObjectName("case_name")
+        self.name.setFont(scaled(self.font(), 1.45))
         self.name.returnPressed.connect(self.focus_search)
         self.name.editingFinished.connect(lambda: self.name.setCursorPosition(0))
         self.title = Line(role="muted", smallest=0.9)
@@ -56,11 +57,12 @@ class FindingsCard(Card):
         self.note = NoteField()
         self.note.setFixedHeight(_NOTE_LINES * self.fontMetrics().lineSpacing() + 20)
         self.note.edited.connect(self._keep_note_open)
-        top = column(self.name, self.title, spacing=0)
+        top = column(self.title, spacing=1)
         self.hold(column(top, self.search, (self.list, 1), self.add_note, self.note, spacing=6))
         self.setMinimumWidth(230)
-        # A case opens with the focus on its first field, where stray keys must not replace the name.
-        self.setTabOrder(self.note, self.name)
+        # Added last, so that it is last in the tab order. A case opens with the focus on the first field,
+        # where stray keys must not replace the name.
+        top.insertWidget(0, self.name)
         self._show_note()
         # A test becomes overdue, and today becomes yesterday, with no change of the case.
         self.clock = QTimer(self, interval=_CLOCK_MS)
