@@ -275,6 +275,5 @@ class RandomUser:
     def _answer_questions(self):
         boxes = [box for box in self.window.findChildren(QMessageBox) if box.isVisible()]
         for box in boxes:
-            answer = self.rng.choice(["Discard", "Cancel"])
-            click(next(button for button in box.buttons() if button.text() == answer))
+            click(self.rng.choice([button for button in box.buttons() if button.text() != "Save"]))
         return bool(boxes)

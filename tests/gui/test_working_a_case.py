@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QHeaderView, QLineEdit
 
 import workup
-from gestures import click_row, entered, fill_in, pick, shown
+from gestures import answer, click_row, entered, fill_in, pick, shown
 from workup.advice.criteria import CRITERIA
 from workup.charts.chart import Chart
 from workup.charts.colours import DARK
@@ -43,6 +43,7 @@ def test_a_finding_is_corrected_in_its_place_retracted_and_undone(liver):
     click_result(liver, "itching", "present")
     click_row(liver, "sex")
     pick(liver, "Male")
+    answer(liver, "Correction")
     assert list(entered(liver).items()) == [("sex", "male"), ("itching", "present")]
     click_row(liver, "sex", at_end=True)
     assert entered(liver) == {"itching": "present"}
