@@ -63,7 +63,7 @@ def test_a_report_includes_a_finding_that_was_still_being_checked(liver, tmp_pat
     liver.workspace.view.editing.observe("ama", "present")
     liver.workspace.exporting.export_to(tmp_path / "note.txt")
     settle(liver)
-    assert "Findings: Antimitochondrial antibodies: Present." in (tmp_path / "note.txt").read_text("utf-8")
+    assert ": Antimitochondrial antibodies: Present." in (tmp_path / "note.txt").read_text("utf-8")
 
 
 def test_a_report_is_for_the_case_as_it_stood_when_asked(awkward, tmp_path, monkeypatch, qtbot):

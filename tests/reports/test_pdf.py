@@ -21,7 +21,7 @@ def test_page_one_is_enough_with_25_findings(liver_report):
     assert len(case.findings) == 25
     for finding in case.findings:
         assert case.setup.network[finding.variable].label in first
-    for text in (liver_report.standing.current.decision, "estimated", "Expected SDP", "pending", "Dotted"):
+    for text in (liver_report.standing.current.decision, "estimated", "Expected SDP", "pending", "Below it"):
         assert text in first
     assert "fluctuating" in first
     assert rest[0].startswith("Record")

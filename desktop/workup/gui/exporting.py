@@ -17,7 +17,7 @@ from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import ask
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import Worker
-from workup.gui.paper_choice import add_paper_menu, page_paper  # noqa: F401
+from workup.gui.paper_choice import page_paper
 from workup.gui.user_data import UserData
 from workup.model.errors import WorkupError
 from workup.reports.document import ReportDocument

@@ -8,7 +8,8 @@ from typing import Literal
 from workup.wording.flowchart import Flowchart
 
 Style = Literal["body", "strong", "caption", "bullet", "note", "caveat", "warning"]
-Tone = Literal["text", "muted", "accent", "good", "warning"]
+Tone = str
+"""A key of `Colours.tones`."""
 
 WIDTH = 700
 """Of the page between its margins, in pixels."""
@@ -16,6 +17,11 @@ GAP = 20
 """Between plots in a row."""
 _DIGIT, _GAP = 0.011, 0.012
 """Shares of the page's width that a digit, and the gap between columns, need at most."""
+
+
+def figure_share(text: str) -> float:
+    """The share of the page's width that a cell of figures needs."""
+    return _GAP + _DIGIT * max(map(len, text.split("\n")))
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,16 @@ class Cards:
 
 
 @dataclass(frozen=True)
+class Dots:
+    """A probability as 100 dots, with its words beside them."""
+
+    heading: str
+    probability: float
+    sentence: str
+    caption: str = ""
+
+
+@dataclass(frozen=True)
 class TableColumn:
     heading: str
     width: float
@@ -79,7 +95,7 @@ class TableBlock:
         """Each column's share of the page's width. Columns of figures are widened so that none wraps."""
         total = sum(column.width for column in self.columns)
         figures = {
-            place: max([column.width / total, *(_GAP + _DIGIT * len(row[place]) for row in self.rows)])
+            place: max([column.width / total, *(figure_share(row[place]) for row in self.rows)])
             for place, column in enumerate(self.columns)
             if column.right
         }
@@ -114,7 +130,7 @@ class Diagram:
     chart: Flowchart
 
 
-Block = Text | Headline | Cards | TableBlock | Plots | Diagram
+Block = Text | Headline | Cards | Dots | TableBlock | Plots | Diagram
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ class ReportDocument:
     paper: str = DEFAULT_PAPER
     least_scale: float = 1
     """How far the summary may shrink, if that makes it fit on page one."""
+    type_size: float = 1
+    """Of its texts and tables, as a multiple of a report's."""
 
 
 def document(report: Report) -> ReportDocument:

@@ -1,13 +1,176 @@
-"""One page for the patient."""
+"""One page for the patient: what is looked for, what was found, what comes next, and the chances."""
 
 from datetime import datetime
+from typing import NamedTuple
 
-from workup.reports.blocks import Section, Text
+from workup.advice.alerts import alerts
+from workup.advice.decision import CurrentDecision, decide
+from workup.casework.case import Case
+from workup.model.conditions import Condition
+from workup.model.errors import TooLarge
+from workup.model.findings import Finding
+from workup.model.influence_diagram import UtilityRule
+from workup.reports.blocks import Block, Dots, Headline, Section, TableBlock, TableColumn, Text
 from workup.reports.document import ReportDocument
 from workup.reports.facts import Standing
-from workup.wording.advice import DISCLAIMER
+from workup.reports.summary import instruction_tone
+from workup.wording import patient_sheet as words
+from workup.wording.names import means_absent, unasked
+from workup.wording.natural_frequencies import of_a_hundred
+from workup.wording.numbers import counted
+
+_MOST_FINDINGS, _MOST_DIAGNOSES, _MOST_ALERTS, _MOST_RESULTS = 8, 3, 3, 5
+_TYPE_SIZE = 1.3
+
+
+class _After(NamedTuple):
+    """A result that the test could have, and the case with it."""
+
+    label: str
+    chance: float
+    current: CurrentDecision
 
 
 def patient_sheet(standing: Standing, made: datetime) -> ReportDocument:
-    ahead = Section("What happens next", [Text(standing.instruction.order)])
-    return ReportDocument("Your tests so far", f"{made:%Y-%m-%d}", DISCLAIMER, [ahead], [])
+    case, conditions = standing.case, _conditions(standing.current)
+    name, author = words.clipped(case.name), words.clipped(case.author)
+    subtitle = [name and f"For {name}", author and f"From {author}", f"{made.day} {made:%B %Y, %H:%M}"]
+    meanwhile, estimates = words.closing_sentences(case.setup)
+    sections = [
+        Section("What we are looking for", [Text(words.looking_for(case.setup, conditions))]),
+        Section("What we have found so far", _found(standing)),
+        Section("What happens next", [_next(standing, conditions)]),
+        Section(f"Now: 100 {words.like_you(case.setup)}", _now(standing, conditions)),
+        *_after_the_test(standing, conditions),
+        Section("", [Text(meanwhile, "note"), Text(estimates, "caption")]),
+    ]
+    return ReportDocument(
+        words.TITLE,
+        " · ".join(filter(None, subtitle)),
+        words.small_print(case.setup),
+        [section for section in sections if section.blocks],
+        details=[],
+        least_scale=0,
+        type_size=_TYPE_SIZE,
+    )
+
+
+def _conditions(current: CurrentDecision) -> list[Condition]:
+    """Those that the rule weighs, likeliest first. Of "present" and "absent", only the first counts."""
+    setup = current.case.setup
+    weighed = [
+        one
+        for one in setup.weighed
+        if not (isinstance(setup.rule, UtilityRule) and one.variable == setup.rule.node)
+    ]
+    if len(weighed) == 2 and weighed[0].variable == weighed[1].variable:
+        label_of = setup.network[weighed[0].variable].label_of
+        weighed = [one for one in weighed if not means_absent(label_of(one.states[0]))] or weighed
+    return sorted(weighed, key=lambda one: -current.probabilities[one])
+
+
+def _found(standing: Standing) -> list[Block]:
+    case, setup = standing.case, standing.case.setup
+    latest = case.findings[-_MOST_FINDINGS:]
+    cells = [
+        [words.clipped(unasked(setup.network[one.variable].label)), words.result_text(setup, one)]
+        for one in latest
+    ]
+    columns = [TableColumn("", 1), TableColumn("", 1, "strong")]
+    if len(cells) > _MOST_FINDINGS // 2:
+        columns = [TableColumn("", 3), TableColumn("", 2, "strong")] * 2
+        cells = [[*one, *other] for one, other in zip(cells[::2], [*cells[1::2], ["", ""]], strict=False)]
+    blocks: list[Block] = [TableBlock(columns, cells) if cells else Text("We have no results yet.")]
+    if left_out := len(case.findings) - len(latest):
+        blocks.append(Text(f"The numbers below also use {counted(left_out, 'other result')}.", "caption"))
+    awaited = case.pending - set(standing.instruction.tests)
+    if pending := [test.name for test in setup.tests if test.name in awaited]:
+        blocks.append(Text(f"Still to come: {words.tests_text(setup, pending)}."))
+    return blocks
+
+
+def _next(standing: Standing, conditions: list[Condition]) -> Headline:
+    heading, headline, sentences = words.what_next(
+        standing.case, standing.current, standing.instruction, conditions
+    )
+    warned = [alert.condition for alert in alerts(standing.current)]
+    return Headline(
+        heading,
+        headline,
+        instruction_tone(standing),
+        above=[Text(words.alert_sentence(standing.case.setup, warned), "warning")] if warned else [],
+        below=[Text(" ".join(sentences))],
+    )
+
+
+def _now(standing: Standing, conditions: list[Condition]) -> list[Block]:
+    """The likeliest conditions, and those that must not be missed."""
+    current, setup, found = standing.current, standing.case.setup, standing.uncertainty
+    possible = [one for one in conditions if current.probabilities[one] > 0] or conditions[:1]
+    shown = {one: current.probabilities[one] for one in possible[:_MOST_DIAGNOSES]}
+    shown |= {alert.condition: alert.probability for alert in alerts(current)[:_MOST_ALERTS]}
+    spans = found.probabilities if found and found.draws else {}
+    blocks: list[Block] = []
+    for condition, probability in shown.items():
+        sentences = [
+            words.count_sentence(setup, probability),
+            words.others_sentence(probability) * (len(shown) == 1),
+        ]
+        caption = words.range_sentence(spans[condition]) if condition in spans else ""
+        blocks.append(
+            Dots(words.name_of(setup, condition), probability, " ".join(sentences).strip(), caption)
+        )
+    if others := sum(one not in shown for one in possible):
+        are = "other causes are" if others > 1 else "other cause is"
+        blocks.append(Text(f"{others:,} {are} less likely, but still possible.", "caption"))
+    return blocks
+
+
+def _after_the_test(standing: Standing, conditions: list[Condition]) -> list[Section]:
+    """The dots stand for one condition in every row, the likeliest now, so that the rows can be compared."""
+    case, setup, tests = standing.case, standing.case.setup, standing.instruction.tests
+    if not (tests and conditions and (results := _results(case, tests[0]))):
+        return []
+    focus = conditions[0]
+    # However rare it is, the result that makes the condition likeliest is never left out.
+    worst = max(results, key=lambda one: one.current.probabilities[focus])
+    kept = sorted(results, key=lambda one: (one is not worst, -one.chance))[:_MOST_RESULTS]
+    name = words.name_of(setup, focus) * (len(conditions) > 1 or bool(alerts(standing.current)))
+    blocks: list[Block] = [_result_dots(one, focus, name) for one in results if one in kept]
+    remarks = [
+        f"The test has {counted(len(results) - len(kept), 'other result')}, each less common."
+        * (len(kept) < len(results)),
+        "The other results that we are waiting for can change these numbers."
+        * (len(case.pending - {tests[0]}) > 0),
+    ]
+    if remark := " ".join(filter(None, remarks)):
+        blocks.append(Text(remark, "caption"))
+    return [Section(f"After the result: {words.tests_text(setup, [tests[0]])}", blocks)]
+
+
+def _results(case: Case, test: str) -> list[_After]:
+    variable = case.setup.network[test]
+    if variable.decision:
+        return []
+    try:
+        chances = case.inference.marginals([test])[test].tolist()
+        return [
+            _After(variable.label_of(state), chance, decide(case.enter(Finding.result(variable, state))))
+            for state, chance in zip(variable.states, chances, strict=True)
+            if chance > 0
+        ]
+    except TooLarge:
+        return []
+
+
+def _result_dots(result: _After, focus: Condition, name: str) -> Dots:
+    after, setup = result.current, result.current.case.setup
+    probability, remarks = after.probabilities[focus], [words.how_common(result.chance)]
+    if (leader := _conditions(after)[0]) != focus and after.probabilities[leader] > probability:
+        count = of_a_hundred(after.probabilities[leader])
+        remarks.append(f"“{words.name_of(setup, leader)}” would then be more likely: {count}.")
+    passed = [one.condition for one, p in after.must_not_miss.items() if one.is_passed_by(p)]
+    if warned := [one for one in passed if one not in (focus, leader)]:
+        remarks.append(f"We would have to check for “{words.name_of(setup, warned[0])}”.")
+    sentence = words.count_sentence(setup, probability, name, then=True)
+    return Dots(f"If it is “{words.clipped(result.label)}”", probability, sentence, " ".join(remarks))

@@ -18,6 +18,8 @@ _MARGIN = 47
 _FOOTER = 22
 _LEAST_HEIGHT = 1056
 """That of Letter, so that type is as large on it as on A4."""
+_BROWSER_ALLOWANCE = 0.9
+"""A browser has its own fonts and spacing, so a part of the page is kept free."""
 
 Page = list[tuple[float, Strip]]
 """Each strip with its distance from the top."""
@@ -55,7 +57,7 @@ def paint_pages(content: ReportDocument, device: QPagedPaintDevice) -> Stages[No
     height = device.height() / scale - 2 * _MARGIN
     parts: list[list[Strip]] = [list(title_block(content)), []]
     for part, sections in zip(parts, (content.summary, content.details), strict=True):
-        for strip in strips(sections):
+        for strip in strips(sections, content.type_size):
             part.append(strip)
             yield
     room = height - _FOOTER
@@ -77,11 +79,19 @@ def paint_pages(content: ReportDocument, device: QPagedPaintDevice) -> Stages[No
                 strip.paint(painter)
                 painter.restore()
                 yield
+            if len(pages) == 1:
+                break  # a single page needs no footer
             name = CAPTION.elided(content.title, WIDTH - 120)
             Paragraph(name, CAPTION, WIDTH).paint(painter, 0, height - 8)
             Paragraph(f"Page {number} of {len(pages)}", CAPTION, WIDTH, True).paint(painter, 0, height - 8)
     finally:
         painter.end()
+
+
+def print_scale(content: ReportDocument) -> float:
+    """How far a browser must shrink a document of one page, for it to fit any paper."""
+    part = [*title_block(content), *strips(content.summary, content.type_size)]
+    return fitting_scale(part, _BROWSER_ALLOWANCE * (_LEAST_HEIGHT - 2 * _MARGIN), content.least_scale)
 
 
 def fitting_scale(part: Iterable[Strip], room: float, least: float) -> float:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 from workup.charts.colours import LIGHT
+from workup.charts.dots import dots_height, paint_dots
 from workup.charts.typesetting import Face, Paragraph
 from workup.reports.blocks import (
     GAP,
@@ -18,6 +19,7 @@ from workup.reports.blocks import (
     CardBlock,
     Cards,
     Diagram,
+    Dots,
     Headline,
     Plots,
     Section,
@@ -39,6 +41,7 @@ _FACES = {
 _RULED = {"note": (Face(12), LIGHT.accent), "caveat": (Face(10), LIGHT.warning)}
 _CELL_GAP, _CELL_PADDING, _CARD_PADDING = 8, 2.5, 12
 _LONG_HEADLINE = 50
+_DOTS_WIDTH = 230
 _TALLEST_ROW = 30
 """In lines. A taller row has to be divided, or it might fit on no page."""
 
@@ -66,31 +69,39 @@ class Strip:
 
 
 def title_block(document: ReportDocument) -> Iterator[Strip]:
-    yield from _lines(document.title, Face(17, True))
-    yield from _lines(document.subtitle, _BODY)
-    yield from _lines(document.disclaimer, CAPTION)
+    size = document.type_size
+    yield from _lines(document.title, _sized(Face(17, True), size))
+    yield from _lines(document.subtitle, _sized(_BODY, size))
+    yield from _lines(document.disclaimer, _sized(CAPTION, size))
 
 
-def strips(sections: Sequence[Section]) -> Iterator[Strip]:
+def strips(sections: Sequence[Section], size: float = 1) -> Iterator[Strip]:
+    """`size` is the document's `type_size`."""
     for section in sections:
         if section.heading:
-            heading = _lines(section.heading, Face(14, True), space=14)
+            heading = _lines(section.heading, _sized(Face(13, True), size), space=12 * size)
             yield from (replace(strip, keep_with_next=True) for strip in heading)
         for block, following in zip(section.blocks, [*section.blocks[1:], None], strict=True):
             match block:
                 case Text():
-                    leads_in = isinstance(following, TableBlock)
-                    yield from (replace(s, keep_with_next=s.keep_with_next or leads_in) for s in _text(block))
+                    leads_in, lines = isinstance(following, TableBlock), _text(block, size)
+                    yield from (replace(s, keep_with_next=s.keep_with_next or leads_in) for s in lines)
                 case Headline():
-                    yield _headline(block)
+                    yield _headline(block, size)
                 case Cards():
                     yield _cards(block.cards)
+                case Dots():
+                    yield _dots(block, size)
                 case TableBlock():
-                    yield from _table(block)
+                    yield from _table(block, size)
                 case Plots():
                     yield _plots(block)
                 case Diagram():
                     yield from _diagram(block)
+
+
+def _sized(face: Face, size: float) -> Face:
+    return replace(face, pixels=round(size * face.pixels))
 
 
 def _lines(text: str, face: Face, space: float = 0, indent: float = 0) -> list[Strip]:
@@ -107,11 +118,12 @@ def _lines(text: str, face: Face, space: float = 0, indent: float = 0) -> list[S
     ]
 
 
-def _text(text: Text) -> list[Strip]:
+def _text(text: Text, size: float) -> list[Strip]:
     if text.style in _RULED:
-        return _ruled(text.text, *_RULED[text.style])
+        face, colour = _RULED[text.style]
+        return _ruled(text.text, _sized(face, size), colour)
     if text.style != "bullet":
-        return _lines(text.text, _FACES[text.style], space=4)
+        return _lines(text.text, _sized(_FACES[text.style], size), space=4)
     first, *rest = _lines(text.text, _BODY, space=4, indent=12)
 
     def paint(painter: QPainter) -> None:
@@ -131,13 +143,13 @@ def _ruled(text: str, face: Face, colour: str) -> list[Strip]:
     return [replace(line, paint=partial(paint, line=line)) for line in _lines(text, face, space=8, indent=10)]
 
 
-def _table(table: TableBlock) -> Iterator[Strip]:
+def _table(table: TableBlock, size: float) -> Iterator[Strip]:
     header = None
     if table.has_headings:
         headings = [column.heading for column in table.columns]
         first, *_ = _row(table, headings, [_LABEL] * len(headings), LIGHT.border)
         yield (header := replace(first, space=3, keep_with_next=True))
-    faces = [_FACES[column.style] for column in table.columns]
+    faces = [_sized(_FACES[column.style], size) for column in table.columns]
     for index, cells in enumerate(table.rows):
         for strip in _row(table, cells, faces, LIGHT.line):
             space = 3 if not (index or header) else 0
@@ -151,9 +163,11 @@ def _row(table: TableBlock, texts: Sequence[str], faces: Sequence[Face], rule: s
         for text, face, width, column in zip(texts, faces, widths, table.columns, strict=True)
     ]
 
+    largest = max(_BODY.pixels, *(face.pixels for face in faces))
+
     def paint(painter: QPainter, lines: range, height: float) -> None:
         for cell, x in zip(cells, accumulate(widths, initial=0.0), strict=False):
-            cell.paint(painter, x, _CELL_PADDING + _BODY.pixels - cell.face.pixels, lines)
+            cell.paint(painter, x, _CELL_PADDING + largest - cell.face.pixels, lines)
         painter.fillRect(QRectF(0, height - 0.7, WIDTH, 0.7), QColor(rule))
 
     for part in range(math.ceil(max(cell.lines for cell in cells) / _TALLEST_ROW)):
@@ -163,16 +177,16 @@ def _row(table: TableBlock, texts: Sequence[str], faces: Sequence[Face], rule: s
         yield Strip(height, partial(paint, lines=lines, height=height))
 
 
-def _headline(block: Headline) -> Strip:
+def _headline(block: Headline, size: float) -> Strip:
     left, padding = 16, 9
     width = WIDTH - left - padding
 
     def beside(texts: Sequence[Text]) -> list[Paragraph]:
-        return [Paragraph(text.text, replace(_FACES[text.style], pixels=12), width) for text in texts]
+        return [Paragraph(text.text, _sized(_FACES[text.style], max(size, 1.1)), width) for text in texts]
 
     paragraphs = [
         *beside(block.above),
-        *[Paragraph(block.heading, _LABEL, width)] * bool(block.heading),
+        *[Paragraph(block.heading, _sized(_LABEL, size), width)] * bool(block.heading),
         Paragraph(block.text, Face(24 if len(block.text) <= _LONG_HEADLINE else 19, True), width),
         *beside(block.below),
     ]
@@ -180,7 +194,7 @@ def _headline(block: Headline) -> Strip:
 
     def paint(painter: QPainter) -> None:
         painter.fillRect(QRectF(0, 0, WIDTH, bottom + padding), QColor(LIGHT.window))
-        painter.fillRect(QRectF(0, 0, 4, bottom + padding), QColor(getattr(LIGHT, block.tone)))
+        painter.fillRect(QRectF(0, 0, 4, bottom + padding), QColor(LIGHT.tones[block.tone]))
         for paragraph, top in zip(paragraphs, tops, strict=True):
             paragraph.paint(painter, left, top)
 
@@ -226,7 +240,7 @@ def _card(card: CardBlock, width: float) -> list[Strip]:
             painter.fillRect(QRectF(width * mark - 0.75, 2, 1.5, 13), QColor(LIGHT.text))
         painter.restore()
 
-    colour: str = getattr(LIGHT, card.tone)
+    colour = LIGHT.tones[card.tone]
     return [
         whole(card.question, _LABEL),
         whole(card.answer, Face(13, True, colour)),
@@ -234,6 +248,20 @@ def _card(card: CardBlock, width: float) -> list[Strip]:
         *([] if card.meter is None else [Strip(18, meter)]),
         *([whole(card.caption, CAPTION)] if card.caption else []),
     ]
+
+
+def _dots(block: Dots, size: float) -> Strip:
+    left = _DOTS_WIDTH + GAP
+    texts = (block.heading, _FACES["strong"]), (block.sentence, _BODY), (block.caption, CAPTION)
+    paragraphs = [Paragraph(text, _sized(face, size), WIDTH - left) for text, face in texts if text]
+    *tops, bottom = accumulate((paragraph.height for paragraph in paragraphs), initial=0.0)
+
+    def paint(painter: QPainter) -> None:
+        paint_dots(painter, _DOTS_WIDTH, block.probability, LIGHT)
+        for paragraph, top in zip(paragraphs, tops, strict=True):
+            paragraph.paint(painter, left, top)
+
+    return Strip(max(bottom, dots_height(_DOTS_WIDTH)) + 4, paint, space=8)
 
 
 def _diagram(diagram: Diagram) -> Iterator[Strip]:

@@ -38,6 +38,7 @@ from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent
 from workup.wording.plan import WORTH_HEADING, WORTH_KEY, has_prices, remark_on, worth_paying
 from workup.wording.times import pending_text, time_text
+from workup.wording.tones import action_tone
 from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentences, whose_uncertainty
 from workup.wording.unsettled import lower_sdp, sdp_bar, the_unavailable
 from workup.wording.verdict import sdp_caption, side_notes, stop_lines, stop_rule_sentence, verdict
@@ -71,7 +72,7 @@ def _lead(standing: Standing) -> Section:
     headline = Headline(
         said.heading,
         said.headline,
-        "warning" if said.kind == "escalate" else "accent",
+        instruction_tone(standing),
         above=[Text(alert, "warning") for alert in said.alerts],
         below=[text for text in below if text.text],
     )
@@ -79,6 +80,13 @@ def _lead(standing: Standing) -> Section:
     scope = [about.for_whom(case.model), guideline and f"Guideline: {guideline.name}."]
     caption = " ".join(filter(None, scope))
     return Section("", [headline, *[Text(caption, "caption")] * bool(caption)])
+
+
+def instruction_tone(standing: Standing) -> Tone:
+    said = standing.instruction
+    if said.kind == "escalate":
+        return "warning"
+    return action_tone(standing.case.setup, said.action) if said.action else "text"
 
 
 def decision_card(standing: Standing) -> CardBlock:
@@ -89,7 +97,7 @@ def decision_card(standing: Standing) -> CardBlock:
     return CardBlock(
         question="If you had to decide now",
         answer=action_label(setup, current.decision),
-        tone="muted" if current.undecided else "accent",
+        tone=action_tone(setup, current.decision),
         sentence=" ".join(sentences),
         caption=" ".join(filter(None, captions)),
         meter=current.probabilities[current.query_condition],
@@ -275,9 +283,9 @@ def _evolution(report: Report) -> list[Section]:
     if sdps:
         kind = "exact" if all(sdp.exact for sdp in sdps) else "estimated"
         kind += " for the figures as given" * uncertain
-        caption += f" Dotted: the same-decision probability (SDP, {kind}) over the tests then remaining."
+        caption += f" Below it: the same-decision probability (SDP, {kind}) over the tests then remaining."
         if lost := the_unavailable(report.case):
             caption += f" It counts {lost} wherever that is lower."
         caption += " It is left out while undecided." * any(step.current.undecided for step in report.steps)
         caption += f" It is shown every {report.sdp_every} findings." * (report.sdp_every > 1)
-    return [Section("Evolution", [Plots([Plot("evolution", report.steps, 170, caption)])])]
+    return [Section("Evolution", [Plots([Plot("evolution", report.steps, 180, caption)])])]

@@ -12,7 +12,9 @@ from workup.charts.colours import LIGHT
 from workup.reports.blocks import Diagram, Plot, Plots, width_of_each
 from workup.reports.document import ReportDocument
 from workup.reports.paper import PAPERS
+from workup.reports.pdf import print_scale
 from workup.reports.stages import Stages, finished
+from workup.wording.natural_frequencies import filled_dots
 
 _FOLDER = Path(workup_resources.__file__).parent / "templates"
 
@@ -37,6 +39,8 @@ def web_page_stages(content: ReportDocument) -> Stages[bytes]:
         picture=lambda block: pictures[id(block)],
         paper=PAPERS[content.paper],
         width_of_each=width_of_each,
+        filled_dots=filled_dots,
+        print_scale=1 if content.details else print_scale(content),
         font=QGuiApplication.font().family(),
     )
 

@@ -1,0 +1,199 @@
+"""The patient's sheet in plain words: short sentences, counts out of 100, and no method or cost.
+
+The setup's sentence for an action is written for the clinician, so it is never used here.
+"""
+
+import re
+import textwrap
+from typing import NamedTuple
+
+from workup.advice.decision import CurrentDecision
+from workup.advice.uncertainty.ranges import Span
+from workup.casework.case import Case
+from workup.casework.timing import due, is_overdue
+from workup.model.conditions import Condition
+from workup.model.findings import Finding
+from workup.model.labels import first_few
+from workup.model.rules import NONE_LIKELY, FaultsRule, MostProbableRule
+from workup.model.setup import Setup
+from workup.wording.chance import counted_as
+from workup.wording.instruction import Instruction
+from workup.wording.names import action_label, condition_label, unasked
+from workup.wording.natural_frequencies import filled_dots, of_a_hundred
+from workup.wording.times import time_text
+from workup.wording.tones import action_tone
+
+TITLE = "Your tests so far"
+_LONGEST_LABEL = 90
+_MOST_NAMED = 3
+_UNLIKELY_BELOW = 0.05
+_TREATMENT = re.compile(r"treat\b", re.IGNORECASE)
+
+
+class WhatNext(NamedTuple):
+    heading: str
+    headline: str
+    sentences: list[str]
+
+
+def clipped(label: str) -> str:
+    """Short enough that the sheet fits one page in type that can be read."""
+    words = " ".join(label.split())
+    if len(words) <= _LONGEST_LABEL:
+        return words
+    return textwrap.wrap(words, _LONGEST_LABEL, break_on_hyphens=False)[0] + "…"
+
+
+def name_of(setup: Setup, condition: Condition) -> str:
+    return clipped(condition_label(setup, condition))
+
+
+def is_for_people(setup: Setup) -> bool:
+    """False only where the model names a population with no people in it, as for a machine."""
+    return not setup.population or counted_as(setup) == "people"
+
+
+def like_you(setup: Setup) -> str:
+    return "people like you" if is_for_people(setup) else "cases like yours"
+
+
+def looking_for(setup: Setup, conditions: list[Condition]) -> str:
+    if not conditions:
+        return "We are working out the best choice for you."
+    if len(conditions) == 1:
+        return f"We are checking for this: {name_of(setup, conditions[0])}."
+    several = (
+        "More than one may be at work."
+        if isinstance(setup.rule, FaultsRule)
+        else "It could be one of several."
+    )
+    return f"We are looking for the cause of the problem. {several}"
+
+
+def result_text(setup: Setup, finding: Finding) -> str:
+    known = finding.state_index is not None
+    return clipped(finding.label(setup.network[finding.variable])) if known else "Not certain"
+
+
+def tests_text(setup: Setup, names: list[str]) -> str:
+    return first_few([clipped(unasked(setup.network[name].label)) for name in names], _MOST_NAMED, "; ")
+
+
+def count_sentence(setup: Setup, probability: float, name: str = "", then: bool = False) -> str:
+    """`name` is the condition's, where no heading gives it. `then` is for the count after a result."""
+    count, what = _count(probability), f"“{name}”" if name else "it"
+    if is_for_people(setup):
+        sentence = (
+            f"{count} {like_you(setup)} {'has' if 0 < filled_dots(probability) <= 1 else 'have'} {what}."
+        )
+    else:
+        sentence = f"{f'“{name}”' if name else 'this'} is found in {count} {like_you(setup)}."
+    return f"Then {sentence}" if then else sentence[0].upper() + sentence[1:]
+
+
+def _count(probability: float) -> str:
+    return of_a_hundred(probability).replace("under", "fewer than")
+
+
+def others_sentence(probability: float) -> str:
+    """The same count from the other side, so that neither framing stands alone."""
+    filled = filled_dots(probability)
+    if filled % 1:
+        return "That is rare, but it does happen." if filled < 1 else "That is nearly all, but not quite."
+    return f"The other {100 - filled:g} {'does' if filled == 99 else 'do'} not." if 0 < filled < 100 else ""
+
+
+def range_sentence(span: Span) -> str:
+    low, high = (of_a_hundred(end).removesuffix(" of 100") for end in span)
+    return "" if low == high else f"The true number could be from {low} to {high}."
+
+
+def how_common(chance: float) -> str:
+    return f"This result comes up in {_count(chance)} tests."
+
+
+def alert_sentence(setup: Setup, conditions: list[Condition]) -> str:
+    names = first_few([name_of(setup, one) for one in conditions], _MOST_NAMED, "; ")
+    return f"We must take care not to miss this, and it is not ruled out: {names}."
+
+
+def what_next(
+    case: Case, current: CurrentDecision, said: Instruction, conditions: list[Condition]
+) -> WhatNext:
+    setup, tests = case.setup, list(said.tests)
+    if said.kind == "test":
+        return WhatNext(
+            "The next thing to check is", tests_text(setup, tests), ["We do not have a clear answer yet."]
+        )
+    if said.kind == "wait":
+        heading = f"We are waiting for the result{'s' * (len(tests) > 1)} of"
+        return WhatNext(heading, tests_text(setup, tests), [_when(case, tests)])
+    if said.kind == "escalate" or said.action is None:
+        still = "Nothing is ruled out." if len(conditions) != 1 else "It is not ruled out."
+        return WhatNext(
+            "",
+            "We do not have a clear answer yet",
+            [f"{still} We need more advice on what to do, and will talk it over with you."],
+        )
+    headline, sentences = _decided(
+        current, said.action, conditions, doubted=said.conflict or bool(said.alerts)
+    )
+    if said.conflict:
+        sentences.append(
+            "This follows the usual steps, but the numbers below leave room for doubt. Please ask us."
+        )
+    return WhatNext("", headline, sentences)
+
+
+def _when(case: Case, tests: list[str]) -> str:
+    times = [due(case, test) for test in tests]
+    if any(map(is_overdue, times)):
+        return "This is taking longer than we thought. Please ask us about it."
+    if not all(times):
+        return "We will know more after that."
+    return f"We expect to know more by about {time_text(max(filter(None, times)))}."
+
+
+def _decided(
+    current: CurrentDecision, action: str, conditions: list[Condition], doubted: bool
+) -> tuple[str, list[str]]:
+    setup = current.case.setup
+    label, tone = clipped(action_label(setup, action)), action_tone(setup, action)
+    talk = "We will talk with you about what this means."
+    if len(conditions) > 1 and isinstance(setup.rule, MostProbableRule | FaultsRule):
+        if action == NONE_LIKELY:
+            return "We have not found a likely cause", [talk]
+        likeliest = action == current.decision
+        headline = (
+            f"The most likely cause is: {label}"
+            if likeliest
+            else f"For now, we will go on with this as the cause: {label}"
+        )
+        return headline, [f"Other causes are still possible. {talk}" if _in_doubt(current) else talk]
+    advice = f"The advice to us is “{label}”. {talk}"
+    if tone == "low" and len(conditions) == 1:
+        probability = current.probabilities[conditions[0]]
+        if probability < _UNLIKELY_BELOW and not doubted:
+            return "No more tests for this are planned", ["It is unlikely, but no test is perfect.", advice]
+        return "No more tests for this are planned", ["It is still possible.", advice]
+    if tone == "high" and _TREATMENT.match(action):
+        return "The next step is to plan your treatment", [advice]
+    return "The next step is to agree on a plan", [advice]
+
+
+def _in_doubt(current: CurrentDecision) -> bool:
+    return sum(current.probabilities[one] > 0 for one in current.case.setup.weighed) > 1
+
+
+def closing_sentences(setup: Setup) -> tuple[str, str]:
+    """What to do meanwhile, and how far to trust the numbers."""
+    worse = "If you feel worse, or you are worried, get help right away. " * is_for_people(setup)
+    return (
+        f"{worse}Please ask us if anything is not clear.",
+        "The numbers come from a computer model. They are estimates, and may not fit your case.",
+    )
+
+
+def small_print(setup: Setup) -> str:
+    teaching = "This sheet is for teaching only. Do not use it for real decisions. " * setup.teaching
+    return f"{teaching}Made with Workup, which is not a medical device."
