@@ -32,7 +32,8 @@ def advised(case):
 
 def show(card, advice, uncertainty=None):
     card.show_advice(advice, uncertainty, advice.steps or ())
-    QApplication.processEvents()
+    for _ in range(4):  # each level of nested layouts takes one pass
+        QApplication.processEvents()
     return [label.text() for label in card.findChildren(QLabel) if label.isVisible()]
 
 

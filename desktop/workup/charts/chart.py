@@ -128,7 +128,7 @@ class Chart(QWidget):
             axis = self.plot.getAxis(side)
             if axis.textPen().color() != QColor(self.colours.muted):  # setting it lays out the label again
                 axis.setTextPen(self.colours.muted)
-            axis.setStyle(tickFont=self.small_font(), tickLength=0, hideOverlappingLabels=False)
+            axis.setStyle(tickFont=self.small_font(), tickLength=0, tickAlpha=0, hideOverlappingLabels=False)
             axis.setTicks([list(ticks)])
 
     def pixel_frame(self) -> tuple[float, float]:

@@ -66,7 +66,7 @@ def chance_heading(current: CurrentDecision) -> str:
     setup = current.case.setup
     if len(setup.weighed) == 1:
         full, short = (condition_label(setup, current.query_condition, short) for short in (False, True))
-        return f"Chance of {full if len(full) <= _LONGEST_IN_A_HEADING else short}"
+        return f"Chance of “{full if len(full) <= _LONGEST_IN_A_HEADING else short}”"
     return "Most likely" + " (several can be present)" * isinstance(setup.rule, FaultsRule)
 
 
