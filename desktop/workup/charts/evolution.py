@@ -268,7 +268,9 @@ class EvolutionChart(DataChart[Sequence[Step]]):
             ]
             width = (self.width_of(text) + 8) / per_step
             area = _clear_area(width, high, span, free, curves)
-            if area := area or (self.compact and _clear_area(width, high, span, free, [])):
+            if self.compact and not area:
+                area = _clear_area(width, high, span, free, [])
+            if area:
                 self.zone_labels.append(area)
                 self.text(
                     area.left, area.bottom + high / 2, text, self.colours.action(setup, action), (0, 0.5)
