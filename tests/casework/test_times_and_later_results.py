@@ -12,8 +12,8 @@ import workup
 from workup.casework import clock
 from workup.casework.history import History
 from workup.casework.timing import due, is_overdue, ordered, results_of, time_of
-from workup.launch import main
 from workup.formats.case_file import InvalidCaseFile, read_case, write_case
+from workup.launch import main
 from workup.model.findings import ImpossibleFindings
 from workup.wording.times import due_text, pending_text, time_text
 
@@ -205,6 +205,14 @@ def test_an_earlier_result_without_a_later_one_is_damage(case, tmp_path):
     path.write_text(json.dumps(json.loads(gzip.decompress(path.read_bytes())) | {"findings": []}))
     with pytest.raises(InvalidCaseFile, match="earlier result of xray"):
         read_case(path)
+
+
+def test_times_that_no_clock_can_show_are_unknown(case, tmp_path):
+    case, path = case.observe("smoke", "yes").with_pending("xray"), tmp_path / "a.workup"
+    write_case(replace(case, found_at={"smoke": datetime.min.replace(tzinfo=UTC)}), path)
+    assert time_of(read_case(path), "smoke") is None
+    endless = tuple(replace(test, takes=1e30) for test in case.setup.tests)
+    assert due(case.with_setup(replace(case.setup, tests=endless)), "xray") is None
 
 
 def test_the_command_line_follows_a_patient_through_the_day(set_clock, set_zone, tmp_path, capsys):

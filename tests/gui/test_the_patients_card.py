@@ -106,7 +106,7 @@ def test_the_compact_card_folds_the_rest_away_and_shows_no_cost(embolism):
     click_row(embolism, UNKNOWN_FOLD)
     assert "d_dimer" in [row.key for row in rows(embolism)]
     embolism.workspace.choose_view("details")
-    assert rows(embolism)[0].text == "Findings (1) · spent €1"
+    assert rows(embolism)[0].text == "Findings (1) · spent $1"
 
 
 def test_typing_a_name_is_not_disturbed_by_a_change_of_the_case(embolism):

@@ -1,7 +1,6 @@
 """A setup plus findings. A case never changes: every method returns a new one."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -23,10 +22,9 @@ from workup.casework.adjustments import (
 from workup.casework.record import Entry
 from workup.casework.results import TimedResult, cost_of_results
 from workup.casework.transfer import (
-    finding_misfit,
+    enter_transferred,
     transfer_adjustment,
     transfer_earlier_results,
-    transfer_finding,
     transfer_times,
     transfer_working_diagnosis,
 )
@@ -35,7 +33,7 @@ from workup.inference.engine import Inference
 from workup.inference.possibility import require_possible
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidFinding, WorkupError
-from workup.model.findings import Finding, ImpossibleFindings, observed_states
+from workup.model.findings import Finding, observed_states
 from workup.model.measurements import believed
 from workup.model.network import Network
 from workup.model.network_changes import (
@@ -527,24 +525,10 @@ class Case:
 
     def _with_findings_of(self, old: "Case", change: NetworkChange) -> tuple[Self, list[Misfit]]:
         """This case with the findings, earlier results and times of `old`, which are of the old network."""
-        case, misfits = self._with_findings_moved(old.findings, change)
+        case, misfits = enter_transferred(replace(self, findings=()), old.findings, change)
         earlier, of_earlier = transfer_earlier_results(old.earlier_results, change, case.findings_by_name)
         case = replace(case, earlier_results=earlier, found_at=transfer_times(old.found_at, change))
         return case, [*misfits, *of_earlier]
-
-    def _with_findings_moved(
-        self, findings: Sequence[Finding], change: NetworkChange
-    ) -> tuple[Self, list[Misfit]]:
-        """Of two findings that clash in the new network, the one entered later is left out."""
-        case, misfits = replace(self, findings=()), []
-        with suppress(WorkupError):  # usually all fit, and one inference shows it
-            return case.enter(*(transfer_finding(finding, change) for finding in findings)), []
-        for finding in findings:
-            try:
-                case = case.enter(transfer_finding(finding, change))
-            except (ImpossibleFindings, InvalidFinding) as error:
-                misfits.append(finding_misfit(finding, change, error))
-        return case, misfits
 
     def __repr__(self) -> str:
         title = self.name or self.setup.title

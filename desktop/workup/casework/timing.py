@@ -10,6 +10,10 @@ from workup.casework.case import Case
 from workup.casework.record import Entry, EventKind
 from workup.casework.results import TimedResult
 
+YEARS = range(1971, 2900)
+"""Those in which every system can convert a time to its own zone, even `_MOST_MINUTES` later."""
+_MOST_MINUTES = 100 * 365 * 24 * 60
+
 
 def time_of(case: Case, variable: str) -> datetime | None:
     """When the variable's finding was entered. A correction keeps the time of what it corrects."""
@@ -36,10 +40,7 @@ def due(case: Case, test: str) -> datetime | None:
 
 
 def due_after(start: datetime | None, minutes: float) -> datetime | None:
-    try:
-        return start + timedelta(minutes=minutes) if start and minutes else None
-    except OverflowError:  # past the year 9999
-        return None
+    return start + timedelta(minutes=minutes) if start and 0 < minutes <= _MOST_MINUTES else None
 
 
 def next_due(case: Case) -> datetime | None:
@@ -79,6 +80,6 @@ def recorded_times(record: Sequence[Entry], start: EventKind, end: EventKind) ->
             taken_back.append(times.pop())
         elif entry.deed is start and entry.via == "redo" and taken_back:
             times.append(taken_back.pop())
-        elif entry.deed is start and not entry.via:
+        elif entry.deed is start and not entry.via and entry.time.year in YEARS:
             times.append(entry.time.astimezone())
     return {name: times[-1] for name, times in done.items() if times}

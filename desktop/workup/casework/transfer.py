@@ -1,9 +1,10 @@
 """Moves a case's findings, adjustments and working diagnosis to a changed network, for `Case.transferred`."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from typing import Protocol, Self, TypeVar
 
 from workup.casework.adjustments import Adjustment
 from workup.casework.results import TimedResult
@@ -15,6 +16,13 @@ from workup.model.network_changes import VARIABLE_REMOVED, Misfit, NetworkChange
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 from workup.model.transfer import RuleMisfit, transfer_rule
+
+
+class _TakesFindings(Protocol):
+    def enter(self, *findings: Finding) -> Self: ...
+
+
+_Case = TypeVar("_Case", bound=_TakesFindings)
 
 
 def transfer_working_diagnosis(old: Setup, model: Setup, change: NetworkChange) -> tuple[Setup, list[Misfit]]:
@@ -67,7 +75,22 @@ def transfer_finding(finding: Finding, change: NetworkChange) -> Finding:
     return replace(finding, variable=new.name, likelihood=tuple(moved.get(s, 0.0) for s in new.states))
 
 
-def finding_misfit(finding: Finding, change: NetworkChange, error: WorkupError, remark: str = "") -> Misfit:
+def enter_transferred(
+    case: _Case, findings: Sequence[Finding], change: NetworkChange
+) -> tuple[_Case, list[Misfit]]:
+    """Enters findings of the old network. Of two that clash in the new one, the second is left out."""
+    with suppress(WorkupError):  # usually all fit, and one inference shows it
+        return case.enter(*(transfer_finding(finding, change) for finding in findings)), []
+    misfits = []
+    for finding in findings:
+        try:
+            case = case.enter(transfer_finding(finding, change))
+        except (ImpossibleFindings, InvalidFinding) as error:
+            misfits.append(_misfit(finding, change, error))
+    return case, misfits
+
+
+def _misfit(finding: Finding, change: NetworkChange, error: WorkupError, remark: str = "") -> Misfit:
     old = change.before[finding.variable]
     what = f"{old.label}: {finding.label(old)}{remark}"
     if isinstance(error, ImpossibleFindings):
@@ -88,7 +111,7 @@ def transfer_earlier_results(
                 raise InvalidFinding("the result that followed it no longer fits")
             kept.append(moved)
         except InvalidFinding as error:
-            misfits.append(finding_misfit(one.finding, change, error, ", an earlier result"))
+            misfits.append(_misfit(one.finding, change, error, ", an earlier result"))
     return tuple(kept), misfits
 
 

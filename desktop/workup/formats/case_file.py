@@ -4,6 +4,7 @@ import gzip
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from workup.casework.case import Case
 from workup.casework.record import Entry
 from workup.casework.results import TimedResult
 from workup.casework.summary import AdviceSummary
-from workup.casework.timing import results_of, with_times_from_record
+from workup.casework.timing import YEARS, results_of, with_times_from_record
 from workup.formats import limits
 from workup.formats.case_schema import (
     FORMAT,
@@ -243,7 +244,11 @@ def _case_from_spec(spec: CaseSpec) -> Case:
         raise InvalidCaseFile(f"It holds two findings on {twice}.")
     findings = [_finding_from_spec(one, network) for one in spec.findings]
     earlier = [
-        TimedResult(_finding_from_spec(one.finding, network), one.time) for one in spec.earlier_results
+        TimedResult(
+            _finding_from_spec(one.finding, network),
+            one.time if one.time and one.time.year in YEARS else None,
+        )
+        for one in spec.earlier_results
     ]
     if alone := {one.variable for one in earlier} - {one.variable for one in findings}:
         raise InvalidCaseFile(f"It holds an earlier result of {min(alone)}, and no later one.")
@@ -266,7 +271,12 @@ def _case_from_spec(spec: CaseSpec) -> Case:
     case = replace(case, earlier_results=tuple(earlier))
     if spec.times is None:
         return with_times_from_record(case)
-    return replace(case, found_at=spec.times.found, ordered_at=spec.times.ordered)
+    return replace(case, found_at=_usable(spec.times.found), ordered_at=_usable(spec.times.ordered))
+
+
+def _usable(times: dict[str, datetime]) -> dict[str, datetime]:
+    """A time from a clock that was never set counts as unknown."""
+    return {name: time for name, time in times.items() if time.year in YEARS}
 
 
 def _finding_from_spec(spec: FindingSpec, network: Network) -> Finding:

@@ -58,10 +58,10 @@ def _paint_texts(painter: QPainter, line: QRect, row: FindingRow, font: QFont) -
     text_font = scaled(font, 1 if strong else _CAPTION if row.kind is RowKind.EARLIER else _SMALL, is_heading)
     value_font = scaled(font, 1 if is_finding else _SMALL, bold=is_finding)
     caption_font = scaled(font, _CAPTION, bold=row.overdue)
-    flagged = row.overdue or (
-        row.kind is RowKind.UNKNOWN and row.value.startswith(("unavailable", "ruled out"))
+    flagged = row.kind is RowKind.UNKNOWN and row.value.startswith(("pending", "unavailable", "ruled out"))
+    value_colour = (
+        colours.warning if row.overdue else colours.text if is_finding or flagged else colours.muted
     )
-    value_colour = colours.text if is_finding else colours.warning if flagged else colours.muted
     second = line.translated(0, line.height())
     spare = line.width() - _width(row.text, text_font) - _GAP
     spare_below = line.width() - _width(row.caption, caption_font) - _GAP
