@@ -11,7 +11,8 @@ from workup.api.arguments import CaseSource, Findings, Names, case_from, keeping
 from workup.api.report import start_qt
 from workup.api.results import Written
 from workup.formats.files import refuse_to_overwrite, write_atomically
-from workup.formats.pathway_file import PATHWAY_EXTENSION, read_pathway, write_pathway
+from workup.formats.guideline_file import GUIDELINE, pathway_named
+from workup.formats.pathway_file import PATHWAY_EXTENSION, write_pathway
 from workup.model.errors import WorkupError
 from workup.reports.paper import POSTER_PAPERS, paper_named
 from workup.wording.flowchart import Flowchart
@@ -44,7 +45,7 @@ def pathway(
     output : str or Path
         A .json file for the pathway itself, or a .pdf, .svg or .html file for its drawing.
     pathway : str or Path, optional
-        A saved pathway to write. By default it is the best plan found for the case.
+        A saved pathway, or "guideline" for the model's own. By default, the best plan found for the case.
     paper : {"a4", "letter", "a3", "tabloid", "a2", "a1", "a0"}, optional
         Of a drawing. By default, the smallest from A4 to A1 that holds it. What does not fit in legible type
         is left out, rarest first, and the result's `remarks` say so.
@@ -75,7 +76,10 @@ def pathway(
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
     refuse_to_overwrite(case.setup.network_source, output, "case")
     case = case if seed is None else replace(case, seed=seed)
-    annotated = annotate(case, planned_pathway(case) if pathway is None else read_pathway(pathway, case))
+    name, chosen = ("", planned_pathway(case)) if pathway is None else pathway_named(pathway, case)
+    if pathway == GUIDELINE and case.setup.guideline:
+        name = case.setup.guideline.name
+    annotated = annotate(case, chosen)
     left = annotated.share_cut + annotated.share_unfinished
     remark = f"{percent(left)} of cases reach a branch that is cut or unfinished, where the rule decides."
     remarks = tuple(filter(None, [remark if left else "", warnings_sentence(annotated)]))
@@ -84,7 +88,7 @@ def pathway(
     start_qt()
     from workup.reports.pathway import poster_drawing  # late, since it needs Qt
 
-    drawing = poster_drawing(Flowchart(annotated), output, Path(pathway).stem if pathway else "", paper)
+    drawing = poster_drawing(Flowchart(annotated), output, name, paper)
     with keeping_earlier(output) as kept:
         write_atomically(output, drawing.content)
     return Written(output, kept.copy, (*remarks, *filter(None, [drawing.remark])))

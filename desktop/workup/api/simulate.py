@@ -14,20 +14,24 @@ from workup.api.arguments import (
     Findings,
     Names,
     case_from,
+    keeping_earlier,
     listed,
     names_in_table,
     table_from,
 )
 from workup.api.case import notes
-from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of
+from workup.api.report import start_qt
+from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
 from workup.casework.case import Case
 from workup.evaluation import policy_results as engine
 from workup.evaluation.past_cases import Options, PastCases, cases_to_compare_on
 from workup.evaluation.simulation.compare import comparison
-from workup.formats.pathway_file import read_pathway
+from workup.formats.files import refuse_to_overwrite, write_atomically
+from workup.formats.guideline_file import pathway_named
 from workup.learning.held_out_models import refit_to
 from workup.model.errors import WorkupError
 from workup.model.pathway import Pathway
+from workup.reports.paper import DEFAULT_PAPER, paper_named
 from workup.wording import comparison as words
 from workup.wording.validation import remarks_on_comparison
 
@@ -43,9 +47,14 @@ class Comparison(engine.Comparison, Result):
     case: Case
     remarks: tuple[str, ...] = ()
     """On a table of cases: what was left out, weighted, or advised in folds."""
+    output: Path | None = None
+    kept: Path | None = None
+    """The copy of the file that `output` replaced."""
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | ({"remarks": list(self.remarks)} if self.remarks else {})
+        remarks = {"remarks": list(self.remarks)} if self.remarks else {}
+        written = {"output": str(self.output)} if self.output else {}
+        return super().to_dict() | remarks | written | kept_key(self.kept)
 
     def to_frame(self) -> Any:
         """One row for each strategy. Each figure but `uses_…` has the ends of its 95% interval beside it."""
@@ -76,6 +85,7 @@ class Comparison(engine.Comparison, Result):
             table(*words.per_case_table(self, self.case)),
             self.basis,
             *words.shortfall_sentences(self),
+            *(["", f"Wrote {self.output}", *kept_lines(self.kept)] if self.output else []),
         ]
 
     def __repr__(self) -> str:
@@ -87,6 +97,8 @@ def simulate(
     criterion: Iterable[str] = (),
     *,
     pathway: str | Path | Iterable[str | Path] = (),
+    output: str | Path | None = None,
+    paper: str = DEFAULT_PAPER,
     cases: int | None = None,
     table: object = None,
     sheet: str | None = None,
@@ -114,7 +126,11 @@ def simulate(
     criterion : str or list of str
         The criteria to compare. "random" is allowed too.
     pathway : str, Path or list of them
-        Pathway files to compare, each named by its stem.
+        Pathway files to compare, each named by its stem, or "guideline" for the model's own.
+    output : str or Path, optional
+        Where to write the comparison: a report ending in .pdf or .html, or a table ending in .csv.
+    paper : {"a4", "letter"}
+        The page size of that report.
     cases : int, optional
         How many cases to draw from the model. By default the result is exact if possible, and else from 200.
     table : DataFrame, str or Path, optional
@@ -154,11 +170,25 @@ def simulate(
     criteria, files = listed(criterion), listed(pathway)
     if not (criteria or files):
         raise WorkupError("Name at least one criterion or pathway.")
+    # Imported late: the other commands need not wait for it.
+    from workup.reports.comparison import Compared, check_comparison_name, comparison_file, is_drawn
+
+    path, paper = None if output is None else Path(output), paper_named(paper)
+    if path:
+        check_comparison_name(path)
+        for source, what in ((case, "case"), (table, "table"), *((file, "pathway") for file in files)):
+            if isinstance(source, str | Path):
+                refuse_to_overwrite(source, path, what)
+        if is_drawn(path):
+            start_qt()
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
     case = case if seed is None else replace(case, seed=seed)
+    if path:
+        refuse_to_overwrite(case.setup.network_source, path, "case")
     pathways = _named_pathways(case, files, criteria)
     chosen: int | PastCases | None = None if cases is None else index(cases)
     remarks: list[str] = []
+    read = None
     if table is not None:
         read = table_from(table, sheet, code)
         options = Options(
@@ -176,20 +206,26 @@ def simulate(
         if isinstance(step, engine.Comparison):
             found = step
         progress(1 if isinstance(step, engine.Comparison) else step)
-    basis = words.basis_sentence(found, case, past=table is not None)
-    return Comparison(**fields_of(found), basis=basis, case=case, remarks=tuple(remarks))
+    compared = Compared(found, case, read.name if read else None, remarks)
+    result = Comparison(**fields_of(found), basis=compared.basis, case=case, remarks=tuple(remarks))
+    if path is None:
+        return result
+    content = comparison_file(compared, path, paper)
+    with keeping_earlier(path) as kept:
+        write_atomically(path, content)
+    return replace(result, output=path, kept=kept.copy)
 
 
 def _named_pathways(case: Case, files: list[str | Path], criteria: list[str]) -> dict[str, Pathway]:
     """By each file's stem, or by its whole name where two strategies would share one."""
     if not all(isinstance(file, str | Path) for file in files):
         raise WorkupError("`pathway` takes the names of pathway files.")
-    paths = list(dict.fromkeys(map(Path, files)))
+    paths = {Path(file): file for file in files}
     stems = [*criteria, *(path.stem for path in paths)]
-    named = {path.stem if stems.count(path.stem) == 1 else str(path): path for path in paths}
+    named = {path.stem if stems.count(path.stem) == 1 else str(path): file for path, file in paths.items()}
     if clash := next((name for name in named if name in criteria), None):
         raise WorkupError(f"The pathway “{clash}” is named like a criterion. Rename its file.")
-    return {name: read_pathway(path, case) for name, path in named.items()}
+    return {name: pathway_named(file, case)[1] for name, file in named.items()}
 
 
 def _with_ends(figures: dict[str, Estimate | None]) -> dict[str, object]:

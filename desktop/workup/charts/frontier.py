@@ -6,9 +6,9 @@ from itertools import groupby, pairwise, product
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from workup.charts.chart import Chart
-from workup.charts.strategies import round_ticks, strategy_look
-from workup.evaluation.policy_results import Comparison, PolicyResult
+from workup.charts.chart import DataChart
+from workup.charts.strategies import WithUnit, round_ticks, strategy_look
+from workup.evaluation.policy_results import PolicyResult
 from workup.model.cost_units import headed
 from workup.wording.comparison import point_label
 from workup.wording.numbers import amount
@@ -19,29 +19,26 @@ _WIDEST_LABEL = 200
 _LINES_AWAY = (-0.8, 0.8, -1.9, 1.9, -3, 3, -4.1, -5.2)
 
 
-class FrontierChart(Chart):
-    def __init__(self) -> None:
-        self.comparison: Comparison | None = None
-        self._unit = ""
-        super().__init__("Cost against mistakes")
+class FrontierChart(DataChart[WithUnit]):
+    title = "Cost against mistakes"
 
-    def show_comparison(self, comparison: Comparison, cost_unit: str) -> None:
-        self.comparison, self._unit = comparison, cost_unit
+    def describe(self, data: WithUnit) -> str:
+        comparison, cost_unit = data
         steps = (
             f"at a price of {amount(point.price, cost_unit)}, a cost of {amount(x, cost_unit)} "
             f"and {amount(y)} mistakes"
             for point in comparison.frontier
             for x, y in [_place(point.result)]
         )
-        self.setAccessibleDescription("; ".join(steps).replace("at", "At", 1))
-        self.refresh()
+        return "; ".join(steps).replace("at", "At", 1)
 
     def draw(self) -> None:
-        if self.comparison is None:
+        if self.data is None:
             return
+        comparison, unit = self.data
         colours, line = self.colours, self.line_height
-        policies = {n: one for n, one in self.comparison.policies.items() if one.mistakes.weighted_mistakes}
-        results = [*policies.values(), *(point.result for point in self.comparison.frontier)]
+        policies = {n: one for n, one in comparison.policies.items() if one.mistakes.weighted_mistakes}
+        results = [*policies.values(), *(point.result for point in comparison.frontier)]
         if not results:
             return
         xs, ys = zip(*map(_place, results), strict=True)
@@ -58,7 +55,7 @@ class FrontierChart(Chart):
         about = "" if all(result.cost.exact for result in results) else ", with estimates"
         self.text(left, top, f"Weighted mistakes per 1,000 cases{about}", colours.muted, (0, 0.1), bold=True)
         cost = "Cost and harm" if any(result.harm.value for result in results) else "Cost"
-        self.text(right, bottom, headed(f"{cost} per case", self._unit), colours.muted, (1, 0.9), bold=True)
+        self.text(right, bottom, headed(f"{cost} per case", unit), colours.muted, (1, 0.9), bold=True)
 
         def in_pixels(point: _Point) -> _Point:
             return (point[0] - left) / across, (top - point[1]) / up
@@ -80,7 +77,7 @@ class FrontierChart(Chart):
 
         # Prices that lead to one plan share a point, which shows the lowest.
         curve = {
-            at: next(same).price for at, same in groupby(self.comparison.frontier, lambda p: _place(p.result))
+            at: next(same).price for at, same in groupby(comparison.frontier, lambda p: _place(p.result))
         }
         if curve:
             along_x, along_y = zip(*curve, strict=True)
@@ -94,7 +91,7 @@ class FrontierChart(Chart):
             title, misses = point_label(name, result)
             write((x, y), self.elided(title, _WIDEST_LABEL) + misses, colour, needed=True)
         for point, price in curve.items():
-            write(point, f"at {amount(price, self._unit)}", colours.muted, needed=False)
+            write(point, f"at {amount(price, unit)}", colours.muted, needed=False)
 
     def _spots(self, pixel: _Point, text: str, far: bool) -> Iterator[QRectF]:
         (x, y), width, line = pixel, self.width_of(text), self.line_height

@@ -4,12 +4,12 @@ import math
 
 from PySide6.QtCore import Qt
 
-from workup.charts.chart import Chart, Ticks
+from workup.charts.chart import DataChart, Ticks
 from workup.charts.colours import Colours
 from workup.evaluation.policy_results import Comparison
 from workup.evaluation.runner import RANDOM
 from workup.model.cost_units import headed
-from workup.wording.comparison import strategy_title
+from workup.wording.comparison import strategy_title, weighs_mistakes
 from workup.wording.numbers import amount, level
 
 _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DashDotLine)
@@ -18,35 +18,27 @@ _OUTLIER = 2.5
 """Random is cut off at this many times the dearest strategy's cost, or it would squeeze them all."""
 
 
-class StrategiesChart(Chart):
-    def __init__(self) -> None:
-        self.comparison: Comparison | None = None
-        self._unit = ""
-        super().__init__("Accuracy against cost")
+WithUnit = tuple[Comparison, str]
+"""A comparison, and the unit of its costs."""
 
-    def show_comparison(self, comparison: Comparison, cost_unit: str) -> None:
-        self.comparison, self._unit = comparison, cost_unit
-        self.setAccessibleName(f"{self._measure} against cost")
-        self.setAccessibleDescription("Each line ends at its strategy’s figures in the table.")
-        self.refresh()
 
-    @property
-    def weighs_mistakes(self) -> bool:
-        return bool(self.comparison and all(one.mistakes_curve for one in self.comparison.policies.values()))
+class StrategiesChart(DataChart[WithUnit]):
+    title = "Accuracy against cost"
 
-    @property
-    def _measure(self) -> str:
-        if self.weighs_mistakes:
-            return "Weighted mistakes per 1,000 cases"
-        known = self.comparison and any(policy.accuracy for policy in self.comparison.policies.values())
-        return "Accuracy" if known else "Agreement with the full work-up"
+    def describe(self, data: WithUnit) -> str:
+        return "Each line ends at its strategy’s figures in the table."
+
+    def show_data(self, data: WithUnit | None) -> None:
+        self.setAccessibleName(f"{_measure(data[0])} against cost" if data else self.title)
+        super().show_data(data)
 
     def draw(self) -> None:
-        if self.comparison is None:
+        if self.data is None:
             return
-        policies, colours, line = self.comparison.policies, self.colours, self.line_height
+        comparison, unit = self.data
+        policies, colours, line = comparison.policies, self.colours, self.line_height
         width, height = self.margins(self.width_of("100%") + 14, bottom_lines=1)
-        weighs = self.weighs_mistakes
+        weighs = weighs_mistakes(comparison)
         curves = {name: one.mistakes_curve if weighs else one.curve for name, one in policies.items()}
         ends = {name: curve[-1][0] for name, curve in curves.items()}
         dearest = max((end for name, end in ends.items() if name != RANDOM), default=0) or math.inf
@@ -71,8 +63,8 @@ class StrategiesChart(Chart):
             self.line([0, most], [y, y], colours.line)
         exact = [policy.cost.exact for policy in policies.values()]
         about = "" if all(exact) else ", Random estimated" if any(exact) else ", estimated"
-        self.text(-4 * across, top, f"{self._measure}{about}", colours.muted, (0, 0.1), bold=True)
-        self.text(most, bottom, headed("Mean cost", self._unit), colours.muted, (1, 0.9), bold=True)
+        self.text(-4 * across, top, f"{_measure(comparison)}{about}", colours.muted, (0, 0.1), bold=True)
+        self.text(most, bottom, headed("Mean cost", unit), colours.muted, (1, 0.9), bold=True)
         pitch = min(1.35 * line, (height - 2 * line) / len(policies)) * up
         for index, name in reversed(list(enumerate(policies))):  # the first on top
             colour, style, symbol = strategy_look(colours, name, index)
@@ -84,6 +76,13 @@ class StrategiesChart(Chart):
             self.line([most + 20 * across, most + 54 * across], [row, row], colour, 1.8, style)
             self.dots([most + 54 * across], [row], colour, 10, symbol)
             self.text(most + 60 * across, row, titles[name], colours.text, (0, 0.5))
+
+
+def _measure(comparison: Comparison) -> str:
+    if weighs_mistakes(comparison):
+        return "Weighted mistakes per 1,000 cases"
+    known = any(policy.accuracy for policy in comparison.policies.values())
+    return "Accuracy" if known else "Agreement with the full work-up"
 
 
 def strategy_look(colours: Colours, name: str, index: int) -> tuple[str, Qt.PenStyle, str]:

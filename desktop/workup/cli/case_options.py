@@ -77,7 +77,9 @@ def panel(parser: ArgumentParser) -> None:
 def pathway(parser: ArgumentParser) -> None:
     add_case(parser)
     add_output(parser, ".json, .pdf, .svg or .html")
-    parser.add_argument("--pathway", metavar="FILE", help="a saved pathway, in place of the plan")
+    parser.add_argument(
+        "--pathway", metavar="FILE", help='a saved pathway or "guideline", in place of the plan'
+    )
     parser.add_argument(
         "--paper",
         type=str.lower,
@@ -101,7 +103,11 @@ def simulate(parser: ArgumentParser) -> None:
     add_case(parser)
     add = partial(parser.add_argument, action="extend", nargs="+", default=[])
     add("--criterion", metavar="NAME", help=f"any of {', '.join([*RANKINGS, RANDOM])}; may be repeated")
-    add("--pathway", metavar="FILE", help="a pathway file, named by its stem; may be repeated")
+    add(
+        "--pathway", metavar="FILE", help='a pathway file, named by its stem, or "guideline"; may be repeated'
+    )
+    parser.add_argument("--output", metavar="FILE", help="also write it as .pdf, .html or .csv")
+    parser.add_argument("--paper", type=str.lower, choices=list(PAPERS), default=DEFAULT_PAPER)
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--cases",

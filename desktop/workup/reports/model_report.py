@@ -12,6 +12,7 @@ from workup.reports.blocks import Block, Plot, Plots, Section, TableBlock, Table
 from workup.reports.details import named_rows, rule_in_full, stop_rule_in_full
 from workup.reports.document import ReportDocument
 from workup.reports.facts import fingerprint
+from workup.reports.figure_tables import figure_tables
 from workup.reports.preamble import caveats
 from workup.version import __version__
 from workup.wording import model_report as words
@@ -32,13 +33,17 @@ def check_model_report_name(path: Path) -> None:
 
 def write_model_report(setup: Setup, result: Validated, path: Path) -> None:
     """Needs a Qt application, and must run on its thread."""
+    check_model_report_name(path)
+    write_atomically(path, drawn_file(model_document(setup, result), path))
+
+
+def drawn_file(content: ReportDocument, path: Path) -> bytes:
+    """A PDF or a web page, by the extension of `path`."""
     # Imported late, like all of Qt, so that a name can be checked without it.
     from workup.reports.pdf import as_pdf
     from workup.reports.web_page import as_web_page
 
-    check_model_report_name(path)
-    encode = as_pdf if path.suffix.lower() == ".pdf" else as_web_page
-    write_atomically(path, encode(model_document(setup, result)))
+    return as_pdf(content) if path.suffix.lower() == ".pdf" else as_web_page(content)
 
 
 def model_document(setup: Setup, result: Validated) -> ReportDocument:
@@ -103,16 +108,7 @@ def _results(result: Validated) -> Section:
 
 
 def _subgroups(result: Validated) -> Section:
-    headings, rows = figures.subgroup_rows(result)
-    # No more than two figures with their intervals fit across the page beside a long label.
-    parts = [[0, 1, *range(first, min(first + 2, len(headings)))] for first in range(2, len(headings), 2)]
-    tables = [
-        _table(
-            ([headings[i] for i in part], [[row[i] for i in part] for row in rows]),
-            (34, 10, 28, 28)[: len(part)],
-        )
-        for part in parts
-    ]
+    tables = figure_tables(*figures.subgroup_rows(result))
     return Section("Subgroups", [*tables, Text(figures.SUBGROUPS, "caption")])
 
 

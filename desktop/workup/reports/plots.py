@@ -12,7 +12,9 @@ from workup.charts.chart import Chart, DataChart
 from workup.charts.colours import LIGHT
 from workup.charts.evolution import EvolutionChart
 from workup.charts.flow_layout import Arranger, FlowLayout
+from workup.charts.frontier import FrontierChart
 from workup.charts.impact import ImpactChart
+from workup.charts.strategies import StrategiesChart
 from workup.charts.tornado import TornadoChart
 from workup.charts.validation import NetBenefitChart, StagesCalibrationChart
 from workup.reports.blocks import Diagram, Plot, Plots
@@ -32,6 +34,8 @@ CHARTS: dict[str, type[DataChart[Any]]] = {
     "tornado": TornadoChart,
     "calibration": StagesCalibrationChart,
     "net benefit": NetBenefitChart,
+    "frontier": FrontierChart,
+    "strategies": StrategiesChart,
 }
 
 

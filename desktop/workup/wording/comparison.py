@@ -24,6 +24,9 @@ from workup.wording.numbers import amount, level, percent
 Table = tuple[list[str], list[list[str]]]
 """Headings and rows."""
 
+BY_LOT = "Any test, by lot."
+CUT_OFF = "The lines show every case cut off at a rising limit of cost."
+
 _NAMES_IN_A_SENTENCE = 3
 _ALL, _PER, _UNDECIDED = "All strategies", " per 1,000 cases", "Undecided"
 _WEIGHTED = "Mistakes are weighted by their loss: the worst counts as 1."
@@ -65,7 +68,7 @@ class _Headline:
         self._setup, self._table, self._about = case.setup, mistake_table(case), about
         self._unit, self._wrong = case.setup.cost_unit, self._table.false_alarms is None
         self._figures = {
-            title: {key: figure.value for key, figure in _per_1000(one, case).items() if figure}
+            title: {key: figure.value for key, figure in per_1000(one, case).items() if figure}
             for title, one in results.items()
         }
         table = self._table
@@ -182,8 +185,8 @@ def _middle_actions(setup: Setup, table: MistakeTable) -> list[str]:
     return [action_label(setup, action) for action in compress(setup.losses.actions, table.undecided)]
 
 
-def per_1000_table(comparison: Comparison, case: Case) -> Table:
-    """A column that says nothing under this setup is left out."""
+def per_1000_columns(case: Case) -> dict[str, str]:
+    """Keys of `per_1000`, with their headings. A column that says nothing under this setup is left out."""
     setup, table = case.setup, mistake_table(case)
     unit, harms = setup.cost_unit, any(test.harm for test in setup.tests)
     columns = {
@@ -195,61 +198,80 @@ def per_1000_table(comparison: Comparison, case: Case) -> Table:
         "harm": harms and headed("Harm", unit),
         "total": (harms or setup.stop_rule == "value") and headed("Total", _total_unit(setup)),
     }
-    shown = {key: heading for key, heading in columns.items() if isinstance(heading, str)}
-    rows = []
+    return {key: heading for key, heading in columns.items() if isinstance(heading, str)}
+
+
+def per_1000_table(comparison: Comparison, case: Case) -> Table:
+    shown, rows = per_1000_columns(case), []
     for name, result in comparison.policies.items():
-        figures = map(_per_1000(result, case).__getitem__, shown)
+        figures = map(per_1000(result, case).__getitem__, shown)
         rows.append(
             [strategy_title(name, result), *(_counted(one) if one else "not known" for one in figures)]
         )
     return ["Per 1,000 cases", *shown.values()], rows
 
 
-def mistakes_table(comparison: Comparison, case: Case) -> Table:
-    """A row for each kind of mistake, the gravest first. None unless the misses or false alarms differ."""
+def mistake_counts(comparison: Comparison, case: Case) -> list[tuple[str, float, list[float]]]:
+    """Each kind of mistake, the gravest first: its extra loss, and each strategy's count per 1,000 cases.
+
+    Empty unless the misses or false alarms differ in loss.
+    """
     setup, table, results = case.setup, mistake_table(case), comparison.policies.values()
-    headings = [
-        "Mistakes per 1,000 cases",
-        "Extra loss",
-        *(strategy_title(*one) for one in comparison.policies.items()),
-    ]
-    shares = [("" if one.cost.exact else "≈", one.decided) for one in results if one.decided is not None]
-    if not table.graded or len(shares) < len(results):
-        return headings, []
+    joints = [one.decided for one in results if one.decided is not None]
+    if not table.graded or len(joints) < len(results):
+        return []
     truths = list(product(*(setup.network[name].states for name in setup.losses.scopes[0])))
-    made = np.argwhere(~setup.losses.tied(table.regret) & np.any([joint > 0 for _, joint in shares], axis=0))
-    rows = []
+    made = np.argwhere(~setup.losses.tied(table.regret) & np.any([joint > 0 for joint in joints], axis=0))
+    kinds = []
     for action, entry in sorted(made.tolist(), key=lambda cell: -table.regret[tuple(cell)]):
         pairs = zip(setup.losses.scopes[0], truths[entry], strict=True)
         truth = ", ".join(condition_label(setup, Condition(name, (state,))) for name, state in pairs)
-        counts = (about + _count(1000 * joint[action, entry]) for about, joint in shares)
         name = f"{action_label(setup, setup.losses.actions[action])}, with {truth}"
-        rows.append([name, amount(table.regret[action, entry]), *counts])
-    return headings, rows
+        counts = [1000 * float(joint[action, entry]) for joint in joints]
+        kinds.append((name, float(table.regret[action, entry]), counts))
+    return kinds
+
+
+def mistakes_table(comparison: Comparison, case: Case) -> Table:
+    titles = [strategy_title(*one) for one in comparison.policies.items()]
+    rows = [
+        [name, amount(loss), *_marked(comparison, counts)]
+        for name, loss, counts in mistake_counts(comparison, case)
+    ]
+    return ["Mistakes per 1,000 cases", "Extra loss", *titles], rows
+
+
+def _marked(comparison: Comparison, counts: list[float]) -> list[str]:
+    """A count for each strategy, with ≈ where it is estimated."""
+    pairs = zip(comparison.policies.values(), counts, strict=True)
+    return [("" if one.cost.exact else "≈") + _count(count) for one, count in pairs]
 
 
 def uses_table(comparison: Comparison, case: Case) -> Table:
     """A row for each test that some strategy does, the commonest first."""
     results = list(comparison.policies.values())
     uses = {test: [result.uses[test] for result in results] for test in results[0].uses}
-    about = ["" if result.cost.exact else "≈" for result in results]
     rows = [
-        [
-            case.setup.network[test].label,
-            *(a + _count(1000 * use) for a, use in zip(about, shares, strict=True)),
-        ]
+        [case.setup.network[test].label, *_marked(comparison, [1000 * use for use in shares])]
         for test, shares in sorted(uses.items(), key=lambda pair: -sum(pair[1]))
         if any(shares)
     ]
     return ["Uses per 1,000 cases", *(strategy_title(*pair) for pair in comparison.policies.items())], rows
 
 
-def per_case_table(comparison: Comparison, case: Case) -> Table:
+def per_case_figures(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:
     """The share that is right counts every mistake alike, so it is left out where their losses differ."""
-    cost = headed("Mean cost", case.setup.cost_unit)
-    headings = ["Strategy", cost, "Mean tests", "Agrees with full work-up", "Right"]
-    shown = len(headings) - mistake_table(case).unequal
-    return headings[:shown], [policy_row(*pair)[:shown] for pair in comparison.policies.items()]
+    figures: dict[str, Estimate | None] = {
+        headed("Mean cost", case.setup.cost_unit): result.cost,
+        "Mean tests": result.tests,
+        "Agrees with full work-up": result.agreement,
+    }
+    return figures if mistake_table(case).unequal else figures | {"Right": result.accuracy}
+
+
+def per_case_table(comparison: Comparison, case: Case) -> Table:
+    headings = ["Strategy", *per_case_figures(next(iter(comparison.policies.values())), case)]
+    return headings, [policy_row(*pair)[: len(headings)] for pair in comparison.policies.items()]
 
 
 def policy_row(name: str, result: PolicyResult) -> list[str]:
@@ -314,6 +336,19 @@ def shortfall_sentences(comparison: Comparison) -> list[str]:
     ]
 
 
+def has_frontier(comparison: Comparison) -> bool:
+    """Whether any strategy's mistakes are known, and so can be plotted against its cost."""
+    return any(one.mistakes.weighted_mistakes for one in comparison.policies.values())
+
+
+def weighs_mistakes(comparison: Comparison) -> bool:
+    return all(one.mistakes_curve for one in comparison.policies.values())
+
+
+def rising_cost_title(comparison: Comparison) -> str:
+    return f"{'Mistakes' if weighs_mistakes(comparison) else 'Accuracy'} as cost rises"
+
+
 def frontier_sentence(comparison: Comparison) -> str:
     if not comparison.frontier:
         return _WEIGHTED
@@ -331,7 +366,7 @@ def point_label(name: str, result: PolicyResult) -> tuple[str, str]:
     return strategy_title(name, result), misses
 
 
-def _per_1000(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:
+def per_1000(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:
     """With the total in the unit of cost, like the figures beside it."""
     figures, rate = result.per_1000(), case.setup.loss_per_cost
     if (total := figures["total"]) and rate and case.setup.stop_rule == "value":

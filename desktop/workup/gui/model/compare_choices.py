@@ -13,7 +13,7 @@ from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import label, literal, tooltip
 from workup.model.errors import WorkupError
 from workup.tables.table import Table
-from workup.wording.comparison import strategy_title
+from workup.wording.comparison import BY_LOT, strategy_title
 
 _TICKED = (PLAN, DEFAULT_CRITERION, "ec2")
 _WIDEST_NAME = 120
@@ -29,7 +29,7 @@ class CompareChoices(QWidget):
         self._leading, others = QGridLayout(), QGridLayout()
         for name, tick in self.ticks.items():
             tick.setChecked(name in _TICKED)
-            tick.setToolTip(tooltip(RANKINGS[name].sentence if name in RANKINGS else "Any test, by lot."))
+            tick.setToolTip(tooltip(RANKINGS[name].sentence if name in RANKINGS else BY_LOT))
         _arrange(others, [tick for name, tick in self.ticks.items() if name not in _TICKED], 7)
         self.kind, self.source = combo_box("Cases", _KINDS), TableSource(worker)
         self.count = line_edit("Number of cases", str(DEFAULT_CASES))

@@ -2,14 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
+from workup.api.arguments import keeping_earlier
+from workup.api.results import kept_lines
 from workup.casework.case import Case
 from workup.evaluation.past_cases import Options, PastCases, cases_to_compare_on
 from workup.evaluation.policy_results import Comparison
 from workup.evaluation.simulation.compare import comparison
+from workup.formats.files import refuse_to_overwrite, write_atomically
+from workup.gui.dialogs.save_as import ask_where
 from workup.gui.model.compare_choices import CompareChoices
 from workup.gui.model.compare_results import CompareResults
 from workup.gui.model.running import Running
+from workup.gui.paper_choice import page_paper
 from workup.gui.plot_saving import offer_saving
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.text import label
@@ -17,6 +24,7 @@ from workup.gui.workspace import Workspace
 from workup.learning.held_out_models import refit_to
 from workup.model.errors import WorkupError
 from workup.model.pathway import Pathway
+from workup.reports.comparison import COMPARISON_KINDS, Compared, comparison_file
 from workup.tables.table import Table
 from workup.wording.validation import remarks_on_comparison
 
@@ -32,7 +40,9 @@ class ComparePage(Card):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Compare strategies")
         self._controller, worker = workspace.controller, workspace.comparing
-        self._open = workspace.pathways
+        self._open, self._user_data = workspace.pathways, workspace.user_data
+        self.shown: Compared | None = None
+        self._table: Table | None = None
         self._setup = self._controller.case.setup
         self._compared: dict[str, Pathway] = {}
         self.cores = -1
@@ -45,6 +55,7 @@ class ComparePage(Card):
         offer_saving(self, running.tell)
         self.choices.source.failed.connect(running.tell)
         running.run.clicked.connect(self._start)
+        self.results.export.clicked.connect(self._ask_where)
         self._controller.started.connect(self._clear)
         self._controller.case_changed.connect(self._follow)
         self._open.changed.connect(self._follow_pathways)
@@ -66,7 +77,31 @@ class ComparePage(Card):
 
     def _clear(self) -> None:
         self.running.clear()
-        self._compared = {}
+        self._compared, self.shown = {}, None
+
+    def _ask_where(self) -> None:
+        if shown := self.shown:
+            name = f"{shown.case.setup.title} comparison"
+            save = partial(self._export, shown, self._table)
+            ask_where(self, "Export the comparison", name, COMPARISON_KINDS, save)
+
+    def _export(self, shown: Compared, table: Table | None, path: Path) -> None:
+        try:
+            refuse_to_overwrite(shown.case.setup.network_source, path, "model")
+            if table:
+                table.refuse_to_overwrite(path)
+            content = comparison_file(shown, path, page_paper(self._user_data))
+            with keeping_earlier(path) as kept:
+                write_atomically(path, content)
+        except WorkupError as error:
+            self._tell_with_remarks(str(error), "warning")
+        else:
+            self._tell_with_remarks(" ".join([f"Exported {path}.", *kept_lines(kept.copy)]), "good")
+
+    def _tell_with_remarks(self, text: str, tone: str) -> None:
+        """The remarks on a table qualify the figures, so they stay as long as those do."""
+        remarks = self.shown.remarks if self.shown else ()
+        self.running.tell(" ".join([text, *remarks]).strip(), "warning" if remarks else tone)
 
     def _start(self) -> None:
         try:
@@ -94,8 +129,10 @@ class ComparePage(Card):
 
         def show(step: Comparison | list[str]) -> None:
             if isinstance(step, Comparison):
-                self.results.show_comparison(step, case, isinstance(cases, Table))
-                self.running.tell(" ".join(remarks))
+                self._table = cases if isinstance(cases, Table) else None
+                self.shown = Compared(step, case, self._table.name if self._table else None, remarks)
+                self.results.show_comparison(self.shown)
+                self._tell_with_remarks("", "warning")
                 self.running.show_results(True)
             else:
                 remarks.extend(step)

@@ -2,18 +2,16 @@
 
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from workup.casework.case import Case
 from workup.charts.frontier import FrontierChart
 from workup.charts.strategies import StrategiesChart
-from workup.evaluation.policy_results import Comparison
 from workup.gui.widgets.controls import tab_widget
 from workup.gui.widgets.layouts import column, container, lay_out
-from workup.gui.widgets.text import Note, label
+from workup.gui.widgets.text import Note, button, label
 from workup.gui.widgets.text_table import TextTable
+from workup.reports.comparison import Compared
 from workup.wording import comparison as words
 from workup.wording.numbers import counted
 
-_CUT_OFF = "The lines show every case cut off at a rising limit of cost."
 _MOST_ROWS = 5
 
 
@@ -31,16 +29,19 @@ class CompareResults(QWidget):
             "Kinds of mistake": column(self.mistakes),
             "Uses of each test": column(self.uses),
             "Per case": column(self.per_case),
-            "Accuracy as cost rises": column((self.accuracy, 1), label(_CUT_OFF, "caption"), spacing=2),
+            "Accuracy as cost rises": column((self.accuracy, 1), label(words.CUT_OFF, "caption"), spacing=2),
         }
         self.tabs = tab_widget(
             "More on the comparison", {title: container(page, ends=4) for title, page in pages.items()}
         )
+        self.export = button("Export…", "link", "Export the comparison")
+        self.tabs.setCornerWidget(self.export)
         for table in (self.table, self.mistakes, self.uses, self.per_case):
             table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         lay_out(self, column(self.lead, self.table, self.shortfalls, self.basis, (self.tabs, 1), spacing=6))
 
-    def show_comparison(self, result: Comparison, case: Case, past: bool) -> None:
+    def show_comparison(self, compared: Compared) -> None:
+        result, case = compared.result, compared.case
         self.lead.setText(words.lead_sentence(result, case))
         kinds = words.mistakes_table(result, case)
         for table, (headings, rows) in (
@@ -56,12 +57,11 @@ class CompareResults(QWidget):
         self.table.setFixedHeight(int(body) + self.table.horizontalHeader().sizeHint().height() + 10)
         self.shortfalls.tell(" ".join(words.shortfall_sentences(result)))
         start = f"From {counted(len(case.findings), 'finding')} on." if case.findings else ""
-        parts = [words.definitions(case), start, words.basis_sentence(result, case, past)]
+        parts = [words.definitions(case), start, compared.basis]
         self.basis.setText(" ".join(filter(None, parts)))
         self._prices.setText(words.frontier_sentence(result))
         for chart in (self.frontier, self.accuracy):
-            chart.show_comparison(result, case.setup.cost_unit)
-        measure = "Mistakes" if self.accuracy.weighs_mistakes else "Accuracy"
-        self.tabs.setTabText(self.tabs.count() - 1, f"{measure} as cost rises")
+            chart.show_data((result, case.setup.cost_unit))
+        self.tabs.setTabText(self.tabs.count() - 1, words.rising_cost_title(result))
         self.tabs.setTabVisible(1, bool(kinds[1]))
-        self.tabs.setTabVisible(0, any(one.mistakes.weighted_mistakes for one in result.policies.values()))
+        self.tabs.setTabVisible(0, words.has_frontier(result))
