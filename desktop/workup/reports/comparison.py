@@ -92,7 +92,7 @@ def comparison_document(compared: Compared, paper: str = DEFAULT_PAPER) -> Repor
         _provenance(case),
         *caveat_section(case.model),
     ]
-    subtitle = f"Comparison of strategies of {datetime.now():%Y-%m-%d %H:%M}"
+    subtitle = f"Comparison of strategies, {datetime.now():%Y-%m-%d %H:%M}"
     return ReportDocument(case.setup.title or "Unnamed model", subtitle, DISCLAIMER, sections, [], paper)
 
 

@@ -189,14 +189,10 @@ class Poster:
     def _panels(self, layout: FlowLayout) -> list[_Panel]:
         panels = [self._listing(one) for one in words.listings(self._setup, layout.placed)]
         if said := words.instructions(self._setup, layout.placed):
-            ends = (one for one in layout.placed.values() if not (one.box.node.test or one.box.node.open_end))
-            colours, width = (
-                {end.box.node.decision: end.lettering.colour for end in ends},
-                _PANEL - 2 * _PADDING,
-            )
+            width = _PANEL - 2 * _PADDING
             lines = [_Line(self._paragraph("What to do", _STRONG, width), space=0)]
             for action, (label, sentence) in said.items():
-                name = self._paragraph(label, Face(11, True, colours[action]), width)
+                name = self._paragraph(label, Face(11, True, LIGHT.action(self._setup, action)), width)
                 lines.append(_Line(name, space=7, ruled=True))
                 lines.append(_Line(self._paragraph(sentence, _BODY, width), space=0))
             panels.append(_Panel(lines))
