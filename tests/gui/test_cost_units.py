@@ -5,7 +5,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QHeaderView, QLabel, QTabWidget
 
 import workup
-from gestures import command
 from workup.api.results import PrintedTable
 from workup.gui.dialogs.in_place import cost_popup, stop_popup
 from workup.gui.driving import click, open_example, settle
@@ -91,15 +90,16 @@ def test_the_terminal_gives_no_cost_without_its_unit(example):
 @pytest.mark.parametrize("example", ["chest-pain", "turbine-gearbox"])
 def test_the_window_gives_no_cost_without_its_unit(window, example):
     open_example(window, example)
-    case = window.workspace.controller.case
+    workspace = window.workspace
+    case = workspace.controller.case
     test = case.remaining[0]
-    window.workspace.view.editing.observe(test, case.setup.network[test].states[0])
+    workspace.view.editing.observe(test, case.setup.network[test].states[0])
     settle(window)
     cost_popup(window, case, test, print), stop_popup(window, case, print)
     texts = on_every_tab(window)
-    command(window, "Setup").trigger()
+    workspace.page_wanted.emit("Decision and costs")
     texts |= on_every_tab(window)
-    command(window, "Compare strategies…").trigger()
+    workspace.page_wanted.emit("Compare strategies")
     page = window.findChild(ComparePage)
     page.cores = 1
     click(page.running.run)

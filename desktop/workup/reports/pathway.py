@@ -77,7 +77,3 @@ def poster_drawing(chart: Flowchart, path: Path, name: str = "", paper: str | No
         raise UnwritableFile(f"{path}: The name of a drawing must end in one of {', '.join(DRAWINGS)}.")
     poster = Poster(chart, name, paper)
     return Drawing(encode(poster), poster.remark)
-
-
-def pathway_drawing(chart: Flowchart, path: Path, name: str = "") -> bytes:
-    return poster_drawing(chart, path, name).content

@@ -16,6 +16,7 @@ from workup.gui.widgets.text import Line, label, set_tone
 from workup.gui.widgets.text_table import TextTable
 from workup.model.errors import WorkupError
 from workup.wording.natural_frequencies import branch_cells, frequencies_sentence, headings
+from workup.wording.tones import action_tone
 
 _COLUMNS = 6
 _MOST_LABELLED_RESULTS = 12
@@ -70,7 +71,8 @@ class SelectedTestTab(AdviceTab[NaturalFrequencies]):
         self.chart.show_data(content)
         self.caption.say(post_test_chart_caption(content))
         names, rows = headings(content), [branch_cells(content, branch) for branch in content.branches]
-        tones = ["warning" if branch.outcome.changes_decision else "" for branch in content.branches]
+        setup, outcomes = content.current.case.setup, [branch.outcome for branch in content.branches]
+        tones = [action_tone(setup, one.decision) if one.changes_decision else "" for one in outcomes]
         long = len(rows) > _MOST_LABELLED_RESULTS
         self.long_table.setVisible(long)
         for shown, name in zip(self.headings, names, strict=True):
