@@ -20,7 +20,7 @@ from workup.wording.poster import instructions, listings
 _MOST_BOXES_IN_OUTLINE = 1500
 
 
-class Drawing(NamedTuple):
+class PosterFile(NamedTuple):
     content: bytes
     remark: str
     """What its paper could not hold. Empty if it holds everything."""
@@ -70,10 +70,10 @@ def _web_page(poster: Poster) -> bytes:
 DRAWINGS: dict[str, Callable[[Poster], bytes]] = {".pdf": _pdf, ".svg": _svg, ".html": _web_page}
 
 
-def poster_drawing(chart: Flowchart, path: Path, name: str = "", paper: str | None = None) -> Drawing:
+def poster_drawing(chart: Flowchart, path: Path, name: str = "", paper: str | None = None) -> PosterFile:
     """For a file of the kind that the extension of `path` names."""
     extension = path.suffix.lower()
     if (encode := DRAWINGS.get(".html" if extension == ".htm" else extension)) is None:
         raise UnwritableFile(f"{path}: The name of a drawing must end in one of {', '.join(DRAWINGS)}.")
     poster = Poster(chart, name, paper)
-    return Drawing(encode(poster), poster.remark)
+    return PosterFile(encode(poster), poster.remark)
