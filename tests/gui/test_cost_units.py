@@ -57,7 +57,7 @@ def on_every_tab(window):
 @pytest.mark.parametrize(
     ("value", "unit", "text"),
     [
-        *((300, "$", "$300"), (-1200, "€", "−€1,200"), (5, "US$", "US$5"), (0.5, "₹", "₹0.5")),
+        *((300, "$", "$300"), (-1200, "€", "−€1,200"), (5, "US$", "US$5"), (0.5, "₹", "₹0.50")),
         *((300, "min", "300 min"), (3, "CHF", "3 CHF"), (3, "k€", "3 k€"), (3, "¢", "3 ¢"), (3, "", "3")),
     ],
 )
@@ -66,7 +66,7 @@ def test_a_currency_sign_leads_and_other_units_follow(value, unit, text):
 
 
 def test_a_mark_stays_before_the_sign():
-    assert with_unit("<0.1", "£") == "<£0.1"
+    assert with_unit("<0.1", "£") == "<£0.10"
 
 
 @pytest.mark.parametrize("example", ["chest-pain", "turbine-gearbox", "pulmonary-embolism"])

@@ -89,7 +89,7 @@ def test_the_window_exports_what_it_shows_though_the_case_has_gone_on(window, tm
     (save,) = asked
     save(table)
     assert table.read_text() == PAST_CASES
-    assert "The table is read from this file" in page.running.message.text()
+    assert "The table is read from this file" in window.workspace.banner.message.text()
     window.workspace.controller.change(lambda case: case.with_setup(replace(case.setup, title="Changed")))
     settle(window)
     save(tmp_path / "a.pdf")

@@ -8,7 +8,8 @@ def with_unit(figure: str, unit: str) -> str:
     """A currency sign leads the digits, and any other unit follows them: "−$300", "≈US$5", "300 min"."""
     if not _is_currency_sign(unit):
         return f"{figure} {unit}".rstrip()
-    return re.sub(r"(?=\d)", lambda _: unit, figure, count=1)
+    in_cents = re.sub(r"(\.\d)$", r"\g<1>0", figure)  # "$9.50", not "$9.5"
+    return re.sub(r"(?=\d)", lambda _: unit, in_cents, count=1)
 
 
 def headed(heading: str, unit: str) -> str:

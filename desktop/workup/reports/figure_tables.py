@@ -13,11 +13,9 @@ def figure_tables(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> lis
     """Intervals go under their figures. Further columns go on in further tables, whose columns line up."""
     cells = [[row[0], *(cell.replace(" (", "\n(") for cell in row[1:])] for row in rows]
     places = range(1, len(headings))
-    needs = [max([_NARROWEST, *(figure_share(row[place]) for row in cells)]) for place in places]
-    if sum(needs) > _ROOM:
-        tables = math.ceil(len(needs) / max(int(_ROOM / max(needs)), 1))
-        needs = [max(needs)] * math.ceil(len(needs) / tables)
-    across, spare = len(needs), max(_ROOM - sum(needs), 0)
+    needs = _slots([max([_NARROWEST, *(figure_share(row[place]) for row in cells)]) for place in places])
+    across, names = len(needs), max([1 - _ROOM, *(figure_share(row[0]) for row in cells)])
+    spare = 1 - names - sum(needs)
     widths = [max(need, min(need + spare / across, _WIDEST)) for need in needs]
 
     def part(row: Sequence[str], first: int) -> list[str]:
@@ -31,3 +29,12 @@ def figure_tables(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> lis
         TableBlock(columns(*part(headings, first)), [part(row, first) for row in cells])
         for first in places[::across]
     ]
+
+
+def _slots(needs: list[float]) -> list[float]:
+    """The widths that the fewest tables have in common, when columns with these needs are dealt to them."""
+    for tables in range(1, len(needs)):
+        across = math.ceil(len(needs) / tables)
+        if sum(slots := [max(needs[slot::across]) for slot in range(across)]) <= _ROOM:
+            return slots
+    return [max(needs)]

@@ -16,7 +16,7 @@ from workup.tables.table import Table
 from workup.wording.comparison import BY_LOT, strategy_title
 
 _TICKED = (PLAN, DEFAULT_CRITERION, "ec2")
-_WIDEST_NAME = 120
+_WIDEST_NAME = 160
 _KINDS = ("Simulated, exact where possible", "Simulated, a number of them", "A table of past cases")
 EXACT, DRAWN, PAST = range(3)
 
@@ -52,7 +52,7 @@ class CompareChoices(QWidget):
             tick = self.pathway_ticks[name] = QCheckBox(literal(short))
             tick.setToolTip(tooltip(f"The pathway “{name}”"))
             tick.setChecked(True)
-        _arrange(self._leading, [*self.pathway_ticks.values(), *(self.ticks[name] for name in _TICKED)], 5)
+        _arrange(self._leading, [*self.pathway_ticks.values(), *(self.ticks[name] for name in _TICKED)], 4)
 
     def strategies(self) -> tuple[list[str], list[str]]:
         """The criteria, and the pathways."""

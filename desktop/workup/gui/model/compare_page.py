@@ -41,6 +41,7 @@ class ComparePage(Card):
         super().__init__("Compare strategies")
         self._controller, worker = workspace.controller, workspace.comparing
         self._open, self._user_data = workspace.pathways, workspace.user_data
+        self._tell = workspace.tell
         self.shown: Compared | None = None
         self._table: Table | None = None
         self._setup = self._controller.case.setup
@@ -94,14 +95,9 @@ class ComparePage(Card):
             with keeping_earlier(path) as kept:
                 write_atomically(path, content)
         except WorkupError as error:
-            self._tell_with_remarks(str(error), "warning")
+            self._tell(str(error), "warning")
         else:
-            self._tell_with_remarks(" ".join([f"Exported {path}.", *kept_lines(kept.copy)]), "good")
-
-    def _tell_with_remarks(self, text: str, tone: str) -> None:
-        """The remarks on a table qualify the figures, so they stay as long as those do."""
-        remarks = self.shown.remarks if self.shown else ()
-        self.running.tell(" ".join([text, *remarks]).strip(), "warning" if remarks else tone)
+            self._tell(" ".join([f"Exported {path}.", *kept_lines(kept.copy)]), "good")
 
     def _start(self) -> None:
         try:
@@ -132,7 +128,7 @@ class ComparePage(Card):
                 self._table = cases if isinstance(cases, Table) else None
                 self.shown = Compared(step, case, self._table.name if self._table else None, remarks)
                 self.results.show_comparison(self.shown)
-                self._tell_with_remarks("", "warning")
+                self.running.tell(" ".join(remarks))
                 self.running.show_results(True)
             else:
                 remarks.extend(step)

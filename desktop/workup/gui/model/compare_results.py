@@ -34,7 +34,7 @@ class CompareResults(QWidget):
         self.tabs = tab_widget(
             "More on the comparison", {title: container(page, ends=4) for title, page in pages.items()}
         )
-        self.export = button("Export…", "link", "Export the comparison")
+        self.export = button("Export the comparison…", "link")
         self.tabs.setCornerWidget(self.export)
         for table in (self.table, self.mistakes, self.uses, self.per_case):
             table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
