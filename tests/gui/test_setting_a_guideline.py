@@ -46,7 +46,11 @@ def test_the_guideline_is_open_and_is_offered_for_comparison(window, page):
     assert page.chooser.currentText() == NAME
     assert page.guideline.standing.text() == "This is the model's guideline."
     assert not window.workspace.has_unfinished_work
-    assert list(window.model.show_page("Compare strategies").choices.pathway_ticks) == [NAME]
+    choices = window.model.show_page("Compare strategies").choices
+    assert list(choices.pathway_ticks) == [NAME]
+    window.workspace.controller.change(lambda case: case.with_unavailable("ctpa"))
+    settle(window)
+    assert not choices.pathway_ticks
 
 
 def test_an_edit_changes_the_guideline_only_on_request_and_is_saved_with_the_model(window, page, tmp_path):
@@ -120,7 +124,7 @@ def test_another_rule_says_what_it_takes_away_and_going_back_restores_it(window)
     form, before = edit(window), model(window)
     choose_rule(form, "loss")
     form.stop.rule.setCurrentIndex(form.stop.rule.findData("sdp"))
-    assert "what to do for “Treat”" in problem(window)
+    assert "what to do for “Rule out”, “Undecided”, “Treat”" in problem(window)
     assert "Changed: the guideline" in problem(window)
     choose_rule(form, "threshold")
     draft = window.workspace.draft.setup

@@ -30,12 +30,14 @@ def with_guidance_of(
     if not (before.instructions or before.guideline):
         return after, []
     renamed = partial(renamed_action, before.original_rule or before.rule, renames)
-    instructions, misfits = {}, []
+    instructions, gone, misfits = {}, [], []
     for action, sentence in before.instructions.items():
         if (now := renamed(action)) in after.model_actions:
             instructions[now] = sentence
         else:
-            misfits.append(Misfit("guidance", f"what to do for “{action}”", "that is no longer a decision"))
+            gone.append(f"“{action}”")
+    if gone:
+        misfits.append(Misfit("guidance", f"what to do for {first_few(gone)}", "no longer a decision"))
     guideline = None
     if old := before.guideline:
         pathway, gaps = _fitted(old.pathway, before, after, renames, renamed)

@@ -61,11 +61,15 @@ class OpenPathways(QObject):
         self.guideline: OpenPathway | None = None
         """The one that stands for the guideline of the case's model. Edits to it do not change the model."""
         self._followed: Guideline | None = None
+        self._case_can_follow = True
         self._planning = self._opening = NO_JOB
         controller.case_changed.connect(self._follow_guideline)
 
     def by_name(self) -> dict[str, Pathway]:
-        return {one.name: one.pathway for one in self.all}
+        """Those to offer for a comparison."""
+        return {
+            one.name: one.pathway for one in self.all if one is not self.guideline or self._case_can_follow
+        }
 
     @property
     def unsaved(self) -> bool:
@@ -211,7 +215,12 @@ class OpenPathways(QObject):
         self.told.emit(str(error), "warning")
 
     def _follow_guideline(self, case: Case) -> None:
-        if (guideline := case.setup.guideline) == self._followed:
+        guideline, could = case.setup.guideline, self._case_can_follow
+        needed = {node.test for _, node in guideline.pathway.distinct_nodes} if guideline else set()
+        self._case_can_follow = not (guideline and (case.setup.original_rule or needed & case.unavailable))
+        if guideline == self._followed:
+            if could != self._case_can_follow:
+                self.changed.emit()
             return
         earlier, one = self.guideline, self._entry_for(guideline) if guideline else None
         if earlier and earlier is not one and earlier.earlier and not (earlier.path or earlier.unsaved):
