@@ -12,7 +12,7 @@ from workup.gui.widgets.picker import matches
 from workup.gui.widgets.text import tooltip
 from workup.gui.widgets.text_table import Index
 from workup.model.network import Variable
-from workup.model.setup import Test
+from workup.model.roles import Test
 from workup.wording.burdens import prerequisite_sentence
 from workup.wording.numbers import amount
 from workup.wording.times import EARLIER_RESULT, pending_text, time_text

@@ -66,7 +66,7 @@ class FindingsCard(Card):
         self._show_note()
         # A test becomes overdue, and today becomes yesterday, with no change of the case.
         self.clock = QTimer(self, interval=_CLOCK_MS)
-        self.clock.timeout.connect(lambda: self.isVisible() and self._fill())
+        self.clock.timeout.connect(self._follow_clock)
         self.clock.start()
 
     def reset(self) -> None:
@@ -95,6 +95,10 @@ class FindingsCard(Card):
         self._compact = compact
         self._show_note()
         self._fill()
+
+    def _follow_clock(self) -> None:
+        if self.isVisible():
+            self._fill()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._fill()
