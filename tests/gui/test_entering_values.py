@@ -31,7 +31,7 @@ def test_an_inr_of_one_is_not_entered_as_the_worst_clotting_index(liver):
     for _ in range(2):
         popup = fill_in(liver, "1.0")
     assert entered(liver) == {}
-    assert "not plausible" in popup.doubt.text()
+    assert "not plausible" in popup.reader.doubt.text()
     assert marked(popup) == ["< 70"]
     fill_in(liver, "95")
     assert entered(liver) == {"inr": "a109_70"}
@@ -42,11 +42,11 @@ def test_a_bilirubin_of_14_takes_a_tick(liver):
     pick(liver, "Type the value")
     popup = fill_in(liver, "14")
     assert entered(liver) == {}
-    assert "gives no unit" in popup.doubt.text()
-    popup.meant.click()
+    assert "gives no unit" in popup.reader.doubt.text()
+    popup.reader.meant.click()
     fill_in(liver, "15")
     assert entered(liver) == {}
-    popup.meant.click()
+    popup.reader.meant.click()
     fill_in(liver, "15")
     assert entered(liver) == {"bilirubin": "a19_7"}
 
@@ -62,7 +62,7 @@ def test_another_unit_is_offered_and_converted(liver):
     popup = shown(liver, ValuePopup)
     popup.fields[0].setText("14")
     assert marked(popup) == ["7–19"]
-    popup.unit.setCurrentText("µmol/L")
+    popup.reader.unit.setCurrentText("µmol/L")
     assert marked(popup) == ["< 2"]
     fill_in(liver, "14")
     assert controller.case.record[-1].value == "14 µmol/L = 0.819 mg/dL (< 2)"

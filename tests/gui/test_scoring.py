@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from gestures import click_row, entered, pick, shown
+from gestures import answer, click_row, entered, pick, shown
 from workup.gui.dialogs.checklist import ChecklistPopup
 from workup.gui.driving import click, open_example, settle
 from workup.gui.model.graph_editor.page import GraphPage
@@ -15,19 +15,20 @@ def test_a_checklist_is_filled_in_from_the_ranking_and_corrected_from_the_findin
     assert [chip.label for chip in table.chips(row)] == ["Low", "Intermediate", "High", "Checklist…"]
     click(table.viewport(), table.chips(row)[-1].area.center())
     popup = shown(window, ChecklistPopup)
-    assert popup.total.text() == "Total: 0 (Low)"
+    assert popup.checklist.total.text() == "Total: 0 (Low)"
     for name in ("dvt_signs", "pe_most_likely"):
-        QTest.keyClick(popup.boxes[name], Qt.Key.Key_Space)
-    assert (popup.total.text(), entered(window)) == ("Total: 6 (Intermediate)", {})
-    QTest.keyClick(popup.boxes["cancer"], Qt.Key.Key_Return)
+        QTest.keyClick(popup.checklist.boxes[name], Qt.Key.Key_Space)
+    assert (popup.checklist.total.text(), entered(window)) == ("Total: 6 (Intermediate)", {})
+    QTest.keyClick(popup.checklist.boxes["cancer"], Qt.Key.Key_Return)
     settle(window)
     assert entered(window) == {"wells": "intermediate"}
     click_row(window, "wells")
     pick(window, "Fill in the checklist")
     popup = shown(window, ChecklistPopup)
-    QTest.keyClick(popup.boxes["cancer"], Qt.Key.Key_Space)
-    assert popup.total.text() == "Total: 7 (High)"
-    click(popup.confirm)
+    QTest.keyClick(popup.checklist.boxes["cancer"], Qt.Key.Key_Space)
+    assert popup.checklist.total.text() == "Total: 7 (High)"
+    click(popup.checklist.confirm)
+    answer(window, "Correction")
     settle(window)
     assert entered(window) == {"wells": "high"}
 

@@ -23,13 +23,16 @@ from workup.model.findings import Finding
 class Preposterior(Beliefs):
     """Arrays have one column per *outcome*: the states of all remaining tests, laid end to end."""
 
-    def __init__(self, current: CurrentDecision, limits: Limits = LIMITS) -> None:
+    def __init__(
+        self, current: CurrentDecision, limits: Limits = LIMITS, *, only: tuple[str, ...] | None = None
+    ) -> None:
+        """`only` names the variables to take in place of the remaining tests, for their outcomes alone."""
         self.current, self.limits = current, limits
         self.belief_now = current.belief[:, None]
         self.case = case = current.case
         self.network = network = case.setup.network
         self.losses = losses = case.setup.losses
-        self.tests = tests = case.remaining
+        self.tests = tests = case.remaining if only is None else only
         self.relevant_tests = case.relevant_tests()
         edges = np.cumsum([0, *(network.sizes[test] for test in tests)])
         self._starts, self._queries = edges[:-1], [(test,) for test in tests]

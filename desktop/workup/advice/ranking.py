@@ -62,8 +62,7 @@ def scored_tests(preposterior: Preposterior, result: SdpResult | None) -> list[S
     current, objective = preposterior.current, Objective(preposterior.case, preposterior.tests)
     costs, affordable = objective.costs(objective.start), objective.affordable(objective.start)
     all_gains, relevant = _gains(preposterior, result), set(preposterior.relevant_tests)
-    after = preposterior.setup.probability(current.query_condition, preposterior.beliefs)
-    outcomes = outcome_rows(chances(preposterior, objective.sizes), after, preposterior.actions)
+    outcomes = _all_outcome_rows(preposterior, objective.sizes)
     return [
         scored_test(
             current,
@@ -92,17 +91,13 @@ def scored_test(
 ) -> ScoredTest:
     """`outcomes` are its part of the `outcome_rows`."""
     setup = current.case.setup
-    test, actions = setup.test(name), setup.losses.actions
+    test = setup.test(name)
     return ScoredTest(
         name=name,
         cost=cost,
         scores=gains if sdp is None else gains | {"esdp": min(1.0, max(0.0, sdp + gains["esdp"]))},
         gains=gains,
-        outcomes=tuple(
-            Outcome(state, chance, probability, actions[action], action != current.action)
-            for state, (chance, probability, action) in zip(setup.network[name].states, outcomes, strict=True)
-            if chance > 0
-        ),
+        outcomes=_outcomes(current, name, outcomes),
         has_bearing=has_bearing,
         affordable=affordable,
         ask_first=test.ask_first,
@@ -110,6 +105,28 @@ def scored_test(
         takes=test.takes,
         waits_for=current.case.waits_for(name),
     )
+
+
+def outcomes_of(current: CurrentDecision, variable: str) -> tuple[Outcome, ...]:
+    """For a variable that is not ranked, such as a pending test or a finding that a test needs first."""
+    sizes = np.array([current.case.setup.network.sizes[variable]])
+    return _outcomes(current, variable, _all_outcome_rows(Preposterior(current, only=(variable,)), sizes))
+
+
+def _outcomes(
+    current: CurrentDecision, variable: str, rows: Sequence[tuple[float, float, int]]
+) -> tuple[Outcome, ...]:
+    setup = current.case.setup
+    return tuple(
+        Outcome(state, chance, probability, setup.losses.actions[action], action != current.action)
+        for state, (chance, probability, action) in zip(setup.network[variable].states, rows, strict=True)
+        if chance > 0
+    )
+
+
+def _all_outcome_rows(preposterior: Preposterior, sizes: Indices) -> list[tuple[float, float, int]]:
+    after = preposterior.setup.probability(preposterior.current.query_condition, preposterior.beliefs)
+    return outcome_rows(chances(preposterior, sizes), after, preposterior.actions)
 
 
 def outcome_rows(chances: Floats, probabilities: Floats, actions: Indices) -> list[tuple[float, float, int]]:

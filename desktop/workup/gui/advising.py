@@ -9,6 +9,7 @@ from workup.advice.decision import CurrentDecision, decide
 from workup.advice.evolution import Step, replay
 from workup.casework.case import Case
 from workup.model.errors import TooLarge
+from workup.wording.instruction import Instruction, instruction
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,21 @@ class Advice:
     assessment: Assessment | None = None
     steps: tuple[Step, ...] | None = None
     problem: str = ""
+
+    @property
+    def final(self) -> Assessment | None:
+        """The assessment, once neither a larger sample nor the plan can change its instruction."""
+        return self.assessment if self.assessment and self.assessment.is_final else None
+
+    @property
+    def instruction(self) -> Instruction | None:
+        """None while it could still change. A guideline's step is known as soon as the decision is."""
+        if self.final or not self.current:
+            return self.final and instruction(self.final)
+        if self.problem:
+            return instruction(self.assessment or self.current)
+        said = instruction(self.current)
+        return replace(said, disagreement="", conflict=False) if said.by == "guideline" else None
 
 
 def planned_further(assessment: Assessment) -> Assessment:

@@ -12,8 +12,9 @@ from workup.gui.cards.findings import FindingsCard
 from workup.gui.case_editing import CaseEditing
 from workup.gui.controller import Controller
 from workup.gui.details_view import DetailsView
+from workup.gui.guided.footer import ModelFooter
 from workup.gui.guided.view import GuidedView
-from workup.gui.plot_saving import Tell
+from workup.gui.plot_saving import Tell, offer_saving
 from workup.gui.uncertainty import Uncertainties
 from workup.gui.widgets.controls import splitter
 from workup.gui.widgets.layouts import column, container, lay_out
@@ -24,6 +25,7 @@ from workup.model.setup import ViewName
 class CaseView(QWidget):
     """A view is made when it is first needed. Only the one on screen is given the case and the advice."""
 
+    guided_made = Signal(object)
     details_made = Signal(object)
 
     def __init__(self, controller: Controller, tell: Tell) -> None:
@@ -33,8 +35,11 @@ class CaseView(QWidget):
         self._uncertainties = Uncertainties(self, controller)
         self.editing = editing = CaseEditing(self, controller)
         self.findings = FindingsCard()
+        self.footer = ModelFooter(narrow=True)
+        left = container(column((self.findings, 1), self.footer, spacing=6))
+        self._made: list[GuidedView | DetailsView] = []
         self._views = column()
-        self.columns = splitter({self.findings: 1, container(self._views): 6}, [268, 982])
+        self.columns = splitter({left: 1, container(self._views): 6}, [268, 982])
         lay_out(self, column(self.columns))
         self.splitters: dict[str, QSplitter] = {"columns": self.columns}
         controller.started.connect(self._start)
@@ -51,8 +56,10 @@ class CaseView(QWidget):
 
     @cached_property
     def guided(self) -> GuidedView:
-        view = GuidedView(self._controller, self.editing, self._uncertainties, self._tell)
+        view = GuidedView(self._controller, self.editing, self._uncertainties)
         self._add(view)
+        offer_saving(view, self._tell)
+        self.guided_made.emit(view)
         return view
 
     @cached_property
@@ -71,8 +78,10 @@ class CaseView(QWidget):
                 return getattr(self.details, name)
             raise AttributeError(name)
 
-    def _add(self, view: QWidget) -> None:
+    def _add(self, view: GuidedView | DetailsView) -> None:
         view.hide()
+        view.reset()
+        self._made.append(view)
         self._views.addWidget(view)
 
     def show_view(self, name: ViewName) -> None:
@@ -80,13 +89,17 @@ class CaseView(QWidget):
         if view is last:
             return
         self._shown = view
-        self.findings.show_compact(name == "guided")
+        focused = self.window().focusWidget()
+        if last and focused and last.isAncestorOf(focused):
+            self.findings.focus_search()  # or Qt would hand the focus to whichever button comes next
         if last:
             last.hide()
-        view.reset()
+        self.findings.show_compact(name == "guided")
+        self.footer.setVisible(name == "details")
         if self._controller.history:
             view.show_case(self._controller.case)
             view.show_advice(self._controller.advice)
+            view.show_uncertainty()
         view.show()
 
     def focus_results(self) -> None:
@@ -95,11 +108,12 @@ class CaseView(QWidget):
 
     def _start(self) -> None:
         self.findings.reset()
-        if self._shown:
-            self._shown.reset()
+        for view in self._made:
+            view.reset()
 
     def _show_case(self, case: Case) -> None:
         self.findings.show_case(case)
+        self.footer.show_setup(case.model)
         if self._shown:
             self._shown.show_case(case)
 

@@ -7,6 +7,7 @@ from workup.casework.case import Case
 from workup.gui.advising import Advice
 from workup.gui.cards.decision import DecisionCard
 from workup.gui.cards.differential import DifferentialCard
+from workup.gui.cards.lead_line import LeadLine
 from workup.gui.cards.next_tests import NextTestsCard
 from workup.gui.cards.sdp import SdpCard
 from workup.gui.case_editing import CaseEditing
@@ -42,7 +43,7 @@ class DetailsView(QWidget):
         self._controller, self._editing, self._uncertainties = controller, editing, uncertainties
         self._shown = Advice()
         self.decision, self.sdp, self.differential = DecisionCard(), SdpCard(), DifferentialCard()
-        self.next_tests = NextTestsCard()
+        self.lead, self.next_tests = LeadLine(), NextTestsCard()
         self.evolution = EvolutionTab()
         worker = controller.side_worker
         self.why, self.plan, self.selected_test = WhyTab(worker), PlanTab(worker), SelectedTestTab(worker)
@@ -74,7 +75,7 @@ class DetailsView(QWidget):
         lay_out(lower, column(self.tabs), sides=15, ends=7)
         self.rows = splitter({self.next_tests: 1, lower: 1}, [270, 240], _GUTTER, Qt.Orientation.Vertical)
         top = row((self.decision, 30), (self.sdp, 42), (self.differential, 28), spacing=_GUTTER)
-        lay_out(self, column(top, (self.rows, 1), spacing=_GUTTER))
+        lay_out(self, column(column(self.lead, top, spacing=4), (self.rows, 1), spacing=_GUTTER))
 
     def _enlarge(self, enlarged: bool) -> None:
         self.next_tests.setVisible(not enlarged)
@@ -125,6 +126,7 @@ class DetailsView(QWidget):
         """A part that has not arrived stays as it was, dimmed. After a problem it is cleared instead."""
         for tab in self._advice_tabs:
             tab.show_advice(advice)
+        self.lead.show_advice(advice)
         shown, self._shown = self._shown, advice
         failed = bool(advice.problem)
         if failed or (advice.current and advice.current is not shown.current):

@@ -55,6 +55,14 @@ def open_example(window: MainWindow, key: str) -> None:
 
 
 def click_result(window: MainWindow, test: str, state: str) -> None:
+    """In Guided, the test must be that of the instruction."""
+    if window.workspace.view_name == "guided":
+        entry = window.workspace.view.guided.card.entry
+        assert entry, "The instruction names no test."
+        assert entry.variable.name == test, f"The instruction does not name {test}."
+        click(entry.buttons[state])
+        settle(window)
+        return
     table = window.workspace.view.details.next_tests.table
     row = [scored.name for scored in table.ranking.tests].index(test)
     table.scrollTo(table.ranking.index(row, RankingColumn.TEST))
@@ -65,6 +73,7 @@ def click_result(window: MainWindow, test: str, state: str) -> None:
 
 
 def shown_assessment(window: MainWindow) -> Assessment:
-    assessment = window.workspace.view.details.next_tests.table.ranking.assessment
+    view, guided = window.workspace.view, window.workspace.view_name == "guided"
+    assessment = view.guided.card.assessment if guided else view.details.next_tests.table.ranking.assessment
     assert assessment, "The window shows no assessment."
     return assessment

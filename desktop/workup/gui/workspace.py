@@ -29,6 +29,7 @@ from workup.model.setup import Setup, ViewName
 if TYPE_CHECKING:
     from workup.gui.case_view import CaseView
     from workup.gui.details_view import DetailsView
+    from workup.gui.guided.view import GuidedView
 
 
 class Workspace(Place):
@@ -77,9 +78,16 @@ class Workspace(Place):
 
         view = CaseView(self.controller, self.tell)
         self.hold(view)
+        view.guided_made.connect(self._connect_guided)
         view.details_made.connect(self._connect_details)
+        view.footer.about_wanted.connect(self.describe_model)
         view.columns.restoreState(self.user_data.blob("columns"))
         return view
+
+    def _connect_guided(self, guided: "GuidedView") -> None:
+        guided.footer.about_wanted.connect(self.describe_model)
+        guided.card.note_wanted.connect(self.exporting.copy_note)
+        guided.card.sheet_wanted.connect(self.exporting.ask_patient_sheet)
 
     def _connect_details(self, details: "DetailsView") -> None:
         details.network.edit_wanted.connect(self.show_figure)

@@ -82,6 +82,14 @@ def impact_sentences(explanation: Explanation) -> list[str]:
     return sentences
 
 
+def strongest_sentence(explanation: Explanation) -> str:
+    """Names the finding with the largest effect. Empty if `rests_on_sentence` names findings."""
+    if explanation.decisive or not any(impact.shift for impact in explanation.impacts):
+        return ""
+    strongest = finding_text(explanation.current.case.setup, explanation.impacts[0].finding)
+    return f"The finding that weighs most is “{strongest}”."
+
+
 def rests_on_sentence(explanation: Explanation) -> str:
     setup, decisive = explanation.current.case.setup, explanation.decisive
     if not decisive:

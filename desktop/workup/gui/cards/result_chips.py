@@ -69,10 +69,13 @@ def chips_in(cell: QRect, assessment: Assessment, test: ScoredTest, font: QFont)
 def paint_chip(painter: QPainter, chip: Chip, assessment: Assessment, font: QFont, lit: bool) -> None:
     colours, outcome = current_colours(), chip.outcome
     changes = outcome is not None and outcome.changes_decision
-    edge = colours.warning if changes else colours.accent if lit else colours.border
+    setup = assessment.case.setup
+    own = colours.action(setup, outcome.decision) if outcome and changes else None
+    tint = colours.action_tint(setup, outcome.decision) if outcome and changes else colours.tint
+    edge = own or (colours.accent if lit else colours.border)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(QColor(edge), 2 if lit else 1))
-    painter.setBrush(QColor((colours.warning_tint if changes else colours.tint) if lit else colours.card))
+    painter.setBrush(QColor(tint if lit else colours.card))
     painter.drawRoundedRect(QRectF(chip.area).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
     small = scaled(font, _SMALL)
     painter.setFont(small if outcome is None else font)
@@ -97,7 +100,7 @@ def paint_chip(painter: QPainter, chip: Chip, assessment: Assessment, font: QFon
     painter.setPen(QColor(colours.muted))
     upright = Qt.AlignmentFlag.AlignBottom if goes_below else Qt.AlignmentFlag.AlignVCenter
     painter.drawText(inner if goes_below else top, upright | Qt.AlignmentFlag.AlignRight, own_chance)
-    painter.setPen(QColor(colours.warning if changes else colours.muted))
+    painter.setPen(QColor(own or colours.muted))
     painter.drawText(inner, Qt.AlignmentFlag.AlignBottom, leads_to)
 
 

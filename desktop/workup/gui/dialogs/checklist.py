@@ -8,43 +8,26 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QWidget
 from workup.gui.dialogs.frames import Popup
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label, literal, tooltip
-from workup.model.checklist import possible_totals
 from workup.model.findings import Finding
 from workup.model.network import Variable
+from workup.wording.scores import bands_text, points_text
 
 _WIDEST_ITEM, _TALLEST_LIST = 520, 420
 
 
-class ChecklistPopup(Popup):
-    def __init__(
-        self, parent: QWidget, variable: Variable, now: Finding | None, enter: Callable[[Finding], None]
-    ) -> None:
-        super().__init__(parent, f"Checklist: {variable.label}")
-        self._variable, self._enter = variable, enter
-        self.boxes: dict[str, QCheckBox] = {}
-        self.total = label(role="title", wrap=True)
-        self.confirm = button("Enter", "primary", on_click=self.accept)
-        self.confirm.setDefault(True)
-        note = "Tick all that apply."
-        if now and now.ticked is None:
-            note += f" This replaces “{now.label(variable)}”."
-        body = column(
-            column(label(variable.label, "title", wrap=True), label(note, "caption", wrap=True), spacing=2),
-            self._items((now.ticked or ()) if now else ()),
-            label(_bands(variable), "caption", wrap=True),
-            row((self.total, 1), self.confirm),
-            spacing=10,
-        )
-        lay_out(self, body, 14, 12)
-        self.setMinimumWidth(340)
-        self._add_up()
+class ChecklistItems(QWidget):
+    """The items with their points. Its owner lays out `total` and `confirm`, and connects `confirm`."""
 
-    def _items(self, ticked: tuple[str, ...]) -> QScrollArea:
-        grid, items, area = QGridLayout(), QWidget(), QScrollArea(widgetResizable=True)
+    def __init__(self, variable: Variable, ticked: tuple[str, ...] = (), spacing: int = 8) -> None:
+        super().__init__()
+        self._variable = variable
+        self.boxes: dict[str, QCheckBox] = {}
+        self.total, self.confirm = label(role="title", wrap=True), button("Enter", "primary")
+        grid = QGridLayout()
         grid.setHorizontalSpacing(18)
-        grid.setVerticalSpacing(8)
+        grid.setVerticalSpacing(spacing)
         grid.setColumnStretch(0, 1)
-        for at, item in enumerate(self._variable.checklist):
+        for at, item in enumerate(variable.checklist):
             text = self.fontMetrics().elidedText(item.label, Qt.TextElideMode.ElideRight, _WIDEST_ITEM)
             self.boxes[item.name] = box = QCheckBox(literal(text))
             box.setAccessibleName(f"{item.label}, points: {item.points:.10g}")
@@ -52,9 +35,45 @@ class ChecklistPopup(Popup):
             box.setChecked(item.name in ticked)
             box.toggled.connect(self._add_up)
             grid.addWidget(box, at, 0)
-            points = label(f"{item.points:+.10g}".replace("-", "−"), "muted")
+            points = label(points_text(item), "muted")
             grid.addWidget(points, at, 1, Qt.AlignmentFlag.AlignRight)
-        lay_out(items, grid, 0, 2)
+        lay_out(self, grid, 0, 2)
+        self._add_up()
+
+    def finding(self) -> Finding:
+        ticked = [name for name, box in self.boxes.items() if box.isChecked()]
+        return Finding.from_items(self._variable, ticked)
+
+    def _add_up(self) -> None:
+        text = self.finding().label(self._variable)
+        self.total.setText(f"Total: {text}")
+        self.confirm.setAccessibleName(f"Enter {text}")
+
+
+class ChecklistPopup(Popup):
+    def __init__(
+        self, parent: QWidget, variable: Variable, now: Finding | None, enter: Callable[[Finding], None]
+    ) -> None:
+        super().__init__(parent, f"Checklist: {variable.label}")
+        self._enter = enter
+        self.checklist = checklist = ChecklistItems(variable, (now.ticked or ()) if now else ())
+        note = "Tick all that apply."
+        if now and now.ticked is None:
+            note += f" This replaces “{now.label(variable)}”."
+        body = column(
+            column(label(variable.label, "title", wrap=True), label(note, "caption", wrap=True), spacing=2),
+            self._scrolled(checklist),
+            label(bands_text(variable), "caption", wrap=True),
+            row((checklist.total, 1), checklist.confirm),
+            spacing=10,
+        )
+        lay_out(self, body, 14, 12)
+        checklist.confirm.clicked.connect(self.accept)
+        checklist.confirm.setDefault(True)
+        self.setMinimumWidth(340)
+
+    def _scrolled(self, items: QWidget) -> QScrollArea:
+        area = QScrollArea(widgetResizable=True)
         area.setWidget(items)
         area.setParent(self)  # the style sheet sets the sizes
         area.ensurePolished()
@@ -67,30 +86,12 @@ class ChecklistPopup(Popup):
         area.setFixedHeight(min(items.sizeHint().height(), _TALLEST_LIST))
         return area
 
-    def _finding(self) -> Finding:
-        ticked = [name for name, box in self.boxes.items() if box.isChecked()]
-        return Finding.from_items(self._variable, ticked)
-
-    def _add_up(self) -> None:
-        text = self._finding().label(self._variable)
-        self.total.setText(f"Total: {text}")
-        self.confirm.setAccessibleName(f"Enter {text}")
-
     def open_at(self, position: QPoint) -> None:
         self.adjustSize()
         self.move_on_screen(position)
         self.show()
-        next(iter(self.boxes.values())).setFocus(Qt.FocusReason.TabFocusReason)
+        next(iter(self.checklist.boxes.values())).setFocus(Qt.FocusReason.TabFocusReason)
 
     def accept(self) -> None:
-        self._enter(self._finding())
+        self._enter(self.checklist.finding())
         super().accept()
-
-
-def _bands(variable: Variable) -> str:
-    """By the totals that can occur: "Low 0 to 1.5 · High 2 to 6"."""
-    totals, bands = possible_totals(variable.checklist), []
-    for text, span in zip(variable.state_labels, variable.ranges, strict=True):
-        if held := [f"{total:.10g}" for total in totals if span and span.holds(total)]:
-            bands.append(f"{text}: {held[0]}" + f" to {held[-1]}" * (len(held) > 1))
-    return " · ".join(bands)

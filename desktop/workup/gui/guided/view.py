@@ -6,34 +6,42 @@ from workup.casework.case import Case
 from workup.gui.advising import Advice
 from workup.gui.case_editing import CaseEditing
 from workup.gui.controller import Controller
-from workup.gui.plot_saving import Tell
+from workup.gui.guided.chance import ChanceCard
+from workup.gui.guided.footer import ModelFooter
+from workup.gui.guided.instruction_card import InstructionCard
 from workup.gui.uncertainty import Uncertainties
-from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import label
-from workup.wording.instruction import instruction
+
+_GUTTER, _CHANCE_WIDTH = 10, 320
 
 
 class GuidedView(QWidget):
-    def __init__(
-        self, controller: Controller, editing: CaseEditing, uncertainties: Uncertainties, tell: Tell
-    ) -> None:
+    def __init__(self, controller: Controller, editing: CaseEditing, uncertainties: Uncertainties) -> None:
         super().__init__()
-        self.card, self._text = Card("Instruction"), label(wrap=True)
-        self.card.hold(column(self._text, None))
-        lay_out(self, row((self.card, 1)))
+        self._uncertainties, self._advice = uncertainties, Advice()
+        self.card, self.footer = InstructionCard(controller, editing), ModelFooter()
+        self.chance = ChanceCard()
+        self.chance.setFixedWidth(_CHANCE_WIDTH)
+        middle = column((self.card, 1), self.footer, spacing=_GUTTER)
+        lay_out(self, row((middle, 1), self.chance, spacing=_GUTTER))
 
     def focus_results(self) -> None:
-        self.card.setFocus()
+        self.card.focus_results()
 
     def reset(self) -> None:
-        self._text.clear()
+        self._advice = Advice()
+        self.card.clear()
+        self.chance.reset()
 
     def show_case(self, case: Case) -> None:
-        pass
+        self.footer.show_setup(case.model)
 
     def show_advice(self, advice: Advice) -> None:
-        self._text.setText(instruction(advice.assessment).text if advice.assessment else advice.problem)
+        self._advice = advice
+        self.card.show_advice(advice)
+        self.show_uncertainty()
 
     def show_uncertainty(self) -> None:
-        pass
+        advice, known = self._advice, self._uncertainties
+        uncertainty = known.of(advice.current) if advice.current else None
+        self.chance.show_advice(advice, uncertainty, known.added_to(advice.steps or ()))

@@ -1,0 +1,37 @@
+"""The instruction in one line, above the cards of the Details view."""
+
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from workup.gui.advising import Advice
+from workup.gui.widgets.layouts import lay_out, row
+from workup.gui.widgets.text import Line, set_tone, tooltip
+from workup.wording.guided import instruction_tone
+
+_WIDEST_ORDER = 460
+
+
+class LeadLine(QWidget):
+    """Its height is fixed, so that the cards below never move."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Instruction")
+        self.order, self.remark = Line(role="heading"), Line(smallest=0.9)
+        self.order.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        lay_out(self, row(self.order, (self.remark, 1), spacing=12), sides=4)
+
+    def show_advice(self, advice: Advice) -> None:
+        said = advice.instruction
+        order = said.order if said else "" if advice.problem else "Working it out…"
+        self.order.say(order)
+        self.order.ensurePolished()
+        self.order.setFixedWidth(min(self.order.fontMetrics().horizontalAdvance(order) + 2, _WIDEST_ORDER))
+        set_tone(
+            self.order, instruction_tone(advice.current.case.setup, said) if advice.current and said else ""
+        )
+        warning = said and ((said.conflict and said.disagreement) or said.departure)
+        rest = said and (said.what_to_do, said.grounds * (said.by == "guideline"), said.disagreement)
+        self.remark.say(warning or " ".join(filter(None, rest or ())))
+        set_tone(self.remark, "warning" if warning else "")
+        self.setToolTip(tooltip(said.text if said else ""))
+        self.setAccessibleDescription(said.text if said else "")

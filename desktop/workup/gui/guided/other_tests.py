@@ -1,0 +1,80 @@
+"""The tests below the instruction, each with a link to its menu of results."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+
+from workup.advice.assessment import Assessment
+from workup.gui.guided.parts import Sentence, link
+from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.menus import below
+from workup.gui.widgets.text import label
+from workup.model.network import Network
+from workup.wording.advice import IF_YOU_CANNOT_WAIT
+from workup.wording.guided import NO_OTHER_TEST, other_tests
+from workup.wording.instruction import Instruction
+
+_BESIDE_A_TEST, _AFTER_THE_END = 2, 4
+_FURTHER = "Further tests"
+
+
+class OtherTestRow(QFrame):
+    def __init__(self, title: str, remark: str, offer: Callable[[QPoint], None]) -> None:
+        super().__init__()
+        self.setObjectName("other_test")
+        self.title, self.remark = Sentence(title), Sentence(remark and f"· {remark}", "muted")
+        self.enter = link("Enter ▾", f"Enter a result of {title}", lambda: offer(below(self.enter)))
+        lay_out(self, row(self.title, self.remark, None, self.enter, spacing=2), ends=8)
+
+
+class OtherTests(QWidget):
+    """After a decision or an escalation they are folded away, unless the model disagrees with it."""
+
+    def __init__(
+        self,
+        network: Network,
+        said: Instruction,
+        assessment: Assessment | None,
+        offer: Callable[[str, QPoint], None],
+    ) -> None:
+        super().__init__()
+        self._network, self._offer = network, offer
+        self.rows: dict[str, OtherTestRow] = {}
+        self.fold: QPushButton | None = None
+        self._column = column(spacing=2)
+        lay_out(self, self._column)
+        if awaited := said.tests[1:]:
+            self._add(label("Also awaited", "eyebrow"), dict.fromkeys(awaited, ""))
+            self._column.addSpacing(14)
+        if assessment is None:
+            return
+        tests = other_tests(assessment, said, _BESIDE_A_TEST if said.tests else _AFTER_THE_END)
+        if said.kind == "wait":
+            self._add(label(IF_YOU_CANNOT_WAIT, "eyebrow"), tests)
+            if not tests:
+                self._column.addWidget(label(NO_OTHER_TEST, wrap=True))
+        elif tests and said.tests:
+            self._add(label("Other tests", "eyebrow"), tests)
+        elif tests:
+            self.fold = link("", _FURTHER, lambda: None)
+            self.fold.setCheckable(True)
+            self.fold.setChecked(said.conflict)
+            self._column.addLayout(row(self.fold, None))
+            self._add(None, tests)
+            self.fold.toggled.connect(self._unfold)
+            self._unfold(said.conflict)
+
+    def _add(self, heading: QWidget | None, tests: Mapping[str, str]) -> None:
+        if heading:
+            self._column.addWidget(heading)
+        for name, remark in tests.items():
+            self.rows[name] = OtherTestRow(self._network[name].label, remark, partial(self._offer, name))
+            self._column.addWidget(self.rows[name])
+
+    def _unfold(self, shown: bool) -> None:
+        assert self.fold
+        self.fold.setText(f"{_FURTHER} {'▾' if shown else '▸'}")
+        for one in self.rows.values():
+            one.setVisible(shown)

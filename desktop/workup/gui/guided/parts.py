@@ -1,0 +1,100 @@
+"""Small widgets of the Guided view."""
+
+from collections.abc import Callable, Iterator
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent, QTextLayout
+from PySide6.QtWidgets import QLabel, QLayout, QPushButton, QWidget
+
+from workup.gui.widgets.layouts import column
+from workup.gui.widgets.text import button
+
+_GAP = 3
+
+
+class Sentence(QLabel):
+    """Text that is as wide as its words, and wraps only when there is no room for them."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("role", role)
+        self.setMinimumWidth(1)
+
+    def sizeHint(self) -> QSize:
+        metrics = self.fontMetrics()
+        return QSize(metrics.horizontalAdvance(self.text()) + 2, metrics.height())
+
+
+class LinkedSentence(QLabel):
+    """Wrapped text with a link after its last word."""
+
+    def __init__(self, role: str, link: QPushButton) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("role", role)
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setMinimumWidth(1)
+        self._link = link
+        link.setParent(self)
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.split()))
+        self._place_link()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_link()
+
+    def _place_link(self) -> None:
+        self.ensurePolished()
+        self._link.adjustSize()
+        # The margin leaves room for the link after a last line of any length.
+        self.setContentsMargins(0, 1, self._link.width() + _GAP, 1)
+        text, end, lines = QTextLayout(self.text(), self.font()), 0.0, 0
+        text.beginLayout()
+        while (line := text.createLine()).isValid():
+            line.setLineWidth(self.contentsRect().width())
+            end, lines = line.naturalTextWidth(), lines + 1
+        text.endLayout()
+        top = max(self.heightForWidth(self.width()) - self._link.height(), 0) if lines > 1 else 0
+        self._link.move(min(round(end), self.contentsRect().width()) + _GAP, top)
+
+
+class Section(QWidget):
+    """Holds one widget at a time, and takes no room while it has none."""
+
+    def __init__(self, above: int = 0) -> None:
+        super().__init__()
+        self._held: QWidget | None = None
+        self._column = column()
+        self.setLayout(self._column)
+        self._column.setContentsMargins(0, above, 0, 0)
+        self.hide()
+
+    def put(self, widget: QWidget | None) -> None:
+        if self._held:
+            self._column.removeWidget(self._held)
+            self._held.hide()
+            self._held.deleteLater()
+        self._held = widget
+        if widget:
+            self._column.addWidget(widget)
+            widget.show()
+        self.setVisible(widget is not None)
+
+
+def link(text: str, name: str, on_click: Callable[[], object], size: str = "normal") -> QPushButton:
+    """In the type size of the text beside it: "normal" or "lead"."""
+    made = button(text, "link", name, on_click)
+    made.setProperty("text_size", size)
+    return made
+
+
+def controls_in(layout: QLayout) -> Iterator[QWidget]:
+    """Those that Tab can reach, in the order in which they are laid out."""
+    for item in filter(None, map(layout.itemAt, range(layout.count()))):
+        widget = item.widget()
+        if widget and widget.focusPolicy() != Qt.FocusPolicy.NoFocus:
+            yield widget
+        elif inner := widget.layout() if widget else item.layout():
+            yield from controls_in(inner)
+        elif widget:
+            yield from widget.findChildren(QPushButton)

@@ -1,0 +1,160 @@
+"""What the Guided view says around the instruction. No method is named here."""
+
+from collections.abc import Sequence
+
+from workup.advice.assessment import Assessment
+from workup.advice.criteria import PLAN
+from workup.advice.decision import CurrentDecision
+from workup.advice.explaining.explanation import Explanation
+from workup.advice.next_step import model_step
+from workup.advice.ranking import Outcome
+from workup.casework.case import Case
+from workup.model.rules import ThresholdRule
+from workup.model.setup import Setup
+from workup.wording.adjustments import MARK, adjustment_sentences
+from workup.wording.advice import decision_lines, focus_percent, listed
+from workup.wording.alerts import alert_name
+from workup.wording.burdens import obstacle
+from workup.wording.explanation import conflict_warning, rests_on_sentence, strongest_sentence
+from workup.wording.instruction import Instruction
+from workup.wording.names import action_label, condition_label, unasked
+from workup.wording.natural_frequencies import of_a_hundred
+from workup.wording.numbers import amount, level, percent
+from workup.wording.tones import action_tone
+
+NOT_A_DEVICE = "Decision support, not a medical device."
+CANNOT_OCCUR = "Cannot occur with these findings"
+NO_OTHER_TEST = "No other test would help now."
+_MOST_RESULTS = 3
+
+
+def instruction_tone(setup: Setup, said: Instruction) -> str:
+    """The colour of the headline: a decision has that of its action, and an escalation is a warning."""
+    if said.kind == "decide" and said.action:
+        return action_tone(setup, said.action)
+    return "warning" * (said.kind == "escalate")
+
+
+def leads_to(current: CurrentDecision, outcome: Outcome) -> str:
+    """As in "PE 96%"."""
+    return f"{_focus(current)} {percent(outcome.probability, decision_lines(current.case.setup))}"
+
+
+def leaning(setup: Setup, outcome: Outcome) -> str:
+    """Empty unless the result changes the decision."""
+    return f"Points to “{action_label(setup, outcome.decision, short=True)}”" * outcome.changes_decision
+
+
+def how_common(outcome: Outcome, brief: bool = False) -> str:
+    return of_a_hundred(outcome.chance) + " get this result" * (not brief)
+
+
+def other_tests(assessment: Assessment, said: Instruction, most: int) -> dict[str, str]:
+    """The best tests beside the instruction's own, each with a remark that can be empty."""
+    setup, preferred = assessment.case.setup, _preferred(assessment, said)
+    useful = [test for test in assessment.tests if test.has_bearing and test.name not in said.tests]
+    useful.sort(key=lambda test: test.name not in preferred)
+    return {
+        test.name: "the model would do this first" if test.name in preferred else obstacle(setup, test)
+        for test in useful[:most]
+    }
+
+
+def disagreement_apart(assessment: Assessment, said: Instruction) -> str:
+    """The model's disagreement, unless the remark on one of the `other_tests` says it."""
+    return "" if _preferred(assessment, said) else said.disagreement
+
+
+def _preferred(assessment: Assessment, said: Instruction) -> set[str]:
+    """The ranked tests that the model would do before the guideline's."""
+    if said.conflict or not said.disagreement:
+        return set()
+    return {test.name for test in assessment.tests} & set(model_step(assessment).tests)
+
+
+def adjusted_sentence(case: Case) -> str:
+    return "".join(f"{MARK} {sentence}" for sentence in adjustment_sentences(case)[:1])
+
+
+def working_diagnosis_sentence(case: Case) -> str:
+    setup = case.setup
+    if not (setup.original_rule and isinstance(setup.rule, ThresholdRule)):
+        return ""
+    return f"Working diagnosis: the advice is about “{condition_label(setup, setup.rule.condition)}” alone."
+
+
+def why_sentences(assessment: Assessment, said: Instruction, outcomes: Sequence[Outcome]) -> list[str]:
+    """For a test to do or to wait for. `outcomes` are those of the instruction's first test."""
+    current = assessment.current
+    sentences = _standing(current), _results(current, said.tests[0], outcomes), _choice(assessment, said)
+    return list(filter(None, sentences))
+
+
+def why_it_ends(explanation: Explanation, said: Instruction) -> list[str]:
+    """For a decision or an escalation."""
+    current = explanation.current
+    if said.by == "guideline":
+        first = f"{_guideline(current.case)} ends here for these results."
+        return list(filter(None, [first, _standing(current), conflict_warning(explanation)]))
+    last = conflict_warning(explanation) or rests_on_sentence(explanation)
+    return list(filter(None, [_standing(current), strongest_sentence(explanation), last]))
+
+
+def _focus(current: CurrentDecision) -> str:
+    return condition_label(current.case.setup, current.query_condition, short=True)
+
+
+def _guideline(case: Case) -> str:
+    guideline = case.setup.guideline
+    return f"The guideline “{guideline.name}”" if guideline and guideline.name else "The guideline"
+
+
+def _standing(current: CurrentDecision) -> str:
+    setup, lines = current.case.setup, decision_lines(current.case.setup)
+    decision = action_label(setup, current.decision)
+    if current.expected_utilities:
+        return f"On what is known so far, “{decision}” does best on average."
+    chance = f"The chance of “{_focus(current)}” is {focus_percent(current)}"
+    if not isinstance(setup.rule, ThresholdRule):
+        return f"{chance}, and on what is known so far the model's best answer is “{decision}”."
+    if current.undecided:
+        return f"{chance}, and the model decides only below {level(lines[0])} or from {level(lines[-1])}."
+    zone = setup.rule.actions.index(current.decision)
+    bounds = [f"from {level(line)}" for line in lines[:zone][-1:]]
+    bounds += [f"below {level(line)}" for line in lines[zone:][:1]]
+    return f"{chance}, and {' to '.join(bounds)} the model's answer is “{decision}”."
+
+
+def _results(current: CurrentDecision, test: str, outcomes: Sequence[Outcome]) -> str:
+    setup = current.case.setup
+    variable = setup.network[test]
+    changing = sorted((one for one in outcomes if one.changes_decision), key=lambda one: -one.chance)
+    if not changing:
+        alone = f"No result of “{unasked(variable.label)}” would change the model's answer by itself."
+        return alone * bool(outcomes)
+    results: dict[str, list[str]] = {}
+    for one in changing[:_MOST_RESULTS]:
+        results.setdefault(action_label(setup, one.decision), []).append(f"“{variable.label_of(one.state)}”")
+    changes = [f"to “{decision}” after {' or '.join(labels)}" for decision, labels in results.items()]
+    return f"The answer would change {listed(changes)}."
+
+
+def _choice(assessment: Assessment, said: Instruction) -> str:
+    case, name = assessment.case, said.tests[0]
+    setup, test = case.setup, next((one for one in assessment.tests if one.name == name), None)
+    if said.by == "guideline":
+        return f"{_guideline(case)} calls for this test here."
+    if alert := model_step(assessment).alert:
+        return f"It is the best test for “{alert_name(setup, alert)}”, which must not be missed."
+    if said.kind == "wait":
+        return "It is ordered already, and its result may make other tests needless."
+    needing = (one for one in assessment.tests if any(need.variable == name for need in one.waits_for))
+    if test and test.ask_first:
+        return "This model asks it before ordering other tests."
+    needed = next((f"“{unasked(setup.network[one.name].label)}” needs this first." for one in needing), "")
+    if needed or test is None:
+        return needed
+    price = f" It costs {amount(test.cost, setup.cost_unit)}." * bool(test.cost and setup.cost_unit)
+    if assessment.ranking == PLAN:
+        return f"Of the routes that were weighed, the best starts with this test.{price}"
+    return f"Of the tests that can be done now, it helps most for its cost.{price}"
