@@ -18,7 +18,7 @@ from workup.charts.typesetting import where_to_cut
 from workup.model.conditions import Condition
 from workup.model.rules import ThresholdRule
 from workup.wording.advice import decision_lines
-from workup.wording.names import action_label, condition_label, finding_label
+from workup.wording.names import action_label, condition_label, finding_label, finding_text
 from workup.wording.numbers import brief, level, percent
 from workup.wording.tones import condition_tone
 from workup.wording.uncertainty import span_text, whose_uncertainty
@@ -27,6 +27,8 @@ Interval = tuple[float, float]
 Series = tuple[str, list[float], str]
 """A curve's name, its heights on the scale, and its colour."""
 
+_LINES_OF_A_LOW_PLOT = 9
+"""A plot with fewer lines of text in its height gives each finding one line, in place of two."""
 _STRIP = 0.17
 """The share of a tall plot's height that the SDP takes."""
 _NARROWEST_LABEL = 52
@@ -104,7 +106,7 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         return f"{when}: {' · '.join(parts)}"
 
     def draw(self) -> None:
-        below = 1 if self.compact else 2
+        below = 1 if self.compact or self.height() < _LINES_OF_A_LOW_PLOT * self.line_height else 2
         width, height = self.margins(self.width_of("100%") + 8, below)
         if not self.steps:
             self.frame((0, 1), (0, 1), [], [])
@@ -127,7 +129,7 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         per_step = max(width - left - right, 10) / slots
         start, edge = -left / per_step, slots + right / per_step
         end = slots + 6 / per_step if names else edge
-        self.frame((start, edge), (floor, 1 + 0.55 * line), self._ticks(per_step), named)
+        self.frame((start, edge), (floor, 1 + 0.55 * line), self._ticks(per_step, below), named)
         names_end = last + right / per_step if names else last
         name_heights = spread([values[-1] for _, values, _ in series[: len(names)]], line, 0, 1)
         covered = [(y - 0.6 * line, y + 0.6 * line) for y in name_heights]
@@ -276,16 +278,17 @@ class EvolutionChart(DataChart[Sequence[Step]]):
                     area.left, area.bottom + high / 2, text, self.colours.action(setup, action), (0, 0.5)
                 )
 
-    def _ticks(self, per_step: float) -> Ticks:
+    def _ticks(self, per_step: float, rows: int) -> Ticks:
         if per_step < _NARROWEST_LABEL:
             every = math.ceil(28 / per_step)
             return [(index, str(index) if index else "Start") for index in range(0, len(self.steps), every)]
         setup = self.steps[-1].current.case.setup
         ticks = [(0, "Start")]
         for index, finding in enumerate(filter(None, (step.finding for step in self.steps)), start=1):
-            lines = setup.network[finding.variable].short_label, finding_label(setup, finding)
-            room = min(per_step, 140) - 2
-            ticks.append((index, "\n".join(self.elided(line, room) for line in lines[: 2 - self.compact])))
+            name = setup.network[finding.variable].short_label
+            one_line = name if self.compact else finding_text(setup, finding, short=True)
+            lines = [name, finding_label(setup, finding)] if rows > 1 else [one_line]
+            ticks.append((index, "\n".join(self.elided(line, min(per_step, 140) - 2) for line in lines)))
         return ticks
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
