@@ -102,6 +102,7 @@ class Exporting(QObject):
         waiting.setText(_NOT_READY)
         waiting.setData(_MARK_FORMAT, mark)
         clipboard.setMimeData(waiting)
+        started = self._controller.cases_started
 
         def begin() -> None:
             request = self._request()
@@ -112,6 +113,8 @@ class Exporting(QObject):
         def copy(case: Case, text: str) -> None:
             if not (held := clipboard.mimeData()) or held.data(_MARK_FORMAT).data() != mark:
                 return  # something else was copied meanwhile
+            if self._controller.cases_started != started:
+                return
             if self._controller.changing or self._controller.case is not case:
                 self._controller.after_changes(begin)
             else:

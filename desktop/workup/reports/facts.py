@@ -16,6 +16,7 @@ from workup.advice.evolution import Step, evolution, with_ranges
 from workup.advice.explaining.explanation import Explanation, explain
 from workup.advice.sensitivity.analysis import Sensitivity, analyse
 from workup.advice.uncertainty.ranges import ModelUncertainty, model_uncertainty
+from workup.casework import clock
 from workup.casework.case import Case
 from workup.model.errors import TooLarge
 from workup.model.network import Network
@@ -127,7 +128,7 @@ def gather(case: Case, known_steps: Sequence[Step] = (), drawn: bool = False) ->
         planned=(with_plan := _planned(standing.assessment, abridged)),
         flowchart=plan_flowchart(with_plan) if with_plan else None,
         fingerprint=fingerprint(case.setup.network),
-        made=datetime.now().astimezone().replace(microsecond=0),
+        made=clock.now(),
     )
 
 

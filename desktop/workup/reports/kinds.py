@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 
 from workup.advice.assessment import Assessment
 from workup.advice.evolution import Step
+from workup.casework import clock
 from workup.casework.case import Case
 from workup.formats.files import UnwritableFile
 from workup.reports.data import data
@@ -59,11 +59,11 @@ def full_report(request: ReportRequest) -> ReportDocument:
 
 
 def short_note(request: ReportRequest) -> str:
-    return note(request.standing(), datetime.now().astimezone())
+    return note(request.standing(), clock.now())
 
 
 def _sheet(request: ReportRequest) -> ReportDocument:
-    return replace(patient_sheet(request.standing(), datetime.now().astimezone()), paper=request.paper)
+    return replace(patient_sheet(request.standing(), clock.now()), paper=request.paper)
 
 
 def _pdf(content: ReportDocument) -> Stages[bytes]:

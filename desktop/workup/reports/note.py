@@ -15,7 +15,7 @@ from workup.wording.advice import decision_lines
 from workup.wording.names import condition_label, finding_text
 from workup.wording.numbers import percent
 from workup.wording.times import time_text
-from workup.wording.uncertainty import holding_sentence, span_text
+from workup.wording.uncertainty import span_text
 
 _MOST_DIAGNOSES = 3
 _DISCLAIMER = "Decision support, not a medical device."
@@ -24,10 +24,10 @@ _DISCLAIMER = "Decision support, not a medical device."
 def note(standing: Standing, made: datetime) -> str:
     case = standing.case
     lines = [
-        [standing.instruction.text, _chances(standing), _thin_data(standing)],
+        [standing.instruction.text, _chances(standing)],
         [*_findings(case), *open_tests(case), _adjustments(case)],
         [_own_note(case)],
-        [_signature(case, made), about.for_whom(case.model), _DISCLAIMER],
+        [_signature(case, made), _DISCLAIMER],
     ]
     return "".join(f"{line}\n" for parts in lines if (line := " ".join(filter(None, parts))))
 
@@ -45,18 +45,13 @@ def _chances(standing: Standing) -> str:
         return f"{condition_label(setup, condition)} {chance(condition)}{span}"
 
     focus = current.query_condition
-    if len(setup.weighed) > 1:
-        possible = (one for one in setup.weighed if current.probabilities[one] > 0)
-        likeliest = sorted(possible, key=lambda one: -current.probabilities[one])[:_MOST_DIAGNOSES]
-        return f"Likeliest: {'; '.join(map(figure, likeliest or [focus]))}."
+    possible = (one for one in setup.weighed if one != focus and current.probabilities[one] > 0)
+    rivals = sorted(possible, key=lambda one: -current.probabilities[one])[: _MOST_DIAGNOSES - 1]
     if f"“{condition_label(setup, focus, short=True)}” is {chance(focus)}" not in standing.instruction.text:
-        return f"Chance of {figure(focus)}."
-    return f"Range of that chance: {span_text(setup, spans[focus])}." if focus in spans else ""
-
-
-def _thin_data(standing: Standing) -> str:
-    found = standing.uncertainty
-    return holding_sentence(standing.current, found) if found and found.thin else ""
+        return f"{'Likeliest' if rivals else 'Probability'}: {'; '.join(map(figure, [focus, *rivals]))}."
+    # The instruction has given the figure.
+    span = f"Range of that chance: {span_text(setup, spans[focus])}." if focus in spans else ""
+    return f"{span} Next likeliest: {'; '.join(map(figure, rivals))}.".lstrip() if rivals else span
 
 
 def _findings(case: Case) -> list[str]:
@@ -93,6 +88,10 @@ def _own_note(case: Case) -> str:
 
 
 def _signature(case: Case, made: datetime) -> str:
-    model = f"Workup, model “{case.setup.title}”" if case.setup.title else "Workup"
-    parts = (case.name, case.author, time_text(made, dated=True), model)
-    return " · ".join(" ".join(part.split()) for part in parts if part.strip()) + "."
+    setup = case.setup
+    source = ["Workup", setup.title and f"model “{setup.title}”"]
+    source += [f"guideline “{setup.guideline.name}”"] if setup.guideline else []
+    parts = (case.name, case.author, time_text(made, dated=True), ", ".join(filter(None, source)))
+    # Without its label, the population could be read as a description of this patient.
+    whom = "Meant for: " * bool(about.population(case.model)) + about.for_whom(case.model)
+    return " ".join(f"{' · '.join(part for part in parts if part.strip())}. {whom}".split())

@@ -16,11 +16,12 @@ from workup.reports.facts import Standing
 from workup.reports.summary import instruction_tone
 from workup.wording import patient_sheet as words
 from workup.wording.names import means_absent, unasked
-from workup.wording.natural_frequencies import of_a_hundred
 from workup.wording.numbers import counted
 
 _MOST_FINDINGS, _MOST_DIAGNOSES, _MOST_ALERTS, _MOST_RESULTS = 8, 3, 3, 5
-_TYPE_SIZE = 1.3
+_LARGE_TYPE, _SMALLER_TYPE = 1.45, 1.18
+"""12 and 10 points."""
+_MOST_ROWS_IN_LARGE_TYPE = 4
 
 
 class _After(NamedTuple):
@@ -44,6 +45,7 @@ def patient_sheet(standing: Standing, made: datetime) -> ReportDocument:
         *_after_the_test(standing, conditions),
         Section("", [Text(meanwhile, "note"), Text(estimates, "caption")]),
     ]
+    rows = sum(isinstance(block, Dots) for section in sections for block in section.blocks)
     return ReportDocument(
         words.TITLE,
         " · ".join(filter(None, subtitle)),
@@ -51,12 +53,12 @@ def patient_sheet(standing: Standing, made: datetime) -> ReportDocument:
         [section for section in sections if section.blocks],
         details=[],
         least_scale=0,
-        type_size=_TYPE_SIZE,
+        type_size=_LARGE_TYPE if rows <= _MOST_ROWS_IN_LARGE_TYPE else _SMALLER_TYPE,
     )
 
 
 def _conditions(current: CurrentDecision) -> list[Condition]:
-    """Those that the rule weighs, likeliest first. Of "present" and "absent", only the first counts."""
+    """Those that the rule weighs, likeliest first. Of the pair "present" and "absent", only "present"."""
     setup = current.case.setup
     weighed = [
         one
@@ -110,7 +112,7 @@ def _now(standing: Standing, conditions: list[Condition]) -> list[Block]:
     shown = {one: current.probabilities[one] for one in possible[:_MOST_DIAGNOSES]}
     shown |= {alert.condition: alert.probability for alert in alerts(current)[:_MOST_ALERTS]}
     spans = found.probabilities if found and found.draws else {}
-    blocks: list[Block] = []
+    blocks: list[Block] = [Text(words.dots_key(setup, len(shown) > 1), "caption")] if shown else []
     for condition, probability in shown.items():
         sentences = [
             words.count_sentence(setup, probability),
@@ -127,24 +129,19 @@ def _now(standing: Standing, conditions: list[Condition]) -> list[Block]:
 
 
 def _after_the_test(standing: Standing, conditions: list[Condition]) -> list[Section]:
-    """The dots stand for one condition in every row, the likeliest now, so that the rows can be compared."""
     case, setup, tests = standing.case, standing.case.setup, standing.instruction.tests
     if not (tests and conditions and (results := _results(case, tests[0]))):
         return []
-    focus = conditions[0]
-    # However rare it is, the result that makes the condition likeliest is never left out.
-    worst = max(results, key=lambda one: one.current.probabilities[focus])
+    # However rare it is, the result that makes a condition likeliest is never left out.
+    worst = max(results, key=lambda one: max(one.current.probabilities[c] for c in conditions))
     kept = sorted(results, key=lambda one: (one is not worst, -one.chance))[:_MOST_RESULTS]
-    name = words.name_of(setup, focus) * (len(conditions) > 1 or bool(alerts(standing.current)))
-    blocks: list[Block] = [_result_dots(one, focus, name) for one in results if one in kept]
-    remarks = [
-        f"The test has {counted(len(results) - len(kept), 'other result')}, each less common."
-        * (len(kept) < len(results)),
-        "The other results that we are waiting for can change these numbers."
-        * (len(case.pending - {tests[0]}) > 0),
-    ]
-    if remark := " ".join(filter(None, remarks)):
-        blocks.append(Text(remark, "caption"))
+    blocks: list[Block] = [_result_dots(standing.current, one) for one in results if one in kept]
+    remarks = []
+    if left_out := len(results) - len(kept):
+        remarks.append(f"The test has {counted(left_out, 'other result')}, not shown here.")
+    if case.pending - {tests[0]}:
+        remarks.append("Other results are still to come. They can change these numbers.")
+    blocks += [Text(" ".join(remarks), "caption")] * bool(remarks)
     return [Section(f"After the result: {words.tests_text(setup, [tests[0]])}", blocks)]
 
 
@@ -163,14 +160,15 @@ def _results(case: Case, test: str) -> list[_After]:
         return []
 
 
-def _result_dots(result: _After, focus: Condition, name: str) -> Dots:
+def _result_dots(before: CurrentDecision, result: _After) -> Dots:
+    """The dots are of the condition that would then lead, since a fall in another would falsely reassure."""
     after, setup = result.current, result.current.case.setup
-    probability, remarks = after.probabilities[focus], [words.how_common(result.chance)]
-    if (leader := _conditions(after)[0]) != focus and after.probabilities[leader] > probability:
-        count = of_a_hundred(after.probabilities[leader])
-        remarks.append(f"“{words.name_of(setup, leader)}” would then be more likely: {count}.")
+    leader, *rivals = _conditions(after)
+    probability, remarks = after.probabilities[leader], [words.how_common(result.chance)]
+    warned = {alert.condition for alert in alerts(before)} - {leader}
     passed = [one.condition for one, p in after.must_not_miss.items() if one.is_passed_by(p)]
-    if warned := [one for one in passed if one not in (focus, leader)]:
-        remarks.append(f"We would have to check for “{words.name_of(setup, warned[0])}”.")
-    sentence = words.count_sentence(setup, probability, name, then=True)
+    if new := [one for one in passed if one not in {*warned, leader}]:
+        remarks.append(words.alert_sentence(setup, new))
+    name = words.name_of(setup, leader) if rivals or warned else ""
+    sentence = words.after_sentence(setup, probability, name, likeliest=bool(rivals))
     return Dots(f"If it is “{words.clipped(result.label)}”", probability, sentence, " ".join(remarks))

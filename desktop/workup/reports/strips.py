@@ -38,10 +38,10 @@ _FACES = {
     "warning": Face(11, True, LIGHT.warning),
     "caption": CAPTION,
 }
-_RULED = {"note": (Face(12), LIGHT.accent), "caveat": (Face(10), LIGHT.warning)}
+_RULED = {"note": (Face(12), LIGHT.accent), "caveat": (Face(10), LIGHT.faint)}
 _CELL_GAP, _CELL_PADDING, _CARD_PADDING = 8, 2.5, 12
 _LONG_HEADLINE = 50
-_DOTS_WIDTH = 230
+_DOTS_WIDTH = 175
 _TALLEST_ROW = 30
 """In lines. A taller row has to be divided, or it might fit on no page."""
 
@@ -72,7 +72,7 @@ def title_block(document: ReportDocument) -> Iterator[Strip]:
     size = document.type_size
     yield from _lines(document.title, _sized(Face(17, True), size))
     yield from _lines(document.subtitle, _sized(_BODY, size))
-    yield from _lines(document.disclaimer, _sized(CAPTION, size))
+    yield from _lines(document.disclaimer, _sized(CAPTION, min(size, 1.2)))
 
 
 def strips(sections: Sequence[Section], size: float = 1) -> Iterator[Strip]:
@@ -190,7 +190,9 @@ def _headline(block: Headline, size: float) -> Strip:
         Paragraph(block.text, Face(24 if len(block.text) <= _LONG_HEADLINE else 19, True), width),
         *beside(block.below),
     ]
-    *tops, bottom = accumulate((paragraph.height + 1 for paragraph in paragraphs), initial=padding)
+    gaps = (5 if place == len(block.above) else 1 for place in range(1, len(paragraphs) + 1))
+    heights = (paragraph.height + gap for paragraph, gap in zip(paragraphs, gaps, strict=True))
+    *tops, bottom = accumulate(heights, initial=padding)
 
     def paint(painter: QPainter) -> None:
         painter.fillRect(QRectF(0, 0, WIDTH, bottom + padding), QColor(LIGHT.window))
@@ -251,17 +253,18 @@ def _card(card: CardBlock, width: float) -> list[Strip]:
 
 
 def _dots(block: Dots, size: float) -> Strip:
-    left = _DOTS_WIDTH + GAP
+    width = size * _DOTS_WIDTH
+    left = width + GAP
     texts = (block.heading, _FACES["strong"]), (block.sentence, _BODY), (block.caption, CAPTION)
     paragraphs = [Paragraph(text, _sized(face, size), WIDTH - left) for text, face in texts if text]
     *tops, bottom = accumulate((paragraph.height for paragraph in paragraphs), initial=0.0)
 
     def paint(painter: QPainter) -> None:
-        paint_dots(painter, _DOTS_WIDTH, block.probability, LIGHT)
+        paint_dots(painter, width, block.probability, LIGHT)
         for paragraph, top in zip(paragraphs, tops, strict=True):
             paragraph.paint(painter, left, top)
 
-    return Strip(max(bottom, dots_height(_DOTS_WIDTH)) + 4, paint, space=8)
+    return Strip(max(bottom, dots_height(width)) + 4, paint, space=8 * size)
 
 
 def _diagram(diagram: Diagram) -> Iterator[Strip]:

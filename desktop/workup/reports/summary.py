@@ -32,7 +32,7 @@ from workup.reports.facts import Report, Standing
 from workup.reports.preamble import caveat_section, note_section
 from workup.wording import advice
 from workup.wording.adjustments import adjustment_sentences, with_reason
-from workup.wording.alerts import alert_sentences
+from workup.wording.alerts import alert_name, alert_sentences, offer_sentence
 from workup.wording.burdens import harm_and_time, ruled_out_sentences
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent
@@ -113,7 +113,10 @@ def sdp_card(standing: Standing) -> CardBlock:
     said = verdict(assessment)
     tone: Tone = "text" if said.tone == "muted" else said.tone
     unsaid = [one for one in _SENTENCE_END.split(said.remarks) if one not in standing.instruction.text]
-    card = CardBlock(said.question, said.headline, tone, " ".join([said.sentence, *said.alerts, *unsaid]))
+    offers = [
+        f"{alert_name(case.setup, a)}. {offer_sentence(case.setup, a)}" for a in assessment.must_not_miss
+    ]
+    card = CardBlock(said.question, said.headline, tone, " ".join([said.sentence, *offers, *unsaid]))
     if assessment.stopping.reason is StopReason.NO_TESTS_LEFT:
         return card  # an SDP of 100% over no tests would only reassure
     caption = f"{sdp_caption(assessment)}.\n{stop_rule_sentence(case.setup)}"
@@ -169,12 +172,16 @@ def _answers(standing: Standing) -> Section:
 def _findings(case: Case) -> Section:
     network = case.setup.network
     times = [time_text(time_of(case, finding.variable)) for finding in case.findings]
-    shared_time = len(set(times)) == 1  # it then stands in the heading, and needs no column
+    timed = len(set(times)) > 1  # a time that all share stands in the heading, and needs no column
     # Numbered as the plot's steps, of which an earlier decision is none.
     numbers = count(1)
     cells = [
-        ["" if variable.decision else str(next(numbers)), variable.label, finding.label(variable)]
-        + [time] * (not shared_time)
+        [
+            "" if variable.decision else str(next(numbers)),
+            *[time] * timed,
+            variable.label,
+            finding.label(variable),
+        ]
         for finding, time in zip(case.findings, times, strict=True)
         for variable in [network[finding.variable]]
     ]
@@ -185,7 +192,7 @@ def _findings(case: Case) -> Section:
         f"{network[one.variable].label}: {timed_label(case, one)}" for one in case.earlier_results
     ]:
         blocks.append(Text(f"Earlier results, not in the calculation: {'; '.join(earlier)}."))
-    at = f" at {times[0]}" if shared_time and times[0] else ""
+    at = f" at {times[0]}" if any(times) and not timed else ""
     return Section(f"Findings ({len(cells)}){at} · spent {amount(case.spent, case.setup.cost_unit)}", blocks)
 
 
@@ -197,10 +204,10 @@ def _outstanding(case: Case) -> list[Section]:
 def _side_by_side(cells: list[list[str]]) -> TableBlock:
     """Numbered down each column, in as many columns as the labels leave room for.
 
-    A cell has a number, a label, a result and perhaps a time.
+    A cell has a number, perhaps a time, a label and a result.
     """
-    labels, results = (sum(len(cell[part]) for cell in cells) / len(cells) for part in (1, 2))
-    times = max(len("".join(cell[3:])) for cell in cells)
+    labels, results = (sum(len(cell[part]) for cell in cells) / len(cells) for part in (-2, -1))
+    times = max(len("".join(cell[1:-2])) for cell in cells)
     length = labels + results + times
     across = 1 if length > 60 else 2 if length > 32 or len(cells) <= 20 else 3
     down = math.ceil(len(cells) / across)
@@ -208,9 +215,9 @@ def _side_by_side(cells: list[list[str]]) -> TableBlock:
     share = min(max(labels / (labels + results + 1), 0.4), 0.66)
     columns = [
         TableColumn("", 0.04 * across, "caption", right=True),
+        *[TableColumn("", 0.04 * across, "caption", right=True)] * bool(times),
         TableColumn("", share),
         TableColumn("", 1 - share, "strong"),
-        *[TableColumn("", 0.04 * across, "caption", right=True)] * bool(times),
     ]
     return TableBlock(
         columns * across, [[text for cell in padded[row::down] for text in cell] for row in range(down)]

@@ -63,9 +63,7 @@ def looking_for(setup: Setup, conditions: list[Condition]) -> str:
     if len(conditions) == 1:
         return f"We are checking for this: {name_of(setup, conditions[0])}."
     several = (
-        "More than one may be at work."
-        if isinstance(setup.rule, FaultsRule)
-        else "It could be one of several."
+        "There may be more than one." if isinstance(setup.rule, FaultsRule) else "It could be one of several."
     )
     return f"We are looking for the cause of the problem. {several}"
 
@@ -79,16 +77,23 @@ def tests_text(setup: Setup, names: list[str]) -> str:
     return first_few([clipped(unasked(setup.network[name].label)) for name in names], _MOST_NAMED, "; ")
 
 
-def count_sentence(setup: Setup, probability: float, name: str = "", then: bool = False) -> str:
-    """`name` is the condition's, where no heading gives it. `then` is for the count after a result."""
-    count, what = _count(probability), f"“{name}”" if name else "it"
-    if is_for_people(setup):
-        sentence = (
-            f"{count} {like_you(setup)} {'has' if 0 < filled_dots(probability) <= 1 else 'have'} {what}."
-        )
-    else:
-        sentence = f"{f'“{name}”' if name else 'this'} is found in {count} {like_you(setup)}."
-    return f"Then {sentence}" if then else sentence[0].upper() + sentence[1:]
+def count_sentence(setup: Setup, probability: float) -> str:
+    """To follow the name of a condition."""
+    verb = "has" if 0 < filled_dots(probability) <= 1 else "have"
+    return f"{_count(probability).capitalize()} {like_you(setup)} {verb} it."
+
+
+def after_sentence(setup: Setup, probability: float, name: str, likeliest: bool) -> str:
+    """The count after a result. `name` is the condition's, where the sheet shows several."""
+    count = count_sentence(setup, probability)
+    if likeliest:
+        return f"Then “{name}” is the most likely. {count}"
+    return f"Then {count[0].lower()}{count[1:]}".replace(" it.", f" “{name}”." if name else " it.")
+
+
+def dots_key(setup: Setup, several: bool) -> str:
+    overlap = " It is possible to have more than one." * (several and isinstance(setup.rule, FaultsRule))
+    return f"Each dot is one {'person' if is_for_people(setup) else 'case'}. The dark dots have it.{overlap}"
 
 
 def _count(probability: float) -> str:
@@ -109,12 +114,12 @@ def range_sentence(span: Span) -> str:
 
 
 def how_common(chance: float) -> str:
-    return f"This result comes up in {_count(chance)} tests."
+    return f"{_count(chance).capitalize()} get{'s' * (0 < filled_dots(chance) <= 1)} this result."
 
 
 def alert_sentence(setup: Setup, conditions: list[Condition]) -> str:
     names = first_few([name_of(setup, one) for one in conditions], _MOST_NAMED, "; ")
-    return f"We must take care not to miss this, and it is not ruled out: {names}."
+    return f"We must take care not to miss {'these' if len(conditions) > 1 else 'this'}: {names}."
 
 
 def what_next(
@@ -129,11 +134,11 @@ def what_next(
         heading = f"We are waiting for the result{'s' * (len(tests) > 1)} of"
         return WhatNext(heading, tests_text(setup, tests), [_when(case, tests)])
     if said.kind == "escalate" or said.action is None:
-        still = "Nothing is ruled out." if len(conditions) != 1 else "It is not ruled out."
+        still = f"“{name_of(setup, conditions[0])}” is still possible. " if len(conditions) == 1 else ""
         return WhatNext(
             "",
             "We do not have a clear answer yet",
-            [f"{still} We need more advice on what to do, and will talk it over with you."],
+            [f"{still}We need more advice on what to do, and will talk it over with you."],
         )
     headline, sentences = _decided(
         current, said.action, conditions, doubted=said.conflict or bool(said.alerts)
@@ -170,12 +175,12 @@ def _decided(
             else f"For now, we will go on with this as the cause: {label}"
         )
         return headline, [f"Other causes are still possible. {talk}" if _in_doubt(current) else talk]
-    advice = f"The advice to us is “{label}”. {talk}"
+    # The headline says these two in plain words. Any other action is quoted, since its meaning is not known.
+    advice = talk if action.casefold() in ("rule out", "treat") else f"The advice is “{label}”. {talk}"
     if tone == "low" and len(conditions) == 1:
-        probability = current.probabilities[conditions[0]]
-        if probability < _UNLIKELY_BELOW and not doubted:
-            return "No more tests for this are planned", ["It is unlikely, but no test is perfect.", advice]
-        return "No more tests for this are planned", ["It is still possible.", advice]
+        unlikely = current.probabilities[conditions[0]] < _UNLIKELY_BELOW and not doubted
+        how = "unlikely, but no test is perfect" if unlikely else "still possible"
+        return "No more tests for this right now", [f"“{name_of(setup, conditions[0])}” is {how}.", advice]
     if tone == "high" and _TREATMENT.match(action):
         return "The next step is to plan your treatment", [advice]
     return "The next step is to agree on a plan", [advice]
@@ -187,7 +192,7 @@ def _in_doubt(current: CurrentDecision) -> bool:
 
 def closing_sentences(setup: Setup) -> tuple[str, str]:
     """What to do meanwhile, and how far to trust the numbers."""
-    worse = "If you feel worse, or you are worried, get help right away. " * is_for_people(setup)
+    worse = "If you feel worse, or you are worried, get help right away.\n" * is_for_people(setup)
     return (
         f"{worse}Please ask us if anything is not clear.",
         "The numbers come from a computer model. They are estimates, and may not fit your case.",
