@@ -36,7 +36,8 @@ def everywhere(window, tmp_path, capsys):
 def test_everything_says_to_wait_for_a_pending_result(window, everywhere, criterion):
     case = open_case("example:pulmonary-embolism").observe("wells", "low").with_pending("ctpa")
     case = replace(case, criterion=criterion)
-    for text in (*everywhere(case), note(gather(case).standing, datetime.now())):
+    assert note(gather(case).standing, datetime.now()).startswith("Wait for CT pulmonary angiography.")
+    for text in everywhere(case):
         assert "Not settled: wait for CTPA" in text
         assert "If you cannot wait" in text
         assert "keep testing" not in text

@@ -13,7 +13,7 @@ from workup.formats.files import UnwritableFile
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.network import Variable
 from workup.model.rules import MostProbableRule
-from workup.reports.blocks import Dots, Headline
+from workup.reports.blocks import DotsBlock, Headline
 from workup.reports.kinds import SHEET_KINDS, ReportRequest
 from workup.reports.paper import PAPERS
 from workup.reports.pdf import print_scale
@@ -42,7 +42,7 @@ def text_of(case, paper="a4"):
 def test_it_counts_people_now_and_after_each_result_of_the_next_test():
     case = embolism(wells="intermediate", d_dimer="positive")
     for one in (case, case.with_pending("ctpa")):
-        now, positive, negative = blocks(one, Dots)
+        now, positive, negative = blocks(one, DotsBlock)
         assert now.sentence == "33 of 100 people like you have it. The other 67 do not."
         assert now.caption == "The true number could be from 26 to 39."
         assert positive.sentence == "Then 96 of 100 people like you have it."
@@ -55,7 +55,7 @@ def test_it_counts_people_now_and_after_each_result_of_the_next_test():
 def test_its_figures_are_those_of_the_advice(seed):
     case = random_stopping_case(seed, ["sdp", "posterior", "value"][seed % 3])
     found = workup.assess(case)
-    tests, dots = instruction(found).tests, blocks(case, Dots)
+    tests, dots = instruction(found).tests, blocks(case, DotsBlock)
     after = [one.probability for one in dots if one.heading.startswith("If it is")]
     assert bool(after) == bool(tests and dots)
     for test in found.tests:
@@ -75,7 +75,7 @@ def test_it_has_nothing_that_is_meant_for_the_clinician():
 
 def test_a_small_chance_is_not_shown_as_nobody(tmp_path):
     case = embolism(wells="low", d_dimer="negative")
-    (now,) = blocks(case, Dots)
+    (now,) = blocks(case, DotsBlock)
     assert now.sentence.startswith("Fewer than 1 of 100 people like you has it.")
     assert "unlikely, but no test is perfect" in text_of(case)
     page = workup.report(case, tmp_path / "sheet.html", for_patient=True).output.read_text("utf-8")
@@ -87,7 +87,7 @@ def test_it_never_reassures_more_than_the_instruction():
     undecided = case_of(0.03, [], threshold(0.01, 0.9))
     high_threshold = case_of(0.4, [], threshold(0.5))
     for case in (disputed, undecided, high_threshold):
-        assert len(blocks(case, Dots)) == 1
+        assert len(blocks(case, DotsBlock)) == 1
         assert "still possible" in text_of(case)
         assert "unlikely" not in text_of(case)
     assert "room for doubt" in text_of(disputed)
@@ -111,7 +111,7 @@ def test_a_differential_shows_what_would_lead_after_each_result():
 
 def test_of_present_and_absent_only_the_presence_is_counted():
     illness = Variable("Illness", ("absent", "present"), (), np.array([0.9, 0.1]))
-    (now,) = blocks(case_of(0.5, [illness], MostProbableRule("Illness"), tests=[]), Dots)
+    (now,) = blocks(case_of(0.5, [illness], MostProbableRule("Illness"), tests=[]), DotsBlock)
     assert (now.heading, now.probability) == ("Illness", pytest.approx(0.1))
 
 
@@ -127,7 +127,7 @@ def test_it_is_one_page_with_many_results_and_long_labels(paper):
     text = text_of(case, paper)
     assert "32 other results" in text
     assert "25 other results" in text
-    assert max(one.probability for one in blocks(case, Dots)) > 0.99
+    assert max(one.probability for one in blocks(case, DotsBlock)) > 0.99
     assert print_scale(sheet(case)) > 0.6
 
 

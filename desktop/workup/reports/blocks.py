@@ -62,7 +62,7 @@ class Cards:
 
 
 @dataclass(frozen=True)
-class Dots:
+class DotsBlock:
     """A probability as 100 dots, with its words beside them."""
 
     heading: str
@@ -130,7 +130,7 @@ class Diagram:
     chart: Flowchart
 
 
-Block = Text | Headline | Cards | Dots | TableBlock | Plots | Diagram
+Block = Text | Headline | Cards | DotsBlock | TableBlock | Plots | Diagram
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from workup.model.conditions import Condition
 from workup.model.errors import TooLarge
 from workup.model.findings import Finding
 from workup.model.influence_diagram import UtilityRule
-from workup.reports.blocks import Block, Dots, Headline, Section, TableBlock, TableColumn, Text
+from workup.reports.blocks import Block, DotsBlock, Headline, Section, TableBlock, TableColumn, Text
 from workup.reports.document import ReportDocument
 from workup.reports.facts import Standing
 from workup.reports.summary import instruction_tone
@@ -43,9 +43,9 @@ def patient_sheet(standing: Standing, made: datetime) -> ReportDocument:
         Section("What happens next", [_next(standing, conditions)]),
         Section(f"Now: 100 {words.like_you(case.setup)}", _now(standing, conditions)),
         *_after_the_test(standing, conditions),
-        Section("", [Text(meanwhile, "note"), Text(estimates, "caption")]),
+        Section("Good to know", [Text(meanwhile), Text(estimates, "caption")]),
     ]
-    rows = sum(isinstance(block, Dots) for section in sections for block in section.blocks)
+    rows = sum(isinstance(block, DotsBlock) for section in sections for block in section.blocks)
     return ReportDocument(
         words.TITLE,
         " · ".join(filter(None, subtitle)),
@@ -120,7 +120,7 @@ def _now(standing: Standing, conditions: list[Condition]) -> list[Block]:
         ]
         caption = words.range_sentence(spans[condition]) if condition in spans else ""
         blocks.append(
-            Dots(words.name_of(setup, condition), probability, " ".join(sentences).strip(), caption)
+            DotsBlock(words.name_of(setup, condition), probability, " ".join(sentences).strip(), caption)
         )
     if others := sum(one not in shown for one in possible):
         are = "other causes are" if others > 1 else "other cause is"
@@ -160,7 +160,7 @@ def _results(case: Case, test: str) -> list[_After]:
         return []
 
 
-def _result_dots(before: CurrentDecision, result: _After) -> Dots:
+def _result_dots(before: CurrentDecision, result: _After) -> DotsBlock:
     """The dots are of the condition that would then lead, since a fall in another would falsely reassure."""
     after, setup = result.current, result.current.case.setup
     leader, *rivals = _conditions(after)
@@ -171,4 +171,4 @@ def _result_dots(before: CurrentDecision, result: _After) -> Dots:
         remarks.append(words.alert_sentence(setup, new))
     name = words.name_of(setup, leader) if rivals or warned else ""
     sentence = words.after_sentence(setup, probability, name, likeliest=bool(rivals))
-    return Dots(f"If it is “{words.clipped(result.label)}”", probability, sentence, " ".join(remarks))
+    return DotsBlock(f"If it is “{words.clipped(result.label)}”", probability, sentence, " ".join(remarks))

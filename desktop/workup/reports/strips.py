@@ -19,7 +19,7 @@ from workup.reports.blocks import (
     CardBlock,
     Cards,
     Diagram,
-    Dots,
+    DotsBlock,
     Headline,
     Plots,
     Section,
@@ -90,7 +90,7 @@ def strips(sections: Sequence[Section], size: float = 1) -> Iterator[Strip]:
                     yield _headline(block, size)
                 case Cards():
                     yield _cards(block.cards)
-                case Dots():
+                case DotsBlock():
                     yield _dots(block, size)
                 case TableBlock():
                     yield from _table(block, size)
@@ -252,7 +252,7 @@ def _card(card: CardBlock, width: float) -> list[Strip]:
     ]
 
 
-def _dots(block: Dots, size: float) -> Strip:
+def _dots(block: DotsBlock, size: float) -> Strip:
     width = size * _DOTS_WIDTH
     left = width + GAP
     texts = (block.heading, _FACES["strong"]), (block.sentence, _BODY), (block.caption, CAPTION)

@@ -93,7 +93,8 @@ def after_sentence(setup: Setup, probability: float, name: str, likeliest: bool)
 
 def dots_key(setup: Setup, several: bool) -> str:
     overlap = " It is possible to have more than one." * (several and isinstance(setup.rule, FaultsRule))
-    return f"Each dot is one {'person' if is_for_people(setup) else 'case'}. The dark dots have it.{overlap}"
+    one = "person" if is_for_people(setup) else "case"
+    return f"Each dot is one {one}. Dark dots show those with the problem.{overlap}"
 
 
 def _count(probability: float) -> str:
@@ -144,9 +145,7 @@ def what_next(
         current, said.action, conditions, doubted=said.conflict or bool(said.alerts)
     )
     if said.conflict:
-        sentences.append(
-            "This follows the usual steps, but the numbers below leave room for doubt. Please ask us."
-        )
+        sentences.insert(-1, "This follows the usual steps, but the numbers below leave room for doubt.")
     return WhatNext("", headline, sentences)
 
 
