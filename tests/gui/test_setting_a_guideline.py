@@ -164,3 +164,12 @@ def test_a_new_model_asks_for_sentences(window):
     click(dialog.redo)
     assert field.text() == "Treat it"
     dialog.accept()
+
+
+def test_the_page_fits_a_small_screen_with_findings(window, page):
+    window.workspace.controller.change(
+        lambda case: case.observe("wells", "low").observe("d_dimer", "positive")
+    )
+    settle(window)
+    assert page.with_findings.isVisible()
+    assert window.minimumSizeHint().width() <= 1280

@@ -172,7 +172,7 @@ class PathwaysPage(Card):
 
     def _show_commands(self) -> None:
         one, every, findings = self.pathways.current, self.pathways.all, self._controller.case.findings
-        self.with_findings.setText(f"Given the case's {counted(len(findings), 'finding')}")
+        self.with_findings.setText(f"Given {counted(len(findings), 'finding')}")
         self.with_findings.setVisible(bool(findings))
         self._tools.setVisible(bool(every))
         self._starts.setVisible(not (every or self.pathways.planning))
