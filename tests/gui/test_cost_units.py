@@ -17,7 +17,8 @@ BARE_HEADING = re.compile(
     r"|Best within|A .* costs|.*, paid once)"
 )
 BARE_FIGURE = re.compile(
-    r"\b(costs?|costing|harm|spent|budget|total|price|saving|counts|first,|least:)( of| set to)? (about |≈)?\d",
+    r"\b(costs?|costing|harm|spent|budget|total|price|saving|counts|first,|least:)"
+    r"( of| set to)? (about |≈)?\d",
     re.IGNORECASE,
 )
 

@@ -46,9 +46,9 @@ def test_a_spreadsheet_has_numbers_with_the_intervals_of_estimates_and_text_stay
     pathway, exact, sampled = records(result.output)
     assert pathway["Strategy"] == "'=1+1"
     assert (exact["Figures are"], exact["Mean cost (€), low"]) == ("exact", "")
-    assert float(exact["Cost (€) per 1,000 cases"]) == 1000 * result.policies["voi"].cost.value
+    assert float(exact["Cost (€) per 1,000 cases"]) == pytest.approx(1000 * result.policies["voi"].cost.value)
     assert sampled["Figures are"] == "estimated"
-    assert float(sampled["Mean cost (€), high"]) == result.policies["random"].cost.high
+    assert float(sampled["Mean cost (€), high"]) == pytest.approx(result.policies["random"].cost.high)
     assert any(heading.startswith("Mistakes per 1,000 cases: ") for heading in exact)
 
 

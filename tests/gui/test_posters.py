@@ -64,6 +64,7 @@ def test_a_poster_can_be_followed_without_the_app(qapp, tmp_path, extension):
 def test_the_file_has_the_paper_that_was_asked_for(qapp, tmp_path, paper, size):
     written = workup.pathway(EMBOLISM, tmp_path / "a.pdf", pathway="guideline", paper=paper)
     box = PdfReader(written.output).pages[0].mediabox
+    assert written.remarks == ()
     assert (box.width, box.height) == pytest.approx(size, abs=1)
 
 

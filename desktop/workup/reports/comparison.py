@@ -11,6 +11,7 @@ from workup.casework.case import Case
 from workup.evaluation.policy_results import Comparison, PolicyResult
 from workup.formats.files import UnwritableFile
 from workup.model import about
+from workup.model.arrays import significant
 from workup.reports.blocks import Block, Plot, Plots, Section, Text
 from workup.reports.details import named_rows, rule_in_full, stop_rule_in_full
 from workup.reports.document import ReportDocument
@@ -48,6 +49,10 @@ class Compared:
     @property
     def basis(self) -> str:
         return words.basis_sentence(self.result, self.case, self.table is not None)
+
+    @property
+    def frontier_caption(self) -> str:
+        return words.frontier_sentence(self.result, self.table is not None)
 
 
 def check_comparison_name(path: Path) -> None:
@@ -97,7 +102,7 @@ def comparison_document(compared: Compared, paper: str = DEFAULT_PAPER) -> Repor
 
 
 def comparison_rows(compared: Compared) -> list[list[object]]:
-    """Headings, and a row for each strategy. The figures are those of the report's tables, unrounded."""
+    """Headings, and a row for each strategy. The figures are those of the report's tables, to 12 digits."""
     result, case = compared.result, compared.case
     columns, kinds = words.per_1000_columns(case), words.mistake_counts(result, case)
     records = []
@@ -118,7 +123,13 @@ def comparison_rows(compared: Compared) -> list[list[object]]:
         notes = [*_scope(case), *words.shortfall_sentences(result), *compared.remarks]
         pairs += [("Model", case.setup.title), ("Cases", _cases(compared)), ("Notes", " ".join(notes))]
         records.append(pairs)
-    return [[heading for heading, _ in records[0]], *([cell for _, cell in pairs] for pairs in records)]
+    rows = ([_without_residue(cell) for _, cell in pairs] for pairs in records)
+    return [[heading for heading, _ in records[0]], *rows]
+
+
+def _without_residue(cell: object) -> object:
+    """Or a test that every case has would read 999.9999999999999 in 1,000."""
+    return significant(cell, 12) if isinstance(cell, float) else cell
 
 
 def _with_ends(heading: str, figure: Estimate | None) -> list[tuple[str, object]]:
@@ -149,7 +160,7 @@ def _plots(compared: Compared) -> list[Section]:
     result, data = compared.result, (compared.result, compared.case.setup.cost_unit)
     plots = {words.rising_cost_title(result): Plot("strategies", data, _PLOT_HEIGHT, words.CUT_OFF)}
     if words.has_frontier(result):
-        frontier = Plot("frontier", data, _PLOT_HEIGHT, words.frontier_sentence(result))
+        frontier = Plot("frontier", data, _PLOT_HEIGHT, compared.frontier_caption)
         plots = {"Cost against mistakes": frontier} | plots
     return [Section(title, [Plots([plot])]) for title, plot in plots.items()]
 

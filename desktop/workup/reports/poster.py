@@ -27,7 +27,7 @@ _WALL_POINTS, _HAND_POINTS = 9, 7
 _POINTS = 11 * 72 / 96
 """The smallest type at a scale of 1."""
 _MARGIN, _GAP, _WIDEST_TEXT = 40, 14, 1500
-_PANEL, _PADDING = 380, 10
+_PANEL, _PADDING = 366, 10
 """The width of a list below the chart, and its margin."""
 _ROW_GAPS = 72, 56, 40, 24, 14
 """A chart that is wide and low is spread down the sheet."""

@@ -349,14 +349,15 @@ def rising_cost_title(comparison: Comparison) -> str:
     return f"{'Mistakes' if weighs_mistakes(comparison) else 'Accuracy'} as cost rises"
 
 
-def frontier_sentence(comparison: Comparison) -> str:
+def frontier_sentence(comparison: Comparison, past: bool = False) -> str:
     if not comparison.frontier:
         return _WEIGHTED
     point = comparison.frontier[0]
     line = f"The line is {'the best' if point.optimal else 'a'} plan at each price of the worst mistake"
     if not point.result.cost.exact:
         line += ", estimated from the model. Its sample ends long work-ups early, so a strategy can beat it"
-    return f"{line}. {_WEIGHTED}"
+    source = " The line comes from the model, and the strategies’ points from the past cases." * past
+    return f"{line}.{source} {_WEIGHTED}"
 
 
 def point_label(name: str, result: PolicyResult) -> tuple[str, str]:

@@ -59,7 +59,7 @@ class CompareResults(QWidget):
         start = f"From {counted(len(case.findings), 'finding')} on." if case.findings else ""
         parts = [words.definitions(case), start, compared.basis]
         self.basis.setText(" ".join(filter(None, parts)))
-        self._prices.setText(words.frontier_sentence(result))
+        self._prices.setText(compared.frontier_caption)
         for chart in (self.frontier, self.accuracy):
             chart.show_data((result, case.setup.cost_unit))
         self.tabs.setTabText(self.tabs.count() - 1, words.rising_cost_title(result))

@@ -154,7 +154,7 @@ class PanelTab(AdviceTab[Shown]):
             return Shown(panels, panel, wording.budget_sentence(panels.case, panel, budget))
 
         budget = _read(self.budget, parse_number)
-        self._ask(question if budget >= 0 else None, self.budget, "Give a cost of 0 or more.")
+        self._ask(question if budget >= 0 else None, self.budget, "Give 0 or more.")
 
     def _find_cheapest(self) -> None:
         def question(panels: Panels) -> Shown:
