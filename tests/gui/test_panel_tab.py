@@ -51,7 +51,7 @@ def test_a_found_panel_is_ticked_and_ordered_in_one_step(window, tab):
 
 
 def test_a_budget_is_checked_in_place(window, tab):
-    for text, status, ticked in (("lots", "Give a 0 or more.", []), ("3", "", ["S1", "S2"])):
+    for text, status, ticked in (("lots", "Give 0 or more.", []), ("3", "", ["S1", "S2"])):
         tab.budget.setText(text)
         QTest.keyClick(tab.budget, Qt.Key.Key_Return)
         settle(window)
