@@ -1,4 +1,4 @@
-"""A user who does anything in any order, to several cases, and often does not wait."""
+"""A user who does anything in any order, to several cases in both views, and often does not wait."""
 
 import contextlib
 import io
@@ -12,17 +12,23 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from editor_gestures import confirm, edit
 from gestures import command
+from workup import cases
+from workup.advice.assessment import assess
 from workup.advice.criteria import RANKINGS
 from workup.advice.decision import decide
 from workup.advice.evolution import step_key
 from workup.casework.case import Case
+from workup.casework.timing import next_due
 from workup.formats.opening import open_case
-from workup.gui.driving import click, keep_to_view, settle, shown_assessment
+from workup.gui.dialogs.later_result import CORRECTION, LATER
+from workup.gui.driving import click, settle, shown_assessment
 from workup.gui.editor.tests_page import COST
 from workup.gui.main_window import MainWindow
 from workup.gui.workspace import Workspace
 from workup.launch import main
 from workup.wording.case_list import advice_summary
+from workup.wording.instruction import instruction
+from workup.wording.times import due_text
 
 EXAMPLES = (
     "pulmonary-embolism",
@@ -40,8 +46,11 @@ WEIGHTS = {
     "retract": 8,
     "undo": 9,
     "redo": 5,
-    "switch_criterion": 8,
-    "switch_tab": 10,
+    "follow_instruction": 10,
+    "switch_view": 12,
+    "check_the_instructions": 5,
+    "switch_criterion": 6,
+    "switch_tab": 7,
     "mark": 6,
     "pursue": 3,
     "edit_setup": 3,
@@ -56,10 +65,19 @@ WEIGHTS = {
     "close_case": 2,
 }
 MOST_OPEN = 4
+ANSWERS = ("Discard", "Cancel", LATER, CORRECTION)
 
 
 def name_of(case):
     return f"Bed {case.seed}"
+
+
+def case_of(entry):
+    return entry.controller.case if isinstance(entry, Workspace) else open_case(entry)
+
+
+def stands_as(advised, case):
+    return (step_key(advised), advised.pending) == (step_key(case), case.pending)
 
 
 class RandomUser:
@@ -86,19 +104,24 @@ class RandomUser:
         while self._answer_questions():
             settle(self.window)
         self.check_nothing_is_stale()
-        assert not self.window.workspace.view.sdp.stale
+        assert not (self.view.guided.card if self.guided else self.view.details.sdp).stale
 
     def check_nothing_is_stale(self):
         """Whatever is not dimmed belongs to the case as it stands."""
         self.check_whose_advice_shows()
-        view, case = self.window.workspace.view, self.case
-        if not view.next_tests.stale:
-            assessed = shown_assessment(self.window).case
-            assert (step_key(assessed), assessed.pending) == (step_key(case), case.pending)
-        if view.evolution.path_dimmer.isHidden():
-            assert step_key(view.evolution.path.steps[-1].current.case) == step_key(case)
-        if not view.decision.stale:
-            assert step_key(self.window.workspace.controller.advice.current.case) == step_key(case)
+        view, case, advice = self.view, self.case, self.window.workspace.controller.advice
+        if self.guided:
+            if not view.guided.card.stale:
+                assert stands_as(view.guided.card.current.case, case)
+            if not view.guided.chance.stale:
+                assert stands_as(advice.current.case, case)
+            return
+        if not view.details.next_tests.stale:
+            assert stands_as(shown_assessment(self.window).case, case)
+        if view.details.evolution.path_dimmer.isHidden():
+            assert step_key(view.details.evolution.path.steps[-1].current.case) == step_key(case)
+        if not view.details.decision.stale:
+            assert stands_as(advice.current.case, case)
 
     def check_whose_advice_shows(self):
         """Dimmed or not, it is that of the case which the title and the tab name."""
@@ -108,10 +131,17 @@ class RandomUser:
         name, view, tabs = name_of(place.controller.case), place.view, window.case_tabs
         assert place is window.workspace
         assert window.windowTitle().removesuffix(" – Workup").removesuffix(" •").endswith(f" · {name}")
-        assert tabs.shown[tabs.currentIndex()].name == name
+        tab = tabs.shown[tabs.currentIndex()]
+        assert (tab.name, tab.unsaved) == (name, place.document.unsaved)
         assert [one for one in window.cases.workspaces if one.isVisible()] == [place]
-        for advice in (view.next_tests.table.ranking.assessment, place.controller.advice.current):
+        assert window.toolbar.views.checkedButton().text().lower() == place.view_name
+        assert getattr(view, place.view_name).isVisible()
+        shown = view.guided.card.current if self.guided else view.details.next_tests.table.ranking.assessment
+        for advice in (shown, place.controller.advice.current):
             assert advice is None or name_of(advice.case) == name
+        for entry, tab in zip(window.cases.entries, tabs.shown, strict=True):
+            if isinstance(entry, Workspace) and not tab.state.endswith("…"):
+                assert stands_as(entry.controller.advice.current.case, entry.controller.case)
 
     def check_the_list(self):
         for row in self.window.case_list.table.rows:
@@ -119,15 +149,37 @@ class RandomUser:
                 case, advice = row.source.controller.case, row.source.controller.advice
                 assert row.summary.name == name_of(case)
                 if row.summary.advice:
-                    assert step_key(advice.current.case) == step_key(case)
-                    assert row.summary.advice == advice_summary(
-                        advice.current, advice.assessment, bool(advice.problem)
-                    )
-            elif row.summary.advice and not self.window.case_list.stale:
+                    assert stands_as(advice.current.case, case)
+                    expected = advice_summary(advice.current, advice.assessment, bool(advice.problem))
+                    assert row.summary.advice == expected
+            elif row.summary.advice and self.window.idle:
                 case = open_case(row.source)
                 now = advice_summary(decide(case), None)
                 assert (row.summary.name, row.summary.advice.decision) == (name_of(case), now.decision)
                 assert abs(row.summary.advice.probability - now.probability) < 1e-9
+
+    def check_the_instructions(self):
+        """Guided, Details, every tab and the list give the instruction of a fresh assessment."""
+        self.wait()
+        window, current = self.window, self.window.workspace
+        said = {entry: instruction(assess(case_of(entry), partial=True)) for entry in window.cases.entries}
+        for _ in range(2):
+            self.switch_view()
+            if self.guided:
+                assert self.view.guided.card.said == said[current]
+                assert self.view.guided.card.head.headline.text() == said[current].headline
+            else:
+                assert self.view.details.lead.order.text() == said[current].order
+        for (entry, one), tab in zip(said.items(), window.case_tabs.shown, strict=True):
+            time = next_due(case_of(entry)) if one.kind == "wait" else None
+            assert tab.state.removeprefix("⚠ ") == (f"result {due_text(time)}" if time else one.brief)
+            assert tab.warning == bool(one.alerts or one.kind == "escalate")
+        command(window, "Cases").trigger()
+        rows = {row.source: row for row in window.case_list.table.rows}
+        for entry, one in said.items():
+            assert rows[entry].summary.instruction.published == one.to_dict()
+            assert one.order in rows[entry].texts[1]
+        window.case_list.table.chosen.emit(current)
 
     def check_against_the_command_line(self):
         self.wait()
@@ -135,11 +187,23 @@ class RandomUser:
         self.wait()
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             assert main(["advise", str(self.saved), "--json"]) == 0
-        assert json.loads(printed.getvalue()) == shown_assessment(self.window).to_dict()
+        shown = shown_assessment(self.window)
+        expected = {"instruction": instruction(shown).to_dict(), **shown.to_dict()}
+        assert {key: json.loads(printed.getvalue())[key] for key in expected} == expected
+        (listed,) = (one for one in cases(self.folder).cases if one.file == str(self.saved))
+        assert listed.instruction.published == expected["instruction"]
 
     @property
     def case(self):
         return self.window.workspace.controller.case
+
+    @property
+    def view(self):
+        return self.window.workspace.view
+
+    @property
+    def guided(self):
+        return self.window.workspace.view_name == "guided"
 
     @property
     def saved(self):
@@ -150,9 +214,29 @@ class RandomUser:
         self.window.workspace.view.editing.observe(variable.name, self.rng.choice(variable.states))
 
     def click_result(self):
-        table = self.window.workspace.view.next_tests.table
+        if self.guided:
+            if entry := self.view.guided.card.entry:
+                click(self.rng.choice(list(entry.buttons.values())))
+            return
+        table = self.view.details.next_tests.table
         if table.ranking.tests and (chip := self.rng.choice(table.chips(0))).outcome:
             click(table.viewport(), chip.area.center())
+
+    def follow_instruction(self):
+        """Presses "Ordered", "Cannot be done", "Why?" or the like."""
+        if not self.guided:
+            self.switch_view()
+        card = self.view.guided.card
+        moves = [one for text, one in card.moves.items() if not text.endswith("…")]
+        click(self.rng.choice([card.head.why, *moves, *moves]))
+
+    def switch_view(self):
+        command(self.window, "Switch between Guided and Details").trigger()
+
+    def _details(self):
+        if self.guided:
+            self.switch_view()
+        return self.view.details
 
     def enter_likelihood(self):
         variable = self._variable()
@@ -170,12 +254,11 @@ class RandomUser:
         self.window.redo.trigger()
 
     def switch_criterion(self):
-        self.window.workspace.view.next_tests.criterion_chosen.emit(self.rng.choice(list(RANKINGS)))
+        self._details().next_tests.criterion_chosen.emit(self.rng.choice(list(RANKINGS)))
 
     def switch_tab(self):
-        self.window.workspace.view.tabs.setCurrentIndex(
-            self.rng.randrange(self.window.workspace.view.tabs.count())
-        )
+        tabs = self._details().tabs
+        tabs.setCurrentIndex(self.rng.randrange(tabs.count()))
 
     def mark(self):
         name, how, on = (
@@ -186,7 +269,7 @@ class RandomUser:
         self.window.workspace.controller.change(lambda case: getattr(case, how)(name, on))
 
     def pursue(self):
-        panel = self.window.workspace.view.differential
+        panel = self._details().differential
         if panel.list.count():
             click(
                 panel.list.viewport(),
@@ -263,7 +346,6 @@ class RandomUser:
 
     def _open_window(self):
         self.window = MainWindow(self.folder / "home")
-        keep_to_view(self.window, "details")
         self.window.resize(1280, 720)
         self.window.restore_cases()
         self.window.show()
@@ -275,5 +357,5 @@ class RandomUser:
     def _answer_questions(self):
         boxes = [box for box in self.window.findChildren(QMessageBox) if box.isVisible()]
         for box in boxes:
-            click(self.rng.choice([button for button in box.buttons() if button.text() != "Save"]))
+            click(self.rng.choice([button for button in box.buttons() if button.text() in ANSWERS]))
         return bool(boxes)

@@ -6,6 +6,7 @@ def test_any_order_of_actions_ends_in_the_command_lines_numbers(qapp, qtbot, tmp
     try:
         for _ in range(80):
             user.act()
+        user.check_the_instructions()
         user.check_against_the_command_line()
     finally:
         user.leave()
