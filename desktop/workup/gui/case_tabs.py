@@ -27,9 +27,9 @@ from workup.wording.case_list import OVERDUE, WARNING, needs_attention, tab_stat
 from workup.wording.numbers import counted
 
 _HEIGHT = 30
-_PADDING, _CROSS = 12, 24
+_PADDING, _DOT, _CROSS = 12, 12, 22
 _WIDEST_NAME = 160
-_USUAL_STATE = f" · {WARNING} {OVERDUE} result overdue"
+_USUAL_STATE = f" · {OVERDUE} result overdue  "
 """Every tab has this much room for its state, so that no tab moves when a state changes."""
 
 
@@ -109,7 +109,9 @@ class CaseTabs(QTabBar):
         bold = QFontMetrics(scaled(self.font(), bold=True))
         name = bold.horizontalAdvance(self.shown[index].name) if index < len(self.shown) else 0
         state = bold.horizontalAdvance(_USUAL_STATE)
-        return QSize(_PADDING + min(name, _WIDEST_NAME) + state + _CROSS, max(_HEIGHT, bold.height() + 10))
+        return QSize(
+            _PADDING + min(name, _WIDEST_NAME) + state + _DOT + _CROSS, max(_HEIGHT, bold.height() + 10)
+        )
 
     def minimumTabSizeHint(self, index: int) -> QSize:
         return self.tabSizeHint(index)
@@ -130,7 +132,7 @@ class CaseTabs(QTabBar):
             painter.setBrush(QColor(colours.window if current else colours.tint))
             painter.drawRoundedRect(area.adjusted(1, 1, -1, 8), 7, 7)
         else:
-            painter.fillRect(area.right(), area.top() + 8, 1, area.height() - 16, QColor(colours.border))
+            painter.fillRect(area.right(), area.top() + 8, 1, area.height() - 16, QColor(colours.faint))
         room = area.adjusted(_PADDING, 0, -_CROSS, 0)
 
         def write(text: str, colour: str, bold: bool, widest: int, cut: Qt.TextElideMode) -> None:
@@ -145,13 +147,13 @@ class CaseTabs(QTabBar):
         write(" · ", colours.muted, False, room.width(), right)
         colour = colours.warning if urgent else colours.text if current else colours.muted
         # The cross shows only where it is of use, so elsewhere the state may take its room.
-        room.setRight(room.right() + (_CROSS - 6) * (not (hovered or current or tab.unsaved)))
-        write(tab.state, colour, current or tab.overdue, room.width(), right)
-        if tab.unsaved and not hovered:
+        room.setRight(room.right() + (_CROSS - 6) * (not (hovered or current)))
+        write(tab.state, colour, current or tab.overdue, room.width() - _DOT * tab.unsaved, right)
+        if tab.unsaved:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.accent))
-            painter.drawEllipse(self.cross(index).toRectF().center(), 3.5, 3.5)
-        elif current or hovered:
+            painter.drawEllipse(QPoint(room.left() + _DOT - 3, room.center().y() + 1), 3, 3)
+        if current or hovered:
             painter.setFont(scaled(self.font(), 1.15))
             painter.setPen(
                 QColor(colours.text if self.cross(index).contains(self._pointer) else colours.muted)

@@ -114,7 +114,8 @@ class OpenCases(QObject):
         self._user_data.forget_cases()
 
     def _note_advice(self, workspace: Workspace, advice: Advice) -> None:
-        summary = advice.current and advice_summary(advice.current, advice.assessment, bool(advice.problem))
+        current = advice.current
+        summary = advice_summary(current, advice.assessment, bool(advice.problem)) if current else None
         if summary != self._summaries.get(workspace):
             self._summaries[workspace] = summary
             self.advised.emit()

@@ -153,8 +153,11 @@ class Saving(QObject):
     def _write(self, stored: StoredCase, file: CaseFile, then: Then, keep_other: bool) -> None:
         def begin() -> None:
             case, opened = self._controller.case, self._controller.cases_started
-            shown, number = self._controller.advice, self._saves + 1
-            advice = shown.current and advice_summary(shown.current, shown.assessment, bool(shown.problem))
+            self._completing.cancel()
+            self._saves += 1
+            shown, number = self._controller.advice, self._saves
+            current, too_large = shown.current, bool(shown.problem)
+            advice = advice_summary(current, shown.assessment, too_large) if current else None
 
             def finish(kept: Path | None) -> None:
                 stored.file, stored.saved, stored.model_unsaved = file, case, False
@@ -169,8 +172,6 @@ class Saving(QObject):
                 else:
                     self._warn(error)
 
-            self._completing.cancel()
-            self._saves += 1
             self._worker.run(lambda: file.write(case, keep_other, advice), finish, fail)
 
         self._controller.after_changes(begin)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from workup.gui.widgets.text import button, label, set_tone
+from workup.gui.widgets.text import button, label, set_tone, tooltip
 
 _LONGEST = 700
 _SIDES, _ENDS, _SPACING = 10, 2, 6
@@ -76,6 +76,7 @@ class Banner(QFrame):
         self._shows_standing = False
         self.action.hide()
         self.message.setText(text if len(text) <= _LONGEST else text[:_LONGEST] + "…")
+        self.message.setToolTip(tooltip(text))
         set_tone(self, tone)
         self.more.setChecked(False)
         self.show()
