@@ -12,11 +12,12 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from editor_gestures import confirm, edit
 from gestures import command
-from workup import cases
+from workup import Assessment, cases
 from workup.advice.assessment import assess
 from workup.advice.criteria import RANKINGS
 from workup.advice.decision import decide
 from workup.advice.evolution import step_key
+from workup.api.results import fields_of
 from workup.casework.case import Case
 from workup.casework.timing import next_due
 from workup.formats.opening import open_case
@@ -113,7 +114,7 @@ class RandomUser:
         if self.guided:
             if not view.guided.card.stale:
                 assert stands_as(view.guided.card.current.case, case)
-            if not view.guided.chance.stale:
+            if any(dimmer.isHidden() for dimmer in view.guided.chance.dimmers) and not advice.problem:
                 assert stands_as(advice.current.case, case)
             return
         if not view.details.next_tests.stale:
@@ -150,11 +151,11 @@ class RandomUser:
                 assert row.summary.name == name_of(case)
                 if row.summary.advice:
                     assert stands_as(advice.current.case, case)
-                    expected = advice_summary(advice.current, advice.assessment, bool(advice.problem))
+                    expected = advice_summary(advice.current, advice.assessment, advice.instruction)
                     assert row.summary.advice == expected
             elif row.summary.advice and self.window.idle:
                 case = open_case(row.source)
-                now = advice_summary(decide(case), None)
+                now = advice_summary(decide(case), None, None)
                 assert (row.summary.name, row.summary.advice.decision) == (name_of(case), now.decision)
                 assert abs(row.summary.advice.probability - now.probability) < 1e-9
 
@@ -188,8 +189,8 @@ class RandomUser:
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             assert main(["advise", str(self.saved), "--json"]) == 0
         shown = shown_assessment(self.window)
-        expected = {"instruction": instruction(shown).to_dict(), **shown.to_dict()}
-        assert {key: json.loads(printed.getvalue())[key] for key in expected} == expected
+        expected = Assessment(**fields_of(shown)).to_dict()
+        assert json.loads(printed.getvalue()) == expected
         (listed,) = (one for one in cases(self.folder).cases if one.file == str(self.saved))
         assert listed.instruction.published == expected["instruction"]
 

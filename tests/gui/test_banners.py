@@ -32,6 +32,7 @@ def test_no_button_moves_or_is_covered(window, place, appearance):
     elif place != "start":
         command(window, place).trigger()
     settle(window)
+    settle(window)  # a table drops its scroll bar one turn after it is shown
     before, banner = controls(window), window.place.banner
     page = area(window, window.place)
     for show in (

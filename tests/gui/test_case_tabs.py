@@ -122,6 +122,7 @@ def test_a_case_that_is_left_at_once_shows_no_old_state_and_no_tab_moves(window,
     window.cases.switch_to_number(3)
     assert [tab.state for tab in window.case_tabs.shown] == ["…", "…", "…", "D-dimer next"]
     qtbot.waitUntil(lambda: all(tab.unsaved for tab in window.case_tabs.shown[:3]))
+    assert "D-dimer next" not in [tab.state for tab in window.case_tabs.shown[:3]]
     assert places(window) == before
     hold.set()
     settle(window)

@@ -63,7 +63,7 @@ def test_three_patients_survive_a_restart_and_each_has_a_note(window, another_wi
     settle(again)
     assert states(again) == expected
     orders = ["Decision: Rule out", "Wait for D-dimer", "Next: Leg ultrasound"]
-    assert [row.texts[1] for row in again.case_list.table.rows] == orders
+    assert [row.texts[1].splitlines()[0] for row in again.case_list.table.rows] == orders
     notes = []
     for index in range(3):
         click(again.case_tabs, again.case_tabs.tabRect(index).center())

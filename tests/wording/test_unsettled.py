@@ -26,7 +26,7 @@ from workup.reports.note import note
 from workup.reports.summary import sdp_card
 from workup.wording.advice import advice_shown
 from workup.wording.case_comparison import side_by_side
-from workup.wording.case_list import advice_summary
+from workup.wording.case_list import advice_to_store
 from workup.wording.explanation import reasons
 from workup.wording.record import advice_sentence
 from workup.wording.unsettled import sdp_bar
@@ -50,7 +50,7 @@ def decisive_and_weak(**more):
 
 
 def all_that_is_said(assessment):
-    listed = advice_summary(assessment.current, assessment)
+    listed = advice_to_store(assessment.case, assessment)
     standing = Standing(assessment.case, assessment.current, assessment, "", assessment.model_uncertainty)
     parts = [
         note(standing, datetime(2026, 1, 1)),

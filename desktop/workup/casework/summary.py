@@ -14,7 +14,8 @@ class InstructionSummary:
     brief: str
     alerts: tuple[str, ...]
     rest: str
-    conflict: bool
+    conflict: str
+    """Where the model disagrees with the guideline on stopping or on the decision, what it would do."""
     published: dict[str, Any]
     """Its JSON."""
 

@@ -115,7 +115,7 @@ class OpenCases(QObject):
 
     def _note_advice(self, workspace: Workspace, advice: Advice) -> None:
         current = advice.current
-        summary = advice_summary(current, advice.assessment, bool(advice.problem)) if current else None
+        summary = advice_summary(current, advice.assessment, advice.instruction) if current else None
         if summary != self._summaries.get(workspace):
             self._summaries[workspace] = summary
             self.advised.emit()
@@ -123,13 +123,9 @@ class OpenCases(QObject):
 
     def _pace(self) -> None:
         """Cases off screen work out their instructions one at a time, so that the window stays quick."""
-        behind = [one for one in self.workspaces if one is not self.current and not self._is_advised(one)]
+        behind = [one for one in self.workspaces if one is not self.current and not _is_advised(one)]
         for one in self.workspaces:
             (one.controller.pause if one in behind[1:] else one.controller.resume)()
-
-    def _is_advised(self, workspace: Workspace) -> bool:
-        summary = self._summaries.get(workspace)
-        return bool(workspace.controller.advice.problem or (summary and summary.instruction))
 
     @property
     def workspaces(self) -> list[Workspace]:
@@ -247,6 +243,11 @@ def _read_summaries(paths: list[Path], known: dict[Path, _Read]) -> Iterator[_Re
             yield path, stamp, replace(summary, advice=advice_to_store(read_case(path)))
         except WorkupError as error:
             yield path, stamp, replace(summary, problem=str(error))
+
+
+def _is_advised(workspace: Workspace) -> bool:
+    advice = workspace.controller.advice
+    return bool(advice.final or advice.problem)
 
 
 def is_unsaved(entry: Opened) -> bool:

@@ -156,13 +156,13 @@ class Saving(QObject):
             self._completing.cancel()
             self._saves += 1
             shown, number = self._controller.advice, self._saves
-            current, too_large = shown.current, bool(shown.problem)
-            advice = advice_summary(current, shown.assessment, too_large) if current else None
+            said = shown.instruction if shown.final or shown.problem else None
+            advice = advice_summary(shown.current, shown.assessment, said) if shown.current else None
 
             def finish(kept: Path | None) -> None:
                 stored.file, stored.saved, stored.model_unsaved = file, case, False
                 # A later save, which is already on its way, must not be overwritten.
-                complete = (advice and advice.instruction) or number != self._saves
+                complete = said or number != self._saves
                 after = then if complete else partial(self._add_instruction, file, case, then)
                 self._finish(file.path, kept, opened, after)
 

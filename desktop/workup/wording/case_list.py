@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from workup.advice.assessment import Assessment, assess
@@ -13,7 +14,7 @@ from workup.casework.timing import is_overdue
 from workup.model.errors import TooLarge
 from workup.wording.advice import advice_shown, decision_lines
 from workup.wording.alerts import alert_figures
-from workup.wording.instruction import instruction
+from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import counted, percent
 from workup.wording.times import due_text
@@ -32,12 +33,11 @@ _OPEN_IT = "Open it to see"
 
 
 def advice_summary(
-    current: CurrentDecision, assessment: Assessment | None, too_large: bool = False
+    current: CurrentDecision, assessment: Assessment | None, said: Instruction | None
 ) -> AdviceSummary:
-    """The instruction is left out while it could still change. With `too_large`, no assessment will come."""
+    """`said` is None while the instruction could still change."""
     setup = current.case.setup
-    final = assessment if assessment and assessment.is_final else None
-    shown = advice_shown(final) if final else None
+    shown = advice_shown(assessment) if assessment and assessment.is_final else None
     return AdviceSummary(
         decision=action_label(setup, current.decision),
         condition=condition_label(setup, current.query_condition, short=True),
@@ -47,29 +47,24 @@ def advice_summary(
         next_test=shown.next_test if shown else None,
         warnings=alert_figures(current),
         unsettled=shown.unsettled if shown else "",
-        instruction=_instruction_summary(final or current) if final or too_large else None,
+        instruction=_instruction_summary(said) if said else None,
     )
 
 
-def _instruction_summary(advice: Assessment | CurrentDecision) -> InstructionSummary:
-    said = instruction(advice)
+def _instruction_summary(said: Instruction) -> InstructionSummary:
+    conflict = said.disagreement if said.conflict else ""
     return InstructionSummary(
-        said.kind, said.order, said.brief, said.alerts, said.rest, said.conflict, said.to_dict()
+        said.kind, said.order, said.brief, said.alerts, said.rest, conflict, said.to_dict()
     )
 
 
 def advice_to_store(case: Case, assessment: Assessment | None = None) -> AdviceSummary | None:
-    """With the instruction. It assesses the case, unless `assessment` is its final one."""
-    if assessment and assessment.is_final:
-        return advice_summary(assessment.current, assessment)
-    try:
-        current = decide(case)
-    except TooLarge:
-        return None
-    try:
-        return advice_summary(current, assess(case, partial=True))
-    except TooLarge:
-        return advice_summary(current, None, too_large=True)
+    """With the instruction. It assesses the case, unless it is given the final `assessment`."""
+    current = None
+    with suppress(TooLarge):
+        current = assessment.current if assessment else decide(case)
+        assessment = assessment or assess(case, partial=True)
+    return advice_summary(current, assessment, instruction(assessment or current)) if current else None
 
 
 def cells(case: CaseSummary) -> list[str]:
@@ -87,7 +82,7 @@ def _instruction_lines(case: CaseSummary) -> list[str]:
         escalated = said.kind == "escalate"
         lead = [*said.alerts, said.order]
         lead[0] = f"{WARNING} " * bool(said.alerts or escalated) + lead[0]
-        return [*lead, said.rest] if escalated or said.conflict else lead
+        return [*lead, *filter(None, [said.conflict or said.rest * escalated])]
     warnings = [f"{WARNING} {warning}" for warning in (case.advice.warnings if case.advice else ())]
     if earlier := case.advice or case.earlier_advice:
         about = percent(earlier.probability, earlier.thresholds)
