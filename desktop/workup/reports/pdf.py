@@ -18,7 +18,7 @@ _MARGIN = 47
 _FOOTER = 22
 _LEAST_HEIGHT = 1056
 """That of Letter, so that type is as large on it as on A4."""
-_BROWSER_ALLOWANCE = 0.9
+_BROWSER_ALLOWANCE = 0.82
 """A browser has its own fonts and spacing, so a part of the page is kept free."""
 
 Page = list[tuple[float, Strip]]

@@ -77,7 +77,7 @@ def _lead(standing: Standing) -> Section:
         below=[text for text in below if text.text],
     )
     guideline = case.setup.guideline
-    scope = [about.for_whom(case.model), guideline and f"Guideline: {guideline.name}."]
+    scope = [about.for_whom(case.model), f"Guideline: {guideline.name}." if guideline else ""]
     caption = " ".join(filter(None, scope))
     return Section("", [headline, *[Text(caption, "caption")] * bool(caption)])
 
@@ -116,7 +116,9 @@ def sdp_card(standing: Standing) -> CardBlock:
     offers = [
         f"{alert_name(case.setup, a)}. {offer_sentence(case.setup, a)}" for a in assessment.must_not_miss
     ]
-    card = CardBlock(said.question, said.headline, tone, " ".join([said.sentence, *offers, *unsaid]))
+    card = CardBlock(
+        said.question, said.headline, tone, "\n".join([" ".join([said.sentence, *unsaid]), *offers])
+    )
     if assessment.stopping.reason is StopReason.NO_TESTS_LEFT:
         return card  # an SDP of 100% over no tests would only reassure
     caption = f"{sdp_caption(assessment)}.\n{stop_rule_sentence(case.setup)}"
