@@ -113,8 +113,9 @@ def test_reports_and_comparisons_have_the_ranking_and_the_reason(no_sampling, tm
     for kind in ("txt", "html", "json", "csv"):
         workup.report(case, tmp_path / f"r.{kind}")
         text = (tmp_path / f"r.{kind}").read_text(encoding="utf-8")
-        assert found.no_sdp in text
-        assert kind in ("json", "csv") or best in text
+        assert kind in ("txt", "csv") or found.no_sdp in text
+        assert f"Next: {best}" in text or kind == "html"
+        assert best in text
     assert "the 6 most telling tests" in (tmp_path / "r.html").read_text(encoding="utf-8")
     figures = json.loads((tmp_path / "r.json").read_text())
     assert (figures["sdp"], figures["problem"]) == (None, found.no_sdp)

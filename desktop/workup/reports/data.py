@@ -8,12 +8,13 @@ from typing import Any
 from workup.advice.alerts import alerts
 from workup.advice.evolution import Step
 from workup.casework.adjustments import adjustments_listed
-from workup.casework.timing import due, ordered, time_of
+from workup.casework.timing import time_of
 from workup.model import about
 from workup.model.findings import Finding
 from workup.model.setup import Setup
 from workup.reports.details import rule_in_full
 from workup.reports.facts import Report
+from workup.reports.timeline import iso_time, timeline_keys
 from workup.version import __version__
 from workup.wording.advice import DISCLAIMER
 from workup.wording.citation import citation
@@ -33,6 +34,7 @@ def data(report: Report) -> bytes:
     said = verdict(assessment) if assessment else None
     content = figures | {
         "instruction": standing.instruction.to_dict(),
+        **timeline_keys(case),
         "guideline": setup.guideline and setup.guideline.name,
         "verdict": said and {"headline": said.headline, "grounds": said.sentence, "caution": said.caution},
         "model_uncertainty": standing.uncertainty and standing.uncertainty.to_dict(),
@@ -44,10 +46,6 @@ def data(report: Report) -> bytes:
         "findings": [_finding(setup, one, time_of(case, one.variable)) for one in case.findings],
         "earlier_results": [_finding(setup, one.finding, one.time) for one in case.earlier_results],
         "pending": sorted(case.pending),
-        "orders": {
-            test: {"ordered": _iso(ordered(case, test)), "due": _iso(due(case, test))}
-            for test in sorted(case.pending)
-        },
         "unavailable": sorted(case.unavailable),
         "unavailable_reasons": dict(case.reasons),
         "adjustments": adjustments_listed(case.model, case.adjustments),
@@ -81,10 +79,6 @@ def _validation(setup: Setup) -> dict[str, Any]:
     return {"status": cited.status, "text": cited.text, "record": cited.record and asdict(cited.record)}
 
 
-def _iso(time: datetime | None) -> str | None:
-    return time.isoformat() if time else None
-
-
 def _finding(setup: Setup, finding: Finding, time: datetime | None) -> dict[str, Any]:
     variable = setup.network[finding.variable]
     return {
@@ -96,7 +90,7 @@ def _finding(setup: Setup, finding: Finding, time: datetime | None) -> dict[str,
         **({} if finding.ticked is None else {"items": list(finding.ticked)}),
         "label": variable.label,
         "value": finding_label(setup, finding),
-        "time": _iso(time),
+        "time": iso_time(time),
     }
 
 
