@@ -30,11 +30,11 @@ def test_an_unedited_setup_is_saved_as_it_was_and_is_no_change(window, key, tmp_
 def test_the_effect_shows_at_once_and_findings_are_kept(liver):
     click_result(liver, "sex", "female")
     editor = edit(liver)
-    assert liver.model.bar.before.text().startswith("Do not diagnose PBC")
+    assert liver.model.bar.before.text() == "Next: Age · PBC 58% · if decided now: Do not diagnose PBC"
     editor.decision.zones.cell(1, 0).setText("50")
     editor.labels.grid.cell(editor.labels.rows["sex"], 1).setText("Sex at birth")
     settle(liver)
-    assert liver.model.bar.after.text().startswith("Diagnose PBC")
+    assert liver.model.bar.after.text().endswith("if decided now: Diagnose PBC")
     confirm(liver, editor)
     assert entered(liver) == {"sex": "female"}
     assert liver.workspace.view.decision.headline.text() == "Diagnose PBC"

@@ -7,7 +7,7 @@ from workup.model.setup import Setup
 from workup.wording.advice import focus_percent
 from workup.wording.alerts import levels_sentence
 from workup.wording.instruction import instruction
-from workup.wording.names import condition_label
+from workup.wording.names import action_label, condition_label
 
 NOT_COVERED = (
     "This page uses the model of the open case. It does not cover the edits that are not applied yet."
@@ -15,11 +15,16 @@ NOT_COVERED = (
 
 
 def advice_in_a_line(assessment: Assessment) -> tuple[str, str]:
-    """The instruction, which is to be stressed, and then the probability."""
-    current = assessment.current
-    condition = condition_label(current.case.setup, current.query_condition, short=True)
-    lead = instruction(assessment).lead if assessment.is_final else "Working…"
-    return lead, f" · {condition} {focus_percent(current)}"
+    """The instruction, which is to be stressed, and then the probability.
+
+    The rule's decision follows unless it is the instruction, since an edited threshold may change it alone.
+    """
+    current, setup = assessment.current, assessment.case.setup
+    said = instruction(assessment) if assessment.is_final else None
+    rest = f" · {condition_label(setup, current.query_condition, short=True)} {focus_percent(current)}"
+    if not (said and said.kind == "decide" and said.action == current.decision):
+        rest += f" · if decided now: {action_label(setup, current.decision, short=True)}"
+    return said.lead if said else "Working…", rest
 
 
 def standing(unapplied: bool, unsaved: bool) -> str:
