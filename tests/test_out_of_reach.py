@@ -30,6 +30,7 @@ def test_all_that_needs_no_futures_is_as_in_the_whole_advice(request):
     part = workup.assess(case, partial=True).to_dict()
     for test in whole["tests"]:
         test["scores"] |= {"ec2": None, "esdp": None}
+    whole["instruction"]["text"] = whole["instruction"]["text"].replace("could", "might")
     whole["other_stop_rules"]["joint_voi"] = None
     gains = {test["name"]: test["scores"]["effecxtive"] for test in whole["tests"]}
     assert part == whole | {

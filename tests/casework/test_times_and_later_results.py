@@ -222,23 +222,20 @@ def test_the_command_line_follows_a_patient_through_the_day(set_clock, set_zone,
 
     set_zone("UTC0")
     path = str(tmp_path / "a.workup")
-    first = advise("example:pulmonary-embolism", "--observe", "d_dimer=negative", "--save", path, "--json")
-    assert "timeline" not in json.loads(first)
+    assert "Time" not in advise("example:pulmonary-embolism", "--observe", "d_dimer=negative", "--save", path)
     set_clock(10)
     advise(path, "--later", "d_dimer=positive", "--adjust", "ordered.ctpa", "--save", path)
+    as_json = advise(path, "--json")
     set_clock(200)
     assert "overdue since 13:40" in advise(path)
-    earlier = {"state": "negative", "measured": None, "time": at(0).isoformat()}
-    latest = {"state": "positive", "measured": None, "time": at(10).isoformat()}
-    assert json.loads(advise(path, "--json"))["timeline"] == {
-        "findings": {"d_dimer": latest | {"earlier": [earlier]}},
-        "pending": {"ctpa": {"ordered": at(10).isoformat(), "due": at(100).isoformat(), "overdue": True}},
-    }
-    corrected = advise(path, "--observe", "d_dimer=negative", "--adjust", "ordered.ctpa=model", "--json")
-    assert json.loads(corrected)["timeline"] == {
-        "findings": {"d_dimer": latest | {"state": "negative", "earlier": [earlier]}},
-        "pending": {},
-    }
+    assert advise(path, "--json") == as_json
+    advise(path, "--observe", "d_dimer=negative", "--adjust", "ordered.ctpa=model", "--save", path)
+    case = workup.open_case(path)
+    assert [(one.finding.state_index, one.time) for one in results_of(case, "d_dimer")] == [
+        (1, at(0)),
+        (1, at(10)),
+    ]
+    assert not case.pending
 
 
 def test_every_way_of_entering_from_python_takes_later():

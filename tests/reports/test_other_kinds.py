@@ -52,7 +52,7 @@ def test_text_that_a_spreadsheet_would_change_is_guarded(text, cell):
 def test_the_table_runs_from_the_start_to_the_advice_now(liver_report):
     rows, sdp = rows_of(liver_report), assess(liver_report.case).sdp
     assert [row["Step"] for row in rows] == [str(number) for number in range(26)]
-    assert float(rows[0][f"Cost so far ({liver_report.case.setup.cost_unit})"]) == 0
+    assert float(rows[0]["Cost so far"]) == 0
     assert (float(rows[-1]["SDP"]), rows[-1]["SDP is"]) == (sdp.value, "estimated")
 
 

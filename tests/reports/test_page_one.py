@@ -59,7 +59,7 @@ def test_the_data_has_the_instruction_and_the_times(waiting, tmp_path):
         ("negative", START.isoformat())
     ]
     due = later + timedelta(minutes=90)
-    assert content["timeline"]["pending"]["ctpa"]["due"] == due.isoformat()
+    assert content["orders"]["ctpa"]["due"] == due.isoformat()
 
 
 def test_every_kind_follows_the_guideline_where_the_model_would_test_on(tmp_path):

@@ -13,7 +13,7 @@ from workup.advice.ranking import ScoredTest
 from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
-from workup.api.timeline import timeline_blocks, timeline_keys
+from workup.api.timeline import timeline_blocks
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
 from workup.formats.files import is_same_file
 from workup.model.cost_units import headed
@@ -58,12 +58,7 @@ class Assessment(engine.Assessment, Result):
         return instruction(self)
 
     def to_dict(self) -> dict[str, Any]:
-        return (
-            {"instruction": self.instruction.to_dict()}
-            | super().to_dict()
-            | timeline_keys(self.case)
-            | kept_key(self.kept)
-        )
+        return {"instruction": self.instruction.to_dict()} | super().to_dict() | kept_key(self.kept)
 
     def to_frame(self) -> Any:
         """One row for each test, best first. Where `exact` is false, `ec2` and `esdp` are estimates."""

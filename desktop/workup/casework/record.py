@@ -40,7 +40,7 @@ class AdviceShown:
     unsettled: str = ""
     """Why a case that stopped was still not settled: a middle zone, or an unavailable test."""
     instruction: str = ""
-    """Its whole text. Empty in files that are older than instructions."""
+    """Its whole text. Empty if it was still being worked out, and in older files."""
 
 
 @dataclass(frozen=True)

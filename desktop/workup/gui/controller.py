@@ -38,8 +38,8 @@ class Controller(QObject):
         self.worker = Worker(self)
         self.side_worker = Worker(self)
         """For the tabs, whose work must not hold up the advice."""
-        self._figures_worker = Worker(self)
-        """For a plan's figures, which can take seconds, and must hold up neither."""
+        self._plan_worker = Worker(self)
+        """For the plan, which the instruction waits for, and which must not queue behind the plot's steps."""
         self.history: History | None = None
         self.cases_started = 0
         self._paused = False
@@ -185,14 +185,13 @@ class Controller(QObject):
         self._steps = advice.steps or self._steps
         self.advice = advice
         finished = advice.assessment if advice.assessment and advice.assessment.finished else None
-        # The plan queues behind the rest of the advice.
         unplanned = finished if finished and finished.awaits_plan else None
-        self._planning = self._refining(unplanned, self._planning, self.worker)
+        self._planning = self._refining(unplanned, self._planning)
         unfigured = finished if finished and finished.awaits_figures else None
-        self._figuring = self._refining(unfigured, self._figuring, self._figures_worker)
+        self._figuring = self._refining(unfigured, self._figuring)
         self.advice_changed.emit(advice)
 
-    def _refining(self, assessment: Assessment | None, job: Job, worker: Worker) -> Job:
+    def _refining(self, assessment: Assessment | None, job: Job) -> Job:
         """The job that takes the plan a stage further. It is dropped once no assessment awaits that stage."""
 
         def show(refined: Assessment) -> None:
@@ -201,7 +200,7 @@ class Controller(QObject):
         if assessment is None:
             job.cancel()
         elif job.cancelled:
-            return worker.run(
+            return self._plan_worker.run(
                 lambda: planned_further(assessment),
                 show,
                 lambda error: show(replace(assessment, plan=None, no_plan=str(error))),
@@ -209,5 +208,5 @@ class Controller(QObject):
         return job
 
     def _shown(self) -> AdviceShown | None:
-        assessment = self.advice.assessment
-        return advice_shown(assessment) if assessment else None
+        assessment, said = self.advice.assessment, self.advice.instruction
+        return advice_shown(assessment, said.text if said else "") if assessment else None

@@ -8,13 +8,13 @@ from typing import Any
 from workup.advice.alerts import alerts
 from workup.advice.evolution import Step
 from workup.casework.adjustments import adjustments_listed
-from workup.casework.timing import time_of
+from workup.casework.case import Case
+from workup.casework.timing import due, ordered, time_of
 from workup.model import about
 from workup.model.findings import Finding
 from workup.model.setup import Setup
 from workup.reports.details import rule_in_full
 from workup.reports.facts import Report
-from workup.reports.timeline import iso_time, timeline_keys
 from workup.version import __version__
 from workup.wording.advice import DISCLAIMER
 from workup.wording.citation import citation
@@ -34,7 +34,6 @@ def data(report: Report) -> bytes:
     said = verdict(assessment) if assessment else None
     content = figures | {
         "instruction": standing.instruction.to_dict(),
-        **timeline_keys(case),
         "guideline": setup.guideline and setup.guideline.name,
         "verdict": said and {"headline": said.headline, "grounds": said.sentence, "caution": said.caution},
         "model_uncertainty": standing.uncertainty and standing.uncertainty.to_dict(),
@@ -46,6 +45,7 @@ def data(report: Report) -> bytes:
         "findings": [_finding(setup, one, time_of(case, one.variable)) for one in case.findings],
         "earlier_results": [_finding(setup, one.finding, one.time) for one in case.earlier_results],
         "pending": sorted(case.pending),
+        "orders": {name: _order(case, name) for name in sorted(case.pending)},
         "unavailable": sorted(case.unavailable),
         "unavailable_reasons": dict(case.reasons),
         "adjustments": adjustments_listed(case.model, case.adjustments),
@@ -74,6 +74,11 @@ def data(report: Report) -> bytes:
     return (json.dumps(content, indent=2, allow_nan=False) + "\n").encode()
 
 
+def _order(case: Case, test: str) -> dict[str, str | None]:
+    times = {"ordered": ordered(case, test), "due": due(case, test)}
+    return {key: time.isoformat() if time else None for key, time in times.items()}
+
+
 def _validation(setup: Setup) -> dict[str, Any]:
     cited = citation(setup)
     return {"status": cited.status, "text": cited.text, "record": cited.record and asdict(cited.record)}
@@ -90,7 +95,7 @@ def _finding(setup: Setup, finding: Finding, time: datetime | None) -> dict[str,
         **({} if finding.ticked is None else {"items": list(finding.ticked)}),
         "label": variable.label,
         "value": finding_label(setup, finding),
-        "time": iso_time(time),
+        "time": time and time.isoformat(),
     }
 
 

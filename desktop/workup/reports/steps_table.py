@@ -6,7 +6,6 @@ from dataclasses import replace
 from workup.advice.evolution import Step
 from workup.advice.uncertainty.ranges import ModelUncertainty
 from workup.model.conditions import Condition
-from workup.model.cost_units import headed
 from workup.reports.facts import Report
 from workup.reports.spreadsheet import csv_file, csv_text
 from workup.wording.names import action_label, condition_label, finding_label
@@ -17,7 +16,7 @@ def steps_table(report: Report) -> bytes:
     conditions = setup.conditions
     ranged = setup.weighed if report.standing.uncertainty else ()
     headings = [
-        *("Step", "Finding", "Result", headed("Cost so far", setup.cost_unit), "Decision"),
+        *("Step", "Finding", "Result", "Cost so far", "Decision"),
         *("SDP", "SDP low", "SDP high", "SDP is"),
         *(f"Probability of {condition_label(setup, condition)}" for condition in conditions),
         "Instruction now",

@@ -190,8 +190,8 @@ def outcome_sentence(assessment: Assessment, test: ScoredTest, outcome: Outcome)
     )
 
 
-def advice_shown(assessment: Assessment) -> AdviceShown:
-    """The summary of the advice that is stored with an entry of the record."""
+def advice_shown(assessment: Assessment, instruction: str = "") -> AdviceShown:
+    """What is stored with an entry of the record. `instruction` is the text of the one on screen, if any."""
     setup, current, reason = assessment.case.setup, assessment.current, assessment.stopping.reason
     following = setup.network[best].label if (best := assessment.recommended_test) else None
     if following and assessment.contrary_stakes and not reason:
@@ -208,6 +208,7 @@ def advice_shown(assessment: Assessment) -> AdviceShown:
         next_test=following,
         criterion=assessment.ranking,
         unsettled=unsettled_note(assessment),
+        instruction=instruction,
     )
 
 

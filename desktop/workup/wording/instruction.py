@@ -8,6 +8,7 @@ from workup.advice.decision import CurrentDecision
 from workup.advice.next_step import InstructionKind, NextStep, guideline_next_step, model_step
 from workup.advice.stopping import StopReason
 from workup.casework.guideline import guideline_step
+from workup.model.rules import NONE_LIKELY
 from workup.model.setup import Setup
 from workup.wording.advice import focus_percent, listed
 from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_name, offer_sentence
@@ -140,7 +141,8 @@ def _worded(current: CurrentDecision, step: NextStep) -> Instruction:
         headline = brief = _ESCALATE
         if step.kind == "decide" and step.action:
             headline, brief = (action_label(setup, step.action, short) for short in (False, True))
-    alerts = tuple(f"{MUST_NOT_MISS}: {figure}." for figure in alert_figures(current))
+    figures = alert_figures(current)
+    alerts = (f"{MUST_NOT_MISS}: {'; '.join(figures)}.",) if figures else ()
     return Instruction(
         step.kind, step.tests, "model", step.action, headline, brief, what_to_do, alerts=alerts
     )
@@ -169,6 +171,8 @@ def _chance(current: CurrentDecision) -> str:
 def _for_now(current: CurrentDecision, but: str = "that is not settled") -> str:
     if current.undecided:
         return f"“{_focus(current)}” is not ruled out."
+    if current.decision == NONE_LIKELY:
+        return f"No cause is likely so far, but {but}."
     if current.tied:
         return "Several answers are equally likely."
     return f"The findings lean to “{action_label(current.case.setup, current.decision)}”, but {but}."

@@ -48,9 +48,12 @@ def advice_sentence(advice: AdviceShown | None) -> str:
     if advice is None:
         return "No advice was on screen"
     sdp = "out of reach" if advice.sdp is None else estimated_percent(advice.sdp, advice.sdp_exact)
+    about = "" if advice.condition == advice.decision else f"{advice.condition} "
+    decision = f"{advice.decision} ({about}{percent(advice.probability)})"
+    if advice.instruction:
+        return f"{advice.instruction} Model: {decision}{'' if advice.unsettled else f', SDP {sdp}'}"
     then = STOPS.get(advice.stop or "", f"next {advice.next_test}" if advice.next_test else "keep testing")
     then = f". {advice.unsettled}" if advice.unsettled else f", SDP {sdp}; {then}"
     if advice.stop in STOPS and advice.next_test:
         then += f"{';' if advice.unsettled else ', but'} {advice.next_test} was worth its cost"
-    about = "" if advice.condition == advice.decision else f"{advice.condition} "
-    return f"{advice.decision} ({about}{percent(advice.probability)}){then}"
+    return decision + then

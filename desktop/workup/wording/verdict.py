@@ -191,7 +191,7 @@ def rare_sentence(assessment: Assessment) -> str:
     name = condition_label(setup, assessment.current.query_condition, short=True)
     after = percent(outcome.probability, decision_lines(setup))
     return (
-        f"{'' if single else 'Anything but '}“{name}” is rare, not excluded: "
+        f"{f'“{name}”' if single else 'Another answer'} is rare, not excluded: "
         f"“{unasked(test.short_label)}: {test.label_of(outcome.state)}” ({percent(outcome.chance)} of cases"
         f"{', but the test is unavailable' * (rare.test not in assessment.case.remaining)}) "
         f"would take {'it' if single else f'“{name}”'} to {after}"
@@ -280,7 +280,9 @@ def _other_stop_rules(assessment: Assessment) -> list[str]:
     setup, rules = case.setup, case.setup.stop
     notes = []
     if rules.budget is not None:
-        notes.append(f"Spent {amount(case.spent)} of {amount(rules.budget, setup.cost_unit)}.")
+        notes.append(
+            f"Spent {amount(case.spent, setup.cost_unit)} of {amount(rules.budget, setup.cost_unit)}."
+        )
     if rules.posterior is not None and (setup.stop_rule != "posterior" or setup.has_middle_zone):
         past = "past" if stopping.posterior_past_level else "short of"
         notes.append(f"Certainty is {past} {level(rules.posterior)}.")
