@@ -29,18 +29,24 @@ class _Topic:
 
 _STARTING = _Topic(
     "Getting started",
-    "After each finding, Workup says what to decide now, whether more tests could change that, and which "
-    "test to do next.",
+    "After each finding, Workup gives one instruction: do this test, wait for that result, decide this, or "
+    "escalate.",
     {
         "1. Open a model": "Pick an example on the start page, or open a network file or a saved case. "
-        "To build a model from a spreadsheet, choose More → New model from a table. "
-        "To type one in from published figures, choose More → New model from nothing.",
+        "To build a model from a spreadsheet, choose Workup → New model from a table. "
+        "To type one in from published figures, choose Workup → New model from nothing.",
         "2. Enter what you know": "Type part of a finding’s name in the box on the left, and press Enter.",
-        "3. Do the next test": "The best one is at the top of the ranking. Click its result to enter it.",
-        "4. Stop": "Go on until the middle card says that testing can stop. The Why tab gives the reasons.",
-        "5. Keep it": "Save keeps the case with its record. Report makes a PDF, a web page or a note.",
+        "3. Follow the instruction": "Click the test’s result, type its value or tick its checklist. "
+        "If the result is still to come, click Ordered. “Why?” gives the reasons.",
+        "4. Stop": "Go on until the instruction is a decision, or to escalate.",
+        "5. Keep it": "Save keeps the case with its record. Share makes a note, a report or a sheet for the "
+        "patient.",
+        "Guided and Details": "Two views of the same advice. Details adds the whole ranking, the plan, the "
+        "network and the figures behind them. Your choice is remembered for each model.",
+        "A guideline": "If the model has one, its step leads, and Workup says where the model disagrees.",
         "To correct a finding": "Click it on the left, or its × to retract it. Undo takes back any change.",
-        "To change the setup": "Click the threshold, the stop rule or a cost. Setup holds all the rest.",
+        "To change the setup": "In Details, click the threshold, the stop rule or a cost. Workup → Setup "
+        "holds all the rest.",
     },
 )
 _NUMBERS = _Topic(
@@ -48,6 +54,7 @@ _NUMBERS = _Topic(
     "≈, “about” and “estimated” mark a number that comes from a sample. All others are exact, for this "
     "model. Nothing uncertain is rounded to 0% or 100%.",
     {
+        "A result in Guided": "The probability that it leads to, and how many of 100 cases like this get it.",
         "If you had to decide now": "The best action on the findings so far, and the probability behind it.",
         "With these studies' uncertainty": "Where the probability could lie, and how often the decision "
         "would hold, if the model's true figures were known. It is the band in the evolution plot.",
@@ -86,8 +93,8 @@ _STOPPING = _Topic(
 )
 _CRITERIA = _Topic(
     "The criteria",
-    "The switch above the ranking chooses how tests are ordered. Look-ahead weighs whole routes. The others "
-    "look one test ahead, and rank by gain per cost and harm.",
+    "In Details, the switch above the ranking chooses how tests are ordered. Look-ahead weighs whole routes. "
+    "The others look one test ahead, and rank by gain per cost and harm.",
     {criterion.title: criterion.sentence for criterion in RANKINGS.values()},
 )
 _ABOUT = _Topic(
@@ -97,7 +104,7 @@ _ABOUT = _Topic(
         "Privacy": "Workup makes no network connection. Cases stay on this computer.",
         "Methods": "The same-decision probability of Chen, Choi and Darwiche, and the EC² and EffECXtive "
         "criteria of Golovin, Krause and Ray (2010).",
-        "Models": "More → About this model gives the open model’s population, caveats and sources.",
+        "Models": "Workup → About this model gives the open model’s population, caveats and sources.",
         "Licences": "Workup is under the MIT licence, and uses Qt under the LGPL, version 3. The networks "
         "that come with pgmpy are from Marco Scutari’s bnlearn repository, under CC BY-SA 3.0.",
     },
@@ -150,14 +157,15 @@ def _keyboard() -> _Topic:
         {
             _keys("Ctrl+K"): "Search the findings. Up and Down pick one, Enter offers its results.",
             _keys("Del"): "Retract the selected finding.",
-            _keys("Ctrl+T"): "Go to the ranked tests. Left and Right pick a result, Enter enters it, "
-            "Space opens the test’s menu.",
+            _keys("Ctrl+T"): "Go to the next test’s results. Left and Right pick one, and Enter enters it. "
+            "Space ticks an item of a checklist, and in Details opens the test’s menu.",
+            _keys("Ctrl+G"): "Switch between Guided and Details.",
             _keys(_Standard.Undo, _Standard.Redo): "Undo, redo.",
             _keys(_Standard.New, _Standard.Open, _Standard.Save): "New case, open, save.",
             _keys("Ctrl+M"): "Go to The model, and back to the case.",
             _keys("Ctrl+E", "Ctrl+P"): "Export or print the report.",
             _keys("Ctrl+,"): "Edit the setup.",
-            _keys("Ctrl+L"): "Go to Cases. There Ctrl+F searches, and Ctrl+1 to Ctrl+8 sort by a column.",
+            _keys("Ctrl+L"): "Go to Cases. There Ctrl+F searches, and Ctrl+1 to Ctrl+7 sort by a column.",
             _keys(_Standard.NextChild, "Ctrl+1"): "Go to the next open case, or to the first; "
             "and so on to the ninth.",
             _keys("Ctrl+W"): "Close the case.",

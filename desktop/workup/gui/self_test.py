@@ -1,4 +1,4 @@
-"""`workup self-test`: drives the real window through an example, and checks what it shows."""
+"""`workup self-test`: drives the real window through two examples, and checks what it shows."""
 
 import json
 import multiprocessing
@@ -21,7 +21,7 @@ from workup.evaluation.policy_results import Comparison
 from workup.evaluation.processes import Processes
 from workup.evaluation.simulation.compare import comparison
 from workup.gui.app import application
-from workup.gui.driving import click_result, keep_to_view, open_example, settle, shown_assessment
+from workup.gui.driving import click, click_result, open_example, settle, shown_assessment
 from workup.gui.main_window import MainWindow
 from workup.gui.model.pathways_page import PathwaysPage
 from workup.gui.tabs.advice_tab import AdviceTab
@@ -50,12 +50,12 @@ def self_test(screenshot: str | None, as_json: bool) -> int:
     scratch = tempfile.TemporaryDirectory()
     folder = Path(scratch.name)
     window = MainWindow(folder / "home")
-    keep_to_view(window, "details")
     window.resize(1360, 846)
     window.show()
     try:
         checks = dict(
             chain(
+                _guided(window),
                 _work_up(window, screenshot),
                 _keep(window, folder),
                 _tabs(window),
@@ -80,9 +80,28 @@ def self_test(screenshot: str | None, as_json: bool) -> int:
     return 0 if passed else 1
 
 
+def _guided(window: MainWindow) -> Checks:
+    open_example(window, "pulmonary-embolism")
+    yield "a case opens in Guided", window.workspace.view_name == "guided"
+    card = window.workspace.view.guided.card
+    for test, state in (("wells", "intermediate"), ("d_dimer", "positive")):
+        click_result(window, test, state)
+    yield "Guided follows the guideline", card.head.headline.text() == "CT pulmonary angiography"
+    click(card.head.why)
+    settle(window)
+    yield "Guided says why", card.head.reasons.isVisible()
+    guided = shown_assessment(window)
+    window.workspace.choose_view("details")
+    settle(window)
+    yield "Details shows the same advice", shown_assessment(window) is guided
+    window.workspace.document.empty()
+    settle(window)
+
+
 def _work_up(window: MainWindow, screenshot: str | None) -> Checks:
     view = window.workspace.view.details
     open_example(window, _EXAMPLE)
+    window.workspace.choose_view("details")
     yield "the liver example opens", view.decision.headline.text() == "Do not diagnose PBC"
     case = workup.open_case(f"example:{_EXAMPLE}")
     for test, state in _FINDINGS.items():

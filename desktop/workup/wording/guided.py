@@ -23,6 +23,7 @@ from workup.wording.numbers import amount, level, percent
 from workup.wording.tones import action_tone
 
 NOT_A_DEVICE = "Decision support, not a medical device."
+WORKING_IT_OUT = "Working it out…"
 CANNOT_OCCUR = "Cannot occur with these findings"
 NO_OTHER_TEST = "No other test would help now."
 _MOST_RESULTS = 3

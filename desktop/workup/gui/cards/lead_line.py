@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from workup.gui.advising import Advice
 from workup.gui.widgets.layouts import lay_out, row
 from workup.gui.widgets.text import Line, set_tone, tooltip
-from workup.wording.guided import instruction_tone
+from workup.wording.guided import WORKING_IT_OUT, instruction_tone
 
 _WIDEST_ORDER = 460
 
@@ -22,7 +22,7 @@ class LeadLine(QWidget):
 
     def show_advice(self, advice: Advice) -> None:
         said = advice.instruction
-        order = said.order if said else "" if advice.problem else "Working it out…"
+        order = said.order if said else "" if advice.problem else WORKING_IT_OUT
         self.order.say(order)
         self.order.ensurePolished()
         self.order.setFixedWidth(min(self.order.fontMetrics().horizontalAdvance(order) + 2, _WIDEST_ORDER))

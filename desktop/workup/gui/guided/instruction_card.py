@@ -21,14 +21,15 @@ from workup.gui.guided.guard import InputGuard
 from workup.gui.guided.instruction_head import InstructionHead
 from workup.gui.guided.moves import changes_offered
 from workup.gui.guided.other_tests import OtherTests
-from workup.gui.guided.parts import Section, controls_in
+from workup.gui.guided.parts import DelayNotice, Holder, controls_in
 from workup.gui.guided.results import ResultEntry
 from workup.gui.jobs import NO_JOB
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, lay_out, row, scrolled
 from workup.gui.widgets.text import Note, button
 from workup.model.working_diagnosis import with_working_diagnosis
-from workup.wording.guided import disagreement_apart, why_it_ends, why_sentences
+from workup.wording.chance import counted_as
+from workup.wording.guided import WORKING_IT_OUT, disagreement_apart, why_it_ends, why_sentences
 from workup.wording.instruction import Instruction
 from workup.wording.names import unasked
 from workup.wording.times import pending_text
@@ -53,10 +54,10 @@ class InstructionCard(Card):
         self.moves: dict[str, QPushButton] = {}
         self.others: OtherTests | None = None
         self._outcomes_job = self._why_job = NO_JOB
-        self._guard = InputGuard(self)
+        self._guard, self._delay = InputGuard(self), DelayNotice(self.dimmer, WORKING_IT_OUT)
         self.head = head = InstructionHead(partial(self._act, editing.pursue, None))
         self.disagreement = Note("disagreement")
-        self._entry, self._moves, self._others = Section(8), Section(4), Section(20)
+        self._entry, self._moves, self._others = Holder(8), Holder(4), Holder(20)
         self._body = column(head, self._entry, self._moves, self.disagreement, self._others, None, spacing=10)
         self._body.setContentsMargins(25, 22, 25, 12)
         self._area = scrolled(self._body, "Instruction")
@@ -83,13 +84,14 @@ class InstructionCard(Card):
     def show_advice(self, advice: Advice) -> None:
         said, current, final = advice.instruction, advice.current, advice.final
         self.dimmer.dim(said is None and not advice.problem)
+        self._delay.follow(self.stale and self.said is not None)
         if said is None or current is None:
             self._outcomes_job.cancel()
             self._why_job.cancel()
             if advice.problem:
                 self.clear("No advice", advice.problem)
             elif self.said is None:
-                self.clear("Working it out…")
+                self.clear(WORKING_IT_OUT)
             return
         last, self.said, before, self.assessment = self.said, said, self.assessment, final
         new = current is not self.current or not last or (last.kind, last.tests) != (said.kind, said.tests)
@@ -181,10 +183,9 @@ class InstructionCard(Card):
         }
         rows = [list(actions)] if said.tests else [[text] for text in actions]
         if not said.tests:
-            sharing = {
-                "Copy the note": self.note_wanted.emit,
-                "Sheet for the patient…": self.sheet_wanted.emit,
-            }
+            sharing = {"Copy the note": self.note_wanted.emit}
+            if counted_as(case.setup) == "people":
+                sharing["Sheet for the patient…"] = self.sheet_wanted.emit
             actions |= sharing
             rows.append(list(sharing))
         self.moves = {text: button(text, on_click=partial(self._act, one)) for text, one in actions.items()}

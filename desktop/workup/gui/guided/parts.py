@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QTextLayout
 from PySide6.QtWidgets import QLabel, QLayout, QPushButton, QWidget
 
-from workup.gui.widgets.layouts import column
+from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button
 
-_GAP = 3
+_GAP, _NOTICED_MS = 3, 300
 
 
 class Sentence(QLabel):
@@ -58,7 +58,28 @@ class LinkedSentence(QLabel):
         self._link.move(min(round(end), self.contentsRect().width()) + _GAP, top)
 
 
-class Section(QWidget):
+class DelayNotice(QLabel):
+    """Appears in the top right corner of `parent` once a wait is long enough to be noticed."""
+
+    def __init__(self, parent: QWidget, text: str) -> None:
+        super().__init__(text, parent, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", "eyebrow")
+        self.setProperty("tone", "accent")
+        corner = column(row(None, self), None)
+        lay_out(parent, corner, sides=25, ends=24)
+        self._timer = QTimer(self, singleShot=True, interval=_NOTICED_MS)
+        self._timer.timeout.connect(self.show)
+        self.hide()
+
+    def follow(self, waiting: bool) -> None:
+        if not waiting:
+            self._timer.stop()
+            self.hide()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+
+class Holder(QWidget):
     """Holds one widget at a time, and takes no room while it has none."""
 
     def __init__(self, above: int = 0) -> None:
