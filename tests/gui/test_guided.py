@@ -15,6 +15,7 @@ from workup.advice.criteria import PLAN
 from workup.advice.decision import decide
 from workup.advice.ranking import outcomes_of
 from workup.casework import clock
+from workup.casework.adjustments import Adjusted, Adjustment
 from workup.casework.case import Case
 from workup.formats.examples import examples
 from workup.gui import advising, controller
@@ -122,6 +123,16 @@ def test_the_keyboard_alone_gets_there_and_a_repeated_enter_enters_nothing(embol
     assert entered(embolism) == {"wells": "intermediate", "d_dimer": "positive"}
     keys(embolism, KEY.Key_Down, KEY.Key_Right, KEY.Key_Return)
     assert (entered(embolism)["ctpa"], headline(embolism)) == ("negative", "Rule out")
+
+
+def test_a_second_enter_on_another_tests_link_enters_nothing(embolism):
+    QTest.keyClick(card_of(embolism).others.rows["d_dimer"].enter, KEY.Key_Return)
+    menu = QApplication.activePopupWidget()
+    QTest.keyClick(menu, KEY.Key_Return)
+    settle(embolism)
+    assert entered(embolism) == {}
+    pick(embolism, "Positive")
+    assert entered(embolism) == {"d_dimer": "positive"}
 
 
 def test_tab_follows_the_order_on_screen(embolism):
@@ -297,6 +308,11 @@ def test_a_working_diagnosis_is_shown_and_can_be_ended(liver):
     assert head.working.isVisible()
     press(liver, head.back)
     assert (liver.workspace.controller.case.setup.original_rule, head.working.isVisible()) == (None, False)
+
+
+def test_an_adjusted_figure_is_stated(embolism):
+    change(embolism, lambda case: case.adjusted(Adjustment(Adjusted.COST, (10.0,), "ctpa")))
+    assert any(text.startswith("† For this case only") for text in texts(card_of(embolism)))
 
 
 def test_a_network_that_is_too_large_gets_an_instruction_too(liver, monkeypatch):

@@ -29,9 +29,9 @@ class Advice:
     @property
     def instruction(self) -> Instruction | None:
         """None while it could still change. A guideline's step is known as soon as the decision is."""
-        if self.final or not self.current:
-            return self.final and instruction(self.final)
-        if self.problem:
+        if self.current is None:
+            return None
+        if self.final or self.problem:
             return instruction(self.assessment or self.current)
         said = instruction(self.current)
         return replace(said, disagreement="", conflict=False) if said.by == "guideline" else None

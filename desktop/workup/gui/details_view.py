@@ -73,7 +73,7 @@ class DetailsView(QWidget):
     def _lay_out(self) -> None:
         lower = Card("Details")
         lay_out(lower, column(self.tabs), sides=15, ends=7)
-        self.rows = splitter({self.next_tests: 1, lower: 1}, [270, 240], _GUTTER, Qt.Orientation.Vertical)
+        self.rows = splitter({self.next_tests: 1, lower: 1}, [276, 234], _GUTTER, Qt.Orientation.Vertical)
         top = row((self.decision, 30), (self.sdp, 42), (self.differential, 28), spacing=_GUTTER)
         lay_out(self, column(column(self.lead, top, spacing=4), (self.rows, 1), spacing=_GUTTER))
 

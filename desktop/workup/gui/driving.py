@@ -43,7 +43,7 @@ def keep_to_view(window: MainWindow, name: ViewName) -> None:
 
     def follow(workspace: Workspace) -> None:
         controller = workspace.controller
-        controller.started.connect(lambda: controller.history and workspace.choose_view(name))
+        controller.started.connect(lambda: workspace.choose_view(name) if controller.history else None)
 
     follow(window.workspace)
     window.cases.made.connect(follow)

@@ -1,5 +1,7 @@
 """Keeps a click or a key that was meant for one instruction from acting on the next."""
 
+import math
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QPushButton, QWidget
@@ -14,10 +16,12 @@ class InputGuard(QObject):
         super().__init__(parent)
         self.by_keyboard = False
         """Whether the last input was a key."""
-        self._pressed_at, self._replaced = 0, False
+        self._pressed_at, self._replaced = -math.inf, False
 
     def watch(self, control: QWidget) -> None:
         control.installEventFilter(self)
+        if isinstance(control, QPushButton):
+            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or a dropped click would still focus it
 
     def note_new_instruction(self) -> None:
         self._replaced = True

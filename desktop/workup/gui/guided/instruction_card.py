@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QPushButton
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision, decide
@@ -64,7 +64,7 @@ class InstructionCard(Card):
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         lay_out(self, column(self._area), 1, 4)
-        head.alerts.test_wanted.connect(partial(self._act, editing.offer))
+        head.alerts.test_wanted.connect(self._offer)
         head.headline.results_wanted.connect(self.focus_results)
         head.why.toggled.connect(self._explain)
         self.clock = QTimer(self, interval=_CLOCK_MS)
@@ -113,6 +113,11 @@ class InstructionCard(Card):
         """The dimmer stops the mouse. This stops the keyboard too."""
         if not self.stale:
             action(*arguments)
+
+    def _offer(self, name: str, position: QPoint) -> None:
+        self._act(self._editing.offer, name, position)
+        if isinstance(menu := QApplication.activePopupWidget(), QMenu):
+            menu.setActiveAction(menu.actions()[0])  # its heading: a second Enter only highlights a result
 
     def _keep_focus(self) -> bool:
         """Takes the focus off a control that is about to go, or Qt would hand it to the next button."""
@@ -215,7 +220,7 @@ class InstructionCard(Card):
             self._body.indexOf(self._others if said.tests else self._moves), self.disagreement
         )
         self._moves.setVisible(bool(self.moves and (said.tests or final or advice.problem)))
-        self.others = OtherTests(case.setup.network, said, final, partial(self._act, self._editing.offer))
+        self.others = OtherTests(case.setup.network, said, final, self._offer)
         self._others.put(self.others)
         controls = list(controls_in(self._body))
         for first, second in pairwise(controls):

@@ -17,6 +17,7 @@ from workup.wording.guided import NO_OTHER_TEST, other_tests
 from workup.wording.instruction import Instruction
 
 _BESIDE_A_TEST, _AFTER_THE_END = 2, 4
+_ROOM_FOR_A_REMARK = 190
 _FURTHER = "Further tests"
 
 
@@ -25,6 +26,7 @@ class OtherTestRow(QFrame):
         super().__init__()
         self.setObjectName("other_test")
         self.title, self.remark = Sentence(title), Sentence(remark and f"· {remark}", "muted")
+        self.remark.setMinimumWidth(min(self.remark.sizeHint().width(), _ROOM_FOR_A_REMARK))
         self.enter = link("Enter ▾", f"Enter a result of {title}", lambda: offer(below(self.enter)))
         lay_out(self, row(self.title, self.remark, None, self.enter, spacing=2), ends=8)
 

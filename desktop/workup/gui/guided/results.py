@@ -111,7 +111,7 @@ class ResultEntry(QWidget):
         self.reader = reader = ValueReader(field, variable)
         self.error = Note(tone="warning")
         self.confirm = button("Enter", "primary", "Enter the value", self._enter_value)
-        field.returnPressed.connect(lambda: field.text().strip() and self._enter_value())
+        field.returnPressed.connect(lambda: self._enter_value() if field.text().strip() else None)
         reader.falls.connect(self._mark)
         reader.meant.hide()
         unit: QWidget = reader.unit
