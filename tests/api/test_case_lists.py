@@ -152,6 +152,18 @@ def test_a_result_is_overdue_by_the_clock_at_reading(tmp_path, monkeypatch):
     assert cells(listed.cases[0])[2].startswith("◷ D-dimer, overdue since ")
 
 
+def test_a_file_with_times_in_its_record_only_has_its_due_time(tmp_path):
+    def as_released(content):
+        del content["times"], content["summary"]
+        content["record"] = [{"time": "2026-03-01T13:35:00+00:00", "deed": "ordered", "variable": "d_dimer"}]
+
+    case = workup.open_case("example:pulmonary-embolism").observe_value("wells", 4.5)
+    workup.save_case(case.with_pending("d_dimer"), path := tmp_path / "a.workup")
+    path.write_bytes(edited(path, as_released))
+    (row,) = workup.cases(tmp_path).cases
+    assert row.due == (datetime.fromisoformat("2026-03-01T14:20:00+00:00"),)
+
+
 @pytest.mark.parametrize("key", ["name", "model", "decision", "probability", "pending", "next", "changed"])
 def test_the_command_line_takes_every_sort_key(case, tmp_path, key):
     workup.save_case(case, tmp_path / "a.workup")

@@ -2,7 +2,7 @@ from random_user import RandomUser
 
 
 def test_any_order_of_actions_ends_in_the_command_lines_numbers(qapp, qtbot, tmp_path):
-    user = RandomUser(tmp_path, seed=0)
+    user = RandomUser(tmp_path, seed=3)
     try:
         for _ in range(80):
             user.act()

@@ -131,7 +131,7 @@ class CaseTabs(QTabBar):
             painter.setPen(QColor(colours.accent) if focused else Qt.PenStyle.NoPen)
             painter.setBrush(QColor(colours.window if current else colours.tint))
             painter.drawRoundedRect(area.adjusted(1, 1, -1, 8), 7, 7)
-        else:
+        elif not (self._marks_current and index + 1 == self.currentIndex()):
             painter.fillRect(area.right(), area.top() + 8, 1, area.height() - 16, QColor(colours.faint))
         room = area.adjusted(_PADDING, 0, -_CROSS, 0)
 
