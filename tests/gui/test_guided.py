@@ -396,6 +396,7 @@ def test_a_hidden_view_does_no_work_and_catches_up(embolism):
     embolism.workspace.choose_view("details")
     click_result(embolism, "wells", "high")
     assert view.guided.card.said.tests == ("wells",)
-    in_details = shown_assessment(embolism)
+    in_details = shown_assessment(embolism).current
     embolism.workspace.choose_view("guided")
-    assert (headline(embolism), shown_assessment(embolism)) == ("CT pulmonary angiography", in_details)
+    assert headline(embolism) == "CT pulmonary angiography"
+    assert shown_assessment(embolism).current is in_details

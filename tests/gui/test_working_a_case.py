@@ -25,7 +25,7 @@ def test_every_example_shows_the_librarys_numbers_and_fits_a_small_screen(window
     click_result(window, best.name, state)
     case = workup.open_case(f"example:{key}").observe(best.name, state)
     expected = workup.assess(case, window.workspace.controller.criterion)
-    assert shown_assessment(window).to_dict().items() <= expected.to_dict().items()
+    assert shown_assessment(window).to_dict() == expected.to_dict()
     assert (window.width(), window.height()) == (1280, 720)
 
 

@@ -52,7 +52,7 @@ def test_each_has_its_unsaved_mark_and_its_copy_against_a_crash(window, pair, tm
 
 def test_messages_dialogs_and_shutting_down_concern_one_case(window, pair):
     first, second = pair
-    second.view.editing.observe("asia", "perhaps")
+    second.controller.change(lambda case: case.observe("asia", "perhaps"))
     second.describe_model()
     settle(window)
     assert (first.banner.isHidden(), second.banner.isHidden()) == (True, False)

@@ -6,7 +6,8 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from workup.advice.assessment import Assessment
+from workup.api.assess import Assessment
+from workup.api.results import fields_of
 from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.main_window import MainWindow
 from workup.gui.workspace import Workspace
@@ -73,7 +74,8 @@ def click_result(window: MainWindow, test: str, state: str) -> None:
 
 
 def shown_assessment(window: MainWindow) -> Assessment:
+    """As `workup.assess` would return it, so that the two can be compared."""
     view, guided = window.workspace.view, window.workspace.view_name == "guided"
     assessment = view.guided.card.assessment if guided else view.details.next_tests.table.ranking.assessment
     assert assessment, "The window shows no assessment."
-    return assessment
+    return Assessment(**fields_of(assessment))

@@ -93,7 +93,7 @@ def _guided(window: MainWindow) -> Checks:
     guided = shown_assessment(window)
     window.workspace.choose_view("details")
     settle(window)
-    yield "Details shows the same advice", shown_assessment(window) is guided
+    yield "Details shows the same advice", shown_assessment(window).current is guided.current
     window.workspace.document.empty()
     settle(window)
 
@@ -109,7 +109,7 @@ def _work_up(window: MainWindow, screenshot: str | None) -> Checks:
         case = case.observe(test, state)
     yield "clicked results change the decision", view.decision.headline.text() == "Diagnose PBC"
     expected = workup.assess(case, PLAN).to_dict()
-    yield "the window agrees with the library", shown_assessment(window).to_dict().items() <= expected.items()
+    yield "the window agrees with the library", shown_assessment(window).to_dict() == expected
     yield "a plan arrives", shown_assessment(window).plan is not None
     yield (
         "every step has its SDP",
