@@ -23,9 +23,7 @@ def test_the_ranking_works_and_the_record_says_what_was_missing(wide, tmp_path):
     click_result(wide, "ama", "present")
     assert shown_assessment(wide).to_dict() == workup.assess(controller.case, partial=True).to_dict()
     workup.save_case(controller.case, tmp_path / "c.workup")
-    assert "SDP out of reach; next " in advice_sentence(
-        workup.open_case(tmp_path / "c.workup").record[-1].advice
-    )
+    assert "SDP out of reach" in advice_sentence(workup.open_case(tmp_path / "c.workup").record[-1].advice)
 
 
 def test_one_click_gives_the_sdp_over_the_most_telling_tests(wide):

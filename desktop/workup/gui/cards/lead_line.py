@@ -30,7 +30,7 @@ class LeadLine(QWidget):
             self.order, instruction_tone(advice.current.case.setup, said) if advice.current and said else ""
         )
         warning = said and ((said.conflict and said.disagreement) or said.departure)
-        rest = said and (said.what_to_do, said.disagreement, said.grounds)
+        rest = said and (said.what_to_do, said.grounds, said.disagreement)
         self.remark.say(warning or " ".join(filter(None, rest or ())))
         set_tone(self.remark, "warning" if warning else "")
         self.setToolTip(tooltip(said.text if said else ""))
