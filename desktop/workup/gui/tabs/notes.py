@@ -45,11 +45,11 @@ class NotesTab(QWidget):
 
     def reset(self, case: Case | None) -> None:
         self.author.setText(case.author if case else "")
-        self.notes.show_text(case.notes if case else "")
         self.record.clear()
         self._listed = 0
 
     def show_case(self, case: Case) -> None:
+        self.notes.show_text(case.notes)
         self.record.headerItem().setText(2, headed("Spent", case.setup.cost_unit))
         for entry in case.record[self._listed :][-_SHOWN_ENTRIES:]:
             texts = [when(entry), deed_sentence(entry), amount(entry.spent), advice_sentence(entry.advice)]
