@@ -76,8 +76,8 @@ def main():
             ],
             "Andes: an SDP that sharpens": [starting(guessed("andes", "effecxtive"))],
             "Andes: lay out the network": [
-                lambda: view.tabs.setCurrentWidget(view.network),
-                lambda: view.tabs.setCurrentIndex(0),
+                lambda: view.details.tabs.setCurrentWidget(view.details.network),
+                lambda: view.details.tabs.setCurrentIndex(0),
             ],
             "2,145 questions: 4 answers": [starting(open_case("example:risk-grid")), *[take_top_test] * 4],
             "Import pgmpy": [importing_pgmpy],

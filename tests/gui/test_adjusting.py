@@ -9,7 +9,7 @@ from workup.gui.driving import click, open_example, settle
 @pytest.fixture
 def embolism(window):
     open_example(window, "pulmonary-embolism")
-    click(window.workspace.view.decision.adjust)
+    click(window.workspace.view.details.decision.adjust)
     settle(window)
     pick(window, "Pre-test")
     assert "below 100%" in fill_in(window, "100").error.text()
@@ -18,7 +18,7 @@ def embolism(window):
 
 
 def test_a_pretest_probability_is_marked_and_reset(embolism):
-    card, editing = embolism.workspace.view.decision, embolism.workspace.view.editing
+    card, editing = embolism.workspace.view.details.decision, embolism.workspace.view.editing
     editing.observe("wells", "high")
     settle(embolism)
     assert "30" in card.sentence.text()
@@ -34,7 +34,7 @@ def test_a_pretest_probability_is_marked_and_reset(embolism):
 def test_nothing_reaches_the_draft_or_the_next_case(embolism):
     first = embolism.workspace
     model = first.controller.case.model
-    click(first.view.decision.thresholds)
+    click(first.view.details.decision.thresholds)
     fill_in(embolism, "1", "")
     assert first.controller.case.setup.rule.thresholds == (0.01, 0.85)
     assert first.draft.setup is model
@@ -47,7 +47,7 @@ def test_nothing_reaches_the_draft_or_the_next_case(embolism):
 
 
 def test_a_click_on_the_typed_figure_opens_its_form(embolism):
-    embolism.workspace.view.why.figure_chosen.emit(
+    embolism.workspace.view.details.why.figure_chosen.emit(
         Figure(FigureKind.ENTRY, "embolism", 0.3, None, None, (0,))
     )
     form = shown(embolism, QDialog)

@@ -41,8 +41,8 @@ def test_everything_says_to_wait_for_a_pending_result(window, everywhere, criter
         assert "Not settled: wait for CTPA" in text
         assert "If you cannot wait" in text
         assert "keep testing" not in text
-    assert window.workspace.view.sdp.headline.text() == "Not settled: wait for CTPA"
-    assert window.workspace.view.next_tests.heading.text() == "If you cannot wait"
+    assert window.workspace.view.details.sdp.headline.text() == "Not settled: wait for CTPA"
+    assert window.workspace.view.details.next_tests.heading.text() == "If you cannot wait"
     assert advice_shown(shown_assessment(window)).next_test == "CT pulmonary angiography (pending)"
 
 
@@ -54,7 +54,7 @@ def test_a_settled_case_names_the_criterion_that_stood_in(window, everywhere):
     assessment = shown_assessment(window)
     assert assessment.stop
     assert [assessment.to_dict()[key] for key in ("criterion", "ranked_by")] == ["plan", "effecxtive"]
-    for text in (window.workspace.view.next_tests.sentence.text(), printed, report):
+    for text in (window.workspace.view.details.next_tests.sentence.text(), printed, report):
         assert "by EffECXtive" in text
         assert "by Look-ahead" not in text
     assert "Ranking EffECXtive" in report
@@ -73,7 +73,7 @@ def test_a_negative_scan_is_drawn_as_lowering_the_probability(window):
     window.workspace.controller.start(
         open_case("example:pulmonary-embolism").observe("wells", "low").observe("ctpa", "negative")
     )
-    window.workspace.view.tabs.setCurrentWidget(why := window.workspace.view.why)
+    window.workspace.view.details.tabs.setCurrentWidget(why := window.workspace.view.details.why)
     settle(window)
     assert {"Lowers", "Raises"} <= set(why.impact.texts())
     assert "For" not in why.impact.texts()

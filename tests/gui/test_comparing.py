@@ -66,9 +66,9 @@ def test_advice_and_tabs_go_on_meanwhile_and_cancel_drops_the_result(window, pag
     assert QApplication.activeModalWidget() is None
     window.go_to(window.workspace)
     view = window.workspace.view
-    view.tabs.setCurrentWidget(view.why)
+    view.details.tabs.setCurrentWidget(view.details.why)
     view.editing.observe("Sick", "yes")
-    qtbot.waitUntil(lambda: not view.next_tests.stale and view.why.dimmer.isHidden())
+    qtbot.waitUntil(lambda: not view.details.next_tests.stale and view.details.why.dimmer.isHidden())
     command(window, "Compare strategies…").trigger()
     click(page.running.cancel)
     held.set()

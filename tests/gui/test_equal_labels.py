@@ -44,7 +44,7 @@ def test_an_uncertain_result_asks_about_each_state(window, setup):
 
 def test_each_condition_takes_its_own_pretest_probability(window, setup):
     workspace = start(window, setup)
-    click(workspace.view.decision.adjust)
+    click(workspace.view.details.decision.adjust)
     settle(window)
     pick(window, "Pre-test")
     fill_in(window, "30", "40")
@@ -53,6 +53,6 @@ def test_each_condition_takes_its_own_pretest_probability(window, setup):
 
 def test_each_threshold_can_be_moved(window, setup):
     workspace = start(window, replace(setup, rule=ThresholdRule(LEFT, (0.1, 0.6), ("wait", "mend", "Mend"))))
-    click(workspace.view.decision.thresholds)
+    click(workspace.view.details.decision.thresholds)
     fill_in(window, "5", "70")
     assert workspace.controller.case.setup.rule.thresholds == (0.05, 0.7)

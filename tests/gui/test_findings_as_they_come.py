@@ -62,12 +62,12 @@ def test_a_pending_test_leaves_the_ranking_but_not_the_futures(liver):
 def test_a_variable_that_is_no_test_can_be_observed(liver):
     click_row(liver, "PBC")
     pick(liver, "Present")
-    assert liver.workspace.view.decision.sentence.text().endswith("100%")
+    assert liver.workspace.view.details.decision.sentence.text().endswith("100%")
 
 
 def test_a_test_marked_ask_first_leads_under_every_criterion(window):
     open_example(window, "pulmonary-embolism")
-    for segment in window.workspace.view.next_tests.switch.values():
+    for segment in window.workspace.view.details.next_tests.switch.values():
         click(segment)
         settle(window)
         assert ranked(window)[0] == "wells"
@@ -75,12 +75,12 @@ def test_a_test_marked_ask_first_leads_under_every_criterion(window):
 
 def test_a_row_of_the_differential_is_pursued_and_left_again(window):
     open_example(window, "blue-baby")
-    panel, original = window.workspace.view.differential, window.workspace.controller.case.setup.rule
+    panel, original = window.workspace.view.details.differential, window.workspace.controller.case.setup.rule
     second = panel.conditions[1]
     click(panel.list.viewport(), panel.list.visualItemRect(panel.list.item(1)).center())
     settle(window)
     assert window.workspace.controller.case.setup.rule.condition == second
-    assert window.workspace.view.decision.headline.text() == "Do not diagnose Tetralogy of Fallot"
+    assert window.workspace.view.details.decision.headline.text() == "Do not diagnose Tetralogy of Fallot"
     assert len(panel.conditions) == 6
     click(panel.back)
     settle(window)

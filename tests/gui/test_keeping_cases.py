@@ -66,7 +66,7 @@ def test_work_is_offered_back_after_its_process_is_killed_and_not_before(window)
 
 def test_saving_adds_the_extension_and_clears_the_private_copy(working, save_name, tmp_path):
     QTest.keyClicks(working.workspace.view.findings.name, "Case 14")
-    working.workspace.view.notes.notes.setPlainText("Review on Friday")
+    working.workspace.view.details.notes.notes.setPlainText("Review on Friday")
     settle(working)
     assert len(list(working.user_data.recovery.glob("*.workup"))) == 1
     save_name("case")
@@ -153,7 +153,7 @@ def test_a_fault_shows_a_dialog_logs_no_case_data_and_spares_the_case(working, m
     assert "Smith" not in log
     assert "sex" not in log
     assert entered(working) == {"sex": "female"}
-    assert not working.workspace.view.sdp.stale
+    assert not working.workspace.view.details.sdp.stale
 
 
 def test_a_case_opened_at_start_up_shows_its_name_and_notes(window, tmp_path):
@@ -161,7 +161,10 @@ def test_a_case_opened_at_start_up_shows_its_name_and_notes(window, tmp_path):
     workup.save_case(case, tmp_path / "saved.workup")
     window.opener.open(str(tmp_path / "saved.workup"))
     settle(window)
-    assert (window.workspace.view.findings.name.text(), window.workspace.view.notes.notes.toPlainText()) == (
+    assert (
+        window.workspace.view.findings.name.text(),
+        window.workspace.view.details.notes.notes.toPlainText(),
+    ) == (
         "Bed 4",
         "Seen twice",
     )

@@ -55,7 +55,7 @@ def waiting(window, final, held, qtbot):
     click(window.start_page.tiles[EXAMPLE])
     qtbot.waitUntil(reached.is_set)
     QApplication.processEvents()
-    table = window.workspace.view.next_tests.table
+    table = window.workspace.view.details.next_tests.table
     leave(table)
 
     def arrive():
@@ -77,20 +77,20 @@ def leave(table):
 
 def test_one_step_advice_and_the_plot_do_not_wait_for_the_plan(window, held, qtbot):
     reached, release = held
-    view, model = window.workspace.view, window.workspace.view.next_tests.table.ranking
+    view, model = window.workspace.view, window.workspace.view.details.next_tests.table.ranking
     window.workspace.document.start(workup.open_case(f"example:{EXAMPLE}").observe("Sick", "yes"))
     qtbot.waitUntil(reached.is_set)
     QApplication.processEvents()
-    assert [step.sdp is not None for step in view.evolution.path.steps] == [True, True]
-    assert not view.next_tests.stale
-    assert "Looking ahead" in view.next_tests.sentence.text()
+    assert [step.sdp is not None for step in view.details.evolution.path.steps] == [True, True]
+    assert not view.details.next_tests.stale
+    assert "Looking ahead" in view.details.next_tests.sentence.text()
     assert model.text(0, RankingColumn.CHOSEN) == "…"
     release.set()
     settle(window)
     expected = workup.assess(window.workspace.controller.case, PLAN)
     assert shown_assessment(window).to_dict() == expected.to_dict()
     assert float(model.text(0, RankingColumn.CHOSEN)) == pytest.approx(expected.plan.value.value, rel=1e-3)
-    assert "Bars" not in view.next_tests.sentence.text()
+    assert "Bars" not in view.details.next_tests.sentence.text()
     assert model.bar(0) == 0
 
 
@@ -143,13 +143,13 @@ def test_a_saved_case_keeps_its_ranking_and_switching_dims_nothing(window, tmp_p
     write_case(workup.open_case(f"example:{EXAMPLE}"), tmp_path / "old.workup")
     window.opener.open(str(tmp_path / "old.workup"))
     view, dimmed = window.workspace.view, []
-    view.tabs.setCurrentWidget(view.why)
+    view.details.tabs.setCurrentWidget(view.details.why)
     settle(window)
     assert (shown_assessment(window).criterion, shown_assessment(window).plan) == ("effecxtive", None)
     window.workspace.controller.advice_changed.connect(
-        lambda _: dimmed.append(view.next_tests.stale or not view.why.dimmer.isHidden())
+        lambda _: dimmed.append(view.details.next_tests.stale or not view.details.why.dimmer.isHidden())
     )
-    click(view.next_tests.switch[PLAN])
+    click(view.details.next_tests.switch[PLAN])
     settle(window)
     assert shown_assessment(window).plan
     assert dimmed == [False, False]
@@ -161,35 +161,37 @@ def test_the_reason_for_no_plan_is_said_in_place(window, monkeypatch):
 
     monkeypatch.setattr(assessing, "make_plan", too_wide)
     open_example(window, EXAMPLE)
-    window.workspace.view.tabs.setCurrentWidget(window.workspace.view.plan)
+    window.workspace.view.details.tabs.setCurrentWidget(window.workspace.view.details.plan)
     settle(window)
-    assert window.workspace.view.next_tests.sentence.text() == "Ranked by EffECXtive. Too wide to plan."
-    assert window.workspace.view.plan.problem.text() == "Too wide to plan."
-    assert window.workspace.view.next_tests.table.ranking.text(0, RankingColumn.CHOSEN) == "–"
+    assert (
+        window.workspace.view.details.next_tests.sentence.text() == "Ranked by EffECXtive. Too wide to plan."
+    )
+    assert window.workspace.view.details.plan.problem.text() == "Too wide to plan."
+    assert window.workspace.view.details.next_tests.table.ranking.text(0, RankingColumn.CHOSEN) == "–"
 
 
 def test_the_tab_plans_under_another_criterion_and_shows_more_when_enlarged(window):
     open_example(window, "pulmonary-embolism")
-    view, tab = window.workspace.view, window.workspace.view.plan
-    click(view.next_tests.switch["ec2"])
+    view, tab = window.workspace.view, window.workspace.view.details.plan
+    click(view.details.next_tests.switch["ec2"])
     test = shown_assessment(window).tests[0]
     window.workspace.controller.change(lambda case: replace(case, pending=frozenset({test.name})))
-    view.tabs.setCurrentWidget(tab)
+    view.details.tabs.setCurrentWidget(tab)
     settle(window)
     assert shown_assessment(window).plan is None
     label = window.workspace.controller.case.setup.network[test.name].label
     assert tab.sentence.text().startswith(f"Wait for “{label}”")
     assert "No route is cheaper" in tab.sentence.text()
     few = len(tab.chart.texts())
-    click(view.enlarge)
+    click(view.details.enlarge)
     settle(window)
     assert len(tab.chart.texts()) > few
 
 
 @pytest.mark.usefixtures("rough_estimates")
 def test_a_sampled_plan_is_marked_as_rough_and_a_settled_case_has_none(liver):
-    tab, model = liver.workspace.view.plan, liver.workspace.view.next_tests.table.ranking
-    liver.workspace.view.tabs.setCurrentWidget(tab)
+    tab, model = liver.workspace.view.details.plan, liver.workspace.view.details.next_tests.table.ranking
+    liver.workspace.view.details.tabs.setCurrentWidget(tab)
     settle(liver)
     assert "95% interval" in tab.sentence.text()
     assert {text[0] for text in tab.chart.texts() if text.endswith("%")} <= set("≈<>")
@@ -206,9 +208,9 @@ def test_the_switch_fits_a_small_screen_in_a_wide_font(window, qapp):
         window.setStyleSheet(window.styleSheet() + " ")
         open_example(window, EXAMPLE)
         window.workspace.controller.amend(criterion="gbs")
-        window.workspace.view.tabs.setCurrentWidget(window.workspace.view.plan)
+        window.workspace.view.details.tabs.setCurrentWidget(window.workspace.view.details.plan)
         settle(window)
-        assert window.workspace.view.next_tests.more.font().family() == "DejaVu Sans"
+        assert window.workspace.view.details.next_tests.more.font().family() == "DejaVu Sans"
         assert (window.width(), window.height()) == (1280, 720)
     finally:
         qapp.setFont(font)

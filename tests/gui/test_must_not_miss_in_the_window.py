@@ -24,7 +24,7 @@ def enter_the_settling_findings(window):
 
 
 def test_the_warning_offers_its_test(liver):
-    card, controller = liver.workspace.view.sdp, liver.workspace.controller
+    card, controller = liver.workspace.view.details.sdp, liver.workspace.controller
     assert card.alerts.isHidden()
     enter_the_settling_findings(liver)
     assert card.headline.text() == "! Settled, but do not miss Carcinoma"
@@ -43,7 +43,7 @@ def test_the_warning_stands_where_the_sdp_is_out_of_reach(liver, monkeypatch):
 
     monkeypatch.setattr(assessment, "sdp_estimates", refuse)
     enter_the_settling_findings(liver)
-    card = liver.workspace.view.sdp
+    card = liver.workspace.view.details.sdp
     assert card.headline.text() == "Not known: the SDP is out of reach"
     assert card.alerts.offer.isVisible()
     assert not card.stale

@@ -22,9 +22,9 @@ LEFT = Qt.MouseButton.LeftButton
 
 @pytest.fixture
 def tab(window):
-    view, tab = window.workspace.view, window.workspace.view.network
+    view, tab = window.workspace.view, window.workspace.view.details.network
     window.workspace.controller.start(workup.open_case("example:chest-clinic"))
-    view.tabs.setCurrentWidget(tab)
+    view.details.tabs.setCurrentWidget(tab)
     settle(window)
     return tab
 
@@ -178,6 +178,6 @@ def test_pictures_are_saved_or_the_reason_is_told(window, tab, tmp_path):
 
 def test_the_tab_does_not_raise_the_windows_minimum_size(window, tab):
     with_tab = window.minimumSizeHint()
-    window.workspace.view.tabs.removeTab(window.workspace.view.tabs.indexOf(tab))
+    window.workspace.view.details.tabs.removeTab(window.workspace.view.details.tabs.indexOf(tab))
     settle(window)
     assert window.minimumSizeHint().height() == with_tab.height()

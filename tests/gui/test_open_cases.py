@@ -57,7 +57,7 @@ def test_one_key_switches_and_nothing_is_worked_out_again(ward, qtbot):
         QTest.keyClick(ward.focusWidget() or ward, key, held)
         assert (ward.place.label, entered(ward)) == (name, BEDS[name])
         assert tabs(ward)[ward.case_tabs.currentIndex()] == name
-        assert not ward.place.view.next_tests.stale
+        assert not ward.place.view.details.next_tests.stale
         assert ward.place.controller.advice.assessment is advice[name]
 
 

@@ -16,7 +16,7 @@ def wide(no_sampling, window):
 
 
 def test_the_ranking_works_and_the_record_says_what_was_missing(wide, tmp_path):
-    card, controller = wide.workspace.view.sdp, wide.workspace.controller
+    card, controller = wide.workspace.view.details.sdp, wide.workspace.controller
     assert card.headline.text() == "Not known: the SDP is out of reach"
     assert "too wide" in card.accessibleDescription()
     assert card.meter.isHidden()
@@ -27,7 +27,7 @@ def test_the_ranking_works_and_the_record_says_what_was_missing(wide, tmp_path):
 
 
 def test_one_click_gives_the_sdp_over_the_most_telling_tests(wide):
-    card, controller = wide.workspace.view.sdp, wide.workspace.controller
+    card, controller = wide.workspace.view.details.sdp, wide.workspace.controller
     offered = shown_assessment(wide).most_telling
     assert card.offer.text() == "Give the SDP over the 6 most telling tests"
     card.offer.click()
@@ -48,10 +48,12 @@ def test_every_criterion_and_the_tabs_show_what_they_can(wide):
         wide.workspace.controller.amend(criterion=criterion)
         settle(wide)
         wide.grab()
-        assert view.next_tests.table.isColumnHidden(RankingColumn.ESDP)
-        assert ("Like the SDP" in view.next_tests.sentence.text()) == (criterion in ("plan", "ec2", "esdp"))
-    for tab in (view.why, view.selected_test, view.network, view.plan):
-        view.tabs.setCurrentWidget(tab)
+        assert view.details.next_tests.table.isColumnHidden(RankingColumn.ESDP)
+        assert ("Like the SDP" in view.details.next_tests.sentence.text()) == (
+            criterion in ("plan", "ec2", "esdp")
+        )
+    for tab in (view.details.why, view.details.selected_test, view.details.network, view.details.plan):
+        view.details.tabs.setCurrentWidget(tab)
         settle(wide)
         wide.grab()
-        assert tab.problem.isVisible() == (tab is view.plan)
+        assert tab.problem.isVisible() == (tab is view.details.plan)

@@ -10,9 +10,9 @@ from workup.gui.driving import click, settle
 def tab(window):
     sensors = [sign("S1", 0.9, 0.1), sign("S2", 0.9, 0.1), sign("S3", 0.6, 0.4), sign("S4", 0.6, 0.4)]
     window.workspace.controller.start(case_of(0.5, sensors, threshold(0.9)))
-    window.workspace.view.tabs.setCurrentWidget(window.workspace.view.panel)
+    window.workspace.view.details.tabs.setCurrentWidget(window.workspace.view.details.panel)
     settle(window)
-    return window.workspace.view.panel
+    return window.workspace.view.details.panel
 
 
 def tick(tab, name):

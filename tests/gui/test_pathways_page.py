@@ -90,9 +90,9 @@ def test_the_keyboard_moves_folds_and_edits(window, edited, qtbot):
 def test_the_plan_tab_leads_to_the_whole_plan_which_folds_by_mouse(window):
     open_example(window, "pulmonary-embolism")
     view = window.workspace.view
-    view.tabs.setCurrentWidget(view.plan)
+    view.details.tabs.setCurrentWidget(view.details.plan)
     settle(window)
-    click(view.plan.whole)
+    click(view.details.plan.whole)
     settle(window)
     page = window.model.show_page("Pathways")
     assert window.place is window.model

@@ -10,7 +10,7 @@ from workup.model.checklist import Item
 
 def test_a_checklist_is_filled_in_from_the_ranking_and_corrected_from_the_findings(window):
     open_example(window, "pulmonary-embolism")
-    table = window.workspace.view.next_tests.table
+    table = window.workspace.view.details.next_tests.table
     row = [test.name for test in table.ranking.tests].index("wells")
     assert [chip.label for chip in table.chips(row)] == ["Low", "Intermediate", "High", "Checklist…"]
     click(table.viewport(), table.chips(row)[-1].area.center())

@@ -37,7 +37,7 @@ def test_the_effect_shows_at_once_and_findings_are_kept(liver):
     assert liver.model.bar.after.text().endswith("if decided now: Diagnose PBC")
     confirm(liver, editor)
     assert entered(liver) == {"sex": "female"}
-    assert liver.workspace.view.decision.headline.text() == "Diagnose PBC"
+    assert liver.workspace.view.details.decision.headline.text() == "Diagnose PBC"
     assert liver.workspace.controller.case.setup.network["sex"].label == "Sex at birth"
 
 
@@ -74,7 +74,7 @@ def test_a_second_threshold_adds_an_undecided_zone(liver):
     assert "A number is missing" in problem(liver)
     paste(editor.decision.zones, 1, 0, "20%\n80%")
     confirm(liver, editor)
-    assert liver.workspace.view.decision.headline.text() == "Undecided"
+    assert liver.workspace.view.details.decision.headline.text() == "Undecided"
 
 
 def test_a_loss_table_and_several_faults(window):
@@ -83,7 +83,7 @@ def test_a_loss_table_and_several_faults(window):
     choose_rule(editor, "loss")
     paste(editor.decision.losses, 0, 0, "Treat\t0\t1\nWait\t9\t0")
     confirm(window, editor)
-    assert window.workspace.view.decision.caption.text() == "Least expected loss: 0.5"
+    assert window.workspace.view.details.decision.caption.text() == "Least expected loss: 0.5"
     editor = edit(window)
     choose_rule(editor, "faults")
     for key in ("D\0present", "S2\0unclear"):

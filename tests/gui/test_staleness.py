@@ -27,16 +27,16 @@ def held(monkeypatch):
 
 def test_old_advice_is_dimmed_and_deaf_until_the_new_arrives(liver, held, qtbot):
     reached, release = held
-    view, table = liver.workspace.view, liver.workspace.view.next_tests.table
+    view, table = liver.workspace.view, liver.workspace.view.details.next_tests.table
     view.editing.observe("sex", "female")
-    assert view.decision.stale
-    qtbot.waitUntil(lambda: reached.is_set() and not view.decision.stale)
-    assert view.sdp.stale
-    assert view.next_tests.stale
+    assert view.details.decision.stale
+    qtbot.waitUntil(lambda: reached.is_set() and not view.details.decision.stale)
+    assert view.details.sdp.stale
+    assert view.details.next_tests.stale
     click(table.viewport(), table.chips(1)[0].area.center())
     release.set()
     settle(liver)
-    assert not view.sdp.stale
+    assert not view.details.sdp.stale
     assert entered(liver) == {"sex": "female"}
 
 
@@ -84,7 +84,7 @@ def test_futures_that_are_too_wide_leave_the_decision_and_no_old_ranking(liver, 
     monkeypatch.setattr(advising, "assessments", too_wide)
     liver.workspace.view.editing.observe("ama", "present")
     settle(liver)
-    assert liver.workspace.view.decision.headline.text() == "Diagnose PBC"
-    assert liver.workspace.view.next_tests.problem.isVisible()
-    assert liver.workspace.view.next_tests.problem.text() == "The network is too wide."
-    assert liver.workspace.view.next_tests.table.ranking.tests == ()
+    assert liver.workspace.view.details.decision.headline.text() == "Diagnose PBC"
+    assert liver.workspace.view.details.next_tests.problem.isVisible()
+    assert liver.workspace.view.details.next_tests.problem.text() == "The network is too wide."
+    assert liver.workspace.view.details.next_tests.table.ranking.tests == ()

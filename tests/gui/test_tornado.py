@@ -8,8 +8,8 @@ from workup.gui.editor.tests_page import COST
 
 
 def figures(window):
-    why = window.workspace.view.why
-    window.workspace.view.tabs.setCurrentWidget(why)
+    why = window.workspace.view.details.why
+    window.workspace.view.details.tabs.setCurrentWidget(why)
     click(why.switch)
     settle(window)
     return why

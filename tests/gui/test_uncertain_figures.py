@@ -19,10 +19,10 @@ def test_the_card_and_the_plot_give_the_range(window):
     for test, state in FINDINGS.items():
         click_result(window, test, state)
     view = window.workspace.view
-    assert view.decision.range.text() == "With these studies' uncertainty: 1.3–3.2%."
-    assert view.decision.holding.text().startswith("Thin data")
-    assert "1.3–3.2% with these studies' uncertainty" in view.evolution.path.read_out(2)
-    assert "exact" not in view.sdp.caption.text()
+    assert view.details.decision.range.text() == "With these studies' uncertainty: 1.3–3.2%."
+    assert view.details.decision.holding.text().startswith("Thin data")
+    assert "1.3–3.2% with these studies' uncertainty" in view.details.evolution.path.read_out(2)
+    assert "exact" not in view.details.sdp.caption.text()
 
 
 def test_the_advice_does_not_wait_and_no_earlier_range_stands_beside_it(window, qtbot, monkeypatch):
@@ -32,16 +32,19 @@ def test_the_advice_does_not_wait_and_no_earlier_range_stands_beside_it(window, 
     view.editing.observe("wells", "high")
     try:
         qtbot.waitUntil(lambda: window.workspace.controller.advice.steps is not None)
-        assert (view.decision.range.text(), view.decision.holding.text()) == ("Working out its range…", "")
+        assert (view.details.decision.range.text(), view.details.decision.holding.text()) == (
+            "Working out its range…",
+            "",
+        )
     finally:
         release.set()
     settle(window)
-    assert view.decision.range.text().startswith("With these studies' uncertainty: 4")
+    assert view.details.decision.range.text().startswith("With these studies' uncertainty: 4")
 
 
 def test_without_sample_sizes_the_figures_are_taken_as_exact(window):
     open_example(window, "chest-clinic")
-    card = window.workspace.view.decision
+    card = window.workspace.view.details.decision
     assert (
         sum("taken as exact" in line.text() for line in (card.caption, card.range) if line.isVisible()) == 1
     )

@@ -34,37 +34,38 @@ def awaiting_figures(window, monkeypatch, qtbot):
 def test_figures_hold_up_neither_a_tab_nor_the_next_finding(window, awaiting_figures, qtbot):
     view = window.workspace.view
     assert (
-        view.sdp.sentence.text() == "Deciding now is expected to cost 300; testing first is being worked out…"
+        view.details.sdp.sentence.text()
+        == "Deciding now is expected to cost 300; testing first is being worked out…"
     )
-    assert view.next_tests.table.ranking.text(0, RankingColumn.WORTH) == "…"
-    view.tabs.setCurrentWidget(view.selected_test)
-    qtbot.waitUntil(lambda: view.selected_test.title.text() == "Fit")
+    assert view.details.next_tests.table.ranking.text(0, RankingColumn.WORTH) == "…"
+    view.details.tabs.setCurrentWidget(view.details.selected_test)
+    qtbot.waitUntil(lambda: view.details.selected_test.title.text() == "Fit")
     view.editing.observe("Fit", "+")
     qtbot.waitUntil(lambda: len(shown_assessment(window).case.findings) == 1)
     awaiting_figures()
     settle(window)
-    assert view.sdp.sentence.text() == "Deciding now is expected to cost 300; testing first, 15."
-    assert view.next_tests.table.ranking.text(0, RankingColumn.WORTH) == "295"
-    assert view.next_tests.table.ranking.subtext(0, RankingColumn.COST) == "harm 5 · 30 min"
-    assert view.sdp.caption.text() == "SDP over 1 test: 97.0%, exact"
+    assert view.details.sdp.sentence.text() == "Deciding now is expected to cost 300; testing first, 15."
+    assert view.details.next_tests.table.ranking.text(0, RankingColumn.WORTH) == "295"
+    assert view.details.next_tests.table.ranking.subtext(0, RankingColumn.COST) == "harm 5 · 30 min"
+    assert view.details.sdp.caption.text() == "SDP over 1 test: 97.0%, exact"
 
 
 def test_figures_arrive_though_the_criterion_was_switched_meanwhile(window, awaiting_figures):
-    click(window.workspace.view.next_tests.switch["voi"])
+    click(window.workspace.view.details.next_tests.switch["voi"])
     awaiting_figures()
     settle(window)
     assert shown_assessment(window).criterion == "voi"
-    assert window.workspace.view.next_tests.table.ranking.text(0, RankingColumn.WORTH) == "228"
+    assert window.workspace.view.details.next_tests.table.ranking.text(0, RankingColumn.WORTH) == "228"
 
 
 def test_the_plan_tab_takes_its_figures_from_the_advice(window, awaiting_figures, monkeypatch, qtbot):
     view, again = window.workspace.view, []
     monkeypatch.setattr(Plan, "completed", again.append)
-    view.tabs.setCurrentWidget(view.plan)
-    qtbot.waitUntil(lambda: "being worked out" in view.plan.sentence.text())
+    view.details.tabs.setCurrentWidget(view.details.plan)
+    qtbot.waitUntil(lambda: "being worked out" in view.details.plan.sentence.text())
     awaiting_figures()
     settle(window)
-    assert "testing first, 74." in view.plan.sentence.text()
+    assert "testing first, 74." in view.details.plan.sentence.text()
     assert not again
 
 
@@ -72,10 +73,10 @@ def test_settled_against_the_stakes_is_a_warning(window):
     window.workspace.document.start(priced())
     settle(window)
     view = window.workspace.view
-    assert view.sdp.headline.property("tone") == "warning"
-    assert view.sdp.caution.isVisible()
-    assert "300; testing first, 10." in view.sdp.caution.text()
-    assert view.next_tests.table.isColumnHidden(RankingColumn.WORTH)
+    assert view.details.sdp.headline.property("tone") == "warning"
+    assert view.details.sdp.caution.isVisible()
+    assert "300; testing first, 10." in view.details.sdp.caution.text()
+    assert view.details.next_tests.table.isColumnHidden(RankingColumn.WORTH)
 
 
 @pytest.mark.parametrize("rule", ["sdp", "posterior"])
@@ -85,18 +86,18 @@ def test_a_middle_zone_has_no_bar_and_names_the_test_that_is_missed(window, rule
     window.workspace.document.start(case.observe_all(findings))
     settle(window)
     view = window.workspace.view
-    assert not view.sdp.meter.isVisible()
-    assert "is not ruled out" in view.sdp.caution.text()
-    assert "“CT pulmonary angiography” could settle it" in view.sdp.caution.text()
-    assert "Undecided 100%" in view.sdp.notes.text()
-    assert "hold" not in view.decision.accessibleDescription()
+    assert not view.details.sdp.meter.isVisible()
+    assert "is not ruled out" in view.details.sdp.caution.text()
+    assert "“CT pulmonary angiography” could settle it" in view.details.sdp.caution.text()
+    assert "Undecided 100%" in view.details.sdp.notes.text()
+    assert "hold" not in view.details.decision.accessibleDescription()
 
 
 def test_losing_the_decisive_test_turns_nothing_green(window):
     window.workspace.document.start(case_of(0.3, [sign("Scan", 0.95, 0.05), sign("Weak", 0.6, 0.4)]))
     window.workspace.controller.change(lambda case: case.with_unavailable("Scan"))
     settle(window)
-    sdp = window.workspace.view.sdp
+    sdp = window.workspace.view.details.sdp
     assert sdp.headline.text() == "△ Not settled: a test is unavailable"
     assert sdp.headline.property("tone") == "warning"
     assert sdp.sentence.text() == "With the unavailable test, it would stand in 68 of 100 cases."

@@ -54,7 +54,7 @@ def test_a_row_opens_as_a_case(embolism, tmp_path):
 
 
 def test_the_author_is_reported_and_remembered(embolism, tmp_path):
-    QTest.keyClicks(embolism.workspace.view.notes.author, "Dr Lee")
+    QTest.keyClicks(embolism.workspace.view.details.notes.author, "Dr Lee")
     embolism.workspace.open_next()
     settle(embolism)
     embolism.workspace.exporting.export_to(tmp_path / "r.pdf")
@@ -66,8 +66,8 @@ def test_the_author_is_reported_and_remembered(embolism, tmp_path):
 def test_tab_reaches_everything_and_plots_show_focus(embolism):
     view = embolism.workspace.view
     embolism.activateWindow()
-    for index in range(view.tabs.count()):
-        view.tabs.setCurrentIndex(index)
+    for index in range(view.details.tabs.count()):
+        view.details.tabs.setCurrentIndex(index)
         settle(embolism)
         view.findings.search.setFocus()
         reached = set()

@@ -33,9 +33,9 @@ def test_the_slides_stopping_example_reads_as_on_the_slides(window):
     open_example(window, "slides-stopping")
     for test in ("S1", "S2"):
         click_result(window, test, "positive")
-    assert window.workspace.view.sdp.headline.text() == "Not settled: keep testing"
-    assert window.workspace.view.sdp.sentence.text() == "It would stand in 53 of 100 cases like this."
-    assert window.workspace.view.sdp.question.text() == "Would the 2 remaining tests change it?"
+    assert window.workspace.view.details.sdp.headline.text() == "Not settled: keep testing"
+    assert window.workspace.view.details.sdp.sentence.text() == "It would stand in 53 of 100 cases like this."
+    assert window.workspace.view.details.sdp.question.text() == "Would the 2 remaining tests change it?"
 
 
 def test_a_finding_is_corrected_in_its_place_retracted_and_undone(liver):
@@ -66,7 +66,7 @@ def test_a_finding_is_corrected_in_its_place_retracted_and_undone(liver):
 
 
 def test_the_keyboard_alone_enters_findings(liver):
-    search, table = liver.workspace.view.findings.search, liver.workspace.view.next_tests.table
+    search, table = liver.workspace.view.findings.search, liver.workspace.view.details.next_tests.table
     QTest.keyClicks(search, "ANTIMITO")
     QTest.keyClick(search, Qt.Key.Key_Return)
     pick(liver, "Absent")
@@ -79,7 +79,7 @@ def test_the_keyboard_alone_enters_findings(liver):
 
 
 def test_a_double_click_enters_one_result(liver):
-    table = liver.workspace.view.next_tests.table
+    table = liver.workspace.view.details.next_tests.table
     where = table.chips(0)[0].area.center()
     click(table.viewport(), where)
     settle(liver)
@@ -101,7 +101,7 @@ def test_impossible_findings_are_refused_in_labels_and_the_case_stays(window):
     assert window.workspace.controller.case is before
     assert "impossible" in window.place.banner.message.text()
     assert network["PrtData"].label in window.place.banner.message.text()
-    assert not window.workspace.view.sdp.stale
+    assert not window.workspace.view.details.sdp.stale
 
 
 def test_an_unavailable_test_leaves_the_ranking_and_the_futures(liver):
@@ -109,40 +109,40 @@ def test_an_unavailable_test_leaves_the_ranking_and_the_futures(liver):
     pick(liver, "Unavailable")
     assessment = shown_assessment(liver)
     assert "ama" not in [test.name for test in assessment.tests]
-    assert liver.workspace.view.sdp.question.text() == "Would the 60 remaining tests change it?"
+    assert liver.workspace.view.details.sdp.question.text() == "Would the 60 remaining tests change it?"
 
 
 def test_the_sdp_ranges_over_the_chosen_tests(liver):
-    click(liver.workspace.view.sdp.range)
+    click(liver.workspace.view.details.sdp.range)
     dialog = shown(liver, RangeDialog)
     click(dialog.picker.none)
     for name in ("ama", "ESR"):
         dialog.picker.items[name].setCheckState(0, Qt.CheckState.Checked)
     click(dialog.confirm)
     settle(liver)
-    assert liver.workspace.view.sdp.question.text() == "Would the 2 chosen tests change it?"
+    assert liver.workspace.view.details.sdp.question.text() == "Would the 2 chosen tests change it?"
     assert shown_assessment(liver).sdp.exact
 
 
 def test_the_threshold_is_edited_in_place_and_a_bad_one_is_explained(liver):
-    click(liver.workspace.view.decision.thresholds)
+    click(liver.workspace.view.details.decision.thresholds)
     assert "between 0% and 100%" in fill_in(liver, "120").error.text()
     fill_in(liver, "32,5 %")
     assert liver.workspace.controller.case.setup.rule.thresholds == (0.325,)
-    assert liver.workspace.view.decision.headline.text() == "Diagnose PBC"
+    assert liver.workspace.view.details.decision.headline.text() == "Diagnose PBC"
 
 
 def test_the_stop_level_and_the_budget_are_edited_in_place(liver):
-    click(liver.workspace.view.sdp.stop_level)
+    click(liver.workspace.view.details.sdp.stop_level)
     fill_in(liver, "50", "")
-    assert "Settled" in liver.workspace.view.sdp.headline.text()
-    click(liver.workspace.view.sdp.stop_level)
+    assert "Settled" in liver.workspace.view.details.sdp.headline.text()
+    click(liver.workspace.view.details.sdp.stop_level)
     fill_in(liver, "95", "0.5")
-    assert "Budget spent" in liver.workspace.view.sdp.headline.text()
+    assert "Budget spent" in liver.workspace.view.details.sdp.headline.text()
 
 
 def test_a_cost_is_edited_in_place(liver):
-    table = liver.workspace.view.next_tests.table
+    table = liver.workspace.view.details.next_tests.table
     first = table.ranking.tests[0].name
     click(table.viewport(), table.visualRect(table.ranking.index(0, RankingColumn.COST)).center())
     fill_in(liver, "900")
@@ -152,7 +152,7 @@ def test_a_cost_is_edited_in_place(liver):
 
 def test_the_switch_reranks_and_explains(window):
     open_example(window, "slides-selection")
-    panel = window.workspace.view.next_tests
+    panel = window.workspace.view.details.next_tests
     for name, best in (("voi", "S2"), ("esdp", "S1")):
         click(panel.switch[name])
         assert panel.table.ranking.tests[0].name == best
@@ -164,7 +164,7 @@ def test_staying_between_two_thresholds_never_reassures(window):
     click_result(window, "wells", "intermediate")
     window.workspace.controller.change(lambda case: case.ranging_over(["d_dimer"]))
     settle(window)
-    sdp = window.workspace.view.sdp
+    sdp = window.workspace.view.details.sdp
     assert "cannot settle" in sdp.headline.text()
     assert sdp.headline.property("tone") == "warning"
     assert "“PE” is not ruled out" in sdp.accessibleDescription()
@@ -172,8 +172,10 @@ def test_staying_between_two_thresholds_never_reassures(window):
 
 def test_pointing_at_a_step_reads_it_out(liver):
     click_result(liver, "sex", "female")
-    QTest.keyClick(liver.workspace.view.evolution.path, Qt.Key.Key_Left)
-    assert liver.workspace.view.evolution.read_out.text().startswith("After Sex, Female: PBC 58% · SDP ≈")
+    QTest.keyClick(liver.workspace.view.details.evolution.path, Qt.Key.Key_Left)
+    assert liver.workspace.view.details.evolution.read_out.text().startswith(
+        "After Sex, Female: PBC 58% · SDP ≈"
+    )
 
 
 def test_a_bare_network_asks_for_roles_and_goes_straight_into_a_case(window):
@@ -197,7 +199,7 @@ def test_a_file_that_cannot_be_opened_leaves_the_case_alone(liver, tmp_path):
 def test_a_dark_palette_reaches_the_cards_and_the_plots(liver):
     theme.set_appearance("dark")
     settle(liver)
-    for widget in (liver.workspace.view.findings, liver.workspace.view.evolution.path):
+    for widget in (liver.workspace.view.findings, liver.workspace.view.details.evolution.path):
         picture = widget.grab().toImage()
         assert picture.pixelColor(6, picture.height() - 12).name() == DARK.card
 

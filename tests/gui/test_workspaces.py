@@ -21,7 +21,7 @@ def pair(window):
 
 
 def on_screen(workspace):
-    return set(workspace.view.next_tests.table.ranking.assessment.case.findings_by_name)
+    return set(workspace.view.details.next_tests.table.ranking.assessment.case.findings_by_name)
 
 
 def autosaved(window):

@@ -1,7 +1,6 @@
 """An open case: its findings, beside either the Guided or the Details view of its advice."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QWidget
@@ -69,14 +68,6 @@ class CaseView(QWidget):
         self.splitters["rows"] = view.rows
         self.details_made.emit(view)
         return view
-
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any:
-            """`view.plan` is short for `view.details.plan`."""
-            if name in DetailsView.PARTS:
-                return getattr(self.details, name)
-            raise AttributeError(name)
 
     def _add(self, view: GuidedView | DetailsView) -> None:
         view.hide()

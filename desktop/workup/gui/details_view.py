@@ -31,11 +31,6 @@ _GUTTER = 10
 
 
 class DetailsView(QWidget):
-    PARTS = (
-        *("decision", "sdp", "differential", "next_tests", "rows", "tabs", "enlarge"),
-        *("evolution", "why", "plan", "selected_test", "panel", "network", "notes"),
-    )
-
     def __init__(
         self, controller: Controller, editing: CaseEditing, uncertainties: Uncertainties, tell: Tell
     ) -> None:
