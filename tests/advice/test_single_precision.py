@@ -34,6 +34,6 @@ def test_a_future_on_the_threshold_decides_as_in_double(nudge):
     probabilities = case.setup.probability(rule.condition, drawn(case)[1].beliefs)
     for line in probabilities[(probabilities > 0.3) & (probabilities < 0.7)][:4]:
         moved = replace(rule, thresholds=(line + nudge,), actions=("No", "Yes"))
-        single, double = drawn(case.with_setup(replace(case.setup, rule=moved)))
+        single, double = drawn(case.with_setup(replace(case.setup, rule=moved, instructions={})))
         assert np.abs(case.setup.probability(rule.condition, double.beliefs) - line).min() < 1e-12
         np.testing.assert_array_equal(single.actions, double.actions)

@@ -149,7 +149,7 @@ def test_a_result_is_overdue_by_the_clock_at_reading(tmp_path, monkeypatch):
     monkeypatch.setattr(clock, "now", lambda: min(times) + timedelta(minutes=1))
     listed = workup.cases(tmp_path, sort="pending")
     assert list(listed.to_frame()["overdue"]) == [True, False, False]
-    assert cells(listed.cases[0])[2].startswith("◷ D-dimer, overdue since ")
+    assert cells(listed.cases[0])[2].startswith("◷ overdue since ")
 
 
 def test_a_file_with_times_in_its_record_only_has_its_due_time(tmp_path):

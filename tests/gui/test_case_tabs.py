@@ -162,9 +162,9 @@ def test_the_list_marks_a_result_when_it_falls_due(window, scored, monkeypatch, 
     window.case_list.show_folder(tmp_path)
     settle(window)
     table, time = window.case_list.table, due(waiting, "d_dimer")
-    assert table.rows[0].texts[1:3] == ["Wait for D-dimer", f"D-dimer, due {time_text(time)}"]
+    assert table.rows[0].texts[1:3] == ["Wait for D-dimer", f"due {time_text(time)}: D-dimer"]
     pass_time(window, monkeypatch, time + timedelta(seconds=1))
-    assert table.rows[0].texts[2] == f"◷ D-dimer, overdue since {time_text(time)}"
+    assert table.rows[0].texts[2] == f"◷ overdue since {time_text(time)}: D-dimer"
     assert window.case_list.lead.text() == "1 case: 1 awaiting results, 1 overdue."
 
 

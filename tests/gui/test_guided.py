@@ -350,7 +350,7 @@ def test_why_gives_three_plain_sentences(embolism):
     head = card_of(embolism).head
     press(embolism, head.why)
     assert head.reasons.text() == (
-        "The chance of “PE” is 33%, and the model decides only below 2% or from 85%. "
+        "The chance of PE is 33%, and the model decides only below 2% or from 85%. "
         "The answer would change to “Treat” after “Positive”. "
         "The guideline “Wells, D-dimer and CT” calls for this test here."
     )

@@ -167,7 +167,7 @@ def test_staying_between_two_thresholds_never_reassures(window):
     sdp = window.workspace.view.details.sdp
     assert "cannot settle" in sdp.headline.text()
     assert sdp.headline.property("tone") == "warning"
-    assert "“PE” is not ruled out" in sdp.accessibleDescription()
+    assert "PE is not ruled out" in sdp.accessibleDescription()
 
 
 def test_pointing_at_a_step_reads_it_out(liver):

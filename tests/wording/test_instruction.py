@@ -44,7 +44,7 @@ def gist(one):
 def test_the_four_kinds():
     case = zoned()
     assert gist(said(case)) == ("test", ("Scan",), None, "model")
-    assert said(case).text == "Next: Scan. “D” is not ruled out."
+    assert said(case).text == "Next: Scan. D is not ruled out."
     assert gist(said(case.with_pending("Scan"))) == ("wait", ("Scan",), None, "model")
     assert gist(said(case, ("Scan", "-"))) == ("decide", (), "no", "model")
     stuck = said(case.with_unavailable("Scan"), ("Blood", "+"))
@@ -141,7 +141,7 @@ def test_the_guideline_leads_and_the_model_is_heard():
     ruled_out = said(case, ("Blood", "-"))
     assert gist(ruled_out) == ("decide", (), "no", "guideline")
     assert ruled_out.conflict
-    assert "The model disagrees: the chance of “D” is 8" in ruled_out.text
+    assert "The model disagrees: the chance of D is 8" in ruled_out.text
 
 
 def test_a_guideline_that_ends_in_a_middle_zone_escalates():

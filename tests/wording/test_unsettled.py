@@ -67,7 +67,7 @@ def test_a_report_says_what_is_not_ruled_out_and_what_could_settle_it(kind, tmp_
     text = path.read_text("utf-8-sig")
     if kind == "json":
         text = json.dumps(json.loads(text), ensure_ascii=False)
-    assert f"“PE” is not ruled out, and not confirmed. {CTPA}" in text
+    assert f"PE is not ruled out, and not confirmed. {CTPA}" in text
     assert not REASSURING.search(text.replace("Decision would hold", ""))
     assert text.count('class="meter"') == (kind == "html")  # the probability's
 
@@ -78,13 +78,13 @@ def test_the_command_line_and_the_list_of_cases_say_it_too(tmp_path):
     assert not REASSURING.search(shown(found))
     assert "leans" not in found.to_dict()
     assert found.to_dict()["unavailable_tests"]["could_settle"] == ["ctpa"]
-    assert f"“PE” is not ruled out, and not confirmed. {CTPA}" in shown(workup.cases(tmp_path))
+    assert f"PE is not ruled out, and not confirmed. {CTPA}" in shown(workup.cases(tmp_path))
 
 
 def test_a_batch_says_that_a_middle_zone_is_not_ruled_out(tmp_path):
     (tmp_path / "rows.csv").write_text("id,T\nAnn,\nBen,+\n")
     rows = workup.batch(zoned(0.6, 0.4), tmp_path / "rows.csv").rows
-    assert [row.caution for row in rows] == ["“D” is not ruled out, and not confirmed."] * 2
+    assert [row.caution for row in rows] == ["D is not ruled out, and not confirmed."] * 2
 
 
 @pytest.mark.parametrize("rule", ["sdp", "posterior"])
@@ -144,7 +144,7 @@ def test_only_tests_that_could_settle_it_are_named():
     lost = assess(replace(case, unavailable=frozenset(case.remaining))).unavailable_tests
     assert (lost.tests, lost.could_settle, lost.alone) == (("Weak", "Good", "Best"), ("Best", "Good"), True)
     useless = verdict(assess(zoned(0.6, 0.4).with_unavailable("T")))
-    assert useless.caution == "“D” is not ruled out, and not confirmed."
+    assert useless.caution == "D is not ruled out, and not confirmed."
 
 
 def test_tests_that_could_only_settle_it_together_are_named_so():

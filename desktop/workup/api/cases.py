@@ -14,7 +14,7 @@ from workup.formats.case_summaries import case_files, read_summary
 from workup.model.errors import WorkupError
 from workup.wording.case_list import COLUMNS, SORT_KEYS, advice_to_store, cells, is_found, overview, sort_key
 
-_ADVICE_KEYS = ("decision", "condition", "probability", "stop", "next_test", "warnings", "unsettled")
+_ADVICE_KEYS = ("decision", "condition", "probability", "stop", "next_test", "warnings")
 _KEYS = (
     *("file", "name", "instruction", "model", *_ADVICE_KEYS),
     *("pending", "due", "overdue", "changed", "earlier_advice", "problem"),
@@ -121,5 +121,5 @@ def _row(case: CaseSummary) -> dict[str, Any]:
 
 
 def _advice(advice: AdviceSummary) -> dict[str, Any]:
-    values = asdict(advice) | {"warnings": list(advice.warnings), "unsettled": advice.unsettled or None}
+    values = asdict(advice) | {"warnings": list(advice.warnings)}
     return {key: values[key] for key in _ADVICE_KEYS}

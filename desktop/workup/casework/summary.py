@@ -31,8 +31,6 @@ class AdviceSummary:
     next_test: str | None = None
     """None, as is `stop`, if the tests had not been ranked."""
     warnings: tuple[str, ...] = ()
-    unsettled: str = ""
-    """As in `AdviceShown`."""
     instruction: InstructionSummary | None = None
     """None while it is being worked out, and in files that are older than instructions."""
 

@@ -137,12 +137,4 @@ def _recorded_advice(outline: _Outline) -> AdviceSummary | None:
     last = next((entry.advice for entry in reversed(outline.record) if entry.advice), None)
     if last is None:
         return None
-    return AdviceSummary(
-        last.decision,
-        last.condition,
-        last.probability,
-        (),
-        last.stop,
-        last.next_test,
-        unsettled=last.unsettled,
-    )
+    return AdviceSummary(last.decision, last.condition, last.probability, (), last.stop, last.next_test)

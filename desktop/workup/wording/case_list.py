@@ -46,7 +46,6 @@ def advice_summary(
         stop=shown.stop if shown else None,
         next_test=shown.next_test if shown else None,
         warnings=alert_figures(current),
-        unsettled=shown.unsettled if shown else "",
         instruction=_instruction_summary(said) if said else None,
     )
 
@@ -92,10 +91,10 @@ def _instruction_lines(case: CaseSummary) -> list[str]:
 
 
 def _pending_lines(case: CaseSummary) -> list[str]:
-    """The one that is due first leads."""
+    """The one that is due first leads. So does each time, since a narrow column cuts off the end."""
     awaited = zip(case.pending, case.due, strict=True)
     return [
-        f"{OVERDUE} " * is_overdue(due) + ", ".join(filter(None, [label, due_text(due)]))
+        f"{OVERDUE} " * is_overdue(due) + ": ".join(filter(None, [due_text(due), label]))
         for label, due in sorted(awaited, key=lambda pair: pair[1].timestamp() if pair[1] else math.inf)
     ]
 

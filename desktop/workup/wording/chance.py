@@ -15,7 +15,7 @@ from workup.model.rules import FaultsRule
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines, sdp_tests
 from workup.wording.instruction import Instruction, instruction
-from workup.wording.names import action_label, condition_label
+from workup.wording.names import action_label, condition_label, in_a_sentence
 from workup.wording.natural_frequencies import of_a_hundred
 from workup.wording.numbers import in_a_hundred, percent
 from workup.wording.uncertainty import span_text
@@ -66,7 +66,7 @@ def chance_heading(current: CurrentDecision) -> str:
     setup = current.case.setup
     if len(setup.weighed) == 1:
         full, short = (condition_label(setup, current.query_condition, short) for short in (False, True))
-        return f"Chance of “{full if len(full) <= _LONGEST_IN_A_HEADING else short}”"
+        return f"Chance of {in_a_sentence(full if len(full) <= _LONGEST_IN_A_HEADING else short)}"
     return "Most likely" + " (several can be present)" * isinstance(setup.rule, FaultsRule)
 
 

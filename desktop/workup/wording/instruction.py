@@ -12,7 +12,7 @@ from workup.model.rules import NONE_LIKELY
 from workup.model.setup import Setup
 from workup.wording.advice import focus_percent, listed
 from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_name, offer_sentence
-from workup.wording.names import action_label, condition_label, unasked
+from workup.wording.names import action_label, condition_label, in_a_sentence, unasked
 from workup.wording.numbers import counted
 from workup.wording.unsettled import could_settle_sentence, not_ruled_out_sentence
 from workup.wording.verdict import rare_sentence
@@ -161,28 +161,28 @@ def _ended(sentence: str) -> str:
 
 
 def _focus(current: CurrentDecision) -> str:
-    return condition_label(current.case.setup, current.query_condition, short=True)
+    return in_a_sentence(condition_label(current.case.setup, current.query_condition, short=True))
 
 
 def _chance(current: CurrentDecision) -> str:
-    return f"chance of “{_focus(current)}” is {focus_percent(current)}"
+    return f"chance of {_focus(current)} is {focus_percent(current)}"
 
 
 def _for_now(current: CurrentDecision, but: str = "that is not settled") -> str:
     if current.undecided:
-        return f"“{_focus(current)}” is not ruled out."
+        return f"{_focus(current)} is not ruled out."
     if current.decision == NONE_LIKELY:
         return f"No cause is likely so far, but {but}."
     if current.tied:
         return "Several answers are equally likely."
-    return f"The findings lean to “{action_label(current.case.setup, current.decision)}”, but {but}."
+    return f"So far it leans to “{action_label(current.case.setup, current.decision)}”, but {but}."
 
 
 def _grounds(assessment: Assessment, step: NextStep) -> str:
     current, setup = assessment.current, assessment.case.setup
     ending = _WHY_IT_ENDS[assessment.stopping.reason]
     if step.alert:
-        standing = _for_now(current, f"“{alert_name(setup, step.alert)}” is not ruled out")
+        standing = _for_now(current, f"{in_a_sentence(alert_name(setup, step.alert))} is not ruled out")
         return f"{standing} {offer_sentence(setup, step.alert)}" if step.kind == "escalate" else standing
     if step.kind == "decide":
         return ending if current.expected_utilities else f"The {_chance(current)}. {ending}"

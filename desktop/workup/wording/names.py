@@ -76,6 +76,11 @@ def condition_label(setup: Setup, condition: Condition, short: bool = False) -> 
     return states if one_of_many and not _all_in(chosen, _MERELY_ABSENT) else f"{name}: {states}"
 
 
+def in_a_sentence(condition: str) -> str:
+    """A condition's label, in quotation marks if it is more than a name, as "Cable: Loose" is."""
+    return f"“{condition}”" if ":" in condition or " or " in condition else condition
+
+
 def finding_label(setup: Setup, finding: Finding) -> str:
     return finding.label(setup.network[finding.variable])
 

@@ -6,7 +6,7 @@ from workup.advice.stopping import StopReason
 from workup.advice.unavailable import unavailable_with_bearing
 from workup.casework.case import Case
 from workup.model.labels import first_few
-from workup.wording.names import condition_label, unasked
+from workup.wording.names import condition_label, in_a_sentence, unasked
 from workup.wording.record import STOPS
 
 _STUCK = (StopReason.UNLIKELY_TO_SETTLE, StopReason.NO_TESTS_LEFT)
@@ -41,7 +41,7 @@ def not_ruled_out_sentence(assessment: Assessment) -> str:
     if not (assessment.stop and current.undecided):
         return ""
     name = condition_label(current.case.setup, current.query_condition, short=True)
-    return f"“{name}” is not ruled out, and not confirmed."
+    return f"{in_a_sentence(name)} is not ruled out, and not confirmed."
 
 
 def could_settle_sentence(assessment: Assessment) -> str:
