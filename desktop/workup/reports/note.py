@@ -11,7 +11,7 @@ from workup.model.findings import Finding
 from workup.reports.facts import Standing
 from workup.reports.summary import open_tests, timed_label
 from workup.wording.adjustments import THIS_CASE_ONLY, adjustment_text
-from workup.wording.advice import decision_lines
+from workup.wording.advice import chance_phrase, decision_lines
 from workup.wording.names import condition_label, finding_text
 from workup.wording.numbers import percent
 from workup.wording.times import time_text
@@ -47,7 +47,7 @@ def _chances(standing: Standing) -> str:
     focus = current.query_condition
     possible = (one for one in setup.weighed if one != focus and current.probabilities[one] > 0)
     rivals = sorted(possible, key=lambda one: -current.probabilities[one])[: _MOST_DIAGNOSES - 1]
-    if f"“{condition_label(setup, focus, short=True)}” is {chance(focus)}" not in standing.instruction.text:
+    if chance_phrase(current) not in standing.instruction.text:
         return f"{'Likeliest' if rivals else 'Probability'}: {'; '.join(map(figure, [focus, *rivals]))}."
     # The instruction has given the figure.
     span = f"Range of that chance: {span_text(setup, spans[focus])}." if focus in spans else ""

@@ -10,7 +10,7 @@ from workup.casework.record import AdviceShown
 from workup.model.influence_diagram import UtilityRule
 from workup.model.rules import FaultsRule, LossRule, ThresholdRule
 from workup.model.setup import Setup
-from workup.wording.names import action_label, condition_label
+from workup.wording.names import action_label, condition_label, in_a_sentence
 from workup.wording.numbers import amount, counted, estimated_percent, in_a_hundred, level, percent
 from workup.wording.unsettled import lower_sdp, the_unavailable, unsettled_note
 
@@ -29,6 +29,12 @@ def decision_lines(setup: Setup) -> tuple[float, ...]:
 
 def focus_percent(current: CurrentDecision) -> str:
     return percent(current.probabilities[current.query_condition], decision_lines(current.case.setup))
+
+
+def chance_phrase(current: CurrentDecision) -> str:
+    """As in "chance of PE is 33%"."""
+    name = condition_label(current.case.setup, current.query_condition, short=True)
+    return f"chance of {in_a_sentence(name)} is {focus_percent(current)}"
 
 
 def rule_caption(current: CurrentDecision) -> str:

@@ -12,12 +12,12 @@ from workup.casework.case import Case
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.adjustments import MARK, adjustment_sentences
-from workup.wording.advice import decision_lines, focus_percent, listed
+from workup.wording.advice import chance_phrase, decision_lines, listed
 from workup.wording.alerts import alert_name
 from workup.wording.burdens import obstacle
 from workup.wording.explanation import conflict_warning, rests_on_sentence, strongest_sentence
 from workup.wording.instruction import Instruction
-from workup.wording.names import action_label, condition_label, in_a_sentence, unasked
+from workup.wording.names import action_label, condition_label, unasked
 from workup.wording.natural_frequencies import of_a_hundred
 from workup.wording.numbers import amount, level, percent
 from workup.wording.tones import action_tone
@@ -115,7 +115,7 @@ def _standing(current: CurrentDecision) -> str:
     decision = action_label(setup, current.decision)
     if current.expected_utilities:
         return f"On what is known so far, “{decision}” does best on average."
-    chance = f"The chance of {in_a_sentence(_focus(current))} is {focus_percent(current)}"
+    chance = f"The {chance_phrase(current)}"
     if not isinstance(setup.rule, ThresholdRule):
         return f"{chance}, and on what is known so far the model's best answer is “{decision}”."
     if current.undecided:

@@ -10,7 +10,7 @@ from workup.advice.stopping import StopReason
 from workup.casework.guideline import guideline_step
 from workup.model.rules import NONE_LIKELY
 from workup.model.setup import Setup
-from workup.wording.advice import focus_percent, listed
+from workup.wording.advice import chance_phrase, listed
 from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_name, offer_sentence
 from workup.wording.names import action_label, condition_label, in_a_sentence, unasked
 from workup.wording.numbers import counted
@@ -164,10 +164,6 @@ def _focus(current: CurrentDecision) -> str:
     return in_a_sentence(condition_label(current.case.setup, current.query_condition, short=True))
 
 
-def _chance(current: CurrentDecision) -> str:
-    return f"chance of {_focus(current)} is {focus_percent(current)}"
-
-
 def _for_now(current: CurrentDecision, but: str = "that is not settled") -> str:
     if current.undecided:
         return f"{_focus(current)} is not ruled out."
@@ -185,7 +181,7 @@ def _grounds(assessment: Assessment, step: NextStep) -> str:
         standing = _for_now(current, f"{in_a_sentence(alert_name(setup, step.alert))} is not ruled out")
         return f"{standing} {offer_sentence(setup, step.alert)}" if step.kind == "escalate" else standing
     if step.kind == "decide":
-        return ending if current.expected_utilities else f"The {_chance(current)}. {ending}"
+        return ending if current.expected_utilities else f"The {chance_phrase(current)}. {ending}"
     if step.kind == "escalate":
         standing = not_ruled_out_sentence(assessment) or _for_now(current)
         return f"{standing} {(assessment.lacks_a_test and could_settle_sentence(assessment)) or ending}"
@@ -220,5 +216,5 @@ def _beside_the_model(
     if step.tests and own.tests:
         return replace(said, disagreement=f"The model would {would} first.")
     without = " without this test" * bool(step.tests)
-    disagreement = f"The model disagrees: the {_chance(current)}, and it would {would}{without}."
+    disagreement = f"The model disagrees: the {chance_phrase(current)}, and it would {would}{without}."
     return replace(said, disagreement=disagreement, conflict=True)
