@@ -59,10 +59,10 @@ def test_the_decision_has_one_colour_in_its_card_and_plots(window, example, appe
     view, current = window.workspace.view.details, window.workspace.controller.advice.current
     colour = theme.APPEARANCES[appearance].action(current.case.setup, current.decision)
     for widget in (
-        view.details.decision.headline,
-        view.details.decision.meter,
-        view.details.evolution.path,
-        view.details.evolution.endings,
+        view.decision.headline,
+        view.decision.meter,
+        view.evolution.path,
+        view.evolution.endings,
     ):
         image = widget.grab().toImage()
         pixels = (image.pixel(x, y) for x in range(image.width()) for y in range(image.height()))
