@@ -19,7 +19,7 @@ from workup.advice.decision import decide
 from workup.advice.evolution import step_key
 from workup.api.results import fields_of
 from workup.casework.case import Case
-from workup.casework.timing import next_due
+from workup.casework.timing import due
 from workup.formats.opening import open_case
 from workup.gui.dialogs.later_result import CORRECTION, LATER
 from workup.gui.driving import click, settle, shown_assessment
@@ -172,7 +172,9 @@ class RandomUser:
             else:
                 assert self.view.details.lead.order.text() == said[current].order
         for (entry, one), tab in zip(said.items(), window.case_tabs.shown, strict=True):
-            time = next_due(case_of(entry)) if one.kind == "wait" else None
+            case = case_of(entry)
+            awaited = case.pending if one.kind == "wait" else ()
+            time = min(filter(None, (due(case, test) for test in awaited)), default=None)
             assert tab.state.removeprefix("⚠ ") == (f"result {due_text(time)}" if time else one.brief)
             assert tab.warning == bool(one.alerts or one.kind == "escalate")
         command(window, "Cases").trigger()

@@ -11,7 +11,7 @@ import pytest
 import workup
 from workup.casework import clock
 from workup.casework.history import History
-from workup.casework.timing import due, is_overdue, ordered, results_of, time_of
+from workup.casework.timing import due, is_overdue, results_of
 from workup.formats.case_file import InvalidCaseFile, read_case, write_case
 from workup.launch import main
 from workup.model.findings import ImpossibleFindings
@@ -75,7 +75,11 @@ def test_times_outlast_a_correction_undo_a_rename_and_reopening(case, set_clock,
     moved = renamed(renamed(history.case, "dysp", "breath"), "xray", "film")
     write_case(moved, tmp_path / "a.workup")
     opened = read_case(tmp_path / "a.workup")
-    assert (time_of(opened, "breath"), ordered(opened, "film"), due(opened, "film")) == (at(0), at(0), at(90))
+    assert (opened.found_at.get("breath"), opened.ordered_at.get("film"), due(opened, "film")) == (
+        at(0),
+        at(0),
+        at(90),
+    )
 
 
 def test_a_result_after_an_uncertain_or_retracted_finding_has_its_own_time(case, set_clock):
@@ -115,7 +119,7 @@ def test_the_day_is_that_of_the_local_time_zone(set_zone):
         "4 Mar 00:00",
         "24 Dec 2025 12:20",
     ]
-    assert due_text(at(30), dated=True) == "due 3 Mar 2026 23:30"
+    assert time_text(at(30), dated=True) == "3 Mar 2026 23:30"
     set_zone("AAA0BBB,J62/13,J300")  # the clocks go forward at 13:00 on this day
     assert due_text(at(90)) == "due 14:30"
 
@@ -210,7 +214,7 @@ def test_an_earlier_result_without_a_later_one_is_damage(case, tmp_path):
 def test_times_that_no_clock_can_show_are_unknown(case, tmp_path):
     case, path = case.observe("smoke", "yes").with_pending("xray"), tmp_path / "a.workup"
     write_case(replace(case, found_at={"smoke": datetime.min.replace(tzinfo=UTC)}), path)
-    assert time_of(read_case(path), "smoke") is None
+    assert read_case(path).found_at.get("smoke") is None
     endless = tuple(replace(test, takes=1e30) for test in case.setup.tests)
     assert due(case.with_setup(replace(case.setup, tests=endless)), "xray") is None
 

@@ -15,37 +15,22 @@ YEARS = range(1971, 2900)
 _MOST_MINUTES = 100 * 365 * 24 * 60
 
 
-def time_of(case: Case, variable: str) -> datetime | None:
-    """When the variable's finding was entered. A correction keeps the time of what it corrects."""
-    return case.found_at.get(variable)
-
-
 def results_of(case: Case, variable: str) -> tuple[TimedResult, ...]:
     """All of a variable's results, oldest first. The last is the finding that the calculation uses."""
     if variable not in case.findings_by_name:
         return ()
     earlier = (one for one in case.earlier_results if one.variable == variable)
-    return (*earlier, TimedResult(case.findings_by_name[variable], time_of(case, variable)))
-
-
-def ordered(case: Case, test: str) -> datetime | None:
-    """When a pending test was ordered."""
-    return case.ordered_at.get(test)
+    return (*earlier, TimedResult(case.findings_by_name[variable], case.found_at.get(variable)))
 
 
 def due(case: Case, test: str) -> datetime | None:
     """When a pending test's result is expected. None if the setup does not say how long it takes."""
-    start = ordered(case, test)
+    start = case.ordered_at.get(test)
     return due_after(start, case.setup.test(test).takes) if start else None
 
 
 def due_after(start: datetime | None, minutes: float) -> datetime | None:
     return start + timedelta(minutes=minutes) if start and 0 < minutes <= _MOST_MINUTES else None
-
-
-def next_due(case: Case) -> datetime | None:
-    """The earliest due time among the pending tests, which may have passed."""
-    return min(filter(None, (due(case, test) for test in case.pending)), default=None)
 
 
 def is_overdue(due_time: datetime | None) -> bool:

@@ -9,7 +9,7 @@ from workup.advice.alerts import alerts
 from workup.advice.evolution import Step
 from workup.casework.adjustments import adjustments_listed
 from workup.casework.case import Case
-from workup.casework.timing import due, ordered, time_of
+from workup.casework.timing import due
 from workup.model import about
 from workup.model.findings import Finding
 from workup.model.setup import Setup
@@ -42,7 +42,7 @@ def data(report: Report) -> bytes:
         "name": case.name,
         "author": case.author,
         "notes": case.notes,
-        "findings": [_finding(setup, one, time_of(case, one.variable)) for one in case.findings],
+        "findings": [_finding(setup, one, case.found_at.get(one.variable)) for one in case.findings],
         "earlier_results": [_finding(setup, one.finding, one.time) for one in case.earlier_results],
         "pending": sorted(case.pending),
         "orders": {name: _order(case, name) for name in sorted(case.pending)},
@@ -75,7 +75,7 @@ def data(report: Report) -> bytes:
 
 
 def _order(case: Case, test: str) -> dict[str, str | None]:
-    times = {"ordered": ordered(case, test), "due": due(case, test)}
+    times = {"ordered": case.ordered_at.get(test), "due": due(case, test)}
     return {key: time.isoformat() if time else None for key, time in times.items()}
 
 

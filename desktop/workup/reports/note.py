@@ -4,7 +4,6 @@ from datetime import datetime
 from itertools import groupby
 
 from workup.casework.case import Case
-from workup.casework.timing import time_of
 from workup.model import about
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
@@ -58,12 +57,12 @@ def _findings(case: Case) -> list[str]:
     """In order of time. Findings of the same minute share one sentence."""
 
     def minute(finding: Finding) -> float:
-        time = time_of(case, finding.variable)
+        time = case.found_at.get(finding.variable)
         return time.timestamp() // 60 if time else 0
 
     sentences: list[str] = []
     for _, (first, *others) in groupby(sorted(case.findings, key=minute), minute):
-        time = time_text(time_of(case, first.variable))
+        time = time_text(case.found_at.get(first.variable))
         lead = f"At {time}" if sentences else f"Findings at {time}" if time else "Findings"
         sentences.append(f"{lead}: {'; '.join(_result(case, one) for one in (first, *others))}.")
     return sentences or ["No findings yet."]

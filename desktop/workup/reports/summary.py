@@ -11,7 +11,6 @@ from workup.advice.ranking import ScoredTest
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.results import TimedResult
-from workup.casework.timing import time_of
 from workup.charts.scale import ProbabilityScale
 from workup.model import about
 from workup.model.cost_units import headed
@@ -173,7 +172,7 @@ def _answers(standing: Standing) -> Section:
 
 def _findings(case: Case) -> Section:
     network = case.setup.network
-    times = [time_text(time_of(case, finding.variable)) for finding in case.findings]
+    times = [time_text(case.found_at.get(finding.variable)) for finding in case.findings]
     timed = len(set(times)) > 1  # a time that all share stands in the heading, and needs no column
     # Numbered as the plot's steps, of which an earlier decision is none.
     numbers = count(1)

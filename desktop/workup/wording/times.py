@@ -5,7 +5,7 @@ from datetime import datetime
 
 from workup.casework import clock
 from workup.casework.case import Case
-from workup.casework.timing import due, is_overdue, ordered, time_of
+from workup.casework.timing import due, is_overdue
 from workup.model.findings import Finding
 from workup.wording.names import finding_label, finding_text
 
@@ -26,16 +26,16 @@ def time_text(time: datetime | None, dated: bool = False) -> str:
     return f"{local:%H:%M}" if local.date() == today else f"{local.day} {local:%b %H:%M}"
 
 
-def due_text(due_time: datetime | None, dated: bool = False) -> str:
+def due_text(due_time: datetime | None) -> str:
     """Such as "due 14:20" or "overdue since 14:20". No time gives ""."""
     if due_time is None:
         return ""
-    return f"{'overdue since' if is_overdue(due_time) else 'due'} {time_text(due_time, dated)}"
+    return f"{'overdue since' if is_overdue(due_time) else 'due'} {time_text(due_time)}"
 
 
-def pending_text(case: Case, test: str, dated: bool = False) -> str:
+def pending_text(case: Case, test: str) -> str:
     """The `due_text` of a pending test, or "ordered 13:20" if it has no due time."""
-    return due_text(due(case, test), dated) or f"ordered {time_text(ordered(case, test), dated)}".rstrip()
+    return due_text(due(case, test)) or f"ordered {time_text(case.ordered_at.get(test))}".rstrip()
 
 
 def later_result_question(case: Case, findings: Sequence[Finding]) -> str:
@@ -43,7 +43,7 @@ def later_result_question(case: Case, findings: Sequence[Finding]) -> str:
 
     def change(finding: Finding) -> str:
         earlier = finding_label(case.setup, case.findings_by_name[finding.variable])
-        time = time_text(time_of(case, finding.variable))
+        time = time_text(case.found_at.get(finding.variable))
         return f"{finding_text(case.setup, finding)}; it was {earlier}{f' at {time}' if time else ''}"
 
     lines = [change(finding) for finding in findings[:_MOST_LISTED]]
