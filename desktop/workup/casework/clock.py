@@ -1,4 +1,4 @@
-"""The one clock of findings, orders and the record. Call it as `clock.now()`, so that a test can set it."""
+"""The one clock of findings, the record and reports. Call it as `clock.now()`, so that a test can set it."""
 
 from datetime import datetime
 

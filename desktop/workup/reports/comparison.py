@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
+from workup.casework import clock
 from workup.casework.case import Case
 from workup.evaluation.policy_results import Comparison, PolicyResult
 from workup.formats.files import UnwritableFile
 from workup.model import about
 from workup.model.arrays import significant
 from workup.reports.blocks import Block, Plot, Plots, Section, Text
-from workup.reports.details import named_rows, rule_in_full, stop_rule_in_full
+from workup.reports.details import model_rows, named_rows, rule_in_full, stop_rule_in_full
 from workup.reports.document import ReportDocument
 from workup.reports.facts import fingerprint
 from workup.reports.figure_tables import figure_tables
@@ -25,7 +25,6 @@ from workup.version import __version__
 from workup.wording import comparison as words
 from workup.wording.adjustments import adjustment_sentences, with_reason
 from workup.wording.advice import DISCLAIMER
-from workup.wording.citation import citation
 from workup.wording.names import finding_text
 
 COMPARISON_KINDS = {".pdf": "PDF report", ".html": "Web page", ".csv": "Table for a spreadsheet"}
@@ -97,7 +96,7 @@ def comparison_document(compared: Compared, paper: str = DEFAULT_PAPER) -> Repor
         _provenance(case),
         *caveat_section(case.model),
     ]
-    subtitle = f"Comparison of strategies, {datetime.now():%Y-%m-%d %H:%M}"
+    subtitle = f"Comparison of strategies, {clock.now():%Y-%m-%d %H:%M}"
     return ReportDocument(case.setup.title or "Unnamed model", subtitle, DISCLAIMER, sections, [], paper)
 
 
@@ -181,12 +180,8 @@ def _method(compared: Compared) -> Section:
 
 
 def _provenance(case: Case) -> Section:
-    setup = case.setup
     rows = {
-        "Model": about.description(setup),
-        "Population": about.population(case.model) or "Not stated.",
-        "Validation": citation(setup).text,
-        "Sources": "\n".join(f"• {source}" for source in setup.sources) or "Not stated.",
+        **model_rows(case),
         "Model SHA-256": fingerprint(case.model.network),
         "Made with": f"Workup {__version__}, seed {case.seed}",
     }

@@ -121,14 +121,22 @@ def _notes(report: Report) -> Section:
     return Section("Notes", [Text(notes)] if note_opening(report.case) != notes else [])
 
 
-def _provenance(report: Report) -> Section:
-    case, assessment = report.case, report.standing.assessment
+def model_rows(case: Case) -> dict[str, str]:
+    """The first rows of a provenance: what the model is, whom it is for, and what it rests on."""
     setup = case.setup
-    rows = {
+    return {
         "Model": "\n".join(filter(None, [setup.title, about.description(setup)])),
         "Population": about.population(case.model) or "Not stated.",
         "Validation": citation(setup).text,
         "Sources": "\n".join(f"• {source}" for source in setup.sources) or "Not stated.",
+    }
+
+
+def _provenance(report: Report) -> Section:
+    case, assessment = report.case, report.standing.assessment
+    setup = case.setup
+    rows = {
+        **model_rows(case),
         "Network file": "\n".join(f"• {remark}" for remark in setup.network.remarks),
         "Guideline": _guideline(report),
         "Rule": rule_in_full(setup),

@@ -1,9 +1,9 @@
 """A short report on a model and its validation: population, data, method, results and limits."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 
+from workup.casework import clock
 from workup.evaluation.validation.results import Validated
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.model import about
@@ -57,7 +57,7 @@ def model_document(setup: Setup, result: Validated) -> ReportDocument:
         _uses(result),
         _limits(setup, result),
     ]
-    subtitle = f"Model report of {datetime.now():%Y-%m-%d %H:%M}"
+    subtitle = f"Model report of {clock.now():%Y-%m-%d %H:%M}"
     return ReportDocument(setup.title or "Unnamed model", subtitle, DISCLAIMER, sections, [])
 
 

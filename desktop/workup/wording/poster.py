@@ -1,9 +1,9 @@
 """What a poster says beside its flowchart, so that it can be followed without the app."""
 
 from collections.abc import Iterable
-from datetime import date
 from typing import NamedTuple
 
+from workup.casework import clock
 from workup.casework.case import Case
 from workup.model import about
 from workup.model.network import Variable
@@ -38,7 +38,7 @@ def small_print(setup: Setup, caveats: Iterable[str]) -> list[str]:
     return [
         one_line(" ".join(caveat for caveat in caveats if caveat not in whom)),
         *[one_line(f"Sources: {' · '.join(setup.sources)}")] * bool(setup.sources),
-        f"Made with Workup {__version__} on {date.today():%Y-%m-%d}.",
+        f"Made with Workup {__version__} on {clock.now():%Y-%m-%d}.",
     ]
 
 
