@@ -11,7 +11,7 @@ from workup.api.arguments import CaseSource, Findings, Names, case_from, keeping
 from workup.api.report import start_qt
 from workup.api.results import Written
 from workup.formats.files import refuse_to_overwrite, write_atomically
-from workup.formats.guideline_file import GUIDELINE, pathway_named
+from workup.formats.guideline_file import pathway_named
 from workup.formats.pathway_file import PATHWAY_EXTENSION, write_pathway
 from workup.model.errors import WorkupError
 from workup.reports.paper import POSTER_PAPERS, paper_named
@@ -77,8 +77,6 @@ def pathway(
     refuse_to_overwrite(case.setup.network_source, output, "case")
     case = case if seed is None else replace(case, seed=seed)
     name, chosen = ("", planned_pathway(case)) if pathway is None else pathway_named(pathway, case)
-    if pathway == GUIDELINE and case.setup.guideline:
-        name = case.setup.guideline.name
     annotated = annotate(case, chosen)
     left = annotated.share_cut + annotated.share_unfinished
     remark = f"{percent(left)} of cases reach a branch that is cut or unfinished, where the rule decides."

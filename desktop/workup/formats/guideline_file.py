@@ -29,7 +29,7 @@ def pathway_named(source: str | Path, case: Case) -> tuple[str, Pathway]:
         raise InvalidPathway("This model has no guideline. Name a pathway file instead.")
     with naming_file(f"The guideline “{guideline.name}”", InvalidPathway):
         annotate(case, guideline.pathway)
-    return GUIDELINE, guideline.pathway
+    return guideline.name, guideline.pathway
 
 
 def check_branches(setup: Setup) -> None:
@@ -51,7 +51,7 @@ def guideline_file(setup: Setup, path: Path, named: Path | None) -> Path | OwnFi
         if named and read_guideline(named) == guideline:
             if _can_stay(named, path):
                 return named
-            if read_guideline(named).name != named.stem:  # else the copy would have another name
+            if guideline.name != named.stem:  # a name that is only the file's would be lost in a copy
                 content = read_bytes(named, limits.PATHWAY_BYTES)  # with its notes for readers
     file = guideline_beside(path)
     return OwnFile("guideline", file, content or guideline_json(guideline, file))
