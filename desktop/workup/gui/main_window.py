@@ -15,7 +15,7 @@ from workup.gui.help import add_help
 from workup.gui.model.place import ModelPlace
 from workup.gui.open_cases import OpenCases, Opened
 from workup.gui.opener import Opener
-from workup.gui.paper_choice import add_paper_menu
+from workup.gui.paper_choice import paper_menu
 from workup.gui.place import Place
 from workup.gui.start_page import StartPage
 from workup.gui.toolbar import Toolbar
@@ -164,7 +164,7 @@ class MainWindow(QMainWindow):
         bar.command("Export report…", "Ctrl+E", lambda: case().exporting.ask_where(), share)
         bar.command("Print…", "Ctrl+P", lambda: case().exporting.ask_printer(), share)
         share.addSeparator()
-        add_paper_menu(share, self.user_data)
+        share.addMenu(paper_menu(share, self.user_data))
         bar.add_menu("Share", share)
         add_help(bar, self)
         bar.command("Add a finding", "Ctrl+K", lambda: case().view.findings.focus_search())

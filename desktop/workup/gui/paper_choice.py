@@ -14,10 +14,6 @@ _LETTER_COUNTRIES = frozenset(
 )
 
 
-def add_paper_menu(menu: QMenu, user_data: UserData) -> None:
-    menu.addMenu(paper_menu(menu, user_data))
-
-
 def paper_menu(parent: QWidget, user_data: UserData) -> QMenu:
     papers = QMenu("Paper", parent)
     group = QActionGroup(papers)

@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 from workup.gui.widgets.controls import segments
 from workup.gui.widgets.layouts import container, row
 from workup.gui.widgets.menus import Keys, add_command, menu_button
-from workup.model.setup import ViewName
+from workup.model.setup import VIEW_NAMES, ViewName
 
-_VIEWS: tuple[ViewName, ...] = ("guided", "details")
 _HEIGHT = 28
 """With the toolbar's padding, enough for two lines of a message in the gap."""
 
@@ -29,8 +28,8 @@ class Toolbar(QToolBar):
         """Between the commands on the left and those on the right. Messages are shown over it."""
         self.gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.gap.setMinimumHeight(_HEIGHT)
-        self.views = segments(self, (name.capitalize() for name in _VIEWS))
-        self.views.idClicked.connect(lambda index: self.view_chosen.emit(_VIEWS[index]))
+        self.views = segments(self, (name.capitalize() for name in VIEW_NAMES))
+        self.views.idClicked.connect(lambda index: self.view_chosen.emit(VIEW_NAMES[index]))
 
     def command(
         self,
@@ -42,7 +41,7 @@ class Toolbar(QToolBar):
     ) -> QAction:
         """Shown `within` a menu or the toolbar, or else a shortcut only."""
         action = add_command(self._window, text, keys, run)
-        action.setToolTip(f"{text}  {_shortcut(action)}")
+        action.setToolTip(f"{text}  {action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)}")
         if within:
             within.addAction(action)
         if needs_case:
@@ -70,8 +69,4 @@ class Toolbar(QToolBar):
         for action in self._for_cases:
             action.setVisible(name is not None)
         if name:
-            self.views.button(_VIEWS.index(name)).setChecked(True)
-
-
-def _shortcut(action: QAction) -> str:
-    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            self.views.button(VIEW_NAMES.index(name)).setChecked(True)

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import get_args
 
 from PySide6.QtCore import QByteArray, QObject, QSettings
 
 from workup.formats.files import make_private, user_folder
-from workup.model.setup import Setup, ViewName
+from workup.model.setup import VIEW_NAMES, Setup, ViewName
 
 _RECENT = 30
 
@@ -50,9 +49,8 @@ class UserData(QObject):
 
     def view_for(self, setup: Setup) -> ViewName:
         """The user's choice for this model, else the setup's, else the user's last choice, else Guided."""
-        names: tuple[ViewName, ...] = get_args(ViewName)
         wishes = self.text(_view_key(setup)), setup.view, self.text("view")
-        return next((name for wish in wishes for name in names if name == wish), "guided")
+        return next((name for wish in wishes for name in VIEW_NAMES if name == wish), "guided")
 
     def remember_view(self, setup: Setup, name: ViewName) -> None:
         self.remember(_view_key(setup), name)

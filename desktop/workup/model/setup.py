@@ -23,6 +23,7 @@ from workup.model.training import Training, ValidationRecord, network_fingerprin
 
 StopRuleName = Literal["sdp", "posterior", "value"]
 ViewName = Literal["guided", "details"]
+VIEW_NAMES: tuple[ViewName, ...] = get_args(ViewName)
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class Setup:
         for action in self.instructions:
             if action not in self.model_actions:
                 raise InvalidSetup(f"In [instructions]: {_unknown_action(action, self.model_actions)}")
-        if self.view not in (None, *get_args(ViewName)):
+        if self.view not in (None, *VIEW_NAMES):
             raise InvalidSetup(f"`view` is “guided” or “details”, and not “{self.view}”.")
         if self.guideline:
             try:
