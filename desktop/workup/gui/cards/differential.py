@@ -1,5 +1,7 @@
 """The conditions in question, most probable first."""
 
+from dataclasses import dataclass
+
 from PySide6.QtCore import QModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
@@ -21,6 +23,19 @@ from workup.wording.tones import condition_tone
 
 _ROW = Qt.ItemDataRole.UserRole
 _MOST_ROWS = 200
+
+
+@dataclass(frozen=True)
+class _Row:
+    name: str
+    figure: str
+    leads: bool
+    probability: float | None = None
+    """None for a row with no bar."""
+    tone: str = ""
+    warns: bool = False
+    longest_name: int = 0
+    """In pixels, over all rows, so that their bars line up."""
 
 
 class DifferentialCard(Card):
@@ -69,7 +84,7 @@ class DifferentialCard(Card):
             name, figure = action_label(current.case.setup, action), amount(utility)
             item = QListWidgetItem(f"{name} {figure}", self.list)
             item.setToolTip(tooltip(item.text()))
-            item.setData(_ROW, (name, 0, None, figure, action == current.decision, False, ""))
+            item.setData(_ROW, _Row(name, figure, action == current.decision))
 
     def _show_conditions(self, current: CurrentDecision) -> None:
         setup, probabilities = current.case.setup, current.probabilities
@@ -92,19 +107,8 @@ class DifferentialCard(Card):
             mark = f". {MUST_NOT_MISS}: above {level(levels[condition])}" if warns else ""
             item = QListWidgetItem(f"{condition_label(setup, condition)} {chance}{mark}", self.list)
             item.setToolTip(tooltip(item.text() + "\nClick to pursue it" * (condition in self._pursuable)))
-            in_focus = condition == current.query_condition
-            item.setData(
-                _ROW,
-                (
-                    "! " * warns + short,
-                    longest,
-                    probability,
-                    chance,
-                    in_focus,
-                    warns,
-                    condition_tone(setup, condition),
-                ),
-            )
+            leads, tone = condition == current.query_condition, condition_tone(setup, condition)
+            item.setData(_ROW, _Row("! " * warns + short, chance, leads, probability, tone, warns, longest))
 
 
 def _row_height(text_height: int) -> int:
@@ -116,18 +120,19 @@ class _RowPainter(QStyledItemDelegate):
         return QSize(100, _row_height(option.fontMetrics.height()))
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        name, longest, probability, chance, in_focus, warns, tone = index.data(_ROW)
+        one: _Row = index.data(_ROW)
+        probability, chance = one.probability, one.figure
         colours, area = current_colours(), QRectF(option.rect)
         figures = option.fontMetrics.horizontalAdvance(chance if probability is None else ">99.9%") + 8
-        names = min((area.width() - figures) * 0.8, longest + 14)
+        names = min((area.width() - figures) * 0.8, one.longest_name + 14)
         if probability is None:
             names = area.width() - figures
         painter.save()
         if option.state & (QStyle.StateFlag.State_HasFocus | QStyle.StateFlag.State_MouseOver):
             painter.fillRect(area, QColor(colours.tint))
-        painter.setFont(scaled(option.font, bold=in_focus))
-        painter.setPen(QColor(colours.warning if warns else colours.text))
-        name = painter.fontMetrics().elidedText(name, option.textElideMode, int(names - 6))
+        painter.setFont(scaled(option.font, bold=one.leads))
+        painter.setPen(QColor(colours.warning if one.warns else colours.text))
+        name = painter.fontMetrics().elidedText(one.name, option.textElideMode, int(names - 6))
         painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, name)
         painter.drawText(
             area.adjusted(0, 0, -2, 0), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, chance
@@ -135,5 +140,5 @@ class _RowPainter(QStyledItemDelegate):
         if probability is not None:
             length = max((area.width() - figures - names) * probability, 1.5)
             bar = QRectF(area.left() + names, area.center().y() - 4, length, 8)
-            paint_bar(painter, bar, colours.tones[tone])
+            paint_bar(painter, bar, colours.tones[one.tone])
         painter.restore()
