@@ -246,7 +246,7 @@ def test_a_patient_who_cannot_have_ct_is_escalated_until_it_can_be_done(embolism
     press(embolism, card.others.rows["vq_scan"].enter)
     pick(embolism, "Non-diagnostic")
     assert (headline(embolism), card.entry) == ("Escalate", None)
-    press(embolism, card.moves["CT pulmonary angiography can be done after all"])
+    press(embolism, card.others.unavailable["ctpa"].enter)
     assert headline(embolism) == "CT pulmonary angiography"
 
 

@@ -231,8 +231,8 @@ class TabRow(QFrame):
         shown = self.tabs.shown
         self.setVisible(bool(shown))
         self.add.setEnabled(self._cases.current.controller.history is not None)
-        overdue, warning = sum(tab.overdue for tab in shown), any(tab.warning for tab in shown)
-        every = f"{WARNING} " * warning + counted(len(shown), "case")
+        overdue, warning = sum(tab.overdue for tab in shown), sum(tab.warning for tab in shown)
+        every = f"{WARNING} {warning} of {len(shown)}" if warning else counted(len(shown), "case")
         self.all.setText(f"{OVERDUE} {overdue} overdue ▾" if overdue else f"{every} ▾")
         self.all.setAccessibleName(f"All open cases: {self.all.text()}")
         set_tone(self.all, "warning" if overdue or warning else "")

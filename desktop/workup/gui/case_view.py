@@ -99,6 +99,8 @@ class CaseView(QWidget):
 
     def _start(self) -> None:
         self.findings.reset()
+        if self._controller.history:
+            self.findings.focus_search()  # not the name, which stray keys would replace
         for view in self._made:
             view.reset()
 

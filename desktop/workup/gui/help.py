@@ -156,6 +156,7 @@ def _keyboard() -> _Topic:
         "Tab moves from one control to the next.",
         {
             _keys("Ctrl+K"): "Search the findings. Up and Down pick one, Enter offers its results.",
+            _keys("Shift+Tab"): "From the search, go to the case’s name.",
             _keys("Del"): "Retract the selected finding.",
             _keys("Ctrl+T"): "Go to the next test’s results. Left and Right pick one, and Enter enters it. "
             "Space ticks an item of a checklist, and in Details opens the test’s menu.",
@@ -163,6 +164,7 @@ def _keyboard() -> _Topic:
             _keys(_Standard.Undo, _Standard.Redo): "Undo, redo.",
             _keys(_Standard.New, _Standard.Open, _Standard.Save): "New case, open, save.",
             _keys("Ctrl+M"): "Go to The model, and back to the case.",
+            _keys("Ctrl+Shift+C"): "Copy the note.",
             _keys("Ctrl+E", "Ctrl+P"): "Export or print the report.",
             _keys("Ctrl+,"): "Edit the setup.",
             _keys("Ctrl+L"): "Go to Cases. There Ctrl+F searches, and Ctrl+1 to Ctrl+7 sort by a column.",

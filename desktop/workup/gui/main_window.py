@@ -159,7 +159,7 @@ class MainWindow(QMainWindow):
             "‹ Back to the case", "Ctrl+M", lambda: self.go_to(self.workspace), bar, needs_case=False
         )
         share = QMenu("Share", self)
-        bar.command("Copy note", "", lambda: case().exporting.copy_note(), share)
+        bar.command("Copy note", "Ctrl+Shift+C", lambda: case().exporting.copy_note(), share)
         bar.command("Sheet for the patient…", "", lambda: case().exporting.ask_patient_sheet(), share)
         bar.command("Export report…", "Ctrl+E", lambda: case().exporting.ask_where(), share)
         bar.command("Print…", "Ctrl+P", lambda: case().exporting.ask_printer(), share)

@@ -75,6 +75,7 @@ class Saving(QObject):
         self._window, self._controller, self._worker = window, controller, worker
         self._saves = 0
         self._assessor, self._completing = Worker(controller), NO_JOB
+        controller.started.connect(lambda: self._completing.cancel())
 
     def save(self, stored: StoredCase, then: Then) -> None:
         if stored.file:
@@ -156,15 +157,16 @@ class Saving(QObject):
             self._completing.cancel()
             self._saves += 1
             shown, number = self._controller.advice, self._saves
-            said = shown.instruction if shown.final or shown.problem else None
+            said = shown.instruction
             advice = advice_summary(shown.current, shown.assessment, said) if shown.current else None
 
             def finish(kept: Path | None) -> None:
                 stored.file, stored.saved, stored.model_unsaved = file, case, False
                 # A later save, which is already on its way, must not be overwritten.
-                complete = said or number != self._saves
-                after = then if complete else partial(self._add_instruction, file, case, then)
-                self._finish(file.path, kept, opened, after)
+                latest = number == self._saves and opened == self._controller.cases_started
+                if latest and not (said and (shown.final or shown.problem)):
+                    self._add_instruction(file, case)
+                self._finish(file.path, kept, opened, then)
 
             def fail(error: WorkupError) -> None:
                 if isinstance(error, ChangedElsewhere) and opened == self._controller.cases_started:
@@ -176,18 +178,19 @@ class Saving(QObject):
 
         self._controller.after_changes(begin)
 
-    def _add_instruction(self, file: CaseFile, case: Case, then: Then) -> None:
-        """A case that was saved before its instruction was known is written again with it, for lists."""
+    def _add_instruction(self, file: CaseFile, case: Case) -> None:
+        """A case that was saved before its instruction was known is written again with it, for lists.
+
+        Closing does not wait for this, which can take minutes. An error is ignored: the case is saved.
+        """
 
         def write(advice: AdviceSummary | None) -> None:
-            self._completing = self._worker.run(lambda: file.write(case, False, advice), end, end)
+            self._completing = self._worker.run(lambda: file.write(case, False, advice), ignore, ignore)
 
-        def end(_: object) -> None:
-            """Also after an error, since the case itself is saved. Not if it has changed meanwhile."""
-            if self._controller.history and self._controller.case is case and not self._controller.changing:
-                then()
+        def ignore(_: object) -> None:
+            pass
 
-        self._completing = self._assessor.run(lambda: advice_to_store(case), write, end)
+        self._completing = self._assessor.run(lambda: advice_to_store(case), write, ignore)
 
     def _ask_which(self, stored: StoredCase, file: CaseFile, then: Then) -> None:
         beside = free_name(file.path)

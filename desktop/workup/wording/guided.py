@@ -9,7 +9,7 @@ from workup.advice.explaining.explanation import Explanation
 from workup.advice.next_step import model_step
 from workup.advice.ranking import Outcome
 from workup.casework.case import Case
-from workup.model.rules import ThresholdRule
+from workup.model.rules import NONE_LIKELY, ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.adjustments import MARK, adjustment_sentences
 from workup.wording.advice import chance_phrase, decision_lines, listed
@@ -43,7 +43,13 @@ def leads_to(current: CurrentDecision, outcome: Outcome) -> str:
 
 def leaning(setup: Setup, outcome: Outcome) -> str:
     """Empty unless the result changes the decision."""
-    return f"Points to “{action_label(setup, outcome.decision, short=True)}”" * outcome.changes_decision
+    if not outcome.changes_decision:
+        return ""
+    if outcome.decision == NONE_LIKELY:
+        return "Leaves no likely cause"
+    if isinstance(setup.rule, ThresholdRule) and setup.rule.is_undecided(outcome.decision):
+        return "Leaves it open"
+    return f"Points to “{action_label(setup, outcome.decision, short=True)}”"
 
 
 def how_common(outcome: Outcome, brief: bool = False) -> str:

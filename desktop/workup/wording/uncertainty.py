@@ -4,9 +4,10 @@ from workup.advice.decision import CurrentDecision
 from workup.advice.intervals import Estimate
 from workup.advice.uncertainty.ranges import ModelUncertainty, Span
 from workup.model.labels import first_few
+from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines
-from workup.wording.numbers import in_a_hundred, percent
+from workup.wording.numbers import in_a_hundred, level, percent
 
 TAKEN_AS_EXACT = "The model's figures are taken as exact."
 
@@ -42,6 +43,18 @@ def holding_sentence(current: CurrentDecision, found: ModelUncertainty) -> str:
     return (
         f"{'Thin data: the' if found.thin else 'The'} decision would hold in {_count(found.same_decision)}."
     )
+
+
+def close_call_sentence(current: CurrentDecision, found: ModelUncertainty) -> str:
+    """Thin data in plain words. Empty unless they are thin."""
+    if not (found.thin and found.draws):
+        return ""
+    setup, span = current.case.setup, found.probabilities.get(current.query_condition)
+    lines = decision_lines(setup) if isinstance(setup.rule, ThresholdRule) else ()
+    crossed = [line for line in lines if span and span.low < line <= span.high]
+    if len(crossed) == 1:
+        return f"A close call: the range crosses {level(crossed[0])}."
+    return "A close call: better data could change the model's answer."
 
 
 def _count(share: float) -> str:

@@ -78,7 +78,7 @@ def rows_for(case: Case, query: str, opened: set[str], compact: bool = False) ->
     decisions = [_variable_row(variable) for variable in others if variable.decision]
     groups = _groups(case, [test for test in tests if test.name not in listed], others)
     unknown = groups.pop("")
-    count = len(unknown) + sum(map(len, groups.values()))
+    count = len(unknown) + sum(len(rows) for group, rows in groups.items() if group != _NOT_TESTS)
     for group, members in groups.items():
         is_open = bool(query) or group in opened
         unknown += [_group_row(group, group, len(members), is_open), *(members if is_open else [])]
@@ -134,7 +134,7 @@ def _groups(case: Case, tests: list[Test], others: list[Variable]) -> dict[str, 
 
 
 def _group_row(text: str, key: str, count: int, is_open: bool) -> FindingRow:
-    return FindingRow(RowKind.GROUP, f"{'▾' if is_open else '▸'} {text}", key, str(count))
+    return FindingRow(RowKind.GROUP, f"{'▾' if is_open else '▸'} {text}", key, f"{count:,}" * bool(count))
 
 
 def _variable_row(variable: Variable) -> FindingRow:

@@ -14,6 +14,7 @@ from workup.gui.widgets.layouts import column
 from workup.gui.widgets.note_field import NoteField
 from workup.gui.widgets.picker import match_rank
 from workup.gui.widgets.text import Line, button, scaled
+from workup.wording.chance import counted_as
 
 _ALL_OPEN = 14
 """With more tests than this, only the first group starts open."""
@@ -57,12 +58,9 @@ class FindingsCard(Card):
         self.note = NoteField()
         self.note.setFixedHeight(_NOTE_LINES * self.fontMetrics().lineSpacing() + 20)
         self.note.edited.connect(self._keep_note_open)
-        top = column(self.title, spacing=1)
+        top = column(self.name, self.title, spacing=1)
         self.hold(column(top, self.search, (self.list, 1), self.add_note, self.note, spacing=6))
         self.setMinimumWidth(230)
-        # Added last, so that it is last in the tab order. A case opens with the focus on the first field,
-        # where stray keys must not replace the name.
-        top.insertWidget(0, self.name)
         self._show_note()
         # A test becomes overdue, and today becomes yesterday, with no change of the case.
         self.clock = QTimer(self, interval=_CLOCK_MS)
@@ -83,6 +81,7 @@ class FindingsCard(Card):
         if self.name.text() != case.name:
             self.name.setText(case.name)
             self.name.setCursorPosition(0)
+        self.name.setPlaceholderText("Name or bed" if counted_as(case.setup) == "people" else "Name the case")
         self.title.say(case.setup.title)
         self.note.show_text(case.notes)
         self._show_note()

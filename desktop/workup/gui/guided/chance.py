@@ -24,7 +24,7 @@ from workup.wording.advice import focus_percent
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount
 from workup.wording.tones import condition_tone
-from workup.wording.uncertainty import holding_sentence, uncertainty_method
+from workup.wording.uncertainty import close_call_sentence, uncertainty_method
 
 _TOP = 5
 _TOP_CHOICES = 3
@@ -75,7 +75,7 @@ class ChanceCard(Card):
         self.dots, self.count = Dots(), label(role="muted", wrap=True)
         self.rows = [FigureRow() for _ in range(_TOP)]
         self.leader_range = Line(role="caption", smallest=0.9)
-        self.caution = Note("caption", "warning")
+        self.close_call, self.caution = Note(), Note("caption", "warning")
         self.choices = [FigureRow() for _ in range(_TOP_CHOICES)]
         self.answer = label(wrap=True)
         self.answer.setTextFormat(Qt.TextFormat.RichText)
@@ -92,7 +92,7 @@ class ChanceCard(Card):
         self._several = container(column(*self.rows, self.leader_range, spacing=4), ends=4)
         utilities = column(Line("Expected value of each choice", "eyebrow"), *self.choices, spacing=3)
         self._utilities = container(utilities)
-        chance = column(self.heading, self._one, self._several, self.caution, spacing=0)
+        chance = column(self.heading, self._one, self._several, self.close_call, self.caution, spacing=0)
         self._top = container(column(chance, self._utilities, spacing=14))
         self._middle = container(column(Line(words.MORE_TESTS, "eyebrow", 0.9), self.answer, spacing=4))
         self._bottom = container(column(Line("So far", "eyebrow"), (self.path, 1), spacing=2))
@@ -191,6 +191,6 @@ class ChanceCard(Card):
             text and f"{condition_label(setup, current.query_condition, short=True)}: {text}"
         )
         self.leader_range.setVisible(uncertain)
-        thin = holding_sentence(current, found) if found and found.thin else ""
-        self.caution.tell("\n".join(filter(None, [in_brief(current.case), thin])))
+        self.close_call.tell(close_call_sentence(current, found) if found else "")
+        self.caution.tell(in_brief(current.case))
         self._top.setToolTip(tooltip(uncertainty_method(setup, found)) if found or not uncertain else "")

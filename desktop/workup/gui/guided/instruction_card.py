@@ -62,7 +62,6 @@ class InstructionCard(Card):
         self._body.setContentsMargins(25, 22, 25, 12)
         self._area = scrolled(self._body, "Instruction")
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         lay_out(self, column(self._area), 1, 4)
         head.alerts.test_wanted.connect(self._offer)
         head.headline.results_wanted.connect(self.focus_results)
@@ -118,6 +117,9 @@ class InstructionCard(Card):
         self._act(self._editing.offer, name, position)
         if isinstance(menu := QApplication.activePopupWidget(), QMenu):
             menu.setActiveAction(menu.actions()[0])  # its heading: a second Enter only highlights a result
+
+    def _restore(self, name: str) -> None:
+        self._act(self._controller.change, partial(Case.with_unavailable, test=name, unavailable=False))
 
     def _keep_focus(self) -> bool:
         """Takes the focus off a control that is about to go, or Qt would hand it to the next button."""
@@ -186,16 +188,12 @@ class InstructionCard(Card):
         actions: dict[str, Callable[[], object]] = {
             text: partial(self._controller.change, change) for text, change in changes
         }
-        rows = [list(actions)] if said.tests else [[text] for text in actions]
         if not said.tests:
-            sharing = {"Copy the note": self.note_wanted.emit}
+            actions["Copy the note"] = self.note_wanted.emit
             if counted_as(case.setup) == "people":
-                sharing["Sheet for the patient…"] = self.sheet_wanted.emit
-            actions |= sharing
-            rows.append(list(sharing))
+                actions["Sheet for the patient…"] = self.sheet_wanted.emit
         self.moves = {text: button(text, on_click=partial(self._act, one)) for text, one in actions.items()}
-        laid_out = (row(*(self.moves[text] for text in texts), None) for texts in rows)
-        self._moves.put(container(column(*laid_out)) if actions else None)
+        self._moves.put(container(row(*self.moves.values(), None)) if actions else None)
 
     def _show_due(self) -> None:
         if not (self.current and self.said and self.said.kind == "wait"):
@@ -219,8 +217,10 @@ class InstructionCard(Card):
         self._body.insertWidget(
             self._body.indexOf(self._others if said.tests else self._moves), self.disagreement
         )
-        self._moves.setVisible(bool(self.moves and (said.tests or final or advice.problem)))
-        self.others = OtherTests(case.setup.network, said, final, self._offer)
+        self._moves.setVisible(
+            bool(self.moves and (said.tests or said.by == "model" or final or advice.problem))
+        )
+        self.others = OtherTests(case.setup.network, said, final, self._offer, self._restore)
         self._others.put(self.others)
         controls = list(controls_in(self._body))
         for first, second in pairwise(controls):

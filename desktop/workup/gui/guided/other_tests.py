@@ -7,6 +7,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from workup.advice.assessment import Assessment
+from workup.advice.unavailable import unavailable_with_bearing
+from workup.casework.case import Case
 from workup.gui.guided.parts import Sentence, link
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.menus import below
@@ -22,12 +24,12 @@ _FURTHER = "Further tests"
 
 
 class OtherTestRow(QFrame):
-    def __init__(self, title: str, remark: str, offer: Callable[[QPoint], None]) -> None:
+    def __init__(self, title: str, remark: str, action: QPushButton) -> None:
         super().__init__()
         self.setObjectName("other_test")
         self.title, self.remark = Sentence(title), Sentence(remark and f"· {remark}", "muted")
         self.remark.setMinimumWidth(min(self.remark.sizeHint().width(), _ROOM_FOR_A_REMARK))
-        self.enter = link("Enter ▾", f"Enter a result of {title}", lambda: offer(below(self.enter)))
+        self.enter = action
         lay_out(self, row(self.title, self.remark, None, self.enter, spacing=2), ends=8)
 
 
@@ -40,10 +42,12 @@ class OtherTests(QWidget):
         said: Instruction,
         assessment: Assessment | None,
         offer: Callable[[str, QPoint], None],
+        restore: Callable[[str], None],
     ) -> None:
         super().__init__()
         self._network, self._offer = network, offer
         self.rows: dict[str, OtherTestRow] = {}
+        self.unavailable: dict[str, OtherTestRow] = {}
         self.fold: QPushButton | None = None
         self._column = column(spacing=2)
         lay_out(self, self._column)
@@ -52,6 +56,8 @@ class OtherTests(QWidget):
             self._column.addSpacing(14)
         if assessment is None:
             return
+        if said.kind == "escalate":
+            self._add_unavailable(assessment.case, restore)
         tests = other_tests(assessment, said, _BESIDE_A_TEST if said.tests else _AFTER_THE_END)
         if said.kind == "wait":
             self._add(label(IF_YOU_CANNOT_WAIT, "eyebrow"), tests)
@@ -72,8 +78,25 @@ class OtherTests(QWidget):
         if heading:
             self._column.addWidget(heading)
         for name, remark in tests.items():
-            self.rows[name] = OtherTestRow(self._network[name].label, remark, partial(self._offer, name))
+            title = self._network[name].label
+            enter = link("Enter ▾", f"Enter a result of {title}", partial(self._offer_below, name))
+            self.rows[name] = OtherTestRow(title, remark, enter)
             self._column.addWidget(self.rows[name])
+
+    def _offer_below(self, name: str) -> None:
+        self._offer(name, below(self.rows[name].enter))
+
+    def _add_unavailable(self, case: Case, restore: Callable[[str], None]) -> None:
+        lost = [name for name in unavailable_with_bearing(case) if name in case.unavailable]
+        if not lost:
+            return
+        self._column.addWidget(label("Unavailable", "eyebrow"))
+        for name in lost[:_AFTER_THE_END]:
+            title = self._network[name].label
+            again = link("Can be done now", f"{title} can be done now", partial(restore, name))
+            self.unavailable[name] = OtherTestRow(title, "", again)
+            self._column.addWidget(self.unavailable[name])
+        self._column.addSpacing(14)
 
     def _unfold(self, shown: bool) -> None:
         assert self.fold

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QTextLayout
 from PySide6.QtWidgets import QLabel, QLayout, QPushButton, QWidget
 
@@ -26,36 +26,39 @@ class Sentence(QLabel):
 
 
 class LinkedSentence(QLabel):
-    """Wrapped text with a link after its last word."""
+    """Wrapped text with a link after its last word, or below it if the last line is full."""
 
     def __init__(self, role: str, link: QPushButton) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.setProperty("role", role)
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setMinimumWidth(1)
+        self.setContentsMargins(0, 1, 0, 1)
         self._link = link
         link.setParent(self)
 
     def setText(self, text: str) -> None:
         super().setText(" ".join(text.split()))
-        self._place_link()
+        self._link.setGeometry(self._link_area(self.width()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_link()
+        self._link.setGeometry(self._link_area(self.width()))
 
-    def _place_link(self) -> None:
+    def heightForWidth(self, width: int) -> int:
+        return self._link_area(width).bottom() + 1
+
+    def _link_area(self, width: int) -> QRect:
         self.ensurePolished()
-        self._link.adjustSize()
-        # The margin leaves room for the link after a last line of any length.
-        self.setContentsMargins(0, 1, self._link.width() + _GAP, 1)
-        text, end, lines = QTextLayout(self.text(), self.font()), 0.0, 0
+        text, end = QTextLayout(self.text(), self.font()), 0
         text.beginLayout()
         while (line := text.createLine()).isValid():
-            line.setLineWidth(self.contentsRect().width())
-            end, lines = line.naturalTextWidth(), lines + 1
+            line.setLineWidth(width)
+            end = round(line.naturalTextWidth()) + _GAP
         text.endLayout()
-        top = max(self.heightForWidth(self.width()) - self._link.height(), 0) if lines > 1 else 0
-        self._link.move(min(round(end), self.contentsRect().width()) + _GAP, top)
+        size, bottom = self._link.sizeHint(), super().heightForWidth(width)
+        if end + size.width() > width:
+            return QRect(QPoint(0, bottom - 2), size)
+        return QRect(QPoint(end, max(bottom - size.height(), 0)), size)
 
 
 class DelayNotice(QLabel):

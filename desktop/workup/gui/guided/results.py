@@ -13,6 +13,7 @@ from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import Note, button, label, set_tone, tooltip
 from workup.model.errors import WorkupError
+from workup.model.findings import Finding
 from workup.model.measurements import NO_UNIT
 from workup.model.network import Variable
 from workup.wording.guided import CANNOT_OCCUR, how_common, leads_to, leaning
@@ -76,6 +77,23 @@ class ResultEntry(QWidget):
         parts.addLayout(self._buttons(plain=not any(variable.ranges)))
         lay_out(self, parts)
 
+    def _choose(self, state: str) -> None:
+        """A click on the result that the ticks or the typed value give keeps them with the finding."""
+        finding = self._filled_in()
+        if finding and finding.state_index == self.variable.states.index(state):
+            self.entered.emit(finding)
+        else:
+            self.chosen.emit(state)
+
+    def _filled_in(self) -> Finding | None:
+        if self.checklist:
+            finding = self.checklist.finding()
+            return finding if finding.ticked else None
+        try:
+            return self.reader.finding() if self.field else None
+        except WorkupError:
+            return None
+
     def _buttons(self, plain: bool) -> QLayout:
         variable, grid = self.variable, QGridLayout()
         count, longest = len(variable.states), max(map(len, variable.state_labels))
@@ -92,7 +110,7 @@ class ResultEntry(QWidget):
         for place, index in enumerate(order):
             state = variable.states[index]
             self.buttons[state] = made = ResultButton(variable.state_labels[index], large)
-            made.clicked.connect(lambda _=False, state=state: self.chosen.emit(state))
+            made.clicked.connect(lambda _=False, state=state: self._choose(state))
             grid.addWidget(made, *divmod(place, across))
             grid.setColumnStretch(place % across, 1)
         return grid
@@ -101,6 +119,8 @@ class ResultEntry(QWidget):
         self.checklist = checklist = ChecklistItems(self.variable, spacing=4)
         checklist.confirm.clicked.connect(lambda: self.entered.emit(checklist.finding()))
         checklist.total.setWordWrap(False)
+        for box in checklist.boxes.values():
+            box.toggled.connect(self._mark_total)
         return column(checklist, row(None, checklist.total, checklist.confirm, spacing=12), spacing=6)
 
     def _value(self) -> QLayout:
@@ -113,6 +133,7 @@ class ResultEntry(QWidget):
         self.confirm = button("Enter", "primary", "Enter the value", self._enter_value)
         field.returnPressed.connect(lambda: self._enter_value() if field.text().strip() else None)
         reader.falls.connect(self._mark)
+        reader.falls.connect(self.error.hide)
         reader.meant.hide()
         unit: QWidget = reader.unit
         if reader.unit.count() < 2:
@@ -123,8 +144,11 @@ class ResultEntry(QWidget):
         top = row(field, unit, self.confirm, (note, 1), spacing=10)
         return column(top, reader.converted, reader.doubt, reader.meant, self.error, spacing=4)
 
+    def _mark_total(self) -> None:
+        finding = self._filled_in()
+        self._mark(finding.state_index if finding else None, "accent")
+
     def _mark(self, state: int | None, tone: str) -> None:
-        self.error.hide()
         for index, name in enumerate(self.variable.states):
             set_tone(self.buttons[name], tone if index == state else "")
 

@@ -1,5 +1,6 @@
 """The Guided view of a case: the instruction, beside the chance of the condition."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from workup.casework.case import Case
@@ -12,7 +13,8 @@ from workup.gui.guided.instruction_card import InstructionCard
 from workup.gui.uncertainty import Uncertainties
 from workup.gui.widgets.layouts import column, lay_out, row
 
-_GUTTER, _CHANCE_WIDTH = 10, 320
+_GUTTER = 10
+_CHANCE_SHARE, _NARROWEST_CHANCE, _WIDEST_CHANCE = 0.326, 220, 420
 
 
 class GuidedView(QWidget):
@@ -21,9 +23,12 @@ class GuidedView(QWidget):
         self._uncertainties, self._advice = uncertainties, Advice()
         self.card, self.footer = InstructionCard(controller, editing), ModelFooter()
         self.chance = ChanceCard()
-        self.chance.setFixedWidth(_CHANCE_WIDTH)
         middle = column((self.card, 1), self.footer, spacing=_GUTTER)
         lay_out(self, row((middle, 1), self.chance, spacing=_GUTTER))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wanted = round(_CHANCE_SHARE * self.width())
+        self.chance.setFixedWidth(min(max(wanted, _NARROWEST_CHANCE), _WIDEST_CHANCE))
 
     def focus_results(self) -> None:
         self.card.focus_results()
