@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workup.advice.preposterior import Preposterior
 from workup.inference.batched import SINGLE_ERROR
@@ -16,6 +17,10 @@ from workup.model.arrays import Flags, Floats, Indices
 
 _ENUMERATED_AT_ONCE = 1 << 15
 _COMPLETE = 1 - 1e-11
+_NEARLY_COMPLETE = 1 - 10 * SINGLE_ERROR
+_WORTH_SORTING = 1000
+"""The ops for each future above which a sample's repeats are looked for."""
+_PROBE = 1000
 _ARRAYS = ("results", "probabilities", "weights", "beliefs", "expected_losses", "actions")
 
 
@@ -109,7 +114,24 @@ def sample_strata(
     ]
     weights = [stratum.sum() * sum(counts) / count for stratum, count in zip(strata, counts, strict=True)]
     results = preposterior.elimination.sample(preposterior.relevant_tests, np.concatenate(root_states), rng)
-    return solve(preposterior, results, np.repeat(weights, counts))
+    if not _often_repeats(preposterior, results):
+        return solve(preposterior, results, np.repeat(weights, counts))
+    _, firsts, places = np.unique(_keys(results), return_index=True, return_inverse=True)
+    distinct = solve(preposterior, results[:, firsts], np.ones(len(firsts)))
+    return replace(distinct.take(places), results=results, weights=np.repeat(weights, counts))
+
+
+def _often_repeats(preposterior: Preposterior, results: Indices) -> bool:
+    """Whether solving each distinct future once saves more than the sorting that finds them."""
+    if preposterior.solver.ops < _WORTH_SORTING or results.shape[1] < _PROBE or not len(results):
+        return False
+    return len(set(_keys(results[:, :_PROBE]).tolist())) < 0.9 * _PROBE
+
+
+def _keys(results: Indices) -> NDArray[np.void]:
+    """Each future's results as one string of bytes."""
+    rows = np.ascontiguousarray(results.T)
+    return rows.view(f"V{rows.shape[1] * rows.itemsize}").reshape(-1)
 
 
 class SupportCollector:
@@ -130,12 +152,10 @@ class SupportCollector:
         ):
             self._support = None
             return None
-        if self._preposterior.solver.gains_by_single(len(batch)):
-            batch = solve(self._preposterior, batch.results)  # a sum of 1 needs every digit
-        rows = np.ascontiguousarray(batch.results.T)
-        keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").reshape(-1).tolist()
-        self._support.update(zip(keys, batch.probabilities.tolist(), strict=True))
-        if math.fsum(self._support.values()) < _COMPLETE:
+        self._support.update(zip(_keys(batch.results).tolist(), batch.probabilities.tolist(), strict=True))
+        # A sample's probabilities may be in single precision, so a sum near 1 is checked in double.
+        if math.fsum(self._support.values()) < _NEARLY_COMPLETE:
             return None
-        distinct = np.frombuffer(b"".join(sorted(self._support)), dtype=rows.dtype)
-        return solve(self._preposterior, distinct.reshape(-1, rows.shape[1]).T)
+        distinct = np.frombuffer(b"".join(sorted(self._support)), dtype=batch.results.dtype)
+        whole = solve(self._preposterior, distinct.reshape(-1, len(batch.results)).T)
+        return whole if math.fsum(whole.probabilities.tolist()) >= _COMPLETE else None
