@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QL
 
 import workup
 from gestures import entered, pick, shown
+from workup.advice import assessment as assessing
 from workup.advice.criteria import PLAN
 from workup.advice.decision import decide
 from workup.advice.ranking import outcomes_of
@@ -18,7 +19,7 @@ from workup.casework import clock
 from workup.casework.adjustments import Adjusted, Adjustment
 from workup.casework.case import Case
 from workup.formats.examples import examples
-from workup.gui import advising, controller
+from workup.gui import advising
 from workup.gui.driving import click, click_result, open_example, settle, shown_assessment
 from workup.model.conditions import Condition
 from workup.model.errors import TooLarge
@@ -172,7 +173,7 @@ def test_the_old_instruction_is_dimmed_and_deaf_until_the_plan_has_arrived(liver
     card, advised = card_of(liver), liver.workspace.controller
     advised.amend(criterion=PLAN)
     settle(liver)
-    old, release = card.entry, hold(monkeypatch, controller, "planned_further")
+    old, release = card.entry, hold(monkeypatch, assessing, "make_plan")
     liver.workspace.view.editing.observe("itching", "present")
     assert card.stale
     qtbot.waitUntil(

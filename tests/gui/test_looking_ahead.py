@@ -81,7 +81,7 @@ def test_one_step_advice_and_the_plot_do_not_wait_for_the_plan(window, held, qtb
     window.workspace.document.start(workup.open_case(f"example:{EXAMPLE}").observe("Sick", "yes"))
     qtbot.waitUntil(reached.is_set)
     QApplication.processEvents()
-    assert [step.sdp is not None for step in view.details.evolution.path.steps] == [True, True]
+    assert [step.sdp is not None for step in view.details.evolution.path.steps] == [False, True]
     assert not view.details.next_tests.stale
     assert "Looking ahead" in view.details.next_tests.sentence.text()
     assert model.text(0, RankingColumn.CHOSEN) == "…"

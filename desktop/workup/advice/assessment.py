@@ -116,6 +116,15 @@ class Assessment:
         return self.finished and not self.awaits_plan
 
     @property
+    def knows_next_step(self) -> bool:
+        """Whether what to do next is final, even if a plan may still reorder the other tests."""
+        if not self.finished or self.stop or not self.awaits_plan:
+            return self.finished
+        usable = [test for test in self.tests if test.can_come_next]
+        candidates = [test for test in usable if test.ask_first] or usable
+        return len(candidates) == 1 and not self.stopping.pending
+
+    @property
     def wait_for(self) -> tuple[str, ...]:
         """The pending tests whose results should come before `next_test`, as they do in a plan."""
         goes_ahead = self.plan and self.plan.tree.test and self.plan.tree.test not in self.case.pending
@@ -242,6 +251,11 @@ def assess(
     """
     *_, last = assessments(decide(case), criterion, futures, seed, interim=False, partial=partial)
     return last
+
+
+def final_assessment(current: CurrentDecision) -> Assessment:
+    """With the instruction and the ranking, but without a plan's figures, which can take seconds."""
+    return next(one for one in assessments(current, interim=False, partial=True) if one.is_final)
 
 
 def assessments(

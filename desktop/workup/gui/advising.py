@@ -1,7 +1,9 @@
 """The advice for one case, in the order in which the window wants it. Runs on the worker."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from workup.advice.alerts import alerts
 from workup.advice.assessment import Assessment, assessments, plannings
@@ -20,13 +22,15 @@ class Advice:
     assessment: Assessment | None = None
     steps: tuple[Step, ...] | None = None
     problem: str = ""
+    planning: bool = False
+    """Whether the job that sent this goes on to make the plan."""
 
     @property
     def final(self) -> Assessment | None:
-        """The assessment, once neither a larger sample nor the plan can change its instruction."""
+        """The assessment, once neither a larger sample nor the plan can change its ranking."""
         return self.assessment if self.assessment and self.assessment.is_final else None
 
-    @property
+    @cached_property
     def instruction(self) -> Instruction | None:
         """None while it could still change. A guideline's step is known as soon as the decision is."""
         if self.current is None:
@@ -34,7 +38,9 @@ class Advice:
         if self.final or self.problem:
             return instruction(self.assessment or self.current)
         said = instruction(self.current)
-        return replace(said, disagreement="", conflict=False) if said.by == "guideline" else None
+        if said.by == "guideline":
+            return replace(said, disagreement="", conflict=False)
+        return instruction(self.assessment) if self.assessment and self.assessment.knows_next_step else None
 
 
 def planned_further(assessment: Assessment) -> Assessment:
@@ -44,26 +50,44 @@ def planned_further(assessment: Assessment) -> Assessment:
     )
 
 
-def advise(case: Case, known_steps: Sequence[Step]) -> Iterator[Advice]:
-    current = decide(case)
-    alerts(current)  # here, so that the GUI thread finds them ready
-    yield (advice := Advice(current))
-    steps: list[Step] = []
-    try:
-        for assessment in assessments(current, partial=True):
-            yield (advice := replace(advice, assessment=assessment))
-            steps = steps or replay(Step(current), known_steps)
-            if assessment.finished:
-                steps[-1] = Step.of(assessment)
-            yield (advice := replace(advice, steps=tuple(steps)))
-            if assessment.finished:
-                break  # a plan would come next, and the plot must not wait for it
+def advise(case: Case, known_steps: Sequence[Step], advice: Advice) -> Iterator[Advice]:
+    """`advice` is what is known of the case already. If that is final, only the plot is left to do.
+
+    Threads share the interpreter, so the SDP of the plot's earlier steps waits until the plan is made.
+    """
+    if advice.final:
+        yield (advice := _with_steps(replace(advice, planning=False), advice.steps or known_steps))
+    else:
+        for stage in _assessed(case, known_steps):
+            yield (advice := stage)
+    steps = list(advice.steps or ())
+    # An earlier step can be too wide when the case is not; its SDP is then left out.
+    with suppress(TooLarge):
         for index in reversed(range(len(steps))) if steps[-1].sdp else ():
             if steps[index].sdp is None:
                 steps[index] = steps[index].with_sdp()
-                yield (advice := replace(advice, steps=tuple(steps)))
+                yield replace(advice, steps=tuple(steps))
+
+
+def _assessed(case: Case, known_steps: Sequence[Step]) -> Iterator[Advice]:
+    current = decide(case)
+    alerts(current)  # here, so that the GUI thread finds them ready
+    yield (advice := Advice(current))
+    try:
+        for assessment in assessments(current, partial=True):
+            yield (advice := replace(advice, assessment=assessment, planning=assessment.awaits_plan))
+            if advice.steps is None or (assessment.finished and advice.steps[-1].sdp is None):
+                yield (advice := _with_steps(advice, advice.steps or known_steps))
+            if assessment.is_final:
+                return
     except TooLarge as error:
-        # An earlier step can be too wide when the case is not; its SDP is then simply left out.
         if advice.assessment is None:
             yield (advice := replace(advice, problem=str(error)))
-            yield replace(advice, steps=tuple(replay(Step(current), known_steps)))
+            yield _with_steps(advice, known_steps)
+
+
+def _with_steps(advice: Advice, known_steps: Sequence[Step]) -> Advice:
+    assert advice.current
+    assessment = advice.assessment
+    last = Step.of(assessment) if assessment and assessment.finished else Step(advice.current)
+    return replace(advice, steps=tuple(replay(last, known_steps)))

@@ -39,7 +39,7 @@ class Controller(QObject):
         self.side_worker = Worker(self)
         """For the tabs, whose work must not hold up the advice."""
         self._plan_worker = Worker(self)
-        """For the plan, which the instruction waits for, and which must not queue behind the plot's steps."""
+        """For a plan's figures, and for a plan that is asked for after the assessment."""
         self.history: History | None = None
         self.cases_started = 0
         self._paused = False
@@ -145,13 +145,16 @@ class Controller(QObject):
         while self.history and self._waiting and not self.changing:
             self._waiting.popleft()(self.history)
         if not self.changing:
-            case, known = self.case, self._steps
+            case, known, so_far = self.case, self._steps, self.advice
             self._advising = self.worker.submit(
-                lambda: advise(case, known),
+                lambda: advise(case, known, so_far),
                 self._receive,
-                lambda error: self._publish(replace(self.advice, problem=refusal(error, case.setup))),
+                self._give_up,
                 self._end_advice,
             )
+
+    def _give_up(self, error: WorkupError) -> None:
+        self._publish(replace(self.advice, problem=refusal(error, self.case.setup), planning=False))
 
     def _end_advice(self) -> None:
         self._advising = NO_JOB
@@ -176,7 +179,7 @@ class Controller(QObject):
     def _receive(self, advice: Advice) -> None:
         """The assessment on screen may have gained its plan or figures since the job first sent it."""
         sent, shown = advice.assessment, self.advice.assessment
-        same = sent and shown and shown.stopping is sent.stopping
+        same = sent and shown and shown.stopping is sent.stopping and not self.advice.planning
         self._publish(replace(advice, assessment=shown) if same else advice)
 
     def _publish(self, advice: Advice) -> None:
@@ -185,7 +188,7 @@ class Controller(QObject):
         self._steps = advice.steps or self._steps
         self.advice = advice
         finished = advice.assessment if advice.assessment and advice.assessment.finished else None
-        unplanned = finished if finished and finished.awaits_plan else None
+        unplanned = finished if finished and finished.awaits_plan and not advice.planning else None
         self._planning = self._refining(unplanned, self._planning)
         unfigured = finished if finished and finished.awaits_figures else None
         self._figuring = self._refining(unfigured, self._figuring)

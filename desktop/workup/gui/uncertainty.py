@@ -32,7 +32,7 @@ class Uncertainties(QObject):
     def follow(self, advice: Advice) -> None:
         if advice.steps is None:
             self._job.cancel()
-        elif self._job.cancelled and (advice.problem or (advice.assessment and advice.assessment.finished)):
+        elif self._job.cancelled and (advice.problem or advice.final):
             wanted = {step_key(one.current.case): one.current for one in steps_with_ranges(advice.steps)}
             self._known = {key: found for key, found in self._known.items() if key in wanted}
             if missing := [(key, one) for key, one in reversed(wanted.items()) if key not in self._known]:
