@@ -1,7 +1,8 @@
 from itertools import combinations
 
+import numpy as np
 import pytest
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QImage
 
 from small_cases import case_of, threshold
 from workup import open_case
@@ -58,14 +59,13 @@ def test_the_decision_has_one_colour_in_its_card_and_plots(window, example, appe
     open_example(window, example)
     view, current = window.workspace.view.details, window.workspace.controller.advice.current
     colour = theme.APPEARANCES[appearance].action(current.case.setup, current.decision)
+    tint = theme.APPEARANCES[appearance].action_tint(current.case.setup, current.decision)
     for widget in (
         view.decision.headline,
         view.decision.meter,
         view.evolution.path,
         view.evolution.endings,
     ):
-        image = widget.grab().toImage()
-        pixels = (image.pixel(x, y) for x in range(image.width()) for y in range(image.height()))
-        wanted = QColor(colour).rgb()
-        tint = QColor(theme.APPEARANCES[appearance].action_tint(current.case.setup, current.decision)).rgb()
-        assert {wanted, tint} & set(pixels), widget.accessibleName()
+        image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+        pixels = np.frombuffer(image.constBits(), np.uint32)
+        assert np.isin([QColor(colour).rgb(), QColor(tint).rgb()], pixels).any(), widget.accessibleName()

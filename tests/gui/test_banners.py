@@ -11,6 +11,11 @@ from workup.gui.driving import click, open_example, settle
 LONG = "These findings are impossible together. " * 17
 
 
+@pytest.fixture
+def view_name():
+    return "guided"
+
+
 def area(window, widget):
     return QRect(widget.mapTo(window, QPoint()), widget.size())
 
@@ -27,9 +32,9 @@ def test_no_button_moves_or_is_covered(window, place, appearance):
     theme.set_appearance(appearance)
     if place != "start":
         open_example(window, "pulmonary-embolism")
-    if place in ("guided", "details"):
+    if place == "details":
         window.workspace.choose_view(place)
-    elif place != "start":
+    elif place in ("Cases", "The model"):
         command(window, place).trigger()
     settle(window)
     settle(window)  # a table drops its scroll bar one turn after it is shown

@@ -13,6 +13,11 @@ from workup.reports.kinds import short_note
 
 
 @pytest.fixture
+def view_name():
+    return "guided"
+
+
+@pytest.fixture
 def embolism(window):
     window.workspace.controller.start(workup.open_case("example:pulmonary-embolism").observe("wells", "low"))
     settle(window)

@@ -18,6 +18,11 @@ GEARBOX, EMBOLISM = "example:turbine-gearbox", "example:pulmonary-embolism"
 PAST_CASES = "Sick,GruntingReport\nyes,no\nno,no\nyes,yes\nmaybe,no\n"
 
 
+@pytest.fixture
+def view_name():
+    return "guided"
+
+
 def text_of(path):
     if path.suffix == ".pdf":
         return " ".join(" ".join(page.extract_text() for page in PdfReader(path).pages).split())

@@ -9,12 +9,17 @@ from PySide6.QtTest import QTest
 from editor_gestures import choose_rule, confirm, edit, problem
 from gestures import command, save_as
 from workup.formats.setup_file import read_setup
-from workup.gui.driving import click, click_result, open_example, settle
+from workup.gui.driving import click, open_example, settle
 from workup.gui.wizard.from_nothing import FromNothing
 from workup.model.pathway import Pathway
 
 NAME = "Wells, D-dimer and CT"
 END = ("high", "negative")
+
+
+@pytest.fixture
+def view_name():
+    return "guided"
 
 
 @pytest.fixture
@@ -102,7 +107,8 @@ def test_it_is_refused_over_unapplied_edits_with_a_missing_branch_or_for_one_cas
 def test_a_finding_leaves_the_open_guideline_alone(window):
     open_example(window, "pulmonary-embolism")
     end_with(window, "Treat")
-    click_result(window, "d_dimer", "positive")
+    window.workspace.view.editing.observe("d_dimer", "positive")
+    settle(window)
     assert window.workspace.pathways.by_name()[NAME].at(END).decision == "Treat"
     assert window.workspace.pathways.unsaved
 

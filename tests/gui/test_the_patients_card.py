@@ -14,10 +14,13 @@ from workup.wording.times import time_text
 
 
 @pytest.fixture
+def view_name():
+    return "guided"
+
+
+@pytest.fixture
 def embolism(window):
     open_example(window, "pulmonary-embolism")
-    window.workspace.choose_view("guided")
-    settle(window)
     return window
 
 
@@ -47,6 +50,7 @@ def test_a_second_result_asks_whether_it_corrects_or_follows(embolism, reply, st
     assert [row.value for row in rows(embolism) if row.kind is RowKind.EARLIER] == ["Negative"] * len(kept)
 
 
+@pytest.mark.parametrize("view_name", ["details"])
 def test_a_typed_value_asks_too_and_the_cross_brings_back_the_earlier(liver):
     for value in ("100", "300"):
         click_row(liver, "cholesterol")

@@ -52,9 +52,9 @@ def test_the_switch_sets_and_follows_the_view_of_each_case(embolism):
     click(buttons(embolism)["Details"])
     assert view() == "details"
     embolism.cases.step(1)
-    first = view()
+    assert view() == "guided"
     QTest.keyClick(embolism, "G", CONTROL)
-    assert view() != first
+    assert view() == "details"
 
 
 @pytest.mark.parametrize("name", ["guided", "details"])
