@@ -20,6 +20,7 @@ from workup.model.cost_units import headed
 from workup.model.errors import TooLarge, WorkupError
 from workup.wording import advice
 from workup.wording.adjustments import adjustment_sentences, reason_sentences
+from workup.wording.advice import focus_label
 from workup.wording.alerts import alert_sentences
 from workup.wording.burdens import harm_and_time, ruled_out_sentences
 from workup.wording.case_list import advice_to_store
@@ -218,7 +219,7 @@ def _decision_lines(assessment: Assessment) -> list[str]:
 def _ranking(assessment: Assessment, flags: bool) -> Iterator[Block]:
     yield ""
     setup = assessment.case.setup
-    focus = condition_label(setup, assessment.current.query_condition, short=True)
+    focus = focus_label(assessment.current)
     lead = advice.IF_YOU_CANNOT_WAIT if assessment.wait_for else "Next tests"
     title = RANKINGS[assessment.ranking].title
     if assessment.criterion == PLAN:

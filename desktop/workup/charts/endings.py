@@ -8,8 +8,8 @@ from workup.advice.sdp.result import FinalPosteriors
 from workup.charts.bars import Bar, draw_bars, rows_that_fit
 from workup.charts.chart import DataChart
 from workup.model.rules import ThresholdRule
-from workup.wording.advice import endings_sentence, final_posteriors
-from workup.wording.names import action_label, condition_label
+from workup.wording.advice import endings_sentence, final_posteriors, focus_label
+from workup.wording.names import action_label
 from workup.wording.numbers import estimated_percent
 
 _BINS = 25
@@ -21,7 +21,7 @@ def endings_caption(assessment: Assessment) -> str:
         return "Where it could end is out of reach"
     tests = f"all {'available' if assessment.unavailable_tests else 'remaining'} tests"
     if isinstance(setup.rule, ThresholdRule):
-        focus = condition_label(setup, assessment.current.query_condition, short=True)
+        focus = focus_label(assessment.current)
         sampled = "" if assessment.final_posteriors.exact else " (sampled)"
         return f"Probability of {focus} after {tests}{sampled}"
     return f"The decision after {tests}"

@@ -27,13 +27,18 @@ def decision_lines(setup: Setup) -> tuple[float, ...]:
     return (rule.floor,) if isinstance(rule, FaultsRule) and rule.floor else ()
 
 
+def focus_label(current: CurrentDecision) -> str:
+    """The short name of the condition whose probability is shown."""
+    return condition_label(current.case.setup, current.query_condition, short=True)
+
+
 def focus_percent(current: CurrentDecision) -> str:
     return percent(current.probabilities[current.query_condition], decision_lines(current.case.setup))
 
 
 def chance_phrase(current: CurrentDecision) -> str:
     """As in "chance of PE is 33%"."""
-    name = condition_label(current.case.setup, current.query_condition, short=True)
+    name = focus_label(current)
     return f"chance of {in_a_sentence(name)} is {focus_percent(current)}"
 
 
@@ -177,7 +182,7 @@ def outcome_phrases(assessment: Assessment, outcome: Outcome) -> list[str]:
         return [f"changes it to {decision}", f"to {decision}"]
     after = percent(outcome.probability, decision_lines(setup)) + " · changes it" * outcome.changes_decision
     return [
-        f"{condition_label(setup, assessment.current.query_condition, short=True)} {after}",
+        f"{focus_label(assessment.current)} {after}",
         f"then {after}",
         after,
     ]
@@ -206,7 +211,7 @@ def advice_shown(assessment: Assessment, instruction: str = "") -> AdviceShown:
         following = f"{listed([setup.network[name].label for name in assessment.wait_for])} (pending)"
     return AdviceShown(
         decision=action_label(setup, assessment.decision),
-        condition=condition_label(setup, current.query_condition, short=True),
+        condition=focus_label(current),
         probability=current.probabilities[current.query_condition],
         sdp=assessment.sdp.value if assessment.sdp else None,
         sdp_exact=not assessment.estimated,

@@ -12,7 +12,7 @@ from workup.casework.adjustments import figure_in, figures_text, subject
 from workup.casework.case import Case
 from workup.casework.setup_changes import setup_changes
 from workup.model.errors import TooLarge
-from workup.wording.advice import decision_lines, focus_percent, listed
+from workup.wording.advice import decision_lines, focus_label, focus_percent, listed
 from workup.wording.alerts import alert_sentences
 from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label, finding_label
@@ -58,7 +58,7 @@ class Side:
     def texts(self) -> dict[str, str]:
         current, case = self.current, self.current.case
         setup = case.setup
-        condition = condition_label(setup, current.query_condition, short=True)
+        condition = focus_label(current)
         return {
             "Instruction": self.instruction.order,
             "Probability": f"{condition} {focus_percent(current)}",

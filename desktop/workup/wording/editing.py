@@ -4,7 +4,7 @@ from workup.advice.assessment import Assessment
 from workup.editing.added_diagnoses import RuleChange, sole_condition
 from workup.model.conditions import Condition
 from workup.model.setup import Setup
-from workup.wording.advice import focus_percent
+from workup.wording.advice import focus_label, focus_percent
 from workup.wording.alerts import levels_sentence
 from workup.wording.instruction import instruction
 from workup.wording.names import action_label, condition_label
@@ -21,7 +21,7 @@ def advice_in_a_line(assessment: Assessment) -> tuple[str, str]:
     """
     current, setup = assessment.current, assessment.case.setup
     said = instruction(assessment) if assessment.is_final else None
-    rest = f" · {condition_label(setup, current.query_condition, short=True)} {focus_percent(current)}"
+    rest = f" · {focus_label(current)} {focus_percent(current)}"
     if not (said and said.kind == "decide" and said.action == current.decision):
         rest += f" · if decided now: {action_label(setup, current.decision, short=True)}"
     return said.lead if said else "Working…", rest

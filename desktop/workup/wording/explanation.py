@@ -11,8 +11,8 @@ from workup.model.arrays import significant
 from workup.model.labels import first_few
 from workup.model.rules import NONE_LIKELY
 from workup.model.setup import Setup
-from workup.wording.advice import decision_lines, focus_percent, listed
-from workup.wording.names import action_label, condition_label, finding_text, unasked
+from workup.wording.advice import decision_lines, focus_label, focus_percent, listed
+from workup.wording.names import action_label, finding_text, unasked
 from workup.wording.numbers import amount, counted, level, percent
 from workup.wording.unsettled import could_settle_sentence, the_unavailable
 
@@ -34,9 +34,7 @@ def reasons(assessment: Assessment, explanation: Explanation) -> list[str]:
 def measure_name(explanation: Explanation) -> str:
     current = explanation.current
     if explanation.measure is Measure.FOCUS:
-        return (
-            f"the probability of {condition_label(current.case.setup, current.query_condition, short=True)}"
-        )
+        return f"the probability of {focus_label(current)}"
     if explanation.measure is Measure.LIKELIEST:
         return "the highest fault probability"
     return f"the decision’s lead in expected {'utility' if current.expected_utilities else 'loss'}"

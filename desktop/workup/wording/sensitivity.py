@@ -13,6 +13,7 @@ from workup.model.network import Variable
 from workup.model.setup import Setup
 from workup.model.stakes import MISTAKES
 from workup.tables.polarity import condition_among
+from workup.wording.advice import focus_label
 from workup.wording.names import action_label, condition_label, finding_text, unasked
 from workup.wording.numbers import amount, counted, percent
 
@@ -137,7 +138,7 @@ def _name(found: Sensitivity, figure: Figure) -> str:
     match figure.kind:
         case FigureKind.LIKELIHOOD_RATIO:
             finding = finding_text(setup, case.findings_by_name[figure.name], short=True)
-            condition = condition_label(setup, found.current.query_condition, short=True)
+            condition = focus_label(found.current)
             return f"the likelihood ratio of “{finding}” for {condition}"
         case FigureKind.THRESHOLD:
             return f"the threshold for {action_label(setup, figure.name)}"

@@ -12,9 +12,16 @@ from workup.casework.case import DEFAULT_FUTURES
 from workup.model.arrays import significant
 from workup.model.influence_diagram import UtilityRule
 from workup.model.setup import Setup
-from workup.wording.advice import decision_lines, focus_percent, sdp_question, sdp_sentence, sdp_tests
+from workup.wording.advice import (
+    decision_lines,
+    focus_label,
+    focus_percent,
+    sdp_question,
+    sdp_sentence,
+    sdp_tests,
+)
 from workup.wording.alerts import alert_name, alert_sentences
-from workup.wording.names import condition_label, unasked
+from workup.wording.names import unasked
 from workup.wording.numbers import amount, brief, counted, level, percent, with_interval
 from workup.wording.stakes import assumed_rate, stakes_sentence, value_sentence
 from workup.wording.unsettled import (
@@ -188,7 +195,7 @@ def rare_sentence(assessment: Assessment) -> str:
         return ""
     setup, outcome = assessment.case.setup, rare.outcome
     test, single = setup.network[rare.test], len(setup.weighed) == 1
-    name = condition_label(setup, assessment.current.query_condition, short=True)
+    name = focus_label(assessment.current)
     after = percent(outcome.probability, decision_lines(setup))
     return (
         f"{f'“{name}”' if single else 'Another answer'} is rare, not excluded: "
