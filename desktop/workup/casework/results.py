@@ -1,4 +1,4 @@
-"""A variable that has had several results. Only the latest enters the calculation."""
+"""Results with their times, and the cost of repeated tests. Only the latest result enters the calculation."""
 
 import math
 from collections import Counter

@@ -56,7 +56,7 @@ def open_example(window: MainWindow, key: str) -> None:
 
 
 def click_result(window: MainWindow, test: str, state: str) -> None:
-    """In Guided, the test must be that of the instruction."""
+    """In Guided, only the test that the instruction names has results to click."""
     if window.workspace.view_name == "guided":
         entry = window.workspace.view.guided.card.entry
         assert entry, "The instruction names no test."

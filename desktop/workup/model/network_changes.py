@@ -33,7 +33,7 @@ class Renames:
     states: Mapping[str, Mapping[str, str | None]] = field(default_factory=dict)
     """By the variable's old name."""
     actions: Mapping[str, str | None] = field(default_factory=dict)
-    """Of a rule that names its own actions. They hold for one step: `then` and the rest leave them out."""
+    """For a rule that names its own actions. They apply to one edit, and are dropped by `then`."""
 
     def variable(self, name: str) -> str | None:
         return self.variables.get(name, name)

@@ -83,7 +83,7 @@ class Setup:
     """The view that its cases open in."""
     losses: Losses = field(init=False, repr=False)
     model_actions: tuple[str, ...] = field(init=False, repr=False)
-    """Those of the model's own rule, even while a working diagnosis is pursued."""
+    """The actions of the model's own rule, even while a working diagnosis is pursued."""
     prerequisites: Mapping[str, tuple[Condition, ...]] = field(init=False, repr=False)
     """Of each test that has any. A test comes after the tests that it needs."""
 

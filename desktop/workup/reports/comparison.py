@@ -127,7 +127,7 @@ def comparison_rows(compared: Compared) -> list[list[object]]:
 
 
 def _without_residue(cell: object) -> object:
-    """Or a test that every case has would read 999.9999999999999 in 1,000."""
+    """Without rounding, a test that every case has would read 999.9999999999999 in 1,000."""
     return significant(cell, 12) if isinstance(cell, float) else cell
 
 

@@ -13,7 +13,9 @@ def figure_tables(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> lis
     """Intervals go under their figures. Further columns go on in further tables, whose columns line up."""
     cells = [[row[0], *(cell.replace(" (", "\n(") for cell in row[1:])] for row in rows]
     places = range(1, len(headings))
-    needs = _slots([max([_NARROWEST, *(figure_share(row[place]) for row in cells)]) for place in places])
+    needs = _shared_widths(
+        [max([_NARROWEST, *(figure_share(row[place]) for row in cells)]) for place in places]
+    )
     across, names = len(needs), max([1 - _ROOM, *(figure_share(row[0]) for row in cells)])
     spare = 1 - names - sum(needs)
     widths = [max(need, min(need + spare / across, _WIDEST)) for need in needs]
@@ -31,8 +33,8 @@ def figure_tables(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> lis
     ]
 
 
-def _slots(needs: list[float]) -> list[float]:
-    """The widths that the fewest tables have in common, when columns with these needs are dealt to them."""
+def _shared_widths(needs: list[float]) -> list[float]:
+    """Column widths that all the tables share, with as few tables as will hold columns of these widths."""
     for tables in range(1, len(needs)):
         across = math.ceil(len(needs) / tables)
         if sum(slots := [max(needs[slot::across]) for slot in range(across)]) <= _ROOM:

@@ -65,7 +65,7 @@ class _Sheet:
 
     @property
     def large(self) -> float:
-        """1 on A4, and 2 on A2."""
+        """Its length as a multiple of A4's: 2 on A2."""
         return math.sqrt(self.size.width() * self.size.height()) / 944
 
     @property
@@ -170,7 +170,7 @@ class Poster:
         return _height(head + foot) + layout.size.height() + max(ends, default=0) + 2 * _GAP <= room.height()
 
     def _text(self, sheet: _Sheet, scale: float, covered: str) -> tuple[list[_Line], list[_Line]]:
-        """Above and below. On a large sheet with a crowded chart, the heading is larger than the boxes."""
+        """The lines above the chart, and those below. A large sheet keeps a large heading at any scale."""
         large = max(math.sqrt(sheet.large) / scale, 1)
         width, body = min(sheet.room(scale).width(), _WIDEST_TEXT * large), round(13 * large)
         head = [

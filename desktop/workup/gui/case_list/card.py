@@ -21,6 +21,7 @@ from workup.gui.workspace import Workspace
 from workup.inference.cancelling import checkpoint
 from workup.model.errors import WorkupError
 from workup.wording.case_list import overview
+from workup.wording.guided import WORKING_IT_OUT
 
 _MODEL_FILE = "A model: opens as a new case"
 
@@ -130,7 +131,7 @@ class CaseListCard(Card):
         if stored and not summary.changed:
             summary = replace(summary, changed=stored.summary.changed)
         remark = entry.controller.advice.problem if isinstance(entry, Workspace) else ""
-        remark = "" if summary.instruction or summary.problem else remark or "Working it out…"
+        remark = "" if summary.instruction or summary.problem else remark or WORKING_IT_OUT
         return CaseRow(entry, summary, "Unsaved" if is_unsaved(entry) else "Yes", remark)
 
 

@@ -32,8 +32,9 @@ class InstructionFields(QWidget):
     def __init__(self, sentences: Mapping[str, str], folded: bool = False) -> None:
         """With `folded`, even a few fields wait behind the link."""
         super().__init__()
-        self._sentences, self._folded = dict(sentences), folded
-        """Also of actions that have gone, in case they come back."""
+        self._folded = folded
+        self._sentences = dict(sentences)
+        """By action. Those of actions that were removed are kept, in case they come back."""
         self._labels: dict[str, str] = {}
         self._rows = _MOST_SHOWN
         self.fields: dict[str, QLineEdit] = {}
@@ -51,7 +52,7 @@ class InstructionFields(QWidget):
         return {action: sentence for action, sentence in given if sentence}
 
     def list_actions(self, labels: Mapping[str, str], renamed: Mapping[str, str] = {}) -> None:
-        """`labels` go by action. An action in `renamed` takes its sentence along."""
+        """`labels` holds the label of each action. An action in `renamed` takes its sentence along."""
         self._sentences |= {new: self._sentences.pop(old, "") for old, new in renamed.items()}
         if list(labels.items()) != list(self._labels.items()):
             self._labels = dict(labels)

@@ -26,6 +26,7 @@ from workup.wording.explanation import (
     impact_caption,
     rests_on_sentence,
 )
+from workup.wording.guided import WORKING_IT_OUT
 
 _MOST_UPSETS = 5
 _MOST_FIGURES = 12
@@ -113,7 +114,7 @@ class WhyTab(AdviceTab[Content]):
         if isinstance(content, TooLarge):
             self.holds.setText(str(content))
         else:
-            self.holds.setText("Working it out…")
+            self.holds.setText(WORKING_IT_OUT)
             self._show_reasons(*content)
 
     def _show_reasons(self, assessment: Assessment, explanation: Explanation) -> None:
