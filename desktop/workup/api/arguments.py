@@ -9,7 +9,7 @@ from typing import Any
 from workup.api.adjusting import Adjust, adjusted
 from workup.api.case import as_network, notes, open_case
 from workup.casework.case import Case
-from workup.casework.history import recorded
+from workup.casework.history import recorded, with_departure_recorded
 from workup.entry.checklists import gives_items, score_finding
 from workup.entry.finding_lists import findings_listed
 from workup.entry.observations import findings_in, names_meant, variable_called
@@ -60,7 +60,7 @@ def case_from(
         case = case.enter(finding, later=True)
     if over is not None:
         case = case.ranging_over(names_in(over, network))
-    return case if case is source else recorded(source, case)
+    return with_departure_recorded(case) if case is source else recorded(source, case)
 
 
 def case_if_any(source: object) -> Case | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from workup.api.results import Block, PrintedTable, Result, data_frame
 from workup.casework.case import Case
+from workup.casework.history import with_departure_recorded
 from workup.casework.summary import AdviceSummary, CaseSummary
 from workup.casework.timing import is_overdue
 from workup.formats.case_file import CaseFile
@@ -101,6 +102,7 @@ def save_case(case: Case, path: str | Path, private: bool = False) -> Path | Non
     >>> workup.open_case("visit.workup")
     Case('Chest clinic', findings=1, remaining=3)
     """
+    case = with_departure_recorded(case)
     return CaseFile(Path(path), continued=True).write(case, True, advice_to_store(case), private)
 
 

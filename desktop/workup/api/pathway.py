@@ -12,6 +12,7 @@ from workup.api.report import start_qt
 from workup.api.results import Written
 from workup.formats.files import refuse_to_overwrite, write_atomically
 from workup.formats.guideline_file import pathway_named
+from workup.formats.model_network import named_guideline
 from workup.formats.pathway_file import PATHWAY_EXTENSION, write_pathway
 from workup.model.errors import WorkupError
 from workup.reports.paper import POSTER_PAPERS, paper_named
@@ -73,8 +74,11 @@ def pathway(
     for source, what in ((case, "case"), (pathway, "pathway")):
         if isinstance(source, str | Path):
             refuse_to_overwrite(source, output, what)
+    guideline = named_guideline(Path(case)) if isinstance(case, str | Path) else None
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
     refuse_to_overwrite(case.setup.network_source, output, "case")
+    if guideline and case.findings:  # the model would no longer open
+        refuse_to_overwrite(guideline, output, "model's guideline")
     case = case if seed is None else replace(case, seed=seed)
     name, chosen = ("", planned_pathway(case)) if pathway is None else pathway_named(pathway, case)
     annotated = annotate(case, chosen)
@@ -82,7 +86,7 @@ def pathway(
     remark = f"{percent(left)} of cases reach a branch that is cut or unfinished, where the rule decides."
     remarks = tuple(filter(None, [remark if left else "", warnings_sentence(annotated)]))
     if extension == PATHWAY_EXTENSION:
-        return Written(output, write_pathway(annotated, output), remarks)
+        return Written(output, write_pathway(annotated, output, case if pathway is None else None), remarks)
     start_qt()
     from workup.reports.pathway import poster_drawing  # late, since it needs Qt
 

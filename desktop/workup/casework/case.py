@@ -614,7 +614,10 @@ class Case:
 
     def _without_result(self, test: str) -> str:
         if self.setup.test(test).name in self.resulted:
-            raise InvalidFinding(f"{test} already has a result. Retract it first.")
+            raise InvalidFinding(
+                f"{test} already has a result. If it is done again, enter the new one as a later result. "
+                "If the result is mistaken, retract it first."
+            )
         return test
 
 

@@ -16,6 +16,7 @@ from workup.model.findings import Finding
 
 _MOST_STEPS = 500
 _NEW_RESULTS = (EventKind.ENTERED, EventKind.LATER_RESULT)
+_OF_THE_GUIDELINE = (EventKind.LEFT_GUIDELINE, EventKind.REJOINED_GUIDELINE)
 
 
 def recorded(before: Case, after: Case, advice: AdviceShown | None = None, via: str = "") -> Case:
@@ -33,6 +34,11 @@ def recorded(before: Case, after: Case, advice: AdviceShown | None = None, via: 
         spent = cost_of_results(after.setup, ((paid_after - ahead) | (paid_after & paid_before)).elements())
         entries.append(Entry(now, kind, name, labels.get(name, ""), value, spent, advice, via))
     return replace(after, record=(*before.record, *entries))
+
+
+def with_departure_recorded(case: Case) -> Case:
+    """For a case that was changed through its own methods, which record nothing."""
+    return recorded(case, case) if any(_guideline_differences(case, case)) else case
 
 
 def _result_differences(
@@ -86,10 +92,18 @@ def _differences(before: Case, after: Case) -> Iterator[tuple[EventKind, str, st
             yield kind, name, after.reasons.get(name, "") if kind is EventKind.UNAVAILABLE else ""
     if after.over != before.over:
         yield EventKind.RANGE_CHANGED, "", "all tests" if after.over is None else f"{len(after.over)} tests"
-    was, now = guideline_step(before), guideline_step(after)
-    if now and now.left and not (was and was.left):
+    yield from _guideline_differences(before, after)
+
+
+def _guideline_differences(before: Case, after: Case) -> Iterator[tuple[EventKind, str, str]]:
+    """Compares with what the record last said, since `before` may have changes that it does not hold."""
+    if (now := guideline_step(after)) is None:
+        return
+    last = next((entry.deed for entry in reversed(before.record) if entry.deed in _OF_THE_GUIDELINE), None)
+    had_left = last is EventKind.LEFT_GUIDELINE and before.setup.guideline is not None
+    if now.left and not had_left:
         yield EventKind.LEFT_GUIDELINE, "", now.left
-    if now and was and was.left and not now.left:
+    if had_left and not now.left:
         yield EventKind.REJOINED_GUIDELINE, "", ""
 
 

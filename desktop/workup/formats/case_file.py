@@ -13,7 +13,7 @@ import msgspec
 from workup.advice.criteria import criterion_named
 from workup.casework.adjustments import Adjustment
 from workup.casework.case import Case
-from workup.casework.record import Entry
+from workup.casework.record import Entry, EventKind
 from workup.casework.results import TimedResult
 from workup.casework.summary import AdviceSummary
 from workup.casework.timing import YEARS, results_of, with_times_from_record
@@ -177,7 +177,11 @@ def _loses_nothing(case: Case, content: bytes, continued: bool) -> bool:
     """
 
     def events(one: Case) -> Counter[object]:
-        return Counter((e.deed, e.variable, e.value, e.advice, e.via) for e in one.record)
+        # Python records a departure from the guideline at each save, with the reason that holds by then.
+        return Counter(
+            (e.deed, e.variable, e.deed is EventKind.LEFT_GUIDELINE or e.value, e.advice, e.via)
+            for e in one.record
+        )
 
     def without_progress(one: Case) -> CaseSpec:
         return _spec_from_case(

@@ -14,11 +14,8 @@ from workup.formats.model_network import OwnFile, guideline_beside, named_guidel
 from workup.formats.pathway_file import guideline_json, read_guideline, read_pathway
 from workup.inference.partial_results import NOT_DONE
 from workup.model.errors import InvalidSetup, TooLarge, WorkupError
-from workup.model.pathway import Guideline, InvalidPathway, Pathway, Steps
+from workup.model.pathway import GUIDELINE, Guideline, InvalidPathway, Pathway, Steps
 from workup.model.setup import Setup
-
-GUIDELINE = "guideline"
-"""Names the model's guideline where a pathway file is asked for."""
 
 
 def pathway_named(source: str | Path, case: Case) -> tuple[str, Pathway]:

@@ -59,14 +59,14 @@ def export_setup(setup: Setup, path: str | Path) -> tuple[str, ...]:
     """Writes the setup's network, with its conditions and tests where the format has a place for them."""
     if setup.network_source:
         refuse_to_overwrite(setup.network_source, Path(path), "network")
-    network = setup.network
+    network, guideline = setup.network, " So is its guideline." * bool(setup.guideline)
     if not (left_behind := _format_of(Path(path)).left_behind):
         said = "Only the network is written. The setup's rule, tests, costs and stop rules are left behind."
-        return (*export_network(network, path), said)
+        return (*export_network(network, path), said + guideline)
     title, comment = network.name or setup.title, network.comment or about.description(setup)
     with_roles = Network(network, title, network.utilities, _roles(setup), comment=comment)
     said = f"The conditions and tests are marked as such. The setup's {left_behind} are left behind."
-    return (*export_network(with_roles, path), said)
+    return (*export_network(with_roles, path), said + guideline)
 
 
 def _format_of(path: Path) -> Format:

@@ -28,6 +28,8 @@ class _File(msgspec.Struct, kw_only=True, omit_defaults=True):
     workup_pathway: Annotation[int, msgspec.Meta(ge=1)]
     name: Any = None
     """What it is called as a guideline, if this is text."""
+    planned_after: Any = None
+    """The variables that had findings in the case that it was planned for."""
     tree: Any
 
 
@@ -49,7 +51,8 @@ class _Object(dict[str, Any]):
 
 def read_pathway(path: str | Path, case: Case | None = None) -> Pathway:
     """With a case, it is also refused if it cannot be followed from there."""
-    pathway = read_guideline(path).pathway
+    with naming_file(path, InvalidPathway):
+        pathway = pathway_from_tree(_checked(_parsed(path)).tree)
     if case is not None:
         try:
             annotate(case, pathway)
@@ -61,15 +64,17 @@ def read_pathway(path: str | Path, case: Case | None = None) -> Pathway:
 def read_guideline(path: str | Path) -> Guideline:
     """The file's pathway under its `name`, or else under the file's."""
     with naming_file(path, InvalidPathway):
-        content = _parsed(decode(read_bytes(Path(path), limits.PATHWAY_BYTES)))
-        return guideline_from_dict(content, Path(path).stem)
+        return guideline_from_dict(_parsed(path), Path(path).stem)
 
 
-def write_pathway(pathway: Pathway | Annotated, path: str | Path) -> Path | None:
+def write_pathway(
+    pathway: Pathway | Annotated, path: str | Path, planned_for: Case | None = None
+) -> Path | None:
     """Returns the copy of the file that it replaced, if any. An annotated one has its figures for readers."""
     figures = {node.path: node for node in pathway.root.walk()} if isinstance(pathway, Annotated) else {}
     tree = _encoded(pathway.pathway if isinstance(pathway, Annotated) else pathway, (), figures)
-    content = _content(_File(workup_pathway=_FORMAT, tree=tree), path)
+    known = list(planned_for.findings_by_name) if planned_for else None
+    content = _content(_File(workup_pathway=_FORMAT, planned_after=known or None, tree=tree), path)
     kept = keep_copy(Path(path), content)
     write_atomically(Path(path), content)
     return kept
@@ -115,7 +120,8 @@ def _encoded(
     return content | ({"results": results} if results else {})
 
 
-def _parsed(text: str) -> object:
+def _parsed(path: str | Path) -> object:
+    text = decode(read_bytes(Path(path), limits.PATHWAY_BYTES))
     try:
         return json.loads(text, object_pairs_hook=_Object)
     except RecursionError:
@@ -126,6 +132,17 @@ def _parsed(text: str) -> object:
 
 def guideline_from_dict(content: object, default_name: str) -> Guideline:
     """From the whole content of a pathway file."""
+    file = _checked(content)
+    if file.planned_after:
+        raise InvalidPathway(
+            "This plan starts from one case's findings, listed under `planned_after`, and a guideline is for "
+            "every case. Write the plan again with no findings."
+        )
+    name = " ".join(file.name.split()) if isinstance(file.name, str) else ""
+    return Guideline(name or default_name, pathway_from_tree(file.tree))
+
+
+def _checked(content: object) -> _File:
     try:
         file = msgspec.convert(content, _File, strict=False)
     except msgspec.ValidationError as error:
@@ -135,8 +152,7 @@ def guideline_from_dict(content: object, default_name: str) -> Guideline:
         raise InvalidPathway("This pathway was saved by a newer Workup. Update Workup to open it.")
     if isinstance(content, _Object) and content.twice is not None:
         raise InvalidPathway(f"“{content.twice}” is given twice.")
-    name = " ".join(file.name.split()) if isinstance(file.name, str) else ""
-    return Guideline(name or default_name, pathway_from_tree(file.tree))
+    return file
 
 
 def _node(content: Any, steps: Steps, counter: Iterator[int]) -> Pathway:

@@ -10,6 +10,9 @@ from workup.model.network import Variable
 MOST_NODES = 100_000
 MOST_TESTS_ON_A_PATH = 100
 
+GUIDELINE = "guideline"
+"""Names the model's guideline where a pathway file is asked for."""
+
 NodePath = tuple[str, ...]
 """The results that lead from the root to a node."""
 Steps = Sequence[tuple[str, str]]

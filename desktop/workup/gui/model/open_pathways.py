@@ -185,7 +185,7 @@ class OpenPathways(QObject):
         ask_where(self._window, "Save the pathway", one.name, kinds, lambda to: self.save_to(one, to, then))
 
     def save_to(self, one: OpenPathway, path: Path, then: Then = lambda: None) -> None:
-        pathway = one.pathway
+        pathway, planned_for = one.pathway, one.planned_for
 
         def note(kept: Path | None) -> None:
             one.name, one.saved, one.path, one.planned_for = self._free(path.stem, one), pathway, path, None
@@ -193,7 +193,7 @@ class OpenPathways(QObject):
             self.told.emit(f"Saved {path}. {kept_sentence(kept) if kept else ''}".strip(), "good")
             then()
 
-        self.file_worker.run(lambda: write_pathway(pathway, path), note, self.warn)
+        self.file_worker.run(lambda: write_pathway(pathway, path, planned_for), note, self.warn)
 
     def close(self, one: OpenPathway) -> None:
         def remove() -> None:
