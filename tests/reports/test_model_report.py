@@ -90,3 +90,9 @@ def test_a_validation_is_cited_only_while_it_holds(qapp, files, tmp_path):
     assert "not known" in citation(replace(setup, validation=replace(record, folds=None, seen=None))).text
     workup.report(workup.open_case(files[0]).with_setup(setup), tmp_path / "case.html")
     assert "by 3-fold cross-validation on 45 cases" in (tmp_path / "case.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("paper", "size"), [("a4", "A4"), ("letter", "Letter")])
+def test_the_model_report_takes_the_paper(qapp, files, tmp_path, paper, size):
+    workup.validate(*files, output=tmp_path / "model.html", paper=paper)
+    assert f"size: {size}" in (tmp_path / "model.html").read_text("utf-8")

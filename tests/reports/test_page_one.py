@@ -75,3 +75,13 @@ def test_every_kind_follows_the_guideline_where_the_model_would_test_on(tmp_path
     first = both.to_dict()["first"]
     assert (first["instruction"], first["next_test"]) == (said.to_dict(), None)
     assert said.disagreement in first["caution"]
+
+
+def test_under_a_guideline_the_models_verdict_is_headed_as_the_models(tmp_path):
+    case = embolism(wells="intermediate", d_dimer="negative")
+    first, *_ = pages_of(pdf(gather(case)))
+    in_order = ["Rule out", "Meant for: Adults", "The model's own advice", "keep testing"]
+    assert sorted(in_order, key=first.index) == in_order
+    *_, last = csv.DictReader(io.StringIO(workup.report(case, tmp_path / "r.csv").output.read_text("utf-8")))
+    assert last["Verdict now"].startswith("Not settled: keep testing")
+    assert list(last)[-1] == "Instruction now"

@@ -151,3 +151,17 @@ def test_the_command_writes_it_without_loading_the_plots(tmp_path):
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "pyqtgraph" not in imports
     assert "100 people like you" in pages_of((tmp_path / "sheet.pdf").read_bytes())[0]
+
+
+def test_a_measured_value_has_its_range_only_where_that_has_a_name():
+    liver = workup.open_case("example:liver-pbc").observe_value("age", 54)
+    assert "54 years" in text_of(liver)
+    assert "54 years (" not in text_of(liver)
+    assert "2 (Intermediate)" in text_of(embolism().observe_items("wells", ["cancer", "haemoptysis"]))
+
+
+def test_the_best_and_the_worst_result_are_shown_however_rare():
+    sick, well = [0.01, *[0.2] * 3, *[0.12] * 3, 0.03], [0.03, *[0.12] * 3, *[0.2] * 3, 0.01]
+    grade = Variable("T", tuple("abcdefgh"), ("D",), np.array([sick, well]))
+    shown = [one.heading for one in blocks(case_of(0.5, [grade]), DotsBlock)]
+    assert {"If it is “A”", "If it is “H”"} <= set(shown)

@@ -100,3 +100,19 @@ def test_a_sample_is_marked_and_strategies_that_read_the_same_tie():
     case = replace(case_of(0.5, [sign("T", 0.9, 0.1)]), seed=1)
     *_, result = comparison(case, ["infogain", "gbs"], 50, 1)
     assert words.lead_sentence(result, case).startswith("In this sample, all strategies miss about ")
+
+
+def test_a_sampled_headline_gives_the_figures_of_its_table():
+    case = workup.open_case("example:chest-pain")
+    *_, result = comparison(case, ["voi"], 200, 1)
+    headings, (row,) = words.per_1000_table(result, case)
+    cells = {heading: cell.split()[0] for heading, cell in zip(headings, row, strict=True)}
+    assert cells["Cost ($)"].endswith(",000")
+    assert words.lead_sentence(result, case).endswith(f"about ${cells['Cost ($)']}.")
+    assert f"misses about {cells['Missed']} per" in words.lead_sentence(result, case)
+
+
+def test_the_guideline_has_a_title_like_the_other_strategies():
+    case = workup.open_case("example:pulmonary-embolism")
+    result = compared(case, ["plan"], guideline=case.setup.guideline.pathway)
+    assert ". Guideline costs least" in words.lead_sentence(result, case)

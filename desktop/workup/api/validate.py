@@ -23,6 +23,7 @@ from workup.formats.setup_file import read_setup, replace_setup
 from workup.learning.held_out_models import refit_to
 from workup.model.errors import WorkupError
 from workup.reports.model_report import check_model_report_name, write_model_report
+from workup.reports.paper import DEFAULT_PAPER, paper_named
 from workup.reports.paths_table import check_paths_name, path_headings, path_rows, write_paths
 from workup.tables.dates import day_from
 from workup.tables.table import Table
@@ -118,6 +119,7 @@ def validate(
     criterion: str | None = None,
     futures: int | None = None,
     seed: int | None = None,
+    paper: str = DEFAULT_PAPER,
     paths: str | Path | None = None,
     row: int | None = None,
     save: str | Path | None = None,
@@ -164,6 +166,8 @@ def validate(
         Keeps the table's prevalence. Otherwise one that differs from the model's is weighted to that.
     criterion, futures, seed
         As for `assess`. The seed also deals the folds.
+    paper : {"a4", "letter"}
+        The size of the model report's pages.
     paths : str or Path, optional
         Where to write each row's tests and decisions, ending in .csv or .xlsx.
     row : int, optional
@@ -189,7 +193,7 @@ def validate(
     >>> result.cases, round(result.with_all.auc.value, 2)
     (3, 0.75)
     """
-    case = case_from(setup)
+    case, paper = case_from(setup), paper_named(paper)
     if case.findings:
         notes.warning("Each row is a new case, so the findings of the case that was given are not used.")
     read = table_from(table, sheet, code)
@@ -217,7 +221,7 @@ def validate(
         if isinstance(step, Validated):
             result = ValidationResult(**fields_of(step))
         progress(1.0 if isinstance(step, Validated) else step)
-    return _with_files(result, files, row)
+    return _with_files(result, files, row, paper)
 
 
 def _check(table: Table, files: dict[str, Path], row: int | None) -> None:
@@ -250,11 +254,13 @@ def _setup_file(setup: CaseSource) -> Path:
     return Path(setup)
 
 
-def _with_files(result: ValidationResult, files: dict[str, Path], row: int | None) -> ValidationResult:
+def _with_files(
+    result: ValidationResult, files: dict[str, Path], row: int | None, paper: str
+) -> ValidationResult:
     copies = []
     if path := files.get("output"):
         with keeping_earlier(path) as kept:
-            write_model_report(result.setup, result, path)
+            write_model_report(result.setup, result, path, paper)
         copies.append(kept.copy)
     if path := files.get("paths"):
         with keeping_earlier(path) as kept:

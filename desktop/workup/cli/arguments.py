@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 from functools import partial
 
+from workup.reports.paper import DEFAULT_PAPER, PAPERS
 from workup.tables.counts import NO_COUNT
 
 
@@ -41,6 +42,12 @@ def add_setup(parser: ArgumentParser) -> None:
 
 def add_output(parser: ArgumentParser, endings: str) -> None:
     parser.add_argument("--output", required=True, metavar="FILE", help=f"ending in {endings}")
+
+
+def add_paper(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--paper", type=str.lower, choices=list(PAPERS), default=DEFAULT_PAPER, help="(default %(default)s)"
+    )
 
 
 def add_number(parser: ArgumentParser, flag: str, text: str) -> None:

@@ -12,13 +12,14 @@ from workup.cli.arguments import (
     add_network,
     add_number,
     add_output,
+    add_paper,
     add_repeated,
 )
 from workup.cli.evaluation_options import add_past_cases
 from workup.evaluation.runner import RANDOM
 from workup.evaluation.simulation.compare import DEFAULT_CASES
 from workup.formats.case_file import CASE_EXTENSION
-from workup.reports.paper import DEFAULT_PAPER, PAPERS, POSTER_PAPERS
+from workup.reports.paper import POSTER_PAPERS
 from workup.wording.case_list import SORT_KEYS
 
 
@@ -93,7 +94,7 @@ def report(parser: ArgumentParser) -> None:
     add_case(parser)
     add_output(parser, ".pdf, .html, .csv, .json or .txt")
     parser.add_argument("--author", metavar="NAME", help="in place of the case's own")
-    parser.add_argument("--paper", type=str.lower, choices=list(PAPERS), default=DEFAULT_PAPER)
+    add_paper(parser)
     parser.add_argument(
         "--for-patient", action="store_true", help="a one-page sheet in plain words, as .pdf or .html"
     )
@@ -107,7 +108,7 @@ def simulate(parser: ArgumentParser) -> None:
         "--pathway", metavar="FILE", help='a pathway file, named by its stem, or "guideline"; may be repeated'
     )
     parser.add_argument("--output", metavar="FILE", help="also write it as .pdf, .html or .csv")
-    parser.add_argument("--paper", type=str.lower, choices=list(PAPERS), default=DEFAULT_PAPER)
+    add_paper(parser)
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--cases",

@@ -8,6 +8,7 @@ from workup.cli.arguments import (
     add_count,
     add_number,
     add_own_mix,
+    add_paper,
     add_setup,
     add_table,
 )
@@ -69,6 +70,7 @@ def validate(parser: ArgumentParser) -> None:
     add_number(parser, "--seed", "for the folds and the samples (default 0)")
     parser.add_argument("--paths", metavar="FILE", help="save each row's path as .csv or .xlsx")
     parser.add_argument("--output", metavar="FILE", help="write the model report as .pdf or .html")
+    add_paper(parser)
     parser.add_argument("--keep", action="store_true", help="save a summary in SETUP, for reports to cite")
     add_number(parser, "--row", "the row to save as a case")
     parser.add_argument("--save", metavar="CASE", help="save --row as it stood at the stop")

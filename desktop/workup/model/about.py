@@ -30,6 +30,11 @@ def for_whom(setup: Setup) -> str:
     return f"{whom} {TEACHING * setup.teaching}".strip()
 
 
+def meant_for(setup: Setup) -> str:
+    """`for_whom` beside one patient's findings, where a bare population could be read as describing them."""
+    return "Meant for: " * bool(population(setup)) + for_whom(setup)
+
+
 def caveats(setup: Setup) -> tuple[str, ...]:
     said = [TEACHING * setup.teaching]
     if training := setup.training:

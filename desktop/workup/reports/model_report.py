@@ -13,6 +13,7 @@ from workup.reports.details import named_rows, rule_in_full, stop_rule_in_full
 from workup.reports.document import ReportDocument
 from workup.reports.facts import fingerprint
 from workup.reports.figure_tables import figure_tables
+from workup.reports.paper import DEFAULT_PAPER
 from workup.reports.preamble import caveats
 from workup.version import __version__
 from workup.wording import model_report as words
@@ -31,10 +32,10 @@ def check_model_report_name(path: Path) -> None:
         raise UnwritableFile(f"{path}: The name of a model report must end in .pdf or .html.")
 
 
-def write_model_report(setup: Setup, result: Validated, path: Path) -> None:
+def write_model_report(setup: Setup, result: Validated, path: Path, paper: str = DEFAULT_PAPER) -> None:
     """Needs a Qt application, and must run on its thread."""
     check_model_report_name(path)
-    write_atomically(path, drawn_file(model_document(setup, result), path))
+    write_atomically(path, drawn_file(model_document(setup, result, paper), path))
 
 
 def drawn_file(content: ReportDocument, path: Path) -> bytes:
@@ -46,7 +47,7 @@ def drawn_file(content: ReportDocument, path: Path) -> bytes:
     return as_pdf(content) if path.suffix.lower() == ".pdf" else as_web_page(content)
 
 
-def model_document(setup: Setup, result: Validated) -> ReportDocument:
+def model_document(setup: Setup, result: Validated, paper: str) -> ReportDocument:
     lead = [figures.warning(result), figures.headline(result)]
     sections = [
         Section("", [Text(sentence, "strong") for sentence in lead if sentence]),
@@ -58,7 +59,7 @@ def model_document(setup: Setup, result: Validated) -> ReportDocument:
         _limits(setup, result),
     ]
     subtitle = f"Model report of {clock.now():%Y-%m-%d %H:%M}"
-    return ReportDocument(setup.title or "Unnamed model", subtitle, DISCLAIMER, sections, [])
+    return ReportDocument(setup.title or "Unnamed model", subtitle, DISCLAIMER, sections, [], paper)
 
 
 def _population_and_data(setup: Setup, result: Validated) -> Section:

@@ -91,6 +91,5 @@ def _signature(case: Case, made: datetime) -> str:
     source = ["Workup", setup.title and f"model “{setup.title}”"]
     source += [f"guideline “{setup.guideline.name}”"] if setup.guideline else []
     parts = (case.name, case.author, time_text(made, dated=True), ", ".join(filter(None, source)))
-    # Without its label, the population could be read as a description of this patient.
-    whom = "Meant for: " * bool(about.population(case.model)) + about.for_whom(case.model)
+    whom = about.meant_for(case.model)
     return " ".join(f"{' · '.join(part for part in parts if part.strip())}. {whom}".split())

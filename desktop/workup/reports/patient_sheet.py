@@ -132,9 +132,9 @@ def _after_the_test(standing: Standing, conditions: list[Condition]) -> list[Sec
     case, setup, tests = standing.case, standing.case.setup, standing.instruction.tests
     if not (tests and conditions and (results := _results(case, tests[0]))):
         return []
-    # However rare it is, the result that makes a condition likeliest is never left out.
-    worst = max(results, key=lambda one: max(one.current.probabilities[c] for c in conditions))
-    kept = sorted(results, key=lambda one: (one is not worst, -one.chance))[:_MOST_RESULTS]
+    # However rare they are, the two results that span the chances are never left out.
+    ranked = sorted(results, key=lambda one: max(one.current.probabilities[c] for c in conditions))
+    kept = sorted(results, key=lambda one: (one not in (ranked[0], ranked[-1]), -one.chance))[:_MOST_RESULTS]
     blocks: list[Block] = [_result_dots(standing.current, one) for one in results if one in kept]
     remarks = []
     if left_out := len(results) - len(kept):

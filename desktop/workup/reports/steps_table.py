@@ -6,9 +6,11 @@ from dataclasses import replace
 from workup.advice.evolution import Step
 from workup.advice.uncertainty.ranges import ModelUncertainty
 from workup.model.conditions import Condition
-from workup.reports.facts import Report
+from workup.reports.facts import Report, Standing
 from workup.reports.spreadsheet import csv_file, csv_text
+from workup.wording.alerts import alert_sentences
 from workup.wording.names import action_label, condition_label, finding_label
+from workup.wording.verdict import verdict
 
 
 def steps_table(report: Report) -> bytes:
@@ -19,19 +21,25 @@ def steps_table(report: Report) -> bytes:
         *("Step", "Finding", "Result", "Cost so far", "Decision"),
         *("SDP", "SDP low", "SDP high", "SDP is"),
         *(f"Probability of {condition_label(setup, condition)}" for condition in conditions),
-        "Instruction now",
+        "Verdict now",
         *(f"{end} of {condition_label(setup, c)}" for c in ranged for end in ("Model low", "Model high")),
         *["Decision would hold"] * bool(ranged),
+        "Instruction now",
     ]
-    now = report.standing.instruction.text
-    rows: list[Sequence[object]] = [
-        headings,
-        *(
-            [number, *_row(step, conditions), now if step is report.steps[-1] else "", *_ranges(step, ranged)]
-            for number, step in enumerate(report.steps)
-        ),
-    ]
+    now = _verdict_text(report.standing), report.standing.instruction.text
+    rows: list[Sequence[object]] = [headings]
+    for number, step in enumerate(report.steps):
+        said, instruction = now if step is report.steps[-1] else ("", "")
+        rows.append([number, *_row(step, conditions), said, *_ranges(step, ranged), instruction])
     return csv_file(csv_text(rows))
+
+
+def _verdict_text(standing: Standing) -> str:
+    """Whether the model would stop testing, which a guideline's instruction does not say."""
+    if standing.assessment is None:
+        return " ".join(alert_sentences(standing.current))
+    said = verdict(standing.assessment)
+    return f"{said.headline}. {said.sentence} {said.caution}".rstrip()
 
 
 def _ranges(step: Step, conditions: tuple[Condition, ...]) -> list[float | None]:

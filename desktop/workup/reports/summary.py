@@ -46,6 +46,7 @@ _TESTS_SHOWN = 4
 _CONDITIONS_SHOWN = 6
 _EXPECTED_SDP = "Expected SDP", "Expected SDP: how often the decision made after that test would stand."
 _SENTENCE_END = re.compile(r"(?<=\.) ")
+_RANGE = re.compile(r"(?:[-−<>≤≥\d., ]|to){1,24}")
 _MOST_FINDINGS_FIRST = 30
 """More would push the next tests and the plot off the page, and so come after them."""
 
@@ -76,7 +77,7 @@ def _lead(standing: Standing) -> Section:
         below=[text for text in below if text.text],
     )
     guideline = case.setup.guideline
-    scope = [about.for_whom(case.model), f"Guideline: {guideline.name}." if guideline else ""]
+    scope = [about.meant_for(case.model), f"Guideline: {guideline.name}." if guideline else ""]
     caption = " ".join(filter(None, scope))
     return Section("", [headline, *[Text(caption, "caption")] * bool(caption)])
 
@@ -113,7 +114,9 @@ def sdp_card(standing: Standing) -> CardBlock:
     tone: Tone = "text" if said.tone == "muted" else said.tone
     unsaid = [one for one in _SENTENCE_END.split(said.remarks) if one not in standing.instruction.text]
     offers = [
-        f"{alert_name(case.setup, a)}. {offer_sentence(case.setup, a)}" for a in assessment.must_not_miss
+        f"{alert_name(case.setup, a)}. {offer_sentence(case.setup, a)}"
+        for a in assessment.must_not_miss
+        if offer_sentence(case.setup, a) not in standing.instruction.text
     ]
     card = CardBlock(
         said.question, said.headline, tone, "\n".join([" ".join([said.sentence, *unsaid]), *offers])
@@ -167,7 +170,8 @@ def _answers(standing: Standing) -> Section:
             filter(None, [endings, *side_notes(assessment), advice.offer_sentence(assessment)])
         ):
             blocks.append(Text(notes))
-    return Section("", blocks)
+    # Under a guideline's decision, a bare "keep testing" would read as a second instruction.
+    return Section("The model's own advice" * (standing.instruction.by == "guideline"), blocks)
 
 
 def _findings(case: Case) -> Section:
@@ -266,7 +270,10 @@ def _has_figure(assessment: Assessment) -> bool:
 def _test_row(assessment: Assessment, test: ScoredTest) -> list[str]:
     setup = assessment.case.setup
     variable = setup.network[test.name]
-    results = [f"{variable.label_of(o.state)}:\xa0{advice.outcome_figure(setup, o)}" for o in test.outcomes]
+    results = [
+        f"{_unbroken(variable.label_of(o.state))}:\xa0{advice.outcome_figure(setup, o)}"
+        for o in test.outcomes
+    ]
     figures = []
     if _has_figure(assessment):
         esdp = estimated_percent(test.scores["esdp"], not assessment.estimated)
@@ -278,6 +285,11 @@ def _test_row(assessment: Assessment, test: ScoredTest) -> list[str]:
         *figures,
         amount(test.cost),
     ]
+
+
+def _unbroken(label: str) -> str:
+    """Keeps a range such as "118 to < 125" on one line, where half of it would read as another range."""
+    return label.replace(" ", "\xa0") if _RANGE.fullmatch(label) else label
 
 
 def _evolution(report: Report) -> list[Section]:

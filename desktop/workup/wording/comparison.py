@@ -15,6 +15,7 @@ from workup.evaluation.runner import RANDOM
 from workup.model.arrays import significant
 from workup.model.conditions import Condition
 from workup.model.cost_units import headed, with_unit
+from workup.model.pathway import GUIDELINE
 from workup.model.rules import FaultsRule
 from workup.model.setup import Setup
 from workup.wording.advice import listed
@@ -35,7 +36,7 @@ _WEIGHTED = "Mistakes are weighted by their loss: the worst counts as 1."
 def strategy_title(name: str, result: PolicyResult | None = None) -> str:
     if result and result.shortfalls:
         alike = name in ("Random", *(ranking.title for ranking in RANKINGS.values()))
-        return f"{name} (pathway)" if alike else name
+        return f"{name} (pathway)" if alike else "Guideline" if name == GUIDELINE else name
     return "Random" if name == RANDOM else RANKINGS[name].title
 
 
@@ -53,7 +54,7 @@ def lead_sentence(comparison: Comparison, case: Case) -> str:
     idle = [title for title, one in ranked.items() if (left := one.mistakes.undecided) and left.value > 0.5]
     idle *= len(idle) < len(ranked)
     deciding = {title: one for title, one in ranked.items() if title not in idle}
-    headline = _Headline(case, deciding, "" if exact else "about ")
+    headline = _Headline(case, deciding, exact)
     text = headline.alone() if len(deciding) == 1 else headline.compared()
     if idle:
         verbs = ("leaves", "is") if len(idle) == 1 else ("leave", "are")
@@ -64,8 +65,9 @@ def lead_sentence(comparison: Comparison, case: Case) -> str:
 class _Headline:
     """Its figures are per 1,000 cases, by each strategy's title."""
 
-    def __init__(self, case: Case, results: dict[str, PolicyResult], about: str) -> None:
-        self._setup, self._table, self._about = case.setup, mistake_table(case), about
+    def __init__(self, case: Case, results: dict[str, PolicyResult], exact: bool) -> None:
+        self._setup, self._table = case.setup, mistake_table(case)
+        self._about, self._count = ("", _count) if exact else ("about ", _estimated_count)
         self._unit, self._wrong = case.setup.cost_unit, self._table.false_alarms is None
         self._figures = {
             title: {key: figure.value for key, figure in per_1000(one, case).items() if figure}
@@ -84,7 +86,7 @@ class _Headline:
 
     def alone(self) -> str:
         ((title, row),) = self._figures.items()
-        cost = f"costs {self._about}{_count(row['cost'], self._unit)}"
+        cost = f"costs {self._about}{self._count(row['cost'], self._unit)}"
         if "missed" not in row:
             return f"{title} {cost}{_PER}."
         verb = "is wrong in" if self._wrong else "misses"
@@ -131,16 +133,16 @@ class _Headline:
     def _on_total(self, best: list[str]) -> str:
         others = [row["total"] for title, row in self._figures.items() if title not in best]
         unit = _total_unit(self._setup)
-        total = f"{self._about}{_count(self._figures[best[0]]['total'], unit)}{_PER}"
+        total = f"{self._about}{self._count(self._figures[best[0]]['total'], unit)}{_PER}"
         if not others:
             return f"{_ALL} have a total of {total}."
         verb = "has" if len(best) == 1 else "share"
-        against = f"against {_count(min(others), unit)} for the next best"
+        against = f"against {self._count(min(others), unit)} for the next best"
         return f"{_joined(best)} {verb} the lowest total: {total}, {against}."
 
     def _on_cost(self, cheapest: list[str]) -> str:
         harm = " with harm" if any(row["harm"] for row in self._figures.values()) else ""
-        cost = f"{self._about}{_count(self._figures[cheapest[0]]['burden'], self._unit)}{harm}{_PER}"
+        cost = f"{self._about}{self._count(self._figures[cheapest[0]]['burden'], self._unit)}{harm}{_PER}"
         if len(cheapest) == len(self._figures):
             return f"{_ALL} cost {cost}."
         return f"{_joined(cheapest)} cost{'s' * (len(cheapest) == 1)} least: {cost}."
@@ -151,16 +153,18 @@ class _Headline:
 
     def _least(self, key: str, shown: Callable[[str], str] | None = None) -> list[str]:
         """Strategies whose figures read the same tie."""
-        shown = shown or (lambda title: _count(self._figures[title][key]))
+        shown = shown or (lambda title: self._count(self._figures[title][key]))
         best = min(self._figures, key=lambda title: self._figures[title][key])
         return [title for title in self._figures if shown(title) == shown(best)]
 
     def _misses(self, title: str, per: str = "") -> str:
         row = self._figures[title]
         gravest = (
-            f" ({_count(row['gravest'])}{' of the gravest kind' * bool(per)})" if "gravest" in row else ""
+            f" ({self._count(row['gravest'])}{' of the gravest kind' * bool(per)})"
+            if "gravest" in row
+            else ""
         )
-        return f"{_count(row['missed'])}{per}{gravest}"
+        return f"{self._count(row['missed'])}{per}{gravest}"
 
     def _others(self, *titles: str) -> str:
         """As in "12 false alarms and 80 undecided", and of a second strategy ", against 9 and 0"."""
@@ -171,8 +175,8 @@ class _Headline:
         }
         rows = [self._figures[title] for title in titles]
         keys = [key for key in names if any(row.get(key) for row in rows)]
-        own = " and ".join(f"{_count(rows[0][key])} {names[key]}" for key in keys)
-        rivals = (" and ".join(_count(row[key]) for key in keys) for row in rows[1:])
+        own = " and ".join(f"{self._count(rows[0][key])} {names[key]}" for key in keys)
+        rivals = (" and ".join(self._count(row[key]) for key in keys) for row in rows[1:])
         return ", against ".join([own, *rivals]) if keys else ""
 
 
@@ -407,8 +411,13 @@ def _count(value: float, unit: str = "") -> str:
     return amount(round(value, 1 if abs(value) < 100 or 999 < value < 1000 else 0), unit)
 
 
+def _estimated_count(value: float, unit: str = "") -> str:
+    """To three digits at most, since a sample supports no more."""
+    return _count(significant(value, 3) if abs(value) >= 100 else value, unit)
+
+
 def _counted(figure: Estimate) -> str:
-    return _with_ends(figure, _count if figure.exact else lambda value: _count(significant(value, 3)))
+    return _with_ends(figure, _count if figure.exact else _estimated_count)
 
 
 def _share(figure: Estimate) -> str:

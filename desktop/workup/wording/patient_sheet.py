@@ -27,6 +27,7 @@ TITLE = "Your tests so far"
 _LONGEST_LABEL = 90
 _MOST_NAMED = 3
 _UNLIKELY_BELOW = 0.05
+_DIGIT = re.compile(r"\d")
 _TREATMENT = re.compile(r"treat\b", re.IGNORECASE)
 
 
@@ -69,8 +70,12 @@ def looking_for(setup: Setup, conditions: list[Condition]) -> str:
 
 
 def result_text(setup: Setup, finding: Finding) -> str:
-    known = finding.state_index is not None
-    return clipped(finding.label(setup.network[finding.variable])) if known else "Not certain"
+    """A measured value is followed by its range only where that has a name, such as "High"."""
+    if finding.state_index is None:
+        return "Not certain"
+    variable = setup.network[finding.variable]
+    unnamed = _DIGIT.search(finding.describe(variable.state_labels))
+    return clipped((unnamed and finding.value_text(variable)) or finding.label(variable))
 
 
 def tests_text(setup: Setup, names: list[str]) -> str:

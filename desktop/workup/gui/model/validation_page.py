@@ -14,6 +14,7 @@ from workup.gui.jobs import Worker
 from workup.gui.model.running import Running
 from workup.gui.model.validation_choices import ValidationChoices
 from workup.gui.model.validation_results import ValidationResults
+from workup.gui.paper_choice import page_paper
 from workup.gui.plot_saving import offer_saving
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, row
@@ -44,7 +45,7 @@ class ValidationPage(Card):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("Validation")
         self._controller, self._document = workspace.controller, workspace.document
-        self._open_beside = workspace.open_beside
+        self._open_beside, self._user_data = workspace.open_beside, workspace.user_data
         self._setup = self._controller.case.model
         self._table: Table | None = None
         self.result: Validated | None = None
@@ -136,7 +137,7 @@ class ValidationPage(Card):
 
     def _ask_where_report(self) -> None:
         def write(result: Validated, path: Path) -> None:
-            write_model_report(result.setup, result, path)
+            write_model_report(result.setup, result, path, page_paper(self._user_data))
 
         self._save("model report", MODEL_REPORT_KINDS, write)
 
