@@ -48,3 +48,28 @@ def test_a_question_to_ask_first_is_shown_before_the_plan():
     early = next(advice for advice in stages if advice.instruction)
     assert early.assessment.awaits_plan
     assert early.instruction == instruction(next(advice.final for advice in stages if advice.final))
+
+
+def test_a_case_off_screen_stops_at_its_instruction_and_goes_on_when_it_is_back(window):
+    for case in (planned_case(), workup.open_case("example:chest-clinic")):
+        window.cases.add(lambda new, case=case: new.document.begin(case))
+    settle(window)
+    behind = window.cases.workspaces[0]
+    final = behind.controller.advice.final
+    assert [step.sdp is not None for step in behind.controller.advice.steps] == [False, False, True]
+    window.cases.switch_to(behind)
+    settle(window)
+    assert behind.controller.advice.final is final
+    assert all(step.sdp for step in behind.controller.advice.steps)
+
+
+def test_a_change_to_a_paused_case_gets_advice_for_the_changed_case_only(window):
+    for case in (planned_case(), workup.open_case("example:chest-clinic")):
+        window.cases.add(lambda new, case=case: new.document.begin(case))
+    settle(window)
+    controller, advised = window.cases.workspaces[0].controller, set()
+    controller.advice_changed.connect(lambda advice: advice.current and advised.add(advice.current.case))
+    controller.change(lambda case: case.retract(case.findings[-1].variable))
+    settle(window)
+    assert controller.advice.final
+    assert [len(case.findings) for case in advised] == [1]

@@ -142,6 +142,7 @@ class Controller(QObject):
             self._proceed()
 
     def _proceed(self) -> None:
+        self._advising.cancel()
         while self.history and self._waiting and not self.changing:
             self._waiting.popleft()(self.history)
         if not self.changing:

@@ -122,10 +122,10 @@ class OpenCases(QObject):
         self._pace()
 
     def _pace(self) -> None:
-        """Cases off screen work out their instructions one at a time, so that the window stays quick."""
+        """Cases off screen work out only their instructions, one at a time, so that the window stays quick."""
         behind = [one for one in self.workspaces if one is not self.current and not _is_advised(one)]
         for one in self.workspaces:
-            (one.controller.pause if one in behind[1:] else one.controller.resume)()
+            (one.controller.resume if one in (self.current, *behind[:1]) else one.controller.pause)()
 
     @property
     def workspaces(self) -> list[Workspace]:
