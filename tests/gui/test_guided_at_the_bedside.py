@@ -17,7 +17,7 @@ from workup.gui.driving import click, open_example, settle
 from workup.gui.guided.moves import changes_offered
 from workup.gui.guided.results import ResultEntry
 from workup.inference.cancelling import checkpoint
-from workup.wording.guided import leaning
+from workup.wording import guided
 from workup.wording.instruction import Instruction
 
 
@@ -67,11 +67,17 @@ def test_only_what_can_be_awaited_is_ordered(key, test, buttons):
 
 def test_a_result_does_not_point_to_the_lack_of_an_answer():
     def leanings(case, test):
-        return {one.state: leaning(case.setup, one) for one in outcomes_of(decide(case), test)}
+        return {one.state: guided.leaning(case.setup, one) for one in outcomes_of(decide(case), test)}
 
     assert leanings(example("liver-differential"), "sex")["male"] == "Leaves no likely cause"
     ruled_out = example("pulmonary-embolism").observe("wells", "low").observe("d_dimer", "negative")
     assert leanings(ruled_out, "ctpa") == {"positive": "Leaves it open", "negative": ""}
+
+
+def test_a_name_that_ends_in_a_digit_is_kept_apart_from_its_chance(monkeypatch):
+    monkeypatch.setattr(guided, "condition_label", lambda *_, **__: "Type 2")
+    current = decide(example("pulmonary-embolism"))
+    assert guided.leads_to(current, outcomes_of(current, "wells")[0]) == "Type 2: 6.0%"
 
 
 def test_the_diagnosis_is_not_counted_among_the_tests_that_are_not_yet_known():

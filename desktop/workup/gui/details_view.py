@@ -27,7 +27,7 @@ from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.menus import WindowKeys
 from workup.gui.widgets.text import button
 
-_GUTTER = 10
+_GUTTER, _LOWEST_TABS = 10, 70
 
 
 class DetailsView(QWidget):
@@ -68,6 +68,7 @@ class DetailsView(QWidget):
     def _lay_out(self) -> None:
         lower = Card("Details")
         lay_out(lower, column(self.tabs), sides=15, ends=7)
+        lower.setMinimumHeight(_LOWEST_TABS)  # the tabs give way, so that a warning never enlarges the window
         self.rows = splitter({self.next_tests: 1, lower: 1}, [276, 234], _GUTTER, Qt.Orientation.Vertical)
         top = row((self.decision, 30), (self.sdp, 42), (self.differential, 28), spacing=_GUTTER)
         lay_out(self, column(column(self.lead, top, spacing=4), (self.rows, 1), spacing=_GUTTER))

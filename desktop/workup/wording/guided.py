@@ -37,8 +37,9 @@ def instruction_tone(setup: Setup, said: Instruction) -> str:
 
 
 def leads_to(current: CurrentDecision, outcome: Outcome) -> str:
-    """As in "PE 96%"."""
-    return f"{_focus(current)} {percent(outcome.probability, decision_lines(current.case.setup))}"
+    """As in "PE 96%", or "Type 2: 96%", where two numbers would run together."""
+    name, figure = _focus(current), percent(outcome.probability, decision_lines(current.case.setup))
+    return f"{name}{':' * name[-1:].isdigit()} {figure}"
 
 
 def leaning(setup: Setup, outcome: Outcome) -> str:

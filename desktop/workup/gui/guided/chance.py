@@ -94,7 +94,9 @@ class ChanceCard(Card):
         self._utilities = container(utilities)
         chance = column(self.heading, self._one, self._several, self.close_call, self.caution, spacing=0)
         self._top = container(column(chance, self._utilities, spacing=14))
-        self._middle = container(column(Line(words.MORE_TESTS, "eyebrow", 0.9), self.answer, spacing=4))
+        self._middle = container(
+            column(label(words.MORE_TESTS, "eyebrow", wrap=True), self.answer, spacing=4)
+        )
         self._bottom = container(column(Line("So far", "eyebrow"), (self.path, 1), spacing=2))
         self._bottom.setMaximumHeight(_TALLEST_PLOT)
         for wrapped in (self.count, self.answer):

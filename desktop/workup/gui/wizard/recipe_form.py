@@ -111,6 +111,8 @@ class RecipeForm(QWidget):
         fields.addStretch(0)
         lay_out(self, fields)
         self.setFixedWidth(250)
+        for field in self._fields.values():
+            field.hide()  # all at once, which no table needs, would make the dialog too tall for a laptop
         for typed in (self.condition, self.prevalence, self.miss, self.false_alarm):
             typed.textChanged.connect(self.changed)
         self.structure.currentIndexChanged.connect(self.changed)
