@@ -122,7 +122,7 @@ class OpenCases(QObject):
         self._pace()
 
     def _pace(self) -> None:
-        """Cases off screen work out only their instructions, one at a time, so that the window stays quick."""
+        """Cases off screen work out only their instructions, one at a time, to keep the window quick."""
         behind = [one for one in self.workspaces if one is not self.current and not _is_advised(one)]
         for one in self.workspaces:
             (one.controller.resume if one in (self.current, *behind[:1]) else one.controller.pause)()
