@@ -15,9 +15,10 @@ from workup.advice.decision import CurrentDecision, decide
 from workup.advice.evolution import Step, evolution, with_ranges
 from workup.advice.explaining.explanation import Explanation, explain
 from workup.advice.sensitivity.analysis import Sensitivity, analyse
-from workup.advice.uncertainty.ranges import ModelUncertainty, model_uncertainty
+from workup.advice.uncertainty.ranges import ModelUncertainty, Span, model_uncertainty
 from workup.casework import clock
 from workup.casework.case import Case
+from workup.model.conditions import Condition
 from workup.model.errors import TooLarge
 from workup.model.network import Network
 from workup.reports.paper import DEFAULT_PAPER
@@ -41,6 +42,11 @@ class Standing:
     assessment: Assessment | None = None
     problem: str = ""
     uncertainty: ModelUncertainty | None = None
+
+    @property
+    def ranges(self) -> dict[Condition, Span]:
+        """Those of the probabilities. Empty if the figures that bear on the case are taken as exact."""
+        return self.uncertainty.probabilities if self.uncertainty and self.uncertainty.draws else {}
 
     @cached_property
     def instruction(self) -> Instruction:

@@ -10,14 +10,13 @@ from workup.model.findings import Finding
 from workup.reports.facts import Standing
 from workup.reports.summary import open_tests, timed_label
 from workup.wording.adjustments import THIS_CASE_ONLY, adjustment_text
-from workup.wording.advice import chance_phrase, decision_lines
+from workup.wording.advice import SHORT_DISCLAIMER, chance_phrase, decision_lines
 from workup.wording.names import condition_label, finding_text
 from workup.wording.numbers import percent
 from workup.wording.times import time_text
 from workup.wording.uncertainty import span_text
 
 _MOST_DIAGNOSES = 3
-_DISCLAIMER = "Decision support, not a medical device."
 
 
 def note(standing: Standing, made: datetime) -> str:
@@ -26,15 +25,14 @@ def note(standing: Standing, made: datetime) -> str:
         [standing.instruction.text, _chances(standing)],
         [*_findings(case), *open_tests(case), _adjustments(case)],
         [_own_note(case)],
-        [_signature(case, made), _DISCLAIMER],
+        [_signature(case, made), SHORT_DISCLAIMER],
     ]
     return "".join(f"{line}\n" for parts in lines if (line := " ".join(filter(None, parts))))
 
 
 def _chances(standing: Standing) -> str:
     """The condition's probability, or those of the likeliest diagnoses, each with its range."""
-    current, setup, found = standing.current, standing.case.setup, standing.uncertainty
-    spans = found.probabilities if found and found.draws else {}
+    current, setup, spans = standing.current, standing.case.setup, standing.ranges
 
     def chance(condition: Condition) -> str:
         return percent(current.probabilities[condition], decision_lines(setup))

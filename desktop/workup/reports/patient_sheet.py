@@ -13,10 +13,10 @@ from workup.model.influence_diagram import UtilityRule
 from workup.reports.blocks import Block, DotsBlock, Headline, Section, TableBlock, TableColumn, Text
 from workup.reports.document import ReportDocument
 from workup.reports.facts import Standing
-from workup.reports.summary import instruction_tone
 from workup.wording import patient_sheet as words
 from workup.wording.names import means_absent, unasked
 from workup.wording.numbers import counted
+from workup.wording.tones import instruction_tone
 
 _MOST_FINDINGS, _MOST_DIAGNOSES, _MOST_ALERTS, _MOST_RESULTS = 8, 3, 3, 5
 _LARGE_TYPE, _SMALLER_TYPE = 1.45, 1.18
@@ -99,7 +99,7 @@ def _next(standing: Standing, conditions: list[Condition]) -> Headline:
     return Headline(
         heading,
         headline,
-        instruction_tone(standing),
+        instruction_tone(standing.case.setup, standing.instruction),
         above=[Text(words.alert_sentence(standing.case.setup, warned), "warning")] if warned else [],
         below=[Text(" ".join(sentences))],
     )
@@ -107,11 +107,10 @@ def _next(standing: Standing, conditions: list[Condition]) -> Headline:
 
 def _now(standing: Standing, conditions: list[Condition]) -> list[Block]:
     """The likeliest conditions, and those that must not be missed."""
-    current, setup, found = standing.current, standing.case.setup, standing.uncertainty
+    current, setup, spans = standing.current, standing.case.setup, standing.ranges
     possible = [one for one in conditions if current.probabilities[one] > 0] or conditions[:1]
     shown = {one: current.probabilities[one] for one in possible[:_MOST_DIAGNOSES]}
     shown |= {alert.condition: alert.probability for alert in alerts(current)[:_MOST_ALERTS]}
-    spans = found.probabilities if found and found.draws else {}
     blocks: list[Block] = [Text(words.dots_key(setup, len(shown) > 1), "caption")] if shown else []
     for condition, probability in shown.items():
         sentences = [

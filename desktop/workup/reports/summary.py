@@ -37,7 +37,7 @@ from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent
 from workup.wording.plan import WORTH_HEADING, WORTH_KEY, has_prices, remark_on, worth_paying
 from workup.wording.times import pending_text, time_text
-from workup.wording.tones import action_tone
+from workup.wording.tones import action_tone, instruction_tone
 from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentences, whose_uncertainty
 from workup.wording.unsettled import lower_sdp, sdp_bar, the_unavailable
 from workup.wording.verdict import sdp_caption, side_notes, stop_lines, stop_rule_sentence, verdict
@@ -72,7 +72,7 @@ def _lead(standing: Standing) -> Section:
     headline = Headline(
         said.heading,
         said.headline,
-        instruction_tone(standing),
+        instruction_tone(case.setup, said),
         above=[Text(alert, "warning") for alert in said.alerts],
         below=[text for text in below if text.text],
     )
@@ -80,13 +80,6 @@ def _lead(standing: Standing) -> Section:
     scope = [about.meant_for(case.model), f"Guideline: {guideline.name}." if guideline else ""]
     caption = " ".join(filter(None, scope))
     return Section("", [headline, *[Text(caption, "caption")] * bool(caption)])
-
-
-def instruction_tone(standing: Standing) -> Tone:
-    said = standing.instruction
-    if said.kind == "escalate":
-        return "warning"
-    return action_tone(standing.case.setup, said.action) if said.action else "text"
 
 
 def decision_card(standing: Standing) -> CardBlock:

@@ -15,6 +15,7 @@ from workup.wording.numbers import amount, counted, estimated_percent, in_a_hund
 from workup.wording.unsettled import lower_sdp, the_unavailable, unsettled_note
 
 DISCLAIMER = "Workup is decision support for professionals and for teaching. It is not a medical device."
+SHORT_DISCLAIMER = "Decision support, not a medical device."
 
 IF_YOU_CANNOT_WAIT = "If you cannot wait"
 

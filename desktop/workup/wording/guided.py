@@ -20,20 +20,11 @@ from workup.wording.instruction import Instruction
 from workup.wording.names import action_label, condition_label, unasked
 from workup.wording.natural_frequencies import of_a_hundred
 from workup.wording.numbers import amount, level, percent
-from workup.wording.tones import action_tone
 
-NOT_A_DEVICE = "Decision support, not a medical device."
 WORKING_IT_OUT = "Working it out…"
 CANNOT_OCCUR = "Cannot occur with these findings"
 NO_OTHER_TEST = "No other test would help now."
 _MOST_RESULTS = 3
-
-
-def instruction_tone(setup: Setup, said: Instruction) -> str:
-    """The colour of the headline: a decision has that of its action, and an escalation is a warning."""
-    if said.kind == "decide" and said.action:
-        return action_tone(setup, said.action)
-    return "warning" * (said.kind == "escalate")
 
 
 def leads_to(current: CurrentDecision, outcome: Outcome) -> str:

@@ -3,6 +3,7 @@
 from workup.model.conditions import Condition
 from workup.model.rules import NONE_LIKELY, FaultsRule, LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
+from workup.wording.instruction import Instruction
 from workup.wording.names import means_absent, rules_out
 
 CHOICE_TONES = tuple(f"choice{number}" for number in range(1, 9))
@@ -22,6 +23,13 @@ def action_tone(setup: Setup, action: str) -> str:
     if isinstance(rule, LossRule | MostProbableRule) and (ends := _low_and_high(setup, rule.target)):
         return {ends[0]: "low", ends[1]: "high"}.get(action, "middle")
     return CHOICE_TONES[actions.index(action) % len(CHOICE_TONES)]
+
+
+def instruction_tone(setup: Setup, said: Instruction) -> str:
+    """The colour of the headline: a decision has that of its action, and an escalation is a warning."""
+    if said.kind == "decide" and said.action:
+        return action_tone(setup, said.action)
+    return "warning" if said.kind == "escalate" else "text"
 
 
 def condition_tone(setup: Setup, condition: Condition) -> str:

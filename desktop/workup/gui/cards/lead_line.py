@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from workup.gui.advising import Advice
 from workup.gui.widgets.layouts import lay_out, row
 from workup.gui.widgets.text import Line, set_tone, tooltip
-from workup.wording.guided import WORKING_IT_OUT, instruction_tone
+from workup.wording.guided import WORKING_IT_OUT
+from workup.wording.tones import instruction_tone
 
 _WIDEST_ORDER = 460
 

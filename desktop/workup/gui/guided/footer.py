@@ -8,7 +8,7 @@ from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label
 from workup.model.about import for_whom
 from workup.model.setup import Setup
-from workup.wording.guided import NOT_A_DEVICE
+from workup.wording.advice import SHORT_DISCLAIMER
 
 
 class ModelFooter(QFrame):
@@ -30,4 +30,4 @@ class ModelFooter(QFrame):
             self.setObjectName("card")
 
     def show_setup(self, setup: Setup) -> None:
-        self.text.setText(f"{for_whom(setup)} {NOT_A_DEVICE * (not self._narrow)}".strip())
+        self.text.setText(f"{for_whom(setup)} {SHORT_DISCLAIMER * (not self._narrow)}".strip())

@@ -12,8 +12,9 @@ from workup.gui.cards.alerts import AlertBox
 from workup.gui.guided.parts import LinkedSentence, Sentence, link
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Note, label, set_tone
-from workup.wording.guided import adjusted_sentence, instruction_tone, working_diagnosis_sentence
+from workup.wording.guided import adjusted_sentence, working_diagnosis_sentence
 from workup.wording.instruction import Instruction
+from workup.wording.tones import instruction_tone
 
 _LONGEST_HEADLINE = 44
 """In characters. A longer one is set in smaller type."""
