@@ -124,8 +124,7 @@ class ChanceCard(Card):
 
     def _show(self, advice: Advice, uncertainty: ModelUncertainty | None, steps: Sequence[Step]) -> None:
         shown, self._shown = self._shown, advice
-        current = advice.current
-        final = advice.assessment if advice.assessment and advice.assessment.is_final else None
+        current, final = advice.current, advice.final
         if current and current is not shown.current:
             self._show_chance(current)
         if current:
