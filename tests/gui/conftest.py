@@ -68,3 +68,9 @@ def another_window(view_name):
 def liver(window):
     open_example(window, "liver-pbc")
     return window
+
+
+@pytest.fixture
+def embolism(window):
+    open_example(window, "pulmonary-embolism")
+    return window

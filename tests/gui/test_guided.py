@@ -7,7 +7,14 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QLineEdit, QScrollArea
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QLabel,
+    QLineEdit,
+    QMessageBox,
+    QScrollArea,
+)
 
 import workup
 from gestures import entered, pick, shown
@@ -32,12 +39,6 @@ KEY, LEFT = Qt.Key, Qt.MouseButton.LeftButton
 @pytest.fixture
 def view_name():
     return None
-
-
-@pytest.fixture
-def embolism(window):
-    open_example(window, "pulmonary-embolism")
-    return window
 
 
 def card_of(window):
@@ -326,7 +327,7 @@ def test_a_network_that_is_too_large_gets_an_instruction_too(liver, monkeypatch)
 
 
 @pytest.mark.parametrize("key", [example.key for example in examples()])
-@pytest.mark.usefixtures("rough_estimates")
+@pytest.mark.usefixtures("rough_estimates", "few_lotteries")
 def test_every_example_leads_with_its_instruction_in_plain_words_and_fits(window, key):
     open_example(window, key)
     window.workspace.choose_view("guided")
@@ -361,7 +362,9 @@ def test_why_gives_three_plain_sentences(embolism):
 
 def test_sources_and_limits_opens_the_models_description(embolism):
     press(embolism, embolism.workspace.view.guided.footer.about)
-    shown(embolism, QDialog).reject()
+    box = shown(embolism, QMessageBox)
+    assert embolism.workspace.controller.case.setup.sources[0] in box.text()
+    box.reject()
 
 
 @pytest.mark.parametrize("name", ["d_dimer", "vq_scan", "embolism"])

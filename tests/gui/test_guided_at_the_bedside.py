@@ -13,7 +13,7 @@ from workup.advice.decision import decide
 from workup.advice.ranking import outcomes_of
 from workup.gui import advising, saving
 from workup.gui.cards.finding_rows import UNKNOWN_FOLD, rows_for
-from workup.gui.driving import click, open_example, settle
+from workup.gui.driving import click, settle
 from workup.gui.guided.moves import changes_offered
 from workup.gui.guided.results import ResultEntry
 from workup.inference.cancelling import checkpoint
@@ -24,12 +24,6 @@ from workup.wording.instruction import Instruction
 @pytest.fixture
 def view_name():
     return None
-
-
-@pytest.fixture
-def embolism(window):
-    open_example(window, "pulmonary-embolism")
-    return window
 
 
 def example(key):

@@ -9,19 +9,13 @@ from gestures import answer, click_row, entered, fill_in, pick, shown
 from workup.casework import clock
 from workup.gui.cards.finding_rows import UNKNOWN_FOLD, RowKind
 from workup.gui.dialogs.finding_list import FindingListDialog
-from workup.gui.driving import click, open_example, settle
+from workup.gui.driving import click, settle
 from workup.wording.times import time_text
 
 
 @pytest.fixture
 def view_name():
     return "guided"
-
-
-@pytest.fixture
-def embolism(window):
-    open_example(window, "pulmonary-embolism")
-    return window
 
 
 def rows(window):

@@ -1,6 +1,5 @@
 from itertools import product
 
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
@@ -12,16 +11,10 @@ from workup.advice.evolution import Step, evolution
 from workup.charts.chart import FocusRing
 from workup.charts.evolution import crossings
 from workup.gui.dialogs.batch import BatchDialog
-from workup.gui.driving import click_result, open_example, settle
+from workup.gui.driving import click_result, settle
 from workup.gui.what_if import CompareDialog, compare_cases, copy_case
 from workup.reports.blocks import Plot
 from workup.reports.plots import drawn
-
-
-@pytest.fixture
-def embolism(window):
-    open_example(window, "pulmonary-embolism")
-    return window
 
 
 def test_a_copy_changes_alone_and_is_compared_with_its_original(embolism):
