@@ -31,6 +31,7 @@ from workup.reports.facts import Report, Standing
 from workup.reports.preamble import caveat_section, note_section
 from workup.wording import advice
 from workup.wording.adjustments import adjustment_sentences, with_reason
+from workup.wording.advice import focus_label
 from workup.wording.alerts import alert_name, alert_sentences, offer_sentence
 from workup.wording.burdens import harm_and_time, ruled_out_sentences
 from workup.wording.names import action_label, condition_label, finding_label
@@ -227,7 +228,7 @@ def _next_tests(standing: Standing) -> list[Section]:
     if assessment is None or not (tests := worth_doing(assessment)[:_TESTS_SHOWN]):
         return []
     setup, unit = assessment.case.setup, assessment.case.setup.cost_unit
-    focus = condition_label(setup, assessment.current.query_condition, short=True)
+    focus = focus_label(assessment.current)
     burdened = any(map(harm_and_time, tests))
     heading, key = (headed(WORTH_HEADING, unit), WORTH_KEY) if has_prices(setup) else _EXPECTED_SDP
     columns = [

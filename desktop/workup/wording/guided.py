@@ -12,7 +12,7 @@ from workup.casework.case import Case
 from workup.model.rules import NONE_LIKELY, ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.adjustments import MARK, adjustment_sentences
-from workup.wording.advice import chance_phrase, decision_lines, listed
+from workup.wording.advice import chance_phrase, decision_lines, focus_label, listed
 from workup.wording.alerts import alert_name
 from workup.wording.burdens import obstacle
 from workup.wording.explanation import conflict_warning, rests_on_sentence, strongest_sentence
@@ -29,7 +29,7 @@ _MOST_RESULTS = 3
 
 def leads_to(current: CurrentDecision, outcome: Outcome) -> str:
     """As in "PE 96%", or "Type 2: 96%", where two numbers would run together."""
-    name, figure = _focus(current), percent(outcome.probability, decision_lines(current.case.setup))
+    name, figure = focus_label(current), percent(outcome.probability, decision_lines(current.case.setup))
     return f"{name}{':' * name[-1:].isdigit()} {figure}"
 
 
@@ -97,10 +97,6 @@ def why_it_ends(explanation: Explanation, said: Instruction) -> list[str]:
         return list(filter(None, [first, _standing(current), conflict_warning(explanation)]))
     last = conflict_warning(explanation) or rests_on_sentence(explanation)
     return list(filter(None, [_standing(current), strongest_sentence(explanation), last]))
-
-
-def _focus(current: CurrentDecision) -> str:
-    return condition_label(current.case.setup, current.query_condition, short=True)
 
 
 def _guideline(case: Case) -> str:

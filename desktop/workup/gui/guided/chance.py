@@ -20,7 +20,7 @@ from workup.gui.widgets.meter import Meter
 from workup.gui.widgets.text import Line, Note, label, set_tone, tooltip
 from workup.wording import chance as words
 from workup.wording.adjustments import in_brief
-from workup.wording.advice import focus_percent
+from workup.wording.advice import focus_label, focus_percent
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount
 from workup.wording.tones import condition_tone
@@ -188,9 +188,7 @@ class ChanceCard(Card):
         uncertain = has_sample_sizes(setup.network)
         text = words.range_text(current, found) if found else "range …" * uncertain
         self.range.say(text)
-        self.leader_range.say(
-            text and f"{condition_label(setup, current.query_condition, short=True)}: {text}"
-        )
+        self.leader_range.say(text and f"{focus_label(current)}: {text}")
         self.leader_range.setVisible(uncertain)
         self.close_call.tell(close_call_sentence(current, found) if found else "")
         self.caution.tell(in_brief(current.case))
