@@ -234,7 +234,7 @@ def test_an_awaited_result_has_its_due_time_and_its_outcomes(embolism, monkeypat
     assert card.head.due.text().startswith("Result due ")
     assert "If you cannot wait" in texts(card)
     monkeypatch.setattr(clock, "now", lambda: now + timedelta(hours=3))
-    card.clock.timeout.emit()
+    embolism.cases.clock.timeout.emit()
     assert card.head.due.text().startswith("Result overdue since ")
     press(embolism, card.moves["Cancel the order"])
     assert (headline(embolism), card.head.due.isVisible()) == ("D-dimer", False)

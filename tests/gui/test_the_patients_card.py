@@ -82,15 +82,14 @@ def test_a_result_that_overtakes_the_first_still_asks_and_an_uncertain_finding_d
 
 
 def test_a_pending_test_becomes_overdue_by_itself(embolism, monkeypatch):
-    start, card = clock.now(), embolism.workspace.view.findings
+    start = clock.now()
     monkeypatch.setattr(clock, "now", lambda: start)
     embolism.workspace.view.editing.mark_ordered(("ctpa",))
     settle(embolism)
     due = start + timedelta(minutes=90)
     assert [row.caption for row in rows(embolism) if row.key == "ctpa"] == [f"due {time_text(due)}"]
     monkeypatch.setattr(clock, "now", lambda: due + timedelta(seconds=1))
-    assert card.clock.isActive()
-    card.clock.timeout.emit()
+    embolism.cases.clock.timeout.emit()
     assert [row.caption for row in rows(embolism) if row.overdue] == [f"overdue since {time_text(due)}"]
 
 

@@ -44,6 +44,7 @@ class CaseView(QWidget):
         controller.started.connect(self._start)
         controller.case_changed.connect(self._show_case)
         controller.advice_changed.connect(self._show_advice)
+        controller.time_passed.connect(self.findings.follow_clock)
         self._uncertainties.arrived.connect(self._show_uncertainty)
         self.findings.choose.connect(editing.offer)
         self.findings.retract.connect(editing.retract)

@@ -32,6 +32,8 @@ class Controller(QObject):
     case_changed = Signal(object)
     advice_changed = Signal(object)
     refused = Signal(str)
+    time_passed = Signal()
+    """A test can become overdue, and today become yesterday, with no change of the case."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

@@ -54,7 +54,7 @@ class OpenCases(QObject):
         self._unopened: dict[Path, _Read] = {}
         self.worker, self._reading = Worker(self), NO_JOB
         self.clock = QTimer(self)
-        """Ticks so that a result which has fallen due is marked."""
+        """The one timer for due times, so that tabs, lists and cards mark an overdue result together."""
         self.clock.start(_TICK_MS)
         self.current = self._make()
         self.switched.connect(self._pace)
@@ -194,6 +194,7 @@ class OpenCases(QObject):
         workspace.changed.connect(self.changed)
         workspace.controller.advice_changed.connect(partial(self._note_advice, workspace))
         workspace.start_wanted.connect(self.add)
+        self.clock.timeout.connect(workspace.controller.time_passed)
         return workspace
 
     def _follow(self, workspace: Workspace) -> None:

@@ -1,6 +1,6 @@
 """The case's name, what is known, and a searchable list of what is not."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QListView, QSizePolicy
 
@@ -18,7 +18,6 @@ from workup.wording.chance import counted_as
 
 _ALL_OPEN = 14
 """With more tests than this, only the first group starts open."""
-_CLOCK_MS = 5000
 _NOTE_LINES = 4
 
 
@@ -62,10 +61,6 @@ class FindingsCard(Card):
         self.hold(column(top, self.search, (self.list, 1), self.add_note, self.note, spacing=6))
         self.setMinimumWidth(230)
         self._show_note()
-        # A test becomes overdue, and today becomes yesterday, with no change of the case.
-        self.clock = QTimer(self, interval=_CLOCK_MS)
-        self.clock.timeout.connect(self._follow_clock)
-        self.clock.start()
 
     def reset(self) -> None:
         self._case = self._opened = None
@@ -95,7 +90,7 @@ class FindingsCard(Card):
         self._show_note()
         self._fill()
 
-    def _follow_clock(self) -> None:
+    def follow_clock(self) -> None:
         if self.isVisible():
             self._fill()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 
 from workup.advice.assessment import Assessment
@@ -33,8 +33,6 @@ from workup.wording.guided import WORKING_IT_OUT, disagreement_apart, why_it_end
 from workup.wording.instruction import Instruction
 from workup.wording.names import unasked
 from workup.wording.times import pending_text
-
-_CLOCK_MS = 20_000
 
 
 class InstructionCard(Card):
@@ -66,15 +64,13 @@ class InstructionCard(Card):
         head.alerts.test_wanted.connect(self._offer)
         head.headline.results_wanted.connect(self.focus_results)
         head.why.toggled.connect(self._explain)
-        self.clock = QTimer(self, interval=_CLOCK_MS)
-        self.clock.timeout.connect(self._show_due)
+        controller.time_passed.connect(self._show_due)
         self.clear()
 
     def clear(self, headline: str = "", text: str = "") -> None:
         self._keep_focus()
         self.said = self.current = self.assessment = self.entry = self.others = None
         self.moves = {}
-        self.clock.stop()
         self.head.show_nothing(headline, text)
         self.disagreement.tell("")
         for section in (self._entry, self._moves, self._others):
@@ -197,10 +193,8 @@ class InstructionCard(Card):
 
     def _show_due(self) -> None:
         if not (self.current and self.said and self.said.kind == "wait"):
-            self.clock.stop()
             self.head.due.tell("")
             return
-        self.clock.start()
         case, tests = self.current.case, self.said.tests
         names = (unasked(case.setup.network[name].short_label) if tests[1:] else "Result" for name in tests)
         text = "; ".join(f"{one} {pending_text(case, name)}" for one, name in zip(names, tests, strict=True))
