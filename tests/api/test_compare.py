@@ -49,3 +49,11 @@ def test_page_one_has_author_note_caveat_and_a_vector_plot(tmp_path, paper, widt
         assert text in first
     assert round(pages[0].mediabox.width) == width
     assert not any(page.images for page in pages)
+
+
+def test_an_earlier_result_is_a_difference():
+    case = workup.open_case(EMBOLISM).observe("d_dimer", "negative")
+    found = workup.compare(*(case.observe("d_dimer", "positive", later=later) for later in (True, False)))
+    assert found.to_dict()["findings"] == [
+        {"subject": "D-dimer", "first": "Positive; earlier: Negative", "second": "Positive"}
+    ]

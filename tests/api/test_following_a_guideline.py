@@ -66,3 +66,12 @@ def test_a_plan_for_one_cases_findings_can_be_compared_but_is_no_guideline(tmp_p
 @pytest.mark.parametrize("name", ["network.bif", "network.xdsl"])
 def test_an_export_says_that_it_leaves_the_guideline_behind(name, tmp_path):
     assert workup.export(EMBOLISM, tmp_path / name).remarks[-1].endswith("So is its guideline.")
+
+
+def test_a_validation_says_that_it_did_not_follow_the_guideline(tmp_path):
+    workup.edit(EMBOLISM, output=(model := tmp_path / "model.toml"))
+    (table := tmp_path / "past.csv").write_text("embolism,wells\npresent,high\nabsent,low\nabsent,high\n")
+    result = workup.validate(model, table, keep=True)
+    assert any("guideline was not followed" in str(block) for block in result.summary())
+    content = json.loads(workup.report(model, tmp_path / "r.json").output.read_text("utf-8"))
+    assert content["provenance"]["validation"]["text"].endswith("not its guideline.")

@@ -165,3 +165,11 @@ def test_the_best_and_the_worst_result_are_shown_however_rare():
     grade = Variable("T", tuple("abcdefgh"), ("D",), np.array([sick, well]))
     shown = [one.heading for one in blocks(case_of(0.5, [grade]), DotsBlock)]
     assert {"If it is “A”", "If it is “H”"} <= set(shown)
+
+
+def test_no_cause_is_named_where_every_one_is_improbable():
+    decision = {"rule": "most-probable", "faults": {"lung": ["yes"], "tub": ["yes"]}}
+    case = workup.new_case("pgmpy:asia", decision=decision, tests=["xray"])
+    headlines = [blocks(case.observe("xray", result), Headline)[0] for result in ("no", "yes")]
+    assert "We have not found a likely cause" in headlines[0].text
+    assert "The most likely cause is" in headlines[1].text

@@ -117,8 +117,10 @@ def _findings(first: Case, second: Case) -> Iterator[Pair]:
 def _known(case: Case, name: str) -> tuple[object, str]:
     """The weights too, since two uncertain findings may read alike."""
     finding = case.findings_by_name.get(name)
+    earlier = [finding_label(case.setup, one.finding) for one in case.earlier_results if one.variable == name]
     texts = [
         finding_label(case.setup, finding) if finding else "",
+        f"earlier: {', '.join(earlier)}" * bool(earlier),
         "Pending" * (name in case.pending),
         "Unavailable" * (name in case.unavailable),
     ]

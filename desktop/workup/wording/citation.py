@@ -74,7 +74,8 @@ def _of_kept(setup: Setup, record: ValidationRecord) -> tuple[Status, list[str]]
     stages = (("at the stop", record.at_stop), ("with all findings", record.all_findings))
     figures = " and ".join(f"{_share(share)} {stage}" for stage, share in stages if share)
     right = f"The decision was right in {figures}{_WEIGHTED * record.weighted}."
-    return "validated", [lead, right] if figures else [lead]
+    unguided = ["That was by the model's own advice, not its guideline."] * bool(setup.guideline)
+    return "validated", [lead, *[right] * bool(figures), *unguided]
 
 
 def _of_build(setup: Setup, record: ValidationRecord) -> list[str]:

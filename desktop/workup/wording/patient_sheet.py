@@ -170,7 +170,8 @@ def _decided(
     label, tone = clipped(action_label(setup, action)), action_tone(setup, action)
     talk = "We will talk with you about what this means."
     if len(conditions) > 1 and isinstance(setup.rule, MostProbableRule | FaultsRule):
-        if action == NONE_LIKELY:
+        # Without a floor, the rule names one of several faults even where all are improbable.
+        if action == NONE_LIKELY or (action == current.decision and _all_unlikely(current)):
             return "We have not found a likely cause", [talk]
         likeliest = action == current.decision
         headline = (
@@ -188,6 +189,10 @@ def _decided(
     if tone == "high" and _TREATMENT.match(action):
         return "The next step is to plan your treatment", [advice]
     return "The next step is to agree on a plan", [advice]
+
+
+def _all_unlikely(current: CurrentDecision) -> bool:
+    return all(current.probabilities[one] < _UNLIKELY_BELOW for one in current.case.setup.weighed)
 
 
 def _in_doubt(current: CurrentDecision) -> bool:

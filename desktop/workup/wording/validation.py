@@ -101,6 +101,7 @@ def method_sentence(result: Validated) -> str:
     options = result.options
     ranking = RANKINGS[options.criterion].title if options.criterion else ""
     how = f"Tests were chosen by {ranking} until the stop rule “{result.setup.stop_rule}” held."
+    how += " The model's guideline was not followed." * bool(result.setup.guideline)
     if options.folds:
         return (
             f"{how} The cases of each of {options.folds} folds were advised by a model refitted to the other "
