@@ -44,7 +44,7 @@ def working(liver):
 @pytest.fixture
 def save_name(monkeypatch, tmp_path):
     def choose(name):
-        monkeypatch.setattr(saving, "ask_where", lambda *given: name and given[-1](tmp_path / name))
+        monkeypatch.setattr(saving, "ask_where", lambda *given, **_: name and given[-1](tmp_path / name))
 
     return choose
 

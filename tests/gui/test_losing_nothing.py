@@ -169,7 +169,7 @@ def test_leaving_a_new_model_asks_even_after_a_new_case_on_it(fresh, leave):
 
 
 def test_a_new_model_is_saved_as_a_setup_on_the_way_out(fresh, tmp_path, monkeypatch):
-    monkeypatch.setattr(saving, "ask_where", lambda *given: given[-1](tmp_path / "mine"))
+    monkeypatch.setattr(saving, "ask_where", lambda *given, **_: given[-1](tmp_path / "mine"))
     tests = fresh.workspace.controller.case.setup.tests
     fresh.workspace.document.start(None)
     answer(fresh, "Save")

@@ -86,7 +86,9 @@ class Saving(QObject):
     def save_as(self, stored: StoredCase, then: Then) -> None:
         case = self._controller.case
         name = stored.file.path.stem if stored.file else case.name or case.setup.title
-        self._ask_where("case", name, CASE_EXTENSION, lambda path: self.save_to(stored, path, then))
+        self._ask_where(
+            "case", name, CASE_EXTENSION, lambda path: self.save_to(stored, path, then), new=not stored.file
+        )
 
     def save_to(self, stored: StoredCase, path: Path, then: Then) -> None:
         if stored.file and stored.file.path.resolve() == path.resolve():
@@ -137,7 +139,9 @@ class Saving(QObject):
         answers: dict[str, Then] = {"Save as…": save_as, "Replace": replace, "Cancel": lambda: None}
         ask(self._window, "The model has changed", text, answers)
 
-    def _ask_where(self, kind: str, name: str, extension: str, save: Callable[[Path], None]) -> None:
+    def _ask_where(
+        self, kind: str, name: str, extension: str, save: Callable[[Path], None], new: bool = False
+    ) -> None:
         def chosen(path: Path) -> None:
             # A name like "Smith 25.12" has a suffix already, so the dialog adds none.
             if path.suffix.lower() != extension:
@@ -149,7 +153,7 @@ class Saving(QObject):
                     return
             save(path)
 
-        ask_where(self._window, f"Save the {kind}", name, {extension: f"Workup {kind}"}, chosen)
+        ask_where(self._window, f"Save the {kind}", name, {extension: f"Workup {kind}"}, chosen, new=new)
 
     def _write(self, stored: StoredCase, file: CaseFile, then: Then, keep_other: bool) -> None:
         def begin() -> None:

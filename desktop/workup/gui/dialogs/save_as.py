@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -11,9 +12,17 @@ _NOT_IN_FILE_NAMES = re.compile(r'[\s<>:"/\\|?*.\x00-\x1f]+')
 
 
 def ask_where(
-    parent: QWidget, title: str, name: str, kinds: Mapping[str, str], save: Callable[[Path], None]
+    parent: QWidget,
+    title: str,
+    name: str,
+    kinds: Mapping[str, str],
+    save: Callable[[Path], None],
+    new: bool = False,
 ) -> None:
-    """`kinds` gives each extension its title. A name typed without one gets that of the chosen kind."""
+    """`kinds` gives each extension its title. A name typed without one gets that of the chosen kind.
+
+    With `new`, the name is numbered if it is taken, so that one patient is not saved over another.
+    """
     extensions = {f"{text} (*{extension})": extension for extension, text in kinds.items()}
     dialog = QFileDialog(parent, title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -22,6 +31,8 @@ def ask_where(
     # The dialog adds the extension, so that it asks before overwriting the file that is really written.
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(extensions[chosen]))
-    dialog.selectFile((_NOT_IN_FILE_NAMES.sub(" ", name)[:60].strip() or "Workup") + next(iter(kinds)))
+    stem, extension = _NOT_IN_FILE_NAMES.sub(" ", name)[:60].strip() or "Workup", next(iter(kinds))
+    names = (f"{stem} ({number}){extension}" if number > 1 else stem + extension for number in count(1))
+    dialog.selectFile(next(one for one in names if not (new and dialog.directory().exists(one))))
     dialog.fileSelected.connect(lambda path: save(Path(path)))
     dialog.open()
