@@ -69,7 +69,7 @@ def test_a_result_does_not_point_to_the_lack_of_an_answer():
 
 
 def test_a_name_that_ends_in_a_digit_is_kept_apart_from_its_chance(monkeypatch):
-    monkeypatch.setattr(guided, "condition_label", lambda *_, **__: "Type 2")
+    monkeypatch.setattr(guided, "focus_label", lambda _: "Type 2")
     current = decide(example("pulmonary-embolism"))
     assert guided.leads_to(current, outcomes_of(current, "wells")[0]) == "Type 2: 6.0%"
 
