@@ -75,3 +75,8 @@ def test_a_validation_says_that_it_did_not_follow_the_guideline(tmp_path):
     assert any("guideline was not followed" in str(block) for block in result.summary())
     content = json.loads(workup.report(model, tmp_path / "r.json").output.read_text("utf-8"))
     assert content["provenance"]["validation"]["text"].endswith("not its guideline.")
+
+
+def test_printed_advice_heads_the_models_verdict_only_under_a_guidelines_step(without_ct):
+    assert "The model's own advice:" in list(workup.assess(EMBOLISM).summary())
+    assert "The model's own advice:" not in list(workup.assess(without_ct).summary())

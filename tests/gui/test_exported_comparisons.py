@@ -102,7 +102,7 @@ def test_the_window_exports_what_it_shows_though_the_case_has_gone_on(window, tm
     assert " ".join(shown[0]) in text
     assert "past.csv" in text
     assert "Changed" not in text
-    assert "Known at the start" not in text
+    assert "Known at the start: no findings." in text
     assert not page.results.export.isVisible()
 
 

@@ -116,3 +116,10 @@ def test_the_window_has_one_choice_of_paper_and_reports_stay_on_pages(window):
     assert [action.data() for action in second.actions() if action.isChecked()] == ["a1"]
     assert poster_paper(window.user_data) == "a1"
     assert page_paper(window.user_data) in PAPERS
+
+
+def test_a_poster_says_which_tests_its_plan_had_to_do_without(qapp, tmp_path):
+    case = workup.open_case(EMBOLISM).with_unavailable("ctpa", reason="no scanner")
+    text = text_of(workup.pathway(case, tmp_path / "a.pdf", over=["wells", "vq_scan"]).output)
+    assert "Unavailable: CT pulmonary angiography (no scanner)." in text
+    assert "Only these tests: Wells class; V/Q scan." in text

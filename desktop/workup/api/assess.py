@@ -40,7 +40,14 @@ from workup.wording.plan import (
     worth_paying,
 )
 from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentences
-from workup.wording.verdict import sdp_caption, side_notes, stop_lines, stop_rule_sentence, verdict
+from workup.wording.verdict import (
+    OWN_ADVICE,
+    sdp_caption,
+    side_notes,
+    stop_lines,
+    stop_rule_sentence,
+    verdict,
+)
 
 _TESTS_SHOWN = 10
 
@@ -184,7 +191,7 @@ def _decision_lines(assessment: Assessment) -> list[str]:
     case, current = assessment.case, assessment.current
     setup = case.setup
     spent, focus = amount(case.spent, setup.cost_unit), condition_label(setup, current.query_condition)
-    said = verdict(assessment)
+    lead, said = instruction(assessment), verdict(assessment)
     grounds = [
         advice.utilities_sentence(current),
         uncertainty_sentences(current, assessment.model_uncertainty),
@@ -205,8 +212,9 @@ def _decision_lines(assessment: Assessment) -> list[str]:
     return [
         f"{setup.title} ({counted(len(case.findings), 'finding')}, spent {spent})",
         "",
-        instruction(assessment).text,
+        lead.text,
         "",
+        *[f"{OWN_ADVICE}:"] * (lead.by == "guideline"),
         f"If you had to decide now: {action_label(setup, assessment.decision)}",
         f"  {focus}: {advice.focus_percent(current)}. {advice.rule_caption(current)}.",
         *(f"  {line}" for line in grounds if line),

@@ -10,7 +10,6 @@ from workup.casework import clock
 from workup.casework.case import Case
 from workup.evaluation.policy_results import Comparison, PolicyResult
 from workup.formats.files import UnwritableFile
-from workup.model import about
 from workup.model.arrays import significant
 from workup.reports.blocks import Block, Plot, Plots, Section, Text
 from workup.reports.details import model_rows, named_rows, rule_in_full, stop_rule_in_full
@@ -23,9 +22,8 @@ from workup.reports.preamble import caveat_section
 from workup.reports.spreadsheet import csv_file, csv_text
 from workup.version import __version__
 from workup.wording import comparison as words
-from workup.wording.adjustments import adjustment_sentences, with_reason
 from workup.wording.advice import DISCLAIMER
-from workup.wording.names import finding_text
+from workup.wording.poster import scope
 
 COMPARISON_KINDS = {".pdf": "PDF report", ".html": "Web page", ".csv": "Table for a spreadsheet"}
 
@@ -78,7 +76,7 @@ def comparison_document(compared: Compared, paper: str = DEFAULT_PAPER) -> Repor
     warnings = [*words.shortfall_sentences(result), *compared.remarks]
     lead: list[Block] = [
         Text(words.lead_sentence(result, case), "note"),
-        *(Text(sentence) for sentence in _scope(case)),
+        *(Text(sentence) for sentence in scope(case)),
         *figure_tables(*words.per_1000_table(result, case)),
         Text(notes, "caption"),
         *[Text(" ".join(warnings), "caveat")] * bool(warnings),
@@ -119,7 +117,7 @@ def comparison_rows(compared: Compared) -> list[list[object]]:
             (f"Uses per 1,000 cases: {case.setup.network[test].label}", 1000 * use)
             for test, use in one.uses.items()
         ]
-        notes = [*_scope(case), *words.shortfall_sentences(result), *compared.remarks]
+        notes = [*scope(case), *words.shortfall_sentences(result), *compared.remarks]
         pairs += [("Model", case.setup.title), ("Cases", _cases(compared)), ("Notes", " ".join(notes))]
         records.append(pairs)
     rows = ([_without_residue(cell) for _, cell in pairs] for pairs in records)
@@ -134,21 +132,6 @@ def _without_residue(cell: object) -> object:
 def _with_ends(heading: str, figure: Estimate | None) -> list[tuple[str, object]]:
     low, high = (figure.low, figure.high) if figure and not figure.exact else (None, None)
     return [(heading, figure and figure.value), (f"{heading}, low", low), (f"{heading}, high", high)]
-
-
-def _scope(case: Case) -> list[str]:
-    """Whom the figures are for, and how their start differs from the model's."""
-    setup = case.setup
-    starts = {
-        "Known at the start": [finding_text(setup, finding) for finding in case.findings],
-        "Unavailable": [
-            with_reason(case, test.name) for test in setup.tests if test.name in case.unavailable
-        ],
-        "Already ordered": [setup.network[test].label for test in case.remaining if test in case.pending],
-        "Only these tests": [setup.network[test].label for test in case.remaining if case.over is not None],
-    }
-    said = [f"{what}: {'; '.join(names)}." for what, names in starts.items() if names]
-    return list(filter(None, [about.for_whom(case.model), *said, *adjustment_sentences(case)]))
 
 
 def _cases(compared: Compared) -> str:

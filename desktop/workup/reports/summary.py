@@ -41,7 +41,14 @@ from workup.wording.times import pending_text, time_text
 from workup.wording.tones import action_tone, instruction_tone
 from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentences, whose_uncertainty
 from workup.wording.unsettled import lower_sdp, sdp_bar, the_unavailable
-from workup.wording.verdict import sdp_caption, side_notes, stop_lines, stop_rule_sentence, verdict
+from workup.wording.verdict import (
+    OWN_ADVICE,
+    sdp_caption,
+    side_notes,
+    stop_lines,
+    stop_rule_sentence,
+    verdict,
+)
 
 _TESTS_SHOWN = 4
 _CONDITIONS_SHOWN = 6
@@ -164,8 +171,7 @@ def _answers(standing: Standing) -> Section:
             filter(None, [endings, *side_notes(assessment), advice.offer_sentence(assessment)])
         ):
             blocks.append(Text(notes))
-    # Under a guideline's decision, a bare "keep testing" would read as a second instruction.
-    return Section("The model's own advice" * (standing.instruction.by == "guideline"), blocks)
+    return Section(OWN_ADVICE * (standing.instruction.by == "guideline"), blocks)
 
 
 def _findings(case: Case) -> Section:

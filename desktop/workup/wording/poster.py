@@ -9,7 +9,7 @@ from workup.model import about
 from workup.model.network import Variable
 from workup.model.setup import Setup
 from workup.version import __version__
-from workup.wording.adjustments import adjustment_sentences
+from workup.wording.adjustments import adjustment_sentences, with_reason
 from workup.wording.flowchart import Box
 from workup.wording.names import action_label, finding_text
 from workup.wording.pathway import one_line
@@ -26,10 +26,19 @@ class Listing(NamedTuple):
 
 
 def scope(case: Case) -> list[str]:
-    """Whom the pathway is for, and where it starts."""
-    findings = "; ".join(finding_text(case.setup, finding) for finding in case.findings)
-    texts = [about.for_whom(case.model), f"Known at the start: {findings or 'no findings'}."]
-    return [one_line(text) for text in (*texts, *adjustment_sentences(case)) if text]
+    """Whom a pathway or a comparison is for, and how its start differs from the model's."""
+    setup = case.setup
+    starts = {
+        "Known at the start": [finding_text(setup, finding) for finding in case.findings] or ["no findings"],
+        "Unavailable": [
+            with_reason(case, test.name) for test in setup.tests if test.name in case.unavailable
+        ],
+        "Already ordered": [setup.network[test].label for test in case.remaining if test in case.pending],
+        "Only these tests": [setup.network[test].label for test in case.remaining if case.over is not None],
+    }
+    said = " ".join(f"{what}: {'; '.join(names)}." for what, names in starts.items() if names)
+    texts = about.for_whom(case.model), said, *adjustment_sentences(case)
+    return [one_line(text) for text in texts if text]
 
 
 def small_print(setup: Setup, caveats: Iterable[str]) -> list[str]:

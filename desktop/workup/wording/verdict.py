@@ -68,6 +68,9 @@ _LOOKS: dict[StopReason | None, tuple[str, Tone]] = {
 """A sign and a tone for each reason, so that colour never speaks alone."""
 _LONGEST_IN_A_HEADLINE = 20
 
+OWN_ADVICE = "The model's own advice"
+"""Heads the verdict under a guideline's step, where "keep testing" would read as a second instruction."""
+
 
 @dataclass(frozen=True)
 class Verdict:
