@@ -7,7 +7,7 @@ import workup
 from workup.advice.decision import decide
 from workup.advice.evolution import Step, replay
 from workup.advice.uncertainty.ranges import model_uncertainty
-from workup.casework.history import History, recorded
+from workup.casework.history import History, recorded, with_departure_recorded
 from workup.casework.setup_changes import same_setup
 from workup.launch import main
 from workup.model.conditions import Condition
@@ -156,7 +156,8 @@ def test_they_follow_renames_and_the_record_shows_no_retraction():
     assert decide(case).posterior["pe"]["present"] == pytest.approx(chance(ADJUSTED))
     assert (case.setup.test("ct").cost, case.model.test("ct").cost) == (500, 300)
     assert case.reasons == {"vq": "no tracer"}
-    assert [entry.deed for entry in recorded(ADJUSTED, case).record] == ["setup-changed"]
+    record = recorded(with_departure_recorded(ADJUSTED), case).record
+    assert [entry.deed for entry in record] == ["left-guideline", "setup-changed"]
 
 
 def test_one_that_no_longer_fits_is_named():
