@@ -12,6 +12,7 @@ from workup.casework.adjustments import (
     Adjusted,
     Adjustment,
     adjusted_setup,
+    described,
     figure_in,
     of_rule,
     typed_pretests,
@@ -20,12 +21,18 @@ from workup.casework.adjustments import (
 )
 from workup.casework.record import Entry
 from workup.casework.results import TimedResult, cost_of_results
-from workup.casework.transfer import transfer_case, with_findings_of
+from workup.casework.transfer import (
+    enter_transferred,
+    transfer_adjustment,
+    transfer_earlier_results,
+    transfer_times,
+    transfer_working_diagnosis,
+)
 from workup.inference.d_separation import d_connected_tests
 from workup.inference.engine import Inference
 from workup.inference.possibility import require_possible
 from workup.model.conditions import Condition
-from workup.model.errors import InvalidFinding
+from workup.model.errors import InvalidFinding, WorkupError
 from workup.model.findings import Finding, observed_states
 from workup.model.measurements import believed
 from workup.model.network import Network
@@ -452,7 +459,7 @@ class Case:
         )
         if setup.network is self.setup.network:
             return case
-        case, misfits = with_findings_of(case, case, NetworkChange(self.setup.network, setup.network))
+        case, misfits = case._with_findings_of(case, NetworkChange(self.setup.network, setup.network))
         refuse_misfits(misfits)
         return case
 
@@ -485,7 +492,43 @@ class Case:
         >>> moved.findings, len(misfits)
         ((), 1)
         """
-        return transfer_case(self, model, NetworkChange(self.setup.network, model.network, renames))
+        change = NetworkChange(self.setup.network, model.network, renames)
+        variables = {test.name: change.variable(test.name) for test in self.setup.tests}
+        tests = {old: new.name for old, new in variables.items() if new and new.name in model.tests_by_name}
+
+        def kept(names: Set[str]) -> frozenset[str]:
+            return frozenset(tests[name] for name in names if name in tests)
+
+        setup, misfits = transfer_working_diagnosis(self.unadjusted, model, change)
+        case = replace(
+            self,
+            setup=setup,
+            adjustments=(),
+            before_adjustments=None,
+            findings=(),
+            unavailable=kept(self.unavailable),
+            pending=kept(self.pending),
+            over=None if self.over is None else kept(self.over),
+            reasons={tests[name]: reason for name, reason in self.reasons.items() if name in tests},
+            ordered_at=transfer_times(self.ordered_at, change),
+        )
+        for one in self.adjustments:
+            try:
+                case = case.with_adjustments([*case.adjustments, transfer_adjustment(one, change)])
+            except WorkupError as error:
+                what = f"For this case only, {described(self.setup, one)}"
+                misfits.append(Misfit("adjustment", what, str(error).rstrip(".")))
+        case, of_findings = case._with_findings_of(self, change)
+        orders = [change.before[name].label for name in sorted(self.pending - tests.keys())]
+        of_orders = (Misfit("order", f"{label}: ordered", "no longer a test") for label in orders)
+        return case, [*misfits, *of_findings, *of_orders]
+
+    def _with_findings_of(self, old: "Case", change: NetworkChange) -> tuple[Self, list[Misfit]]:
+        """This case with the findings, earlier results and times of `old`, which are of the old network."""
+        case, misfits = enter_transferred(replace(self, findings=()), old.findings, change)
+        earlier, of_earlier = transfer_earlier_results(old.earlier_results, change, case.findings_by_name)
+        case = replace(case, earlier_results=earlier, found_at=transfer_times(old.found_at, change))
+        return case, [*misfits, *of_earlier]
 
     def __repr__(self) -> str:
         title = self.name or self.setup.title

@@ -1,12 +1,12 @@
-"""Moves a case to a changed network: its findings, marks, adjustments and working diagnosis."""
+"""Moves a case's findings, adjustments and working diagnosis to a changed network, for `Case.transferred`."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence, Set
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING, TypeVar
+from typing import Protocol, Self, TypeVar
 
-from workup.casework.adjustments import Adjustment, described
+from workup.casework.adjustments import Adjustment
 from workup.casework.results import TimedResult
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidFinding, InvalidSetup, WorkupError
@@ -17,56 +17,15 @@ from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 from workup.model.transfer import RuleMisfit, transfer_rule
 
-if TYPE_CHECKING:
-    from workup.casework.case import Case
 
-_Case = TypeVar("_Case", bound="Case")
-
-
-def transfer_case(old: _Case, model: Setup, change: NetworkChange) -> tuple[_Case, list[Misfit]]:
-    """The case under `model`, and what had to be left out of it."""
-    variables = {test.name: change.variable(test.name) for test in old.setup.tests}
-    tests = {name: new.name for name, new in variables.items() if new and new.name in model.tests_by_name}
-
-    def kept(names: Set[str]) -> frozenset[str]:
-        return frozenset(tests[name] for name in names if name in tests)
-
-    setup, misfits = _transfer_working_diagnosis(old.unadjusted, model, change)
-    case = replace(
-        old,
-        setup=setup,
-        adjustments=(),
-        before_adjustments=None,
-        findings=(),
-        unavailable=kept(old.unavailable),
-        pending=kept(old.pending),
-        over=None if old.over is None else kept(old.over),
-        reasons={tests[name]: reason for name, reason in old.reasons.items() if name in tests},
-        ordered_at=_transfer_times(old.ordered_at, change),
-    )
-    for one in old.adjustments:
-        try:
-            case = case.with_adjustments([*case.adjustments, _transfer_adjustment(one, change)])
-        except WorkupError as error:
-            what = f"For this case only, {described(old.setup, one)}"
-            misfits.append(Misfit("adjustment", what, str(error).rstrip(".")))
-    case, of_findings = with_findings_of(old, case, change)
-    orders = [change.before[name].label for name in sorted(old.pending - tests.keys())]
-    of_orders = (Misfit("order", f"{label}: ordered", "no longer a test") for label in orders)
-    return case, [*misfits, *of_findings, *of_orders]
+class _TakesFindings(Protocol):
+    def enter(self, *findings: Finding) -> Self: ...
 
 
-def with_findings_of(old: "Case", case: _Case, change: NetworkChange) -> tuple[_Case, list[Misfit]]:
-    """`case` with the findings, earlier results and times of `old`, which are of the old network."""
-    case, misfits = _enter_transferred(replace(case, findings=()), old.findings, change)
-    earlier, of_earlier = _transfer_earlier_results(old.earlier_results, change, case.findings_by_name)
-    case = replace(case, earlier_results=earlier, found_at=_transfer_times(old.found_at, change))
-    return case, [*misfits, *of_earlier]
+_Case = TypeVar("_Case", bound=_TakesFindings)
 
 
-def _transfer_working_diagnosis(
-    old: Setup, model: Setup, change: NetworkChange
-) -> tuple[Setup, list[Misfit]]:
+def transfer_working_diagnosis(old: Setup, model: Setup, change: NetworkChange) -> tuple[Setup, list[Misfit]]:
     """`model`, deciding on the working diagnosis of `old` if it has one. An edit of the rule ends that."""
     if not (old.original_rule and isinstance(old.rule, ThresholdRule)) or model.original_rule:
         return model, []
@@ -83,7 +42,7 @@ def _transfer_working_diagnosis(
     return model, [Misfit("condition", what, why)]
 
 
-def _transfer_adjustment(one: Adjustment, change: NetworkChange) -> Adjustment:
+def transfer_adjustment(one: Adjustment, change: NetworkChange) -> Adjustment:
     """A figure that was given for some states does not hold for fewer or other ones."""
     if not one.variable:
         return one
@@ -94,7 +53,7 @@ def _transfer_adjustment(one: Adjustment, change: NetworkChange) -> Adjustment:
     return replace(one, name=variable.name, states=now.states if now else ())
 
 
-def _transfer_finding(finding: Finding, change: NetworkChange) -> Finding:
+def transfer_finding(finding: Finding, change: NetworkChange) -> Finding:
     """A result follows its state. A measured value is converted and placed again where it must be."""
     old, new = change.before[finding.variable], change.variable(finding.variable)
     if new is None:
@@ -116,16 +75,16 @@ def _transfer_finding(finding: Finding, change: NetworkChange) -> Finding:
     return replace(finding, variable=new.name, likelihood=tuple(moved.get(s, 0.0) for s in new.states))
 
 
-def _enter_transferred(
+def enter_transferred(
     case: _Case, findings: Sequence[Finding], change: NetworkChange
 ) -> tuple[_Case, list[Misfit]]:
     """Enters findings of the old network. Of two that clash in the new one, the second is left out."""
     with suppress(WorkupError):  # usually all fit, and one inference shows it
-        return case.enter(*(_transfer_finding(finding, change) for finding in findings)), []
+        return case.enter(*(transfer_finding(finding, change) for finding in findings)), []
     misfits = []
     for finding in findings:
         try:
-            case = case.enter(_transfer_finding(finding, change))
+            case = case.enter(transfer_finding(finding, change))
         except (ImpossibleFindings, InvalidFinding) as error:
             misfits.append(_misfit(finding, change, error))
     return case, misfits
@@ -140,14 +99,14 @@ def _misfit(finding: Finding, change: NetworkChange, error: WorkupError, remark:
     return Misfit("finding", what, str(error).rstrip("."))
 
 
-def _transfer_earlier_results(
+def transfer_earlier_results(
     results: Iterable[TimedResult], change: NetworkChange, found: Container[str]
 ) -> tuple[tuple[TimedResult, ...], list[Misfit]]:
     """`found` names the variables whose findings were moved. No earlier result takes a lost one's place."""
     kept, misfits = [], []
     for one in results:
         try:
-            moved = replace(one, finding=_transfer_finding(one.finding, change))
+            moved = replace(one, finding=transfer_finding(one.finding, change))
             if moved.variable not in found:
                 raise InvalidFinding("the result that followed it no longer fits")
             kept.append(moved)
@@ -156,7 +115,7 @@ def _transfer_earlier_results(
     return tuple(kept), misfits
 
 
-def _transfer_times(times: Mapping[str, datetime], change: NetworkChange) -> dict[str, datetime]:
+def transfer_times(times: Mapping[str, datetime], change: NetworkChange) -> dict[str, datetime]:
     return {new.name: time for name, time in times.items() if (new := change.variable(name))}
 
 
