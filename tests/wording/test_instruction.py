@@ -16,7 +16,7 @@ from workup.model.must_not_miss import MustNotMiss
 from workup.model.network import Network, Variable
 from workup.model.pathway import Guideline, Pathway
 from workup.model.roles import Test
-from workup.model.rules import MostProbableRule
+from workup.model.rules import FaultsRule, MostProbableRule
 from workup.model.setup import Setup, StopRules
 from workup.model.working_diagnosis import with_working_diagnosis
 from workup.wording.instruction import instruction
@@ -132,7 +132,7 @@ def test_the_guideline_leads_and_the_model_is_heard():
     case = zoned(guideline=GUIDELINE)
     first = said(case)
     assert gist(first) == ("test", ("Blood",), None, "guideline")
-    assert (first.disagreement, first.conflict) == ("The model would do “Scan” first.", False)
+    assert (first.disagreement, first.conflict) == ("The model would go on with “Scan” instead.", False)
     assert assess(case).to_dict() == assess(zoned()).to_dict()
     assert gist(said(case.with_pending("Blood"))) == ("wait", ("Blood",), None, "guideline")
     assert gist(said(case, ("Blood", "+"))) == ("test", ("Scan",), None, "guideline")
@@ -154,6 +154,7 @@ def test_a_guideline_that_ends_in_a_middle_zone_escalates():
     [
         (lambda case: case.with_unavailable("Blood"), "“Blood” cannot be done"),
         (lambda case: case.observe("Scan", "+"), "“Scan” was done"),
+        (lambda case: case.observe("Blood", "-").observe("D", "+"), "“D” is already known"),
         (lambda case: case.with_pending("Echo"), "“Echo” was ordered"),
         (lambda case: case.observe("Blood", "-").observe("Scan", "+"), "“Scan” was done"),
     ],
@@ -177,6 +178,34 @@ def test_results_that_arrive_before_the_history_do_not_leave_the_guideline():
     assert gist(said(case)) == ("test", ("Age",), None, "guideline")
     assert gist(said(case, ("Age", "+"))) == ("test", ("Scan",), None, "guideline")
     assert said(case, ("Age", "-")).by == "model"
+
+
+def test_a_fault_that_is_found_leaves_the_guideline_and_a_sound_part_does_not():
+    rule = FaultsRule((SICK, Condition("Fuse", ("+",))))
+    guideline = Guideline("Ours", Pathway("Blood", {"+": Pathway(), "-": Pathway()}))
+    case = case_of(0.3, [*SIGNS, binary("Fuse", 0.1)], rule, TESTS, guideline=guideline)
+    assert said(case, ("Fuse", "-")).by == "guideline"
+    assert said(case, ("Fuse", "+")).by == "model"
+
+
+def test_narrowing_the_range_of_the_sdp_makes_no_test_impossible():
+    assert gist(said(zoned(guideline=GUIDELINE).ranging_over(["Echo"])))[1::2] == (("Blood",), "guideline")
+    narrowed = zoned().ranging_over(["Age"])
+    assert "None of the chosen tests is left" in said(narrowed).grounds
+    assert "leaves out 3 tests" in said(narrowed).caution
+    assert gist(said(narrowed.with_pending("Scan"))) == ("wait", ("Scan",), None, "model")
+
+
+def test_a_step_of_the_guideline_says_if_it_passes_the_budget():
+    for budget, warned in ((4, True), (5, False)):
+        case = zoned(guideline=GUIDELINE, stop=StopRules(rule="posterior", budget=budget))
+        assert ("more than the budget" in said(case).text) == warned
+
+
+@pytest.mark.parametrize(("prior", "warned"), [([0.4, 0.3, 0.3], True), ([0.6, 0.2, 0.2], False)])
+def test_the_likeliest_diagnosis_is_not_passed_off_as_likely(prior, warned):
+    setup = Setup(Network([Variable("D", ("a", "b", "c"), (), prior)]), MostProbableRule("D"), ())
+    assert ("more likely absent than present" in said(workup.Case(setup)).text) == warned
 
 
 def test_a_working_diagnosis_sets_the_guideline_aside():

@@ -128,7 +128,7 @@ def test_losing_a_test_that_was_not_needed_leaves_it_settled():
 
 def test_a_warning_is_not_lost_with_its_test():
     rare = case_of(0.01, [sign("T", 0.9, 0.01), sign("Weak", 0.6, 0.4)]).with_unavailable("T")
-    assert "“D” is rare, not excluded" in verdict(assess(rare)).caution
+    assert "“D” is unlikely, not excluded" in verdict(assess(rare)).caution
     stakes = verdict(assess(priced().with_unavailable("Scan")))
     assert (stakes.headline, stakes.tone) == ("No tests left, not settled", "warning")
 

@@ -77,7 +77,7 @@ def test_a_verdict_against_the_stakes_does_not_reassure():
 
 def test_a_rare_condition_is_said():
     rare = verdict(assess(case_of(0.01, [sign("T", 0.9, 0.01)])))
-    assert rare.caution == "“D” is rare, not excluded: “T: +” (1.9% of cases) would take it to 48%."
+    assert rare.caution == "“D” is unlikely, not excluded: “T: +” (1.9% of cases) would take it to 48%."
 
 
 def test_a_test_says_what_it_waits_for_and_why_it_is_ruled_out():

@@ -30,7 +30,7 @@ def model_step(assessment: Assessment) -> NextStep:
         return NextStep("wait", waiting)
     if test := assessment.recommended_test or _missing_finding(assessment):
         return _get_result(assessment.case, test)
-    current, pending = assessment.current, assessment.stopping.pending
+    current, case = assessment.current, assessment.case
     open_alerts = [alert for alert in alerts(current) if not _acts_on(current, alert)]
     for alert in open_alerts:
         if alert.test and alert.test.affordable and alert.test.clears:
@@ -38,9 +38,12 @@ def model_step(assessment: Assessment) -> NextStep:
     if _is_settled(assessment) and not open_alerts:
         return NextStep("decide", action=current.decision)
     if awaited := next((alert for alert in open_alerts if alert.no_test is NoTest.PENDING), None):
-        ordered = sorted(current.case.pending, key=current.case.setup.places.__getitem__)
+        ordered = sorted(case.pending, key=case.setup.places.__getitem__)
         return NextStep("wait", tuple(ordered), alert=awaited)
-    if pending:
+    # A test that the SDP does not range over still gives its result.
+    narrowed = case.over is not None
+    beyond = [t for t in case.ranging_over(None).relevant_tests() if t in case.pending] if narrowed else []
+    if pending := assessment.stopping.pending or tuple(beyond):
         return NextStep("wait", pending)
     zone = current.decision if current.undecided else None
     return NextStep("escalate", action=zone, alert=next(iter(open_alerts), None))

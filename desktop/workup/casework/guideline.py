@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from workup.casework.case import Case
+from workup.model.findings import observed_states
 from workup.model.pathway import Pathway
 from workup.model.roles import Test
+from workup.model.rules import FaultsRule
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,29 @@ def _departure(case: Case, node: Pathway, passed: set[str]) -> str:
         return "the case pursues a working diagnosis"
     if node.cut or node.unfinished:
         return "it has no further step here"
-    if node.test and (node.test not in case.remaining or case.waits_for(node.test)):
+    if node.test and (node.test in case.unavailable or case.waits_for(node.test)):
         return f"“{setup.network[node.test].label}” cannot be done"
     expected = {*passed, node.test}
+    if known := [name for name in _known_answers(case) if name not in expected]:
+        return f"“{setup.network[known[0]].label}” is already known"
     if node.test and _is_history(setup.test(node.test)):
         # Results often arrive before the history is entered, and it may yet call for them.
-        expected |= {below.test for _, below in node.walk()}
+        expected |= {below.test for _, below in node.distinct_nodes}
     for test in setup.tests:
         if test.name in case.bought and test.name not in expected and not _is_history(test):
             done = "ordered" if test.name in case.pending else "done"
             return f"“{setup.network[test.name].label}” was {done}, which it does not call for here"
     return ""
+
+
+def _known_answers(case: Case) -> list[str]:
+    """The targets that have a finding of their own. A fault counts only if it was found."""
+    setup, found = case.setup, case.findings_by_name
+    if not isinstance(setup.rule, FaultsRule):
+        return [name for name in setup.losses.targets if name in found]
+    states = observed_states(case.findings)
+    faults = (fault for fault in setup.rule.faults if fault.variable in states)
+    return [fault.variable for fault in faults if fault.mask(setup.network)[states[fault.variable]]]
 
 
 def _is_history(test: Test) -> bool:

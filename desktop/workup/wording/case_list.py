@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from workup.advice.assessment import Assessment, assess
+from workup.advice.assessment import Assessment, final_assessment
 from workup.advice.decision import CurrentDecision, decide
 from workup.casework.case import Case
 from workup.casework.summary import AdviceSummary, CaseSummary, InstructionSummary
@@ -62,7 +62,7 @@ def advice_to_store(case: Case, assessment: Assessment | None = None) -> AdviceS
     current = None
     with suppress(TooLarge):
         current = assessment.current if assessment else decide(case)
-        assessment = assessment or assess(case, partial=True)
+        assessment = assessment or final_assessment(current)
     return advice_summary(current, assessment, instruction(assessment or current)) if current else None
 
 

@@ -6,13 +6,15 @@ from typing import Any, Literal
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.next_step import InstructionKind, NextStep, guideline_next_step, model_step
+from workup.advice.objective import within
 from workup.advice.stopping import StopReason
+from workup.casework.case import Case
 from workup.casework.guideline import guideline_step
-from workup.model.rules import NONE_LIKELY
+from workup.model.rules import NONE_LIKELY, FaultsRule, MostProbableRule
 from workup.model.setup import Setup
-from workup.wording.advice import chance_phrase, listed
+from workup.wording.advice import chance_phrase, focus_label, listed
 from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_name, offer_sentence
-from workup.wording.names import action_label, condition_label, in_a_sentence, unasked
+from workup.wording.names import action_label, in_a_sentence, unasked
 from workup.wording.numbers import counted
 from workup.wording.unsettled import could_settle_sentence, not_ruled_out_sentence
 from workup.wording.verdict import rare_sentence
@@ -20,6 +22,7 @@ from workup.wording.verdict import rare_sentence
 _HEADINGS = {"test": "Next", "wait": "Waiting", "decide": "Decision", "escalate": "Not settled"}
 _ESCALATE = "Escalate"
 _GET_HELP = "Get a senior or specialist opinion."
+_MORE_LIKELY_ABSENT = "It is the likeliest answer, but more likely absent than present."
 _MOST_NAMED = 2
 _WHY_IT_ENDS = {
     StopReason.SETTLED: "More tests are unlikely to change this.",
@@ -115,7 +118,8 @@ def instruction(advice: Assessment | CurrentDecision) -> Instruction:
         # Beside the guideline's step, the model's leaning could be read as a second instruction.
         standing = _for_now(current) if current.undecided and step.kind != "decide" else ""
         grounds = f"{standing} {_BY_THE_GUIDELINE[step.kind]}".lstrip()
-        said = replace(_worded(current, step), by="guideline", grounds=grounds)
+        caution = _over_budget(current.case, step)
+        said = replace(_worded(current, step), by="guideline", grounds=grounds, caution=caution)
         return _beside_the_model(said, current, step, own)
     if assessment and own:
         said = replace(
@@ -131,7 +135,7 @@ def instruction(advice: Assessment | CurrentDecision) -> Instruction:
 def _worded(current: CurrentDecision, step: NextStep) -> Instruction:
     setup, what_to_do = current.case.setup, ""
     if step.kind == "test":
-        headline, brief = _named(setup, step.tests), f"{_named(setup, step.tests, short=True)} next"
+        headline, brief = setup.network[step.tests[0]].label, f"{_named(setup, step.tests, short=True)} next"
     elif step.kind == "wait":
         headline, brief = (f"Wait for {_named(setup, step.tests, short)}" for short in (False, True))
     else:
@@ -160,13 +164,9 @@ def _ended(sentence: str) -> str:
     return sentence + "." * bool(sentence and sentence[-1] not in ".!?…。")
 
 
-def _focus(current: CurrentDecision) -> str:
-    return in_a_sentence(condition_label(current.case.setup, current.query_condition, short=True))
-
-
 def _for_now(current: CurrentDecision, but: str = "that is not settled") -> str:
     if current.undecided:
-        return f"{_focus(current)} is not ruled out."
+        return f"{in_a_sentence(focus_label(current))} is not ruled out."
     if current.decision == NONE_LIKELY:
         return f"No cause is likely so far, but {but}."
     if current.tied:
@@ -176,7 +176,7 @@ def _for_now(current: CurrentDecision, but: str = "that is not settled") -> str:
 
 def _grounds(assessment: Assessment, step: NextStep) -> str:
     current, setup = assessment.current, assessment.case.setup
-    ending = _WHY_IT_ENDS[assessment.stopping.reason]
+    ending = _why_it_ends(assessment, step)
     if step.alert:
         standing = _for_now(current, f"{in_a_sentence(alert_name(setup, step.alert))} is not ruled out")
         return f"{standing} {offer_sentence(setup, step.alert)}" if step.kind == "escalate" else standing
@@ -192,10 +192,42 @@ def _grounds(assessment: Assessment, step: NextStep) -> str:
     return _for_now(current, f"more results {'could' if assessment.sdp else 'might'} change that")
 
 
+def _why_it_ends(assessment: Assessment, step: NextStep) -> str:
+    reason, sdp = assessment.stopping.reason, assessment.sdp
+    if reason is StopReason.NO_TESTS_LEFT and _not_chosen(assessment.case):
+        return "None of the chosen tests is left."
+    if reason is StopReason.BUDGET_SPENT and step.kind == "decide":
+        return "The budget allows no more tests."
+    if reason is StopReason.SETTLED and sdp and sdp.exact and sdp.value == 1:
+        return "The tests that are left cannot change this."
+    return _WHY_IT_ENDS[reason]
+
+
+def _not_chosen(case: Case) -> int:
+    """How many tests could be done, but lie outside the range of the SDP."""
+    return 0 if case.over is None else len(case.ranging_over(None).remaining) - len(case.remaining)
+
+
 def _caution(assessment: Assessment, step: NextStep) -> str:
     if assessment.contrary_stakes and not assessment.stop:
         return "Further tests are likely to cost more than the mistakes that they would spare."
-    return rare_sentence(assessment) if step.kind in ("decide", "escalate") else ""
+    if step.tests:
+        return ""
+    current, others = assessment.current, _not_chosen(assessment.case)
+    names_one = isinstance(current.case.setup.rule, MostProbableRule | FaultsRule)
+    doubtful = names_one and current.probabilities[current.query_condition] < 0.5
+    cautions = [
+        _MORE_LIKELY_ABSENT * (doubtful and step.action not in (None, NONE_LIKELY)),
+        f"Only the chosen tests are counted, which leaves out {counted(others, 'test')}." * bool(others),
+        rare_sentence(assessment),
+    ]
+    return " ".join(filter(None, cautions))
+
+
+def _over_budget(case: Case, step: NextStep) -> str:
+    if step.kind != "test" or within(case.spent + case.cost(*step.tests), case.setup.stop.budget):
+        return ""
+    return "It costs more than the budget has left."
 
 
 def _beside_the_model(
@@ -208,13 +240,13 @@ def _beside_the_model(
     if (own.kind, own.action) == (step.kind, step.action) and set(step.tests) <= set(own.tests):
         return said
     would = {
-        "test": f"do “{_named(setup, own.tests)}”",
+        "test": f"go on with “{_named(setup, own.tests)}”",
         "wait": f"wait for {_named(setup, own.tests)}",
         "decide": f"decide “{action_label(setup, own.action or current.decision)}”",
         "escalate": "escalate",
     }[own.kind]
     if step.tests and own.tests:
-        return replace(said, disagreement=f"The model would {would} first.")
+        return replace(said, disagreement=f"The model would {would} instead.")
     without = " without this test" * bool(step.tests)
     disagreement = f"The model disagrees: the {chance_phrase(current)}, and it would {would}{without}."
     return replace(said, disagreement=disagreement, conflict=True)

@@ -201,7 +201,7 @@ def rare_sentence(assessment: Assessment) -> str:
     name = focus_label(assessment.current)
     after = percent(outcome.probability, decision_lines(setup))
     return (
-        f"{f'“{name}”' if single else 'Another answer'} is rare, not excluded: "
+        f"{f'“{name}”' if single else 'Another answer'} is unlikely, not excluded: "
         f"“{unasked(test.short_label)}: {test.label_of(outcome.state)}” ({percent(outcome.chance)} of cases"
         f"{', but the test is unavailable' * (rare.test not in assessment.case.remaining)}) "
         f"would take {'it' if single else f'“{name}”'} to {after}"
