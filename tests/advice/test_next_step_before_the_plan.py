@@ -10,6 +10,8 @@ from random_cases import random_case, random_stopping_case
 from workup.advice import futures
 from workup.advice.assessment import assess, assessments, final_assessment
 from workup.advice.decision import decide
+from workup.advice.planning.belief_states import BeliefStateBatch
+from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.preposterior import Preposterior
 from workup.wording.instruction import instruction
 
@@ -57,3 +59,13 @@ def test_futures_that_repeat_are_solved_once(monkeypatch):
     assert sample.probabilities == pytest.approx(each.probabilities, rel=1e-3)
     assert (sample.actions == each.actions).all()
     assert sample.weights == pytest.approx(np.ones(2000))
+
+
+def test_the_means_of_many_rows_are_those_of_each():
+    preposterior = Preposterior(decide(workup.open_case("example:printer-fault")))
+    sample = futures.sample_futures(preposterior, 2000, np.random.default_rng(0))
+    nodes = BeliefStateBatch.at_root(ScenarioSet.of(preposterior, sample), copies=3)
+    nodes, _ = nodes.children(np.array([0, -1, 1]))
+    nodes, _ = nodes.children(np.full(len(nodes), 2))
+    losses = sample.expected_losses
+    assert nodes.means(losses) == pytest.approx(np.array([nodes.mean(row) for row in losses]))

@@ -50,7 +50,9 @@ class Futures:
         return np.asarray((self.results != self.results[:, :1]).any(axis=1))
 
     def take(self, columns: Indices | Flags) -> "Futures":
-        return replace(self, **{name: getattr(self, name)[..., columns] for name in _ARRAYS})
+        # Unlike indexing, `take` keeps each row contiguous, which roll-outs read several times quicker.
+        indices = np.flatnonzero(columns) if columns.dtype == bool else columns
+        return replace(self, **{name: getattr(self, name).take(indices, axis=-1) for name in _ARRAYS})
 
     @staticmethod
     def joined(batches: Iterable["Futures"]) -> "Futures":

@@ -9,6 +9,7 @@ from workup.advice.planning.scenarios import ScenarioSet, results_of
 from workup.model.arrays import Flags, Floats, Indices, pick, share
 
 LEAST_BEFORE = 0.2
+_WORTH_SORTING = 6
 
 
 def given_going_on(chance: Floats, before: Floats) -> Floats:
@@ -71,6 +72,14 @@ class BeliefStateBatch:
             return np.asarray(np.bincount(self.node, pick(values, self.rows) * self.weights), dtype=float)
         return np.bincount(self.node, pick(values, self.rows)) / self.counts
 
+    def means(self, table: Floats) -> Floats:
+        """`mean` of each row. For many rows, sorting a sample by node and adding up runs is quicker."""
+        if self.scenarios.futures.exact or len(table) < _WORTH_SORTING:
+            return np.array([self.mean(values) for values in table])
+        order = np.argsort(self.node.astype(np.min_scalar_type(len(self))), kind="stable")
+        rows, starts = pick(self.rows, order), np.cumsum(self.counts) - self.counts
+        return np.array([np.add.reduceat(pick(values, rows), starts) for values in table]) / self.counts
+
     @cached_property
     def masses(self) -> Floats:
         if self.scenarios.futures.exact:
@@ -105,7 +114,7 @@ class BeliefStateBatch:
 
     @cached_property
     def expected_losses(self) -> Floats:
-        return np.array([self.mean(losses) for losses in self.scenarios.futures.expected_losses])
+        return self.means(self.scenarios.futures.expected_losses)
 
     @cached_property
     def actions(self) -> Indices:
@@ -122,7 +131,7 @@ class BeliefStateBatch:
 
     @cached_property
     def leading(self) -> Floats:
-        return np.asarray(np.max([self.mean(row) for row in self.scenarios.leaders], axis=0))
+        return np.asarray(self.means(self.scenarios.leaders).max(axis=0))
 
     @cached_property
     def can_cross(self) -> Flags:
