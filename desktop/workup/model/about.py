@@ -4,7 +4,7 @@ A setup holds only what its author wrote. What follows from its network and reco
 cannot go stale and no text ever has to be parsed.
 """
 
-from workup.model.labels import first_few
+from workup.model.labels import first_few, with_full_stop
 from workup.model.setup import Setup
 from workup.model.training import Training, ValidationRecord
 
@@ -25,9 +25,7 @@ def population(setup: Setup) -> str:
 
 def for_whom(setup: Setup) -> str:
     """The population and, where it holds, that the model is for teaching. Empty if neither is known."""
-    whom = " ".join(population(setup).split())
-    whom += "." * bool(whom and whom[-1] not in ".!?…。")
-    return f"{whom} {TEACHING * setup.teaching}".strip()
+    return f"{with_full_stop(population(setup))} {TEACHING * setup.teaching}".strip()
 
 
 def meant_for(setup: Setup) -> str:

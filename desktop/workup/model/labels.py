@@ -28,6 +28,12 @@ def labels_of_states(states: Sequence[str], given: Sequence[str] = ()) -> tuple[
     return tuple(state if state in made else label for state, label in zip(states, labels, strict=True))
 
 
+def with_full_stop(text: str) -> str:
+    """On one line, and ended unless it is empty or has an end already."""
+    text = " ".join(text.split())
+    return text + "." * bool(text and text[-1] not in ".!?…。")
+
+
 def first_few(names: Sequence[str], most: int = 8, separator: str = ", ") -> str:
     """As in "a, b and 7 more", to keep a message short. Use "; " between names that hold commas."""
     more = f"{separator.removeprefix(',')}and {len(names) - most:,} more" if len(names) > most else ""

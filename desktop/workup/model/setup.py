@@ -130,6 +130,10 @@ class Setup:
     def __repr__(self) -> str:
         return f"Setup({self.title!r}, tests={len(self.tests)}, network={self.network!r})"
 
+    def what_to_do(self, action: str | None) -> str:
+        """Its sentence, if any. None holds for a working diagnosis, whose actions can have the same names."""
+        return "" if self.original_rule else self.instructions.get(action or "", "")
+
     def check_pathway(self, pathway: Pathway, actions: Sequence[str] = ()) -> None:
         """Refuses an unknown test, result or decision, or a repeated test, even where it cannot occur.
 

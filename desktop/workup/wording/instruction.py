@@ -10,6 +10,7 @@ from workup.advice.objective import within
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.guideline import guideline_step
+from workup.model.labels import with_full_stop
 from workup.model.rules import NONE_LIKELY, FaultsRule, MostProbableRule
 from workup.model.setup import Setup
 from workup.wording.advice import chance_phrase, focus_label, listed
@@ -91,7 +92,7 @@ class Instruction:
 
     @property
     def text(self) -> str:
-        return f"{_ended(self.lead)} {self.rest}".rstrip()
+        return f"{with_full_stop(self.lead)} {self.rest}".rstrip()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -139,9 +140,7 @@ def _worded(current: CurrentDecision, step: NextStep) -> Instruction:
     elif step.kind == "wait":
         headline, brief = (f"Wait for {_named(setup, step.tests, short)}" for short in (False, True))
     else:
-        # A working diagnosis has actions of its own, of which one can have the name of the model's.
-        sentence = "" if setup.original_rule else setup.instructions.get(step.action or "", "")
-        what_to_do = _ended(sentence) or _GET_HELP * (step.kind == "escalate")
+        what_to_do = with_full_stop(setup.what_to_do(step.action)) or _GET_HELP * (step.kind == "escalate")
         headline = brief = _ESCALATE
         if step.kind == "decide" and step.action:
             headline, brief = (action_label(setup, step.action, short) for short in (False, True))
@@ -157,11 +156,6 @@ def _named(setup: Setup, tests: tuple[str, ...], short: bool = False) -> str:
         return counted(len(tests), "result")
     variables = [setup.network[name] for name in tests]
     return listed([unasked(one.short_label if short else one.label) for one in variables])
-
-
-def _ended(sentence: str) -> str:
-    sentence = " ".join(sentence.split())
-    return sentence + "." * bool(sentence and sentence[-1] not in ".!?…。")
 
 
 def _for_now(current: CurrentDecision, but: str = "that is not settled") -> str:

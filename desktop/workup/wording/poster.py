@@ -64,7 +64,7 @@ def instructions(setup: Setup, boxes: Iterable[Box]) -> dict[str, tuple[str, str
     return {
         action: (one_line(action_label(setup, action, short=True)), one_line(sentence))
         for action in setup.losses.actions
-        if action in ends and not setup.original_rule and (sentence := setup.instructions.get(action))
+        if action in ends and (sentence := setup.what_to_do(action))
     }
 
 
