@@ -12,10 +12,10 @@ from workup.casework.case import Case
 from workup.casework.summary import AdviceSummary, CaseSummary, InstructionSummary
 from workup.casework.timing import is_overdue
 from workup.model.errors import TooLarge
-from workup.wording.advice import advice_shown, decision_lines
+from workup.wording.advice import advice_shown, decision_lines, focus_label
 from workup.wording.alerts import alert_figures
 from workup.wording.instruction import Instruction, instruction
-from workup.wording.names import action_label, condition_label
+from workup.wording.names import action_label
 from workup.wording.numbers import counted, percent
 from workup.wording.times import due_text
 
@@ -40,7 +40,7 @@ def advice_summary(
     shown = advice_shown(assessment) if assessment and assessment.is_final else None
     return AdviceSummary(
         decision=action_label(setup, current.decision),
-        condition=condition_label(setup, current.query_condition, short=True),
+        condition=focus_label(current),
         probability=float(current.probabilities[current.query_condition]),
         thresholds=decision_lines(setup),
         stop=shown.stop if shown else None,
