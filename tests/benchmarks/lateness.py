@@ -5,6 +5,7 @@ uv run python tests/benchmarks/lateness.py
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -80,6 +81,12 @@ def main():
                 lambda: view.details.tabs.setCurrentIndex(0),
             ],
             "2,145 questions: 4 answers": [starting(open_case("example:risk-grid")), *[take_top_test] * 4],
+            "Embolism: 2 findings in Guided, and both switches of view": [
+                starting(open_case("example:pulmonary-embolism")),
+                partial(window.workspace.choose_view, "guided"),
+                *[take_top_test] * 2,
+                partial(window.workspace.choose_view, "details"),
+            ],
             "Import pgmpy": [importing_pgmpy],
         }
         for title, steps in jobs.items():

@@ -22,6 +22,7 @@ from workup.gui.main_window import MainWindow
 
 FILES = 1000
 DISTINCT = 10
+TABS = 20
 
 
 def timed(work):
@@ -37,7 +38,7 @@ def fill(folder):
         workup.save_case(replace(observed, name=f"Bed {number}"), folder / f"{number}.workup")
     for number in range(DISTINCT, FILES):
         shutil.copy(folder / f"{number % DISTINCT}.workup", folder / f"{number}.workup")
-    return [folder / f"{number}.workup" for number in range(DISTINCT)]
+    return [folder / f"{number}.workup" for number in range(TABS)]
 
 
 def in_the_window(folder, files):
@@ -60,13 +61,25 @@ def in_the_window(folder, files):
         "searching": lambda: table.search("bed 7"),
     }.items():
         print(f"  {name} {timed(work):.3f} s")
-    for file in files[:3]:
+    for file in files:
         window.opener.open(str(file))
         settle(window)
     switches = sorted(timed(lambda: (window.cases.step(1), window.repaint())) for _ in range(9))
-    print(f"  switching to another open case and drawing it {switches[4]:.3f} s")
+    print(f"  switching among {TABS} open cases and drawing one {switches[4]:.3f} s")
     window.close_without_asking()
+    window.user_data.remember_paths("open", files)
+    print(f"  a new window with their tabs {timed(lambda: restart(folder)):.3f} s")
     return pause / first
+
+
+def restart(folder):
+    window = MainWindow(folder / "home")
+    window.restore_cases()
+    window.show()
+    settle(window)
+    assert all(window.cases.summary_of(entry).instruction for entry in window.cases.entries)
+    assert len(window.cases.entries) == TABS
+    window.close_without_asking()
 
 
 def main():
@@ -74,7 +87,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         files = fill(folder := Path(name))
         listing = timed(lambda: workup.cases(folder))
-        assessing = timed(lambda: [workup.assess(file) for file in files]) * FILES / DISTINCT
+        assessing = timed(lambda: [workup.assess(file) for file in files[:DISTINCT]]) * FILES / DISTINCT
         ratio = listing / assessing
         print(f"Listing {listing:.2f} s, assessing {assessing:.0f} s (from {DISTINCT}), ratio {ratio:.4f}")
         paused = in_the_window(folder, files)
