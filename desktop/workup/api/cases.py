@@ -79,7 +79,8 @@ def cases(folder: str | Path, *, sort: str = "changed", search: str = "") -> Cas
 def save_case(case: Case, path: str | Path, private: bool = False) -> Path | None:
     """Writes a case, with its model, to one file.
 
-    The case is assessed, so that a list of cases can show its instruction.
+    The case is assessed, so that a list of cases can show its instruction. If you want the assessment too,
+    `assess(case, save=path)` makes it only once.
 
     Parameters
     ----------
