@@ -78,7 +78,7 @@ class BeliefStateBatch:
             return np.array([self.mean(values) for values in table])
         order = np.argsort(self.node.astype(np.min_scalar_type(len(self))), kind="stable")
         rows, starts = pick(self.rows, order), np.cumsum(self.counts) - self.counts
-        return np.array([np.add.reduceat(pick(values, rows), starts) for values in table]) / self.counts
+        return np.array([np.add.reduceat(pick(values, rows), starts) / self.counts for values in table])
 
     @cached_property
     def masses(self) -> Floats:
