@@ -98,7 +98,7 @@ def test_an_embolism_patient_has_an_instruction_in_five_clicks(window):
     card = card_of(window)
     checklist = card.entry.checklist
     for item in ("dvt_signs", "tachycardia"):
-        press(window, checklist.boxes[item], QPoint(8, 8))
+        press(window, checklist.boxes[item])
     assert checklist.total.text() == "Total: 4.5 (Intermediate)"
     press(window, checklist.confirm)
     press(window, card.entry.buttons["positive"])

@@ -1,5 +1,7 @@
 """Labels for actions, conditions and findings. Identifiers never reach the reader."""
 
+from weakref import WeakKeyDictionary
+
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
 from workup.model.influence_diagram import UtilityRule
@@ -10,6 +12,8 @@ _MERELY_PRESENT = {"present", "yes", "true", "positive", "+"}
 _MERELY_ABSENT = {"absent", "no", "false", "negative", "none", "-"}
 _AGAINST = {"rule out", "exclude", "do not diagnose", "do not treat"}
 _FOR = {"rule in", "diagnose", "confirm", "treat"}
+_labels: WeakKeyDictionary[Setup, dict[tuple[Condition, bool], str]] = WeakKeyDictionary()
+"""A batch asks for the same few labels in every row."""
 
 
 def action_label(setup: Setup, action: str, short: bool = False) -> str:
@@ -63,6 +67,13 @@ def _subject(setup: Setup, action: str) -> Condition | None:
 
 def condition_label(setup: Setup, condition: Condition, short: bool = False) -> str:
     """As in "Cirrhosis" (having it), "Fallot" (one disease among many), or else "Cable: Loose"."""
+    known, key = _labels.setdefault(setup, {}), (condition, short)
+    if key not in known:
+        known[key] = _condition_label(setup, condition, short)
+    return known[key]
+
+
+def _condition_label(setup: Setup, condition: Condition, short: bool) -> str:
     variable = setup.network[condition.variable]
     if isinstance(setup.rule, UtilityRule) and variable.name == setup.rule.node:
         return f"{variable.label_of(condition.states[0])} as best on average"

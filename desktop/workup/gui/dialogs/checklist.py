@@ -15,6 +15,12 @@ from workup.wording.scores import bands_text, points_text
 _WIDEST_ITEM, _TALLEST_LIST = 520, 420
 
 
+class _Item(QCheckBox):
+    def hitButton(self, pos: QPoint) -> bool:
+        """Qt would ignore a click between a short label and its points, and the item would go uncounted."""
+        return self.rect().contains(pos)
+
+
 class ChecklistItems(QWidget):
     """The items with their points. Its owner lays out `total` and `confirm`, and connects `confirm`."""
 
@@ -29,7 +35,7 @@ class ChecklistItems(QWidget):
         grid.setColumnStretch(0, 1)
         for at, item in enumerate(variable.checklist):
             text = self.fontMetrics().elidedText(item.label, Qt.TextElideMode.ElideRight, _WIDEST_ITEM)
-            self.boxes[item.name] = box = QCheckBox(literal(text))
+            self.boxes[item.name] = box = _Item(literal(text))
             box.setAccessibleName(f"{item.label}, points: {item.points:.10g}")
             box.setToolTip(tooltip("" if text == item.label else item.label))
             box.setChecked(item.name in ticked)
