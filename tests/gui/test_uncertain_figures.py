@@ -59,7 +59,7 @@ def test_reports_and_a_batch_carry_the_same_figures(qapp, tmp_path):
     assert "1.3–3.2%" in (tmp_path / "a.html").read_text()
     expected = [*found.posterior["embolism"]["present"], found.same_decision]
     *_, last = csv.reader((tmp_path / "a.csv").read_text().splitlines())
-    assert list(map(float, last[-3:])) == pytest.approx(expected)
+    assert list(map(float, last[-4:-1])) == pytest.approx(expected)
     (tmp_path / "rows.csv").write_text("wells,d_dimer\nintermediate,negative\n")
     frame = workup.batch(EXAMPLE, tmp_path / "rows.csv", uncertainty=True).to_frame()
     assert list(frame.loc[0, ["Model low", "Model high", "Decision would hold"]]) == pytest.approx(expected)
