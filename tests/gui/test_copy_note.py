@@ -33,7 +33,8 @@ def release(monkeypatch):
 
 
 def test_the_note_takes_the_advice_on_screen_and_the_newest_texts(embolism, monkeypatch):
-    monkeypatch.delattr(facts, "assessments")
+    monkeypatch.delattr(facts, "assess")
+    monkeypatch.delattr(facts, "final_assessment")
     embolism.workspace.controller.amend(name="Bed 4", notes="Long flight.")
     command(embolism, "Copy note").trigger()
     settle(embolism)

@@ -93,7 +93,8 @@ def test_it_names_no_method(example):
 
 def test_it_uses_final_advice_that_is_at_hand_with_the_newest_texts(scored, monkeypatch):
     known = workup.assess(scored)
-    monkeypatch.delattr(facts, "assessments")
+    monkeypatch.delattr(facts, "assess")
+    monkeypatch.delattr(facts, "final_assessment")
     assert "Note: Later." in short_note(ReportRequest(replace(scored, notes="Later."), assessment=known))
 
 

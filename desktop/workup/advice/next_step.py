@@ -38,8 +38,7 @@ def model_step(assessment: Assessment) -> NextStep:
     if _is_settled(assessment) and not open_alerts:
         return NextStep("decide", action=current.decision)
     if awaited := next((alert for alert in open_alerts if alert.no_test is NoTest.PENDING), None):
-        ordered = sorted(case.pending, key=case.setup.places.__getitem__)
-        return NextStep("wait", tuple(ordered), alert=awaited)
+        return NextStep("wait", case.setup.in_order(case.pending), alert=awaited)
     # A test that the SDP does not range over still gives its result.
     narrowed = case.over is not None
     beyond = [t for t in case.ranging_over(None).relevant_tests() if t in case.pending] if narrowed else []

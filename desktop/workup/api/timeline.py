@@ -22,6 +22,6 @@ def timeline_blocks(case: Case) -> Iterator[Block]:
         for one in results:
             remark = "" if one is results[-1] else f"; {EARLIER_RESULT}"
             rows.append([variable.label, one.finding.label(variable) + remark, time_text(one.time)])
-    pending = [test.name for test in case.setup.tests if test.name in case.pending]
+    pending = case.setup.in_order(case.pending)
     rows += [[network[name].label, "Pending", pending_text(case, name)] for name in pending]
     yield from ("", PrintedTable(["Finding", "Result", "Time"], rows))

@@ -233,6 +233,10 @@ class Setup:
         """Each test's index in `tests`, which is the last tie-break."""
         return {test.name: index for index, test in enumerate(self.tests)}
 
+    def in_order(self, tests: Iterable[str]) -> tuple[str, ...]:
+        """These tests, as the setup lists them."""
+        return tuple(sorted(tests, key=self.places.__getitem__))
+
     def probability(self, condition: Condition, beliefs: Floats) -> Floats:
         """Of a condition that the rule weighs, under one belief or columns of them."""
         return condition.probability(self.network, self.losses.counted(beliefs, condition.variable))

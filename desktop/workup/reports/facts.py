@@ -10,7 +10,7 @@ from datetime import datetime
 from functools import cached_property
 
 from workup.advice.alerts import alerts
-from workup.advice.assessment import Assessment, assessments, planned
+from workup.advice.assessment import Assessment, assess, final_assessment, planned
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.evolution import Step, evolution, with_ranges
 from workup.advice.explaining.explanation import Explanation, explain
@@ -91,19 +91,13 @@ def standing_of(case: Case, known: Assessment | None = None, plan_figures: bool 
 
     Without `plan_figures`, the work stops as soon as the instruction is known.
     """
-
-    def is_enough(assessment: Assessment) -> bool:
-        return assessment.is_final and not (plan_figures and assessment.awaits_figures)
-
-    if known and is_enough(known):
+    if known and known.is_final and not (plan_figures and known.awaits_figures):
         assessment = known
     else:
-        current = decide(case)
         try:
-            for assessment in assessments(current, interim=False, partial=True):
-                if is_enough(assessment):
-                    break
+            assessment = assess(case, partial=True) if plan_figures else final_assessment(decide(case))
         except TooLarge as error:
+            current = decide(case)
             alerts(current)  # here, so that the GUI thread finds them ready
             return Standing(case, current, None, str(error), model_uncertainty(current))
     alerts(assessment.current)

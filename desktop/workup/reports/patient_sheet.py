@@ -85,8 +85,7 @@ def _found(standing: Standing) -> list[Block]:
     blocks: list[Block] = [TableBlock(columns, cells) if cells else Text("We have no results yet.")]
     if left_out := len(case.findings) - len(latest):
         blocks.append(Text(f"The numbers below also use {counted(left_out, 'other result')}.", "caption"))
-    awaited = case.pending - set(standing.instruction.tests)
-    if pending := [test.name for test in setup.tests if test.name in awaited]:
+    if pending := setup.in_order(case.pending - set(standing.instruction.tests)):
         blocks.append(Text(f"Still to come: {words.tests_text(setup, pending)}."))
     return blocks
 

@@ -130,9 +130,9 @@ def sdp_card(standing: Standing) -> CardBlock:
 
 def open_tests(case: Case) -> list[str]:
     """A sentence each on the tests that are pending and those that cannot be had."""
-    tests = [case.setup.network[test.name] for test in case.setup.tests]
-    pending = [f"{t.label} ({pending_text(case, t.name)})" for t in tests if t.name in case.pending]
-    unavailable = [with_reason(case, test.name) for test in tests if test.name in case.unavailable]
+    setup = case.setup
+    pending = [f"{setup.network[t].label} ({pending_text(case, t)})" for t in setup.in_order(case.pending)]
+    unavailable = [with_reason(case, test) for test in setup.in_order(case.unavailable)]
     return [
         f"{heading}: {'; '.join(labels)}."
         for heading, labels in (("Result pending", pending), ("Unavailable", unavailable))

@@ -114,7 +114,7 @@ def _standing(current: CurrentDecision) -> str:
         return f"{chance}, and on what is known so far the model's best answer is “{decision}”."
     if current.undecided:
         return f"{chance}, and the model decides only below {level(lines[0])} or from {level(lines[-1])}."
-    zone = setup.rule.actions.index(current.decision)
+    zone = current.action
     bounds = [f"from {level(line)}" for line in lines[:zone][-1:]]
     bounds += [f"below {level(line)}" for line in lines[zone:][:1]]
     return f"{chance}, and {' to '.join(bounds)} the model's answer is “{decision}”."

@@ -5,6 +5,7 @@ The setup's sentence for an action is written for the clinician, so it is never 
 
 import re
 import textwrap
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from workup.advice.decision import CurrentDecision
@@ -78,7 +79,7 @@ def result_text(setup: Setup, finding: Finding) -> str:
     return clipped((unnamed and finding.value_text(variable)) or finding.label(variable))
 
 
-def tests_text(setup: Setup, names: list[str]) -> str:
+def tests_text(setup: Setup, names: Sequence[str]) -> str:
     return first_few([clipped(unasked(setup.network[name].label)) for name in names], _MOST_NAMED, "; ")
 
 

@@ -30,9 +30,7 @@ def scope(case: Case) -> list[str]:
     setup = case.setup
     starts = {
         "Known at the start": [finding_text(setup, finding) for finding in case.findings] or ["no findings"],
-        "Unavailable": [
-            with_reason(case, test.name) for test in setup.tests if test.name in case.unavailable
-        ],
+        "Unavailable": [with_reason(case, test) for test in setup.in_order(case.unavailable)],
         "Already ordered": [setup.network[test].label for test in case.remaining if test in case.pending],
         "Only these tests": [setup.network[test].label for test in case.remaining if case.over is not None],
     }

@@ -115,7 +115,7 @@ class Search:
         return self._scores[tests]
 
     def _joined(self, tests: Tests, more: Iterable[str]) -> Tests:
-        return tuple(sorted({*tests, *more}, key=self._case.setup.places.__getitem__))
+        return self._case.setup.in_order({*tests, *more})
 
 
 def without(tests: Tests, test: str) -> Tests:
