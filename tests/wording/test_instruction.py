@@ -205,7 +205,7 @@ def test_a_step_of_the_guideline_says_if_it_passes_the_budget():
 @pytest.mark.parametrize(("prior", "warned"), [([0.4, 0.3, 0.3], True), ([0.6, 0.2, 0.2], False)])
 def test_the_likeliest_diagnosis_is_not_passed_off_as_likely(prior, warned):
     setup = Setup(Network([Variable("D", ("a", "b", "c"), (), prior)]), MostProbableRule("D"), ())
-    assert ("more likely absent than present" in said(workup.Case(setup)).text) == warned
+    assert ("more likely wrong than right" in said(workup.Case(setup)).text) == warned
 
 
 def test_a_working_diagnosis_sets_the_guideline_aside():

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from workup.advice.alerts import Alert, alerts
+from workup.advice.ambiguity import leading_group
 from workup.advice.criteria import CRITERIA, DEFAULT_CRITERION, PLAN, criterion_named, default_criterion
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.intervals import Estimate
@@ -83,6 +84,11 @@ class Assessment:
     def model_uncertainty(self) -> ModelUncertainty | None:
         """Worked out when it is first read, so that no other caller pays. None with no sample sizes."""
         return model_uncertainty(self.current, self.seed)
+
+    @cached_property
+    def ambiguous(self) -> dict[str, float] | None:
+        """The likeliest diagnosis and those that no remaining test tells from it. None if it stands alone."""
+        return leading_group(self.current)
 
     @property
     def must_not_miss(self) -> tuple[Alert, ...]:
@@ -179,6 +185,8 @@ class Assessment:
         return {
             "posterior": {target: dict(states) for target, states in self.posterior.items()},
             "decision": self.decision,
+            "differential": dict(self.current.differential) or None,
+            "ambiguous": self.ambiguous and dict(self.ambiguous),
             **({"expected_utility": utilities} if utilities else {}),
             "expected_loss": self.current.expected_loss,
             "model_uncertainty": self.model_uncertainty and self.model_uncertainty.to_dict(),

@@ -28,6 +28,8 @@ class CurrentDecision:
     """The condition that previews and plots follow: the rule's own, or the most probable one."""
     must_not_miss: dict[MustNotMiss, float]
     """The probability of each, whether or not it is above its level."""
+    differential: dict[str, float]
+    """The posterior of `Setup.diagnosis`, in the order of its states. Empty if there is none."""
 
     @property
     def decision(self) -> str:
@@ -77,8 +79,8 @@ def require_earlier_decisions(case: Case) -> None:
 def shown_variables(setup: Setup) -> list[str]:
     """Those whose posterior a decision needs from the network."""
     conditions = [*setup.conditions, *(one.condition for one in setup.must_not_miss)]
-    named = dict.fromkeys([*setup.losses.targets, *(condition.variable for condition in conditions)])
-    return [name for name in named if name not in _foregone(setup)]
+    named = dict.fromkeys([*setup.losses.targets, *(one.variable for one in conditions), setup.diagnosis])
+    return [name for name in named if name and name not in _foregone(setup)]
 
 
 def _foregone(setup: Setup) -> list[str]:
@@ -100,6 +102,9 @@ def decisions(cases: Sequence[Case], beliefs: Floats, shown: Mapping[str, Floats
         rows = [condition.probability(network, among[condition.variable]) for condition in conditions]
         return np.reshape(rows, (len(conditions), len(cases))).T
 
+    def posterior(name: str, column: int) -> dict[str, float]:
+        return dict(zip(network[name].states, marginals[name][:, column].tolist(), strict=True))
+
     expected, probabilities = losses.expected(beliefs), by_case(setup.conditions, counted)
     weighed = probabilities[:, : len(setup.weighed)]
     leading = (weighed >= weighed.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1).tolist()
@@ -110,13 +115,11 @@ def decisions(cases: Sequence[Case], beliefs: Floats, shown: Mapping[str, Floats
             belief=beliefs[:, i],
             expected_losses=expected[:, i],
             action=actions[i],
-            posterior={
-                t: dict(zip(network[t].states, marginals[t][:, i].tolist(), strict=True))
-                for t in losses.targets
-            },
+            posterior={target: posterior(target, i) for target in losses.targets},
             probabilities=dict(zip(setup.conditions, probabilities[i].tolist(), strict=True)),
             query_condition=setup.weighed[leading[i]],
             must_not_miss=dict(zip(setup.must_not_miss, watched[i].tolist(), strict=True)),
+            differential=posterior(setup.diagnosis, i) if setup.diagnosis else {},
         )
         for i, case in enumerate(cases)
     ]

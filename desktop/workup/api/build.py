@@ -3,9 +3,11 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from workup.advice.ambiguity import Isolation, isolation
 from workup.api.arguments import CaseSource, Codes, case_from, listed, names_in_table, table_from
 from workup.api.case import Case
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
@@ -22,6 +24,7 @@ from workup.model.setup import Setup
 from workup.tables.patients import patient_column
 from workup.tables.table import InvalidTable, Table, key
 from workup.wording import building
+from workup.wording.ambiguity import isolation_sentences
 
 _ONLY_FOR = {
     "prevalence": (TableKind.ACCURACIES, TableKind.CASES),
@@ -50,6 +53,11 @@ class Built(recipe.Built, Result):
         """A case of this model, with no findings."""
         return Case(self.setup)
 
+    @cached_property
+    def isolation(self) -> Isolation | None:
+        """How well the tests tell the diagnoses apart. None for one condition."""
+        return isolation(self.setup)
+
     def save(self, output: str | Path) -> "Built":
         """Writes the setup and, beside it, its network."""
         kept = from_table.save(self.setup, self.table, Path(output), self.origin)
@@ -63,6 +71,7 @@ class Built(recipe.Built, Result):
             "remarks": list(self.remarks),
             "caveats": list(about.caveats(self.setup)),
             "validation": self.validation and json.loads(json.dumps(self.validation.to_dict())),  # as lists
+            **(self.isolation.to_dict() if self.isolation else {}),
         } | kept_key(self.kept)
 
     def to_frame(self) -> Any:
@@ -77,6 +86,8 @@ class Built(recipe.Built, Result):
         yield f"Read as {title}{guessed * self.kind_guessed}. {about.description(self.setup)}\n"
         if (validation := self.validation) is None:
             yield PrintedTable(*building.summary_of_tests(self.setup, self.kind))
+            if self.isolation:
+                yield from ("", *isolation_sentences(self.setup, self.isolation))
         else:
             yield f"{building.accuracy_headline(validation)}. {building.accuracy_caption(validation)}"
             yield f"{building.brier_sentence(validation)}\n"

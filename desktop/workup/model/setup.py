@@ -217,6 +217,34 @@ class Setup:
         return tuple(dict.fromkeys((*self.weighed, *before, *self.differential)))
 
     @cached_property
+    def diagnosis(self) -> str | None:
+        """The variable whose states are the competing diagnoses, if the model's own rule has one.
+
+        It is the rule's target, unless that only sorts the states of a root into classes or actions.
+        """
+        rule = self.original_rule or self.rule
+        if not isinstance(rule, MostProbableRule | LossRule):
+            return None
+        target = self.network[rule.target]
+        if len(target.parents) != 1 or not np.isin(target.cpt, (0, 1)).all():
+            return target.name
+        parent = self.network[target.parents[0]]
+        # Rows of a table that has no names for them are each their own class.
+        says_more = len(parent.states) > len(target.states) or isinstance(rule, LossRule)
+        is_root = not (parent.auxiliary or parent.decision or parent.parents)
+        return parent.name if says_more and is_root else target.name
+
+    @cached_property
+    def classes(self) -> Mapping[str, str]:
+        """Each diagnosis's state of the target, such as its action or unit. Empty if it is the target."""
+        rule = self.original_rule or self.rule
+        if not isinstance(rule, MostProbableRule | LossRule) or self.diagnosis in (None, rule.target):
+            return {}
+        target = self.network[rule.target]
+        pairs = zip(self.network[target.parents[0]].states, target.cpt.argmax(axis=1).tolist(), strict=True)
+        return {diagnosis: target.states[index] for diagnosis, index in pairs}
+
+    @cached_property
     def network_fingerprint(self) -> str:
         return network_fingerprint(self.network)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from workup.advice.ambiguity import isolation
 from workup.casework import clock
 from workup.evaluation.validation.results import Validated
 from workup.formats.files import UnwritableFile, write_atomically
@@ -19,6 +20,7 @@ from workup.version import __version__
 from workup.wording import model_report as words
 from workup.wording import validation as figures
 from workup.wording.advice import DISCLAIMER
+from workup.wording.ambiguity import isolation_sentences
 from workup.wording.numbers import counted
 
 MODEL_REPORT_KINDS = {".pdf": "PDF report", ".html": "Web page"}
@@ -56,6 +58,7 @@ def model_document(setup: Setup, result: Validated, paper: str) -> ReportDocumen
         _results(result),
         *[_subgroups(result)] * bool(result.subgroups),
         _uses(result),
+        *_ambiguity(setup),
         _limits(setup, result),
     ]
     subtitle = f"Model report of {clock.now():%Y-%m-%d %H:%M}"
@@ -119,6 +122,14 @@ def _uses(result: Validated) -> Section:
     caption = f"{more} {figures.unused_sentence(result)}".strip()
     blocks: list[Block] = [_table((headings, rows[:_MOST_TESTS]), (42, 10, 30, 18))] if rows else []
     return Section("Tests used", blocks + [Text(caption, "caption")] * bool(caption))
+
+
+def _ambiguity(setup: Setup) -> list[Section]:
+    found = isolation(setup)
+    # Figures that are learned from cases nearly always differ, which says nothing.
+    if found is None or (setup.training and not (found.groups or found.redundant)):
+        return []
+    return [Section("Telling diagnoses apart", [Text(one) for one in isolation_sentences(setup, found)])]
 
 
 def _limits(setup: Setup, result: Validated) -> Section:

@@ -8,7 +8,7 @@ from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.record import AdviceShown
 from workup.model.influence_diagram import UtilityRule
-from workup.model.rules import FaultsRule, LossRule, ThresholdRule
+from workup.model.rules import NONE_LIKELY, FaultsRule, LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.names import action_label, condition_label, in_a_sentence
 from workup.wording.numbers import amount, counted, estimated_percent, in_a_hundred, level, percent
@@ -41,6 +41,13 @@ def chance_phrase(current: CurrentDecision) -> str:
     """As in "chance of PE is 33%"."""
     name = focus_label(current)
     return f"chance of {in_a_sentence(name)} is {focus_percent(current)}"
+
+
+def more_likely_wrong(current: CurrentDecision) -> bool:
+    """Whether the decision names a diagnosis or a fault whose probability is under one half."""
+    names_one = isinstance(current.case.setup.rule, MostProbableRule | FaultsRule)
+    doubtful = current.probabilities[current.query_condition] < 0.5 - 1e-9
+    return names_one and doubtful and current.decision != NONE_LIKELY
 
 
 def rule_caption(current: CurrentDecision) -> str:
@@ -224,5 +231,5 @@ def advice_shown(assessment: Assessment, instruction: str = "") -> AdviceShown:
     )
 
 
-def listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+def listed(items: list[str], conjunction: str = "and") -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

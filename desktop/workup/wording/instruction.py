@@ -11,10 +11,11 @@ from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.guideline import guideline_step
 from workup.model.labels import with_full_stop
-from workup.model.rules import NONE_LIKELY, FaultsRule, MostProbableRule
+from workup.model.rules import NONE_LIKELY
 from workup.model.setup import Setup
-from workup.wording.advice import chance_phrase, focus_label, listed
+from workup.wording.advice import chance_phrase, focus_label, focus_percent, listed, more_likely_wrong
 from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_name, offer_sentence
+from workup.wording.ambiguity import group_sentence, rivals
 from workup.wording.names import action_label, in_a_sentence, unasked
 from workup.wording.numbers import counted
 from workup.wording.unsettled import could_settle_sentence, not_ruled_out_sentence
@@ -23,8 +24,7 @@ from workup.wording.verdict import rare_sentence
 _HEADINGS = {"test": "Next", "wait": "Waiting", "decide": "Decision", "escalate": "Not settled"}
 _ESCALATE = "Escalate"
 _GET_HELP = "Get a senior or specialist opinion."
-_MORE_LIKELY_ABSENT = "It is the likeliest answer, but more likely absent than present."
-_MOST_NAMED = 2
+_MOST_NAMED, _MOST_IN_HEADLINE = 2, 3
 _WHY_IT_ENDS = {
     StopReason.SETTLED: "More tests are unlikely to change this.",
     StopReason.THRESHOLD_CROSSED: "That is certain enough to stop testing.",
@@ -126,6 +126,9 @@ def instruction(advice: Assessment | CurrentDecision) -> Instruction:
         said = replace(
             _worded(current, own), grounds=_grounds(assessment, own), caution=_caution(assessment, own)
         )
+        if own.kind == "decide" and more_likely_wrong(current):
+            headline, brief = (_doubted(assessment, short) for short in (False, True))
+            said = replace(said, headline=headline, brief=brief)
     else:
         grounds = f"{_for_now(current)} The network is too large to rank its tests."
         said = replace(_worded(current, NextStep("escalate")), grounds=grounds)
@@ -151,6 +154,16 @@ def _worded(current: CurrentDecision, step: NextStep) -> Instruction:
     )
 
 
+def _doubted(assessment: Assessment, short: bool) -> str:
+    """The headline of a diagnosis that is more likely wrong than right: its group, or else its chance."""
+    current, setup, group = assessment.current, assessment.case.setup, rivals(assessment)
+    if sum(group.values()) >= 0.5 and not setup.classes:
+        if len(group) > (1 if short else _MOST_IN_HEADLINE):
+            return f"{action_label(setup, current.decision, short)} or {counted(len(group) - 1, 'other')}"
+        return listed([action_label(setup, name) for name in group], "or")
+    return f"{action_label(setup, current.decision, short)} (only {focus_percent(current)} likely)"
+
+
 def _named(setup: Setup, tests: tuple[str, ...], short: bool = False) -> str:
     if len(tests) > (1 if short else _MOST_NAMED):
         return counted(len(tests), "result")
@@ -174,10 +187,15 @@ def _grounds(assessment: Assessment, step: NextStep) -> str:
     if step.alert:
         standing = _for_now(current, f"{in_a_sentence(alert_name(setup, step.alert))} is not ruled out")
         return f"{standing} {offer_sentence(setup, step.alert)}" if step.kind == "escalate" else standing
+    group = "" if step.tests or setup.original_rule else group_sentence(assessment)
+    if step.kind == "decide" and group:
+        standing = f"The {chance_phrase(current)}. " * bool(setup.classes)
+        whole = sum(rivals(assessment).values()) > 1 - 1e-9 or not assessment.tests
+        return f"{standing}{group} {ending * (not whole)}".rstrip()
     if step.kind == "decide":
         return ending if current.expected_utilities else f"The {chance_phrase(current)}. {ending}"
     if step.kind == "escalate":
-        standing = not_ruled_out_sentence(assessment) or _for_now(current)
+        standing = not_ruled_out_sentence(assessment) or group or _for_now(current)
         return f"{standing} {(assessment.lacks_a_test and could_settle_sentence(assessment)) or ending}"
     if assessment.stop and assessment.contrary_stakes:
         return _for_now(current, "a mistake would cost more than testing")
@@ -208,10 +226,10 @@ def _caution(assessment: Assessment, step: NextStep) -> str:
     if step.tests:
         return ""
     current, others = assessment.current, _not_chosen(assessment.case)
-    names_one = isinstance(current.case.setup.rule, MostProbableRule | FaultsRule)
-    doubtful = names_one and current.probabilities[current.query_condition] < 0.5
+    leader = action_label(current.case.setup, current.decision)
     cautions = [
-        _MORE_LIKELY_ABSENT * (doubtful and step.action not in (None, NONE_LIKELY)),
+        f"“{leader}” is the likeliest answer, but more likely wrong than right."
+        * (step.kind == "decide" and more_likely_wrong(current)),
         f"Only the chosen tests are counted, which leaves out {counted(others, 'test')}." * bool(others),
         rare_sentence(assessment),
     ]

@@ -87,6 +87,12 @@ def _condition_label(setup: Setup, condition: Condition, short: bool) -> str:
     return states if one_of_many and not _all_in(chosen, _MERELY_ABSENT) else f"{name}: {states}"
 
 
+def diagnosis_label(setup: Setup, diagnosis: str) -> str:
+    """Of a state of `Setup.diagnosis`."""
+    assert setup.diagnosis
+    return setup.network[setup.diagnosis].label_of(diagnosis)
+
+
 def in_a_sentence(condition: str) -> str:
     """A condition's label, in quotation marks if it is more than a name, as "Cable: Loose" is."""
     return f"“{condition}”" if ":" in condition or " or " in condition else condition

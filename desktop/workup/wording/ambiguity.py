@@ -1,0 +1,87 @@
+"""Sentences on diagnoses that no test tells apart."""
+
+from itertools import compress
+
+import numpy as np
+
+from workup.advice.ambiguity import Isolation
+from workup.advice.assessment import Assessment
+from workup.model.labels import first_few
+from workup.model.setup import Setup
+from workup.wording.advice import listed
+from workup.wording.names import diagnosis_label, means_absent
+from workup.wording.numbers import counted, percent
+
+_MATERIAL = 0.05
+_MOST_NAMED, _MOST_GROUPS = 5, 8
+
+
+def rivals(assessment: Assessment) -> dict[str, float]:
+    """The members of the leader's ambiguity group that are worth naming, likeliest first.
+
+    A member is left out where the findings have made it unlikely. Empty if that leaves the leader alone,
+    or if the diagnosis is merely present or absent.
+    """
+    setup, differential = assessment.case.setup, assessment.current.differential
+    if not setup.diagnosis:
+        return {}
+    variable, chances = setup.network[setup.diagnosis], np.fromiter(differential.values(), float)
+    if len(chances) == 2 and any(map(means_absent, variable.state_labels)):
+        return {}
+    leader = chances.argmax()
+    worth_naming = chances >= min(_MATERIAL, chances[leader] / 2)
+    if not variable.parents:
+        # Rare only by its prior: if the leader proves wrong, this is the one to try.
+        as_at_first = chances[leader] * variable.cpt / variable.cpt[leader]
+        worth_naming |= (chances > 0) & (np.abs(chances - as_at_first) <= 1e-9 * chances)
+    # The group is looked at last, since on some networks it costs an elimination.
+    if worth_naming.sum() < 2 or not assessment.ambiguous:
+        return {}
+    names = set(compress(differential, worth_naming))
+    named = {name: chance for name, chance in assessment.ambiguous.items() if name in names}
+    return named if len(named) > 1 else {}
+
+
+def group_sentence(assessment: Assessment) -> str:
+    """As in "No test that is left tells these apart: Fuse 65% and Relay 35%." Empty without `rivals`."""
+    if not (group := rivals(assessment)):
+        return ""
+    setup, chances = assessment.case.setup, list(group.values())
+    named = [f"{diagnosis_label(setup, name)} {percent(group[name])}" for name in list(group)[:_MOST_NAMED]]
+    if rest := chances[_MOST_NAMED:]:
+        named.append(f"{len(rest):,} more with {percent(sum(rest))}")
+    which = "None of the chosen tests" if assessment.case.over is not None else "No test that is left"
+    return f"{which} tells these apart: {listed(named)}."
+
+
+def isolation_sentences(setup: Setup, found: Isolation) -> list[str]:
+    """The share that is isolated, then the groups and the tests that add nothing, where there are any."""
+    sentences = [_share_sentence(setup, found)]
+    if found.groups:
+        groups = [first_few([diagnosis_label(setup, name) for name in group]) for group in found.groups]
+        count = counted(len(groups), "ambiguity group")
+        sentences.append(f"No test tells these apart ({count}): {first_few(groups, _MOST_GROUPS, '; ')}.")
+    if found.redundant:
+        labels = first_few([setup.network[name].label for name in found.redundant])
+        adds, them = ("adds", "it") if len(found.redundant) == 1 else ("add", "them")
+        sentences.append(
+            f"{counted(len(found.redundant), 'test')} {adds} nothing, since the others tell as much "
+            f"without {them}: {labels}."
+        )
+    return sentences
+
+
+def _share_sentence(setup: Setup, found: Isolation) -> str:
+    tests = (setup.network[test.name] for test in setup.tests)
+    can_err = any(((test.cpt > 0) & (test.cpt < 1)).any() for test in tests)
+    # Where tests can err, a diagnosis that stands alone can still be mistaken for another.
+    caution = " Tests can err, so this is not how often the answer is right." * can_err
+    if not found.groups:
+        return f"Each diagnosis differs from every other in some test: 100% are isolated.{caution}"
+    share = percent(found.share)
+    sentence = f"{share} of cases are isolated: their diagnosis differs from every other in some test."
+    if found.class_share is not None and found.class_share > found.share:
+        assert setup.losses.sole_target
+        label = setup.network[setup.losses.sole_target].label
+        sentence += f" For “{label}” alone, it is {percent(found.class_share)}."
+    return sentence + caution
