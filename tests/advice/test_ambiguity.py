@@ -161,3 +161,17 @@ def test_units_are_isolated_where_a_whole_group_lies_in_one():
 def test_the_dearer_of_two_equal_tests_adds_nothing_unless_they_can_err(options, redundant):
     rates = {"Fuse": 1, "Wire": 1, "Motor": 1, "Belt": 1}
     assert isolation(matrix(rates, ["1001", "1101", "0111", "0011"], **options)).redundant == redundant
+
+
+def test_a_model_has_a_report_without_past_cases(tmp_path):
+    workup.report(workup.Case(THREE_ALIKE), tmp_path / "model.html", of_model=True)
+    text = (tmp_path / "model.html").read_text(encoding="utf-8")
+    for said in (
+        "has not been validated",
+        "33% of cases are isolated",
+        "Fuse, Relay, Switch",
+        "without it: T2",
+    ):
+        assert said in text
+    with pytest.raises(workup.WorkupError, match="a model report must end in"):
+        workup.report(workup.Case(THREE_ALIKE), tmp_path / "model.txt", of_model=True)

@@ -151,6 +151,12 @@ def test_the_paths_and_the_report_are_saved(window, page, tmp_path):
     assert "5 folds" in " ".join(pages_of((tmp_path / "model.pdf").read_bytes())[0].split())
 
 
+def test_the_report_is_saved_without_a_validation_too(window, page, tmp_path):
+    click(page.export_as_it_is)
+    save_as(window, tmp_path / "model.html")
+    assert "cross-validated when it was built" in (tmp_path / "model.html").read_text("utf-8")
+
+
 def test_folds_are_not_offered_for_a_model_that_was_not_learned(window):
     open_example(window, "chest-clinic")
     window.workspace.page_wanted.emit("Validation")

@@ -98,6 +98,7 @@ def report(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--for-patient", action="store_true", help="a one-page sheet in plain words, as .pdf or .html"
     )
+    parser.add_argument("--of-model", action="store_true", help="the model's own report, as .pdf or .html")
 
 
 def simulate(parser: ArgumentParser) -> None:

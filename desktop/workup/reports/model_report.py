@@ -21,6 +21,7 @@ from workup.wording import model_report as words
 from workup.wording import validation as figures
 from workup.wording.advice import DISCLAIMER
 from workup.wording.ambiguity import isolation_sentences
+from workup.wording.citation import citation
 from workup.wording.numbers import counted
 
 MODEL_REPORT_KINDS = {".pdf": "PDF report", ".html": "Web page"}
@@ -34,8 +35,10 @@ def check_model_report_name(path: Path) -> None:
         raise UnwritableFile(f"{path}: The name of a model report must end in .pdf or .html.")
 
 
-def write_model_report(setup: Setup, result: Validated, path: Path, paper: str = DEFAULT_PAPER) -> None:
-    """Needs a Qt application, and must run on its thread."""
+def write_model_report(
+    setup: Setup, result: Validated | None, path: Path, paper: str = DEFAULT_PAPER
+) -> None:
+    """Without a validation it cites the kept one. Needs a Qt application, and must run on its thread."""
     check_model_report_name(path)
     write_atomically(path, drawn_file(model_document(setup, result, paper), path))
 
@@ -49,45 +52,48 @@ def drawn_file(content: ReportDocument, path: Path) -> bytes:
     return as_pdf(content) if path.suffix.lower() == ".pdf" else as_web_page(content)
 
 
-def model_document(setup: Setup, result: Validated, paper: str) -> ReportDocument:
-    lead = [figures.warning(result), figures.headline(result)]
+def model_document(setup: Setup, result: Validated | None, paper: str) -> ReportDocument:
+    lead = [figures.warning(result), figures.headline(result)] if result else [citation(setup).headline]
     sections = [
         Section("", [Text(sentence, "strong") for sentence in lead if sentence]),
         _population_and_data(setup, result),
         _method(setup, result),
-        _results(result),
-        *[_subgroups(result)] * bool(result.subgroups),
-        _uses(result),
-        *_ambiguity(setup),
+        *(_validation(result) if result else []),
+        _ambiguity(setup),
         _limits(setup, result),
     ]
+    filled = [section for section in sections if section.blocks]
     subtitle = f"Model report of {clock.now():%Y-%m-%d %H:%M}"
-    return ReportDocument(setup.title or "Unnamed model", subtitle, DISCLAIMER, sections, [], paper)
+    return ReportDocument(setup.title or "Unnamed model", subtitle, DISCLAIMER, filled, [], paper)
 
 
-def _population_and_data(setup: Setup, result: Validated) -> Section:
+def _population_and_data(setup: Setup, result: Validated | None) -> Section:
     training = setup.training
     rows = {
         "Population": about.population(setup) or "Not stated.",
         "Learned from": f"{counted(training.cases, 'case')} of {training.table}." if training else "",
         "Updated with": "; ".join(training.updates) if training else "",
-        "Validated on": figures.basis(result),
+        "Validated on": figures.basis(result) if result else "",
         "Sources": "; ".join(setup.sources) or "Not stated.",
     }
     return Section("Population and data", [named_rows(rows)])
 
 
-def _method(setup: Setup, result: Validated) -> Section:
+def _method(setup: Setup, result: Validated | None) -> Section:
     rows = {
         "Model": about.description(setup) or f"A Bayesian network with {counted(len(setup.tests), 'test')}.",
         "Rule": rule_in_full(setup),
         "Stop rule": stop_rule_in_full(setup),
-        "Validation": f"{words.REPLAY} {figures.method_sentence(result)}",
-        "Intervals": words.INTERVAL_METHOD,
+        "Validation": f"{words.REPLAY} {figures.method_sentence(result)}" if result else citation(setup).text,
+        "Intervals": words.INTERVAL_METHOD * bool(result),
         "Model SHA-256": fingerprint(setup.network),
-        "Made with": f"Workup {__version__}, seed {result.options.seed}",
+        "Made with": f"Workup {__version__}" + (f", seed {result.options.seed}" if result else ""),
     }
     return Section("Method", [named_rows(rows)])
+
+
+def _validation(result: Validated) -> list[Section]:
+    return [_results(result), *[_subgroups(result)] * bool(result.subgroups), _uses(result)]
 
 
 def _results(result: Validated) -> Section:
@@ -124,17 +130,17 @@ def _uses(result: Validated) -> Section:
     return Section("Tests used", blocks + [Text(caption, "caption")] * bool(caption))
 
 
-def _ambiguity(setup: Setup) -> list[Section]:
+def _ambiguity(setup: Setup) -> Section:
     found = isolation(setup)
     # Figures that are learned from cases nearly always differ, which says nothing.
-    if found is None or (setup.training and not (found.groups or found.redundant)):
-        return []
-    return [Section("Telling diagnoses apart", [Text(one) for one in isolation_sentences(setup, found)])]
+    telling = found and (found.groups or found.redundant or not setup.training)
+    sentences = isolation_sentences(setup, found) if found and telling else []
+    return Section("Telling diagnoses apart", [Text(sentence) for sentence in sentences])
 
 
-def _limits(setup: Setup, result: Validated) -> Section:
-    remarks = figures.all_remarks(result)
-    blocks = [Text(sentence, "bullet") for sentence in (*words.limits(result), *caveats(setup))]
+def _limits(setup: Setup, result: Validated | None) -> Section:
+    remarks, limits = (figures.all_remarks(result), words.limits(result)) if result else ([], [])
+    blocks = [Text(sentence, "bullet") for sentence in (*limits, *caveats(setup))]
     if len(remarks) > _MOST_REMARKS:
         remarks[_MOST_REMARKS:] = [f"The validation lists {counted(len(remarks), 'remark')} in all."]
     return Section("Limits", blocks + [Text(" ".join(remarks), "caption")] * bool(remarks))

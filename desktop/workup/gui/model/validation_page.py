@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from workup.casework.case import Case
@@ -32,6 +33,7 @@ _ABOUT = (
     "Choose a table of past cases, with a column for each test and one for the true diagnosis.\n"
     "Workup follows its own advice on each row until it stops, and counts how often it was right."
 )
+_EXPORT = "Export the model report…"
 _KEEPING = "Saves a summary in the setup, which the report of each case then cites."
 
 _OTHER_NETWORK = (
@@ -56,9 +58,12 @@ class ValidationPage(Card):
             label(wrap=True, centred=True),
         )
         texts = self.status, self.known, label(_ABOUT, "muted", wrap=True, centred=True)
-        self.empty = container(column(None, *texts, None, spacing=12), sides=140)
+        self.export_as_it_is = button(_EXPORT, on_click=self._ask_where_report)
+        self.empty = container(
+            column(None, *texts, row(None, self.export_as_it_is, None), None, spacing=12), sides=140
+        )
         self.save_paths = button("Save the paths…", on_click=self._ask_where_paths)
-        self.export = button("Export the model report…", on_click=self._ask_where_report)
+        self.export = button(_EXPORT, on_click=self._ask_where_report)
         self.keep = button("Keep with the model…", on_click=self._keep)
         self.keep.setToolTip(tooltip(_KEEPING))
         commands = row(None, self.save_paths, self.export, self.keep)
@@ -133,23 +138,22 @@ class ValidationPage(Card):
         self._document.keep_validation(record_of(self.result))
 
     def _ask_where_paths(self) -> None:
-        self._save("paths", {".csv": "CSV", ".xlsx": "Excel workbook"}, write_paths)
+        assert self.result
+        self._save("paths", {".csv": "CSV", ".xlsx": "Excel workbook"}, partial(write_paths, self.result))
 
     def _ask_where_report(self) -> None:
-        def write(result: Validated, path: Path) -> None:
-            write_model_report(result.setup, result, path, page_paper(self._user_data))
-
+        setup = self.result.setup if self.result else self._setup
+        write = partial(write_model_report, setup, self.result, paper=page_paper(self._user_data))
         self._save("model report", MODEL_REPORT_KINDS, write)
 
-    def _save(self, what: str, kinds: Mapping[str, str], write: Callable[[Validated, Path], None]) -> None:
-        result, table = self.result, self._table
+    def _save(self, what: str, kinds: Mapping[str, str], write: Callable[[Path], None]) -> None:
+        table = self._table
 
         def save(path: Path) -> None:
-            assert result
-            assert table
             try:
-                table.refuse_to_overwrite(path)
-                write(result, path)
+                if table:
+                    table.refuse_to_overwrite(path)
+                write(path)
             except WorkupError as error:
                 self.running.tell(str(error))
             else:
