@@ -40,7 +40,8 @@ def read_pasted(text: str, network: Network, variable: Variable, start: Place) -
         raise RefusedEdit("The clipboard holds no cells.")
     parents, size = [network[parent] for parent in variable.parents], len(variable.states)
     rows = variable.cpt.size // size
-    if not parents and len(lines) == size and len(lines[0]) <= 2 and not _is_heading(lines):
+    listed = len(lines) - (lines[-1][0] == SAMPLE_SIZE)
+    if not parents and listed == size and len(lines[0]) <= 2 and not _is_heading(lines):
         lines = [list(column) for column in zip(*lines, strict=False)]  # a prior that is listed downwards
     if _is_heading(lines) or (len(lines) == rows + 1 and _is_named(lines[0][-size:], variable)):
         keys, columns = _by_heading(lines.pop(0), variable, parents)

@@ -49,12 +49,14 @@ def _updates(setup: Setup) -> tuple[str, ...]:
 def _same_tables(old: Network, new: Network) -> bool:
     """Variables and states go by position, so that a rename is no change."""
 
-    def tables(network: Network) -> list[object]:
+    def shapes(network: Network) -> list[object]:
         place = {variable.name: index for index, variable in enumerate(network)}
-        cpts = [([place[p] for p in v.parents], v.ranges, v.cpt.tobytes()) for v in network]
-        return [*cpts, *(([place[p] for p in u.parents], u.table.tobytes()) for u in network.utilities)]
+        chance = [([place[p] for p in v.parents], v.ranges) for v in network]
+        return [*chance, *(([place[p] for p in u.parents], u.table.tobytes()) for u in network.utilities)]
 
-    return tables(old) == tables(new)
+    return shapes(old) == shapes(new) and all(
+        a.cpt is b.cpt or np.array_equal(a.cpt, b.cpt) for a, b in zip(old, new, strict=True)
+    )
 
 
 def _same_details(old: Network, new: Network) -> bool:

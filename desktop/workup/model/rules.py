@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -78,8 +79,13 @@ class MostProbableRule:
         return each_state(network, self.target)
 
     def losses(self, network: Network) -> Losses:
-        states = network[self.target].states
-        return Losses(states, [LossTerm((self.target,), 1 - np.eye(len(states)))])
+        return _zero_one_losses(self.target, network[self.target].states)
+
+
+@lru_cache(maxsize=2)
+def _zero_one_losses(target: str, states: tuple[str, ...]) -> Losses:
+    """Shared by the versions of an edited setup, since those of 2,000 states take 64 MB."""
+    return Losses(states, [LossTerm((target,), 1 - np.eye(len(states)))])
 
 
 @dataclass(frozen=True)
@@ -163,9 +169,11 @@ class LossRule:
         target = network[self.target]
         if not self.loss:
             raise InvalidSetup("`loss` needs at least one action.")
+        known = set(target.states)
         for action, row in self.loss.items():
             for state in row:
-                target.index_of(state)
+                if state not in known:
+                    target.index_of(state)  # which raises the error
             for state in target.states:
                 if not math.isfinite(row.get(state, math.nan)):
                     raise InvalidSetup(f"`loss` needs a number for “{action}” when {target.name} is {state}.")

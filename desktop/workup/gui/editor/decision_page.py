@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import repeat
 
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
@@ -22,16 +23,20 @@ from workup.gui.dialogs.in_place import check_thresholds, threshold_typed, typed
 from workup.gui.editor.grid import Fixed, Grid, read
 from workup.gui.editor.instructions import InstructionFields, action_labels
 from workup.gui.editor.state_picker import StatePicker
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.picker import Picker
 from workup.gui.widgets.text import button, label
 from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.network import Network, Variable, repeated
 from workup.model.rounding import in_per_cent
+from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
 from workup.tables.numbers import parse_number, parse_percentage
 
 _MOST_FIRST_ACTIONS = 12
+_MOST_PRICED_STATES, _MOST_LOSSES = 30, 2_000
+"""A grid of losses is started for so many states, and a given one is shown with up to so many cells."""
+_TOO_MANY = "{} has {:,} states, too many to price each mistake between them."
 _BARE_RULES = ("state", "utility")
 """They have nothing to fill in below their variable, which leaves room for the instructions."""
 RULES = {
@@ -51,6 +56,8 @@ class DecisionPage(QWidget):
         self._network = network
         self._thresholds: tuple[float, ...] = ()
         """As given or derived, with the digits that the grid does not show."""
+        self._unshown: LossSpec | None = None
+        """Given losses that are too many for the grid, and are kept as they are."""
         chance = [variable for variable in network.visible if not variable.decision]
         self.rule, self.target, self.node, self.floor = QComboBox(), QComboBox(), QComboBox(), QLineEdit()
         for key, text in RULES.items():
@@ -96,14 +103,19 @@ class DecisionPage(QWidget):
         self.fewer_actions = button("Remove the last", "link", on_click=lambda: self._resize_losses(-1))
         states = column(label("States that count as having it", "eyebrow"), self.states)
         zones = column(label("Zones", "eyebrow"), self.zones, row(self.more_zones, self.fewer_zones, None))
-        losses = label("The loss of each action in each true state", "eyebrow"), self.losses
+        self._loss_title, self.loss_note = label(role="eyebrow"), label(role="muted", wrap=True)
+        self.assign = button("", "link")
+        """Hidden until a page that can change the network offers it."""
+        self.assign.hide()
+        resizing = row(self.more_actions, self.fewer_actions, None)
+        self._loss_grid = container(column(self._loss_title, self.losses, resizing))
         self._parts = {key: QWidget() for key in RULES}
         lay_out(self._parts["threshold"], row((states, 2), (zones, 3), spacing=16))
         lay_out(self._parts["faults"], column(label("Tick the faulty states", "eyebrow"), self.faults))
-        lay_out(self._parts["loss"], column(*losses, row(self.more_actions, self.fewer_actions, None)))
+        lay_out(self._parts["loss"], column(self._loss_grid, self.loss_note))
         filled = ((part, 1) for key, part in self._parts.items() if key not in _BARE_RULES)
         space = ((self._parts[key], 1) for key in _BARE_RULES)
-        lay_out(self, column(self._form, *filled, self.instructions, *space), ends=8)
+        lay_out(self, column(self._form, row(self.assign, None), *filled, self.instructions, *space), ends=8)
 
     def _load(self, decision: DecisionSpec) -> None:
         target = getattr(decision, "target", None) or guess_target(self._network)
@@ -121,9 +133,9 @@ class DecisionPage(QWidget):
                 self.floor.setText(typed(floor and 100 * floor))
             case LossSpec(_, loss):
                 kind, states = "loss", self._variable.states
-                self._fill_losses(
-                    [[action, *(typed(by_state[s]) for s in states)] for action, by_state in loss.items()]
-                )
+                self._unshown = decision if len(loss) * len(states) > _MOST_LOSSES else None
+                shown = () if self._unshown else loss.items()
+                self._fill_losses([[action, *(typed(row[s]) for s in states)] for action, row in shown])
             case UtilitySpec(node):
                 kind = "utility"
                 self.node.setCurrentIndex(self.node.findData(node))
@@ -136,7 +148,7 @@ class DecisionPage(QWidget):
         """A name that takes the place of another in its grid is a rename."""
         grids = {"threshold": (self.zones, 1), "loss": (self.losses, 0)}
         grid, in_column = grids.get(self.rule.currentData(), (None, 0))
-        if grid is None:
+        if grid is None or not grid.rowCount():
             self._named = None, []
             with suppress(WorkupError):
                 setup = Setup(self._network, rule_from_spec(self._decision()), ())
@@ -187,12 +199,14 @@ class DecisionPage(QWidget):
         return ThresholdSpec(target.name, states, thresholds, _actions(zones, 1))
 
     def _loss_spec(self, target: Variable) -> LossSpec:
+        if self._unshown and self._unshown.target == target.name:
+            return self._unshown
+        if not self.losses.rowCount():
+            raise InvalidSetup(_TOO_MANY.format(target.label, len(target.states)))
         loss = {
             action: {
-                state: read(
-                    parse_number, self.losses.text(i, j), f"The loss of {action} if {target.label_of(state)}"
-                )
-                for j, state in enumerate(target.states, start=1)
+                state: read(parse_number, self.losses.text(i, j), f"The loss of {action} if {text}")
+                for j, (state, text) in enumerate(zip(target.states, target.state_labels, strict=True), 1)
             }
             for i, action in enumerate(_actions(self.losses, 0))
         }
@@ -201,6 +215,13 @@ class DecisionPage(QWidget):
     @property
     def _variable(self) -> Variable:
         return self._network[self.target.currentData()]
+
+    @property
+    def _is_class(self) -> bool:
+        """Whether the target only sorts the diagnoses above it, as into actions."""
+        return len(self._variable.parents) == 1 and bool(
+            Setup(self._network, MostProbableRule(self._variable.name), ()).classes
+        )
 
     def _show_rule(self) -> None:
         kind = self.rule.currentData()
@@ -216,18 +237,17 @@ class DecisionPage(QWidget):
         target = self._variable
         if self._named[0] is self.losses:
             self._named = None, []  # its new actions are no renames of the old
-        labels = target.state_labels[:_MOST_FIRST_ACTIONS]
-        self._fill_losses(
-            [
-                [f"Act as if {text}", *(str(int(i != j)) for j in range(len(target.states)))]
-                for i, text in enumerate(labels)
-            ]
-        )
+        # A class keeps its name as an action, and so its instruction.
+        actions = [f"Act as if {text}" for text in target.state_labels[:_MOST_FIRST_ACTIONS]]
+        actions = list(target.states) if self._is_class else actions
+        size = len(target.states)
+        shown = actions if size <= _MOST_PRICED_STATES else []
+        self._fill_losses([[name, *(str(int(i != j)) for j in range(size))] for i, name in enumerate(shown)])
         self._offer_states((guess_present_state(target),))
 
     def _offer_states(self, ticked: tuple[str, ...]) -> None:
         target = self._variable
-        self.states.offer(((state, target.label_of(state), "") for state in target.states), ticked)
+        self.states.offer(zip(target.states, target.state_labels, repeat("")), ticked)
 
     def _fill_zones(self, thresholds: list[str], actions: tuple[str, ...]) -> None:
         rows = list(zip([Fixed("0"), *thresholds], actions, strict=True))
@@ -244,8 +264,23 @@ class DecisionPage(QWidget):
         self.changed.emit()
 
     def _fill_losses(self, rows: list[list[str]]) -> None:
-        self.losses.fill(["Action", *self._variable.state_labels], rows, stretch=None)
+        target = self._variable
+        needed = self._is_class and [cells[0] for cells in rows] == list(target.states)
+        headings = [f"If {text} is right" if needed else text for text in target.state_labels]
+        self.losses.fill(["Action", *headings] if rows else [], rows, stretch=None)
+        self.losses.fit_headings()
         self.losses.setColumnWidth(0, 200)
+        self._loss_title.setText(
+            "What each mistake costs" if needed else "The loss of each action in each true state"
+        )
+        self._loss_grid.setVisible(bool(rows))
+        self.loss_note.setVisible(not rows)
+        kept = self._unshown is not None and self._unshown.target == target.name
+        self.loss_note.setText(
+            "The model’s own losses are too many to show here, and are kept as they are."
+            if kept
+            else "Give each diagnosis an action, and price the mistakes between those."
+        )
 
     def _resize_losses(self, by: int) -> None:
         grid = self.losses

@@ -17,11 +17,12 @@ from workup.gui.editor.state_picker import StatePicker
 from workup.gui.editor.stop_page import StopPage
 from workup.gui.editor.tests_page import TestsPage
 from workup.gui.jobs import Worker
-from workup.gui.widgets.layouts import column, container
+from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.text import label
 from workup.learning.cost_table import Costs
 from workup.model.errors import WorkupError
 from workup.model.network import Network
+from workup.model.setup import Setup
 from workup.tables.table import Table
 
 
@@ -38,7 +39,7 @@ class SetupForm(QTabWidget):
         self.differential = StatePicker((v for v in network.visible if not v.decision), spec.differential)
         self.labels, self.details = LabelsPage(network), DetailsPage(spec)
         self.stop = StopPage(spec.stop, rule_from_spec(spec.decision))
-        self.must_not_miss = MustNotMissPage(network, spec.must_not_miss)
+        self.must_not_miss = MustNotMissPage(network, spec.must_not_miss, _diagnosis(network, spec))
         self.must_not_miss.changed.connect(self.changed)
         self.must_not_miss.grid.refused.connect(self.refused)
         self._add_tabs(" (guessed)" if guessed else "")
@@ -67,7 +68,8 @@ class SetupForm(QTabWidget):
 
     def _add_tabs(self, mark: str) -> None:
         heading = label("Further conditions to show beside the decision", "eyebrow")
-        rivals = container(column(heading, (self.differential, 2), (self.must_not_miss, 1)), ends=8)
+        shown = column(heading, self.differential)
+        rivals = container(row((shown, 1), (self.must_not_miss, 1), spacing=18), ends=8)
         for title, page in (
             (f"Decision{mark}", self.decision),
             (f"Tests{'' if self._network.roles.tests else mark}", self.tests),
@@ -94,3 +96,10 @@ class SetupForm(QTabWidget):
         with suppress(WorkupError):
             self.decision.fill_in(spec)
             self.stop.follow(rule_from_spec(spec.decision))
+
+
+def _diagnosis(network: Network, spec: SetupSpec) -> str | None:
+    """None also where a guessed decision does not fit the network."""
+    with suppress(WorkupError):
+        return Setup(network, rule_from_spec(spec.decision), ()).diagnosis
+    return None

@@ -14,6 +14,8 @@ from workup.model.errors import InvalidSetup
 from workup.tables.numbers import UnreadableNumber
 
 Value = TypeVar("Value")
+_WIDEST_HEADING = 220
+_READ_ONLY = QTableWidgetItem().flags() & ~Qt.ItemFlag.ItemIsEditable
 
 
 class Fixed(str):
@@ -53,6 +55,13 @@ class Grid(QTableWidget):
         row, column = self.currentRow(), self.currentColumn()
         self.fill(headings, rows)
         self.setCurrentCell(min(max(row, 0), len(rows) - 1), max(column, 0))
+
+    def fit_headings(self) -> None:
+        """Widens each column whose heading would be cut off."""
+        header = self.horizontalHeader()
+        for column in range(self.columnCount()):
+            wanted = min(header.sectionSizeHint(column) + 12, _WIDEST_HEADING)
+            self.setColumnWidth(column, max(wanted, header.defaultSectionSize()))
 
     def cell(self, row: int, column: int) -> QTableWidgetItem:
         item = self.item(row, column)
@@ -138,5 +147,5 @@ def _item(cell: Cell) -> QTableWidgetItem:
     if tick is not None:
         item.setCheckState(Qt.CheckState.Checked if tick else Qt.CheckState.Unchecked)
     if tick is not None or isinstance(cell, Fixed):
-        item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+        item.setFlags(_READ_ONLY)
     return item

@@ -45,11 +45,10 @@ class LabelsPage(QWidget):
             first = self.rows[variable.name]
             label = self.grid.text(first, LABEL) or variable.label
             short = self.grid.text(first, SHORT) or label
-            given = {
-                state: self.grid.text(first + i, LABEL) for i, state in enumerate(variable.states, start=1)
-            }
             states = {
-                state: text for state, text in given.items() if text != variable.label_of(state).strip()
+                state: text
+                for row, (state, own) in enumerate(zip(variable.states, variable.state_labels, strict=True))
+                if (text := self.grid.text(first + 1 + row, LABEL)) != own.strip()
             }
             if not states and (label, short) == (variable.label.strip(), variable.short_label.strip()):
                 continue

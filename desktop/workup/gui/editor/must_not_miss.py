@@ -9,6 +9,7 @@ from workup.formats.setup_schema import MustNotMissSpec, SetupSpec
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.editor.grid import Fixed, Grid, read
 from workup.gui.editor.state_picker import StatePicker
+from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label
 from workup.model.conditions import Condition
@@ -23,16 +24,18 @@ _LEVEL = 1
 class MustNotMissPage(QWidget):
     changed = Signal()
 
-    def __init__(self, network: Network, listed: Sequence[MustNotMissSpec]) -> None:
+    def __init__(self, network: Network, listed: Sequence[MustNotMissSpec], diagnosis: str | None) -> None:
+        """`diagnosis` names the variable of competing diagnoses, if there is one."""
         super().__init__()
         self._network = network
+        self._diagnosis = diagnosis if diagnosis and network.sizes[diagnosis] > 2 else None
         self._conditions: list[Condition] = []
         self._as_given = {level(one.level): one.level for one in listed}
         """So that a level that is not retyped keeps every digit."""
         self.grid = Grid("Conditions that must not be missed")
         self.grid.changed.connect(self.changed)
         self.add = button("Add…", "link", "Add a condition that must not be missed", on_click=self._ask)
-        self.remove = button("Remove", "link", "Remove the selected condition", on_click=self._remove)
+        self.remove = button("Remove", "link", "Remove the selected conditions", on_click=self._remove)
         heading = label("Conditions that must not be missed", "eyebrow")
         lay_out(self, column(row(heading, None, self.add, self.remove), self.grid, spacing=4))
         self._show([(Condition(one.variable, one.states), level(one.level)) for one in listed])
@@ -42,17 +45,21 @@ class MustNotMissPage(QWidget):
             MustNotMissSpec(one.variable, one.states, self._level(one, text)) for one, text in self._rows()
         )
 
-    def add_conditions(self, states: Mapping[str, tuple[str, ...]]) -> None:
-        """Their levels are left for the user to type: no default would suit every condition."""
-        new = [one for pair in states.items() if (one := Condition(*pair)) not in self._conditions]
-        if new:
-            self._show([*self._rows(), *((one, "") for one in new)])
+    def add_conditions(self, states: Mapping[str, tuple[str, ...]], typed_level: str = "") -> None:
+        """Each diagnosis is a condition of its own. The states of any other variable make one together."""
+        chosen = [
+            Condition(name, some)
+            for name, ticked in states.items()
+            for some in (zip(ticked) if name == self._diagnosis else [ticked])
+        ]
+        if new := [one for one in chosen if one not in self._conditions]:
+            self._show([*self._rows(), *((one, typed_level) for one in new)])
             self.grid.setCurrentCell(len(self._conditions) - len(new), _LEVEL)
             self.grid.setFocus()
             self.changed.emit()
 
     def _level(self, condition: Condition, text: str) -> float:
-        what = f"Under Differential, the warning level of {self._network[condition.variable].label}"
+        what = f"Under Differential, the warning level of {self._subject(condition)}"
         if not text:
             raise InvalidSetup(f"{what} is missing. Type one, such as 10%.")
         value = self._as_given[text] if text in self._as_given else read(parse_percentage, text, what)
@@ -71,22 +78,36 @@ class MustNotMissPage(QWidget):
 
     def _name(self, condition: Condition) -> str:
         variable = self._network[condition.variable]
-        return f"{variable.label}: {' or '.join(map(variable.label_of, condition.states))}"
+        states = " or ".join(map(variable.label_of, condition.states))
+        return states if variable.name == self._diagnosis else f"{variable.label}: {states}"
+
+    def _subject(self, condition: Condition) -> str:
+        is_diagnosis = condition.variable == self._diagnosis
+        return self._name(condition) if is_diagnosis else self._network[condition.variable].label
 
     def _remove(self) -> None:
-        self._show([one for index, one in enumerate(self._rows()) if index != self.grid.currentRow()])
+        gone = {self.grid.currentRow(), *(index.row() for index in self.grid.selectedIndexes())}
+        self._show([one for index, one in enumerate(self._rows()) if index not in gone])
         self.changed.emit()
 
     def _ask(self) -> None:
         dialog = Dialog(self, "Add a condition that must not be missed")
-        picker = StatePicker((one for one in self._network.visible if not one.decision), {})
+        # A variable that is given with no states leads the list.
+        leading: dict[str, tuple[str, ...]] = {self._diagnosis: ()} if self._diagnosis else {}
+        picker = StatePicker((one for one in self._network.visible if not one.decision), leading)
+        if self._diagnosis and (heading := picker.tree.topLevelItem(0)):
+            heading.setExpanded(True)
+        typed_level = line_edit("Warn above", hint="Such as 10%")  # no default would suit every condition
         buttons = QDialogButtonBox(
             QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
         )
         buttons.accepted.connect(dialog.accept)
         buttons.rejected.connect(dialog.reject)
-        dialog.accepted.connect(lambda: self.add_conditions(picker.states()))
-        hint = label("Tick the states that count as having it.")
-        lay_out(dialog, column(hint, (picker, 1), buttons), sides=14, ends=12)
+        dialog.accepted.connect(lambda: self.add_conditions(picker.states(), typed_level.text()))
+        hint = label(
+            "Tick each diagnosis." if self._diagnosis else "Tick the states that count as having it."
+        )
+        asked = row(label("Warn above"), (typed_level, 1))
+        lay_out(dialog, column(hint, (picker, 1), asked, buttons), sides=14, ends=12)
         dialog.resize(420, 460)
         dialog.open()

@@ -14,7 +14,11 @@ class StatePicker(Picker):
         place = {name: index for index, name in enumerate(ticked)}
         # The ticked ones lead and keep their order, which settles ties.
         ordered = sorted(variables, key=lambda variable: place.get(variable.name, len(place)))
-        states = [(v.name + _JOINT + s, v.label_of(s), v.label) for v in ordered for s in v.states]
+        states = [
+            (v.name + _JOINT + state, text, v.label)
+            for v in ordered
+            for state, text in zip(v.states, v.state_labels, strict=True)
+        ]
         self.offer(
             states,
             {name + _JOINT + state for name, chosen in ticked.items() for state in chosen},

@@ -1,10 +1,11 @@
 """The page on which a pathway is read, edited, saved and exported."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
 
@@ -33,7 +34,9 @@ from workup.wording.numbers import counted
 from workup.wording.pathway import KEY, coverage
 
 Edit = Callable[[Pathway, NodePath], Pathway]
-_LONGEST_LIST = 12
+_Entry = tuple[str, Edit, bool]
+"""Of a menu: its text, its edit, and whether it is the one in force."""
+_LONGEST_LIST, _LONGEST_MENU = 12, 22
 
 _KINDS = {".pdf": "PDF", ".svg": "SVG picture", ".html": "Web page"}
 _ABOUT = (
@@ -235,31 +238,45 @@ def _box_menu(parent: QWidget, chart: Flowchart, box: Box, apply: Callable[[Edit
     """The menu that sets a box's test or decision. It offers the tests that every route to the box allows."""
     case, setup, now = chart.case, chart.case.setup, box.node.pathway
     menu = popup_menu(parent)
-
-    def offer(within: QMenu, text: str, edit: Edit, chosen: bool) -> None:
-        action = within.addAction(literal(text), lambda: apply(edit))
-        action.setCheckable(chosen)
-        action.setChecked(chosen)
-
     routes = [set(possible_tests(case, chart.annotated.pathway, node.path)) for node in box.nodes]
     tests = [name for name in case.remaining if all(name in route for route in routes)]
     menu.addAction("Do a test" if tests else "No test is left").setEnabled(False)
-    groups: dict[str, QMenu] = {}
+    groups: dict[str, list[_Entry]] = {}
     for name in tests:
         variable = setup.network[name]
         group = (setup.test(name).group or "Tests") if len(tests) > _LONGEST_LIST else ""
-        if group not in groups:
-            groups[group] = menu.addMenu(literal(group)) if group else menu
-        offer(groups[group], variable.label, partial(Pathway.with_test, test=variable), now.test == name)
+        edit = partial(Pathway.with_test, test=variable)
+        groups.setdefault(group, []).append((variable.label, edit, now.test == name))
+    for group, entries in groups.items():
+        _list(menu.addMenu(literal(group)) if group else menu, entries, apply)
     menu.addSeparator()
     menu.addAction("Or stop and decide").setEnabled(False)
     actions = setup.losses.actions
     decisions = menu.addMenu("Decisions") if len(actions) > _LONGEST_LIST else menu
-    for action in actions:
-        decide = partial(Pathway.with_decision, decision=action)
-        offer(decisions, action_label(setup, action), decide, now.decision == action)
-    offer(menu, "By the decision rule", partial(Pathway.with_decision, decision=None), now == Pathway())
+    decide: list[_Entry] = [
+        (action_label(setup, one), partial(Pathway.with_decision, decision=one), now.decision == one)
+        for one in actions
+    ]
+    _list(decisions, decide, apply)
+    by_rule = partial(Pathway.with_decision, decision=None)
+    _list(menu, [("By the decision rule", by_rule, now == Pathway())], apply)
     return menu
+
+
+def _list(menu: QMenu, entries: list[_Entry], apply: Callable[[Edit], None]) -> None:
+    """More entries than a screen holds go into submenus, by the alphabet."""
+    if len(entries) <= _LONGEST_MENU:
+        for text, edit, chosen in entries:
+            action = menu.addAction(literal(text), partial(apply, edit))
+            action.setCheckable(chosen)
+            action.setChecked(chosen)
+        return
+    entries = sorted(entries, key=lambda entry: entry[0].casefold())
+    size = max(math.ceil(len(entries) / _LONGEST_MENU), _LONGEST_MENU)
+    for start in range(0, len(entries), size):
+        part = entries[start : start + size]
+        ends = (menu.fontMetrics().elidedText(part[i][0], Qt.TextElideMode.ElideRight, 160) for i in (0, -1))
+        _list(menu.addMenu(literal(" – ".join(dict.fromkeys(ends)))), part, apply)
 
 
 def _tool(action: QAction) -> QToolButton:

@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from workup.gui.widgets.controls import search_box
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label
+
+_MOST_ONE_BY_ONE = 12
 
 
 def matches(query: str, *texts: str) -> bool:
@@ -54,7 +56,9 @@ class Picker(QWidget):
         self.tree.setUniformRowHeights(True)
         self.tree.setProperty("role", "boxed")
         self.tree.setAccessibleName(what.capitalize())
-        self.tree.itemChanged.connect(self._count)
+        self.tree.itemChanged.connect(self._note_tick)
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._count)
         self._counter = label(role="caption")
         self.all = button("All", "link", "Tick all", on_click=lambda: self._tick_shown(True))
         self.none = button("None", "link", "Untick all", on_click=lambda: self._tick_shown(False))
@@ -103,6 +107,13 @@ class Picker(QWidget):
                     item.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
         self._count()
 
+    def _note_tick(self, item: QTreeWidgetItem) -> None:
+        """A tick on a heading reports each item below it, so those of a long group are counted together."""
+        if (item.parent() or item).childCount() > _MOST_ONE_BY_ONE:
+            self._soon.start()
+        else:
+            self._count()
+
     def _count(self) -> None:
         self._counter.setText(f"{len(self.ticked()):,} of {len(self.items):,} ticked")
         self.changed.emit()
@@ -113,4 +124,6 @@ def _words(text: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))

@@ -35,11 +35,10 @@ class Rows(TextCells):
         self._values = np.zeros((0, 0))
         self._waiting: dict[object, dict[int, dict[int, float]]] = {}
         self._key: object = None
-
-    @property
-    def waiting(self) -> dict[int, dict[int, float]]:
+        self.waiting: dict[int, dict[int, float]] = {}
         """What was typed, by row and state. It is kept while other variables are shown."""
-        return self._waiting.setdefault(self._key, {})
+        self.downwards = False
+        """Whether the one row of a root is shown as a column."""
 
     def show_variable(self, variable: Variable) -> bool:
         """Whether it is another table than before."""
@@ -48,6 +47,7 @@ class Rows(TextCells):
         if other := key != self._key:
             self.beginResetModel()
         self.variable, self.parents, self._key = variable, parents, key
+        self.waiting = self._waiting.setdefault(key, {})
         self._values = np.c_[variable.cpt.reshape(-1, len(variable.states)), sizes_of(variable).ravel()]
         self.headings = [*(f"if {p.short_label}" for p in parents), *variable.state_labels, SAMPLE_SIZE]
         self.numeric = range(len(parents), len(self.headings))
@@ -59,6 +59,13 @@ class Rows(TextCells):
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._values)
 
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
+        if self.downwards and orientation == Qt.Orientation.Vertical:
+            return self.cell_data(0, role, "Prior")
+        if self.downwards and role == _Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+        return super().headerData(section, orientation, role)
+
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
         return flags | Qt.ItemFlag.ItemIsEditable if index.column() in self.numeric else flags
@@ -66,7 +73,8 @@ class Rows(TextCells):
     def text(self, row: int, column: int, digits: int = 0) -> str:
         if column < len(self.parents):
             return self.parents[column].state_labels[self._states(row)[column]]
-        value = self._typed(row)[column - len(self.parents)]
+        state = column - len(self.parents)
+        value = self.waiting.get(row, {}).get(state, self._values[row, state])
         if column == len(self.headings) - 1:
             return EXACT if math.isinf(value) else f"{value:.{digits or 6}g}"
         return f"{100 * value:.{digits}g}%" if digits else f"{per_cent(value)}%"
@@ -164,7 +172,7 @@ class Rows(TextCells):
 
     def unfinished(self) -> str:
         """A variable with a row that waits, if there is one."""
-        variables = self._page.setup.network.visible
+        variables = self._page.setup.network.visible if any(self._waiting.values()) else ()
         return next((one.name for one in variables if self._waiting.get(self._key_of(one))), "")
 
     def discard(self) -> None:
@@ -172,7 +180,8 @@ class Rows(TextCells):
         self._repaint()
 
     def forget(self) -> None:
-        self._waiting.clear()
+        for typed in self._waiting.values():
+            typed.clear()
 
     def _key_of(self, variable: Variable) -> object:
         """What was typed is kept while the variable and its parents have the same states."""
