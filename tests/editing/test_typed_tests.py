@@ -8,7 +8,7 @@ from workup.editing.one_condition import blank_model, required_shape, shape_of
 from workup.editing.states import reorder_states
 from workup.editing.tables import set_entry
 from workup.editing.typed_figures import Form, figures_text, prevalence_text, rows_of
-from workup.editing.typed_results import TypedResults, read_ranges, results_text
+from workup.editing.typed_results import TypedResults, results_text
 from workup.editing.typed_tests import (
     named,
     with_pasted_tests,
@@ -18,6 +18,7 @@ from workup.editing.typed_tests import (
 )
 from workup.editing.variables import remove_variable, rename_variable, set_label
 from workup.formats.setup_file import read_setup, replace_setup
+from workup.learning.accuracies.result_ranges import read_ranges
 from workup.model.errors import WorkupError
 from workup.tables.files import pasted_table
 

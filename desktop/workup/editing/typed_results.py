@@ -1,7 +1,6 @@
 """A test with any number of results, or a measured value with ranges: read from text, and written back."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,18 +9,14 @@ import numpy as np
 from workup.editing.one_condition import Shape
 from workup.editing.tables import adds_up
 from workup.editing.typed_figures import read_share, share_text, whole_counts
+from workup.learning.accuracies.per_cents import adds_up_to_100
 from workup.model.arrays import Floats
 from workup.model.network import Variable, repeated
-from workup.model.ranges import Range, fault_in, just_above
 from workup.model.sample_sizes import Rows, needs_smoothing, smoothed, unsmoothed
 from workup.tables.numbers import UnreadableNumber, parse_number
 from workup.tables.table import InvalidTable, key
 
 GROUPS = ("With the condition", "Without the condition")
-
-_NUMBER = r"([-−]?\d*[.,]?\d+)"
-_LIMIT = re.compile(rf"(<=|>=|[<>≤≥]) ?{_NUMBER}")
-_BETWEEN = re.compile(rf"(> ?)?{_NUMBER} ?(?:[-–—]|\.\.|to) ?(< ?)?{_NUMBER}")
 
 
 @dataclass(frozen=True)
@@ -41,6 +36,9 @@ def results_text(shape: Shape, test: Variable) -> TypedResults:
         counts = whole_counts(row, size)
         groups.append(tuple(map(share_text, row) if counts is None else (f"{n:.0f}" for n in counts)))
         sizes.append("" if counts is not None or math.isinf(size) else f"{size:.6g}")
+    if _are_risks(groups) or _are_per_cents(groups):  # without their sizes, these counts would be misread
+        cases = unsmoothed(*shape.rows(test))[1]
+        sizes = ["" if math.isinf(size) else f"{size:.6g}" for size in cases]
     return TypedResults(test.state_labels, tuple(groups), tuple(sizes), any(test.ranges), test.unit)
 
 
@@ -50,12 +48,17 @@ def read_results(typed: TypedResults) -> tuple[Rows, tuple[str, ...]]:
         raise InvalidTable("A test needs two results or more, each with a name.")
     if (twice := repeated(map(key, typed.results))) is not None:
         raise InvalidTable(f"The result “{twice}” is listed twice.")
-    read = []
+    if _are_risks(typed.groups) and not any(typed.sizes):
+        raise InvalidTable(
+            "The two figures of each result add up to 100%, so they read like the risk at each result. If "
+            "they are, choose “Risk at each result”. If they are counts, give the numbers of cases studied."
+        )
+    read, per_cents = [], _are_per_cents(typed.groups)
     for group, cells, size in zip(GROUPS, typed.groups, typed.sizes, strict=True):
         try:
             if "" in cells:
                 raise UnreadableNumber(f"“{typed.results[cells.index('')]}” has no share or count.")
-            read.append(_group(cells, size))
+            read.append(_group(cells, size, per_cents))
         except UnreadableNumber as error:
             raise InvalidTable(f"{group}: {error}") from None
     cpt, sizes, remarks = zip(*read, strict=True)
@@ -64,7 +67,29 @@ def read_results(typed: TypedResults) -> tuple[Rows, tuple[str, ...]]:
     return smoothed(*rows), (*said, *["As one count is 0, 0.5 is added to each."] * needs_smoothing(*rows))
 
 
-def _group(cells: Sequence[str], size: str) -> tuple[Floats, float, str]:
+def _numbers(cells: Sequence[str]) -> list[float]:
+    """In per cent if they are shares. Empty if any cannot be read."""
+    try:
+        if all(cell.isdecimal() for cell in cells):
+            return [parse_number(cell) for cell in cells]
+        return [100 * read_share("1%" if cell == "1" else cell)[0] for cell in cells]
+    except UnreadableNumber:
+        return []
+
+
+def _are_per_cents(groups: Sequence[Sequence[str]]) -> bool:
+    """Whether both groups add up to 100, or are the shares 1 and 0."""
+    return all(adds_up_to_100(numbers) or sum(numbers) == 1 for numbers in map(_numbers, groups))
+
+
+def _are_risks(groups: Sequence[Sequence[str]]) -> bool:
+    """Whether the figures add up to 100 across each result, and not down both groups."""
+    across = list(zip(*map(_numbers, groups), strict=False))
+    return bool(across) and all(map(adds_up_to_100, across)) and not _are_per_cents(groups)
+
+
+def _group(cells: Sequence[str], size: str, per_cents: bool) -> tuple[Floats, float, str]:
+    """With `per_cents`, whole numbers are counts only if a `size` is given."""
     stated = parse_number(size) if size else math.inf
     if stated <= 0:
         raise UnreadableNumber("The number of cases must be above 0.")
@@ -72,6 +97,9 @@ def _group(cells: Sequence[str], size: str) -> tuple[Floats, float, str]:
         counts = np.array([parse_number(cell) for cell in cells])
         if not (total := counts.sum()):
             raise UnreadableNumber("Every count is 0.")
+        if per_cents and not size:
+            how = "per cents, taken as exact. If they are counts, give the number of cases studied"
+            return counts / total, math.inf, how if total > 1 else "shares, taken as exact"
         if size and stated != total:
             raise UnreadableNumber(
                 f"The counts add up to {total:g}, not {stated:g}. If they are shares, write % after each."
@@ -83,29 +111,3 @@ def _group(cells: Sequence[str], size: str) -> tuple[Floats, float, str]:
     cases = stated if size else float(sizes.min())
     remark = "shares, taken as exact" if math.isinf(cases) else f"shares of {cases:,.0f} cases"
     return shares / shares.sum(), cases, remark
-
-
-def read_ranges(results: Sequence[str]) -> tuple[Range, ...]:
-    """From "<5", "5–10" and "≥10". Where two ranges meet, the value is in the higher, unless a sign says."""
-    read = [_range(result) for result in results]
-    starts = {one.low for one, _ in read}
-    closed = {one.high for one, is_open in read if not is_open}
-    ranges = []
-    for one, is_open in read:
-        high = just_above(one.high) if is_open and one.high not in starts else one.high
-        ranges.append(Range(just_above(one.low) if just_above(one.low) in closed else one.low, high))
-    if fault := fault_in(ranges):
-        raise InvalidTable(f"{fault.capitalize()}.")
-    return tuple(ranges)
-
-
-def _range(result: str) -> tuple[Range, bool]:
-    """The range, and whether its text leaves open if the high end is included, as "5–10" does."""
-    if limit := _LIMIT.fullmatch(result):
-        end = parse_number(limit[2])
-        end = just_above(end) if limit[1] in (">", "<=", "≤") else end
-        return Range(high=end) if limit[1][0] in "<≤" else Range(low=end), False
-    if between := _BETWEEN.fullmatch(result):
-        low = parse_number(between[2])
-        return Range(just_above(low) if between[1] else low, parse_number(between[4])), not between[3]
-    raise InvalidTable(f"“{result}” is no range. Write it like <5, 5–10 or ≥10, without the unit.")

@@ -22,10 +22,13 @@ from workup.editing.typed_figures import (
     rows_of,
     with_entered,
 )
-from workup.editing.typed_results import TypedResults, read_ranges, read_results, results_text
+from workup.editing.typed_results import TypedResults, read_results, results_text
+from workup.editing.typed_scores import prevalence_of, with_score, with_scores_refitted
 from workup.editing.variables import add_variable, rename_variable, set_label, set_test, with_source
 from workup.learning.accuracies.building import read_tests
+from workup.learning.accuracies.result_ranges import read_ranges
 from workup.learning.accuracies.rows import kinship
+from workup.learning.accuracies.scores import TypedScore, fitted, read_score
 from workup.model.labels import remark_on, tidy
 from workup.model.network import Variable
 from workup.model.network_changes import NO_RENAMES, Renames
@@ -57,7 +60,8 @@ def named(setup: Setup, name: str, text: str) -> TypedEdit:
 
 def with_typed_prevalence(setup: Setup, text: str) -> Setup:
     setup = with_prevalence(setup, *read_share(text))
-    return with_variables(setup, [with_entered(required_shape(setup).condition, {PREVALENCE: text})])
+    setup = with_variables(setup, [with_entered(required_shape(setup).condition, {PREVALENCE: text})])
+    return with_scores_refitted(setup)
 
 
 def with_typed_test(setup: Setup, name: str | None, form: Form, typed: Mapping[str, str]) -> TypedEdit:
@@ -95,16 +99,19 @@ def with_pasted_tests(setup: Setup, table: Table) -> TypedEdit:
     """From a table of test accuracies. A test that the model has already gets the new figures."""
     table.require_sound_rows()
     shape = required_shape(setup)
-    tests, remarks = read_tests(table, shape.condition.label)
+    tests, remarks = read_tests(table, shape.condition.label, prevalence_of(setup))
     known, replaced = {key(test.label): test for test in shape.tests}, []
     for test in tests:
         old = known.get(key(test.name))
-        if old and (test.ranges or positive_result(old) is not None):
+        if old and (test.ranges or test.score or positive_result(old) is not None):
             name = old.name
             replaced.append(old.label)
         else:
             setup, name = _added(setup, test.name, beside=shape.tests)
-        if test.ranges:
+        if test.score:
+            variable = test.variable(shape.condition.name, shape.order)
+            setup = with_score(_with_results(setup, name, variable), name, test.score)
+        elif test.ranges:
             setup = _with_results(setup, name, test.variable(shape.condition.name, shape.order))
         else:
             setup = _with_figures(setup, name, test.rows, test.entered)
@@ -113,6 +120,7 @@ def with_pasted_tests(setup: Setup, table: Table) -> TypedEdit:
         if test.source:
             setup = with_source(setup, setup.network[name].label, test.source)
     unused = ["The table's prevalence is not used."] * (find(table, "prevalence") is not None)
+    unused *= not all(test.score for test in tests)
     return TypedEdit(setup, remarks=(*remark_on("New figures for: {}.", replaced), *remarks, *unused))
 
 
@@ -121,7 +129,9 @@ def rows_of_one_test(names: Sequence[str]) -> bool:
     return any(kinship(*pair) for pair in combinations(names, 2))
 
 
-def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedResults) -> TypedEdit:
+def with_typed_results(
+    setup: Setup, name: str | None, label: str, typed: TypedResults | TypedScore
+) -> TypedEdit:
     """Replaces a test's results and table. A result whose text changed counts as a new state."""
     renames = NO_RENAMES
     if name is None:
@@ -130,16 +140,23 @@ def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedR
         edited = named(setup, name, label)
         setup, renames, name = edited.setup, edited.renames, str(edited.renames.variable(name))
     shape, test = required_shape(setup), setup.network[name]
+    if isinstance(typed, TypedScore):
+        fit = fitted(read_score(test.label, typed), prevalence_of(setup))
+        results = fit.variable(shape.condition.name, shape.order)
+        results = replace(
+            results, states=_states_for(typed.totals, test), unit=test.unit * bool(results.ranges)
+        )
+        after = with_score(_with_results(setup, name, results), name, fit)
+        return TypedEdit(after, renames, (*fit.remarks, *edit_remarks(setup, after)))
     (cpt, sizes), remarks = read_results(typed)
     if (shown := results_text(shape, test)) == typed:
         return TypedEdit(setup, renames, remarks)
     if (typed.groups, typed.sizes) == (shown.groups, shown.sizes):  # which are rounded
         cpt, sizes = shape.rows(test)
     same_ranges = shown.measured and typed.results == shown.results
-    by_label = dict(zip(test.state_labels, test.states, strict=True))
     results = replace(
         test,
-        states=tuple(by_label.get(result, result) for result in typed.results),
+        states=_states_for(typed.results, test),
         state_labels=typed.results,
         cpt=cpt[shape.order],
         sample_sizes=sizes[shape.order],
@@ -148,6 +165,11 @@ def with_typed_results(setup: Setup, name: str | None, label: str, typed: TypedR
     )
     after = _with_results(setup, name, results)
     return TypedEdit(after, renames, (*remarks, *edit_remarks(setup, after)))
+
+
+def _states_for(labels: Sequence[str], test: Variable) -> tuple[str, ...]:
+    by_label = dict(zip(test.state_labels, test.states, strict=True))
+    return tuple(by_label.get(label, label) for label in labels)
 
 
 def _with_results(setup: Setup, name: str, new: Variable) -> Setup:

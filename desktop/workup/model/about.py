@@ -5,6 +5,7 @@ cannot go stale and no text ever has to be parsed.
 """
 
 from workup.model.labels import first_few, with_full_stop
+from workup.model.published_risks import score_caveats
 from workup.model.setup import Setup
 from workup.model.training import Training, ValidationRecord
 
@@ -39,7 +40,7 @@ def caveats(setup: Setup) -> tuple[str, ...]:
         said.append(_structure(setup, training)[1])
         if (record := training.cross_validation) and record.network == setup.network_fingerprint:
             said.append(on_cross_validation(record))
-    return (*filter(None, said), *setup.caveats)
+    return (*filter(None, said), *score_caveats(setup), *setup.caveats)
 
 
 def on_learning(setup: Setup) -> list[str]:

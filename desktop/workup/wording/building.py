@@ -8,6 +8,7 @@ from workup.learning.recipe import TableKind
 from workup.model.cost_units import headed
 from workup.model.labels import first_few
 from workup.model.network import Variable
+from workup.model.published_risks import in_words, published_risks, risks_at_results
 from workup.model.ranges import Range
 from workup.model.setup import Setup
 from workup.wording.names import condition_label
@@ -84,12 +85,17 @@ def summary_of_tests(setup: Setup, kind: TableKind) -> tuple[list[str], list[lis
     heading = headed("Cost", setup.cost_unit)
     if kind != TableKind.ACCURACIES:
         return ["Test", "Results", heading], [[v.label, ", ".join(v.state_labels), cost] for v, cost in tests]
-    rows = [row for variable, cost in tests for row in _accuracy_rows(variable, cost)]
+    rows = [row for variable, cost in tests for row in _accuracy_rows(setup, variable, cost)]
     return ["Test", "Sensitivity", "Specificity", heading], rows
 
 
-def _accuracy_rows(test: Variable, cost: str) -> list[list[str]]:
+def _accuracy_rows(setup: Setup, test: Variable, cost: str) -> list[list[str]]:
     """A measured test has a line of its own, and one below it for each cut-off between its ranges."""
+    if published_risks(test) is not None:
+        risks = risks_at_results(setup.network[test.parents[0]].cpt, test.cpt, 1)
+        totals = zip(test.state_labels, risks, strict=True)
+        lines = (f"    {total}: a risk of {in_words([risk])}" for total, risk in totals)
+        return [[test.label, "", "", cost], *([line, "", "", ""] for line in lines)]
     if not test.ranges:
         return [[test.label, percent(test.cpt[1, 0], decimals=1), percent(test.cpt[0, 1], decimals=1), cost]]
     rows = [[f"{test.label}, in {len(test.states)} ranges", "", "", cost]]

@@ -1,14 +1,14 @@
-"""A model from a table of tests: their sensitivity and specificity, likelihood ratios or 2 × 2 counts."""
+"""A model from a table of tests: sensitivity and specificity, likelihood ratios, counts or risks by score."""
 
 import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.learning.accuracies.columns import FigureColumns, figure_columns, shares
+from workup.learning.accuracies.columns import FigureColumns, figure_columns, scores_in, shares
 from workup.learning.accuracies.cut_offs import CutOff, in_ranges, shared_unit
 from workup.learning.accuracies.figures import Rates, rates_by_row, size_at
 from workup.learning.accuracies.grid import as_row_of_counts
@@ -22,15 +22,19 @@ from workup.learning.accuracies.rows import (
     naming_columns,
     subjects_of,
 )
+from workup.learning.accuracies.score_rows import ScoreColumns, typed_scores
+from workup.learning.accuracies.scores import FittedScore, fitted, read_score
 from workup.learning.recipe import EVEN_ODDS, Built, OnDefaultCosts, Recipe, even_odds_rule
 from workup.model.about import FROM_ACCURACIES
 from workup.model.labels import first_few, remark_on
-from workup.model.network import Network, Variable
+from workup.model.network import Network, Variable, repeated
+from workup.model.published_risks import ASSUMED_PREVALENCE
 from workup.model.ranges import Range
 from workup.model.roles import Test
 from workup.model.sample_sizes import Rows, needs_smoothing, smoothed
 from workup.model.setup import Setup
 from workup.tables.columns import amount_at, find
+from workup.tables.headings import is_figure
 from workup.tables.table import InvalidTable, Row, Table, key
 from workup.tables.units import split_unit
 
@@ -39,6 +43,7 @@ CAVEATS = (
     "Tests that measure much the same thing will count twice.",
     "Accuracies measured in one setting may not hold in another.",
 )
+_COST = "(unit |test )?(costs?|price)( per test| in)?"
 _NUMBERED = r"\b(tests?|signs?|findings?|items?|assay|kit|method|model|reader|sensor|sample|type|day|no)$|^.$"
 """Words after which a number tells tests apart."""
 
@@ -56,6 +61,8 @@ class PublishedTest:
     source: str
     entered: Mapping[str, str]
     """The cells of its figures, by `MEASURES`, if it has just one row."""
+    score: FittedScore | None = None
+    """If it was given by the risk at each total."""
 
     @property
     def rows(self) -> Rows:
@@ -64,6 +71,8 @@ class PublishedTest:
     def variable(self, condition: str, order: Sequence[int] = (1, 0)) -> Variable:
         """`order` puts its rows, with and without the condition, in the order of the condition's states."""
         cpt, sizes = (part[list(order)] for part in self.rows)
+        if self.score:
+            return self.score.variable(condition, order)
         return Variable(
             self.name,
             tuple(span.name for span in self.ranges) or ("positive", "negative"),
@@ -78,8 +87,15 @@ class PublishedTest:
 
 def from_accuracies(table: Table, recipe: Recipe) -> Built:
     condition = recipe.condition or "Condition"
-    tests, remarks = read_tests(table, condition)
+    remarks: list[str] = []
     prevalence, size = _prevalence(table, recipe, remarks)
+    tests, on_tests = read_tests(table, condition, prevalence)
+    remarks[:0] = on_tests
+    scores = [test.score for test in tests if test.score]
+    if prevalence is None and not scores:
+        raise InvalidTable("Give the prevalence: how common the condition is before any test, as in 10%.")
+    prevalence = prevalence or scores[0].prevalence
+    size = min([size, *(score.prevalence_size for score in scores)])
     prior = np.array([1 - prevalence, prevalence])
     variables = [Variable(condition, ("absent", "present"), (), prior, sample_sizes=np.array(size))]
     variables += [test.variable(condition) for test in tests]
@@ -89,19 +105,93 @@ def from_accuracies(table: Table, recipe: Recipe) -> Built:
     setup = Setup(
         Network(variables),
         even_odds_rule(condition, "present"),
-        tuple(Test(test.name, 1.0 if test.cost is None else test.cost) for test in tests),
+        tuple(
+            Test(
+                one.name,
+                1.0 if one.cost is None else one.cost,
+                ask_first=bool(one.score and one.score.ask_first),
+            )
+            for one in tests
+        ),
         description=FROM_ACCURACIES,
         caveats=CAVEATS,
     )
     return Built(setup, (*remarks, EVEN_ODDS))
 
 
-def read_tests(table: Table, condition: str = "") -> tuple[list[PublishedTest], list[str]]:
-    """The table's tests and the remarks on them. Building a model and the editor both read through this."""
+def read_tests(
+    table: Table, condition: str = "", prevalence: float | None = None
+) -> tuple[list[PublishedTest], list[str]]:
+    """The table's tests and the remarks on them. Building a model and the editor both read through this.
+
+    Scores are fitted to the `prevalence`, or without one to that of their own figures.
+    """
+    if (columns := scores_in(table)) is None:
+        return _read_accuracies(table, condition)
+    tests, remarks = _read_scores(table, columns, prevalence)
+    if (rest := _without_scores(table)).rows:
+        others, on_others = _read_accuracies(rest, condition)
+        tests, remarks = tests + others, remarks + on_others
+    if (twice := repeated(map(key, (condition, *(test.name for test in tests))))) is not None:
+        raise InvalidTable(f"The score “{twice}” has the name of the condition or of another test.")
+    return tests, remarks
+
+
+def _without_scores(table: Table) -> Table:
+    """The rows of accuracies beside any scores. Columns that only the scores fill are dropped."""
+    if (columns := scores_in(table)) is None:
+        return table
+    rows = [row for row in table.rows if row not in columns.rows and any(map(is_figure, row.cells[1:]))]
+    kept = [i for i in range(len(table.headings)) if any(row.cells[i] for row in rows)]
+    return replace(
+        table,
+        headings=tuple(table.headings[i] for i in kept),
+        rows=tuple(Row(row.number, tuple(row.cells[i] for i in kept)) for row in rows),
+    )
+
+
+def _read_scores(
+    table: Table, columns: ScoreColumns, prevalence: float | None
+) -> tuple[list[PublishedTest], list[str]]:
+    remarks: list[str] = []
+    typed = typed_scores(table, columns, remarks)
+    scores = [read_score(name, cells) for name, (cells, _) in typed.items()]
+    prevalence = prevalence or next(filter(None, (score.own_prevalence for score in scores)), None)
+    assumed = {}
+    if prevalence is None:
+        prevalence = float(scores[0].starting_shares @ scores[0].risks)
+        assumed = {ASSUMED_PREVALENCE: f"{prevalence:.6g}"}
+        remarks.append(
+            f"No prevalence is given, so it is assumed to be {100 * prevalence:.3g}%. "
+            "That changes nothing once the score's total is entered."
+        )
+    cost, source, tests = find(table, _COST), find(table, "sources?|references?"), []
+    for score, (_, rows) in zip(scores, typed.values(), strict=True):
+        fit = fitted(score, prevalence)
+        fit = replace(fit, entered=fit.entered | assumed)
+        cited = "; ".join(
+            dict.fromkeys(filter(None, (row.cells[source] for row in rows if source is not None)))
+        )
+        price = _one_cost(table, score.name, rows, cost)
+        tests.append(PublishedTest(score.name, fit.rows, score.ranges, "", price, cited, {}, fit))
+        remarks += fit.remarks
+    return tests, remarks
+
+
+def _one_cost(table: Table, name: str, rows: Sequence[Row], column: int | None) -> float | None:
+    costs = {amount_at(table, row, column) for row in rows if column is not None and row.cells[column]}
+    if len(costs) > 1:
+        raise InvalidTable(
+            f"“{name}” is one test, but costs both {min(costs):g} and {max(costs):g}. Give one cost."
+        )
+    return min(costs, default=None)
+
+
+def _read_accuracies(table: Table, condition: str) -> tuple[list[PublishedTest], list[str]]:
     remarks: list[str] = []
     table = as_row_of_counts(table, condition, remarks)
     columns = figure_columns(table)
-    cost = find(table, "(unit |test )?(costs?|price)( per test| in)?")
+    cost = find(table, _COST)
     spare = [i for i in range(len(table.headings)) if i not in (*columns.used, cost)]
     rows = [row for row in table.rows_with_value(*columns.measures.values()).rows if _is_usable(row, columns)]
     if not rows:
@@ -164,17 +254,11 @@ def _test(
     else:
         rates = {at: pooled(f"{name} {at}", levels[at], figures, remarks) for at in dict.fromkeys(cut_offs)}
         ranges, observed = in_ranges(name, rates, remarks)
-    costs = {amount_at(table, one.row, cost) for one in group if cost is not None and one.row.cells[cost]}
-    if len(costs) > 1:
-        raise InvalidTable(
-            f"“{name}” is one test, but costs both {min(costs):g} and {max(costs):g}. Give one cost."
-        )
+    price = _one_cost(table, name, [one.row for one in group], cost)
     studies = (one.study for one in group if one.study and one.cited_name != name and not one.is_summary)
     entered = {measure: first.row.cells[i] for measure, i in measures.items() if len(group) == 1}
     source = "; ".join(dict.fromkeys(studies))
-    return PublishedTest(
-        name, observed, tuple(ranges), unit * bool(ranges), min(costs, default=None), source, entered
-    )
+    return PublishedTest(name, observed, tuple(ranges), unit * bool(ranges), price, source, entered)
 
 
 def _by_cut_off(name: str, group: Sequence[Subject], remarks: list[str]) -> dict[CutOff | str, list[Subject]]:
@@ -258,15 +342,16 @@ def _remarks_on(tests: Sequence[PublishedTest]) -> list[str]:
     ]
 
 
-def _prevalence(table: Table, recipe: Recipe, remarks: list[str]) -> tuple[float, float]:
-    """The prevalence and its sample size, from the recipe or else from the table's column."""
+def _prevalence(table: Table, recipe: Recipe, remarks: list[str]) -> tuple[float | None, float]:
+    """The prevalence and its sample size, from the recipe or else the table's column. None without."""
     if set(recipe.prevalence) - {""}:
         raise InvalidTable("There is one condition, so give its prevalence alone, as in 10%.")
     if recipe.prevalence:
         return recipe.prevalence[""], recipe.prevalence_size or math.inf
+    table = _without_scores(table)
     column = find(table, "prevalence")
     given = set() if column is None else set(shares(table, [column], remarks)[0].values())
     if column is None or len(given) != 1 or not 0 < min(given) < 1:
-        raise InvalidTable("Give the prevalence: how common the condition is before any test, as in 10%.")
+        return None, math.inf
     share = given.pop()
     return share, min(size_at(table, row, column, share) for row in table.rows if row.cells[column])

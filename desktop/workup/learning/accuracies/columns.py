@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import chain
 
 from workup.learning.accuracies.grid import is_grid
+from workup.learning.accuracies.per_cents import heads_per_cents, says_per_cent
+from workup.learning.accuracies.score_rows import ScoreColumns, score_columns
 from workup.learning.hypotheses import has_hypotheses
 from workup.model.labels import first_few
 from workup.tables.columns import find
@@ -84,12 +86,21 @@ def has_accuracies(table: Table) -> bool:
         return True
     if has_hypotheses(table):
         return False
+    if scores_in(table):
+        return True
     related = {i for i, heading in enumerate(table.headings) if _RELATED.search(key(heading))}
     related.update(i for one in (*RATES, *COUNTS, *RATIOS) for i in _fitting(table, one))
     figures = [i for i in related if any(map(is_figure, table.cells(i)))]
     names = table.cells(0)
     lists_tests = find(table, NAMES.replace("|name|", "|")) == 0 and len(set(names)) == len(names)
     return _runs_across(table) or (bool(figures) and (lists_tests or len(names) < 10))
+
+
+def scores_in(table: Table) -> ScoreColumns | None:
+    """The rows that give a score by the risk at each total, alone or beside rows of accuracies."""
+    kinds = ([_fitting(table, one) for one in kind] for kind in (RATES, COUNTS, RATIOS))
+    measures = [i for found in kinds if all(found) for i in chain(*found)]
+    return None if is_grid(table) else score_columns(table, measures)
 
 
 def figure_columns(table: Table) -> FigureColumns:
@@ -99,7 +110,10 @@ def figure_columns(table: Table) -> FigureColumns:
     prevalence = find(table, "prevalence")
     estimates = [i for i in (*rates, *ratios, prevalence) if i is not None]
     intervals = [i for column in estimates for i in interval_columns(table, column)]
-    with_it, without, total = (next(iter(_fitting(table, one)), None) for one in (*_SIZES, _TOTAL))
+    with_it, without, total = (
+        next((i for i in _fitting(table, one) if not heads_per_cents(table.headings[i])), None)
+        for one in (*_SIZES, _TOTAL)
+    )
     # "Sensitivity, n, Specificity, n" gives each rate its own number of cases.
     after = [column + 1 + len(interval_columns(table, column)) for column in rates]
     if after and set(after) <= set(_fitting(table, "n")):
@@ -134,7 +148,8 @@ def _lack_of_figures(table: Table) -> InvalidTable:
     predictive = any(re.search("predictive|[pn]pv", key(heading)) for heading in table.headings)
     return InvalidTable(
         "A table of test accuracies needs the columns Sensitivity and Specificity, or LR+ and LR−, "
-        f"or TP, FN, TN and FP. Its columns are: {first_few(table.headings)}."
+        f"or TP, FN, TN and FP; or for a score, its totals and Risk. "
+        f"Its columns are: {first_few(table.headings)}."
         + " Predictive values will not do, as they depend on the study's prevalence."
         * predictive
     )
@@ -156,7 +171,7 @@ def shares(table: Table, columns: Sequence[int], remarks: list[str]) -> list[dic
     found = []
     for column, estimates, values in zip(columns, read, bare, strict=True):
         heading = table.headings[column]
-        headed = bool(re.search("%|per ?cent|pct", re.sub(CONFIDENCE, "", key(heading))))
+        headed = says_per_cent(heading)
         per_cent = (headed and not are_fractions) or all(value > 1 for value in values.values())
         if small := [value for value in values.values() if 0 < value <= 1]:
             if headed:

@@ -8,7 +8,9 @@ from statistics import NormalDist
 import numpy as np
 
 from workup.learning.accuracies.columns import FigureColumns, interval_columns, shares
+from workup.learning.accuracies.per_cents import adds_up_to_100, heads_per_cents
 from workup.model.arrays import significant
+from workup.model.labels import remark_on
 from workup.model.sample_sizes import Rows, size_without_exception, smoothed
 from workup.tables.headings import is_figure
 from workup.tables.published_figures import (
@@ -54,7 +56,7 @@ def rates_by_row(
     prevalences = {}
     if columns.total is not None and columns.prevalence is not None:
         (prevalences,) = shares(table, [columns.prevalence], [])
-    found = {}
+    found, doubtful = {}, []
     for row, name in names.items():
         kinds = [columns.counts, columns.rates, columns.ratios]
         # A summary's rates come from a meta-analysis, and need not equal those of its summed counts.
@@ -63,6 +65,7 @@ def rates_by_row(
         kind = _first_complete(table, row, kinds)
         if kind is columns.counts:
             rates = _from_counts(table, row, kind)
+            doubtful += [name] * (rates.sizes == (100, 100))
         elif kind is columns.rates:
             values = stated[0][row.number], stated[1][row.number]
             sizes = size_at(table, row, kind[0], values[0]), size_at(table, row, kind[1], values[1])
@@ -80,6 +83,11 @@ def rates_by_row(
         if not rates.counted:
             rates = _with_stated_sizes(table, row, name, columns, rates, prevalences.get(row.number))
         found[row.number] = rates
+    remarks += remark_on(
+        "Read as counts of 100 cases with the condition and 100 without: {}. "
+        "If these are per cents, write % after each.",
+        doubtful,
+    )
     return found
 
 
@@ -93,10 +101,28 @@ def _first_complete(table: Table, row: Row, kinds: list[list[int]]) -> list[int]
 
 
 def _from_counts(table: Table, row: Row, columns: list[int]) -> Rates:
+    if _are_per_cents(table, row, columns):
+        return _from_per_cents(table, row, columns)
     tp, fn, tn, fp = (table.parse(row, column, parse_count) for column in columns)
     if not (tp + fn and tn + fp):
         raise InvalidTable(f"Row {row.number} needs cases both with and without the condition.")
     return Rates((tp / (tp + fn), tn / (tn + fp)), (tp + fn, tn + fp), counted=True)
+
+
+def _are_per_cents(table: Table, row: Row, columns: list[int]) -> bool:
+    return all(heads_per_cents(table.headings[i]) or row.cells[i].endswith("%") for i in columns)
+
+
+def _from_per_cents(table: Table, row: Row, columns: list[int]) -> Rates:
+    """TP, FN, TN and FP in per cent of each group or of all cases, which give no sample size."""
+    tp, fn, tn, fp = (table.parse(row, column, parse_estimate).value for column in columns)
+    groups = [[tp, fn], [tn, fp]]
+    if not (all(map(adds_up_to_100, groups)) or (adds_up_to_100([tp, fn, tn, fp]) and tp + fn and tn + fp)):
+        raise InvalidTable(
+            f"Row {row.number}: These per cents add up to 100 neither with and without the condition, nor "
+            "all together. Give counts, or the sensitivity and specificity."
+        )
+    return Rates((tp / (tp + fn), tn / (tn + fp)), (math.inf, math.inf))
 
 
 def _with_own_counts(
@@ -105,7 +131,7 @@ def _with_own_counts(
     """A group with both of its counts takes its rate from them. Also returns those groups."""
     values, sizes, counted = list(rates.values), list(rates.sizes), []
     for group, pair in pairs.items():
-        if all(is_figure(row.cells[i]) for i in pair):
+        if all(is_figure(row.cells[i]) for i in pair) and not _are_per_cents(table, row, pair):
             right, wrong = (table.parse(row, i, parse_count) for i in pair)
             if right + wrong:
                 values[group], sizes[group] = right / (right + wrong), right + wrong

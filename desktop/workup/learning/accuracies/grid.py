@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from workup.learning.accuracies.per_cents import heads_per_cents
 from workup.learning.hypotheses import has_hypotheses
 from workup.tables.headings import is_figure
 from workup.tables.polarity import condition_among, names_an_illness
@@ -43,6 +44,11 @@ def as_row_of_counts(table: Table, condition: str, remarks: list[str]) -> Table:
         raise InvalidTable(
             "This table has more results than positive and negative. Leave out the others, or enter all of "
             "them in the model's editor, under Results or ranges."
+        )
+    if any(map(heads_per_cents, (grid.corner, *grid.across, *grid.down))):
+        raise InvalidTable(
+            "This 2 × 2 table is in per cent, which may be of its rows, of its columns or of all cases. "
+            "Give counts, or the columns Sensitivity and Specificity."
         )
     counts = [[_count(table, row, column) for column in grid.columns] for row in grid.rows]
     _check_totals(table, grid, counts)
