@@ -189,8 +189,9 @@ def _code_text(column: object, meanings: object) -> str:
 
 def names_in_table(table: Table, given: object) -> tuple[str, ...]:
     """Splits at commas, unless the table has the whole text in one cell."""
+    if not (values := list(map(cell_text, listed(given)))):
+        return ()
     texts = {*table.headings, *(cell for row in table.rows for cell in row.cells)}
-    values = map(cell_text, listed(given))
     parts = (part for text in values for part in ([text] if text in texts else text.split(",")))
     return tuple(part.strip() for part in parts if part.strip())
 

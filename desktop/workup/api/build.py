@@ -16,7 +16,17 @@ from workup.formats.opening import setup_path
 from workup.inference.cancelling import followed_by
 from workup.learning import from_table, recipe
 from workup.learning.cost_table import with_costs
-from workup.learning.recipe import Recipe, Structure, TableKind, parse_prevalence, prevalence_size, recipe_of
+from workup.learning.kinds import sole_kind
+from workup.learning.recipe import (
+    Recipe,
+    Structure,
+    TableKind,
+    parse_floor,
+    parse_mistakes,
+    parse_prevalence,
+    prevalence_size,
+    recipe_of,
+)
 from workup.learning.refitting import refit
 from workup.model import about
 from workup.model.errors import WorkupError
@@ -26,9 +36,11 @@ from workup.tables.table import InvalidTable, Table, key
 from workup.wording import building
 from workup.wording.ambiguity import isolation_sentences
 
+_OF_DIAGNOSES = (TableKind.KNOWLEDGE, TableKind.HYPOTHESES)
 _ONLY_FOR = {
     "prevalence": (TableKind.ACCURACIES, TableKind.CASES),
-    **dict.fromkeys(("target", "leave_out", "add"), (TableKind.HYPOTHESES, TableKind.CASES)),
+    **dict.fromkeys(("target", "leave_out", "add"), (*_OF_DIAGNOSES, TableKind.CASES)),
+    **dict.fromkeys(("floor", "action", "urgency"), _OF_DIAGNOSES),
     **dict.fromkeys(
         ("present", "count", "group", "structure", "bins", "folds", "seed", "like"), (TableKind.CASES,)
     ),
@@ -130,9 +142,14 @@ def build(
     costs: object = None,
     miss: float | None = None,
     false_alarm: float | None = None,
+    wrong: float | None = None,
+    mistakes: Mapping[str, float | Mapping[str, float]] | Iterable[str] | None = None,
+    action: str | None = None,
+    urgency: Iterable[str] | None = None,
+    floor: float | str | None = None,
     progress: Callable[[float], object] = lambda _: None,
 ) -> Built:
-    """Makes a model from a table of test accuracies, hypotheses or past cases.
+    """Makes a model from a table of test accuracies, diagnoses by findings, hypotheses or past cases.
 
     Parameters
     ----------
@@ -145,8 +162,8 @@ def build(
     code : dict or list of str, optional
         What cells mean, by column: `{"Fever": {1: "yes", 2: "no"}, "CRP": {-99: None}}`, or texts such as
         "Fever:1=yes,2=no".
-    kind : {"accuracies", "hypotheses", "cases"}, optional
-        What the table holds. By default a guess from its headings.
+    kind : {"accuracies", "knowledge", "hypotheses", "cases"}, optional
+        What the table holds. By default a guess. A table that could be of several kinds is refused.
     target : str, optional
         The column of diagnoses or classes. By default a guess.
     present : str or list of str, optional
@@ -182,7 +199,20 @@ def build(
     costs : DataFrame, str or Path, optional
         A table of the tests' costs.
     miss, false_alarm : float, optional
-        What these mistakes cost, in the unit of the tests' costs. Together they set the threshold.
+        What these mistakes cost, in the unit of the tests' costs. Together they set the threshold. Between
+        actions, they are the costs of each step too little and too much urgency.
+    wrong : float, optional
+        What a wrong diagnosis or action costs, unless another option prices that mistake.
+    mistakes : dict or list of str, optional
+        Costs by what is right and then by what is decided: `{"emergency": {"GP": 900}}`, or texts such as
+        "emergency as GP=900". `{"emergency": 900}` prices every other decision.
+    action : str, optional
+        The column of each diagnosis's action or replaceable unit, or "none". By default found by its heading.
+    urgency : list of str, optional
+        The actions, most urgent first. By default their names tell, if they are the usual ones.
+    floor : float or str, optional
+        How often a result that the table calls certain is wrong, as 0.02 or "2%". By default 0.001 for
+        "knowledge" and 0 for "hypotheses".
     progress : callable, optional
         Called with the share of the work that is done.
 
@@ -213,7 +243,9 @@ def build(
     if output is not None:
         from_table.check_destination(read, Path(output))
     prices = None if costs is None else table_from(costs)
-    chosen = TableKind(kind) if kind else from_table.guess_kind(read) if like is None else TableKind.CASES
+    with naming_file(_name(table, read), InvalidTable):
+        chosen = TableKind(kind or (sole_kind(read, str(target or "")) if like is None else TableKind.CASES))
+    pairs = parse_mistakes(mistakes if isinstance(mistakes, Mapping) else listed(mistakes or ()))
     choices_made = replace(
         _recipe(read, chosen, given), title=title, population=population, condition=condition
     )
@@ -223,8 +255,8 @@ def build(
             model = from_table.build(read, choices_made)
         else:
             model = _refitted(earlier, read, choices_made, given)
-    stakes = {name: cost for name, cost in (("miss", miss), ("false_alarm", false_alarm)) if cost is not None}
-    model = from_table.staked(model, stakes)
+    stakes = {"miss": miss, "false_alarm": false_alarm, "wrong": wrong}
+    model = from_table.staked(model, {name: cost for name, cost in stakes.items() if cost is not None}, pairs)
     if prices:
         with naming_file(_name(costs, prices), InvalidTable):
             setup, on_costs = with_costs(model.setup, prices)
@@ -281,6 +313,9 @@ def _recipe(table: Table, kind: TableKind, given: dict[str, Any]) -> Recipe:
         add=names_in_table(table, given.get("add", ())),
         structure=Structure(given.get("structure", Recipe.structure)),
         target=str(given.get("target", "")),
+        action=str(given.get("action", "")),
+        urgency=names_in_table(table, given.get("urgency", ())),
+        floor=parse_floor(str(given["floor"])) if "floor" in given else None,
         count=str(given.get("count", "")),
         group=str(given.get("group", "")),
         **{name: given[name] for name in ("bins", "folds", "seed") if name in given},

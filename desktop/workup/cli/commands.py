@@ -76,7 +76,7 @@ COMMANDS = {
         _print_batch,
     ),
     "build": Command(
-        "Make a setup from a table of test accuracies, hypotheses or past cases.",
+        "Make a setup from a table of test accuracies, diagnoses by findings, hypotheses or past cases.",
         model_options.build,
         partial(workup.build, progress=_print_progress),
     ),

@@ -26,7 +26,7 @@ def build(parser: ArgumentParser) -> None:
     add_code(parser)
     add = parser.add_argument
     add("--output", required=True, metavar="SETUP", help="ending in .toml; the network is written beside it")
-    add("--kind", choices=[kind.value for kind in TableKind], help="default: guessed from the headings")
+    add("--kind", choices=[kind.value for kind in TableKind], help="default: guessed from the table")
     add("--target", metavar="COLUMN", help="the column of diagnoses or classes")
     add(
         "--present",
@@ -45,6 +45,22 @@ def build(parser: ArgumentParser) -> None:
         "--miss", type=float, metavar="COST", help="what a missed case costs, in the unit of the tests' costs"
     )
     add("--false-alarm", type=float, metavar="COST", help="with --miss, this sets the threshold")
+    add("--wrong", type=float, metavar="COST", help="what a wrong diagnosis or action costs")
+    add(
+        "--mistake",
+        dest="mistakes",
+        metavar="'A as B=COST'",
+        action="append",
+        help="what it costs to decide on B where A is right; A=COST for any decision but A",
+    )
+    add("--action", metavar="COLUMN", help="each diagnosis's action or replaceable unit; none for no column")
+    add("--urgency", metavar="A,B", action="append", help="the actions, most urgent first")
+    add(
+        "--floor",
+        metavar="P",
+        help="how often a result that the table calls certain is wrong, as 0.02 or 2%% "
+        "(default: 0.001 for knowledge, 0 for hypotheses)",
+    )
     add("--leave-out", metavar="A,B", action="append", help="columns that are no tests")
     add_count(parser)
     add_group(parser)

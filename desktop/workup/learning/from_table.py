@@ -1,4 +1,4 @@
-"""From a table to a setup, with the builder for its kind: test accuracies, hypotheses or past cases."""
+"""From a table to a setup, with the builder for its kind."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,28 +9,34 @@ from workup.formats.model_network import network_beside
 from workup.formats.opening import SETUP_EXTENSION
 from workup.formats.setup_file import replace_setup
 from workup.learning.accuracies.building import from_accuracies
-from workup.learning.accuracies.columns import has_accuracies
-from workup.learning.hypotheses import from_hypotheses, has_hypotheses
+from workup.learning.diagnosis import diagnosis_named
+from workup.learning.hypotheses import from_hypotheses
+from workup.learning.kinds import possible_kinds
+from workup.learning.knowledge.reading import from_knowledge
 from workup.learning.past_cases import from_past_cases
-from workup.learning.recipe import EVEN_ODDS, Built, Recipe, TableKind, threshold_sentence
+from workup.learning.recipe import EVEN_ODDS, Built, OnUnpricedMistakes, Recipe, TableKind, threshold_sentence
+from workup.learning.urgency import WARNING_LEVEL, unguarded
 from workup.model.errors import InvalidSetup
-from workup.model.labels import tidy
+from workup.model.labels import first_few, tidy
+from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
-from workup.model.stakes import mistakes, with_stakes
+from workup.model.stakes import MOST_PRICED_ACTIONS, action_costs, mistakes, with_action_stakes, with_stakes
 from workup.tables.table import InvalidTable, Table
 
 _BUILDERS = {
     TableKind.ACCURACIES: from_accuracies,
+    TableKind.KNOWLEDGE: from_knowledge,
     TableKind.HYPOTHESES: from_hypotheses,
     TableKind.CASES: from_past_cases,
 }
+_NEEDS_ONE_CONDITION = (
+    "The costs of a miss and a false alarm need one condition and one threshold. Of several diagnoses, "
+    "say which count as present (--present), or what a wrong diagnosis costs (--wrong)."
+)
 
 
 def guess_kind(table: Table) -> TableKind:
-    """From the headings alone."""
-    if has_accuracies(table):
-        return TableKind.ACCURACIES
-    return TableKind.HYPOTHESES if has_hypotheses(table) else TableKind.CASES
+    return possible_kinds(table)[0]
 
 
 def default_title(table: Table) -> str:
@@ -49,23 +55,63 @@ def build(table: Table, recipe: Recipe) -> Built:
         population=recipe.population or built.setup.population,
         sources=(table.name,),
     )
-    return staked(replace(built, setup=setup, remarks=(*table.remarks, *built.remarks)), recipe.stakes)
+    built = replace(built, setup=setup, remarks=(*table.remarks, *built.remarks))
+    return staked(built, recipe.stakes, recipe.mistakes)
 
 
-def staked(built: Built, costs: Mapping[str, float]) -> Built:
-    """Sets the threshold from the costs of a miss and a false alarm. No costs leave the model as it is."""
-    if not costs:
+def staked(
+    built: Built, costs: Mapping[str, float], pairs: Mapping[tuple[str, str], float] | None = None
+) -> Built:
+    """Prices mistakes, from the `stakes` and `mistakes` of a `Recipe`. No costs leave the model as it is."""
+    if not costs and not pairs:
         return built
-    if "false_alarm" not in mistakes(built.setup.rule):
-        raise InvalidSetup(
-            "The costs of a miss and a false alarm need one condition and one threshold. "
-            "Of several diagnoses, say which count as present (--present)."
+    if isinstance(built.setup.rule, MostProbableRule):
+        setup, remark = _with_priced_choices(built, built.setup.rule.target, costs, pairs or {})
+    elif "false_alarm" not in mistakes(built.setup.rule):
+        raise InvalidSetup(_NEEDS_ONE_CONDITION)
+    elif costs.keys() != {"miss", "false_alarm"} or pairs:
+        raise InvalidSetup("Give both the cost of a miss and that of a false alarm, and no other.")
+    else:
+        setup, remark = with_stakes(built.setup, costs), threshold_sentence(costs)
+    others = (one for one in built.remarks if one != EVEN_ODDS and not isinstance(one, OnUnpricedMistakes))
+    return replace(built, setup=setup, remarks=(*others, remark))
+
+
+def _with_priced_choices(
+    built: Built, target: str, costs: Mapping[str, float], pairs: Mapping[tuple[str, str], float]
+) -> tuple[Setup, str]:
+    """For a decision among several diagnoses or actions."""
+    variable, stops = built.setup.network[target], "Testing stops when it no longer pays."
+    if costs.keys() - {"wrong"} and not built.urgency:
+        unordered = (
+            "A miss and a false alarm need one condition, or actions listed from the most urgent (--urgency)."
         )
-    if len(costs) < 2:
-        raise InvalidSetup("Give both the cost of a miss and that of a false alarm.")
-    setup = with_stakes(built.setup, costs)
-    others = (remark for remark in built.remarks if remark != EVEN_ODDS)
-    return replace(built, setup=setup, remarks=(*others, threshold_sentence(costs)))
+        raise InvalidSetup(unordered if variable.parents else _NEEDS_ONE_CONDITION)
+    if costs.keys() == {"wrong"} and not pairs:
+        # One price for all says nothing of which action is safer, so urgent ones stay guarded.
+        setup = with_stakes(built.setup, costs)
+        guard = f" No action is settled while a more urgent one has over {WARNING_LEVEL:.0%}." * bool(
+            built.urgency
+        )
+        return setup, f"Any wrong decision costs {costs['wrong']:,.9g}. {stops}{guard}"
+    if len(variable.states) > MOST_PRICED_ACTIONS:
+        raise InvalidSetup(
+            f"Mistakes can be priced one by one among {MOST_PRICED_ACTIONS} diagnoses, and there are "
+            f"{len(variable.states):,}. Give each an action, or mark those that must not be missed."
+        )
+
+    def state(name: str) -> str:
+        if (found := diagnosis_named(variable, name)) is None:
+            raise InvalidSetup(f"“{name}” is not one of: {first_few(variable.states, most=20)}.")
+        return found
+
+    prices = action_costs(variable.states, costs, built.urgency)
+    for (needed, taken), cost in sorted(pairs.items(), key=lambda pair: bool(pair[0][1])):
+        if taken and state(taken) == state(needed):
+            raise InvalidSetup(f"“{taken}” where “{needed}” is right is no mistake.")
+        prices |= {(state(needed), one): cost for one in ([state(taken)] if taken else variable.states)}
+    setup = unguarded(with_action_stakes(built.setup, prices))
+    return setup, f"The decision is the one whose mistakes cost least on average. {stops}"
 
 
 def check_destination(table: Table, path: Path) -> None:

@@ -1,155 +1,228 @@
-"""A model from one row per hypothesis: the equivalence class problem of Golovin, Krause and Ray."""
+"""A model from one row per hypothesis: a fault matrix, or the problem of Golovin, Krause and Ray."""
 
+import re
 from collections.abc import Sequence
-
-import numpy as np
+from dataclasses import dataclass
 
 from workup.formats.limits import TableAllowance
-from workup.learning.recipe import Built, Recipe
-from workup.model.arrays import Floats
+from workup.learning.knowledge import columns as heads
+from workup.learning.knowledge.columns import cost_at, cost_row, headed, read_priors, warning_levels
+from workup.learning.knowledge.figures import (
+    MOST_DIAGNOSES,
+    check_counts,
+    class_variable,
+    floored,
+    labelled,
+    watched,
+)
+from workup.learning.recipe import Built, OnUnpricedMistakes, Recipe
+from workup.learning.signatures import error_rows, read_signatures
+from workup.learning.urgency import by_urgency, guard_sentence, guarded
 from workup.model.errors import TooLarge
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
-from workup.tables.columns import amount_at, diagnoses_in, diagnosis_labels, find, label_of, names_rows
+from workup.tables.columns import diagnoses_in, find, label_of, names_rows
 from workup.tables.identifiers import NAMES, holds_names, on_identifiers, personal_data
 from workup.tables.spellings import categories, codes
-from workup.tables.table import InvalidTable, Row, Table, heads_costs, key
+from workup.tables.table import InvalidTable, Row, Table, key
 
 MOST_HYPOTHESES = 10_000
-MOST_RESULTS = 50
 
 _NAME = "hypothes[ie]s"
 _CLASS = "(equivalence )?class|decision|diagnosis|action|group"
+_RATES = f"{heads.RATE}|{heads.LIFETIME}"
 
-_PRIOR = "priors?( probability)?"
+
+@dataclass(frozen=True)
+class _Columns:
+    target: int
+    names: int | None
+    prior: int | None
+    must_not_miss: int | None
+    unused: tuple[int, ...]
 
 
 def has_hypotheses(table: Table) -> bool:
-    return find(table, _NAME) is not None or None not in (find(table, _PRIOR), find(table, _CLASS))
+    return find(table, _NAME) is not None or None not in (find(table, heads.PRIOR), find(table, _CLASS))
+
+
+def is_fault_matrix(table: Table) -> bool:
+    """Whether the headings speak of failure modes, failure rates or replaceable units."""
+    # "FIT" is also a stool test, "FR" a breathing rate, and "Unit" a ward.
+    telling = [i for i in headed(table, f"{_RATES}|{heads.UNIT}") if not _is_vague(table.headings[i])]
+    return bool(telling) or heads.names_column(table, heads.FAULT) is not None
+
+
+def _is_vague(heading: str) -> bool:
+    return bool(re.match(r"(fit|fr|unit|lambda|λ|sra)", key(heading)))
 
 
 def class_column(table: Table) -> int:
     """Without a column of classes, each hypothesis forms a class."""
-    return next((i for i in (find(table, _CLASS), find(table, _NAME)) if i is not None), 0)
+    faults = is_fault_matrix(table)
+    units = headed(table, heads.UNIT) if faults or find(table, _CLASS) is None else []
+    actions = [] if has_hypotheses(table) else headed(table, heads.ACTION)
+    found = (*units, find(table, _CLASS), *actions, find(table, _NAME), heads.names_column(table))
+    return next((column for column in found if column is not None), 0)
 
 
 def personal_columns(table: Table) -> dict[int, str]:
     """What each column holds that is about people. Codes and sentences are ordinary results here."""
     kinds = {column: personal_data(table, column) for column in range(len(table.headings))}
     # Hypotheses may be named after people, and a first column headed Name holds theirs.
-    named = {find(table, _CLASS), find(table, _NAME)}
+    named = {find(table, _CLASS), find(table, _NAME), heads.names_column(table)}
     if key(table.headings[0]) == "name" and not holds_names(table.cells(0)):
         named.add(0)
     return {column: kind for column, kind in kinds.items() if kind and (kind != NAMES or column not in named)}
 
 
-def from_hypotheses(table: Table, recipe: Recipe) -> Built:
-    target = table.column(recipe.target) if recipe.target else class_column(table)
-    prior, names = find(table, f"{_PRIOR}|probability|weight"), find(table, _NAME)
+def _columns(table: Table, recipe: Recipe) -> _Columns:
+    left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
+    plain, faults = has_hypotheses(table), is_fault_matrix(table)
+    rates = [i for i in headed(table, _RATES) if faults or not plain or not _is_vague(table.headings[i])]
+    priors = [find(table, f"{heads.PRIOR}|probability|weight"), *rates]
+    priors += [] if plain else headed(table, heads.ANY_PRIOR)
+    prior = next((i for i in priors if i is not None and i not in left_out | added), None)
+    names = find(table, _NAME)
+    if names is None and (faults or not plain):
+        names = heads.names_column(table)
     if names is None and prior != 0 and (names_rows(table.headings[0]) or _all_differ(table.cells(0))):
         names = 0
-    left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
-    personal = {i: kind for i, kind in personal_columns(table).items() if i not in left_out | added}
-    if personal.pop(target, "") and not recipe.target:
-        raise InvalidTable(
-            f"“{table.headings[target]}” would be taken for the classes, but seems to identify people. "
-            f"Choose the column of classes (--target) from: {first_few(table.headings, most=40)}."
+    if recipe.action == heads.NO_COLUMN:
+        target = table.column(recipe.target) if recipe.target else names or 0
+    elif chosen := recipe.action or recipe.target:
+        target = table.column(chosen)
+    elif (target := class_column(table)) in left_out and names is not None:
+        target = names
+    if names is None and faults and 0 not in (prior, target):
+        names = 0
+    mark = next((i for i in headed(table, heads.NOT_TO_MISS) if i not in left_out | added), None)
+    unused = set(rates)
+    if faults or not plain:
+        unused.update(
+            headed(table, f"{heads.DESCRIPTION}|{heads.UNIT}|{heads.ACTION}|{heads.DIAGNOSIS}|class")
         )
-    left_out |= personal.keys()
-    costs = next((row for row in table.rows if heads_costs(row.cells[names or 0])), None)
-    rows = [row for row in table.rows if row is not costs]
+    if recipe.action:
+        unused.add(class_column(table))
+    return _Columns(
+        target, names, prior, mark, tuple(sorted(unused - {target, names, prior} - added - left_out))
+    )
+
+
+def from_hypotheses(table: Table, recipe: Recipe) -> Built:
+    if not has_hypotheses(table) and not recipe.target:
+        table = heads.upright(table)
+    columns = _columns(table, recipe)
+    costs, errors = cost_row(table, columns.names or 0), error_rows(table, columns.names or 0)
+    apart = {row.number for row in (costs, *errors.values()) if row}
+    rows = [row for row in table.rows if row.number not in apart]
     if len(rows) > MOST_HYPOTHESES:
         raise TooLarge(f"The table has {len(rows):,} hypotheses, and the limit is {MOST_HYPOTHESES:,}.")
+    left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
+    skipped = {
+        columns.target,
+        columns.names,
+        columns.prior,
+        columns.must_not_miss,
+        *columns.unused,
+        *left_out,
+    }
+    check_counts(0, len(set(range(len(table.headings))) - skipped))
+    personal = {i: kind for i, kind in personal_columns(table).items() if i not in left_out | added}
+    if personal.pop(columns.target, "") and not recipe.target:
+        raise InvalidTable(
+            f"“{table.headings[columns.target]}” would be taken for the classes, but seems to identify "
+            f"people. Choose the column of classes (--target) from: {first_few(table.headings, most=40)}."
+        )
+    hidden, remarks = _hidden(table, rows, columns, {*left_out, *personal}, recipe.condition)
+    root, target = hidden[0], hidden[-1]
+    tested = [column for column in range(len(table.headings)) if column not in skipped | personal.keys()]
+    is_matrix = is_fault_matrix(table) or not has_hypotheses(table)
+    signatures, on_cells = read_signatures(table, rows, tested, errors, is_matrix)
+    if not signatures:
+        cause = "No column tells the hypotheses apart. Add one for each test, with its results."
+        raise InvalidTable(" ".join([cause, *on_identifiers(table, personal)]))
+    # One variable lists its states as the classes are listed, which need not be the order of the rows.
+    order = slice(None) if len(hidden) > 1 else _rows_by_state(table, rows, columns.target)
+    allowance, variables, tests = TableAllowance(), [], []
+    for column, signature in signatures.items():
+        heading, cpt = table.headings[column], floored(signature.shares[order], recipe.floor or 0)
+        allowance.claim(heading, cpt.shape)
+        variables.append(Variable(heading, signature.results, (root.name,), cpt.round(15), label_of(heading)))
+        tests.append(Test(heading, cost_at(table, costs, column)))
+    remarks += [*on_identifiers(table, personal), *on_cells]
+    remarks += remark_on("These columns are not used: {}.", (table.headings[i] for i in columns.unused))
+    can_err = recipe.floor or any(signature.can_err for signature in signatures.values())
+    in_order = rows if isinstance(order, slice) else [rows[index] for index in order]
+    setup = Setup(
+        Network([*hidden, *variables]),
+        MostProbableRule(target.name),
+        tuple(tests),
+        description=f"Built from {len(rows):,} hypotheses in {len(target.states):,} classes.",
+        population=f"Cases in which exactly one of the {len(rows):,} hypotheses is true.",
+        caveats=(
+            "The tests are assumed to err independently of each other."
+            if can_err
+            else "The tests are assumed never to err. Results that fit no hypothesis are refused.",
+        ),
+        must_not_miss=watched(root.name, warning_levels(table, in_order, root.states, columns.must_not_miss)),
+    )
+    if len(hidden) > 1 and (urgency := by_urgency(target.states, recipe.urgency)):
+        remarks.append(OnUnpricedMistakes(guard_sentence(urgency)))
+        return Built(guarded(setup, urgency), tuple(remarks), urgency=urgency)
+    return Built(setup, tuple(remarks))
+
+
+def _hidden(
+    table: Table, rows: Sequence[Row], columns: _Columns, left_out: set[int], label: str
+) -> tuple[list[Variable], list[str]]:
+    """The variable of hypotheses and, unless it would only repeat that one, the variable of classes."""
+    target, names = columns.target, columns.names
     for row in rows:
         if not row.cells[target]:
             raise table.error(row, target, "The hypothesis has no class.")
-    classes = diagnoses_in(table, target, rows)
+    classes = diagnoses_in(table, target, rows, MOST_DIAGNOSES)
+    priors, remarks = read_priors(table, rows, columns.prior)
+    heading = table.headings[target]
+    if names in (None, target) and len(classes) == len(rows):
+        order = _rows_by_state(table, rows, target)
+        places = codes([row.cells[target] for row in rows], classes)
+        spellings = list(classes.values())
+        states = tuple(spellings[places[index]] for index in order)
+        return [labelled(Variable(heading, states, (), priors[order]), label)], remarks
     root = table.headings[names] if names is not None and names != target else "Hypothesis"
-    while root in (heading for i, heading in enumerate(table.headings) if i != names or i == target):
+    while root in (one for i, one in enumerate(table.headings) if i != names or i == target):
         root += " (row)"
-    priors, remarks = _priors(table, rows, None if prior in left_out else prior)
-    label = recipe.condition or label_of(table.headings[target])
-    variables = [
-        Variable(root, _names(table, rows, None if names in (target, *left_out) else names), (), priors),
-        Variable(
-            table.headings[target],
-            tuple(classes.values()),
-            (root,),
-            _results(rows, target, classes),
-            label,
-            state_labels=diagnosis_labels(label, classes.values()),
-        ),
-    ]
-    skipped = {names, target, prior, *left_out}
-    allowance = TableAllowance()
-    tests, constant, open_ended = [], [], []
-    for column, heading in enumerate(table.headings):
-        if column in skipped:
-            continue
-        results = categories(row.cells[column] for row in rows)
-        if len(results) < 2:
-            constant.append(heading)
-            continue
-        if len(results) > MOST_RESULTS:
-            raise InvalidTable(
-                f"The column “{heading}” has {len(results):,} different results, and a test can have "
-                f"{MOST_RESULTS}. Group them, or leave the column out."
-            )
-        allowance.claim(heading, (len(rows), len(results)))
-        open_ended += [heading] * (not all(row.cells[column] for row in rows))
-        cpt = _results(rows, column, results)
-        variables.append(Variable(heading, tuple(results.values()), (root,), cpt, label_of(heading)))
-        tests.append(Test(heading, amount_at(table, costs, column) if costs and costs.cells[column] else 1.0))
-    if not tests:
-        cause = "No column tells the hypotheses apart. Add one for each test, with its results."
-        raise InvalidTable(" ".join([cause, *on_identifiers(table, personal)]))
-    remarks += on_identifiers(table, personal)
-    remarks += remark_on("Left out, with fewer than two different results: {}.", constant)
-    remarks += remark_on("An empty cell means that every result is equally likely, in: {}.", open_ended)
-    setup = Setup(
-        Network(variables),
-        MostProbableRule(table.headings[target]),
-        tuple(tests),
-        description=f"Built from {len(rows):,} hypotheses in {len(classes):,} classes.",
-        population=f"Cases in which exactly one of the {len(rows):,} hypotheses is true.",
-        caveats=("The tests are assumed never to err. Results that fit no hypothesis are refused.",),
-    )
-    return Built(setup, tuple(remarks))
+    states = _names(table, rows, None if names in (target, *left_out) else names, target)
+    listed = list(classes.values())
+    of_rows = [listed[place] for place in codes([row.cells[target] for row in rows], classes)]
+    variable = labelled(class_variable(heading, root, of_rows, listed), label)
+    return [Variable(root, states, (), priors), variable], remarks
+
+
+def _rows_by_state(table: Table, rows: Sequence[Row], target: int) -> list[int]:
+    """Failure modes keep the table's order. Classes are sorted, as they are beside hypotheses."""
+    if not has_hypotheses(table):
+        return list(range(len(rows)))
+    cells = [row.cells[target] for row in rows]
+    return sorted(range(len(rows)), key=codes(cells, categories(cells)).__getitem__)
 
 
 def _all_differ(cells: list[str]) -> bool:
     return len(categories(cells)) == len(cells) > 3
 
 
-def _names(table: Table, rows: Sequence[Row], column: int | None) -> tuple[str, ...]:
+def _names(table: Table, rows: Sequence[Row], column: int | None, target: int) -> tuple[str, ...]:
     if column is None:
         return tuple(f"Row {row.number}" for row in rows)
+    written = [row.cells[column] or f"Row {row.number}" for row in rows]
+    if len(set(written)) < len(rows) and is_fault_matrix(table):  # several units can each be "open"
+        written = [f"{row.cells[target]}: {name}" for row, name in zip(rows, written, strict=True)]
     names: dict[str, Row] = {}
-    for row in rows:
-        name = row.cells[column] or f"Row {row.number}"
-        if (first := names.setdefault(name, row)) is not row:
+    for name, row in zip(written, rows, strict=True):
+        if (first := names.setdefault(str(name), row)) is not row:
             raise table.error(row, column, f"“{name}” is also in row {first.number}.")
     return tuple(names)
-
-
-def _priors(table: Table, rows: Sequence[Row], column: int | None) -> tuple[Floats, list[str]]:
-    if column is None:
-        return np.ones(len(rows)) / len(rows), ["With no column headed Prior, all are equally likely."]
-    weights = np.array([amount_at(table, row, column) for row in rows])
-    signed = any(row.cells[column].endswith("%") for row in rows)
-    for row, weight in zip(rows, weights, strict=True):
-        if signed and weight > 1 and not (cell := row.cells[column]).endswith("%"):
-            raise table.error(row, column, f"“{cell}” has no % sign, unlike others. Write all priors alike.")
-    if not (total := weights.sum()):
-        raise InvalidTable(f"Every prior in the column “{table.headings[column]}” is 0.")
-    rescaled = f"The priors add up to {total:g}, and are scaled to add up to 1."
-    return weights / total, [rescaled] * bool(abs(total - 1) > 1e-6)
-
-
-def _results(rows: Sequence[Row], column: int, known: dict[str, str]) -> Floats:
-    # The last row is the one that a missing value's code of −1 picks.
-    choices = np.vstack([np.eye(len(known)), np.full(len(known), 1 / len(known))])
-    return choices[codes([row.cells[column] for row in rows], known)]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
 
@@ -20,6 +20,7 @@ from workup.tables.numbers import (
     parse_number,
     parse_percentage,
     parse_quantity,
+    quantity_in,
     share_of,
 )
 from workup.tables.published_figures import parse_estimate, sample_size
@@ -34,11 +35,16 @@ class OnDefaultCosts(str):
     """A remark that a table of costs makes untrue."""
 
 
+class OnUnpricedMistakes(str):
+    """A remark that prices for mistakes make untrue."""
+
+
 ALL_COST_1 = OnDefaultCosts("Every test costs 1 until its cost is set.")
 
 
 class TableKind(StrEnum):
     ACCURACIES = "accuracies"
+    KNOWLEDGE = "knowledge"
     HYPOTHESES = "hypotheses"
     CASES = "cases"
 
@@ -84,7 +90,18 @@ class Recipe:
     prevalence_size: float | None = None
     """The sample size behind `prevalence`. None if it is taken as exact."""
     stakes: Mapping[str, float] = field(default_factory=dict)
-    """What a `miss` and a `false_alarm` cost. Empty leaves the threshold at 50%, with a remark."""
+    """What a `miss` and a `false_alarm` cost, or a `wrong` diagnosis or action.
+
+    Between actions, a miss is one step too little urgency, and a false alarm one step too much.
+    """
+    mistakes: Mapping[tuple[str, str], float] = field(default_factory=dict)
+    """Costs by the action needed and the action taken. An empty second name stands for every other."""
+    floor: float | None = None
+    """How often a result that the table calls certain is wrong. None for the default of the kind."""
+    action: str = ""
+    """The column of each diagnosis's action or replaceable unit, or "none". Empty looks for one."""
+    urgency: tuple[str, ...] = ()
+    """The actions, most urgent first. Empty goes by their names."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +110,8 @@ class Built:
     remarks: tuple[str, ...] = ()
     """What was left out or assumed in this table, one sentence each."""
     validation: Validation | None = None
+    urgency: tuple[str, ...] = ()
+    """The actions, most urgent first, if there are any and their order is known."""
 
 
 def even_odds_rule(target: str, present: str) -> ThresholdRule:
@@ -122,6 +141,38 @@ def parse_stakes(typed: Mapping[str, str]) -> dict[str, float]:
         if bound or costs[name] <= 0 or not re.fullmatch(f"|{CURRENCY}", unit, re.I):
             raise InvalidSetup(f"The cost of {MISTAKES[name]} must be a number above 0, and is “{text}”.")
     return costs
+
+
+def parse_mistakes(
+    given: Mapping[str, float | Mapping[str, float]] | Iterable[str],
+) -> dict[tuple[str, str], float]:
+    """`Recipe.mistakes`, from texts such as "emergency as GP=900" or from {"emergency": {"GP": 900}}."""
+    if isinstance(given, Mapping):
+        rows = {needed: row if isinstance(row, Mapping) else {"": row} for needed, row in given.items()}
+        return {
+            (str(needed), str(taken)): cost for needed, row in rows.items() for taken, cost in row.items()
+        }
+    costs = {}
+    for text in given:
+        pair, _, typed = str(text).rpartition("=")
+        needed, _, taken = pair.partition(" as ")
+        if not needed.strip() or (quantity := quantity_in(typed.strip())) is None or quantity.bound:
+            raise InvalidSetup(f"Write a mistake as in “emergency as GP=900”, and not as “{text}”.")
+        if not re.fullmatch(f"|{CURRENCY}", quantity.unit, re.I):
+            raise InvalidSetup(f"In “{text}”, the cost must be a plain number.")
+        costs[needed.strip(), taken.strip()] = quantity.value
+    return costs
+
+
+def parse_floor(text: str) -> float:
+    """From "2%" or "0.02"."""
+    try:
+        floor = parse_percentage(text) if text.strip().endswith("%") else parse_number(text)
+    except UnreadableNumber as error:
+        raise InvalidSetup(f"The floor: {error}") from None
+    if not 0 <= floor < 0.5:
+        raise InvalidSetup(f"The floor lies from 0 to below 50%, as in 0.001 or 2%; “{text}” does not.")
+    return floor
 
 
 def parse_prevalence(text: str) -> dict[str, float]:

@@ -36,11 +36,13 @@ def label_of(heading: str) -> str:
     return tidy(re.sub(r"^\(([^()]+)\)", r"\1", heading))
 
 
-def diagnoses_in(table: Table, column: int, rows: Sequence[Row]) -> dict[str, str]:
+def diagnoses_in(
+    table: Table, column: int, rows: Sequence[Row], most: int = MOST_DIAGNOSES
+) -> dict[str, str]:
     found = categories(row.cells[column] for row in rows)
-    if not 2 <= len(found) <= MOST_DIAGNOSES:
+    if not 2 <= len(found) <= most:
         raise InvalidTable(
-            f"The column “{table.headings[column]}” needs from 2 to {MOST_DIAGNOSES} different diagnoses, "
+            f"The column “{table.headings[column]}” needs from 2 to {most:,} different diagnoses, "
             f"and has {len(found):,}. Choose another column."
         )
     return found

@@ -16,6 +16,7 @@ from workup.wording.numbers import amount, percent, score
 
 KIND_TITLES = {
     TableKind.ACCURACIES: "Test accuracies",
+    TableKind.KNOWLEDGE: "Diagnoses by findings",
     TableKind.HYPOTHESES: "Hypotheses",
     TableKind.CASES: "Past cases",
 }

@@ -1,0 +1,164 @@
+"""Which kinds of table a table could be."""
+
+import re
+from collections import Counter
+
+from workup.learning.accuracies.columns import has_accuracies
+from workup.learning.hypotheses import has_hypotheses, is_fault_matrix
+from workup.learning.knowledge import columns as heads
+from workup.learning.knowledge.cells import Notation, read_cell
+from workup.learning.knowledge.reading import LongColumns, knowledge_columns, long_columns
+from workup.learning.recipe import Recipe, TableKind
+from workup.model.errors import WorkupError
+from workup.tables.columns import find, names_rows
+from workup.tables.counts import headed_like_counts
+from workup.tables.identifiers import personal_data
+from workup.tables.table import InvalidTable, Table, heads_costs, key, number_in
+
+ACCURACIES, KNOWLEDGE = TableKind.ACCURACIES, TableKind.KNOWLEDGE
+HYPOTHESES, CASES = TableKind.HYPOTHESES, TableKind.CASES
+
+_MEANINGS = {
+    ACCURACIES: "each row is a test, with its sensitivity and specificity",
+    KNOWLEDGE: "the cells say how often each diagnosis shows each finding",
+    HYPOTHESES: "each row is a fault or hypothesis, with the result that it always gives in each test",
+    CASES: "each row is one past case",
+}
+_SAMPLE = 200
+"""About how many rows, and how many columns, are looked at."""
+_MOST = 0.8
+"""The share of cells that must read as probabilities. A slip in the others is then refused with its place."""
+_OUTCOME = r"(final |true )?diagnosis|class(ification)?|outcome|target|label|result|status"
+
+
+def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
+    """The likeliest first. With more than one, the user must choose. `target` is the column of diagnoses."""
+    if target and not _has_column(table, target):
+        target = ""  # the builder says so
+    if (long := long_columns(table, target)) and (kinds := _long_kinds(table, long)):
+        return kinds
+    has_rates = bool(heads.headed(table, f"{heads.RATE}|{heads.LIFETIME}"))
+    if has_accuracies(table) and not (has_rates and is_fault_matrix(table)):
+        return (ACCURACIES,)
+    usual = (HYPOTHESES,) if has_hypotheses(table) else (CASES,)
+    try:
+        if heads.has_findings_in_rows(table):
+            return (not target and _wide_kinds(heads.upright(table), "", turned=True)) or usual
+        return _wide_kinds(table, target) or usual
+    except InvalidTable:  # a first column of findings that repeat is one finding of past cases
+        return usual
+
+
+def sole_kind(table: Table, target: str = "") -> TableKind:
+    """Refuses, with the choice, a table that could be of several kinds."""
+    first, *others = kinds = possible_kinds(table, target)
+    if others:
+        choices = "; ".join(f"--kind {kind} if {_MEANINGS[kind]}" for kind in kinds)
+        raise InvalidTable(f"This table can be read in more than one way. Say which: {choices}.")
+    return first
+
+
+def _has_column(table: Table, name: str) -> bool:
+    try:
+        table.column(name)
+    except InvalidTable:
+        return False
+    return True
+
+
+def _long_kinds(table: Table, long: LongColumns) -> tuple[TableKind, ...]:
+    keys = [column for column in (long.diagnosis, long.finding, long.result) if column is not None]
+    different = len({tuple(row.cells[column] for column in keys) for row in table.rows})
+    if long.probability is None:
+        return (KNOWLEDGE, CASES) if different == len(table.rows) else ()
+    forms = _forms(table, [long.probability])
+    if (
+        2 * different <= len(table.rows)
+        or forms["other"] > forms.total() / 2
+        or find(table, "spec(ificity)?")
+    ):
+        return ()
+    # Whole numbers under "Frequency" or "Weight" may count or describe cases.
+    vague = re.fullmatch("freq(uency)?|values?|weight|rate", key(table.headings[long.probability]))
+    return (
+        (KNOWLEDGE, CASES)
+        if vague and not (forms["stated"] or forms["share"] > forms["large"])
+        else (KNOWLEDGE,)
+    )
+
+
+def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableKind, ...]:
+    """Empty unless the table has about one row for each diagnosis."""
+    hypothesis = find(table, "hypothes[ie]s")
+    named = hypothesis if hypothesis is not None else heads.names_column(table)
+    column = table.column(target) if target and not has_hypotheses(table) else named or 0
+    is_named = named == column or bool(target)
+    names = [name for name in table.cells(column) if name]
+    if is_fault_matrix(table) and heads.headed(table, f"{heads.RATE}|{heads.LIFETIME}"):
+        return (HYPOTHESES,) if not target or 2 * len(set(names)) > len(names) or named is not None else ()
+    if len(names) < 2 or len(set(names)) < _MOST * len(names):
+        return ()
+    columns = knowledge_columns(table, Recipe(KNOWLEDGE, target=table.headings[column]))
+    has_prior = columns.prior is not None
+    if not is_named and not has_prior and _may_name_cases(table, names):
+        return ()
+    forms = _forms(table, list(columns.findings))
+    are_figures = forms.total() > 0 and forms["other"] <= (1 - _MOST) * forms.total()
+    graded = forms["stated"] + forms["share"] + forms["large"]
+    if is_fault_matrix(table):
+        return (KNOWLEDGE,) if are_figures and graded > forms["mark"] else (HYPOTHESES,)
+    if are_figures and forms["stated"] > forms["share"] + forms["large"]:
+        return (KNOWLEDGE,)
+    if are_figures and forms["share"] > forms["large"]:
+        if hypothesis is not None:
+            return KNOWLEDGE, HYPOTHESES
+        return (KNOWLEDGE,) if is_named or has_prior else (KNOWLEDGE, CASES)
+    if has_hypotheses(table):
+        in_doubt = are_figures and hypothesis is None and forms["large"] > forms["mark"] + forms["grade"]
+        return (KNOWLEDGE, HYPOTHESES) if in_doubt else (HYPOTHESES,)
+    if has_prior and are_figures:
+        return (KNOWLEDGE,) if forms["large"] else (KNOWLEDGE, HYPOTHESES)
+    if headed_like_counts(table) and columns.cases is None:
+        return ()
+    if are_figures and (is_named or not forms["large"] + forms["grade"]):
+        return KNOWLEDGE, HYPOTHESES, CASES
+    if are_figures and not forms["mark"] + forms["grade"] > forms["large"]:
+        return KNOWLEDGE, CASES
+    if turned or not is_named:
+        return ()
+    return (HYPOTHESES,) if has_prior else (HYPOTHESES, CASES)
+
+
+def _may_name_cases(table: Table, names: list[str]) -> bool:
+    """Whether a first column of different names is rather one of patients, or a measurement."""
+    numbered = len({re.sub(r"\d+", "", name) for name in names}) == 1
+    unheaded = table.headings[0] in ("Column 1", "Unnamed: 0", "Name")
+    if sum(number_in(name) is not None for name in names) > len(names) / 2 or find(table, _OUTCOME):
+        return True
+    if numbered:
+        return not re.fullmatch(r"(f|fm|d|h|fault|disease)\W?\d+", key(names[0]))
+    return not unheaded and (names_rows(table.headings[0]) or bool(personal_data(table, 0)))
+
+
+def _forms(table: Table, columns: list[int]) -> Counter[str]:
+    """Counts a sample of the filled cells by what they look like."""
+    rows = [row for row in table.rows[:: 1 + len(table.rows) // _SAMPLE] if not heads_costs(row.cells[0])]
+    forms = Counter[str]()
+    for column in columns[:: 1 + len(columns) // _SAMPLE]:
+        per_cent = "%" in table.headings[column]
+        for cell, count in Counter(filter(None, (row.cells[column] for row in rows))).items():
+            form = _form(cell)
+            forms["stated" if per_cent and form != "other" else form] += count
+    return forms
+
+
+def _form(cell: str) -> str:
+    try:
+        value, form, _ = read_cell(cell)
+    except WorkupError:
+        return "other"
+    if form != Notation.PLAIN:
+        return "mark" if form == Notation.MARK else "stated"
+    if value in (0, 1):
+        return "mark"
+    return "share" if value < 1 else "grade" if value <= 10 else "large" if value <= 100 else "other"

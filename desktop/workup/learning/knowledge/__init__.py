@@ -1,0 +1,1 @@
+"""Models from knowledge tables, which say how often each diagnosis shows each finding."""

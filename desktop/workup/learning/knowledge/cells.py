@@ -1,0 +1,144 @@
+"""The cells of a knowledge table as probabilities: 0.3, 30%, 12/40, "frequent" or a tick."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from workup.inference.cancelling import checkpoint
+from workup.model.arrays import Flags, Floats
+from workup.tables.numbers import UnreadableNumber
+from workup.tables.published_figures import parse_estimate, sample_size
+from workup.tables.spellings import NO, YES
+from workup.tables.table import DASHES, TICKS, key
+
+FREQUENCY_WORDS = {
+    "obligate": 1.0,
+    "very frequent": 0.895,
+    "frequent": 0.545,
+    "occasional": 0.17,
+    "very rare": 0.025,
+    "excluded": 0.0,
+}
+"""The middles of the Human Phenotype Ontology's ranges, in the order of its terms HP:0040280 to 0040285."""
+
+MARKS = TICKS | {"•", "●", "■", "*"}
+
+_WORDS = FREQUENCY_WORDS | {"always": 1.0, "always present": 1.0, "never": 0.0}
+_WORDS |= {f"hp:004028{place}": share for place, share in enumerate(FREQUENCY_WORDS.values())}
+_WORD = re.compile(r"(hp:\d{7}|[a-z ]+?)(?: hp:\d{7}| [<>]?[\d %-]+%|(?<=\d) [a-z ]+)?")
+_PLAIN = re.compile(r"\d+(\.\d+)?(e-\d+)?", re.ASCII)
+_HIGHEST_GRADE = 10
+"""Plain numbers that reach no higher could be grades, such as 0 to 5, as well as per cent."""
+
+
+class Notation(IntEnum):
+    EMPTY = 0
+    PLAIN = 1
+    """A number without a sign: a share or per cent, as the rest of the table shows."""
+    PER_CENT = 2
+    """With its sign, or as counts."""
+    WORD = 3
+    MARK = 4
+    """Yes, no or a tick."""
+
+
+class Cell(NamedTuple):
+    value: float
+    """A probability, except that a `PLAIN` number is as it was written."""
+    form: Notation
+    size: float = math.inf
+    """The sample size behind it."""
+
+
+class Shares(NamedTuple):
+    """Both arrays are shaped like the cells that were read."""
+
+    values: Floats
+    """NaN for an empty cell."""
+    sizes: Floats
+    remarks: tuple[str, ...] = ()
+
+
+Refusal = Callable[[int, int, str], Exception]
+"""Makes the error for a cell from its column, its row and the cause."""
+
+
+def read_cell(text: str) -> Cell:
+    if _PLAIN.fullmatch(text):
+        return Cell(float(text), Notation.PLAIN)
+    if not text:
+        return Cell(math.nan, Notation.EMPTY)
+    word = key(text)
+    if word in YES or word in NO or text in DASHES or text.casefold() in MARKS:
+        return Cell(float(word not in NO and text not in DASHES), Notation.MARK)
+    named = _WORD.fullmatch(re.sub(r"^hp ", "hp:", re.sub(r"(?<=[a-z])-(?=[a-z])", " ", word)))
+    if named and named[1] in _WORDS:
+        return Cell(_WORDS[named[1]], Notation.WORD)
+    if not re.search(r"\d", text) or word.startswith("hp"):
+        raise UnreadableNumber(
+            f"“{text}” is no probability. Write it as 0.3, 30% or 12/40, or as one of: "
+            f"{', '.join(FREQUENCY_WORDS)}."
+        )
+    figure = parse_estimate(re.sub(r"(?<=\d) in (?=\d)", "/", text))
+    if figure.value > 100 and figure.per_cent:
+        raise UnreadableNumber(f"“{text}” is more than 100%.")
+    share = figure.value / 100 if figure.per_cent or figure.value > 1 else figure.value
+    size = sample_size(figure, min(share, 1))
+    return (
+        Cell(share, Notation.PER_CENT, size) if figure.per_cent else Cell(figure.value, Notation.PLAIN, size)
+    )
+
+
+def read_shares(columns: Sequence[Sequence[str]], refusal: Refusal, per_cent: Sequence[bool] = ()) -> Shares:
+    """Reads columns of equal length together, since they decide together whether 5 means 5%.
+
+    `per_cent` tells for each column whether its heading says so.
+    """
+    places = {text: place for place, text in enumerate(dict.fromkeys(chain.from_iterable(columns)))}
+    codes = np.array([list(map(places.__getitem__, column)) for column in columns], dtype=np.int32)
+
+    def refuse(where: Flags, cause: str) -> None:
+        if where.any():
+            column, row = map(int, np.argwhere(where)[0])
+            raise refusal(column, row, cause.replace("{}", f"“{columns[column][row]}”"))
+
+    read = np.empty((len(places), 3))
+    for text, place in places.items():
+        checkpoint()
+        try:
+            read[place] = read_cell(text)
+        except UnreadableNumber as error:
+            refuse(codes == place, str(error))
+    values, forms, sizes = (part[codes] for part in read.T)
+    plain = forms == Notation.PLAIN
+    refuse(plain & (values > 100), "{} is more than 100%. Write a count with its total, as in 120/400.")
+    headed = plain & np.array(per_cent or [False] * len(columns))[:, None]
+    unsigned = plain & ~headed
+    in_per_cent = _are_per_cent(np.where(unsigned, values, 0), (forms == Notation.PER_CENT).any(), refuse)
+    values[plain if in_per_cent else headed] /= 100
+    remarks = ["Numbers without a sign are read as per cent."] * in_per_cent
+    remarks += ["Frequency words stand for the middles of the Human Phenotype Ontology's ranges."] * bool(
+        (forms == Notation.WORD).any()
+    )
+    return Shares(values.round(15), sizes, tuple(remarks))
+
+
+def _are_per_cent(numbers: Floats, others_signed: bool, refuse: Callable[[Flags, str], None]) -> bool:
+    """Whether the plain numbers are per cent rather than shares. Refuses them if they could be either."""
+    large, small = numbers > 1, (numbers > 0) & (numbers < 1)
+    if not large.any():
+        if others_signed and not small.any():
+            refuse(numbers == 1, "{} could mean 1% or 100%, as other cells have a % sign. Give it one too.")
+        return False
+    if small.sum() >= large.sum():
+        refuse(large, "{} is above 1, and other cells are shares from 0 to 1. For per cent, add the % sign.")
+    if numbers.max() <= _HIGHEST_GRADE:
+        refuse(large, "{} could be a grade, a count or per cent. Write it as 3%, 0.03 or 3/100.")
+    like_shares = ~large.any(axis=1) & (small.sum(axis=1) > 1)
+    refuse(small & like_shares[:, None], "{} could be a share or per cent, as in other columns. Add % signs.")
+    return True

@@ -1,0 +1,341 @@
+"""From a knowledge table, wide or long, to its plain figures."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from workup.formats.limits import TableAllowance
+from workup.learning.knowledge import columns as heads
+from workup.learning.knowledge.cells import Shares, read_shares
+from workup.learning.knowledge.columns import cost_at, cost_row, headed, read_priors, warning_levels
+from workup.learning.knowledge.figures import (
+    FLOOR,
+    FindingFigures,
+    Knowledge,
+    check_counts,
+    knowledge_setup,
+    yes_or_no,
+)
+from workup.learning.knowledge.results import NONE_OF_THESE, completed
+from workup.learning.recipe import ALL_COST_1, Built, OnUnpricedMistakes, Recipe
+from workup.learning.urgency import by_urgency, guard_sentence
+from workup.model.labels import remark_on
+from workup.tables.columns import amount_at, find
+from workup.tables.table import InvalidTable, Row, Table, heads_costs, key
+
+_PROBABILITY = (
+    r"(conditional )?(probability|prob|p)|p .*\|.*|freq(uency)?|likelihood|chance|share|proportion|rate"
+    r"|per ?cent(age)?|%|sensitivity|how often"
+)
+_RESULT = r"results?|states?|values?|answers?|levels?|outcomes?"
+_CASES = r"n|cases|patients|sample size|(number|no\.?) of (cases|patients)"
+_PER_CENT = re.compile(r"(,| in)? ?[(\[]?(%|\bper ?cent(age)?)[)\]]?$", re.I)
+_NAMED_RESULT = re.compile(r"(.+?) ?(?:(?<![<>])=|: ) ?(.+)|(.+) \((.+)\)")
+_NO_ENTRY = {"na", "n/a", "#n/a", "nan", "null", "<na>", "."}
+"""What programs write for an empty cell. A question mark, by contrast, does not say "never"."""
+
+
+class LongColumns(NamedTuple):
+    diagnosis: int
+    finding: int
+    probability: int | None
+    """None in a bare list of each diagnosis's findings."""
+    result: int | None
+
+
+@dataclass(frozen=True)
+class KnowledgeColumns:
+    diagnosis: int
+    prior: int | None
+    action: int | None
+    must_not_miss: int | None
+    cases: int | None
+    """The sample size behind the figures of a row."""
+    descriptions: tuple[int, ...]
+    findings: tuple[int, ...]
+    """All other columns that are not left out."""
+
+
+def long_columns(table: Table, target: str = "") -> LongColumns | None:
+    """None unless the table has a row for each pair of a diagnosis and a finding."""
+    diagnosis = table.column(target) if target else heads.names_column(table, f"{heads.DIAGNOSIS}|hypothesis")
+    finding = find(table, heads.FINDING)
+    if None in (diagnosis, finding):
+        diagnosis, finding = (
+            next(iter(headed(table, f"({pattern}) (id|code)")), None) if found is None else found
+            for found, pattern in ((diagnosis, f"{heads.DIAGNOSIS}|database"), (finding, heads.FINDING))
+        )
+    probability, result = find(table, _PROBABILITY), find(table, _RESULT)
+    if probability is None:
+        probability, result = find(table, "values?|weight"), find(table, _RESULT.replace("values?|", ""))
+    if diagnosis is None or finding in (None, diagnosis) or (probability is None and len(table.headings) > 2):
+        return None
+    assert finding is not None
+    return LongColumns(diagnosis, finding, probability, result)
+
+
+def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
+    """For a long table, or a wide one with a row for each diagnosis."""
+    long = long_columns(table, recipe.target)
+    named = table.column(recipe.target) if recipe.target else heads.names_column(table)
+    diagnosis = long.diagnosis if long else named or 0
+    taken = {diagnosis, *(long or ()), *map(table.column, recipe.leave_out)}
+    added = set(map(table.column, recipe.add))
+
+    def take(pattern: str) -> list[int]:
+        found = [column for column in headed(table, pattern) if column not in taken | added]
+        taken.update(found)
+        return found
+
+    chosen = [table.column(recipe.action)] if recipe.action not in ("", heads.NO_COLUMN) else []
+    taken.update(chosen)
+    priors = [*take(heads.ANY_PRIOR), *take(f"{heads.RATE}|{heads.LIFETIME}|probability")]
+    actions = [*chosen, *take(heads.ACTION), *take(f"{heads.UNIT}|class")]
+    used = 0 if recipe.action == heads.NO_COLUMN else 1
+    marks, cases = take(heads.NOT_TO_MISS), take(_CASES)
+    unused = (*priors[1:], *actions[used:], *marks[1:], *cases[1:], *take(f"{heads.DESCRIPTION}|group"))
+    prior, action, mark, size = (next(iter(found), None) for found in (priors, actions[:used], marks, cases))
+    findings = tuple(column for column in range(len(table.headings)) if column not in taken)
+    return KnowledgeColumns(diagnosis, prior, action, mark, size, tuple(sorted(unused)), findings)
+
+
+def as_read(table: Table, target: str = "") -> Table:
+    """The table whose columns `knowledge_columns` numbers: turned, if its rows are findings."""
+    return table if long_columns(table, target) else heads.upright(table)
+
+
+def from_knowledge(table: Table, recipe: Recipe) -> Built:
+    knowledge = read_knowledge(table, recipe)
+    floor = FLOOR if recipe.floor is None else recipe.floor
+    setup = knowledge_setup(knowledge, floor, recipe.condition)
+    remarks = [*knowledge.remarks]
+    if floor:
+        remarks.append(f"No result counts as certain or impossible: the floor is {100 * floor:g}%.")
+    if any(f.sizes is not None and not f.shares[np.isfinite(f.sizes)].all() for f in knowledge.findings):
+        remarks.append("Where a count is 0 or all of the cases, 0.5 is added to each result's count.")
+    if knowledge.actions:
+        remarks.append(OnUnpricedMistakes(guard_sentence(knowledge.urgency)))
+    remarks += [ALL_COST_1] * all(finding.cost == 1 for finding in knowledge.findings)
+    return Built(setup, tuple(remarks), urgency=knowledge.urgency)
+
+
+def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
+    table = as_read(table, recipe.target)
+    long, columns = long_columns(table, recipe.target), knowledge_columns(table, recipe)
+    costs = None if long else cost_row(table, columns.diagnosis)
+    rows = [row for row in table.rows if row is not costs]
+    names, places = _numbered(table, rows, columns.diagnosis, "diagnosis")
+    check_counts(len(names), 0)
+    if len(names) < 2:
+        raise InvalidTable(f"The column “{table.headings[columns.diagnosis]}” needs two or more diagnoses.")
+    unused = list(columns.descriptions)
+    if long:
+        cost = next((column for column in unused if heads_costs(table.headings[column])), None)
+        unused = sorted({*unused, *columns.findings} - {cost})
+        findings, remarks, prior_rows = _long_findings(table, long, columns.cases, cost, names, places)
+    else:
+        for index, (row, place) in enumerate(zip(rows, places, strict=True)):
+            if place != index:
+                raise table.error(
+                    row, columns.diagnosis, f"“{names[place]}” is also in row {rows[place].number}."
+                )
+        findings, remarks, prior_rows = *_wide_findings(table, rows, columns, costs, names), []
+    if not findings:
+        raise InvalidTable("The table has no findings. Add a column for each, with its probabilities.")
+
+    def rows_for(column: int | None) -> list[Row]:
+        return _one_row_each(table, zip(places, rows, strict=True), column, names)
+
+    if long and prior_rows and columns.prior is None:
+        if lacking := set(range(len(names))) - {place for place, _ in prior_rows}:
+            raise InvalidTable(f"“{names[min(lacking)]}” has no prior, unlike other diagnoses.")
+        priors, on_priors = read_priors(
+            table, _one_row_each(table, prior_rows, long.probability, names), long.probability
+        )
+    else:
+        priors, on_priors = read_priors(table, rows_for(columns.prior), columns.prior)
+    remarks += on_priors
+    remarks += remark_on("These columns are not used: {}.", (table.headings[column] for column in unused))
+    remarks += remark_on(
+        f"The result “{NONE_OF_THESE}” takes what the listed results leave of 100%, in: {{}}.",
+        (finding.name for finding in findings if finding.results[-1] == NONE_OF_THESE),
+    )
+    name = re.split(r" ?[\\/] ?", table.headings[columns.diagnosis])[0]
+    knowledge = Knowledge(
+        "Diagnosis" if re.fullmatch(r"Column 1|Unnamed: 0|", name) else name,
+        names,
+        priors,
+        tuple(findings),
+        must_not_miss=warning_levels(table, rows_for(columns.must_not_miss), names, columns.must_not_miss),
+        remarks=tuple(remarks),
+    )
+    if columns.action is None:
+        return knowledge
+    actions, chosen = _numbered(table, rows_for(columns.action), columns.action, "action")
+    if len(actions) < 2:
+        raise InvalidTable(
+            f"Every diagnosis has the action “{actions[0]}”. Leave that column out (--action none)."
+        )
+    return replace(
+        knowledge,
+        action_name=table.headings[columns.action],
+        actions=tuple(actions[place] for place in chosen),
+        urgency=by_urgency(actions, recipe.urgency),
+    )
+
+
+def _numbered(table: Table, rows: Sequence[Row], column: int, what: str) -> tuple[tuple[str, ...], list[int]]:
+    """The column's different names in their first spelling, and each row's index among them."""
+    cells = [row.cells[column] or row.as_written(column) for row in rows]
+    if "" in cells:
+        raise table.error(rows[cells.index("")], column, f"The {what} is missing.")
+    first: dict[str, tuple[int, str]] = {}
+    # Codes such as 250.1 and 250.10 are different names, though equal as numbers.
+    keys = {cell: cell if cell[0].isdigit() else key(cell) for cell in dict.fromkeys(cells)}
+    places = {cell: first.setdefault(one, (len(first), str(cell)))[0] for cell, one in keys.items()}
+    return tuple(name for _, name in first.values()), [places[cell] for cell in cells]
+
+
+def _one_row_each(
+    table: Table, rows: Iterable[tuple[int, Row]], column: int | None, names: Sequence[str]
+) -> list[Row]:
+    """For each name, a row that fills this column if any does. Rows of one name must agree in it."""
+    chosen: dict[int, Row] = {}
+    for place, row in rows:
+        first = chosen.setdefault(place, row)
+        if column is None or not (cell := row.cells[column]):
+            continue
+        if not first.cells[column]:
+            chosen[place] = row
+        elif key(cell) != key(first.cells[column]):
+            cause = f"“{names[place]}” has “{cell}” here, and “{first.cells[column]}” in row {first.number}."
+            raise table.error(row, column, cause)
+    return [chosen[place] for place in sorted(chosen)]
+
+
+def _shares(table: Table, rows: Sequence[Row], columns: Sequence[int], cases: int | None) -> Shares:
+    def filled(row: Row) -> Sequence[str]:
+        if not row.original or row.cells == row.original:
+            return row.cells
+        pairs = zip(row.cells, row.original, strict=True)
+        return [cell or ("" if written.casefold() in _NO_ENTRY else written) for cell, written in pairs]
+
+    def refusal(column: int, row: int, cause: str) -> InvalidTable:
+        return table.error(rows[row], columns[column], cause)
+
+    everything = list(zip(*map(filled, rows), strict=True))
+    cells = [everything[column] for column in columns]
+    shares = read_shares(cells, refusal, [bool(_PER_CENT.search(table.headings[i])) for i in columns])
+    if cases is None:
+        return shares
+    if any("per cent" in remark for remark in shares.remarks):
+        raise InvalidTable(
+            f"Beside “{table.headings[cases]}”, the numbers could be counts or per cent. "
+            "Write them as 12/40 or 30%."
+        )
+    sizes = np.array([(row.cells[cases] and amount_at(table, row, cases)) or np.inf for row in rows])
+    return shares._replace(
+        sizes=np.where(np.isinf(shares.sizes) & ~np.isnan(shares.values), sizes, shares.sizes)
+    )
+
+
+def _wide_findings(
+    table: Table, rows: Sequence[Row], columns: KnowledgeColumns, costs: Row | None, names: Sequence[str]
+) -> tuple[list[FindingFigures], list[str]]:
+    if not columns.findings:
+        return [], []
+    headings = [_PER_CENT.sub("", table.headings[i]) or table.headings[i] for i in columns.findings]
+    parts = [_NAMED_RESULT.fullmatch(heading) for heading in headings]
+    groups = defaultdict(list)
+    for index, (heading, part) in enumerate(zip(headings, parts, strict=True)):
+        groups[(key(part[1] or part[3]), bool(part[1])) if part else (heading, None)].append(index)
+    check_counts(0, len(groups))
+    values, sizes, remarks = _shares(table, rows, columns.findings, columns.cases)
+    findings = []
+    for (_, stated), group in groups.items():
+        prices = [cost_at(table, costs, columns.findings[index]) for index in group]
+        # "Pain (chest)" and "Pain (back)" are results of one finding only if they always add up to 100%.
+        exclusive = stated or (
+            len(group) > 1 and np.allclose(np.nansum(values[group], axis=0), 1, atol=0.011)
+        )
+        named = [part for index in group if (part := parts[index])]
+        if not exclusive or (len(group) == 1 and "=" not in headings[group[0]]):
+            findings += [
+                yes_or_no(headings[i], values[i], sizes[i], p) for i, p in zip(group, prices, strict=True)
+            ]
+            continue
+        name, results = named[0][1] or named[0][3], [part[2] or part[4] for part in named]
+        given = {p for i, p in zip(group, prices, strict=True) if costs and costs.cells[columns.findings[i]]}
+        if len(given) > 1:
+            raise InvalidTable(f"The results of “{name}” have different costs. Give the finding one.")
+        findings.append(
+            completed(name, results, values[group].T, sizes[group].T, names, max(given, default=1.0))
+        )
+    return findings, list(remarks)
+
+
+def _long_findings(
+    table: Table,
+    long: LongColumns,
+    cases: int | None,
+    cost: int | None,
+    names: Sequence[str],
+    places: list[int],
+) -> tuple[list[FindingFigures], list[str], list[tuple[int, Row]]]:
+    """Also returns the rows whose finding is "Prior", each with its diagnosis."""
+    is_prior = {cell: bool(re.fullmatch(heads.PRIOR, key(cell))) for cell in set(table.cells(long.finding))}
+    priors = [
+        (p, row) for p, row in zip(places, table.rows, strict=True) if is_prior[row.cells[long.finding]]
+    ]
+    places = [p for p, row in zip(places, table.rows, strict=True) if not is_prior[row.cells[long.finding]]]
+    rows = [row for row in table.rows if not is_prior[row.cells[long.finding]]]
+    if not rows:
+        return [], [], priors
+    titles, owners = _numbered(table, rows, long.finding, "finding")
+    check_counts(0, len(titles))
+    if long.probability is None:
+        values, sizes = np.ones(len(rows)), np.full(len(rows), np.inf)
+        remarks = ["With no column of probabilities, a diagnosis always shows the findings listed for it."]
+    else:
+        try:
+            shares = _shares(table, rows, [long.probability], cases)
+        except InvalidTable as error:
+            raise _naming_the_pair(error, rows, long) from None
+        values, sizes, remarks = shares.values[0], shares.sizes[0], list(shares.remarks)
+    by_finding = defaultdict(list)
+    for index, owner in enumerate(owners):
+        by_finding[owner].append(index)
+    prices = _one_row_each(table, zip(owners, rows, strict=True), cost, titles)
+    findings, allowance = [], TableAllowance()
+    for owner, title in enumerate(titles):
+        results: dict[str, str] = {}
+        entries: dict[tuple[int, str], int] = {}
+        for index in by_finding[owner]:
+            row = rows[index]
+            result = "" if long.result is None else row.cells[long.result] or row.as_written(long.result)
+            results.setdefault(key(result or "yes"), str(result or "yes"))
+            first = entries.setdefault((places[index], key(result or "yes")), index)
+            if first != index and abs(np.nan_to_num(values[first]) - np.nan_to_num(values[index])) > 1e-12:
+                raise InvalidTable(
+                    f"Rows {rows[first].number} and {row.number} give two figures for “{title}"
+                    f"{result and f': {result}'}” in “{names[places[index]]}”. Keep one."
+                )
+        allowance.claim(title, (len(names), max(len(results), 2)))
+        order = {result: place for place, result in enumerate(results)}
+        at = [place for place, _ in entries], [order[result] for _, result in entries]
+        table_of_shares, counts = (np.full((len(names), len(results)), fill) for fill in (np.nan, np.inf))
+        table_of_shares[at], counts[at] = values[list(entries.values())], sizes[list(entries.values())]
+        price = 1.0 if cost is None else cost_at(table, prices[owner], cost)
+        findings.append(completed(title, list(results.values()), table_of_shares, counts, names, price))
+    return findings, remarks, priors
+
+
+def _naming_the_pair(error: InvalidTable, rows: Sequence[Row], long: LongColumns) -> InvalidTable:
+    row = next((row for row in rows if str(error).startswith(f"Row {row.number},")), None)
+    if row is None:
+        return error
+    return InvalidTable(f"{error} It is for “{row.cells[long.finding]}” in “{row.cells[long.diagnosis]}”.")
