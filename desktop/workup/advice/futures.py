@@ -13,6 +13,7 @@ from workup.advice.preposterior import Preposterior
 from workup.inference.batched import SINGLE_ERROR
 from workup.inference.categorical import CategoricalSampler
 from workup.inference.compiled_factors import Arithmetic
+from workup.inference.star_futures import StarFutures
 from workup.model.arrays import Flags, Floats, Indices
 
 _ENUMERATED_AT_ONCE = 1 << 15
@@ -75,7 +76,7 @@ def solve(preposterior: Preposterior, results: Indices, weights: Floats | None =
     if single and len(close := np.flatnonzero(losses.near_a_tie(expected, 2 * SINGLE_ERROR))):
         beliefs[:, close] = solver.solve(results[:, close])[0]
         expected[:, close] = losses.expected(beliefs[:, close])
-    probabilities = np.exp(log_evidence - preposterior.elimination.log_evidence)
+    probabilities = np.exp(log_evidence - preposterior.log_evidence)
     weights = probabilities if weights is None else weights
     return Futures(results, probabilities, weights, beliefs, expected, losses.choose(expected), exact)
 
@@ -95,27 +96,30 @@ def instantiations(states: Sequence[Indices], start: int, stop: int) -> Indices:
 def enumerate_futures(preposterior: Preposterior) -> Iterator[Futures]:
     """Every possible future, a batch at a time."""
     states = [preposterior.possible_results(test) for test in preposterior.relevant_tests]
-    count = preposterior.future_count
-    for start in range(0, count, _ENUMERATED_AT_ONCE):
-        futures = solve(preposterior, instantiations(states, start, min(count, start + _ENUMERATED_AT_ONCE)))
+    count, at_once = preposterior.future_count, min(_ENUMERATED_AT_ONCE, preposterior.solver.at_once)
+    for start in range(0, count, at_once):
+        futures = solve(preposterior, instantiations(states, start, min(count, start + at_once)))
         yield futures if futures.probabilities.all() else futures.take(futures.probabilities > 0)
 
 
 def sample_futures(preposterior: Preposterior, count: int, rng: np.random.Generator) -> Futures:
     """Independent draws from the exact posterior, of equal weight."""
-    return sample_strata(preposterior, [preposterior.elimination.root_marginal.reshape(-1)], [count], rng)
+    futures = sample_strata(preposterior, [preposterior.root_marginal], [count], rng)
+    # Roll-outs read a row at a time.
+    arrays: dict[str, Any] = {name: np.ascontiguousarray(getattr(futures, name)) for name in _ARRAYS}
+    return replace(futures, **arrays)
 
 
 def sample_strata(
     preposterior: Preposterior, strata: Sequence[Floats], counts: Sequence[int], rng: np.random.Generator
 ) -> Futures:
-    """`counts` futures from each stratum in turn. A stratum is a part of the elimination's root marginal."""
+    """`counts` futures from each stratum in turn. A stratum is a part of `Preposterior.root_marginal`."""
     root_states = [
         CategoricalSampler(stratum[:, None]).sample(np.zeros(count, dtype=np.intp), rng)
         for stratum, count in zip(strata, counts, strict=True)
     ]
     weights = [stratum.sum() * sum(counts) / count for stratum, count in zip(strata, counts, strict=True)]
-    results = preposterior.elimination.sample(preposterior.relevant_tests, np.concatenate(root_states), rng)
+    results = preposterior.draw(np.concatenate(root_states), rng)
     if not _often_repeats(preposterior, results):
         return solve(preposterior, results, np.repeat(weights, counts))
     _, firsts, places = np.unique(_keys(results), return_index=True, return_inverse=True)
@@ -125,7 +129,9 @@ def sample_strata(
 
 def _often_repeats(preposterior: Preposterior, results: Indices) -> bool:
     """Whether solving each distinct future once saves more than the sorting that finds them."""
-    if preposterior.solver.ops < _WORTH_SORTING or results.shape[1] < _PROBE or not len(results):
+    solver = preposterior.solver
+    quick = isinstance(solver, StarFutures) or solver.ops < _WORTH_SORTING
+    if quick or results.shape[1] < _PROBE or not len(results):
         return False
     return len(set(_keys(results[:, :_PROBE]).tolist())) < 0.9 * _PROBE
 

@@ -15,7 +15,9 @@ from workup.inference.batched import BatchedElimination
 from workup.inference.elimination import BucketElimination
 from workup.inference.factors import Scope
 from workup.inference.partial_results import PartialResultElimination
-from workup.model.arrays import Floats, Indices, divided
+from workup.inference.star import Star
+from workup.inference.star_futures import StarFutures
+from workup.model.arrays import Flags, Floats, Indices, divided
 from workup.model.errors import TooLarge
 from workup.model.findings import Finding
 
@@ -56,6 +58,11 @@ class Preposterior(Beliefs):
         return math.prod(int(counts[test]) for test in self.relevant_tests)
 
     @cached_property
+    def relevant_outcomes(self) -> Flags:
+        relevant, sizes = set(self.relevant_tests), self.network.sizes
+        return np.repeat([test in relevant for test in self.tests], [sizes[test] for test in self.tests])
+
+    @cached_property
     def objective(self) -> Objective:
         return Objective(self.case, self.relevant_tests)
 
@@ -67,11 +74,16 @@ class Preposterior(Beliefs):
         losses, possible = self.losses, self.current.belief > 0
         if len(losses.scopes) > 1:
             return int(possible.sum()) == len(losses.scopes)
-        return bool((losses.choose(losses.matrix[:, possible]) == self.current.action).all())
+        return bool((losses.if_known[possible] == self.current.action).all())
 
     @cached_property
-    def solver(self) -> BatchedElimination:
-        return self.case.inference.over_futures(self.losses.scopes, self.relevant_tests)
+    def star(self) -> Star | None:
+        """The relevant tests as plain matrices, if they have that shape."""
+        return self.case.inference.star(self.losses.scopes, self.relevant_tests)
+
+    @cached_property
+    def solver(self) -> BatchedElimination | StarFutures:
+        return self.case.inference.over_futures(self.losses.scopes, self.relevant_tests, self.star)
 
     @cached_property
     def partial_solver(self) -> PartialResultElimination:
@@ -79,8 +91,34 @@ class Preposterior(Beliefs):
 
     @cached_property
     def elimination(self) -> BucketElimination:
-        """Futures are sampled from it. It is joint with the loss's first scope, unless that is too wide."""
+        """Of all the tests. It is joint with the loss's first scope, unless that is too wide."""
         return self._joint_with(self.losses.scopes[0]) or self.case.inference.eliminate(self._queries)
+
+    @property
+    def log_evidence(self) -> float:
+        return (self.star or self.elimination).log_evidence
+
+    @property
+    def root_marginal(self) -> Floats:
+        """The posterior of the *root*, which is what `draw` starts a future from."""
+        if self.star and isinstance(self.solver, StarFutures):
+            return self.star.posterior
+        return self.elimination.root_marginal.reshape(-1)
+
+    @property
+    def root_actions(self) -> Indices | None:
+        """The decision if each state of the root were known. None where the root does not tell."""
+        losses = self.losses
+        if self.star and isinstance(self.solver, StarFutures):
+            entries = self.star.entries
+            return losses.if_known if entries is None else losses.choose(losses.expected(entries))
+        return losses.if_known if len(losses.scopes) == 1 and self.elimination.joint_with else None
+
+    def draw(self, root_states: Indices, rng: np.random.Generator) -> Indices:
+        """A future for each of these states of the root, shaped (relevant tests, futures)."""
+        if isinstance(self.solver, StarFutures):
+            return self.solver.sample(root_states, rng)
+        return self.elimination.sample(self.relevant_tests, root_states, rng)
 
     def _joint_with(self, scope: Scope) -> BucketElimination | None:
         try:
@@ -90,7 +128,9 @@ class Preposterior(Beliefs):
         return elimination if elimination.entries <= self.limits.joint_entries else None
 
     def _joint(self) -> Floats:
-        scopes = self.losses.scopes
+        scopes, same = self.losses.scopes, self.tests == self.relevant_tests
+        if star := self.star if same else self.case.inference.star(scopes, self.tests):
+            return star.joint()
         try:
             first = self.elimination
         except TooLarge:

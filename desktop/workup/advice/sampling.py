@@ -42,8 +42,9 @@ class Sample:
     ) -> None:
         self._preposterior, self._seed, self._stream = preposterior, seed, stream
         self.size = sample_size(preposterior, count)
-        limits, most = preposterior.limits, min(_BATCH_RESULTS // len(preposterior.network), 1 << 16)
-        by_ops = int(limits.batch_ops // preposterior.solver.ops_each(limits.shared_futures))
+        limits, solver = preposterior.limits, preposterior.solver
+        most = min(_BATCH_RESULTS // len(preposterior.network), 1 << 16, solver.at_once)
+        by_ops = int(limits.batch_ops // solver.ops_each(limits.shared_futures))
         self._sizes = _doubling(self.size, max(1, min(by_ops, most)), max(1, most))
         self._strata = strata(preposterior, min(self._sizes))
         self.masses = [float(stratum.sum()) for stratum in self._strata]
@@ -68,9 +69,8 @@ class Sample:
 
 def strata(preposterior: Preposterior, batch_size: int) -> list[Floats]:
     """The belief cut into parts that get equally many draws: the leading action's states, and the rest."""
-    losses, belief = preposterior.losses, preposterior.elimination.root_marginal.reshape(-1)
-    if len(losses.scopes) == 1 and preposterior.elimination.joint_with and batch_size >= _FEWEST_TO_STRATIFY:
-        if_known = losses.choose(losses.matrix)
+    belief = preposterior.root_marginal
+    if batch_size >= _FEWEST_TO_STRATIFY and (if_known := preposterior.root_actions) is not None:
         leading = if_known == np.bincount(if_known, belief).argmax()
         if belief[leading].sum() >= _LOPSIDED and belief[~leading].any():
             return [belief * leading, belief * ~leading]

@@ -24,6 +24,7 @@ from workup.model.arrays import Flags, Floats, Indices
 
 _CHUNK_ENTRIES = 3 << 18
 """Entries in a chunk's widest table. More overflow the cache, and fewer make threads wait for the GIL."""
+_BATCH_ENTRIES = 1 << 22
 _WIDE = 4_000
 """Above this many ops for each future, a contraction tree can be quicker than buckets with a batch axis."""
 _WORTH_PLANNING = 2e7
@@ -81,6 +82,8 @@ class BatchedElimination:
         self._chunk = max(_CHUNK_ENTRIES // max(cliques), min(64, (1 << 24) // sum(cliques)), 1)
         self.ops = 2 * sum(cliques) + sum(factor.logs.shape[1] for factor in self._compiled)
         """Table entries touched for each future."""
+        self.at_once = max(_BATCH_ENTRIES // sum(map(tree.size, scopes)), 1)
+        """The most futures that a batch should have, so that their beliefs fit in memory."""
         self._may_rule_out = len(steps) == len(joint_with) == 1 and tree.size(joint_with) >= FEW
 
     def ops_each(self, count: int) -> float:

@@ -14,6 +14,8 @@ from workup.inference.drawn_tables import DrawnTables
 from workup.inference.elimination import BucketElimination
 from workup.inference.factors import Factor, Scope, case_factors
 from workup.inference.partial_results import PartialResultElimination
+from workup.inference.star import Star, hub_of, likelihoods_given
+from workup.inference.star_futures import MANY_TESTS, StarFutures
 from workup.inference.wide import WideElimination
 from workup.model.arrays import Floats, Indices
 from workup.model.errors import TooLarge
@@ -74,8 +76,37 @@ class Inference:
         factors = self._factors(*queries, joint_with, *selector_scopes)
         return BucketElimination(factors, self.network.sizes, queries, joint_with, selector_scopes)
 
-    def over_futures(self, scopes: Sequence[Scope], tests: Sequence[str]) -> BatchedElimination:
-        """For the posterior of each scope under many instantiations of all these tests."""
+    def star(self, scopes: Sequence[Scope], tests: Sequence[str]) -> Star | None:
+        """The tests as plain matrices, if they are independent given their unobserved parents."""
+        if not (hub := hub_of(self.network, self.findings, scopes, tests)):
+            return None
+        queries = () if list(scopes) == [hub] else scopes
+        try:
+            elimination = self.eliminate(queries, hub)
+        except TooLarge:
+            return None
+        if elimination.log_evidence == -np.inf:
+            return None
+        posterior = elimination.root_marginal
+        given = elimination.joints(np.ones_like(posterior)) if queries else []
+        return Star(
+            log_evidence=elimination.log_evidence,
+            log_posterior=elimination.log_root.reshape(-1) - elimination.log_evidence,
+            posterior=posterior.reshape(-1),
+            likelihoods=likelihoods_given(self.network, self.findings, hub, tests),
+            starts=np.cumsum([0, *(self.network.sizes[test] for test in tests)]),
+            entries=np.vstack([joint.reshape(-1, posterior.size) for joint in given]) if given else None,
+        )
+
+    def over_futures(
+        self, scopes: Sequence[Scope], tests: Sequence[str], star: Star | None = None
+    ) -> BatchedElimination | StarFutures:
+        """For the posterior of each scope under many instantiations of all these tests.
+
+        `star` is their `star`, if the caller has it already.
+        """
+        if len(tests) >= MANY_TESTS and (star := star or self.star(scopes, tests)):
+            return StarFutures(star)
         return BatchedElimination(self._factors(*scopes, tests), self.network.sizes, scopes, tests)
 
     def over_partial_results(self, scopes: Sequence[Scope], tests: Sequence[str]) -> PartialResultElimination:

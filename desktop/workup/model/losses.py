@@ -64,6 +64,16 @@ class Losses:
         """The one variable that the loss depends on, if it depends on no other."""
         return self.targets[0] if self.targets and self.scopes == (self.targets[:1],) else None
 
+    @cached_property
+    def if_known(self) -> Indices:
+        """For a loss of one term, the action to take if each belief entry were certain."""
+        return self.choose(self.matrix)
+
+    @cached_property
+    def _widest_gap(self) -> float:
+        """The largest difference between the losses of two actions in one belief entry."""
+        return float(np.ptp(self.matrix, axis=0).max())
+
     def expected(self, beliefs: Floats) -> Floats:
         """Each action's expected loss, for one belief or for columns of them."""
         if self._zero_one:
@@ -92,7 +102,7 @@ class Losses:
 
     def near_a_tie(self, expected: Floats, error: float) -> Flags:
         """Where beliefs that are out by this share of themselves could give another choice."""
-        reach = error * len(self.terms) * float(np.ptp(self.matrix, axis=0).max()) + TIE * self.span
+        reach = error * len(self.terms) * self._widest_gap + TIE * self.span
         return np.asarray((expected <= expected.min(axis=0) + reach).sum(axis=0) > 1)
 
     def marginal(self, beliefs: Floats, target: str) -> Floats:

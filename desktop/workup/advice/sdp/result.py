@@ -10,6 +10,7 @@ from workup.advice.intervals import Estimate
 from workup.advice.method import Method
 from workup.advice.preposterior import Preposterior
 from workup.advice.stop_rules import Beliefs
+from workup.inference.star_futures import StarFutures
 from workup.model.arrays import Floats, Indices, share_of
 
 _MOST_CELLS = 4096
@@ -92,6 +93,11 @@ class SdpAccumulator:
         preposterior, tests = self._preposterior, self._preposterior.relevant_tests
         occurs = np.bincount(futures.actions, minlength=len(self._beta)) > 0
         actions, count = (occurs.cumsum() - 1).take(futures.actions).astype(np.uint32), int(occurs.sum())
+        if count and isinstance(solver := preposterior.solver, StarFutures):
+            sums = solver.tally(futures.results, actions, futures.weights)
+            every = sums.shape[1] == self._alpha.shape[1]
+            self._alpha[occurs if every else np.ix_(occurs, preposterior.relevant_outcomes)] += sums
+            return
         sizes = [preposterior.network.sizes[test] for test in tests]
         for group in _groups_to_count(sizes, count) if count else ():
             size = count * math.prod(sizes[row] for row in group)

@@ -1,0 +1,183 @@
+"""The futures of a `Star`: drawn for all tests at once, and solved by one matrix product.
+
+Each test has a *usual* result, its likeliest. A future is a row of 0 and 1 that marks its other results, and
+that row times the log-likelihood ratios gives the hub's log-posterior. In a table of symptoms few results are
+unusual, so the rows are sparse.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workup.inference.cancelling import checkpoint
+from workup.inference.compiled_factors import Arithmetic
+from workup.inference.factors import LOG_TINY
+from workup.inference.star import Star
+from workup.model.arrays import Floats, Indices, log_or_zero, pick
+
+MANY_TESTS = 20
+"""With fewer, looking futures up in fused tables is quicker than a product."""
+_SPARSE = 8
+"""A sparse product is quicker when at most one mark in this many is set."""
+_MATRIX_SPEED = 16
+"""Multiplications of a dense product that take as long as touching one entry."""
+_CHUNK_ENTRIES = 1 << 19
+_FEWEST_AT_ONCE = 512
+"""With fewer rows, a product spends its time on reading the table."""
+_LOG_TINY_SINGLE = -80.0
+
+
+class StarFutures:
+    """Serves as `BatchedElimination` does. Arrays are returned transposed: a future's entries lie together."""
+
+    def __init__(self, star: Star) -> None:
+        self._star, self._firsts = star, star.starts[:-1]
+        self._tests = np.repeat(np.arange(len(star.sizes)), star.sizes)
+        """The test of each outcome."""
+        chances = star.likelihoods @ star.posterior
+        # Rounded, so that equally likely results are ordered alike on every machine.
+        self._order = np.lexsort([-chances.round(9), self._tests])
+        """The outcomes, with each test's usual one first."""
+        self._usual = self._order[self._firsts]
+        self._unusual = np.delete(self._order, self._firsts)
+        """The outcomes that have a mark."""
+        self._states = np.arange(len(chances)) - self._firsts[self._tests]
+        self._states = self._states.astype(np.min_scalar_type(star.sizes.max()))
+        self._marks = np.zeros(len(chances), dtype=np.int32)
+        self._marks[self._unusual] = np.arange(len(self._unusual))
+        self._sparse = chances[self._unusual].sum() * _SPARSE <= len(self._unusual)
+        hub, marks = len(star.posterior), len(self._unusual)
+        products = chances[self._unusual].sum() if self._sparse else marks / _MATRIX_SPEED
+        self.ops = int(len(self._firsts) + hub * (4 + products))
+        """Table entries touched for each future."""
+        self.at_once = max(_CHUNK_ENTRIES // max(hub, 1 if self._sparse else marks), _FEWEST_AT_ONCE)
+        """The most futures that a batch should have, so that its tables stay in cache."""
+
+    def ops_each(self, count: int) -> float:
+        return self.ops
+
+    def gains_by_single(self, count: int) -> bool:
+        return count * len(self._star.posterior) >= _CHUNK_ENTRIES // 8
+
+    def sample(self, hub_states: Indices, rng: np.random.Generator) -> Indices:
+        """One future for each of these states of the hub, shaped (tests, futures)."""
+        results = np.empty((len(hub_states), len(self._firsts)), dtype=self._states.dtype)
+        for start in range(0, len(results), self.at_once):
+            checkpoint()
+            part = slice(start, start + self.at_once)
+            self._draw(hub_states[part], rng, results[part])
+        return results.T
+
+    def _draw(self, hub_states: Indices, rng: np.random.Generator, results: Indices) -> None:
+        """Inverse transform sampling. The first 8 random bits settle most draws, and the others get 32 more."""
+        raw = np.asarray(rng.bit_generator.random_raw(-(-results.size // 8)))
+        bits = raw.view(np.uint8)[: results.size].reshape(results.shape)
+        limits = self._first_bits.take(hub_states, axis=0)
+        unusual, open_ = bits > limits, bits == limits
+        np.bitwise_xor(unusual.view(np.uint8), self._states[self._usual], out=results)
+        if (many := self._star.sizes > 2).any():
+            open_ |= unusual & many
+        places = np.flatnonzero(open_)
+        futures, tests = np.divmod(places, results.shape[1])
+        uniform = (pick(bits.reshape(-1), places) + rng.integers(1 << 32, size=len(places)) / (1 << 32)) / 256
+        rows = pick(hub_states, futures).astype(np.intp) * len(self._order)
+        low, last = rows + pick(self._firsts, tests), rows + pick(self._star.starts[1:] - 1, tests)
+        running = self._running.reshape(-1)
+        for bit in reversed(range(int(self._star.sizes.max() - 1).bit_length())):
+            low += (uniform >= pick(running, np.minimum(low + ((1 << bit) - 1), last))) * (1 << bit)
+        results.reshape(-1)[places] = pick(self._states[self._order], low - rows)
+
+    @cached_property
+    def _running(self) -> Floats:
+        """Each test's cumulative chances in `_order`, ending in exactly 1: (hub states, outcomes)."""
+        running, sizes = self._star.likelihoods[self._order], self._star.sizes
+        for state in range(1, sizes.max()):
+            rows = self._firsts[sizes > state] + state
+            running[rows] += running[rows - 1]
+        totals = running[self._star.starts[1:] - 1].repeat(sizes, axis=0)
+        return np.ascontiguousarray(np.divide(running, totals, out=running, where=totals > 0).T)
+
+    @cached_property
+    def _first_bits(self) -> Indices:
+        """The first 8 bits of each usual result's chance: (hub states, tests)."""
+        return np.minimum(pick(self._running, self._firsts) * 256, 255).astype(np.uint8)
+
+    def _marked(self, results: Indices) -> Any:
+        """A row of marks for each future, as a sparse or a dense matrix."""
+        rows = np.ascontiguousarray(results.T)
+        if not self._sparse:
+            binary = (self._star.sizes == 2).all()
+            shown = rows if binary else pick(rows, self._tests[self._unusual])
+            return (shown == self._states[self._unusual]).astype(float)
+        places = np.flatnonzero(rows != self._states[self._usual])
+        outcomes = pick(self._firsts, places % rows.shape[1]) + pick(rows.reshape(-1), places)
+        starts = np.searchsorted(places, np.arange(len(rows) + 1) * rows.shape[1])
+        return _sparse(np.ones(len(places)), pick(self._marks, outcomes), starts, len(self._unusual))
+
+    def _linear(self, table: Floats) -> tuple[Floats, Floats]:
+        """Slopes and an intercept that give, from a future's marks, the sum of its outcomes' rows."""
+        slopes = table[self._unusual]
+        slopes -= table[self._usual[self._tests[self._unusual]]]
+        return slopes, table[self._usual].sum(axis=0)
+
+    @cached_property
+    def _logs(self) -> tuple[Floats, Floats]:
+        slopes, intercept = self._linear(log_or_zero(self._star.likelihoods))
+        return slopes, intercept + self._star.log_posterior
+
+    @cached_property
+    def _zeros(self) -> tuple[Floats, Floats] | None:
+        """Zeros are counted apart, since 0 × log 0 is undefined."""
+        likelihoods = self._star.likelihoods
+        return None if likelihoods.all() else self._linear((likelihoods == 0).astype(float))
+
+    def solve(self, results: Indices, arithmetic: Arithmetic = Arithmetic.DOUBLE) -> tuple[Floats, Floats]:
+        """As `BatchedElimination.solve`. Logarithms are summed in double precision whatever `arithmetic` is."""
+        parts = [
+            self._solve(results[:, start : start + self.at_once], arithmetic is Arithmetic.SINGLE)
+            for start in range(0, max(results.shape[1], 1), self.at_once)
+        ]
+        beliefs, logs = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        return beliefs.T, logs + self._star.log_evidence
+
+    def _solve(self, results: Indices, single: bool) -> tuple[Floats, Floats]:
+        checkpoint()
+        marked = self._marked(results)
+        logs = marked @ self._logs[0]
+        logs += self._logs[1]
+        if self._zeros:
+            np.putmask(logs, marked @ self._zeros[0] > -self._zeros[1], -np.inf)
+        top = logs.max(axis=1, keepdims=True)
+        top[top == -np.inf] = 0
+        logs -= top
+        weights = logs.astype(np.float32) if single else logs
+        possible = weights > -np.inf if self._zeros or not np.isfinite(self._logs[1]).all() else None
+        # What is merely far too small for a float must not become impossible.
+        np.exp(np.maximum(weights, _LOG_TINY_SINGLE if single else LOG_TINY, out=weights), out=weights)
+        if possible is not None:
+            weights *= possible
+        np.copyto(logs, weights)
+        total = logs.sum(axis=1, keepdims=True)
+        entries = self._star.entries
+        beliefs = logs if entries is None else logs @ entries.T
+        beliefs /= np.maximum(total, 1)  # the largest weight is 1, unless all are 0
+        with np.errstate(divide="ignore"):
+            return beliefs, (np.log(total) + top)[:, 0]
+
+    def tally(self, results: Indices, groups: Indices, weights: Floats) -> Floats:
+        """The futures' weights, summed by group and outcome: (groups, outcomes)."""
+        order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
+        by_group = _sparse(weights[order], order, np.append(0, counts.cumsum()), len(groups))
+        marks = by_group @ self._marked(results)
+        sums = np.zeros((len(counts), len(self._order)))
+        sums[:, self._unusual] = marks.toarray() if self._sparse else marks
+        rest = np.bincount(groups, weights)[:, None] - np.add.reduceat(sums, self._firsts, axis=1)
+        sums[:, self._usual] = np.maximum(rest, 0)
+        return sums
+
+
+def _sparse(values: Floats, columns: Indices, starts: Indices, width: int) -> Any:
+    from scipy.sparse import csr_array  # slow to import, and small models never need it
+
+    return csr_array((values, columns, starts), shape=(len(starts) - 1, width))
