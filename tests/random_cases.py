@@ -46,6 +46,21 @@ def random_block_case(seed):
     )
 
 
+def random_star_case(seed):
+    """Tests below the diagnosis D, below patient types, or below both. The target may be a class of D."""
+    rng = random.Random(seed)
+    sizes = {"D": rng.randint(2, 5), "Class": 2, "Type": rng.randint(2, 3)}
+    parents = {"D": [], "Class": ["D"], "Type": ["D"]}
+    hub = rng.choice([["D"], ["D"], ["Type"], ["D", "Type"]])
+    for i in range(rng.randint(2, 4)):
+        sizes[f"T{i}"] = rng.choice([2, 2, 2, 3, 4])
+        parents[f"T{i}"] = rng.sample(hub, len(hub) if i == 0 or rng.random() < 0.7 else len(hub) - 1)
+    network = _network(rng, sizes, parents)
+    kind = rng.choice(["threshold", "probable", "probable", "loss", "faults"])
+    rule = _rule(rng, network, rng.choice(["D", "D", "Class"]), kind)
+    return _case(rng, network, rule, [name for name in sizes if name.startswith("T") and name != "Type"])
+
+
 def random_stopping_case(seed, stop_rule):
     """Up to five tests, with harms, needs and questions to ask first. Some variables stand apart from D."""
     rng = random.Random(f"{seed} {stop_rule}")
