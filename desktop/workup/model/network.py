@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from numbers import Real
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from workup.model.roles import Roles
 
 ROUNDING_GAP = 0.01
 """Rows that miss 1 by up to this are taken as rounded, and renormalised."""
+_CHECKED: WeakValueDictionary[int, Floats] = WeakValueDictionary()
+"""The read-only tables that `_normalised` has made, by their `id`. Versions of a network share them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +72,16 @@ class Variable:
     def has_zeros(self) -> bool:
         return not self.cpt.all()
 
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {state: index for index, state in reversed(list(enumerate(self.states)))}
+
     def index_of(self, state: str) -> int:
-        if state not in self.states:
+        if state not in self._places:
             raise UnknownName(
                 f"{self.name} has no state “{state}”. Its states are: {', '.join(self.states)}."
             )
-        return self.states.index(state)
+        return self._places[state]
 
     def state_named(self, value: object) -> str:
         """Text is taken as it is. 1, 1.0 and True find the state "1", or else "1.0" or "True"."""
@@ -300,8 +307,10 @@ def _checked_utility(utility: Utility, given: dict[str, Variable]) -> Utility:
 
 
 def _normalised(variable: Variable, parents: list[Variable]) -> Floats:
-    table = np.array(variable.cpt, dtype=float, order="C")
     shape = (*(len(parent.states) for parent in parents), len(variable.states))
+    if _CHECKED.get(id(variable.cpt)) is variable.cpt and variable.cpt.shape == shape:
+        return variable.cpt
+    table = np.array(variable.cpt, dtype=float, order="C")
     if table.shape != shape:
         raise InvalidNetwork(f"The table of {variable.name} has the shape {table.shape}; it needs {shape}.")
     if not np.isfinite(table).all():
@@ -321,6 +330,7 @@ def _normalised(variable: Variable, parents: list[Variable]) -> Floats:
     # Rows that are already normal stay bit for bit, so that a saved network gives the same numbers again.
     np.divide(table, sums, out=table, where=gaps > 1e-13)
     table.flags.writeable = False
+    _CHECKED[id(table)] = table
     return table
 
 
