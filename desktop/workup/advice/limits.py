@@ -57,6 +57,12 @@ class Limits:
     stated_total_ops: float = 150_000
     """The same for the total that a plan states. It is higher, since the ranking does not wait for it."""
 
+    # Policies on the exact posteriors of a table of many diagnoses
+    exact_branches: int = 300
+    """A branch is grown while its chance times its stake is at least one part in this many of the root's."""
+    followed_branches: int = 64
+    """How many of a tree's unfinished branches are followed to the end."""
+
     # Many plans: a frontier makes eight, and a search for a price a hundred.
     frontier_partial_results: int = 300_000
     frontier_ops: float = 2e8

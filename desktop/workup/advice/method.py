@@ -59,16 +59,22 @@ def check_reach(preposterior: Preposterior) -> None:
 def futures_for_plan(preposterior: Preposterior, count: int, rng: np.random.Generator) -> Futures:
     """All futures if a plan can be made on them, and otherwise a sample of about `count`."""
     limit = preposterior.limits.rollout_ops
-    if _may_plan_on_all(preposterior):
-        whole = _held(preposterior)
-        if whole and (partial_results(preposterior, whole) or rollout_ops(preposterior, len(whole)) <= limit):
-            return whole
+    if whole := listed_futures(preposterior):
+        return whole
     sample = _scenario_sample(preposterior, max(count, preposterior.limits.fewest_futures), rng)
     if sample is None:
         raise TooLarge(f"The network is too wide to plan ahead. {_FEWER_TESTS}")
     if sample.exact and rollout_ops(preposterior, len(sample)) > 16 * limit:
         raise TooLarge("There are too many possible results and decisions to plan ahead.")
     return sample
+
+
+def listed_futures(preposterior: Preposterior) -> Futures | None:
+    """All futures, if they can be listed and a plan can be made on them."""
+    whole = _held(preposterior) if _may_plan_on_all(preposterior) else _small_support(preposterior)
+    if not whole or rollout_ops(preposterior, len(whole)) <= preposterior.limits.rollout_ops:
+        return whole
+    return whole if partial_results(preposterior, whole) else None
 
 
 def pilot_sample(preposterior: Preposterior, rng: np.random.Generator) -> Futures | None:

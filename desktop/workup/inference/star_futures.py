@@ -29,7 +29,7 @@ _LOG_TINY_SINGLE = -80.0
 
 
 class StarFutures:
-    """Serves as `BatchedElimination` does. Arrays are returned transposed: a future's entries lie together."""
+    """Serves as `BatchedElimination` does. Its arrays are transposed views, a future to a row."""
 
     def __init__(self, star: Star) -> None:
         self._star, self._firsts = star, star.starts[:-1]
@@ -70,7 +70,7 @@ class StarFutures:
         return results.T
 
     def _draw(self, hub_states: Indices, rng: np.random.Generator, results: Indices) -> None:
-        """Inverse transform sampling. The first 8 random bits settle most draws, and the others get 32 more."""
+        """Inverse transform sampling. 8 random bits settle most draws, and the others get 32 more."""
         raw = np.asarray(rng.bit_generator.random_raw(-(-results.size // 8)))
         bits = raw.view(np.uint8)[: results.size].reshape(results.shape)
         limits = self._first_bits.take(hub_states, axis=0)
@@ -133,7 +133,7 @@ class StarFutures:
         return None if likelihoods.all() else self._linear((likelihoods == 0).astype(float))
 
     def solve(self, results: Indices, arithmetic: Arithmetic = Arithmetic.DOUBLE) -> tuple[Floats, Floats]:
-        """As `BatchedElimination.solve`. Logarithms are summed in double precision whatever `arithmetic` is."""
+        """As `BatchedElimination.solve`. Logarithms are always summed in double precision."""
         parts = [
             self._solve(results[:, start : start + self.at_once], arithmetic is Arithmetic.SINGLE)
             for start in range(0, max(results.shape[1], 1), self.at_once)
