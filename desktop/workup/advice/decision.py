@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class CurrentDecision:
     probabilities: dict[Condition, float]
     """Of each condition that the setup shows, in the setup's order."""
     query_condition: Condition
-    """The condition that previews and plots follow: the rule's own, or the most probable one."""
+    """The condition that previews and plots follow: the rule's own, the action's, or the most probable one."""
     must_not_miss: dict[MustNotMiss, float]
     """The probability of each, whether or not it is above its level."""
     differential: dict[str, float]
@@ -34,6 +35,15 @@ class CurrentDecision:
     @property
     def decision(self) -> str:
         return self.case.setup.losses.actions[self.action]
+
+    @cached_property
+    def diagnoses(self) -> dict[Condition, float]:
+        """The likeliest first: the conditions that the rule weighs, or the diagnoses above its classes."""
+        setup = self.case.setup
+        pairs = [(one, self.probabilities[one]) for one in setup.weighed]
+        if setup.diagnosis and setup.classes:
+            pairs = [(Condition(setup.diagnosis, (state,)), p) for state, p in self.differential.items()]
+        return dict(sorted(pairs, key=lambda pair: -float(f"{pair[1]:.11e}")))  # rounding breaks no tie
 
     @property
     def expected_utilities(self) -> dict[str, float]:
@@ -109,6 +119,10 @@ def decisions(cases: Sequence[Case], beliefs: Floats, shown: Mapping[str, Floats
     weighed = probabilities[:, : len(setup.weighed)]
     leading = (weighed >= weighed.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1).tolist()
     actions, watched = losses.choose(expected).tolist(), by_case([m.condition for m in setup.must_not_miss])
+    if setup.classes and not setup.original_rule:
+        # Under a loss, the action to take need not be the one that most of the probability calls for.
+        places = {one.states[0]: place for place, one in enumerate(setup.weighed)}
+        leading = [places.get(losses.actions[a], first) for a, first in zip(actions, leading, strict=True)]
     return [
         CurrentDecision(
             case=case,

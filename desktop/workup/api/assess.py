@@ -9,6 +9,8 @@ from typing import Any
 from workup.advice import assessment as engine
 from workup.advice.criteria import CRITERIA, PLAN, RANKINGS
 from workup.advice.decision import decide
+from workup.advice.explaining import explanation
+from workup.advice.explaining.explanation import Explanation
 from workup.advice.ranking import ScoredTest
 from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from
@@ -24,6 +26,8 @@ from workup.wording.advice import focus_label
 from workup.wording.alerts import alert_sentences
 from workup.wording.burdens import harm_and_time, ruled_out_sentences
 from workup.wording.case_list import advice_to_store
+from workup.wording.differential import differential_text
+from workup.wording.explanation import reasons
 from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, estimated_percent, score, with_interval
@@ -49,7 +53,7 @@ from workup.wording.verdict import (
     verdict,
 )
 
-_TESTS_SHOWN = 10
+_TESTS_SHOWN, _DIAGNOSES_SHOWN = 10, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +63,8 @@ class Assessment(engine.Assessment, Result):
     saved: Path | None = None
     kept: Path | None = None
     """The copy of another case that `saved` replaced."""
+    explanation: Explanation | None = None
+    """Worked out only if it is asked for."""
 
     @property
     def instruction(self) -> Instruction:
@@ -66,7 +72,13 @@ class Assessment(engine.Assessment, Result):
         return instruction(self)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"instruction": self.instruction.to_dict()} | super().to_dict() | kept_key(self.kept)
+        figures = {"instruction": self.instruction.to_dict()} | super().to_dict() | kept_key(self.kept)
+        if found := self.explanation:
+            figures |= {
+                "reasons": reasons(self, found),
+                "contrast": found.contrast and found.contrast.to_dict(),
+            }
+        return figures
 
     def to_frame(self) -> Any:
         """One row for each test, best first. Where `exact` is false, `ec2` and `esdp` are estimates."""
@@ -83,6 +95,8 @@ class Assessment(engine.Assessment, Result):
         yield from _decision_lines(self)
         if names := self.most_telling:
             yield f"  --over {shlex.quote(','.join(names))}" if flags else f"  over={list(names)!r}"
+        if self.explanation:
+            yield from ("", "Why", *(f"  {sentence}" for sentence in reasons(self, self.explanation)))
         yield from timeline_blocks(self.case)
         if self.tests:
             yield from _ranking(self, flags)
@@ -115,6 +129,7 @@ def assess(
     adjust: Adjust = (),
     save: str | Path | None = None,
     partial: bool = False,
+    explain: bool = False,
 ) -> Assessment:
     """The decision now, whether more tests could change it, and the next tests. This is `workup advise`.
 
@@ -148,6 +163,8 @@ def assess(
     partial : bool, default False
         If the network is too wide for the same-decision probability (SDP), leave `sdp` None and give the
         rest, instead of raising `TooLarge`.
+    explain : bool, default False
+        Also give the reasons for the decision, and what separates the two likeliest diagnoses.
 
     Returns
     -------
@@ -174,6 +191,8 @@ def assess(
         if case.setup.must_not_miss and (warnings := alert_sentences(decide(case))):
             raise TooLarge(" ".join([str(error), *warnings])) from None
         raise
+    if explain:
+        found = replace(found, explanation=explanation.explain(found))
     if destination is None:
         return found
     case = replace(
@@ -192,7 +211,9 @@ def _decision_lines(assessment: Assessment) -> list[str]:
     setup = case.setup
     spent, focus = amount(case.spent, setup.cost_unit), condition_label(setup, current.query_condition)
     lead, said = instruction(assessment), verdict(assessment)
+    several = len(current.diagnoses) > 2 and not current.expected_utilities
     grounds = [
+        f"Differential: {differential_text(current, _DIAGNOSES_SHOWN)}." if several else "",
         advice.utilities_sentence(current),
         uncertainty_sentences(current, assessment.model_uncertainty),
         exact_ones_sentence(setup, assessment.model_uncertainty),

@@ -1,40 +1,63 @@
-"""How near the decision is to another: the SDP against the threshold, or else the runners-up."""
+"""How near the decision is to another: the SDP against the threshold, the findings between the
+first two diagnoses, or else the runners-up.
+"""
+
+import math
 
 import numpy as np
 from PySide6.QtCore import Qt
 
 from workup.advice.decision import CurrentDecision
 from workup.advice.explaining.closeness import Sweep
+from workup.advice.explaining.contrast import Contrast
 from workup.advice.explaining.explanation import Explanation
+from workup.advice.explaining.impact import names_the_likeliest
 from workup.charts.bars import Bar, draw_bars, rows_that_fit
 from workup.charts.chart import DataChart
 from workup.charts.scale import ProbabilityScale
 from workup.model.rules import NONE_LIKELY
+from workup.model.setup import Setup
 from workup.wording.advice import decision_lines
+from workup.wording.contrast import contrast_caption, times, weight_sentences
 from workup.wording.explanation import closeness_caption, closeness_sentence, standing_figure
-from workup.wording.names import action_label
+from workup.wording.names import action_label, finding_text
 from workup.wording.numbers import level
+from workup.wording.tones import condition_tone
 
 _MOST_ACTIONS = 6
 _TICKS = [(0, "0%"), (0.5, "50%"), (1, "100%")]
 
 
 def closeness_chart_caption(explanation: Explanation) -> str:
+    if contrast := drawn_contrast(explanation):
+        return contrast_caption(explanation.current.case.setup, contrast)
     sweep = explanation.sweep
     return closeness_caption(explanation) + (ProbabilityScale([sweep.present]).note if sweep else "")
+
+
+def drawn_contrast(explanation: Explanation) -> Contrast | None:
+    """It takes the place of the runners-up, where those would only repeat the differential or its actions."""
+    current, contrast = explanation.current, explanation.contrast
+    repeats = names_the_likeliest(current) or current.case.setup.classes
+    has_lines = decision_lines(current.case.setup)
+    return contrast if contrast and contrast.weights and repeats and not has_lines else None
 
 
 class ClosenessChart(DataChart[Explanation]):
     title = "How close the decision is"
 
     def describe(self, data: Explanation) -> str:
-        return closeness_sentence(data)
+        contrast = drawn_contrast(data)
+        weights = weight_sentences(data.current.case.setup, contrast) if contrast else []
+        return " ".join([closeness_sentence(data), *weights])
 
     def draw(self) -> None:
         if self.data is None:
             self.pixel_frame()
         elif self.data.sweep:
             self._draw_sweep(self.data.current, self.data.sweep)
+        elif contrast := drawn_contrast(self.data):
+            self._draw_contrast(self.data.current.case.setup, contrast)
         else:
             self._draw_runners_up(self.data.current)
 
@@ -65,6 +88,21 @@ class ClosenessChart(DataChart[Explanation]):
         low = sdp > 0.4
         anchor = (int(now > 0.5), int(low))
         self.text(now, 0 if low else 1, f"now {level(sweep.present)}", colours.muted, anchor)
+
+    def _draw_contrast(self, setup: Setup, contrast: Contrast) -> None:
+        """The strongest findings that fit. A bar's length is the logarithm of its ratio."""
+        own = self.colours.tones[condition_tone(setup, contrast.pair[0])]
+        shown = sorted(contrast.weights[: max(rows_that_fit(self), 2)], key=lambda one: -one.ratio)
+        bars = [
+            Bar(
+                finding_text(setup, one.finding, short=True),
+                math.log(one.ratio),
+                times(one.ratio),
+                own if one.ratio > 1 else self.colours.text,
+            )
+            for one in shown
+        ]
+        draw_bars(self, bars)
 
     def _draw_runners_up(self, current: CurrentDecision) -> None:
         setup, colours = current.case.setup, self.colours

@@ -20,7 +20,7 @@ from workup.model.rules import ThresholdRule
 from workup.wording.advice import decision_lines
 from workup.wording.names import action_label, condition_label, finding_label, finding_text
 from workup.wording.numbers import brief, level, percent
-from workup.wording.tones import condition_tone
+from workup.wording.tones import CHOICE_TONES, condition_tone
 from workup.wording.uncertainty import span_text, whose_uncertainty
 
 Interval = tuple[float, float]
@@ -215,13 +215,16 @@ class EvolutionChart(DataChart[Sequence[Step]]):
 
     def _series(self) -> list[Series]:
         setup, place = self.steps[-1].current.case.setup, self.scale.place
+        tones = {c: condition_tone(setup, c) for c in self._conditions()}
+        if len(set(tones.values())) == 1 and set(tones.values()) <= set(CHOICE_TONES):
+            tones |= dict(zip(list(tones)[1:], ("text", "muted", "muted"), strict=False))
         return [
             (
                 condition_label(setup, c, short=True),
                 [place(step.current.probabilities[c]) for step in self.steps],
-                self.colours.tones[condition_tone(setup, c)],
+                self.colours.tones[tone],
             )
-            for c in self._conditions()
+            for c, tone in tones.items()
         ]
 
     def _draw_zones(

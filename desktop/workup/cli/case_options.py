@@ -43,6 +43,9 @@ def advise(parser: ArgumentParser) -> None:
         "--partial", action="store_true", help="if the network is too wide for the SDP, give the rest"
     )
     parser.add_argument(
+        "--explain", action="store_true", help="add the reasons, and what separates the first two diagnoses"
+    )
+    parser.add_argument(
         "--save", metavar="CASE", help=f"save the case, with its model, as a {CASE_EXTENSION} file"
     )
 

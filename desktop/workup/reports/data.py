@@ -52,6 +52,7 @@ def data(report: Report) -> bytes:
         "steps": [_step(step) for step in report.steps],
         "record": [asdict(entry) | {"time": entry.time.isoformat()} for entry in case.record],
         "reasons": reasons(assessment, explanation) if assessment and explanation else [],
+        "contrast": explanation and explanation.contrast and explanation.contrast.to_dict(),
         "sensitivity": report.sensitivity and report.sensitivity.listed(_MOST_FIGURES),
         "plan": pathway_lines(report.flowchart) if report.flowchart else [],
         "plan_figures": (report.planned.to_dict() if report.planned else figures).get("plan"),

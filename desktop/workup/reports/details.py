@@ -10,6 +10,7 @@ from workup.advice.uncertainty.ranges import has_sample_sizes
 from workup.casework.case import Case
 from workup.model import about
 from workup.model.cost_units import headed
+from workup.model.labels import first_few
 from workup.model.rules import LossRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.reports.blocks import Block, Diagram, Plot, Plots, Section, TableBlock, TableColumn, Text
@@ -33,7 +34,7 @@ from workup.wording.verdict import stop_rule_sentence
 _MOST_LINES = 8
 _ROW_PIXELS = 21
 
-_MOST_BARS = 10
+_MOST_BARS, _MOST_NOT_DONE = 10, 60
 _NAMED = [TableColumn("", 18, "caption"), TableColumn("", 82)]
 
 
@@ -94,8 +95,9 @@ def _unknown(report: Report) -> Section:
     idle = {test.name for test in assessment.tests if not test.has_bearing} if assessment else set()
     groups = _not_done(case, idle)
     if groups:
+        rows = [[group, first_few(labels, _MOST_NOT_DONE, "; ")] for group, labels in groups.items()]
         blocks.append(Text("Not done:"))
-        blocks.append(TableBlock(_NAMED, [[group, "; ".join(labels)] for group, labels in groups.items()]))
+        blocks.append(TableBlock(_NAMED, rows))
     return Section("Still unknown", blocks or [Text("Every test has a result.")])
 
 

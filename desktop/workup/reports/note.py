@@ -11,6 +11,7 @@ from workup.reports.facts import Standing
 from workup.reports.summary import open_tests, timed_label
 from workup.wording.adjustments import THIS_CASE_ONLY, adjustment_text
 from workup.wording.advice import SHORT_DISCLAIMER, chance_phrase, decision_lines
+from workup.wording.differential import differential_text, has_many_diagnoses
 from workup.wording.names import condition_label, finding_text
 from workup.wording.numbers import percent
 from workup.wording.times import time_text
@@ -41,6 +42,8 @@ def _chances(standing: Standing) -> str:
         span = f" (range {span_text(setup, spans[condition])})" if condition in spans else ""
         return f"{condition_label(setup, condition)} {chance(condition)}{span}"
 
+    if (setup.classes and not setup.original_rule) or (has_many_diagnoses(setup) and not spans):
+        return f"Differential: {differential_text(current, _MOST_DIAGNOSES, '; ')}."
     focus = current.query_condition
     possible = (one for one in setup.weighed if one != focus and current.probabilities[one] > 0)
     rivals = sorted(possible, key=lambda one: -current.probabilities[one])[: _MOST_DIAGNOSES - 1]

@@ -58,17 +58,23 @@ def patient_sheet(standing: Standing, made: datetime) -> ReportDocument:
 
 
 def _conditions(current: CurrentDecision) -> list[Condition]:
-    """Those that the rule weighs, likeliest first. Of the pair "present" and "absent", only "present"."""
+    """The diagnoses, likeliest first. Of the pair "present" and "absent", only "present"."""
     setup = current.case.setup
     weighed = [
         one
-        for one in setup.weighed
+        for one in _chances(current)
         if not (isinstance(setup.rule, UtilityRule) and one.variable == setup.rule.node)
     ]
     if len(weighed) == 2 and weighed[0].variable == weighed[1].variable:
         label_of = setup.network[weighed[0].variable].label_of
         weighed = [one for one in weighed if not means_absent(label_of(one.states[0]))] or weighed
-    return sorted(weighed, key=lambda one: -current.probabilities[one])
+    return weighed
+
+
+def _chances(current: CurrentDecision) -> dict[Condition, float]:
+    """The likeliest first. A working diagnosis stands alone."""
+    alone = {current.query_condition: current.probabilities[current.query_condition]}
+    return alone if current.case.setup.original_rule else current.diagnoses
 
 
 def _found(standing: Standing) -> list[Block]:
@@ -107,8 +113,9 @@ def _next(standing: Standing, conditions: list[Condition]) -> Headline:
 def _now(standing: Standing, conditions: list[Condition]) -> list[Block]:
     """The likeliest conditions, and those that must not be missed."""
     current, setup, spans = standing.current, standing.case.setup, standing.ranges
-    possible = [one for one in conditions if current.probabilities[one] > 0] or conditions[:1]
-    shown = {one: current.probabilities[one] for one in possible[:_MOST_DIAGNOSES]}
+    chances = _chances(current)
+    possible = [one for one in conditions if chances[one] > 0] or conditions[:1]
+    shown = {one: chances[one] for one in possible[:_MOST_DIAGNOSES]}
     shown |= {alert.condition: alert.probability for alert in alerts(current)[:_MOST_ALERTS]}
     blocks: list[Block] = [Text(words.dots_key(setup, len(shown) > 1), "caption")] if shown else []
     for condition, probability in shown.items():
@@ -131,7 +138,7 @@ def _after_the_test(standing: Standing, conditions: list[Condition]) -> list[Sec
     if not (tests and conditions and (results := _results(case, tests[0]))):
         return []
     # However rare they are, the two results that span the chances are never left out.
-    ranked = sorted(results, key=lambda one: max(one.current.probabilities[c] for c in conditions))
+    ranked = sorted(results, key=lambda one: max(map(_chances(one.current).__getitem__, conditions)))
     kept = sorted(results, key=lambda one: (one not in (ranked[0], ranked[-1]), -one.chance))[:_MOST_RESULTS]
     blocks: list[Block] = [_result_dots(standing.current, one) for one in results if one in kept]
     remarks = []
@@ -162,7 +169,7 @@ def _result_dots(before: CurrentDecision, result: _After) -> DotsBlock:
     """The dots are of the condition that would then lead, since a fall in another would falsely reassure."""
     after, setup = result.current, result.current.case.setup
     leader, *rivals = _conditions(after)
-    probability, remarks = after.probabilities[leader], [words.how_common(result.chance)]
+    probability, remarks = _chances(after)[leader], [words.how_common(result.chance)]
     warned = {alert.condition for alert in alerts(before)} - {leader}
     passed = [one.condition for one, p in after.must_not_miss.items() if one.is_passed_by(p)]
     if new := [one for one in passed if one not in {*warned, leader}]:

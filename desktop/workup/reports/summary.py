@@ -34,13 +34,14 @@ from workup.wording.adjustments import adjustment_sentences, with_reason
 from workup.wording.advice import focus_label
 from workup.wording.alerts import alert_name, alert_sentences, offer_sentence
 from workup.wording.burdens import harm_and_time, ruled_out_sentences
+from workup.wording.differential import classes_text, differential_text, has_many_diagnoses
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent
 from workup.wording.plan import WORTH_HEADING, WORTH_KEY, has_prices, remark_on, worth_paying
 from workup.wording.times import pending_text, time_text
 from workup.wording.tones import action_tone, instruction_tone
 from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentences, whose_uncertainty
-from workup.wording.unsettled import lower_sdp, sdp_bar, the_unavailable
+from workup.wording.unsettled import lower_sdp, the_unavailable
 from workup.wording.verdict import (
     OWN_ADVICE,
     sdp_caption,
@@ -125,7 +126,7 @@ def sdp_card(standing: Standing) -> CardBlock:
     if assessment.stopping.reason is StopReason.NO_TESTS_LEFT:
         return card  # an SDP of 100% over no tests would only reassure
     caption = f"{sdp_caption(assessment)}.\n{stop_rule_sentence(case.setup)}"
-    return replace(card, caption=caption, meter=sdp_bar(assessment), marks=stop_lines(case.setup))
+    return replace(card, caption=caption, meter=said.bar, marks=stop_lines(case.setup))
 
 
 def open_tests(case: Case) -> list[str]:
@@ -158,6 +159,10 @@ def _answers(standing: Standing) -> Section:
         blocks.append(Text(" ".join(adjusted)))
     if utilities := advice.utilities_sentence(current):
         blocks.append(Text(f"{utilities}."))
+    elif setup.classes or has_many_diagnoses(setup):
+        blocks.append(Text(f"Differential: {differential_text(current, _CONDITIONS_SHOWN)}."))
+        if classes := classes_text(current, _CONDITIONS_SHOWN):
+            blocks.append(Text(f"In all: {classes}."))
     elif len(chances) > 1:
         likeliest = sorted(chances, key=lambda condition: -chances[condition])[:_CONDITIONS_SHOWN]
         lines = advice.decision_lines(setup)

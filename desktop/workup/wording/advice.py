@@ -226,7 +226,8 @@ def advice_shown(assessment: Assessment, instruction: str = "") -> AdviceShown:
         stop=reason.value if reason else None,
         next_test=following,
         criterion=assessment.ranking,
-        unsettled=unsettled_note(assessment),
+        unsettled=unsettled_note(assessment)
+        or "More likely wrong than right" * (assessment.stop and more_likely_wrong(current)),
         instruction=instruction,
     )
 

@@ -3,23 +3,23 @@
 import re
 from typing import NamedTuple
 
-from workup.advice.alerts import alerts
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.intervals import Estimate
 from workup.advice.stop_rules import reaches
 from workup.advice.stopping import StopReason
 from workup.advice.uncertainty.ranges import ModelUncertainty
-from workup.model.conditions import Condition
 from workup.model.rules import FaultsRule
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines, sdp_tests
+from workup.wording.differential import has_many_diagnoses
 from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label, in_a_sentence
 from workup.wording.natural_frequencies import of_a_hundred
-from workup.wording.numbers import in_a_hundred, percent
+from workup.wording.numbers import in_a_hundred
 from workup.wording.uncertainty import span_text
 from workup.wording.unsettled import lower_sdp, the_unavailable
+from workup.wording.verdict import doubt
 
 MORE_TESTS = "Could more tests change the decision?"
 _PEOPLE = re.compile(
@@ -34,37 +34,15 @@ _WHY_NO_MORE: dict[StopReason | None, str] = {
 }
 
 
-class Ranked(NamedTuple):
-    """A row of the differential."""
-
-    condition: Condition
-    probability: float
-    figure: str
-    alert: bool
-    """Whether it must not be missed, and is above its level."""
-
-
 class Answer(NamedTuple):
     lead: str
     """A few words, to be stressed."""
     rest: str = ""
 
 
-def differential(current: CurrentDecision, probabilities: dict[Condition, float]) -> list[Ranked]:
-    """These conditions and those that must not be missed, most probable first."""
-    setup = current.case.setup
-    probabilities = probabilities | {one.condition: p for one, p in current.must_not_miss.items()}
-    levels = {one.condition: [one.level] for one in setup.must_not_miss}
-    alerted = {alert.condition for alert in alerts(current)}
-    return [
-        Ranked(c, p, percent(p, [*decision_lines(setup), *levels.get(c, [])]), c in alerted)
-        for c, p in sorted(probabilities.items(), key=lambda pair: -pair[1])
-    ]
-
-
 def chance_heading(current: CurrentDecision) -> str:
     setup = current.case.setup
-    if len(setup.weighed) == 1:
+    if len(current.diagnoses) == 1 or setup.original_rule:
         full, short = (condition_label(setup, current.query_condition, short) for short in (False, True))
         return f"Chance of {in_a_sentence(full if len(full) <= _LONGEST_IN_A_HEADING else short)}"
     return "Most likely" + " (several can be present)" * isinstance(setup.rule, FaultsRule)
@@ -121,6 +99,8 @@ def _lead(assessment: Assessment, said: Instruction) -> str:
         "escalate": "it is not settled",
         "decide": "the model's decision is not the guideline's" * (said.action != assessment.decision),
     }[said.kind]
+    if clause := doubt(assessment):
+        but = f"{but}, and " * bool(but and said.kind != "escalate") + f"the answer is {clause}"
     return ("No" if certain and not lower else "Unlikely") + (f", but {but}." if but else ".")
 
 
@@ -151,6 +131,12 @@ def _figure(assessment: Assessment, said: Instruction) -> str:
         not case.remaining or (assessment.lacks_a_test and not undecided and _is_high(sdp, case.setup))
     ):
         return ""  # a high count over the tests that are left would only reassure
+    if (assessment.stop and doubt(assessment)) or (
+        assessment.current.tied and has_many_diagnoses(case.setup)
+    ):
+        return (
+            ""  # the count would reassure, or be about a diagnosis that leads only by its place in the list
+        )
     tests = [sdp_tests(case)] * bool(case.remaining) + [the_unavailable(case)] * bool(lower)
     own = "the model's " * (said.by == "guideline")
     if undecided:

@@ -12,6 +12,7 @@ from workup.model.labels import first_few
 from workup.model.rules import NONE_LIKELY
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines, focus_label, focus_percent, listed
+from workup.wording.contrast import contrast_sentences
 from workup.wording.names import action_label, finding_text, unasked
 from workup.wording.numbers import amount, counted, level, percent
 from workup.wording.unsettled import could_settle_sentence, the_unavailable
@@ -27,6 +28,7 @@ def reasons(assessment: Assessment, explanation: Explanation) -> list[str]:
         conflict_warning(explanation),
         flips_sentence(assessment, explanation),
         closeness_sentence(explanation),
+        *(contrast_sentences(assessment, explanation.contrast) if explanation.contrast else ()),
     ]
     return [sentence for sentence in sentences if sentence]
 

@@ -15,6 +15,7 @@ from workup.wording.adjustments import MARK, adjustment_sentences
 from workup.wording.advice import chance_phrase, decision_lines, focus_label, listed
 from workup.wording.alerts import alert_name
 from workup.wording.burdens import obstacle
+from workup.wording.contrast import contrast_sentences
 from workup.wording.explanation import conflict_warning, rests_on_sentence, strongest_sentence
 from workup.wording.instruction import Instruction
 from workup.wording.names import action_label, condition_label, unasked
@@ -24,7 +25,7 @@ from workup.wording.numbers import amount, level, percent
 WORKING_IT_OUT = "Working it out…"
 CANNOT_OCCUR = "Cannot occur with these findings"
 NO_OTHER_TEST = "No other test would help now."
-_MOST_RESULTS = 3
+_MOST_RESULTS, _MOST_WEIGHTS = 3, 2
 
 
 def leads_to(current: CurrentDecision, outcome: Outcome) -> str:
@@ -89,14 +90,17 @@ def why_sentences(assessment: Assessment, said: Instruction, outcomes: Sequence[
     return list(filter(None, sentences))
 
 
-def why_it_ends(explanation: Explanation, said: Instruction) -> list[str]:
+def why_it_ends(assessment: Assessment, explanation: Explanation, said: Instruction) -> list[str]:
     """For a decision or an escalation."""
     current = explanation.current
     if said.by == "guideline":
         first = f"{_guideline(current.case)} ends here for these results."
         return list(filter(None, [first, _standing(current), conflict_warning(explanation)]))
     last = conflict_warning(explanation) or rests_on_sentence(explanation)
-    return list(filter(None, [_standing(current), strongest_sentence(explanation), last]))
+    sentences = [_standing(current), strongest_sentence(explanation), last]
+    if explanation.contrast:
+        sentences += contrast_sentences(assessment, explanation.contrast, _MOST_WEIGHTS)
+    return list(filter(None, sentences))
 
 
 def _guideline(case: Case) -> str:

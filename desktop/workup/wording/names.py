@@ -1,5 +1,6 @@
 """Labels for actions, conditions and findings. Identifiers never reach the reader."""
 
+from collections.abc import Iterable
 from weakref import WeakKeyDictionary
 
 from workup.model.conditions import Condition
@@ -79,11 +80,14 @@ def _condition_label(setup: Setup, condition: Condition, short: bool) -> str:
         return f"{variable.label_of(condition.states[0])} as best on average"
     name = unasked(variable.short_label if short else variable.label)
     chosen = [variable.label_of(state) for state in condition.states]
-    others = [label for label in variable.state_labels if label not in chosen]
+    others = (label for label in variable.state_labels if label not in chosen)
     if _all_in(chosen, _MERELY_PRESENT) or (len(chosen) > 1 and _all_in(others, _MERELY_ABSENT)):
         return name
     states = " or ".join(chosen)
-    one_of_many = len(variable.states) > 2 and {c.variable for c in setup.conditions} == {variable.name}
+    one_of_many = len(variable.states) > 2 and (
+        (setup.classes and variable.name == setup.diagnosis)
+        or all(one.variable == variable.name for one in setup.conditions)
+    )
     return states if one_of_many and not _all_in(chosen, _MERELY_ABSENT) else f"{name}: {states}"
 
 
@@ -112,5 +116,5 @@ def unasked(label: str) -> str:
     return label.rstrip("? ") or label
 
 
-def _all_in(labels: list[str], words: set[str]) -> bool:
+def _all_in(labels: Iterable[str], words: set[str]) -> bool:
     return all(label.casefold() in words for label in labels)

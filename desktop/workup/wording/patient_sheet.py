@@ -17,6 +17,7 @@ from workup.model.findings import Finding
 from workup.model.labels import first_few
 from workup.model.rules import NONE_LIKELY, FaultsRule, MostProbableRule
 from workup.model.setup import Setup
+from workup.wording.advice import more_likely_wrong
 from workup.wording.chance import counted_as
 from workup.wording.instruction import Instruction
 from workup.wording.names import action_label, condition_label, unasked
@@ -175,6 +176,10 @@ def _decided(
         if action == NONE_LIKELY or (action == current.decision and _all_unlikely(current)):
             return "We have not found a likely cause", [talk]
         likeliest = action == current.decision
+        if likeliest and more_likely_wrong(current):
+            return "We are not sure of the cause", [
+                f"The most likely is “{label}”, but it could well be another. {talk}"
+            ]
         headline = (
             f"The most likely cause is: {label}"
             if likeliest

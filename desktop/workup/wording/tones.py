@@ -8,6 +8,8 @@ from workup.wording.names import means_absent, rules_out
 
 CHOICE_TONES = tuple(f"choice{number}" for number in range(1, 9))
 """For actions that have no order, such as diagnoses. With more actions than tones, they repeat."""
+_MOST_COLOURED = 3 * len(CHOICE_TONES)
+"""Among more actions a colour identifies none, so all have the same."""
 
 
 def action_tone(setup: Setup, action: str) -> str:
@@ -22,6 +24,8 @@ def action_tone(setup: Setup, action: str) -> str:
         return "low"
     if isinstance(rule, LossRule | MostProbableRule) and (ends := _low_and_high(setup, rule.target)):
         return {ends[0]: "low", ends[1]: "high"}.get(action, "middle")
+    if len(actions) > _MOST_COLOURED:
+        return CHOICE_TONES[0]
     return CHOICE_TONES[actions.index(action) % len(CHOICE_TONES)]
 
 
@@ -35,6 +39,10 @@ def instruction_tone(setup: Setup, said: Instruction) -> str:
 def condition_tone(setup: Setup, condition: Condition) -> str:
     """In a differential, that of the action that the condition calls for. Otherwise it has no colour."""
     rule = setup.rule
+    if isinstance(rule, LossRule | MostProbableRule) and condition.variable == setup.diagnosis:
+        state = setup.classes.get(condition.states[0], condition.states[0])
+        if len(condition.states) == 1 and len(setup.classes or setup.weighed) > 1:
+            return action_tone(setup, _best_in(setup, setup.network[rule.target].index_of(state)))
     if len(setup.weighed) > 1 and condition in setup.weighed:
         if isinstance(rule, FaultsRule):
             return action_tone(setup, condition.variable)

@@ -11,16 +11,19 @@ from workup.advice.uncertainty.ranges import has_sample_sizes
 from workup.casework.case import DEFAULT_FUTURES
 from workup.model.arrays import significant
 from workup.model.influence_diagram import UtilityRule
+from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
 from workup.wording.advice import (
     decision_lines,
     focus_label,
     focus_percent,
+    more_likely_wrong,
     sdp_question,
     sdp_sentence,
     sdp_tests,
 )
 from workup.wording.alerts import alert_name, alert_sentences
+from workup.wording.ambiguity import group_sentence, rivals
 from workup.wording.names import unasked
 from workup.wording.numbers import amount, brief, counted, level, percent, with_interval
 from workup.wording.stakes import assumed_rate, stakes_sentence, value_sentence
@@ -28,6 +31,7 @@ from workup.wording.unsettled import (
     could_settle_sentence,
     lower_sdp,
     not_ruled_out_sentence,
+    sdp_bar,
     the_unavailable,
 )
 
@@ -56,6 +60,12 @@ _REASSURING = {
     StopReason.NOT_WORTH_IT: "Not worth testing",
 }
 """How these verdicts begin while a condition that must not be missed is above its level."""
+_DOUBTED: dict[StopReason | None, str] = {
+    StopReason.SETTLED: "Settled",
+    StopReason.THRESHOLD_CROSSED: "Can stop",
+    StopReason.NOT_WORTH_IT: "Can stop",
+}
+"""How they begin where the diagnosis is in `doubt`."""
 _LOOKS: dict[StopReason | None, tuple[str, Tone]] = {
     None: ("", "muted"),
     StopReason.SETTLED: ("✓ ", "good"),
@@ -67,6 +77,7 @@ _LOOKS: dict[StopReason | None, tuple[str, Tone]] = {
 }
 """A sign and a tone for each reason, so that colour never speaks alone."""
 _LONGEST_IN_A_HEADLINE = 20
+_WRONG = "more likely wrong than right"
 
 OWN_ADVICE = "The model's own advice"
 """Heads the verdict under a guideline's step, where "keep testing" would read as a second instruction."""
@@ -83,6 +94,8 @@ class Verdict:
     alerts: tuple[str, ...]
     """On conditions that must not be missed."""
     remarks: str
+    bar: float | None
+    """How full to draw the SDP. None where a full bar would falsely reassure."""
 
     @property
     def caution(self) -> str:
@@ -97,7 +110,7 @@ class Verdict:
 def verdict(assessment: Assessment) -> Verdict:
     case, reason = assessment.case, assessment.stopping.reason
     sign, tone = _LOOKS[reason]
-    if assessment.stop and (assessment.current.undecided or assessment.lacks_a_test):
+    if assessment.stop and (assessment.current.undecided or assessment.lacks_a_test or doubt(assessment)):
         sign, tone = "△ " if reason in _REASSURING else sign, "warning"
     if assessment.contrary_stakes or (assessment.must_not_miss and assessment.stop):
         sign, tone = "! ", "warning"
@@ -108,7 +121,7 @@ def verdict(assessment: Assessment) -> Verdict:
     }[case.setup.stop_rule]
     parts = (sdp_sentence if reason is StopReason.NO_TESTS_LEFT else grounds)(assessment)
     missing = "" if assessment.no_sdp in parts else assessment.no_sdp
-    remarks = not_ruled_out_sentence, could_settle_sentence, stakes_sentence, rare_sentence
+    remarks = _doubt_sentences, not_ruled_out_sentence, could_settle_sentence, stakes_sentence, rare_sentence
     cautions = [missing, *(remark(assessment) for remark in remarks)]
     return Verdict(
         question,
@@ -118,7 +131,29 @@ def verdict(assessment: Assessment) -> Verdict:
         parts,
         alert_sentences(assessment.current),
         " ".join(filter(None, cautions)),
+        None if assessment.stop and doubt(assessment) else sdp_bar(assessment),
     )
+
+
+def doubt(assessment: Assessment) -> str:
+    """Why a diagnosis that would stand is no assurance, as a clause. Mostly empty."""
+    current, setup = assessment.current, assessment.case.setup
+    if more_likely_wrong(current):
+        return _WRONG
+    if assessment.stop and isinstance(setup.rule, MostProbableRule):
+        answers = {setup.classes.get(name, name) for name in rivals(assessment)}
+        if len(answers) > 1:
+            return f"one of {len(answers):,} that test alike"
+    return ""
+
+
+def _doubt_sentences(assessment: Assessment) -> str:
+    current = assessment.current
+    if not assessment.stop or current.case.setup.original_rule:
+        return ""
+    unsaid = more_likely_wrong(current) and _WRONG not in _headline(assessment)
+    wrong = f"At {focus_percent(current)}, it is {_WRONG}."
+    return f"{wrong * unsaid} {group_sentence(assessment)}".strip()
 
 
 def _headline(assessment: Assessment) -> str:
@@ -140,6 +175,8 @@ def _headline(assessment: Assessment) -> str:
         if len(found) > 1 or len(name) > _LONGEST_IN_A_HEADLINE:
             name = counted(len(found), "condition")
         return f"{_REASSURING[reason]}, but do not miss {name}"
+    if reason in _DOUBTED and (clause := doubt(assessment)):
+        return f"{_DOUBTED[reason]}, but {clause}"
     if by_value and reason is None:
         return WORTH_TESTING if assessment.plan else "More tests may be worth their cost"
     if reason is None and setup.stop_rule == "sdp" and not assessment.sdp:
@@ -264,7 +301,8 @@ def sdp_cell(assessment: Assessment) -> str:
     if assessment.current.undecided:
         return f"{brief(sdp)} to stay undecided"
     lower = lower_sdp(assessment)
-    return f"{brief(lower)} with {the_unavailable(assessment.case)}" if lower else brief(sdp)
+    figure = f"{brief(lower)} with {the_unavailable(assessment.case)}" if lower else brief(sdp)
+    return f"{figure}, but {clause}" if assessment.stop and (clause := doubt(assessment)) else figure
 
 
 def doubling_sentence(assessment: Assessment) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.explaining.closeness import Closeness, Sweep, closeness, sweep
+from workup.advice.explaining.contrast import Contrast, contrast
 from workup.advice.explaining.impact import Impact, Measure, impact_measure, impacts, measured
 from workup.advice.explaining.leave_one_out import Conflict, conflict, omissions
 from workup.advice.out_of_reach import one_step_ahead
@@ -40,6 +41,7 @@ class Explanation:
     """The likeliest first."""
     closeness: Closeness | None
     sweep: Sweep | None
+    contrast: Contrast | None
 
     @property
     def decisive(self) -> tuple[Impact, ...]:
@@ -54,7 +56,7 @@ class Explanation:
 def explain(assessment: Assessment) -> Explanation:
     current = assessment.current
     measure, direction = impact_measure(current)
-    omitted = omissions(current.case)
+    omitted = omissions(current.case, current.case.setup.losses.scopes)
     return Explanation(
         current=current,
         measure=measure,
@@ -65,6 +67,7 @@ def explain(assessment: Assessment) -> Explanation:
         flips=_flips(current),
         closeness=closeness(current),
         sweep=sweep(assessment),
+        contrast=contrast(current),
     )
 
 

@@ -10,7 +10,7 @@ from workup.advice.decision import decide
 from workup.casework.case import Case
 from workup.inference.cancelling import checkpoint
 from workup.inference.engine import Inference
-from workup.inference.factors import log_normalise
+from workup.inference.factors import Scope, log_normalise
 from workup.model.arrays import Floats
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.findings import Finding
@@ -23,7 +23,7 @@ _CONFLICTING = math.log(2)
 class LeaveOneOut:
     finding: Finding
     belief: Floats
-    """Given all the other findings."""
+    """The posterior of each scope, end to end, given all the other findings."""
     log_probability: float
     """log P(this finding | the others)."""
 
@@ -40,20 +40,20 @@ class Conflict:
         return self.measure >= _CONFLICTING
 
 
-def omissions(case: Case) -> list[LeaveOneOut]:
+def omissions(case: Case, scopes: Sequence[Scope]) -> list[LeaveOneOut]:
     """One for each finding, in the order entered, except findings that the rule cannot do without."""
     results = [finding for finding in case.findings if finding.state_index is not None]
     try:
         # Raises if the rule needs some of the findings, which then have to be tried one by one.
         decide(replace(case, findings=()))
-        batched = {one.finding: one for one in _all_at_once(case, results)} if results else {}
+        batched = {one.finding: one for one in _all_at_once(case, results, scopes)} if results else {}
     except WorkupError:
         batched = {}
-    found = (batched.get(finding) or _alone(case, finding) for finding in case.findings)
+    found = (batched.get(finding) or _alone(case, finding, scopes) for finding in case.findings)
     return [omission for omission in found if omission]
 
 
-def _all_at_once(case: Case, results: Sequence[Finding]) -> list[LeaveOneOut]:
+def _all_at_once(case: Case, results: Sequence[Finding], scopes: Sequence[Scope]) -> list[LeaveOneOut]:
     """Leaving out a result sums over its states, so one batched elimination serves all of them."""
     network = case.setup.network
     names = [finding.variable for finding in results]
@@ -64,9 +64,7 @@ def _all_at_once(case: Case, results: Sequence[Finding]) -> list[LeaveOneOut]:
     for row, size in enumerate(sizes):
         columns[row, edges[row] : edges[row + 1]] = np.arange(size)
     uncertain = [finding for finding in case.findings if finding.state_index is None]
-    beliefs, log_evidence = (
-        Inference(network, uncertain).over_futures(case.setup.losses.scopes, names).solve(columns)
-    )
+    beliefs, log_evidence = Inference(network, uncertain).over_futures(scopes, names).solve(columns)
     found = []
     for row, finding in enumerate(results):
         checkpoint()
@@ -77,18 +75,17 @@ def _all_at_once(case: Case, results: Sequence[Finding]) -> list[LeaveOneOut]:
     return found
 
 
-def _alone(case: Case, finding: Finding) -> LeaveOneOut | None:
+def _alone(case: Case, finding: Finding, scopes: Sequence[Scope]) -> LeaveOneOut | None:
     checkpoint()
-    others = tuple(other for other in case.findings if other is not finding)
+    without = replace(case, findings=tuple(other for other in case.findings if other is not finding))
     try:
-        belief = decide(replace(case, findings=others)).belief
+        decide(without)
     except TooLarge:
         raise
     except WorkupError:
         return None
-    return LeaveOneOut(
-        finding, belief, case.inference.log_evidence - Inference(case.setup.network, others).log_evidence
-    )
+    belief = np.concatenate([joint.ravel() / joint.sum() for joint in without.inference.joints(scopes)])
+    return LeaveOneOut(finding, belief, case.inference.log_evidence - without.inference.log_evidence)
 
 
 def conflict(case: Case, omitted: Sequence[LeaveOneOut]) -> Conflict | None:

@@ -1,10 +1,18 @@
 """The conditions in question, most probable first."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from PySide6.QtCore import QModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
 from workup.advice.decision import CurrentDecision
 from workup.charts.colours import current_colours
@@ -16,7 +24,7 @@ from workup.gui.widgets.text import Line, button, scaled, tooltip
 from workup.gui.widgets.text_table import Index
 from workup.model.conditions import Condition, each_state
 from workup.wording.alerts import MUST_NOT_MISS
-from workup.wording.chance import differential
+from workup.wording.differential import class_label, ranked
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, level
 from workup.wording.tones import condition_tone
@@ -36,6 +44,64 @@ class _Row:
     warns: bool = False
     longest_name: int = 0
     """In pixels, over all rows, so that their bars line up."""
+    action: str = ""
+    """The diagnosis's action or unit, which takes the place of its bar."""
+
+
+class DifferentialList(QListWidget):
+    """Names with their figures, and with bars where those are probabilities."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.conditions: list[Condition] = []
+        self.setAccessibleName(name)
+        self.setItemDelegate(_RowPainter(self))
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(self.sizePolicy().horizontalPolicy(), QSizePolicy.Policy.Ignored)
+
+    def show_utilities(self, current: CurrentDecision) -> None:
+        """Utilities can be negative and have no natural scale, so they get no bars."""
+        self.clear()
+        self.conditions = []
+        self.setTextElideMode(Qt.TextElideMode.ElideRight)
+        for action, utility in sorted(current.expected_utilities.items(), key=lambda pair: -pair[1]):
+            name, figure = action_label(current.case.setup, action), amount(utility)
+            self._add(f"{name} {figure}", _Row(name, figure, action == current.decision))
+
+    def show_conditions(
+        self,
+        current: CurrentDecision,
+        probabilities: Mapping[Condition, float],
+        leader: Condition | None = None,
+        pursuable: Collection[Condition] = (),
+    ) -> None:
+        self.clear()
+        setup = current.case.setup
+        likeliest = sorted(probabilities.items(), key=lambda pair: -round(pair[1], 12))
+        rows = ranked(current, likeliest[:_MOST_ROWS])
+        levels = {one.condition: one.level for one in setup.must_not_miss}
+        self.conditions = [one.condition for one in rows]
+        names = [condition_label(setup, condition, short=True) for condition in self.conditions]
+        self.setTextElideMode(where_to_cut(names))
+        longest = max(map(self.fontMetrics().horizontalAdvance, names), default=0)
+        for (condition, probability, chance, warns), short in zip(rows, names, strict=True):
+            action = class_label(setup, condition)
+            text = f"{condition_label(setup, condition)} {chance}{f' ({action})' * bool(action)}"
+            text += f". {MUST_NOT_MISS}: above {level(levels[condition])}" if warns else ""
+            tone = condition_tone(setup, condition)
+            name = "! " * warns + short
+            one = _Row(name, chance, condition == leader, probability, tone, warns, longest, action)
+            self._add(text, one, "\nClick to pursue it" * (condition in pursuable))
+        if rest := len(likeliest) - len(rows):
+            text = f"and {rest:,} less likely"
+            self._add(text, _Row(text, "", False)).setFlags(Qt.ItemFlag.NoItemFlags)
+
+    def _add(self, text: str, one: _Row, hint: str = "") -> QListWidgetItem:
+        item = QListWidgetItem(text, self)
+        item.setToolTip(tooltip(text + hint))
+        item.setData(_ROW, one)
+        return item
 
 
 class DifferentialCard(Card):
@@ -44,71 +110,52 @@ class DifferentialCard(Card):
 
     def __init__(self) -> None:
         super().__init__("Differential")
-        self.conditions: list[Condition] = []
         self.title = Line("Differential", "eyebrow")
-        self.list = QListWidget()
-        self.list.setAccessibleName("Differential")
-        self.list.setItemDelegate(_RowPainter(self.list))
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setSizePolicy(self.list.sizePolicy().horizontalPolicy(), self.sizePolicy().Policy.Ignored)
+        self.list = DifferentialList("Differential")
         self.list.setMinimumSize(120, 5 * _row_height(self.fontMetrics().height()))
         self.list.setMouseTracking(True)
         self.list.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.list.clicked.connect(self._choose)
         self.list.activated.connect(self._choose)
-        self._pursuable: tuple[Condition, ...] = ()
+        self._pursuable: set[Condition] = set()
         self.back = button("Stop pursuing", "link", "Go back to the model's own question")
         self.back.clicked.connect(lambda: self.pursue.emit(None))
         self.hold(column(row((self.title, 1), self.back), (self.list, 1), spacing=3))
 
+    @property
+    def conditions(self) -> list[Condition]:
+        return self.list.conditions
+
     def _choose(self, index: QModelIndex) -> None:
-        if not self.stale and self._pursuable and self.conditions[index.row()] in self._pursuable:
-            self.pursue.emit(self.conditions[index.row()])
+        for condition in self.conditions[index.row() :][:1]:
+            if not self.stale and condition in self._pursuable:
+                self.pursue.emit(condition)
 
     def show_decision(self, current: CurrentDecision | None) -> None:
         self.list.clear()
+        self._pursuable = set()
         self.back.setVisible(bool(current and current.case.setup.original_rule))
         if current is None:
             return
         self.title.say("Expected utility" if current.expected_utilities else "Differential")
         if current.expected_utilities:
-            self._show_utilities(current)
+            self.list.show_utilities(current)
         else:
             self._show_conditions(current)
 
-    def _show_utilities(self, current: CurrentDecision) -> None:
-        """Utilities can be negative and have no natural scale, so they get no bars."""
-        self.conditions, self._pursuable = [], ()
-        self.list.setTextElideMode(Qt.TextElideMode.ElideRight)
-        for action, utility in sorted(current.expected_utilities.items(), key=lambda pair: -pair[1]):
-            name, figure = action_label(current.case.setup, action), amount(utility)
-            item = QListWidgetItem(f"{name} {figure}", self.list)
-            item.setToolTip(tooltip(item.text()))
-            item.setData(_ROW, _Row(name, figure, action == current.decision))
-
     def _show_conditions(self, current: CurrentDecision) -> None:
-        setup, probabilities = current.case.setup, current.probabilities
-        self._pursuable = setup.conditions if len(setup.conditions) > 1 else ()
-        if len(probabilities) == 1:  # with no rivals named, the target's other states are the differential
-            target = current.query_condition.variable
-            others = [
-                c
-                for c in each_state(setup.network, target)
-                if c.states[0] not in current.query_condition.states
-            ]
+        setup, probabilities, leader = current.case.setup, current.probabilities, current.query_condition
+        if setup.classes:
+            probabilities = {one: probabilities[one] for one in setup.differential} | current.diagnoses
+            leader = leader if setup.original_rule else next(iter(current.diagnoses))
+        if len(probabilities) > 1:
+            self._pursuable = set(probabilities)
+        else:  # with no rivals named, the target's other states are the differential
+            target = leader.variable
+            others = [c for c in each_state(setup.network, target) if c.states[0] not in leader.states]
             probabilities = probabilities | {c: current.posterior[target][c.states[0]] for c in others}
-        ranked = differential(current, probabilities)[:_MOST_ROWS]
-        levels = {one.condition: one.level for one in setup.must_not_miss}
-        self.conditions = [one.condition for one in ranked]
-        names = [condition_label(setup, condition, short=True) for condition in self.conditions]
-        self.list.setTextElideMode(where_to_cut(names))
-        longest = max(map(self.fontMetrics().horizontalAdvance, names))
-        for (condition, probability, chance, warns), short in zip(ranked, names, strict=True):
-            mark = f". {MUST_NOT_MISS}: above {level(levels[condition])}" if warns else ""
-            item = QListWidgetItem(f"{condition_label(setup, condition)} {chance}{mark}", self.list)
-            item.setToolTip(tooltip(item.text() + "\nClick to pursue it" * (condition in self._pursuable)))
-            leads, tone = condition == current.query_condition, condition_tone(setup, condition)
-            item.setData(_ROW, _Row("! " * warns + short, chance, leads, probability, tone, warns, longest))
+        watched = {one.condition: p for one, p in current.must_not_miss.items()}
+        self.list.show_conditions(current, probabilities | watched, leader, self._pursuable)
 
 
 def _row_height(text_height: int) -> int:
@@ -124,7 +171,7 @@ class _RowPainter(QStyledItemDelegate):
         probability, chance = one.probability, one.figure
         colours, area = current_colours(), QRectF(option.rect)
         figures = option.fontMetrics.horizontalAdvance(chance if probability is None else ">99.9%") + 8
-        names = min((area.width() - figures) * 0.8, one.longest_name + 14)
+        names = min((area.width() - figures) * (0.66 if one.action else 0.8), one.longest_name + 14)
         if probability is None:
             names = area.width() - figures
         painter.save()
@@ -137,7 +184,13 @@ class _RowPainter(QStyledItemDelegate):
         painter.drawText(
             area.adjusted(0, 0, -2, 0), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, chance
         )
-        if probability is not None:
+        if one.action:
+            painter.setFont(scaled(option.font, 0.85))
+            painter.setPen(QColor(colours.tones[one.tone]))
+            room = int(area.width() - figures - names) + 10  # few figures are as wide as their column
+            action = painter.fontMetrics().elidedText(one.action, Qt.TextElideMode.ElideRight, room)
+            painter.drawText(area.adjusted(names, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, action)
+        elif probability is not None:
             length = max((area.width() - figures - names) * probability, 1.5)
             bar = QRectF(area.left() + names, area.center().y() - 4, length, 8)
             paint_bar(painter, bar, colours.tones[one.tone])

@@ -14,6 +14,7 @@ from workup.gui.widgets.text_table import Index
 from workup.model.network import Variable
 from workup.model.roles import Test
 from workup.wording.burdens import prerequisite_sentence
+from workup.wording.differential import has_many_diagnoses
 from workup.wording.numbers import amount
 from workup.wording.times import EARLIER_RESULT, pending_text, time_text
 
@@ -84,7 +85,8 @@ def rows_for(case: Case, query: str, opened: set[str], compact: bool = False) ->
         unknown += [_group_row(group, group, len(members), is_open), *(members if is_open else [])]
 
     spent = f" ({len(case.findings)}) · spent {amount(case.spent, setup.cost_unit)}"
-    none_yet = [] if query else [FindingRow(RowKind.HINT, "None yet. Click a result to enter it.")]
+    hint = "Type the complaint above." if has_many_diagnoses(setup) else "Click a result to enter it."
+    none_yet = [] if query else [FindingRow(RowKind.HINT, f"None yet. {hint}")]
     rows = [
         *_section("Findings" if compact else f"Findings{spent}", known or none_yet),
         *_section("Earlier decisions", decisions),

@@ -15,10 +15,12 @@ from workup.gui.widgets.note_field import NoteField
 from workup.gui.widgets.picker import match_rank
 from workup.gui.widgets.text import Line, button, scaled
 from workup.wording.chance import counted_as
+from workup.wording.differential import has_many_diagnoses
 
 _ALL_OPEN = 14
 """With more tests than this, only the first group starts open."""
 _NOTE_LINES = 4
+_ADD = "Add a finding…  Ctrl+K"
 
 
 class FindingsCard(Card):
@@ -40,7 +42,7 @@ class FindingsCard(Card):
         self.name.returnPressed.connect(self.focus_search)
         self.name.editingFinished.connect(lambda: self.name.setCursorPosition(0))
         self.title = Line(role="muted", smallest=0.9)
-        self.search = search_box("Add a finding", "Add a finding…  Ctrl+K")
+        self.search = search_box("Add a finding", _ADD)
         self.search.setToolTip("Search by name, or type or paste several: female, age 54, no jaundice")
         self.search.textChanged.connect(self._search)
         self.search.installEventFilter(self)
@@ -78,6 +80,8 @@ class FindingsCard(Card):
             self.name.setCursorPosition(0)
         self.name.setPlaceholderText("Name or bed" if counted_as(case.setup) == "people" else "Name the case")
         self.title.say(case.setup.title)
+        at_the_start = has_many_diagnoses(case.setup) and not case.findings
+        self.search.setPlaceholderText("Start with the complaint…" if at_the_start else _ADD)
         self.note.show_text(case.notes)
         self._show_note()
         if entered:

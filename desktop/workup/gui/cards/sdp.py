@@ -10,7 +10,6 @@ from workup.gui.widgets.meter import Meter
 from workup.gui.widgets.text import Line, Note, button, set_tone, tooltip
 from workup.wording import advice
 from workup.wording.adjustments import MARK
-from workup.wording.unsettled import sdp_bar
 from workup.wording.verdict import (
     sdp_caption,
     side_notes,
@@ -65,7 +64,7 @@ class SdpCard(Card):
         self.headline.say(said.sign + said.headline)
         set_tone(self.headline, said.tone)
         self.sentence.say(*said.grounds)
-        lines, bar = stop_lines(setup), sdp_bar(assessment)
+        lines, bar = stop_lines(setup), said.bar
         self.meter.show_value(bar or 0, lines, said.tone if lines else "muted")
         self.meter.setVisible(bar is not None)
         self._most_telling = assessment.most_telling

@@ -1,7 +1,7 @@
 """The Guided view's right-hand card: the chance, whether more tests could change the decision, the path."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
@@ -14,6 +14,8 @@ from workup.charts.colours import current_colours
 from workup.charts.dots import dots_height, paint_dots
 from workup.charts.evolution import EvolutionChart
 from workup.gui.advising import Advice
+from workup.gui.cards.differential import DifferentialList
+from workup.gui.guided.parts import link
 from workup.gui.widgets.card import Card, Dimmer
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.meter import Meter
@@ -21,6 +23,16 @@ from workup.gui.widgets.text import Line, Note, label, set_tone, tooltip
 from workup.wording import chance as words
 from workup.wording.adjustments import in_brief
 from workup.wording.advice import focus_label, focus_percent
+from workup.wording.ambiguity import rivals
+from workup.wording.differential import (
+    ALIKE,
+    ShortList,
+    alike_note,
+    class_label,
+    classes_text,
+    has_many_diagnoses,
+    short_list,
+)
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount
 from workup.wording.tones import condition_tone
@@ -48,19 +60,23 @@ class Dots(QWidget):
 
 
 class FigureRow(QWidget):
-    """A name and its figure, above a bar if the figure is a probability."""
+    """A name and its figure, above a bar if the figure is a probability, and any action."""
 
     def __init__(self) -> None:
         super().__init__()
         self.name, self.figure, self.bar = Line(smallest=0.88), label(), Meter("Probability", height=6)
-        lay_out(self, column(row((self.name, 1), self.figure), self.bar, spacing=0))
+        self.action = Line(role="caption", smallest=0.9)
+        below = row((self.bar, 3), (self.action, 2), spacing=8)
+        lay_out(self, column(row((self.name, 1), self.figure), below, spacing=0))
 
-    def show_figure(self, name: str, figure: str, leads: bool, alert: bool = False) -> None:
+    def show_figure(self, name: str, figure: str, leads: bool, alert: bool = False, action: str = "") -> None:
+        self.action.say(action)
+        self.action.setVisible(bool(action))
         name = "! " * alert + name
         self.name.say(*(("", name) if leads else (name,)))
         set_tone(self.name, "warning" if alert else "")
         self.figure.setText(figure)
-        self.bar.setAccessibleDescription(f"{name} {figure}")
+        self.bar.setAccessibleDescription(f"{name} {figure} {action}".rstrip())
 
 
 class ChanceCard(Card):
@@ -74,6 +90,10 @@ class ChanceCard(Card):
         self.figure, self.range = label(role="figure"), Line(role="muted", smallest=0.8)
         self.dots, self.count = Dots(), label(role="muted", wrap=True)
         self.rows = [FigureRow() for _ in range(_TOP)]
+        self.alike, self.classes = Note("caption"), Note("caption")
+        self.fold, self.rest_figure = link("", "The other diagnoses", self._arrange), label(role="muted")
+        self.fold.setCheckable(True)
+        self.rest = DifferentialList("The other diagnoses")
         self.leader_range = Line(role="caption", smallest=0.9)
         self.close_call, self.caution = Note(), Note("caption", "warning")
         self.choices = [FigureRow() for _ in range(_TOP_CHOICES)]
@@ -89,7 +109,9 @@ class ChanceCard(Card):
         figures = row(self.figure, (column(None, self.range, spacing=0), 1), spacing=6)
         self.range.setContentsMargins(0, 0, 0, 6)  # which puts it on the figure's baseline
         self._one = container(column(figures, self.dots, self.count, spacing=7))
-        self._several = container(column(*self.rows, self.leader_range, spacing=4), ends=4)
+        self._fold_row = container(row(self.fold, None, self.rest_figure))
+        several = column(*self.rows, self.alike, self.leader_range, self._fold_row, self.classes, spacing=4)
+        self._several = container(several, ends=4)
         utilities = column(Line("Expected value of each choice", "eyebrow"), *self.choices, spacing=3)
         self._utilities = container(utilities)
         chance = column(self.heading, self._one, self._several, self.close_call, self.caution, spacing=0)
@@ -102,14 +124,36 @@ class ChanceCard(Card):
         for wrapped in (self.count, self.answer):
             wrapped.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.dimmers = [Dimmer(part) for part in (self._top, self._middle, self._bottom)]
-        parts = column(self._top, self._middle, (self._bottom, 100), None, spacing=16)
+        self._unfolded = container(column(self.rest))
+        self._rest_dimmer = Dimmer(self._unfolded)
+        self._lower = container(column(self._middle, (self._bottom, 100), None, spacing=16))
+        self._lower.setContentsMargins(0, 14, 0, 0)
+        parts = column(self._top, (self._unfolded, 100), (self._lower, 100), None, spacing=2)
         lay_out(self, parts, sides=18, ends=16)
 
     def reset(self) -> None:
         """Call when another case starts."""
         self._given, self._shown = (Advice(), None, ()), Advice()
+        self._listed = ShortList([], {}, "", "")
+        self._listed_for: CurrentDecision | None = None
+        self.fold.setChecked(False)
         for part in (self._top, self._middle, self._bottom):
             part.hide()
+        self._arrange()
+
+    def _arrange(self) -> None:
+        """Unfolded, the other diagnoses take the place of all that is below them."""
+        listed, current = self._listed, self._listed_for
+        unfolded = self.fold.isChecked() and bool(listed.rest)
+        self.fold.setText(f"{listed.rest_name} {'▾' if unfolded else '▸'}")
+        self.rest_figure.setText(listed.rest_figure)
+        self._fold_row.setVisible(bool(listed.rest))
+        self._unfolded.setVisible(unfolded)
+        self._lower.setVisible(not unfolded)
+        classes = classes_text(current, _TOP_CHOICES) if current and not unfolded else ""
+        self.classes.tell(classes and f"In all: {classes}")
+        if unfolded and current:
+            self.rest.show_conditions(current, listed.rest)
 
     def show_advice(
         self, advice: Advice, uncertainty: ModelUncertainty | None, steps: Sequence[Step]
@@ -132,6 +176,7 @@ class ChanceCard(Card):
         if final and final is not shown.assessment:
             lead, rest = map(html.escape, words.more_tests_answer(final))
             self.answer.setText(f"<b>{lead}</b> {rest}")
+            self._show_rows(final.current, rivals(final))
         if steps:
             self.path.show_data(steps)
         parts = zip(
@@ -141,9 +186,15 @@ class ChanceCard(Card):
             dimmer.dim(not arrived)
             if arrived or advice.problem:
                 part.setVisible(bool(arrived))
+        self._rest_dimmer.dim(not current)
+        if current and not current.case.findings and has_many_diagnoses(current.case.setup):
+            self._bottom.hide()  # it would show only a heap of names near 0%
 
     def _show_chance(self, current: CurrentDecision) -> None:
-        single = len(current.case.setup.weighed) == 1
+        single = len(current.diagnoses) == 1 or bool(current.case.setup.original_rule)
+        self._listed = ShortList([], {}, "", "") if single else short_list(current, _TOP)
+        self._listed_for = current
+        self._arrange()
         self.heading.say(words.chance_heading(current))
         self._one.setVisible(single)
         self._several.setVisible(not single)
@@ -154,21 +205,23 @@ class ChanceCard(Card):
             self.dots.setAccessibleDescription(self.count.text())
             self.dots.update()
         else:
-            self._show_differential(current)
+            self._show_rows(current, ())
         self._show_utilities(current)
 
-    def _show_differential(self, current: CurrentDecision) -> None:
-        setup = current.case.setup
-        ranked = words.differential(current, {c: current.probabilities[c] for c in setup.weighed})
-        # A condition that must not be missed takes the place of the least probable of the others.
-        kept = sorted(ranked, key=lambda one: not (one.alert or one is ranked[0]))[:_TOP]
-        kept.sort(key=lambda one: -one.probability)
-        for line, one in zip(self.rows, kept, strict=False):
-            name = condition_label(setup, one.condition, short=True)
-            line.show_figure(name, one.figure, one.condition == current.query_condition, one.alert)
+    def _show_rows(self, current: CurrentDecision, group: Collection[str]) -> None:
+        """`group` has the diagnoses that no remaining test tells apart."""
+        setup, rows = current.case.setup, self._listed.rows
+        leader, marked = next(iter(current.diagnoses)), 0
+        for line, one in zip(self.rows, rows, strict=False):
+            alike = one.condition.variable == setup.diagnosis and one.condition.states[0] in group
+            name = f"{ALIKE} " * alike + condition_label(setup, one.condition, short=True)
+            action = class_label(setup, one.condition)
+            line.show_figure(name, one.figure, alike or one.condition == leader, one.alert, action)
             line.bar.show_value(one.probability, (), condition_tone(setup, one.condition))
+            marked += alike
         for index, line in enumerate(self.rows):
-            line.setVisible(index < len(kept))
+            line.setVisible(index < len(rows))
+        self.alike.tell(alike_note(marked, len(group)) if rows else "None stands out yet.")
 
     def _show_utilities(self, current: CurrentDecision) -> None:
         """Utilities can be negative and have no natural scale, so they get no bars."""

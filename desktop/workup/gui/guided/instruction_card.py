@@ -22,17 +22,20 @@ from workup.gui.guided.instruction_head import InstructionHead
 from workup.gui.guided.moves import changes_offered
 from workup.gui.guided.other_tests import OtherTests
 from workup.gui.guided.parts import DelayNotice, Holder, controls_in
-from workup.gui.guided.results import ResultEntry
+from workup.gui.guided.results import Leaders, ResultEntry
 from workup.gui.jobs import NO_JOB
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, lay_out, row, scrolled
 from workup.gui.widgets.text import Note, button
 from workup.model.working_diagnosis import with_working_diagnosis
 from workup.wording.chance import counted_as
+from workup.wording.differential import has_many_diagnoses, leaders_after
 from workup.wording.guided import WORKING_IT_OUT, disagreement_apart, why_it_ends, why_sentences
 from workup.wording.instruction import Instruction
 from workup.wording.names import unasked
 from workup.wording.times import pending_text
+
+_LEADERS = 2
 
 
 class InstructionCard(Card):
@@ -147,9 +150,12 @@ class InstructionCard(Card):
             question = variable.label
         elif variable and not variable.checklist and (test := case.setup.tests_by_name.get(variable.name)):
             question = test.question * (unasked(test.question) != unasked(variable.label))
-        if self.entry and self.entry.variable is variable and self.entry.question == question:
+        setup, entry = case.setup, self.entry
+        many = not setup.original_rule and (setup.classes or has_many_diagnoses(setup))
+        leaders = _LEADERS if many else 0
+        if entry and entry.variable is variable and (entry.question, entry.leaders) == (question, leaders):
             return
-        self.entry = ResultEntry(variable, question) if variable else None
+        self.entry = ResultEntry(variable, question, leaders) if variable else None
         self._entry.put(self.entry)
         if variable and self.entry:
             self.entry.chosen.connect(partial(self._act, self._editing.observe, variable.name))
@@ -164,15 +170,18 @@ class InstructionCard(Card):
 
         name, by_model = entry.variable.name, said.by == "model"
         alert = model_step(assessment).alert if assessment and by_model else None
-        ranked = () if alert else _ranked_outcomes(assessment, name)
-        entry.show_outcomes(current, ranked, by_model)
+        ranked = () if alert or entry.leaders else _ranked_outcomes(assessment, name)
+        entry.show_outcomes(current, ranked, {}, by_model)
 
-        def work() -> tuple[CurrentDecision, Sequence[Outcome]]:
+        def work() -> tuple[CurrentDecision, Sequence[Outcome], Leaders]:
             """A test for a condition that must not be missed shows that condition's probability."""
-            case, about = current.case, current
+            case = current.case
             if alert:
                 about = decide(case.with_setup(with_working_diagnosis(case.setup, alert.condition, "")))
-            return about, outcomes_of(about, name)
+                return about, outcomes_of(about, name), {}
+            outcomes = _ranked_outcomes(assessment, name) or outcomes_of(current, name)
+            states = [one.state for one in outcomes if entry.leaders]
+            return current, outcomes, {one: leaders_after(case, name, one, _LEADERS) for one in states}
 
         if not ranked:
             self._outcomes_job = self._controller.side_worker.run(
@@ -231,7 +240,7 @@ class InstructionCard(Card):
 
         def work() -> str:
             if not said.tests:
-                return " ".join(why_it_ends(explain(assessment), said))
+                return " ".join(why_it_ends(assessment, explain(assessment), said))
             name = said.tests[0]
             outcomes = _ranked_outcomes(assessment, name) or outcomes_of(assessment.current, name)
             return " ".join(why_sentences(assessment, said, outcomes))

@@ -1,17 +1,19 @@
 """Where the result of the instruction's test is entered: large buttons, below any field or checklist."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain, repeat
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLayout, QLineEdit, QPushButton, QSizePolicy, QWidget
 
 from workup.advice.decision import CurrentDecision
+from workup.advice.explaining.impact import names_the_likeliest
 from workup.advice.ranking import Outcome
 from workup.gui.dialogs.checklist import ChecklistItems
 from workup.gui.dialogs.value_popup import ValueReader
 from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
-from workup.gui.widgets.text import Note, button, label, set_tone, tooltip
+from workup.gui.widgets.text import Line, Note, button, label, set_tone, tooltip
 from workup.model.errors import WorkupError
 from workup.model.findings import Finding
 from workup.model.measurements import NO_UNIT
@@ -23,11 +25,15 @@ _SHORT_LABEL, _LONG_LABEL = 16, 34
 """In characters. The first still fits a third of the card in large type."""
 _FIELD_WIDTH = 150
 
+Leaders = Mapping[str, Sequence[tuple[str, str]]]
+"""For each result, the names and figures of the diagnoses that would lead."""
+
 
 class ResultButton(QPushButton):
     """A result, where it leads and how common it is. The lines keep their room until they are known."""
 
-    def __init__(self, text: str, large: bool) -> None:
+    def __init__(self, text: str, large: bool, leaders: int) -> None:
+        """With `leaders`, it lists that many diagnoses in place of one probability."""
         super().__init__()
         self.setProperty("role", "result")
         self.setAccessibleName(text)
@@ -38,16 +44,28 @@ class ResultButton(QPushButton):
         self.leads_to = label(" ", wrap=True)
         self.how_common = label(" ", "muted" if large else "caption", wrap=True)
         self.leaning = Note("" if large else "caption")
+        self.leaders = [(Line(" ", smallest=0.88), label(" ")) for _ in range(leaders)]
+        listed = (row((name, 1), figure) for name, figure in self.leaders)
         self._lines = column(
-            self.title, self.leads_to, self.how_common, self.leaning, None, spacing=5 if large else 0
+            self.title, self.leads_to, *listed, self.how_common, self.leaning, None, spacing=5 if large else 0
         )
+        if leaders:
+            self.leads_to.hide()
         lay_out(self, self._lines, *((16, 16) if large else (12, 7)))
 
     def say(self, leads_to: str = "", how_common: str = "", leaning: str = "", tone: str = "") -> None:
+        self.list_leaders([(leads_to, "")] * bool(leads_to))
         self.leads_to.setText(leads_to or " ")
         self.how_common.setText(how_common or " ")
         self.leaning.tell(leaning, tone)
         self.setAccessibleDescription(". ".join(filter(None, [leads_to, how_common, leaning])))
+
+    def list_leaders(self, leaders: Sequence[tuple[str, str]]) -> None:
+        for line, (name, figure) in zip(self.leaders, chain(leaders, repeat((" ", " "))), strict=False):
+            line[0].say(name)
+            line[1].setText(figure)
+        named = ", ".join(map(" ".join, leaders))
+        self.setAccessibleDescription(". ".join(filter(None, [named, self.accessibleDescription()])))
 
     def sizeHint(self) -> QSize:
         return self._lines.sizeHint()
@@ -62,9 +80,9 @@ class ResultEntry(QWidget):
     entered = Signal(object)
     """A `Finding` that was typed or added up."""
 
-    def __init__(self, variable: Variable, question: str) -> None:
+    def __init__(self, variable: Variable, question: str, leaders: int = 0) -> None:
         super().__init__()
-        self.variable, self.question = variable, question
+        self.variable, self.question, self.leaders = variable, question, leaders
         self.checklist: ChecklistItems | None = None
         self.field: QLineEdit | None = None
         parts = column(spacing=10)
@@ -109,7 +127,7 @@ class ResultEntry(QWidget):
         grid.setSpacing(12 if large else 8)
         for place, index in enumerate(order):
             state = variable.states[index]
-            self.buttons[state] = made = ResultButton(variable.state_labels[index], large)
+            self.buttons[state] = made = ResultButton(variable.state_labels[index], large, self.leaders)
             made.clicked.connect(lambda _=False, state=state: self._choose(state))
             grid.addWidget(made, *divmod(place, across))
             grid.setColumnStretch(place % across, 1)
@@ -164,7 +182,9 @@ class ResultEntry(QWidget):
             return next(iter(self.checklist.boxes.values()))
         return self.field or next((one for one in self.buttons.values() if one.isEnabled()), self)
 
-    def show_outcomes(self, current: CurrentDecision, outcomes: Sequence[Outcome], by_model: bool) -> None:
+    def show_outcomes(
+        self, current: CurrentDecision, outcomes: Sequence[Outcome], leaders: Leaders, by_model: bool
+    ) -> None:
         """With no outcomes, the results can be entered but say nothing of where they lead.
 
         Unless the instruction is `by_model`, no decision is named, since the guideline's can be another.
@@ -173,8 +193,12 @@ class ResultEntry(QWidget):
         by_state = {outcome.state: outcome for outcome in outcomes}
         for state, one in self.buttons.items():
             if outcome := by_state.get(state):
-                lines = leads_to(current, outcome), how_common(outcome, self._brief)
-                one.say(*lines, leaning(setup, outcome) * by_model, action_tone(setup, outcome.decision))
+                lines = "" if leaders else leads_to(current, outcome), how_common(outcome, self._brief)
+                # The first of the leaders is the decision, unless that is an action or a unit.
+                named = by_model and not (leaders and not setup.classes and names_the_likeliest(current))
+                one.say(*lines, leaning(setup, outcome) * named, action_tone(setup, outcome.decision))
+                if leaders:
+                    one.list_leaders(leaders[state])
             else:
                 one.say(CANNOT_OCCUR * bool(outcomes))
             one.setEnabled(bool(outcome) or not outcomes)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from workup.advice.assessment import Assessment
 from workup.advice.explaining.explanation import Explanation, explain
 from workup.advice.sensitivity.analysis import Sensitivity, analyse
-from workup.charts.closeness import ClosenessChart, closeness_chart_caption
+from workup.charts.closeness import ClosenessChart, closeness_chart_caption, drawn_contrast
 from workup.charts.impact import ImpactChart
 from workup.charts.tornado import ROW
 from workup.gui.advising import Advice
@@ -19,6 +19,7 @@ from workup.gui.widgets.layouts import column, container, row, scrolled
 from workup.gui.widgets.text import Note, button, label
 from workup.model.errors import TooLarge
 from workup.wording import sensitivity as wording
+from workup.wording.contrast import contrast_sentences
 from workup.wording.explanation import (
     closeness_sentence,
     conflict_warning,
@@ -28,11 +29,11 @@ from workup.wording.explanation import (
 )
 from workup.wording.guided import WORKING_IT_OUT
 
-_MOST_UPSETS = 5
+_MOST_UPSETS, _MOST_WEIGHTS = 5, 3
 _MOST_FIGURES = 12
 _TO_FIGURES, _TO_FINDINGS = "How far can the figures move?", "Back to the findings"
 
-Content = tuple[Assessment, Explanation] | Sensitivity | TooLarge
+Content = tuple[Assessment, Explanation, str] | Sensitivity | TooLarge
 """The reasons come first, and then the sensitivity or why there is none."""
 
 
@@ -44,12 +45,8 @@ class WhyTab(AdviceTab[Content]):
         super().__init__(worker, "Why")
         self.impact, self.closeness = ImpactChart(self.body), ClosenessChart(self.body)
         self.impact_caption, self.closeness_caption = (label(role="caption", wrap=True) for _ in range(2))
-        self.conflict, self.borderline, self.rests_on, self.flips = (
-            Note(tone="warning"),
-            Note(),
-            Note(),
-            Note(),
-        )
+        self.conflict = Note(tone="warning")
+        self.between, self.borderline, self.rests_on, self.flips = (Note() for _ in range(4))
         for chart in (self.impact, self.closeness):
             chart.setMinimumSize(120, 50)
         for caption in (self.impact_caption, self.closeness_caption):
@@ -66,7 +63,10 @@ class WhyTab(AdviceTab[Content]):
             self._pages.addWidget(page)
         self._sentences = QStackedWidget()
         for name, lines in (
-            ("The reasons in words", (self.conflict, self.rests_on, self.borderline, self.flips)),
+            (
+                "The reasons in words",
+                (self.conflict, self.between, self.rests_on, self.borderline, self.flips),
+            ),
             ("The figures in words", (self.holds, self.tornado_caption)),
         ):
             sentences = column(*lines, None, spacing=7)
@@ -82,7 +82,7 @@ class WhyTab(AdviceTab[Content]):
     def _findings_page(self) -> QWidget:
         impact = column(self.impact_caption, (self.impact, 1), spacing=0)
         closeness = column(self.closeness_caption, (self.closeness, 1), spacing=0)
-        return container(row((impact, 37), (closeness, 28), spacing=18))
+        return container(row((impact, 35), (closeness, 30), spacing=18))
 
     def _figures_page(self) -> QWidget:
         area = scrolled(column(self.tornado, None, spacing=0), "The figures")
@@ -117,7 +117,7 @@ class WhyTab(AdviceTab[Content]):
             self.holds.setText(WORKING_IT_OUT)
             self._show_reasons(*content)
 
-    def _show_reasons(self, assessment: Assessment, explanation: Explanation) -> None:
+    def _show_reasons(self, assessment: Assessment, explanation: Explanation, between: str) -> None:
         self.impact.show_data(explanation)
         self.closeness.show_data(explanation)
         self.impact_caption.setText(impact_caption(explanation))
@@ -125,6 +125,7 @@ class WhyTab(AdviceTab[Content]):
         close = explanation.closeness
         self.borderline.tell(closeness_sentence(explanation), "warning" if close and close.borderline else "")
         self.conflict.tell(conflict_warning(explanation))
+        self.between.tell(between)
         self.rests_on.tell(rests_on_sentence(explanation))
         lead, *flips = flip_lines(assessment, explanation)
         if len(flips) > _MOST_UPSETS:
@@ -133,7 +134,13 @@ class WhyTab(AdviceTab[Content]):
 
 
 def _contents(assessment: Assessment, with_figures: bool) -> Iterator[Content]:
-    yield assessment, explain(assessment)
+    explanation = explain(assessment)
+    between = []
+    if contrast := explanation.contrast:
+        between = contrast_sentences(
+            assessment, contrast, 0 if drawn_contrast(explanation) else _MOST_WEIGHTS
+        )
+    yield assessment, explanation, " ".join(between)
     if with_figures:
         try:
             yield analyse(assessment.current, assessment)
