@@ -30,7 +30,7 @@ def alike_faults(rates, **keys):
 
 
 def triage(**keys):
-    """30 illnesses, each with an action. A sign is common in its own illness, and less so in the one before."""
+    """30 illnesses with actions. A sign is common in its own illness, and less so in the one before."""
     count = 30
     table = np.maximum(0.9 * np.eye(count) + 0.3 * np.eye(count, k=-1), 0.01)
     action = Variable("Action", ACTIONS, ("Diagnosis",), np.eye(3)[np.arange(count) % 3])

@@ -94,14 +94,12 @@ def test_the_sentences_name_the_test_and_the_findings_for_each():
         {"Fever": "yes", "Cough": "yes"}
     )
     assert said(case) == [
-        "“Rash” best tells the first two apart: “Yes” in 10% with “Flu”, 70% with “Measles”.",
+        "The best test between the first two is “Rash”: “Yes” in 10% with “Flu”, 70% with “Measles”.",
         "For “Flu” over “Measles” — Fever: Yes (×4).",
         "For “Measles” over “Flu” — Cough: Yes (×2).",
         "Before any finding, the odds favoured “Flu” (×2).",
     ]
-    assert (
-        "“Rash” would tell “Flu” from “Measles”, but is unavailable" in said(case.with_unavailable("Rash"))[0]
-    )
+    assert "“Rash” would, but is unavailable" in said(case.with_unavailable("Rash"))[0]
     assert said(alike_faults([35, 33, 32]))[0] == "No test that is left tells “Fuse” from “Relay”."
 
 

@@ -172,4 +172,4 @@ def test_no_cause_is_named_where_every_one_is_improbable():
     case = workup.new_case("pgmpy:asia", decision=decision, tests=["xray"])
     headlines = [blocks(case.observe("xray", result), Headline)[0] for result in ("no", "yes")]
     assert "We have not found a likely cause" in headlines[0].text
-    assert "The most likely cause is" in headlines[1].text
+    assert "The most likely is “Lung”, but it could well be another." in headlines[1].below[0].text

@@ -85,7 +85,7 @@ def test_the_answer_agrees_with_the_instruction(stop_rule):
             continue
         (lead, rest), kind = more_tests_answer(assessment), instruction(assessment).kind
         leads.add(lead)
-        assert not re.search(r"SDP|right|correct", lead + rest)
+        assert not re.search(r"SDP|(?<!wrong than )right|correct", lead + rest)
         if lead == "Yes.":
             assert kind in ("test", "wait")
         if lead in ("No.", "Unlikely.", "No tests are left."):

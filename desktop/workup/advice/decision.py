@@ -26,7 +26,7 @@ class CurrentDecision:
     probabilities: dict[Condition, float]
     """Of each condition that the setup shows, in the setup's order."""
     query_condition: Condition
-    """The condition that previews and plots follow: the rule's own, the action's, or the most probable one."""
+    """The condition that previews and plots follow: the rule's, the action's, or the most probable one."""
     must_not_miss: dict[MustNotMiss, float]
     """The probability of each, whether or not it is above its level."""
     differential: dict[str, float]

@@ -75,8 +75,8 @@ def separating_sentence(assessment: Assessment, contrast: Contrast) -> str:
     name, (under_first, under_second) = f"“{unasked(variable.label)}”", map(percent, test.chances)
     if not test.remaining:
         why = "unavailable" if test.name in case.unavailable else "not among the chosen tests"
-        return f"{name} would tell {first} from {second}, but is {why}. No other single test does."
+        return f"No single test at hand tells {first} from {second}. {name} would, but is {why}."
     return (
-        f"{name}{' (pending)' * (test.name in case.pending)} best tells the first two apart: "
+        f"The best test between the first two is {name}{' (pending)' * (test.name in case.pending)}: "
         f"“{variable.label_of(test.state)}” in {under_first} with {first}, {under_second} with {second}."
     )
