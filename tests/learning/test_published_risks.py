@@ -88,6 +88,7 @@ def test_a_saved_score_gives_its_risks_and_says_what_is_assumed(build, tmp_path)
     [
         lines("Centor,Risk", "7/100 36/300 63/300 76/200 57/100"),
         lines("Centor,Risk,N", SIGNED, "100 300 300 200 100"),
+        lines("N,Risk,Centor", SIGNED, "0 1 2 3 4", totals="100 300 300 200 1e2"),
         lines("Centor,Patients,Events", "100 300 300 200 100", "7 36 63 76 57"),
         lines("Centor,With strep,Without strep", "7 36 63 76 57", "93 264 237 124 43"),
         lines(
@@ -178,6 +179,7 @@ def test_a_count_of_zero_changes_only_its_own_risk(build):
         (lines("Centor,Risk", SIGNED, totals="0 02-Jan 3 4 5"), "is no range"),
         (lines("Centor,Risk", "0.5 12% 21% 38% 57%"), "could mean 0.5% or 50%"),
         (lines("Centor,Risk", "5-10% 12% 21% 38% 57%"), "is a range"),
+        (lines("Centor,Risk,Patients", SIGNED, "many 20 20 20 10"), "“many” is n"),
         (lines("Centor,Risk,Patients", SIGNED, "10% 20% 20% 20% 10%"), "add up to 80%"),
         (",Disease present (%),Disease absent (%)\nSwab positive,86,4\nSwab negative,14,96", "in per cent"),
     ],

@@ -75,7 +75,9 @@ def on_counts(table: Table, column: int | None) -> list[str]:
     """The remark on a column of counts, if there is one."""
     if column is None:
         return []
-    return [f"Each row counts as the number of cases in “{table.headings[column]}”."]
+    doubt = " They add up to 100: if they are per cents, the sample sizes and intervals mean nothing."
+    is_100 = sum(_count(cell) or 0 for cell in table.cells(column)) == 100
+    return [f"Each row counts as the number of cases in “{table.headings[column]}”.{doubt * is_100}"]
 
 
 def _count_at(table: Table, row: Row, column: int) -> int:

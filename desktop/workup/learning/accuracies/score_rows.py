@@ -67,12 +67,12 @@ def score_columns(table: Table, measures: Collection[int] = ()) -> ScoreColumns 
     rows = [row for row in table.rows if not any(row.cells[i] for i in measures)]
     words = [" ".join(re.sub(rf"{CONFIDENCE}|[,\[\]]", " ", key(one)).split()) for one in table.headings]
     filled = [i for i in range(len(words)) if any(row.cells[i] for row in rows)]
-    total = next((i for i in filled[:3] if _holds_totals(words[i], [row.cells[i] for row in rows])), None)
+    total = next((i for i in filled if _holds_totals(words[i], [row.cells[i] for row in rows])), None)
     if total is None:
         return None
     test = next((i for i in filled if i < total and _TESTS.fullmatch(words[i])), None)
     others = [i for i in filled if i not in (total, test) and words[i] and not _ASIDE.fullmatch(words[i])]
-    figures = [i for i in others if all(is_figure(cell) for row in rows if (cell := row.cells[i]))]
+    figures = [i for i in others if _mostly([is_figure(row.cells[i]) for row in rows if row.cells[i]])]
     risks = [i for i in figures if _RISK.search(words[i]) and not _NO_RISK.search(words[i])]
     patients, events, without = (
         [i for i in figures if i not in risks and pattern.fullmatch(words[i])]
@@ -110,12 +110,20 @@ def _holds_totals(heading: str, cells: Sequence[str]) -> bool:
     cells = [cell for cell in cells if cell and not _OVERALL.fullmatch(key(cell))]
     if len(cells) < 2 or _DIAGNOSES.search(heading) or names_rows(heading):
         return False
-    if 2 * sum(map(_is_total, cells)) > len(cells):
+    is_headed = bool(re.fullmatch(rf"(.+ )?{_TOTALS}", heading))
+    measures = (_PATIENTS.fullmatch, _EVENTS.fullmatch, _WITHOUT.fullmatch, _ASIDE.fullmatch, _RISK.search)
+    if not is_headed and any(fits(heading) for fits in measures) and all(map(is_figure, cells)):
+        return False
+    if _mostly(list(map(_is_total, cells))):
         return True
     if _TESTS.fullmatch(heading):
         names = [name for cell in cells if (name := _name_and_total(cell)[0])]
         return len(set(names)) < len(names)
-    return bool(re.fullmatch(rf"(.+ )?{_TOTALS}", heading)) and heading not in ("class", "group")
+    return is_headed and heading not in ("class", "group")
+
+
+def _mostly(answers: Sequence[bool]) -> bool:
+    return 2 * sum(answers) > len(answers)
 
 
 def _is_total(cell: str) -> bool:

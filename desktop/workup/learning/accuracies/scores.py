@@ -21,8 +21,8 @@ from workup.model.published_risks import in_words, risks_at_results
 from workup.model.ranges import Range
 from workup.model.sample_sizes import Rows
 from workup.tables.numbers import UnreadableNumber, share_of
-from workup.tables.published_figures import PublishedFigure, parse_count, parse_estimate, sample_size
-from workup.tables.table import InvalidTable, key
+from workup.tables.published_figures import PublishedFigure, parse_estimate, sample_size
+from workup.tables.table import InvalidTable, key, number_in
 
 COUNT_AND_SHARE = re.compile(r"(\d+(?:,\d{3})*) ?\((\d*[.,]?\d+) ?%?\)")
 """As in "30 (7.5%)"."""
@@ -178,13 +178,17 @@ def _patients(name: str, typed: TypedScore, remarks: list[str]) -> tuple[Floats 
         total = typed.totals[typed.patients.index("")]
         raise InvalidTable(f"The total {total} has no patients. Give them at every total, or at none.")
     cells = [both[1] if (both := COUNT_AND_SHARE.fullmatch(cell)) else cell for cell in typed.patients]
-    are_whole = all(re.fullmatch(r"\d+(\.0+)?|[1-9]\d{0,2}(,\d{3})+", cell) for cell in cells)
-    numbers = np.array([parse_count(cell) if are_whole else parse_estimate(cell).value for cell in cells])
+    grouped = [bool(re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", cell)) for cell in cells]
+    # Unless the cells add up as shares do, 1.200 is a count of 1200.
+    if any(grouped) and not adds_up_to_100([number_in(cell.replace(",", ".")) or 0 for cell in cells]):
+        cells = [re.sub("[.,]", "", cell) if g else cell for cell, g in zip(cells, grouped, strict=True)]
+    numbers = np.array([parse_estimate(cell).value for cell in cells])
+    are_whole = not re.search("[%/]", "".join(cells)) and all(map(float.is_integer, numbers.tolist()))
     if not numbers.all():
         total = typed.totals[int(numbers.argmin())]
         raise InvalidTable(f"No patient has the total {total}. Join it to its neighbour, as in 0–1.")
     shares = numbers / numbers.sum()
-    is_counted = tuple(cells) != typed.patients or any("/" in risk for risk in typed.risks)
+    is_counted = any(map(COUNT_AND_SHARE.fullmatch, typed.patients)) or "/" in "".join(typed.risks)
     if are_whole and (is_counted or not adds_up_to_100(numbers)):
         return shares, numbers
     if are_whole:
