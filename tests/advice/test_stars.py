@@ -9,6 +9,7 @@ import pytest
 from brute_force import Truth
 from random_cases import random_case, random_star_case
 from workup import assess
+from workup.advice import ranking
 from workup.advice.decision import decide
 from workup.advice.futures import sample_futures, solve
 from workup.advice.method import Method
@@ -33,7 +34,10 @@ STYLES = ["symptoms", "dense", "many results", "zeros", "extreme", "twins"]
 @pytest.fixture(params=["sparse", "dense"])
 def always_a_product(request, monkeypatch):
     monkeypatch.setattr(engine, "MANY_TESTS", 1)
-    monkeypatch.setattr(star_futures, "_SPARSE", 0 if request.param == "sparse" else 1e300)
+    monkeypatch.setattr(star_futures, "_SPARSE", 0)
+    monkeypatch.setattr(star_futures, "_WORTH_SPARSE", 0 if request.param == "sparse" else np.inf)
+    monkeypatch.setattr(star_futures, "_FEW_GROUPS", 2)
+    monkeypatch.setattr(ranking, "_ENTRIES_AT_ONCE", 16)
 
 
 def table_case(style, seed=0, diagnoses=40, tests=60, classes=0):
@@ -105,7 +109,7 @@ def test_a_sample_against_brute_force(always_a_product, seed):
 
 @pytest.mark.parametrize("classes", [0, 3])
 @pytest.mark.parametrize("style", STYLES)
-def test_futures_against_the_general_engine(monkeypatch, style, classes):
+def test_futures_against_the_general_engine(always_a_product, monkeypatch, style, classes):
     case = table_case(style, classes=classes)
     ours, general = Preposterior(decide(case)), by_the_general_engine(monkeypatch, case)
     assert isinstance(ours.solver, StarFutures)

@@ -10,9 +10,12 @@ from workup.advice.decision import CurrentDecision
 from workup.advice.objective import Objective, narrowed
 from workup.advice.preposterior import Preposterior
 from workup.advice.sdp.result import SdpResult
+from workup.advice.stop_rules import Beliefs
+from workup.inference.cancelling import checked
 from workup.model.arrays import ALMOST_ONE, Flags, Floats, Indices
 from workup.model.conditions import Condition
 
+_ENTRIES_AT_ONCE = 1 << 18
 _SAME_RATE = 1e-9
 """Rates within this share of each other tie, so that rounding never decides the order."""
 
@@ -133,10 +136,34 @@ def outcome_rows(chances: Floats, probabilities: Floats, actions: Indices) -> li
     return list(zip(chances.tolist(), probabilities.tolist(), actions.tolist(), strict=True))
 
 
+class _SomeTests(Beliefs):
+    """A run of a preposterior's tests, as a `Lookahead` and its `FinalDecisions`."""
+
+    def __init__(self, whole: Preposterior, tests: Sequence[str], result: SdpResult | None) -> None:
+        starts = np.array([whole.columns[test].start for test in tests])
+        columns = slice(starts[0], whole.columns[tests[-1]].stop)
+        super().__init__(whole.setup, whole.beliefs[:, columns])
+        self.belief_now, self.probabilities = whole.belief_now, whole.probabilities[columns]
+        self.actions, self._starts = whole.actions[columns], starts - starts[0]
+        self.expected_losses = whole.expected_losses[:, columns]
+        if result:
+            self.p_final_decision = result.p_final_decision
+            self.p_decision_and_result = result.p_decision_and_result[:, columns]
+
+    def per_test(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self._starts)
+
+
 def _gains(preposterior: Preposterior, result: SdpResult | None) -> dict[str, list[float]]:
-    if result is None:
-        return {name: one.gain(preposterior).tolist() for name, one in CRITERIA.items() if one.gain}
-    return {name: one.gains(preposterior, result).tolist() for name, one in CRITERIA.items()}
+    """Worked out for a few tests at a time, so that with thousands of diagnoses the tables stay small."""
+    tests = preposterior.tests
+    gains: dict[str, list[float]] = {name: [] for name, one in CRITERIA.items() if result or one.gain}
+    step = max(1, _ENTRIES_AT_ONCE * len(tests) // max(preposterior.beliefs.size, 1))
+    for start in checked(range(0, len(tests), step)):
+        some = _SomeTests(preposterior, tests[start : start + step], result)
+        for name, values in gains.items():
+            values += CRITERIA[name].gains(some, some).tolist()
+    return gains
 
 
 def chances(ahead: Lookahead, sizes: Indices) -> Floats:

@@ -43,9 +43,12 @@ class Sample:
         self._preposterior, self._seed, self._stream = preposterior, seed, stream
         self.size = sample_size(preposterior, count)
         limits, solver = preposterior.limits, preposterior.solver
-        most = min(_BATCH_RESULTS // len(preposterior.network), 1 << 16, solver.at_once)
+        by_results = min(_BATCH_RESULTS // len(preposterior.network), 1 << 16)
         by_ops = int(limits.batch_ops // solver.ops_each(limits.shared_futures))
-        self._sizes = _doubling(self.size, max(1, min(by_ops, most)), max(1, most))
+        self.quick = max(1, min(by_ops, by_results))
+        """How many futures take so little time that no earlier estimate need be shown."""
+        most = max(1, min(by_results, solver.at_once))
+        self._sizes = _doubling(self.size, min(self.quick, most), most)
         self._strata = strata(preposterior, min(self._sizes))
         self.masses = [float(stratum.sum()) for stratum in self._strata]
         self.support: Futures | None = None

@@ -66,7 +66,7 @@ class Beliefs:
 
     @cached_property
     def leading(self) -> Floats:
-        return np.asarray(np.tensordot(self.setup.leaders, self.beliefs, 1).max(axis=0))
+        return np.asarray(self.setup.weighed_probabilities(self.beliefs).max(axis=0))
 
     @cached_property
     def expected_loss(self) -> Floats:

@@ -49,10 +49,8 @@ class _Now(Beliefs):
             return
         self.sdp, self.joint_voi = np.asarray(result.sdp.low), result.joint_voi
         # A sample can miss a rare result that crosses by itself.
-        after = Beliefs(self.setup, preposterior.beliefs[:, preposterior.probabilities > 0])
-        self.can_cross = np.asarray(
-            result.final_posteriors.can_cross | preposterior.objective.rule.crossed(after).any()
-        )
+        after = preposterior.objective.rule.crossed(preposterior) & (preposterior.probabilities > 0)
+        self.can_cross = np.asarray(result.final_posteriors.can_cross | after.any())
 
 
 def stopping(preposterior: Preposterior, result: SdpResult | None, worth_it: bool | None = None) -> Stopping:

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from workup.inference.factors import Scope, expand
-from workup.model.arrays import Floats, Indices, divided
+from workup.model.arrays import Floats, Indices, divided, thin_product
 from workup.model.findings import Finding, observed_states
 from workup.model.network import Network
 
@@ -33,7 +33,7 @@ class Star:
 
     def beliefs(self, weights: Floats) -> Floats:
         """From (hub states, …) to (belief entries, …)."""
-        return weights if self.entries is None else np.tensordot(self.entries, weights, 1)
+        return weights if self.entries is None else thin_product(self.entries, weights)
 
     def joint(self) -> Floats:
         """P(belief entry, outcome)."""

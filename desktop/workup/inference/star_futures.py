@@ -6,6 +6,7 @@ unusual, so the rows are sparse.
 """
 
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,21 @@ from workup.inference.cancelling import checkpoint
 from workup.inference.compiled_factors import Arithmetic
 from workup.inference.factors import LOG_TINY
 from workup.inference.star import Star
-from workup.model.arrays import Floats, Indices, log_or_zero, pick
+from workup.model.arrays import Floats, Indices, log_or_zero, pick, thin_product
 
 MANY_TESTS = 20
 """With fewer, looking futures up in fused tables is quicker than a product."""
 _SPARSE = 8
 """A sparse product is quicker when at most one mark in this many is set."""
+_WORTH_SPARSE = 10_000
+"""With fewer entries in the table, a sparse product saves less than importing it takes."""
+_FEW_GROUPS = 32
 _MATRIX_SPEED = 16
 """Multiplications of a dense product that take as long as touching one entry."""
 _CHUNK_ENTRIES = 1 << 19
 _FEWEST_AT_ONCE = 512
 """With fewer rows, a product spends its time on reading the table."""
+_TINY = np.finfo(float).tiny
 _LOG_TINY_SINGLE = -80.0
 
 
@@ -35,7 +40,7 @@ class StarFutures:
         self._star, self._firsts = star, star.starts[:-1]
         self._tests = np.repeat(np.arange(len(star.sizes)), star.sizes)
         """The test of each outcome."""
-        chances = star.likelihoods @ star.posterior
+        chances = np.einsum("oh,h->o", star.likelihoods, star.posterior)
         # Rounded, so that equally likely results are ordered alike on every machine.
         self._order = np.lexsort([-chances.round(9), self._tests])
         """The outcomes, with each test's usual one first."""
@@ -46,9 +51,10 @@ class StarFutures:
         self._states = self._states.astype(np.min_scalar_type(star.sizes.max()))
         self._marks = np.zeros(len(chances), dtype=np.int32)
         self._marks[self._unusual] = np.arange(len(self._unusual))
-        self._sparse = chances[self._unusual].sum() * _SPARSE <= len(self._unusual)
-        hub, marks = len(star.posterior), len(self._unusual)
-        products = chances[self._unusual].sum() if self._sparse else marks / _MATRIX_SPEED
+        hub, marks, set_marks = len(star.posterior), len(self._unusual), chances[self._unusual].sum()
+        self.marks = marks
+        self._sparse = hub * marks >= _WORTH_SPARSE and set_marks * _SPARSE <= marks
+        products = set_marks if self._sparse else marks / _MATRIX_SPEED
         self.ops = int(len(self._firsts) + hub * (4 + products))
         """Table entries touched for each future."""
         self.at_once = max(_CHUNK_ENTRIES // max(hub, 1 if self._sparse else marks), _FEWEST_AT_ONCE)
@@ -81,27 +87,27 @@ class StarFutures:
         places = np.flatnonzero(open_)
         futures, tests = np.divmod(places, results.shape[1])
         uniform = (pick(bits.reshape(-1), places) + rng.integers(1 << 32, size=len(places)) / (1 << 32)) / 256
-        rows = pick(hub_states, futures).astype(np.intp) * len(self._order)
-        low, last = rows + pick(self._firsts, tests), rows + pick(self._star.starts[1:] - 1, tests)
-        running = self._running.reshape(-1)
+        hub, states = len(self._star.posterior), pick(hub_states, futures).astype(np.intp)
+        low, last, running = pick(self._firsts, tests), pick(self._star.starts[1:] - 1, tests), self._running
         for bit in reversed(range(int(self._star.sizes.max() - 1).bit_length())):
-            low += (uniform >= pick(running, np.minimum(low + ((1 << bit) - 1), last))) * (1 << bit)
-        results.reshape(-1)[places] = pick(self._states[self._order], low - rows)
+            tried = np.minimum(low + ((1 << bit) - 1), last)
+            low += (uniform >= pick(running.reshape(-1), tried * hub + states)) * (1 << bit)
+        results.reshape(-1)[places] = pick(self._states[self._order], low)
 
     @cached_property
     def _running(self) -> Floats:
-        """Each test's cumulative chances in `_order`, ending in exactly 1: (hub states, outcomes)."""
-        running, sizes = self._star.likelihoods[self._order], self._star.sizes
-        for state in range(1, sizes.max()):
-            rows = self._firsts[sizes > state] + state
-            running[rows] += running[rows - 1]
-        totals = running[self._star.starts[1:] - 1].repeat(sizes, axis=0)
-        return np.ascontiguousarray(np.divide(running, totals, out=running, where=totals > 0).T)
+        """Each test's cumulative chances in `_order`, ending in exactly 1: (outcomes, hub states)."""
+        running = self._star.likelihoods[self._order]
+        for first, stop in pairwise(self._star.starts.tolist()):
+            for row in range(first + 1, stop):
+                running[row] += running[row - 1]
+            running[first:stop] /= np.maximum(running[stop - 1], _TINY)
+        return running
 
     @cached_property
     def _first_bits(self) -> Indices:
         """The first 8 bits of each usual result's chance: (hub states, tests)."""
-        return np.minimum(pick(self._running, self._firsts) * 256, 255).astype(np.uint8)
+        return np.minimum(self._running[self._firsts] * 256, 255).astype(np.uint8).T.copy()
 
     def _marked(self, results: Indices) -> Any:
         """A row of marks for each future, as a sparse or a dense matrix."""
@@ -138,8 +144,8 @@ class StarFutures:
             self._solve(results[:, start : start + self.at_once], arithmetic is Arithmetic.SINGLE)
             for start in range(0, max(results.shape[1], 1), self.at_once)
         ]
-        beliefs, logs = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        return beliefs.T, logs + self._star.log_evidence
+        beliefs, logs = parts[0] if len(parts) == 1 else map(np.hstack, zip(*parts, strict=True))
+        return beliefs, logs + self._star.log_evidence
 
     def _solve(self, results: Indices, single: bool) -> tuple[Floats, Floats]:
         checkpoint()
@@ -150,31 +156,45 @@ class StarFutures:
             np.putmask(logs, marked @ self._zeros[0] > -self._zeros[1], -np.inf)
         top = logs.max(axis=1, keepdims=True)
         top[top == -np.inf] = 0
-        logs -= top
-        weights = logs.astype(np.float32) if single else logs
+        weights = np.empty(logs.shape, dtype=np.float32) if single else logs
+        np.subtract(logs, top, out=weights, casting="same_kind")
         possible = weights > -np.inf if self._zeros or not np.isfinite(self._logs[1]).all() else None
         # What is merely far too small for a float must not become impossible.
         np.exp(np.maximum(weights, _LOG_TINY_SINGLE if single else LOG_TINY, out=weights), out=weights)
         if possible is not None:
             weights *= possible
         np.copyto(logs, weights)
-        total = logs.sum(axis=1, keepdims=True)
-        entries = self._star.entries
-        beliefs = logs if entries is None else logs @ entries.T
+        total = np.einsum("fh->f", logs)
+        beliefs = self._star.beliefs(logs.T)
         beliefs /= np.maximum(total, 1)  # the largest weight is 1, unless all are 0
         with np.errstate(divide="ignore"):
-            return beliefs, (np.log(total) + top)[:, 0]
+            return beliefs, np.log(total) + top[:, 0]
 
-    def tally(self, results: Indices, groups: Indices, weights: Floats) -> Floats:
-        """The futures' weights, summed by group and outcome: (groups, outcomes)."""
-        order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
-        by_group = _sparse(weights[order], order, np.append(0, counts.cumsum()), len(groups))
-        marks = by_group @ self._marked(results)
-        sums = np.zeros((len(counts), len(self._order)))
-        sums[:, self._unusual] = marks.toarray() if self._sparse else marks
-        rest = np.bincount(groups, weights)[:, None] - np.add.reduceat(sums, self._firsts, axis=1)
-        sums[:, self._usual] = np.maximum(rest, 0)
-        return sums
+    def marks_by_group(self, results: Indices, groups: Indices, weights: Floats, sums: Floats) -> None:
+        """Adds each future's weight, for each of its marks, to its group's row of `sums`."""
+        marked = self._marked(results)
+        if self._sparse:
+            counts = np.diff(marked.indptr)
+            np.add.at(
+                sums.reshape(-1), groups.repeat(counts) * self.marks + marked.indices, weights.repeat(counts)
+            )
+            return
+        present, counts = np.unique(groups, return_counts=True)
+        if len(present) <= _FEW_GROUPS:
+            sums[present] += thin_product((groups == present[:, None]) * weights, marked)
+        else:
+            order = np.argsort(groups, kind="stable")
+            sums[present] += (
+                _sparse(weights[order], order, np.append(0, counts.cumsum()), len(groups)) @ marked
+            )
+
+    def by_outcome(self, sums: Floats, totals: Floats) -> Floats:
+        """From sums by group and mark, and each group's total, to sums by group and outcome."""
+        table = np.zeros((len(self._order), len(sums)))
+        table[self._unusual] = sums.T
+        for usual, (first, stop) in zip(self._usual, pairwise(self._star.starts.tolist()), strict=True):
+            table[usual] = totals - table[first:stop].sum(axis=0)
+        return np.maximum(table, 0, out=table).T
 
 
 def _sparse(values: Floats, columns: Indices, starts: Indices, width: int) -> Any:

@@ -12,6 +12,8 @@ Flags = NDArray[np.bool_]
 
 ALMOST_ONE = float(np.nextafter(1.0, 0.0))
 
+_ONE_THREAD = 250_000
+"""Multiplications in the largest product for which BLAS starts no threads."""
 _Entry = TypeVar("_Entry", bound=np.generic)
 
 
@@ -39,6 +41,15 @@ def share_of(masses: Floats, index: int) -> float:
 def pick(values: NDArray[_Entry], places: Indices) -> NDArray[_Entry]:
     """`take` along the last axis. Indices must be in range: "wrap" only skips the bounds check."""
     return values.take(places, axis=-1, mode="wrap")
+
+
+def thin_product(matrix: Floats, columns: Floats) -> Floats:
+    """`matrix` times `columns`, shaped (n, …), in parts. BLAS's own threads would spin and slow ours."""
+    flat = columns.reshape(len(columns), -1)
+    product, step = np.empty((len(matrix), flat.shape[1])), max(_ONE_THREAD // matrix.size, 64)
+    for start in range(0, flat.shape[1], step):
+        product[:, start : start + step] = matrix @ flat[:, start : start + step]
+    return product.reshape(len(matrix), *columns.shape[1:])
 
 
 def significant(value: float, digits: int) -> float:

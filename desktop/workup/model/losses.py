@@ -8,12 +8,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from workup.model.arrays import Flags, Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices, thin_product
 
 TIE = 1e-9
 """Expected losses this close, as a share of the loss table's range, count as equal."""
-
-_ONE_THREAD = 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +68,11 @@ class Losses:
         return self.choose(self.matrix)
 
     @cached_property
+    def largest(self) -> float:
+        """The largest entry, in absolute value."""
+        return float(np.abs(self.matrix).max())
+
+    @cached_property
     def _widest_gap(self) -> float:
         """The largest difference between the losses of two actions in one belief entry."""
         return float(np.ptp(self.matrix, axis=0).max())
@@ -78,13 +81,7 @@ class Losses:
         """Each action's expected loss, for one belief or for columns of them."""
         if self._zero_one:
             return np.asarray(beliefs.sum(axis=0) - beliefs)
-        columns = beliefs.reshape(len(beliefs), -1)
-        flat = np.empty((len(self.matrix), columns.shape[1]))
-        # On a larger product BLAS starts threads of its own, which spin and take the cores from ours.
-        step = max(_ONE_THREAD // self.matrix.size, 64)
-        for start in range(0, columns.shape[1], step):
-            flat[:, start : start + step] = self.matrix @ columns[:, start : start + step]
-        return flat.reshape(len(flat), *beliefs.shape[1:])
+        return thin_product(self.matrix, beliefs)
 
     def tied(self, expected: Floats) -> Flags:
         """The actions of least expected loss, given `expected` under normalised beliefs."""
@@ -93,7 +90,9 @@ class Losses:
     def choose(self, expected: Floats) -> Indices:
         """The index of the action to take."""
         tied = self.tied(expected)
-        # A maximum along the first axis is many times quicker than an argmax.
+        if tied.ndim == 2 and tied.flags.f_contiguous and not self.ties_to_last:
+            return np.asarray(tied.argmax(axis=0))
+        # Across rows that lie apart in memory, a maximum is many times quicker than an argmax.
         count = len(self.actions)
         ranks = np.arange(count, dtype=np.min_scalar_type(count)).reshape(-1, *[1] * (tied.ndim - 1))
         if self.ties_to_last:
@@ -103,7 +102,8 @@ class Losses:
     def near_a_tie(self, expected: Floats, error: float) -> Flags:
         """Where beliefs that are out by this share of themselves could give another choice."""
         reach = error * len(self.terms) * self._widest_gap + TIE * self.span
-        return np.asarray((expected <= expected.min(axis=0) + reach).sum(axis=0) > 1)
+        close = (expected <= expected.min(axis=0) + reach).view(np.uint8)
+        return np.asarray(close.sum(axis=0, dtype=np.min_scalar_type(len(close))) > 1)
 
     def marginal(self, beliefs: Floats, target: str) -> Floats:
         """One target's rows of a belief, or of columns of them.

@@ -9,8 +9,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from workup.model.arrays import Floats
-from workup.model.conditions import Condition
+from workup.model.arrays import Floats, thin_product
+from workup.model.conditions import Condition, probabilities_of
 from workup.model.errors import InvalidSetup, UnknownName, WorkupError, suggestion
 from workup.model.influence_diagram import UtilityRule
 from workup.model.losses import Losses
@@ -188,11 +188,18 @@ class Setup:
     @cached_property
     def leaders(self) -> Floats:
         """Rows that give, times a belief, each weighed condition's probability; for one, its absence too."""
-        rows = np.array([self.probability(c, np.eye(self.losses.matrix.shape[1])) for c in self.weighed])
+        certain = np.eye(self.losses.matrix.shape[1])
+        counted = {name: self.losses.counted(certain, name) for name in {c.variable for c in self.weighed}}
+        rows = probabilities_of(self.weighed, self.network, counted)
         if len(rows) > 1:
             return rows
-        everything = self.losses.marginal(np.eye(rows.shape[1]), self.weighed[0].variable).sum(axis=0)
+        everything = self.losses.marginal(certain, self.weighed[0].variable).sum(axis=0)
         return np.vstack([rows, everything - rows])
+
+    def weighed_probabilities(self, beliefs: Floats) -> Floats:
+        """`leaders` times beliefs. Where the rule weighs each state of its target, they are the beliefs."""
+        each = isinstance(self.rule, MostProbableRule | LossRule) and len(self.weighed) > 1
+        return beliefs if each else thin_product(self.leaders, beliefs)
 
     @cached_property
     def unobservable(self) -> Mapping[str, str]:

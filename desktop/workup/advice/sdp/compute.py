@@ -79,7 +79,7 @@ def _by_sampling(
     rule, first = preposterior.objective.rule, sample.size
     most = first if futures else sample_size(preposterior, first << preposterior.limits.doublings)
     hits, draws = np.zeros((2, len(sample.masses)), dtype=int)
-    shown = 0
+    due = (sample.quick + 1) // 2 if sample.quick < first else first
     for batch, strata in sample.batches():
         if sample.support:
             yield _by_enumeration(preposterior, [sample.support]), True
@@ -88,8 +88,8 @@ def _by_sampling(
         hits += np.bincount(strata[batch.actions == preposterior.current.action], minlength=len(hits))
         draws += np.bincount(strata)
         # The interval narrows visibly only when the sample has doubled.
-        if (finished := int(draws.sum()) == sample.size) or draws.sum() >= 2 * shown - 1:
-            shown = int(draws.sum())
+        if (finished := int(draws.sum()) == sample.size) or draws.sum() >= due:
+            due = 2 * int(draws.sum()) - 1
             result = accumulator.result(Method.SAMPLED)
             interval = partial(stratified, result.sdp.value, sample.masses, hits.tolist(), draws.tolist())
             wide = interval(Z_REPEATED)

@@ -66,13 +66,20 @@ class SdpAccumulator:
     def __init__(self, preposterior: Preposterior) -> None:
         self._preposterior = preposterior
         self._beta = np.zeros(len(preposterior.losses.actions))
-        self._alpha = np.zeros((len(self._beta), len(preposterior.probabilities)))
+        solver = preposterior.solver
+        self._star = solver if isinstance(solver, StarFutures) else None
+        width = self._star.marks if self._star else len(preposterior.probabilities)
+        self._sums = np.zeros((len(self._beta), width))
+        """α, not normalised; for a star, only of the outcomes that have a mark."""
         self._saved, self._can_cross = 0.0, False
         self._finals: list[tuple[Floats, Indices, Floats]] = []
 
     def add(self, futures: Futures) -> None:
         current, expected = self._preposterior.current, futures.expected_losses
-        self._add_to_alpha(futures)
+        if self._star:
+            self._star.marks_by_group(futures.results, futures.actions, futures.weights, self._sums)
+        else:
+            self._count_outcomes(futures)
         rule = self._preposterior.objective.rule
         self._can_cross |= bool(rule.crossed(Beliefs(current.case.setup, futures.beliefs)).any())
         self._beta += np.bincount(futures.actions, futures.weights, len(self._beta))
@@ -86,18 +93,18 @@ class SdpAccumulator:
         finals = FinalPosteriors(
             probabilities, actions, weights / total, method is Method.ENUMERATED, self._can_cross
         )
-        alpha, beta, saved = self._alpha / total, self._beta / total, float(self._saved / total)
+        alpha, beta, saved = self._sums / total, self._beta / total, float(self._saved / total)
+        if self._star:
+            alpha, relevant = self._star.by_outcome(alpha, beta), self._preposterior.relevant_outcomes
+            if not relevant.all():
+                alpha, of_relevant = np.zeros((len(beta), len(relevant))), alpha
+                alpha[:, relevant] = of_relevant
         return sdp_result(self._preposterior, method, len(weights), alpha, beta, saved, finals)
 
-    def _add_to_alpha(self, futures: Futures) -> None:
+    def _count_outcomes(self, futures: Futures) -> None:
         preposterior, tests = self._preposterior, self._preposterior.relevant_tests
         occurs = np.bincount(futures.actions, minlength=len(self._beta)) > 0
         actions, count = (occurs.cumsum() - 1).take(futures.actions).astype(np.uint32), int(occurs.sum())
-        if count and isinstance(solver := preposterior.solver, StarFutures):
-            sums = solver.tally(futures.results, actions, futures.weights)
-            every = sums.shape[1] == self._alpha.shape[1]
-            self._alpha[occurs if every else np.ix_(occurs, preposterior.relevant_outcomes)] += sums
-            return
         sizes = [preposterior.network.sizes[test] for test in tests]
         for group in _groups_to_count(sizes, count) if count else ():
             size = count * math.prod(sizes[row] for row in group)
@@ -108,7 +115,7 @@ class SdpAccumulator:
             table = np.bincount(cells, futures.weights, size)
             for row in group:
                 table = table.reshape(count, sizes[row], -1)
-                self._alpha[occurs, preposterior.columns[tests[row]]] += table.sum(axis=2)
+                self._sums[occurs, preposterior.columns[tests[row]]] += table.sum(axis=2)
                 table = table.sum(axis=1)
 
 
