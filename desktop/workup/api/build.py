@@ -40,7 +40,7 @@ _OF_DIAGNOSES = (TableKind.KNOWLEDGE, TableKind.HYPOTHESES)
 _ONLY_FOR = {
     "prevalence": (TableKind.ACCURACIES, TableKind.CASES),
     **dict.fromkeys(("target", "leave_out", "add"), (*_OF_DIAGNOSES, TableKind.CASES)),
-    **dict.fromkeys(("floor", "action", "urgency"), _OF_DIAGNOSES),
+    **dict.fromkeys(("floor", "prior", "action", "urgency"), _OF_DIAGNOSES),
     **dict.fromkeys(
         ("present", "count", "group", "structure", "bins", "folds", "seed", "like"), (TableKind.CASES,)
     ),
@@ -144,6 +144,7 @@ def build(
     false_alarm: float | None = None,
     wrong: float | None = None,
     mistakes: Mapping[str, float | Mapping[str, float]] | Iterable[str] | None = None,
+    prior: str | None = None,
     action: str | None = None,
     urgency: Iterable[str] | None = None,
     floor: float | str | None = None,
@@ -206,6 +207,8 @@ def build(
     mistakes : dict or list of str, optional
         Costs by what is right and then by what is decided: `{"emergency": {"GP": 900}}`, or texts such as
         "emergency as GP=900". `{"emergency": 900}` prices every other decision.
+    prior : str, optional
+        The column of priors or failure rates, or "none". By default found by its heading.
     action : str, optional
         The column of each diagnosis's action or replaceable unit, or "none". By default found by its heading.
     urgency : list of str, optional
@@ -313,6 +316,7 @@ def _recipe(table: Table, kind: TableKind, given: dict[str, Any]) -> Recipe:
         add=names_in_table(table, given.get("add", ())),
         structure=Structure(given.get("structure", Recipe.structure)),
         target=str(given.get("target", "")),
+        prior=str(given.get("prior", "")),
         action=str(given.get("action", "")),
         urgency=names_in_table(table, given.get("urgency", ())),
         floor=parse_floor(str(given["floor"])) if "floor" in given else None,

@@ -53,6 +53,7 @@ def build(parser: ArgumentParser) -> None:
         action="append",
         help="what it costs to decide on B where A is right; A=COST for any decision but A",
     )
+    add("--prior", metavar="COLUMN", help="the column of priors or failure rates; none for equal priors")
     add("--action", metavar="COLUMN", help="each diagnosis's action or replaceable unit; none for no column")
     add("--urgency", metavar="A,B", action="append", help="the actions, most urgent first")
     add(

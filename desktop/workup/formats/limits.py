@@ -10,6 +10,9 @@ MEGABYTE = 1_000_000
 NETWORK_BYTES = 64 * MEGABYTE
 """For a file on disk, and again once it is unpacked. The largest classic network takes 6 MB."""
 
+OWN_NETWORK_BYTES = 512 * MEGABYTE
+"""For Workup's own JSON, which is quick to read and must hold every network that Workup can build."""
+
 SETUP_BYTES = 4 * MEGABYTE
 
 PATHWAY_BYTES = 32 * MEGABYTE
@@ -40,15 +43,19 @@ TREE_BRANCHES = 100_000
 
 TREE_DEPTH = 100
 
-SHEET_BYTES = 32 * MEGABYTE
-"""For a table of cases, tests or hypotheses, as a file or on the clipboard."""
+SHEET_BYTES = 128 * MEGABYTE
+"""For a table, as a file or on the clipboard. It holds `SHEET_CELLS` numbers with all their digits."""
 
 WORKBOOK_BYTES = 256 * MEGABYTE
 """Unpacked."""
 
 SHEET_CELLS = 5_000_000
 
-SHEET_COLUMNS = 1_000
+SHEET_COLUMNS = 2_100
+"""For 2,000 findings, and the columns that describe each diagnosis."""
+
+CASE_COLUMNS = 1_000
+"""For learning from past cases."""
 
 
 def check_bytes(size: int, limit: int, subject: str) -> None:

@@ -67,7 +67,7 @@ class ModelFile:
     def _digests(self) -> list[bytes | None]:
         def digest(file: Path) -> bytes | None:
             with suppress(WorkupError):
-                return sha256(read_bytes(file, limits.NETWORK_BYTES)).digest()
+                return sha256(read_bytes(file, limits.OWN_NETWORK_BYTES)).digest()
             return None
 
         files = self.path, network_beside(self.path), named_guideline(self.path)

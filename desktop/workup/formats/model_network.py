@@ -138,7 +138,7 @@ def _copies(path: Path, setup: bytes | None) -> list[tuple[Path, bytes, Path]]:
 
 def _read(file: Path) -> bytes:
     with naming_file(file, UnwritableFile):
-        return read_bytes(file, limits.NETWORK_BYTES)
+        return read_bytes(file, limits.OWN_NETWORK_BYTES)
 
 
 def _interims(path: Path) -> list[Path]:

@@ -59,11 +59,13 @@ def read_network(source: str | Path) -> Network:
     """
     with naming_file(source, InvalidNetwork):
         path = _locate(str(source))
-        content = read_bytes(path, limits.NETWORK_BYTES)
+        is_own = path.suffix.lower() == ".json"
+        most = limits.OWN_NETWORK_BYTES if is_own else limits.NETWORK_BYTES
+        content = read_bytes(path, most)
         unpacked_name = Path(path.stem if path.suffix.lower() == ".gz" else path.name)
         if (reader := READERS.get(unpacked_name.suffix.lower())) is None:
             raise InvalidNetwork(f"The name of a network file must end in one of: {', '.join(EXTENSIONS)}.")
-        network = reader(unpacked(content, limits.NETWORK_BYTES))
+        network = reader(unpacked(content, most))
     network.name = network.name or unpacked_name.stem
     return network
 

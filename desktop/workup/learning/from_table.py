@@ -11,7 +11,7 @@ from workup.formats.setup_file import replace_setup
 from workup.learning.accuracies.building import from_accuracies
 from workup.learning.diagnosis import diagnosis_named
 from workup.learning.hypotheses import from_hypotheses
-from workup.learning.kinds import possible_kinds
+from workup.learning.kinds import check_past_cases, possible_kinds
 from workup.learning.knowledge.reading import from_knowledge
 from workup.learning.past_cases import from_past_cases
 from workup.learning.recipe import EVEN_ODDS, Built, OnUnpricedMistakes, Recipe, TableKind, threshold_sentence
@@ -46,6 +46,8 @@ def default_title(table: Table) -> str:
 def build(table: Table, recipe: Recipe) -> Built:
     table.require_sound_rows()
     try:
+        if recipe.kind == TableKind.CASES:
+            check_past_cases(table, recipe)
         built = _BUILDERS[recipe.kind](table, recipe)
     except InvalidTable as error:
         raise InvalidTable(" ".join((str(error), *table.unread))) from None

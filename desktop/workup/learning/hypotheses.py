@@ -37,7 +37,7 @@ _RATES = f"{heads.RATE}|{heads.LIFETIME}"
 
 
 @dataclass(frozen=True)
-class _Columns:
+class HypothesisColumns:
     target: int
     names: int | None
     prior: int | None
@@ -71,7 +71,10 @@ def class_column(table: Table) -> int:
 
 def personal_columns(table: Table) -> dict[int, str]:
     """What each column holds that is about people. Codes and sentences are ordinary results here."""
-    kinds = {column: personal_data(table, column) for column in range(len(table.headings))}
+    columns = enumerate(zip(*(row.cells for row in table.rows), strict=True))
+    kinds = {
+        i: personal_data(table, i) for i, cells in columns if not set(cells) <= {"", "0", "1", "yes", "no"}
+    }
     # Hypotheses may be named after people, and a first column headed Name holds theirs.
     named = {find(table, _CLASS), find(table, _NAME), heads.names_column(table)}
     if key(table.headings[0]) == "name" and not holds_names(table.cells(0)):
@@ -79,13 +82,16 @@ def personal_columns(table: Table) -> dict[int, str]:
     return {column: kind for column, kind in kinds.items() if kind and (kind != NAMES or column not in named)}
 
 
-def _columns(table: Table, recipe: Recipe) -> _Columns:
+def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
     left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
     plain, faults = has_hypotheses(table), is_fault_matrix(table)
     rates = [i for i in headed(table, _RATES) if faults or not plain or not _is_vague(table.headings[i])]
     priors = [find(table, f"{heads.PRIOR}|probability|weight"), *rates]
     priors += [] if plain else headed(table, heads.ANY_PRIOR)
     prior = next((i for i in priors if i is not None and i not in left_out | added), None)
+    unused = {*rates, *([] if prior is None else [prior])}
+    if recipe.prior:
+        prior = None if recipe.prior == heads.NO_COLUMN else table.column(recipe.prior)
     names = find(table, _NAME)
     if names is None and (faults or not plain):
         names = heads.names_column(table)
@@ -100,14 +106,13 @@ def _columns(table: Table, recipe: Recipe) -> _Columns:
     if names is None and faults and 0 not in (prior, target):
         names = 0
     mark = next((i for i in headed(table, heads.NOT_TO_MISS) if i not in left_out | added), None)
-    unused = set(rates)
     if faults or not plain:
         unused.update(
             headed(table, f"{heads.DESCRIPTION}|{heads.UNIT}|{heads.ACTION}|{heads.DIAGNOSIS}|class")
         )
     if recipe.action:
         unused.add(class_column(table))
-    return _Columns(
+    return HypothesisColumns(
         target, names, prior, mark, tuple(sorted(unused - {target, names, prior} - added - left_out))
     )
 
@@ -115,7 +120,7 @@ def _columns(table: Table, recipe: Recipe) -> _Columns:
 def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     if not has_hypotheses(table) and not recipe.target:
         table = heads.upright(table)
-    columns = _columns(table, recipe)
+    columns = hypothesis_columns(table, recipe)
     costs, errors = cost_row(table, columns.names or 0), error_rows(table, columns.names or 0)
     apart = {row.number for row in (costs, *errors.values()) if row}
     rows = [row for row in table.rows if row.number not in apart]
@@ -145,18 +150,15 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     if not signatures:
         cause = "No column tells the hypotheses apart. Add one for each test, with its results."
         raise InvalidTable(" ".join([cause, *on_identifiers(table, personal)]))
-    # One variable lists its states as the classes are listed, which need not be the order of the rows.
-    order = slice(None) if len(hidden) > 1 else _rows_by_state(table, rows, columns.target)
     allowance, variables, tests = TableAllowance(), [], []
     for column, signature in signatures.items():
-        heading, cpt = table.headings[column], floored(signature.shares[order], recipe.floor or 0)
+        heading, cpt = table.headings[column], floored(signature.shares, recipe.floor or 0)
         allowance.claim(heading, cpt.shape)
         variables.append(Variable(heading, signature.results, (root.name,), cpt.round(15), label_of(heading)))
         tests.append(Test(heading, cost_at(table, costs, column)))
     remarks += [*on_identifiers(table, personal), *on_cells]
     remarks += remark_on("These columns are not used: {}.", (table.headings[i] for i in columns.unused))
     can_err = recipe.floor or any(signature.can_err for signature in signatures.values())
-    in_order = rows if isinstance(order, slice) else [rows[index] for index in order]
     setup = Setup(
         Network([*hidden, *variables]),
         MostProbableRule(target.name),
@@ -168,7 +170,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
             if can_err
             else "The tests are assumed never to err. Results that fit no hypothesis are refused.",
         ),
-        must_not_miss=watched(root.name, warning_levels(table, in_order, root.states, columns.must_not_miss)),
+        must_not_miss=watched(root.name, warning_levels(table, rows, root.states, columns.must_not_miss)),
     )
     if len(hidden) > 1 and (urgency := by_urgency(target.states, recipe.urgency)):
         remarks.append(OnUnpricedMistakes(guard_sentence(urgency)))
@@ -177,7 +179,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
 
 
 def _hidden(
-    table: Table, rows: Sequence[Row], columns: _Columns, left_out: set[int], label: str
+    table: Table, rows: Sequence[Row], columns: HypothesisColumns, left_out: set[int], label: str
 ) -> tuple[list[Variable], list[str]]:
     """The variable of hypotheses and, unless it would only repeat that one, the variable of classes."""
     target, names = columns.target, columns.names
@@ -187,28 +189,16 @@ def _hidden(
     classes = diagnoses_in(table, target, rows, MOST_DIAGNOSES)
     priors, remarks = read_priors(table, rows, columns.prior)
     heading = table.headings[target]
+    listed = list(classes.values())
+    of_rows = [listed[place] for place in codes([row.cells[target] for row in rows], classes)]
     if names in (None, target) and len(classes) == len(rows):
-        order = _rows_by_state(table, rows, target)
-        places = codes([row.cells[target] for row in rows], classes)
-        spellings = list(classes.values())
-        states = tuple(spellings[places[index]] for index in order)
-        return [labelled(Variable(heading, states, (), priors[order]), label)], remarks
+        return [labelled(Variable(heading, tuple(of_rows), (), priors), label)], remarks
     root = table.headings[names] if names is not None and names != target else "Hypothesis"
     while root in (one for i, one in enumerate(table.headings) if i != names or i == target):
         root += " (row)"
     states = _names(table, rows, None if names in (target, *left_out) else names, target)
-    listed = list(classes.values())
-    of_rows = [listed[place] for place in codes([row.cells[target] for row in rows], classes)]
     variable = labelled(class_variable(heading, root, of_rows, listed), label)
     return [Variable(root, states, (), priors), variable], remarks
-
-
-def _rows_by_state(table: Table, rows: Sequence[Row], target: int) -> list[int]:
-    """Failure modes keep the table's order. Classes are sorted, as they are beside hypotheses."""
-    if not has_hypotheses(table):
-        return list(range(len(rows)))
-    cells = [row.cells[target] for row in rows]
-    return sorted(range(len(rows)), key=codes(cells, categories(cells)).__getitem__)
 
 
 def _all_differ(cells: list[str]) -> bool:

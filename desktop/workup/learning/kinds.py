@@ -3,22 +3,25 @@
 import re
 from collections import Counter
 
-from workup.learning.accuracies.columns import has_accuracies
+from workup.formats.limits import CASE_COLUMNS
+from workup.learning.accuracies.columns import COUNTS, RATES, RATIOS, has_accuracies, scores_in
+from workup.learning.accuracies.grid import is_grid
 from workup.learning.hypotheses import has_hypotheses, is_fault_matrix
 from workup.learning.knowledge import columns as heads
 from workup.learning.knowledge.cells import Notation, read_cell
 from workup.learning.knowledge.reading import LongColumns, knowledge_columns, long_columns
 from workup.learning.recipe import Recipe, TableKind
-from workup.model.errors import WorkupError
+from workup.model.errors import TooLarge, WorkupError
 from workup.tables.columns import find, names_rows
 from workup.tables.counts import headed_like_counts
+from workup.tables.headings import is_figure
 from workup.tables.identifiers import personal_data
 from workup.tables.table import InvalidTable, Table, heads_costs, key, number_in
 
 ACCURACIES, KNOWLEDGE = TableKind.ACCURACIES, TableKind.KNOWLEDGE
 HYPOTHESES, CASES = TableKind.HYPOTHESES, TableKind.CASES
 
-_MEANINGS = {
+MEANINGS = {
     ACCURACIES: "each row is a test, with its sensitivity and specificity",
     KNOWLEDGE: "the cells say how often each diagnosis shows each finding",
     HYPOTHESES: "each row is a fault or hypothesis, with the result that it always gives in each test",
@@ -28,6 +31,7 @@ _SAMPLE = 200
 """About how many rows, and how many columns, are looked at."""
 _MOST = 0.8
 """The share of cells that must read as probabilities. A slip in the others is then refused with its place."""
+_ACCURACY = f"({'|'.join((*RATES, *COUNTS, *RATIOS))})( .*)?"
 _OUTCOME = r"(final |true )?diagnosis|class(ification)?|outcome|target|label|result|status"
 
 
@@ -37,10 +41,9 @@ def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
         target = ""  # the builder says so
     if (long := long_columns(table, target)) and (kinds := _long_kinds(table, long)):
         return kinds
-    has_rates = bool(heads.headed(table, f"{heads.RATE}|{heads.LIFETIME}"))
-    if has_accuracies(table) and not (has_rates and is_fault_matrix(table)):
-        return (ACCURACIES,)
-    usual = (HYPOTHESES,) if has_hypotheses(table) else (CASES,)
+    usual = (ACCURACIES if has_accuracies(table) else HYPOTHESES if has_hypotheses(table) else CASES,)
+    if usual == (ACCURACIES,) and not _only_resembles_accuracies(table):
+        return usual
     try:
         if heads.has_findings_in_rows(table):
             return (not target and _wide_kinds(heads.upright(table), "", turned=True)) or usual
@@ -53,9 +56,23 @@ def sole_kind(table: Table, target: str = "") -> TableKind:
     """Refuses, with the choice, a table that could be of several kinds."""
     first, *others = kinds = possible_kinds(table, target)
     if others:
-        choices = "; ".join(f"--kind {kind} if {_MEANINGS[kind]}" for kind in kinds)
-        raise InvalidTable(f"This table can be read in more than one way. Say which: {choices}.")
+        raise InvalidTable(f"This table can be read in more than one way. Say which: {_choices(kinds)}.")
     return first
+
+
+def _only_resembles_accuracies(table: Table) -> bool:
+    """A column of 0s and 1s reads like a score's totals, and a finding may be called "Test positive"."""
+    first = set(map(key, table.cells(0)))
+    if is_grid(table) or heads.headed(table, _ACCURACY):
+        return False
+    if is_fault_matrix(table) or any(re.fullmatch(heads.RATE, name) for name in first):
+        return True
+    if any(re.fullmatch(_ACCURACY, name) for name in first):
+        return False
+    score = scores_in(table)
+    return heads.names_column(table) is not None or bool(
+        score and score.total and score.unknown and not score.risks
+    )
 
 
 def _has_column(table: Table, name: str) -> bool:
@@ -78,13 +95,13 @@ def _long_kinds(table: Table, long: LongColumns) -> tuple[TableKind, ...]:
         or find(table, "spec(ificity)?")
     ):
         return ()
+    heading, is_named = key(table.headings[long.probability]), find(table, heads.FINDING) is not None
+    are_shares = forms["stated"] or forms["share"] > forms["large"]
+    if is_named and (are_shares or re.search("prob|%|per ?cent", heading)):
+        return (KNOWLEDGE,)
     # Whole numbers under "Frequency" or "Weight" may count or describe cases.
-    vague = re.fullmatch("freq(uency)?|values?|weight|rate", key(table.headings[long.probability]))
-    return (
-        (KNOWLEDGE, CASES)
-        if vague and not (forms["stated"] or forms["share"] > forms["large"])
-        else (KNOWLEDGE,)
-    )
+    in_doubt = different == len(table.rows) and len(table.headings) <= 4 and (is_named or are_shares)
+    return (KNOWLEDGE, CASES) if in_doubt else ()
 
 
 def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableKind, ...]:
@@ -96,7 +113,7 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
     names = [name for name in table.cells(column) if name]
     if is_fault_matrix(table) and heads.headed(table, f"{heads.RATE}|{heads.LIFETIME}"):
         return (HYPOTHESES,) if not target or 2 * len(set(names)) > len(names) or named is not None else ()
-    if len(names) < 2 or len(set(names)) < _MOST * len(names):
+    if len(names) < 2 or 2 * len(set(names)) <= len(names):
         return ()
     columns = knowledge_columns(table, Recipe(KNOWLEDGE, target=table.headings[column]))
     has_prior = columns.prior is not None
@@ -104,6 +121,8 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
         return ()
     forms = _forms(table, list(columns.findings))
     are_figures = forms.total() > 0 and forms["other"] <= (1 - _MOST) * forms.total()
+    if len(set(names)) < _MOST * len(names) and not (are_figures and forms["stated"] + forms["share"]):
+        return ()
     graded = forms["stated"] + forms["share"] + forms["large"]
     if is_fault_matrix(table):
         return (KNOWLEDGE,) if are_figures and graded > forms["mark"] else (HYPOTHESES,)
@@ -162,3 +181,24 @@ def _form(cell: str) -> str:
     if value in (0, 1):
         return "mark"
     return "share" if value < 1 else "grade" if value <= 10 else "large" if value <= 100 else "other"
+
+
+def check_past_cases(table: Table, recipe: Recipe) -> None:
+    """Refuses a table that is too wide to learn from, or whose model could never be right."""
+    if len(table.headings) > CASE_COLUMNS:
+        raise TooLarge(
+            f"The table has {len(table.headings):,} columns, and past cases can have {CASE_COLUMNS:,}."
+        )
+    column = table.column(recipe.target) if recipe.target else heads.names_column(table)
+    if column is None or recipe.present or recipe.count not in ("", "none"):
+        return
+    names = [name for name in table.cells(column) if name]
+    if len(set(names)) == len(names) > 2 and not any(map(is_figure, names)):
+        raise InvalidTable(
+            f"Each diagnosis in “{table.headings[column]}” has one row, which is too little to learn from as "
+            f"past cases. Use {_choices((KNOWLEDGE, HYPOTHESES))}."
+        )
+
+
+def _choices(kinds: tuple[TableKind, ...]) -> str:
+    return "; or ".join(f"--kind {kind} if {MEANINGS[kind]}" for kind in kinds)

@@ -98,6 +98,8 @@ class Recipe:
     """Costs by the action needed and the action taken. An empty second name stands for every other."""
     floor: float | None = None
     """How often a result that the table calls certain is wrong. None for the default of the kind."""
+    prior: str = ""
+    """The column of priors or failure rates, or "none". Empty looks for one."""
     action: str = ""
     """The column of each diagnosis's action or replaceable unit, or "none". Empty looks for one."""
     urgency: tuple[str, ...] = ()

@@ -24,6 +24,9 @@ _ERROR_ROWS = {
     "specificity": r"specificity",
     "error": r"error (probability|rate)",
 }
+_ENGINEERING_UNIT = re.compile(
+    r"[(\[][mkMµu]?(V(dc|ac|DC|AC)?|A|Ω|[Oo]hms?|[Vv]olts?|Hz|W|F|dBm?|bar|psi|Pa)[)\]]$"
+)
 _ALARMS = YES | {"1", "fail", "failed", "f", "abnormal", "bad", "detected", "alarm"}
 
 
@@ -63,10 +66,10 @@ def read_signatures(
         checkpoint()
         heading, cells = table.headings[column], everything[column]
         if is_matrix or only_marks:
-            # With a row of error rates, or a probability in one cell, ticks have not been read yet.
-            pairs = list(zip(cells, written[column], strict=True))
-            read = {pair: pair[0] or ("" if pair[1] in ("", *DASHES) else "?") for pair in set(pairs)}
-            signature = _detections(table, rows, column, [read[pair] for pair in pairs])
+            # A cell that says "not known" has been emptied too, but is no pass.
+            read = dict(zip(written[column], cells, strict=True))
+            read = {text: cell or ("" if text in ("", *DASHES) else "?") for text, cell in read.items()}
+            signature = _detections(table, rows, column, list(map(read.__getitem__, written[column])))
         else:
             signature = None
             literal += [heading] * any(map(_is_chance, set(cells)))
@@ -95,6 +98,9 @@ def _is_chance(cell: str) -> bool:
 
 
 def _results(heading: str, cells: Sequence[str]) -> Signature:
+    if set(cells) in ({"0", "1"}, {"no", "yes"}):  # most columns of a large matrix
+        hit = np.fromiter(map(max(cells).__eq__, cells), float)
+        return Signature((str(min(cells)), str(max(cells))), np.column_stack([1 - hit, hit]))
     known = categories(cells)
     if len(known) > MOST_RESULTS:
         raise InvalidTable(
@@ -122,8 +128,9 @@ def _detections(table: Table, rows: Sequence[Row], column: int, cells: Sequence[
     if len(keys) == 1 and "" in cells and (alarm := min(found)) and key(alarm) in _ALARMS - {"1"}:
         hit = np.array([bool(cell) for cell in cells], dtype=float)
         return Signature((opposite(alarm) or "pass", str(alarm)), np.column_stack([1 - hit, hit]))
-    unit = split_unit(table.headings[column])[1]
-    has_chances = unit in ("", "%") and any(map(_is_chance, found))
+    heading = table.headings[column]
+    is_measured = split_unit(heading)[1] not in ("", "%") or _ENGINEERING_UNIT.search(heading)
+    has_chances = not is_measured and any(map(_is_chance, found))
     if not (marks or has_chances or (keys == {"1"} and "" in cells)):
         return None
     chances = {"": 0.0, "?": 0.5}

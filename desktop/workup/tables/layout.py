@@ -129,7 +129,8 @@ def _empty_errors(body: Grid, headings: dict[int, str]) -> tuple[str, ...]:
     errors, formulas = [], []
     for number, cells in body:
         checkpoint()
-        for column, heading in headings.items():
+        text = "".join(cells)
+        for column, heading in headings.items() if "#" in text or "Err:" in text else ():
             if (cell := cells[column]) == UNCALCULATED:
                 formulas.append(f"row {number} of “{heading}”")
             elif cell.startswith(("#", "Err:")) and _ERROR.fullmatch(cell):
@@ -199,7 +200,7 @@ def _too_short(numbers: list[int]) -> str:
 
 def _row(number: int, cells: list[str], kept: list[int], width: int) -> Row:
     checkpoint()
-    values = tuple(cells[i] for i in kept)
+    values = tuple(map(cells.__getitem__, kept))
     if len(cells) <= width:
         return Row(number, values)
     fault = f"“{cells[-1]}” stands under no heading. Add one, or quote any value that holds the separator."

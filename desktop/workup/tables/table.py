@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -67,6 +68,8 @@ def ticks(cells: Collection[str]) -> dict[str, str]:
 
 Parsed = TypeVar("Parsed")
 
+_PLAIN_NUMBERS = re.compile(r"(?:(?:\d+(?:\.\d+)?(?:e-\d+)?%?)?\n)*+", re.ASCII)
+_THREE_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}%?")
 _COSTS = re.compile(rf"(test )?(costs?|prices?)( in)? ?({CURRENCY})?:?")
 
 
@@ -194,21 +197,37 @@ def heads_costs(cell: str) -> bool:
     return bool(_COSTS.fullmatch(key(cell)))
 
 
+def _plain_sample(cells: Sequence[str]) -> list[str] | None:
+    """For a column of plain numbers, which need no reading: a cell that shows its decimal point, if any does.
+
+    None for any other column, and for one in which 1.250 could mean 1250.
+    """
+    distinct = set(cells)
+    if not _PLAIN_NUMBERS.fullmatch("\n".join(distinct) + "\n"):
+        return None
+    typed = [cell for cell in cells if "." in cell and not isinstance(cell, Numeral)]
+    clear = next((cell for cell in typed if not _THREE_DECIMALS.fullmatch(cell)), None)
+    return [clear] if clear else None if typed else []
+
+
 def table_of(name: str, headings: Sequence[str], rows: Sequence[Row], remarks: Sequence[str]) -> Table:
     """From rows as the file has them. Flags, number marks, blanks and ticks are read column by column."""
+    costs = {row.number for row in rows if heads_costs(row.cells[0])}
+    is_data = [row.number not in costs for row in rows]
     columns, flags, marks = [], [], []
     for index, heading in enumerate(headings):
         checkpoint()
-        columns.append(cells := [row.cells[index] for row in rows])
+        cells = [row.cells[index] for row in rows]
+        sample = _plain_sample(cells)
+        columns.append(set(compress(cells, is_data)) if sample is None else set())
+        cells = cells if sample is None else sample
         flags.append(values := unflagged(heading, {cell for cell in cells if not isinstance(cell, Numeral)}))
         marks.append(NumberMarks(heading, [values.get(cell, cell) for cell in cells] if values else cells))
     in_table = sum((column.shown for column in marks), Counter[str]())
-    costs = {row.number for row in rows if heads_costs(row.cells[0])}
     meanings, guesses, ticked = [], [], []
     not_done: dict[str, list[str]] = {}
-    for heading, cells, values, column_marks in zip(headings, columns, flags, marks, strict=True):
+    for heading, distinct, values, column_marks in zip(headings, columns, flags, marks, strict=True):
         checkpoint()
-        distinct = {cell for cell, row in zip(cells, rows, strict=True) if row.number not in costs}
         numbers, notes = column_marks.plain(in_table)
         numbers |= {cell: numbers.get(value, value) for cell, value in values.items()}
         numbers |= with_units_spelled_out(heading, {cell: numbers.get(cell, cell) for cell in distinct})

@@ -46,8 +46,10 @@ NOT_TO_MISS = (
     r"|dangerous|critical"
 )
 DESCRIPTION = (
-    r"notes?|comments?|remarks?|descriptions?|sources?|references?|url|synonyms?|(.* )?(id|code)|#|no|ref"
-    r"|icd[ -]?\d*|omim|orpha|snomed|category|(sub)?system|specialty|severity|criticality|(.* )?effects?"
+    r"notes?|comments?|remarks?|descriptions?|sources?|references?|url|synonyms?|#|no|ref|code"
+    r"|((disease|diagnosis|database|finding|symptom|hpo|fault|failure|failure mode|fm|item) )?id"
+    r"|icd[ -]?\d*( code)?|omim|orpha|snomed|category|(sub)?system|specialty|severity|criticality"
+    r"|((local|end|system|failure) )?effects?"
     rf"|((repair|replacement|part|treatment) )?(costs?|price)( ({CURRENCY}))?|mttr( .*)?|repair time( .*)?"
     r"|component|part( number| no)?"
 )

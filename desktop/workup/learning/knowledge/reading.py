@@ -25,6 +25,7 @@ from workup.learning.recipe import ALL_COST_1, Built, OnUnpricedMistakes, Recipe
 from workup.learning.urgency import by_urgency, guard_sentence
 from workup.model.labels import remark_on
 from workup.tables.columns import amount_at, find
+from workup.tables.headings import is_figure
 from workup.tables.table import InvalidTable, Row, Table, heads_costs, key
 
 _PROBABILITY = (
@@ -72,10 +73,23 @@ def long_columns(table: Table, target: str = "") -> LongColumns | None:
     probability, result = find(table, _PROBABILITY), find(table, _RESULT)
     if probability is None:
         probability, result = find(table, "values?|weight"), find(table, _RESULT.replace("values?|", ""))
+    if len(table.headings) == 3 and None in (diagnosis, finding, probability):
+        return _three_columns(table, diagnosis, finding)
     if diagnosis is None or finding in (None, diagnosis) or (probability is None and len(table.headings) > 2):
         return None
     assert finding is not None
     return LongColumns(diagnosis, finding, probability, result)
+
+
+def _three_columns(table: Table, diagnosis: int | None, finding: int | None) -> LongColumns | None:
+    """Under other headings: two columns of names that repeat, the diagnosis first, and one of figures."""
+    columns = [list(filter(None, table.cells(column))) for column in range(3)]
+    figures = [i for i, cells in enumerate(columns) if 2 * sum(map(is_figure, cells)) > len(cells)]
+    names = [i for i, cells in enumerate(columns) if i not in figures and len(set(cells)) < len(cells)]
+    if len(figures) != 1 or (len(names) != 2 and (diagnosis not in names or finding is None)):
+        return None
+    first, second = sorted({0, 1, 2} - {*figures}, key=lambda i: (i != diagnosis, i == finding))
+    return LongColumns(first, second, figures[0], None)
 
 
 def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
@@ -93,12 +107,16 @@ def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
 
     chosen = [table.column(recipe.action)] if recipe.action not in ("", heads.NO_COLUMN) else []
     taken.update(chosen)
-    priors = [*take(heads.ANY_PRIOR), *take(f"{heads.RATE}|{heads.LIFETIME}|probability")]
+    named_prior = [table.column(recipe.prior)] if recipe.prior not in ("", heads.NO_COLUMN) else []
+    taken.update(named_prior)
+    priors = [*named_prior, *take(heads.ANY_PRIOR), *take(f"{heads.RATE}|{heads.LIFETIME}|probability")]
     actions = [*chosen, *take(heads.ACTION), *take(f"{heads.UNIT}|class")]
-    used = 0 if recipe.action == heads.NO_COLUMN else 1
+    used, weighed = (int(choice != heads.NO_COLUMN) for choice in (recipe.action, recipe.prior))
     marks, cases = take(heads.NOT_TO_MISS), take(_CASES)
-    unused = (*priors[1:], *actions[used:], *marks[1:], *cases[1:], *take(f"{heads.DESCRIPTION}|group"))
-    prior, action, mark, size = (next(iter(found), None) for found in (priors, actions[:used], marks, cases))
+    unused = (*priors[weighed:], *actions[used:], *marks[1:], *cases[1:], *take(f"{heads.DESCRIPTION}|group"))
+    prior, action, mark, size = (
+        next(iter(found), None) for found in (priors[:weighed], actions[:used], marks, cases)
+    )
     findings = tuple(column for column in range(len(table.headings)) if column not in taken)
     return KnowledgeColumns(diagnosis, prior, action, mark, size, tuple(sorted(unused)), findings)
 
@@ -150,7 +168,7 @@ def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
     def rows_for(column: int | None) -> list[Row]:
         return _one_row_each(table, zip(places, rows, strict=True), column, names)
 
-    if long and prior_rows and columns.prior is None:
+    if long and prior_rows and columns.prior is None and recipe.prior != heads.NO_COLUMN:
         if lacking := set(range(len(names))) - {place for place, _ in prior_rows}:
             raise InvalidTable(f"“{names[min(lacking)]}” has no prior, unlike other diagnoses.")
         priors, on_priors = read_priors(
