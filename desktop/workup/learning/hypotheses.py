@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workup.formats.limits import TableAllowance
 from workup.learning.knowledge import columns as heads
 from workup.learning.knowledge.columns import cost_at, cost_row, headed, read_priors, warning_levels
 from workup.learning.knowledge.figures import (
+    FLOOR_HEADING,
     MOST_DIAGNOSES,
     check_counts,
     class_variable,
@@ -143,6 +144,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
             f"people. Choose the column of classes (--target) from: {first_few(table.headings, most=40)}."
         )
     hidden, remarks = _hidden(table, rows, columns, {*left_out, *personal}, recipe.condition)
+    hidden[0] = replace(hidden[0], entered={FLOOR_HEADING: f"{recipe.floor or 0:.15g}"})
     root, target = hidden[0], hidden[-1]
     tested = [column for column in range(len(table.headings)) if column not in skipped | personal.keys()]
     is_matrix = is_fault_matrix(table) or not has_hypotheses(table)

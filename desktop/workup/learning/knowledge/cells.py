@@ -1,8 +1,9 @@
-"""The cells of a knowledge table as probabilities: 0.3, 30%, 12/40, "frequent" or a tick."""
+"""The cells of a knowledge table as probabilities: 0.3, 30%, 12/40, "frequent", a tick, or LR 3.4."""
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
 from itertools import chain
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workup.inference.cancelling import checkpoint
+from workup.learning.knowledge.ratios import RefusedRatio, Share, base_of, is_ratio, shares_of_ratios
 from workup.model.arrays import Flags, Floats
 from workup.tables.numbers import UnreadableNumber
 from workup.tables.published_figures import parse_estimate, sample_size
@@ -73,6 +75,8 @@ def read_cell(text: str) -> Cell:
         return Cell(float(text), Notation.PLAIN)
     if not text:
         return Cell(math.nan, Notation.EMPTY)
+    if is_ratio(text):
+        raise UnreadableNumber(f"“{text}” is a likelihood ratio, and a probability is needed here.")
     word = key(text)
     if word in YES or word in NO or text in DASHES or text.casefold() in MARKS:
         return Cell(float(word not in NO and text not in DASHES), Notation.MARK)
@@ -94,10 +98,16 @@ def read_cell(text: str) -> Cell:
     )
 
 
-def read_shares(columns: Sequence[Sequence[str]], refusal: Refusal, per_cent: Sequence[bool] = ()) -> Shares:
+def read_shares(
+    columns: Sequence[Sequence[str]],
+    refusal: Refusal,
+    per_cent: Sequence[bool] = (),
+    against: Sequence[int | None] = (),
+) -> Shares:
     """Reads columns of equal length together, since they decide together whether 5 means 5%.
 
-    `per_cent` tells for each column whether its heading says so.
+    `per_cent` tells for each column whether its heading says so. `against` has, for each row, the row
+    of Other that a likelihood ratio in it is against, if there is one.
     """
     places = {text: place for place, text in enumerate(dict.fromkeys(chain.from_iterable(columns)))}
     codes = np.array([list(map(places.__getitem__, column)) for column in columns], dtype=np.int32)
@@ -111,7 +121,7 @@ def read_shares(columns: Sequence[Sequence[str]], refusal: Refusal, per_cent: Se
     for text, place in places.items():
         checkpoint()
         try:
-            read[place] = read_cell(text)
+            read[place] = read_cell("" if is_ratio(text) else text)
         except UnreadableNumber as error:
             refuse(codes == place, str(error))
     values, forms, sizes = (part[codes] for part in read.T)
@@ -121,11 +131,32 @@ def read_shares(columns: Sequence[Sequence[str]], refusal: Refusal, per_cent: Se
     unsigned = plain & ~headed
     in_per_cent = _are_per_cent(np.where(unsigned, values, 0), (forms == Notation.PER_CENT).any(), refuse)
     values[plain if in_per_cent else headed] /= 100
+    ratios = np.array([is_ratio(text) for text in places], dtype=bool)[codes]
+    for column in np.flatnonzero(ratios.any(axis=1)).tolist():
+        texts = {row: columns[column][row] for row in np.flatnonzero(ratios[column]).tolist()}
+        try:
+            _fill_in_ratios(texts, against, values[column], sizes[column])
+        except RefusedRatio as error:
+            raise refusal(column, error.place, str(error)) from None
     remarks = ["Numbers without a sign are read as per cent."] * in_per_cent
     remarks += ["Frequency words stand for the middles of the Human Phenotype Ontology's ranges."] * bool(
         (forms == Notation.WORD).any()
     )
     return Shares(values.round(15), sizes, tuple(remarks))
+
+
+def _fill_in_ratios(
+    texts: Mapping[int, str], against: Sequence[int | None], values: Floats, sizes: Floats
+) -> None:
+    """Writes the shares that these cells of a column stand for, and the share in Other if a pair gives it."""
+    groups = defaultdict[int, dict[int, str]](dict)
+    for row, text in texts.items():
+        groups[base_of(row, against[row] if against else None)][row] = text
+    for other, cells in groups.items():
+        given = None if np.isnan(values[other]) else Share(values[other], sizes[other])
+        shares, base = shares_of_ratios(cells, given)
+        for row, share in (shares | {other: base}).items():
+            values[row], sizes[row] = share
 
 
 def _are_per_cent(numbers: Floats, others_signed: bool, refuse: Callable[[Flags, str], None]) -> bool:

@@ -14,13 +14,15 @@ from workup.model.must_not_miss import MustNotMiss
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
-from workup.model.sample_sizes import smoothed
+from workup.model.sample_sizes import Rows, smoothed
 from workup.model.setup import Setup
 from workup.tables.columns import diagnosis_labels, label_of
 
 MOST_DIAGNOSES = MOST_FINDINGS = 2_000
 MOST_RESULTS = 50
 FLOOR = 0.001
+FLOOR_HEADING = "Floor"
+"""The variable of diagnoses keeps the floor under this, so that the editor reads new cells alike."""
 YES_NO = ("yes", "no")
 
 
@@ -110,7 +112,14 @@ def knowledge_setup(knowledge: Knowledge, floor: float = FLOOR, label: str = "")
     """
     root, count = knowledge.name, len(knowledge.diagnoses)
     check_counts(count, len(knowledge.findings))
-    hidden = [labelled(Variable(root, knowledge.diagnoses, (), knowledge.priors), label)]
+    hidden = [
+        labelled(
+            Variable(
+                root, knowledge.diagnoses, (), knowledge.priors, entered={FLOOR_HEADING: f"{floor:.15g}"}
+            ),
+            label,
+        )
+    ]
     if actions := knowledge.urgency or tuple(dict.fromkeys(knowledge.actions)):
         hidden.append(labelled(class_variable(knowledge.action_name, root, knowledge.actions, actions)))
     allowance = TableAllowance()
@@ -131,11 +140,16 @@ def knowledge_setup(knowledge: Knowledge, floor: float = FLOOR, label: str = "")
     return guarded(setup, knowledge.urgency) if actions else setup
 
 
-def _variable(finding: FindingFigures, root: str, floor: float) -> Variable:
-    shares, sizes = finding.shares, finding.sizes
-    if sizes is not None and (rows := np.isfinite(sizes) & ~shares.all(axis=1)).any():
+def table_rows(shares: Floats, sizes: Floats, floor: float) -> Rows:
+    """A finding's table and sample sizes from its figures, with no result left impossible."""
+    if (rows := np.isfinite(sizes) & ~shares.all(axis=1)).any():
         # Only the rows with a count of 0, so that one diagnosis's zero leaves the others' figures alone.
         shares, sizes = shares.copy(), sizes.copy()
         shares[rows], sizes[rows] = smoothed(shares[rows], sizes[rows])
-    cpt = floored(shares, floor).round(15)  # 1 − 0.9 would be saved with 17 digits
+    return floored(shares, floor).round(15), sizes  # 1 − 0.9 would be saved with 17 digits
+
+
+def _variable(finding: FindingFigures, root: str, floor: float) -> Variable:
+    sizes = np.full(len(finding.shares), np.inf) if finding.sizes is None else finding.sizes
+    cpt, sizes = table_rows(finding.shares, sizes, floor)
     return Variable(finding.name, finding.results, (root,), cpt, label_of(finding.name), sample_sizes=sizes)

@@ -20,6 +20,7 @@ from workup.learning.knowledge.figures import (
     knowledge_setup,
     yes_or_no,
 )
+from workup.learning.knowledge.ratios import other_among
 from workup.learning.knowledge.results import NONE_OF_THESE, completed
 from workup.learning.recipe import ALL_COST_1, Built, OnUnpricedMistakes, Recipe
 from workup.learning.urgency import by_urgency, guard_sentence
@@ -235,7 +236,13 @@ def _one_row_each(
     return [chosen[place] for place in sorted(chosen)]
 
 
-def _shares(table: Table, rows: Sequence[Row], columns: Sequence[int], cases: int | None) -> Shares:
+def _shares(
+    table: Table,
+    rows: Sequence[Row],
+    columns: Sequence[int],
+    cases: int | None,
+    against: Sequence[int | None],
+) -> Shares:
     def filled(row: Row) -> Sequence[str]:
         if not row.original or row.cells == row.original:
             return row.cells
@@ -247,7 +254,9 @@ def _shares(table: Table, rows: Sequence[Row], columns: Sequence[int], cases: in
 
     everything = list(zip(*map(filled, rows), strict=True))
     cells = [everything[column] for column in columns]
-    shares = read_shares(cells, refusal, [bool(_PER_CENT.search(table.headings[i])) for i in columns])
+    shares = read_shares(
+        cells, refusal, [bool(_PER_CENT.search(table.headings[i])) for i in columns], against
+    )
     if cases is None:
         return shares
     if any("per cent" in remark for remark in shares.remarks):
@@ -272,7 +281,9 @@ def _wide_findings(
     for index, (heading, part) in enumerate(zip(headings, parts, strict=True)):
         groups[(key(part[1] or part[3]), bool(part[1])) if part else (heading, None)].append(index)
     check_counts(0, len(groups))
-    values, sizes, remarks = _shares(table, rows, columns.findings, columns.cases)
+    values, sizes, remarks = _shares(
+        table, rows, columns.findings, columns.cases, [other_among(names)] * len(rows)
+    )
     findings = []
     for (_, stated), group in groups.items():
         prices = [cost_at(table, costs, columns.findings[index]) for index in group]
@@ -320,7 +331,9 @@ def _long_findings(
         remarks = ["With no column of probabilities, a diagnosis always shows the findings listed for it."]
     else:
         try:
-            shares = _shares(table, rows, [long.probability], cases)
+            shares = _shares(
+                table, rows, [long.probability], cases, _rows_of_other(rows, long, other_among(names), places)
+            )
         except InvalidTable as error:
             raise _naming_the_pair(error, rows, long) from None
         values, sizes, remarks = shares.values[0], shares.sizes[0], list(shares.remarks)
@@ -350,6 +363,17 @@ def _long_findings(
         price = 1.0 if cost is None else cost_at(table, prices[owner], cost)
         findings.append(completed(title, list(results.values()), table_of_shares, counts, names, price))
     return findings, remarks, priors
+
+
+def _rows_of_other(
+    rows: Sequence[Row], long: LongColumns, other: int | None, places: list[int]
+) -> list[int | None]:
+    """For each row of a long table, that of the same finding and result under the diagnosis Other."""
+    subjects = [
+        tuple(key(row.cells[i]) for i in (long.finding, long.result) if i is not None) for row in rows
+    ]
+    found = {subjects[index]: index for index, place in enumerate(places) if place == other}
+    return [found.get(subject) for subject in subjects]
 
 
 def _naming_the_pair(error: InvalidTable, rows: Sequence[Row], long: LongColumns) -> InvalidTable:
