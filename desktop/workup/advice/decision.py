@@ -8,7 +8,7 @@ import numpy as np
 
 from workup.casework.case import Case
 from workup.model.arrays import Floats
-from workup.model.conditions import Condition
+from workup.model.conditions import Condition, probabilities_of
 from workup.model.influence_diagram import UtilityRule, require_decisions
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.rules import MostProbableRule, ThresholdRule
@@ -109,7 +109,7 @@ def decisions(cases: Sequence[Case], beliefs: Floats, shown: Mapping[str, Floats
     counted = marginals | {name: losses.counted(beliefs, name) for name in losses.conditional}
 
     def by_case(conditions: Sequence[Condition], among: Mapping[str, Floats] = marginals) -> Floats:
-        rows = [condition.probability(network, among[condition.variable]) for condition in conditions]
+        rows = probabilities_of(conditions, network, among)
         return np.reshape(rows, (len(conditions), len(cases))).T
 
     def posterior(name: str, column: int) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """The sections after page one. Each is a function of the report; one with no blocks is left out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from workup.advice.assessment import Assessment
 from workup.advice.criteria import RANKINGS
@@ -11,6 +11,7 @@ from workup.casework.case import Case
 from workup.model import about
 from workup.model.cost_units import headed
 from workup.model.labels import first_few
+from workup.model.roles import Test
 from workup.model.rules import LossRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.reports.blocks import Block, Diagram, Plot, Plots, Section, TableBlock, TableColumn, Text
@@ -34,7 +35,9 @@ from workup.wording.verdict import stop_rule_sentence
 _MOST_LINES = 8
 _ROW_PIXELS = 21
 
-_MOST_BARS, _MOST_NOT_DONE = 10, 60
+_MOST_BARS = 10
+_MOST_NOT_DONE, _FEW_NOT_DONE = 100, 20
+"""A longer list of tests is cut to the few that rank highest."""
 _NAMED = [TableColumn("", 18, "caption"), TableColumn("", 82)]
 
 
@@ -93,18 +96,25 @@ def _unknown(report: Report) -> Section:
     case, assessment = report.case, report.standing.assessment
     blocks: list[Block] = [Text(sentence) for sentence in (*open_tests(case), *ruled_out_sentences(case))]
     idle = {test.name for test in assessment.tests if not test.has_bearing} if assessment else set()
-    groups = _not_done(case, idle)
+    groups = _not_done(case, case.setup.tests, idle)
+    if cut := assessment is not None and any(len(labels) > _MOST_NOT_DONE for labels in groups.values()):
+        assert assessment
+        ranks = {test.name: rank for rank, test in enumerate(assessment.tests)}
+        groups = _not_done(case, sorted(case.setup.tests, key=lambda t: ranks.get(t.name, len(ranks))), idle)
     if groups:
-        rows = [[group, first_few(labels, _MOST_NOT_DONE, "; ")] for group, labels in groups.items()]
-        blocks.append(Text("Not done:"))
+        rows = [
+            [group, first_few(labels, _FEW_NOT_DONE if len(labels) > _MOST_NOT_DONE else len(labels), "; ")]
+            for group, labels in groups.items()
+        ]
+        blocks.append(Text("Not done, the most useful first:" if cut else "Not done:"))
         blocks.append(TableBlock(_NAMED, rows))
     return Section("Still unknown", blocks or [Text("Every test has a result.")])
 
 
-def _not_done(case: Case, no_bearing: set[str]) -> dict[str, list[str]]:
+def _not_done(case: Case, tests: Sequence[Test], no_bearing: set[str]) -> dict[str, list[str]]:
     groups, remaining = defaultdict(list), set(case.remaining)
     accounted_for = case.resulted | case.pending | case.unavailable | case.ruled_out
-    for test in case.setup.tests:
+    for test in tests:
         if test.name in accounted_for:
             continue
         remarks = {

@@ -27,6 +27,8 @@ from workup.wording.instruction import Instruction, instruction
 
 _MOST_TESTS_TO_PLAN = 500
 """With more, a plan takes long, and is made only for a case that ranks by it."""
+_MOST_CELLS_TO_PLAN = 10_000
+"""The same limit, on tests times diagnoses."""
 _NOT_PLANNED = "For a case this large, the report has a plan only if the tests are ranked by Look-ahead."
 _MOST_STEPS_IN_FULL, _SDPS_OF_A_LONG_CASE = 40, 8
 """Each step's SDP takes as long as the case's own, and a plot of more steps is too dense to read one from."""
@@ -157,8 +159,8 @@ def _sensitivity(standing: Standing) -> Sensitivity | None:
 def _planned(assessment: Assessment | None, abridged: bool) -> Assessment | None:
     if assessment is None or assessment.stop:
         return None
-    if (abridged or len(assessment.tests) > _MOST_TESTS_TO_PLAN) and not (
-        assessment.plan or assessment.no_plan
-    ):
+    tests, diagnoses = len(assessment.tests), len(assessment.current.differential)
+    large = abridged or tests > _MOST_TESTS_TO_PLAN or tests * diagnoses > _MOST_CELLS_TO_PLAN
+    if large and not (assessment.plan or assessment.no_plan):
         return replace(assessment, no_plan=_NOT_PLANNED)
     return planned(assessment)

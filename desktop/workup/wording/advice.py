@@ -45,9 +45,16 @@ def chance_phrase(current: CurrentDecision) -> str:
 
 def more_likely_wrong(current: CurrentDecision) -> bool:
     """Whether the decision names a diagnosis or a fault whose probability is under one half."""
-    names_one = isinstance(current.case.setup.rule, MostProbableRule | FaultsRule)
-    doubtful = current.probabilities[current.query_condition] < 0.5 - 1e-9
-    return names_one and doubtful and current.decision != NONE_LIKELY
+    return chance_of_decision(current) < 0.5 - 1e-9
+
+
+def chance_of_decision(current: CurrentDecision) -> float:
+    """The probability of the diagnosis or fault that the decision names, and 1 if it names none."""
+    setup = current.case.setup
+    if isinstance(setup.rule, MostProbableRule | FaultsRule) and current.decision != NONE_LIKELY:
+        return current.probabilities[current.query_condition]
+    named = isinstance(setup.rule, LossRule) and not setup.classes
+    return current.differential.get(current.decision, 1.0) if named else 1.0
 
 
 def rule_caption(current: CurrentDecision) -> str:

@@ -11,6 +11,7 @@ from workup.advice.decision import CurrentDecision
 from workup.casework.case import Case
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
+from workup.model.must_not_miss import MustNotMiss
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines
@@ -48,13 +49,23 @@ def has_many_diagnoses(setup: Setup) -> bool:
     return bool(setup.diagnosis) and len(setup.classes or setup.weighed) > _MOST_OF_A_FEW
 
 
+def _class_variable(setup: Setup) -> str | None:
+    rule = setup.original_rule or setup.rule
+    return rule.target if setup.classes and isinstance(rule, MostProbableRule | LossRule) else None
+
+
 def class_label(setup: Setup, condition: Condition) -> str:
     """The action or unit that the model gives a diagnosis. Empty if it gives none."""
-    rule = setup.original_rule or setup.rule
-    if not setup.classes or condition.variable != setup.diagnosis or len(condition.states) > 1:
+    target = _class_variable(setup)
+    if not target or condition.variable != setup.diagnosis or len(condition.states) > 1:
         return ""
-    assert isinstance(rule, MostProbableRule | LossRule)
-    return setup.network[rule.target].label_of(setup.classes[condition.states[0]])
+    return setup.network[target].label_of(setup.classes[condition.states[0]])
+
+
+def watched_diagnoses(current: CurrentDecision) -> dict[MustNotMiss, float]:
+    """What must not be missed, without the actions or units, which are no rows of a differential."""
+    target = _class_variable(current.case.setup)
+    return {one: p for one, p in current.must_not_miss.items() if one.condition.variable != target}
 
 
 def ranked(current: CurrentDecision, probabilities: Iterable[tuple[Condition, float]]) -> list[Ranked]:
@@ -81,7 +92,7 @@ def short_list(current: CurrentDecision, most: int) -> ShortList:
         cut = top.pop()[1] * (1 + _TIE)
         top = [pair for pair in top if pair[1] > cut] if has_many_diagnoses(current.case.setup) else top
     top = top[:1] + [pair for pair in top[1:] if pair[1] > 0]
-    alerted = [(one.condition, p) for one, p in current.must_not_miss.items() if one.is_passed_by(p)]
+    alerted = [(one.condition, p) for one, p in watched_diagnoses(current).items() if one.is_passed_by(p)]
     kept = dict([*top[:2], *sorted(alerted, key=lambda pair: -pair[1]), *top[2:]])
     rows = ranked(current, islice(kept.items(), most))
     listed = {row.condition for row in rows}

@@ -14,6 +14,7 @@ from workup.model.influence_diagram import UtilityRule
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
 from workup.wording.advice import (
+    chance_of_decision,
     decision_lines,
     focus_label,
     focus_percent,
@@ -152,7 +153,7 @@ def _doubt_sentences(assessment: Assessment) -> str:
     if not assessment.stop or current.case.setup.original_rule:
         return ""
     unsaid = more_likely_wrong(current) and _WRONG not in _headline(assessment)
-    wrong = f"At {focus_percent(current)}, it is {_WRONG}."
+    wrong = f"At {percent(chance_of_decision(current))}, it is {_WRONG}."
     return f"{wrong * unsaid} {group_sentence(assessment)}".strip()
 
 
@@ -217,7 +218,7 @@ def _posterior_sentence(assessment: Assessment) -> tuple[str, str, str]:
         low, *_, high = map(level, decision_lines(setup))
         side = f"below {low}" if current.action == 0 else f"at or above {high}"
         return f"At {focus_percent(current)}, it is ", side if crossed else f"between {low} and {high}", "."
-    goal, leading = setup.stop.posterior or 1, float((setup.leaders @ current.belief).max())
+    goal, leading = setup.stop.posterior or 1, float(setup.weighed_probabilities(current.belief).max())
     side = f"{'which reaches' if crossed else 'short of'} {level(goal)}"
     return f"The likeliest answer has {percent(leading, [goal])}, ", side, "."
 

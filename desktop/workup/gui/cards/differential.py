@@ -24,7 +24,7 @@ from workup.gui.widgets.text import Line, button, scaled, tooltip
 from workup.gui.widgets.text_table import Index
 from workup.model.conditions import Condition, each_state
 from workup.wording.alerts import MUST_NOT_MISS
-from workup.wording.differential import class_label, ranked
+from workup.wording.differential import class_label, ranked, watched_diagnoses
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, level
 from workup.wording.tones import condition_tone
@@ -154,7 +154,7 @@ class DifferentialCard(Card):
             target = leader.variable
             others = [c for c in each_state(setup.network, target) if c.states[0] not in leader.states]
             probabilities = probabilities | {c: current.posterior[target][c.states[0]] for c in others}
-        watched = {one.condition: p for one, p in current.must_not_miss.items()}
+        watched = {one.condition: p for one, p in watched_diagnoses(current).items()}
         self.list.show_conditions(current, probabilities | watched, leader, self._pursuable)
 
 
