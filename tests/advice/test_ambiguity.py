@@ -10,9 +10,11 @@ from random_cases import random_case, random_stopping_case
 from small_cases import binary
 from workup.advice.ambiguity import isolation, leading_group
 from workup.advice.decision import decide
+from workup.model.conditions import Condition
+from workup.model.must_not_miss import MustNotMiss
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
-from workup.model.rules import MostProbableRule
+from workup.model.rules import LossRule, MostProbableRule
 from workup.model.setup import Setup
 from workup.wording.ambiguity import isolation_sentences
 
@@ -175,3 +177,27 @@ def test_a_model_has_a_report_without_past_cases(tmp_path):
         assert said in text
     with pytest.raises(workup.WorkupError, match="a model report must end in"):
         workup.report(workup.Case(THREE_ALIKE), tmp_path / "model.txt", of_model=True)
+
+
+def test_a_group_across_units_is_headlined_by_its_units():
+    rates, units = {"Fuse": 35, "Relay": 33, "Switch": 32, "Belt": 50}, ["Supply", "Board", "Panel", "Panel"]
+    said = advised(matrix(rates, ["10", "10", "10", "01"], units), T1="1").instruction
+    assert said.headline == "Supply, Board or Panel"
+    assert "Fuse 35%, Relay 33% and Switch 32%" in said.text
+
+
+def test_a_diagnosis_that_is_chosen_for_its_stakes_is_headlined_with_its_chance():
+    names = ["Fuse", "Relay", "Belt"]
+    loss = {a: {s: (a != s) * (50 if s == "Relay" else 1) for s in names} for a in names}
+    setup = matrix(dict(zip(names, [70, 20, 10], strict=True)), ["10", "01", "00"], error=0.49)
+    said = advised(replace(setup, rule=LossRule("Fault", loss))).instruction
+    assert said.headline == "Relay (only 20% likely)"
+    assert "costs least on average, but is more likely wrong than right" in said.text
+
+
+def test_a_warning_on_actions_names_the_narrowest_one_and_its_likeliest_diagnosis():
+    rates, actions = {"Cold": 60, "Flu": 20, "Sepsis": 8, "Stroke": 12}, ["Home", "GP", "999", "999"]
+    setup = matrix(rates, ["00", "01", "10", "11"], actions, error=0.1)
+    watched = tuple(MustNotMiss(Condition("Unit", states), 0.05) for states in [("999",), ("999", "GP")])
+    said = advised(replace(setup, must_not_miss=watched)).instruction
+    assert said.alerts == ("Must not be missed: 999 20% (above 5%), most likely Stroke.",)

@@ -3,8 +3,10 @@
 They need no futures, so they are given even where the SDP is out of reach.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache, partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -72,13 +74,20 @@ def alerts(current: CurrentDecision) -> tuple[Alert, ...]:
     if current not in _known:
         passed = [(one, p) for one, p in current.must_not_miss.items() if one.is_passed_by(p)]
         passed.sort(key=lambda pair: -pair[1])
-        _known[current] = tuple(_alert(current.case, one, p) for one, p in passed)
+        joints = cache(partial(_joints, current.case))  # many diagnoses of one variable share them
+        _known[current] = tuple(_alert(current.case, one, p, joints) for one, p in passed)
     return _known[current]
 
 
-def _alert(case: Case, watched: MustNotMiss, probability: float) -> Alert:
+def _alert(
+    case: Case, watched: MustNotMiss, probability: float, joints: Callable[[str], dict[str, Floats]]
+) -> Alert:
     try:
-        found = NoTest.CERTAIN if probability >= 1 else _best_test(case, watched)
+        found = (
+            NoTest.CERTAIN
+            if probability >= 1
+            else _best_test(case, watched, joints(watched.condition.variable))
+        )
     except TooLarge:
         found = NoTest.OUT_OF_REACH
     if isinstance(found, NoTest):
@@ -86,13 +95,14 @@ def _alert(case: Case, watched: MustNotMiss, probability: float) -> Alert:
     return Alert(watched.condition, watched.level, probability, found)
 
 
-def _best_test(case: Case, watched: MustNotMiss) -> BestTest | NoTest:
+def _best_test(case: Case, watched: MustNotMiss, by_state: dict[str, Floats]) -> BestTest | NoTest:
     """The test with most information on the condition for its cost and harm, or why there is none.
 
     Tests within the budget come first, and then those with a result that would end the warning.
     """
-    undone = [test.name for test in case.setup.tests if test.name not in case.resulted]
-    joints = _joints(case, watched.condition, undone)
+    mask = watched.condition.mask(case.setup.network)
+    present_or_absent = np.column_stack([mask, ~mask]).astype(float)
+    joints = {name: joint @ present_or_absent for name, joint in by_state.items()}
     gains = {name: gain for name, joint in joints.items() if (gain := _information(joint)) > _NO_INFORMATION}
     closed = case.pending | case.unavailable | case.ruled_out
     names = [name for name in gains if name not in closed and not case.waits_for(name)]
@@ -106,23 +116,20 @@ def _best_test(case: Case, watched: MustNotMiss) -> BestTest | NoTest:
     return min(tests, key=lambda test: (not test.affordable, not test.clears))
 
 
-def _joints(case: Case, condition: Condition, tests: list[str]) -> dict[str, Floats]:
-    """P(possible result, condition present or absent), for each test with a path to the condition."""
+def _joints(case: Case, variable: str) -> dict[str, Floats]:
+    """P(possible result, state of the variable), for each test that is not done and has a path to it."""
     network = case.setup.network
+    tests = [test.name for test in case.setup.tests if test.name not in case.resulted]
     entered = {finding.variable for finding in case.findings}
     if awaited := [one.name for one in network if one.decision and one.name not in entered]:
         later = {name for decision in awaited for name in network.downstream(decision)}
         tests = [name for name in tests if name not in later]
-    names = d_connected_tests(network, case.findings, [condition.variable], tests, frozenset())
+    names = d_connected_tests(network, case.findings, [variable], tests, frozenset())
     if not names:
         return {}
-    mask, found = condition.mask(network), {}
-    joints = case.inference.joints([(name,) for name in names], (condition.variable,))
-    for name, joint in zip(names, joints, strict=True):
-        table = joint.reshape(-1, len(mask))
-        table = table[table.sum(axis=1) > 0] / table.sum()
-        found[name] = np.column_stack([table[:, mask].sum(axis=1), table[:, ~mask].sum(axis=1)])
-    return found
+    joints = case.inference.joints([(name,) for name in names], (variable,))
+    tables = (joint.reshape(-1, network.sizes[variable]) for joint in joints)
+    return {name: t[t.sum(axis=1) > 0] / t.sum() for name, t in zip(names, tables, strict=True)}
 
 
 def _information(joint: Floats) -> float:

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from workup.advice.alerts import Alert, NoTest, alerts
 from workup.advice.decision import CurrentDecision
+from workup.model.conditions import Condition
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.setup import Setup
-from workup.wording.names import condition_label, unasked
+from workup.wording.names import condition_label, diagnosis_label, unasked
 from workup.wording.numbers import level, percent
 
 MUST_NOT_MISS = "Must not be missed"
@@ -63,8 +64,25 @@ def alert_sentences(current: CurrentDecision) -> tuple[str, ...]:
 
 
 def alert_figures(current: CurrentDecision) -> tuple[str, ...]:
-    """Short enough for a cell."""
-    return tuple(alert_figure(current.case.setup, alert) for alert in alerts(current))
+    """Short enough for a cell. A warning is left out where that of a part of its condition stands."""
+    setup, found = current.case.setup, alerts(current)
+    parts = [(alert.condition.variable, set(alert.condition.states)) for alert in found]
+    return tuple(
+        alert_figure(setup, alert) + most_likely(current, alert.condition)
+        for alert, (variable, states) in zip(found, parts, strict=True)
+        if not any(name == variable and some < states for name, some in parts)
+    )
+
+
+def most_likely(current: CurrentDecision, classes: Condition) -> str:
+    """As in ", most likely Pneumonia", of the diagnoses with these actions or units, unless several tie."""
+    setup = current.case.setup
+    if not setup.classes or setup.original_rule or classes.variable != setup.losses.sole_target:
+        return ""
+    members = {name: p for name, p in current.differential.items() if setup.classes[name] in classes.states}
+    highest = max(members.values(), default=0)
+    leaders = [name for name, p in members.items() if p > highest * (1 - 1e-9)]
+    return f", most likely {diagnosis_label(setup, leaders[0])}" if len(leaders) == 1 else ""
 
 
 def levels_sentence(setup: Setup) -> str:

@@ -10,21 +10,22 @@ from workup.advice.objective import within
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.guideline import guideline_step
-from workup.model.labels import with_full_stop
-from workup.model.rules import NONE_LIKELY
+from workup.model.labels import first_few, with_full_stop
+from workup.model.rules import NONE_LIKELY, LossRule
 from workup.model.setup import Setup
-from workup.wording.advice import chance_phrase, focus_label, focus_percent, listed, more_likely_wrong
-from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_name, offer_sentence
+from workup.wording.advice import chance_of_decision, chance_phrase, focus_label, listed, more_likely_wrong
+from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_name, most_likely, offer_sentence
 from workup.wording.ambiguity import group_sentence, rivals
 from workup.wording.names import action_label, in_a_sentence, unasked
-from workup.wording.numbers import counted
+from workup.wording.numbers import counted, percent
 from workup.wording.unsettled import could_settle_sentence, not_ruled_out_sentence
 from workup.wording.verdict import rare_sentence
 
 _HEADINGS = {"test": "Next", "wait": "Waiting", "decide": "Decision", "escalate": "Not settled"}
 _ESCALATE = "Escalate"
 _GET_HELP = "Get a senior or specialist opinion."
-_MOST_NAMED, _MOST_IN_HEADLINE = 2, 3
+_LIKELIEST = "is the likeliest answer, but"
+_MOST_NAMED, _MOST_IN_HEADLINE, _MOST_ALERTS = 2, 3, 5
 _WHY_IT_ENDS = {
     StopReason.SETTLED: "More tests are unlikely to change this.",
     StopReason.THRESHOLD_CROSSED: "That is certain enough to stop testing.",
@@ -121,14 +122,16 @@ def instruction(advice: Assessment | CurrentDecision) -> Instruction:
         grounds = f"{standing} {_BY_THE_GUIDELINE[step.kind]}".lstrip()
         caution = _over_budget(current.case, step)
         said = replace(_worded(current, step), by="guideline", grounds=grounds, caution=caution)
+        if assessment and _is_doubtful(current, step):
+            said = replace(
+                _doubted(said, assessment), grounds=f"{grounds} {group_sentence(assessment)}".rstrip()
+            )
         return _beside_the_model(said, current, step, own)
     if assessment and own:
         said = replace(
             _worded(current, own), grounds=_grounds(assessment, own), caution=_caution(assessment, own)
         )
-        if own.kind == "decide" and more_likely_wrong(current):
-            headline, brief = (_doubted(assessment, short) for short in (False, True))
-            said = replace(said, headline=headline, brief=brief)
+        said = _doubted(said, assessment) if _is_doubtful(current, own) else said
     else:
         grounds = f"{_for_now(current)} The network is too large to rank its tests."
         said = replace(_worded(current, NextStep("escalate")), grounds=grounds)
@@ -148,20 +151,36 @@ def _worded(current: CurrentDecision, step: NextStep) -> Instruction:
         if step.kind == "decide" and step.action:
             headline, brief = (action_label(setup, step.action, short) for short in (False, True))
     figures = alert_figures(current)
-    alerts = (f"{MUST_NOT_MISS}: {'; '.join(figures)}.",) if figures else ()
+    alerts = (f"{MUST_NOT_MISS}: {first_few(figures, _MOST_ALERTS, '; ')}.",) if figures else ()
     return Instruction(
         step.kind, step.tests, "model", step.action, headline, brief, what_to_do, alerts=alerts
     )
 
 
-def _doubted(assessment: Assessment, short: bool) -> str:
-    """The headline of a diagnosis that is more likely wrong than right: its group, or else its chance."""
+def _is_doubtful(current: CurrentDecision, step: NextStep) -> bool:
+    return (step.kind, step.action) == ("decide", current.decision) and more_likely_wrong(current)
+
+
+def _doubted(said: Instruction, assessment: Assessment) -> Instruction:
+    """Says in the headline, and after it, that the diagnosis is more likely wrong than right."""
+    best = (
+        "costs least on average, but is" if isinstance(assessment.case.setup.rule, LossRule) else _LIKELIEST
+    )
+    caution = f"“{said.headline}” {best} more likely wrong than right. {said.caution}".rstrip()
+    headline, brief = (_doubted_headline(assessment, short) for short in (False, True))
+    return replace(said, headline=headline, brief=brief, caution=caution)
+
+
+def _doubted_headline(assessment: Assessment, short: bool) -> str:
+    """The ambiguity group, if it is likely to hold the answer, or else the diagnosis with its chance."""
     current, setup, group = assessment.current, assessment.case.setup, rivals(assessment)
-    if sum(group.values()) >= 0.5 and not setup.classes:
-        if len(group) > (1 if short else _MOST_IN_HEADLINE):
-            return f"{action_label(setup, current.decision, short)} or {counted(len(group) - 1, 'other')}"
-        return listed([action_label(setup, name) for name in group], "or")
-    return f"{action_label(setup, current.decision, short)} (only {focus_percent(current)} likely)"
+    answers = list(dict.fromkeys(setup.classes.get(name, name) for name in group))
+    leader = action_label(setup, current.decision, short)
+    if sum(group.values()) < 0.5 or current.decision not in answers:
+        return f"{leader} (only {percent(chance_of_decision(current), [0.5])} likely)"
+    others = [action_label(setup, answer) for answer in answers if answer != current.decision]
+    named = not short and len(answers) <= _MOST_IN_HEADLINE
+    return listed([leader, *(others if named else [counted(len(others), "other")])], "or")
 
 
 def _named(setup: Setup, tests: tuple[str, ...], short: bool = False) -> str:
@@ -193,7 +212,8 @@ def _grounds(assessment: Assessment, step: NextStep) -> str:
         whole = sum(rivals(assessment).values()) > 1 - 1e-9 or not assessment.tests
         return f"{standing}{group} {ending * (not whole)}".rstrip()
     if step.kind == "decide":
-        return ending if current.expected_utilities else f"The {chance_phrase(current)}. {ending}"
+        chance = f"The {chance_phrase(current)}{most_likely(current, current.query_condition)}."
+        return ending if current.expected_utilities else f"{chance} {ending}"
     if step.kind == "escalate":
         standing = not_ruled_out_sentence(assessment) or group or _for_now(current)
         return f"{standing} {(assessment.lacks_a_test and could_settle_sentence(assessment)) or ending}"
@@ -225,11 +245,8 @@ def _caution(assessment: Assessment, step: NextStep) -> str:
         return "Further tests are likely to cost more than the mistakes that they would spare."
     if step.tests:
         return ""
-    current, others = assessment.current, _not_chosen(assessment.case)
-    leader = action_label(current.case.setup, current.decision)
+    others = _not_chosen(assessment.case)
     cautions = [
-        f"“{leader}” is the likeliest answer, but more likely wrong than right."
-        * (step.kind == "decide" and more_likely_wrong(current)),
         f"Only the chosen tests are counted, which leaves out {counted(others, 'test')}." * bool(others),
         rare_sentence(assessment),
     ]
