@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from brute_force import Truth
+from brute_force import Truth, grouped
 from random_cases import random_case, random_star_case
 from workup import assess
 from workup.advice import ranking
@@ -158,6 +158,31 @@ def test_an_assessment_against_the_general_engine(monkeypatch, style, classes, s
             test.scores
             == {name: pytest.approx(x, abs=1e-11) for name, x in theirs[test.name].items()} | sampled
         )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_possible_futures_are_listed(seed):
+    truth = Truth(random_star_case(seed))
+    preposterior = Preposterior(decide(truth.case))
+    if star := preposterior.star:
+        variables = [truth.network[test] for test in preposterior.relevant_tests]
+        listed = star.possible_futures(10_000).T
+        named = {tuple(v.states[i] for v, i in zip(variables, row, strict=True)) for row in listed}
+        assert named == set(grouped(truth.worlds, preposterior.relevant_tests))
+        assert star.fewest_futures() <= len(named)
+        assert star.possible_futures(len(listed) - 1) is None
+
+
+def test_a_fault_matrix_with_very_rare_faults_is_exact():
+    rng = np.random.default_rng(0)
+    rates, signatures = 10 ** rng.uniform(-8, 0, 300), rng.integers(2, size=(150, 40)).repeat(2, axis=0)
+    fault = Variable("D", tuple(map(str, range(300))), (), rates / rates.sum())
+    tests = [Variable(f"T{i}", ("0", "1"), ("D",), np.eye(2)[row]) for i, row in enumerate(signatures.T)]
+    got = assess(
+        Case(Setup(Network([fault, *tests]), MostProbableRule("D"), tuple(Test(t.name) for t in tests)))
+    )
+    assert (got.sdp.exact, got.futures) == (True, 150)
+    assert got.sdp.value == pytest.approx(fault.cpt.reshape(-1, 2)[rates.argmax() // 2].sum())
 
 
 def test_a_test_that_another_depends_on_is_no_star():

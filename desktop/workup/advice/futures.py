@@ -127,6 +127,11 @@ def sample_strata(
     return replace(distinct.take(places), results=results, weights=np.repeat(weights, counts))
 
 
+def solve_distinct(preposterior: Preposterior, results: Indices) -> Futures:
+    """The distinct columns of `results`, solved as enumerated futures."""
+    return solve(preposterior, results[:, np.unique(_keys(results), return_index=True)[1]])
+
+
 def _often_repeats(preposterior: Preposterior, results: Indices) -> bool:
     """Whether solving each distinct future once saves more than the sorting that finds them."""
     solver = preposterior.solver
@@ -147,7 +152,8 @@ class SupportCollector:
 
     def __init__(self, preposterior: Preposterior) -> None:
         self._preposterior = preposterior
-        self._support: dict[bytes, float] | None = {}
+        star, most = preposterior.star, preposterior.limits.support_futures
+        self._support: dict[bytes, float] | None = None if star and star.fewest_futures() > most else {}
 
     def add(self, batch: Futures, share_of_sample: float = 1.0) -> Futures | None:
         """The complete support, exact, if this batch completes it."""

@@ -6,7 +6,7 @@ from enum import Enum, StrEnum, auto
 
 import numpy as np
 
-from workup.advice.futures import Futures, SupportCollector, enumerate_futures, sample_futures
+from workup.advice.futures import Futures, SupportCollector, enumerate_futures, sample_futures, solve_distinct
 from workup.advice.preposterior import Preposterior
 from workup.casework.case import DEFAULT_FUTURES
 from workup.inference.d_separation import independent_blocks
@@ -203,10 +203,19 @@ def _scenarios_held(preposterior: Preposterior) -> int:
 
 
 def _small_support(preposterior: Preposterior) -> Futures | None:
-    """Where zeros in the CPTs leave only a few futures possible, a small sample finds them all."""
+    """Where zeros in the CPTs leave only a few futures possible, all of them.
+
+    A star lists them. Elsewhere a small sample may find them all.
+    """
     limits, tests, target = preposterior.limits, preposterior.relevant_tests, preposterior.losses.sole_target
-    with_zeros = sum(preposterior.network[test].has_zeros for test in tests)
-    if preposterior.future_count <= limits.quick_futures or with_zeros < 0.9 * len(tests):
+    if preposterior.future_count <= limits.quick_futures:
+        return None
+    if star := preposterior.star:
+        results = star.possible_futures(
+            min(limits.quick_futures, limits.scenario_entries // len(star.posterior))
+        )
+        return None if results is None else solve_distinct(preposterior, results)
+    if sum(preposterior.network[test].has_zeros for test in tests) < 0.9 * len(tests):
         return None
     if preposterior.solver.ops * _PROBE > limits.batch_ops:
         return None

@@ -15,9 +15,12 @@ class CategoricalSampler:
 
     def __init__(self, weights: Floats) -> None:
         count, width = weights.shape
-        running = np.array(weights, order="C")
-        for state in range(1, count):  # many times quicker than cumsum along the first axis
-            running[state] += running[state - 1]
+        if count > width:
+            running = weights.cumsum(axis=0)
+        else:
+            running = np.array(weights, order="C")
+            for state in range(1, count):  # many times quicker than cumsum along the first axis
+                running[state] += running[state - 1]
         running /= np.where(running[-1] > 0, running[-1], 1)
         self._limits = (running[:-1] * _RANGE).astype(np.uint32)
         self._bits = (count - 1).bit_length() if count > _FEW_STATES else 0

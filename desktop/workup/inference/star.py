@@ -4,12 +4,14 @@ Every model that is built from a table has this shape. Its *hub* is the joint st
 parents: the diagnosis, or the patient type.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from workup.inference.cancelling import checked
 from workup.inference.factors import Scope, expand
 from workup.model.arrays import Floats, Indices, divided, thin_product
 from workup.model.findings import Finding, observed_states
@@ -43,6 +45,28 @@ class Star:
     def sizes(self) -> Indices:
         """Each test's number of states."""
         return np.diff(self.starts)
+
+    def fewest_futures(self) -> int:
+        """A lower bound on how many futures are possible: those of the hub's likeliest state."""
+        possible = self.likelihoods[:, self.posterior.argmax()] > 0
+        return math.prod(np.add.reduceat(possible, self.starts[:-1], dtype=np.intp).tolist())
+
+    def possible_futures(self, most: int) -> Indices | None:
+        """Each possible state of the hub's futures, as columns with repeats. None if more than `most`."""
+        if self.fewest_futures() > most:
+            return None
+        tables = np.split((self.likelihoods > 0)[:, self.posterior > 0], self.starts[1:-1])
+        choices = np.array([table.sum(axis=0) for table in tables])
+        counts = np.exp(np.log(choices).sum(axis=0).clip(max=math.log(most + 1))).round().astype(np.intp)
+        if counts.sum() > most:
+            return None
+        states = np.repeat(np.arange(len(counts)), counts)
+        numbers = np.arange(len(states)) - (counts.cumsum() - counts)[states]
+        results = np.empty((len(tables), len(states)), dtype=np.min_scalar_type(self.sizes.max()))
+        for row, table, choice in zip(results, checked(tables), choices, strict=True):
+            numbers, nth = np.divmod(numbers, choice[states])
+            row[:] = (table.cumsum(axis=0)[:, states] <= nth).sum(axis=0)
+        return results
 
 
 def hub_of(
