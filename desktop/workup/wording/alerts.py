@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from workup.advice.alerts import Alert, NoTest, alerts
 from workup.advice.decision import CurrentDecision
 from workup.model.conditions import Condition
+from workup.model.labels import first_few
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.setup import Setup
 from workup.wording.names import condition_label, diagnosis_label, unasked
@@ -87,7 +88,8 @@ def most_likely(current: CurrentDecision, classes: Condition) -> str:
 
 def levels_sentence(setup: Setup) -> str:
     """Empty if the setup names no such condition."""
-    levels = [
-        f"{condition_label(setup, one.condition)} above {level(one.level)}" for one in setup.must_not_miss
-    ]
+    by_level: dict[float, list[str]] = {}
+    for one in setup.must_not_miss:
+        by_level.setdefault(one.level, []).append(condition_label(setup, one.condition))
+    levels = [f"{first_few(names)} above {level(at)}" for at, names in by_level.items()]
     return f"{MUST_NOT_MISS}: {'; '.join(levels)}." if levels else ""
