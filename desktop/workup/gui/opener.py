@@ -33,6 +33,7 @@ from workup.gui.workspace_file import WorkspaceState, read_state
 from workup.model.errors import WorkupError
 from workup.model.network import Network
 from workup.model.setup import Setup
+from workup.tables.files import EXTENSIONS as TABLE_EXTENSIONS
 from workup.wording.numbers import counted
 
 
@@ -61,13 +62,17 @@ class Opener(QObject):
             autosave.close()
 
     def browse(self) -> None:
-        patterns = " ".join(f"*{e} *{e.upper()}" for e in (CASE_EXTENSION, SETUP_EXTENSION, *EXTENSIONS))
-        filters = f"Cases, setups and networks ({patterns});;All files (*)"
+        known = (CASE_EXTENSION, SETUP_EXTENSION, *EXTENSIONS, *TABLE_EXTENSIONS)
+        patterns = " ".join(f"*{e} *{e.upper()}" for e in known)
+        filters = f"Cases, setups, networks and tables ({patterns});;All files (*)"
         folder = next((path.parent for path in self._user_data.recent()), Path.home())
         if path := QFileDialog.getOpenFileName(self._window, "Open", str(folder), filters)[0]:
             self.open(path)
 
     def open(self, source: str) -> None:
+        if source.lower().endswith(TABLE_EXTENSIONS):
+            self._open_wizard(None, Path(source))
+            return
         file = CaseFile(Path(source)) if source.lower().endswith(CASE_EXTENSION) else None
         if file and self._go_to(file.path):
             return
@@ -103,7 +108,7 @@ class Opener(QObject):
     def new_model(self) -> None:
         self._open_wizard(None)
 
-    def _open_wizard(self, orphan: Path | None) -> None:
+    def _open_wizard(self, orphan: Path | None, table: Path | None = None) -> None:
         from workup.gui.wizard.new_model import NewModelWizard  # late: it needs pyqtgraph
         from workup.gui.wizard.progress import Progress
 
@@ -116,6 +121,8 @@ class Opener(QObject):
             autosave.adopt(orphan, self._autosave)
             if progress := read_state(orphan.with_suffix(WIZARD_EXTENSION), Progress):
                 wizard.resume(progress)
+        if table:
+            wizard.table_page.source.open_file(table)
         wizard.open()
 
     def start_from_nothing(self) -> None:

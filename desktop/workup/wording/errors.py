@@ -1,10 +1,17 @@
 """Errors in the window's terms: labels, where the command line needs names."""
 
+import re
+
 from workup.model.errors import MissingDecision, WorkupError
 from workup.model.findings import ImpossibleFindings
 from workup.model.setup import Setup
 from workup.wording.advice import listed
 from workup.wording.names import finding_text
+
+
+def without_options(text: str) -> str:
+    """Drops the options of the command line that a sentence names in brackets, as in "(--floor)"."""
+    return re.sub(r" \(--[a-z][^()]*\)", "", text)
 
 
 def refusal(error: WorkupError, setup: Setup | None) -> str:

@@ -13,6 +13,8 @@ from workup.wording.building import by_reason, skipped_results
 from workup.wording.names import action_label, finding_text
 from workup.wording.numbers import amount, counted, level, percent, score
 
+_MOST_LISTED = 12
+"""With more diagnoses, only those that occur are listed."""
 AT_STOP, WITH_ALL = "At the stop", "With all findings"
 INTERVALS = "Brackets hold 95% intervals, for the sampling of the cases."
 SUBGROUPS = (
@@ -148,16 +150,26 @@ def score_rows(result: Validated) -> Rows:
     rows = [row("Accuracy", lambda s: share_text(s.accuracy))]
     if result.at_stop.undecided:
         rows.append(row("Undecided", lambda s: share_text(s.undecided)))
+    many, of_each = len(result.diagnoses) > _MOST_LISTED, []
     for parts in zip(*(stage.by_diagnosis for stage in stages), strict=True):
+        # Of many diagnoses, most are neither in the table nor ever named.
+        if many and not any(
+            part.cases or (part.specificity and part.specificity.value < 1) for part in parts
+        ):
+            continue
         which = "" if result.present is not None else f": {parts[0].label}"
-        rows.append([f"Sensitivity{which}", *(share_text(part.sensitivity) for part in parts)])
-        rows.append([f"Specificity{which}", *(share_text(part.specificity) for part in parts)])
-    return ["Measure", AT_STOP, WITH_ALL], [
-        *rows,
+        of_each.append([f"Sensitivity{which}", *(share_text(part.sensitivity) for part in parts)])
+        of_each.append([f"Specificity{which}", *(share_text(part.specificity) for part in parts)])
+    overall = [
         row("AUC" if result.present is not None else "AUC, mean of the diagnoses", lambda s: auc_text(s.auc)),
         row("Log loss", lambda s: mean_text(s.log_loss)),
         row("Tests per case", lambda s: mean_text(s.tests)),
         row(headed("Cost per case", unit), lambda s: mean_text(s.cost)),
+    ]
+    return ["Measure", AT_STOP, WITH_ALL], [*rows, *overall, *of_each] if many else [
+        *rows,
+        *of_each,
+        *overall,
     ]
 
 
@@ -180,12 +192,13 @@ def subgroup_rows(result: Validated) -> Rows:
 
 
 def cases_sentence(result: Validated) -> str:
-    counts = [
-        f"{label} ({sum(row):,})"
-        for label, row in zip(result.diagnoses, result.at_stop.confusion, strict=True)
-    ]
+    pairs = list(zip(result.diagnoses, map(sum, result.at_stop.confusion), strict=True))
+    if len(pairs) > _MOST_LISTED:
+        pairs = sorted((pair for pair in pairs if pair[1]), key=lambda pair: -pair[1])
+    counts = [f"{label} ({count:,})" for label, count in pairs]
     condition = "" if result.present is None else f" The condition is “{result.diagnoses[result.present]}”."
-    return f"{counted(result.cases, 'case')} from {result.table}: {first_few(counts, 12, '; ')}.{condition}"
+    listed = first_few(counts, _MOST_LISTED, "; ")
+    return f"{counted(result.cases, 'case')} from {result.table}: {listed}.{condition}"
 
 
 def calibration_rows(result: Validated) -> Rows:

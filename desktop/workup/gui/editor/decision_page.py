@@ -8,6 +8,7 @@ from itertools import repeat
 from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
+from workup.editing.actions import can_have_actions
 from workup.editing.guessed_roles import guess_present_state, guess_target
 from workup.formats.role_specs import default_actions
 from workup.formats.setup_schema import (
@@ -22,6 +23,7 @@ from workup.formats.setup_specs import rule_from_spec
 from workup.gui.dialogs.in_place import check_thresholds, threshold_typed, typed
 from workup.gui.editor.grid import Fixed, Grid, read
 from workup.gui.editor.instructions import InstructionFields, action_labels
+from workup.gui.editor.prices import MOST_ACTIONS
 from workup.gui.editor.state_picker import StatePicker
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.picker import Picker
@@ -104,9 +106,9 @@ class DecisionPage(QWidget):
         states = column(label("States that count as having it", "eyebrow"), self.states)
         zones = column(label("Zones", "eyebrow"), self.zones, row(self.more_zones, self.fewer_zones, None))
         self._loss_title, self.loss_note = label(role="eyebrow"), label(role="muted", wrap=True)
-        self.assign = button("", "link")
-        """Hidden until a page that can change the network offers it."""
-        self.assign.hide()
+        self.assign, self.price = button("", "link"), button("Price the mistakes between actions…", "link")
+        self._links = container(row(self.assign, self.price, None, spacing=18))
+        self._links.hide()
         resizing = row(self.more_actions, self.fewer_actions, None)
         self._loss_grid = container(column(self._loss_title, self.losses, resizing))
         self._parts = {key: QWidget() for key in RULES}
@@ -115,7 +117,7 @@ class DecisionPage(QWidget):
         lay_out(self._parts["loss"], column(self._loss_grid, self.loss_note))
         filled = ((part, 1) for key, part in self._parts.items() if key not in _BARE_RULES)
         space = ((self._parts[key], 1) for key in _BARE_RULES)
-        lay_out(self, column(self._form, row(self.assign, None), *filled, self.instructions, *space), ends=8)
+        lay_out(self, column(self._form, self._links, *filled, self.instructions, *space), ends=8)
 
     def _load(self, decision: DecisionSpec) -> None:
         target = getattr(decision, "target", None) or guess_target(self._network)
@@ -140,6 +142,15 @@ class DecisionPage(QWidget):
                 kind = "utility"
                 self.node.setCurrentIndex(self.node.findData(node))
         self.rule.setCurrentIndex(self.rule.findData(kind))
+
+    def offer_actions(self, setup: Setup) -> None:
+        """For a page that can change the network. `setup` is what the form now holds."""
+        text = "Change a diagnosis’s action…" if setup.classes else "Give each diagnosis an action…"
+        self.assign.setText(text)
+        self.assign.setAccessibleName(text)
+        unpriced = isinstance(setup.rule, MostProbableRule) and len(setup.losses.actions) <= MOST_ACTIONS
+        self.price.setVisible(unpriced and bool(setup.classes))
+        self._links.setVisible(can_have_actions(setup))
 
     def fill_in(self, spec: SetupSpec) -> None:
         spec.decision, spec.instructions = self._decision(), self.instructions.sentences()

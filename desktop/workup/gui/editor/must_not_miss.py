@@ -1,12 +1,12 @@
 """The conditions that must not be missed, each with the level above which the verdict warns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from workup.formats.setup_schema import MustNotMissSpec, SetupSpec
-from workup.gui.dialogs.frames import Dialog
+from workup.gui.dialogs.frames import FormDialog
 from workup.gui.editor.grid import Fixed, Grid, read
 from workup.gui.editor.state_picker import StatePicker
 from workup.gui.widgets.controls import line_edit
@@ -60,12 +60,7 @@ class MustNotMissPage(QWidget):
 
     def _level(self, condition: Condition, text: str) -> float:
         what = f"Under Differential, the warning level of {self._subject(condition)}"
-        if not text:
-            raise InvalidSetup(f"{what} is missing. Type one, such as 10%.")
-        value = self._as_given[text] if text in self._as_given else read(parse_percentage, text, what)
-        if not 0 <= value < 1:
-            raise InvalidSetup(f"{what} must lie from 0% to below 100%.")
-        return value
+        return self._as_given[text] if text in self._as_given else _parse_level(text, what)
 
     def _rows(self) -> list[tuple[Condition, str]]:
         return [(one, self.grid.text(index, _LEVEL)) for index, one in enumerate(self._conditions)]
@@ -91,23 +86,40 @@ class MustNotMissPage(QWidget):
         self.changed.emit()
 
     def _ask(self) -> None:
-        dialog = Dialog(self, "Add a condition that must not be missed")
+        ConditionsDialog(self, self._network, self._diagnosis, self.add_conditions).open()
+
+
+class ConditionsDialog(FormDialog):
+    """`adopt` is given the ticked states, and the level as it was typed."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        network: Network,
+        diagnosis: str | None,
+        adopt: Callable[[Mapping[str, tuple[str, ...]], str], None],
+    ) -> None:
+        hint = "Tick each diagnosis." if diagnosis else "Tick the states that count as having it."
+        super().__init__(parent, "What must not be missed", hint, "Add")
+        self._adopt = adopt
         # A variable that is given with no states leads the list.
-        leading: dict[str, tuple[str, ...]] = {self._diagnosis: ()} if self._diagnosis else {}
-        picker = StatePicker((one for one in self._network.visible if not one.decision), leading)
-        if self._diagnosis and (heading := picker.tree.topLevelItem(0)):
+        leading: dict[str, tuple[str, ...]] = {diagnosis: ()} if diagnosis else {}
+        self.picker = StatePicker((one for one in network.visible if not one.decision), leading)
+        if diagnosis and (heading := self.picker.tree.topLevelItem(0)):
             heading.setExpanded(True)
-        typed_level = line_edit("Warn above", hint="Such as 10%")  # no default would suit every condition
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(dialog.accept)
-        buttons.rejected.connect(dialog.reject)
-        dialog.accepted.connect(lambda: self.add_conditions(picker.states(), typed_level.text()))
-        hint = label(
-            "Tick each diagnosis." if self._diagnosis else "Tick the states that count as having it."
-        )
-        asked = row(label("Warn above"), (typed_level, 1))
-        lay_out(dialog, column(hint, (picker, 1), asked, buttons), sides=14, ends=12)
-        dialog.resize(420, 460)
-        dialog.open()
+        self.level = line_edit("Warn above", hint="Such as 10%")  # no default would suit every condition
+        self.hold((self.picker, 1), row(label("Warn above"), (self.level, 1)))
+        self.resize(460, 520)
+
+    def apply(self) -> None:
+        if states := self.picker.states():
+            _parse_level(self.level.text().strip(), "The warning level")
+            self._adopt(states, self.level.text().strip())
+
+
+def _parse_level(text: str, what: str) -> float:
+    if not text:
+        raise InvalidSetup(f"{what} is missing. Type one, such as 10%.")
+    if not 0 <= (value := read(parse_percentage, text, what)) < 1:
+        raise InvalidSetup(f"{what} must lie from 0% to below 100%.")
+    return value

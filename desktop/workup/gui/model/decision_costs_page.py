@@ -1,13 +1,16 @@
 """The page on which the draft's decision, tests, stop rule and labels are edited."""
 
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from workup.advice.sensitivity.figures import Figure, FigureKind
+from workup.editing.replaced_variables import edit_remarks
 from workup.formats.setup_schema import SetupSpec
 from workup.formats.setup_specs import setup_from_spec, spec_from_setup
+from workup.gui.editor.action_dialogs import ActionsDialog, PricesDialog
 from workup.gui.editor.form import SetupForm
 from workup.gui.editor.grid import Grid
 from workup.gui.editor.tests_page import COST
@@ -58,8 +61,22 @@ class DecisionCostsPage(EditorPage):
         self._written = self.form.unedited
         self.form.changed.connect(self._write)
         self.form.refused.connect(self.error.tell)
+        self.form.decision.offer_actions(setup)
+        self.form.decision.assign.clicked.connect(self._ask_for_actions)
+        self.form.decision.price.clicked.connect(self._ask_for_prices)
         self._column.insertWidget(0, self.form, 1)
         self.error.tell("")
+
+    def _ask_for_actions(self) -> None:
+        ActionsDialog(self, self.draft.setup, partial(self._adopt, "Change the actions")).open()
+
+    def _ask_for_prices(self) -> None:
+        PricesDialog(self, self.draft.setup, partial(self._adopt, "Price the mistakes")).open()
+
+    def _adopt(self, label: str, setup: Setup) -> None:
+        before = self.draft.setup
+        self.draft.change(label, lambda _: setup)
+        self.error.tell(" ".join(edit_remarks(before, setup)))
 
     def _follow(self) -> None:
         if self._writing or self._shown is self.draft.setup or not self.isVisible():
@@ -87,6 +104,7 @@ class DecisionCostsPage(EditorPage):
                     label, lambda _: setup, field=focus if isinstance(focus, QLineEdit) else None
                 )
                 self._shown, self._written = self.draft.setup, spec
+                self.form.decision.offer_actions(setup)
         except WorkupError as error:
             self.error.tell(f"Not in the model yet. {error}")
             return False

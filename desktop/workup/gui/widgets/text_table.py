@@ -13,6 +13,8 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 _Role = Qt.ItemDataRole
 _WIDEST = 260
+_MOST_MEASURED = 30
+"""Further columns are sized from their first few cells: measuring thousands would take seconds."""
 _BACKGROUNDS = {"accent": "tint", "warning": "warning_tint"}
 
 
@@ -92,6 +94,18 @@ class TextTable(QTableView):
         texts.headings, texts.rows, texts.numeric, texts.tones = headings, rows, numeric, tones or {}
         texts.endResetModel()
         self.ensurePolished()
-        self.resizeColumnsToContents()
+        header = self.horizontalHeader()
         for column in range(len(headings)):
-            self.setColumnWidth(column, min(self.columnWidth(column) + 12, _WIDEST))
+            if column < _MOST_MEASURED:
+                width = max(self.sizeHintForColumn(column), header.sectionSizeHint(column))
+            else:
+                width = (
+                    max(
+                        map(
+                            self.fontMetrics().horizontalAdvance,
+                            (headings[column], *(row[column] for row in rows[:3])),
+                        )
+                    )
+                    + 16
+                )
+            self.setColumnWidth(column, min(width + 12, _WIDEST))

@@ -10,15 +10,18 @@ from workup.gui.dialogs.setup_saver import SetupSaver
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.layouts import container, row
 from workup.gui.widgets.text import Message, button, label
+from workup.gui.wizard.guesses import Guesses, guesses_for
 from workup.gui.wizard.progress import Progress, choices_in, put_choices
-from workup.gui.wizard.recipe_form import Guesses, RecipeForm, guesses_for
-from workup.gui.wizard.review import Review
+from workup.gui.wizard.recipe_form import RecipeForm
+from workup.gui.wizard.review import Reading, Review, reading_of
 from workup.gui.wizard.table_page import TablePage
 from workup.learning.from_table import build
+from workup.learning.kinds import possible_kinds
 from workup.learning.recipe import Built, TableKind
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 from workup.tables.table import Table
+from workup.wording.errors import without_options
 
 _STEPS = ("Step 1 of 2: choose the table", "Step 2 of 2: check the model")
 
@@ -32,7 +35,9 @@ class NewModelWizard(Dialog):
     def __init__(self, parent: QWidget, worker: Worker, adopt: Callable[[Setup, bool], None]) -> None:
         super().__init__(parent, "New model")
         self._worker, self._adopt = worker, adopt
-        self._building = self._guessing = NO_JOB
+        self._building = self._guessing = self._sorting = NO_JOB
+        self._reading: Reading | None = None
+        """Of the model as it was built, before the review's prices."""
         self._guesses: Guesses | None = None
         self._resuming: Progress | None = None
         self._chosen_for: tuple[Table, TableKind] | None = None
@@ -55,10 +60,12 @@ class NewModelWizard(Dialog):
         self.onward.setDefault(True)
         self.resize(1080, 640)
         self._source.cleared.connect(self._forget_guesses)
+        self._source.cleared.connect(lambda: self._sorting.cancel())
         self._source.cleared.connect(self.message.clear)
         self._source.failed.connect(self.message.tell)
         self._saver.busy_changed.connect(self._enable)
         self.choices.changed.connect(self._rebuild)
+        self.review.prices.changed.connect(self._price)
         self._source.read.connect(self._take_up)
         self.table_page.kinds.idClicked.connect(self._guess)
         self._turn_to(0)
@@ -68,10 +75,23 @@ class NewModelWizard(Dialog):
         self._resuming = progress
         self._source.open(progress.origin)
 
-    def _take_up(self) -> None:
+    def _take_up(self, table: Table) -> None:
+        def offer(possible: tuple[TableKind, ...]) -> None:
+            self.table_page.offer_kinds(possible)
+            if self.table_page.kind is None:
+                self._resuming = None
+            self._guess()
+
+        def fail(error: WorkupError) -> None:
+            self._tell(error)
+            self.table_page.offer_kinds(tuple(TableKind))
+
         if self._resuming and self._resuming.origin == self._source.origin:
             self.table_page.choose_kind(self._resuming.kind)
-        self._guess()
+        self._sorting = self._worker.run(lambda: possible_kinds(table), offer, fail)
+
+    def _tell(self, error: WorkupError) -> None:
+        self.message.tell(without_options(str(error)))
 
     def _forget_guesses(self) -> None:
         self._guessing.cancel()
@@ -82,11 +102,10 @@ class NewModelWizard(Dialog):
         """Next waits for the guesses."""
         self._forget_guesses()
         self._note_progress()
-        kind = self.table_page.kind
-        if table := self._source.table:
-            self._guessing = self._worker.run(
-                lambda: guesses_for(table, kind), self._offer, lambda error: self.message.tell(str(error))
-            )
+        self.message.clear()
+        table, kind = self._source.table, self.table_page.kind
+        if table and kind:
+            self._guessing = self._worker.run(lambda: guesses_for(table, kind), self._offer, self._tell)
 
     def _offer(self, guesses: Guesses) -> None:
         self._guesses = guesses
@@ -95,12 +114,15 @@ class NewModelWizard(Dialog):
             if progress.choices:
                 self._start_choices(guesses)
                 put_choices(self.choices, progress.choices)
+                self.review.prices.put(progress.prices)
             if progress.page:
                 self._go_on()
         self._resuming = None
         self._note_progress()
 
     def _start_choices(self, guesses: Guesses) -> None:
+        if self._chosen_for != (guesses.table, guesses.kind):
+            self.review.prices.put({})
         self._chosen_for = guesses.table, guesses.kind
         self.choices.start(guesses)
 
@@ -108,16 +130,19 @@ class NewModelWizard(Dialog):
         if (table := self._source.table) and not self._resuming:
             kind = self.table_page.kind
             choices = choices_in(self.choices) if self._chosen_for == (table, kind) else {}
-            self.progressed.emit(Progress(self._source.origin, kind, self.pages.currentIndex(), choices))
+            page, prices = self.pages.currentIndex(), self.review.prices.typed()
+            self.progressed.emit(Progress(self._source.origin, kind, page, choices, prices))
 
     def done(self, result: int) -> None:
         if not self._saver.busy:
             self._source.cancel()
+            self._sorting.cancel()
             self._guessing.cancel()
             self._forget()
             super().done(result)
 
     def _go_on(self) -> None:
+        self.onward.setFocus()  # a cell that is being typed in takes its text when it loses the focus
         if self.pages.currentIndex() == 0 and self._guesses:
             self._start_choices(self._guesses)
             self.review.say("Building the model…")
@@ -139,7 +164,7 @@ class NewModelWizard(Dialog):
         self._rebuild()
 
     def _forget(self) -> None:
-        self.built = None
+        self.built = self._reading = None
         self._building.cancel()
 
     def _rebuild(self) -> None:
@@ -158,21 +183,28 @@ class NewModelWizard(Dialog):
         self.review.dimmer.dim(True)
         self.message.tell("Building the model…", "")
         self._building = self._worker.run(
-            lambda: build(table, recipe),
+            lambda: reading_of(build(table, recipe), recipe.kind),
             self._show,
             self._refuse,
             on_progress=lambda share: self.message.tell(f"Checking it on unseen cases… {share:.0%}", ""),
         )
 
-    def _show(self, built: Built) -> None:
-        self.built = built
-        self.message.clear()
-        self.review.show_built(built, self.table_page.kind)
-        self._enable()
+    def _show(self, reading: Reading) -> None:
+        self._reading = reading
+        self.review.show_reading(reading)
+        self._price()
+
+    def _price(self) -> None:
+        """Prices need no new build, which takes seconds for a large table."""
+        if reading := self._reading:
+            self.built = self.review.priced(reading)
+            self.message.clear()
+            self._enable()
+            self._note_progress()
 
     def _refuse(self, error: WorkupError) -> None:
         self.message.clear()
-        self.review.say("No model yet", str(error), "warning")
+        self.review.say("No model yet", without_options(str(error)), "warning")
 
     def _enable(self) -> None:
         ready = self.built if self.pages.currentIndex() else self._guesses
@@ -180,5 +212,6 @@ class NewModelWizard(Dialog):
             control.setEnabled(ready is not None and not self._saver.busy)
 
     def _ask_where(self) -> None:
+        self.save.setFocus()
         if self.built and self._source.table:
             self._saver.ask_where(self.built.setup, self._source.table)

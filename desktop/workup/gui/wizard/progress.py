@@ -1,6 +1,6 @@
 """How far the table wizard had got, as it is kept safe from a crash."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListWidget, QWidget
@@ -15,9 +15,11 @@ Choices = dict[str, str | dict[str, bool]]
 @dataclass(frozen=True)
 class Progress:
     origin: TableOrigin
-    kind: TableKind
+    kind: TableKind | None
+    """None while the user has still to say which it is."""
     page: int
     choices: Choices
+    prices: dict[str, str] = field(default_factory=dict)
 
 
 def choices_in(form: QWidget) -> Choices:
@@ -38,8 +40,8 @@ def put_choices(form: QWidget, choices: Choices) -> None:
     # The lists come last, because a choice in a box fills them anew.
     for name, choice in sorted(choices.items(), key=lambda pair: isinstance(pair[1], dict)):
         match vars(form).get(name), choice:
-            case QLineEdit() as field, str(text):
-                field.setText(text)
+            case QLineEdit() as line, str(text):
+                line.setText(text)
             case QComboBox() as box, str(text):
                 box.setCurrentText(text)
             case QListWidget() as ticks, dict(ticked):

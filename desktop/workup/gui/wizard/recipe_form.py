@@ -1,62 +1,42 @@
-"""What the table does not say: the condition, its prevalence, the diagnosis column, the kind of network."""
+"""What the table does not say: the condition, its prevalence, what its columns are, the kind of network."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from workup.gui.widgets.layouts import column, container, lay_out
+from workup.gui.widgets.controls import line_edit, more_choices
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import label
-from workup.learning.diagnosis import diagnosis_column
-from workup.learning.hypotheses import class_column, personal_columns
-from workup.learning.past_cases import group_column
+from workup.gui.wizard.guesses import Guesses
+from workup.learning.accuracies.columns import scores_in
+from workup.learning.knowledge.columns import NO_COLUMN
+from workup.learning.knowledge.figures import FLOOR
 from workup.learning.recipe import (
     Recipe,
     Structure,
     TableKind,
+    parse_floor,
     parse_prevalence,
     parse_stakes,
     prevalence_size,
 )
+from workup.model.rounding import in_per_cent
 from workup.tables.columns import MOST_DIAGNOSES, find
-from workup.tables.counts import NO_COUNT, headed_like_counts, likely_counts
-from workup.tables.identifiers import identifier_columns
+from workup.tables.counts import NO_COUNT
 from workup.tables.patients import NO_GROUP
 from workup.tables.spellings import categories
 from workup.tables.table import Table
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+_ON_FLOOR = (
+    "How often a result that the table calls certain is wrong, so that one surprise rules nothing out."
+)
 _STRUCTURES = {
     "Whichever validates best": Structure.AUTO,
     "Naive Bayes": Structure.NAIVE,
     "Tree-augmented naive Bayes": Structure.TAN,
 }
-
-
-@dataclass(frozen=True)
-class Guesses:
-    """What the form starts with. They take a second on a large table, so a worker makes them."""
-
-    table: Table
-    kind: TableKind
-    target: int | None
-    identifiers: frozenset[str]
-    counts: tuple[int, ...] = ()
-    """The columns that are headed like counts."""
-    count: int | None = None
-    group: int | None = None
-
-
-def guesses_for(table: Table, kind: TableKind) -> Guesses:
-    hypotheses = kind == TableKind.HYPOTHESES
-    target = class_column(table) if hypotheses else diagnosis_column(table)
-    found = personal_columns(table) if hypotheses else identifier_columns(table)
-    identifiers = frozenset(table.headings[column] for column in found)
-    if kind != TableKind.CASES:
-        return Guesses(table, kind, target, identifiers)
-    counts, group = tuple(headed_like_counts(table)), group_column(table, Recipe(kind))
-    return Guesses(table, kind, target, identifiers, counts, likely_counts(table, counts), group)
 
 
 class RecipeForm(QWidget):
@@ -66,15 +46,16 @@ class RecipeForm(QWidget):
         super().__init__()
         self._table: Table | None = None
         self._kind = TableKind.CASES
-        self._identifiers: frozenset[str] = frozenset()
-        self._guessed_target = -1
+        self._headings: tuple[str, ...] = ()
+        self._unused: frozenset[str] = frozenset()
+        self._guessed_target, self._is_score = -1, False
         self.condition, self.prevalence = QLineEdit(), QLineEdit()
         self.miss, self.false_alarm = QLineEdit(), QLineEdit()
         self.target, self.count, self.structure = QComboBox(), QComboBox(), QComboBox()
-        self.group = QComboBox()
+        self.group, self.prior, self.action = QComboBox(), QComboBox(), QComboBox()
         self.present, self.used = QListWidget(), QListWidget()
         self.structure.addItems(list(_STRUCTURES))
-        for box in (self.target, self.count, self.group):
+        for box in (self.target, self.count, self.group, self.prior, self.action):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.target.setPlaceholderText("Choose a column")
         self.condition.setPlaceholderText("Optional")
@@ -84,6 +65,8 @@ class RecipeForm(QWidget):
         self._fields: dict[QWidget, QWidget] = {}
         for widget, title in (
             (self.target, "Diagnosis column"),
+            (self.prior, "Prior or failure rate"),
+            (self.action, "Action or unit"),
             (self.count, "Cases in each row"),
             (self.group, "Rows of one patient"),
             (self.present, "Tick those that mean yes (optional)"),
@@ -108,48 +91,69 @@ class RecipeForm(QWidget):
             *((field, int(isinstance(widget, QListWidget))) for widget, field in self._fields.items()),
             spacing=9,
         )
+        self.floor = line_edit("Floor")
+        on_floor = label(_ON_FLOOR, "caption", wrap=True)
+        self.more, folded = more_choices(column(label("Floor", "eyebrow"), self.floor, on_floor, spacing=3))
+        self.more.hide()
+        fields.addLayout(column(row(self.more, None), folded, spacing=3))
         fields.addStretch(0)
         lay_out(self, fields)
         self.setFixedWidth(250)
         for field in self._fields.values():
             field.hide()  # all at once, which no table needs, would make the dialog too tall for a laptop
-        for typed in (self.condition, self.prevalence, self.miss, self.false_alarm):
+        for typed in (self.condition, self.prevalence, self.miss, self.false_alarm, self.floor):
             typed.textChanged.connect(self.changed)
         self.structure.currentIndexChanged.connect(self.changed)
         self.target.currentIndexChanged.connect(self._list_diagnoses)
-        self.count.currentIndexChanged.connect(self._list_columns)
-        self.group.currentIndexChanged.connect(self._list_columns)
+        for box in (self.count, self.group, self.prior, self.action):
+            box.currentIndexChanged.connect(self._list_columns)
 
     def start(self, guesses: Guesses) -> None:
         """Keeps earlier choices unless the table or its kind has changed."""
         table, kind = guesses.table, guesses.kind
         if (table, kind) == (self._table, self._kind):
             return
-        self._table, self._kind, self._identifiers = table, kind, guesses.identifiers
+        self._table, self._kind, self._headings = table, kind, guesses.headings
+        self._unused = frozenset(guesses.headings[column] for column in guesses.unused)
         self._guessed_target = -1 if guesses.target is None else guesses.target
-        unused = {
-            TableKind.ACCURACIES: (self.target, self.present, self.structure, self.used),
-            TableKind.HYPOTHESES: (
+        unasked = [self.target] * guesses.is_turned + [self.used] * guesses.is_long
+        asked = {
+            TableKind.ACCURACIES: (self.condition, self.prevalence, self.miss, self.false_alarm),
+            TableKind.KNOWLEDGE: (self.target, self.prior, self.action, self.condition, self.used),
+            TableKind.HYPOTHESES: (self.target, self.prior, self.condition, self.used),
+            TableKind.CASES: (
+                self.target,
                 self.present,
+                self.condition,
                 self.prevalence,
                 self.structure,
-                self.miss,
-                self.false_alarm,
+                self.used,
             ),
-            TableKind.CASES: (self.miss, self.false_alarm),
         }
         for widget, field in self._fields.items():
-            field.setVisible(widget not in unused[kind])
+            field.setVisible(widget in asked[kind] and widget not in unasked)
+        self._titles[self.condition].setText(
+            "Name of the model" if self._of_diagnoses else "Name of the condition"
+        )
+        self.more.setChecked(False)
+        self.more.setVisible(self._of_diagnoses)
+        self.used.clear()
+        self.floor.clear()
+        self.floor.setPlaceholderText(f"{in_per_cent(FLOOR) if kind == TableKind.KNOWLEDGE else 0}%")
+        self._offer_columns(self.prior, "None: all equally likely", guesses.prior)
+        self._offer_columns(self.action, "None: name the diagnosis", guesses.action)
         self._offer_counts(guesses)
         self._offer_patients(guesses)
         self.condition.clear()
         self.prevalence.clear()
-        self.prevalence.setPlaceholderText("As in the table" if kind == TableKind.CASES else "Such as 10%")
+        self._is_score = kind == TableKind.ACCURACIES and bool(scores_in(table))
+        hint = "In its study (optional)" if self._is_score else "Such as 10%"
+        self.prevalence.setPlaceholderText("As in the table" if kind == TableKind.CASES else hint)
         self.prevalence.setToolTip(
             "Such as 10%, 23% (20-26) or 46/200. For several diagnoses: flu=30%; cold=50%"
         )
         self.target.clear()
-        self.target.addItems(table.headings)
+        self.target.addItems(self._headings)
         self.target.setCurrentIndex(self._guessed_target)
         self._list_diagnoses()
 
@@ -159,24 +163,45 @@ class RecipeForm(QWidget):
         typed = {"miss": self.miss.text(), "false_alarm": self.false_alarm.text()}
         # The prevalence is asked for first, unless the table has it.
         asked = self._kind == TableKind.ACCURACIES and (prevalence or self._has_prevalence())
+        # A named column would change how a table that is turned, or one of knowledge, is recognised.
+        left_to_the_build = self._fields[self.target].isHidden() or (
+            self._kind == TableKind.KNOWLEDGE and self.target.currentIndex() == self._guessed_target
+        )
         return Recipe(
             self._kind,
             condition=self.condition.text().strip(),
             prevalence=prevalence,
             prevalence_size=prevalence_size(self.prevalence.text()),
-            target=self.target.currentText(),
+            target="" if left_to_the_build else self.target.currentText(),
             present=_having(self.present, _TICKED),
-            # An unticked identifier is left to the build, which says why it is no test.
-            leave_out=tuple(h for h in _having(self.used, _UNTICKED) if h not in self._identifiers),
-            add=tuple(h for h in _having(self.used, _TICKED) if h in self._identifiers),
+            # A column that started unticked is left to the build, which says why it is no test.
+            leave_out=tuple(h for h in _having(self.used, _UNTICKED) if h not in self._unused),
+            add=tuple(h for h in _having(self.used, _TICKED) if h in self._unused),
             structure=_STRUCTURES[self.structure.currentText()],
             count=self.count.currentData() or NO_COUNT,
             group=self.group.currentData() or "",
             stakes=parse_stakes(typed) if asked else {},
+            prior=self.prior.currentData() or "",
+            action=self.action.currentData() or "",
+            floor=parse_floor(self.floor.text()) if self.floor.text().strip() else None,
         )
 
+    @property
+    def _of_diagnoses(self) -> bool:
+        return self._kind in (TableKind.KNOWLEDGE, TableKind.HYPOTHESES)
+
+    def _offer_columns(self, box: QComboBox, none: str, guess: int | None) -> None:
+        """The entry of the guess has no data, so that the build finds the same as it does by default."""
+        with QSignalBlocker(box):
+            box.clear()
+            if not self._fields[box].isHidden():
+                box.addItem(none, "" if guess is None else NO_COLUMN)
+                for place, heading in enumerate(self._headings):
+                    box.addItem(heading, "" if place == guess else heading)
+                box.setCurrentIndex(0 if guess is None else 1 + guess)
+
     def _has_prevalence(self) -> bool:
-        return self._table is not None and find(self._table, "prevalence") is not None
+        return self._is_score or (self._table is not None and find(self._table, "prevalence") is not None)
 
     def _offer_counts(self, guesses: Guesses) -> None:
         """Shown only where a heading reads like a count."""
@@ -205,19 +230,22 @@ class RecipeForm(QWidget):
         table, chosen = self._table, self.target.currentIndex()
         if table is None:
             return
-        title = "Class column" if self._kind == TableKind.HYPOTHESES else "Diagnosis column"
+        title = "Class or unit column" if self._kind == TableKind.HYPOTHESES else "Diagnosis column"
         self._titles[self.target].setText(title + " (a guess)" * (0 <= chosen == self._guessed_target))
         self.target.setAccessibleName(title)
-        diagnoses = categories(table.cells(chosen) if chosen >= 0 else ()).values()
+        diagnoses = categories(
+            table.cells(chosen) if chosen >= 0 and self._kind == TableKind.CASES else ()
+        ).values()
         _fill(self.present, dict.fromkeys(diagnoses if len(diagnoses) <= MOST_DIAGNOSES else (), False))
         self._list_columns()
 
     def _list_columns(self) -> None:
         # An identifier stays in the list, unticked, so that it can be made a test.
         taken = {self.target.currentText(), self.count.currentData()}
-        taken |= {self.group.currentData()} - self._identifiers
-        headings = self._table.headings if self._table else ()
-        _fill(self.used, {h: h not in self._identifiers for h in headings if h not in taken})
+        taken |= {self.group.currentData()} - self._unused
+        taken |= {box.currentText() for box in (self.prior, self.action) if box.currentIndex() > 0}
+        ticks = {h: state == _TICKED for state in (_TICKED, _UNTICKED) for h in _having(self.used, state)}
+        _fill(self.used, {h: ticks.get(h, h not in self._unused) for h in self._headings if h not in taken})
         self.changed.emit()
 
 

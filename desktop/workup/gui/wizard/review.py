@@ -1,32 +1,66 @@
 """The model that a table gives, and how far it can be trusted."""
 
 import html
+from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QWidget
 
+from workup.advice.ambiguity import isolation
 from workup.charts.validation import CalibrationChart
 from workup.evaluation.forecasts import Validation
+from workup.gui.editor.prices import Prices
 from workup.gui.widgets.card import Card
+from workup.gui.widgets.controls import segments
 from workup.gui.widgets.layouts import column, container, row, scrolled
 from workup.gui.widgets.text import Line, label, set_tone
 from workup.gui.widgets.text_table import TextTable
 from workup.learning.recipe import Built, TableKind
 from workup.model import about
 from workup.wording import building
+from workup.wording.ambiguity import isolation_sentences
+from workup.wording.diagnosis_summary import size_headline, summary_of_diagnoses
+from workup.wording.errors import without_options
 from workup.wording.numbers import counted
 
 _BULLET = "<tr><td>•&nbsp;</td><td>{}</td></tr>"
 _FIT_IN_THE_BOX = 6
 _WIDEST_NAME = 180
 
+_Rows = tuple[list[str], list[list[str]]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the review shows of a model. It takes a second for a large one, so a worker makes it."""
+
+    built: Built
+    kind: TableKind
+    tests: _Rows
+    diagnoses: _Rows | None = None
+    """None unless the table has a row for each diagnosis."""
+    isolation: tuple[str, ...] = ()
+    """The sentence on the share that is isolated, and then any on groups and on needless tests."""
+
+
+def reading_of(built: Built, kind: TableKind) -> Reading:
+    setup, tests = built.setup, building.summary_of_tests(built.setup, kind)
+    if kind not in (TableKind.KNOWLEDGE, TableKind.HYPOTHESES):
+        return Reading(built, kind, tests)
+    found = isolation(setup)
+    sentences = tuple(isolation_sentences(setup, found)) if found else ()
+    return Reading(built, kind, tests, summary_of_diagnoses(setup, found), sentences)
+
 
 class Review(Card):
     def __init__(self) -> None:
         super().__init__("The model")
+        self._reading: Reading | None = None
+        self.prices, self.lists = Prices(), segments(self, ("Diagnoses", "Tests"))
+        self.lists.idClicked.connect(self._list)
+        self._switch = container(row(*self.lists.buttons(), spacing=0))
         self.headline, self.caption = Line(role="headline", smallest=0.7), label(role="muted", wrap=True)
         self.table_title, self.table = label(role="eyebrow"), TextTable("Tests")
-        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # long names differ at their ends
         self.chart, self.chart_title = CalibrationChart(), Line(role="eyebrow")
         self.chart_caption = label(role="caption", wrap=True)
         self.notes = label(wrap=True)
@@ -40,25 +74,42 @@ class Review(Card):
         )
         notes = scrolled(column(self.notes, None), "Before you rely on it")
         below = column(label("Before you rely on it", "eyebrow"), notes, spacing=3)
-        self._body, self._instead = container(column((figures, 5), (below, 3), spacing=10)), QWidget()
-        top = column(self.headline, self.caption, spacing=2)
+        self._body, self._instead = (
+            container(column((figures, 5), (below, 3), self.prices, spacing=10)),
+            QWidget(),
+        )
+        top = column(row((self.headline, 1), self._switch), self.caption, spacing=2)
         self.hold(column(top, (self._body, 1), (self._instead, 1), spacing=12))
 
     def say(self, headline: str, text: str = "", tone: str = "") -> None:
         """Shows this text in place of a model."""
         self._head(headline, text, tone, with_body=False)
 
-    def show_built(self, built: Built, kind: TableKind) -> None:
-        setup, validation = built.setup, built.validation
-        notes = (html.escape(note) for note in (*built.remarks, *about.caveats(setup)))
-        self.notes.setText(f"<table>{''.join(_BULLET.format(note) for note in notes)}</table>")
+    def priced(self, reading: Reading) -> Built | None:
+        """The model with the prices that were typed, whose notes are then shown. None if they are faulty."""
+        built = self.prices.applied_to(reading.built) if reading.diagnoses else reading.built
+        noted = built or reading.built
+        notes = (*reading.isolation[1:], *noted.remarks, *about.caveats(noted.setup))
+        bullets = (_BULLET.format(html.escape(without_options(note))) for note in notes)
+        self.notes.setText(f"<table>{''.join(bullets)}</table>")
+        return built
+
+    def show_reading(self, reading: Reading) -> None:
+        self._reading = reading
+        setup, validation = reading.built.setup, reading.built.validation
+        self.prices.setVisible(reading.diagnoses is not None)
+        self.table_title.setVisible(reading.diagnoses is None)
         self._fill_the_box(validation is not None and len(validation.diagnoses) <= _FIT_IN_THE_BOX)
         self._calibration.setVisible(validation is not None)
-        if validation is None:
+        self._set_for_lists(False)
+        if reading.diagnoses:
+            self._head(size_headline(setup), "".join(reading.isolation[:1]))
+            self._switch.show()
+            self.prices.ask_for(reading.built)
+        elif validation is None:
             self._head(f"A model with {counted(len(setup.tests), 'test')}", about.population(setup))
-            headings, rows = building.summary_of_tests(setup, kind)
-            self._title_table("The tests, as they were understood")
-            self.table.show_rows(headings, rows, numeric=range(1 if kind == TableKind.ACCURACIES else 2, 4))
+        if validation is None:
+            self._list()
             return
         self._head(building.accuracy_headline(validation), building.accuracy_caption(validation))
         self._show_confusion(validation)
@@ -68,6 +119,19 @@ class Review(Card):
             "Predicted (across) against observed (up), with 95% intervals and numbers of cases. "
             f"The dashes are ideal. {building.brier_sentence(validation)}"
         )
+
+    def _list(self) -> None:
+        assert self._reading
+        kind, diagnoses = self._reading.kind, self._reading.diagnoses if self.lists.checkedId() == 0 else None
+        self._title_table(f"The {'diagnoses' if diagnoses else 'tests'}, as they were understood")
+        self._set_for_lists(bool(diagnoses))
+        if diagnoses:
+            self.table.show_rows(*diagnoses)
+            self.table.setColumnWidth(0, min(self.table.columnWidth(0), _WIDEST_NAME))
+        else:
+            self.table.show_rows(
+                *self._reading.tests, numeric=range(1 if kind == TableKind.ACCURACIES else 2, 4)
+            )
 
     def _show_confusion(self, validation: Validation) -> None:
         self._title_table("Confusion matrix: recorded (rows), named (columns)")
@@ -84,6 +148,11 @@ class Review(Card):
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
         self.table.setColumnWidth(0, min(self.table.sizeHintForColumn(0) + 10, _WIDEST_NAME))
 
+    def _set_for_lists(self, lists: bool) -> None:
+        """A last column of lists takes the room left, and is cut at its end. Long names differ there."""
+        self.table.horizontalHeader().setStretchLastSection(lists)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideRight if lists else Qt.TextElideMode.ElideMiddle)
+
     def _fill_the_box(self, fill: bool) -> None:
         mode = QHeaderView.ResizeMode.Stretch if fill else QHeaderView.ResizeMode.Interactive
         self.table.texts.number_side = Qt.AlignmentFlag.AlignHCenter if fill else Qt.AlignmentFlag.AlignRight
@@ -99,5 +168,6 @@ class Review(Card):
         self.headline.say(headline)
         self.caption.setText(text)
         set_tone(self.caption, tone)
+        self._switch.hide()
         self._body.setVisible(with_body)
         self._instead.setVisible(not with_body)

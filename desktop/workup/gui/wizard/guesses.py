@@ -1,0 +1,70 @@
+"""What the wizard takes a table's columns for, until the user says otherwise."""
+
+from dataclasses import dataclass
+
+from workup.learning.diagnosis import diagnosis_column
+from workup.learning.hypotheses import has_hypotheses, hypothesis_columns, personal_columns
+from workup.learning.knowledge.columns import upright
+from workup.learning.knowledge.reading import as_read, knowledge_columns, long_columns
+from workup.learning.past_cases import group_column
+from workup.learning.recipe import Recipe, TableKind
+from workup.tables.counts import headed_like_counts, likely_counts
+from workup.tables.identifiers import identifier_columns
+from workup.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Guesses:
+    """They take a second on a large table, so a worker makes them. Columns are places in `headings`."""
+
+    table: Table
+    kind: TableKind
+    headings: tuple[str, ...]
+    """The table's own, unless it is read with its rows as columns."""
+    target: int | None
+    unused: frozenset[int]
+    """Columns that are tests only if the user ticks them, such as identifiers and descriptions."""
+    counts: tuple[int, ...] = ()
+    """The columns that are headed like counts."""
+    count: int | None = None
+    group: int | None = None
+    prior: int | None = None
+    action: int | None = None
+    is_long: bool = False
+    """Whether the findings are named in a column, so that no column is a test."""
+
+    @property
+    def is_turned(self) -> bool:
+        return self.headings != self.table.headings
+
+
+def guesses_for(table: Table, kind: TableKind) -> Guesses:
+    if kind == TableKind.KNOWLEDGE:
+        read = as_read(table)
+        found = knowledge_columns(read, Recipe(kind))
+        return Guesses(
+            table,
+            kind,
+            read.headings,
+            found.diagnosis,
+            frozenset({*found.descriptions, *_given(found.prior, found.action)}),
+            prior=found.prior,
+            action=found.action,
+            is_long=long_columns(read) is not None,
+        )
+    if kind == TableKind.HYPOTHESES:
+        read = table if has_hypotheses(table) else upright(table)
+        columns = hypothesis_columns(read, Recipe(kind))
+        unused = {*personal_columns(read), *columns.unused, *_given(columns.prior)}
+        return Guesses(table, kind, read.headings, columns.target, frozenset(unused), prior=columns.prior)
+    target, identifiers = diagnosis_column(table), frozenset(identifier_columns(table))
+    if kind != TableKind.CASES:
+        return Guesses(table, kind, table.headings, target, identifiers)
+    counts, group = tuple(headed_like_counts(table)), group_column(table, Recipe(kind))
+    return Guesses(
+        table, kind, table.headings, target, identifiers, counts, likely_counts(table, counts), group
+    )
+
+
+def _given(*columns: int | None) -> list[int]:
+    return [column for column in columns if column is not None]

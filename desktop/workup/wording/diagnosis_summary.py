@@ -1,0 +1,67 @@
+"""What a table of diagnoses was read as, one diagnosis to a row."""
+
+import numpy as np
+
+from workup.advice.ambiguity import Isolation
+from workup.model.setup import Setup
+from workup.wording.names import means_absent
+from workup.wording.numbers import counted, level, percent
+
+_MOST_TYPICAL = 4
+_PASSES = ("0", "pass")
+_SHOWS = ("1", "yes", "fail")
+
+
+def size_headline(setup: Setup) -> str:
+    """As in "200 diagnoses and 328 tests"."""
+    assert setup.diagnosis
+    return f"{setup.network.sizes[setup.diagnosis]:,} diagnoses and {counted(len(setup.tests), 'test')}"
+
+
+def summary_of_diagnoses(setup: Setup, found: Isolation | None) -> tuple[list[str], list[list[str]]]:
+    """Headings and rows. A column that would be empty is left out."""
+    assert setup.diagnosis
+    network, root = setup.network, setup.network[setup.diagnosis]
+    target = network[setup.losses.targets[0]]
+    priors = network[root.parents[0]].cpt @ root.cpt if root.parents else root.cpt
+    class_labels = dict(zip(target.states, target.state_labels, strict=True))
+    groups = {name: str(i) for i, group in enumerate(found.groups if found else (), 1) for name in group}
+    watched = [one for one in setup.must_not_miss if one.condition.variable == root.name]
+    levels = {name: level(one.level) for one in watched for name in one.condition.states}
+    classes = {name: class_labels[one] for name, one in setup.classes.items()}
+    columns = [
+        (root.label, list(root.state_labels)),
+        ("Prior", [percent(prior, decimals=1) for prior in priors.tolist()]),
+        *(
+            (heading, [texts.get(name, "") for name in root.states])
+            for heading, texts in (
+                (target.label, classes),
+                ("Warn above", levels),
+                ("Group", groups),
+            )
+        ),
+        ("Most typical results", _typical_results(setup, root.name)),
+    ]
+    headings, cells = zip(*(column for column in columns if any(column[1])), strict=True)
+    return list(headings), [list(row) for row in zip(*cells, strict=True)]
+
+
+def _typical_results(setup: Setup, diagnosis: str) -> list[str]:
+    """For each diagnosis, the results that it gives most often, compared with the others."""
+    names, chances = [], []
+    for test in (setup.network[one.name] for one in setup.tests):
+        for index, result in enumerate(test.state_labels if test.parents == (diagnosis,) else ()):
+            is_binary = len(test.states) == 2
+            if not (means_absent(result) or (is_binary and result.casefold() in _PASSES)):
+                plain = is_binary and result.casefold() in _SHOWS
+                names.append(test.label if plain else f"{test.label}: {result}")
+                chances.append(test.cpt[:, index])
+    if not chances:
+        return []
+    table = np.array(chances)
+    usual, texts = table.mean(axis=1), []
+    for own in table.T:
+        leading = np.argsort(usual - own, kind="stable")[:_MOST_TYPICAL].tolist()
+        typical = (i for i in leading if own[i] > min(usual[i] + 1e-9, 0.5))
+        texts.append(", ".join(names[i] + f" ({percent(float(own[i]))})" * bool(own[i] < 1) for i in typical))
+    return texts
