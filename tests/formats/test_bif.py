@@ -148,3 +148,35 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes():
             read(text)
         except WorkupError:
             continue
+
+
+def one_parent(rows):
+    return f"{HEAD}probability ( Bloom | Soil ) {{ {rows} }}"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "(clay) 0.1, 0.9; (sand) 0.4, 0.6;",
+        "( clay ) .1 .9;\n(sand) 4e-1,0.6;",
+        "(sand) 0.4, 0.6; (clay) 0.1, 0.9;",
+        "(clay) 0.1, 0.9; // loam\n (sand) 0.4, 0.6;",
+        "(clay) 0.1, 0.9; default 0.4, 0.6;",
+    ],
+)
+def test_the_rows_of_one_parent(rows):
+    assert read(one_parent(rows))["Bloom"].cpt.tolist() == [[0.1, 0.9], [0.4, 0.6]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("(clay) 0.1; (sand) 0.9, 0.4, 0.6;", "needs 2 numbers and has 1"),
+        ("(clay) 0.1, 0.9; (sand) 0.4.1, 0.6;", "0.4.1"),
+        ("(clay) 0.1, 0.9; (sand) 0.4, 0.6; /**/ (sand) 0.4, 0.6;", "second row"),
+        ("(clay) 0.1, 0.9; (sand) 0.4, 0.6; table 0.1 0.4 0.9 0.6;", "both"),
+    ],
+)
+def test_faults_in_the_rows_of_one_parent(rows, cause):
+    with pytest.raises(InvalidNetwork, match=f"Line 7.*{cause}"):
+        read(one_parent(rows))

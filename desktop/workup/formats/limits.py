@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from math import prod
 
+from workup.inference.cancelling import checkpoint
 from workup.model.errors import TooLarge
 
 MEGABYTE = 1_000_000
 
-NETWORK_BYTES = 64 * MEGABYTE
-"""For a file on disk, and again once it is unpacked. The largest classic network takes 6 MB."""
+NETWORK_BYTES = 128 * MEGABYTE
+"""For a file on disk, and again once it is unpacked. 2,000 diagnoses by 2,000 findings take 90 MB in BIF."""
 
 OWN_NETWORK_BYTES = 512 * MEGABYTE
 """For Workup's own JSON, which is quick to read and must hold every network that Workup can build."""
@@ -75,6 +76,7 @@ class TableAllowance:
             raise TooLarge(f"{name} takes the network past the limit of {UNLISTED_STATES:,} unnamed states.")
 
     def claim(self, name: str, shape: Sequence[int]) -> None:
+        checkpoint()  # every reader passes here once for each table
         if len(shape) - 1 > PARENTS:
             raise TooLarge(f"{name} has {len(shape) - 1} parents, and the limit is {PARENTS}.")
         self._entries += prod(shape)

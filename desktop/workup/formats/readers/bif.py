@@ -103,9 +103,11 @@ def _table(
     tokens: Tokens, block: ProbabilityBlock, child: VariableBlock, parents: Sequence[VariableBlock]
 ) -> Floats:
     size, sizes = len(child.states), [len(parent.states) for parent in parents]
+    if len(parents) == 1 and (whole := block.table_in_order(parents[0].states, size)) is not None:
+        return whole
     table = np.full((*sizes, size), np.nan)
     if block.table:
-        if block.rows:
+        if block.first_rows or block.later_rows:
             raise tokens.error(f"{child.name} has both a “table” and rows. Keep one of them.", block.start)
         # Unlike in a row, the child's state changes slowest here.
         flat = np.array(_counted(tokens, block.table, table.size, f"The table of {child.name}"))
@@ -132,7 +134,7 @@ def _labelled_rows(
     indices = [{state: i for i, state in enumerate(parent.states)} for parent in parents]
     subject = f"This row of {child.name}"
     rows: dict[int, list[float]] = {}
-    for row in block.rows:
+    for row in block.rows(tokens):
         labels = as_one_name(row.labels) if len(parents) == 1 else row.labels
         if len(labels) != len(parents):
             cause = f"{subject} needs one state per parent, {len(parents)} in all, and has {len(labels)}."

@@ -4,9 +4,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
 from workup.formats.readers.tokens import Syntax, Token, Tokens
+from workup.inference.cancelling import checkpoint
+from workup.model.arrays import Floats
 
 SYNTAX = Syntax(marks="{}(),;|", line_comment="//", block_comments=True)
 
@@ -17,6 +22,7 @@ _PROPERTY = re.compile(
 )
 # Nearly all of a large file is rows without quotes or comments. Each is taken in one step.
 _PLAIN_ROW = re.compile(r'\s*+\(((?:[^(){}";|/]++|/(?![/*]))*+)\)([-+0-9.eE,\s]*+);')
+_PLAIN_ROWS = re.compile(f"(?:{_PLAIN_ROW.pattern})++")
 _PLAIN_NUMBERS = re.compile(r"([-+0-9.eE,\s]*+);")
 
 
@@ -39,10 +45,26 @@ class ProbabilityBlock:
     before_bar: list[str]
     after_bar: list[str]
     start: int
-    rows: list[ProbabilityRow] = field(default_factory=list)
+    first_rows: re.Match[str] | None = None
+    """The plain rows that open the block, unread: as objects, millions of rows would take gigabytes."""
+    later_rows: list[ProbabilityRow] = field(default_factory=list)
     table: ProbabilityRow | None = None
     default: ProbabilityRow | None = None
     properties: list[str] = field(default_factory=list)
+
+    def rows(self, tokens: Tokens) -> list[ProbabilityRow]:
+        return [*_plain_rows(tokens, self.first_rows), *self.later_rows]
+
+    def table_in_order(self, labels: list[str], size: int) -> Floats | None:
+        """The table in one step, if the block is just one plain row of `size` numbers for each label."""
+        if not self.first_rows or self.later_rows or self.table or self.default:
+            return None
+        given, numbers = zip(*_PLAIN_ROW.findall(self.first_rows[0].replace(",", " ")), strict=True)
+        words = list(map(str.split, numbers))
+        if list(map(str.strip, given)) == labels and set(map(len, words)) == {size}:
+            with suppress(ValueError):
+                return np.fromiter(map(float, chain.from_iterable(words)), float).reshape(-1, size)
+        return None
 
 
 @dataclass
@@ -77,6 +99,7 @@ def _network(tokens: Tokens, blocks: Blocks) -> None:
 
 
 def _add_block(tokens: Tokens, first: Token, blocks: Blocks, expected: str) -> None:
+    checkpoint()
     if first.keyword == "variable":
         blocks.variables.append(_variable(tokens, first.start))
     elif first.keyword == "probability":
@@ -122,12 +145,12 @@ def _probability(tokens: Tokens, start: int) -> ProbabilityBlock:
     block = ProbabilityBlock(before_bar, _names(tokens) if tokens.skip("|") else [], start)
     tokens.expect(")")
     tokens.expect("{")
-    block.rows += _plain_rows(tokens)
+    block.first_rows = tokens.scan(_PLAIN_ROWS)
     for token in _statements(tokens, block.properties):
         if token.is_mark("("):
             labels = _names(tokens)
             tokens.expect(")")
-            block.rows.append(ProbabilityRow(labels, _numbers(tokens), token.start))
+            block.later_rows.append(ProbabilityRow(labels, _numbers(tokens), token.start))
         elif token.keyword == "table" and block.table is None:
             block.table = ProbabilityRow([], _numbers(tokens), token.start)
         elif token.keyword == "default" and block.default is None:
@@ -136,7 +159,7 @@ def _probability(tokens: Tokens, start: int) -> ProbabilityBlock:
             raise tokens.error(f"{before_bar[0]} has a second “{token.keyword}”.", token.start)
         else:
             raise tokens.unexpected(token, "a row, “table”, “default” or “}”")
-        block.rows += _plain_rows(tokens)
+        block.later_rows += _plain_rows(tokens, tokens.scan(_PLAIN_ROWS))
     return block
 
 
@@ -166,8 +189,8 @@ def _names(tokens: Tokens) -> list[str]:
     return names
 
 
-def _plain_rows(tokens: Tokens) -> Iterator[ProbabilityRow]:
-    while row := tokens.scan(_PLAIN_ROW):
+def _plain_rows(tokens: Tokens, run: re.Match[str] | None) -> Iterator[ProbabilityRow]:
+    for row in _PLAIN_ROW.finditer(run.string, *run.span()) if run else ():
         text = row[1]
         labels = [" ".join(label.split()) for label in text.split(",")] if "," in text else text.split()
         yield ProbabilityRow(labels, _plain_numbers(tokens, row[2], row.start(2)), row.start(1))
