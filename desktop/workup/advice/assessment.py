@@ -7,7 +7,7 @@ from typing import Any
 
 from workup.advice.alerts import Alert, alerts
 from workup.advice.ambiguity import leading_group
-from workup.advice.criteria import CRITERIA, DEFAULT_CRITERION, PLAN, criterion_named, default_criterion
+from workup.advice.criteria import CRITERIA, PLAN, criterion_named, default_criterion, one_step_criterion
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.intervals import Estimate
 from workup.advice.method import TOO_WIDE, Method
@@ -138,13 +138,13 @@ class Assessment:
 
     @property
     def ranking(self) -> str:
-        """The criterion that orders `tests`. EffECXtive stands in where that asked for has no scores."""
+        """The criterion that orders `tests`. `one_step_criterion` stands in for one that has no scores."""
         planned = self.criterion == PLAN and self.plan and self.plan.costs
         return PLAN if planned else self._one_step(self.criterion)
 
     def _one_step(self, criterion: str) -> str:
         scored = criterion != PLAN and (self.sdp or CRITERIA[criterion].gain)
-        return criterion if scored else DEFAULT_CRITERION
+        return criterion if scored else one_step_criterion(self.case.setup)
 
     @property
     def one_test_can_change_it(self) -> bool:
@@ -159,14 +159,14 @@ class Assessment:
         tests = sorted(self.tests, key=lambda test: self.case.setup.places[test.name])
         if criterion_named(criterion).name != PLAN:
             return replace(self, criterion=criterion, tests=ranked(tests, self._one_step(criterion)))
-        leading: list[str] = []
+        leading, stand_in = list[str](), self._one_step(PLAN)
         if plan := self.plan:
             first = {name: place for place, name in enumerate(plan.equals or [plan.tree.test])}
             leading = sorted(
-                (test.name for test in ranked(tests, DEFAULT_CRITERION) if test.name in plan.costs),
+                (test.name for test in ranked(tests, stand_in) if test.name in plan.costs),
                 key=lambda name: (first.get(name, len(first)), plan.rank(name)),
             )
-        return replace(self, criterion=PLAN, tests=ranked(tests, DEFAULT_CRITERION, leading))
+        return replace(self, criterion=PLAN, tests=ranked(tests, stand_in, leading))
 
     @property
     def awaits_plan(self) -> bool:
@@ -302,7 +302,7 @@ def _without_sdp(preposterior: Preposterior, futures: int | None, seed: int) -> 
         final_decisions={},
         stopping=stopping(preposterior, None),
         tests=tuple(scored_tests(preposterior, None)),
-        criterion=DEFAULT_CRITERION,
+        criterion=one_step_criterion(preposterior.setup),
         seed=seed,
         method=None,
         futures=0,

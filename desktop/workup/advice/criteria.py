@@ -11,6 +11,8 @@ from workup.model.errors import UnknownName
 from workup.model.losses import Losses
 from workup.model.setup import Setup
 
+_MANY_DIAGNOSES = 10
+"""With fewer, information gain and EffECXtive need about as many tests; with more, it can be half."""
 _NOISE = 1e-13
 """A difference of probabilities below this is rounding, and must not pass for a gain."""
 
@@ -113,24 +115,20 @@ def _voi(ahead: Lookahead) -> Floats:
     ('S2', 0.055)
     """
     least = ahead.per_test(ahead.probabilities * ahead.expected_losses.min(axis=0))
-    return _denoised(_losses_now(ahead).min(axis=0) - least, _loss_scale(ahead))
+    return _denoised(_losses_now(ahead).min(axis=0) - least, ahead.losses.largest)
 
 
 def _margin(ahead: Lookahead) -> Floats:
     def gap(expected: Floats) -> Floats:
-        best = np.sort(expected, axis=0)[:2]
+        best = np.partition(expected, min(1, len(expected) - 1), axis=0)[:2]
         return np.asarray(best[-1] - best[0])
 
     after = ahead.per_test(ahead.probabilities * gap(ahead.expected_losses))
-    return _denoised(after - gap(_losses_now(ahead)), _loss_scale(ahead))
+    return _denoised(after - gap(_losses_now(ahead)), ahead.losses.largest)
 
 
 def _losses_now(ahead: Lookahead) -> Floats:
     return ahead.losses.expected(ahead.belief_now)
-
-
-def _loss_scale(ahead: Lookahead) -> float:
-    return float(np.abs(ahead.losses.matrix).max())
 
 
 def _over_targets(ahead: Lookahead, distance: Callable[[Floats, Floats], Floats]) -> Floats:
@@ -224,9 +222,21 @@ RANKINGS = {
 }
 
 
+def has_many_diagnoses(setup: Setup) -> bool:
+    return setup.diagnosis is not None and setup.network.sizes[setup.diagnosis] >= _MANY_DIAGNOSES
+
+
+def one_step_criterion(setup: Setup) -> str:
+    """What ranks the tests where no plan does.
+
+    EffECXtive favours questions about the leading diagnosis alone, which rule out one of many at a time.
+    """
+    return "infogain" if has_many_diagnoses(setup) else DEFAULT_CRITERION
+
+
 def default_criterion(setup: Setup) -> str:
     """Under `value` the plan is made anyway, and another criterion's top test may not be worth its cost."""
-    return PLAN if setup.stop_rule == "value" else DEFAULT_CRITERION
+    return PLAN if setup.stop_rule == "value" else one_step_criterion(setup)
 
 
 def criterion_named(name: str) -> Criterion:

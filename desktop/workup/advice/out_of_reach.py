@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workup.advice.criteria import CRITERIA, DEFAULT_CRITERION
+from workup.advice.criteria import CRITERIA, one_step_criterion
 from workup.advice.decision import CurrentDecision
 from workup.advice.method import TOO_WIDE, check_reach
 from workup.advice.preposterior import Preposterior
@@ -54,7 +54,7 @@ def one_step_ahead(current: CurrentDecision) -> Preposterior:
 
 def most_telling(preposterior: Preposterior) -> tuple[str, ...]:
     """The few tests with the highest gain, whatever their cost, over which the SDP is within reach."""
-    gain = CRITERIA[DEFAULT_CRITERION].gain
+    gain = CRITERIA[one_step_criterion(preposterior.case.setup)].gain
     assert gain
     gains = dict(zip(preposterior.tests, gain(preposterior).tolist(), strict=True))
     tests = sorted((test for test in preposterior.relevant_tests if gains[test]), key=lambda t: -gains[t])

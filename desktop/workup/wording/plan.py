@@ -1,7 +1,7 @@
 """A plan's figures in words. None is given while the plan still awaits them."""
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import CRITERIA, DEFAULT_CRITERION, PLAN
+from workup.advice.criteria import CRITERIA, PLAN, one_step_criterion
 from workup.advice.planning.plan import Plan
 from workup.advice.ranking import ScoredTest
 from workup.advice.stop_rules import reaches
@@ -178,7 +178,8 @@ def remark_on(assessment: Assessment, test: ScoredTest) -> str:
 
 def ranking_sentence(assessment: Assessment) -> tuple[str, str]:
     """What a ranking by Look-ahead rests on, and a part to be stressed after it."""
-    plan, stand_in = assessment.plan, f"Ranked by {CRITERIA[DEFAULT_CRITERION].title}"
+    plan = assessment.plan
+    stand_in = f"Ranked by {CRITERIA[one_step_criterion(assessment.case.setup)].title}"
     if assessment.awaits_plan:
         return f"{stand_in} for now, and ready to use. ", "Looking ahead to refine the order…"
     if plan is None or assessment.ranking != PLAN:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from workup.advice.objective import Objective
+from workup.advice.planning.information_policy import WORTH_GOING_ON, InformationPolicy, information_policy
 from workup.advice.planning.policies import best_or_lightest
 from workup.advice.preposterior import Preposterior
 from workup.inference.partial_results import NOT_DONE
@@ -30,6 +31,8 @@ class ExactStep:
     """Shaped (states, outcomes)."""
     expectations: Callable[[Floats], Floats]
     """As `PartialPosteriors.expectations`."""
+    informed: InformationPolicy | None = None
+    """Where there is one, it gives the gains and says where to go on, since four rivals are then too few."""
 
     @classmethod
     def now(cls, preposterior: Preposterior, objective: Objective) -> "ExactStep":
@@ -37,7 +40,10 @@ class ExactStep:
         columns = np.concatenate([outcomes[preposterior.columns[test]] for test in objective.tests])
         joint, probabilities = preposterior.joint[:, columns], preposterior.probabilities[None, columns]
         start, belief = objective.start, preposterior.belief_now
-        return cls(objective, start, belief, probabilities, lambda weights: weights.swapaxes(1, 2) @ joint)
+        informed = information_policy(preposterior, objective)
+        return cls(
+            objective, start, belief, probabilities, lambda weights: weights.swapaxes(1, 2) @ joint, informed
+        )
 
     @cached_property
     def gains(self) -> Floats:
@@ -46,6 +52,8 @@ class ExactStep:
         For one rival, it is the variance that the test gives the gap in expected loss, divided by the squared
         gap plus all tests' variances. That is the test's part in Cantelli's bound on the rival overtaking.
         """
+        if self.informed:
+            return self.informed.gains(self.informed.posteriors(self.states)) * (self.states == NOT_DONE)
         gaps, sums = self._gaps
         moved = (sums - gaps[..., None] * self.probabilities) ** 2
         variances = self._per_test(
@@ -91,6 +99,8 @@ class ExactStep:
         Their summed log-likelihood ratio between the decision and its runner-up is taken as normal
         (Heckerman, Horvitz and Middleton 1993), with eight times their Bhattacharyya distance as variance.
         """
+        if self.informed:
+            return self.informed.choice_in(self.states).promise >= WORTH_GOING_ON
         sides = np.maximum([self._differences[0], -self._differences[0]], 0)
         ahead, behind = masses = np.maximum((sides * self.beliefs).sum(axis=1), 1e-300)[..., None]
         overlap = self._per_test(np.sqrt(np.prod(np.maximum(self.expectations(sides), 0) / masses, axis=0)))

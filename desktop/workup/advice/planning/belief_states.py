@@ -4,8 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from workup.advice.criteria import has_many_diagnoses
 from workup.advice.planning.branch_decisions import FutureEndings
 from workup.advice.planning.scenarios import ScenarioSet, results_of
+from workup.advice.stop_rules import Beliefs
+from workup.inference.partial_results import NOT_DONE
+from workup.inference.star import Star
 from workup.model.arrays import Flags, Floats, Indices, pick, share
 
 LEAST_BEFORE = 0.2
@@ -19,6 +23,18 @@ def given_going_on(chance: Floats, before: Floats) -> Floats:
     An unlikely `before` has a floor, which keeps the ratio steady.
     """
     return np.minimum(chance / np.maximum(before, LEAST_BEFORE), 1)
+
+
+def exact_posteriors(star: Star, states: Indices) -> Floats:
+    """Of the hub in each state, shaped (states, hub states). The states must be possible."""
+    rows, tests = np.nonzero(states != NOT_DONE)
+    outcomes, turns = star.starts[tests] + states[rows, tests], np.arange(len(rows))
+    turns -= np.searchsorted(rows, rows)
+    posteriors = np.tile(star.posterior, (len(states), 1))
+    for turn in range(turns.max(initial=-1) + 1):
+        joint = posteriors[some := rows[turns == turn]] * star.likelihoods[outcomes[turns == turn]]
+        posteriors[some] = joint / joint.sum(axis=1, keepdims=True)
+    return posteriors
 
 
 class BeliefStateBatch:
@@ -113,7 +129,18 @@ class BeliefStateBatch:
         return np.bincount(self.classes, minlength=len(self) * actions).reshape(len(self), actions)
 
     @cached_property
+    def _exact(self) -> Beliefs | None:
+        """For a table of many diagnoses, exact posteriors are quicker than a sample's means."""
+        preposterior = self.scenarios.preposterior
+        wanted = has_many_diagnoses(preposterior.setup) and not self.scenarios.futures.exact
+        if not (wanted and (star := preposterior.star)):
+            return None
+        return Beliefs(preposterior.setup, star.beliefs(exact_posteriors(star, self.states).T))
+
+    @cached_property
     def expected_losses(self) -> Floats:
+        if self._exact:
+            return self._exact.expected_losses
         return self.means(self.scenarios.futures.expected_losses)
 
     @cached_property
@@ -131,6 +158,8 @@ class BeliefStateBatch:
 
     @cached_property
     def leading(self) -> Floats:
+        if self._exact:
+            return self._exact.leading
         return np.asarray(self.means(self.scenarios.leaders).max(axis=0))
 
     @cached_property

@@ -13,6 +13,7 @@ import numpy as np
 from workup.advice.futures import solve
 from workup.advice.planning.base_policy import ExactStep
 from workup.advice.planning.belief_states import BeliefStateBatch
+from workup.advice.planning.information_policy import information_policy
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
 from workup.advice.planning.policies import GAINS, by_gain
 from workup.advice.planning.scenarios import ScenarioSet
@@ -54,6 +55,7 @@ class Continuation:
     def __init__(self, scenarios: ScenarioSet, rng: np.random.Generator) -> None:
         self._scenarios, self._objective, self._rng = scenarios, scenarios.objective, rng
         self._solver = scenarios.preposterior.partial_solver
+        self._informed = information_policy(scenarios.preposterior, self._objective)
         self.ops = 0
         """The work so far."""
         self._futures_at_once = max(1, _RESULTS_AT_ONCE // len(self._objective.tests))
@@ -69,7 +71,9 @@ class Continuation:
                 checkpoint()
                 ahead = self._solver.given(now := ends.states[part])
                 ends.beliefs[:, part] = ahead.beliefs
-                step = ExactStep(objective, now, ahead.beliefs, ahead.probabilities, ahead.expectations)
+                step = ExactStep(
+                    objective, now, ahead.beliefs, ahead.probabilities, ahead.expectations, self._informed
+                )
                 if ((tests := self._next_tests(ahead, step)) >= 0).any():
                     rows, shown = part[tests >= 0], results[part, tests]
                     ends.surprises[rows] += step.surprises(tests, shown)[tests >= 0]

@@ -10,11 +10,13 @@ import numpy as np
 from workup.advice.decision import decide
 from workup.advice.futures import sample_futures
 from workup.advice.intervals import Estimate
-from workup.advice.method import PlanMethod, futures_for_plan
+from workup.advice.method import PlanMethod, futures_for_plan, listed_futures
 from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.budget_check import often_meets_rule
 from workup.advice.planning.held_out import Evaluation, HeldOut
+from workup.advice.planning.information_policy import information_policy
 from workup.advice.planning.optimum import Optimum
+from workup.advice.planning.posterior_search import PosteriorSearch
 from workup.advice.planning.replanning import replanned
 from workup.advice.planning.rollout import no_tests
 from workup.advice.planning.sampled_search import SampledSearch
@@ -149,6 +151,11 @@ def make_plan(
     >>> {test: round(cost, 6) for test, cost in costs.items()}
     {'S1': 1.5, 'S2': 1.6}
     """
+    objective = objective or preposterior.objective
+    if method is None and objective.rule.optional and (policy := information_policy(preposterior, objective)):
+        if whole := listed_futures(preposterior):
+            return _exact_plan(ScenarioSet.of(preposterior, whole, objective), method)
+        return _posterior_plan(PosteriorSearch(preposterior, policy, seed))
     gather = sample_futures if method is PlanMethod.SAMPLED_ROLLOUT else futures_for_plan
     found = gather(preposterior, futures or DEFAULT_FUTURES, Stream.SEARCH.generator(seed))
     scenarios = ScenarioSet.of(preposterior, found, objective)
@@ -196,6 +203,19 @@ def _uninformative(scenarios: ScenarioSet, optimum: Optimum, tests: list[str]) -
         step = rule.loss_per_cost * float(objective.burdens(objective.start)[0, index])
         scores[test.name] = onward[effect]._replace(total=step + onward[effect].total)
     return scores
+
+
+def _posterior_plan(search: PosteriorSearch) -> Plan:
+    tree, names = search.chosen.tree, search.chosen.tree.objective.tests
+    scores = {names[test]: Score(0.0, one.total) for test, one in search.rollouts.items()}
+    equals = tuple(names[test] for test in search.equals if len(search.equals) > 1)
+    plan = _plan(tree, search.chosen.evaluation, scores, equals=equals)
+
+    def with_figures() -> Plan:
+        priced = [test for test in search.rollouts if tree.uses[test] or tree.objective.ask_first[test]]
+        return _with_worth(plan, search.without(priced).__getitem__)
+
+    return replace(plan, with_figures=cache(with_figures))
 
 
 def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended: bool) -> Plan:

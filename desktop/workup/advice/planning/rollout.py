@@ -6,12 +6,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from workup.advice.planning.belief_states import LEAST_BEFORE, BeliefStateBatch, given_going_on
+from workup.advice.planning.information_policy import InformationPolicy
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
 from workup.advice.planning.policies import Policy, entropy
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.tree import Level, PolicyTree
 from workup.inference.cancelling import checkpoint
 from workup.model.arrays import Flags, Floats, Indices
+
+BasePolicy = Policy | InformationPolicy
+"""One that counts over the scenarios and the candidates, or one that needs neither."""
 
 MIN_SCENARIOS = 150
 """In fewer sampled futures, a greedy choice would follow the noise."""
@@ -24,7 +28,7 @@ _ROWS_AT_ONCE = 1 << 18
 def roll_out(
     scenarios: ScenarioSet,
     candidates: CandidateTests,
-    policy: Policy,
+    policy: BasePolicy,
     first: int | None = None,
     limit: float = math.inf,
     overrule: Callable[[BeliefStateBatch], Mapping[int, int]] | None = None,
@@ -41,7 +45,7 @@ def roll_out(
 
 
 def roll_out_each(
-    scenarios: ScenarioSet, candidates: CandidateTests, policy: Policy, firsts: Sequence[int]
+    scenarios: ScenarioSet, candidates: CandidateTests, policy: BasePolicy, firsts: Sequence[int]
 ) -> Iterator[PolicyTree]:
     """`roll_out` from each first test. The trees grow together, since a level takes time however small."""
     for start in range(0, len(firsts), at_once := max(1, _ROWS_AT_ONCE // len(scenarios))):
@@ -53,7 +57,7 @@ def roll_out_each(
 def _levels(
     nodes: BeliefStateBatch,
     candidates: CandidateTests,
-    policy: Policy,
+    policy: BasePolicy,
     fixed: Mapping[int, int],
     limit: float = math.inf,
     overrule: Callable[[BeliefStateBatch], Mapping[int, int]] | None = None,
@@ -129,8 +133,10 @@ def decision_entropy(nodes: BeliefStateBatch) -> Floats:
     return np.asarray(np.maximum(entropy(nodes.class_counts / nodes.counts[:, None]).sum(axis=1), floor))
 
 
-def _choose(nodes: BeliefStateBatch, going: Flags, candidates: CandidateTests, policy: Policy) -> Indices:
+def _choose(nodes: BeliefStateBatch, going: Flags, candidates: CandidateTests, policy: BasePolicy) -> Indices:
     """In stretches of nodes, so that memory stays bounded however wide the tree grows."""
+    if isinstance(policy, InformationPolicy):
+        return policy.choice_in(nodes.states[going]).tests if going.any() else np.zeros(0, dtype=np.intp)
     entries = candidates.outcomes * max(nodes.scenarios.preposterior.losses.matrix.shape)
     stretch = (np.cumsum(going) - 1) // max(1, _ENTRIES_AT_ONCE // max(entries, 1))
     chosen: list[Indices] = [np.zeros(0, dtype=np.intp)]

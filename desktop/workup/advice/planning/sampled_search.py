@@ -12,8 +12,8 @@ import numpy as np
 from workup.advice.planning.base_policy import ExactStep
 from workup.advice.planning.belief_states import BeliefStateBatch
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
-from workup.advice.planning.policies import GAINS, Policy, by_gain
-from workup.advice.planning.rollout import roll_out, roll_out_each
+from workup.advice.planning.policies import GAINS, by_gain
+from workup.advice.planning.rollout import BasePolicy, roll_out, roll_out_each
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.search import all_but, first_tests, grow
 from workup.advice.planning.tree import PolicyTree
@@ -102,13 +102,18 @@ class SampledSearch:
     def without(self, test: int) -> PolicyTree:
         return grow(self.scenarios, all_but(self.scenarios, self._candidates, test), self._policy)
 
-    def _greedy(self) -> tuple[PolicyTree, dict[PolicyTree, Policy]]:
+    def _greedy(self) -> tuple[PolicyTree, dict[PolicyTree, BasePolicy]]:
         """The best greedy tree, and all the greedy trees with their policies.
 
         The tree of the most trusted policy counts as the best unless it is clearly beaten.
         """
+        if (informed := self.step.informed) and not self.scenarios.rule.optional:
+            # With many diagnoses, a policy that counts final decisions follows the noise of the sample.
+            return (tree := grow(self.scenarios, self._candidates, informed)), {tree: informed}
         *trusted, ec2 = map(by_gain, GAINS)
-        trees = {grow(self.scenarios, self._candidates, policy): policy for policy in trusted}
+        trees: dict[PolicyTree, BasePolicy] = {
+            grow(self.scenarios, self._candidates, policy): policy for policy in trusted
+        }
         # EC² favours cheap tests that barely move the decision, so its tree is deep and overprices entropy.
         comparison, default = TreeComparison(self.scenarios, list(trees)), next(iter(trees))
         trees[grow(self.scenarios, self._candidates, ec2, limit=comparison.mean(default))] = ec2

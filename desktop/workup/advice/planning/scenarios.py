@@ -57,7 +57,7 @@ class ScenarioSet:
     @cached_property
     def leaders(self) -> Floats:
         """`Setup.leaders` in each scenario."""
-        return np.asarray(self.objective.case.setup.leaders @ self.futures.beliefs)
+        return self.objective.case.setup.weighed_probabilities(self.futures.beliefs)
 
     @cached_property
     def least_losses(self) -> Floats:

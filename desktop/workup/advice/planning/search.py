@@ -14,7 +14,7 @@ from workup.advice.planning.belief_states import BeliefStateBatch
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
 from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.policies import GAINS, Policy, by_criterion, by_gain
-from workup.advice.planning.rollout import roll_out
+from workup.advice.planning.rollout import BasePolicy, roll_out
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.tree import PolicyTree
 
@@ -34,7 +34,7 @@ class PolicyEvaluation:
 def grow(
     scenarios: ScenarioSet,
     candidates: CandidateTests,
-    policy: Policy,
+    policy: BasePolicy,
     first: int | None = None,
     limit: float = math.inf,
 ) -> PolicyTree:

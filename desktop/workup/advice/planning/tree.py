@@ -140,16 +140,17 @@ class PolicyTree:
             totals[rows] = pick(level.ending(cost_per_nat), node)
         return totals
 
-    def pruned(self, keep_first: bool = False) -> "PolicyTree":
+    def pruned(self, keep_first: bool = False, spared: float = 0.0) -> "PolicyTree":
         """Optimal stopping by backward induction: a branch ends wherever going on is no better.
 
         Under `value` going on must lower the total, and under a budget the chance of falling short.
+        Under `value` an unfinished branch is taken to spare the share `spared` of its `Level.uncertainty`.
         """
         if not self.objective.plan_decides:
             return self
         by_total = self.objective.rule.optional
         tie = TIE * self.objective.case.setup.losses.span if by_total else SAME_CHANCE
-        stopping = [level.totals if by_total else level.shortfalls for level in self.levels]
+        stopping = [level.ending(-spared) if by_total else level.shortfalls for level in self.levels]
         levels, least = self.levels[-1:], stopping.pop()
         for level, here in zip(self.levels[-2::-1], reversed(stopping), strict=True):
             below = levels[-1]
