@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -11,9 +12,12 @@ import workup
 from diagnosis_tables import ACTIONS, alike_faults, from_matrix, triage
 from workup.advice.decision import decide
 from workup.advice.explaining.contrast import contrast
+from workup.advice.sensitivity.analysis import analyse
+from workup.model.errors import TooLarge
 from workup.model.findings import Finding
 from workup.model.network import Network, Variable
-from workup.reports.facts import standing_of
+from workup.reports.details import details
+from workup.reports.facts import gather, standing_of
 from workup.reports.note import note
 from workup.reports.patient_sheet import patient_sheet
 from workup.wording.advice import advice_shown
@@ -131,12 +135,14 @@ def test_no_verdict_reassures_about_a_diagnosis_that_is_more_likely_wrong(stop):
     advice = workup.assess(case)
     assert WRONG in verdict(advice).headline
     assert WRONG in sdp_cell(advice)
+    assert "Fuse 100%" not in str(list(advice.summary()))
     assert WRONG in more_tests_answer(advice).lead
 
 
 def test_a_likely_leader_of_a_group_is_not_plainly_settled():
     assert (
-        verdict(workup.assess(alike_faults([70, 30, 0]))).headline == "Settled, but one of 2 that test alike"
+        verdict(workup.assess(alike_faults([70, 30, 0]))).headline
+        == "Settled, but not the only one that fits"
     )
     assert verdict(workup.assess(alike_faults([70, 0, 0]))).headline == "Settled: testing can stop"
 
@@ -155,6 +161,38 @@ def test_what_must_not_be_missed_is_listed_after_the_first_two():
     watched = [{"variable": "Diagnosis", "states": [f"Illness {i}"], "level": 0.001} for i in range(9, 20)]
     rows = short_list(decide(triage(must_not_miss=watched).observe("Sign 3", "yes")), 5).rows
     assert [row.alert for row in rows] == [False, False, True, True, True]
+
+
+def test_a_warning_on_an_action_is_no_row_of_the_differential():
+    case = triage(must_not_miss=[{"variable": "Action", "states": ["Emergency"], "level": 0.05}])
+    rows = short_list(decide(case.observe("Sign 3", "yes")), 5).rows
+    assert {row.condition.variable for row in rows} == {"Diagnosis"}
+
+
+def test_the_patient_s_sheet_does_not_call_an_action_a_cause():
+    case = triage(population="Cases with exactly one of the 30 diagnoses.")
+    case = case.observe_all({f"Sign {i}": "yes" if i in (3, 4) else "no" for i in range(30)})
+    sheet = repr(patient_sheet(standing_of(case), datetime.now().astimezone()))
+    assert "The advice is: Emergency" in sheet
+    assert "get help right away" in sheet
+
+
+def test_a_report_on_a_large_table_makes_no_plan_and_lists_few_tests():
+    chances = np.random.default_rng(0).uniform(0.05, 0.3, (110, 100))
+    case = from_matrix([f"D{i}" for i in range(100)], {f"T{i}": r for i, r in enumerate(chances)}, [1] * 100)
+    report = gather(replace(case, criterion="infogain", futures=200))
+    assert report.planned.plan is None
+    unknown = next(section for section in details(report) if section.heading == "Still unknown")
+    listed = unknown.blocks[-1].rows[0][1]
+    assert listed.startswith(f"{report.standing.assessment.tests[0].name}; ")
+    assert listed.endswith("and 90 more")
+
+
+def test_sensitivity_is_refused_where_its_slopes_would_fill_the_memory():
+    chances = {f"T{i}": np.linspace(0.1, 0.9, 1000) for i in range(8)}
+    case = from_matrix([f"D{i}" for i in range(1000)], chances, [1] * 1000)
+    with pytest.raises(TooLarge, match="1,000 possible decisions"):
+        analyse(decide(case.observe_all(dict.fromkeys(chances, "yes"))))
 
 
 def test_the_figure_beside_an_action_is_that_action_s():

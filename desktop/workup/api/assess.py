@@ -46,6 +46,7 @@ from workup.wording.plan import (
 from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentences
 from workup.wording.verdict import (
     OWN_ADVICE,
+    endings_line,
     sdp_caption,
     side_notes,
     stop_lines,
@@ -226,7 +227,7 @@ def _decision_lines(assessment: Assessment) -> list[str]:
         said.remarks,
         "" if setup.stop_rule == "sdp" else stop_rule_sentence(setup),
         f"{sdp_caption(assessment)}." if case.remaining else "",
-        advice.endings_sentence(assessment) if assessment.sdp and case.remaining else "",
+        endings_line(assessment),
         *side_notes(assessment),
         advice.offer_sentence(assessment),
     ]

@@ -11,6 +11,7 @@ from workup.advice.decision import CurrentDecision, decide
 from workup.advice.evolution import Step, replay
 from workup.casework.case import Case
 from workup.model.errors import TooLarge
+from workup.wording.ambiguity import rivals
 from workup.wording.instruction import Instruction, instruction
 
 
@@ -75,6 +76,8 @@ def _assessed(case: Case, known_steps: Sequence[Step]) -> Iterator[Advice]:
     yield (advice := Advice(current))
     try:
         for assessment in assessments(current, partial=True):
+            if assessment.is_final:
+                rivals(assessment)  # here, so that the GUI thread finds the ambiguity group ready
             yield (advice := replace(advice, assessment=assessment, planning=assessment.awaits_plan))
             if advice.steps is None or (assessment.finished and advice.steps[-1].sdp is None):
                 yield (advice := _with_steps(advice, advice.steps or known_steps))

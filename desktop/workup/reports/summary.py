@@ -14,6 +14,7 @@ from workup.casework.results import TimedResult
 from workup.charts.scale import ProbabilityScale
 from workup.model import about
 from workup.model.cost_units import headed
+from workup.model.labels import with_full_stop
 from workup.reports.blocks import (
     Block,
     CardBlock,
@@ -44,6 +45,7 @@ from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentence
 from workup.wording.unsettled import lower_sdp, the_unavailable
 from workup.wording.verdict import (
     OWN_ADVICE,
+    endings_line,
     sdp_caption,
     side_notes,
     stop_lines,
@@ -169,9 +171,7 @@ def _answers(standing: Standing) -> Section:
         named = [f"{condition_label(setup, c, short=True)} {percent(chances[c], lines)}" for c in likeliest]
         blocks.append(Text(f"Differential: {' · '.join(named)}."))
     if assessment:
-        endings = (
-            f"{advice.endings_sentence(assessment)}." if assessment.sdp and current.case.remaining else ""
-        )
+        endings = with_full_stop(endings_line(assessment))
         if notes := " ".join(
             filter(None, [endings, *side_notes(assessment), advice.offer_sentence(assessment)])
         ):

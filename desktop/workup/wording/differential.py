@@ -130,7 +130,9 @@ def classes_text(current: CurrentDecision, most: int) -> str:
     if not setup.classes or setup.original_rule:
         return ""
     rows = ranked(current, ((one, current.probabilities[one]) for one in setup.weighed))[:most]
-    return " · ".join(f"{condition_label(setup, row.condition, short=True)} {row.figure}" for row in rows)
+    return " · ".join(
+        f"{condition_label(setup, row.condition, short=True)} {row.figure}" for row in rows if row.probability
+    )
 
 
 def leaders_after(case: Case, test: str, state: str, most: int) -> list[tuple[str, str]]:

@@ -52,8 +52,8 @@ def name_of(setup: Setup, condition: Condition) -> str:
 
 
 def is_for_people(setup: Setup) -> bool:
-    """False only where the model names a population with no people in it, as for a machine."""
-    return not setup.population or counted_as(setup) == "people"
+    """False only where the model names a population with no people or diagnoses in it, as for a machine."""
+    return not setup.population or counted_as(setup) == "people" or "diagnoses" in setup.population
 
 
 def like_you(setup: Setup) -> str:
@@ -171,6 +171,10 @@ def _decided(
     setup = current.case.setup
     label, tone = clipped(action_label(setup, action)), action_tone(setup, action)
     talk = "We will talk with you about what this means."
+    if setup.classes and not setup.original_rule:  # the decision is an action or a unit, and not a cause
+        return f"The advice is: {label}", [
+            f"{'Other causes are still possible. ' * _in_doubt(current)}{talk}"
+        ]
     if len(conditions) > 1 and isinstance(setup.rule, MostProbableRule | FaultsRule):
         # Without a floor, the rule names one of several faults even where all are improbable.
         if action == NONE_LIKELY or (action == current.decision and _all_unlikely(current)):
@@ -202,7 +206,7 @@ def _all_unlikely(current: CurrentDecision) -> bool:
 
 
 def _in_doubt(current: CurrentDecision) -> bool:
-    return sum(current.probabilities[one] > 0 for one in current.case.setup.weighed) > 1
+    return sum(probability > 0 for probability in current.diagnoses.values()) > 1
 
 
 def closing_sentences(setup: Setup) -> tuple[str, str]:

@@ -16,6 +16,7 @@ from workup.model.setup import Setup
 from workup.wording.advice import (
     chance_of_decision,
     decision_lines,
+    endings_sentence,
     focus_label,
     focus_percent,
     more_likely_wrong,
@@ -143,9 +144,14 @@ def doubt(assessment: Assessment) -> str:
         return _WRONG
     if assessment.stop and isinstance(setup.rule, MostProbableRule):
         answers = {setup.classes.get(name, name) for name in rivals(assessment)}
-        if len(answers) > 1:
-            return f"one of {len(answers):,} that test alike"
+        return "not the only one that fits" * (len(answers) > 1)
     return ""
+
+
+def endings_line(assessment: Assessment) -> str:
+    """Empty where there are none, or where "Fuse 100%" could be read as a doubtful diagnosis's chance."""
+    known = assessment.sdp and assessment.case.remaining
+    return endings_sentence(assessment) if known and not (assessment.stop and doubt(assessment)) else ""
 
 
 def _doubt_sentences(assessment: Assessment) -> str:

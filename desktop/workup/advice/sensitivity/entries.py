@@ -9,11 +9,14 @@ from workup.advice.sensitivity.crossings import Crossings, crossings
 from workup.inference.cancelling import checkpoint
 from workup.inference.factors import expand
 from workup.model.arrays import Floats
+from workup.model.errors import TooLarge
 from workup.model.influence_diagram import UtilityRule
 from workup.model.losses import LossTerm
 from workup.model.setup import Setup
 
 _LOG_HUGE = 300.0
+_MOST_SLOPES = 15_000_000
+"""Each table entry has a slope for each action, and all are held in memory at once."""
 
 
 class TableChanges(NamedTuple):
@@ -25,10 +28,17 @@ class TableChanges(NamedTuple):
 
 def table_changes(current: CurrentDecision) -> dict[str, TableChanges]:
     """Of every table that the decision or the findings depend on. No other can change the decision."""
-    found = {}
+    case, found = current.case, {}
+    network, losses = case.setup.network, case.setup.losses
+    entries = sum(network[name].cpt.size for name in {*case.findings_by_name, *losses.targets})
+    if entries * len(losses.actions) > _MOST_SLOPES:
+        raise TooLarge(
+            f"There are too many figures to move each against {len(losses.actions):,} possible decisions. "
+            "With one diagnosis pursued alone, there are only two."
+        )
     for name, slopes in _slopes(current).items():
         checkpoint()
-        variable = current.case.setup.network[name]
+        variable = network[name]
         if not variable.decision and len(variable.states) > 1:
             found[name] = TableChanges(*crossings(current, variable.cpt, *_ends(variable.cpt, slopes)))
     return found

@@ -37,8 +37,8 @@ class AlertBox(QFrame):
         if not (current and found):
             return
         setup, figures, in_full = current.case.setup, alert_figures(current), alert_sentences(current)
-        more = f" and {len(found) - _MOST_NAMED} more" * (len(found) > _MOST_NAMED)
-        text = f"{MUST_NOT_MISS}: {', '.join(figures[:_MOST_NAMED])}{more}."
+        more = f" and {len(figures) - _MOST_NAMED} more" * (len(figures) > _MOST_NAMED)
+        text = f"{MUST_NOT_MISS}: {'; '.join(figures[:_MOST_NAMED])}{more}."
         link = "Best test for each…"
         if len(found) == 1 and (test := found[0].test):
             link = f"Best test for it: {unasked(setup.network[test.name].short_label)}…"

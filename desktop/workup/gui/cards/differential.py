@@ -31,6 +31,7 @@ from workup.wording.tones import condition_tone
 
 _ROW = Qt.ItemDataRole.UserRole
 _MOST_ROWS = 200
+_SMALL = 0.85
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class _Row:
     """In pixels, over all rows, so that their bars line up."""
     action: str = ""
     """The diagnosis's action or unit, which takes the place of its bar."""
+    longest_action: int = 0
 
 
 class DifferentialList(QListWidget):
@@ -85,13 +87,14 @@ class DifferentialList(QListWidget):
         names = [condition_label(setup, condition, short=True) for condition in self.conditions]
         self.setTextElideMode(where_to_cut(names))
         longest = max(map(self.fontMetrics().horizontalAdvance, names), default=0)
-        for (condition, probability, chance, warns), short in zip(rows, names, strict=True):
-            action = class_label(setup, condition)
+        actions = [class_label(setup, condition) for condition in self.conditions]
+        widest = round(_SMALL * max(map(self.fontMetrics().horizontalAdvance, set(actions)), default=0))
+        for (condition, probability, chance, warns), short, action in zip(rows, names, actions, strict=True):
             text = f"{condition_label(setup, condition)} {chance}{f' ({action})' * bool(action)}"
             text += f". {MUST_NOT_MISS}: above {level(levels[condition])}" if warns else ""
             tone = condition_tone(setup, condition)
             name = "! " * warns + short
-            one = _Row(name, chance, condition == leader, probability, tone, warns, longest, action)
+            one = _Row(name, chance, condition == leader, probability, tone, warns, longest, action, widest)
             self._add(text, one, "\nClick to pursue it" * (condition in pursuable))
         if rest := len(likeliest) - len(rows):
             text = f"and {rest:,} less likely"
@@ -171,7 +174,9 @@ class _RowPainter(QStyledItemDelegate):
         probability, chance = one.probability, one.figure
         colours, area = current_colours(), QRectF(option.rect)
         figures = option.fontMetrics.horizontalAdvance(chance if probability is None else ">99.9%") + 8
-        names = min((area.width() - figures) * (0.66 if one.action else 0.8), one.longest_name + 14)
+        names = min((area.width() - figures) * 0.8, one.longest_name + 14)
+        if one.action:
+            names = max(area.width() - figures - one.longest_action + 6, (area.width() - figures) * 0.6)
         if probability is None:
             names = area.width() - figures
         painter.save()
@@ -185,7 +190,7 @@ class _RowPainter(QStyledItemDelegate):
             area.adjusted(0, 0, -2, 0), Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, chance
         )
         if one.action:
-            painter.setFont(scaled(option.font, 0.85))
+            painter.setFont(scaled(option.font, _SMALL))
             painter.setPen(QColor(colours.tones[one.tone]))
             room = int(area.width() - figures - names) + 10  # few figures are as wide as their column
             action = painter.fontMetrics().elidedText(one.action, Qt.TextElideMode.ElideRight, room)

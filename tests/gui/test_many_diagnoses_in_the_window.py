@@ -1,0 +1,83 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from diagnosis_tables import alike_faults, triage
+from gestures import entered
+from workup.gui.driving import click, settle
+
+
+@pytest.fixture
+def view_name():
+    return "guided"
+
+
+def start(window, case):
+    window.workspace.controller.start(case)
+    settle(window)
+    return window.workspace.view
+
+
+def listed(card):
+    return [(row.name.text(), row.figure.text(), row.action.text()) for row in card.rows if row.isVisible()]
+
+
+def test_a_complaint_takes_its_name_and_two_keys(window):
+    view = start(window, triage())
+    assert "complaint" in view.findings.search.placeholderText()
+    assert listed(view.guided.chance) == []
+    QTest.keyClicks(view.findings.search, "sign 3")
+    QTest.keyClick(view.findings.search, Qt.Key.Key_Return)
+    QTest.keyClick(QApplication.activePopupWidget(), Qt.Key.Key_Return)
+    settle(window)
+    assert list(entered(window)) == ["Sign 3"]
+    assert listed(view.guided.chance) == [
+        ("Illness 3", "61%", "Emergency"),
+        ("Illness 2", "20%", "Self-care"),
+    ]
+
+
+def test_the_other_diagnoses_are_summed_and_unfold(window):
+    card = start(window, triage().observe("Sign 3", "yes")).guided.chance
+    assert (card.fold.text(), card.rest_figure.text()) == ("28 others ▸", "19%")
+    assert not card.rest.isVisible()
+    click(card.fold)
+    assert (card.rest.isVisible(), card.answer.isVisible()) == (True, False)
+    assert card.rest.count() == 28
+    assert card.rest.item(0).text() == "Illness 0 0.68% (Emergency)"
+
+
+def test_a_result_previews_the_diagnoses_that_will_lead(window):
+    guided = start(window, triage().observe("Sign 3", "yes")).guided
+    button = guided.card.entry.buttons["yes"]
+    preview = [(name.text(), figure.text()) for name, figure in button.leaders]
+    click(button)
+    settle(window)
+    assert preview == [row[:2] for row in listed(guided.chance)[:2]]
+
+
+def test_an_ambiguity_group_is_marked_and_never_plainly_settled(window):
+    view = start(window, alike_faults([35, 33, 32]))
+    assert [name for name, _, _ in listed(view.guided.chance)] == ["= Fuse", "= Relay", "= Wire"]
+    assert view.guided.chance.fold.text() == "1 ruled out ▸"
+    window.workspace.choose_view("details")
+    view.details.tabs.setCurrentWidget(view.details.why)
+    settle(window)
+    assert view.details.sdp.headline.text() == "△ Settled, but more likely wrong than right"
+    assert not view.details.sdp.meter.isVisible()
+    assert view.details.why.between.text().startswith("No test that is left tells “Fuse” from “Relay”.")
+
+
+def test_a_diagnosis_above_an_action_can_be_pursued(window):
+    details = start(window, triage().observe("Sign 3", "yes")).details
+    window.workspace.choose_view("details")
+    settle(window)
+    rows = details.differential.list
+    click(rows.viewport(), rows.visualItemRect(rows.item(1)).center())
+    settle(window)
+    assert details.decision.headline.text() == "Do not diagnose Illness 2"
+    assert rows.item(0).text() == "Illness 3 61% (Emergency)"
+    window.workspace.choose_view("guided")
+    settle(window)
+    assert window.workspace.view.guided.chance.figure.text() == "20%"
