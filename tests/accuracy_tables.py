@@ -4,7 +4,8 @@ import numpy as np
 
 from workup.editing.one_condition import blank_model
 from workup.editing.typed_tests import with_pasted_tests
-from workup.learning.from_table import build, guess_kind
+from workup.learning.from_table import build
+from workup.learning.kinds import sole_kind
 from workup.learning.recipe import Recipe
 from workup.tables.files import pasted_table
 
@@ -12,7 +13,7 @@ from workup.tables.files import pasted_table
 def built(text, condition="D"):
     """The model, after checking that the editor reads the same tests."""
     table = pasted_table(text)
-    result = build(table, Recipe(guess_kind(table), condition=condition, prevalence={"": 0.1}))
+    result = build(table, Recipe(sole_kind(table), condition=condition, prevalence={"": 0.1}))
     pasted = with_pasted_tests(blank_model(condition), table).setup
     assert [(t.name, t.cost) for t in pasted.tests] == [(t.name, t.cost) for t in result.setup.tests]
     for test in pasted.tests:

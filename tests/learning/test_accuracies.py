@@ -1,6 +1,7 @@
 import pytest
 
-from workup.learning.from_table import build, guess_kind
+from workup.learning.from_table import build
+from workup.learning.kinds import sole_kind
 from workup.learning.recipe import Recipe, TableKind
 from workup.tables.files import pasted_table
 from workup.tables.published_figures import parse_estimate
@@ -11,7 +12,7 @@ RATES = "Test\tSensitivity\tSpecificity\n"
 
 def built(text, prevalence=0.1):
     table = pasted_table(text)
-    return build(table, Recipe(guess_kind(table), prevalence={"": prevalence} if prevalence else {}))
+    return build(table, Recipe(sole_kind(table), prevalence={"": prevalence} if prevalence else {}))
 
 
 def rates(text):
@@ -105,7 +106,7 @@ def test_a_table_that_cannot_be_read_is_told_why(text, cause):
 
 def test_past_cases_with_such_a_heading_stay_past_cases():
     rows = "".join(f"P{i},{i % 3},{60 + i},{i % 2}\n" for i in range(20))
-    assert guess_kind(pasted_table(f"Name,Light sensitivity,TP,Dx\n{rows}")) == TableKind.CASES
+    assert sole_kind(pasted_table(f"Name,Light sensitivity,TP,Dx\n{rows}")) == TableKind.CASES
 
 
 def test_a_row_of_costs_may_name_its_currency():

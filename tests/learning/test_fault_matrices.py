@@ -54,6 +54,10 @@ def test_marks(build, hit, miss):
     [
         ("Failure rate (FPMH)", 10, 30),
         ("FIT", 10, 30),
+        ("FailureRate", 10, 30),
+        ("Failures per million hours", 10, 30),
+        ("Probability of failure", 0.01, 0.03),
+        ("MTTF", "3000 h", "1000 h"),
         ("λ", "1e-6", "3e-6"),
         ("Lambda [1/h]", 1, 3),
         ("MTBF (h)", 3000, 1000),
@@ -101,6 +105,25 @@ def test_measured_results_are_no_probabilities(build):
     built = build("Fault,Supply (V),Ripple\nFuse,0,0.5\nDiode,0.7,12\nCap,1,0")
     assert built.setup.network["Supply (V)"].states == ("0", "0.7", "1")
     assert built.setup.network["Ripple"].states == ("0", "0.5", "12")
+
+
+def test_numbers_among_tests_that_pass_or_fail_need_a_role(build):
+    text = "Fault,Ausfallrate,T1,T2\nFuse,2,1,0\nWire,3,0,1\nBelt,5,1,1"
+    with pytest.raises(WorkupError, match="“Ausfallrate” holds numbers"):
+        build(text)
+    assert build(text, prior="Ausfallrate").setup.network["Fault"].cpt == pytest.approx([0.2, 0.3, 0.5])
+
+
+def test_a_hypothesis_may_be_called_false_alarm(build):
+    network = build("Hypothesis,Class,Prior,Urgent\nFire,act,1,yes\nFalse alarm,wait,3,no").setup.network
+    assert [variable.name for variable in network] == ["Hypothesis", "Class", "Urgent"]
+    assert network["Hypothesis"].states == ("Fire", "False alarm")
+
+
+@pytest.mark.parametrize("cells", [("90%", "20%", "50%"), ("1", "0", "1")])
+def test_diagnoses_are_shown_even_if_each_has_its_own_action(build, cells):
+    text = "Disease,Prior,Action,Fever\nFlu,2,GP,{}\nCold,7,home,{}\nSepsis,1,ER,{}".format(*cells)
+    assert build(text).setup.classes == {"Flu": "GP", "Cold": "home", "Sepsis": "ER"}
 
 
 def test_a_cross_beside_ones_and_zeros_is_refused(build):

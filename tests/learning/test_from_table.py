@@ -10,7 +10,8 @@ from workup.evaluation.cohort import Cohort
 from workup.evaluation.folds import stratified_folds
 from workup.inference.engine import Inference
 from workup.learning.features import feature_of
-from workup.learning.from_table import build, guess_kind
+from workup.learning.from_table import build
+from workup.learning.kinds import sole_kind
 from workup.learning.recipe import Recipe, Structure, TableKind, parse_prevalence
 from workup.learning.structures import Learner, learn, posteriors
 from workup.model.errors import WorkupError
@@ -20,7 +21,7 @@ from workup.tables.files import pasted_table
 
 def built(text, prevalence="", **choices):
     table, choices = pasted_table(text), {"structure": Structure.NAIVE} | choices
-    return build(table, Recipe(guess_kind(table), prevalence=parse_prevalence(prevalence), **choices))
+    return build(table, Recipe(sole_kind(table), prevalence=parse_prevalence(prevalence), **choices))
 
 
 @pytest.mark.parametrize(

@@ -99,6 +99,8 @@ def test_counts_give_sample_sizes_and_a_zero_touches_only_its_own_row(build):
     [
         "Disease,Prior,Fever\nFlu,1,90%\nCold,3,20%\nCost,,7",
         "Disease,Prevalence,Fever\nFlu,1 in 300,90%\nCold,1/100,20%\nCost,,$7",
+        "Disease,Frequency,Fever\nFlu,0.25,90%\nCold,0.75,20%\nCost,,7\nHarm,,0.5",
+        "Disease,Finding,Cases,Total,Prior,Cost\nFlu,Fever,9,10,1,7\nCold,Fever,2,10,3,7",
         "Finding,Flu,Cold,Cost\nPrior,25%,75%,\nFever,90%,20%,7",
         "Disease,Finding,Probability,Prior,Cost\nFlu,Fever,0.9,0.25,7\nCold,Fever,0.2,0.75,",
         "Disease,Finding,Probability,Cost\nFlu,Prior,0.25,\nCold,Prior,0.75,\nFlu,Fever,0.9,7\nCold,Fever,0.2,7",
@@ -157,6 +159,7 @@ def test_the_floor_bounds_every_result_and_leaves_other_rows_alone(seed):
         (long("Disease,Finding,Probability", "{},{},{}") + "\nFlu,Cough,0.7", "Rows 3 and 7 .*Cough.*Flu"),
         (long("Disease,Finding,Probability", "{},{},{}") + "\nFlu,Rash,140%", "more than 100%.*Rash"),
         (WIDE + "frequnt", "Row 4, column “Cough”: “frequnt” is no probability"),
+        ("Disease,Fever,Fever\nFlu,90%,80%\nCold,20%,60%", "different figures for “Fever”"),
         (WIDE + "?", "Row 4, column “Cough”"),
         (WIDE + "10-20%", "is a range"),
         (WIDE + "1", "1% or 100%"),

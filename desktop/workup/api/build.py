@@ -36,6 +36,8 @@ from workup.tables.table import InvalidTable, Table, key
 from workup.wording import building
 from workup.wording.ambiguity import isolation_sentences
 
+_MOST_LISTED = 40
+"""Of the tests in the summary, so that the remarks below them are seen."""
 _OF_DIAGNOSES = (TableKind.KNOWLEDGE, TableKind.HYPOTHESES)
 _ONLY_FOR = {
     "prevalence": (TableKind.ACCURACIES, TableKind.CASES),
@@ -93,11 +95,15 @@ class Built(recipe.Built, Result):
         return data_frame(rows, ["name", "label", "states", "cost"]).set_index("name")
 
     def summary(self, flags: bool = False) -> Iterator[Block]:
-        guessed = f" (guessed from the headings; {'--kind' if flags else '`kind`'} says otherwise)"
+        guessed = f" (guessed from the table; {'--kind' if flags else '`kind`'} says otherwise)"
         title = building.KIND_TITLES[self.kind].lower()
         yield f"Read as {title}{guessed * self.kind_guessed}. {about.description(self.setup)}\n"
         if (validation := self.validation) is None:
-            yield PrintedTable(*building.summary_of_tests(self.setup, self.kind))
+            headings, rows = building.summary_of_tests(self.setup, self.kind)
+            shown = rows if self.kind == TableKind.ACCURACIES else rows[:_MOST_LISTED]
+            yield PrintedTable(headings, shown)
+            if len(shown) < len(rows):
+                yield f"… and {len(rows) - len(shown):,} more."
             if self.isolation:
                 yield from ("", *isolation_sentences(self.setup, self.isolation))
         else:

@@ -11,7 +11,7 @@ from workup.formats.setup_file import replace_setup
 from workup.learning.accuracies.building import from_accuracies
 from workup.learning.diagnosis import diagnosis_named
 from workup.learning.hypotheses import from_hypotheses
-from workup.learning.kinds import check_past_cases, possible_kinds
+from workup.learning.kinds import check_past_cases
 from workup.learning.knowledge.reading import from_knowledge
 from workup.learning.past_cases import from_past_cases
 from workup.learning.recipe import EVEN_ODDS, Built, OnUnpricedMistakes, Recipe, TableKind, threshold_sentence
@@ -33,10 +33,6 @@ _NEEDS_ONE_CONDITION = (
     "The costs of a miss and a false alarm need one condition and one threshold. Of several diagnoses, "
     "say which count as present (--present), or what a wrong diagnosis costs (--wrong)."
 )
-
-
-def guess_kind(table: Table) -> TableKind:
-    return possible_kinds(table)[0]
 
 
 def default_title(table: Table) -> str:

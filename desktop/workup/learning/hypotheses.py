@@ -17,7 +17,7 @@ from workup.learning.knowledge.figures import (
     watched,
 )
 from workup.learning.recipe import Built, OnUnpricedMistakes, Recipe
-from workup.learning.signatures import error_rows, read_signatures
+from workup.learning.signatures import error_rows, has_unit, read_signatures
 from workup.learning.urgency import by_urgency, guard_sentence, guarded
 from workup.model.errors import TooLarge
 from workup.model.labels import first_few, remark_on
@@ -26,6 +26,7 @@ from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
 from workup.tables.columns import diagnoses_in, find, label_of, names_rows
+from workup.tables.headings import is_figure
 from workup.tables.identifiers import NAMES, holds_names, on_identifiers, personal_data
 from workup.tables.spellings import categories, codes
 from workup.tables.table import InvalidTable, Row, Table, key
@@ -86,16 +87,24 @@ def personal_columns(table: Table) -> dict[int, str]:
 def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
     left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
     plain, faults = has_hypotheses(table), is_fault_matrix(table)
-    rates = [i for i in headed(table, _RATES) if faults or not plain or not _is_vague(table.headings[i])]
+    rates = [i for i in headed(table, _RATES) if all(map(is_figure, filter(None, table.cells(i))))]
+    rates = [i for i in rates if not (_is_vague(table.headings[i]) and set(table.cells(i)) <= {"", "0", "1"})]
+    rates += [i for i in headed(table, _RATES) if not _is_vague(table.headings[i])]
     priors = [find(table, f"{heads.PRIOR}|probability|weight"), *rates]
-    priors += [] if plain else headed(table, heads.ANY_PRIOR)
+    priors += headed(table, heads.ANY_PRIOR)
+    if faults:
+        priors += [i for i in headed(table, heads.VAGUE_PRIOR) if key(table.headings[i]) != "frequency"]
     prior = next((i for i in priors if i is not None and i not in left_out | added), None)
     unused = {*rates, *([] if prior is None else [prior])}
     if recipe.prior:
         prior = None if recipe.prior == heads.NO_COLUMN else table.column(recipe.prior)
     names = find(table, _NAME)
-    if names is None and (faults or not plain):
-        names = heads.names_column(table)
+    if names is None and (named := heads.names_column(table)) is not None:
+        names = (
+            named
+            if faults or not plain or (named == 0 and len(set(table.cells(0))) == len(table.rows))
+            else None
+        )
     if names is None and prior != 0 and (names_rows(table.headings[0]) or _all_differ(table.cells(0))):
         names = 0
     if recipe.action == heads.NO_COLUMN:
@@ -106,7 +115,8 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
         target = names
     if names is None and faults and 0 not in (prior, target):
         names = 0
-    mark = next((i for i in headed(table, heads.NOT_TO_MISS) if i not in left_out | added), None)
+    marks = heads.not_to_miss_columns(table, loosely=faults or not plain)
+    mark = next((i for i in marks if i not in left_out | added), None)
     if faults or not plain:
         unused.update(
             headed(table, f"{heads.DESCRIPTION}|{heads.UNIT}|{heads.ACTION}|{heads.DIAGNOSIS}|class")
@@ -122,9 +132,9 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     if not has_hypotheses(table) and not recipe.target:
         table = heads.upright(table)
     columns = hypothesis_columns(table, recipe)
-    costs, errors = cost_row(table, columns.names or 0), error_rows(table, columns.names or 0)
-    apart = {row.number for row in (costs, *errors.values()) if row}
-    rows = [row for row in table.rows if row.number not in apart]
+    named, described = columns.names or 0, {columns.prior, columns.target}
+    costs, errors = cost_row(table, named), error_rows(table, named, described - {named})
+    rows, on_rows = heads.rows_of_diagnoses(table, named, described, [costs, *errors.values()])
     if len(rows) > MOST_HYPOTHESES:
         raise TooLarge(f"The table has {len(rows):,} hypotheses, and the limit is {MOST_HYPOTHESES:,}.")
     left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
@@ -152,14 +162,18 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     if not signatures:
         cause = "No column tells the hypotheses apart. Add one for each test, with its results."
         raise InvalidTable(" ".join([cause, *on_identifiers(table, personal)]))
+    if is_matrix:
+        _refuse_stray_figures(table, {i: one.results for i, one in signatures.items()}, added)
     allowance, variables, tests = TableAllowance(), [], []
     for column, signature in signatures.items():
         heading, cpt = table.headings[column], floored(signature.shares, recipe.floor or 0)
         allowance.claim(heading, cpt.shape)
         variables.append(Variable(heading, signature.results, (root.name,), cpt.round(15), label_of(heading)))
         tests.append(Test(heading, cost_at(table, costs, column)))
-    remarks += [*on_identifiers(table, personal), *on_cells]
+    remarks += [*on_identifiers(table, personal), *on_cells, *on_rows]
     remarks += remark_on("These columns are not used: {}.", (table.headings[i] for i in columns.unused))
+    levels = warning_levels(table, rows, root.states, columns.must_not_miss)
+    remarks += heads.on_warnings(levels)
     can_err = recipe.floor or any(signature.can_err for signature in signatures.values())
     setup = Setup(
         Network([*hidden, *variables]),
@@ -172,12 +186,30 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
             if can_err
             else "The tests are assumed never to err. Results that fit no hypothesis are refused.",
         ),
-        must_not_miss=watched(root.name, warning_levels(table, rows, root.states, columns.must_not_miss)),
+        must_not_miss=watched(root.name, levels),
     )
-    if len(hidden) > 1 and (urgency := by_urgency(target.states, recipe.urgency)):
+    urgency = by_urgency(target.states, recipe.urgency) if len(hidden) > 1 else ()
+    are_actions = columns.target in headed(table, heads.ACTION) and heads.names_column(table) == columns.names
+    if urgency or (
+        are_actions and len(hidden) > 1 and columns.names is not None and not is_fault_matrix(table)
+    ):
         remarks.append(OnUnpricedMistakes(guard_sentence(urgency)))
         return Built(guarded(setup, urgency), tuple(remarks), urgency=urgency)
     return Built(setup, tuple(remarks))
+
+
+def _refuse_stray_figures(table: Table, results: dict[int, tuple[str, ...]], added: set[int]) -> None:
+    """Among tests that pass or fail, a column of numbers is likelier to describe the faults."""
+    numeric = [i for i, found in results.items() if len(found) > 2 and all(map(is_figure, found))]
+    if 2 * sum(len(found) == 2 for found in results.values()) <= len(results):
+        return
+    for column in numeric:
+        if column not in added and not has_unit(heading := table.headings[column]):
+            raise InvalidTable(
+                f"“{heading}” holds numbers, where the other tests pass or fail. Say whether it gives the "
+                "priors or failure rates (--prior), is a test with these results (--add), or is neither "
+                "(--leave-out)."
+            )
 
 
 def _hidden(

@@ -9,7 +9,8 @@ from workup.learning.accuracies.grid import is_grid
 from workup.learning.hypotheses import has_hypotheses, is_fault_matrix
 from workup.learning.knowledge import columns as heads
 from workup.learning.knowledge.cells import Notation, read_cell
-from workup.learning.knowledge.reading import LongColumns, knowledge_columns, long_columns
+from workup.learning.knowledge.ratios import is_ratio
+from workup.learning.knowledge.reading import LongColumns, knowledge_columns, long_columns, with_counts_joined
 from workup.learning.recipe import Recipe, TableKind
 from workup.model.errors import TooLarge, WorkupError
 from workup.tables.columns import find, names_rows
@@ -39,7 +40,8 @@ def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
     """The likeliest first. With more than one, the user must choose. `target` is the column of diagnoses."""
     if target and not _has_column(table, target):
         target = ""  # the builder says so
-    if (long := long_columns(table, target)) and (kinds := _long_kinds(table, long)):
+    joined = with_counts_joined(table)
+    if (long := long_columns(joined, target)) and (kinds := _long_kinds(joined, long)):
         return kinds
     usual = (ACCURACIES if has_accuracies(table) else HYPOTHESES if has_hypotheses(table) else CASES,)
     if usual == (ACCURACIES,) and not _only_resembles_accuracies(table):
@@ -63,6 +65,8 @@ def sole_kind(table: Table, target: str = "") -> TableKind:
 def _only_resembles_accuracies(table: Table) -> bool:
     """A column of 0s and 1s reads like a score's totals, and a finding may be called "Test positive"."""
     first = set(map(key, table.cells(0)))
+    if is_fault_matrix(table) and heads.headed(table, heads.RATE):
+        return True
     if is_grid(table) or heads.headed(table, _ACCURACY):
         return False
     if is_fault_matrix(table) or any(re.fullmatch(heads.RATE, name) for name in first):
@@ -95,7 +99,10 @@ def _long_kinds(table: Table, long: LongColumns) -> tuple[TableKind, ...]:
         or find(table, "spec(ificity)?")
     ):
         return ()
-    heading, is_named = key(table.headings[long.probability]), find(table, heads.FINDING) is not None
+    heading, is_named = (
+        key(table.headings[long.probability]),
+        long.finding in heads.headed(table, f"({heads.FINDING})( id| code)?"),
+    )
     are_shares = forms["stated"] or forms["share"] > forms["large"]
     if is_named and (are_shares or re.search("prob|%|per ?cent", heading)):
         return (KNOWLEDGE,)
@@ -111,23 +118,34 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
     column = table.column(target) if target and not has_hypotheses(table) else named or 0
     is_named = named == column or bool(target)
     names = [name for name in table.cells(column) if name]
-    if is_fault_matrix(table) and heads.headed(table, f"{heads.RATE}|{heads.LIFETIME}"):
-        return (HYPOTHESES,) if not target or 2 * len(set(names)) > len(names) or named is not None else ()
+    has_rates = is_fault_matrix(table) and bool(heads.headed(table, f"{heads.RATE}|{heads.LIFETIME}"))
+    if is_fault_matrix(table) and (units := heads.headed(table, heads.UNIT)):  # each unit can be "open"
+        names = [f"{row.cells[units[0]]}: {row.cells[column]}" for row in table.rows]
     if len(names) < 2 or 2 * len(set(names)) <= len(names):
-        return ()
+        return (HYPOTHESES, CASES) if has_rates and not target else ()
     columns = knowledge_columns(table, Recipe(KNOWLEDGE, target=table.headings[column]))
     has_prior = columns.prior is not None
     if not is_named and not has_prior and _may_name_cases(table, names):
         return ()
     forms = _forms(table, list(columns.findings))
     are_figures = forms.total() > 0 and forms["other"] <= (1 - _MOST) * forms.total()
-    if len(set(names)) < _MOST * len(names) and not (are_figures and forms["stated"] + forms["share"]):
+    if has_rates and not is_named and find(table, _OUTCOME) is not None:
+        return HYPOTHESES, CASES
+    if (
+        len(set(names)) < _MOST * len(names)
+        and not has_rates
+        and not (are_figures and forms["stated"] + forms["share"])
+    ):
         return ()
     graded = forms["stated"] + forms["share"] + forms["large"]
     if is_fault_matrix(table):
-        return (KNOWLEDGE,) if are_figures and graded > forms["mark"] else (HYPOTHESES,)
-    if are_figures and forms["stated"] > forms["share"] + forms["large"]:
-        return (KNOWLEDGE,)
+        if (
+            are_figures and forms["large"] > forms["grade"] + forms["share"] + forms["mark"] / 4
+        ):  # per cent, or measured?
+            return KNOWLEDGE, HYPOTHESES
+        return (KNOWLEDGE,) if are_figures and graded > forms["mark"] and not has_rates else (HYPOTHESES,)
+    if forms["stated"] > forms["share"] + forms["large"] and forms["stated"] >= forms["other"]:
+        return (KNOWLEDGE,) if hypothesis is None else (KNOWLEDGE, HYPOTHESES)
     if are_figures and forms["share"] > forms["large"]:
         if hypothesis is not None:
             return KNOWLEDGE, HYPOTHESES
@@ -162,9 +180,9 @@ def _may_name_cases(table: Table, names: list[str]) -> bool:
 def _forms(table: Table, columns: list[int]) -> Counter[str]:
     """Counts a sample of the filled cells by what they look like."""
     rows = [row for row in table.rows[:: 1 + len(table.rows) // _SAMPLE] if not heads_costs(row.cells[0])]
-    forms = Counter[str]()
+    forms, may_be_measured = Counter[str](), is_fault_matrix(table)
     for column in columns[:: 1 + len(columns) // _SAMPLE]:
-        per_cent = "%" in table.headings[column]
+        per_cent = "%" in table.headings[column] and not may_be_measured
         for cell, count in Counter(filter(None, (row.cells[column] for row in rows))).items():
             form = _form(cell)
             forms["stated" if per_cent and form != "other" else form] += count
@@ -172,10 +190,12 @@ def _forms(table: Table, columns: list[int]) -> Counter[str]:
 
 
 def _form(cell: str) -> str:
+    if is_ratio(cell):
+        return "stated"
     try:
         value, form, _ = read_cell(cell)
     except WorkupError:
-        return "other"
+        return "stated" if cell.endswith("%") else "other"
     if form != Notation.PLAIN:
         return "mark" if form == Notation.MARK else "stated"
     if value in (0, 1):

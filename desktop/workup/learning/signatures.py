@@ -1,20 +1,22 @@
 """What each hypothesis gives in each test: a result, a mark, or the probability of being detected."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from workup.inference.cancelling import checkpoint
 from workup.learning.knowledge.cells import MARKS, Notation, read_cell
+from workup.learning.knowledge.columns import fills_any
 from workup.learning.knowledge.figures import MOST_RESULTS
 from workup.learning.knowledge.results import opposite
 from workup.model.arrays import Floats
 from workup.model.labels import remark_on
-from workup.tables.numbers import quantity_in
+from workup.tables.numbers import UnreadableNumber, quantity_in
 from workup.tables.spellings import YES, categories, codes
-from workup.tables.table import DASHES, InvalidTable, Row, Table, key
+from workup.tables.table import DASHES, InvalidTable, Row, Table, key, number_in
 from workup.tables.units import split_unit
 
 _ERROR_ROWS = {
@@ -38,13 +40,18 @@ class Signature:
     can_err: bool = False
 
 
-def error_rows(table: Table, names: int) -> dict[str, Row]:
-    """The rows that say how often each test errs, by their key in `_ERROR_ROWS`."""
+def error_rows(table: Table, names: int, described: Collection[int | None]) -> dict[str, Row]:
+    """The rows that say how often each test errs, by their key in `_ERROR_ROWS`.
+
+    "False alarm" is a hypothesis if it holds no probability, or fills one of the `described` columns.
+    """
     return {
         kind: row
         for row in table.rows
         for kind, pattern in _ERROR_ROWS.items()
         if re.fullmatch(f"({pattern})( %)?", key(row.cells[names] or row.cells[0]))
+        and not fills_any(row, described)
+        and any(_is_chance(cell) or (number_in(cell) or 0) > 1 for cell in row.cells)
     }
 
 
@@ -88,13 +95,23 @@ def read_signatures(
         *remark_on("An empty cell means that every result is equally likely, in: {}.", open_ended),
         *remark_on("An empty cell means that the test does not detect the fault, in: {}.", marked),
         *remark_on("A number between 0 and 1 is the probability of detection, in: {}.", chances),
-        *remark_on("Shares and per cent are read as results, not as probabilities, in: {}.", literal),
+        *remark_on("Cells are read as results, although they look like probabilities, in: {}.", literal),
     ]
 
 
+def has_unit(heading: str) -> bool:
+    return split_unit(heading)[1] not in ("", "%") or bool(_ENGINEERING_UNIT.search(heading))
+
+
+@lru_cache(maxsize=65_536)
 def _is_chance(cell: str) -> bool:
-    quantity = quantity_in(cell)
-    return bool(quantity and (quantity.unit == "%" or (not quantity.unit and 0 < quantity.value < 1)))
+    try:
+        value, notation, _ = read_cell(cell)
+    except UnreadableNumber:
+        return cell.endswith("%")
+    if notation == Notation.WORD:
+        return key(cell) not in ("always", "never")  # which are ordinary results too
+    return notation == Notation.PER_CENT or 0 < value < 1
 
 
 def _results(heading: str, cells: Sequence[str]) -> Signature:
@@ -128,9 +145,7 @@ def _detections(table: Table, rows: Sequence[Row], column: int, cells: Sequence[
     if len(keys) == 1 and "" in cells and (alarm := min(found)) and key(alarm) in _ALARMS - {"1"}:
         hit = np.array([bool(cell) for cell in cells], dtype=float)
         return Signature((opposite(alarm) or "pass", str(alarm)), np.column_stack([1 - hit, hit]))
-    heading = table.headings[column]
-    is_measured = split_unit(heading)[1] not in ("", "%") or _ENGINEERING_UNIT.search(heading)
-    has_chances = not is_measured and any(map(_is_chance, found))
+    has_chances = not has_unit(table.headings[column]) and any(map(_is_chance, found))
     if not (marks or has_chances or (keys == {"1"} and "" in cells)):
         return None
     chances = {"": 0.0, "?": 0.5}

@@ -236,8 +236,9 @@ class Setup:
         if len(target.parents) != 1 or not np.isin(target.cpt, (0, 1)).all():
             return target.name
         parent = self.network[target.parents[0]]
-        # Rows of a table that has no names for them are each their own class.
-        says_more = len(parent.states) > len(target.states) or isinstance(rule, LossRule)
+        # Older models have a root of numbered rows, even where each row is its own class.
+        is_copy = set(parent.states) == set(target.states) or parent.states[0].startswith("Row ")
+        says_more = len(parent.states) > len(target.states) or not is_copy
         is_root = not (parent.auxiliary or parent.decision or parent.parents)
         return parent.name if says_more and is_root else target.name
 

@@ -4,16 +4,18 @@ Knowledge tables and tables of hypotheses share them.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from workup.learning.knowledge.cells import Notation, read_cell
-from workup.learning.urgency import WARNING_LEVEL
+from workup.learning.knowledge.cells import MARKS, Notation, read_cell
+from workup.learning.urgency import WARNING_LEVEL, by_urgency
 from workup.model.arrays import Floats
+from workup.model.labels import remark_on, tidy
 from workup.tables.columns import amount_at, find
-from workup.tables.numbers import CURRENCY
+from workup.tables.numbers import CURRENCY, quantity_in
+from workup.tables.spellings import NO, YES
 from workup.tables.table import InvalidTable, Row, Table, heads_costs, key
 
 NO_COLUMN = "none"
@@ -27,10 +29,16 @@ FINDING = (
     r"|questions?|hpo( term)?)( name)?"
 )
 PRIOR = r"priors?( probability)?"
-ANY_PRIOR = rf"{PRIOR}|(prevalence|incidence)( per .*)?|base rate|pre-?test( probability)?"
+ANY_PRIOR = (
+    r"priors?( (prob|weight|share|chance).*)?|(prevalence|incidence)( ?/.*| (per|in|rate)\b.*)?|base rate"
+    rf"|pre ?test( probability)?|a priori|probability|(p|probability of) ({DIAGNOSIS})"
+    rf"|({DIAGNOSIS}) probability"
+)
+VAGUE_PRIOR = r"(relative )?frequency|weight|share|proportion|likelihood|rate"
+"""A finding can have such a name too."""
 RATE = (
-    r"((failure|fault|hazard) rates?|fail\.? rate|fpmh|lambda|λp?|fr)([ ,\[].*)?|fits?( rate)?"
-    r"|rate (fpmh|fits?)"
+    r"((failure|fault|hazard) rates?|fail\.? rate|fpmh|lambda|λp?|fr)([ ,/\[].*)?|fits?( rate)?"
+    r"|rate (fpmh|fits?)|failures( per |/| in time).*"
 )
 LIFETIME = r"(mtbf|mttf|mean time (between|to) failures?)([ ,\[].*)?"
 UNIT = (
@@ -39,26 +47,33 @@ UNIT = (
 )
 ACTION = (
     r"(recommended )?actions?|triage( level)?|urgency|disposition|management|advice|decision"
-    r"|next step|what to do"
+    r"|next step|what to do|level of care|care level|recommendation"
 )
-NOT_TO_MISS = (
-    r"(must[ -]not|do not|don['’]?t|can['’]?t|cannot|not to( be)?)[ -](be )?miss(ed)?|red flag"
-    r"|dangerous|critical"
-)
+_NOT_TO_MISS = r"(must[ -]not|do not|don['’]?t|can['’]?t|cannot|not to( be)?)[ -](be )?miss(ed)?"
+_SERIOUS = r"red flag|dangerous|critical|serious|urgent|emergency|life threatening"
+"""A finding can have such a name too."""
 DESCRIPTION = (
     r"notes?|comments?|remarks?|descriptions?|sources?|references?|url|synonyms?|#|no|ref|code"
     r"|((disease|diagnosis|database|finding|symptom|hpo|fault|failure|failure mode|fm|item) )?id"
     r"|icd[ -]?\d*( code)?|omim|orpha|snomed|category|(sub)?system|specialty|severity|criticality"
-    r"|((local|end|system|failure) )?effects?"
+    r"|((local|end|system|failure) )?effects?|rpn|occurrence|detection|risk priority.*"
     rf"|((repair|replacement|part|treatment) )?(costs?|price)( ({CURRENCY}))?|mttr( .*)?|repair time( .*)?"
     r"|component|part( number| no)?"
 )
+_COLOURS = {"red", "amber", "orange", "yellow", "green", "none"}
+"""They can grade urgency, but also be the results of a test."""
+_ABOUT_TESTS = re.compile(r"harm|takes|(test )?(time|duration)( \w+)?|group|question|description|notes?")
+
+
+def _words(heading: str) -> str:
+    """The same for "Failure-rate", "FailureRate" and "Failure rate?"."""
+    return key(tidy(re.sub(r"(?<=\w)-(?=\w)", " ", heading)).rstrip("?:*") or heading)
 
 
 def headed(table: Table, pattern: str) -> list[int]:
     """Every column whose heading matches."""
     whole = re.compile(f"({pattern})( ?%)?")
-    return [column for column, heading in enumerate(table.headings) if whole.fullmatch(key(heading))]
+    return [column for column, heading in enumerate(table.headings) if whole.fullmatch(_words(heading))]
 
 
 def corner(table: Table) -> str:
@@ -77,6 +92,56 @@ def cost_row(table: Table, names: int) -> Row | None:
     return next((row for row in table.rows if heads_costs(row.cells[names] or row.cells[0])), None)
 
 
+def rows_of_diagnoses(
+    table: Table, names: int, described: Collection[int | None], others: Iterable[Row | None]
+) -> tuple[list[Row], list[str]]:
+    """Without the `others`, and without rows that describe the tests, which get a remark.
+
+    A row that fills one of the `described` columns, such as that of priors, is a diagnosis by any name.
+    """
+    aside = [
+        row
+        for row in table.rows
+        if _ABOUT_TESTS.fullmatch(key(row.cells[names])) and not fills_any(row, {*described} - {names})
+    ]
+    apart = {row.number for row in (*aside, *others) if row}
+    remarks = remark_on("These rows are not used: {}.", (row.cells[names] for row in aside))
+    return [row for row in table.rows if row.number not in apart], remarks
+
+
+def fills_any(row: Row, columns: Iterable[int | None]) -> bool:
+    return any(column is not None and row.cells[column] and row.as_written(column) for column in columns)
+
+
+def _first_cell(table: Table, column: int) -> str:
+    return next((cell for row in table.rows if (cell := row.cells[column])), "")
+
+
+def not_to_miss_columns(table: Table, loosely: bool = True) -> list[int]:
+    """Those that say so in their heading or cells; `loosely`, also yes and no under one such as "Serious"."""
+    found = headed(table, _NOT_TO_MISS)
+    for column in range(1, len(table.headings)):
+        if re.fullmatch(_NOT_TO_MISS, key(_first_cell(table, column))):
+            found += [column] * (len({key(cell) for cell in table.cells(column) if cell}) == 1)
+    answers = {"", "0", "1", *YES, *NO, *MARKS}
+    vague = headed(table, _SERIOUS) if loosely else []
+    return [*found, *(column for column in vague if answers.issuperset(map(key, table.cells(column))))]
+
+
+def told_by_cells(table: Table, columns: Iterable[int]) -> tuple[list[int], list[int]]:
+    """Of these columns, those whose cells show them to be priors, and those that they show to be actions."""
+    priors, actions = [], []
+    vague = headed(table, VAGUE_PRIOR)
+    for column in columns:
+        if column in vague:
+            total = sum(quantity.value for cell in table.cells(column) if (quantity := quantity_in(cell)))
+            priors += [column] * (abs(total - 1) < 0.02 or abs(total - 100) < 2)
+        elif (first := _first_cell(table, column))[:1].isalpha() and by_urgency([first]):
+            words = sorted({key(cell) for cell in table.cells(column) if cell})
+            actions += [column] * (len(words) > 1 and bool(by_urgency(words)) and not {*words} <= _COLOURS)
+    return priors, actions
+
+
 def cost_at(table: Table, row: Row | None, column: int) -> float:
     if row is None or not row.cells[column]:
         return 1.0
@@ -88,18 +153,23 @@ def read_priors(table: Table, rows: Sequence[Row], column: int | None) -> tuple[
     if column is None:
         return np.ones(len(rows)) / len(rows), ["With no column headed Prior, all are equally likely."]
     heading = table.headings[column]
-    weights = np.array([_weight(table, row, column) for row in rows])
+    quantities = [quantity_in(row.cells[column]) for row in rows]
+    units = {one.unit if one and not one.bound and one.value >= 0 else "" for one in quantities}
+    if len(units) == 1 and not units & {"", "%"}:  # as in "5000 h": a common unit cancels
+        weights = np.array([one.value for one in quantities if one])
+    else:
+        weights = np.array([_weight(table, row, column) for row in rows])
     signed = any(row.cells[column].endswith("%") for row in rows)
     for row, weight in zip(rows, weights, strict=True):
         if signed and weight > 1 and not (cell := row.cells[column]).endswith("%"):
             raise table.error(row, column, f"“{cell}” has no % sign, unlike others. Write all priors alike.")
-    if re.fullmatch(LIFETIME, key(heading)):
+    if re.fullmatch(LIFETIME, _words(heading)):
         if not weights.all():
             raise table.error(rows[weights.argmin()], column, "A time between failures must be above 0.")
         return 1 / weights / (1 / weights).sum(), [f"The priors are in inverse proportion to “{heading}”."]
     if not (total := weights.sum()):
         raise InvalidTable(f"Every prior in the column “{heading}” is 0.")
-    if re.fullmatch(RATE, key(heading)):
+    if re.fullmatch(RATE, _words(heading)):
         return weights / total, [f"The priors are in proportion to “{heading}”."]
     rescaled = f"The priors add up to {total:g}, and are scaled to add up to 1."
     return weights / total, [rescaled] * bool(abs(total - 1) > 1e-6)
@@ -119,6 +189,9 @@ def warning_levels(
     for name, row in zip(names, rows, strict=True):
         if column is None or not row.cells[column]:
             continue
+        if re.fullmatch(_NOT_TO_MISS, key(row.cells[column])):
+            levels[name] = WARNING_LEVEL
+            continue
         advice = "Mark a diagnosis that must not be missed with yes, or with its warning level, such as 2%."
         try:
             value, form, _ = table.parse(row, column, read_cell)
@@ -129,6 +202,10 @@ def warning_levels(
         if value:
             levels[name] = WARNING_LEVEL if value == 1 else value
     return levels
+
+
+def on_warnings(levels: Mapping[str, float]) -> list[str]:
+    return remark_on("Not to be missed: {}.", (f"{name} (above {100 * p:g}%)" for name, p in levels.items()))
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,8 +33,10 @@ _PROBABILITY = (
     r"(conditional )?(probability|prob|p)|p .*\|.*|freq(uency)?|likelihood|chance|share|proportion|rate"
     r"|per ?cent(age)?|%|sensitivity|how often"
 )
-_RESULT = r"results?|states?|values?|answers?|levels?|outcomes?"
-_CASES = r"n|cases|patients|sample size|(number|no\.?) of (cases|patients)"
+_RESULT = r"((finding|test|symptom) )?(results?|states?|values?|answers?|levels?|outcomes?)"
+_COUNT = r"count|cases|n|positives?|present|with( the)? finding|observed|numerator"
+_TOTAL = r"total( cases| patients)?|(out )?of|denominator|sample size"
+_CASES = r"total|n|cases|patients|sample size|(number|no\.?) of (cases|patients)"
 _PER_CENT = re.compile(r"(,| in)? ?[(\[]?(%|\bper ?cent(age)?)[)\]]?$", re.I)
 _NAMED_RESULT = re.compile(r"(.+?) ?(?:(?<![<>])=|: ) ?(.+)|(.+) \((.+)\)")
 _NO_ENTRY = {"na", "n/a", "#n/a", "nan", "null", "<na>", "."}
@@ -110,10 +112,16 @@ def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
     taken.update(chosen)
     named_prior = [table.column(recipe.prior)] if recipe.prior not in ("", heads.NO_COLUMN) else []
     taken.update(named_prior)
-    priors = [*named_prior, *take(heads.ANY_PRIOR), *take(f"{heads.RATE}|{heads.LIFETIME}|probability")]
+    priors = [*named_prior, *take(heads.ANY_PRIOR), *take(f"{heads.RATE}|{heads.LIFETIME}")]
+    marks = [column for column in heads.not_to_miss_columns(table) if column not in taken | added]
+    taken.update(marks)
     actions = [*chosen, *take(heads.ACTION), *take(f"{heads.UNIT}|class")]
+    cases = take(_CASES)
+    rest = [column for column in range(len(table.headings)) if column not in taken | added]
+    for found, more in zip((priors, actions), heads.told_by_cells(table, rest), strict=True):
+        found += more
+        taken.update(more)
     used, weighed = (int(choice != heads.NO_COLUMN) for choice in (recipe.action, recipe.prior))
-    marks, cases = take(heads.NOT_TO_MISS), take(_CASES)
     unused = (*priors[weighed:], *actions[used:], *marks[1:], *cases[1:], *take(f"{heads.DESCRIPTION}|group"))
     prior, action, mark, size = (
         next(iter(found), None) for found in (priors[:weighed], actions[:used], marks, cases)
@@ -124,14 +132,30 @@ def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
 
 def as_read(table: Table, target: str = "") -> Table:
     """The table whose columns `knowledge_columns` numbers: turned, if its rows are findings."""
+    table = with_counts_joined(table)
     return table if long_columns(table, target) else heads.upright(table)
+
+
+def with_counts_joined(table: Table) -> Table:
+    """A long table's columns of counts and of totals become one of cells such as 12/40."""
+    count, total = find(table, _COUNT), find(table, _TOTAL)
+    if count is None or total is None or None in (find(table, heads.FINDING), heads.names_column(table)):
+        return table
+    if find(table, _PROBABILITY) is not None:
+        return table
+
+    def joined(cells: Sequence[str], text: str) -> tuple[str, ...]:
+        return tuple(text if i == count else cell for i, cell in enumerate(cells) if i != total)
+
+    rows = (Row(r.number, joined(r.cells, f"{r.cells[count]}/{r.cells[total]}"), r.fault) for r in table.rows)
+    return replace(table, headings=joined(table.headings, "Share"), rows=tuple(rows))
 
 
 def from_knowledge(table: Table, recipe: Recipe) -> Built:
     knowledge = read_knowledge(table, recipe)
     floor = FLOOR if recipe.floor is None else recipe.floor
     setup = knowledge_setup(knowledge, floor, recipe.condition)
-    remarks = [*knowledge.remarks]
+    remarks = [*knowledge.remarks, *heads.on_warnings(knowledge.must_not_miss)]
     if floor:
         remarks.append(f"No result counts as certain or impossible: the floor is {100 * floor:g}%.")
     if any(f.sizes is not None and not f.shares[np.isfinite(f.sizes)].all() for f in knowledge.findings):
@@ -146,7 +170,11 @@ def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
     table = as_read(table, recipe.target)
     long, columns = long_columns(table, recipe.target), knowledge_columns(table, recipe)
     costs = None if long else cost_row(table, columns.diagnosis)
-    rows = [row for row in table.rows if row is not costs]
+    rows, on_rows = (
+        (list(table.rows), [])
+        if long
+        else heads.rows_of_diagnoses(table, columns.diagnosis, [columns.prior, columns.action], [costs])
+    )
     names, places = _numbered(table, rows, columns.diagnosis, "diagnosis")
     check_counts(len(names), 0)
     if len(names) < 2:
@@ -177,7 +205,7 @@ def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
         )
     else:
         priors, on_priors = read_priors(table, rows_for(columns.prior), columns.prior)
-    remarks += on_priors
+    remarks += [*on_priors, *on_rows]
     remarks += remark_on("These columns are not used: {}.", (table.headings[column] for column in unused))
     remarks += remark_on(
         f"The result “{NONE_OF_THESE}” takes what the listed results leave of 100%, in: {{}}.",
@@ -276,6 +304,9 @@ def _wide_findings(
     if not columns.findings:
         return [], []
     headings = [_PER_CENT.sub("", table.headings[i]) or table.headings[i] for i in columns.findings]
+    for heading in headings:
+        if heading.endswith(" (2)") and key(heading[:-4]) in map(key, headings):
+            raise InvalidTable(f"Two columns give different figures for “{heading[:-4]}”. Keep one.")
     parts = [_NAMED_RESULT.fullmatch(heading) for heading in headings]
     groups = defaultdict(list)
     for index, (heading, part) in enumerate(zip(headings, parts, strict=True)):

@@ -8,7 +8,7 @@ from workup.learning.knowledge.figures import MOST_RESULTS, YES_NO, FindingFigur
 from workup.model.arrays import Floats
 from workup.model.labels import first_few
 from workup.tables.spellings import NO
-from workup.tables.table import InvalidTable, key
+from workup.tables.table import InvalidTable, key, number_in
 
 NONE_OF_THESE = "none of these"
 
@@ -67,6 +67,9 @@ def completed(
         if (stuck := short & ~takes.any(axis=1)).any():
             raise refusal(int(stuck.argmax()), "List the other results, so that they add up to 100%.")
         shares = shares + takes * rest.clip(0)[:, None]
+    if all(number_in(result) is not None for result in results) and not is_pair:
+        order = np.argsort([number_in(result) or 0.0 for result in results])
+        results, shares = [results[place] for place in order], shares[:, order]
     smallest = sizes.min(axis=1)
     shares = shares / shares.sum(axis=1, keepdims=True)
     return FindingFigures(name, tuple(results), shares, None if np.isinf(smallest).all() else smallest, cost)
