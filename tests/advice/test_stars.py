@@ -12,9 +12,11 @@ from workup import assess
 from workup.advice import ranking
 from workup.advice.decision import decide
 from workup.advice.futures import sample_futures, solve
+from workup.advice.many_cases import Assessor
 from workup.advice.method import Method
 from workup.advice.preposterior import Preposterior
 from workup.advice.sdp.compute import compute_sdp
+from workup.advice.stop_rules import reaches
 from workup.casework.case import Case
 from workup.inference import engine, star_futures
 from workup.inference.batched import SINGLE_ERROR, BatchedElimination
@@ -185,6 +187,39 @@ def test_a_fault_matrix_with_very_rare_faults_is_exact():
     assert got.sdp.value == pytest.approx(fault.cpt.reshape(-1, 2)[rates.argmax() // 2].sum())
 
 
+@pytest.mark.parametrize("classes", [0, 3])
+def test_rows_that_are_assessed_together(classes):
+    setup = table_case("many results", classes=classes).setup
+    variables = [setup.network[test.name] for test in setup.tests]
+    drawn = Inference(setup.network).sample([v.name for v in variables], 6, np.random.default_rng(0)).T
+    rows = {
+        i: tuple(Finding.result(v, v.states[state]) for v, state in zip(variables, row, strict=True))[2:]
+        for i, row in enumerate(drawn)
+    }
+    together = dict(Assessor(setup).assess(rows))
+    assert together.keys() == rows.keys()
+    for i, got in together.items():
+        alone = assess(Case(setup, rows[i]))
+        assert got.final_decisions == pytest.approx(alone.final_decisions, abs=1e-12)
+        assert got.current.differential == pytest.approx(alone.current.differential, abs=1e-12)
+
+
+def test_a_future_on_the_stop_level_crosses_as_in_double():
+    case = table_case("symptoms")
+
+    def drawn(stop):
+        preposterior = Preposterior(decide(case.with_setup(replace(case.setup, stop=stop))))
+        single = sample_futures(preposterior, 3000, np.random.default_rng(0))
+        return single.beliefs.max(axis=0), solve(preposterior, single.results).beliefs.max(axis=0)
+
+    single, double = drawn(StopRules())
+    levels = double[single < double - 2e-9][:3].tolist()
+    assert levels
+    for level in levels:
+        single, double = drawn(StopRules(rule="posterior", posterior=level))
+        np.testing.assert_array_equal(reaches(single, level), reaches(double, level))
+
+
 def test_a_test_that_another_depends_on_is_no_star():
     case = table_case("symptoms")
     network = case.setup.network
@@ -198,7 +233,7 @@ def test_a_test_that_another_depends_on_is_no_star():
 
 
 def test_a_large_table_can_be_cancelled_between_small_batches():
-    case, calls = table_case("symptoms", diagnoses=1100, tests=30), []
+    case, calls = table_case("symptoms", diagnoses=1100, tests=40), []
     preposterior = Preposterior(decide(case))
     assert preposterior.solver.at_once * 1100 < 1 << 21
     with checked_by(lambda: calls.append(None)):

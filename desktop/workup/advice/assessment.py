@@ -320,7 +320,7 @@ def _with_sdp(
     current, case = preposterior.current, preposterior.case
     objective = preposterior.objective
     budget_in_doubt = cache(lambda: objective.can_fall_short and not often_meets_rule(preposterior, seed))
-    for result, finished in sdp_estimates(preposterior, futures, seed):
+    for result, finished in sdp_estimates(preposterior, futures, seed, interim=interim):
         # A verdict is not shown before it has been weighed against any price of mistakes, and the budget.
         if not (finished or (interim and case.setup.loss_per_cost is None and not budget_in_doubt())):
             continue

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workup.advice.preposterior import Preposterior
+from workup.advice.stop_rules import Beliefs, stop_rule
 from workup.inference.batched import SINGLE_ERROR
 from workup.inference.categorical import CategoricalSampler
 from workup.inference.compiled_factors import Arithmetic
@@ -73,12 +74,19 @@ def solve(preposterior: Preposterior, results: Indices, weights: Floats | None =
     single = not exact and solver.gains_by_single(results.shape[1])
     beliefs, log_evidence = solver.solve(results, Arithmetic.SINGLE if single else Arithmetic.DOUBLE)
     expected = losses.expected(beliefs)
-    if single and len(close := np.flatnonzero(losses.near_a_tie(expected, 2 * SINGLE_ERROR))):
+    if single and len(close := _close_calls(preposterior, beliefs, expected)):
         beliefs[:, close] = solver.solve(results[:, close])[0]
         expected[:, close] = losses.expected(beliefs[:, close])
     probabilities = np.exp(log_evidence - preposterior.log_evidence)
     weights = probabilities if weights is None else weights
     return Futures(results, probabilities, weights, beliefs, expected, losses.choose(expected), exact)
+
+
+def _close_calls(preposterior: Preposterior, beliefs: Floats, expected: Floats) -> Indices:
+    """The futures in which single precision could change the decision, or whether the stop level is met."""
+    setup, error = preposterior.setup, 2 * SINGLE_ERROR
+    near_level = stop_rule(setup).nearly_crossed(Beliefs(setup, beliefs), error)
+    return np.flatnonzero(setup.losses.near_a_tie(expected, error) | near_level)
 
 
 def instantiations(states: Sequence[Indices], start: int, stop: int) -> Indices:

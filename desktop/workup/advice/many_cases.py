@@ -25,8 +25,8 @@ from workup.advice.stakes import rare_condition
 from workup.advice.stop_rules import Beliefs, reaches
 from workup.advice.stopping import Stopping, StopReason, reason_by_rule
 from workup.casework.case import Case
-from workup.inference.batched import BatchedElimination
 from workup.inference.cancelling import checkpoint
+from workup.inference.engine import FutureSolver
 from workup.inference.factors import Scope
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Floats, Indices, divided, share
@@ -51,9 +51,7 @@ class _FutureSums(Beliefs):
     outcomes. Outcomes cover all the setup's tests. Those of a test that is done have probability 0.
     """
 
-    def __init__(
-        self, setup: Setup, solver: BatchedElimination, scopes: Sequence[Scope], states: Indices
-    ) -> None:
+    def __init__(self, setup: Setup, solver: FutureSolver, scopes: Sequence[Scope], states: Indices) -> None:
         """`states` holds each case's results, shaped (cases, the solver's tests).
 
         The setup's tests come first, and only they may be `NOT_DONE`. `scopes` are the solver's, and begin
@@ -233,14 +231,14 @@ class Assessor:
                     found = self._assess_batch(list(part.values()), names, solver)
                     yield from ((place, one) for place, one in zip(part, found, strict=True) if one)
 
-    def _compiled(self, names: tuple[str, ...]) -> BatchedElimination | None:
+    def _compiled(self, names: tuple[str, ...]) -> FutureSolver | None:
         try:
             return Case(self._setup).inference.over_futures(self._scopes, names)
         except TooLarge:
             return None
 
     def _batches(
-        self, members: list[tuple[int, Case, int]], solver: BatchedElimination
+        self, members: list[tuple[int, Case, int]], solver: FutureSolver
     ) -> Iterator[dict[int, Case]]:
         """Splits the cases into batches that fit in memory, and leaves out those with too much work."""
         sizes = self._setup.network.sizes
@@ -258,7 +256,7 @@ class Assessor:
             yield part
 
     def _assess_batch(
-        self, cases: list[Case], names: tuple[str, ...], solver: BatchedElimination
+        self, cases: list[Case], names: tuple[str, ...], solver: FutureSolver
     ) -> Iterator[Assessment | None]:
         known = (observed_states(case.findings) for case in cases)
         states = np.array([[results.get(name, NOT_DONE) for name in names] for results in known])

@@ -11,8 +11,8 @@ from workup.advice.decision import CurrentDecision
 from workup.advice.limits import LIMITS, Limits
 from workup.advice.objective import Objective
 from workup.advice.stop_rules import Beliefs
-from workup.inference.batched import BatchedElimination
 from workup.inference.elimination import BucketElimination
+from workup.inference.engine import FutureSolver
 from workup.inference.factors import Scope
 from workup.inference.partial_results import PartialResultElimination
 from workup.inference.star import Star
@@ -82,7 +82,7 @@ class Preposterior(Beliefs):
         return self.case.inference.star(self.losses.scopes, self.relevant_tests)
 
     @cached_property
-    def solver(self) -> BatchedElimination | StarFutures:
+    def solver(self) -> FutureSolver:
         return self.case.inference.over_futures(self.losses.scopes, self.relevant_tests, self.star)
 
     @cached_property

@@ -95,6 +95,10 @@ class StopRule:
         """Where the posterior has reached the rule's threshold. Nowhere for a rule without one."""
         return np.asarray(False)
 
+    def nearly_crossed(self, states: Posteriors, error: float) -> Flags:
+        """Where beliefs that are out by this share of themselves could change `crossed`, ties aside."""
+        return np.asarray(False)
+
     def on_sample(self, futures: int) -> "StopRule":
         """The rule as it acts on advice that rests on a sample of this size."""
         return self
@@ -146,6 +150,12 @@ class ProbabilityRule(StopRule):
         if self.level is not None:
             return reaches(states.leading, self.level)
         return np.asarray((states.actions == 0) | (states.actions == self.zones - 1))
+
+    def nearly_crossed(self, states: Posteriors, error: float) -> Flags:
+        if self.level is None:
+            return np.asarray(False)
+        reach = error * states.leading * (1 - states.leading)
+        return reaches(states.leading + reach, self.level) & ~reaches(states.leading - reach, self.level)
 
     def unclear(self, states: BeliefStates, futures: Indices | int) -> Flags:
         """Everywhere: a posterior that is a sample's mean can fall on the wrong side."""

@@ -23,6 +23,8 @@ from workup.model.findings import Finding
 from workup.model.influence_diagram import require_decisions
 from workup.model.network import Network
 
+FutureSolver = BatchedElimination | StarFutures
+
 
 @dataclass(frozen=True, eq=False)
 class Inference:
@@ -100,7 +102,7 @@ class Inference:
 
     def over_futures(
         self, scopes: Sequence[Scope], tests: Sequence[str], star: Star | None = None
-    ) -> BatchedElimination | StarFutures:
+    ) -> FutureSolver:
         """For the posterior of each scope under many instantiations of all these tests.
 
         `star` is their `star`, if the caller has it already.

@@ -17,7 +17,7 @@ from workup.inference.factors import LOG_TINY
 from workup.inference.star import Star
 from workup.model.arrays import Floats, Indices, log_or_zero, pick, thin_product
 
-MANY_TESTS = 20
+MANY_TESTS = 32
 """With fewer, looking futures up in fused tables is quicker than a product."""
 _SPARSE = 8
 """A sparse product is quicker when at most one mark in this many is set."""
@@ -55,9 +55,10 @@ class StarFutures:
         self.marks = marks
         self._sparse = hub * marks >= _WORTH_SPARSE and set_marks * _SPARSE <= marks
         products = set_marks if self._sparse else marks / _MATRIX_SPEED
-        self.ops = int(len(self._firsts) + hub * (4 + products))
+        entries = 0 if star.entries is None else len(star.entries)
+        self.ops = int(len(self._firsts) + hub * (4 + products + entries / _MATRIX_SPEED))
         """Table entries touched for each future."""
-        self.at_once = max(_CHUNK_ENTRIES // max(hub, 1 if self._sparse else marks), _FEWEST_AT_ONCE)
+        self.at_once = max(_CHUNK_ENTRIES // max(hub, entries, 1 if self._sparse else marks), _FEWEST_AT_ONCE)
         """The most futures that a batch should have, so that its tables stay in cache."""
 
     def ops_each(self, count: int) -> float:

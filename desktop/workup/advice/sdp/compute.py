@@ -29,16 +29,21 @@ def compute_sdp(
     >>> round(workup.assess(workup.open_case("example:slides-selection")).sdp.value, 6)
     0.595
     """
-    *_, (result, _) = sdp_estimates(preposterior, futures, seed, method)
+    *_, (result, _) = sdp_estimates(preposterior, futures, seed, method, interim=False)
     return result
 
 
 def sdp_estimates(
-    preposterior: Preposterior, futures: int | None, seed: int, method: Method | None = None
+    preposterior: Preposterior,
+    futures: int | None,
+    seed: int,
+    method: Method | None = None,
+    interim: bool = True,
 ) -> Iterator[tuple[SdpResult, bool]]:
     """Ever sharper results, each with whether it is the last. `method` overrides the usual choice.
 
     `futures` is the size of a sample. With None, it is doubled while its interval holds the stop level.
+    Without `interim`, there is a result only for the whole sample, and for each doubling of it.
     """
     if preposterior.cannot_change:
         yield _certain(preposterior, futures, seed), True
@@ -49,7 +54,7 @@ def sdp_estimates(
     elif method is Method.MEET_IN_THE_MIDDLE:
         yield sdp_meet_in_the_middle(preposterior, _final_posteriors(preposterior, futures, seed)), True
     else:
-        yield from _by_sampling(preposterior, futures, seed)
+        yield from _by_sampling(preposterior, futures, seed, interim)
 
 
 def _certain(preposterior: Preposterior, futures: int | None, seed: int) -> SdpResult:
@@ -73,7 +78,7 @@ def _by_enumeration(preposterior: Preposterior, batches: Iterable[Futures]) -> S
 
 
 def _by_sampling(
-    preposterior: Preposterior, futures: int | None, seed: int
+    preposterior: Preposterior, futures: int | None, seed: int, interim: bool = False
 ) -> Iterator[tuple[SdpResult, bool]]:
     sample, accumulator = Sample(preposterior, futures or DEFAULT_FUTURES, seed), SdpAccumulator(preposterior)
     rule, first = preposterior.objective.rule, sample.size
@@ -88,7 +93,7 @@ def _by_sampling(
         hits += np.bincount(strata[batch.actions == preposterior.current.action], minlength=len(hits))
         draws += np.bincount(strata)
         # The interval narrows visibly only when the sample has doubled.
-        if (finished := int(draws.sum()) == sample.size) or draws.sum() >= due:
+        if (finished := int(draws.sum()) == sample.size) or (interim and draws.sum() >= due):
             due = 2 * int(draws.sum()) - 1
             result = accumulator.result(Method.SAMPLED)
             interval = partial(stratified, result.sdp.value, sample.masses, hits.tolist(), draws.tolist())
