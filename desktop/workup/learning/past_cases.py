@@ -85,7 +85,7 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
     remarks += remark_on("Rows left out for lack of a diagnosis: {}.", undiagnosed)
     table = one_row_for_each_case(read.rows_with_value(column), count)
     patients = np.arange(len(table.rows)) if group is None else _patients(read, group, column, count)
-    remarks += [*on_counts(table, count), *on_patients(read, group)]
+    remarks += [*on_counts(read, count), *on_patients(read, group)]
     _check(recipe, len(table.rows))
     target = target_of(table, column, recipe)
     features = _features(table, tests, recipe, remarks)
