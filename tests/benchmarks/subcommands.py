@@ -17,7 +17,6 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-
 from many_diagnoses import table
 
 CASES = 100
@@ -50,7 +49,7 @@ import cProfile, pstats, sys, time
 from workup.cli.commands import COMMANDS
 from workup.launch import main
 
-profile, name = sys.argv[1] == "True" and cProfile.Profile(time.process_time), sys.argv[2]
+profile, name = sys.argv[1] == "True" and cProfile.Profile(), sys.argv[2]
 
 def timed(run=COMMANDS[name].run, **options):
     began = time.process_time()
@@ -69,7 +68,7 @@ try:
 finally:
     if profile:
         profile.disable()
-        pstats.Stats(profile, stream=open("profile.txt", "w")).sort_stats("cumtime").print_stats("workup", 40)
+        pstats.Stats(profile, stream=open("profile.txt", "w")).sort_stats("cumtime").print_stats("workup", 30)
 """
 
 
@@ -131,7 +130,10 @@ def main():
             for name, command in COMMANDS.items():
                 is_needed = name == "build" and not (folder / "model.toml").exists()
                 if is_needed or name.startswith(tuple(options.only)):
-                    print(f"| {size} | {name} | {measure(command.format(**findings), folder, options)} |", flush=True)
+                    print(
+                        f"| {size} | {name} | {measure(command.format(**findings), folder, options)} |",
+                        flush=True,
+                    )
                     if options.profile:
                         print((folder / "profile.txt").read_text())
 

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 
 import numpy as np
 
 from workup.learning.accuracies.columns import FigureColumns, interval_columns, shares
 from workup.learning.accuracies.per_cents import adds_up_to_100, heads_per_cents
-from workup.model.arrays import significant
+from workup.learning.likelihood_ratios import rates_of_ratios
 from workup.model.labels import remark_on
-from workup.model.sample_sizes import Rows, size_without_exception, smoothed
+from workup.model.sample_sizes import Rows, smoothed
 from workup.tables.headings import is_figure
+from workup.tables.numbers import UnreadableNumber
 from workup.tables.published_figures import (
     PublishedFigure,
     confidence_in,
@@ -71,8 +71,7 @@ def rates_by_row(
             sizes = size_at(table, row, kind[0], values[0]), size_at(table, row, kind[1], values[1])
             rates = Rates(values, sizes, all("/" in row.cells[i] for i in kind))
         else:
-            values = _from_ratios(table, row, kind)
-            rates = Rates(values, _sizes_of_ratios(table, row, kind, *values))
+            rates = _from_ratios(table, row, kind)
         if row not in summaries:
             rates, counted = _with_own_counts(table, row, columns.pairs, rates)
             checked = {g: (i, stated[g][row.number]) for g, i in enumerate(columns.rates) if row.cells[i]}
@@ -198,59 +197,19 @@ def _with_stated_sizes(
     return replace(rates, sizes=(sizes[0], sizes[1]))
 
 
-def _from_ratios(table: Table, row: Row, columns: list[int]) -> tuple[float, float]:
-    """Solves LR+ = sensitivity / (1 − specificity) and LR− = (1 − sensitivity) / specificity."""
-    estimates = [table.parse(row, column, parse_estimate) for column in columns]
-    for column, estimate in zip(columns, estimates, strict=True):
-        if estimate.per_cent:
+def _from_ratios(table: Table, row: Row, columns: list[int]) -> Rates:
+    for column in columns:
+        if table.parse(row, column, parse_estimate).per_cent:
             raise table.error(row, column, "A likelihood ratio is no percentage.")
-    positive, negative = (estimate.value for estimate in estimates)
-    if not (negative < 1 < positive or positive < 1 < negative < math.inf):
-        raise InvalidTable(
-            f"Row {row.number}: No test has an LR+ of {positive:g} and an LR− of {negative:g}. One must be "
-            "above 1 and the other below. If one was rounded to 1, give more digits or leave the test out."
-        )
-    specificity = 1.0 if math.isinf(positive) else (positive - 1) / (positive - negative)
-    return 1 - negative * specificity, specificity
+    try:
+        return Rates(*rates_of_ratios(*(_estimate(table, row, column) for column in columns)))
+    except UnreadableNumber as error:
+        raise InvalidTable(f"Row {row.number}: {error}") from None
 
 
 def size_at(table: Table, row: Row, column: int, probability: float) -> float:
     """The sample size of the figure in this cell. `probability` is its value from 0 to 1."""
     return sample_size(_estimate(table, row, column), probability)
-
-
-def _sizes_of_ratios(
-    table: Table, row: Row, columns: list[int], sensitivity: float, specificity: float
-) -> tuple[float, float]:
-    """The numbers of cases with and without the condition that give both likelihood ratios' intervals.
-
-    Solves the delta-method variances of the two log ratios for the two sizes. If that has no positive
-    solution, both groups get the smaller of the sizes that each interval implies alone.
-    """
-    positive, negative = (_estimate(table, row, column) for column in columns)
-    with_it = without = math.inf
-    # At a rate of 100% the ratio is 0 or infinite, and the other end of its interval bounds the rate.
-    if sensitivity == 1 and negative.interval:
-        with_it = size_without_exception(negative.interval[1] * specificity, negative.confidence)
-    if specificity == 1 and positive.interval and positive.interval[0]:
-        without = size_without_exception(sensitivity / positive.interval[0], positive.confidence)
-    variances = np.array([_log_variance(positive), _log_variance(negative)])
-    if not (variances.any() and 0 < sensitivity < 1 and 0 < specificity < 1):
-        return with_it, without
-    odds = np.array([(1 - sensitivity) / sensitivity, specificity / (1 - specificity)])
-    per_case = np.array([odds, 1 / odds])  # by the delta method, a variance is these over the two sizes
-    inverses = np.linalg.lstsq(per_case, variances)[0]
-    if not (inverses > 0).all():
-        inverses[:] = (variances / per_case.sum(axis=1)).max()
-    with_it, without = (significant(1 / inverse, 4) for inverse in inverses)
-    return with_it, without
-
-
-def _log_variance(estimate: PublishedFigure) -> float:
-    low, high = estimate.interval or (0, 0)
-    if not 0 < low < high < math.inf:
-        return 0.0
-    return (math.log(high / low) / 2 / NormalDist().inv_cdf((1 + (estimate.confidence or 0.95)) / 2)) ** 2
 
 
 def _estimate(table: Table, row: Row, column: int) -> PublishedFigure:

@@ -39,7 +39,7 @@ class TypedScore:
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
+class PublishedScore:
     name: str
     typed: TypedScore
     ranges: tuple[Range, ...]
@@ -69,7 +69,7 @@ class Score:
 
 @dataclass(frozen=True, eq=False)
 class FittedScore:
-    score: Score
+    score: PublishedScore
     prevalence: float
     rows: Rows
     entered: dict[str, str]
@@ -98,14 +98,14 @@ class FittedScore:
         )
 
 
-def read_score(name: str, typed: TypedScore) -> Score:
+def read_score(name: str, typed: TypedScore) -> PublishedScore:
     try:
         return _read(name, typed)
     except (InvalidTable, UnreadableNumber) as error:
         raise InvalidTable(f"“{name}”: {error}") from None
 
 
-def _read(name: str, typed: TypedScore) -> Score:
+def _read(name: str, typed: TypedScore) -> PublishedScore:
     totals, remarks = typed.totals, list[str]()
     if len(totals) < 2 or not all(totals):
         raise InvalidTable("A score needs two totals or more, each with a name.")
@@ -141,7 +141,7 @@ def _read(name: str, typed: TypedScore) -> Score:
     if all(figure.cases is None for figure in figures) and len(risks) > 2 and adds_up_to_100(100 * risks):
         remarks.append(f"The risks of “{name}” add up to 100%. Check that they are not shares of patients.")
     overall = values[-1] if typed.overall else None
-    return Score(name, typed, ranges, risks, sizes, shares, overall, tuple(remarks))
+    return PublishedScore(name, typed, ranges, risks, sizes, shares, overall, tuple(remarks))
 
 
 def _figure(total: str, cell: str) -> PublishedFigure:
@@ -202,7 +202,7 @@ def _patients(name: str, typed: TypedScore, remarks: list[str]) -> tuple[Floats 
     return shares, None
 
 
-def fitted(score: Score, prevalence: float) -> FittedScore:
+def fitted(score: PublishedScore, prevalence: float) -> FittedScore:
     """The score's table in a model with this prevalence. The risks stay as published, and the shares yield.
 
     Only where the study's overall risk is stated and the prevalence differs from it do the risks move: the
@@ -253,7 +253,7 @@ def fitted(score: Score, prevalence: float) -> FittedScore:
     )
 
 
-def _on_shares(score: Score, shares: Floats, prevalence: float) -> list[str]:
+def _on_shares(score: PublishedScore, shares: Floats, prevalence: float) -> list[str]:
     if score.shares is None:
         return [
             f"The shares of patients at the totals of “{score.name}” are not given. They are assumed to be "
