@@ -3,7 +3,7 @@
 import numpy as np
 
 from workup.editing.one_condition import blank_model
-from workup.editing.typed_tests import with_pasted_tests
+from workup.editing.typed_tests import with_pasted_tests, with_typed_tests
 from workup.learning.from_table import build
 from workup.learning.kinds import sole_kind
 from workup.learning.recipe import Recipe
@@ -33,3 +33,11 @@ def figures(test):
     """Sensitivity, specificity, and the sample sizes with and without the condition."""
     sizes = [np.inf] * 2 if test.sample_sizes is None else test.sample_sizes[::-1]
     return (test.cpt[1, 0], test.cpt[0, 1], *sizes)
+
+
+def with_typed_test(setup, name, form, typed):
+    """One row of the form, whose refusal is raised."""
+    edited, (outcome,) = with_typed_tests(setup, form, [(name, typed)])
+    if isinstance(outcome, Exception):
+        raise outcome
+    return edited

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import workup
+from accuracy_tables import with_typed_test
 from workup.editing.one_condition import blank_model, required_shape, shape_of
 from workup.editing.states import reorder_states
 from workup.editing.tables import set_entry
@@ -14,7 +15,6 @@ from workup.editing.typed_tests import (
     with_pasted_tests,
     with_typed_prevalence,
     with_typed_results,
-    with_typed_test,
 )
 from workup.editing.variables import remove_variable, rename_variable, set_label
 from workup.formats.setup_file import read_setup, replace_setup

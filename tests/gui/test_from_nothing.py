@@ -3,12 +3,12 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from form_gestures import cells, enter, fill, fill_row, press, press_cell, to_page, type_strep
 from gestures import answer, command, save_as, shown
 from workup.advice.criteria import PLAN
 from workup.gui.driving import click_result, open_example, settle, shown_assessment
-from workup.gui.model.condition_page import ConditionPage
 from workup.gui.model.results_dialog import ResultsDialog
 from workup.gui.wizard.from_nothing import FromNothing
 from workup.gui.wizard.new_model import NewModelWizard
@@ -20,65 +20,6 @@ PAGE = "Condition and tests"
 @pytest.fixture
 def new_case_criterion():
     return PLAN
-
-
-def press(widget, position=None):
-    """Through the window, so that focus moves and a covered or hidden widget is missed."""
-    top = widget.window()
-    top.activateWindow()
-    assert QTest.qWaitForWindowActive(top)
-    where = widget.mapTo(top, position or widget.rect().center())
-    assert widget.isVisible()
-    assert top.rect().contains(where)
-    QTest.mouseClick(top.windowHandle(), Qt.MouseButton.LeftButton, pos=where)
-    QApplication.processEvents()
-
-
-def write(text):
-    field = QApplication.focusWidget()
-    assert isinstance(field, QLineEdit)
-    field.selectAll()
-    field.insert(text)
-
-
-def fill(field, text):
-    press(field)
-    write(text)
-
-
-def press_cell(grid, row, column):
-    press(grid.viewport(), grid.visualItemRect(grid.cell(row, column)).center())
-
-
-def fill_row(grid, row, *texts, first=0):
-    for column, text in enumerate(texts, start=first):
-        press_cell(grid, row, column)
-        write(text)
-
-
-def enter():
-    QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
-    QApplication.processEvents()
-
-
-def cells(grid, row):
-    return [grid.text(row, column) for column in range(grid.columnCount())]
-
-
-def type_strep(window):
-    press(window.start_page.from_nothing)
-    dialog = shown(window, FromNothing)
-    texts = ("Strep throat", "23%", "Fine 2012", "300", "100")
-    for field, text in zip(dialog.form.fields.values(), texts, strict=True):
-        fill(field, text)
-    fill_row(dialog.sheet.grid, 0, "Rapid test", "91% (87–94)", "93% (92–95)", "8", "Stewart 2014")
-    return dialog
-
-
-def to_page(window):
-    press(window.toolbar.widgetForAction(command(window, "The model")))
-    settle(window)
-    return shown(window, ConditionPage)
 
 
 @pytest.fixture
@@ -200,12 +141,12 @@ def test_bad_figures_stay_in_place_and_hold_back_the_model(window, page):
     press(window.model.bar.apply)
     settle(window)
     assert window.workspace.controller.case.setup is before
-    assert (page.form.fields["prevalence"].text(), grid.text(0, 1)) == ("230%", "85% (87–94)")
+    assert (page.form.fields["prevalence"].text(), grid.cell_at(0, 1).text) == ("230%", "85% (87–94)")
     fill_row(grid, 0, "85", first=1)
     enter()
     assert cells(grid, 0)[1:3] == ["85%", "93% (92–95)"]
     page.draft.undo()
-    assert grid.text(0, 1) == "91% (87–94)"
+    assert grid.cell_at(0, 1).text == "91% (87–94)"
 
 
 def test_pasting_renaming_and_removing(window, page):
@@ -243,7 +184,7 @@ def test_a_measured_value_with_ranges(window, page):
     assert "add up to 110%" in dialog.message.text()
     fill_row(dialog.grid, 2, "10%", first=2)
     press(dialog.keep)
-    assert page.sheet.grid.text(1, 1) == "<10 · 10–35 · >35 mg/L"
+    assert page.sheet.grid.cell_at(1, 1).text == "<10 · 10–35 · >35 mg/L"
     press(window.model.bar.apply)
     settle(window)
     crp = window.workspace.controller.case.setup.network["CRP"]
@@ -256,7 +197,7 @@ def test_other_shapes_show_what_they_can(window):
     page = to_page(window)
     assert page.form.fields["prevalence"].text() == "6% to 49%, by Wells class"
     assert not page.form.fields["prevalence"].isEnabled()
-    assert page.sheet.grid.text(0, 1).startswith("97%")
+    assert page.sheet.grid.cell_at(0, 1).text.startswith("97%")
     assert "Wells class" in page.note.text()
     window.opener.open("example:chest-clinic")
     settle(window)

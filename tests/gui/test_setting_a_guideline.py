@@ -155,7 +155,7 @@ def test_the_page_of_one_condition_takes_sentences_and_says_what_a_removal_costs
     press(window, page.instructions.link)
     QTest.keyClicks(page.instructions.fields["Undecided"], "Wait. ")
     assert window.workspace.draft.setup.instructions["Undecided"].startswith("Wait. Do not discharge")
-    page.sheet.grid.setCurrentCell(0, 0)
+    page.sheet.grid.go_to(0, 0)
     press(window, page.sheet.remove)
     assert "D-dimer is no longer a test" in page.left_out.text()
 

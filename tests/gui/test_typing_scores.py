@@ -15,6 +15,10 @@ def test_a_score_is_pasted_as_published_and_shown_again_as_typed(window):
         [0.1, 0.27, 0.57]
     )
     again = ResultsDialog(window, adopted[0].setup, "Centor", "Centor", lambda *_: None)
-    assert [cells[:2] for cells in again.grid.texts()[:3]] == [["0-1", "10%"], ["2-3", "27%"], ["4", "57%"]]
+    assert [[again.grid.cell_at(i, j).text for j in (0, 1)] for i in range(3)] == [
+        ["0-1", "10%"],
+        ["2-3", "27%"],
+        ["4", "57%"],
+    ]
     again.forms.button(0).click()
-    assert again.grid.texts()[0][1] != "10%"
+    assert again.grid.cell_at(0, 1).text != "10%"

@@ -4,11 +4,11 @@ import math
 
 import pytest
 
-from accuracy_tables import built, figures, variables_of
+from accuracy_tables import built, figures, variables_of, with_typed_test
 from workup.editing.one_condition import blank_model, required_shape
 from workup.editing.typed_figures import Form, figures_text
 from workup.editing.typed_results import TypedResults
-from workup.editing.typed_tests import with_typed_results, with_typed_test
+from workup.editing.typed_tests import with_typed_results
 from workup.tables.table import InvalidTable
 
 BOTH = "Test,TP,FN,TN,FP,Sensitivity,Specificity\nSwab,"

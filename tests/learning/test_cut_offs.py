@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 import workup
-from accuracy_tables import built, variables_of
+from accuracy_tables import built, variables_of, with_typed_test
 from workup.editing.one_condition import blank_model, required_shape
 from workup.editing.typed_figures import Form
 from workup.editing.typed_results import results_text
-from workup.editing.typed_tests import with_pasted_tests, with_typed_test
+from workup.editing.typed_tests import with_pasted_tests
 from workup.formats.setup_file import read_setup, replace_setup
 from workup.learning.accuracies.result_ranges import read_ranges
 from workup.learning.recipe import TableKind

@@ -1,16 +1,20 @@
-"""A model of one condition and tests that depend on it alone: finding that shape, and editing it."""
+"""A model whose tests depend on one condition or list of diagnoses alone: finding that shape."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from workup.editing.binary_tests import present_state
 from workup.editing.checks import RefusedEdit
 from workup.editing.replaced_variables import with_variables
+from workup.editing.sheet_cells import heading_of
 from workup.editing.tables import complement, sizes_of
 from workup.learning.accuracies.building import CAVEATS
-from workup.learning.recipe import even_odds_rule
+from workup.learning.knowledge.figures import FLOOR_HEADING
+from workup.learning.knowledge.ratios import OTHER, other_among
+from workup.learning.recipe import even_odds_rule, parse_stakes
 from workup.model.arrays import Floats
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
@@ -20,48 +24,77 @@ from workup.tables.table import key
 
 PREVALENCE = "Prevalence"
 """What the source of the prevalence is listed under."""
+UNNAMED = "Condition"
+"""The name and title of a new model, until the user gives one."""
 
 
 @dataclass(frozen=True)
 class Shape:
-    """The parts of a model whose tests depend on one condition alone."""
+    """The parts of a model whose tests depend on one variable alone: a condition, or several diagnoses."""
 
     condition: Variable
     present: int
-    """The index of the state in which a case has the condition."""
+    """The index of the state in which a case has the condition. 0 with several diagnoses."""
     tests: tuple[Variable, ...]
     """Those whose only parent is the condition."""
+    several: bool = False
+    """Whether its states are competing diagnoses, rather than present and absent."""
+    actions: Variable | None = None
+    """The variable that sorts the diagnoses into actions or units, if the rule decides on one."""
 
-    @property
+    @cached_property
     def order(self) -> list[int]:
         """Row indices that put the condition's row first. Applied again, they restore the order."""
-        return [self.present, 1 - self.present]
+        return list(range(len(self.condition.states))) if self.several else [self.present, 1 - self.present]
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """Of the diagnoses, in `order`."""
+        return self.condition.state_labels if self.several else (self.condition.label, OTHER)
+
+    @cached_property
+    def headings(self) -> dict[str, int]:
+        """Each diagnosis's place in `order`, by the heading that its typed figures are kept under."""
+        return {heading_of(self.condition.states[index]): place for place, index in enumerate(self.order)}
+
+    @cached_property
+    def other(self) -> int | None:
+        """The place of the diagnosis that stands for all the rest, which likelihood ratios are against."""
+        return other_among(self.labels) if self.several else 1
 
     def rows(self, test: Variable) -> tuple[Floats, Floats]:
-        """Its CPT (2, results) and sample sizes (2,), with the condition first."""
+        """Its CPT (diagnoses, results) and sample sizes (diagnoses,), in `order`."""
         return test.cpt[self.order], sizes_of(test)[self.order]
+
+    def row(self, test: Variable, place: int) -> tuple[Floats, float]:
+        """One of `rows`, and its sample size."""
+        index = self.order[place]
+        return test.cpt[index], np.inf if test.sample_sizes is None else float(test.sample_sizes[index])
 
 
 def shape_of(setup: Setup) -> Shape | None:
-    """None unless each test depends on the one condition alone, or is a risk factor of it."""
+    """None unless each test depends on the diagnoses alone, or is a risk factor of the one condition."""
     network, weighed = setup.network, setup.weighed
     if len({one.variable for one in weighed}) != 1:
         return None
-    condition = network[weighed[0].variable]
-    if len(condition.states) != 2 or condition.decision:
-        return None
-    if (present := present_state(setup, condition.name)) is None:
+    condition, actions = network[weighed[0].variable], None
+    sorts = len(condition.parents) == 1 and not network.children[condition.name]
+    if sorts and np.isin(condition.cpt, (0, 1)).all() and condition.parents[0] not in setup.tests_by_name:
+        condition, actions = network[condition.parents[0]], condition
+    is_binary = len(condition.states) == 2 and not actions and FLOOR_HEADING not in condition.entered
+    present = present_state(setup, condition.name) if is_binary else None
+    if condition.decision or condition.auxiliary or (present is None and condition.parents):
         return None
     causes = {variable.name for variable in network.ancestral([condition.name])}
     tests = tuple(network[test.name] for test in setup.tests if test.name not in causes)
     if any(test.parents != (condition.name,) for test in tests):
         return None
-    return Shape(condition, present, tests)
+    return Shape(condition, present or 0, tests, present is None, actions)
 
 
 def required_shape(setup: Setup) -> Shape:
     if (shape := shape_of(setup)) is None:
-        raise RefusedEdit("This model is not one condition with tests that depend on it alone.")
+        raise RefusedEdit("This model's tests do not depend on one condition or list of diagnoses alone.")
     return shape
 
 
@@ -75,13 +108,19 @@ def positive_result(test: Variable) -> int | None:
 
 def blank_model(condition: str) -> Setup:
     """A model of one condition and no tests. The caller must replace its prevalence and threshold."""
+    variable = Variable(condition, ("absent", "present"), (), np.full(2, 0.5), entered={PREVALENCE: ""})
     return Setup(
-        Network([Variable(condition, ("absent", "present"), (), np.full(2, 0.5))]),
+        Network([variable]),
         even_odds_rule(condition, "present"),
         (),
         title=condition,
         caveats=CAVEATS,
     )
+
+
+def is_blank(setup: Setup) -> bool:
+    """Whether it has neither tests nor a prevalence yet."""
+    return not setup.tests and required_shape(setup).condition.entered.get(PREVALENCE) == ""
 
 
 def with_prevalence(setup: Setup, prevalence: float, size: float) -> Setup:
@@ -97,3 +136,12 @@ def with_costs_of_mistakes(setup: Setup, costs: Mapping[str, float]) -> Setup:
     """Sets the threshold and `loss_per_cost`. Unlike `with_stakes`, it keeps the stop rule."""
     rule, rate = priced(setup.rule, costs)
     return replace(setup, rule=rule, stop=replace(setup.stop, loss_per_cost=rate))
+
+
+def with_cost_of_a_mistake(setup: Setup, text: str) -> Setup:
+    """For a rule that names the most probable diagnosis. No text takes the price away."""
+    if text:
+        return with_costs_of_mistakes(setup, parse_stakes({"wrong": text}))
+    if setup.stop.rule == "value":
+        raise RefusedEdit("Give the cost of a mistake: testing stops when no test is worth its cost.")
+    return replace(setup, stop=replace(setup.stop, loss_per_cost=None))

@@ -31,7 +31,7 @@ def add_state(setup: Setup, name: str, state: str, like: str | None = None) -> S
     for one in (variable, *map(network.__getitem__, network.children[name])):
         family = (*one.parents, one.name)
         check_size(network, one, [network.sizes[member] + (member == name) for member in family])
-    variables, utilities = _reindexed(network, name, [*range(size), variable.index_of(like)])
+    variables, utilities = reindexed(network, name, [*range(size), variable.index_of(like)])
     table = np.insert(variable.cpt, size, 0, axis=-1)
     variables[name] = replace(
         variable,
@@ -53,7 +53,7 @@ def remove_state(setup: Setup, name: str, state: str) -> Setup:
     variable = visible(network, name)
     gone = variable.index_of(state)
     kept = [i for i in range(len(variable.states)) if i != gone]
-    variables, utilities = _reindexed(network, name, kept or [gone])
+    variables, utilities = reindexed(network, name, kept or [gone])
     check_rule_stays(setup, NetworkChange(network, variables.values()))
     if len(kept) < 2:
         raise RefusedEdit(f"{variable.label} needs at least two states.")
@@ -95,7 +95,7 @@ def reorder_states(setup: Setup, name: str, states: Sequence[str]) -> Setup:
         raise RefusedEdit(f"List each state of {variable.label} once: {', '.join(variable.states)}.")
     for link in chain(setup.network, name):
         if link.states == variable.states:
-            variables, utilities = _reindexed(setup.network, link.name, order)
+            variables, utilities = reindexed(setup.network, link.name, order)
             setup = with_changed_names(setup, variables.values(), utilities)
     return setup
 
@@ -126,7 +126,7 @@ def set_scale(setup: Setup, name: str, scale: Scale) -> Setup:
     return with_variables(setup, [replace(visible(setup.network, name), scale=scale)])
 
 
-def _reindexed(network: Network, name: str, order: list[int]) -> tuple[dict[str, Variable], list[Utility]]:
+def reindexed(network: Network, name: str, order: list[int]) -> tuple[dict[str, Variable], list[Utility]]:
     """All variables and utilities, with the axis of `name` indexed by `order` in every table."""
     variables, old = {one.name: one for one in network}, network[name]
     variables[name] = replace(

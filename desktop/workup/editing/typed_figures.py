@@ -9,6 +9,7 @@ from enum import Enum
 import numpy as np
 
 from workup.editing.one_condition import PREVALENCE, Shape, positive_result
+from workup.editing.sheet_cells import Unfinished
 from workup.editing.tables import sizes_of
 from workup.learning.accuracies.building import read_tests
 from workup.learning.accuracies.columns import MEASURES
@@ -25,6 +26,12 @@ class Form(Enum):
     """The values are the headings of the figures."""
 
     RATES, COUNTS, RATIOS = MEASURES
+    SHARES = ()
+    """A figure for each diagnosis."""
+
+
+def figure_headings(shape: Shape, form: Form) -> tuple[str, ...]:
+    return tuple(shape.headings) if form is Form.SHARES else form.value
 
 
 def read_share(text: str) -> tuple[float, float]:
@@ -51,7 +58,7 @@ def share_text(value: float, size: float = math.inf) -> str:
 def read_figures(name: str, form: Form, cells: Sequence[str]) -> tuple[Rows, tuple[str, ...]]:
     """The test's rows, with the positive result first, and the remarks on them."""
     if missing := [heading for heading, cell in zip(form.value, cells, strict=True) if not cell]:
-        raise InvalidTable(f"Still to give: {', '.join(missing)}.")
+        raise Unfinished(f"Still to give: {', '.join(missing)}.")
     row = Row(1, (name, *(" ".join(cell.split()) for cell in cells)))
     try:
         (test,), remarks = read_tests(Table("", ("Test", *form.value), (row,)))

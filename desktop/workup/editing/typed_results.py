@@ -23,7 +23,7 @@ GROUPS = ("With the condition", "Without the condition")
 class TypedResults:
     results: tuple[str, ...]
     groups: tuple[tuple[str, ...], ...]
-    """The share or count of each result, with and without the condition."""
+    """The share or count of each result, with and without the condition, or under each diagnosis."""
     sizes: tuple[str, ...] = ("", "")
     """How many cases the shares come from, if that is known."""
     measured: bool = False
@@ -42,12 +42,16 @@ def results_text(shape: Shape, test: Variable) -> TypedResults:
     return TypedResults(test.state_labels, tuple(groups), tuple(sizes), any(test.ranges), test.unit)
 
 
+def check_results(results: Sequence[str]) -> None:
+    if len(results) < 2 or not all(results):
+        raise InvalidTable("A test needs two results or more, each with a name.")
+    if (twice := repeated(map(key, results))) is not None:
+        raise InvalidTable(f"The result “{twice}” is listed twice.")
+
+
 def read_results(typed: TypedResults) -> tuple[Rows, tuple[str, ...]]:
     """The rows, and a sentence on how each was understood."""
-    if len(typed.results) < 2 or not all(typed.results):
-        raise InvalidTable("A test needs two results or more, each with a name.")
-    if (twice := repeated(map(key, typed.results))) is not None:
-        raise InvalidTable(f"The result “{twice}” is listed twice.")
+    check_results(typed.results)
     if _are_risks(typed.groups) and not any(typed.sizes):
         raise InvalidTable(
             "The two figures of each result add up to 100%, so they read like the risk at each result. If "

@@ -9,13 +9,17 @@ import numpy as np
 from workup.editing.checks import RefusedEdit
 from workup.editing.one_condition import (
     PREVALENCE,
+    Shape,
     positive_result,
     required_shape,
     with_prevalence,
 )
 from workup.editing.replaced_variables import edit_remarks, with_changed_names, with_variables
+from workup.editing.several_results import read_result_shares, result_shares_text
+from workup.editing.sheet_cells import COST, NAME, SOURCE, RefusedCell, Unfinished
 from workup.editing.typed_figures import (
     Form,
+    figure_headings,
     figures_text,
     read_figures,
     read_share,
@@ -24,21 +28,23 @@ from workup.editing.typed_figures import (
 )
 from workup.editing.typed_results import TypedResults, read_results, results_text
 from workup.editing.typed_scores import prevalence_of, with_score, with_scores_refitted
-from workup.editing.variables import add_variable, rename_variable, set_label, set_test, with_source
+from workup.editing.typed_shares import floor_of, with_typed_shares
+from workup.editing.variables import rename_variable, set_label, set_test, with_source, with_sources
 from workup.learning.accuracies.building import read_tests
 from workup.learning.accuracies.result_ranges import read_ranges
 from workup.learning.accuracies.rows import kinship
 from workup.learning.accuracies.scores import TypedScore, fitted, read_score
+from workup.learning.knowledge.figures import YES_NO
+from workup.model.errors import WorkupError
 from workup.model.labels import remark_on, tidy
-from workup.model.network import Variable
+from workup.model.network import Utility, Variable
 from workup.model.network_changes import NO_RENAMES, Renames
 from workup.model.ranges import Scale
+from workup.model.roles import Test
 from workup.model.sample_sizes import Rows, smoothed, unsmoothed
 from workup.model.setup import Setup
 from workup.tables.columns import amount_at, find
 from workup.tables.table import InvalidTable, Row, Table, key
-
-NAME, COST, SOURCE = "Test", "Cost", "Source"
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,15 @@ class TypedEdit:
     renames: Renames = NO_RENAMES
     remarks: tuple[str, ...] = ()
 
+    def then(self, later: "TypedEdit") -> "TypedEdit":
+        """This edit followed by one that was made on its setup."""
+        renames = replace(self.renames.then(later.renames), actions=self.renames.actions)
+        return TypedEdit(later.setup, renames, (*self.remarks, *later.remarks))
+
 
 def named(setup: Setup, name: str, text: str) -> TypedEdit:
     """Sets the label, and also the variable's name and the setup's title where they matched the old one."""
-    variable, label = setup.network[name], _free_label(setup, text, name)
+    variable, label = setup.network[name], _free_label(_taken_names(setup), text, name)
     new = label if variable.label in (name, tidy(name)) else name
     setup = set_label(rename_variable(setup, name, new), new, label)
     if setup.title == variable.label:
@@ -64,35 +75,65 @@ def with_typed_prevalence(setup: Setup, text: str) -> Setup:
     return with_scores_refitted(setup)
 
 
-def with_typed_test(setup: Setup, name: str | None, form: Form, typed: Mapping[str, str]) -> TypedEdit:
-    """`typed` holds, by heading, only the cells that changed: a figure shown rounded is not read back.
+def with_typed_tests(
+    setup: Setup, form: Form, rows: Sequence[tuple[str | None, Mapping[str, str]]]
+) -> tuple[TypedEdit, list[str | WorkupError]]:
+    """One edit for all the rows that can be read, and for each row its test's name or why it was refused.
 
-    With no `name`, the test is new.
+    A row is a test's name, or None for a new one, and by heading only the cells that changed: a figure
+    that is shown rounded is not read back.
     """
-    edited, remarks = TypedEdit(setup), tuple[str, ...]()
-    changed = [heading in typed for heading in form.value]
-    if name is None:
-        setup, name = _added(setup, typed.get(NAME, ""))
-        shown, changed = ("",) * len(changed), [True] * len(changed)
-    else:
-        if NAME in typed:
-            _require_own_test(typed[NAME], (one for one in required_shape(setup).tests if one.name != name))
-            edited = named(setup, name, typed[NAME])
-            setup, name = edited.setup, str(edited.renames.variable(name))
-        shown = figures_text(required_shape(setup), setup.network[name], form) if any(changed) else ()
-    if any(changed):
-        cells = {heading: typed.get(heading, old) for heading, old in zip(form.value, shown, strict=True)}
-        (cpt, sizes), remarks = read_figures(setup.network[name].label, form, list(cells.values()))
-        if form is Form.RATES:  # each figure has a row of its own
-            old_cpt, old_sizes = unsmoothed(*rows_of(required_shape(setup), setup.network[name]))
-            cpt, sizes = unsmoothed(cpt, sizes)
-            cpt, sizes = smoothed(np.where(np.c_[changed], cpt, old_cpt), np.where(changed, sizes, old_sizes))
-        setup = _with_figures(setup, name, (cpt, sizes), cells)
-    if COST in typed:
-        setup = set_test(setup, name, cost=_cost(typed[COST]))
-    if SOURCE in typed:
-        setup = with_source(setup, setup.network[name].label, typed[SOURCE])
-    return TypedEdit(setup, edited.renames, remarks)
+    shape, tests = required_shape(setup), dict(setup.tests_by_name)
+    taken, floor = _taken_names(setup), floor_of(shape)
+    labels = {test.name: test.label for test in shape.tests}
+    changed, sources, renamed = dict[str, Variable](), dict[str, str](), dict[str, str]()
+    outcomes, remarks = list[str | WorkupError](), list[str]()
+    for name, typed in rows:
+        try:
+            label = (
+                _free_label(taken, typed.get(NAME, ""), name) if NAME in typed or not name else labels[name]
+            )
+            if NAME in typed and not shape.several:
+                _require_own_test(label, (text for one, text in labels.items() if one != name))
+            old = setup.network[name] if name else _new_test(shape, label, floor)
+            test, said = _with_typed_figures(shape, old, form, typed, floor, is_new=not name)
+            cost = _cost(typed[COST]) if COST in typed else tests.get(old.name, Test(label)).cost
+        except WorkupError as error:
+            outcomes.append(error)
+            continue
+        tests[old.name] = replace(tests.get(old.name, Test(label)), cost=cost)
+        taken[key(label)], labels[old.name] = old.name, label
+        changed |= {old.name: test} if test is not old else {}
+        sources |= {old.label: typed[SOURCE]} if SOURCE in typed else {}
+        renamed |= {old.name: label} if label != old.label else {}
+        outcomes.append(old.name)
+        remarks += said
+    setup = with_variables(setup, changed.values()) if changed else setup
+    setup = replace(setup, tests=tuple(tests.values())) if tests != setup.tests_by_name else setup
+    edited = TypedEdit(with_sources(setup, sources) if sources else setup, remarks=tuple(remarks))
+    for name, label in renamed.items():
+        edited = edited.then(named(edited.setup, name, label))
+    return edited, [str(edited.renames.variable(one)) if isinstance(one, str) else one for one in outcomes]
+
+
+def _with_typed_figures(
+    shape: Shape, test: Variable, form: Form, typed: Mapping[str, str], floor: float, is_new: bool
+) -> tuple[Variable, tuple[str, ...]]:
+    changed = [heading in typed for heading in figure_headings(shape, form)]
+    if not (is_new or any(changed)):
+        return test, ()
+    if form is Form.SHARES:
+        if not any(changed):
+            raise Unfinished("Still to give: how often it is seen.")
+        return with_typed_shares(shape, test, typed, floor), ()
+    shown = ("",) * len(changed) if is_new else figures_text(shape, test, form)
+    cells = {heading: typed.get(heading, old) for heading, old in zip(form.value, shown, strict=True)}
+    (cpt, sizes), remarks = read_figures(test.label, form, list(cells.values()))
+    if form is Form.RATES:  # each figure has a row of its own
+        old_cpt, old_sizes = unsmoothed(*rows_of(shape, test))
+        cpt, sizes = unsmoothed(cpt, sizes)
+        cpt, sizes = smoothed(np.where(np.c_[changed], cpt, old_cpt), np.where(changed, sizes, old_sizes))
+    return _with_figures(shape, test, (cpt, sizes), cells), remarks
 
 
 def with_pasted_tests(setup: Setup, table: Table) -> TypedEdit:
@@ -114,7 +155,9 @@ def with_pasted_tests(setup: Setup, table: Table) -> TypedEdit:
         elif test.ranges:
             setup = _with_results(setup, name, test.variable(shape.condition.name, shape.order))
         else:
-            setup = _with_figures(setup, name, test.rows, test.entered)
+            setup = with_variables(
+                setup, [_with_figures(shape, setup.network[name], test.rows, test.entered)]
+            )
         if test.cost is not None:
             setup = set_test(setup, name, cost=test.cost)
         if test.source:
@@ -148,8 +191,12 @@ def with_typed_results(
         )
         after = with_score(_with_results(setup, name, results), name, fit)
         return TypedEdit(after, renames, (*fit.remarks, *edit_remarks(setup, after)))
-    (cpt, sizes), remarks = read_results(typed)
-    if (shown := results_text(shape, test)) == typed:
+    shown, remarks = results_shown(shape, test), tuple[str, ...]()
+    if shape.several:
+        cpt, sizes = read_result_shares(shape, test, typed, floor_of(shape))
+    else:
+        (cpt, sizes), remarks = read_results(typed)
+    if shown == typed:
         return TypedEdit(setup, renames, remarks)
     if (typed.groups, typed.sizes) == (shown.groups, shown.sizes):  # which are rounded
         cpt, sizes = shape.rows(test)
@@ -165,6 +212,10 @@ def with_typed_results(
     )
     after = _with_results(setup, name, results)
     return TypedEdit(after, renames, (*remarks, *edit_remarks(setup, after)))
+
+
+def results_shown(shape: Shape, test: Variable) -> TypedResults:
+    return result_shares_text(shape, test, floor_of(shape)) if shape.several else results_text(shape, test)
 
 
 def _states_for(labels: Sequence[str], test: Variable) -> tuple[str, ...]:
@@ -192,36 +243,48 @@ def _with_results(setup: Setup, name: str, new: Variable) -> Setup:
 
 
 def _added(setup: Setup, text: str, beside: Sequence[Variable] | None = None) -> tuple[Setup, str]:
-    """Adds a test with a flat table. It must be no cut-off or study of one `beside` it, by default of any."""
-    shape, name = required_shape(setup), _free_label(setup, text)
-    _require_own_test(name, shape.tests if beside is None else beside)
-    setup = add_variable(setup, name, ("positive", "negative"))
-    test = Variable(name, ("positive", "negative"), (shape.condition.name,), np.full((2, 2), 0.5), label=name)
-    return set_test(with_variables(setup, [test]), name), name
+    """For one condition, the test must be no cut-off or study of one `beside` it, by default of any."""
+    shape, name = required_shape(setup), _free_label(_taken_names(setup), text)
+    if not shape.several:
+        _require_own_test(name, (one.label for one in (shape.tests if beside is None else beside)))
+    return set_test(with_variables(setup, [_new_test(shape, name, floor_of(shape))]), name), name
 
 
-def _require_own_test(name: str, others: Iterable[Variable]) -> None:
+def _new_test(shape: Shape, name: str, floor: float) -> Variable:
+    """With the table of a row of empty cells."""
+    results, cpt = (
+        YES_NO if shape.several else ("positive", "negative"),
+        [[floor, 1 - floor]] * len(shape.labels),
+    )
+    return Variable(name, results, (shape.condition.name,), np.array(cpt), label=name)
+
+
+def _require_own_test(name: str, others: Iterable[str]) -> None:
     for other in others:
-        if kind := kinship(name, other.label):
-            raise RefusedEdit(
-                f"“{name}” and “{other.label}” read like {kind} of one test, which would count twice. "
-                f"Remove “{other.label}” and paste all the {kind} at once, or give each test its own name."
+        if kind := kinship(name, other):
+            raise RefusedCell(
+                NAME,
+                f"“{name}” and “{other}” read like {kind} of one test, which would count twice. "
+                f"Remove “{other}” and paste all the {kind} at once, or give each test its own name.",
             )
 
 
-def _with_figures(setup: Setup, name: str, rows: Rows, typed: Mapping[str, str]) -> Setup:
-    order, test = required_shape(setup).order, setup.network[name]
+def _with_figures(shape: Shape, test: Variable, rows: Rows, typed: Mapping[str, str]) -> Variable:
     cpt = rows[0][:, ::-1] if positive_result(test) else rows[0]
-    test = replace(with_entered(test, typed), cpt=cpt[order], sample_sizes=rows[1][order])
-    return with_variables(setup, [test])
+    return replace(with_entered(test, typed), cpt=cpt[shape.order], sample_sizes=rows[1][shape.order])
 
 
-def _free_label(setup: Setup, text: str, renamed: str = "") -> str:
+def _taken_names(setup: Setup) -> dict[str, str]:
+    """The name of the node that has each name or label, by its `key`."""
+    nodes: list[Variable | Utility] = [*setup.network, *setup.network.utilities]
+    return {key(PREVALENCE): ""} | {key(text): one.name for one in nodes for text in (one.name, one.label)}
+
+
+def _free_label(taken: Mapping[str, str], text: str, renamed: str | None = None) -> str:
     if not (label := " ".join(text.split())):
-        raise RefusedEdit("Give it a name.")
-    taken = (text for one in setup.network if one.name != renamed for text in (one.name, one.label))
-    if key(label) in map(key, (PREVALENCE, *taken)):
-        raise RefusedEdit(f"The name “{label}” is taken.")
+        raise RefusedCell(NAME, "Give it a name.") if renamed else Unfinished("Give it a name.")
+    if taken.get(key(label), renamed) != renamed:
+        raise RefusedCell(NAME, f"The name “{label}” is taken.")
     return label
 
 
@@ -230,4 +293,6 @@ def _cost(text: str) -> float:
     try:
         return amount_at(table, table.rows[0], 0)
     except InvalidTable:
-        raise RefusedEdit(f"A cost is a number of 0 or more, such as 25 or 7.50; “{text}” is not.") from None
+        raise RefusedCell(
+            COST, f"A cost is a number of 0 or more, such as 25 or 7.50; “{text}” is not."
+        ) from None

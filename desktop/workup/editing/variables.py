@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -55,6 +56,15 @@ def rename_variable(setup: Setup, old: str, new: str) -> Setup:
     tables = (replace(one, variables=tuple(map(named, one.variables))) for one in network.learned_from)
     after = replace(after, network=after.network.with_learned_from(tables))
     return still_validated(setup, _with_source_moved(after, variable.label, after.network[new].label))
+
+
+def remove_variables(setup: Setup, names: Sequence[str]) -> Setup:
+    """Like `remove_variable` for each, but in one step where nothing depends on them."""
+    network = setup.network
+    if network.utilities or len(network.visible) < len(network) or any(map(network.children.get, names)):
+        return reduce(remove_variable, names, setup)
+    setup, gone = with_sources(setup, {network[name].label: "" for name in names}), set(names)
+    return with_changed_names(setup, (one for one in network if one.name not in gone))
 
 
 def remove_variable(setup: Setup, name: str) -> Setup:
@@ -121,9 +131,15 @@ def source_of(setup: Setup, subject: str) -> str:
 
 def with_source(setup: Setup, subject: str, source: str) -> Setup:
     """Sets the source that is listed under `subject`. An empty one removes the line."""
-    sources, old = list(setup.sources), f"{subject}: {source_of(setup, subject)}"
-    place = sources.index(old) if old in sources else len(sources)
-    sources[place : place + 1] = [f"{subject}: {source}"] if source else []
+    return with_sources(setup, {subject: source})
+
+
+def with_sources(setup: Setup, by_subject: Mapping[str, str]) -> Setup:
+    sources = list(setup.sources)
+    for subject, source in by_subject.items():
+        old = f"{subject}: {source_of(setup, subject)}"
+        place = sources.index(old) if old in sources else len(sources)
+        sources[place : place + 1] = [f"{subject}: {source}"] if source else []
     return replace(setup, sources=tuple(sources))
 
 

@@ -1,15 +1,19 @@
-"""The condition's name and prevalence, and what the two mistakes cost."""
+"""The fields above the grid: the condition's name and prevalence, and what mistakes cost."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from workup.editing.one_condition import (
     PREVALENCE,
+    UNNAMED,
     required_shape,
+    with_cost_of_a_mistake,
     with_costs_of_mistakes,
 )
+from workup.editing.sheet import Adopt, check_source
 from workup.editing.typed_figures import prevalence_text, share_text
 from workup.editing.typed_tests import TypedEdit, named, with_typed_prevalence
 from workup.editing.variables import source_of, with_source
@@ -25,9 +29,6 @@ from workup.model.setup import Setup
 from workup.model.stakes import mistakes, stakes
 from workup.wording.numbers import level
 
-Adopt = Callable[[str, TypedEdit], None]
-"""Takes the name of the step and its outcome, and shows the new setup in the form before it returns."""
-
 _STAKES = ("miss", "false_alarm")
 _FIELDS = {
     "name": ("Condition", "Such as Strep throat", 0, 0),
@@ -35,13 +36,12 @@ _FIELDS = {
     "source": ("Source of the prevalence", "Optional", 0, 2),
     "miss": ("A miss costs", "Ruling it out wrongly", 2, 0),
     "false_alarm": ("A false alarm costs", "Diagnosing it wrongly", 2, 1),
+    "title": ("Title", "Such as Sore throat", 0, 0),
+    "wrong": ("A wrong diagnosis costs", "Optional", 0, 1),
 }
+"""The last two take the places of the name and the prevalence where there are several diagnoses."""
 _NEEDED = {"name": "Name the condition.", "prevalence": "Give the prevalence, as in 10%."}
 _UNIT = "in the unit of the tests' costs"
-
-
-def check_source(source: str) -> str:
-    return f"Reports still cite “{source}”. Change that if the new figure is from elsewhere."
 
 
 class ConditionForm(QWidget):
@@ -56,6 +56,7 @@ class ConditionForm(QWidget):
         self._waiting = {*_NEEDED, *_STAKES} if blank else set[str]()
         """The fields whose text is not in the model."""
         self._faults: dict[str, str] = {}
+        self._asked = list(_FIELDS)
         self.fields = {name: line_edit(title, hint=hint) for name, (title, hint, *_) in _FIELDS.items()}
         self._titles = {name: label(title, "eyebrow") for name, (title, *_) in _FIELDS.items()}
         self.threshold, self.message = label(role="muted", wrap=True), Message()
@@ -70,16 +71,31 @@ class ConditionForm(QWidget):
             grid.addWidget(field, line + 1, place)
             grid.setColumnStretch(place, 4 if place == 2 else 3)
         grid.addWidget(self.threshold, 2, 2, 2, 1)
-        # The message keeps its line, or what lies below would move away under the click that left a field.
+        # For one condition the message keeps its line, or what lies below would move under the next click.
         lay_out(self, column(grid, self.message, spacing=4))
+        for before, after in pairwise(("name", "title", "prevalence", "wrong", "source", *_STAKES)):
+            QWidget.setTabOrder(self.fields[before], self.fields[after])
 
     @property
     def has_text(self) -> bool:
-        return any(field.text() for field in self.fields.values())
+        return any(self.fields[name].text() for name in self._asked)
 
     @property
     def waiting(self) -> frozenset[str]:
         return frozenset(self._waiting)
+
+    @property
+    def is_filled(self) -> bool:
+        """Whether the model holds no placeholder, except perhaps for its title."""
+        return (self._waiting - {"title"}).isdisjoint(self._asked)
+
+    def name_condition(self, name: str) -> bool:
+        """Gives the condition this name, unless it has one."""
+        if "name" not in self._waiting or "name" not in self._asked:
+            return False
+        self.fields["name"].setText(name)
+        self._read("name")
+        return True
 
     def wait_for(self, names: frozenset[str]) -> None:
         """Empties these fields, so that undo does not show a placeholder as if it had been typed."""
@@ -90,27 +106,39 @@ class ConditionForm(QWidget):
 
     def show_setup(self, setup: Setup) -> None:
         self._setup, shape = setup, required_shape(setup)
-        condition, asked = shape.condition, "false_alarm" in mistakes(setup.rule)
+        condition, priced = shape.condition, mistakes(setup.rule)
+        if shape.several:
+            self._asked = ["title", *["wrong"] * ("wrong" in priced), "source"]
+        else:
+            self._asked = [*_NEEDED, "source", *(_STAKES if "false_alarm" in priced else ())]
         if condition.parents:
             chances = condition.cpt[..., shape.present]
             causes = ", ".join(setup.network[name].label for name in condition.parents)
             prevalence = f"{share_text(chances.min())} to {share_text(chances.max())}, by {causes}"
         else:
             prevalence = prevalence_text(shape)
-        costs = stakes(setup.rule, setup.loss_per_cost) if asked else {}
+        costs = stakes(setup.rule, setup.loss_per_cost)
         source = source_of(setup, PREVALENCE)
         self._shown = {"name": condition.label, "prevalence": prevalence, "source": source}
-        self._shown |= {name: setting(costs[name]) if costs else "" for name in _STAKES}
+        self._shown |= {name: setting(costs[name]) if name in costs else "" for name in (*_STAKES, "wrong")}
+        self._shown["title"] = setup.title
+        if self._blank and setup.title == UNNAMED:
+            self._waiting.add("title")
+        elif "title" not in self._faults:
+            self._waiting.discard("title")
         for name, field in self.fields.items():
             if name not in self._waiting and field.text() != self._shown[name]:
                 field.setText(self._shown[name])
                 field.setCursorPosition(0)
+            field.setVisible(name in self._asked)
+            self._titles[name].setVisible(name in self._asked)
         self.fields["prevalence"].setEnabled(not condition.parents)
         for name in _STAKES:
             self._titles[name].setText(headed(_FIELDS[name][0], setup.cost_unit))
-            self.fields[name].setVisible(asked)
-            self._titles[name].setVisible(asked)
-        self.threshold.setVisible(asked)
+        wrong = "A wrong decision costs" if shape.actions else _FIELDS["wrong"][0]
+        self._titles["wrong"].setText(headed(wrong, setup.cost_unit))
+        self._titles["source"].setText("Source of the priors" if shape.several else _FIELDS["source"][0])
+        self.threshold.setVisible("miss" in self._asked)
         self._say()
 
     def forget_typing(self) -> None:
@@ -119,9 +147,9 @@ class ConditionForm(QWidget):
 
     def complete(self) -> bool:
         """Reads every field. If one is missing or refused, says so and puts the cursor there."""
-        for name in self.fields:
+        for name in self._asked:
             self._read(name, insist=True)
-        if first := next((name for name in self.fields if name in self._waiting), None):
+        if first := next((name for name in self._asked if name in self._waiting), None):
             self.fields[first].setFocus()
         return first is None
 
@@ -129,14 +157,14 @@ class ConditionForm(QWidget):
         names = _STAKES if name in _STAKES else (name,)
         typed = {one: self.fields[one].text().strip() for one in names}
         unchanged = all(text == self._shown.get(one) for one, text in typed.items())
-        if self._setup is None or (unchanged and name not in self._waiting):
+        if self._setup is None or name not in self._asked or (unchanged and name not in self._waiting):
             return
         self._faults.pop(names[0], None)
         self._waiting.update(names)
         # Passing through an empty field of a new form, or giving the first of two costs, is no mistake yet.
-        may_wait = not insist and (name in _STAKES or (self._blank and name in _NEEDED))
+        may_wait = not insist and (name in _STAKES or (self._blank and name in (*_NEEDED, "title")))
         try:
-            if unchanged and not self._blank:
+            if unchanged and not (self._blank and name in (*_NEEDED, *_STAKES, "title")):
                 self._waiting.difference_update(names)
             elif all(typed.values()) or not may_wait:
                 step, edited = self._edit(self._setup, name, typed)
@@ -152,6 +180,12 @@ class ConditionForm(QWidget):
     def _edit(self, setup: Setup, name: str, typed: dict[str, str]) -> tuple[str, TypedEdit]:
         if name in _STAKES:
             return "Price the mistakes", TypedEdit(with_costs_of_mistakes(setup, parse_stakes(typed)))
+        if name == "wrong":
+            return "Price a mistake", TypedEdit(with_cost_of_a_mistake(setup, typed[name]))
+        if name == "title":
+            if self._blank and not typed[name]:
+                raise WorkupError("Give the model a title.")
+            return "Change the title", TypedEdit(replace(setup, title=typed[name]))
         if name in _NEEDED and not typed[name]:
             raise WorkupError(_NEEDED[name])
         if name == "name":
@@ -164,7 +198,8 @@ class ConditionForm(QWidget):
             raise WorkupError(f"Prevalence: {error}") from None
 
     def _say(self) -> None:
-        self.message.tell(" ".join(self._faults.values()))
+        self.message.tell(" ".join(fault for name, fault in self._faults.items() if name in self._asked))
+        self.message.setVisible(bool(self.message.text()) or "name" in self._asked)
         if not (self._setup and isinstance(rule := self._setup.rule, ThresholdRule)):
             return
         threshold = level(rule.thresholds[0])

@@ -1,4 +1,4 @@
-"""The page for a model of one condition, whose tests depend on it alone."""
+"""The page for a model whose tests depend on one condition, or on a list of diagnoses, alone."""
 
 from dataclasses import replace
 
@@ -9,9 +9,9 @@ from workup.editing.one_condition import PREVALENCE, shape_of
 from workup.editing.typed_tests import TypedEdit
 from workup.editing.variables import source_of
 from workup.gui.editor.instructions import InstructionFields
-from workup.gui.model.accuracy_sheet import AccuracySheet
 from workup.gui.model.condition_form import ConditionForm
 from workup.gui.model.editor_bar import EditorPage
+from workup.gui.model.findings_sheet import FindingsSheet
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Note, button, label
@@ -22,7 +22,7 @@ from workup.wording.numbers import counted
 
 _GRAPH = "Graph and tables"
 _OTHER_SHAPE = (
-    "This page is for one condition that is present or absent, with tests that depend on it alone. "
+    "This page is for one condition or a list of diagnoses, with tests that depend on nothing else. "
     "This model has another shape."
 )
 
@@ -30,7 +30,7 @@ _OTHER_SHAPE = (
 class ConditionPage(EditorPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.form, self.sheet = ConditionForm(self._adopt), AccuracySheet(self._adopt)
+        self.form, self.sheet = ConditionForm(self._adopt), FindingsSheet(self._adopt)
         self.instructions = InstructionFields({}, folded=True)
         self.left_out = Note(tone="warning")
         """What the last edit took from the guideline or the instructions."""
@@ -54,7 +54,7 @@ class ConditionPage(EditorPage):
         workspace.controller.started.connect(self._forget_typing)
         for field in self.form.fields.values():
             field.textEdited.connect(self.typing)
-        self.sheet.grid.typing.connect(self.typing)
+        self.sheet.typing.connect(self.typing)
         self.instructions.edited.connect(self._write_instructions)
         self.draft.changed.connect(self._show)
 
@@ -86,10 +86,13 @@ class ConditionPage(EditorPage):
             if shape:
                 part.show_setup(setup)
         self._space.setVisible(shape is None)
-        shown = {variable.name for variable in (shape.condition, *shape.tests)} if shape else set()
+        shown = (
+            {one.name for one in (shape.condition, shape.actions, *shape.tests) if one} if shape else set()
+        )
         others = [variable.label for variable in setup.network.visible if variable.name not in shown]
         subjects = (PREVALENCE, *(test.label for test in shape.tests)) if shape else ()
-        if further := len(setup.sources) - sum(bool(source_of(setup, subject)) for subject in subjects):
+        further = len(setup.sources) - sum(bool(source_of(setup, subject)) for subject in subjects)
+        if further and (others or not (shape and shape.several)):  # a large grid needs the room
             others.append(f"{counted(further, 'further source')}, which reports list")
         self._aside.setVisible(bool(others) or not shape)
         self.note.setText(f"Not on this page: {first_few(others, 5, '; ')}." if shape else _OTHER_SHAPE)

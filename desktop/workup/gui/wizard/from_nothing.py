@@ -1,4 +1,4 @@
-"""A new model with no file: one condition, what mistakes cost, and tests that are typed or pasted."""
+"""A new model with no file: one condition or several diagnoses, and tests that are typed or pasted."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,13 +7,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from workup.editing.one_condition import blank_model
+from workup.editing.one_condition import UNNAMED, blank_model
 from workup.editing.typed_tests import TypedEdit
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.questions import reject_or_ask
 from workup.gui.editor.instructions import InstructionFields
-from workup.gui.model.accuracy_sheet import AccuracySheet
 from workup.gui.model.condition_form import ConditionForm
+from workup.gui.model.findings_sheet import FindingsSheet
 from workup.gui.widgets.layouts import row
 from workup.gui.widgets.text import button, label
 from workup.model.setup import Setup
@@ -31,7 +31,8 @@ class FromNothing(Dialog):
         self._steps: list[tuple[Setup, frozenset[str]]] = []
         """Each with the fields that the form still waited for."""
         self._cursor = -1
-        self.form, self.sheet = ConditionForm(self._take, blank=True), AccuracySheet(self._take)
+        self.form = ConditionForm(self._take, blank=True)
+        self.sheet = FindingsSheet(self._take, self.form.name_condition)
         self.instructions = InstructionFields({})
         self.instructions.finished.connect(self._read_instructions)
         self.cancel = button("Cancel", on_click=self.reject)
@@ -41,11 +42,11 @@ class FromNothing(Dialog):
         self.undo.setShortcut(QKeySequence.StandardKey.Undo)
         self.redo.setShortcut(QKeySequence.StandardKey.Redo)
         later = label("You can change all of this later, under The model.", "muted")
-        top = label("New model: one condition and its tests", "heading")
+        top = label("New model: a condition or several, and the tests", "heading")
         buttons = row((later, 1), self.undo, self.redo, self.cancel, self.onward)
         self.stack(top, self.form, (self.sheet, 1), self.instructions, buttons, spacing=10)
-        self.resize(1000, 640)
-        self._take("", TypedEdit(blank_model("Condition")))
+        self.resize(1060, 640)
+        self._take("", TypedEdit(blank_model(UNNAMED)))
 
     def reject(self) -> None:
         self.sheet.grid.finish_typing()
@@ -59,7 +60,11 @@ class FromNothing(Dialog):
 
     @property
     def _priced(self) -> Setup:
-        return replace(self._setup, stop=replace(self._setup.stop, rule="value"))
+        """Once mistakes have a price, testing stops when no test is worth its cost."""
+        setup = self._setup
+        return (
+            setup if setup.loss_per_cost is None else replace(setup, stop=replace(setup.stop, rule="value"))
+        )
 
     def _take(self, step: str, edited: TypedEdit) -> None:
         self._cursor += 1
@@ -81,7 +86,7 @@ class FromNothing(Dialog):
         self.instructions.show_setup(self._setup)
         self.undo.setEnabled(self._cursor > 0)
         self.redo.setEnabled(self._cursor < len(self._steps) - 1)
-        if not self.form.waiting:
+        if self.form.is_filled:
             self.drafted.emit(self._priced)
 
     def _start(self) -> None:

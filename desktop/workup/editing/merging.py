@@ -1,0 +1,114 @@
+"""Merges a pasted knowledge table or fault matrix into a model, as `build` reads it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workup.editing import diagnosis_rows as rows
+from workup.editing.checks import RefusedEdit
+from workup.editing.diagnoses import with_diagnoses_added
+from workup.editing.one_condition import Shape, is_blank, positive_result, required_shape
+from workup.editing.replaced_variables import with_variables
+from workup.editing.several_results import empty_row
+from workup.editing.sheet_cells import Unfinished
+from workup.editing.tables import sizes_of
+from workup.editing.typed_shares import floor_of
+from workup.editing.typed_tests import TypedEdit
+from workup.learning.from_table import build
+from workup.learning.kinds import possible_kinds
+from workup.learning.recipe import ALL_COST_1, OnUnpricedMistakes, Recipe, TableKind
+from workup.model.labels import first_few
+from workup.model.network import Variable
+from workup.model.setup import Setup
+from workup.tables.table import InvalidTable, Table, key
+
+
+def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
+    """A blank model becomes the table's. Any other keeps all that the table does not speak of."""
+    kinds = [kind for kind in possible_kinds(table) if kind in (TableKind.KNOWLEDGE, TableKind.HYPOTHESES)]
+    if not kinds:
+        raise InvalidTable(
+            "This is no table of diagnoses by findings. Head its first column Diagnosis or Finding, to say "
+            "what its rows are. For past cases, build a model from a table."
+        )
+    shape = required_shape(setup)
+    built = build(table, Recipe(kinds[0], floor=None if is_blank(setup) else floor_of(shape)))
+    if is_blank(setup):
+        remarks = (
+            one for one in built.remarks if not isinstance(one, OnUnpricedMistakes) and one != ALL_COST_1
+        )
+        after = replace(built.setup, title=setup.title, sources=setup.sources, cost_unit=setup.cost_unit)
+        return TypedEdit(after, remarks=tuple(remarks))
+    pasted = required_shape(built.setup)
+    pasted = replace(pasted, several=True)
+    known = set(map(key, shape.labels))
+    new = [label for label in pasted.labels if key(label) not in known]
+    edited = with_diagnoses_added(setup, new) if new else TypedEdit(setup)
+    shape = required_shape(edited.setup)
+    place_of = {key(label): place for place, label in enumerate(shape.labels)}
+    places = [place_of[key(label)] for label in pasted.labels]
+    after = _with_findings(edited.setup, shape, built.setup, pasted, places)
+    after, left_out = _with_diagnosis_rows(after, shape, built.setup, pasted, places)
+    added = len(after.tests) - len(setup.tests)
+    counts = f"Pasted. New findings: {added:,}. New diagnoses: {len(new):,}."
+    read_as = (one for one in built.remarks if "per cent" in one or "not used" in one or "Left out" in one)
+    return edited.then(TypedEdit(after, remarks=(counts, *read_as, *left_out)))
+
+
+def _with_findings(setup: Setup, shape: Shape, source: Setup, pasted: Shape, places: list[int]) -> Setup:
+    own, tests = {key(test.label): test for test in shape.tests}, dict(setup.tests_by_name)
+    taken = {key(text) for one in setup.network for text in (one.name, one.label)}
+    floor, changed = floor_of(shape), []
+    at, headings = [shape.order[place] for place in places], list(shape.headings)
+    replaced = {headings[place] for place in places}
+    for new in pasted.tests:
+        if (old := own.get(key(new.label))) is None:
+            if key(new.name) in taken or key(new.label) in taken:
+                raise RefusedEdit(f"The name “{new.label}” is taken.")
+            cpt = np.tile(empty_row(new, floor), (len(shape.labels), 1))
+            old = replace(new, parents=(shape.condition.name,), cpt=cpt, sample_sizes=None)
+            tests[new.name] = source.test(new.name)
+        elif (cost := source.test(new.name).cost) != 1:
+            tests[old.name] = replace(tests[old.name], cost=cost)
+        cpt, sizes = old.cpt.copy(), sizes_of(old)
+        cpt[at], sizes[at] = 0, sizes_of(new)
+        cpt[np.ix_(at, _matching_results(old, new))] = new.cpt
+        entered = {heading: text for heading, text in old.entered.items() if heading not in replaced}
+        changed.append(replace(old, cpt=cpt, sample_sizes=sizes, entered=entered))
+    return replace(with_variables(setup, changed), tests=tuple(tests.values()))
+
+
+def _matching_results(old: Variable, new: Variable) -> list[int]:
+    """For each result of `new`, its index in `old`."""
+    if None not in (positives := (positive_result(old), positive_result(new))):
+        return [0, 1] if positives[0] == positives[1] else [1, 0]
+    named = {key(name): i for names in (old.states, old.state_labels) for i, name in enumerate(names)}
+    if unknown := [state for state in new.states if key(state) not in named]:
+        raise RefusedEdit(
+            f"{old.label} has no result “{unknown[0]}” in the model, only: {first_few(old.state_labels)}."
+        )
+    return [named[key(state)] for state in new.states]
+
+
+def _with_diagnosis_rows(
+    setup: Setup, shape: Shape, source: Setup, pasted: Shape, places: list[int]
+) -> tuple[Setup, list[str]]:
+    """With the table's priors, actions and warnings. Also says which of them could not be taken."""
+    headings, priors, left_out = list(shape.headings), pasted.condition.cpt, []
+    at = [headings[place] for place in places]
+    if np.ptp(priors) and shape.several and len(places) == len(headings):
+        setup = rows.with_typed_priors(setup, dict(zip(at, map(str, priors), strict=True)))
+    elif np.ptp(priors):
+        left_out.append("The table's priors are not used: paste them as a row of the grid.")
+    levels = rows.warning_levels(source, pasted)
+    typed = {
+        h: f"{100 * levels[s]:.12f}%" for h, s in zip(at, pasted.condition.states, strict=True) if s in levels
+    }
+    if shape.several:
+        setup = rows.with_typed_warnings(setup, typed)
+    if pasted.actions and shape.several:
+        try:
+            setup = rows.with_typed_actions(setup, {h: rows.action_text(pasted, i) for i, h in enumerate(at)})
+        except Unfinished:
+            left_out.append("The table's actions are not used, since other diagnoses have none.")
+    return setup, left_out
