@@ -1,9 +1,10 @@
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from diagnosis_tables import alike_faults, triage
+from diagnosis_tables import alike_faults, from_matrix, triage
 from gestures import entered
 from workup.gui.driving import click, settle
 
@@ -36,6 +37,16 @@ def test_a_complaint_takes_its_name_and_two_keys(window):
         ("Illness 3", "61%", "Emergency"),
         ("Illness 2", "20%", "Self-care"),
     ]
+
+
+@pytest.mark.parametrize("new_case_criterion", ["plan"])
+def test_a_new_case_of_a_large_table_does_not_wait_for_a_plan(window):
+    chances = np.random.default_rng(0).uniform(0.05, 0.3, (110, 100))
+    case = from_matrix([f"D{i}" for i in range(100)], {f"T{i}": r for i, r in enumerate(chances)}, [1] * 100)
+    window.workspace.document.begin(case)
+    settle(window)
+    advice = window.workspace.controller.advice.final
+    assert (advice.ranking, advice.plan) == ("infogain", None)
 
 
 def test_the_other_diagnoses_are_summed_and_unfold(window):

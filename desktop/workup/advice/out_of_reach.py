@@ -1,4 +1,4 @@
-"""What can still be had where a network is too wide for the futures of all its remaining tests."""
+"""What can still be had where a model is too large for the futures of all its tests, or for a plan."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,15 +7,23 @@ from functools import cached_property
 
 import numpy as np
 
-from workup.advice.criteria import CRITERIA, one_step_criterion
+from workup.advice.criteria import CRITERIA, has_many_diagnoses, one_step_criterion
 from workup.advice.decision import CurrentDecision
 from workup.advice.method import TOO_WIDE, check_reach
 from workup.advice.preposterior import Preposterior
 from workup.inference.elimination import BucketElimination
 from workup.model.arrays import Floats
 from workup.model.errors import TooLarge
+from workup.model.setup import Setup
 
 _FEW = (6, 3, 1)
+_MOST_CELLS_TO_PLAN = 10_000
+
+
+def is_slow_to_plan(setup: Setup) -> bool:
+    """Whether a plan takes seconds, and so is made only where it is asked for or the stop rule needs it."""
+    diagnoses = setup.network.sizes[setup.diagnosis] if setup.diagnosis else 0
+    return has_many_diagnoses(setup) and diagnoses * len(setup.tests) > _MOST_CELLS_TO_PLAN
 
 
 class _InHalves(Preposterior):

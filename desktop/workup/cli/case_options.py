@@ -35,7 +35,8 @@ def advise(parser: ArgumentParser) -> None:
         "--criterion",
         metavar="NAME",
         help=f"rank by one of {', '.join(RANKINGS)} "
-        f"(default {PLAN} under the stop rule value, and otherwise {DEFAULT_CRITERION})",
+        f"(default {PLAN} under the stop rule value, and otherwise {DEFAULT_CRITERION}, "
+        "or infogain with many diagnoses)",
     )
     add_number(parser, "--futures", f"sample size, where one is needed (default {DEFAULT_FUTURES})")
     add_number(parser, "--seed", "for the sample (default 0)")

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from workup.advice.criteria import PLAN
+from workup.advice.out_of_reach import is_slow_to_plan
 from workup.api.arguments import keeping_earlier
 from workup.api.results import kept_lines
 from workup.casework.adjustments import described
@@ -117,7 +118,9 @@ class Document(QObject):
 
     def start_after(self, last: Case, stored: StoredCase) -> None:
         """Starts a blank case on the model of `last`, without the changes that were made for `last`."""
-        case = self.with_author(Case(stored.model, criterion=last.criterion or NEW_CASE_CRITERION))
+        case = self.with_author(
+            Case(stored.model, criterion=last.criterion or _first_criterion(stored.model))
+        )
         self._replace(case, stored.following(case))
         adjusted = (described(last.setup, one) for one in last.adjustments)
         if changes := "; ".join(filter(None, [setup_changes(stored.model, last.model), *adjusted])):
@@ -253,7 +256,7 @@ class Document(QObject):
     def begin(self, case: Case | None, file: CaseFile | None = None, model_unsaved: bool = False) -> None:
         """Replaces the open case without asking about unsaved work."""
         if case and case.criterion is None and not file:
-            case = replace(case, criterion=NEW_CASE_CRITERION)
+            case = replace(case, criterion=_first_criterion(case.setup))
         if case and not file:
             case = self.with_author(case)
         self._pathways.clear()
@@ -288,3 +291,8 @@ class Document(QObject):
 
     def _warn(self, error: WorkupError) -> None:
         self.told.emit(str(error), "warning")
+
+
+def _first_criterion(setup: Setup) -> str | None:
+    """None leaves it to `default_criterion`, so that no answer in a long interview waits for a plan."""
+    return None if is_slow_to_plan(setup) else NEW_CASE_CRITERION

@@ -14,6 +14,7 @@ from workup.advice.assessment import Assessment, assess, final_assessment, plann
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.evolution import Step, evolution, with_ranges
 from workup.advice.explaining.explanation import Explanation, explain
+from workup.advice.out_of_reach import is_slow_to_plan
 from workup.advice.sensitivity.analysis import Sensitivity, analyse
 from workup.advice.uncertainty.ranges import ModelUncertainty, Span, model_uncertainty
 from workup.casework import clock
@@ -27,8 +28,6 @@ from workup.wording.instruction import Instruction, instruction
 
 _MOST_TESTS_TO_PLAN = 500
 """With more, a plan takes long, and is made only for a case that ranks by it."""
-_MOST_CELLS_TO_PLAN = 10_000
-"""The same limit, on tests times diagnoses."""
 _NOT_PLANNED = "For a case this large, the report has a plan only if the tests are ranked by Look-ahead."
 _MOST_STEPS_IN_FULL, _SDPS_OF_A_LONG_CASE = 40, 8
 """Each step's SDP takes as long as the case's own, and a plot of more steps is too dense to read one from."""
@@ -159,8 +158,7 @@ def _sensitivity(standing: Standing) -> Sensitivity | None:
 def _planned(assessment: Assessment | None, abridged: bool) -> Assessment | None:
     if assessment is None or assessment.stop:
         return None
-    tests, diagnoses = len(assessment.tests), len(assessment.current.differential)
-    large = abridged or tests > _MOST_TESTS_TO_PLAN or tests * diagnoses > _MOST_CELLS_TO_PLAN
+    large = abridged or len(assessment.tests) > _MOST_TESTS_TO_PLAN or is_slow_to_plan(assessment.case.setup)
     if large and not (assessment.plan or assessment.no_plan):
         return replace(assessment, no_plan=_NOT_PLANNED)
     return planned(assessment)

@@ -3,6 +3,7 @@
 from datetime import datetime
 from itertools import groupby
 
+from workup.advice.criteria import has_many_diagnoses
 from workup.casework.case import Case
 from workup.model import about
 from workup.model.conditions import Condition
@@ -11,7 +12,7 @@ from workup.reports.facts import Standing
 from workup.reports.summary import open_tests, timed_label
 from workup.wording.adjustments import THIS_CASE_ONLY, adjustment_text
 from workup.wording.advice import SHORT_DISCLAIMER, chance_phrase, decision_lines
-from workup.wording.differential import differential_text, has_many_diagnoses
+from workup.wording.differential import differential_text
 from workup.wording.names import condition_label, finding_text
 from workup.wording.numbers import percent
 from workup.wording.times import time_text
@@ -42,7 +43,7 @@ def _chances(standing: Standing) -> str:
         span = f" (range {span_text(setup, spans[condition])})" if condition in spans else ""
         return f"{condition_label(setup, condition)} {chance(condition)}{span}"
 
-    if (setup.classes and not setup.original_rule) or (has_many_diagnoses(setup) and not spans):
+    if not setup.original_rule and (setup.classes or (has_many_diagnoses(setup) and not spans)):
         return f"Differential: {differential_text(current, _MOST_DIAGNOSES, '; ')}."
     focus = current.query_condition
     possible = (one for one in setup.weighed if one != focus and current.probabilities[one] > 0)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import PLAN, RANKINGS
+from workup.advice.criteria import PLAN, RANKINGS, has_many_diagnoses
 from workup.advice.ranking import ScoredTest
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
@@ -35,7 +35,7 @@ from workup.wording.adjustments import adjustment_sentences, with_reason
 from workup.wording.advice import focus_label
 from workup.wording.alerts import alert_name, alert_sentences, offer_sentence
 from workup.wording.burdens import harm_and_time, ruled_out_sentences
-from workup.wording.differential import classes_text, differential_text, has_many_diagnoses
+from workup.wording.differential import classes_text, differential_text
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent
 from workup.wording.plan import WORTH_HEADING, WORTH_KEY, has_prices, remark_on, worth_paying
@@ -161,7 +161,7 @@ def _answers(standing: Standing) -> Section:
         blocks.append(Text(" ".join(adjusted)))
     if utilities := advice.utilities_sentence(current):
         blocks.append(Text(f"{utilities}."))
-    elif setup.classes or has_many_diagnoses(setup):
+    elif setup.classes or (has_many_diagnoses(setup) and not setup.original_rule):
         blocks.append(Text(f"Differential: {differential_text(current, _CONDITIONS_SHOWN)}."))
         if classes := classes_text(current, _CONDITIONS_SHOWN):
             blocks.append(Text(f"In all: {classes}."))

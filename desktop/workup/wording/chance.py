@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from workup.advice.assessment import Assessment
+from workup.advice.criteria import has_many_diagnoses
 from workup.advice.decision import CurrentDecision
 from workup.advice.intervals import Estimate
 from workup.advice.stop_rules import reaches
@@ -12,7 +13,6 @@ from workup.advice.uncertainty.ranges import ModelUncertainty
 from workup.model.rules import FaultsRule
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines, sdp_tests
-from workup.wording.differential import has_many_diagnoses
 from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label, in_a_sentence
 from workup.wording.natural_frequencies import of_a_hundred

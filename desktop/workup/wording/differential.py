@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workup.advice.criteria import has_many_diagnoses
 from workup.advice.decision import CurrentDecision
 from workup.casework.case import Case
 from workup.model.conditions import Condition
@@ -20,7 +21,6 @@ from workup.wording.numbers import counted, percent
 
 ALIKE = "="
 """Marks the members of an ambiguity group."""
-_MOST_OF_A_FEW = 12
 _TIE = 1e-9
 
 
@@ -42,11 +42,6 @@ class ShortList(NamedTuple):
     rest_name: str
     rest_figure: str
     """Empty for faults, which can coexist."""
-
-
-def has_many_diagnoses(setup: Setup) -> bool:
-    """Whether no one diagnosis can be followed through a case, as it can among a few."""
-    return bool(setup.diagnosis) and len(setup.classes or setup.weighed) > _MOST_OF_A_FEW
 
 
 def _class_variable(setup: Setup) -> str | None:

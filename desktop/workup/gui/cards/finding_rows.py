@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QObject, Qt
 
+from workup.advice.criteria import has_many_diagnoses
 from workup.casework.case import Case
 from workup.casework.timing import due, is_overdue, results_of
 from workup.gui.widgets.picker import matches
@@ -14,7 +15,6 @@ from workup.gui.widgets.text_table import Index
 from workup.model.network import Variable
 from workup.model.roles import Test
 from workup.wording.burdens import prerequisite_sentence
-from workup.wording.differential import has_many_diagnoses
 from workup.wording.numbers import amount
 from workup.wording.times import EARLIER_RESULT, pending_text, time_text
 

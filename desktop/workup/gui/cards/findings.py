@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QListView, QSizePolicy
 
+from workup.advice.criteria import has_many_diagnoses
 from workup.casework.case import Case
 from workup.charts.chart import FocusRing
 from workup.gui.cards.finding_painting import RETRACT_WIDTH, RowPainter
@@ -15,7 +16,6 @@ from workup.gui.widgets.note_field import NoteField
 from workup.gui.widgets.picker import match_rank
 from workup.gui.widgets.text import Line, button, scaled
 from workup.wording.chance import counted_as
-from workup.wording.differential import has_many_diagnoses
 
 _ALL_OPEN = 14
 """With more tests than this, only the first group starts open."""

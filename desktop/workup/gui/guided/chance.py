@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from workup.advice.criteria import has_many_diagnoses
 from workup.advice.decision import CurrentDecision
 from workup.advice.evolution import Step
 from workup.advice.uncertainty.ranges import ModelUncertainty, has_sample_sizes
@@ -30,7 +31,6 @@ from workup.wording.differential import (
     alike_note,
     class_label,
     classes_text,
-    has_many_diagnoses,
     short_list,
 )
 from workup.wording.names import action_label, condition_label

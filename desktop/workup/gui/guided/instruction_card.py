@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 
 from workup.advice.assessment import Assessment
+from workup.advice.criteria import has_many_diagnoses
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.explaining.explanation import explain
 from workup.advice.next_step import model_step
@@ -29,7 +30,7 @@ from workup.gui.widgets.layouts import column, container, lay_out, row, scrolled
 from workup.gui.widgets.text import Note, button
 from workup.model.working_diagnosis import with_working_diagnosis
 from workup.wording.chance import counted_as
-from workup.wording.differential import has_many_diagnoses, leaders_after
+from workup.wording.differential import leaders_after
 from workup.wording.guided import WORKING_IT_OUT, disagreement_apart, why_it_ends, why_sentences
 from workup.wording.instruction import Instruction
 from workup.wording.names import unasked
