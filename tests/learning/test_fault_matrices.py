@@ -77,6 +77,11 @@ def test_replaceable_units_are_the_decision(build):
     assert [(test.name, test.cost) for test in setup.tests] == [("T1", 2), ("T2", 5)]
 
 
+def test_the_target_of_a_fault_matrix_is_its_column_of_classes(build):
+    text = "Fault,Board,Failure rate,T1\nA,main,1,1\nB,main,2,0\nC,aux,1,1\nD,aux,1,0"
+    assert build(text, target="Board").setup.classes == {"A": "main", "B": "main", "C": "aux", "D": "aux"}
+
+
 def test_tests_in_rows(build):
     built = build("Test,Fuse,Wire,Belt,Cost\nFailure rate,1,1,2,\nT1,1,1,0,3\nT2,0,1,1,4")
     assert built.setup.network["Fault"].cpt == pytest.approx([0.25, 0.25, 0.5])

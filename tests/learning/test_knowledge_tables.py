@@ -45,6 +45,7 @@ def chances(built, finding, result="yes"):
         "Fever,Cough,Disease,Notes\n90%,80%,Flu,winter\n20%,60%,Cold,\n75%,,Meningitis,rare",
         "Symptom,Flu,Cold,Meningitis\nFever,90%,20%,75%\nCough,80%,60%,",
         "Finding \\ Disease,Flu,Cold,Meningitis\nFever,0.9,0.2,0.75\nCough,0.8,0.6,0",
+        "ID,Symptom,Flu,Cold,Meningitis\n1,Fever,90%,20%,75%\n2,Cough,80%,60%,",
         ",Fever,Cough\nFlu,90%,80%\nCold,20%,60%\nMeningitis,75%,",
         long("Disease,Finding,Probability", "{},{},{}"),
         long("Frequency,Symptom,Condition", "{2:.0%},{1},{0}"),
@@ -209,9 +210,10 @@ def test_one_row_for_each_diagnosis_is_never_learned_from_as_past_cases(build):
         build(WIDE, kind="cases")
 
 
-def test_past_cases_with_shares_and_names_stay_past_cases(build):
-    rows = [f"P{i},0.{i + 10},0.{90 - i},{i % 2}" for i in range(30)]
-    assert build("\n".join(["Sample,a,b,sick", *rows]), folds=0, structure="naive").kind == "cases"
+@pytest.mark.parametrize(("heading", "prefix"), [("Sample", "P"), ("Observation", ""), ("Observation", "P")])
+def test_past_cases_with_shares_and_names_stay_past_cases(build, heading, prefix):
+    rows = [f"{prefix}{i},0.{i + 10},0.{90 - i},{i % 2}" for i in range(30)]
+    assert build("\n".join([f"{heading},a,b,sick", *rows]), folds=0, structure="naive").kind == "cases"
 
 
 def test_more_than_a_thousand_findings_are_saved_and_opened(build, tmp_path):

@@ -35,6 +35,7 @@ MOST_HYPOTHESES = 10_000
 
 _NAME = "hypothes[ie]s"
 _CLASS = "(equivalence )?class|decision|diagnosis|action|group"
+_ILLNESS = "diseases?|diagnos[ie]s|conditions?|disorders?|illness(es)?"
 _RATES = f"{heads.RATE}|{heads.LIFETIME}"
 
 
@@ -162,7 +163,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     if not signatures:
         cause = "No column tells the hypotheses apart. Add one for each test, with its results."
         raise InvalidTable(" ".join([cause, *on_identifiers(table, personal)]))
-    if is_matrix:
+    if not has_hypotheses(table):
         _refuse_stray_figures(table, {i: one.results for i, one in signatures.items()}, added)
     allowance, variables, tests = TableAllowance(), [], []
     for column, signature in signatures.items():
@@ -189,10 +190,8 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
         must_not_miss=watched(root.name, levels),
     )
     urgency = by_urgency(target.states, recipe.urgency) if len(hidden) > 1 else ()
-    are_actions = columns.target in headed(table, heads.ACTION) and heads.names_column(table) == columns.names
-    if urgency or (
-        are_actions and len(hidden) > 1 and columns.names is not None and not is_fault_matrix(table)
-    ):
+    is_triage = columns.target in headed(table, heads.ACTION) and columns.names in headed(table, _ILLNESS)
+    if urgency or is_triage:
         remarks.append(OnUnpricedMistakes(guard_sentence(urgency)))
         return Built(guarded(setup, urgency), tuple(remarks), urgency=urgency)
     return Built(setup, tuple(remarks))

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import astuple, dataclass
 
 from workup.formats.limits import CASE_COLUMNS
 from workup.learning.accuracies.columns import COUNTS, RATES, RATIOS, has_accuracies, scores_in
@@ -36,6 +37,31 @@ _ACCURACY = f"({'|'.join((*RATES, *COUNTS, *RATIOS))})( .*)?"
 _OUTCOME = r"(final |true )?diagnosis|class(ification)?|outcome|target|label|result|status"
 
 
+@dataclass(frozen=True)
+class _Forms:
+    """How many of a sample of the filled cells look like each of these."""
+
+    stated: int = 0
+    """Probabilities beyond doubt: per cent with a sign, counts, frequency words and likelihood ratios."""
+    shares: int = 0
+    """Plain numbers between 0 and 1."""
+    marks: int = 0
+    """0, 1, yes, no and ticks."""
+    grades: int = 0
+    """Plain numbers up to 10."""
+    large: int = 0
+    """Plain numbers up to 100."""
+    other: int = 0
+
+    @property
+    def total(self) -> int:
+        return sum(astuple(self))
+
+    @property
+    def are_figures(self) -> bool:
+        return self.total > 0 and self.other <= (1 - _MOST) * self.total
+
+
 def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
     """The likeliest first. With more than one, the user must choose. `target` is the column of diagnoses."""
     if target and not _has_column(table, target):
@@ -47,9 +73,14 @@ def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
     if usual == (ACCURACIES,) and not _only_resembles_accuracies(table):
         return usual
     try:
-        if heads.has_findings_in_rows(table):
-            return (not target and _wide_kinds(heads.upright(table), "", turned=True)) or usual
-        return _wide_kinds(table, target) or usual
+        if heads.findings_column(table) is not None and not has_hypotheses(table):
+            is_cases = target or find(table, _OUTCOME) is not None
+            return usual if is_cases else _wide_kinds(heads.upright(table), "", turned=True) or usual
+        kinds = _wide_kinds(table, target)
+        # A target that repeats may be the column of units or actions, and so is no sign of past cases.
+        if target and not kinds and len(regardless := _wide_kinds(table, "")) == 1:
+            return regardless
+        return kinds or usual
     except InvalidTable:  # a first column of findings that repeat is one finding of past cases
         return usual
 
@@ -93,17 +124,13 @@ def _long_kinds(table: Table, long: LongColumns) -> tuple[TableKind, ...]:
     if long.probability is None:
         return (KNOWLEDGE, CASES) if different == len(table.rows) else ()
     forms = _forms(table, [long.probability])
-    if (
-        2 * different <= len(table.rows)
-        or forms["other"] > forms.total() / 2
-        or find(table, "spec(ificity)?")
-    ):
+    if 2 * different <= len(table.rows) or forms.other > forms.total / 2 or find(table, "spec(ificity)?"):
         return ()
     heading, is_named = (
         key(table.headings[long.probability]),
         long.finding in heads.headed(table, f"({heads.FINDING})( id| code)?"),
     )
-    are_shares = forms["stated"] or forms["share"] > forms["large"]
+    are_shares = forms.stated or forms.shares > forms.large
     if is_named and (are_shares or re.search("prob|%|per ?cent", heading)):
         return (KNOWLEDGE,)
     # Whole numbers under "Frequency" or "Weight" may count or describe cases.
@@ -127,43 +154,51 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
     has_prior = columns.prior is not None
     if not is_named and not has_prior and _may_name_cases(table, names):
         return ()
-    forms = _forms(table, list(columns.findings))
-    are_figures = forms.total() > 0 and forms["other"] <= (1 - _MOST) * forms.total()
+    forms, once = _forms(table, list(columns.findings)), len(set(names)) == len(names)
     if has_rates and not is_named and find(table, _OUTCOME) is not None:
         return HYPOTHESES, CASES
-    if (
-        len(set(names)) < _MOST * len(names)
-        and not has_rates
-        and not (are_figures and forms["stated"] + forms["share"])
-    ):
+    has_shares = forms.are_figures and forms.stated + forms.shares > 0
+    if len(set(names)) < _MOST * len(names) and not (has_rates or has_shares):
         return ()
-    graded = forms["stated"] + forms["share"] + forms["large"]
     if is_fault_matrix(table):
-        if (
-            are_figures and forms["large"] > forms["grade"] + forms["share"] + forms["mark"] / 4
-        ):  # per cent, or measured?
-            return KNOWLEDGE, HYPOTHESES
-        return (KNOWLEDGE,) if are_figures and graded > forms["mark"] and not has_rates else (HYPOTHESES,)
-    if forms["stated"] > forms["share"] + forms["large"] and forms["stated"] >= forms["other"]:
+        return _fault_kinds(forms, has_rates, has_hypotheses(table))
+    if forms.stated > forms.shares + forms.large and forms.stated >= forms.other:
         return (KNOWLEDGE,) if hypothesis is None else (KNOWLEDGE, HYPOTHESES)
-    if are_figures and forms["share"] > forms["large"]:
-        if hypothesis is not None:
-            return KNOWLEDGE, HYPOTHESES
-        return (KNOWLEDGE,) if is_named or has_prior else (KNOWLEDGE, CASES)
     if has_hypotheses(table):
-        in_doubt = are_figures and hypothesis is None and forms["large"] > forms["mark"] + forms["grade"]
-        return (KNOWLEDGE, HYPOTHESES) if in_doubt else (HYPOTHESES,)
-    if has_prior and are_figures:
-        return (KNOWLEDGE,) if forms["large"] else (KNOWLEDGE, HYPOTHESES)
+        return _hypothesis_kinds(forms, are_diagnoses=is_named and hypothesis is None, once=once)
+    if not forms.are_figures:
+        if turned or not is_named or (headed_like_counts(table) and columns.cases is None):
+            return ()
+        return (HYPOTHESES,) if has_prior else (HYPOTHESES, CASES)
+    if forms.shares > forms.large:
+        return (KNOWLEDGE,) if is_named or has_prior else (KNOWLEDGE, CASES)
+    if has_prior:
+        return (KNOWLEDGE,) if forms.large else (KNOWLEDGE, HYPOTHESES)
     if headed_like_counts(table) and columns.cases is None:
         return ()
-    if are_figures and (is_named or not forms["large"] + forms["grade"]):
+    if is_named or not forms.large + forms.grades:
         return KNOWLEDGE, HYPOTHESES, CASES
-    if are_figures and not forms["mark"] + forms["grade"] > forms["large"]:
-        return KNOWLEDGE, CASES
-    if turned or not is_named:
-        return ()
-    return (HYPOTHESES,) if has_prior else (HYPOTHESES, CASES)
+    return (KNOWLEDGE, CASES) if forms.large >= forms.marks + forms.grades else ()
+
+
+def _fault_kinds(forms: _Forms, has_rates: bool, has_classes: bool) -> tuple[TableKind, ...]:
+    if not forms.are_figures:
+        return (HYPOTHESES,)
+    if forms.large > forms.grades + forms.shares + forms.marks / 4 and (has_rates or not has_classes):
+        return KNOWLEDGE, HYPOTHESES  # per cent, or measured values
+    mostly_graded = forms.stated + forms.shares > forms.marks + forms.grades + forms.large
+    return (KNOWLEDGE,) if mostly_graded and not has_rates else (HYPOTHESES,)
+
+
+def _hypothesis_kinds(forms: _Forms, are_diagnoses: bool, once: bool) -> tuple[TableKind, ...]:
+    """Under the headings of a table of hypotheses, numbers can be results. `once`: no name repeats."""
+    if not forms.are_figures or not (once or are_diagnoses):
+        return (HYPOTHESES,)
+    if forms.shares > forms.grades + forms.large:
+        only_shares = not forms.grades + forms.large + forms.other
+        return (KNOWLEDGE,) if are_diagnoses and once and only_shares else (KNOWLEDGE, HYPOTHESES)
+    in_per_cent = are_diagnoses and forms.large > forms.marks + forms.grades
+    return (KNOWLEDGE, HYPOTHESES) if in_per_cent else (HYPOTHESES,)
 
 
 def _may_name_cases(table: Table, names: list[str]) -> bool:
@@ -177,8 +212,7 @@ def _may_name_cases(table: Table, names: list[str]) -> bool:
     return not unheaded and (names_rows(table.headings[0]) or bool(personal_data(table, 0)))
 
 
-def _forms(table: Table, columns: list[int]) -> Counter[str]:
-    """Counts a sample of the filled cells by what they look like."""
+def _forms(table: Table, columns: list[int]) -> _Forms:
     rows = [row for row in table.rows[:: 1 + len(table.rows) // _SAMPLE] if not heads_costs(row.cells[0])]
     forms, may_be_measured = Counter[str](), is_fault_matrix(table)
     for column in columns[:: 1 + len(columns) // _SAMPLE]:
@@ -186,7 +220,7 @@ def _forms(table: Table, columns: list[int]) -> Counter[str]:
         for cell, count in Counter(filter(None, (row.cells[column] for row in rows))).items():
             form = _form(cell)
             forms["stated" if per_cent and form != "other" else form] += count
-    return forms
+    return _Forms(**forms)
 
 
 def _form(cell: str) -> str:
@@ -197,10 +231,10 @@ def _form(cell: str) -> str:
     except WorkupError:
         return "stated" if cell.endswith("%") else "other"
     if form != Notation.PLAIN:
-        return "mark" if form == Notation.MARK else "stated"
+        return "marks" if form == Notation.MARK else "stated"
     if value in (0, 1):
-        return "mark"
-    return "share" if value < 1 else "grade" if value <= 10 else "large" if value <= 100 else "other"
+        return "marks"
+    return "shares" if value < 1 else "grades" if value <= 10 else "large" if value <= 100 else "other"
 
 
 def check_past_cases(table: Table, recipe: Recipe) -> None:

@@ -5,7 +5,8 @@ Knowledge tables and tables of hypotheses share them.
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from workup.learning.urgency import WARNING_LEVEL, by_urgency
 from workup.model.arrays import Floats
 from workup.model.labels import remark_on, tidy
 from workup.tables.columns import amount_at, find
+from workup.tables.headings import is_figure
 from workup.tables.numbers import CURRENCY, quantity_in
 from workup.tables.spellings import NO, YES
 from workup.tables.table import InvalidTable, Row, Table, heads_costs, key
@@ -165,7 +167,7 @@ def read_priors(table: Table, rows: Sequence[Row], column: int | None) -> tuple[
             raise table.error(row, column, f"“{cell}” has no % sign, unlike others. Write all priors alike.")
     if re.fullmatch(LIFETIME, _words(heading)):
         if not weights.all():
-            raise table.error(rows[weights.argmin()], column, "A time between failures must be above 0.")
+            raise table.error(rows[int(weights.argmin())], column, "A time between failures must be above 0.")
         return 1 / weights / (1 / weights).sum(), [f"The priors are in inverse proportion to “{heading}”."]
     if not (total := weights.sum()):
         raise InvalidTable(f"Every prior in the column “{heading}” is 0.")
@@ -218,21 +220,37 @@ class _Turned(Table):
         return InvalidTable(f"Row {self.row_numbers[column]}, column “{row.cells[0]}”: {cause}")
 
 
-def has_findings_in_rows(table: Table) -> bool:
-    return bool(re.fullmatch(FINDING, corner(table))) and find(table, DIAGNOSIS) is None
+def findings_column(table: Table) -> int | None:
+    """The column that names the rows, if they are findings. Numbered observations are past cases."""
+    column = 0 if re.fullmatch(FINDING, corner(table)) else find(table, FINDING)
+    if column is None or find(table, DIAGNOSIS) is not None:
+        return None
+    names = table.cells(column)
+    if key(table.headings[column]) == "observation" and all(re.search(r"\d", name) for name in names):
+        return None
+    if column and len(set(names)) < len(names):
+        return None
+    return None if 2 * sum(map(is_figure, names)) > len(names) else column
 
 
 def upright(table: Table) -> Table:
-    """With a row for each diagnosis: turned, if its first heading says that its rows are findings."""
-    if not has_findings_in_rows(table):
+    """With a row for each diagnosis: turned, if a heading says that its rows are findings."""
+    if (column := findings_column(table)) is None:
         return table
+    order = [column, *(i for i in range(len(table.headings)) if i != column)]
+    moved = itemgetter(*order)
+    if column:
+        in_order = (
+            Row(row.number, moved(row.cells), "", moved(row.original or row.cells)) for row in table.rows
+        )
+        table = replace(table, headings=moved(table.headings), rows=tuple(in_order))
     seen: dict[str, Row] = {}
     for row in table.rows:
         if not (name := row.as_written(0)):
             raise table.error(row, 0, "The finding has no name.")
         if (first := seen.setdefault(key(name), row)) is not row:
             raise table.error(row, 0, f"“{name}” is also in row {first.number}.")
-    described = [i for i in headed(table, DESCRIPTION) if not heads_costs(table.headings[i])]
+    described = [i for i in headed(table, f"{DESCRIPTION}|group|type") if not heads_costs(table.headings[i])]
     cells = zip(table.headings, *(row.cells for row in table.rows), strict=True)
     written = zip(table.headings, *(row.original or row.cells for row in table.rows), strict=True)
     rows = [Row(i + 1, one, "", other) for i, (one, other) in enumerate(zip(cells, written, strict=True))]

@@ -271,9 +271,13 @@ def _shares(
     cases: int | None,
     against: Sequence[int | None],
 ) -> Shares:
+    with_no_entry: set[int] = set()
+
     def filled(row: Row) -> Sequence[str]:
         if not row.original or row.cells == row.original:
             return row.cells
+        if any(not row.cells[i] and row.original[i].casefold() in _NO_ENTRY for i in columns):
+            with_no_entry.add(row.number)
         pairs = zip(row.cells, row.original, strict=True)
         return [cell or ("" if written.casefold() in _NO_ENTRY else written) for cell, written in pairs]
 
@@ -285,6 +289,10 @@ def _shares(
     shares = read_shares(
         cells, refusal, [bool(_PER_CENT.search(table.headings[i])) for i in columns], against
     )
+    on_lacking = remark_on(
+        "NA counts as an empty cell, which is 0, in row {}.", map(str, sorted(with_no_entry))
+    )
+    shares = shares._replace(remarks=(*shares.remarks, *on_lacking))
     if cases is None:
         return shares
     if any("per cent" in remark for remark in shares.remarks):

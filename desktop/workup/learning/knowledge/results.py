@@ -13,8 +13,18 @@ from workup.tables.table import InvalidTable, key, number_in
 NONE_OF_THESE = "none of these"
 
 _NOTHING_FOUND = ("none", *sorted(NO), "normal", "nil", "nowhere", "not detected", "pass", "ok", "0")
-_PAIRS = (YES_NO, ("present", "absent"), ("positive", "negative"), ("abnormal", "normal"), ("fail", "pass"))
-_PAIRS += (("true", "false"), ("1", "0"), ("+", "-"), ("y", "n"), ("pos", "neg"))
+_PAIRS = (
+    YES_NO,
+    ("present", "absent"),
+    ("positive", "negative"),
+    ("abnormal", "normal"),
+    ("fail", "pass"),
+    ("true", "false"),
+    ("1", "0"),
+    ("+", "-"),
+    ("y", "n"),
+    ("pos", "neg"),
+)
 _OPPOSITES = dict(_PAIRS) | {second: first for first, second in _PAIRS}
 _ROUNDING = 0.005
 """Of one figure that is given in whole per cent."""
