@@ -118,3 +118,7 @@ def test_a_prevalence_follows_a_rename_however_it_was_typed(names, typed, old):
     refitted = workup.build(table.replace({"Stage": {old: "other"}}), like=renamed)
     before, after = renamed.setup.network["Stage"], refitted.setup.network["Stage"]
     assert [after.cpt[after.index_of(state)] for state in before.states] == pytest.approx(before.cpt)
+
+
+def test_a_network_keeps_the_fingerprint_that_stored_validations_hold():
+    assert workup.open_case("example:printer-fault").setup.network_fingerprint == "6aeb69f1d9a929dd"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -79,12 +79,13 @@ def trajectories_of(case: Case, courses: Sequence[Course]) -> list[Trajectory]:
     steps = np.array([len(course.tests) for course in different])
     trajectories = []
     for step in range(steps.max() + 1):
+        cost = cache(case.cost)  # with all findings, most cases have done the same tests
         going = Trajectory.from_rows(
             [
                 (
                     place,
                     setup.losses.actions.index(course.decisions[step]),
-                    case.cost(*course.tests[:step]),
+                    cost(*course.tests[:step]),
                     setup.places[course.tests[step]] if step < len(course.tests) else -1,
                 )
                 for course, place in different.items()

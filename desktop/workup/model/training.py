@@ -9,6 +9,8 @@ from typing import Any
 from workup.model.network import Network
 from workup.model.roles import Test
 
+_DIGITS = 16
+
 
 @dataclass(frozen=True)
 class Accuracy:
@@ -45,8 +47,15 @@ class ValidationRecord:
 
 def network_fingerprint(network: Network) -> str:
     """Changes with the structure, tables and ranges, and not with labels."""
-    tables = [(v.name, v.states, v.parents, v.ranges, v.cpt.tolist()) for v in network]
-    return _fingerprint([tables, [(u.name, u.parents, u.table.tolist()) for u in network.utilities]])
+    # It hashes the JSON of [variables, utilities] a variable at a time, since millions of entries would
+    # take gigabytes as one list.
+    digest = sha256(b"[[")
+    for place, v in enumerate(network):
+        described = _canonical([v.name, v.states, v.parents, v.ranges]).removesuffix("]")
+        digest.update(f"{', ' * bool(place)}{described}, {json.dumps(v.cpt.tolist())}]".encode())
+    utilities = _canonical([(u.name, u.parents, u.table.tolist()) for u in network.utilities])
+    digest.update(f"], {utilities}]".encode())
+    return digest.hexdigest()[:_DIGITS]
 
 
 def policy_fingerprint(rule: Any, stop: Any, tests: Iterable[Test], shared_costs: Mapping[str, float]) -> str:
@@ -54,12 +63,13 @@ def policy_fingerprint(rule: Any, stop: Any, tests: Iterable[Test], shared_costs
     priced = [asdict(replace(test, group="", question="", takes=0)) for test in tests]
     # An unused key is left out, so that it does not outdate a stored validation.
     decision = {key: value for key, value in asdict(rule).items() if value != {}}
-    return _fingerprint([decision, asdict(stop), priced, dict(shared_costs)])
+    content = _canonical([decision, asdict(stop), priced, dict(shared_costs)])
+    return sha256(content.encode()).hexdigest()[:_DIGITS]
 
 
-def _fingerprint(content: object) -> str:
+def _canonical(content: object) -> str:
     as_floats = json.loads(json.dumps(content, default=dict), parse_int=float)  # a file gives 1 back as 1.0
-    return sha256(json.dumps(as_floats, sort_keys=True).encode()).hexdigest()[:16]
+    return json.dumps(as_floats, sort_keys=True)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ from workup.evaluation.forecasts import auc, brier_and_calibration
 from workup.evaluation.policy_results import PolicyResult
 from workup.evaluation.validation.results import Decided, DiagnosisScores, NetBenefit, RowPath, Scores, Use
 from workup.evaluation.weighting import Weights
-from workup.model.arrays import Flags, Floats, Indices
+from workup.model.arrays import Flags, Indices
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 
@@ -41,6 +41,15 @@ def scores(
     labels, thresholds = diagnoses.labels, sorted({*_THRESHOLDS, *of_rule})
     shown = range(len(labels)) if diagnoses.present is None else [diagnoses.present]
 
+    known: dict[tuple[float, bytes, bytes], NetBenefit] = {}
+
+    def net_benefit(index: int, has: Flags, threshold: float) -> NetBenefit:
+        """Of many diagnoses, most are never present and never treated, and so have the same."""
+        treated = beliefs[:, index] >= threshold - 1e-9
+        if (key := (threshold, treated.tobytes(), has.tobytes())) not in known:
+            known[key] = _net_benefit(treated, has, threshold, weights)
+        return known[key]
+
     def against_the_rest(index: int) -> DiagnosisScores:
         has = truth == index
         # Two diagnoses may call for one action, which is then no false alarm for either.
@@ -51,7 +60,7 @@ def scores(
             weights.among(has).share(right[has]) if has.any() else None,
             None if has.all() else weights.among(~has).share(cleared[~has]),
             auc(beliefs, truth, [index], weights),
-            tuple(_net_benefit(beliefs[:, index], has, threshold, weights) for threshold in thresholds),
+            tuple(net_benefit(index, has, threshold) for threshold in thresholds),
         )
 
     brier, calibration = brier_and_calibration(beliefs, truth, diagnoses.present, weights)
@@ -83,13 +92,13 @@ def uses(setup: Setup, paths: Sequence[RowPath], weights: Weights) -> tuple[Use,
     return tuple(sorted(map(use, setup.tests_by_name), key=lambda one: -one.share.value))
 
 
-def _net_benefit(probabilities: Floats, has: Flags, threshold: float, weights: Weights) -> NetBenefit:
-    """Net benefit at a threshold, from (cases,) arrays of probabilities and of who has the diagnosis.
+def _net_benefit(treated: Flags, has: Flags, threshold: float, weights: Weights) -> NetBenefit:
+    """Net benefit at a threshold, from (cases,) masks of who is treated and who has the diagnosis.
 
     The interval combines those of the true and false positive shares by Zou and Donner's MOVER, so it is
     never of zero width.
     """
-    treated, odds = probabilities >= threshold - 1e-9, threshold / (1 - threshold)
+    odds = threshold / (1 - threshold)
     prevalence = float(np.average(has, weights=weights.values))
     if np.ptp(weights.values) and 0 < has.sum() < len(has):
         # The prevalence is then given, so the two shares come from separate samples.

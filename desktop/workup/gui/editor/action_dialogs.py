@@ -33,7 +33,10 @@ class ActionsDialog(FormDialog):
         self.others = line_edit("Action for the empty rows", hint="Optional")
         pairs = zip(self._root.states, self._root.state_labels, strict=True)
         rows = [(Fixed(text), setup.classes.get(name, "")) for name, text in pairs]
-        self.grid.fill([self._root.label, "Action"], rows)
+        self.grid.fill(
+            [self._root.label, setup.network[setup.losses.targets[0]].label if setup.classes else "Action"],
+            rows,
+        )
         self.grid.setColumnWidth(_ACTION, 170)
         self.grid.setCurrentCell(0, _ACTION)
         self.grid.refused.connect(self.error.tell)

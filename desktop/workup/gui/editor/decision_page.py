@@ -27,7 +27,7 @@ from workup.gui.editor.prices import MOST_ACTIONS
 from workup.gui.editor.state_picker import StatePicker
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.picker import Picker
-from workup.gui.widgets.text import button, label
+from workup.gui.widgets.text import button, label, literal
 from workup.model.errors import InvalidSetup, WorkupError
 from workup.model.network import Network, Variable, repeated
 from workup.model.rounding import in_per_cent
@@ -145,8 +145,10 @@ class DecisionPage(QWidget):
 
     def offer_actions(self, setup: Setup) -> None:
         """For a page that can change the network. `setup` is what the form now holds."""
-        text = "Change a diagnosis’s action…" if setup.classes else "Give each diagnosis an action…"
-        self.assign.setText(text)
+        text = "Give each diagnosis an action…"
+        if setup.classes:
+            text = f"Change each diagnosis’s {setup.network[setup.losses.targets[0]].short_label}…"
+        self.assign.setText(literal(text))
         self.assign.setAccessibleName(text)
         unpriced = isinstance(setup.rule, MostProbableRule) and len(setup.losses.actions) <= MOST_ACTIONS
         self.price.setVisible(unpriced and bool(setup.classes))

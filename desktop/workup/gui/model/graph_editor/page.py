@@ -184,7 +184,7 @@ class GraphPage(EditorPage):
             return
         network = self.setup.network
         if self.name not in node_names(network):
-            weighed = self.setup.weighed[0].variable
+            weighed = self.setup.diagnosis or self.setup.weighed[0].variable
             self.name = network.visible[0].name if network[weighed].auxiliary else weighed
         self.chooser.clear()
         nodes: list[Variable | Utility] = [*network.visible, *network.utilities]
