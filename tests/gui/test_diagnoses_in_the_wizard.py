@@ -89,11 +89,14 @@ def test_the_columns_and_the_floor_can_be_corrected(window):
     form.action.setCurrentText("Send to")
     form.used.findItems("Action", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Checked)
     form.floor.setText("2%")
+    form.urgency.setText("y, x")
     settle(window)
     setup = wizard.built.setup
     assert np.allclose(setup.network["Disease"].cpt, [0.3, 0.1, 0.6])
     assert (setup.classes, list(setup.tests_by_name)) == ({"A": "x", "B": "x", "C": "y"}, ["Action", "Fever"])
     assert setup.network["Fever"].cpt[0, 0] == 0.02
+    assert wizard.built.urgency == ("y", "x")
+    form.urgency.clear()
     form.action.setCurrentIndex(0)
     settle(window)
     assert wizard.built.setup.rule == MostProbableRule("Disease")

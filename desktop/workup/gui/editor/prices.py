@@ -1,5 +1,7 @@
 """Asks what mistakes cost, for a model of many diagnoses: between its actions, where it has any."""
 
+from string import ascii_uppercase
+
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QFormLayout, QWidget
@@ -25,6 +27,7 @@ _TITLES = {
 _HINT = "Optional, in the unit of the tests’ costs."
 _ON_PRICES = "With prices, testing stops when it no longer pays."
 _ON_GUARD = f"Without prices, no action is settled while a more urgent one has over {WARNING_LEVEL:.0%}."
+_LONGEST_HEADINGS, _NARROW = 28, 50
 _JOINT = "\t"
 
 
@@ -50,7 +53,7 @@ class Prices(QWidget):
             field.textChanged.connect(self.changed)
             self._form.addRow(_TITLES[name], field)
         self._fields_and_message = column(container(self._form), (self.message, 1), spacing=6)
-        body = row((self._fields_and_message, 2), (self.grid, 3), spacing=14)
+        body = row((self._fields_and_message, 4), (self.grid, 7), spacing=14)
         lay_out(self, column(label("What mistakes cost", "eyebrow"), body, spacing=3))
         self.grid.changed.connect(self._read_grid)
         self.grid.refused.connect(self.message.tell)
@@ -63,15 +66,21 @@ class Prices(QWidget):
         for name, field in self.fields.items():
             self._form.setRowVisible(field, name in self._asked)
         texts = [target.label_of(action) for action in self._actions]
+        headings = texts
+        if sum(map(len, texts)) > _LONGEST_HEADINGS or len(texts) > 4:  # they would not fit side by side
+            headings = list(ascii_uppercase[: len(texts)])
+            texts = [f"{letter}  {text}" for letter, text in zip(headings, texts, strict=True)]
         rows = [
             [Fixed(text), *(Fixed("0") if needed == taken else "" for needed in self._actions)]
             for taken, text in zip(self._actions, texts, strict=True)
         ]
-        self.grid.fill(["Decision", *(f"If {text}" for text in texts)], rows, stretch=None)
+        self.grid.fill(["Decision", *(f"If {text}" for text in headings)], rows, stretch=None)
         header = self.grid.horizontalHeader()
         header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setSectionResizeMode(header.ResizeMode.Stretch)
-        header.setMinimumSectionSize(64)
+        for place in range(1, 1 + len(texts)) if headings is not texts else ():
+            header.setSectionResizeMode(place, header.ResizeMode.Fixed)
+            header.resizeSection(place, _NARROW)
         self.grid.setVisible(few)
         directions = QBoxLayout.Direction
         self._fields_and_message.setDirection(directions.TopToBottom if few else directions.LeftToRight)

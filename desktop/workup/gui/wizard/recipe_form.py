@@ -92,8 +92,12 @@ class RecipeForm(QWidget):
             spacing=9,
         )
         self.floor = line_edit("Floor")
+        self.urgency = line_edit("Actions, most urgent first", hint="Such as: Operate; Refer; Wait")
+        ordered = column(label(self.urgency.accessibleName(), "eyebrow"), self.urgency, spacing=3)
         on_floor = label(_ON_FLOOR, "caption", wrap=True)
-        self.more, folded = more_choices(column(label("Floor", "eyebrow"), self.floor, on_floor, spacing=3))
+        self.more, folded = more_choices(
+            column(column(label("Floor", "eyebrow"), self.floor, on_floor, spacing=3), ordered)
+        )
         self.more.hide()
         fields.addLayout(column(row(self.more, None), folded, spacing=3))
         fields.addStretch(0)
@@ -101,7 +105,7 @@ class RecipeForm(QWidget):
         self.setFixedWidth(250)
         for field in self._fields.values():
             field.hide()  # all at once, which no table needs, would make the dialog too tall for a laptop
-        for typed in (self.condition, self.prevalence, self.miss, self.false_alarm, self.floor):
+        for typed in (self.condition, self.prevalence, self.miss, self.false_alarm, self.floor, self.urgency):
             typed.textChanged.connect(self.changed)
         self.structure.currentIndexChanged.connect(self.changed)
         self.target.currentIndexChanged.connect(self._list_diagnoses)
@@ -139,6 +143,7 @@ class RecipeForm(QWidget):
         self.more.setVisible(self._of_diagnoses)
         self.used.clear()
         self.floor.clear()
+        self.urgency.clear()
         self.floor.setPlaceholderText(f"{in_per_cent(FLOOR) if kind == TableKind.KNOWLEDGE else 0}%")
         self._offer_columns(self.prior, "None: all equally likely", guesses.prior)
         self._offer_columns(self.action, "None: name the diagnosis", guesses.action)
@@ -167,6 +172,7 @@ class RecipeForm(QWidget):
         left_to_the_build = self._fields[self.target].isHidden() or (
             self._kind == TableKind.KNOWLEDGE and self.target.currentIndex() == self._guessed_target
         )
+        order = self.urgency.text()
         return Recipe(
             self._kind,
             condition=self.condition.text().strip(),
@@ -183,6 +189,7 @@ class RecipeForm(QWidget):
             stakes=parse_stakes(typed) if asked else {},
             prior=self.prior.currentData() or "",
             action=self.action.currentData() or "",
+            urgency=tuple(filter(None, map(str.strip, order.split(";" if ";" in order else ",")))),
             floor=parse_floor(self.floor.text()) if self.floor.text().strip() else None,
         )
 

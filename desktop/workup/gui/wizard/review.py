@@ -88,14 +88,17 @@ class Review(Card):
     def priced(self, reading: Reading) -> Built | None:
         """The model with the prices that were typed, whose notes are then shown. None if they are faulty."""
         built = self.prices.applied_to(reading.built) if reading.diagnoses else reading.built
-        noted = built or reading.built
-        notes = (*reading.isolation[1:], *noted.remarks, *about.caveats(noted.setup))
+        self._show_notes(reading, built or reading.built)
+        return built
+
+    def _show_notes(self, reading: Reading, built: Built) -> None:
+        notes = (*reading.isolation[1:], *built.remarks, *about.caveats(built.setup))
         bullets = (_BULLET.format(html.escape(without_options(note))) for note in notes)
         self.notes.setText(f"<table>{''.join(bullets)}</table>")
-        return built
 
     def show_reading(self, reading: Reading) -> None:
         self._reading = reading
+        self._show_notes(reading, reading.built)
         setup, validation = reading.built.setup, reading.built.validation
         self.prices.setVisible(reading.diagnoses is not None)
         self.table_title.setVisible(reading.diagnoses is None)
