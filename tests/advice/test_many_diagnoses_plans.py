@@ -85,7 +85,8 @@ def test_a_whole_tree_states_what_following_it_gives(seed):
 def test_small_problems_keep_the_optimum_and_the_search_comes_near_it():
     ratios = []
     for case in map(small, range(24)):
-        assert (best := workup.assess(case).plan).optimal
+        best = workup.assess(case).plan
+        assert best.optimal
         ratios.append(search_of(case, exact_branches=10**9).chosen.total / best.value.value)
     assert min(ratios) > 1 - 1e-9
     assert np.mean(ratios) < 1.05
@@ -177,3 +178,26 @@ def test_a_plan_for_priced_actions_is_the_same_for_the_same_seed():
     )
     assert first == second
     assert first["plan"]["high"] < first["expected_loss"]
+
+
+def fault_matrix(**keys):
+    """64 faults. Six tests halve them, and 34 others each fail under a few."""
+    rows = [
+        *(np.arange(64) >> bit & 1 for bit in range(6)),
+        *(np.random.default_rng(0).random((34, 64)) < 0.1),
+    ]
+    return from_matrix(
+        [f"d{i}" for i in range(64)], {f"T{i}": 1.0 * row for i, row in enumerate(rows)}, [1] * 64, **keys
+    )
+
+
+@pytest.mark.parametrize(("stop", "total"), [({"sdp": 0.95}, 6), (by_value(100), 0.06)])
+def test_a_large_fault_matrix_is_halved(stop, total):
+    plan = make_plan(Preposterior(decide(fault_matrix(stop=stop))), None, 0)
+    assert plan.value.value == pytest.approx(total)
+
+
+def test_futures_that_can_be_listed_but_are_too_many_to_plan_on_are_sampled():
+    plan = make_plan(Preposterior(decide(fault_matrix()), replace(LIMITS, rollout_ops=1000)), None, 0)
+    assert not plan.exact
+    assert plan.value.value == pytest.approx(6, abs=0.1)

@@ -6,6 +6,7 @@ from enum import Enum, StrEnum, auto
 
 import numpy as np
 
+from workup.advice.criteria import has_many_diagnoses
 from workup.advice.futures import Futures, SupportCollector, enumerate_futures, sample_futures, solve_distinct
 from workup.advice.preposterior import Preposterior
 from workup.casework.case import DEFAULT_FUTURES
@@ -13,6 +14,7 @@ from workup.inference.d_separation import independent_blocks
 from workup.model.errors import TooLarge
 
 _PROBE = 1000
+_LARGE_TABLE = 2000
 TOO_WIDE = "The network is too wide to follow the futures of this many tests."
 _FEWER_TESTS = "Letting the SDP range over fewer tests would help."
 
@@ -65,16 +67,24 @@ def futures_for_plan(preposterior: Preposterior, count: int, rng: np.random.Gene
     if sample is None:
         raise TooLarge(f"The network is too wide to plan ahead. {_FEWER_TESTS}")
     if sample.exact and rollout_ops(preposterior, len(sample)) > 16 * limit:
-        raise TooLarge("There are too many possible results and decisions to plan ahead.")
+        # Roll-outs on all futures would take too long, but those on a sample stop at rare branches.
+        return sample_futures(preposterior, min(count, _scenarios_held(preposterior)), rng)
     return sample
 
 
 def listed_futures(preposterior: Preposterior) -> Futures | None:
-    """All futures, if they can be listed and a plan can be made on them."""
+    """All futures, if they can be listed and a plan on them is optimal or quick."""
     whole = _held(preposterior) if _may_plan_on_all(preposterior) else _small_support(preposterior)
-    if not whole or rollout_ops(preposterior, len(whole)) <= preposterior.limits.rollout_ops:
+    if not whole or partial_results(preposterior, whole):
         return whole
-    return whole if partial_results(preposterior, whole) else None
+    quick = rollout_ops(preposterior, len(whole)) <= preposterior.limits.rollout_ops
+    return whole if quick and not is_large_table(preposterior) else None
+
+
+def is_large_table(preposterior: Preposterior) -> bool:
+    """Whether it takes long to hold every diagnosis's chance after every result, in each node of a tree."""
+    entries = len(preposterior.relevant_tests) * len(preposterior.current.belief)
+    return entries > _LARGE_TABLE and has_many_diagnoses(preposterior.setup)
 
 
 def pilot_sample(preposterior: Preposterior, rng: np.random.Generator) -> Futures | None:

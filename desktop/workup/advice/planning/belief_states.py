@@ -73,7 +73,11 @@ class BeliefStateBatch:
         parents, results = np.divmod(found := np.flatnonzero(occurs), widest)
         states = self.states[parents]
         states[np.arange(len(states)), tests[parents]] = results
-        return BeliefStateBatch(self.scenarios, rows, pick(np.cumsum(occurs) - 1, keys), states), found
+        below = BeliefStateBatch(self.scenarios, rows, pick(np.cumsum(occurs) - 1, keys), states)
+        if star := self._star:
+            joint = self.posteriors[parents] * star.likelihoods[star.starts[tests[parents]] + results]
+            below.posteriors = joint / joint.sum(axis=1, keepdims=True)
+        return below, found
 
     def _within(self, nodes: Flags) -> tuple[Indices, Indices]:
         """`rows` and `node`, for the scenarios in these nodes."""
@@ -129,13 +133,21 @@ class BeliefStateBatch:
         return np.bincount(self.classes, minlength=len(self) * actions).reshape(len(self), actions)
 
     @cached_property
-    def _exact(self) -> Beliefs | None:
-        """For a table of many diagnoses, exact posteriors are quicker than a sample's means."""
+    def _star(self) -> Star | None:
+        """For a table of many diagnoses, exact posteriors are quicker than means over the scenarios."""
         preposterior = self.scenarios.preposterior
-        wanted = has_many_diagnoses(preposterior.setup) and not self.scenarios.futures.exact
-        if not (wanted and (star := preposterior.star)):
-            return None
-        return Beliefs(preposterior.setup, star.beliefs(exact_posteriors(star, self.states).T))
+        return preposterior.star if has_many_diagnoses(preposterior.setup) else None
+
+    @cached_property
+    def posteriors(self) -> Floats:
+        """`exact_posteriors`, for such a table."""
+        assert self._star
+        return exact_posteriors(self._star, self.states)
+
+    @cached_property
+    def _exact(self) -> Beliefs | None:
+        star, setup = self._star, self.scenarios.preposterior.setup
+        return Beliefs(setup, star.beliefs(self.posteriors.T)) if star else None
 
     @cached_property
     def expected_losses(self) -> Floats:

@@ -136,7 +136,9 @@ def decision_entropy(nodes: BeliefStateBatch) -> Floats:
 def _choose(nodes: BeliefStateBatch, going: Flags, candidates: CandidateTests, policy: BasePolicy) -> Indices:
     """In stretches of nodes, so that memory stays bounded however wide the tree grows."""
     if isinstance(policy, InformationPolicy):
-        return policy.choice_in(nodes.states[going]).tests if going.any() else np.zeros(0, dtype=np.intp)
+        if not going.any():
+            return np.zeros(0, dtype=np.intp)
+        return policy.choose(nodes.states[going], nodes.posteriors[going], nodes.expected_loss[going]).tests
     entries = candidates.outcomes * max(nodes.scenarios.preposterior.losses.matrix.shape)
     stretch = (np.cumsum(going) - 1) // max(1, _ENTRIES_AT_ONCE // max(entries, 1))
     chosen: list[Indices] = [np.zeros(0, dtype=np.intp)]

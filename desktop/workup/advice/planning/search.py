@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from workup.advice.criteria import CRITERIA
-from workup.advice.method import PlanMethod, plan_method, rollout_ops
+from workup.advice.method import PlanMethod, is_large_table, plan_method, rollout_ops
 from workup.advice.objective import Score
 from workup.advice.planning.belief_states import BeliefStateBatch
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
@@ -17,6 +17,7 @@ from workup.advice.planning.policies import GAINS, Policy, by_criterion, by_gain
 from workup.advice.planning.rollout import BasePolicy, roll_out
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.tree import PolicyTree
+from workup.advice.preposterior import Preposterior
 
 FIRST_TESTS = 8
 
@@ -61,7 +62,7 @@ def best_exact_policy(
             tree, optimum.scores(), lambda test: Optimum(scenarios, optimum.grid, test).least.total, optimum
         )
     tried: list[tuple[PolicyTree, Policy]] = []
-    for policy in (*map(by_gain, GAINS), *map(by_criterion, CRITERIA)):
+    for policy in _greedy_policies(preposterior):
         limit = tried[0][0].value if tried else math.inf
         tried.append((grow(scenarios, candidates, policy, limit=limit), policy))
         tried.sort(key=lambda pair: pair[0].score.rank)
@@ -82,6 +83,13 @@ def best_exact_policy(
     return PolicyEvaluation(
         best, {tree.first: tree.score for tree in reversed(trees) if tree.first >= 0}, without
     )
+
+
+def _greedy_policies(preposterior: Preposterior) -> list[Policy]:
+    if is_large_table(preposterior):
+        # These two need only the final decisions that occur in a node.
+        return [by_gain(gain) for gain in GAINS[:2]]
+    return [*map(by_gain, GAINS), *map(by_criterion, CRITERIA)]
 
 
 def first_tests(scenarios: ScenarioSet, candidates: CandidateTests, favourites: Iterable[int]) -> list[int]:
