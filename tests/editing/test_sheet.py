@@ -287,7 +287,7 @@ def test_a_fault_matrix_is_edited_in_its_own_terms():
     put(sheet, "T1", Open="0", Worn="1")
     put(sheet, "Volts", Open="high", Short="low 20%; high 80%")
     assert sheet.setup.network["T1"].cpt[:, 1].tolist() == [0, 1, 1]
-    assert texts(sheet)["Volts"] == ["High", "High 80%; Low 20%", "Low"]
+    assert texts(sheet)["Volts"] == ["High", "High: 80%; Low: 20%", "Low"]
     put(sheet, "Volts", Worn="low 90%; high 80%")
     assert "add up to 170%" in sheet.hold_up()[0]
 
@@ -346,3 +346,30 @@ def test_a_paste_that_does_not_fit_changes_nothing(throats, text, cause):
     with pytest.raises(WorkupError, match=cause):
         paste(throats, text, 3, 0)
     assert (texts(throats), throats.steps) == (before, [])
+
+
+def test_a_long_table_changes_only_the_pairs_that_it_lists(throats):
+    paste(throats, "Disease,Finding,Probability\nMono,Fever,0.5\nStrep,Rash,0.4", 0, 0)
+    paste(throats, "Disease,Finding,Probability\nMono,Cough,LR 0.5\nMono,Nodes,0.9", 0, 0)
+    assert [texts(throats)[row][:2] for row in ("Fever", "Rash", "Cough", "Nodes")] == [
+        ["80%", "50%"],
+        ["40%", "10%"],
+        ["12/40", "LR 0.5"],
+        ["", "90%"],
+    ]
+
+
+def test_undoing_a_paste_takes_its_refused_cells_along(throats):
+    before, shown = throats.setup, texts(throats)
+    paste(throats, "Finding\tMono\nFever\t10%\nCough\t170%\nNodes\toops", 0, 0)
+    assert "170%" in throats.hold_up()[0]
+    throats.show_setup(before)
+    assert (texts(throats), throats.hold_up()[0]) == (shown, "")
+
+
+def test_text_under_a_diagnosis_that_is_undone_holds_nothing_up(strep):
+    before = strep.setup
+    strep.add_diagnosis("Mono")
+    put(strep, "Rapid", Mono="oops")
+    strep.show_setup(before)
+    assert strep.hold_up()[0] == ""

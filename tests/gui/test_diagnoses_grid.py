@@ -103,6 +103,18 @@ def test_a_built_model_is_edited_copied_and_undone(window, page):
     assert np.array_equal(page.draft.setup.network["Cough"].sample_sizes, [np.inf, np.inf, 40])
 
 
+def test_escape_restores_a_refused_cell_and_delete_removes_a_row(window, page):
+    grid = page.sheet.grid
+    fill_row(grid, 3, "LR 9", first=1)
+    enter()
+    assert not page.finish()
+    QTest.keyClick(grid, Qt.Key.Key_Escape)
+    assert (cells(grid, 3)[1], page.finish()) == ("90%", True)
+    grid.selectRow(3)
+    QTest.keyClick(grid, Qt.Key.Key_Delete)
+    assert [test.name for test in page.draft.setup.tests] == ["Cough"]
+
+
 def test_renaming_and_removing_from_the_menu(window, page):
     press_cell(page.sheet.grid, 3, 2)
     choose(page.sheet, "Rename Cold")
@@ -122,7 +134,7 @@ def test_several_results_under_several_diagnoses(window, page):
     dialog = shown(window, ResultsDialog)
     dialog.grid.paste("Result\tFlu\tCold\tOther\nLow\t20%\t9/10\t\nRaised\t30%\t1/10\t\nHigh\t50%\t\t")
     press(dialog.keep)
-    assert cells(page.sheet.grid, 5)[1:3] == ["High 50%; Raised 30%; Low 20%", "Low 9/10; Raised 1/10"]
+    assert cells(page.sheet.grid, 5)[1:3] == ["High: 50%; Raised: 30%; Low: 20%", "Low: 9/10; Raised: 1/10"]
     assert page.draft.setup.network["CRP"].cpt[2] == pytest.approx([1 / 3] * 3)
 
 

@@ -16,6 +16,7 @@ from workup.editing.typed_shares import floor_of
 from workup.editing.typed_tests import TypedEdit
 from workup.learning.from_table import build
 from workup.learning.kinds import possible_kinds
+from workup.learning.knowledge.reading import long_columns
 from workup.learning.recipe import ALL_COST_1, OnUnpricedMistakes, Recipe, TableKind
 from workup.model.labels import first_few
 from workup.model.network import Variable
@@ -47,7 +48,7 @@ def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
     shape = required_shape(edited.setup)
     place_of = {key(label): place for place, label in enumerate(shape.labels)}
     places = [place_of[key(label)] for label in pasted.labels]
-    after = _with_findings(edited.setup, shape, built.setup, pasted, places)
+    after = _with_findings(edited.setup, shape, built.setup, pasted, places, _listed_pairs(table))
     after, left_out = _with_diagnosis_rows(after, shape, built.setup, pasted, places)
     added = len(after.tests) - len(setup.tests)
     counts = f"Pasted. New findings: {added:,}. New diagnoses: {len(new):,}."
@@ -55,12 +56,26 @@ def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
     return edited.then(TypedEdit(after, remarks=(counts, *read_as, *left_out)))
 
 
-def _with_findings(setup: Setup, shape: Shape, source: Setup, pasted: Shape, places: list[int]) -> Setup:
+def _listed_pairs(table: Table) -> set[tuple[str, str]] | None:
+    """The diagnosis and finding in each row of a long table. None for a wide one, which has every pair."""
+    if (long := long_columns(table)) is None:
+        return None
+    return {(key(row.as_written(long.diagnosis)), key(row.as_written(long.finding))) for row in table.rows}
+
+
+def _with_findings(
+    setup: Setup,
+    shape: Shape,
+    source: Setup,
+    pasted: Shape,
+    places: list[int],
+    listed: set[tuple[str, str]] | None,
+) -> Setup:
+    """A cell of the model that a long table does not list stays as it is."""
     own, tests = {key(test.label): test for test in shape.tests}, dict(setup.tests_by_name)
     taken = {key(text) for one in setup.network for text in (one.name, one.label)}
     floor, changed = floor_of(shape), []
-    at, headings = [shape.order[place] for place in places], list(shape.headings)
-    replaced = {headings[place] for place in places}
+    headings, names = list(shape.headings), list(map(key, pasted.condition.states))
     for new in pasted.tests:
         if (old := own.get(key(new.label))) is None:
             if key(new.name) in taken or key(new.label) in taken:
@@ -71,8 +86,11 @@ def _with_findings(setup: Setup, shape: Shape, source: Setup, pasted: Shape, pla
         elif (cost := source.test(new.name).cost) != 1:
             tests[old.name] = replace(tests[old.name], cost=cost)
         cpt, sizes = old.cpt.copy(), sizes_of(old)
-        cpt[at], sizes[at] = 0, sizes_of(new)
-        cpt[np.ix_(at, _matching_results(old, new))] = new.cpt
+        given = [i for i, name in enumerate(names) if listed is None or (name, key(new.name)) in listed]
+        given = given if key(new.label) in own else list(range(len(names)))
+        at, replaced = [shape.order[places[i]] for i in given], {headings[places[i]] for i in given}
+        cpt[at], sizes[at] = 0, sizes_of(new)[given]
+        cpt[np.ix_(at, _matching_results(old, new))] = new.cpt[given]
         entered = {heading: text for heading, text in old.entered.items() if heading not in replaced}
         changed.append(replace(old, cpt=cpt, sample_sizes=sizes, entered=entered))
     return replace(with_variables(setup, changed), tests=tuple(tests.values()))

@@ -36,21 +36,21 @@ def results_cell(test: Variable, row: Floats, size: float, floor: float) -> str:
     listed = [int(i) for i in np.argsort(-row, kind="stable") if figures[i]]
     if len(listed) == 1 and math.isinf(size):
         return test.state_labels[listed[0]]
-    return "; ".join(f"{test.state_labels[i]} {figures[i]}" for i in listed)
+    return "; ".join(f"{test.state_labels[i]}: {figures[i]}" for i in listed)
 
 
 def read_results_cell(
     shape: Shape, test: Variable, place: int, text: str, floor: float
 ) -> tuple[Floats, float]:
-    """From "high", or "high 80%; low 20%"."""
+    """From "high", or "high: 80%; low: 20%"."""
     if not text:
         return empty_row(test, floor), math.inf
     named = {key(name): i for names in (test.states, test.state_labels) for i, name in enumerate(names)}
     cells = [""] * len(test.states)
-    for part in [text] if key(text) in named else re.split(r" ?; ?|, ", text):
+    for part in [text] if key(text) in named else re.split(r" ?; ?|(?<=%), ", text):
         name, _, figure = (part, "", "100%") if key(part) in named else part.rpartition(" ")
         if (index := named.get(key(name.rstrip(":= ")))) is None or cells[index]:
-            example = f"{test.state_labels[0]} 80%; {test.state_labels[-1]} 20%"
+            example = f"{test.state_labels[0]}: 80%; {test.state_labels[-1]}: 20%"
             cause = f"Write one of its results, or several as in “{example}”. Results or ranges adds others."
             raise refusal_under(shape, place, cause)
         cells[index] = figure

@@ -1,6 +1,6 @@
 """The grid of diagnoses by findings, without its widget: what each cell shows, and what typing does."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
 from workup.editing import diagnosis_rows as rows
@@ -57,6 +57,7 @@ class Sheet:
         self.headings: tuple[str, ...] = ()
         self._titles: dict[Line, str] = {}
         self._cells: dict[tuple[Line, int], Cell] = {}
+        self._undone_with: tuple[Setup, list[Line]] | None = None
 
     @property
     def form(self) -> Form:
@@ -79,11 +80,27 @@ class Sheet:
         ]
 
     def show_setup(self, setup: Setup) -> None:
+        if self._undone_with and self._undone_with[0] is setup:
+            for line in self._undone_with[1]:
+                line.keep_only(())
+            self._undone_with = None
         known = {line.name: line for line in self.test_lines}
         unfinished = [line for line in self.lines if not line.name and line not in self._titles]
         self.setup, self.shape = setup, required_shape(setup)
         tests = [known.get(test.name) or Line(test.name) for test in self.shape.tests]
         self._arrange([*tests, *unfinished])
+
+    def undo_with(self, setup: Setup, lines: list[Line]) -> None:
+        """The text that these rows hold goes if the model returns to `setup`, as when a paste is undone."""
+        self._undone_with = setup, lines
+
+    def restore(self, lines: Sequence[Line], headings: Collection[str]) -> bool:
+        """Drops the text of these cells that is not in the model. False if there is none."""
+        held = [line for line in lines if not line.typed.keys().isdisjoint(headings)]
+        for line in held:
+            line.keep_only(line.typed.keys() - set(headings))
+        self.take([(line, {}) for line in held])
+        return bool(held)
 
     def turn_to(self, form: Form) -> None:
         self.chosen_form = form
@@ -138,9 +155,8 @@ class Sheet:
             is_whole = line is self.about[PRIOR] and len(cells) == len(self.shape.labels)
             shown = {h: self.in_model(line, column_of[h]).text for h in typed if h in column_of}
             changed = {heading: text for heading, text in typed.items() if text != shown.get(heading, "")}
-            line.typed = typed if changed and is_whole else changed
-            if not line.typed:
-                line.fault = line.at = ""
+            line.typed = typed
+            line.keep_only(typed if changed and is_whole else changed)
         waiting = [line for line, _ in changes if line.typed]
         for line in (line for line in waiting if line in self._titles):
             try:
@@ -149,7 +165,7 @@ class Sheet:
                 _note(line, str(error), error)
             else:
                 steps.append(f"Change {self._titles[line]}")
-                line.typed, line.fault, line.at = {}, "", ""
+                line.keep_only(())
         tests = [line for line in waiting if line not in self._titles]
         edited = edited.then(self._take_tests(edited.setup, tests, steps))
         self._arrange([*self.lines[len(self._titles) :], *(line for line in tests if line not in self.lines)])
@@ -204,12 +220,8 @@ class Sheet:
             if refigured and source and SOURCE not in line.typed and len(lines) == 1:
                 remarks.append(check_source(source))
             # Figures that were refused in another form wait until new ones replace them.
-            line.typed = {
-                h: text for h, text in line.typed.items() if h not in self.headings and not refigured
-            }
+            line.keep_only(() if refigured else line.typed.keys() - set(self.headings))
             line.name = outcome
-            if not line.typed:
-                line.fault = line.at = ""
         return TypedEdit(edited.setup, edited.renames, tuple(dict.fromkeys(remarks)))
 
     def _arrange(self, tests: list[Line]) -> None:
@@ -220,11 +232,15 @@ class Sheet:
         )
         shown = [title for title in _READERS if shape.several and (has_actions or title != ACTION)]
         self._titles = {self.about[title]: title for title in shown}
+        reachable = {
+            *self.headings,
+            *shape.headings,
+            *(h for form in Form for h in form.value if not shape.several),
+        }
+        for line in (*self.about.values(), *tests):
+            if line.typed.keys() - reachable:  # its column has gone, so it could never be mended
+                line.keep_only(reachable)
         self.lines = [*self._titles, *(line for line in tests if line.name or line.typed), Line()]
-        if shape.several:  # text under a diagnosis that has gone has no cell to be mended in
-            for line in (line for line in self.lines if line.typed):
-                line.typed = {h: text for h, text in line.typed.items() if h in self.headings}
-                line.fault = line.fault if line.typed else ""
         self._cells = {}
         self.__dict__.pop("_settings", None)
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -38,6 +39,12 @@ class Line:
     fault: str = ""
     at: str = ""
     """The heading of the cell that the fault is about, or `WHOLE_ROW`. Empty if it is no mistake."""
+
+    def keep_only(self, headings: Container[str]) -> None:
+        """With the last of its text goes its fault."""
+        self.typed = {heading: text for heading, text in self.typed.items() if heading in headings}
+        if not self.typed:
+            self.fault = self.at = ""
 
 
 class RefusedCell(RefusedEdit):

@@ -18,7 +18,7 @@ from workup.learning.knowledge import columns as heads
 from workup.learning.knowledge.cells import read_cell, read_shares
 from workup.learning.knowledge.figures import check_counts
 from workup.learning.knowledge.ratios import is_ratio
-from workup.learning.knowledge.reading import long_columns
+from workup.learning.knowledge.reading import LongColumns, long_columns
 from workup.learning.recipe import TableKind
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few, remark_on
@@ -38,6 +38,14 @@ Rows = list[list[str]]
 
 def paste(sheet: Sheet, text: str, first_row: int, first_column: int) -> tuple[str, ...]:
     """One step. Returns the remarks. A cell that cannot be read keeps its text, unless this raises."""
+    before, held = sheet.setup, {line for line in sheet.lines if line.typed}
+    remarks = _paste(sheet, text, first_row, first_column)
+    if sheet.setup is not before:
+        sheet.undo_with(before, [line for line in sheet.lines if line.typed and line not in held])
+    return remarks
+
+
+def _paste(sheet: Sheet, text: str, first_row: int, first_column: int) -> tuple[str, ...]:
     check_bytes(len(text), SHEET_BYTES, "The text is larger")
     if not (rows := pasted_cells(text)):
         raise RefusedEdit("The clipboard is empty.")
@@ -48,7 +56,10 @@ def paste(sheet: Sheet, text: str, first_row: int, first_column: int) -> tuple[s
         table = pasted_table(text)
     except WorkupError as error:
         failure = error
-    upright = None if table and long_columns(table) else _with_diagnoses_across(sheet, rows)
+    long = table and long_columns(table)
+    if table and long and (column := _column_of_one_diagnosis(table, long)):
+        return _paste_headed(sheet, column)
+    upright = None if long else _with_diagnoses_across(sheet, rows)
     if table and not (upright and sheet.shape.several) and possible_kinds(table)[0] is TableKind.ACCURACIES:
         return _paste_accuracies(sheet, table)
     if table and (upright is None or (len(upright[0]) > 2 and upright is not rows)):
@@ -149,6 +160,17 @@ def _with_diagnoses_across(sheet: Sheet, rows: Rows) -> Rows | None:
     ):
         return [list(cells) for cells in zip(*(row + [""] * (width - len(row)) for row in rows), strict=True)]
     return None
+
+
+def _column_of_one_diagnosis(table: Table, long: LongColumns) -> Rows | None:
+    """For a long table that is about one diagnosis only, which `build` would refuse."""
+    names = table.cells(long.diagnosis)
+    if len(set(map(key, names))) != 1 or long.probability is None or long.result is not None:
+        return None
+    return [
+        ["", names[0]],
+        *([row.as_written(long.finding), row.cells[long.probability]] for row in table.rows),
+    ]
 
 
 def _paste_headed(sheet: Sheet, rows: Rows) -> tuple[str, ...]:

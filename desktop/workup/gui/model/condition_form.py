@@ -138,6 +138,8 @@ class ConditionForm(QWidget):
         wrong = "A wrong decision costs" if shape.actions else _FIELDS["wrong"][0]
         self._titles["wrong"].setText(headed(wrong, setup.cost_unit))
         self._titles["source"].setText("Source of the priors" if shape.several else _FIELDS["source"][0])
+        for name, field in self.fields.items():
+            field.setAccessibleName(self._titles[name].text())
         self.threshold.setVisible("miss" in self._asked)
         self._say()
 

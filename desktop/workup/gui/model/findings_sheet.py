@@ -45,7 +45,10 @@ class FindingsSheet(QWidget):
         super().__init__()
         self.sheet, self._names_condition = Sheet(adopt), names_condition
         self._match = 0
-        self.grid, self.message = TypingGrid("Diagnoses by findings", self.sheet.cell), Message()
+        self.grid, self.message = (
+            TypingGrid("Diagnoses by findings", self.sheet.cell, self._take_key),
+            Message(),
+        )
         self.forms = segments(self, (title for title, _ in _FORMS.values()))
         self.legend, self.search = (
             TextLine(role="muted"),
@@ -134,15 +137,17 @@ class FindingsSheet(QWidget):
             for place, line in enumerate(sheet.lines):
                 if line.name and sheet.lists_results(line):
                     grid.setSpan(place, 1, 1, len(figures))
+        self.forms.button(list(_FORMS).index(sheet.chosen_form)).setChecked(True)
         self._forms.setVisible(not shape.several)
         self.remove.setVisible(not shape.several)
         self.more.setVisible(shape.several)
         self._enable()
         self.search.setVisible(shape.several and max(len(shape.tests), len(figures)) > _MANY_FINDINGS)
-        legend = "How often is each finding seen? Such as 90%, 12/40, frequent or LR 3.4. Empty is {}."
-        self.legend.say(legend.format(share_text(floor_of(shape))) if shape.several else "")
+        examples = "90%, 12/40 or frequent" if shape.other is None else "90%, 12/40, frequent or LR 3.4"
+        legend = f"How often is each finding seen? Such as {examples}. Empty is {share_text(floor_of(shape))}."
+        self.legend.say(legend if shape.several else "")
         reason, is_mistake = sheet.hold_up()
-        said = " ".join(filter(None, (reason, *(() if is_mistake else remarks))))
+        said = " ".join(filter(None, (reason, *(["Esc restores a cell."] if is_mistake else remarks))))
         self.message.tell(said, "warning" if is_mistake else "")
 
     def _selected_tests(self) -> dict[int, Line]:
@@ -177,6 +182,19 @@ class FindingsSheet(QWidget):
         for (line, place), text in texts.items():
             changes.setdefault(self.sheet.lines[line], {})[self.sheet.headings[place]] = text
         self._run(lambda: self.sheet.take(list(changes.items())))
+
+    def _take_key(self, key: int) -> bool:
+        """Esc restores the selected cells, and Delete removes findings whose whole rows are selected."""
+        sheet, (rows, columns) = self.sheet, self.grid.selected()
+        if key == Qt.Key.Key_Delete and len(columns) == len(sheet.headings) and self._selected_tests():
+            self._remove_tests()
+            return True
+        if key == Qt.Key.Key_Escape and sheet.restore(
+            [sheet.lines[i] for i in rows], {sheet.headings[i] for i in columns}
+        ):
+            self._show()
+            return True
+        return False
 
     def _paste_at_end(self) -> None:
         self.grid.finish_typing()
@@ -278,7 +296,7 @@ class FindingsSheet(QWidget):
         def adopt(step: str, edited: TypedEdit) -> None:
             rest = {heading: text for heading, text in line.typed.items() if heading in (COST, SOURCE)}
             line.name = edited.renames.variable(line.name) if line.name else edited.setup.tests[-1].name
-            line.typed, line.fault, line.at = {}, "", ""
+            line.keep_only(())
             sheet.adopt(step, edited)
             self._run(lambda: sheet.take([(line, rest)]))
 

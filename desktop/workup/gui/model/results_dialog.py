@@ -112,7 +112,7 @@ class ResultsDialog(Dialog):
 
     def _cell(self, line: int, place: int) -> Cell:
         result = "Such as <5, 5–10 or ≥10" if self.measured.isChecked() else "Type a result"
-        figure = "41% or 12/40" * (line == 0) if self._diagnoses else "Share or count"
+        figure = "41% or 12/40" * (line == len(self._rows) - 1) if self._diagnoses else "Share or count"
         return Cell(
             self._rows[line][place], _SCORE_HINTS[place] if self._as_risks else figure if place else result
         )

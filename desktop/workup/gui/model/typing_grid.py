@@ -43,9 +43,15 @@ class TypingGrid(QTableView):
     pasted = Signal(str)
     typing = Signal()
 
-    def __init__(self, name: str, cell_at: Callable[[int, int], Cell]) -> None:
+    def __init__(
+        self,
+        name: str,
+        cell_at: Callable[[int, int], Cell],
+        takes_key: Callable[[int], bool] = lambda _: False,
+    ) -> None:
+        """`takes_key` is offered each key that is pressed while no cell is being edited."""
         super().__init__()
-        self.cell_at = cell_at
+        self.cell_at, self._takes_key = cell_at, takes_key
         self._cells = _Cells(self)
         self.setModel(self._cells)
         self.setHorizontalHeader(_Headings(self))
@@ -108,7 +114,9 @@ class TypingGrid(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         is_idle = self.state() != QTableView.State.EditingState
-        if event.matches(_Keys.Paste):
+        if is_idle and self._takes_key(event.key()):
+            event.accept()
+        elif event.matches(_Keys.Paste):
             self.paste(QGuiApplication.clipboard().text())
         elif event.matches(_Keys.Copy):
             self._copy()
@@ -161,6 +169,7 @@ class TypingGrid(QTableView):
                 if self.selectionModel().isSelected(index):
                     option.state |= QStyle.StateFlag.State_Selected
                 self.itemDelegate().paint(painter, option, index)
+                painter.fillRect(0, option.rect.bottom() + 1, width, 1, QColor(current_colours().line))
             painter.setPen(QColor(current_colours().border))
             painter.drawLine(width, 0, width, height)
 
@@ -180,7 +189,7 @@ class TypingGrid(QTableView):
     def _edit_at_once(self, index: QModelIndex) -> None:
         is_alone = all(len(side) == 1 for side in self.selected())
         cell = self.cell_at(index.row(), index.column())
-        is_text = not cell.fixed and cell.ticked is not False
+        is_text = not cell.fixed and cell.ticked is None
         if is_alone and is_text and self.state() != QTableView.State.EditingState:
             self.edit(index)
 
