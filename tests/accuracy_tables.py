@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workup.editing.one_condition import blank_model
+from workup.editing.naive_bayes import blank_model
 from workup.editing.typed_tests import with_pasted_tests, with_typed_tests
 from workup.learning.from_table import build
 from workup.learning.kinds import sole_kind

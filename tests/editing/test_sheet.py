@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import workup
-from workup.editing.one_condition import blank_model
+from workup.editing.naive_bayes import blank_model
 from workup.editing.sheet import Sheet
 from workup.editing.sheet_pasting import paste
 from workup.editing.typed_figures import Form

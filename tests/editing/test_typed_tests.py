@@ -5,7 +5,7 @@ import pytest
 
 import workup
 from accuracy_tables import with_typed_test
-from workup.editing.one_condition import blank_model, required_shape, shape_of
+from workup.editing.naive_bayes import blank_model, required_shape, shape_of
 from workup.editing.states import reorder_states
 from workup.editing.tables import set_entry
 from workup.editing.typed_figures import Form, figures_text, prevalence_text, rows_of

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import workup
-from workup.editing.one_condition import required_shape, with_prevalence
+from workup.editing.naive_bayes import required_shape, with_prevalence
 from workup.editing.typed_figures import prevalence_text
 from workup.editing.variables import remove_variable
 from workup.formats.stored_text import with_authors_text, with_entered_apart

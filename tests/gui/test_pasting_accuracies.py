@@ -1,6 +1,6 @@
 from PySide6.QtWidgets import QApplication
 
-from workup.editing.one_condition import blank_model
+from workup.editing.naive_bayes import blank_model
 from workup.gui.model.findings_sheet import FindingsSheet
 
 

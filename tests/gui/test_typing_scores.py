@@ -1,6 +1,6 @@
 import pytest
 
-from workup.editing.one_condition import blank_model
+from workup.editing.naive_bayes import blank_model
 from workup.gui.model.results_dialog import ResultsDialog
 from workup.model.published_risks import risks_at_results
 

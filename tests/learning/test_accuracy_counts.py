@@ -5,7 +5,7 @@ import math
 import pytest
 
 from accuracy_tables import built, figures, variables_of, with_typed_test
-from workup.editing.one_condition import blank_model, required_shape
+from workup.editing.naive_bayes import blank_model, required_shape
 from workup.editing.typed_figures import Form, figures_text
 from workup.editing.typed_results import TypedResults
 from workup.editing.typed_tests import with_typed_results

@@ -5,7 +5,7 @@ import pytest
 
 import workup
 from accuracy_tables import built, variables_of, with_typed_test
-from workup.editing.one_condition import blank_model, required_shape
+from workup.editing.naive_bayes import blank_model, required_shape
 from workup.editing.typed_figures import Form
 from workup.editing.typed_results import results_text
 from workup.editing.typed_tests import with_pasted_tests

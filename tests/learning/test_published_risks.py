@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import workup
-from workup.editing.one_condition import blank_model, required_shape, with_prevalence
+from workup.editing.naive_bayes import blank_model, required_shape, with_prevalence
 from workup.editing.typed_results import TypedResults, read_results, results_text
 from workup.editing.typed_scores import score_text
 from workup.editing.typed_tests import with_pasted_tests, with_typed_prevalence, with_typed_results

@@ -9,7 +9,7 @@ from workup.editing.actions import with_actions
 from workup.editing.added_diagnoses import add_diagnosis, sole_condition
 from workup.editing.checks import RefusedEdit
 from workup.editing.diagnosis_rows import actions_of, prior_weights, with_prior_weights
-from workup.editing.one_condition import PREVALENCE, Shape, positive_result, required_shape
+from workup.editing.naive_bayes import PREVALENCE, Shape, positive_result, required_shape
 from workup.editing.replaced_variables import edit_remarks, with_changed_names, with_variables
 from workup.editing.several_results import empty_row
 from workup.editing.sheet_cells import heading_of
@@ -140,10 +140,11 @@ def _with_second_diagnosis(setup: Setup, shape: Shape, name: str) -> TypedEdit:
     # At a threshold of 50% or more, the condition would be the most probable diagnosis anyway.
     watched = [one for one in setup.must_not_miss if one.level < 0.5 or one in before.must_not_miss]
     root = setup.network[new]
+    has_other = other_among(root.state_labels) == 2
     entered = {FLOOR_HEADING: str(floor_of(shape)), heading_of(present): prevalence, heading_of(name): ""}
     changed = [replace(root, entered=entered, cpt=root.cpt if prevalence else np.array([0.0, 0, 1]))]
     for test in shape.tests:
-        changed.append(_started(setup.network[test.name], slice(1, 2), [name], True, floor_of(shape)))
+        changed.append(_started(setup.network[test.name], slice(1, 2), [name], has_other, floor_of(shape)))
     setup = with_variables(replace(setup, must_not_miss=tuple(watched)), changed)
     old = shape.condition.name
     renames = Renames({old: new} if new != old else {}, {old: states} if states else {}, actions)

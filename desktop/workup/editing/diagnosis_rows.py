@@ -13,7 +13,7 @@ import numpy as np
 
 from workup.editing.actions import with_actions
 from workup.editing.checks import RefusedEdit
-from workup.editing.one_condition import Shape, required_shape
+from workup.editing.naive_bayes import Shape, required_shape
 from workup.editing.replaced_variables import with_variables
 from workup.editing.sheet_cells import RefusedCell, Unfinished, heading_of
 from workup.editing.tables import sizes_of

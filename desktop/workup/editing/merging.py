@@ -7,7 +7,7 @@ import numpy as np
 from workup.editing import diagnosis_rows as rows
 from workup.editing.checks import RefusedEdit
 from workup.editing.diagnoses import with_diagnoses_added
-from workup.editing.one_condition import Shape, is_blank, positive_result, required_shape
+from workup.editing.naive_bayes import Shape, is_blank, positive_result, required_shape
 from workup.editing.replaced_variables import with_variables
 from workup.editing.several_results import empty_row
 from workup.editing.sheet_cells import Unfinished

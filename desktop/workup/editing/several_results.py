@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workup.editing.one_condition import Shape, positive_result
+from workup.editing.naive_bayes import Shape, positive_result
 from workup.editing.sheet_cells import RefusedCell
 from workup.editing.typed_figures import share_text, whole_counts
 from workup.editing.typed_results import TypedResults, check_results

@@ -6,7 +6,7 @@ from functools import cached_property
 from workup.editing import diagnosis_rows as rows
 from workup.editing.actions import can_have_actions
 from workup.editing.diagnoses import with_diagnoses_added, with_diagnoses_removed, with_diagnosis_renamed
-from workup.editing.one_condition import Shape, positive_result, required_shape
+from workup.editing.naive_bayes import Shape, positive_result, required_shape
 from workup.editing.sheet_cells import COST, NAME, SOURCE, WHOLE_ROW, Cell, Line, RefusedCell, Unfinished
 from workup.editing.typed_figures import Form, figure_headings, figures_text, share_text
 from workup.editing.typed_scores import score_text

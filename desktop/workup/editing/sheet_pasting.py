@@ -7,7 +7,7 @@ from contextlib import suppress
 from workup.editing.checks import RefusedEdit
 from workup.editing.diagnoses import with_diagnoses_added
 from workup.editing.merging import with_table_of_diagnoses
-from workup.editing.one_condition import is_blank
+from workup.editing.naive_bayes import is_blank
 from workup.editing.sheet import ACTION, PRIOR, WARNING, Changes, Sheet
 from workup.editing.sheet_cells import COST, NAME, SOURCE, Line, pasted_cells
 from workup.editing.typed_figures import Form

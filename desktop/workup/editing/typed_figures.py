@@ -8,7 +8,7 @@ from enum import Enum
 
 import numpy as np
 
-from workup.editing.one_condition import PREVALENCE, Shape, positive_result
+from workup.editing.naive_bayes import PREVALENCE, Shape, positive_result
 from workup.editing.sheet_cells import Unfinished
 from workup.editing.tables import sizes_of
 from workup.learning.accuracies.building import read_tests

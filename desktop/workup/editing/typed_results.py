@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workup.editing.one_condition import Shape
+from workup.editing.naive_bayes import Shape
 from workup.editing.tables import adds_up
 from workup.editing.typed_figures import read_share, share_text, whole_counts
 from workup.learning.accuracies.per_cents import adds_up_to_100

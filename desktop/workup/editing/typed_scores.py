@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workup.editing.one_condition import required_shape
+from workup.editing.naive_bayes import required_shape
 from workup.editing.replaced_variables import with_variables
 from workup.editing.tables import sizes_of
 from workup.inference.engine import Inference

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workup.editing.one_condition import Shape, positive_result
+from workup.editing.naive_bayes import Shape, positive_result
 from workup.editing.several_results import read_results_cell, refusal_under, results_cell
 from workup.editing.sheet_cells import Unfinished, heading_of
 from workup.editing.typed_figures import share_text, whole_counts

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from workup.editing.checks import RefusedEdit
-from workup.editing.one_condition import (
+from workup.editing.naive_bayes import (
     PREVALENCE,
     Shape,
     positive_result,

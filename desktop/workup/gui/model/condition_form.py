@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from workup.editing.one_condition import (
+from workup.editing.naive_bayes import (
     PREVALENCE,
     UNNAMED,
     required_shape,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from workup.editing.one_condition import PREVALENCE, shape_of
+from workup.editing.naive_bayes import PREVALENCE, shape_of
 from workup.editing.typed_tests import TypedEdit
 from workup.editing.variables import source_of
 from workup.gui.editor.instructions import InstructionFields

@@ -144,7 +144,9 @@ class FindingsSheet(QWidget):
         self._enable()
         self.search.setVisible(shape.several and max(len(shape.tests), len(figures)) > _MANY_FINDINGS)
         examples = "90%, 12/40 or frequent" if shape.other is None else "90%, 12/40, frequent or LR 3.4"
-        legend = f"How often is each finding seen? Such as {examples}. Empty is {share_text(floor_of(shape))}."
+        legend = (
+            f"How often is each finding seen? Such as {examples}. Empty is {share_text(floor_of(shape))}."
+        )
         self.legend.say(legend if shape.several else "")
         reason, is_mistake = sheet.hold_up()
         said = " ".join(filter(None, (reason, *(["Esc restores a cell."] if is_mistake else remarks))))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from workup.editing.one_condition import shape_of
+from workup.editing.naive_bayes import shape_of
 from workup.gui.workspace import Workspace
 
 

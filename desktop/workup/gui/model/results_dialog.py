@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from workup.editing.one_condition import required_shape
+from workup.editing.naive_bayes import required_shape
 from workup.editing.sheet import Adopt
 from workup.editing.sheet_cells import Cell, pasted_cells
 from workup.editing.typed_results import GROUPS, TypedResults

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from workup.editing.one_condition import UNNAMED, blank_model
+from workup.editing.naive_bayes import UNNAMED, blank_model
 from workup.editing.typed_tests import TypedEdit
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.dialogs.questions import reject_or_ask
