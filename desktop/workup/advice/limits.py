@@ -50,18 +50,10 @@ class Limits:
     scenario_entries: int = 12_000_000
     pilot_futures: int = 2500
     """To see whether the stop rule can be met within the budget."""
-    replans: int = 24
+    replans: int = 6
     """States of a sampled tree in which the advice is worked out afresh."""
-    continuation_ops: float = 75_000
+    continuation_ops: float = 25_000
     """The work of following futures beyond a plan's tree, per future of its sample. A few always are."""
-    stated_total_ops: float = 150_000
-    """The same for the total that a plan states. It is higher, since the ranking does not wait for it."""
-
-    # Policies on the exact posteriors of a table of many diagnoses
-    exact_branches: int = 300
-    """A branch is grown while its chance times its stake is at least one part in this many of the root's."""
-    followed_branches: int = 64
-    """How many of a tree's unfinished branches are followed to the end."""
 
     # Many plans: a frontier makes eight, and a search for a price a hundred.
     frontier_partial_results: int = 300_000

@@ -36,10 +36,10 @@ class BucketElimination:
             factors = [*factors, *_selectors(selector_scopes, sizes)]
             joint_with, sizes = (_SELECTOR,), {**sizes, _SELECTOR: len(factors[-1].values)}
         self._queries = queries
-        self._tree = tree = BucketTree([factor.scope for factor in factors], sizes, joint_with, queries)
+        self.tree = tree = BucketTree([factor.scope for factor in factors], sizes, joint_with, queries)
         check_entries(max((tree.size(tree.with_root(bucket.clique)) for bucket in tree.buckets), default=1))
         self.joint_with, self.entries = joint_with, tree.entries
-        self._conditionals: dict[Bucket, Floats] = {}
+        self.conditionals: dict[Bucket, Floats] = {}
         messages: dict[Bucket, Factor] = {}
 
         def inputs(bucket: Bucket) -> list[Factor]:
@@ -51,9 +51,9 @@ class BucketElimination:
             first, *others = incoming = inputs(bucket)
             if not others and first.conditional is not None and first.scope[-1] == bucket.clique[0]:
                 # A barren variable: its CPT is its conditional, and it sends no message.
-                self._conditionals[bucket] = expand(first.conditional, first.scope, bucket.clique)
+                self.conditionals[bucket] = expand(first.conditional, first.scope, bucket.clique)
                 continue
-            self._conditionals[bucket], message = log_normalise(log_product(incoming, bucket.clique))
+            self.conditionals[bucket], message = log_normalise(log_product(incoming, bucket.clique))
             messages[bucket] = Factor(bucket.separator, message)
         self.log_root = joint = log_product(inputs(tree.root), joint_with)
         """log P(root, findings)."""
@@ -67,12 +67,12 @@ class BucketElimination:
 
         `root` stands in for the root's marginal.
         """
-        tree = self._tree
+        tree = self.tree
         asked: dict[Bucket, list[int]] = {}
         for index, scope in enumerate(self._queries):
             asked.setdefault(tree.home(scope), []).append(index)
         found = {}
-        for bucket, belief in tree.beliefs(self._conditionals, self.root_marginal if root is None else root):
+        for bucket, belief in tree.beliefs(self.conditionals, self.root_marginal if root is None else root):
             for index in asked.get(bucket, ()):
                 found[index] = read_joint(
                     belief, tree.with_root(bucket.clique), self._queries[index], tree.joint_with
@@ -80,16 +80,16 @@ class BucketElimination:
         return [found[index] for index in range(len(self._queries))]
 
     @cached_property
-    def _samplers(self) -> dict[Bucket, CategoricalSampler]:
+    def samplers(self) -> dict[Bucket, CategoricalSampler]:
         samplers = {}
-        for bucket, conditional in self._conditionals.items():
+        for bucket, conditional in self.conditionals.items():
             checkpoint()
             samplers[bucket] = CategoricalSampler(conditional.reshape(len(conditional), -1))
         return samplers
 
     def sample(self, names: Sequence[str], root_states: Indices, rng: np.random.Generator) -> Indices:
         """One row of states per name, and one column for each given (flattened) state of the root."""
-        joint_with = self._tree.joint_with
+        joint_with = self.tree.joint_with
         small = np.min_scalar_type(max(self._sizes.values()))
         drawn: dict[str, Indices] = {}
         if joint_with:
@@ -97,15 +97,15 @@ class BucketElimination:
                 joint_with, np.unravel_index(root_states, self.root_marginal.shape), strict=True
             ):
                 drawn[name] = states.astype(np.min_scalar_type(self.root_marginal.size))
-        for bucket in reversed(self._tree.buckets):
+        for bucket in reversed(self.tree.buckets):
             checkpoint()
-            conditional = self._conditionals[bucket]
+            conditional = self.conditionals[bucket]
             rows = np.zeros(len(root_states), dtype=np.min_scalar_type(conditional[0].size))
             for name, length in zip(bucket.separator, conditional.shape[1:], strict=True):
                 if length > 1:
                     rows *= length
                     np.add(rows, drawn[name], out=rows, casting="unsafe")
-            drawn[bucket.clique[0]] = self._samplers[bucket].sample(rows, rng).astype(small, copy=False)
+            drawn[bucket.clique[0]] = self.samplers[bucket].sample(rows, rng).astype(small, copy=False)
         return np.array([drawn[name] for name in names], dtype=small).reshape(len(names), len(root_states))
 
 

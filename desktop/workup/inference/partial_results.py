@@ -1,12 +1,12 @@
 """Posteriors for many cases at once, each with results for its own subset of the tests.
 
-One bucket elimination with an extra variable that numbers the cases. Results enter as likelihood factors on
-that variable. Tests without children are summed out beforehand, all those with the same parents together.
+Results enter as likelihoods with an axis that numbers the cases. Tests without children are summed out
+beforehand, all those with the same parents together.
 """
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ import numpy as np
 from workup.inference.buckets import BucketTree
 from workup.inference.categorical import CategoricalSampler
 from workup.inference.elimination import BucketElimination
-from workup.inference.factors import Factor, Scope, log_normalise, sum_to
+from workup.inference.factors import Factor, Scope, expand, log_normalise
+from workup.inference.reweighting import Likelihood, Reweighted
 from workup.model.arrays import Floats, Indices, log_or_zero
 
 NOT_DONE = -1
@@ -26,6 +27,8 @@ _ENTRIES_AT_ONCE = 1 << 22
 _TILTS = 5
 """About how many eliminations an expectation takes where the scope is summed out."""
 _TILT = 1e-6
+_FEW_FACTORS = 12
+"""This many likelihoods are multiplied as they are. More could underflow."""
 
 
 class _Siblings(NamedTuple):
@@ -34,6 +37,18 @@ class _Siblings(NamedTuple):
     parents: Scope
     tests: list[int]
     cpts: Floats
+
+    def log_likelihoods(self, results: Indices) -> Floats:
+        """Shaped (parent instantiations, cases)."""
+        done = np.flatnonzero((results[:, self.tests] != NOT_DONE).any(axis=0))
+        shown = results[:, np.take(self.tests, done), None]
+        observed = (shown == np.arange(self.cpts.shape[1])).reshape(len(results), -1).T
+        table = self.cpts[done].reshape(-1, self.cpts.shape[2]).T
+        # Zeros are counted apart, since 0 × log 0 is undefined.
+        logs = log_or_zero(table) @ observed
+        if not table.all():
+            logs[(table == 0).astype(float) @ observed > 0] = -np.inf
+        return np.asarray(logs)
 
 
 class PartialResultElimination:
@@ -76,14 +91,19 @@ class PartialResultElimination:
         """Beliefs (entries, cases), and log P(results, findings). An impossible case gets zeros."""
         beliefs, logs = [], []
         for start in range(0, len(results), at_once := max(1, _ENTRIES_AT_ONCE // self.ops)):
-            elimination = self.eliminate(part := results[start : start + at_once], self.scopes)
+            part = results[start : start + at_once]
+            factors = [*self._factors, Factor((_CASE,), np.zeros(len(part)))]
+            for group in self.groups:
+                likelihoods = self.shaped(group.parents, group.log_likelihoods(part))
+                factors.append(Factor((*group.parents, _CASE), likelihoods))
+            elimination = BucketElimination(factors, self.sizes, self.scopes, (_CASE,))
             joints = elimination.joints(np.isfinite(elimination.log_root).astype(float))
             beliefs.append(np.vstack([joint.reshape(-1, len(part)) for joint in joints]))
             logs.append(elimination.log_root)
         return np.hstack(beliefs), np.concatenate(logs)
 
     def given(self, results: Indices) -> "PartialPosteriors":
-        """For at most `at_once` cases, all of them possible."""
+        """For at most `at_once` cases, none of them impossible or nearly so."""
         return PartialPosteriors(self, results)
 
     @cached_property
@@ -97,7 +117,7 @@ class PartialResultElimination:
 
     @property
     def at_once(self) -> int:
-        return max(1, _ENTRIES_AT_ONCE // self.ops_given)
+        return max(1, _ENTRIES_AT_ONCE // (self.ops_given + self.outcome_tables.entries))
 
     @cached_property
     def _ops_with_root(self) -> int:
@@ -105,95 +125,155 @@ class PartialResultElimination:
         cliques = ({*bucket.clique, *self.scopes[0]} for bucket in tree.buckets)
         return sum(tree.size(tuple(clique)) for clique in cliques) + self.tests
 
-    def eliminate(
-        self, results: Indices, queries: Sequence[Scope], root: Scope = (), more: Sequence[Factor] = ()
-    ) -> BucketElimination:
-        cases = Factor((_CASE,), np.zeros(len(results)))
-        factors = [*self._factors, cases, *self._likelihoods(results), *more]
-        return BucketElimination(factors, self.sizes, queries, (*root, _CASE))
+    @cached_property
+    def before_results(self) -> BucketElimination:
+        queries = [*(group.parents for group in self.groups), *self.scopes]
+        return BucketElimination(self._factors, self.sizes, queries, self.root)
 
-    def _likelihoods(self, results: Indices) -> list[Factor]:
-        factors = []
-        for parents, tests, cpts in self.groups:
-            observed = (results[:, tests, None] == np.arange(cpts.shape[1])).reshape(len(results), -1).T
-            table = cpts.reshape(len(observed), -1).T
-            # Zeros are counted apart, since 0 × log 0 is undefined.
-            logs = log_or_zero(table) @ observed
-            if not table.all():
-                logs[(table == 0).astype(float) @ observed > 0] = -np.inf
-            shape = [self.sizes[name] for name in parents]
-            factors.append(Factor((*parents, _CASE), logs.reshape(*shape, -1)))
-        return factors
+    @cached_property
+    def outcome_tables(self) -> "_OutcomeTables":
+        return _OutcomeTables(self)
+
+    @cached_property
+    def result_sampler(self) -> "_ResultSampler":
+        return _ResultSampler(self)
+
+    def shaped(self, scope: Scope, values: Floats) -> Floats:
+        """From (instantiations, cases) to an axis for each variable, and then the cases."""
+        return values.reshape(*(self.sizes[name] for name in scope), values.shape[-1])
+
+    def likelihoods(self, results: Indices) -> Iterator[Likelihood]:
+        """Of the tests that are done in any of the cases."""
+        done = (results != NOT_DONE).any(axis=0).tolist()
+        for group, tables in zip(self.groups, self._by_result, strict=True):
+            members = [index for index, test in enumerate(group.tests) if done[test]]
+            if len(members) > _FEW_FACTORS:
+                parts = [log_normalise(group.log_likelihoods(results))[0]]
+            else:
+                parts = [tables[index].take(results[:, group.tests[index]], axis=1) for index in members]
+            for part in parts:
+                yield Likelihood(group.parents, self.shaped(group.parents, part))
+
+    @cached_property
+    def _by_result(self) -> list[Floats]:
+        """For each group (tests, parent instantiations, results), with a last column of 1 for `NOT_DONE`."""
+        tables = (group.cpts.swapaxes(1, 2) for group in self.groups)
+        return [np.concatenate([table, np.ones((*table.shape[:2], 1))], axis=2) for table in tables]
+
+
+class _OutcomeTables:
+    """The tests' CPTs, laid out for products with posteriors that are joint with the root."""
+
+    def __init__(self, solver: PartialResultElimination) -> None:
+        root, width = solver.root, math.prod(solver.sizes[name] for name in solver.root)
+        self.others: list[Scope] = []
+        """For each group that has parents outside the root: those parents."""
+        self.tables: list[Floats] = []
+        """For the same groups: (root or 1, other parents, outcomes)."""
+        direct, columns = [np.zeros((width, 0))], {True: list[int](), False: list[int]()}
+        for parents, tests, cpts in solver.groups:
+            others = tuple(name for name in parents if name not in root)
+            table = solver.shaped(parents, cpts.reshape(-1, cpts.shape[2]).T)
+            if others != parents or not others:
+                shape = [solver.sizes[name] for name in (*root, *others)]
+                table = np.broadcast_to(expand(table, parents, (*root, *others)), (*shape, table.shape[-1]))
+            table = table.reshape(-1, math.prod(solver.sizes[name] for name in others), table.shape[-1])
+            if others:
+                self.others.append(others)
+                self.tables.append(np.ascontiguousarray(table))
+            else:
+                direct.append(table[:, 0])
+            columns[bool(others)] += np.add.outer(solver.starts[tests], range(cpts.shape[1])).ravel().tolist()
+        self.direct = np.hstack(direct)
+        """(root, outcomes), for the tests with no other parents."""
+        self.order = np.argsort(columns[False] + columns[True])
+        """Puts the outcomes of `direct`, and then those of `tables`, in the order of the tests."""
+        self.entries = width * len(columns[True]) + len(self.order)
+        """What each case's outcomes take to hold."""
+
+
+class _ResultSampler:
+    """Draws the tests given their parents, all those with the same number of states in one go."""
+
+    def __init__(self, solver: PartialResultElimination) -> None:
+        self.parents = list(dict.fromkeys(name for group in solver.groups for name in group.parents))
+        self._strides = np.zeros((len(solver.groups), len(self.parents)))
+        self._shape = solver.tests, np.min_scalar_type(max(solver.sizes.values()))
+        self._copies = {
+            test: self.parents.index(parents[0])
+            for parents, tests, cpts in solver.groups
+            for test, cpt in zip(tests, cpts, strict=True)
+            if len(parents) == 1 and np.array_equal(cpt, np.eye(len(cpt)))
+        }
+        alike: dict[int, list[tuple[int, int, Floats]]] = {}
+        for index, (parents, tests, cpts) in enumerate(solver.groups):
+            for place, name in enumerate(parents, 1):
+                stride = math.prod(solver.sizes[later] for later in parents[place:])
+                self._strides[index, self.parents.index(name)] = stride
+            for test, cpt in zip(tests, cpts, strict=True):
+                if test not in self._copies:
+                    alike.setdefault(len(cpt), []).append((test, index, cpt))
+        self._batches = []
+        for members in alike.values():
+            numbers, groups, tables = zip(*members, strict=True)
+            starts = np.cumsum([0, *(table.shape[1] for table in tables[:-1])])[:, None]
+            self._batches.append((list(numbers), list(groups), starts, CategoricalSampler(np.hstack(tables))))
+
+    def sample(self, parents: Indices, rng: np.random.Generator) -> Indices:
+        """From a row for each of `self.parents` to a row for each test."""
+        rows = (self._strides @ parents).astype(np.intp)
+        results = np.empty((self._shape[0], rows.shape[1]), dtype=self._shape[1])
+        results[list(self._copies)] = parents[list(self._copies.values())]
+        for tests, groups, starts, sampler in self._batches:
+            columns = rows[groups]
+            columns += starts
+            results[tests] = sampler.sample(columns.reshape(-1), rng).reshape(columns.shape)
+        return results
 
 
 class PartialPosteriors:
     """One step ahead of each case, and samples of its futures. Outcomes are the tests' states, end to end."""
 
-    def __init__(self, solver: PartialResultElimination, results: Indices) -> None:
-        self._solver, self._results = solver, results
-        self._others = [
-            tuple(name for name in group.parents if name not in solver.root) for group in solver.groups
-        ]
-        self._queries = [*self._others, *([] if solver.root else solver.scopes)]
-        self._elimination = solver.eliminate(results, self._queries, solver.root)
-        log_root = self._elimination.log_root
-        self._root, self._log_evidence = log_normalise(log_root.reshape(-1, len(results)))
-        joints = self._elimination.joints(self._root.reshape(log_root.shape))
-        self._joints = joints[: len(solver.groups)]
-        scopes = [joint.reshape(-1, len(results)) for joint in joints[len(solver.groups) :]]
-        self.beliefs: Floats = self._root if solver.root else np.vstack(scopes)
+    def __init__(
+        self, solver: PartialResultElimination, results: Indices, tilts: Sequence[Likelihood] = ()
+    ) -> None:
+        self._solver, self._results, tables = solver, results, solver.outcome_tables
+        likelihoods = [*solver.likelihoods(results), *tilts]
+        self._posterior = posterior = Reweighted(solver.before_results, likelihoods, len(results))
+        joints = posterior.joints([*tables.others, *([] if solver.root or tilts else solver.scopes)])
+        scopes = [joint[0] for joint in joints[len(tables.others) :]]
+        self.beliefs: Floats = np.vstack(scopes) if scopes else posterior.root
         """Shaped (belief entries, cases)."""
-        self.probabilities = self._outcomes(self._joints)
+        parts = [joint.swapaxes(1, 2) @ table for joint, table in zip(joints, tables.tables, strict=False)]
+        self._by_root = np.concatenate([np.empty((*posterior.root.shape, 0)), *parts], axis=2).swapaxes(0, 1)
+        self.probabilities = self._weighted(np.ones((1, *posterior.root.shape)))[0]
         """Shaped (cases, outcomes). They mean nothing for a test that is done."""
 
     def expectations(self, weights: Floats) -> Floats:
         """E[weight of the true belief entries × 1(outcome)]: (k, entries, cases) → (k, cases, outcomes)."""
-        solver, count = self._solver, len(self._results)
-        if solver.root:
-            by_root = weights.swapaxes(0, 1).reshape(
-                *self._elimination.log_root.shape[:-1], len(weights), count
-            )
-            return self._outcomes(joint[..., None, :] * by_root for joint in self._joints)
-        # Tilting the distribution by exp(ε × weight) moves each probability by ε × that expectation.
+        if (solver := self._solver).root:
+            return self._weighted(weights)
+        # Tilting the distribution by 1 + ε × weight moves each probability by ε × its covariance with it.
         scale = _TILT / (float(np.abs(weights).max()) or 1.0)
-        logs, start, tilts = np.hstack(list(weights)) * scale, 0, []
-        for scope in solver.scopes:
-            shape = [solver.sizes[name] for name in scope]
-            tilts.append(
-                Factor((*scope, _CASE), logs[start : (start := start + math.prod(shape))].reshape(*shape, -1))
-            )
-        tilted = solver.eliminate(np.tile(self._results, (len(weights), 1)), self._queries, (), tilts)
-        joints = tilted.joints(np.exp(tilted.log_root - np.tile(self._log_evidence, len(weights))))
-        pairs = zip(joints, self._joints, strict=False)
-        return self._outcomes(
-            (after.reshape(*now.shape[:-1], -1, count) - now[..., None, :]) / scale for after, now in pairs
-        )
+        edges = np.cumsum([math.prod(solver.sizes[name] for name in scope) for scope in solver.scopes])
+        parts = zip(solver.scopes, np.split(1 + scale * np.hstack(list(weights)), edges[:-1]), strict=True)
+        tilts = [Likelihood(scope, solver.shaped(scope, part)) for scope, part in parts]
+        tilted = PartialPosteriors(solver, np.tile(self._results, (len(weights), 1)), tilts).probabilities
+        moved = (tilted.reshape(len(weights), *self.probabilities.shape) - self.probabilities) / scale
+        return np.asarray(moved + (weights * self.beliefs).sum(axis=1)[..., None] * self.probabilities)
 
     def sample(self, cases: Indices, rng: np.random.Generator) -> Indices:
         """A future for each entry of `cases`, which keeps the results that it has: (tests, len(cases))."""
-        solver = self._solver
-        roots = CategoricalSampler(self._root).sample(cases, rng).astype(np.intp) * len(self._results) + cases
-        names = list(dict.fromkeys(name for group in solver.groups for name in group.parents))
-        drawn = dict(zip(names, self._elimination.sample(names, roots, rng), strict=True))
-        futures = np.empty((solver.tests, len(cases)), dtype=np.min_scalar_type(max(solver.sizes.values())))
-        for parents, tests, cpts in solver.groups:
-            rows = np.zeros(len(cases), dtype=np.intp)
-            for name in parents:
-                rows = rows * solver.sizes[name] + drawn[name]
-            columns = np.add.outer(np.arange(len(tests)) * cpts.shape[2], rows).reshape(-1)
-            sampler = CategoricalSampler(cpts.swapaxes(0, 1).reshape(cpts.shape[1], -1))
-            futures[tests] = sampler.sample(columns, rng).reshape(len(tests), -1)
-        for test in np.flatnonzero((self._results != NOT_DONE).any(axis=0)):
-            known = self._results[:, test].take(cases)
-            np.copyto(futures[test], known, where=known != NOT_DONE, casting="unsafe")
+        sampler = self._solver.result_sampler
+        futures = sampler.sample(self._posterior.sample(sampler.parents, cases, rng), rng)
+        done = np.flatnonzero((self._results != NOT_DONE).any(axis=0))
+        known = self._results[:, done].T.astype(np.result_type(futures, np.int8)).take(cases, axis=1)
+        futures[done] = np.where(known == NOT_DONE, futures[done], known)
         return futures
 
-    def _outcomes(self, joints: Iterable[Floats]) -> Floats:
-        """From (other parents, root, …) for each group of tests to (…, outcomes)."""
-        solver, parts, columns = self._solver, [], []
-        for (parents, tests, cpts), others, joint in zip(solver.groups, self._others, joints, strict=True):
-            by_parents = sum_to(joint, (*others, *solver.root), parents)
-            table, rest = cpts.reshape(-1, cpts.shape[2]), by_parents.shape[len(parents) :]
-            parts.append((table @ by_parents.reshape(cpts.shape[2], -1)).reshape(len(table), *rest))
-            columns.append(np.add.outer(solver.starts[tests], np.arange(cpts.shape[1])).reshape(-1))
-        return np.moveaxis(np.concatenate(parts)[np.argsort(np.concatenate(columns))], 0, -1)
+    def _weighted(self, weights: Floats) -> Floats:
+        """`expectations`, for weights on the root's instantiations."""
+        tables = self._solver.outcome_tables
+        direct = (weights * self._posterior.root).swapaxes(1, 2) @ tables.direct
+        others = (weights.transpose(2, 0, 1) @ self._by_root).swapaxes(0, 1)
+        return np.asarray(np.concatenate([direct, others], axis=2).take(tables.order, axis=2))

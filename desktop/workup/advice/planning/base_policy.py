@@ -56,15 +56,15 @@ class ExactStep:
             return self.informed.gains(self.informed.posteriors(self.states)) * (self.states == NOT_DONE)
         gaps, sums = self._gaps
         moved = (sums - gaps[..., None] * self.probabilities) ** 2
-        variances = self._per_test(
+        variances = self.per_test(
             np.divide(moved, self.probabilities, out=np.zeros_like(moved), where=self.probabilities > 1e-15)
         )
         return np.asarray(divided(variances, (variances.sum(axis=-1) + gaps**2)[..., None]).sum(axis=0))
 
-    def choose(self) -> Indices:
-        """The next test in each state; −1 if none is allowed."""
-        gains, burdens = self.objective.with_unlocked(self.states, self.gains)
-        open_result = self._per_test(np.sign(self.probabilities)) > 1
+    def choose(self, gains: Floats | None = None) -> Indices:
+        """The next test in each state, by the policy's own gains or by these; −1 if none is allowed."""
+        gains, burdens = self.objective.with_unlocked(self.states, self.gains if gains is None else gains)
+        open_result = self.per_test(np.sign(self.probabilities)) > 1
         allowed = self.objective.allowed(self.states, open_result | self.objective.required)
         return best_or_lightest(gains, burdens, allowed)
 
@@ -87,7 +87,7 @@ class ExactStep:
     @cached_property
     def net_values(self) -> Floats:
         """Each available test's one-step value of information against the close rivals, less its burden."""
-        spared = self._per_test(np.maximum(-self._gaps[1].min(axis=0, initial=0), 0))
+        spared = self.per_test(np.maximum(-self._gaps[1].min(axis=0, initial=0), 0))
         net = spared - self.objective.rule.loss_per_cost * self.objective.burdens(self.states)
         return np.where(
             self.objective.available(self.states), net - TIE * self.objective.case.setup.losses.span, -np.inf
@@ -103,7 +103,7 @@ class ExactStep:
             return self.informed.choice_in(self.states).promise >= WORTH_GOING_ON
         sides = np.maximum([self._differences[0], -self._differences[0]], 0)
         ahead, behind = masses = np.maximum((sides * self.beliefs).sum(axis=1), 1e-300)[..., None]
-        overlap = self._per_test(np.sqrt(np.prod(np.maximum(self.expectations(sides), 0) / masses, axis=0)))
+        overlap = self.per_test(np.sqrt(np.prod(np.maximum(self.expectations(sides), 0) / masses, axis=0)))
         usable = (self.states == NOT_DONE) & ~self.objective.ruled_out(self.states)
         variances = -8 * np.log(np.clip(overlap, 1e-9, 1)) * usable
         burdens = self.objective.burdens(self.states)
@@ -133,7 +133,7 @@ class ExactStep:
         """The expected differences now, and jointly with each outcome."""
         return (self._differences * self.beliefs).sum(axis=1), self.expectations(self._differences)
 
-    def _per_test(self, values: Floats) -> Floats:
+    def per_test(self, values: Floats) -> Floats:
         """Sums over each test's outcomes. The sum is 0 for a test that is done."""
         starts = np.cumsum(self.objective.sizes) - self.objective.sizes
         return np.asarray(np.add.reduceat(values, starts, axis=-1) * (self.states == NOT_DONE))

@@ -1,46 +1,109 @@
-"""Follows single futures beyond a sampled tree, to the end of the work-up.
+"""The policy beyond a sampled tree, for many states at once. A plan's total and its pathway both follow it.
 
-All of them take each step together. Posteriors are exact, and an SDP comes from futures sampled afresh in
-that state, as many as it takes to tell whether the stop rule holds. The base policy picks the tests, but it
-cannot see which result would end the testing. So near the SDP's level, a roll-out's greedy policy picks them.
+Posteriors are exact, and an SDP comes from futures sampled afresh in that state, as many as it takes to tell
+whether the stop rule holds. The base policy picks the tests, but it cannot see which result would end the
+testing. So near the SDP's level, the test that removes the most Gini impurity of the final decision is done.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from workup.advice.futures import solve
+from workup.advice.futures import Futures, solve
 from workup.advice.planning.base_policy import ExactStep
-from workup.advice.planning.belief_states import BeliefStateBatch
-from workup.advice.planning.information_policy import information_policy
-from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
-from workup.advice.planning.policies import GAINS, by_gain
+from workup.advice.planning.policies import gini
 from workup.advice.planning.scenarios import ScenarioSet
-from workup.advice.stop_rules import CLEAR_FUTURES, Beliefs
+from workup.advice.stop_rules import CLEAR_FUTURES, Beliefs, BeliefStates
 from workup.inference.cancelling import checkpoint
 from workup.inference.partial_results import PartialPosteriors
-from workup.model.arrays import Flags, Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices, divided
+from workup.model.setup import Setup
 
-_LOOKS = (16, 64, 256, CLEAR_FUTURES)
+_LOOKS = (32, 256, CLEAR_FUTURES)
+_WORTH_A_LOOK = 1600
+"""Drawing fewer futures than this takes hardly less time, so a look that is smaller in all is skipped."""
 _NEAR = 5
-"""For `StopRule.near`. Further from the level, sampling gains nothing over the base policy."""
-_RESULTS_AT_ONCE = 1 << 22
-_LOG_SPACE = 12
-"""How many times longer a table entry takes in logarithms than in a batch of futures."""
+"""For `StopRule.near`. Further from the level, the Gini policy gains nothing over the base policy."""
+_SHRINK = 10
+"""The SDP after a rare outcome leans on that before it, which counts as this many futures."""
+_RESULTS_AT_ONCE = 1 << 21
+_OPS_PER_RESULT = 12
+_PASSES = 4
+"""How often a table entry is touched for one state."""
 
 
 class _SampledStates(Beliefs):
-    """Exact posteriors, each with the SDP of the futures that have been drawn for it so far."""
+    """Exact posteriors, each with an SDP from the futures that have been drawn for it so far.
 
-    def __init__(self, scenarios: ScenarioSet, posteriors: PartialPosteriors) -> None:
-        super().__init__(scenarios.objective.case.setup, posteriors.beliefs)
-        self.same, self.drawn = np.zeros((2, posteriors.beliefs.shape[1]), dtype=np.intp)
-        self.can_cross = np.zeros(len(self.same), dtype=bool)
+    The *doubt* about a decision is its expected loss, on a scale from 0 to 1. A future's doubt goes with a
+    change of decision, and its mean is the doubt now, which is exact. So it serves as a control variate.
+    """
+
+    def __init__(self, setup: Setup, beliefs: Floats) -> None:
+        super().__init__(setup, beliefs)
+        rows = self.losses.matrix[self.actions]
+        self._spans = np.ptp(rows, axis=1)
+        self.doubts: Floats = divided(rows.T, self._spans)
+        """For each entry of the belief, shaped like `beliefs`."""
+        self.doubt: Floats = (self.doubts * beliefs).sum(axis=0)
+        self.can_cross = np.zeros(len(rows), dtype=bool)
+        self.efficiency: Floats = np.ones(len(rows))
+        """How many futures it would take, for each one drawn, to do as well without the control variate."""
+        self._sums = np.zeros((5, len(rows)))
+        self._batches: list[tuple[Indices, Indices, Floats]] = []
 
     @property
-    def sdp(self) -> Floats:
-        return np.asarray(self.same / np.maximum(self.drawn, 1))
+    def drawn(self) -> Indices:
+        return self._sums[0].astype(np.intp)
+
+    def add(self, states: Indices, futures: Futures, finals: Indices) -> None:
+        """`states` ascend, and say where each future was drawn. `finals` are the final decisions."""
+        actions = self.actions[states]
+        doubt = divided(futures.expected_losses[actions, np.arange(len(states))], self._spans[states])
+        shift, changed = doubt - self.doubt[states], finals != actions
+        self._batches.append((states, futures.results, np.array([np.ones(len(shift)), shift, changed])))
+        for sums, values in zip(self._sums, (None, shift, changed, shift**2, shift * changed), strict=True):
+            sums += np.bincount(states, values, len(sums))
+        counts = np.maximum(self._sums[0], 1)
+        shifts, changes, squares, products = self._sums[1:]
+        # One imagined future, with a doubt of 1 and a changed decision, steadies the fit on few futures.
+        xx, xy = squares - shifts**2 / counts + 1, products - shifts * changes / counts + 1
+        yy = changes - changes**2 / counts + 1
+        self.slope: Floats = xy / xx
+        """How the chance of a change rises with the doubt."""
+        least = np.minimum(changes, 0.1) / counts
+        self.sdp: Floats = 1 - np.clip((changes - self.slope * shifts) / counts * (changes > 0), least, 1)
+        self.efficiency = yy / np.clip(yy - self.slope * xy + 1, 1, yy)
+
+    def after_outcomes(self, step: ExactStep, wanted: Flags) -> tuple[Floats, Floats]:
+        """The chance that the decision changes after each outcome, and how many futures that rests on."""
+        sizes = step.objective.sizes
+        tests, results = np.arange(len(sizes)).repeat(sizes), np.concatenate(list(map(np.arange, sizes)))
+        sums = np.zeros((3, *step.probabilities.shape))
+        for states, shown, values in self._batches:
+            results = results.astype(shown.dtype)
+            edges, values = np.searchsorted(states, np.arange(len(wanted) + 1)), values.astype(np.float32)
+            for state in np.flatnonzero(wanted & (np.diff(edges) > 0)):
+                own = slice(edges[state], edges[state + 1])
+                sums[:, state] += values[:, own] @ (shown[tests, own] == results[:, None]).T.astype(np.float32)
+        counts, shifts, changes = sums
+        exact = divided(step.expectations(self.doubts[None])[0], step.probabilities) - self.doubt[:, None]
+        slope, now = self.slope[:, None], 1 - self.sdp[:, None]
+        rest = (changes - slope * shifts + _SHRINK * now) / (counts + _SHRINK)
+        return np.clip(rest + slope * exact, 0, 1), counts * self.efficiency[:, None]
+
+
+class _Predicted(NamedTuple):
+    """All that a rule with a level for the SDP asks about a state."""
+
+    sdp: Floats
+
+
+class Steps(NamedTuple):
+    tests: Indices
+    """The next one in each state; −1 where the work-up ends."""
+    exact: ExactStep
 
 
 class Continued(NamedTuple):
@@ -55,72 +118,77 @@ class Continuation:
     def __init__(self, scenarios: ScenarioSet, rng: np.random.Generator) -> None:
         self._scenarios, self._objective, self._rng = scenarios, scenarios.objective, rng
         self._solver = scenarios.preposterior.partial_solver
-        self._informed = information_policy(scenarios.preposterior, self._objective)
         self.ops = 0
         """The work so far."""
-        self._futures_at_once = max(1, _RESULTS_AT_ONCE // len(self._objective.tests))
+        self.at_once = self._solver.at_once
+        """The most states that `steps` takes."""
 
     def run(self, states: Indices, results: Indices) -> Continued:
         """Follows each future from its state to the end. `states` and `results` are (futures, tests)."""
-        objective, going = self._objective, np.arange(len(states))
+        going = np.arange(len(states))
         beliefs = np.zeros((len(self._scenarios.futures.beliefs), len(states)))
         ends = Continued(states.copy(), beliefs, np.zeros((len(states), 2)))
         while len(going):
             still = []
-            for part in np.array_split(going, -(-len(going) // self._solver.at_once)):
-                checkpoint()
-                ahead = self._solver.given(now := ends.states[part])
-                ends.beliefs[:, part] = ahead.beliefs
-                step = ExactStep(
-                    objective, now, ahead.beliefs, ahead.probabilities, ahead.expectations, self._informed
-                )
-                if ((tests := self._next_tests(ahead, step)) >= 0).any():
+            for part in np.array_split(going, -(-len(going) // self.at_once)):
+                tests, step = self.steps(ends.states[part])
+                ends.beliefs[:, part] = step.beliefs
+                if (tests >= 0).any():
                     rows, shown = part[tests >= 0], results[part, tests]
                     ends.surprises[rows] += step.surprises(tests, shown)[tests >= 0]
                     ends.states[rows, tests[tests >= 0]] = shown[tests >= 0]
                     still += rows.tolist()
-            self.ops += len(going) * self._solver.ops_given * _LOG_SPACE
             going = np.array(still, dtype=np.intp)
         return ends
 
-    def _next_tests(self, posteriors: PartialPosteriors, step: ExactStep) -> Indices:
-        """−1 where the work-up ends."""
-        rule = self._scenarios.rule
-        if rule.optional:
-            return _by_base_policy(step, step.worth_going_on())
-        seen = self._sampled_states(posteriors, step.states)
-        wanted = ~rule.holds(seen)
-        tests, near = _by_base_policy(step, wanted), np.flatnonzero(wanted & rule.near(seen, _NEAR))
-        for start in range(0, len(near), at_once := max(1, self._futures_at_once // CLEAR_FUTURES)):
-            part = near[start : start + at_once]
-            node = np.arange(len(part)).repeat(CLEAR_FUTURES)
-            scenarios = self._drawn(posteriors, part[node])
-            nodes = BeliefStateBatch(scenarios, np.arange(len(node)), node, step.states[part])
-            tests[part] = by_gain(GAINS[0])(BatchLookahead(nodes, CandidateTests(scenarios)))
-        return tests
-
-    def _sampled_states(self, posteriors: PartialPosteriors, states: Indices) -> _SampledStates:
-        rule, seen = self._scenarios.rule, _SampledStates(self._scenarios, posteriors)
-        unclear = ~rule.crossed(seen) & np.ones(len(seen.same), dtype=bool)
-        for size in _LOOKS:
-            cases = np.repeat(np.arange(len(unclear)), (size - seen.drawn) * unclear)
-            for start in range(0, len(cases), self._futures_at_once):
-                part = cases[start : start + self._futures_at_once]
-                finals = self._drawn(posteriors, part).finals.at(np.arange(len(part)), part, states)
-                seen.same += np.bincount(part[finals.actions == seen.actions[part]], minlength=len(unclear))
-                seen.can_cross[part[finals.crossed]] = True
-            seen.drawn[unclear] = size
-            unclear &= rule.unclear(seen, size) & ~seen.can_cross
-        return seen
-
-    def _drawn(self, posteriors: PartialPosteriors, cases: Indices) -> ScenarioSet:
-        """A future for each entry of `cases`."""
+    def steps(self, states: Indices, asked: Flags | None = None) -> Steps:
+        """What comes next in each state, or only in those that are `asked` about."""
         checkpoint()
-        preposterior = self._scenarios.preposterior
-        self.ops += len(cases) * (preposterior.solver.ops + _LOG_SPACE * len(self._objective.tests))
-        futures = solve(preposterior, posteriors.sample(cases, self._rng), np.ones(len(cases)))
-        return replace(self._scenarios, futures=futures)
+        self.ops += len(states) * self._solver.ops_given * _PASSES
+        ahead, rule = self._solver.given(states), self._scenarios.rule
+        step = ExactStep(self._objective, states, ahead.beliefs, ahead.probabilities, ahead.expectations)
+        wanted, near = np.ones(len(states), dtype=bool) if asked is None else asked, np.asarray(False)
+        if wanted.any() and rule.optional:
+            wanted = wanted & step.worth_going_on()
+        elif wanted.any():
+            seen = self._sampled_states(ahead, states, wanted)
+            wanted = wanted & ~rule.holds(seen)
+            near = wanted & rule.near(seen, _NEAR)
+        tests = np.full(len(states), -1)
+        if (far := wanted & ~near).any():
+            tests[far] = step.choose()[far]
+        if near.any():
+            tests[near] = step.choose(self._gini_gains(seen, step, near))[near]
+        return Steps(tests, step)
 
+    def _gini_gains(self, seen: _SampledStates, step: ExactStep, wanted: Flags) -> Floats:
+        """As in `policies.impurity_reduction`, a result that ends the testing leaves no impurity."""
+        changes, futures = seen.after_outcomes(step, wanted)
+        after = cast(BeliefStates, _Predicted(np.maximum(changes, 1 - changes)))
+        left = gini(changes) * self._scenarios.rule.chance_of_going_on(after, futures)
+        before = gini(step.per_test(step.probabilities * changes))
+        return before - step.per_test(step.probabilities * left)
 
-def _by_base_policy(step: ExactStep, wanted: Flags) -> Indices:
-    return np.where(wanted, step.choose() if wanted.any() else -1, -1)
+    def _sampled_states(self, ahead: PartialPosteriors, states: Indices, asked: Flags) -> _SampledStates:
+        rule, seen = self._scenarios.rule, _SampledStates(self._objective.case.setup, ahead.beliefs)
+        preposterior, tests = self._scenarios.preposterior, len(self._objective.tests)
+        unclear, at_once = asked & ~rule.crossed(seen), max(1, _RESULTS_AT_ONCE // tests)
+        for look in _LOOKS:
+            if not unclear.any():
+                break
+            # The control variate can make fewer futures worth as much as `CLEAR_FUTURES`.
+            sizes = np.minimum(look, np.ceil(CLEAR_FUTURES / seen.efficiency)).astype(np.intp)
+            if look == _LOOKS[0] and _LOOKS[1] * unclear.sum() <= _WORTH_A_LOOK:
+                continue
+            wanted = np.repeat(np.arange(len(states)), np.maximum(sizes - seen.drawn, 1) * unclear)
+            self.ops += len(wanted) * (preposterior.solver.ops + _OPS_PER_RESULT * tests)
+            for part in np.split(wanted, range(at_once, len(wanted), at_once)):
+                futures = solve(preposterior, ahead.sample(part, self._rng), np.ones(len(part)))
+                finals = replace(self._scenarios, futures=futures).finals
+                actions, crossed = finals.at(np.arange(len(part)), part, states)
+                seen.add(part, futures, actions)
+                seen.can_cross[part[crossed]] = True
+            worth = np.maximum(seen.drawn * seen.efficiency, 1).astype(np.intp)
+            choosing = rule.near(seen, _NEAR) & ~rule.holds(seen) & (worth < CLEAR_FUTURES)
+            unclear &= (rule.unclear(seen, worth) | choosing) & ~seen.can_cross
+        return seen

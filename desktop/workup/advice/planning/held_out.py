@@ -11,18 +11,21 @@ from workup.advice.futures import Futures, sample_futures
 from workup.advice.intervals import Estimate, Z
 from workup.advice.planning.continuation import Continuation
 from workup.advice.planning.scenarios import ScenarioSet
-from workup.advice.planning.tree import PolicyTree
+from workup.advice.planning.tree import Level, PolicyTree
 from workup.advice.sampling import Stream
 from workup.advice.stop_rules import Beliefs
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices
 
-_PILOT = 48
+_PILOT = 32, 48
+"""The futures that are followed first: the fewest, and those where 40% or more of the cases leave the tree."""
 _MOST_CONTINUED = 2000
 _AIM = 0.06
 """More futures are followed to the end while the interval's half-width is above this share of the total."""
 _REPLANNING_SAVES, _REPLANNING_ADDS = 0.2, 0.1
 """Following the advice can cost this much less, or more, than the continuation does, as a share of the cost
 beyond the tree. The interval is widened by both."""
+_REPLANNING_WITHIN = 0.05
+"""The same, either way, for the cost of the tree's tests after the first, which a greedy policy chose."""
 
 
 class Evaluation(NamedTuple):
@@ -49,6 +52,18 @@ class HeldOut:
             self._scenarios.preposterior, len(self._scenarios), Stream.EVALUATION.generator(self._seed)
         )
 
+    @cached_property
+    def _results(self) -> Indices:
+        """Only under `value` are the futures' posteriors needed."""
+        if self._objective.rule.optional:
+            return self.futures.results
+        preposterior, rng = self._scenarios.preposterior, Stream.EVALUATION.generator(self._seed)
+        roots = rng.choice(len(chances := preposterior.root_marginal), len(self._scenarios), p=chances)
+        return np.ascontiguousarray(preposterior.draw(roots, rng))
+
+    def continuation(self) -> Continuation:
+        return Continuation(self._scenarios, Stream.EVALUATION.generator(self._seed, 2))
+
     def within(self, tree: PolicyTree) -> Evaluation:
         """The expected total if every branch ends where the tree does."""
         ends = self._ends(tree, while_clear=False)
@@ -66,53 +81,57 @@ class HeldOut:
         ends, rng = self._ends(tree, while_clear=True), Stream.EVALUATION.generator(self._seed, 1)
         totals, sizes = self._totals(ends), ends.uncertainty
         if not sizes.any():
-            return self.within(tree)
-        continuation, size = Continuation(self._scenarios, rng), float(sizes.mean())
+            return self._widened(tree, self.within(tree), 0.0)
+        continuation, size = self.continuation(), float(sizes.mean())
 
         def rates(count: int) -> Floats:
             rows = rng.choice(len(sizes), count, p=sizes / sizes.sum())
             return np.asarray(self._beyond(tree, ends, rows, continuation) / sizes[rows, None])
 
-        raw = rates(_PILOT)
+        pilot = int(np.interp(np.mean(sizes > 0), (0.3, 0.4), _PILOT))
+        raw = rates(pilot)
         found = _controlled(raw)
         at_stake = abs(totals.mean() + size * found[:, 0].mean()) + 1e-300
         needed = min(Z * size * float(found[:, 0].std()) / (_AIM * at_stake), _MOST_CONTINUED) ** 2
-        affordable = _PILOT * ops * len(sizes) / continuation.ops
-        if (more := int(min(needed, affordable, _MOST_CONTINUED)) - _PILOT) >= _PILOT / 2:
+        affordable = pilot * ops * len(sizes) / continuation.ops
+        if (more := int(min(needed, affordable, _MOST_CONTINUED)) - pilot) >= pilot:
             found = _controlled(np.vstack([raw, rates(more)]))
         totals = totals + sizes * found[:, 0].mean()
         variance = totals.var() / len(totals) + size**2 * found[:, 0].var(ddof=3) / len(found)
-        value = _estimate(float(totals.mean()), float(variance))
-        beyond = size * float(found[:, 0].mean())
-        below = math.hypot(value.value - value.low, _REPLANNING_SAVES * beyond)
-        above = math.hypot(value.high - value.value, _REPLANNING_ADDS * beyond)
-        return Evaluation(
-            replace(value, low=value.value - below, high=value.value + above),
-            ends.ledgers.mean(axis=0) + size * found[:, 1:].mean(axis=0),
-        )
+        ledger = ends.ledgers.mean(axis=0) + size * found[:, 1:].mean(axis=0)
+        evaluation = Evaluation(_estimate(float(totals.mean()), float(variance)), ledger)
+        return self._widened(tree, evaluation, size * float(found[:, 0].mean()))
+
+    def _widened(self, tree: PolicyTree, evaluation: Evaluation, beyond: float) -> Evaluation:
+        """With room for planning again after each result. `beyond` is the total's part beyond the tree."""
+        objective, value = self._objective, evaluation.value
+        first = objective.rule.loss_per_cost * objective.burdens(objective.start)[0, tree.first]
+        within = _REPLANNING_WITHIN * max(float(objective.totals(tree.ledger, 0.0)) - first, 0.0)
+        below = math.hypot(value.value - value.low, _REPLANNING_SAVES * beyond, within)
+        above = math.hypot(value.high - value.value, _REPLANNING_ADDS * beyond, within)
+        return evaluation._replace(value=replace(value, low=value.value - below, high=value.value + above))
 
     def _ends(self, tree: PolicyTree, while_clear: bool) -> _Ends:
-        count = len(self.futures)
+        count = len(self._scenarios)
         ends = _Ends(np.zeros((count, 3)), np.zeros(count, dtype=np.intp), np.zeros(count))
-        for level, rows, node, leaving in tree.follow(self.futures.results, while_clear):
+        for level, rows, node, leaving in tree.follow(self._results, while_clear):
             rows, node = rows[leaving], node[leaving]
             ends.ledgers[rows], ends.actions[rows] = level.ledgers[node], level.actions[node]
-            # Where stopping is optional, a longer plan than the sample could hold may still pay.
-            unsure = level.unclear | (level.tests >= 0) | self._objective.rule.optional
+            unsure = open_ends(tree, level) | (level.tests >= 0)
             ends.uncertainty[rows] = (level.uncertainty * unsure)[node]
         return ends
 
     def _totals(self, ends: _Ends) -> Floats:
         """The loss counts as its change from deciding now, which is known exactly: a control variate."""
+        if not self._objective.rule.optional:
+            return self._objective.totals(ends.ledgers, 0.0)
         current, losses = self._scenarios.preposterior.current, self.futures.expected_losses
         change = losses[ends.actions, np.arange(len(ends.actions))] - losses[current.action]
-        return self._objective.totals(
-            ends.ledgers, (current.expected_loss + change) * self._objective.rule.optional
-        )
+        return self._objective.totals(ends.ledgers, current.expected_loss + change)
 
     def _beyond(self, tree: PolicyTree, ends: _Ends, rows: Indices, continuation: Continuation) -> Floats:
         """For each future: what following it past the tree adds to total and ledger, and its surprises."""
-        objective, results = self._objective, self.futures.results[:, rows]
+        objective, results = self._objective, self._results[:, rows]
         states: Indices = np.repeat(objective.start, len(rows), axis=0)
         for level, inside, node, leaving in tree.follow(results, while_clear=True):
             going, tests = inside[~leaving], level.tests[node[~leaving]]
@@ -123,6 +142,14 @@ class HeldOut:
         return np.column_stack(
             [objective.totals(ledgers, change * objective.rule.optional), ledgers, surprises]
         )
+
+
+def open_ends(tree: PolicyTree, level: Level) -> Flags:
+    """The nodes at which a sampled tree cannot say what comes next, so that the continuation takes over.
+
+    Where stopping is optional, that is every end: a longer plan than the sample could hold may still pay.
+    """
+    return np.asarray(level.unclear | ((level.tests < 0) & tree.objective.rule.optional))
 
 
 def _controlled(rates: Floats) -> Floats:

@@ -13,6 +13,7 @@ from workup.advice.intervals import Estimate
 from workup.advice.method import PlanMethod, futures_for_plan, listed_futures
 from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.budget_check import often_meets_rule
+from workup.advice.planning.continuation import Continuation
 from workup.advice.planning.held_out import Evaluation, HeldOut
 from workup.advice.planning.information_policy import information_policy
 from workup.advice.planning.optimum import Optimum
@@ -95,6 +96,8 @@ class Plan:
     """With each test next, the chance that the budget ends the work-up. A sample's serve only for ranking."""
     with_figures: Callable[[], "Plan"] | None = None
     """Makes the complete plan. Until then there is no `worth`, and only an optimal plan's total is final."""
+    beyond: Callable[[], Continuation] | None = None
+    """Makes the policy that takes over where a sampled tree cannot say what comes next."""
 
     def completed(self) -> "Plan":
         return self.with_figures() if self.with_figures else self
@@ -243,28 +246,33 @@ def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended:
             objective.tests[test]: Score(search.shortfall(other, tree), value_of(other, evaluation))
             for test, other in search.trees.items()
         }
-        return _plan(followed, evaluation, scores, equals=equals)
+        return _plan(followed, evaluation, scores, equals=equals, beyond=held_out.continuation)
 
     def with_figures() -> Plan:
         followed, final = tree, quick
         if tree.first >= 0:
             followed = search.replanned(tree.first, partial(_advised_test, scenarios, futures, seed))
-            final = held_out.to_the_end(followed, scenarios.preposterior.limits.stated_total_ops)
+            final = held_out.to_the_end(followed, scenarios.preposterior.limits.continuation_ops)
         return _with_worth(plan_from(followed, final), lambda test: value_of(search.without(test), final))
 
     return replace(plan_from(tree, quick), with_figures=with_figures)
 
 
-def _advised_test(scenarios: ScenarioSet, futures: int | None, seed: int, state: Indices) -> int:
-    """The test that the advice would put first in this state; −1 if it would stop."""
+def _advised_test(
+    scenarios: ScenarioSet, futures: int | None, seed: int, state: Indices, may_hold: bool
+) -> int:
+    """The test that the advice would put first in this state; −1 if it would stop.
+
+    The SDP is worked out only if the stop rule `may_hold`.
+    """
     case, tests = scenarios.objective.case, scenarios.objective.tests
     done = (
         (case.setup.network[name], i) for name, i in zip(tests, state.tolist(), strict=True) if i != NOT_DONE
     )
     case = case.enter(*(Finding.result(test, test.states[result]) for test, result in done))
     preposterior = Preposterior(decide(case), scenarios.preposterior.limits)
-    reason = stopping(preposterior, compute_sdp(preposterior, futures, seed)).reason
-    if reason is not None:
+    sdp = compute_sdp(preposterior, futures, seed) if may_hold else None
+    if stopping(preposterior, sdp).reason is not None:
         return -1
     test = make_plan(preposterior, futures, seed).tree.test
     return tests.index(test) if test in tests else -1

@@ -16,20 +16,18 @@ from workup.advice.planning.policies import GAINS, by_gain
 from workup.advice.planning.rollout import BasePolicy, roll_out, roll_out_each
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.search import all_but, first_tests, grow
-from workup.advice.planning.tree import PolicyTree
+from workup.advice.planning.tree import Level, PolicyTree
 from workup.advice.planning.tree_comparison import TreeComparison
 from workup.advice.ranking import order_by_rate
-from workup.advice.stop_rules import SdpRule
-from workup.model.arrays import Indices
+from workup.model.arrays import Flags, Floats, Indices
 
 _SHORTLIST = 28
 _BY_BASE_POLICY = 4
 _LUCK_FOR_EQUALS = 1.5
 """The margin for "about equally good", as a multiple of the margin for choosing. It is wider because a test
 that narrowly loses could come first with another seed."""
-_COMMON = 0.02
-_NEAR = 3
-"""For `StopRule.near`, in states that are planned afresh."""
+_COMMON = 0.2
+"""The share of cases from which a state can be worth planning afresh."""
 
 
 class SampledSearch:
@@ -74,27 +72,24 @@ class SampledSearch:
         """Its chance of falling short, or that of `chosen` if the sample cannot tell them apart."""
         return self._comparison.score(tree if self._comparison.surer(chosen, tree) else chosen).shortfall
 
-    def replanned(self, first: int, advise: Callable[[Indices], int]) -> PolicyTree:
+    def replanned(self, first: int, advise: Callable[[Indices, bool], int]) -> PolicyTree:
         """The tree in which `advise` picks the test in common states that a greedy policy misjudges.
 
-        Those are near the SDP's level, where a cheap test can tip a case over it, and all states under a
-        budget, where the plan may give up.
+        Those are all states under a budget, where the plan may give up, and those where the sample leaves
+        it in doubt whether the stop rule holds. `advise` is given the state, and whether that is in doubt.
         """
-        rule, left = self.scenarios.rule, self.scenarios.preposterior.limits.replans
-        everywhere = self.scenarios.objective.can_fall_short
-        if not (everywhere or isinstance(rule, SdpRule)):
-            return self.tree(first)
+        tree, left = self.tree(first), self.scenarios.preposterior.limits.replans
+        everywhere, grown = self.scenarios.objective.can_fall_short, Level.joined(tree.levels)
+        if not (everywhere or (_in_doubt(grown.onward) & (grown.masses >= _COMMON)).any()):
+            return tree
 
         def overrule(nodes: BeliefStateBatch) -> dict[int, int]:
             nonlocal left
-            wanted = (
-                (everywhere | rule.near(nodes, _NEAR))
-                & (nodes.masses >= _COMMON)
-                & ~rule.on_sample(int(_COMMON * len(self.scenarios))).holds(nodes)
-            )
+            doubt = _in_doubt(nodes.going_on)
+            wanted = (doubt | (everywhere & (nodes.going_on > 0.5))) & (nodes.masses >= _COMMON)
             chosen = sorted(np.flatnonzero(wanted).tolist(), key=lambda node: -nodes.masses[node])[:left]
             left -= len(chosen)
-            return {node: advise(nodes.states[node]) for node in chosen}
+            return {node: advise(nodes.states[node], bool(doubt[node])) for node in chosen}
 
         tree = roll_out(self.scenarios, self._candidates, self._policy, first, overrule=overrule)
         return tree.pruned(keep_first=True)
@@ -132,3 +127,8 @@ class SampledSearch:
         ordered = dict.fromkeys([*self._order[:_BY_BASE_POLICY], *outright[: _SHORTLIST // 4], *by_rate])
         required = np.flatnonzero(objective.pending | objective.required)
         return CandidateTests(scenarios, np.union1d(list(ordered)[:_SHORTLIST], required))
+
+
+def _in_doubt(going_on: Floats) -> Flags:
+    """From the chance of going on: whether the SDP is within about two standard errors of its level."""
+    return np.asarray(np.abs(going_on - 0.5) < 0.35)
