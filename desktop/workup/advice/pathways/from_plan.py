@@ -1,22 +1,33 @@
-"""A plan as a pathway."""
+"""A plan as a pathway. Where a sampled plan's tree ends, the policy that its total follows grows it on."""
 
 import heapq
-from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import count
+
+import numpy as np
 
 from workup.advice.assessment import assessments
 from workup.advice.criteria import PLAN
 from workup.advice.decision import decide
 from workup.advice.pathways.annotated import PathwayNode, annotate
+from workup.advice.planning.held_out import open_ends
 from workup.advice.planning.plan import Branch, Plan
 from workup.casework.case import Case
+from workup.inference.cancelling import checkpoint
+from workup.model.arrays import Indices
 from workup.model.errors import TooLarge
 from workup.model.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, Pathway
+
+MAY_STAY_OPEN = 0.01
+"""A sampled plan's pathway grows until a smaller share of the cases is left unfinished."""
+_NEGLIGIBLE = 1e-9
+"""A result with a smaller share of the cases is left unfinished, without a look at it."""
+_ALIKE, _MOST_AT_ONCE = 8, 256
+"""Nodes are looked below together if their shares are within this factor, and up to this many."""
 
 
 def planned_pathway(case: Case, most_nodes: int = MOST_NODES) -> Pathway:
     """Makes the case's plan first. Where no test has a bearing, the pathway is the decision now."""
-    # A sampled plan's figures can take far longer than its tree, and are not waited for.
     steps = assessments(decide(case), PLAN, interim=False, warnings=False)
     assessment = next(step for step in steps if not step.awaits_plan)
     if assessment.no_plan:
@@ -28,19 +39,8 @@ def planned_pathway(case: Case, most_nodes: int = MOST_NODES) -> Pathway:
 
 def from_plan(plan: Plan, most_nodes: int = MOST_NODES) -> Pathway:
     """The whole strategy, with a branch for each possible result. Past `most_nodes`, the rarest are cut."""
-    if plan.exact and not plan.optimal:
+    if not plan.optimal:
         plan = plan.completed()  # planning again after each result changes its tree
-    case = plan.tree.tree.objective.case
-    network = case.setup.network
-    kept = _commonest(plan.tree, most_nodes, network.sizes)
-
-    def copied(branch: Branch | None) -> Pathway:
-        if branch is None or branch.test is None:
-            return Pathway(unfinished=branch is None or branch.unfinished)
-        if branch not in kept:
-            return Pathway(cut=True)
-        below = {child.state: child for child in branch.branches}
-        return Pathway(branch.test, {s: copied(below.get(s)) for s in network[branch.test].states})
 
     def decided(node: PathwayNode) -> Pathway:
         """With exact decisions, which a sample does not give, and without results that cannot occur."""
@@ -48,21 +48,109 @@ def from_plan(plan: Plan, most_nodes: int = MOST_NODES) -> Pathway:
             return node.pathway if node.open_end else Pathway(decision=node.decision)
         return Pathway(node.test, {state: decided(branch) for state, branch in node.branches.items()})
 
-    return decided(annotate(case, copied(plan.tree)).root)
+    return decided(annotate(plan.tree.tree.objective.case, _Growth(plan).pathway(most_nodes)).root)
 
 
-def _commonest(root: Branch, most_nodes: int, sizes: Mapping[str, int]) -> set[Branch]:
-    """The nodes that keep their test, likeliest first. The root always does."""
-    kept: set[Branch] = set()
-    ticket, nodes = count(), 1
-    waiting = [(-1.0, next(ticket), root)]
-    while waiting:
-        share, _, node = heapq.heappop(waiting)
-        if node.test is None or node.depth >= MOST_TESTS_ON_A_PATH:
-            continue
-        if (nodes := nodes + sizes[node.test]) > most_nodes and kept:
-            break
-        kept.add(node)
-        for child in node.branches:
-            heapq.heappush(waiting, (share * child.chance, next(ticket), child))
-    return kept
+@dataclass(eq=False, slots=True)
+class _Node:
+    results: Indices
+    share: float
+    depth: int
+    branch: Branch | None
+    """The same node in the plan's tree, for as long as that says what comes next."""
+    test: int = -1
+    chances: list[float] = field(default_factory=list)
+    """Of each result of `test`."""
+    unfinished: bool = False
+    below: list["_Node"] | None = None
+    """One for each result, once they have been looked at."""
+
+
+class _Growth:
+    """Keeps the likeliest tests first. What lies below them is worked out ahead, for many nodes at once."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._root, self._objective = plan.tree, plan.tree.tree.objective
+        self._beyond = plan.beyond() if plan.beyond and plan.tree.test else None
+        self._open = [open_ends(plan.tree.tree, level).tolist() for level in plan.tree.tree.levels]
+        self._states = [self._objective.case.setup.network[test].states for test in self._objective.tests]
+        self._starts = np.cumsum([0, *self._objective.sizes]).tolist()
+
+    def pathway(self, most_nodes: int) -> Pathway:
+        root, ticket = _Node(self._objective.start[0].astype(np.int16), 1.0, 0, self._root), count()
+        self._settle([root])
+        waiting, kept = [(-1.0, next(ticket), root)] if root.test >= 0 else [], set[_Node]()
+        nodes, left, enough = 1, 1.0, MAY_STAY_OPEN if self._beyond else -1.0
+        while waiting and left >= enough:
+            node = waiting[0][2]
+            if (nodes := nodes + len(node.chances)) > most_nodes and kept:
+                break
+            if node.below is None:
+                self._look_below(self._with_like_shares(waiting, most_nodes - nodes))
+            heapq.heappop(waiting)
+            kept.add(node)
+            left -= node.share
+            for child in node.below or ():
+                left += child.share * (child.unfinished or child.test >= 0)
+                if child.test >= 0 and child.depth < MOST_TESTS_ON_A_PATH:
+                    heapq.heappush(waiting, (-child.share, next(ticket), child))
+
+        def copied(node: _Node) -> Pathway:
+            if node.test < 0:
+                return Pathway(unfinished=node.unfinished)
+            if node not in kept:
+                return Pathway(unfinished=True) if left < enough else Pathway(cut=True)
+            below = zip(self._states[node.test], map(copied, node.below or ()), strict=True)
+            return Pathway(self._objective.tests[node.test], dict(below))
+
+        return copied(root)
+
+    def _with_like_shares(self, waiting: list[tuple[float, int, _Node]], room: int) -> list[_Node]:
+        """The likeliest waiting node, and the next ones that have not been looked below either."""
+        least, most = -waiting[0][0] / _ALIKE, min(_MOST_AT_ONCE, 1 + max(room, 0) // 4)
+        if not self._beyond:
+            return [waiting[0][2]]
+        found = (node for _, _, node in heapq.nsmallest(2 * most, waiting) if node.below is None)
+        return [node for node in found if node.share >= least][:most]
+
+    def _look_below(self, nodes: list[_Node]) -> None:
+        checkpoint()
+        for node in nodes:
+            branches = {branch.state: branch for branch in node.branch.branches} if node.branch else {}
+            node.below = []
+            for result, state in enumerate(self._states[node.test]):
+                (results := node.results.copy())[node.test] = result
+                share = node.share * node.chances[result]
+                node.below.append(_Node(results, share, node.depth + 1, branches.get(state)))
+        self._settle([child for node in nodes for child in node.below or ()])
+
+    def _settle(self, nodes: list[_Node]) -> None:
+        """Gives each node its test, and the chances of that test's results."""
+        if not self._beyond:
+            for node in nodes:
+                self._copy_branch(node)
+            return
+        for node in nodes:
+            if node.depth and node.branch and self._open[node.depth][node.branch.index]:
+                node.branch = None
+            node.unfinished = node.share < _NEGLIGIBLE
+        nodes = [node for node in nodes if not node.unfinished]
+        for start in range(0, len(nodes), self._beyond.at_once):
+            part = nodes[start : start + self._beyond.at_once]
+            asked = np.array([node.branch is None for node in part])
+            tests, step = self._beyond.steps(np.array([node.results for node in part]), asked)
+            for node, test, chances in zip(part, tests.tolist(), step.probabilities, strict=True):
+                node.test = _test_at(node.branch) if node.branch else test
+                if node.test >= 0:
+                    node.chances = chances[self._starts[node.test] : self._starts[node.test + 1]].tolist()
+
+    def _copy_branch(self, node: _Node) -> None:
+        node.unfinished = node.branch is None or node.branch.unfinished
+        if node.branch and node.branch.test:
+            node.test = _test_at(node.branch)
+            chances = {branch.state: branch.chance for branch in node.branch.branches}
+            node.chances = [chances.get(state, 0.0) for state in self._states[node.test]]
+
+
+def _test_at(branch: Branch) -> int:
+    return int(branch.tree.levels[branch.depth].tests[branch.index])
