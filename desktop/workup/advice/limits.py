@@ -54,6 +54,16 @@ class Limits:
     """States of a sampled tree in which the advice is worked out afresh."""
     continuation_ops: float = 25_000
     """The work of following futures beyond a plan's tree, per future of its sample. A few always are."""
+    pathway_ops: float = 4e10
+    """For growing a pathway beyond its plan's tree."""
+    pathway_entries: int = 20_000_000
+    """Entries in the beliefs of all its nodes."""
+
+    # Policies on the exact posteriors of a table of many diagnoses
+    exact_branches: int = 300
+    """A branch is grown while its chance times its stake is at least one part in this many of the root's."""
+    followed_branches: int = 64
+    """How many of a tree's unfinished branches are followed to the end."""
 
     # Many plans: a frontier makes eight, and a search for a price a hundred.
     frontier_partial_results: int = 300_000

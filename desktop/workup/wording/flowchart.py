@@ -13,6 +13,8 @@ from workup.advice.pathways.annotated import Annotated, PathwayNode, annotate
 from workup.advice.pathways.from_plan import from_plan
 
 _PREVIEW_NODES = 400
+_PREVIEW_SHARE = 0.01
+"""A preview goes on beyond the plan's tree only for this share of the cases or more."""
 """More than a tab or a page of a report has room for."""
 _MOST_MISFITS = 40
 
@@ -137,7 +139,7 @@ def plan_flowchart(assessment: Assessment) -> Flowchart | None:
     plan = assessment.plan
     if plan is None or plan.tree.test is None:
         return None
-    return Flowchart(annotate(assessment.case, from_plan(plan, _PREVIEW_NODES)))
+    return Flowchart(annotate(assessment.case, from_plan(plan, _PREVIEW_NODES, _PREVIEW_SHARE)))
 
 
 def _commonest_first(nodes: list[PathwayNode]) -> list[PathwayNode]:

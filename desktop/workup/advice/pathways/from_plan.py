@@ -9,8 +9,9 @@ import numpy as np
 from workup.advice.assessment import assessments
 from workup.advice.criteria import PLAN
 from workup.advice.decision import decide
+from workup.advice.limits import LIMITS
 from workup.advice.pathways.annotated import PathwayNode, annotate
-from workup.advice.planning.held_out import open_ends
+from workup.advice.planning.continuation import UNPLANNED
 from workup.advice.planning.plan import Branch, Plan
 from workup.casework.case import Case
 from workup.inference.cancelling import checkpoint
@@ -19,9 +20,8 @@ from workup.model.errors import TooLarge
 from workup.model.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, Pathway
 
 MAY_STAY_OPEN = 0.01
-"""A sampled plan's pathway grows until a smaller share of the cases is left unfinished."""
+"""A sampled plan's pathway grows until a smaller share of the cases is left open."""
 _NEGLIGIBLE = 1e-9
-"""A result with a smaller share of the cases is left unfinished, without a look at it."""
 _ALIKE, _MOST_AT_ONCE = 8, 256
 """Nodes are looked below together if their shares are within this factor, and up to this many."""
 
@@ -37,8 +37,12 @@ def planned_pathway(case: Case, most_nodes: int = MOST_NODES) -> Pathway:
     )
 
 
-def from_plan(plan: Plan, most_nodes: int = MOST_NODES) -> Pathway:
-    """The whole strategy, with a branch for each possible result. Past `most_nodes`, the rarest are cut."""
+def from_plan(plan: Plan, most_nodes: int = MOST_NODES, least_share: float = _NEGLIGIBLE) -> Pathway:
+    """The whole strategy, with a branch for each possible result.
+
+    The rarest branches are cut: past `most_nodes` or the limit of work, and where less than `least_share` of
+    the cases leave the plan's tree.
+    """
     if not plan.optimal:
         plan = plan.completed()  # planning again after each result changes its tree
 
@@ -48,7 +52,9 @@ def from_plan(plan: Plan, most_nodes: int = MOST_NODES) -> Pathway:
             return node.pathway if node.open_end else Pathway(decision=node.decision)
         return Pathway(node.test, {state: decided(branch) for state, branch in node.branches.items()})
 
-    return decided(annotate(plan.tree.tree.objective.case, _Growth(plan).pathway(most_nodes)).root)
+    return decided(
+        annotate(plan.tree.tree.objective.case, _Growth(plan, least_share).pathway(most_nodes)).root
+    )
 
 
 @dataclass(eq=False, slots=True)
@@ -61,7 +67,8 @@ class _Node:
     test: int = -1
     chances: list[float] = field(default_factory=list)
     """Of each result of `test`."""
-    unfinished: bool = False
+    passed_over: bool = False
+    """Whether it is too rare to ask what comes next."""
     below: list["_Node"] | None = None
     """One for each result, once they have been looked at."""
 
@@ -69,37 +76,41 @@ class _Node:
 class _Growth:
     """Keeps the likeliest tests first. What lies below them is worked out ahead, for many nodes at once."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, least_share: float) -> None:
         self._root, self._objective = plan.tree, plan.tree.tree.objective
         self._beyond = plan.beyond() if plan.beyond and plan.tree.test else None
-        self._open = [open_ends(plan.tree.tree, level).tolist() for level in plan.tree.tree.levels]
+        self._open = [self._beyond.takes_over(level) for level in plan.tree.tree.levels if self._beyond]
+        self._least_share, self._enough = least_share, _may_stay_open(plan) if self._beyond else -1.0
         self._states = [self._objective.case.setup.network[test].states for test in self._objective.tests]
-        self._starts = np.cumsum([0, *self._objective.sizes]).tolist()
 
     def pathway(self, most_nodes: int) -> Pathway:
         root, ticket = _Node(self._objective.start[0].astype(np.int16), 1.0, 0, self._root), count()
         self._settle([root])
         waiting, kept = [(-1.0, next(ticket), root)] if root.test >= 0 else [], set[_Node]()
-        nodes, left, enough = 1, 1.0, MAY_STAY_OPEN if self._beyond else -1.0
-        while waiting and left >= enough:
+        nodes, left = 1, 1.0
+        if self._beyond:
+            most_nodes = min(
+                most_nodes, LIMITS.pathway_entries // self._objective.case.setup.losses.matrix.shape[1]
+            )
+        while waiting and left >= self._enough:
             node = waiting[0][2]
             if (nodes := nodes + len(node.chances)) > most_nodes and kept:
                 break
             if node.below is None:
+                if self._beyond and self._beyond.ops > LIMITS.pathway_ops:
+                    break
                 self._look_below(self._with_like_shares(waiting, most_nodes - nodes))
             heapq.heappop(waiting)
             kept.add(node)
             left -= node.share
             for child in node.below or ():
-                left += child.share * (child.unfinished or child.test >= 0)
+                left += child.share * (child.passed_over or child.test >= 0)
                 if child.test >= 0 and child.depth < MOST_TESTS_ON_A_PATH:
                     heapq.heappush(waiting, (-child.share, next(ticket), child))
 
         def copied(node: _Node) -> Pathway:
-            if node.test < 0:
-                return Pathway(unfinished=node.unfinished)
             if node not in kept:
-                return Pathway(unfinished=True) if left < enough else Pathway(cut=True)
+                return Pathway(cut=node.test >= 0 or node.passed_over)
             below = zip(self._states[node.test], map(copied, node.below or ()), strict=True)
             return Pathway(self._objective.tests[node.test], dict(below))
 
@@ -133,19 +144,16 @@ class _Growth:
         for node in nodes:
             if node.depth and node.branch and self._open[node.depth][node.branch.index]:
                 node.branch = None
-            node.unfinished = node.share < _NEGLIGIBLE
-        nodes = [node for node in nodes if not node.unfinished]
+            node.passed_over = node.branch is None and node.share < self._least_share
+        nodes = [node for node in nodes if not node.passed_over]
         for start in range(0, len(nodes), self._beyond.at_once):
             part = nodes[start : start + self._beyond.at_once]
-            asked = np.array([node.branch is None for node in part])
-            tests, step = self._beyond.steps(np.array([node.results for node in part]), asked)
-            for node, test, chances in zip(part, tests.tolist(), step.probabilities, strict=True):
-                node.test = _test_at(node.branch) if node.branch else test
-                if node.test >= 0:
-                    node.chances = chances[self._starts[node.test] : self._starts[node.test + 1]].tolist()
+            planned = np.array([_test_at(node.branch) if node.branch else UNPLANNED for node in part])
+            tests, chances = self._beyond.next_tests(np.array([node.results for node in part]), planned)
+            for place, own in zip(np.flatnonzero(tests >= 0).tolist(), chances, strict=True):
+                part[place].test, part[place].chances = int(tests[place]), own.tolist()
 
     def _copy_branch(self, node: _Node) -> None:
-        node.unfinished = node.branch is None or node.branch.unfinished
         if node.branch and node.branch.test:
             node.test = _test_at(node.branch)
             chances = {branch.state: branch.chance for branch in node.branch.branches}
@@ -154,3 +162,10 @@ class _Growth:
 
 def _test_at(branch: Branch) -> int:
     return int(branch.tree.levels[branch.depth].tests[branch.index])
+
+
+def _may_stay_open(plan: Plan) -> float:
+    """Under `value` fewer cases may, if deciding on them at once would add over 2% to the total."""
+    tree = plan.tree.tree
+    now = float(tree.levels[0].totals[0])
+    return MAY_STAY_OPEN * (min(1.0, 2 * plan.value.value / now) if now > 0 < plan.value.value else 1.0)

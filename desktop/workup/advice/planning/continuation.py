@@ -1,4 +1,4 @@
-"""The policy beyond a sampled tree, for many states at once. A plan's total and its pathway both follow it.
+"""The policy beyond a plan's tree, for many states at once. A plan's total and its pathway both follow it.
 
 Posteriors are exact, and an SDP comes from futures sampled afresh in that state, as many as it takes to tell
 whether the stop rule holds. The base policy picks the tests, but it cannot see which result would end the
@@ -6,19 +6,24 @@ testing. So near the SDP's level, the test that removes the most Gini impurity o
 """
 
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
 from workup.advice.futures import Futures, solve
 from workup.advice.planning.base_policy import ExactStep
+from workup.advice.planning.information_policy import WORTH_GOING_ON, InformationPolicy, information_policy
 from workup.advice.planning.policies import gini
 from workup.advice.planning.scenarios import ScenarioSet
+from workup.advice.planning.tree import Level
 from workup.advice.stop_rules import CLEAR_FUTURES, Beliefs, BeliefStates
 from workup.inference.cancelling import checkpoint
 from workup.inference.partial_results import PartialPosteriors
 from workup.model.arrays import Flags, Floats, Indices, divided
 from workup.model.setup import Setup
+
+UNPLANNED = -2
+"""In place of a test, where a plan's tree does not say what comes next."""
 
 _LOOKS = (32, 256, CLEAR_FUTURES)
 _WORTH_A_LOOK = 1600
@@ -31,6 +36,8 @@ _RESULTS_AT_ONCE = 1 << 21
 _OPS_PER_RESULT = 12
 _PASSES = 4
 """How often a table entry is touched for one state."""
+_IN_A_PRODUCT = 10
+"""This many table entries in a matrix product take the time of one op."""
 
 
 class _SampledStates(Beliefs):
@@ -86,7 +93,9 @@ class _SampledStates(Beliefs):
             edges, values = np.searchsorted(states, np.arange(len(wanted) + 1)), values.astype(np.float32)
             for state in np.flatnonzero(wanted & (np.diff(edges) > 0)):
                 own = slice(edges[state], edges[state + 1])
-                sums[:, state] += values[:, own] @ (shown[tests, own] == results[:, None]).T.astype(np.float32)
+                sums[:, state] += values[:, own] @ (shown[tests, own] == results[:, None]).T.astype(
+                    np.float32
+                )
         counts, shifts, changes = sums
         exact = divided(step.expectations(self.doubts[None])[0], step.probabilities) - self.doubt[:, None]
         slope, now = self.slope[:, None], 1 - self.sdp[:, None]
@@ -100,10 +109,43 @@ class _Predicted(NamedTuple):
     sdp: Floats
 
 
-class Steps(NamedTuple):
-    tests: Indices
-    """The next one in each state; −1 where the work-up ends."""
-    exact: ExactStep
+class BeyondTheTree(Protocol):
+    """The policy that takes over where a plan's tree cannot say what comes next."""
+
+    ops: int
+    """Its work so far."""
+    at_once: int
+    """The most states that it takes in one call."""
+
+    def takes_over(self, level: Level) -> Flags: ...
+
+    def next_tests(self, states: Indices, planned: Indices) -> tuple[Indices, list[Floats]]:
+        """`planned`, with a test or −1 in place of `UNPLANNED`; and for each test its results' chances."""
+
+
+class InformedContinuation:
+    """Beyond a tree that was grown on exact posteriors under `value`. It needs no futures."""
+
+    def __init__(self, policy: InformationPolicy) -> None:
+        self._policy, objective = policy, policy.objective
+        diagnoses, outcomes = policy.posteriors(objective.start).size, int(objective.sizes.sum())
+        self._ops_each = diagnoses * outcomes // _IN_A_PRODUCT + _OPS_PER_RESULT * outcomes
+        self.ops, self.at_once = 0, max(1, _RESULTS_AT_ONCE // (diagnoses + outcomes))
+
+    def takes_over(self, level: Level) -> Flags:
+        return level.unfinished
+
+    def next_tests(self, states: Indices, planned: Indices) -> tuple[Indices, list[Floats]]:
+        self.ops += len(states) * self._ops_each
+        chosen, promise = self._policy.choice_in(states)
+        tests = np.where(planned == UNPLANNED, np.where(promise >= WORTH_GOING_ON, chosen, -1), planned)
+        going, sizes = tests[tests >= 0], self._policy.objective.sizes
+        if not len(going):
+            return tests, []
+        found = self._policy.results(self._policy.posteriors(states[tests >= 0]), going)
+        chances = np.zeros((len(going), sizes.max()))
+        chances[found.parents, found.results] = found.chances
+        return tests, [row[:size] for row, size in zip(chances, sizes[going], strict=True)]
 
 
 class Continued(NamedTuple):
@@ -115,13 +157,24 @@ class Continued(NamedTuple):
 
 
 class Continuation:
+    """Beyond a sampled tree."""
+
     def __init__(self, scenarios: ScenarioSet, rng: np.random.Generator) -> None:
         self._scenarios, self._objective, self._rng = scenarios, scenarios.objective, rng
         self._solver = scenarios.preposterior.partial_solver
+        self._informed = information_policy(scenarios.preposterior, self._objective)
         self.ops = 0
-        """The work so far."""
         self.at_once = self._solver.at_once
-        """The most states that `steps` takes."""
+
+    def takes_over(self, level: Level) -> Flags:
+        """Where stopping is optional, at every end: a longer plan than the sample could hold may pay."""
+        return np.asarray(level.unclear | ((level.tests < 0) & self._objective.rule.optional))
+
+    def next_tests(self, states: Indices, planned: Indices) -> tuple[Indices, list[Floats]]:
+        tests, step = self._steps(states, planned == UNPLANNED)
+        tests, starts = np.where(planned == UNPLANNED, tests, planned), self._solver.starts
+        rows = zip(step.probabilities[tests >= 0], tests[tests >= 0], strict=True)
+        return tests, [chances[starts[test] : starts[test + 1]] for chances, test in rows]
 
     def run(self, states: Indices, results: Indices) -> Continued:
         """Follows each future from its state to the end. `states` and `results` are (futures, tests)."""
@@ -131,7 +184,7 @@ class Continuation:
         while len(going):
             still = []
             for part in np.array_split(going, -(-len(going) // self.at_once)):
-                tests, step = self.steps(ends.states[part])
+                tests, step = self._steps(ends.states[part], np.ones(len(part), dtype=bool))
                 ends.beliefs[:, part] = step.beliefs
                 if (tests >= 0).any():
                     rows, shown = part[tests >= 0], results[part, tests]
@@ -141,13 +194,15 @@ class Continuation:
             going = np.array(still, dtype=np.intp)
         return ends
 
-    def steps(self, states: Indices, asked: Flags | None = None) -> Steps:
-        """What comes next in each state, or only in those that are `asked` about."""
+    def _steps(self, states: Indices, wanted: Flags) -> tuple[Indices, ExactStep]:
+        """The next test in each state that is `wanted`; −1 where the work-up ends."""
         checkpoint()
         self.ops += len(states) * self._solver.ops_given * _PASSES
         ahead, rule = self._solver.given(states), self._scenarios.rule
-        step = ExactStep(self._objective, states, ahead.beliefs, ahead.probabilities, ahead.expectations)
-        wanted, near = np.ones(len(states), dtype=bool) if asked is None else asked, np.asarray(False)
+        step = ExactStep(
+            self._objective, states, ahead.beliefs, ahead.probabilities, ahead.expectations, self._informed
+        )
+        near = np.asarray(False)
         if wanted.any() and rule.optional:
             wanted = wanted & step.worth_going_on()
         elif wanted.any():
@@ -159,7 +214,7 @@ class Continuation:
             tests[far] = step.choose()[far]
         if near.any():
             tests[near] = step.choose(self._gini_gains(seen, step, near))[near]
-        return Steps(tests, step)
+        return tests, step
 
     def _gini_gains(self, seen: _SampledStates, step: ExactStep, wanted: Flags) -> Floats:
         """As in `policies.impurity_reduction`, a result that ends the testing leaves no impurity."""

@@ -11,13 +11,13 @@ from workup.advice.futures import Futures, sample_futures
 from workup.advice.intervals import Estimate, Z
 from workup.advice.planning.continuation import Continuation
 from workup.advice.planning.scenarios import ScenarioSet
-from workup.advice.planning.tree import Level, PolicyTree
+from workup.advice.planning.tree import PolicyTree
 from workup.advice.sampling import Stream
 from workup.advice.stop_rules import Beliefs
-from workup.model.arrays import Flags, Floats, Indices
+from workup.model.arrays import Floats, Indices
 
 _PILOT = 32, 48
-"""The futures that are followed first: the fewest, and those where 40% or more of the cases leave the tree."""
+"""The futures that are followed first: the fewest, and those where 40% of the cases leave the tree."""
 _MOST_CONTINUED = 2000
 _AIM = 0.06
 """More futures are followed to the end while the interval's half-width is above this share of the total."""
@@ -61,7 +61,12 @@ class HeldOut:
         roots = rng.choice(len(chances := preposterior.root_marginal), len(self._scenarios), p=chances)
         return np.ascontiguousarray(preposterior.draw(roots, rng))
 
+    @cached_property
+    def _continuation(self) -> Continuation:
+        return self.continuation()
+
     def continuation(self) -> Continuation:
+        """A new one each time, so that a pathway does not depend on what was drawn before it."""
         return Continuation(self._scenarios, Stream.EVALUATION.generator(self._seed, 2))
 
     def within(self, tree: PolicyTree) -> Evaluation:
@@ -117,7 +122,7 @@ class HeldOut:
         for level, rows, node, leaving in tree.follow(self._results, while_clear):
             rows, node = rows[leaving], node[leaving]
             ends.ledgers[rows], ends.actions[rows] = level.ledgers[node], level.actions[node]
-            unsure = open_ends(tree, level) | (level.tests >= 0)
+            unsure = self._continuation.takes_over(level) | (level.tests >= 0)
             ends.uncertainty[rows] = (level.uncertainty * unsure)[node]
         return ends
 
@@ -142,14 +147,6 @@ class HeldOut:
         return np.column_stack(
             [objective.totals(ledgers, change * objective.rule.optional), ledgers, surprises]
         )
-
-
-def open_ends(tree: PolicyTree, level: Level) -> Flags:
-    """The nodes at which a sampled tree cannot say what comes next, so that the continuation takes over.
-
-    Where stopping is optional, that is every end: a longer plan than the sample could hold may still pay.
-    """
-    return np.asarray(level.unclear | ((level.tests < 0) & tree.objective.rule.optional))
 
 
 def _controlled(rates: Floats) -> Floats:

@@ -13,7 +13,7 @@ from workup.advice.intervals import Estimate
 from workup.advice.method import PlanMethod, futures_for_plan, listed_futures
 from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.budget_check import often_meets_rule
-from workup.advice.planning.continuation import Continuation
+from workup.advice.planning.continuation import BeyondTheTree, InformedContinuation
 from workup.advice.planning.held_out import Evaluation, HeldOut
 from workup.advice.planning.information_policy import information_policy
 from workup.advice.planning.optimum import Optimum
@@ -96,8 +96,8 @@ class Plan:
     """With each test next, the chance that the budget ends the work-up. A sample's serve only for ranking."""
     with_figures: Callable[[], "Plan"] | None = None
     """Makes the complete plan. Until then there is no `worth`, and only an optimal plan's total is final."""
-    beyond: Callable[[], Continuation] | None = None
-    """Makes the policy that takes over where a sampled tree cannot say what comes next."""
+    beyond: Callable[[], BeyondTheTree] | None = None
+    """Makes the policy that takes over where the tree cannot say what comes next."""
 
     def completed(self) -> "Plan":
         return self.with_figures() if self.with_figures else self
@@ -212,7 +212,8 @@ def _posterior_plan(search: PosteriorSearch) -> Plan:
     tree, names = search.chosen.tree, search.chosen.tree.objective.tests
     scores = {names[test]: Score(0.0, one.total) for test, one in search.rollouts.items()}
     equals = tuple(names[test] for test in search.equals if len(search.equals) > 1)
-    plan = _plan(tree, search.chosen.evaluation, scores, equals=equals)
+    beyond = partial(InformedContinuation, search.policy)
+    plan = _plan(tree, search.chosen.evaluation, scores, equals=equals, beyond=beyond)
 
     def with_figures() -> Plan:
         priced = [test for test in search.rollouts if tree.uses[test] or tree.objective.ask_first[test]]

@@ -27,6 +27,7 @@ class PosteriorSearch:
         for other in others:
             if other.each([-1])[0].beats(best.each([-1])[0]):
                 best = other
+        self.policy = best.policy
         self._roll_out, firsts = best, self._first_tests(best.policy)
         self.rollouts = dict(zip(firsts, best.each(firsts), strict=True))
         """For each test that was tried as the first, in the base policy's order."""
