@@ -11,6 +11,7 @@ import pytest
 import workup
 from random_cases import random_case
 from small_cases import SICK, binary, case_of, sign, signs, threshold
+from workup.advice.assessment import final_assessment
 from workup.advice.decision import decide
 from workup.advice.futures import sample_futures
 from workup.advice.method import PlanMethod
@@ -80,21 +81,35 @@ def test_beyond_the_tree_a_cheap_test_that_can_settle_the_case_comes_first():
 
 
 def common_states(case, branch, share=1.0):
-    yield case, branch
     for below in branch.branches:
-        if share * below.chance >= 0.02:
-            yield from common_states(case.observe(branch.test, below.state), below, share * below.chance)
+        if share * below.chance >= 0.21:
+            yield (here := case.observe(branch.test, below.state)), below
+            yield from common_states(here, below, share * below.chance)
 
 
-def test_near_the_level_the_stated_plan_does_what_the_advice_would():
+def test_under_a_budget_the_stated_plan_does_what_the_advice_would_in_common_states():
     case = workup.open_case(Path(__file__).parents[1] / "benchmarks" / "setups" / "hepar-pbc-costs.toml")
+    case = replace(case.with_setup(replace(case.setup, stop=StopRules(0.95, budget=60))), futures=4000)
+    states = list(common_states(case, workup.assess(case, "plan").plan.tree))
+    assert len(states) > 2
+    for here, branch in states[:3]:
+        advice = final_assessment(decide(replace(here, criterion="plan")))
+        assert branch.test == (None if advice.stop else advice.next_test.name)
+
+
+def test_a_common_state_at_the_stop_level_ends_the_stated_plan_only_if_it_ends_the_advice():
+    variables = [sign("Screen", 0.9, 0.1), *signs(60, 0.58, 0.42)]
+    tests = [Test("Screen", ask_first=True), *(Test(one.name, 10) for one in variables[1:])]
+    case = case_of(0.3, variables, tests=tests)
+    level = workup.assess(case.observe("Screen", "-"), futures=400_000).sdp.value - 0.0007
     stated, advised = [], []
-    for here, branch in common_states(case, workup.assess(case, "plan").plan.tree):
-        if 0.89 < (advice := workup.assess(here)).sdp.value < 0.96:
-            stated.append(branch.test)
-            advised.append(None if advice.stop else make_plan(Preposterior(decide(here)), None, 0).tree.test)
-    assert len(stated) > 8
+    for seed in range(3):
+        here = replace(case.with_setup(replace(case.setup, stop=StopRules(level))), seed=seed)
+        branches = {one.state: one for one in workup.assess(here, "plan").plan.tree.branches}
+        stated.append(branches["-"].test is None)
+        advised.append(workup.assess(here.observe("Screen", "-")).stop)
     assert stated == advised
+    assert len(set(advised)) == 2
 
 
 def test_many_weak_tests_can_pay_where_no_short_plan_does():

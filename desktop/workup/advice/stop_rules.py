@@ -46,6 +46,8 @@ class BeliefStates(Posteriors, Protocol):
     @property
     def sdp(self) -> Floats: ...
     @property
+    def expected_losses(self) -> Floats: ...
+    @property
     def can_cross(self) -> Flags:
         """Whether the rule's `crossed` holds in some future."""
 
@@ -158,8 +160,14 @@ class ProbabilityRule(StopRule):
         return reaches(states.leading + reach, self.level) & ~reaches(states.leading - reach, self.level)
 
     def unclear(self, states: BeliefStates, futures: Indices | int) -> Flags:
-        """Everywhere: a posterior that is a sample's mean can fall on the wrong side."""
-        return np.asarray(True)
+        """A posterior that is a sample's mean can fall on the wrong side, and a rare future may cross."""
+        if self.level is None:
+            least, next_least = np.sort(states.expected_losses, axis=0)[:2]
+            margin = next_least - least  # the distance to the nearest threshold
+        else:
+            margin = np.abs(states.leading - self.level)
+        error = np.sqrt(np.abs(states.leading * (1 - states.leading)) / futures)
+        return np.asarray((margin <= _DOUBT * error + 0.5 / futures) | ~states.can_cross)
 
 
 @dataclass(frozen=True)

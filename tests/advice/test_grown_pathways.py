@@ -1,0 +1,75 @@
+"""A pathway from a plan that is not exact is grown on, and then comes to what the plan states."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import workup
+from small_cases import case_of, sign, threshold
+from workup.advice.limits import LIMITS
+from workup.advice.pathways import from_plan as growing
+from workup.advice.pathways.annotated import annotate
+from workup.model.network import Network, Variable
+from workup.model.roles import Test
+from workup.model.setup import StopRules
+
+RULES = {
+    "sdp": (threshold(0.5), StopRules(0.9)),
+    "posterior": (threshold(0.1, 0.9), StopRules(rule="posterior")),
+    "value": (threshold(0.5), StopRules(rule="value", loss_per_cost=0.004)),
+}
+
+
+def many_signs(rule):
+    variables = [sign(f"T{i}", 0.8 - i / 400, 0.25 + i / 500) for i in range(50)]
+    tests = [Test(variable.name, 1 + i / 20) for i, variable in enumerate(variables)]
+    return replace(case_of(0.4, variables, RULES[rule][0], tests, stop=RULES[rule][1]), futures=1500)
+
+
+def many_diagnoses():
+    chances = np.random.default_rng(0).choice([0.02, 0.8], (40, 16), p=[0.75, 0.25])
+    diagnoses = Variable("D", tuple(f"d{i}" for i in range(16)), (), np.full(16, 1 / 16))
+    findings = [Variable(f"F{i}", ("+", "-"), ("D",), np.c_[p, 1 - p]) for i, p in enumerate(chances)]
+    return workup.new_case(
+        Network([diagnoses, *findings]),
+        decision={"rule": "most-probable", "target": "D"},
+        tests={finding.name: 1 for finding in findings},
+        stop={"rule": "value", "loss_per_cost": 0.02},
+    )
+
+
+def total_of(annotated):
+    setup = annotated.case.setup
+    if setup.stop_rule != "value":
+        return sum(end.share * end.cost for end in annotated.ends)
+    ends = ((end, setup.losses.expected(end.belief).min()) for end in annotated.ends)
+    return sum(end.share * (loss + setup.loss_per_cost * end.cost) for end, loss in ends)
+
+
+@pytest.mark.parametrize("kind", [*RULES, "many diagnoses"])
+def test_under_one_case_in_a_hundred_is_left_open_and_the_total_is_the_plans(kind):
+    case = many_signs(kind) if kind in RULES else many_diagnoses()
+    plan = workup.assess(case, "plan").plan
+    assert not plan.exact
+    assert any(level.unfinished.any() for level in plan.tree.tree.reached)
+    grown = annotate(case, growing.from_plan(plan))
+    assert grown.share_cut + grown.share_unfinished < 0.01
+    assert plan.value.low < total_of(grown) < plan.value.high
+    assert grown.pathway == growing.planned_pathway(case)
+
+
+def test_at_the_limit_of_nodes_the_rarest_branches_are_the_open_ones():
+    case = many_signs("posterior")
+    grown = annotate(case, growing.planned_pathway(case, most_nodes=101))
+    nodes = list(grown.root.walk())
+    assert len(nodes) == 101
+    assert grown.share_cut > 0.01
+    cut = max(node.share for node in nodes if node.pathway.cut)
+    assert cut <= min(node.share for node in nodes if node.test) + 1e-12
+
+
+def test_at_the_limit_of_work_the_command_says_how_much_is_left_open(monkeypatch, tmp_path):
+    monkeypatch.setattr(growing, "LIMITS", replace(LIMITS, pathway_ops=1e6))
+    (remark,) = workup.pathway(many_signs("sdp"), tmp_path / "plan.json").remarks
+    assert "of cases reach a branch that is cut" in remark
