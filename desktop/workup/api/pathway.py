@@ -17,8 +17,7 @@ from workup.formats.pathway_file import PATHWAY_EXTENSION, write_pathway
 from workup.model.errors import WorkupError
 from workup.reports.paper import POSTER_PAPERS, paper_named
 from workup.wording.flowchart import Flowchart
-from workup.wording.numbers import percent
-from workup.wording.pathway import warnings_sentence
+from workup.wording.pathway import open_ends_sentence, warnings_sentence
 
 _DRAWINGS = (".pdf", ".svg", ".html")
 
@@ -80,12 +79,13 @@ def pathway(
     if guideline and case.findings:  # the model would no longer open
         refuse_to_overwrite(guideline, output, "model's guideline")
     case = case if seed is None else replace(case, seed=seed)
-    name, chosen = ("", planned_pathway(case)) if pathway is None else pathway_named(pathway, case)
+    drawn = extension != PATHWAY_EXTENSION
+    name, chosen = (
+        ("", planned_pathway(case, drawn=drawn)) if pathway is None else pathway_named(pathway, case)
+    )
     annotated = annotate(case, chosen)
-    left = annotated.share_cut + annotated.share_unfinished
-    remark = f"{percent(left)} of cases reach a branch that is cut or unfinished, where the rule decides."
-    remarks = tuple(filter(None, [remark if left else "", warnings_sentence(annotated)]))
-    if extension == PATHWAY_EXTENSION:
+    remarks = tuple(filter(None, [open_ends_sentence(annotated), warnings_sentence(annotated)]))
+    if not drawn:
         return Written(output, write_pathway(annotated, output, case if pathway is None else None), remarks)
     start_qt()
     from workup.reports.pathway import poster_drawing  # late, since it needs Qt

@@ -75,6 +75,13 @@ def _must_not_miss(setup: Setup, box: Box) -> str:
     return f"{MUST_NOT_MISS}: {'; '.join(figures)}" if figures else ""
 
 
+def open_ends_sentence(annotated: Annotated) -> str:
+    """Empty where every branch is worked out to its end."""
+    if not (left := annotated.share_cut + annotated.share_unfinished):
+        return ""
+    return f"{percent(left)} of cases reach a branch that is cut or unfinished, where the rule decides."
+
+
 def warnings_sentence(annotated: Annotated) -> str:
     """Counts the ends that are out of sight too. Empty if none has a warning."""
     if not (share := annotated.share_warned):

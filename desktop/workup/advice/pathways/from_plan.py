@@ -21,20 +21,24 @@ from workup.model.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, Pathway
 
 MAY_STAY_OPEN = 0.01
 """A sampled plan's pathway grows until a smaller share of the cases is left open."""
+_MOST_DRAWN = 2000
 _NEGLIGIBLE = 1e-9
 _ALIKE, _MOST_AT_ONCE = 8, 256
 """Nodes are looked below together if their shares are within this factor, and up to this many."""
 
 
-def planned_pathway(case: Case, most_nodes: int = MOST_NODES) -> Pathway:
-    """Makes the case's plan first. Where no test has a bearing, the pathway is the decision now."""
+def planned_pathway(case: Case, most_nodes: int = MOST_NODES, drawn: bool = False) -> Pathway:
+    """Makes the case's plan first. Where no test has a bearing, the pathway is the decision now.
+
+    A pathway that is only to be `drawn` grows beyond the plan's tree no further than a drawing can show.
+    """
     steps = assessments(decide(case), PLAN, interim=False, warnings=False)
     assessment = next(step for step in steps if not step.awaits_plan)
     if assessment.no_plan:
         raise TooLarge(assessment.no_plan)
-    return (
-        from_plan(assessment.plan, most_nodes) if assessment.plan else Pathway(decision=assessment.decision)
-    )
+    if not (plan := assessment.plan):
+        return Pathway(decision=assessment.decision)
+    return from_plan(plan, min(most_nodes, _MOST_DRAWN) if drawn and plan.beyond else most_nodes)
 
 
 def from_plan(plan: Plan, most_nodes: int = MOST_NODES, least_share: float = _NEGLIGIBLE) -> Pathway:
