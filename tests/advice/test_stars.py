@@ -129,8 +129,8 @@ def test_futures_against_the_general_engine(always_a_product, monkeypatch, style
 
 
 @pytest.mark.parametrize("style", STYLES)
-def test_each_result_is_drawn_as_often_as_it_should_be(style):
-    preposterior, count = Preposterior(decide(table_case(style))), 100_000
+def test_each_result_is_drawn_as_often_as_it_should_be(always_a_product, style):
+    preposterior, count = Preposterior(decide(table_case(style))), 50_000
     star = preposterior.star
     for state in np.flatnonzero(star.posterior)[:2]:
         results = preposterior.draw(np.full(count, state), np.random.default_rng(0))

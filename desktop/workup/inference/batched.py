@@ -24,7 +24,7 @@ from workup.model.arrays import Flags, Floats, Indices
 
 _CHUNK_ENTRIES = 3 << 18
 """Entries in a chunk's widest table. More overflow the cache, and fewer make threads wait for the GIL."""
-_BATCH_ENTRIES = 1 << 22
+_BATCH_ENTRIES = 1 << 23
 _WIDE = 4_000
 """Above this many ops for each future, a contraction tree can be quicker than buckets with a batch axis."""
 _WORTH_PLANNING = 2e7

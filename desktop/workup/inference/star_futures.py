@@ -23,7 +23,10 @@ _SPARSE = 8
 """A sparse product is quicker when at most one mark in this many is set."""
 _WORTH_SPARSE = 10_000
 """With fewer entries in the table, a sparse product saves less than importing it takes."""
+_FEW_STATES = 8
+"""Up to here, comparing every draw with each state's limit is quicker than bisecting."""
 _FEW_GROUPS = 32
+"""Up to here, futures are summed by group in a dense product."""
 _MATRIX_SPEED = 16
 """Multiplications of a dense product that take as long as touching one entry."""
 _CHUNK_ENTRIES = 1 << 19
@@ -38,21 +41,22 @@ class StarFutures:
 
     def __init__(self, star: Star) -> None:
         self._star, self._firsts = star, star.starts[:-1]
-        self._tests = np.repeat(np.arange(len(star.sizes)), star.sizes)
+        self._tests = tests = np.repeat(np.arange(len(star.sizes)), star.sizes)
         """The test of each outcome."""
+        states = np.arange(len(tests)) - self._firsts[tests]
+        self._states = states.astype(np.min_scalar_type(star.sizes.max()))
+        """The state of each outcome."""
         chances = np.einsum("oh,h->o", star.likelihoods, star.posterior)
-        # Rounded, so that equally likely results are ordered alike on every machine.
-        self._order = np.lexsort([-chances.round(9), self._tests])
-        """The outcomes, with each test's usual one first."""
-        self._usual = self._order[self._firsts]
+        # Rounded, so that the same one of two equally likely results is the usual one on every machine.
+        self._usual = np.lexsort([-chances.round(9), tests])[self._firsts]
+        self._order = self._firsts[tests] + (states[self._usual][tests] + states) % star.sizes[tests]
+        """The outcomes, with each test's rotated so that its usual one is first."""
         self._unusual = np.delete(self._order, self._firsts)
         """The outcomes that have a mark."""
-        self._states = np.arange(len(chances)) - self._firsts[self._tests]
-        self._states = self._states.astype(np.min_scalar_type(star.sizes.max()))
-        self._marks = np.zeros(len(chances), dtype=np.int32)
-        self._marks[self._unusual] = np.arange(len(self._unusual))
-        hub, marks, set_marks = len(star.posterior), len(self._unusual), chances[self._unusual].sum()
-        self.marks = marks
+        self.marks = marks = len(self._unusual)
+        self._mark_of = np.zeros(len(tests), dtype=np.int32)
+        self._mark_of[self._unusual] = np.arange(marks)
+        hub, set_marks = len(star.posterior), chances[self._unusual].sum()
         self._sparse = hub * marks >= _WORTH_SPARSE and set_marks * _SPARSE <= marks
         products = set_marks if self._sparse else marks / _MATRIX_SPEED
         entries = 0 if star.entries is None else len(star.entries)
@@ -80,11 +84,16 @@ class StarFutures:
         """Inverse transform sampling. 8 random bits settle most draws, and the others get 32 more."""
         raw = np.asarray(rng.bit_generator.random_raw(-(-results.size // 8)))
         bits = raw.view(np.uint8)[: results.size].reshape(results.shape)
-        limits = self._first_bits.take(hub_states, axis=0)
-        unusual, open_ = bits > limits, bits == limits
-        np.bitwise_xor(unusual.view(np.uint8), self._states[self._usual], out=results)
-        if (many := self._star.sizes > 2).any():
-            open_ |= unusual & many
+        passed, open_ = np.zeros_like(results), np.zeros(results.shape, dtype=bool)
+        for of_hub in self._first_bits:
+            limits = of_hub.take(hub_states, axis=0)
+            passed += (bits > limits).view(np.uint8)
+            open_ |= bits == limits
+        sizes, usual = self._star.sizes.astype(results.dtype), self._states[self._usual]
+        if (longer := sizes - 1 > len(self._first_bits)).any():
+            open_ |= (passed == len(self._first_bits)) & longer
+        np.add(passed, usual, out=results)
+        results -= (passed >= sizes - usual).view(np.uint8) * sizes
         places = np.flatnonzero(open_)
         futures, tests = np.divmod(places, results.shape[1])
         uniform = (pick(bits.reshape(-1), places) + rng.integers(1 << 32, size=len(places)) / (1 << 32)) / 256
@@ -107,8 +116,12 @@ class StarFutures:
 
     @cached_property
     def _first_bits(self) -> Indices:
-        """The first 8 bits of each usual result's chance: (hub states, tests)."""
-        return np.minimum(self._running[self._firsts] * 256, 255).astype(np.uint8).T.copy()
+        """The first 8 bits of each test's first few `_running` chances: (few, hub states, tests)."""
+        few = 1 if self._sparse else min(self._star.sizes.max() - 1, _FEW_STATES)
+        rows = (np.minimum(self._firsts + place, self._star.starts[1:] - 1) for place in range(few))
+        return np.array(
+            [np.minimum(self._running[row] * 256, 255).astype(np.uint8).T for row in rows], order="C"
+        )
 
     def _marked(self, results: Indices) -> Any:
         """A row of marks for each future, as a sparse or a dense matrix."""
@@ -120,7 +133,7 @@ class StarFutures:
         places = np.flatnonzero(rows != self._states[self._usual])
         outcomes = pick(self._firsts, places % rows.shape[1]) + pick(rows.reshape(-1), places)
         starts = np.searchsorted(places, np.arange(len(rows) + 1) * rows.shape[1])
-        return _sparse(np.ones(len(places)), pick(self._marks, outcomes), starts, len(self._unusual))
+        return _sparse(np.ones(len(places)), pick(self._mark_of, outcomes), starts, len(self._unusual))
 
     def _linear(self, table: Floats) -> tuple[Floats, Floats]:
         """Slopes and an intercept that give, from a future's marks, the sum of its outcomes' rows."""
