@@ -45,7 +45,7 @@ class Reading:
 
 def reading_of(built: Built, kind: TableKind) -> Reading:
     setup, tests = built.setup, building.summary_of_tests(built.setup, kind)
-    if kind not in (TableKind.KNOWLEDGE, TableKind.HYPOTHESES):
+    if kind not in (TableKind.KNOWLEDGE, TableKind.HYPOTHESES) or setup.diagnosis is None:
         return Reading(built, kind, tests)
     found = isolation(setup)
     sentences = tuple(isolation_sentences(setup, found)) if found else ()
