@@ -12,6 +12,8 @@ from workup.model.arrays import share_of
 from workup.model.labels import first_few
 from workup.wording.numbers import percent
 
+_MANY_STATES = 30
+
 
 @dataclass(frozen=True)
 class Marginals(Result):
@@ -30,12 +32,21 @@ class Marginals(Result):
         rows = [
             ["" if index else name, state, percent(probability, decimals=2)]
             for name, states in self.posterior.items()
-            for index, (state, probability) in enumerate(states.items())
+            for index, (state, probability) in enumerate(_shown(states, len(self.posterior) == 1))
         ]
         return [PrintedTable(["Variable", "State", "Probability"], rows, numeric=[2])]
 
     def __repr__(self) -> str:
         return f"Marginals({first_few(list(self.posterior))})"
+
+
+def _shown(states: dict[str, float], is_alone: bool) -> list[tuple[str, float]]:
+    """Many states are sorted. Beside other variables, the less likely ones are summed."""
+    if len(states) <= _MANY_STATES:
+        return list(states.items())
+    ranked = sorted(states.items(), key=lambda pair: -pair[1])
+    first, rest = ranked[: _MANY_STATES // 2], ranked[_MANY_STATES // 2 :]
+    return ranked if is_alone else [*first, (f"{len(rest):,} others", sum(share for _, share in rest))]
 
 
 def marginals(

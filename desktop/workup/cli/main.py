@@ -8,6 +8,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
+import msgspec
+
 import workup
 from workup.api.case import notes
 from workup.cli.commands import COMMANDS
@@ -50,7 +52,8 @@ def run(options: Namespace) -> int:
     try:
         result = command.run(**keywords)
         if as_json:
-            print(json.dumps(result.to_dict(), indent=2, allow_nan=False))
+            # The standard library indents in Python, which is five times slower.
+            print(msgspec.json.format(json.dumps(result.to_dict(), allow_nan=False)))
         else:
             command.show(result)
         sys.stdout.flush()

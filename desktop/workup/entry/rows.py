@@ -1,15 +1,17 @@
 """Which variable of a setup each column of a table gives."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from workup.entry.checklists import read_item_columns
-from workup.entry.column_reader import ColumnReader, fitting, variables_under
+from workup.entry.column_reader import ColumnReader, variables_under
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
 from workup.tables.counts import count_column
-from workup.tables.table import InvalidTable, Table
+from workup.tables.table import InvalidTable, Table, key
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,19 @@ class Columns:
 
 def variables_named(text: str, network: Network) -> list[Variable]:
     """The variable with exactly this name, or else all whose name or label reads like it."""
-    spellings = [(v.name, v.label, v.short_label, f"{v.label} {v.unit}") for v in network.visible]
-    return [network.visible[i] for i in fitting(text, spellings)]
+    if text in network and not network[text].auxiliary:
+        return [network[text]]
+    return list(_by_key(network).get(key(text), ()))
+
+
+@lru_cache(maxsize=1)
+def _by_key(network: Network) -> dict[str, list[Variable]]:
+    """Kept for the latest network, since a table may have thousands of headings to look up."""
+    found = defaultdict(list)
+    for v in network.visible:
+        for spelling in set(map(key, (v.name, v.label, v.short_label, f"{v.label} {v.unit}"))):
+            found[spelling].append(v)
+    return found
 
 
 def match_columns(setup: Setup, table: Table, diagnoses_suffice: bool = False) -> Columns:

@@ -124,8 +124,14 @@ def _size(target: Variable) -> float:
 
 def _differ(counts: Indices, shares: Floats, size: float) -> bool:
     """An exact test of each diagnosis's count, with Bonferroni's correction. `size` is the prior's."""
-    from scipy.stats import betabinom, binom
+    from scipy.special import bdtr, bdtrc
 
     cases = counts.sum()
-    law = binom(cases, shares) if math.isinf(size) else betabinom(cases, size * shares, size * (1 - shares))
-    return bool(np.minimum(law.cdf(counts), law.sf(counts - 1)).min() * len(counts) < _BY_CHANCE)
+    if math.isinf(size):
+        tails = bdtr(counts, cases, shares), bdtrc(counts - 1, cases, shares)
+    else:
+        from scipy.stats import betabinom  # which takes a second to import
+
+        law = betabinom(cases, size * shares, size * (1 - shares))
+        tails = law.cdf(counts), law.sf(counts - 1)
+    return bool(np.minimum(*tails).min() * len(counts) < _BY_CHANCE)

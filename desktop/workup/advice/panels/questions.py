@@ -22,6 +22,12 @@ from workup.model.errors import WorkupError, check_seed
 
 _MARGIN = 2
 """Standard errors by which a search on a sample aims high, since it favours panels that were lucky there."""
+_EXTENSIONS = 2
+"""How often a panel that misses its level on the case's own sample is grown further."""
+_PRUNING_ENTRIES = 1e9
+"""Tests × futures × actions. Past it, dropping tests one by one from the full set takes minutes."""
+_SEARCH_ENTRIES = 800_000
+"""Futures × actions in the sample of a search, which is therefore smaller past 100 actions."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +111,11 @@ class Panels:
         search = Search(futures, candidates)
         margin = 0 if futures.exact else _MARGIN * math.sqrt(level * (1 - level) / len(futures))
         panel = self._found(search.run(replace(goal, level=min(level + margin, 1))))
-        if not goal.met_by(panel.esdp.high):
+        for _ in range(_EXTENSIONS):
+            if not goal.met_by(panel.esdp.high):
+                panel = self._found(search.extend(panel.tests, level - panel.esdp.value + margin / 2))
+        entries = len(candidates) * len(self._futures) * len(self.case.setup.losses.actions)
+        if not goal.met_by(panel.esdp.high) and entries <= _PRUNING_ENTRIES:
             # The search's sample misled it, so start from all the tests, which miss no future.
             pruned = self._found(Search(self._futures, candidates).prune(candidates, goal))
             return max(panel, pruned, key=lambda found: found.esdp.value)
@@ -169,7 +179,8 @@ class Panels:
         most = self._limits.panel_search_futures
         if self._futures.exact and len(self._futures) <= 4 * most:
             return self._futures
-        count = min(self.case.futures or DEFAULT_FUTURES, most)
+        affordable = max(_SEARCH_ENTRIES // len(self.case.setup.losses.actions), most // 8)
+        count = min(self.case.futures or DEFAULT_FUTURES, most, affordable)
         return sample(self._preposterior, count, self.case.seed, Stream.SEARCH)
 
 

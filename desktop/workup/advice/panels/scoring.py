@@ -48,7 +48,7 @@ class IndependentTests:
             first, *changed = sorted(tests)
             self._sum = self._of(first)
         for test in changed:
-            self._sum = self._sum + self._of(test) if test in tests else self._sum - self._of(test)
+            (np.add if test in tests else np.subtract)(self._sum, self._of(test), out=self._sum)
         self._summed = tests
         return self._sum
 
@@ -125,8 +125,9 @@ class PanelFutures:
         for part, expected in parts:
             actions[part] = losses.choose(expected)
             voi += float((expected[current.action] - expected.min(axis=0)) @ probabilities[part])
-            moved = (expected - current.expected_losses[:, None]) / (losses.span or 1)
-            spread += float((moved**2).sum(axis=0) @ probabilities[part])
+            moved = expected - current.expected_losses[:, None]
+            moved /= losses.span or 1
+            spread += float(np.einsum("af,af->f", moved, moved) @ probabilities[part])
         stands = (actions if cells is None else actions[cells]) == self.finals
         esdp = float(share(self.weights @ stands, self.weights @ ~stands))
         return PanelScore(esdp, voi if voi > 1e-13 * losses.span else 0.0, spread), stands
@@ -142,8 +143,10 @@ class PanelFutures:
             return None
         others = () if len(added) == len(tests) else tuple(test for test in tests if test not in added)
         logs = self._log_beliefs(others) + self._independent.log_likelihoods(added)
-        beliefs = np.exp(logs - logs.max(axis=0))
-        return preposterior.losses.expected(beliefs / beliefs.sum(axis=0))
+        logs -= logs.max(axis=0)
+        beliefs = np.exp(logs, out=logs)
+        beliefs /= beliefs.sum(axis=0)
+        return preposterior.losses.expected(beliefs)
 
     @cached_property
     def _independent(self) -> IndependentTests:

@@ -17,6 +17,8 @@ _PAIRS = 8
 _SHORTLIST = 8
 """Additions weighed at each step of growth. The rest wait with the gain they last showed."""
 _FEWEST_EXCHANGES, _MOST_EXCHANGES = 150, 800
+_THOROUGH_ENTRIES = 6e8
+"""Panels weighed × futures × actions. Past it, a search adds several tests a step and starts nothing new."""
 
 
 class Search:
@@ -28,21 +30,34 @@ class Search:
     def run(self, goal: Goal) -> Tests:
         self._grow((), goal, lambda score: score.esdp)
         # Expected SDP is flat until some result changes the decision, so a smooth measure gets a turn.
-        self._grow((), goal, lambda score: score.spread)
+        if not (self._is_hurried and goal.met_by(self._score(self._best(goal)).esdp)):
+            self._grow((), goal, lambda score: score.spread)
         # A pair may be a poor buy itself, and yet open the way for further tests.
         for pair in [move for move in self._moves if len(move) == 2 and goal.affords(move)][:1]:
-            self._grow(self._joined((), pair), goal, lambda score: score.spread)
+            if not self._is_hurried:
+                self._grow(self._joined((), pair), goal, lambda score: score.spread)
         if goal.affords(self._all) and not goal.met_by(self._score(self._best(goal)).esdp):
             self.prune(self._all, goal)
         preposterior = self._futures.preposterior
         affordable = int(preposterior.limits.exchange_ops / (preposterior.solver.ops * len(self._futures)))
         limit = len(self._scores) + min(max(affordable, _FEWEST_EXCHANGES), _MOST_EXCHANGES)
         best, tried = self._best(goal), set()
-        while best not in tried and len(self._scores) < limit:
+        while best not in tried and len(self._scores) < limit and not self._is_hurried:
             tried.add(best)
             self._exchange(best, goal, limit)
             best = self._best(goal)
         return self.prune(best, goal)
+
+    def extend(self, tests: Tests, gain: float) -> Tests:
+        """The panel with the tests that raise its expected SDP by this much, as far as any do."""
+        goal = Goal(self._case, level=min(self._score(tests).esdp + gain, 1))
+        return self._grow(tests, goal, lambda score: score.esdp + 0.1 * score.spread)
+
+    @property
+    def _is_hurried(self) -> bool:
+        return (
+            len(self._scores) * len(self._futures) * len(self._case.setup.losses.actions) > _THOROUGH_ENTRIES
+        )
 
     def prune(self, tests: Tests, goal: Goal) -> Tests:
         """Drops tests, dearest first, until none can go without a loss to the goal."""
@@ -62,10 +77,10 @@ class Search:
             # One dear test may give way to several cheap ones.
             within = replace(goal, budget=cost if met else goal.budget)
             self._grow(rest, within, lambda score: score.esdp + 0.1 * score.spread)
-            if len(self._scores) >= limit or self._best(goal) != tests:
+            if len(self._scores) >= limit or self._is_hurried or self._best(goal) != tests:
                 return
 
-    def _grow(self, tests: Tests, goal: Goal, measure: Callable[[PanelScore], float]) -> None:
+    def _grow(self, tests: Tests, goal: Goal, measure: Callable[[PanelScore], float]) -> Tests:
         """Adds what gains most for its cost. The first step weighs every addition."""
         rates = dict.fromkeys(self._moves, math.inf)
         while not goal.met_by((now := self._score(tests)).esdp) and now.esdp < 1:
@@ -80,8 +95,12 @@ class Search:
                 rates[move] = gain / max(goal.cost(more) - cost, SLACK) if gain > SLACK else 0.0
                 weighed[move] = more
             if not any(rates[move] > 0 for move in weighed):
-                return
-            tests = weighed[max(weighed, key=lambda move: rates[move])]
+                break
+            ranked = sorted((move for move in weighed if rates[move] > 0), key=lambda move: -rates[move])
+            for move in ranked[: _SHORTLIST // 2 if self._is_hurried else 1]:
+                if goal.affords(more := self._joined(tests, move)):
+                    tests = more
+        return tests
 
     @cached_property
     def _moves(self) -> list[Tests]:

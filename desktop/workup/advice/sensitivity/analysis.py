@@ -15,7 +15,11 @@ from workup.advice.sensitivity.figures import Figure, FigureKind, by_plausibilit
 from workup.advice.sensitivity.prices import price_figures
 from workup.advice.sensitivity.tables import entry_figures, ratio_figures
 from workup.advice.sensitivity.values import rule_figures
+from workup.model.errors import TooLarge
 from workup.model.network import Network
+
+MOST_LISTED = 1_000_000
+"""Their JSON takes 130 MB."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +49,11 @@ class Sensitivity:
 
     def _parameters(self) -> Iterator[tuple[str, dict[str, float | None]]]:
         network = self.current.case.setup.network
+        if (entries := sum(variable.cpt.size for variable in network)) > MOST_LISTED:
+            raise TooLarge(
+                f"The model has {entries:,} table entries, and the limit for listing them all is "
+                f"{MOST_LISTED:,}. The summary (without --json) gives those nearest to changing the decision."
+            )
         for variable in network:
             if variable.decision:
                 continue

@@ -1,6 +1,7 @@
 """The grammar that NET and DNE share: blocks of `key = value;`, where a value may be a nested list."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -12,6 +13,9 @@ from workup.formats import limits
 from workup.formats.readers.tokens import NUMBER, Token, Tokens, shown
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork, TooLarge
+
+_ROWS = re.compile(r"(?:\([-+.\deE ]++\)\s*+)++")
+"""Lists of plain numbers, which a large table has by the thousand."""
 
 
 class Value(NamedTuple):
@@ -116,6 +120,10 @@ def _items(tokens: Tokens, key: Token, depth: int) -> list[str]:
             if word != "," or last != "item":
                 items.append("" if word == "," else word)
             last = "," if word == "," else "item"
+        if depth + open_lists < limits.BRACKET_DEPTH and (rows := tokens.scan(_ROWS)):
+            items += rows[0].replace("(", " ").replace(")", " ").split()
+            last = "item"
+            continue
         token = tokens.take()
         if token.is_name or (open_lists and token.is_mark("=|")):  # Hugin's expressions hold these marks
             items.append(token.text)

@@ -1,12 +1,13 @@
-"""BIF and XMLBIF, through pgmpy's writers."""
+"""BIF, and XMLBIF through pgmpy. Its writer of BIF takes half a minute for a million entries."""
 
 import re
 from dataclasses import replace
+from itertools import product
 
 from workup.formats.pgmpy_bridge import require_bayesian, to_pgmpy
-from workup.formats.writers.export import Export, Fit, lost_from, renamed, spelt_out
+from workup.formats.writers.export import Export, Fit, lost_from, renamed, row_texts, spelt_out
 from workup.model.errors import TooLarge
-from workup.model.network import Network
+from workup.model.network import Network, Variable
 
 # aGrUM is the strictest reader of BIF: it takes ASCII words, and as states also whole numbers.
 _UNFIT_FOR_BIF = re.compile(r"[^A-Za-z0-9_.%?-]")
@@ -61,19 +62,34 @@ def _fitted(network: Network, fit: Fit, fit_state: Fit, fit_title: Fit) -> tuple
 def _for_pgmpy(network: Network) -> object:
     pgmpy_network = to_pgmpy(network)
     for variable in network:
-        if variable.name in network.latent:
-            pgmpy_network.nodes[variable.name]["workup"] = (
-                "hidden"  # a property, which other programs pass over
-            )
-        if variable.position:
-            pgmpy_network.nodes[variable.name]["position"] = "({:.10g}, {:.10g})".format(*variable.position)
+        pgmpy_network.nodes[variable.name].update(_properties(network, variable))
     return pgmpy_network
 
 
-def _bif(network: Network) -> str:
-    from pgmpy.readwrite import BIFWriter
+def _properties(network: Network, variable: Variable) -> dict[str, str]:
+    """Other programs pass over those that they do not know."""
+    position = {"position": "({:.10g}, {:.10g})".format(*variable.position)} if variable.position else {}
+    return position | ({"workup": "hidden"} if variable.name in network.latent else {})
 
-    return str(BIFWriter(_for_pgmpy(network)))
+
+def _bif(network: Network) -> str:
+    variables = sorted(network, key=lambda variable: variable.name)
+    blocks = [f"network {network.name or 'unknown'} {{\n}}\n"]
+    for v in variables:
+        properties = "".join(
+            f"    property {key} = {text} ;\n" for key, text in _properties(network, v).items()
+        )
+        states = f"    type discrete [ {len(v.states)} ] {{ {', '.join(v.states)} }};\n"
+        blocks.append(f"variable {v.name} {{\n{states}{properties}}}\n")
+    for v in variables:
+        family, rows = v.name, row_texts(v.cpt, ", ")
+        lines = f"    table {rows[0]} ;\n"
+        if v.parents:
+            family += f" | {', '.join(v.parents)}"
+            labels = map(", ".join, product(*(network[parent].states for parent in v.parents)))
+            lines = "".join(f"    ( {label} ) {row};\n" for label, row in zip(labels, rows, strict=True))
+        blocks.append(f"probability ( {family} ) {{\n{lines}}}\n")
+    return "".join(blocks)
 
 
 def _xmlbif(network: Network) -> str:

@@ -8,8 +8,12 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from workup.formats.readers.intervals import ranges_between
-from workup.model.labels import labels_of_states, remark_on, tidy
+from workup.model.arrays import Floats
+from workup.model.labels import first_few, labels_of_states, remark_on, tidy
 from workup.model.network import Network, Utility, Variable
 from workup.model.roles import Roles
 
@@ -17,6 +21,7 @@ Fit = Callable[[str], str]
 
 _SIGNS = {"<=": "le_", ">=": "ge_", "≤": "le_", "≥": "ge_", "<": "lt_", ">": "gt_", "+": "_plus", "ß": "ss"}
 
+_MOST_RENAMES = 10
 _MARGIN = 80
 _COLUMN, _ROW = 170, 110
 
@@ -47,10 +52,18 @@ def renamed(network: Network, fit: Fit, fit_state: Fit) -> tuple[Network, list[s
     """The network with valid names and its old labels, and a remark on each change."""
     names = _fitting((one.name for one in (*network.visible, *network, *network.utilities)), fit)
     states = {variable.name: _fitting(variable.states, fit_state) for variable in network}
-    remarks = [f"The variable “{old}” is written as “{new}”." for old, new in names.items() if old != new]
-    for name, fitting in states.items():
-        if changes := [f"“{old}” as “{new}”" for old, new in fitting.items() if old != new]:
-            remarks.append(f"States of {name} are renamed: {', '.join(changes)}.")
+    of_variables = [
+        f"The variable “{old}” is written as “{new}”." for old, new in names.items() if old != new
+    ]
+    of_states = [
+        f"States of {name} are renamed: {first_few(changes)}."
+        for name, fitting in states.items()
+        if (changes := [f"“{old}” as “{new}”" for old, new in fitting.items() if old != new])
+    ]
+    remarks = [
+        *_first_of(of_variables, "{:,} more variables are renamed likewise."),
+        *_first_of(of_states, "So are states of {:,} more variables."),
+    ]
 
     def each(old: Iterable[str]) -> tuple[str, ...]:
         return tuple(names[name] for name in old)
@@ -71,6 +84,11 @@ def renamed(network: Network, fit: Fit, fit_state: Fit) -> tuple[Network, list[s
         tuple(replace(test, name=names[test.name]) for test in network.roles.tests),
     )
     return Network(variables, network.name, utilities, roles, comment=network.comment), remarks
+
+
+def _first_of(remarks: list[str], on_the_rest: str) -> list[str]:
+    rest = len(remarks) - _MOST_RENAMES
+    return [*remarks[:_MOST_RENAMES], on_the_rest.format(rest)] if rest > 1 else remarks
 
 
 def lost_from(network: Network, kept: Collection[str] = ()) -> list[str]:
@@ -105,9 +123,21 @@ def has_state_labels(variable: Variable) -> bool:
     return variable.state_labels != labels_of_states(variable.states)
 
 
-def numbers(values: Iterable[float]) -> str:
+def numbers(values: ArrayLike) -> str:
     """Each with the fewest digits that read back exactly. SamIam takes no plus sign in an exponent."""
-    return " ".join(repr(float(value)).removesuffix(".0").replace("+", "") for value in values)
+    return " ".join(_texts(values))
+
+
+def row_texts(table: Floats, separator: str = " ") -> list[str]:
+    """Each row along the last axis, written like `numbers`."""
+    return list(map(separator.join, zip(*[iter(_texts(table))] * table.shape[-1], strict=True)))
+
+
+def _texts(values: ArrayLike) -> list[str]:
+    """A large table holds few different values, so each is spelt once."""
+    different, places = np.unique(np.asarray(values, dtype=float).ravel(), return_inverse=True)
+    texts = [repr(value).removesuffix(".0").replace("+", "") for value in different.tolist()]
+    return list(np.array(texts, dtype=object)[places])
 
 
 def boundaries(variable: Variable) -> list[float]:

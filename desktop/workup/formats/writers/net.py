@@ -18,6 +18,7 @@ from workup.formats.writers.export import (
     numbers,
     positions,
     renamed,
+    row_texts,
 )
 from workup.model.arrays import Floats
 from workup.model.labels import remark_on
@@ -105,7 +106,10 @@ def _block(header: str, fields: Mapping[str, str]) -> str:
 
 
 def _nested(table: Floats) -> str:
-    return "(" + (numbers(table) if table.ndim == 1 else "\n        ".join(map(_nested, table))) + ")"
+    if table.ndim == 1:
+        return f"({numbers(table)})"
+    rows = map(_nested, table) if table.ndim > 2 else map("({})".format, row_texts(table))
+    return "(" + "\n        ".join(rows) + ")"
 
 
 def _texts(texts: Mapping[str, str]) -> dict[str, str]:

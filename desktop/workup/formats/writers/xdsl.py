@@ -35,7 +35,7 @@ def write_xdsl(network: Network) -> Export:
     for utility in fitted.utilities:
         node = SubElement(nodes, "utility", id=utility.name)
         _add_text(node, "parents", " ".join(utility.parents))
-        _add_text(node, "utilities", numbers(utility.table.flat))
+        _add_text(node, "utilities", numbers(utility.table))
     if tests:
         costs = SubElement(root, "observationcost")
         for test in tests.values():
@@ -62,7 +62,7 @@ def _add_variable(
     _add_text(node, "intervals", numbers(boundaries(variable)).replace("inf", "INF"))
     _add_text(node, "parents", " ".join((*variable.parents, *variable.informational_parents)))
     if not variable.decision:
-        _add_text(node, "probabilities", numbers(variable.cpt.flat))
+        _add_text(node, "probabilities", numbers(variable.cpt))
     properties = {UNIT: variable.unit, HIDDEN: "true" * variable.auxiliary}
     properties |= {STATE_LABEL + state: label for state, label in _state_labels(variable).items()}
     for key, text in properties.items():

@@ -6,6 +6,7 @@ pgmpy's EM drops every case that has a missing value, so the E-step uses `Infere
 import math
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,13 +14,16 @@ from workup.inference.cancelling import checkpoint
 from workup.inference.engine import Inference
 from workup.inference.partial_results import NOT_DONE
 from workup.learning.updating.new_cases import NewCases
-from workup.model.arrays import Flags, Floats
+from workup.model.arrays import Flags, Floats, Indices
+from workup.model.errors import TooLarge
 from workup.model.network import Network
 
 MOST_ROUNDS = 300
 _TOLERANCE = 1e-6
 """EM has converged when no entry changes by this much in a round."""
 _ENTRIES_AT_ONCE = 1 << 22
+MOST_INFERRED = 500_000_000
+"""Table entries times the cases that need inference. A round of EM then takes about half a minute."""
 _SHARE_OF_WORK = 0.9
 """Of a whole update. The new sample sizes take the rest."""
 
@@ -33,19 +37,46 @@ class Expectation:
     relevant: Mapping[str, Flags]
     """For each variable that is updated, a (cases,) mask: see `relevant_cases`."""
 
-    def posteriors(self) -> Iterator[tuple[Floats, dict[str, Floats]]]:
+    @cached_property
+    def incomplete(self) -> Flags:
+        """(cases,): those that lack a value in some family to which they are relevant."""
+        lacking = np.zeros(len(self.cases.times), dtype=bool)
+        for name, relevant in self.relevant.items():
+            lacking |= relevant & (self._family_results(name) == NOT_DONE).any(axis=0)
+        return lacking
+
+    @cached_property
+    def _results(self) -> dict[str, Indices]:
+        return dict(zip(self.cases.names, self.cases.results.T, strict=True))
+
+    def _family_results(self, name: str) -> Indices:
+        """Shaped (parents and the variable, cases)."""
+        none = np.full(len(self.cases.times), NOT_DONE)
+        return np.array([self._results.get(one, none) for one in (*self.network[name].parents, name)])
+
+    def complete_counts(self) -> dict[str, Floats]:
+        """The counts of the cases that are not `incomplete`, which need no inference."""
+        counts = {}
+        for name, relevant in self.relevant.items():
+            counts[name], these = np.zeros(self.network[name].cpt.shape), relevant & ~self.incomplete
+            np.add.at(counts[name], tuple(self._family_results(name)[:, these]), self.cases.times[these])
+        return counts
+
+    def posteriors(self, among: Flags) -> Iterator[tuple[Floats, dict[str, Floats]]]:
         """Yields batches: the cases' counts (cases,), and each family's posterior (rows, states, cases).
 
-        The posterior is zero for a case that is not relevant to the table.
+        `among` marks the cases to take. The posterior is zero for a case that is not relevant to the table.
         """
+        if not len(places := np.flatnonzero(among)):
+            return
         variables = [self.network[name] for name in self.relevant]
         families = [(*variable.parents, variable.name) for variable in variables]
-        engine = Inference(self.network).over_partial_results(families, self.cases.names)
         ends = np.cumsum([variable.cpt.size for variable in variables])
+        engine = Inference(self.network).over_partial_results(families, self.cases.names)
         at_once = max(1, _ENTRIES_AT_ONCE // int(ends[-1]))
-        for start in range(0, len(self.cases.times), at_once):
+        for start in range(0, len(places), at_once):
             checkpoint()
-            part = slice(start, start + at_once)
+            part = places[start : start + at_once]
             beliefs = np.split(engine.solve(self.cases.results[part])[0], ends[:-1])
             tables = {
                 v.name: belief.reshape(-1, len(v.states), belief.shape[1]) * self.relevant[v.name][part]
@@ -55,8 +86,8 @@ class Expectation:
 
     def counts(self) -> dict[str, Floats]:
         """The expected counts, shaped like the tables."""
-        counts = {name: np.zeros(self.network[name].cpt.shape) for name in self.relevant}
-        for times, tables in self.posteriors():
+        counts = self.complete_counts()
+        for times, tables in self.posteriors(self.incomplete):
             for name, posterior in tables.items():
                 counts[name] += (posterior @ times).reshape(counts[name].shape)
         return counts
@@ -80,11 +111,18 @@ def fit_by_em(
     A row becomes (n × old + expected counts) / (n + their sum), until the counts are those of the new rows.
     """
     old, now, done = start.network, start, 0.0
+    entries, lacking = sum(old[name].cpt.size for name in sizes), int(start.incomplete.sum())
+    if entries * lacking > MOST_INFERRED:
+        raise TooLarge(
+            f"{lacking:,} different cases lack a diagnosis or another value that their findings depend on. "
+            f"For tables of {entries:,} entries the limit is {MOST_INFERRED // entries:,}. Leave out those "
+            "cases, or some tables (--leave)."
+        )
     for rounds in range(1, MOST_ROUNDS + 1):
         tables = {name: _m_step(old[name].cpt, sizes[name], n) for name, n in now.counts().items()}
         change = max(np.abs(table - now.network[name].cpt).max() for name, table in tables.items())
         now = replace(now, network=old.with_variables(replace(old[n], cpt=t) for n, t in tables.items()))
-        if change < _TOLERANCE:
+        if change < _TOLERANCE or not lacking:
             return now, True
         # EM gains about the same number of digits in each round.
         done = max(done, rounds / MOST_ROUNDS, math.log(change, _TOLERANCE) ** 2)

@@ -20,9 +20,9 @@ _ROUNDING = 1e-9
 
 def gained_sizes(expectation: Expectation, sizes: Mapping[str, Floats]) -> dict[str, Floats]:
     """Shaped like `sizes`. Each gain lies between the row's fully observed cases and its expected count."""
-    shown = {name: np.zeros(size.size) for name, size in sizes.items()}
-    expected = {name: np.zeros(size.size) for name, size in sizes.items()}
-    for times, tables in expectation.posteriors():
+    shown = {name: counts.sum(axis=-1).ravel() for name, counts in expectation.complete_counts().items()}
+    expected = {name: counts.copy() for name, counts in shown.items()}
+    for times, tables in expectation.posteriors(expectation.incomplete):
         for name, posterior in tables.items():
             shown[name] += (posterior.max(axis=1) > 1 - _ROUNDING) @ times
             expected[name] += posterior.sum(axis=1) @ times
@@ -36,7 +36,7 @@ def gained_sizes(expectation: Expectation, sizes: Mapping[str, Floats]) -> dict[
         tables = {name: _rows_of(expectation, name)[these] for name, these in rows.items()}
         priors = {name: sizes[name].ravel()[these] for name, these in rows.items()}
         precision = np.diag(np.concatenate([priors[name].repeat(t.shape[1]) for name, t in tables.items()]))
-        for times, posteriors in expectation.posteriors():
+        for times, posteriors in expectation.posteriors(np.ones_like(expectation.incomplete)):
             scores = np.vstack([_scores(posteriors[name][rows[name]], t) for name, t in tables.items()])
             precision += (scores * times) @ scores.T
         ends = np.cumsum([table.size for table in tables.values()])
