@@ -34,7 +34,10 @@ def frame_table(frame: Any, codes: Iterable[str] = ()) -> Table:
     columns = []
     for _, column in frame.items():
         checkpoint()
-        columns.append(list(map(cell_text, column.array)))
+        if column.dtype == np.float64:  # as `cell_text` would, many times faster
+            columns.append([Numeral(f"{value:.15g}") if value == value else "" for value in column.tolist()])
+        else:
+            columns.append(list(map(cell_text, column.array)))
     body = [(number, trimmed(cells)) for number, cells in enumerate(zip(*columns, strict=True), start=2)]
     header, remarks = trimmed([str(heading) for heading in frame.columns]), []
     if frame.columns.nlevels == 2:

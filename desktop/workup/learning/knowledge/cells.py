@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from enum import IntEnum
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +32,8 @@ MARKS = TICKS | {"•", "●", "■", "*"}
 _WORDS = FREQUENCY_WORDS | {"always": 1.0, "always present": 1.0, "never": 0.0}
 _WORDS |= {f"hp:004028{place}": share for place, share in enumerate(FREQUENCY_WORDS.values())}
 _WORD = re.compile(r"(hp:\d{7}|[a-z ]+?)(?: hp:\d{7}| [<>]?[\d %-]+%|(?<=\d) [a-z ]+)?")
-_PLAIN = re.compile(r"\d+(\.\d+)?(e-\d+)?", re.ASCII)
+_PLAIN = re.compile(r"\d+(?:\.\d+)?(?:e-\d+)?", re.ASCII)
+_PLAIN_COLUMN = re.compile(rf"(?:(?:{_PLAIN.pattern})?\n)*+", re.ASCII)
 _HIGHEST_GRADE = 10
 """Plain numbers that reach no higher could be grades, such as 0 to 5, as well as per cent."""
 
@@ -109,29 +109,19 @@ def read_shares(
     `per_cent` tells for each column whether its heading says so. `against` has, for each row, the row
     of Other that a likelihood ratio in it is against, if there is one.
     """
-    places = {text: place for place, text in enumerate(dict.fromkeys(chain.from_iterable(columns)))}
-    codes = np.array([list(map(places.__getitem__, column)) for column in columns], dtype=np.int32)
 
     def refuse(where: Flags, cause: str) -> None:
         if where.any():
             column, row = map(int, np.argwhere(where)[0])
             raise refusal(column, row, cause.replace("{}", f"“{columns[column][row]}”"))
 
-    read = np.empty((len(places), 3))
-    for text, place in places.items():
-        checkpoint()
-        try:
-            read[place] = read_cell("" if is_ratio(text) else text)
-        except UnreadableNumber as error:
-            refuse(codes == place, str(error))
-    values, forms, sizes = (part[codes] for part in read.T)
+    values, forms, sizes, ratios = _read_columns(columns, refusal)
     plain = forms == Notation.PLAIN
     refuse(plain & (values > 100), "{} is more than 100%. Write a count with its total, as in 120/400.")
     headed = plain & np.array(per_cent or [False] * len(columns))[:, None]
     unsigned = plain & ~headed
     in_per_cent = _are_per_cent(np.where(unsigned, values, 0), (forms == Notation.PER_CENT).any(), refuse)
     values[plain if in_per_cent else headed] /= 100
-    ratios = np.array([is_ratio(text) for text in places], dtype=bool)[codes]
     for column in np.flatnonzero(ratios.any(axis=1)).tolist():
         texts = {row: columns[column][row] for row in np.flatnonzero(ratios[column]).tolist()}
         try:
@@ -143,6 +133,29 @@ def read_shares(
         (forms == Notation.WORD).any()
     )
     return Shares(values.round(15), sizes, tuple(remarks))
+
+
+def _read_columns(columns: Sequence[Sequence[str]], refusal: Refusal) -> Floats:
+    """Each cell's value, notation and sample size, and 1 if it is a likelihood ratio: (4, columns, rows)."""
+    read = np.zeros((4, len(columns), len(columns[0]) if columns else 0))
+    known: dict[str, tuple[float, ...]] = {}
+    for column, cells in enumerate(columns):
+        checkpoint()
+        lines = "\n".join(cells) + "\n"
+        if lines.count("\n") == len(cells) and _PLAIN_COLUMN.fullmatch(lines):  # too many to cache
+            values = np.fromiter((float(cell or "nan") for cell in cells), float)
+            read[0, column], read[2, column] = values, math.inf
+            read[1, column] = np.where(np.isnan(values), Notation.EMPTY, Notation.PLAIN)
+            continue
+        places = {text: place for place, text in enumerate(dict.fromkeys(cells))}
+        for text in places:
+            try:
+                if text not in known:
+                    known[text] = (*read_cell("" if is_ratio(text) else text), is_ratio(text))
+            except UnreadableNumber as error:
+                raise refusal(column, cells.index(text), str(error)) from None
+        read[:, column] = np.array([known[text] for text in places])[list(map(places.__getitem__, cells))].T
+    return read
 
 
 def _fill_in_ratios(
