@@ -149,7 +149,7 @@ def test_a_likely_emergency_is_settled_although_a_doctor_might_do(build):
 
 
 def test_misses_and_false_alarms_are_priced_by_the_step(build, tmp_path):
-    build(TRIAGE, miss=1000, false_alarm=50, mistakes=["emergency as GP=300"], output=tmp_path / "m.toml")
+    build(TRIAGE, miss=1000, false_alarm=50, mistake=["emergency as GP=300"], output=tmp_path / "m.toml")
     case = workup.open_case(tmp_path / "m.toml")
     assert case.setup.rule.loss == {
         "emergency": {"emergency": 0, "GP": 50, "self-care": 100},
@@ -167,7 +167,7 @@ def test_one_price_for_all_mistakes_keeps_urgent_actions_guarded(build):
 
 
 def test_a_wrong_diagnosis_has_a_price_without_actions(build):
-    setup = build(TRIAGE, action="none", wrong=40, mistakes={"sepsis": 900}).setup
+    setup = build(TRIAGE, action="none", wrong=40, mistake={"sepsis": 900}).setup
     assert setup.rule.loss["Cold"] == {"Cold": 0, "Sepsis": 900, "Otitis": 40}
 
 
@@ -175,8 +175,8 @@ def test_a_wrong_diagnosis_has_a_price_without_actions(build):
     ("options", "cause"),
     [
         ({"miss": 100}, "Give the cost of “emergency” where “GP” is right"),
-        ({"wrong": 5, "mistakes": ["ER=5"]}, "“ER” is not one of"),
-        ({"mistakes": ["emergency"]}, "Write a mistake as"),
+        ({"wrong": 5, "mistake": ["ER=5"]}, "“ER” is not one of"),
+        ({"mistake": ["emergency"]}, "Write a mistake as"),
         ({"wrong": -1}, "above 0"),
         ({"urgency": "GP,emergency"}, "List each action once"),
         ({"floor": 2}, "below 50%"),

@@ -149,7 +149,7 @@ def build(
     miss: float | None = None,
     false_alarm: float | None = None,
     wrong: float | None = None,
-    mistakes: Mapping[str, float | Mapping[str, float]] | Iterable[str] | None = None,
+    mistake: Mapping[str, float | Mapping[str, float]] | Iterable[str] | None = None,
     prior: str | None = None,
     action: str | None = None,
     urgency: Iterable[str] | None = None,
@@ -210,7 +210,7 @@ def build(
         actions, they are the costs of each step too little and too much urgency.
     wrong : float, optional
         What a wrong diagnosis or action costs, unless another option prices that mistake.
-    mistakes : dict or list of str, optional
+    mistake : dict or list of str, optional
         Costs by what is right and then by what is decided: `{"emergency": {"GP": 900}}`, or texts such as
         "emergency as GP=900". `{"emergency": 900}` prices every other decision.
     prior : str, optional
@@ -254,7 +254,7 @@ def build(
     prices = None if costs is None else table_from(costs)
     with naming_file(_name(table, read), InvalidTable):
         chosen = TableKind(kind or (sole_kind(read, str(target or "")) if like is None else TableKind.CASES))
-    pairs = parse_mistakes(mistakes if isinstance(mistakes, Mapping) else listed(mistakes or ()))
+    pairs = parse_mistakes(mistake if isinstance(mistake, Mapping) else listed(mistake or ()))
     choices_made = replace(
         _recipe(read, chosen, given), title=title, population=population, condition=condition
     )

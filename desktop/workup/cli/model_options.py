@@ -48,7 +48,6 @@ def build(parser: ArgumentParser) -> None:
     add("--wrong", type=float, metavar="COST", help="what a wrong diagnosis or action costs")
     add(
         "--mistake",
-        dest="mistakes",
         metavar="'A as B=COST'",
         action="append",
         help="what it costs to decide on B where A is right; A=COST for any decision but A",
