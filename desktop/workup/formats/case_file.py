@@ -7,6 +7,8 @@ from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
+from typing import cast
+from weakref import WeakKeyDictionary
 
 import msgspec
 
@@ -25,6 +27,7 @@ from workup.formats.case_schema import (
     EarlierResultSpec,
     EntrySpec,
     FindingSpec,
+    NetworkSpec,
     TimesSpec,
 )
 from workup.formats.drafts import saving_in
@@ -45,6 +48,7 @@ from workup.model.network import Network, repeated
 from workup.version import __version__
 
 _IRRELEVANT_KEYS = ("summary", "name", "notes", "record", "times")
+_encoded_networks: WeakKeyDictionary[Network, msgspec.Raw] = WeakKeyDictionary()
 
 CASE_EXTENSION = ".workup"
 
@@ -236,8 +240,20 @@ def _spec_from_case(case: Case) -> CaseSpec:
         record=msgspec.convert(case.record, list[EntrySpec], from_attributes=True),
         setup=setup,
         before_pursuit=spec_from_rule(before) if before else None,
-        network=spec_from_network(case.model.network),
+        network=cast(NetworkSpec, _network_json(case.model.network)),
     )
+
+
+def _network_json(network: Network) -> msgspec.Raw:
+    """Kept, since the window saves a copy after each finding, and a large network takes seconds to encode."""
+    # Saving a learned network also writes to the user's private folder, which must not be skipped.
+    if network not in _encoded_networks or network.learned_from:
+        spec = spec_from_network(network)
+        # One variable at a time, since encoding holds the interpreter and would freeze the window.
+        variables = [msgspec.Raw(msgspec.json.encode(one)) for one in spec.variables]
+        content = msgspec.json.encode(msgspec.structs.replace(spec, variables=variables))
+        _encoded_networks[network] = msgspec.Raw(content)
+    return _encoded_networks[network]
 
 
 def _case_from_spec(spec: CaseSpec) -> Case:

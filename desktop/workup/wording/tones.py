@@ -39,10 +39,12 @@ def instruction_tone(setup: Setup, said: Instruction) -> str:
 def condition_tone(setup: Setup, condition: Condition) -> str:
     """In a differential, that of the action that the condition calls for. Otherwise it has no colour."""
     rule = setup.rule
-    if isinstance(rule, LossRule | MostProbableRule) and condition.variable == setup.diagnosis:
-        state = setup.classes.get(condition.states[0], condition.states[0])
-        if len(condition.states) == 1 and len(setup.classes or setup.weighed) > 1:
-            return action_tone(setup, _best_in(setup, setup.network[rule.target].index_of(state)))
+    if (
+        setup.classes
+        and isinstance(rule, LossRule | MostProbableRule)
+        and condition.variable == setup.diagnosis
+    ):
+        condition = Condition(rule.target, tuple({setup.classes[state] for state in condition.states}))
     if len(setup.weighed) > 1 and condition in setup.weighed:
         if isinstance(rule, FaultsRule):
             return action_tone(setup, condition.variable)
