@@ -71,14 +71,11 @@ class EndingsChart(DataChart[Assessment]):
     def _draw_decisions(self, assessment: Assessment) -> None:
         setup, exact, colours = assessment.case.setup, not assessment.estimated, self.colours
         chances = sorted(assessment.final_decisions.items(), key=lambda pair: -pair[1])
-        rows = [
-            (action_label(setup, action, short=True), chance, action)
-            for action, chance in chances
-            if chance > 0
-        ]
-        if len(rows) > (room := max(rows_that_fit(self), 2)):
-            rest = rows[room - 1 :]
-            rows = [*rows[: room - 1], (f"{len(rest)} others", sum(chance for _, chance, _ in rest), "")]
+        possible, room = [pair for pair in chances if pair[1] > 0], max(rows_that_fit(self), 2)
+        named = possible if len(possible) <= room else possible[: room - 1]
+        rows = [(action_label(setup, action, short=True), chance, action) for action, chance in named]
+        if rest := possible[len(named) :]:
+            rows.append((f"{len(rest):,} others", sum(chance for _, chance in rest), ""))
         bars = [
             Bar(
                 label,
