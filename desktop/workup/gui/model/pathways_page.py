@@ -31,7 +31,7 @@ from workup.reports.pathway import poster_drawing
 from workup.wording.flowchart import Box, Flowchart
 from workup.wording.names import action_label
 from workup.wording.numbers import counted
-from workup.wording.pathway import KEY, coverage
+from workup.wording.pathway import KEY, coverage, open_ends_sentence
 
 Edit = Callable[[Pathway, NodePath], Pathway]
 _Entry = tuple[str, Edit, bool]
@@ -197,7 +197,8 @@ class PathwaysPage(Card):
         assert self.view.chart
         outdated = self._shown and self._shown.plan_is_current(self.view.chart.case) is False
         warning = "This was planned for other findings or another setup. " * bool(outdated)
-        self.sentence.say("", warning, coverage(self.view.chart, self.view.opened))
+        shares = coverage(self.view.chart, self.view.opened), open_ends_sentence(self.view.chart.annotated)
+        self.sentence.say("", warning, " ".join(shares).rstrip())
 
     def _offer_edits(self, box: Box, position: QPoint) -> None:
         one, chart = self._shown, self.view.chart
