@@ -63,7 +63,8 @@ def _log_shifts(case: Case, name: str, tests: Sequence[str], rng: np.random.Gene
 
     def log_posterior() -> Floats:
         findings = (Finding(test, tuple(rng.uniform(0.5, 1.5, sizes[test]).tolist())) for test in tests)
-        return np.log(np.maximum(case.inference.given(*findings).marginals([name])[name], _LEAST**1.5))
+        posterior = case.inference.given(*findings).marginals([name])[name]
+        return np.asarray(np.log(np.maximum(posterior, np.finfo(float).tiny)))
 
     return log_posterior() - log_posterior()
 

@@ -7,7 +7,16 @@ from workup.editing import diagnosis_rows as rows
 from workup.editing.actions import can_have_actions
 from workup.editing.diagnoses import with_diagnoses_added, with_diagnoses_removed, with_diagnosis_renamed
 from workup.editing.naive_bayes import Shape, positive_result, required_shape
-from workup.editing.sheet_cells import COST, NAME, SOURCE, WHOLE_ROW, Cell, Line, RefusedCell, Unfinished
+from workup.editing.sheet_cells import (
+    COST,
+    NAME,
+    SOURCE,
+    WHOLE_ROW,
+    RefusedCell,
+    SheetCell,
+    SheetLine,
+    Unfinished,
+)
 from workup.editing.typed_figures import Form, figure_headings, figures_text, share_text
 from workup.editing.typed_scores import score_text
 from workup.editing.typed_shares import floor_of, share_cell
@@ -23,7 +32,7 @@ from workup.model.setup import Setup
 Adopt = Callable[[str, TypedEdit], None]
 """Takes the name of the step and its outcome, and shows the new setup in the form before it returns."""
 
-Changes = Sequence[tuple[Line, Mapping[str, str]]]
+Changes = Sequence[tuple[SheetLine, Mapping[str, str]]]
 """Rows, each with the new text of some of its cells, by heading."""
 
 PRIOR, ACTION, WARNING = "Prior", "Action", "Not to be missed"
@@ -52,19 +61,19 @@ class Sheet:
         self.shape: Shape
         self.chosen_form = Form.RATES
         """For one condition."""
-        self.about = {title: Line() for title in _READERS}
-        self.lines: list[Line] = []
+        self.about = {title: SheetLine() for title in _READERS}
+        self.lines: list[SheetLine] = []
         self.headings: tuple[str, ...] = ()
-        self._titles: dict[Line, str] = {}
-        self._cells: dict[tuple[Line, int], Cell] = {}
-        self._undone_with: tuple[Setup, list[Line]] | None = None
+        self._titles: dict[SheetLine, str] = {}
+        self._cells: dict[tuple[SheetLine, int], SheetCell] = {}
+        self._undone_with: tuple[Setup, list[SheetLine]] | None = None
 
     @property
     def form(self) -> Form:
         return Form.SHARES if self.shape.several else self.chosen_form
 
     @property
-    def test_lines(self) -> list[Line]:
+    def test_lines(self) -> list[SheetLine]:
         """Without the empty last one."""
         return self.lines[len(self._titles) : -1]
 
@@ -87,14 +96,14 @@ class Sheet:
         known = {line.name: line for line in self.test_lines}
         unfinished = [line for line in self.lines if not line.name and line not in self._titles]
         self.setup, self.shape = setup, required_shape(setup)
-        tests = [known.get(test.name) or Line(test.name) for test in self.shape.tests]
+        tests = [known.get(test.name) or SheetLine(test.name) for test in self.shape.tests]
         self._arrange([*tests, *unfinished])
 
-    def undo_with(self, setup: Setup, lines: list[Line]) -> None:
+    def undo_with(self, setup: Setup, lines: list[SheetLine]) -> None:
         """The text that these rows hold goes if the model returns to `setup`, as when a paste is undone."""
         self._undone_with = setup, lines
 
-    def restore(self, lines: Sequence[Line], headings: Collection[str]) -> bool:
+    def restore(self, lines: Sequence[SheetLine], headings: Collection[str]) -> bool:
         """Drops the text of these cells that is not in the model. False if there is none."""
         held = [line for line in lines if not line.typed.keys().isdisjoint(headings)]
         for line in held:
@@ -107,9 +116,9 @@ class Sheet:
         self.show_setup(self.setup)
 
     def forget_typing(self) -> None:
-        self.about, self.lines, self._titles = {title: Line() for title in _READERS}, [], {}
+        self.about, self.lines, self._titles = {title: SheetLine() for title in _READERS}, [], {}
 
-    def cell(self, row: int, column: int) -> Cell:
+    def cell(self, row: int, column: int) -> SheetCell:
         line, heading = self.lines[row], self.headings[column]
         cell = self.in_model(line, column)
         if heading not in line.typed:
@@ -117,7 +126,7 @@ class Sheet:
         is_refused = line.at in (heading, WHOLE_ROW)
         return cell._replace(text=line.typed[heading], tone="refused" if is_refused else cell.tone)
 
-    def in_model(self, line: Line, column: int) -> Cell:
+    def in_model(self, line: SheetLine, column: int) -> SheetCell:
         """The cell without what is typed over it."""
         if (line, column) not in self._cells:
             title = self._titles.get(line)
@@ -125,7 +134,7 @@ class Sheet:
             self._cells[line, column] = made
         return self._cells[line, column]
 
-    def lists_results(self, line: Line) -> bool:
+    def lists_results(self, line: SheetLine) -> bool:
         """Whether the test has other results than positive and negative."""
         return line.name is not None and positive_result(self.setup.network[line.name]) is None
 
@@ -197,13 +206,13 @@ class Sheet:
         self.adopt(f"Remove {first_few([self.shape.labels[place] for place in places], 2)}", edited)
         return (*edited.remarks, *self.take([(line, {}) for line in self.lines if line.typed]))
 
-    def remove_tests(self, lines: Sequence[Line]) -> None:
+    def remove_tests(self, lines: Sequence[SheetLine]) -> None:
         if names := [line.name for line in lines if line.name]:
             labels = [self.setup.network[name].label for name in names]
             self.adopt(f"Remove {first_few(labels, 2)}", TypedEdit(remove_variables(self.setup, names)))
         self._arrange([line for line in self.test_lines if line not in lines])
 
-    def _take_tests(self, setup: Setup, lines: list[Line], steps: list[str]) -> TypedEdit:
+    def _take_tests(self, setup: Setup, lines: list[SheetLine], steps: list[str]) -> TypedEdit:
         edited, outcomes = with_typed_tests(setup, self.form, [(line.name, line.typed) for line in lines])
         remarks, figures = list(edited.remarks), set(self.headings[1:-2])
         for line, outcome in zip(lines, outcomes, strict=True):
@@ -224,7 +233,7 @@ class Sheet:
             line.name = outcome
         return TypedEdit(edited.setup, edited.renames, tuple(dict.fromkeys(remarks)))
 
-    def _arrange(self, tests: list[Line]) -> None:
+    def _arrange(self, tests: list[SheetLine]) -> None:
         shape = self.shape
         self.headings = (NAME, *figure_headings(shape, self.form), COST, SOURCE)
         has_actions = shape.actions or (
@@ -240,7 +249,7 @@ class Sheet:
         for line in (*self.about.values(), *tests):
             if line.typed.keys() - reachable:  # its column has gone, so it could never be mended
                 line.keep_only(reachable)
-        self.lines = [*self._titles, *(line for line in tests if line.name or line.typed), Line()]
+        self.lines = [*self._titles, *(line for line in tests if line.name or line.typed), SheetLine()]
         self._cells = {}
         self.__dict__.pop("_settings", None)
 
@@ -248,26 +257,26 @@ class Sheet:
     def _settings(self) -> tuple[float, dict[str, float]]:
         return floor_of(self.shape), rows.warning_levels(self.setup, self.shape)
 
-    def _about_cell(self, title: str, column: int) -> Cell:
+    def _about_cell(self, title: str, column: int) -> SheetCell:
         shape = self.shape
         if column == 0:
             total = rows.prior_total(shape)
             scaled = f"Prior (scaled from {share_text(total)})" if total != 1 else PRIOR
             titles = {PRIOR: scaled, ACTION: shape.actions.label if shape.actions else ACTION}
-            return Cell(titles.get(title, title), fixed=True, tone="heading")
+            return SheetCell(titles.get(title, title), fixed=True, tone="heading")
         if (place := self.diagnosis_at(column)) is None:
-            return Cell(fixed=True, tone="heading")
+            return SheetCell(fixed=True, tone="heading")
         if title == PRIOR:
-            return Cell(rows.prior_text(shape, place), "Give its prior", place == shape.other, "heading")
+            return SheetCell(rows.prior_text(shape, place), "Give its prior", place == shape.other, "heading")
         if title == ACTION:
             hint = "Give it" if shape.actions else "Optional" * (place == 0)
-            return Cell(rows.action_text(shape, place), hint, tone="heading")
+            return SheetCell(rows.action_text(shape, place), hint, tone="heading")
         level = self._settings[1].get(shape.condition.states[place])
-        return Cell(
+        return SheetCell(
             "" if level is None else rows.warning_text(level), tone="heading", ticked=level is not None
         )
 
-    def _test_cell(self, line: Line, column: int) -> Cell:
+    def _test_cell(self, line: SheetLine, column: int) -> SheetCell:
         heading = self.headings[column]
         if line.name is None:
             hints = {
@@ -276,21 +285,21 @@ class Sheet:
                 SOURCE: "Optional",
             }
             figure_hints = _HINTS[self.form] if column <= len(_HINTS[self.form]) else ()
-            return Cell(hint=hints.get(heading) or (figure_hints[column - 1] if figure_hints else ""))
+            return SheetCell(hint=hints.get(heading) or (figure_hints[column - 1] if figure_hints else ""))
         test = self.setup.network[line.name]
         if heading == NAME:
-            return Cell(test.label)
+            return SheetCell(test.label)
         if heading in (COST, SOURCE):
-            return Cell(
+            return SheetCell(
                 f"{self.setup.test(test.name).cost:.9g}"
                 if heading == COST
                 else source_of(self.setup, test.label)
             )
         if self.form is Form.SHARES:
-            return Cell(share_cell(self.shape, test, column - 1, self._settings[0]))
+            return SheetCell(share_cell(self.shape, test, column - 1, self._settings[0]))
         if self.lists_results(line):
-            return Cell(_results_in_a_line(test) if column == 1 else "", fixed=True)
-        return Cell(figures_text(self.shape, test, self.form)[column - 1])
+            return SheetCell(_results_in_a_line(test) if column == 1 else "", fixed=True)
+        return SheetCell(figures_text(self.shape, test, self.form)[column - 1])
 
 
 def _results_in_a_line(test: Variable) -> str:
@@ -299,7 +308,7 @@ def _results_in_a_line(test: Variable) -> str:
     return f"{first_few(test.state_labels, 4, ' · ')} {test.unit}".strip()
 
 
-def _note(line: Line, fault: str, error: WorkupError) -> None:
+def _note(line: SheetLine, fault: str, error: WorkupError) -> None:
     """A row that is only unfinished is no mistake, and none of its cells is marked."""
     line.fault = fault
     line.at = (

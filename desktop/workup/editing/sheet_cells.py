@@ -17,7 +17,7 @@ def heading_of(diagnosis: str) -> str:
     return f"If {diagnosis}"
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     text: str = ""
     hint: str = ""
     """Shown while it is empty."""
@@ -29,7 +29,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(eq=False)
-class Line:
+class SheetLine:
     """A row of the grid."""
 
     name: str | None = None

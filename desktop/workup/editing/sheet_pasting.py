@@ -9,7 +9,7 @@ from workup.editing.diagnoses import with_diagnoses_added
 from workup.editing.merging import with_table_of_diagnoses
 from workup.editing.naive_bayes import is_blank
 from workup.editing.sheet import ACTION, PRIOR, WARNING, Changes, Sheet
-from workup.editing.sheet_cells import COST, NAME, SOURCE, Line, pasted_cells
+from workup.editing.sheet_cells import COST, NAME, SOURCE, SheetLine, pasted_cells
 from workup.editing.typed_figures import Form
 from workup.editing.typed_tests import TypedEdit, rows_of_one_test, with_pasted_tests
 from workup.formats.limits import SHEET_BYTES, check_bytes
@@ -131,7 +131,7 @@ def _paste_bare(sheet: Sheet, rows: Rows, first_row: int, first_column: int) -> 
                 sheet, pasted_table("\n".join(map("\t".join, (headings[:width], *rows))))
             )
     check_counts(0, len(rows))
-    lines = [*sheet.lines[first_row:], *(Line() for _ in rows)]
+    lines = [*sheet.lines[first_row:], *(SheetLine() for _ in rows)]
     changes = []
     for line, row in zip(lines, rows, strict=False):
         cells = {}
@@ -206,7 +206,7 @@ def _paste_headed(sheet: Sheet, rows: Rows) -> tuple[str, ...]:
         elif about or re.fullmatch(heads.DESCRIPTION, key(name)):
             unused.append(name)
         elif name or any(texts):
-            changes.append((Line(), {NAME: name, **cells}))
+            changes.append((SheetLine(), {NAME: name, **cells}))
     return (*_take(sheet, changes, added), *remark_on("Not used: {}.", unused))
 
 

@@ -50,8 +50,11 @@ def group_sentence(assessment: Assessment) -> str:
     named = [f"{diagnosis_label(setup, name)} {percent(group[name])}" for name in list(group)[:_MOST_NAMED]]
     if rest := chances[_MOST_NAMED:]:
         named.append(f"{len(rest):,} more with {percent(sum(rest))}")
-    which = "None of the chosen tests" if assessment.case.over is not None else "No test that is left"
-    return f"{which} tells these apart: {listed(named)}."
+    if assessment.case.over is not None:
+        none = "None of the chosen tests tells"
+    else:
+        none = "No test that is left tells" if assessment.tests else "No test is left to tell"
+    return f"{none} these apart: {listed(named)}."
 
 
 def isolation_sentences(setup: Setup, found: Isolation) -> list[str]:

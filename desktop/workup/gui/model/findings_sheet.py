@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from workup.editing.sheet import Adopt, Sheet
-from workup.editing.sheet_cells import COST, SOURCE, Line
+from workup.editing.sheet_cells import COST, SOURCE, SheetLine
 from workup.editing.sheet_pasting import paste
 from workup.editing.typed_figures import Form, share_text
 from workup.editing.typed_shares import floor_of
@@ -18,8 +18,7 @@ from workup.gui.model.typing_grid import TypingGrid
 from workup.gui.widgets.controls import line_edit, search_box, segments
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.picker import matches
-from workup.gui.widgets.text import Line as TextLine
-from workup.gui.widgets.text import Message, button, label, literal
+from workup.gui.widgets.text import Line, Message, button, label, literal
 from workup.model.errors import WorkupError
 from workup.model.labels import first_few
 from workup.model.setup import Setup
@@ -51,7 +50,7 @@ class FindingsSheet(QWidget):
         )
         self.forms = segments(self, (title for title, _ in _FORMS.values()))
         self.legend, self.search = (
-            TextLine(role="muted"),
+            Line(role="muted"),
             search_box("Find a finding or a diagnosis", "Find…"),
         )
         self.new_diagnosis = line_edit("Add a diagnosis", hint="Add a diagnosis: its name")
@@ -112,7 +111,7 @@ class FindingsSheet(QWidget):
         return not reason
 
     @property
-    def _current(self) -> Line:
+    def _current(self) -> SheetLine:
         """The empty last row, unless the cursor is on a test."""
         line = self.sheet.lines[self.grid.place[0]]
         return line if line in self.sheet.test_lines else self.sheet.lines[-1]
@@ -152,7 +151,7 @@ class FindingsSheet(QWidget):
         said = " ".join(filter(None, (reason, *(["Esc restores a cell."] if is_mistake else remarks))))
         self.message.tell(said, "warning" if is_mistake else "")
 
-    def _selected_tests(self) -> dict[int, Line]:
+    def _selected_tests(self) -> dict[int, SheetLine]:
         """By row."""
         tests, rows = set(self.sheet.test_lines), self.grid.selected()[0]
         return {row: line for row, line in enumerate(self.sheet.lines) if row in rows and line in tests}
@@ -180,7 +179,7 @@ class FindingsSheet(QWidget):
         self._run(lambda: self.sheet.turn_to(form))
 
     def _take(self, texts: Mapping[tuple[int, int], str]) -> None:
-        changes: dict[Line, dict[str, str]] = {}
+        changes: dict[SheetLine, dict[str, str]] = {}
         for (line, place), text in texts.items():
             changes.setdefault(self.sheet.lines[line], {})[self.sheet.headings[place]] = text
         self._run(lambda: self.sheet.take(list(changes.items())))

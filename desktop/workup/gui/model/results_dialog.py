@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from workup.editing.naive_bayes import required_shape
 from workup.editing.sheet import Adopt
-from workup.editing.sheet_cells import Cell, pasted_cells
+from workup.editing.sheet_cells import SheetCell, pasted_cells
 from workup.editing.typed_results import GROUPS, TypedResults
 from workup.editing.typed_scores import pasted_score, score_text
 from workup.editing.typed_tests import TypedEdit, results_shown, with_typed_results
@@ -110,10 +110,10 @@ class ResultsDialog(Dialog):
     def _headings(self) -> tuple[str, ...]:
         return ("Result", *self._diagnoses) if self._diagnoses else _HEADINGS[self._as_risks]
 
-    def _cell(self, line: int, place: int) -> Cell:
+    def _cell(self, line: int, place: int) -> SheetCell:
         result = "Such as <5, 5–10 or ≥10" if self.measured.isChecked() else "Type a result"
         figure = "41% or 12/40" * (line == len(self._rows) - 1) if self._diagnoses else "Share or count"
-        return Cell(
+        return SheetCell(
             self._rows[line][place], _SCORE_HINTS[place] if self._as_risks else figure if place else result
         )
 

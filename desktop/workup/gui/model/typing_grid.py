@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 from workup.charts.colours import current_colours
-from workup.editing.sheet_cells import Cell
+from workup.editing.sheet_cells import SheetCell
 from workup.gui.widgets.text import tooltip
 from workup.gui.widgets.text_table import ROOT, Index, style_table
 
@@ -46,7 +46,7 @@ class TypingGrid(QTableView):
     def __init__(
         self,
         name: str,
-        cell_at: Callable[[int, int], Cell],
+        cell_at: Callable[[int, int], SheetCell],
         takes_key: Callable[[int], bool] = lambda _: False,
     ) -> None:
         """`takes_key` is offered each key that is pressed while no cell is being edited."""
@@ -258,7 +258,7 @@ class _Cells(QAbstractTableModel):
         self._grid.edited.emit({(index.row(), index.column()): text})
         return True
 
-    def _cell(self, index: Index) -> Cell:
+    def _cell(self, index: Index) -> SheetCell:
         return self._grid.cell_at(index.row(), index.column())
 
 

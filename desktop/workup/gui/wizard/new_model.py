@@ -13,7 +13,7 @@ from workup.gui.widgets.text import Message, button, label
 from workup.gui.wizard.guesses import Guesses, guesses_for
 from workup.gui.wizard.progress import Progress, choices_in, put_choices
 from workup.gui.wizard.recipe_form import RecipeForm
-from workup.gui.wizard.review import Reading, Review, reading_of
+from workup.gui.wizard.review import ModelReview, Review, reading_of
 from workup.gui.wizard.table_page import TablePage
 from workup.learning.from_table import build
 from workup.learning.kinds import possible_kinds
@@ -36,7 +36,7 @@ class NewModelWizard(Dialog):
         super().__init__(parent, "New model")
         self._worker, self._adopt = worker, adopt
         self._building = self._guessing = self._sorting = NO_JOB
-        self._reading: Reading | None = None
+        self._reading: ModelReview | None = None
         """Of the model as it was built, before the review's prices."""
         self._guesses: Guesses | None = None
         self._resuming: Progress | None = None
@@ -189,7 +189,7 @@ class NewModelWizard(Dialog):
             on_progress=lambda share: self.message.tell(f"Checking it on unseen cases… {share:.0%}", ""),
         )
 
-    def _show(self, reading: Reading) -> None:
+    def _show(self, reading: ModelReview) -> None:
         self._reading = reading
         self.review.show_reading(reading)
         self._price()

@@ -31,7 +31,7 @@ _Rows = tuple[list[str], list[list[str]]]
 
 
 @dataclass(frozen=True)
-class Reading:
+class ModelReview:
     """What the review shows of a model. It takes a second for a large one, so a worker makes it."""
 
     built: Built
@@ -43,19 +43,19 @@ class Reading:
     """The sentence on the share that is isolated, and then any on groups and on needless tests."""
 
 
-def reading_of(built: Built, kind: TableKind) -> Reading:
+def reading_of(built: Built, kind: TableKind) -> ModelReview:
     setup, tests = built.setup, building.summary_of_tests(built.setup, kind)
     if kind not in (TableKind.KNOWLEDGE, TableKind.HYPOTHESES) or setup.diagnosis is None:
-        return Reading(built, kind, tests)
+        return ModelReview(built, kind, tests)
     found = isolation(setup)
     sentences = tuple(isolation_sentences(setup, found)) if found else ()
-    return Reading(built, kind, tests, summary_of_diagnoses(setup, found), sentences)
+    return ModelReview(built, kind, tests, summary_of_diagnoses(setup, found), sentences)
 
 
 class Review(Card):
     def __init__(self) -> None:
         super().__init__("The model")
-        self._reading: Reading | None = None
+        self._reading: ModelReview | None = None
         self.prices, self.lists = Prices(), segments(self, ("Diagnoses", "Tests"))
         self.lists.idClicked.connect(self._list)
         self._switch = container(row(*self.lists.buttons(), spacing=0))
@@ -85,18 +85,18 @@ class Review(Card):
         """Shows this text in place of a model."""
         self._head(headline, text, tone, with_body=False)
 
-    def priced(self, reading: Reading) -> Built | None:
+    def priced(self, reading: ModelReview) -> Built | None:
         """The model with the prices that were typed, whose notes are then shown. None if they are faulty."""
         built = self.prices.applied_to(reading.built) if reading.diagnoses else reading.built
         self._show_notes(reading, built or reading.built)
         return built
 
-    def _show_notes(self, reading: Reading, built: Built) -> None:
+    def _show_notes(self, reading: ModelReview, built: Built) -> None:
         notes = (*reading.isolation[1:], *built.remarks, *about.caveats(built.setup))
         bullets = (_BULLET.format(html.escape(without_options(note))) for note in notes)
         self.notes.setText(f"<table>{''.join(bullets)}</table>")
 
-    def show_reading(self, reading: Reading) -> None:
+    def show_reading(self, reading: ModelReview) -> None:
         self._reading = reading
         self._show_notes(reading, reading.built)
         setup, validation = reading.built.setup, reading.built.validation
