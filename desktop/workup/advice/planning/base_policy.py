@@ -53,7 +53,8 @@ class ExactStep:
         gap plus all tests' variances. That is the test's part in Cantelli's bound on the rival overtaking.
         """
         if self.informed:
-            return self.informed.gains(self.informed.posteriors(self.states)) * (self.states == NOT_DONE)
+            gains = self.informed.gains(self.informed.posteriors(self.states))
+            return np.where(self.states == NOT_DONE, gains, 0.0)
         gaps, sums = self._gaps
         moved = (sums - gaps[..., None] * self.probabilities) ** 2
         variances = self.per_test(

@@ -76,7 +76,8 @@ class ExactRollouts:
         objective, policy, losses = self._objective, self.policy, self._objective.case.setup.losses
         count, width = len(firsts), int(objective.sizes.max())
         posteriors, before = self._posterior.repeat(count, axis=0), objective.start.repeat(count, axis=0)
-        roots = parents = np.arange(count)
+        parents: Indices = np.arange(count)
+        roots = parents
         keys, masses, ledgers = np.zeros(count, dtype=np.intp), np.ones(count), np.zeros((count, 3))
         levels: list[Level] = []
         while True:
@@ -99,7 +100,8 @@ class ExactRollouts:
             if not levels:
                 tests = np.where(np.array(firsts) >= 0, firsts, tests)
             figures = ledgers, objective.totals(ledgers, loss), np.zeros(len(keys)), unfinished, unfinished
-            levels.append(Level(keys, masses, losses.choose(expected), tests, *figures, stakes, tests >= 0))
+            onward = (tests >= 0).astype(float)
+            levels.append(Level(keys, masses, losses.choose(expected), tests, *figures, stakes, onward))
             if not len(going := np.flatnonzero(tests >= 0)):
                 return [PolicyTree(objective, levels).under(root) for root in range(count)]
             before = states[tests[rows] >= 0]
