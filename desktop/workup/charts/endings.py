@@ -8,9 +8,15 @@ from workup.advice.sdp.result import FinalPosteriors
 from workup.charts.bars import Bar, draw_bars, rows_that_fit
 from workup.charts.chart import DataChart
 from workup.model.rules import ThresholdRule
-from workup.wording.advice import endings_sentence, final_posteriors, focus_label
+from workup.wording.advice import (
+    chance_of_decision,
+    endings_sentence,
+    final_posteriors,
+    focus_label,
+    more_likely_wrong,
+)
 from workup.wording.names import action_label
-from workup.wording.numbers import estimated_percent
+from workup.wording.numbers import estimated_percent, percent
 
 _BINS = 25
 
@@ -76,11 +82,16 @@ class EndingsChart(DataChart[Assessment]):
         rows = [(action_label(setup, action, short=True), chance, action) for action, chance in named]
         if rest := possible[len(named) :]:
             rows.append((f"{len(rest):,} others", sum(chance for _, chance in rest), ""))
+        as_now = " · as now"
+        if assessment.stop and more_likely_wrong(
+            assessment.current
+        ):  # or the bar reads as its chance
+            as_now = f" · now only {percent(chance_of_decision(assessment.current))} likely"
         bars = [
             Bar(
                 label,
                 chance,
-                estimated_percent(chance, exact) + (" · as now" if action == assessment.decision else ""),
+                estimated_percent(chance, exact) + as_now * (action == assessment.decision),
                 colours.action(setup, action) if action else colours.faint,
             )
             for label, chance, action in rows
