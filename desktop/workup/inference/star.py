@@ -13,7 +13,7 @@ import numpy as np
 
 from workup.inference.cancelling import checked
 from workup.inference.factors import Scope, expand
-from workup.model.arrays import Floats, Indices, divided, thin_product
+from workup.model.arrays import Floats, Indices, divided, pick, thin_product
 from workup.model.findings import Finding, observed_states
 from workup.model.network import Network
 
@@ -64,8 +64,11 @@ class Star:
         numbers = np.arange(len(states)) - (counts.cumsum() - counts)[states]
         results = np.empty((len(tables), len(states)), dtype=np.min_scalar_type(self.sizes.max()))
         for row, table, choice in zip(results, checked(tables), choices, strict=True):
-            numbers, nth = np.divmod(numbers, choice[states])
-            row[:] = (table.cumsum(axis=0)[:, states] <= nth).sum(axis=0)
+            row[:] = table.argmax(axis=0).astype(row.dtype).repeat(counts)
+            if (choice > 1).any():
+                varied = np.flatnonzero((choice > 1).repeat(counts))
+                numbers[varied], nth = np.divmod(numbers[varied], choice[states[varied]])
+                row[varied] = (pick(table.cumsum(axis=0), states[varied]) <= nth).sum(axis=0)
         return results
 
 

@@ -43,15 +43,15 @@ class StarFutures:
         self._star, self._firsts = star, star.starts[:-1]
         self._tests = tests = np.repeat(np.arange(len(star.sizes)), star.sizes)
         """The test of each outcome."""
-        states = np.arange(len(tests)) - self._firsts[tests]
+        states: Indices = np.arange(len(tests)) - self._firsts[tests]
         self._states = states.astype(np.min_scalar_type(star.sizes.max()))
         """The state of each outcome."""
         chances = np.einsum("oh,h->o", star.likelihoods, star.posterior)
         # Rounded, so that the same one of two equally likely results is the usual one on every machine.
         self._usual = np.lexsort([-chances.round(9), tests])[self._firsts]
-        self._order = self._firsts[tests] + (states[self._usual][tests] + states) % star.sizes[tests]
+        self._order: Indices = self._firsts[tests] + (states[self._usual][tests] + states) % star.sizes[tests]
         """The outcomes, with each test's rotated so that its usual one is first."""
-        self._unusual = np.delete(self._order, self._firsts)
+        self._unusual: Indices = np.delete(self._order, self._firsts)
         """The outcomes that have a mark."""
         self.marks = marks = len(self._unusual)
         self._mark_of = np.zeros(len(tests), dtype=np.int32)
