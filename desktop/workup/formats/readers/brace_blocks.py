@@ -63,7 +63,7 @@ class Block:
 
     def numbers(self, key: str, items: list[str], name: str) -> Floats:
         """`items` are those of the key, perhaps with its special words replaced."""
-        if not all(map(NUMBER.fullmatch, items)):
+        if not all(map(NUMBER.fullmatch, set(items))):
             place, item = next((i, item) for i, item in enumerate(items, 1) if not NUMBER.fullmatch(item))
             raise self.error(f"Entry {place} in “{key}” of {name} is “{shown(item)}”, not a number.", key)
         return np.array(list(map(float, items)))
