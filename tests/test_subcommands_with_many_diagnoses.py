@@ -7,6 +7,8 @@ import pytest
 import workup
 from workup.advice.panels import search
 from workup.advice.sensitivity import analysis
+from workup.evaluation import runner
+from workup.evaluation.simulation.compare import drawn_episodes
 from workup.learning.updating import estimation
 
 DIAGNOSES, FINDINGS = 40, 30
@@ -53,6 +55,21 @@ def test_only_cases_that_lack_a_diagnosis_count_against_the_limit_of_an_update(c
     frame.loc[0, "Diagnosis"] = None
     with pytest.raises(workup.TooLarge, match="lack a diagnosis"):
         workup.update(case, frame, weight=8)
+
+
+def test_a_pilot_sample_changes_no_course_and_no_sdp_at_the_stop(case, monkeypatch):
+    def courses():
+        following = runner.follow(drawn_episodes(case, 3), ["infogain"], cores=1)
+        while True:
+            try:
+                next(following)
+            except StopIteration as ended:
+                return [(one.tests, one.end.sdp) for one in ended.value.courses["infogain"]]
+
+    in_full = courses()
+    monkeypatch.setattr(runner, "_MANY_TESTS", 0)
+    assert runner._from_pilot(case, ["infogain"])
+    assert courses() == in_full
 
 
 def test_a_hurried_search_keeps_to_its_level_and_its_budget(case, monkeypatch):

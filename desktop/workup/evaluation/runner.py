@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
 
-from workup.advice.assessment import assessments
-from workup.advice.criteria import DEFAULT_CRITERION, PLAN
+from workup.advice.assessment import Assessment, assessments
+from workup.advice.criteria import DEFAULT_CRITERION, PLAN, criterion_named
 from workup.advice.decision import decide
 from workup.advice.intervals import Estimate
 from workup.advice.sampling import Stream
 from workup.advice.stopping import StopReason
-from workup.casework.case import Case
+from workup.casework.case import DEFAULT_FUTURES, Case
 from workup.evaluation.processes import Processes
 from workup.model.arrays import Floats
 from workup.model.findings import Finding
@@ -28,6 +28,10 @@ RANDOM = "random"
 
 _SECONDS_IN_ONE_PROCESS = 5.0
 """Worker processes take a second or two to start, so shorter work is quicker without them."""
+_PILOT_FUTURES, _PILOT_MARGIN = 600, 0.15
+"""By Hoeffding's bound, a mean of this many draws falls this far short with a chance of 2 × 10⁻¹²."""
+_MANY_TESTS = 100
+"""With fewer, a full sample costs little more than a pilot."""
 _USUAL_STEPS = 10
 """For the progress alone: how many more tests a case that is still open is taken to need."""
 
@@ -201,15 +205,12 @@ class _Runner:
 def _advised(starts: Sequence[Case], question: tuple[_State, tuple[str, ...]]) -> Advised:
     """With no criteria to rank by, only the decision is worked out."""
     state, criteria = question
-    current = decide(_without_results(starts[state.start].enter(*state.findings), state.missing))
+    case = _without_results(starts[state.start].enter(*state.findings), state.missing)
+    assessment = (_from_pilot(case, criteria) or _assessed(case, criteria)) if criteria else None
+    current = assessment.current if assessment else decide(case)
     advised = Advised(current.decision, current.belief, current.posterior, current.must_not_miss)
-    if not criteria:
+    if assessment is None:
         return advised
-    found = assessments(
-        current, PLAN if PLAN in criteria else DEFAULT_CRITERION, interim=False, warnings=False
-    )
-    # The plan's own figures come last, and are not needed.
-    assessment = next(one for one in found if one.stop or not one.awaits_plan)
     advised = replace(advised, sdp=assessment.sdp)
     if assessment.stop or not (assessment.next_test or assessment.wait_for):
         # The advice also ends, with no reason of its own, where each test left waits for another finding.
@@ -219,6 +220,29 @@ def _advised(starts: Sequence[Case], question: tuple[_State, tuple[str, ...]]) -
     possible = (test.name for test in assessment.reordered(DEFAULT_CRITERION).tests if test.can_come_next)
     tops = {name: assessment.reordered(name).tests[0].name for name in criteria}
     return replace(advised, next_tests=tops, possible_tests=tuple(possible))
+
+
+def _assessed(case: Case, criteria: Sequence[str]) -> Assessment:
+    found = assessments(
+        decide(case), PLAN if PLAN in criteria else DEFAULT_CRITERION, interim=False, warnings=False
+    )
+    # The plan's own figures come last, and are not needed.
+    return next(one for one in found if one.stop or not one.awaits_plan)
+
+
+def _from_pilot(case: Case, criteria: Sequence[str]) -> Assessment | None:
+    """An assessment on few futures, where those only have to show that the SDP is far below its level.
+
+    The full sample would not stop there either, and these criteria rank the same on any sample.
+    """
+    rank_without_futures = PLAN not in criteria and all(criterion_named(name).gain for name in criteria)
+    if not rank_without_futures or case.setup.stop_rule != "sdp" or case.setup.stop.budget is not None:
+        return None
+    if len(case.remaining) < _MANY_TESTS or (case.futures or DEFAULT_FUTURES) < 8 * _PILOT_FUTURES:
+        return None
+    pilot = _assessed(replace(case, futures=_PILOT_FUTURES), criteria)
+    is_far = pilot.sdp is not None and pilot.sdp.value < case.setup.stop.sdp - _PILOT_MARGIN
+    return pilot if is_far and not pilot.stop else None
 
 
 def _without_results(case: Case, tests: frozenset[str]) -> Case:

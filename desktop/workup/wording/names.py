@@ -85,7 +85,7 @@ def _condition_label(setup: Setup, condition: Condition, short: bool) -> str:
         return name
     states = " or ".join(chosen)
     one_of_many = len(variable.states) > 2 and (
-        (setup.classes and variable.name == setup.diagnosis)
+        (variable.name == setup.diagnosis and (setup.classes or not setup.differential))
         or all(one.variable == variable.name for one in setup.conditions)
     )
     return states if one_of_many and not _all_in(chosen, _MERELY_ABSENT) else f"{name}: {states}"
