@@ -1,6 +1,6 @@
 """Times one whole `assess` after a new finding, beside pyAgrum solving as many futures.
 
-uv run --group benchmark python tests/benchmarks/assess_speed.py [SETUP...] [--criterion plan]
+uv run --group benchmark python tests/benchmarks/assess_speed.py [SETUP...] [--criterion plan] [--cpu]
 """
 
 import argparse
@@ -25,6 +25,7 @@ SETUPS = ["hepar-pbc", "pathfinder-costs"]
 FUTURES = 20_000
 EARLIER_FINDINGS = 3
 AGREEMENT = 1e-6
+clock = time.process_time if "--cpu" in sys.argv else time.perf_counter
 
 
 def simulated_steps(source, count):
@@ -46,10 +47,10 @@ def simulated_steps(source, count):
 
 def timed_assess(case, finding, criterion):
     """Seconds until the order is final, and until a plan's figures are in too, as `assess` returns them."""
-    began, seconds = time.perf_counter(), []
+    began, seconds = clock(), []
     for assessment in assessments(decide(case.observe(*finding)), criterion, FUTURES, interim=False):
         if not assessment.awaits_plan:
-            seconds.append(time.perf_counter() - began)
+            seconds.append(clock() - began)
     return seconds[0], seconds[-1], assessment
 
 
@@ -97,13 +98,13 @@ def timed_agrum(engine, case, sample):
         for before, after in zip([first, *others], others, strict=False)
     ]
     posteriors = []
-    began = time.perf_counter()
+    began = clock()
     for changed in changes:
         for test, state in changed:
             engine.chgEvidence(test, state)
         engine.makeInference()
         posteriors.append([engine.posterior(target).tolist() for target in targets])
-    seconds = (time.perf_counter() - began) / sample
+    seconds = (clock() - began) / sample
     theirs = np.array([np.concatenate(own) for own in posteriors]).T
     return seconds, float(np.abs(theirs - futures.beliefs[:, 1:]).max())
 
@@ -147,6 +148,7 @@ def main():
     parser.add_argument("--repeats", type=int, default=21, help="cases to time")
     parser.add_argument("--sample", type=int, default=100, help="futures that pyAgrum solves in each case")
     parser.add_argument("--criterion", choices=RANKINGS, default="ec2", help="`plan` also times the plan")
+    parser.add_argument("--cpu", action="store_true", help="count processor time, as on a busy machine")
     options = parser.parse_args()
     # Memory comes first: on Linux a new process starts from its parent's peak.
     spawn = multiprocessing.get_context("spawn")

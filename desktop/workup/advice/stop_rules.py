@@ -46,10 +46,15 @@ class BeliefStates(Posteriors, Protocol):
     @property
     def sdp(self) -> Floats: ...
     @property
-    def expected_losses(self) -> Floats: ...
-    @property
     def can_cross(self) -> Flags:
         """Whether the rule's `crossed` holds in some future."""
+
+
+class SampledBeliefStates(BeliefStates, Protocol):
+    """The same where the futures are a sample, so that a rule may ask how close a call it is."""
+
+    @property
+    def expected_losses(self) -> Floats: ...
 
 
 class Beliefs:
@@ -109,7 +114,7 @@ class StopRule:
         """Where the SDP is near its level: 1 − SDP ≤ `times` × (1 − level). Nowhere for other rules."""
         return np.asarray(False)
 
-    def unclear(self, states: BeliefStates, futures: Indices | int) -> Flags:
+    def unclear(self, states: SampledBeliefStates, futures: Indices | int) -> Flags:
         """Where samples of these sizes are too small to tell whether it holds."""
         return np.asarray(False)
 
@@ -132,7 +137,7 @@ class SdpRule(StopRule):
     def near(self, states: BeliefStates, times: float) -> Flags:
         return np.asarray(1 - states.sdp <= times * (1 - self.level))
 
-    def unclear(self, states: BeliefStates, futures: Indices | int) -> Flags:
+    def unclear(self, states: SampledBeliefStates, futures: Indices | int) -> Flags:
         error = np.sqrt(self.level * (1 - self.level) / futures)
         close = np.abs(states.sdp - self.level) <= 2 * error + 0.5 / futures
         return np.asarray(close & (futures < CLEAR_FUTURES))
@@ -159,7 +164,7 @@ class ProbabilityRule(StopRule):
         reach = error * states.leading * (1 - states.leading)
         return reaches(states.leading + reach, self.level) & ~reaches(states.leading - reach, self.level)
 
-    def unclear(self, states: BeliefStates, futures: Indices | int) -> Flags:
+    def unclear(self, states: SampledBeliefStates, futures: Indices | int) -> Flags:
         """A posterior that is a sample's mean can fall on the wrong side, and a rare future may cross."""
         if self.level is None:
             least, next_least = np.sort(states.expected_losses, axis=0)[:2]

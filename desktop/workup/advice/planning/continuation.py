@@ -30,6 +30,8 @@ _WORTH_A_LOOK = 1600
 """Drawing fewer futures than this takes hardly less time, so a look that is smaller in all is skipped."""
 _NEAR = 5
 """For `StopRule.near`. Further from the level, the Gini policy gains nothing over the base policy."""
+_TO_CHOOSE = 768
+"""The futures that the Gini policy needs. With 512, its work-ups are measurably longer."""
 _SHRINK = 10
 """The SDP after a rare outcome leans on that before it, which counts as this many futures."""
 _RESULTS_AT_ONCE = 1 << 21
@@ -62,7 +64,7 @@ class _SampledStates(Beliefs):
 
     @property
     def drawn(self) -> Indices:
-        return self._sums[0].astype(np.intp)
+        return np.asarray(self._sums[0], dtype=np.intp)
 
     def add(self, states: Indices, futures: Futures, finals: Indices) -> None:
         """`states` ascend, and say where each future was drawn. `finals` are the final decisions."""
@@ -228,11 +230,12 @@ class Continuation:
         rule, seen = self._scenarios.rule, _SampledStates(self._objective.case.setup, ahead.beliefs)
         preposterior, tests = self._scenarios.preposterior, len(self._objective.tests)
         unclear, at_once = asked & ~rule.crossed(seen), max(1, _RESULTS_AT_ONCE // tests)
+        needed = np.asarray(CLEAR_FUTURES)
         for look in _LOOKS:
             if not unclear.any():
                 break
-            # The control variate can make fewer futures worth as much as `CLEAR_FUTURES`.
-            sizes = np.minimum(look, np.ceil(CLEAR_FUTURES / seen.efficiency)).astype(np.intp)
+            # With the control variate, fewer futures can be worth as many as are needed.
+            sizes = np.minimum(look, np.ceil(needed / seen.efficiency)).astype(np.intp)
             if look == _LOOKS[0] and _LOOKS[1] * unclear.sum() <= _WORTH_A_LOOK:
                 continue
             wanted = np.repeat(np.arange(len(states)), np.maximum(sizes - seen.drawn, 1) * unclear)
@@ -244,6 +247,7 @@ class Continuation:
                 seen.add(part, futures, actions)
                 seen.can_cross[part[crossed]] = True
             worth = np.maximum(seen.drawn * seen.efficiency, 1).astype(np.intp)
-            choosing = rule.near(seen, _NEAR) & ~rule.holds(seen) & (worth < CLEAR_FUTURES)
-            unclear &= (rule.unclear(seen, worth) | choosing) & ~seen.can_cross
+            choosing = rule.near(seen, _NEAR) & ~rule.holds(seen) & (worth < _TO_CHOOSE)
+            needed = np.where(close := rule.unclear(seen, worth), CLEAR_FUTURES, _TO_CHOOSE)
+            unclear &= (close | choosing) & ~seen.can_cross
         return seen
