@@ -18,6 +18,7 @@ from workup.learning import from_table, recipe
 from workup.learning.cost_table import with_costs
 from workup.learning.kinds import sole_kind
 from workup.learning.recipe import (
+    KINDS_OF_DIAGNOSES,
     Recipe,
     Structure,
     TableKind,
@@ -38,11 +39,10 @@ from workup.wording.ambiguity import isolation_sentences
 
 _MOST_LISTED = 40
 """Of the tests in the summary, so that the remarks below them are seen."""
-_OF_DIAGNOSES = (TableKind.KNOWLEDGE, TableKind.HYPOTHESES)
 _ONLY_FOR = {
     "prevalence": (TableKind.ACCURACIES, TableKind.CASES),
-    **dict.fromkeys(("target", "leave_out", "add"), (*_OF_DIAGNOSES, TableKind.CASES)),
-    **dict.fromkeys(("floor", "prior", "action", "urgency"), _OF_DIAGNOSES),
+    **dict.fromkeys(("target", "leave_out", "add"), (*KINDS_OF_DIAGNOSES, TableKind.CASES)),
+    **dict.fromkeys(("floor", "prior", "action", "urgency"), KINDS_OF_DIAGNOSES),
     **dict.fromkeys(
         ("present", "count", "group", "structure", "bins", "folds", "seed", "like"), (TableKind.CASES,)
     ),

@@ -16,8 +16,8 @@ from workup.editing.typed_shares import floor_of
 from workup.editing.typed_tests import TypedEdit
 from workup.learning.from_table import build
 from workup.learning.kinds import possible_kinds
-from workup.learning.knowledge.reading import long_columns
-from workup.learning.recipe import ALL_COST_1, OnUnpricedMistakes, Recipe, TableKind
+from workup.learning.knowledge.layout import long_columns
+from workup.learning.recipe import ALL_COST_1, KINDS_OF_DIAGNOSES, OnUnpricedMistakes, Recipe
 from workup.model.labels import first_few
 from workup.model.network import Variable
 from workup.model.setup import Setup
@@ -26,7 +26,7 @@ from workup.tables.table import InvalidTable, Table, key
 
 def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
     """A blank model becomes the table's. Any other keeps all that the table does not speak of."""
-    kinds = [kind for kind in possible_kinds(table) if kind in (TableKind.KNOWLEDGE, TableKind.HYPOTHESES)]
+    kinds = [kind for kind in possible_kinds(table) if kind in KINDS_OF_DIAGNOSES]
     if not kinds:
         raise InvalidTable(
             "This is no table of diagnoses by findings. Head its first column Diagnosis or Finding, to say "
@@ -40,8 +40,7 @@ def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
         )
         after = replace(built.setup, title=setup.title, sources=setup.sources, cost_unit=setup.cost_unit)
         return TypedEdit(after, remarks=tuple(remarks))
-    pasted = required_shape(built.setup)
-    pasted = replace(pasted, several=True)
+    pasted = replace(required_shape(built.setup), several=True)
     known = set(map(key, shape.labels))
     new = [label for label in pasted.labels if key(label) not in known]
     edited = with_diagnoses_added(setup, new) if new else TypedEdit(setup)

@@ -17,11 +17,12 @@ from workup.learning.kinds import possible_kinds
 from workup.learning.knowledge import columns as heads
 from workup.learning.knowledge.cells import read_cell, read_shares
 from workup.learning.knowledge.figures import check_counts
+from workup.learning.knowledge.layout import LongColumns, long_columns
 from workup.learning.knowledge.ratios import is_ratio
-from workup.learning.knowledge.reading import LongColumns, long_columns
 from workup.learning.recipe import TableKind
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few, remark_on
+from workup.tables.columns import SOURCES
 from workup.tables.files import pasted_table
 from workup.tables.table import InvalidTable, Table, heads_costs, key, number_in
 
@@ -30,7 +31,7 @@ _MOST_TESTS = 200
 _ABOUT = {
     PRIOR: rf"({heads.ANY_PRIOR}|{heads.RATE})( scaled from .*)?",
     ACTION: f"{heads.ACTION}|{heads.UNIT}",
-    WARNING: "(must not|not to)( be)? miss(ed)?",
+    WARNING: heads.NOT_TO_MISS,
 }
 
 Rows = list[list[str]]
@@ -82,19 +83,19 @@ def _are_bare(sheet: Sheet, rows: Rows, first_column: int) -> bool:
     first, diagnoses = rows[0], set(map(key, sheet.shape.labels))
     if len(first) == 1:
         return not re.search("[,;]", first[0]) or len(rows) == 1 or not _is_delimited(rows)
+    is_corner = heads.names_its_rows(first[0], f"{heads.DIAGNOSIS}|{heads.FINDING}")
     if len(rows) == 1 or any(_is_figure(cell) for cell in first[1:] if key(cell) not in diagnoses):
-        return not _names_its_rows(first[0])
-    corner = _names_its_rows(first[0]) or not first[0]
-    return bool(first_column) and not corner and not any(key(cell) in diagnoses for cell in first)
+        return not is_corner
+    return (
+        bool(first_column and first[0])
+        and not is_corner
+        and not any(key(cell) in diagnoses for cell in first)
+    )
 
 
 def _is_delimited(rows: Rows) -> bool:
     """Whether lines without tabs are those of a CSV file, rather than one column of names or figures."""
     return not _is_figure(rows[0][0]) and all(re.search("[,;]", row[0]) for row in rows if row[0])
-
-
-def _names_its_rows(corner: str) -> bool:
-    return bool(re.fullmatch(rf"({heads.DIAGNOSIS}|{heads.FINDING})( ?[\\/].*)?", key(corner)))
 
 
 def _is_figure(cell: str) -> bool:
@@ -214,7 +215,7 @@ def _other_column(name: str) -> str | None:
     """None for a diagnosis. Otherwise the grid's heading for the column, or empty if it has none."""
     if heads_costs(name) or re.match(r"cost \(", name, re.I):
         return COST
-    if re.fullmatch("sources?|references?", key(name)):
+    if re.fullmatch(SOURCES, key(name)):
         return SOURCE
     return "" if not name or re.fullmatch(heads.DESCRIPTION, key(name)) else None
 

@@ -15,7 +15,7 @@ from workup.learning.kinds import check_past_cases
 from workup.learning.knowledge.reading import from_knowledge
 from workup.learning.past_cases import from_past_cases
 from workup.learning.recipe import EVEN_ODDS, Built, OnUnpricedMistakes, Recipe, TableKind, threshold_sentence
-from workup.learning.urgency import WARNING_LEVEL, unguarded
+from workup.learning.urgency import GUARD, unguarded
 from workup.model.errors import InvalidSetup
 from workup.model.labels import first_few, tidy
 from workup.model.rules import MostProbableRule
@@ -54,13 +54,13 @@ def build(table: Table, recipe: Recipe) -> Built:
         sources=(table.name,),
     )
     built = replace(built, setup=setup, remarks=(*table.remarks, *built.remarks))
-    return staked(built, recipe.stakes, recipe.mistakes)
+    return staked(built, recipe.stakes)
 
 
 def staked(
     built: Built, costs: Mapping[str, float], pairs: Mapping[tuple[str, str], float] | None = None
 ) -> Built:
-    """Prices mistakes, from the `stakes` and `mistakes` of a `Recipe`. No costs leave the model as it is."""
+    """Prices mistakes, from `Recipe.stakes` and `parse_mistakes`. With neither, the model stays as it is."""
     if not costs and not pairs:
         return built
     if isinstance(built.setup.rule, MostProbableRule):
@@ -88,9 +88,7 @@ def _with_priced_choices(
     if costs.keys() == {"wrong"} and not pairs:
         # One price for all says nothing of which action is safer, so urgent ones stay guarded.
         setup = with_stakes(built.setup, costs)
-        guard = f" No action is settled while a more urgent one has over {WARNING_LEVEL:.0%}." * bool(
-            built.urgency
-        )
+        guard = f" No action {GUARD}." if built.urgency else ""
         return setup, f"Any wrong decision costs {costs['wrong']:,.9g}. {stops}{guard}"
     if len(variable.states) > MOST_PRICED_ACTIONS:
         raise InvalidSetup(

@@ -2,30 +2,30 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from workup.formats.limits import TableAllowance
 from workup.learning.knowledge import columns as heads
 from workup.learning.knowledge.columns import cost_at, cost_row, headed, read_priors, warning_levels
 from workup.learning.knowledge.figures import (
-    FLOOR_HEADING,
     MOST_DIAGNOSES,
     check_counts,
     class_variable,
     floored,
     labelled,
     watched,
+    with_floor,
 )
 from workup.learning.recipe import Built, OnUnpricedMistakes, Recipe
 from workup.learning.signatures import error_rows, has_unit, read_signatures
 from workup.learning.urgency import by_urgency, guard_sentence, guarded
 from workup.model.errors import TooLarge
-from workup.model.labels import first_few, remark_on
+from workup.model.labels import first_few
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
-from workup.tables.columns import diagnoses_in, find, label_of, names_rows
+from workup.tables.columns import diagnoses_in, find, label_of, names_rows, on_unused
 from workup.tables.headings import is_figure
 from workup.tables.identifiers import NAMES, holds_names, on_identifiers, personal_data
 from workup.tables.spellings import categories, codes
@@ -33,10 +33,8 @@ from workup.tables.table import InvalidTable, Row, Table, key
 
 MOST_HYPOTHESES = 10_000
 
-_NAME = "hypothes[ie]s"
 _CLASS = "(equivalence )?class|decision|diagnosis|action|group"
 _ILLNESS = "diseases?|diagnos[ie]s|conditions?|disorders?|illness(es)?"
-_RATES = f"{heads.RATE}|{heads.LIFETIME}"
 
 
 @dataclass(frozen=True)
@@ -49,13 +47,23 @@ class HypothesisColumns:
 
 
 def has_hypotheses(table: Table) -> bool:
-    return find(table, _NAME) is not None or None not in (find(table, heads.PRIOR), find(table, _CLASS))
+    return find(table, heads.HYPOTHESIS) is not None or None not in (
+        find(table, heads.PRIOR),
+        find(table, _CLASS),
+    )
+
+
+def with_hypotheses_as_rows(table: Table, target: str = "") -> Table:
+    """The table whose columns `hypothesis_columns` numbers."""
+    return table if target or has_hypotheses(table) else heads.upright(table)
 
 
 def is_fault_matrix(table: Table) -> bool:
     """Whether the headings speak of failure modes, failure rates or replaceable units."""
     # "FIT" is also a stool test, "FR" a breathing rate, and "Unit" a ward.
-    telling = [i for i in headed(table, f"{_RATES}|{heads.UNIT}") if not _is_vague(table.headings[i])]
+    telling = [
+        i for i in headed(table, f"{heads.RATE_OR_LIFETIME}|{heads.UNIT}") if not _is_vague(table.headings[i])
+    ]
     return bool(telling) or heads.names_column(table, heads.FAULT) is not None
 
 
@@ -68,7 +76,7 @@ def class_column(table: Table) -> int:
     faults = is_fault_matrix(table)
     units = headed(table, heads.UNIT) if faults or find(table, _CLASS) is None else []
     actions = [] if has_hypotheses(table) else headed(table, heads.ACTION)
-    found = (*units, find(table, _CLASS), *actions, find(table, _NAME), heads.names_column(table))
+    found = (*units, find(table, _CLASS), *actions, find(table, heads.HYPOTHESIS), heads.names_column(table))
     return next((column for column in found if column is not None), 0)
 
 
@@ -79,7 +87,7 @@ def personal_columns(table: Table) -> dict[int, str]:
         i: personal_data(table, i) for i, cells in columns if not set(cells) <= {"", "0", "1", "yes", "no"}
     }
     # Hypotheses may be named after people, and a first column headed Name holds theirs.
-    named = {find(table, _CLASS), find(table, _NAME), heads.names_column(table)}
+    named = {find(table, _CLASS), find(table, heads.HYPOTHESIS), heads.names_column(table)}
     if key(table.headings[0]) == "name" and not holds_names(table.cells(0)):
         named.add(0)
     return {column: kind for column, kind in kinds.items() if kind and (kind != NAMES or column not in named)}
@@ -88,9 +96,11 @@ def personal_columns(table: Table) -> dict[int, str]:
 def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
     left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
     plain, faults = has_hypotheses(table), is_fault_matrix(table)
-    rates = [i for i in headed(table, _RATES) if all(map(is_figure, filter(None, table.cells(i))))]
+    rates = [
+        i for i in headed(table, heads.RATE_OR_LIFETIME) if all(map(is_figure, filter(None, table.cells(i))))
+    ]
     rates = [i for i in rates if not (_is_vague(table.headings[i]) and set(table.cells(i)) <= {"", "0", "1"})]
-    rates += [i for i in headed(table, _RATES) if not _is_vague(table.headings[i])]
+    rates += [i for i in headed(table, heads.RATE_OR_LIFETIME) if not _is_vague(table.headings[i])]
     priors = [find(table, f"{heads.PRIOR}|probability|weight"), *rates]
     priors += headed(table, heads.ANY_PRIOR)
     if faults:
@@ -99,13 +109,10 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
     unused = {*rates, *([] if prior is None else [prior])}
     if recipe.prior:
         prior = None if recipe.prior == heads.NO_COLUMN else table.column(recipe.prior)
-    names = find(table, _NAME)
+    names = find(table, heads.HYPOTHESIS)
     if names is None and (named := heads.names_column(table)) is not None:
-        names = (
-            named
-            if faults or not plain or (named == 0 and len(set(table.cells(0))) == len(table.rows))
-            else None
-        )
+        is_first_and_unique = named == 0 and len(set(table.cells(0))) == len(table.rows)
+        names = named if faults or not plain or is_first_and_unique else None
     if names is None and prior != 0 and (names_rows(table.headings[0]) or _all_differ(table.cells(0))):
         names = 0
     if recipe.action == heads.NO_COLUMN:
@@ -130,8 +137,7 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
 
 
 def from_hypotheses(table: Table, recipe: Recipe) -> Built:
-    if not has_hypotheses(table) and not recipe.target:
-        table = heads.upright(table)
+    table = with_hypotheses_as_rows(table, recipe.target)
     columns = hypothesis_columns(table, recipe)
     named, described = columns.names or 0, {columns.prior, columns.target}
     costs, errors = cost_row(table, named), error_rows(table, named, described - {named})
@@ -139,14 +145,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     if len(rows) > MOST_HYPOTHESES:
         raise TooLarge(f"The table has {len(rows):,} hypotheses, and the limit is {MOST_HYPOTHESES:,}.")
     left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
-    skipped = {
-        columns.target,
-        columns.names,
-        columns.prior,
-        columns.must_not_miss,
-        *columns.unused,
-        *left_out,
-    }
+    skipped = {*described, columns.names, columns.must_not_miss, *columns.unused, *left_out}
     check_counts(0, len(set(range(len(table.headings))) - skipped))
     personal = {i: kind for i, kind in personal_columns(table).items() if i not in left_out | added}
     if personal.pop(columns.target, "") and not recipe.target:
@@ -155,7 +154,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
             f"people. Choose the column of classes (--target) from: {first_few(table.headings, most=40)}."
         )
     hidden, remarks = _hidden(table, rows, columns, {*left_out, *personal}, recipe.condition)
-    hidden[0] = replace(hidden[0], entered={FLOOR_HEADING: f"{recipe.floor or 0:.15g}"})
+    hidden[0] = with_floor(hidden[0], recipe.floor or 0)
     root, target = hidden[0], hidden[-1]
     tested = [column for column in range(len(table.headings)) if column not in skipped | personal.keys()]
     is_matrix = is_fault_matrix(table) or not has_hypotheses(table)
@@ -172,7 +171,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
         variables.append(Variable(heading, signature.results, (root.name,), cpt.round(15), label_of(heading)))
         tests.append(Test(heading, cost_at(table, costs, column)))
     remarks += [*on_identifiers(table, personal), *on_cells, *on_rows]
-    remarks += remark_on("These columns are not used: {}.", (table.headings[i] for i in columns.unused))
+    remarks += on_unused(table, columns.unused)
     levels = warning_levels(table, rows, root.states, columns.must_not_miss)
     remarks += heads.on_warnings(levels)
     can_err = recipe.floor or any(signature.can_err for signature in signatures.values())

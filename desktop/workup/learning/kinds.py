@@ -10,8 +10,8 @@ from workup.learning.accuracies.grid import is_grid
 from workup.learning.hypotheses import has_hypotheses, is_fault_matrix
 from workup.learning.knowledge import columns as heads
 from workup.learning.knowledge.cells import Notation, read_cell
+from workup.learning.knowledge.layout import LongColumns, knowledge_columns, long_columns, with_counts_joined
 from workup.learning.knowledge.ratios import is_ratio
-from workup.learning.knowledge.reading import LongColumns, knowledge_columns, long_columns, with_counts_joined
 from workup.learning.recipe import Recipe, TableKind
 from workup.model.errors import TooLarge, WorkupError
 from workup.tables.columns import find, names_rows
@@ -31,8 +31,10 @@ MEANINGS = {
 }
 _SAMPLE = 200
 """About how many rows, and how many columns, are looked at."""
-_MOST = 0.8
+_LEAST_READABLE = 0.8
 """The share of cells that must read as probabilities. A slip in the others is then refused with its place."""
+_LEAST_DISTINCT = 0.8
+"""The share of rows that must name different diagnoses, unless the cells show the kind."""
 _ACCURACY = f"({'|'.join((*RATES, *COUNTS, *RATIOS))})( .*)?"
 _OUTCOME = r"(final |true )?diagnosis|class(ification)?|outcome|target|label|result|status"
 
@@ -59,7 +61,7 @@ class _Forms:
 
     @property
     def are_figures(self) -> bool:
-        return self.total > 0 and self.other <= (1 - _MOST) * self.total
+        return self.total > 0 and self.other <= (1 - _LEAST_READABLE) * self.total
 
 
 def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
@@ -126,10 +128,8 @@ def _long_kinds(table: Table, long: LongColumns) -> tuple[TableKind, ...]:
     forms = _forms(table, [long.probability])
     if 2 * different <= len(table.rows) or forms.other > forms.total / 2 or find(table, "spec(ificity)?"):
         return ()
-    heading, is_named = (
-        key(table.headings[long.probability]),
-        long.finding in heads.headed(table, f"({heads.FINDING})( id| code)?"),
-    )
+    heading = key(table.headings[long.probability])
+    is_named = long.finding in heads.headed(table, f"({heads.FINDING})( id| code)?")
     are_shares = forms.stated or forms.shares > forms.large
     if is_named and (are_shares or re.search("prob|%|per ?cent", heading)):
         return (KNOWLEDGE,)
@@ -140,12 +140,12 @@ def _long_kinds(table: Table, long: LongColumns) -> tuple[TableKind, ...]:
 
 def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableKind, ...]:
     """Empty unless the table has about one row for each diagnosis."""
-    hypothesis = find(table, "hypothes[ie]s")
+    hypothesis = find(table, heads.HYPOTHESIS)
     named = hypothesis if hypothesis is not None else heads.names_column(table)
     column = table.column(target) if target and not has_hypotheses(table) else named or 0
     is_named = named == column or bool(target)
     names = [name for name in table.cells(column) if name]
-    has_rates = is_fault_matrix(table) and bool(heads.headed(table, f"{heads.RATE}|{heads.LIFETIME}"))
+    has_rates = is_fault_matrix(table) and bool(heads.headed(table, heads.RATE_OR_LIFETIME))
     if is_fault_matrix(table) and (units := heads.headed(table, heads.UNIT)):  # each unit can be "open"
         names = [f"{row.cells[units[0]]}: {row.cells[column]}" for row in table.rows]
     if len(names) < 2 or 2 * len(set(names)) <= len(names):
@@ -158,7 +158,7 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
     if has_rates and not is_named and find(table, _OUTCOME) is not None:
         return HYPOTHESES, CASES
     has_shares = forms.are_figures and forms.stated + forms.shares > 0
-    if len(set(names)) < _MOST * len(names) and not (has_rates or has_shares):
+    if len(set(names)) < _LEAST_DISTINCT * len(names) and not (has_rates or has_shares):
         return ()
     if is_fault_matrix(table):
         return _fault_kinds(forms, has_rates, has_hypotheses(table))

@@ -49,6 +49,10 @@ class TableKind(StrEnum):
     CASES = "cases"
 
 
+KINDS_OF_DIAGNOSES = (TableKind.KNOWLEDGE, TableKind.HYPOTHESES)
+"""Tables with a row for each diagnosis."""
+
+
 class Structure(StrEnum):
     AUTO = "auto"
     """Chosen by validation inside the table."""
@@ -94,8 +98,6 @@ class Recipe:
 
     Between actions, a miss is one step too little urgency, and a false alarm one step too much.
     """
-    mistakes: Mapping[tuple[str, str], float] = field(default_factory=dict)
-    """Costs by the action needed and the action taken. An empty second name stands for every other."""
     floor: float | None = None
     """How often a result that the table calls certain is wrong. None for the default of the kind."""
     prior: str = ""
@@ -148,7 +150,10 @@ def parse_stakes(typed: Mapping[str, str]) -> dict[str, float]:
 def parse_mistakes(
     given: Mapping[str, float | Mapping[str, float]] | Iterable[str],
 ) -> dict[tuple[str, str], float]:
-    """`Recipe.mistakes`, from texts such as "emergency as GP=900" or from {"emergency": {"GP": 900}}."""
+    """Costs by the action needed and the action taken. An empty second name stands for every other.
+
+    From texts such as "emergency as GP=900", or from {"emergency": {"GP": 900}}.
+    """
     if isinstance(given, Mapping):
         rows = {needed: row if isinstance(row, Mapping) else {"": row} for needed, row in given.items()}
         return {

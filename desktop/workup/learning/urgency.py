@@ -13,6 +13,8 @@ from workup.tables.table import key
 WARNING_LEVEL = 0.05
 """Above this probability, what must not be missed keeps a case from being settled."""
 
+GUARD = f"is settled while a more urgent one has over {WARNING_LEVEL:.0%}"
+
 _GRADES = (
     r"emergency( care| department| room)?|emergent|ambulance|999|911|112|a&e|ed|er|immediate(ly)?|red",
     r"urgent( care| referral| gp)?|same[ -]day( gp)?|hospital|admit|amber|orange",
@@ -72,6 +74,5 @@ def guard_sentence(urgency: Sequence[str]) -> str:
         )
     return (
         f"From most to least urgent, the actions are: {', '.join(urgency)}. Mistakes have no price, so none "
-        f"is settled while a more urgent one has over {WARNING_LEVEL:.0%}. To weigh them instead, say what "
-        "they cost (--miss and --false-alarm, or --mistake)."
+        f"{GUARD}. To weigh them instead, say what they cost (--miss and --false-alarm, or --mistake)."
     )

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from workup.model.labels import tidy
+from workup.model.labels import remark_on, tidy
 from workup.tables.numbers import CURRENCY, parse_quantity, share_of
 from workup.tables.spellings import categories
 from workup.tables.table import InvalidTable, Row, Table, key, number_in
 
 MOST_DIAGNOSES = 200
+SOURCES = "sources?|references?"
 
 _IDENTIFIER = re.compile(
     r"(.* )?(id|identifier|mrn|surname|date|dob)|date .*|(first |last |full )?name|column \d+|unnamed.*|#"
@@ -30,6 +31,10 @@ def find(table: Table, pattern: str) -> int | None:
 def names_rows(heading: str) -> bool:
     """Whether the heading reads like that of an identifier, a name or a date."""
     return bool(_IDENTIFIER.fullmatch(key(re.sub(r"(?<=[a-z])(?=I[Dd]$)|[.-](?=\w)", " ", heading))))
+
+
+def on_unused(table: Table, columns: Iterable[int]) -> list[str]:
+    return remark_on("These columns are not used: {}.", (table.headings[column] for column in columns))
 
 
 def label_of(heading: str) -> str:

@@ -12,7 +12,7 @@ from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Message, label
 from workup.learning.from_table import staked
 from workup.learning.recipe import Built, parse_stakes
-from workup.learning.urgency import WARNING_LEVEL
+from workup.learning.urgency import GUARD
 from workup.model.errors import InvalidSetup
 from workup.model.rounding import setting
 from workup.model.stakes import action_costs
@@ -26,7 +26,7 @@ _TITLES = {
 }
 _HINT = "Optional, in the unit of the tests’ costs."
 _ON_PRICES = "With prices, testing stops when it no longer pays."
-_ON_GUARD = f"Without prices, no action is settled while a more urgent one has over {WARNING_LEVEL:.0%}."
+_ON_GUARD = f"Without prices, no action {GUARD}."
 _LONGEST_HEADINGS, _NARROW = 28, 50
 _JOINT = "\t"
 

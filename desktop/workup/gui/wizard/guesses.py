@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 from workup.learning.diagnosis import diagnosis_column
-from workup.learning.hypotheses import has_hypotheses, hypothesis_columns, personal_columns
-from workup.learning.knowledge.columns import upright
-from workup.learning.knowledge.reading import as_read, knowledge_columns, long_columns
+from workup.learning.hypotheses import (
+    hypothesis_columns,
+    personal_columns,
+    with_hypotheses_as_rows,
+)
+from workup.learning.knowledge.layout import as_read, knowledge_columns, long_columns
 from workup.learning.past_cases import group_column
 from workup.learning.recipe import Recipe, TableKind
 from workup.tables.counts import headed_like_counts, likely_counts
@@ -47,15 +50,15 @@ def guesses_for(table: Table, kind: TableKind) -> Guesses:
             kind,
             read.headings,
             found.diagnosis,
-            frozenset({*found.descriptions, *_given(found.prior, found.action)}),
+            frozenset(i for i in (*found.descriptions, found.prior, found.action) if i is not None),
             prior=found.prior,
             action=found.action,
             is_long=long_columns(read) is not None,
         )
     if kind == TableKind.HYPOTHESES:
-        read = table if has_hypotheses(table) else upright(table)
+        read = with_hypotheses_as_rows(table)
         columns = hypothesis_columns(read, Recipe(kind))
-        unused = {*personal_columns(read), *columns.unused, *_given(columns.prior)}
+        unused = (i for i in (*personal_columns(read), *columns.unused, columns.prior) if i is not None)
         return Guesses(table, kind, read.headings, columns.target, frozenset(unused), prior=columns.prior)
     target, identifiers = diagnosis_column(table), frozenset(identifier_columns(table))
     if kind != TableKind.CASES:
@@ -64,7 +67,3 @@ def guesses_for(table: Table, kind: TableKind) -> Guesses:
     return Guesses(
         table, kind, table.headings, target, identifiers, counts, likely_counts(table, counts), group
     )
-
-
-def _given(*columns: int | None) -> list[int]:
-    return [column for column in columns if column is not None]

@@ -13,6 +13,7 @@ from workup.learning.accuracies.columns import scores_in
 from workup.learning.knowledge.columns import NO_COLUMN
 from workup.learning.knowledge.figures import FLOOR
 from workup.learning.recipe import (
+    KINDS_OF_DIAGNOSES,
     Recipe,
     Structure,
     TableKind,
@@ -195,7 +196,7 @@ class RecipeForm(QWidget):
 
     @property
     def _of_diagnoses(self) -> bool:
-        return self._kind in (TableKind.KNOWLEDGE, TableKind.HYPOTHESES)
+        return self._kind in KINDS_OF_DIAGNOSES
 
     def _offer_columns(self, box: QComboBox, none: str, guess: int | None) -> None:
         """The entry of the guess has no data, so that the build finds the same as it does by default."""

@@ -27,6 +27,7 @@ FREQUENCY_WORDS = {
 }
 """The middles of the Human Phenotype Ontology's ranges, in the order of its terms HP:0040280 to 0040285."""
 
+READ_AS_PER_CENT = "Numbers without a sign are read as per cent."
 MARKS = TICKS | {"•", "●", "■", "*"}
 
 _WORDS = FREQUENCY_WORDS | {"always": 1.0, "always present": 1.0, "never": 0.0}
@@ -128,10 +129,9 @@ def read_shares(
             _fill_in_ratios(texts, against, values[column], sizes[column])
         except RefusedRatio as error:
             raise refusal(column, error.place, str(error)) from None
-    remarks = ["Numbers without a sign are read as per cent."] * in_per_cent
-    remarks += ["Frequency words stand for the middles of the Human Phenotype Ontology's ranges."] * bool(
-        (forms == Notation.WORD).any()
-    )
+    remarks = [READ_AS_PER_CENT] * in_per_cent
+    if (forms == Notation.WORD).any():
+        remarks.append("Frequency words stand for the middles of the Human Phenotype Ontology's ranges.")
     return Shares(values.round(15), sizes, tuple(remarks))
 
 
@@ -142,7 +142,7 @@ def _read_columns(columns: Sequence[Sequence[str]], refusal: Refusal) -> Floats:
     for column, cells in enumerate(columns):
         checkpoint()
         lines = "\n".join(cells) + "\n"
-        if lines.count("\n") == len(cells) and _PLAIN_COLUMN.fullmatch(lines):  # too many to cache
+        if lines.count("\n") == len(cells) and _PLAIN_COLUMN.fullmatch(lines):  # plain numbers only
             values = np.fromiter((float(cell or "nan") for cell in cells), float)
             read[0, column], read[2, column] = values, math.inf
             read[1, column] = np.where(np.isnan(values), Notation.EMPTY, Notation.PLAIN)

@@ -14,7 +14,7 @@ from workup.learning.knowledge.cells import MARKS, Notation, read_cell
 from workup.learning.urgency import WARNING_LEVEL, by_urgency
 from workup.model.arrays import Floats
 from workup.model.labels import remark_on, tidy
-from workup.tables.columns import amount_at, find
+from workup.tables.columns import SOURCES, amount_at, find
 from workup.tables.headings import is_figure
 from workup.tables.numbers import CURRENCY, quantity_in
 from workup.tables.spellings import NO, YES
@@ -26,6 +26,7 @@ DIAGNOSIS = (
     rf"(diseases?|diagnos[ie]s|conditions?|disorders?|illness(es)?|pathology|syndromes?|causes?"
     rf"|dx)( name)?|{FAULT}"
 )
+HYPOTHESIS = "hypothes[ie]s"
 FINDING = (
     r"(findings?|symptoms?|signs?|tests?|features?|phenotypes?|evidence|observations?"
     r"|questions?|hpo( term)?)( name)?"
@@ -37,12 +38,13 @@ ANY_PRIOR = (
     rf"|({DIAGNOSIS}) probability"
 )
 VAGUE_PRIOR = r"(relative )?frequency|weight|share|proportion|likelihood|rate"
-"""A finding can have such a name too."""
+"""Heads priors only if its cells add up to 1 or 100, since a finding can have such a name too."""
 RATE = (
     r"((failure|fault|hazard) rates?|fail\.? rate|fpmh|lambda|λp?|fr)([ ,/\[].*)?|fits?( rate)?"
     r"|rate (fpmh|fits?)|failures( per |/| in time).*"
 )
 LIFETIME = r"(mtbf|mttf|mean time (between|to) failures?)([ ,\[].*)?"
+RATE_OR_LIFETIME = f"{RATE}|{LIFETIME}"
 UNIT = (
     r"(lru|sru|fru|wra|sra)s?( name)?|((line|shop|field)[ -])?replaceable (unit|item"
     r"|part)s?( [lsf]ru)?|units?"
@@ -51,11 +53,11 @@ ACTION = (
     r"(recommended )?actions?|triage( level)?|urgency|disposition|management|advice|decision"
     r"|next step|what to do|level of care|care level|recommendation"
 )
-_NOT_TO_MISS = r"(must[ -]not|do not|don['’]?t|can['’]?t|cannot|not to( be)?)[ -](be )?miss(ed)?"
+NOT_TO_MISS = r"(must[ -]not|do not|don['’]?t|can['’]?t|cannot|not to( be)?)[ -](be )?miss(ed)?"
 _SERIOUS = r"red flag|dangerous|critical|serious|urgent|emergency|life threatening"
-"""A finding can have such a name too."""
+"""Heads what must not be missed only above yes and no, since a finding can have such a name too."""
 DESCRIPTION = (
-    r"notes?|comments?|remarks?|descriptions?|sources?|references?|url|synonyms?|#|no|ref|code"
+    rf"notes?|comments?|remarks?|descriptions?|{SOURCES}|url|synonyms?|#|no|ref|code"
     r"|((disease|diagnosis|database|finding|symptom|hpo|fault|failure|failure mode|fm|item) )?id"
     r"|icd[ -]?\d*( code)?|omim|orpha|snomed|category|(sub)?system|specialty|severity|criticality"
     r"|((local|end|system|failure) )?effects?|rpn|occurrence|detection|risk priority.*"
@@ -78,14 +80,18 @@ def headed(table: Table, pattern: str) -> list[int]:
     return [column for column, heading in enumerate(table.headings) if whole.fullmatch(_words(heading))]
 
 
-def corner(table: Table) -> str:
-    """What the first heading says of the rows: "disease" from "Disease / Finding"."""
-    return re.split(r" ?[\\/] ?", key(table.headings[0]))[0]
+def halves(corner: str) -> list[str]:
+    """A first heading such as "Disease / Finding" names the rows, and then the columns."""
+    return re.split(r" ?[\\/] ?", corner)
+
+
+def names_its_rows(corner: str, pattern: str) -> bool:
+    return bool(re.fullmatch(pattern, halves(key(corner))[0]))
 
 
 def names_column(table: Table, pattern: str = DIAGNOSIS) -> int | None:
     """A cause or a condition can also describe a failure mode, so the latter's heading counts first."""
-    if re.fullmatch(pattern, corner(table)) and find(table, FAULT) is None:
+    if names_its_rows(table.headings[0], pattern) and find(table, FAULT) is None:
         return 0
     return next((i for i in (find(table, FAULT), find(table, pattern)) if i is not None), None)
 
@@ -121,9 +127,9 @@ def _first_cell(table: Table, column: int) -> str:
 
 def not_to_miss_columns(table: Table, loosely: bool = True) -> list[int]:
     """Those that say so in their heading or cells; `loosely`, also yes and no under one such as "Serious"."""
-    found = headed(table, _NOT_TO_MISS)
+    found = headed(table, NOT_TO_MISS)
     for column in range(1, len(table.headings)):
-        if re.fullmatch(_NOT_TO_MISS, key(_first_cell(table, column))):
+        if re.fullmatch(NOT_TO_MISS, key(_first_cell(table, column))):
             found += [column] * (len({key(cell) for cell in table.cells(column) if cell}) == 1)
     answers = {"", "0", "1", *YES, *NO, *MARKS}
     vague = headed(table, _SERIOUS) if loosely else []
@@ -191,7 +197,7 @@ def warning_levels(
     for name, row in zip(names, rows, strict=True):
         if column is None or not row.cells[column]:
             continue
-        if re.fullmatch(_NOT_TO_MISS, key(row.cells[column])):
+        if re.fullmatch(NOT_TO_MISS, key(row.cells[column])):
             levels[name] = WARNING_LEVEL
             continue
         advice = "Mark a diagnosis that must not be missed with yes, or with its warning level, such as 2%."
@@ -222,7 +228,7 @@ class _Turned(Table):
 
 def findings_column(table: Table) -> int | None:
     """The column that names the rows, if they are findings. Numbered observations are past cases."""
-    column = 0 if re.fullmatch(FINDING, corner(table)) else find(table, FINDING)
+    column = 0 if names_its_rows(table.headings[0], FINDING) else find(table, FINDING)
     if column is None or find(table, DIAGNOSIS) is not None:
         return None
     names = table.cells(column)
@@ -254,8 +260,8 @@ def upright(table: Table) -> Table:
     cells = zip(table.headings, *(row.cells for row in table.rows), strict=True)
     written = zip(table.headings, *(row.original or row.cells for row in table.rows), strict=True)
     rows = [Row(i + 1, one, "", other) for i, (one, other) in enumerate(zip(cells, written, strict=True))]
-    named = re.split(r" ?[\\/] ?", table.headings[0])[-1]
-    is_faults = any(re.fullmatch(f"{RATE}|{LIFETIME}", name) for name in seen)
+    named = halves(table.headings[0])[-1]
+    is_faults = any(re.fullmatch(RATE_OR_LIFETIME, name) for name in seen)
     name = named if re.fullmatch(DIAGNOSIS, key(named)) else "Fault" if is_faults else "Diagnosis"
     return _Turned(
         table.name,

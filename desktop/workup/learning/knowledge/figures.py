@@ -9,7 +9,7 @@ from workup.formats.limits import TableAllowance
 from workup.learning.urgency import guarded
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition
-from workup.model.errors import InvalidSetup, TooLarge
+from workup.model.errors import TooLarge
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
@@ -75,8 +75,6 @@ def floored(shares: Floats, floor: float) -> Floats:
 
     So a result that was certain is wrong with the probability `floor`, however many others there are.
     """
-    if not 0 <= floor < 0.5:
-        raise InvalidSetup(f"The floor lies from 0 to below 50%, as in 0.001 or 2%, and {floor:g} does not.")
     least = floor / max(shares.shape[1] - 1, 1)
     raised = np.zeros(shares.shape, dtype=bool)
     while (low := (shares < least) & ~raised).any():
@@ -85,6 +83,10 @@ def floored(shares: Floats, floor: float) -> Floats:
         scale = (1 - least * raised.sum(axis=1, keepdims=True)) / rest.sum(axis=1, keepdims=True)
         shares = np.where(raised, least, rest * scale)
     return shares
+
+
+def with_floor(root: Variable, floor: float) -> Variable:
+    return replace(root, entered={FLOOR_HEADING: f"{floor:.15g}"})
 
 
 def class_variable(name: str, root: str, classes: Sequence[str], states: Sequence[str]) -> Variable:
@@ -112,14 +114,7 @@ def knowledge_setup(knowledge: Knowledge, floor: float = FLOOR, label: str = "")
     """
     root, count = knowledge.name, len(knowledge.diagnoses)
     check_counts(count, len(knowledge.findings))
-    hidden = [
-        labelled(
-            Variable(
-                root, knowledge.diagnoses, (), knowledge.priors, entered={FLOOR_HEADING: f"{floor:.15g}"}
-            ),
-            label,
-        )
-    ]
+    hidden = [labelled(with_floor(Variable(root, knowledge.diagnoses, (), knowledge.priors), floor), label)]
     if actions := knowledge.urgency or tuple(dict.fromkeys(knowledge.actions)):
         hidden.append(labelled(class_variable(knowledge.action_name, root, knowledge.actions, actions)))
     allowance = TableAllowance()
