@@ -1,10 +1,11 @@
 """Gives each diagnosis an action, so that the decision and its prices are among a few actions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from itertools import chain, count
 
 from workup.editing.checks import RefusedEdit, node_names
+from workup.editing.naive_bayes import state_indices
 from workup.editing.replaced_variables import with_changed_names, with_variables
 from workup.learning.knowledge.figures import class_variable
 from workup.learning.urgency import by_urgency, guarded, unguarded
@@ -13,6 +14,7 @@ from workup.model.labels import first_few
 from workup.model.network import Variable
 from workup.model.rules import LossRule, MostProbableRule
 from workup.model.setup import Setup
+from workup.tables.table import key
 
 
 def can_have_actions(setup: Setup) -> bool:
@@ -23,19 +25,25 @@ def can_have_actions(setup: Setup) -> bool:
     return len(root.states) > 2 and not root.parents
 
 
+def spelled_alike(typed: Iterable[str], actions: Variable | None) -> list[str]:
+    """Each text as the one of `actions` that it names, or else as it was first spelled."""
+    known = {text: actions.states[i] for text, i in state_indices(actions).items()} if actions else {}
+    return [text and known.setdefault(key(text), text) for text in typed]
+
+
 def with_actions(setup: Setup, actions: Mapping[str, str]) -> Setup:
     """`actions` has one for each diagnosis.
 
     Prices between actions stay, and a mistake about a new one gets the highest of them.
     """
     assert setup.diagnosis
-    network, root = setup.network, setup.network[setup.diagnosis]
+    root = setup.network[setup.diagnosis]
     if lacking := [root.label_of(name) for name in root.states if not actions.get(name)]:
         raise RefusedEdit(f"Give an action to: {first_few(lacking)}.")
     chosen = [actions[name] for name in root.states]
     if not 2 <= len(set(chosen)) < len(chosen):
         raise RefusedEdit("There must be at least two actions, and fewer than there are diagnoses.")
-    old = network[setup.losses.targets[0]] if setup.classes else None
+    old = setup.class_variable
     if old and set(chosen) == set(old.states):
         table = class_variable(old.name, root.name, chosen, old.states).cpt
         return with_variables(setup, [replace(old, cpt=table)])

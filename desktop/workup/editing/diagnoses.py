@@ -28,7 +28,7 @@ from workup.model.network import Variable
 from workup.model.network_changes import NO_RENAMES, Renames
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
-from workup.tables.spellings import NO, YES
+from workup.tables.spellings import is_no, is_yes
 from workup.tables.table import key
 
 _DIAGNOSIS = "Diagnosis"
@@ -97,9 +97,8 @@ def with_diagnoses_removed(setup: Setup, places: Collection[int]) -> TypedEdit:
         raise RefusedEdit("Give another diagnosis a prior first.")
     before, actions = setup, actions_of(shape)
     left = [actions[root.states[place]] for place in kept] if actions else []
-    if setup.classes and len(set(left)) < len(
-        set(actions.values())
-    ):  # an action goes with its last diagnosis
+    # An action goes with its last diagnosis.
+    if setup.classes and len(set(left)) < len(set(actions.values())):
         setup = with_actions(setup, actions | {root.states[place]: left[0] for place in places})
     variables, utilities = reindexed(setup.network, root.name, kept)
     variables[root.name] = replace(variables[root.name], cpt=weights[kept] / weights[kept].sum())
@@ -122,7 +121,7 @@ def _with_second_diagnosis(setup: Setup, shape: Shape, name: str) -> TypedEdit:
     present, absent = (root.states[index] for index in shape.order)
     prevalence = "" if root.entered.get(PREVALENCE) == "" else prevalence_text(shape)
     new, states, actions = root.name, {}, {}
-    if key(present) in YES | {"1"} or key(absent) in NO | {"0"}:
+    if is_yes(present) or is_no(absent):
         is_other = other_among([name]) is not None
         states = {present: root.label, absent: "Absent" if is_other else OTHER}
         new = root.name if _DIAGNOSIS in setup.network else _DIAGNOSIS

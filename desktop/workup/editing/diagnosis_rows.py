@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workup.editing.actions import with_actions
+from workup.editing.actions import spelled_alike, with_actions
 from workup.editing.checks import RefusedEdit
 from workup.editing.naive_bayes import Shape, required_shape
 from workup.editing.replaced_variables import with_variables
@@ -30,7 +30,7 @@ from workup.model.network import Variable
 from workup.model.rules import LossRule, MostProbableRule
 from workup.model.setup import Setup
 from workup.tables.numbers import UnreadableNumber
-from workup.tables.spellings import NO, YES
+from workup.tables.spellings import is_no, is_yes
 from workup.tables.table import TICKS, key, number_in
 
 _TOTAL = "Total"
@@ -84,9 +84,7 @@ def with_typed_priors(setup: Setup, typed: Mapping[str, str]) -> Setup:
         return with_prior_weights(setup, np.array(numbers) / np.sum(np.array(numbers)), cleared, math.inf)
     root = shape.condition
     for heading, text in (dict(root.entered) | dict(typed)).items():
-        if (place := shape.headings.get(heading)) is None or not (
-            heading in typed or "/" in text or "(" in text
-        ):
+        if (place := shape.headings.get(heading)) is None or not (heading in typed or _has_size(text)):
             continue
         try:
             share, size = read_share(text)
@@ -109,9 +107,14 @@ def with_typed_priors(setup: Setup, typed: Mapping[str, str]) -> Setup:
     if not weights.any():
         raise RefusedEdit("At least one prior must be above 0.")
     # The diagnoses share one row, and so the smallest of their sample sizes. A learned one stays.
-    was_typed = any("/" in root.entered.get(h, "") or "(" in root.entered.get(h, "") for h in typed)
+    was_typed = any(_has_size(root.entered.get(h, "")) for h in typed)
     size = min(sizes) if was_typed or min(sizes) < math.inf else float(sizes_of(root))
     return with_prior_weights(setup, weights, typed, size)
+
+
+def _has_size(text: str) -> bool:
+    """Whether a share is typed as a fraction or with an interval."""
+    return "/" in text or "(" in text
 
 
 def action_text(shape: Shape, place: int) -> str:
@@ -134,15 +137,8 @@ def actions_of(shape: Shape) -> dict[str, str]:
 def with_typed_actions(setup: Setup, typed: Mapping[str, str]) -> Setup:
     """Every diagnosis needs an action, or none may have one."""
     shape = required_shape(setup)
-    chosen, known = actions_of(shape), dict[str, str]()
-    if actions := shape.actions:
-        known = {
-            key(t): s
-            for s, label in zip(actions.states, actions.state_labels, strict=True)
-            for t in (s, label)
-        }
-    for heading, text in typed.items():
-        chosen[shape.condition.states[shape.headings[heading]]] = text and known.setdefault(key(text), text)
+    actions, diagnoses = shape.actions, (shape.condition.states[shape.headings[h]] for h in typed)
+    chosen = actions_of(shape) | dict(zip(diagnoses, spelled_alike(typed.values(), actions), strict=True))
     if not any(chosen.values()):
         return _without_actions(setup, shape)
     if missing := [
@@ -155,9 +151,9 @@ def with_typed_actions(setup: Setup, typed: Mapping[str, str]) -> Setup:
     setup = with_actions(setup if setup.classes else _without_actions(setup, shape), chosen)
     marks = {heading: "" for heading in (actions.entered if actions else ()) if heading not in typed}
     after = required_shape(setup).actions
-    return (
-        with_variables(setup, [replace(after, entered=marks)]) if after and after.entered != marks else setup
-    )
+    if after and after.entered != marks:
+        return with_variables(setup, [replace(after, entered=marks)])
+    return setup
 
 
 def _without_actions(setup: Setup, shape: Shape) -> Setup:
@@ -188,9 +184,9 @@ def with_typed_warnings(setup: Setup, typed: Mapping[str, str]) -> Setup:
     for heading, text in typed.items():
         place = shape.headings[heading]
         condition = Condition(shape.condition.name, (shape.condition.states[place],))
-        if not text or key(text) in NO | {"0"}:
+        if not text or is_no(text):
             listed.pop(condition, None)
-        elif key(text) in YES | TICKS | {"1"}:
+        elif is_yes(text) or key(text) in TICKS:
             listed.setdefault(condition, MustNotMiss(condition, WARNING_LEVEL))
         else:
             level = 1.0

@@ -7,13 +7,13 @@ import numpy as np
 from workup.editing import diagnosis_rows as rows
 from workup.editing.checks import RefusedEdit
 from workup.editing.diagnoses import with_diagnoses_added
-from workup.editing.naive_bayes import Shape, is_blank, positive_result, required_shape
+from workup.editing.naive_bayes import Shape, is_blank, positive_result, required_shape, state_indices
 from workup.editing.replaced_variables import with_variables
 from workup.editing.several_results import empty_row
 from workup.editing.sheet_cells import Unfinished
 from workup.editing.tables import sizes_of
 from workup.editing.typed_shares import floor_of
-from workup.editing.typed_tests import TypedEdit
+from workup.editing.typed_tests import TypedEdit, taken_names
 from workup.learning.from_table import build
 from workup.learning.kinds import possible_kinds
 from workup.learning.knowledge.layout import long_columns
@@ -72,8 +72,7 @@ def _with_findings(
 ) -> Setup:
     """A cell of the model that a long table does not list stays as it is."""
     own, tests = {key(test.label): test for test in shape.tests}, dict(setup.tests_by_name)
-    taken = {key(text) for one in setup.network for text in (one.name, one.label)}
-    floor, changed = floor_of(shape), []
+    taken, floor, changed = taken_names(setup), floor_of(shape), []
     headings, names = list(shape.headings), list(map(key, pasted.condition.states))
     for new in pasted.tests:
         if (old := own.get(key(new.label))) is None:
@@ -99,7 +98,7 @@ def _matching_results(old: Variable, new: Variable) -> list[int]:
     """For each result of `new`, its index in `old`."""
     if None not in (positives := (positive_result(old), positive_result(new))):
         return [0, 1] if positives[0] == positives[1] else [1, 0]
-    named = {key(name): i for names in (old.states, old.state_labels) for i, name in enumerate(names)}
+    named = state_indices(old)
     if unknown := [state for state in new.states if key(state) not in named]:
         raise RefusedEdit(
             f"{old.label} has no result “{unknown[0]}” in the model, only: {first_few(old.state_labels)}."

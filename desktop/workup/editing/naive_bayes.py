@@ -19,7 +19,7 @@ from workup.model.arrays import Floats
 from workup.model.network import Network, Variable
 from workup.model.setup import Setup
 from workup.model.stakes import priced
-from workup.tables.spellings import NO, YES
+from workup.tables.spellings import is_no, is_yes
 from workup.tables.table import key
 
 PREVALENCE = "Prevalence"
@@ -102,8 +102,14 @@ def positive_result(test: Variable) -> int | None:
     """The index of the positive result, if the test's results are just positive and negative."""
     if len(test.states) != 2 or any(test.ranges):
         return None
-    keys = [key(state) for state in test.states]
-    return next((i for i in (0, 1) if keys[i] in YES | {"1"} and keys[1 - i] in NO | {"0"}), None)
+    return next((i for i in (0, 1) if is_yes(test.states[i]) and is_no(test.states[1 - i])), None)
+
+
+def state_indices(variable: Variable) -> dict[str, int]:
+    """By the `key` of each state's name and of its label."""
+    return {
+        key(text): i for texts in (variable.states, variable.state_labels) for i, text in enumerate(texts)
+    }
 
 
 def blank_model(condition: str) -> Setup:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workup.editing.naive_bayes import Shape, positive_result
+from workup.editing.naive_bayes import Shape, positive_result, state_indices
 from workup.editing.sheet_cells import RefusedCell
 from workup.editing.typed_figures import share_text, whole_counts
 from workup.editing.typed_results import TypedResults, check_results
@@ -45,7 +45,7 @@ def read_results_cell(
     """From "high", or "high: 80%; low: 20%"."""
     if not text:
         return empty_row(test, floor), math.inf
-    named = {key(name): i for names in (test.states, test.state_labels) for i, name in enumerate(names)}
+    named = state_indices(test)
     cells = [""] * len(test.states)
     for part in [text] if key(text) in named else re.split(r" ?; ?|(?<=%), ", text):
         name, _, figure = (part, "", "100%") if key(part) in named else part.rpartition(" ")

@@ -171,7 +171,7 @@ class Sheet:
             try:
                 edited = edited.then(TypedEdit(_READERS[self._titles[line]](edited.setup, line.typed)))
             except WorkupError as error:
-                _note(line, str(error), error)
+                _record_fault(line, str(error), error)
             else:
                 steps.append(f"Change {self._titles[line]}")
                 line.keep_only(())
@@ -218,11 +218,8 @@ class Sheet:
         for line, outcome in zip(lines, outcomes, strict=True):
             title = self.in_model(line, 0).text or line.typed.get(NAME, "The new row")
             if isinstance(outcome, WorkupError):
-                _note(
-                    line,
-                    f"{title} is not {'changed' if line.name else 'in the model yet'}. {outcome}",
-                    outcome,
-                )
+                lacking = "changed" if line.name else "in the model yet"
+                _record_fault(line, f"{title} is not {lacking}. {outcome}", outcome)
                 continue
             steps.append(f"{'Change' if line.name else 'Add'} {title}")
             refigured, source = line.typed.keys() & figures, self.in_model(line, len(self.headings) - 1).text
@@ -289,12 +286,10 @@ class Sheet:
         test = self.setup.network[line.name]
         if heading == NAME:
             return SheetCell(test.label)
-        if heading in (COST, SOURCE):
-            return SheetCell(
-                f"{self.setup.test(test.name).cost:.9g}"
-                if heading == COST
-                else source_of(self.setup, test.label)
-            )
+        if heading == COST:
+            return SheetCell(f"{self.setup.test(test.name).cost:.9g}")
+        if heading == SOURCE:
+            return SheetCell(source_of(self.setup, test.label))
         if self.form is Form.SHARES:
             return SheetCell(share_cell(self.shape, test, column - 1, self._settings[0]))
         if self.lists_results(line):
@@ -308,13 +303,10 @@ def _results_in_a_line(test: Variable) -> str:
     return f"{first_few(test.state_labels, 4, ' · ')} {test.unit}".strip()
 
 
-def _note(line: SheetLine, fault: str, error: WorkupError) -> None:
+def _record_fault(line: SheetLine, fault: str, error: WorkupError) -> None:
     """A row that is only unfinished is no mistake, and none of its cells is marked."""
     line.fault = fault
-    line.at = (
-        error.heading
-        if isinstance(error, RefusedCell)
-        else ""
-        if isinstance(error, Unfinished)
-        else WHOLE_ROW
-    )
+    if isinstance(error, RefusedCell):
+        line.at = error.heading
+    else:
+        line.at = "" if isinstance(error, Unfinished) else WHOLE_ROW

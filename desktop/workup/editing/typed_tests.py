@@ -34,6 +34,7 @@ from workup.learning.accuracies.building import read_tests
 from workup.learning.accuracies.result_ranges import read_ranges
 from workup.learning.accuracies.rows import kinship
 from workup.learning.accuracies.scores import TypedScore, fitted, read_score
+from workup.learning.knowledge.columns import cost_at
 from workup.learning.knowledge.figures import YES_NO
 from workup.model.errors import WorkupError
 from workup.model.labels import remark_on, tidy
@@ -43,7 +44,7 @@ from workup.model.ranges import Scale
 from workup.model.roles import Test
 from workup.model.sample_sizes import Rows, smoothed, unsmoothed
 from workup.model.setup import Setup
-from workup.tables.columns import amount_at, find
+from workup.tables.columns import find
 from workup.tables.table import InvalidTable, Row, Table, key
 
 
@@ -61,7 +62,7 @@ class TypedEdit:
 
 def named(setup: Setup, name: str, text: str) -> TypedEdit:
     """Sets the label, and also the variable's name and the setup's title where they matched the old one."""
-    variable, label = setup.network[name], _free_label(_taken_names(setup), text, name)
+    variable, label = setup.network[name], _free_label(taken_names(setup), text, name)
     new = label if variable.label in (name, tidy(name)) else name
     setup = set_label(rename_variable(setup, name, new), new, label)
     if setup.title == variable.label:
@@ -84,7 +85,7 @@ def with_typed_tests(
     that is shown rounded is not read back.
     """
     shape, tests = required_shape(setup), dict(setup.tests_by_name)
-    taken, floor = _taken_names(setup), floor_of(shape)
+    taken, floor = taken_names(setup), floor_of(shape)
     labels = {test.name: test.label for test in shape.tests}
     changed, sources, renamed = dict[str, Variable](), dict[str, str](), dict[str, str]()
     outcomes, remarks = list[str | WorkupError](), list[str]()
@@ -244,7 +245,7 @@ def _with_results(setup: Setup, name: str, new: Variable) -> Setup:
 
 def _added(setup: Setup, text: str, beside: Sequence[Variable] | None = None) -> tuple[Setup, str]:
     """For one condition, the test must be no cut-off or study of one `beside` it, by default of any."""
-    shape, name = required_shape(setup), _free_label(_taken_names(setup), text)
+    shape, name = required_shape(setup), _free_label(taken_names(setup), text)
     if not shape.several:
         _require_own_test(name, (one.label for one in (shape.tests if beside is None else beside)))
     return set_test(with_variables(setup, [_new_test(shape, name, floor_of(shape))]), name), name
@@ -252,11 +253,9 @@ def _added(setup: Setup, text: str, beside: Sequence[Variable] | None = None) ->
 
 def _new_test(shape: Shape, name: str, floor: float) -> Variable:
     """With the table of a row of empty cells."""
-    results, cpt = (
-        YES_NO if shape.several else ("positive", "negative"),
-        [[floor, 1 - floor]] * len(shape.labels),
-    )
-    return Variable(name, results, (shape.condition.name,), np.array(cpt), label=name)
+    results = YES_NO if shape.several else ("positive", "negative")
+    cpt = np.tile([floor, 1 - floor], (len(shape.labels), 1))
+    return Variable(name, results, (shape.condition.name,), cpt, label=name)
 
 
 def _require_own_test(name: str, others: Iterable[str]) -> None:
@@ -274,7 +273,7 @@ def _with_figures(shape: Shape, test: Variable, rows: Rows, typed: Mapping[str, 
     return replace(with_entered(test, typed), cpt=cpt[shape.order], sample_sizes=rows[1][shape.order])
 
 
-def _taken_names(setup: Setup) -> dict[str, str]:
+def taken_names(setup: Setup) -> dict[str, str]:
     """The name of the node that has each name or label, by its `key`."""
     nodes: list[Variable | Utility] = [*setup.network, *setup.network.utilities]
     return {key(PREVALENCE): ""} | {key(text): one.name for one in nodes for text in (one.name, one.label)}
@@ -289,9 +288,9 @@ def _free_label(taken: Mapping[str, str], text: str, renamed: str | None = None)
 
 
 def _cost(text: str) -> float:
-    table = Table("", (COST,), (Row(1, ("0" if key(text) == "free" else text or "1",)),))
+    table = Table("", (COST,), (Row(1, (text,)),))
     try:
-        return amount_at(table, table.rows[0], 0)
+        return cost_at(table, table.rows[0], 0)
     except InvalidTable:
         raise RefusedCell(
             COST, f"A cost is a number of 0 or more, such as 25 or 7.50; “{text}” is not."

@@ -13,7 +13,7 @@ from workup.model.labels import first_few
 from workup.model.network import Network, Variable
 from workup.tables.codes import code_option
 from workup.tables.missing_codes import MissingCodes
-from workup.tables.spellings import NO, YES
+from workup.tables.spellings import is_no, is_yes
 from workup.tables.table import DASHES, TICKS, InvalidTable, Row, Table, blanks, key, number_in
 
 
@@ -113,9 +113,9 @@ class ItemColumns(ColumnReader):
         if not (cell := row.cells[column]):
             dash = row.as_written(column) in DASHES
             return False if dash and self._blank_is_no else None
-        if key(cell) in NO | {"0"} or cell.casefold() in self._crosses:
+        if is_no(cell) or cell.casefold() in self._crosses:
             return False
-        if key(cell) in YES | {"1"} or cell.casefold() in TICKS or number_in(cell) == item.points:
+        if is_yes(cell) or cell.casefold() in TICKS or number_in(cell) == item.points:
             return True
         raise InvalidFinding(f"{self.variable.label}: “{cell}” under {item.label} is neither yes nor no.")
 

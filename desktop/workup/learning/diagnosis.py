@@ -14,7 +14,7 @@ from workup.tables.counts import headed_like_counts
 from workup.tables.identifiers import NAMES, identifier_kind, personal_data
 from workup.tables.numbers import quantity_in
 from workup.tables.polarity import condition_among, names_an_illness
-from workup.tables.spellings import NO, YES, categories, codes, result_named
+from workup.tables.spellings import categories, codes, is_no, is_yes, result_named
 from workup.tables.table import InvalidTable, Table, key, number_in
 
 _HEADING = "(final |true )?diagnosis|dx|disease|class(ification)?|outcome|target|label|fault"
@@ -93,7 +93,7 @@ def _seems_well(cases: np.ndarray, features: Sequence[Feature]) -> bool:
         np.where(np.isnan(feature.values), np.nan, feature.values == place)
         for feature in features
         for place, state in enumerate(feature.states)
-        if key(state) in YES | {"1"} and set(map(key, feature.states)) & (NO | {"0"})
+        if is_yes(state) and any(map(is_no, feature.states))
         if key(state) != "1" or len(feature.states) == 2
     ]
     if not answers:

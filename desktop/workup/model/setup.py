@@ -15,7 +15,7 @@ from workup.model.errors import InvalidSetup, UnknownName, WorkupError, suggesti
 from workup.model.influence_diagram import UtilityRule
 from workup.model.losses import Losses
 from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
-from workup.model.network import Network, repeated
+from workup.model.network import Network, Variable, repeated
 from workup.model.pathway import Guideline, InvalidPathway, Pathway
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
@@ -243,12 +243,18 @@ class Setup:
         return parent.name if says_more and is_root else target.name
 
     @cached_property
-    def classes(self) -> Mapping[str, str]:
-        """Each diagnosis's state of the target, such as its action or unit. Empty if it is the target."""
+    def class_variable(self) -> Variable | None:
+        """The target of the model's own rule, if it only sorts the diagnoses, as into actions or units."""
         rule = self.original_rule or self.rule
-        if not isinstance(rule, MostProbableRule | LossRule) or self.diagnosis in (None, rule.target):
+        if isinstance(rule, MostProbableRule | LossRule) and self.diagnosis != rule.target:
+            return self.network[rule.target]
+        return None
+
+    @cached_property
+    def classes(self) -> Mapping[str, str]:
+        """Each diagnosis's state of `class_variable`. Empty if there is none."""
+        if (target := self.class_variable) is None:
             return {}
-        target = self.network[rule.target]
         pairs = zip(self.network[target.parents[0]].states, target.cpt.argmax(axis=1).tolist(), strict=True)
         return {diagnosis: target.states[index] for diagnosis, index in pairs}
 

@@ -19,6 +19,14 @@ _CASELESS = (*map(set, ("mfwdux", "ynu", "tf", "pn", "lrb", "hln")), _ABO, _STAG
 """Results whose case means nothing: initials such as M and F, the ABO groups, and Roman numerals."""
 
 
+def is_yes(cell: str) -> bool:
+    return _YES_OR_NO.get(key(cell)) == "yes"
+
+
+def is_no(cell: str) -> bool:
+    return _YES_OR_NO.get(key(cell)) == "no"
+
+
 def categories(cells: Iterable[str]) -> dict[str, str]:
     """Each result's key, with its commonest spelling. Numbers ascend; words go by the alphabet."""
     counts = Counter(filter(None, cells))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from workup.editing.actions import with_actions
+from workup.editing.actions import spelled_alike, with_actions
 from workup.gui.dialogs.frames import FormDialog
 from workup.gui.editor.grid import Fixed, Grid
 from workup.gui.editor.prices import Prices
@@ -34,8 +34,7 @@ class ActionsDialog(FormDialog):
         pairs = zip(self._root.states, self._root.state_labels, strict=True)
         rows = [(Fixed(text), setup.classes.get(name, "")) for name, text in pairs]
         self.grid.fill(
-            [self._root.label, setup.network[setup.losses.targets[0]].label if setup.classes else "Action"],
-            rows,
+            [self._root.label, setup.class_variable.label if setup.class_variable else "Action"], rows
         )
         self.grid.setColumnWidth(_ACTION, 170)
         self.grid.setCurrentCell(0, _ACTION)
@@ -47,10 +46,7 @@ class ActionsDialog(FormDialog):
     def apply(self) -> None:
         self.others.setFocus()  # a cell that is being typed in takes its text when it loses the focus
         typed = [" ".join((text or self.others.text()).split()) for text in self.grid.column_texts(_ACTION)]
-        spellings: dict[str, str] = {}
-        for text in (*self._setup.classes.values(), *typed):
-            spellings.setdefault(" ".join(text.casefold().split()), text)
-        actions = (spellings[text.casefold()] for text in typed)
+        actions = spelled_alike(typed, self._setup.class_variable)
         self._adopt(with_actions(self._setup, dict(zip(self._root.states, actions, strict=True))))
 
     def _filter(self, query: str) -> None:

@@ -38,7 +38,6 @@ from workup.tables.numbers import parse_number, parse_percentage
 _MOST_FIRST_ACTIONS = 12
 _MOST_PRICED_STATES, _MOST_LOSSES = 30, 2_000
 """A grid of losses is started for so many states, and a given one is shown with up to so many cells."""
-_TOO_MANY = "{} has {:,} states, too many to price each mistake between them."
 _BARE_RULES = ("state", "utility")
 """They have nothing to fill in below their variable, which leaves room for the instructions."""
 RULES = {
@@ -146,8 +145,8 @@ class DecisionPage(QWidget):
     def offer_actions(self, setup: Setup) -> None:
         """For a page that can change the network. `setup` is what the form now holds."""
         text = "Give each diagnosis an action…"
-        if setup.classes:
-            text = f"Change each diagnosis’s {setup.network[setup.losses.targets[0]].short_label}…"
+        if setup.class_variable:
+            text = f"Change each diagnosis’s {setup.class_variable.short_label}…"
         self.assign.setText(literal(text))
         self.assign.setAccessibleName(text)
         unpriced = isinstance(setup.rule, MostProbableRule) and len(setup.losses.actions) <= MOST_ACTIONS
@@ -215,7 +214,8 @@ class DecisionPage(QWidget):
         if self._unshown and self._unshown.target == target.name:
             return self._unshown
         if not self.losses.rowCount():
-            raise InvalidSetup(_TOO_MANY.format(target.label, len(target.states)))
+            count = f"{target.label} has {len(target.states):,} states"
+            raise InvalidSetup(f"{count}, too many to price each mistake between them.")
         loss = {
             action: {
                 state: read(parse_number, self.losses.text(i, j), f"The loss of {action} if {text}")

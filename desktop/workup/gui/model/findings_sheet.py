@@ -44,15 +44,10 @@ class FindingsSheet(QWidget):
         super().__init__()
         self.sheet, self._names_condition = Sheet(adopt), names_condition
         self._match = 0
-        self.grid, self.message = (
-            TypingGrid("Diagnoses by findings", self.sheet.cell, self._take_key),
-            Message(),
-        )
+        self.grid = TypingGrid("Diagnoses by findings", self.sheet.cell, self._take_key)
         self.forms = segments(self, (title for title, _ in _FORMS.values()))
-        self.legend, self.search = (
-            Line(role="muted"),
-            search_box("Find a finding or a diagnosis", "Find…"),
-        )
+        self.message, self.legend = Message(), Line(role="muted")
+        self.search = search_box("Find a finding or a diagnosis", "Find…")
         self.new_diagnosis = line_edit("Add a diagnosis", hint="Add a diagnosis: its name")
         self.add = button("Add", name="Add the diagnosis", on_click=self._add_diagnosis)
         self.paste = button("Paste", name="Paste a table", on_click=self._paste_at_end)
@@ -120,13 +115,9 @@ class FindingsSheet(QWidget):
         sheet, grid = self.sheet, self.grid
         shape, titles = sheet.shape, sheet.titles
         cost, figures = max(8, len(titles[-2]) + 2), titles[1:-2]
+        widths: list[int | None]
         if shape.several and len(figures) > _FEW:
-            widths: list[int | None] = [
-                28,
-                *(min(max(len(title) + 2, 14), 24) for title in figures),
-                cost,
-                20,
-            ]
+            widths = [28, *(min(max(len(title) + 2, 14), 24) for title in figures), cost, 20]
         else:
             widths = [None, *[_FORMS[sheet.form][1] - 3 * (len(shape.labels) > 3)] * len(figures), cost, None]
         grid.show_headings(titles, widths)
