@@ -178,14 +178,14 @@ def test_the_patient_s_sheet_does_not_call_an_action_a_cause():
 
 
 def test_a_report_on_a_large_table_makes_no_plan_and_lists_few_tests():
-    chances = np.random.default_rng(0).uniform(0.05, 0.3, (110, 100))
-    case = from_matrix([f"D{i}" for i in range(100)], {f"T{i}": r for i, r in enumerate(chances)}, [1] * 100)
+    chances = np.random.default_rng(0).uniform(0.05, 0.3, (330, 320))
+    case = from_matrix([f"D{i}" for i in range(320)], {f"T{i}": r for i, r in enumerate(chances)}, [1] * 320)
     report = gather(replace(case, criterion="infogain", futures=200))
     assert report.planned.plan is None
     unknown = next(section for section in details(report) if section.heading == "Still unknown")
     listed = unknown.blocks[-1].rows[0][1]
     assert listed.startswith(f"{report.standing.assessment.tests[0].name}; ")
-    assert listed.endswith("and 90 more")
+    assert listed.endswith("and 310 more")
 
 
 def test_sensitivity_is_refused_where_its_slopes_would_fill_the_memory():

@@ -41,8 +41,8 @@ def test_a_complaint_takes_its_name_and_two_keys(window):
 
 @pytest.mark.parametrize("new_case_criterion", ["plan"])
 def test_a_new_case_of_a_large_table_does_not_wait_for_a_plan(window):
-    chances = np.random.default_rng(0).uniform(0.05, 0.3, (110, 100))
-    case = from_matrix([f"D{i}" for i in range(100)], {f"T{i}": r for i, r in enumerate(chances)}, [1] * 100)
+    chances = np.random.default_rng(0).uniform(0.05, 0.3, (330, 320))
+    case = from_matrix([f"D{i}" for i in range(320)], {f"T{i}": r for i, r in enumerate(chances)}, [1] * 320)
     window.workspace.document.begin(case)
     settle(window)
     advice = window.workspace.controller.advice.final

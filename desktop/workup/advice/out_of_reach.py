@@ -17,7 +17,8 @@ from workup.model.errors import TooLarge
 from workup.model.setup import Setup
 
 _FEW = (6, 3, 1)
-_MOST_CELLS_TO_PLAN = 10_000
+_MOST_CELLS_TO_PLAN = 100_000
+"""Tests times diagnoses. A plan for this many takes up to about a second."""
 
 
 def is_slow_to_plan(setup: Setup) -> bool:

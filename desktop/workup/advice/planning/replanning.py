@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from workup.advice.method import partial_results, rollout_ops
+from workup.advice.method import is_large_table, partial_results, rollout_ops
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
 from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.policies import Policy
@@ -18,6 +18,7 @@ from workup.model.arrays import Indices
 
 _OVERHEAD = 300_000
 """What planning any branch takes, in the units of `rollout_ops`."""
+_OVERHEAD_OF_A_LARGE_TABLE = 1_500_000
 
 
 def replanned(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | None = None) -> PolicyTree:
@@ -29,6 +30,7 @@ def replanned(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | 
         return _advised(scenarios, best, ranking)
     preposterior, ticket, tests = scenarios.preposterior, count(), len(scenarios.objective.tests)
     ops_left = preposterior.limits.replanning_ops
+    overhead = _OVERHEAD_OF_A_LARGE_TABLE if is_large_table(preposterior) else _OVERHEAD
     steps = np.full((tests + 1, len(scenarios)), -1, dtype=np.min_scalar_type(-tests - 1))
     waiting = [(-1.0, next(ticket), scenarios, np.arange(len(scenarios)), best)]
     while waiting:
@@ -43,7 +45,7 @@ def replanned(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | 
         for result in np.unique(results):
             branch = here.branch(rows := np.flatnonzero(results == result), tree.first)
             states = partial_results(preposterior, branch.futures)
-            ops_left -= _OVERHEAD + (states or rollout_ops(preposterior, len(rows)))
+            ops_left -= overhead + (states or rollout_ops(preposterior, len(rows)))
             chance = float(scenarios.weights[columns[rows]].sum())
             heapq.heappush(waiting, (-chance, next(ticket), branch, columns[rows], best_exact_policy(branch)))
 
