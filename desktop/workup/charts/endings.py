@@ -83,9 +83,8 @@ class EndingsChart(DataChart[Assessment]):
         if rest := possible[len(named) :]:
             rows.append((f"{len(rest):,} others", sum(chance for _, chance in rest), ""))
         as_now = " · as now"
-        if assessment.stop and more_likely_wrong(
-            assessment.current
-        ):  # or the bar reads as its chance
+        # Without its own chance, the bar of a doubtful diagnosis would be taken for that.
+        if assessment.stop and more_likely_wrong(assessment.current):
             as_now = f" · now only {percent(chance_of_decision(assessment.current))} likely"
         bars = [
             Bar(

@@ -8,7 +8,7 @@ from workup.model.setup import Setup
 from workup.wording.names import condition_label, finding_text, unasked
 from workup.wording.numbers import amount, percent
 
-_MOST_NAMED = 3
+MOST_WEIGHTS = 3
 _EVEN = 1.05
 """Prior odds within this factor of 1 are not worth a sentence."""
 
@@ -31,17 +31,17 @@ def contrast_caption(setup: Setup, contrast: Contrast) -> str:
     return f"Likelihood ratios: right for {first}, left for {second}."
 
 
-def contrast_sentences(assessment: Assessment, contrast: Contrast, most: int = _MOST_NAMED) -> list[str]:
+def contrast_sentences(assessment: Assessment, contrast: Contrast, most: int = MOST_WEIGHTS) -> list[str]:
     """The test between the two, and then the findings for each. `most` findings are named for each."""
     setup = assessment.case.setup
     return [
-        separating_sentence(assessment, contrast),
+        _separating_sentence(assessment, contrast),
         *(weight_sentences(setup, contrast, most) if assessment.case.findings and most else ()),
-        *filter(None, [prior_sentence(setup, contrast)]),
+        *filter(None, [_prior_sentence(setup, contrast)]),
     ]
 
 
-def weight_sentences(setup: Setup, contrast: Contrast, most: int = _MOST_NAMED) -> list[str]:
+def weight_sentences(setup: Setup, contrast: Contrast, most: int = MOST_WEIGHTS) -> list[str]:
     first, second = _quoted(setup, contrast)
     if not contrast.weights:
         return [f"No single finding so far favours {first} or {second} over the other."]
@@ -56,7 +56,7 @@ def weight_sentences(setup: Setup, contrast: Contrast, most: int = _MOST_NAMED) 
     return sentences
 
 
-def prior_sentence(setup: Setup, contrast: Contrast) -> str:
+def _prior_sentence(setup: Setup, contrast: Contrast) -> str:
     """Empty if the two were about equally likely."""
     odds, (first, second) = contrast.prior_odds, _quoted(setup, contrast)
     if 1 / _EVEN < odds < _EVEN:
@@ -64,7 +64,7 @@ def prior_sentence(setup: Setup, contrast: Contrast) -> str:
     return f"Before any finding, the odds favoured {first if odds > 1 else second} ({times(odds)})."
 
 
-def separating_sentence(assessment: Assessment, contrast: Contrast) -> str:
+def _separating_sentence(assessment: Assessment, contrast: Contrast) -> str:
     case, test = assessment.case, contrast.test
     first, second = _quoted(case.setup, contrast)
     if test is None:

@@ -22,24 +22,18 @@ def summary_of_diagnoses(setup: Setup, found: Isolation | None) -> tuple[list[st
     """Headings and rows. A column that would be empty is left out."""
     assert setup.diagnosis
     network, root = setup.network, setup.network[setup.diagnosis]
-    target = network[setup.losses.targets[0]]
+    target = setup.class_variable or root
     priors = network[root.parents[0]].cpt @ root.cpt if root.parents else root.cpt
-    class_labels = dict(zip(target.states, target.state_labels, strict=True))
     groups = {name: str(i) for i, group in enumerate(found.groups if found else (), 1) for name in group}
     watched = [one for one in setup.must_not_miss if one.condition.variable == root.name]
     levels = {name: level(one.level) for one in watched for name in one.condition.states}
-    classes = {name: class_labels[one] for name, one in setup.classes.items()}
+    classes = {name: target.label_of(one) for name, one in setup.classes.items()}
     columns = [
         (root.label, list(root.state_labels)),
         ("Prior", [percent(prior, decimals=1) for prior in priors.tolist()]),
-        *(
-            (heading, [texts.get(name, "") for name in root.states])
-            for heading, texts in (
-                (target.label, classes),
-                ("Warn above", levels),
-                ("Group", groups),
-            )
-        ),
+        (target.label, [classes.get(name, "") for name in root.states]),
+        ("Warn above", [levels.get(name, "") for name in root.states]),
+        ("Group", [groups.get(name, "") for name in root.states]),
         ("Most typical results", _typical_results(setup, root.name)),
     ]
     headings, cells = zip(*(column for column in columns if any(column[1])), strict=True)

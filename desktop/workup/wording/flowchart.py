@@ -13,9 +13,9 @@ from workup.advice.pathways.annotated import Annotated, PathwayNode, annotate
 from workup.advice.pathways.from_plan import from_plan
 
 _PREVIEW_NODES = 400
+"""More than a tab or a page of a report has room for."""
 _PREVIEW_SHARE = 0.01
 """A preview goes on beyond the plan's tree only for this share of the cases or more."""
-"""More than a tab or a page of a report has room for."""
 _MOST_MISFITS = 40
 
 

@@ -171,10 +171,9 @@ def _decided(
     setup = current.case.setup
     label, tone = clipped(action_label(setup, action)), action_tone(setup, action)
     talk = "We will talk with you about what this means."
+    hedged = f"Other causes are still possible. {talk}" if _in_doubt(current) else talk
     if setup.classes and not setup.original_rule:  # the decision is an action or a unit, and not a cause
-        return f"The advice is: {label}", [
-            f"{'Other causes are still possible. ' * _in_doubt(current)}{talk}"
-        ]
+        return f"The advice is: {label}", [hedged]
     if len(conditions) > 1 and isinstance(setup.rule, MostProbableRule | FaultsRule):
         # Without a floor, the rule names one of several faults even where all are improbable.
         if action == NONE_LIKELY or (action == current.decision and _all_unlikely(current)):
@@ -189,7 +188,7 @@ def _decided(
             if likeliest
             else f"For now, we will go on with this as the cause: {label}"
         )
-        return headline, [f"Other causes are still possible. {talk}" if _in_doubt(current) else talk]
+        return headline, [hedged]
     # The headline says these two in plain words. Any other action is quoted, since its meaning is not known.
     advice = talk if action.casefold() in ("rule out", "treat") else f"The advice is “{label}”. {talk}"
     if tone == "low" and len(conditions) == 1:

@@ -166,11 +166,8 @@ def score_rows(result: Validated) -> Rows:
         row("Tests per case", lambda s: mean_text(s.tests)),
         row(headed("Cost per case", unit), lambda s: mean_text(s.cost)),
     ]
-    return ["Measure", AT_STOP, WITH_ALL], [*rows, *overall, *of_each] if many else [
-        *rows,
-        *of_each,
-        *overall,
-    ]
+    rows += [*overall, *of_each] if many else [*of_each, *overall]
+    return ["Measure", AT_STOP, WITH_ALL], rows
 
 
 def subgroup_rows(result: Validated) -> Rows:

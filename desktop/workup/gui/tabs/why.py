@@ -19,7 +19,7 @@ from workup.gui.widgets.layouts import column, container, row, scrolled
 from workup.gui.widgets.text import Note, button, label
 from workup.model.errors import TooLarge
 from workup.wording import sensitivity as wording
-from workup.wording.contrast import contrast_sentences
+from workup.wording.contrast import MOST_WEIGHTS, contrast_sentences
 from workup.wording.explanation import (
     closeness_sentence,
     conflict_warning,
@@ -29,7 +29,7 @@ from workup.wording.explanation import (
 )
 from workup.wording.guided import WORKING_IT_OUT
 
-_MOST_UPSETS, _MOST_WEIGHTS = 5, 3
+_MOST_UPSETS = 5
 _MOST_FIGURES = 12
 _TO_FIGURES, _TO_FINDINGS = "How far can the figures move?", "Back to the findings"
 
@@ -135,12 +135,12 @@ class WhyTab(AdviceTab[Content]):
 
 def _contents(assessment: Assessment, with_figures: bool) -> Iterator[Content]:
     explanation = explain(assessment)
-    between = []
-    if contrast := explanation.contrast:
-        between = contrast_sentences(
-            assessment, contrast, 0 if drawn_contrast(explanation) else _MOST_WEIGHTS
-        )
-    yield assessment, explanation, " ".join(between)
+    contrast, most = explanation.contrast, 0 if drawn_contrast(explanation) else MOST_WEIGHTS
+    yield (
+        assessment,
+        explanation,
+        " ".join(contrast_sentences(assessment, contrast, most) if contrast else ()),
+    )
     if with_figures:
         try:
             yield analyse(assessment.current, assessment)

@@ -99,13 +99,6 @@ class TextTable(QTableView):
             if column < _MOST_MEASURED:
                 width = max(self.sizeHintForColumn(column), header.sectionSizeHint(column))
             else:
-                width = (
-                    max(
-                        map(
-                            self.fontMetrics().horizontalAdvance,
-                            (headings[column], *(row[column] for row in rows[:3])),
-                        )
-                    )
-                    + 16
-                )
+                sample = (headings[column], *(row[column] for row in rows[:3]))
+                width = max(map(self.fontMetrics().horizontalAdvance, sample)) + 16
             self.setColumnWidth(column, min(width + 12, _WIDEST))
