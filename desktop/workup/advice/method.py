@@ -74,11 +74,25 @@ def futures_for_plan(preposterior: Preposterior, count: int, rng: np.random.Gene
 
 def listed_futures(preposterior: Preposterior) -> Futures | None:
     """All futures, if they can be listed and a plan on them is optimal or quick."""
+    if _sure_to_be_too_many(preposterior):
+        return None
     whole = _held(preposterior) if _may_plan_on_all(preposterior) else _small_support(preposterior)
     if not whole or partial_results(preposterior, whole):
         return whole
     quick = rollout_ops(preposterior, len(whole)) <= preposterior.limits.rollout_ops
     return whole if quick and not is_large_table(preposterior) else None
+
+
+def _sure_to_be_too_many(preposterior: Preposterior) -> bool:
+    """Without zeros every combination of results occurs, so the futures need no listing to be counted."""
+    tests, count = (
+        [preposterior.network[name] for name in preposterior.relevant_tests],
+        preposterior.future_count,
+    )
+    if any(test.has_zeros or len(test.states) < 2 for test in tests):
+        return False
+    quick = rollout_ops(preposterior, count) <= preposterior.limits.rollout_ops
+    return not quick and not _programme_states(preposterior, [len(test.states) for test in tests], count)
 
 
 def is_large_table(preposterior: Preposterior) -> bool:
@@ -146,13 +160,21 @@ def rollout_ops(preposterior: Preposterior, futures: int) -> int:
 
 def partial_results(preposterior: Preposterior, futures: Futures) -> int | None:
     """How many states the dynamic programme has on these futures, or None if too many."""
-    limits, varying = preposterior.limits, futures.results[futures.varying | preposterior.objective.required]
-    if len(varying) > limits.most_tests:
+    varying = futures.results[futures.varying | preposterior.objective.required]
+    if len(varying) > preposterior.limits.most_tests:
         return None
-    states = math.prod(int(np.count_nonzero(np.bincount(results))) + 1 for results in varying)
-    few = len(varying) <= limits.few_tests and states <= limits.partial_results_of_few_tests
+    sizes = [int(np.count_nonzero(np.bincount(results))) for results in varying]
+    return _programme_states(preposterior, sizes, len(futures))
+
+
+def _programme_states(preposterior: Preposterior, sizes: list[int], futures: int) -> int | None:
+    """`partial_results`, from the number of results that each test can show."""
+    if len(sizes) > (limits := preposterior.limits).most_tests:
+        return None
+    states = math.prod(size + 1 for size in sizes)
+    few = len(sizes) <= limits.few_tests and states <= limits.partial_results_of_few_tests
     # A state takes a fraction of the time of a roll-out's op.
-    beats_rollout = states <= rollout_ops(preposterior, len(futures)) <= limits.rollout_ops
+    beats_rollout = states <= rollout_ops(preposterior, futures) <= limits.rollout_ops
     most = max(limits.partial_results, limits.partial_results_of_few_tests * beats_rollout)
     fits = states <= most and states * len(preposterior.losses.actions) <= limits.action_states
     return states if few or fits else None

@@ -15,7 +15,7 @@ from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.budget_check import often_meets_rule
 from workup.advice.planning.continuation import BeyondTheTree, InformedContinuation
 from workup.advice.planning.held_out import Evaluation, HeldOut
-from workup.advice.planning.information_policy import information_policy
+from workup.advice.planning.information_policy import InformationPolicy, information_policy
 from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.posterior_search import PosteriorSearch
 from workup.advice.planning.replanning import replanned
@@ -33,6 +33,8 @@ from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Indices, share_of, significant
 from workup.model.findings import Finding
 from workup.model.losses import TIE
+
+_MANY_TYPES = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +157,7 @@ def make_plan(
     {'S1': 1.5, 'S2': 1.6}
     """
     objective = objective or preposterior.objective
-    if method is None and objective.rule.optional and (policy := information_policy(preposterior, objective)):
+    if method is None and objective.rule.optional and (policy := _exact_policy(preposterior, objective)):
         if whole := listed_futures(preposterior):
             return _exact_plan(ScenarioSet.of(preposterior, whole, objective), method)
         return _posterior_plan(PosteriorSearch(preposterior, policy, seed))
@@ -163,6 +165,14 @@ def make_plan(
     found = gather(preposterior, futures or DEFAULT_FUTURES, Stream.SEARCH.generator(seed))
     scenarios = ScenarioSet.of(preposterior, found, objective)
     return _exact_plan(scenarios, method) if found.exact else _sampled_plan(scenarios, futures, seed, ended)
+
+
+def _exact_policy(preposterior: Preposterior, objective: Objective) -> InformationPolicy | None:
+    """For a table of many diagnoses, or a learned mixture of many patient types."""
+    star = preposterior.star if preposterior.losses.sole_target else None
+    if star and star.entries is not None and len(star.posterior) >= _MANY_TYPES:
+        return InformationPolicy(objective, star)
+    return information_policy(preposterior, objective)
 
 
 def _exact_plan(scenarios: ScenarioSet, method: PlanMethod | None) -> Plan:
