@@ -73,3 +73,19 @@ def test_at_the_limit_of_work_the_command_says_how_much_is_left_open(monkeypatch
     monkeypatch.setattr(growing, "LIMITS", replace(LIMITS, pathway_ops=1e6))
     (remark,) = workup.pathway(many_signs("sdp"), tmp_path / "plan.json").remarks
     assert "of cases reach a branch that is cut" in remark
+
+
+def test_a_mixture_of_many_patient_types_is_planned_on_exact_posteriors_whatever_the_sample():
+    rng = np.random.default_rng(0)
+    types = Variable("Type", tuple(f"t{i}" for i in range(12)), ("D",), np.repeat(np.eye(2), 6, axis=1) / 6)
+    chances = rng.uniform(0.1, 0.9, (30, 12))
+    findings = [Variable(f"F{i}", ("+", "-"), ("Type",), np.c_[p, 1 - p]) for i, p in enumerate(chances)]
+    case = workup.new_case(
+        Network([Variable("D", ("yes", "no"), (), np.array([0.4, 0.6])), types, *findings]),
+        decision={"rule": "most-probable", "target": "D"},
+        tests={finding.name: 1 for finding in findings},
+        stop={"rule": "value", "loss_per_cost": 0.02},
+    )
+    plan = workup.assess(case, "plan").plan
+    assert plan.value == workup.assess(case, "plan", futures=700).plan.value
+    assert total_of(annotate(case, growing.from_plan(plan))) == pytest.approx(plan.value.value, rel=0.03)

@@ -210,13 +210,17 @@ class Continuation:
         elif wanted.any():
             seen = self._sampled_states(ahead, states, wanted)
             wanted = wanted & ~rule.holds(seen)
-            near = wanted & rule.near(seen, _NEAR)
+            near = wanted & self._near(seen)
         tests = np.full(len(states), -1)
         if (far := wanted & ~near).any():
             tests[far] = step.choose()[far]
         if near.any():
             tests[near] = step.choose(self._gini_gains(seen, step, near))[near]
         return tests, step
+
+    def _near(self, seen: _SampledStates) -> Flags:
+        """Where the Gini policy chooses. Among many diagnoses the plan keeps to information gain."""
+        return np.asarray(self._scenarios.rule.near(seen, _NEAR) & (self._informed is None))
 
     def _gini_gains(self, seen: _SampledStates, step: ExactStep, wanted: Flags) -> Floats:
         """As in `policies.impurity_reduction`, a result that ends the testing leaves no impurity."""
@@ -247,7 +251,7 @@ class Continuation:
                 seen.add(part, futures, actions)
                 seen.can_cross[part[crossed]] = True
             worth = np.maximum(seen.drawn * seen.efficiency, 1).astype(np.intp)
-            choosing = rule.near(seen, _NEAR) & ~rule.holds(seen) & (worth < _TO_CHOOSE)
+            choosing = self._near(seen) & ~rule.holds(seen) & (worth < _TO_CHOOSE)
             needed = np.where(close := rule.unclear(seen, worth), CLEAR_FUTURES, _TO_CHOOSE)
             unclear &= (close | choosing) & ~seen.can_cross
         return seen
