@@ -16,12 +16,12 @@ from workup.editing.typed_shares import floor_of
 from workup.editing.typed_tests import TypedEdit, taken_names
 from workup.learning.from_table import build
 from workup.learning.kinds import possible_kinds
-from workup.learning.knowledge.layout import long_columns
-from workup.learning.recipe import ALL_COST_1, KINDS_OF_DIAGNOSES, OnUnpricedMistakes, Recipe
-from workup.model.labels import first_few
+from workup.learning.knowledge.layout import as_read, knowledge_columns, long_columns
+from workup.learning.recipe import ALL_COST_1, KINDS_OF_DIAGNOSES, OnUnpricedMistakes, Recipe, TableKind
+from workup.model.labels import first_few, remark_on
 from workup.model.network import Variable
 from workup.model.setup import Setup
-from workup.tables.table import InvalidTable, Table, key
+from workup.tables.table import InvalidTable, Table, key, number_in
 
 
 def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
@@ -48,8 +48,13 @@ def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
     place_of = {key(label): place for place, label in enumerate(shape.labels)}
     places = [place_of[key(label)] for label in pasted.labels]
     after = _with_findings(edited.setup, shape, built.setup, pasted, places, _listed_pairs(table))
-    after, left_out = _with_diagnosis_rows(after, shape, built.setup, pasted, places)
+    shares = _prior_shares(table) if kinds[0] is TableKind.KNOWLEDGE else {}
+    after, left_out = _with_diagnosis_rows(after, shape, built.setup, pasted, places, shares)
     added = len(after.tests) - len(setup.tests)
+    unlisted = [label for place, label in enumerate(shape.labels) if added and place not in places]
+    left_out += remark_on(
+        "Fill in the new findings under {}: an empty cell all but rules them out.", unlisted
+    )
     counts = f"Pasted. New findings: {added:,}. New diagnoses: {len(new):,}."
     read_as = (one for one in built.remarks if "per cent" in one or "not used" in one or "Left out" in one)
     return edited.then(TypedEdit(after, remarks=(counts, *read_as, *left_out)))
@@ -60,6 +65,21 @@ def _listed_pairs(table: Table) -> set[tuple[str, str]] | None:
     if (long := long_columns(table)) is None:
         return None
     return {(key(row.as_written(long.diagnosis)), key(row.as_written(long.finding))) for row in table.rows}
+
+
+def _prior_shares(table: Table) -> dict[str, str]:
+    """Each diagnosis's prior as it is written. Empty unless they are shares, rather than weights."""
+    read = as_read(table)
+    columns = knowledge_columns(read, Recipe(TableKind.KNOWLEDGE))
+    if (prior := columns.prior) is None:
+        return {}
+    cells = {
+        key(row.as_written(columns.diagnosis)): row.cells[prior] for row in read.rows if row.cells[prior]
+    }
+    if "%" in read.headings[prior]:
+        return {name: text if number_in(text) is None else f"{text}%" for name, text in cells.items()}
+    are_shares = all("%" in text or "/" in text or 0 < (number_in(text) or 0) < 1 for text in cells.values())
+    return cells if are_shares else {}
 
 
 def _with_findings(
@@ -107,15 +127,17 @@ def _matching_results(old: Variable, new: Variable) -> list[int]:
 
 
 def _with_diagnosis_rows(
-    setup: Setup, shape: Shape, source: Setup, pasted: Shape, places: list[int]
+    setup: Setup, shape: Shape, source: Setup, pasted: Shape, places: list[int], shares: dict[str, str]
 ) -> tuple[Setup, list[str]]:
     """With the table's priors, actions and warnings. Also says which of them could not be taken."""
     headings, priors, left_out = list(shape.headings), pasted.condition.cpt, []
-    at = [headings[place] for place in places]
+    at, names = [headings[place] for place in places], list(map(key, pasted.condition.states))
     if np.ptp(priors) and shape.several and len(places) == len(headings):
         setup = rows.with_typed_priors(setup, dict(zip(at, map(str, priors), strict=True)))
+    elif shape.several and len(places) < len(headings) and shares.keys() >= set(names):
+        setup = rows.with_typed_priors(setup, {h: shares[name] for h, name in zip(at, names, strict=True)})
     elif np.ptp(priors):
-        left_out.append("The table's priors are not used: paste them as a row of the grid.")
+        left_out.append("The table's priors are not used: it lacks some diagnoses, so give them as shares.")
     levels = rows.warning_levels(source, pasted)
     typed = {
         h: f"{100 * levels[s]:.12f}%" for h, s in zip(at, pasted.condition.states, strict=True) if s in levels
