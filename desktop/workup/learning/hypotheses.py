@@ -175,16 +175,19 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     levels = warning_levels(table, rows, root.states, columns.must_not_miss)
     remarks += heads.on_warnings(levels)
     can_err = recipe.floor or any(signature.can_err for signature in signatures.values())
+    of_faults = is_fault_matrix(table)
+    counted = f"{len(rows):,} {'faults' if of_faults else 'hypotheses'}"
     setup = Setup(
         Network([*hidden, *variables]),
         MostProbableRule(target.name),
         tuple(tests),
-        description=f"Built from {len(rows):,} hypotheses in {len(target.states):,} classes.",
-        population=f"Cases in which exactly one of the {len(rows):,} hypotheses is true.",
+        description=f"Built from {counted} in {len(target.states):,} classes.",
+        population=f"Cases in which exactly one of the {counted} is {'present' if of_faults else 'true'}.",
         caveats=(
             "The tests are assumed to err independently of each other."
             if can_err
-            else "The tests are assumed never to err. Results that fit no hypothesis are refused.",
+            else "The tests are assumed never to err. "
+            f"Results that fit no {'fault' if of_faults else 'hypothesis'} are refused.",
         ),
         must_not_miss=watched(root.name, levels),
     )

@@ -46,17 +46,19 @@ def chips_in(cell: QRect, assessment: Assessment, test: ScoredTest, font: QFont)
         if new_decision(assessment.case.setup, outcome):
             phrase = outcome_phrases(assessment, outcome)[0]
             wanted = max(wanted, small.horizontalAdvance(phrase) + 2 * _PADDING + 2)
-    width = min(wanted, room // max(len(shown), 1) - _GAP)
+    share = min(wanted, room // max(len(shown), 1) - _GAP)
+    widths = _widths(share, [max(narrowest, large.horizontalAdvance(t) + 2 * _PADDING + 2) for t in labels])
 
-    def area(place: int, own_width: int) -> QRect:
-        return QRect(cell.left() + 6 + place * (width + _GAP), cell.top() + 4, own_width, cell.height() - 8)
+    def area(place: int, width: int) -> QRect:
+        left = cell.left() + 6 + sum(widths[:place]) + place * _GAP
+        return QRect(left, cell.top() + 4, width, cell.height() - 8)
 
     terse = any(
         large.horizontalAdvance(text) + small.horizontalAdvance(_chance(outcome, terse=False))
         > width - 2 * _PADDING - 12  # any closer, and “≥ 20” and “2%” read as one number
-        for text, outcome in zip(labels, shown, strict=True)
+        for text, outcome, width in zip(labels, shown, widths, strict=True)
     )
-    chips = [Chip(area(i, width), outcome, labels[i], terse) for i, outcome in enumerate(shown)]
+    chips = [Chip(area(i, widths[i]), outcome, labels[i], terse) for i, outcome in enumerate(shown)]
     if hidden:
         chips.append(Chip(area(len(chips), more), None, f"{hidden} more ▾"))
     if variable.checklist:
@@ -64,6 +66,14 @@ def chips_in(cell: QRect, assessment: Assessment, test: ScoredTest, font: QFont)
         last.moveLeft(chips[-1].area.right() + 1 + _GAP)
         chips.append(Chip(last, None, _CHECKLIST, opens_checklist=True))
     return chips
+
+
+def _widths(share: int, needed: list[int]) -> list[int]:
+    """All have the same, unless a long label fits only with the room that the others can spare."""
+    spare = share * len(needed) - sum(needed)
+    if spare < 0 or all(width <= share for width in needed):
+        return [share] * len(needed)
+    return [width + spare // len(needed) for width in needed]
 
 
 def paint_chip(painter: QPainter, chip: Chip, assessment: Assessment, font: QFont, lit: bool) -> None:
@@ -91,6 +101,8 @@ def paint_chip(painter: QPainter, chip: Chip, assessment: Assessment, font: QFon
     needed = small_metrics.horizontalAdvance(own_chance)
     above = inner.width() - large_metrics.horizontalAdvance(chip.label) - 5
     below = inner.width() - small_metrics.horizontalAdvance(leads_to) - 8
+    if max(above, below) < needed:
+        own_chance, needed = "", 0  # the label matters more, and the tooltip has the chance
     goes_below = above < needed <= below
     room = inner.width() if goes_below else inner.width() - small_metrics.horizontalAdvance(own_chance) - 4
     top = QRect(inner.left(), inner.top(), inner.width(), large_metrics.height() + 1)

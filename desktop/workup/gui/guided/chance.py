@@ -150,7 +150,8 @@ class ChanceCard(Card):
         self._fold_row.setVisible(bool(listed.rest))
         self._unfolded.setVisible(unfolded)
         self._lower.setVisible(not unfolded)
-        classes = classes_text(current, _TOP_CHOICES) if current and not unfolded else ""
+        summed = current and not unfolded and _share_a_class(current)
+        classes = classes_text(current, _TOP_CHOICES) if current and summed else ""
         self.classes.tell(classes and f"In all: {classes}")
         if unfolded and current:
             self.rest.show_conditions(current, listed.rest)
@@ -246,3 +247,9 @@ class ChanceCard(Card):
         self.close_call.tell(close_call_sentence(current, found) if found else "")
         self.caution.tell(in_brief(current.case))
         self._top.setToolTip(tooltip(uncertainty_method(setup, found)) if found or not uncertain else "")
+
+
+def _share_a_class(current: CurrentDecision) -> bool:
+    """Whether possible diagnoses have an action or unit in common. If not, its figure is theirs again."""
+    classes = [current.case.setup.classes.get(name) for name, p in current.differential.items() if p > 0]
+    return len(set(classes)) < len(classes)

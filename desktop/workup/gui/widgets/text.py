@@ -117,7 +117,8 @@ class Line(QLabel):
         painter.setPen(self.palette().color(self.foregroundRole()))
         if self.alignment() & Qt.AlignmentFlag.AlignHCenter:
             area.adjust(max(-excess, 0) // 2, 0, 0, 0)
-        longest = 0 if len(self._parts[0]) >= len(self._parts[2]) else 2
+        before, _, after = map(len, self._parts)
+        longest = 1 if not (before or after) else 0 if before >= after else 2
         for index, part in enumerate(self._parts):
             if not part:
                 continue
