@@ -4,7 +4,7 @@ They need no futures, so they are given even where the SDP is out of reach.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cache, partial
 from typing import Any
@@ -21,6 +21,8 @@ from workup.model.arrays import Floats, share
 from workup.model.conditions import Condition
 from workup.model.errors import TooLarge
 from workup.model.must_not_miss import MustNotMiss
+from workup.model.rules import FaultsRule, ThresholdRule
+from workup.model.urgency import urgency_of
 
 _NO_INFORMATION = 1e-12
 
@@ -77,6 +79,27 @@ def alerts(current: CurrentDecision) -> tuple[Alert, ...]:
         joints = cache(partial(_joints, current.case))  # many diagnoses of one variable share them
         _known[current] = tuple(_alert(current.case, one, p, joints) for one, p in passed)
     return _known[current]
+
+
+def is_acted_on(current: CurrentDecision, alert: Alert) -> bool:
+    """Whether the decision is the one that this condition calls for, or a more urgent one."""
+    setup, condition = current.case.setup, alert.condition
+    if isinstance(setup.rule, FaultsRule):
+        return current.decision == condition.variable
+    losses, urgency = setup.losses, urgency_of(setup)
+    if current.decision in urgency and condition.variable == losses.sole_target:
+        return urgency.index(current.decision) <= max(map(urgency.index, condition.states))
+    if setup.classes and not setup.original_rule and condition.variable == setup.diagnosis:
+        called_for = {setup.classes[state] for state in condition.states}
+        actions = (Condition(losses.targets[0], (action,)) for action in called_for)
+        return all(is_acted_on(current, replace(alert, condition=action)) for action in actions)
+    if condition.variable != losses.sole_target:
+        return False
+    suits, among = losses.tied(losses.matrix)[current.action], condition.mask(setup.network)
+    if isinstance(setup.rule, ThresholdRule):
+        # A low zone suits every state outside the rule's condition, and does nothing about any of them.
+        suits = suits & setup.rule.condition.mask(setup.network)
+    return bool((suits & among).any() and not (suits & ~among).all())
 
 
 def _alert(

@@ -1,6 +1,5 @@
 """Which of a table's actions is the more urgent, and what keeps the advice safe until mistakes are priced."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,24 +7,13 @@ from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.setup import Setup, StopRules
+from workup.model.urgency import urgency_by_name
 from workup.tables.table import key
 
 WARNING_LEVEL = 0.05
 """Above this probability, what must not be missed keeps a case from being settled."""
 
 GUARD = f"is settled while a more urgent one has over {WARNING_LEVEL:.0%}"
-
-_GRADES = (
-    r"emergency( care| department| room)?|emergent|ambulance|999|911|112|a&e|ed|er|immediate(ly)?|red",
-    r"urgent( care| referral| gp)?|same[ -]day( gp)?|hospital|admit|amber|orange",
-    r"refer(ral)?|specialist|yellow",
-    r"gp|doctor|physician|primary care|general practi(ce|tioner)|routine( gp| care)?"
-    r"|non[ -]?(urgent|emergent)",
-    r"pharmac(y|ist)",
-    r"self[ -]?care|(stay )?home( care)?|rest|reassur(e|ance)|watch and wait|none|no action|discharge|green",
-)
-"""Whole names only: "no emergency" holds the word too."""
-_VERB = r"((call|see|go to|visit|seek|send to) )?((an?|the|your) )?"
 
 
 def by_urgency(actions: Sequence[str], given: Sequence[str] = ()) -> tuple[str, ...]:
@@ -37,13 +25,7 @@ def by_urgency(actions: Sequence[str], given: Sequence[str] = ()) -> tuple[str, 
                 f"List each action once, the most urgent first. They are: {', '.join(actions)}."
             )
         return tuple(named[key(name)] for name in given)
-    graded = {
-        grade: action
-        for action in actions
-        for grade, pattern in enumerate(_GRADES)
-        if re.fullmatch(f"{_VERB}({pattern})", key(action))
-    }
-    return tuple(graded[grade] for grade in sorted(graded)) if len(graded) == len(actions) else ()
+    return urgency_by_name(actions)
 
 
 def guarded(setup: Setup, urgency: Sequence[str]) -> Setup:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from workup.advice.alerts import Alert, NoTest, alerts
+from workup.advice.alerts import Alert, NoTest, alerts, is_acted_on
 from workup.advice.decision import CurrentDecision
 from workup.model.conditions import Condition
 from workup.model.labels import first_few
@@ -64,26 +64,62 @@ def alert_sentences(current: CurrentDecision) -> tuple[str, ...]:
     )
 
 
-def alert_figures(current: CurrentDecision) -> tuple[str, ...]:
-    """Short enough for a cell. A warning is left out where that of a part of its condition stands."""
-    setup, found = current.case.setup, alerts(current)
+def leading_alerts(current: CurrentDecision) -> list[Alert]:
+    """The warnings to lead with: one is left out where that of a part of its condition stands."""
+    found = alerts(current)
     parts = [(alert.condition.variable, set(alert.condition.states)) for alert in found]
-    return tuple(
-        alert_figure(setup, alert) + most_likely(current, alert.condition)
+    return [
+        alert
         for alert, (variable, states) in zip(found, parts, strict=True)
         if not any(name == variable and some < states for name, some in parts)
+        and not _is_needless(current, alert)
+    ]
+
+
+def _is_needless(current: CurrentDecision, alert: Alert) -> bool:
+    """For a warning on actions, such as "Emergency or GP", which would otherwise head nearly every case."""
+    setup, condition = current.case.setup, alert.condition
+    if not _is_of_classes(setup, condition):
+        return False
+    if len(condition.states) > 1 and (not current.case.findings or is_acted_on(current, alert)):
+        return True
+    leader = (setup.diagnosis, (_likeliest(current, condition),))
+    return any((one.condition.variable, one.condition.states) == leader for one in alerts(current))
+
+
+def alert_figures(current: CurrentDecision) -> tuple[str, ...]:
+    """Each short enough for a cell."""
+    return tuple(
+        alert_figure(current.case.setup, alert) + most_likely(current, alert.condition)
+        for alert in leading_alerts(current)
     )
+
+
+def alerts_in_brief(current: CurrentDecision, most: int) -> str:
+    """One sentence, which gives a level only once if all have the same. Empty if there are no warnings."""
+    figures, levels = alert_figures(current), {alert.level for alert in leading_alerts(current)}
+    shared = f"above {level(*levels)}" if len(figures) > 1 and len(levels) == 1 else ""
+    named = first_few([figure.replace(f" ({shared})", "") for figure in figures], most, "; ")
+    return f"{MUST_NOT_MISS}: {named}{f' (each {shared})' * bool(shared)}." if figures else ""
 
 
 def most_likely(current: CurrentDecision, classes: Condition) -> str:
     """As in ", most likely Pneumonia", of the diagnoses with these actions or units, unless several tie."""
     setup = current.case.setup
-    if not setup.classes or setup.original_rule or classes.variable != setup.losses.sole_target:
-        return ""
-    members = {name: p for name, p in current.differential.items() if setup.classes[name] in classes.states}
+    leader = _is_of_classes(setup, classes) and _likeliest(current, classes)
+    return f", most likely {diagnosis_label(setup, leader)}" if leader else ""
+
+
+def _is_of_classes(setup: Setup, condition: Condition) -> bool:
+    return bool(setup.classes) and not setup.original_rule and condition.variable == setup.losses.sole_target
+
+
+def _likeliest(current: CurrentDecision, classes: Condition) -> str | None:
+    of = current.case.setup.classes
+    members = {name: p for name, p in current.differential.items() if of[name] in classes.states}
     highest = max(members.values(), default=0)
     leaders = [name for name, p in members.items() if p > highest * (1 - 1e-9)]
-    return f", most likely {diagnosis_label(setup, leaders[0])}" if len(leaders) == 1 else ""
+    return leaders[0] if len(leaders) == 1 else None
 
 
 def levels_sentence(setup: Setup) -> str:

@@ -3,18 +3,21 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from workup.advice.alerts import alerts, is_acted_on
 from workup.advice.assessment import Assessment
+from workup.advice.criteria import has_many_diagnoses
 from workup.advice.decision import CurrentDecision
 from workup.advice.next_step import InstructionKind, NextStep, guideline_next_step, model_step
 from workup.advice.objective import within
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.guideline import guideline_step
-from workup.model.labels import first_few, with_full_stop
+from workup.model.labels import with_full_stop
 from workup.model.rules import NONE_LIKELY, LossRule
 from workup.model.setup import Setup
+from workup.model.urgency import urgency_of
 from workup.wording.advice import chance_of_decision, chance_phrase, focus_label, listed, more_likely_wrong
-from workup.wording.alerts import MUST_NOT_MISS, alert_figures, alert_name, most_likely, offer_sentence
+from workup.wording.alerts import alert_name, alerts_in_brief, most_likely, offer_sentence
 from workup.wording.ambiguity import group_sentence, rivals
 from workup.wording.names import action_label, in_a_sentence, unasked
 from workup.wording.numbers import counted, percent
@@ -26,6 +29,8 @@ _ESCALATE = "Escalate"
 _GET_HELP = "Get a senior or specialist opinion."
 _LIKELIEST = "is the likeliest answer, but"
 _MOST_NAMED, _MOST_IN_HEADLINE, _MOST_ALERTS = 2, 3, 5
+_LEANING_FROM = 0.2
+"""Among many diagnoses, the leader is not named as a leaning below this probability."""
 _WHY_IT_ENDS = {
     StopReason.SETTLED: "More tests are unlikely to change this.",
     StopReason.THRESHOLD_CROSSED: "That is certain enough to stop testing.",
@@ -150,10 +155,9 @@ def _worded(current: CurrentDecision, step: NextStep) -> Instruction:
         headline = brief = _ESCALATE
         if step.kind == "decide" and step.action:
             headline, brief = (action_label(setup, step.action, short) for short in (False, True))
-    figures = alert_figures(current)
-    alerts = (f"{MUST_NOT_MISS}: {first_few(figures, _MOST_ALERTS, '; ')}.",) if figures else ()
+    warnings = tuple(filter(None, [alerts_in_brief(current, _MOST_ALERTS)]))
     return Instruction(
-        step.kind, step.tests, "model", step.action, headline, brief, what_to_do, alerts=alerts
+        step.kind, step.tests, "model", step.action, headline, brief, what_to_do, alerts=warnings
     )
 
 
@@ -197,18 +201,36 @@ def _for_now(current: CurrentDecision, but: str = "that is not settled") -> str:
         return f"No cause is likely so far, but {but}."
     if current.tied:
         return "Several answers are equally likely."
+    if _leads_weakly(current):
+        return "No answer stands out yet."
     return f"So far it leans to “{action_label(current.case.setup, current.decision)}”, but {but}."
+
+
+def _leads_weakly(current: CurrentDecision) -> bool:
+    return has_many_diagnoses(current.case.setup) and chance_of_decision(current) < _LEANING_FROM
+
+
+def _leans_too_low(current: CurrentDecision) -> bool:
+    """Whether the leaning is to an action, such as self-care, that a standing warning forbids."""
+    setup = current.case.setup
+    by_action = bool(setup.classes) and not setup.original_rule
+    return by_action and not all(is_acted_on(current, alert) for alert in alerts(current))
 
 
 def _grounds(assessment: Assessment, step: NextStep) -> str:
     current, setup = assessment.current, assessment.case.setup
-    ending = _why_it_ends(assessment, step)
+    ending, too_low = _why_it_ends(assessment, step), _leans_too_low(current)
     if step.alert:
-        standing = _for_now(current, f"{in_a_sentence(alert_name(setup, step.alert))} is not ruled out")
+        name = alert_name(setup, step.alert)
+        standing = _for_now(current, f"{in_a_sentence(name)} is not ruled out")
+        if too_low or _leads_weakly(current):
+            standing = f"“{name}” is not ruled out."
         return f"{standing} {offer_sentence(setup, step.alert)}" if step.kind == "escalate" else standing
     group = "" if step.tests or setup.original_rule else group_sentence(assessment)
     if step.kind == "decide" and group:
-        standing = f"The {chance_phrase(current)}. " * bool(setup.classes)
+        standing = f"The {chance_phrase(current)}. " * (
+            bool(setup.classes) and not more_likely_wrong(current)
+        )
         whole = sum(rivals(assessment).values()) > 1 - 1e-9 or not assessment.tests
         return f"{standing}{group} {ending * (not whole)}".rstrip()
     if step.kind == "decide":
@@ -217,6 +239,8 @@ def _grounds(assessment: Assessment, step: NextStep) -> str:
     if step.kind == "escalate":
         standing = not_ruled_out_sentence(assessment) or group or _for_now(current)
         return f"{standing} {(assessment.lacks_a_test and could_settle_sentence(assessment)) or ending}"
+    if too_low:
+        return "It is too early to decide."
     if assessment.stop and assessment.contrary_stakes:
         return _for_now(current, "a mistake would cost more than testing")
     if setup.stop_rule == "posterior":
@@ -246,9 +270,11 @@ def _caution(assessment: Assessment, step: NextStep) -> str:
     if step.tests:
         return ""
     others = _not_chosen(assessment.case)
+    # A rare result that would make the most urgent action needless is no reason to hesitate.
+    most_urgent = step.action in urgency_of(assessment.case.setup)[:1]
     cautions = [
         f"Only the chosen tests are counted, which leaves out {counted(others, 'test')}." * bool(others),
-        rare_sentence(assessment),
+        "" if most_urgent else rare_sentence(assessment),
     ]
     return " ".join(filter(None, cautions))
 

@@ -3,6 +3,7 @@
 from workup.model.conditions import Condition
 from workup.model.rules import NONE_LIKELY, FaultsRule, LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
+from workup.model.urgency import urgency_of
 from workup.wording.instruction import Instruction
 from workup.wording.names import means_absent, rules_out
 
@@ -15,7 +16,8 @@ _MOST_COLOURED = 3 * len(CHOICE_TONES)
 def action_tone(setup: Setup, action: str) -> str:
     """Where the actions are about one condition: "low" acts on its absence and "high" on its presence.
 
-    Those in between are "middle". The tone depends on the setup alone, never on the findings.
+    So do the least and the most urgent of a table's actions. Those in between are "middle".
+    The tone depends on the setup alone, never on the findings.
     """
     rule, actions = setup.rule, setup.losses.actions
     if isinstance(rule, ThresholdRule):
@@ -24,6 +26,8 @@ def action_tone(setup: Setup, action: str) -> str:
         return "low"
     if isinstance(rule, LossRule | MostProbableRule) and (ends := _low_and_high(setup, rule.target)):
         return {ends[0]: "low", ends[1]: "high"}.get(action, "middle")
+    if action in (urgency := urgency_of(setup)):
+        return {urgency[0]: "high", urgency[-1]: "low"}.get(action, "middle")
     if len(actions) > _MOST_COLOURED:
         return CHOICE_TONES[0]
     return CHOICE_TONES[actions.index(action) % len(CHOICE_TONES)]

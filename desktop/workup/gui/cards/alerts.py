@@ -3,13 +3,20 @@
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QFrame, QMenu
 
-from workup.advice.alerts import Alert, alerts
+from workup.advice.alerts import Alert
 from workup.advice.decision import CurrentDecision
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.menus import below, popup_menu
 from workup.gui.widgets.text import button, label, literal, tooltip
 from workup.model.setup import Setup
-from workup.wording.alerts import MUST_NOT_MISS, alert_figure, alert_figures, alert_sentences, offer_sentence
+from workup.wording.alerts import (
+    MUST_NOT_MISS,
+    alert_figure,
+    alert_sentences,
+    alerts_in_brief,
+    leading_alerts,
+    offer_sentence,
+)
 from workup.wording.names import unasked
 
 _MOST_NAMED = 3
@@ -32,18 +39,17 @@ class AlertBox(QFrame):
 
     def show_decision(self, current: CurrentDecision | None) -> None:
         self._shown = current
-        found = alerts(current) if current else ()
+        found = leading_alerts(current) if current else []
         self.setVisible(bool(found))
         if not (current and found):
             return
-        setup, figures, in_full = current.case.setup, alert_figures(current), alert_sentences(current)
-        more = f" and {len(figures) - _MOST_NAMED} more" * (len(figures) > _MOST_NAMED)
-        text = f"{MUST_NOT_MISS}: {'; '.join(figures[:_MOST_NAMED])}{more}."
+        setup, in_full = current.case.setup, alert_sentences(current)
+        text = alerts_in_brief(current, _MOST_NAMED)
         link = "Best test for each…"
         if len(found) == 1 and (test := found[0].test):
             link = f"Best test for it: {unasked(setup.network[test.name].short_label)}…"
         elif len(found) == 1:
-            text, link = in_full[0], ""
+            text, link = f"{text} {offer_sentence(setup, found[0])}", ""
         self.text.setText(text)
         fitted = self.offer.fontMetrics().elidedText(link, Qt.TextElideMode.ElideRight, _WIDEST_LINK)
         self.offer.setText(literal(fitted))
@@ -55,7 +61,7 @@ class AlertBox(QFrame):
     def _offer(self) -> None:
         if self._shown is None:
             return
-        found, position = alerts(self._shown), below(self.offer)
+        found, position = leading_alerts(self._shown), below(self.offer)
         if len(found) == 1 and found[0].test:
             self.test_wanted.emit(found[0].test.name, position)
             return
