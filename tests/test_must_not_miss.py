@@ -140,7 +140,7 @@ def test_a_saved_case_keeps_it_and_is_listed_with_it(liver, tmp_path):
 
 @pytest.fixture(params=[True, False], ids=["with the SDP", "out of reach"])
 def reachable(request, monkeypatch):
-    def refuse(*arguments):
+    def refuse(*arguments, **keywords):
         raise workup.TooLarge("Too wide.")
 
     if not request.param:

@@ -38,7 +38,7 @@ def test_the_warning_offers_its_test(liver):
 
 
 def test_the_warning_stands_where_the_sdp_is_out_of_reach(liver, monkeypatch):
-    def refuse(*arguments):
+    def refuse(*arguments, **keywords):
         raise TooLarge("Too wide.")
 
     monkeypatch.setattr(assessment, "sdp_estimates", refuse)

@@ -68,7 +68,7 @@ def test_text_longer_than_a_page_loses_no_line():
 
 
 def test_a_model_too_wide_for_the_sdp_still_gives_a_report(monkeypatch):
-    def refuse(*_):
+    def refuse(*_, **__):
         raise TooLarge("The network is too wide.")
 
     monkeypatch.setattr("workup.advice.assessment.sdp_estimates", refuse)
