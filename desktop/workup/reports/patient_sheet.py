@@ -14,7 +14,7 @@ from workup.reports.blocks import Block, DotsBlock, Headline, Section, TableBloc
 from workup.reports.document import ReportDocument
 from workup.reports.facts import Standing
 from workup.wording import patient_sheet as words
-from workup.wording.differential import watched_diagnoses
+from workup.wording.differential import warned_diagnoses
 from workup.wording.names import means_absent, unasked
 from workup.wording.numbers import counted
 from workup.wording.tones import instruction_tone
@@ -78,12 +78,6 @@ def _chances(current: CurrentDecision) -> dict[Condition, float]:
     return alone if current.case.setup.original_rule else current.diagnoses
 
 
-def _warnings(current: CurrentDecision) -> dict[Condition, float]:
-    """The diagnoses that must not be missed and are above their level, likeliest first."""
-    passed = [(one.condition, p) for one, p in watched_diagnoses(current).items() if one.is_passed_by(p)]
-    return dict(sorted(passed, key=lambda pair: -pair[1]))
-
-
 def _found(standing: Standing) -> list[Block]:
     case, setup = standing.case, standing.case.setup
     latest = case.findings[-_MOST_FINDINGS:]
@@ -107,7 +101,7 @@ def _next(standing: Standing, conditions: list[Condition]) -> Headline:
     heading, headline, sentences = words.what_next(
         standing.case, standing.current, standing.instruction, conditions
     )
-    warned = list(_warnings(standing.current))
+    warned = list(warned_diagnoses(standing.current))
     return Headline(
         heading,
         headline,
@@ -123,7 +117,7 @@ def _now(standing: Standing, conditions: list[Condition]) -> list[Block]:
     chances = _chances(current)
     possible = [one for one in conditions if chances[one] > 0] or conditions[:1]
     shown = {one: chances[one] for one in possible[:_MOST_DIAGNOSES]}
-    shown |= dict(islice(_warnings(current).items(), _MOST_ALERTS))
+    shown |= dict(islice(warned_diagnoses(current).items(), _MOST_ALERTS))
     blocks: list[Block] = [Text(words.dots_key(setup, len(shown) > 1), "caption")] if shown else []
     for condition, probability in shown.items():
         sentences = [
@@ -177,8 +171,8 @@ def _result_dots(before: CurrentDecision, result: _After) -> DotsBlock:
     after, setup = result.current, result.current.case.setup
     leader, *rivals = _conditions(after)
     probability, remarks = _chances(after)[leader], [words.how_common(result.chance)]
-    warned = _warnings(before).keys() - {leader}
-    if new := [one for one in _warnings(after) if one not in {*warned, leader}]:
+    warned = warned_diagnoses(before).keys() - {leader}
+    if new := [one for one in warned_diagnoses(after) if one not in {*warned, leader}]:
         remarks.append(words.alert_sentence(setup, new))
     name = words.name_of(setup, leader) if rivals or warned else ""
     sentence = words.after_sentence(setup, probability, name, likeliest=bool(rivals))

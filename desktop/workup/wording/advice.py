@@ -8,12 +8,14 @@ from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.record import AdviceShown
 from workup.model.influence_diagram import UtilityRule
+from workup.model.losses import TIE
 from workup.model.rules import NONE_LIKELY, FaultsRule, LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.names import action_label, condition_label, in_a_sentence
 from workup.wording.numbers import amount, counted, estimated_percent, in_a_hundred, level, percent
 from workup.wording.unsettled import lower_sdp, the_unavailable, unsettled_note
 
+MORE_LIKELY_WRONG = "more likely wrong than right"
 DISCLAIMER = "Workup is decision support for professionals and for teaching. It is not a medical device."
 SHORT_DISCLAIMER = "Decision support, not a medical device."
 
@@ -45,7 +47,7 @@ def chance_phrase(current: CurrentDecision) -> str:
 
 def more_likely_wrong(current: CurrentDecision) -> bool:
     """Whether the decision names a diagnosis or a fault whose probability is under one half."""
-    return chance_of_decision(current) < 0.5 - 1e-9
+    return chance_of_decision(current) < 0.5 - TIE
 
 
 def chance_of_decision(current: CurrentDecision) -> float:
@@ -234,7 +236,7 @@ def advice_shown(assessment: Assessment, instruction: str = "") -> AdviceShown:
         next_test=following,
         criterion=assessment.ranking,
         unsettled=unsettled_note(assessment)
-        or "More likely wrong than right" * (assessment.stop and more_likely_wrong(current)),
+        or MORE_LIKELY_WRONG.capitalize() * (assessment.stop and more_likely_wrong(current)),
         instruction=instruction,
     )
 

@@ -6,6 +6,7 @@ from workup.advice.alerts import Alert, NoTest, alerts, is_acted_on
 from workup.advice.decision import CurrentDecision
 from workup.model.conditions import Condition
 from workup.model.labels import first_few
+from workup.model.losses import TIE
 from workup.model.must_not_miss import MustNotMiss
 from workup.model.setup import Setup
 from workup.wording.names import condition_label, diagnosis_label, unasked
@@ -118,7 +119,7 @@ def _likeliest(current: CurrentDecision, classes: Condition) -> str | None:
     of = current.case.setup.classes
     members = {name: p for name, p in current.differential.items() if of[name] in classes.states}
     highest = max(members.values(), default=0)
-    leaders = [name for name, p in members.items() if p > highest * (1 - 1e-9)]
+    leaders = [name for name, p in members.items() if p > highest * (1 - TIE)]
     return leaders[0] if len(leaders) == 1 else None
 
 

@@ -7,11 +7,15 @@ import numpy as np
 from workup.advice.ambiguity import Isolation
 from workup.advice.assessment import Assessment
 from workup.model.labels import first_few
+from workup.model.losses import TIE
 from workup.model.setup import Setup
 from workup.wording.advice import listed
 from workup.wording.names import diagnosis_label, means_absent
 from workup.wording.numbers import counted, percent
 
+ALIKE = "="
+"""Marks the members of an ambiguity group."""
+_NONE_TELLS = "No test that is left tells"
 _MATERIAL = 0.05
 _MOST_NAMED, _MOST_GROUPS = 5, 8
 
@@ -33,7 +37,7 @@ def rivals(assessment: Assessment) -> dict[str, float]:
     if not variable.parents:
         # Rare only by its prior: if the leader proves wrong, this is the one to try.
         as_at_first = chances[leader] * variable.cpt / variable.cpt[leader]
-        worth_naming |= (chances > 0) & (np.abs(chances - as_at_first) <= 1e-9 * chances)
+        worth_naming |= (chances > 0) & (np.abs(chances - as_at_first) <= TIE * chances)
     # The group is looked at last, since on some networks it costs an elimination.
     if worth_naming.sum() < 2 or not assessment.ambiguous:
         return {}
@@ -53,8 +57,14 @@ def group_sentence(assessment: Assessment) -> str:
     if assessment.case.over is not None:
         none = "None of the chosen tests tells"
     else:
-        none = "No test that is left tells" if assessment.tests else "No test is left to tell"
+        none = _NONE_TELLS if assessment.tests else "No test is left to tell"
     return f"{none} these apart: {listed(named)}."
+
+
+def alike_note(marked: int, group: int) -> str:
+    """The key to `ALIKE`, where that many of the group are listed."""
+    more = f" and {group - marked:,} more" * (group > marked)
+    return f"{ALIKE} {_NONE_TELLS} these{more} apart." * bool(marked)
 
 
 def isolation_sentences(setup: Setup, found: Isolation) -> list[str]:
@@ -84,7 +94,6 @@ def _share_sentence(setup: Setup, found: Isolation) -> str:
     share = percent(found.share)
     sentence = f"{share} of cases are isolated: their diagnosis differs from every other in some test."
     if found.class_share is not None and found.class_share > found.share:
-        assert setup.losses.sole_target
-        label = setup.network[setup.losses.sole_target].label
-        sentence += f" For “{label}” alone, it is {percent(found.class_share)}."
+        assert setup.class_variable
+        sentence += f" For “{setup.class_variable.label}” alone, it is {percent(found.class_share)}."
     return sentence + caution

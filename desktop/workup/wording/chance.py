@@ -12,7 +12,7 @@ from workup.advice.stopping import StopReason
 from workup.advice.uncertainty.ranges import ModelUncertainty
 from workup.model.rules import FaultsRule
 from workup.model.setup import Setup
-from workup.wording.advice import decision_lines, sdp_tests
+from workup.wording.advice import MORE_LIKELY_WRONG, decision_lines, more_likely_wrong, sdp_tests
 from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label, in_a_sentence
 from workup.wording.natural_frequencies import of_a_hundred
@@ -99,7 +99,7 @@ def _lead(assessment: Assessment, said: Instruction) -> str:
         "escalate": "it is not settled",
         "decide": "the model's decision is not the guideline's" * (said.action != assessment.decision),
     }[said.kind]
-    if clause := doubt(assessment):
+    if clause := MORE_LIKELY_WRONG if more_likely_wrong(assessment.current) else doubt(assessment):
         but = f"{but}, and " * bool(but and said.kind != "escalate") + f"the answer is {clause}"
     return ("No" if certain and not lower else "Unlikely") + (f", but {but}." if but else ".")
 
@@ -131,12 +131,8 @@ def _figure(assessment: Assessment, said: Instruction) -> str:
         not case.remaining or (assessment.lacks_a_test and not undecided and _is_high(sdp, case.setup))
     ):
         return ""  # a high count over the tests that are left would only reassure
-    if (assessment.stop and doubt(assessment)) or (
-        assessment.current.tied and has_many_diagnoses(case.setup)
-    ):
-        return (
-            ""  # the count would reassure, or be about a diagnosis that leads only by its place in the list
-        )
+    if doubt(assessment) or (assessment.current.tied and has_many_diagnoses(case.setup)):
+        return ""  # the count would reassure, or be about an arbitrary one of the tied diagnoses
     tests = [sdp_tests(case)] * bool(case.remaining) + [the_unavailable(case)] * bool(lower)
     own = "the model's " * (said.by == "guideline")
     if undecided:

@@ -12,16 +12,13 @@ from workup.advice.decision import CurrentDecision
 from workup.casework.case import Case
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
+from workup.model.losses import TIE
 from workup.model.must_not_miss import MustNotMiss
-from workup.model.rules import FaultsRule, LossRule, MostProbableRule
+from workup.model.rules import FaultsRule
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines
 from workup.wording.names import condition_label, diagnosis_label
 from workup.wording.numbers import counted, percent
-
-ALIKE = "="
-"""Marks the members of an ambiguity group."""
-_TIE = 1e-9
 
 
 class Ranked(NamedTuple):
@@ -44,23 +41,24 @@ class ShortList(NamedTuple):
     """Empty for faults, which can coexist."""
 
 
-def _class_variable(setup: Setup) -> str | None:
-    rule = setup.original_rule or setup.rule
-    return rule.target if setup.classes and isinstance(rule, MostProbableRule | LossRule) else None
-
-
 def class_label(setup: Setup, condition: Condition) -> str:
     """The action or unit that the model gives a diagnosis. Empty if it gives none."""
-    target = _class_variable(setup)
-    if not target or condition.variable != setup.diagnosis or len(condition.states) > 1:
+    if not setup.class_variable or condition.variable != setup.diagnosis or len(condition.states) > 1:
         return ""
-    return setup.network[target].label_of(setup.classes[condition.states[0]])
+    return setup.class_variable.label_of(setup.classes[condition.states[0]])
 
 
 def watched_diagnoses(current: CurrentDecision) -> dict[MustNotMiss, float]:
     """What must not be missed, without the actions or units, which are no rows of a differential."""
-    target = _class_variable(current.case.setup)
-    return {one: p for one, p in current.must_not_miss.items() if one.condition.variable != target}
+    classes = current.case.setup.class_variable
+    watched = current.must_not_miss.items()
+    return {one: p for one, p in watched if not classes or one.condition.variable != classes.name}
+
+
+def warned_diagnoses(current: CurrentDecision) -> dict[Condition, float]:
+    """The `watched_diagnoses` that are above their level, likeliest first."""
+    passed = [(one.condition, p) for one, p in watched_diagnoses(current).items() if one.is_passed_by(p)]
+    return dict(sorted(passed, key=lambda pair: -pair[1]))
 
 
 def ranked(current: CurrentDecision, probabilities: Iterable[tuple[Condition, float]]) -> list[Ranked]:
@@ -84,11 +82,10 @@ def short_list(current: CurrentDecision, most: int) -> ShortList:
     top = list(islice(diagnoses.items(), most + 1))
     if len(top) > most:
         # Of diagnoses that tie at the cut, any choice would suggest an order that is not there.
-        cut = top.pop()[1] * (1 + _TIE)
+        cut = top.pop()[1] * (1 + TIE)
         top = [pair for pair in top if pair[1] > cut] if has_many_diagnoses(current.case.setup) else top
     top = top[:1] + [pair for pair in top[1:] if pair[1] > 0]
-    alerted = [(one.condition, p) for one, p in watched_diagnoses(current).items() if one.is_passed_by(p)]
-    kept = dict([*top[:2], *sorted(alerted, key=lambda pair: -pair[1]), *top[2:]])
+    kept = dict([*top[:2], *warned_diagnoses(current).items(), *top[2:]])
     rows = ranked(current, islice(kept.items(), most))
     listed = {row.condition for row in rows}
     rest = {condition: p for condition, p in diagnoses.items() if condition not in listed}
@@ -97,12 +94,6 @@ def short_list(current: CurrentDecision, most: int) -> ShortList:
         return ShortList(rows, rest, f"{len(rest):,} ruled out", "")
     summed = bool(rows and rest) and not isinstance(current.case.setup.rule, FaultsRule)
     return ShortList(rows, rest, name, percent(math.fsum(rest.values())) * summed)
-
-
-def alike_note(marked: int, group: int) -> str:
-    """The key to `ALIKE`, where that many of the group are listed."""
-    more = f" and {group - marked:,} more" * (group > marked)
-    return f"{ALIKE} No test that is left tells these{more} apart." * bool(marked)
 
 
 def differential_text(current: CurrentDecision, most: int, separator: str = " · ") -> str:
@@ -136,6 +127,6 @@ def leaders_after(case: Case, test: str, state: str, most: int) -> list[tuple[st
     assert name
     after = case.inference.given(Finding.result(setup.network[test], state)).marginals([name])[name]
     states, order = setup.network[name].states, np.argsort(-after.round(12), kind="stable")
-    if (tied := int((after >= after[order[0]] * (1 - _TIE)).sum())) > most:
+    if (tied := int((after >= after[order[0]] * (1 - TIE)).sum())) > most:
         return [(f"{tied:,} tie for the lead", f"{percent(after[order[0]])} each")]
     return [(diagnosis_label(setup, states[i]), percent(after[i])) for i in order[:most] if after[i] > 0]

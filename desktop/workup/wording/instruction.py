@@ -13,10 +13,18 @@ from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.guideline import guideline_step
 from workup.model.labels import with_full_stop
+from workup.model.losses import TIE
 from workup.model.rules import NONE_LIKELY, LossRule
 from workup.model.setup import Setup
 from workup.model.urgency import urgency_of
-from workup.wording.advice import chance_of_decision, chance_phrase, focus_label, listed, more_likely_wrong
+from workup.wording.advice import (
+    MORE_LIKELY_WRONG,
+    chance_of_decision,
+    chance_phrase,
+    focus_label,
+    listed,
+    more_likely_wrong,
+)
 from workup.wording.alerts import alert_name, alerts_in_brief, most_likely, offer_sentence
 from workup.wording.ambiguity import group_sentence, rivals
 from workup.wording.names import action_label, in_a_sentence, unasked
@@ -27,7 +35,6 @@ from workup.wording.verdict import rare_sentence
 _HEADINGS = {"test": "Next", "wait": "Waiting", "decide": "Decision", "escalate": "Not settled"}
 _ESCALATE = "Escalate"
 _GET_HELP = "Get a senior or specialist opinion."
-_LIKELIEST = "is the likeliest answer, but"
 _MOST_NAMED, _MOST_IN_HEADLINE, _MOST_ALERTS = 2, 3, 5
 _LEANING_FROM = 0.2
 """Among many diagnoses, the leader is not named as a leaning below this probability."""
@@ -167,10 +174,9 @@ def _is_doubtful(current: CurrentDecision, step: NextStep) -> bool:
 
 def _doubted(said: Instruction, assessment: Assessment) -> Instruction:
     """Says in the headline, and after it, that the diagnosis is more likely wrong than right."""
-    best = (
-        "costs least on average, but is" if isinstance(assessment.case.setup.rule, LossRule) else _LIKELIEST
-    )
-    caution = f"“{said.headline}” {best} more likely wrong than right. {said.caution}".rstrip()
+    by_loss = isinstance(assessment.case.setup.rule, LossRule)
+    best = "costs least on average, but is" if by_loss else "is the likeliest answer, but"
+    caution = f"“{said.headline}” {best} {MORE_LIKELY_WRONG}. {said.caution}".rstrip()
     headline, brief = (_doubted_headline(assessment, short) for short in (False, True))
     return replace(said, headline=headline, brief=brief, caution=caution)
 
@@ -231,7 +237,7 @@ def _grounds(assessment: Assessment, step: NextStep) -> str:
         standing = f"The {chance_phrase(current)}. " * (
             bool(setup.classes) and not more_likely_wrong(current)
         )
-        whole = sum(rivals(assessment).values()) > 1 - 1e-9 or not assessment.tests
+        whole = sum(rivals(assessment).values()) > 1 - TIE or not assessment.tests
         return f"{standing}{group} {ending * (not whole)}".rstrip()
     if step.kind == "decide":
         chance = f"The {chance_phrase(current)}{most_likely(current, current.query_condition)}."

@@ -44,11 +44,11 @@ def condition_tone(setup: Setup, condition: Condition) -> str:
     """In a differential, that of the action that the condition calls for. Otherwise it has no colour."""
     rule = setup.rule
     if (
-        setup.classes
-        and isinstance(rule, LossRule | MostProbableRule)
+        (classes := setup.class_variable)
+        and not setup.original_rule
         and condition.variable == setup.diagnosis
     ):
-        condition = Condition(rule.target, tuple({setup.classes[state] for state in condition.states}))
+        condition = Condition(classes.name, tuple({setup.classes[state] for state in condition.states}))
     if len(setup.weighed) > 1 and condition in setup.weighed:
         if isinstance(rule, FaultsRule):
             return action_tone(setup, condition.variable)

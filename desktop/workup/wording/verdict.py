@@ -14,6 +14,7 @@ from workup.model.influence_diagram import UtilityRule
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
 from workup.wording.advice import (
+    MORE_LIKELY_WRONG,
     chance_of_decision,
     decision_lines,
     endings_sentence,
@@ -79,7 +80,6 @@ _LOOKS: dict[StopReason | None, tuple[str, Tone]] = {
 }
 """A sign and a tone for each reason, so that colour never speaks alone."""
 _LONGEST_IN_A_HEADLINE = 20
-_WRONG = "more likely wrong than right"
 
 OWN_ADVICE = "The model's own advice"
 """Heads the verdict under a guideline's step, where "keep testing" would read as a second instruction."""
@@ -133,16 +133,18 @@ def verdict(assessment: Assessment) -> Verdict:
         parts,
         alert_sentences(assessment.current),
         " ".join(filter(None, cautions)),
-        None if assessment.stop and doubt(assessment) else sdp_bar(assessment),
+        None if doubt(assessment) else sdp_bar(assessment),
     )
 
 
 def doubt(assessment: Assessment) -> str:
-    """Why a diagnosis that would stand is no assurance, as a clause. Mostly empty."""
+    """Why the diagnosis at which testing stops may still be wrong, as a clause. Otherwise empty."""
     current, setup = assessment.current, assessment.case.setup
+    if not assessment.stop:
+        return ""
     if more_likely_wrong(current):
-        return _WRONG
-    if assessment.stop and isinstance(setup.rule, MostProbableRule):
+        return MORE_LIKELY_WRONG
+    if isinstance(setup.rule, MostProbableRule):
         answers = {setup.classes.get(name, name) for name in rivals(assessment)}
         return "not the only one that fits" * (len(answers) > 1)
     return ""
@@ -151,15 +153,15 @@ def doubt(assessment: Assessment) -> str:
 def endings_line(assessment: Assessment) -> str:
     """Empty where there are none, or where "Fuse 100%" could be read as a doubtful diagnosis's chance."""
     known = assessment.sdp and assessment.case.remaining
-    return endings_sentence(assessment) if known and not (assessment.stop and doubt(assessment)) else ""
+    return endings_sentence(assessment) if known and not doubt(assessment) else ""
 
 
 def _doubt_sentences(assessment: Assessment) -> str:
     current = assessment.current
     if not assessment.stop or current.case.setup.original_rule:
         return ""
-    unsaid = more_likely_wrong(current) and _WRONG not in _headline(assessment)
-    wrong = f"At {percent(chance_of_decision(current))}, it is {_WRONG}."
+    unsaid = more_likely_wrong(current) and MORE_LIKELY_WRONG not in _headline(assessment)
+    wrong = f"At {percent(chance_of_decision(current))}, it is {MORE_LIKELY_WRONG}."
     return f"{wrong * unsaid} {group_sentence(assessment)}".strip()
 
 
@@ -309,7 +311,7 @@ def sdp_cell(assessment: Assessment) -> str:
         return f"{brief(sdp)} to stay undecided"
     lower = lower_sdp(assessment)
     figure = f"{brief(lower)} with {the_unavailable(assessment.case)}" if lower else brief(sdp)
-    return f"{figure}, but {clause}" if assessment.stop and (clause := doubt(assessment)) else figure
+    return f"{figure}, but {clause}" if (clause := doubt(assessment)) else figure
 
 
 def doubling_sentence(assessment: Assessment) -> str:

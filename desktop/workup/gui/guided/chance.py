@@ -24,15 +24,8 @@ from workup.gui.widgets.text import Line, Note, label, set_tone, tooltip
 from workup.wording import chance as words
 from workup.wording.adjustments import in_brief
 from workup.wording.advice import focus_label, focus_percent
-from workup.wording.ambiguity import rivals
-from workup.wording.differential import (
-    ALIKE,
-    ShortList,
-    alike_note,
-    class_label,
-    classes_text,
-    short_list,
-)
+from workup.wording.ambiguity import ALIKE, alike_note, rivals
+from workup.wording.differential import ShortList, class_label, classes_text, short_list
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount
 from workup.wording.tones import condition_tone
