@@ -52,6 +52,9 @@ WORKBOOK_BYTES = 256 * MEGABYTE
 
 SHEET_CELLS = 5_000_000
 
+LONG_ROWS, LONG_COLUMNS = 4_010_000, 3
+"""A table this narrow may pass `SHEET_CELLS`: it has a row for each of 2,000 diagnoses by 2,000 findings."""
+
 SHEET_COLUMNS = 2_100
 """For 2,000 findings, and the columns that describe each diagnosis."""
 

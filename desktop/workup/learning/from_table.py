@@ -15,13 +15,13 @@ from workup.learning.kinds import check_past_cases
 from workup.learning.knowledge.reading import from_knowledge
 from workup.learning.past_cases import from_past_cases
 from workup.learning.recipe import EVEN_ODDS, Built, OnUnpricedMistakes, Recipe, TableKind, threshold_sentence
-from workup.learning.urgency import GUARD, unguarded
+from workup.learning.urgency import GUARD, UNORDERED, unguarded
 from workup.model.errors import InvalidSetup
 from workup.model.labels import first_few, tidy
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
 from workup.model.stakes import MOST_PRICED_ACTIONS, action_costs, mistakes, with_action_stakes, with_stakes
-from workup.tables.table import InvalidTable, Table
+from workup.tables.table import NOT_TESTED, InvalidTable, Table
 
 _BUILDERS = {
     TableKind.ACCURACIES: from_accuracies,
@@ -53,7 +53,9 @@ def build(table: Table, recipe: Recipe) -> Built:
         population=recipe.population or built.setup.population,
         sources=(table.name,),
     )
-    built = replace(built, setup=setup, remarks=(*table.remarks, *built.remarks))
+    # In a knowledge table a dash means never, and other marks for a missing value are refused.
+    remarks = [one for one in table.remarks if recipe.kind != TableKind.KNOWLEDGE or NOT_TESTED not in one]
+    built = replace(built, setup=setup, remarks=(*remarks, *built.remarks))
     return staked(built, recipe.stakes)
 
 
@@ -88,6 +90,9 @@ def _with_priced_choices(
     if costs.keys() == {"wrong"} and not pairs:
         # One price for all says nothing of which action is safer, so urgent ones stay guarded.
         setup = with_stakes(built.setup, costs)
+        if built.setup.stop.rule == "posterior":
+            stop = replace(setup.stop, rule="posterior")
+            return replace(setup, stop=stop), f"Any wrong decision costs {costs['wrong']:,.9g}. {UNORDERED}"
         guard = f" No action {GUARD}." if built.urgency else ""
         return setup, f"Any wrong decision costs {costs['wrong']:,.9g}. {stops}{guard}"
     if len(variable.states) > MOST_PRICED_ACTIONS:

@@ -71,11 +71,22 @@ def _is_vague(heading: str) -> bool:
     return bool(re.match(r"(fit|fr|unit|lambda|λ|sra)", key(heading)))
 
 
+def unit_columns(table: Table) -> list[int]:
+    """Of replaceable units. Where failure modes repeat, as in an FMEA, the items that have them serve."""
+    if (units := headed(table, heads.UNIT)) or (modes := heads.names_column(table, heads.FAULT)) is None:
+        return units
+    names = list(filter(None, table.cells(modes)))
+    repeat = len(set(names)) < len(names) and not has_hypotheses(table)
+    return headed(table, heads.ITEM) if repeat else []
+
+
 def class_column(table: Table) -> int:
     """Without a column of classes, each hypothesis forms a class."""
     faults = is_fault_matrix(table)
-    units = headed(table, heads.UNIT) if faults or find(table, _CLASS) is None else []
-    actions = [] if has_hypotheses(table) else headed(table, heads.ACTION)
+    units = unit_columns(table) if faults or find(table, _CLASS) is None else []
+    is_fmea = faults and headed(table, "rpn|occurrence")  # whose actions are changes to the design
+    actions = [] if has_hypotheses(table) or is_fmea else headed(table, heads.ACTION)
+    actions = [column for column in actions if column not in heads.symptom_columns(table)]
     found = (*units, find(table, _CLASS), *actions, find(table, heads.HYPOTHESIS), heads.names_column(table))
     return next((column for column in found if column is not None), 0)
 
@@ -101,12 +112,14 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
     ]
     rates = [i for i in rates if not (_is_vague(table.headings[i]) and set(table.cells(i)) <= {"", "0", "1"})]
     rates += [i for i in headed(table, heads.RATE_OR_LIFETIME) if not _is_vague(table.headings[i])]
+    rates.sort(key=lambda i: not re.search("mod(e|al)", key(table.headings[i])))  # before that of the part
     priors = [find(table, f"{heads.PRIOR}|probability|weight"), *rates]
     priors += headed(table, heads.ANY_PRIOR)
     if faults:
         priors += [i for i in headed(table, heads.VAGUE_PRIOR) if key(table.headings[i]) != "frequency"]
     prior = next((i for i in priors if i is not None and i not in left_out | added), None)
     unused = {*rates, *([] if prior is None else [prior])}
+    ratio = heads.mode_ratio_column(table) if rates else None
     if recipe.prior:
         prior = None if recipe.prior == heads.NO_COLUMN else table.column(recipe.prior)
     names = find(table, heads.HYPOTHESIS)
@@ -129,6 +142,11 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
         unused.update(
             headed(table, f"{heads.DESCRIPTION}|{heads.UNIT}|{heads.ACTION}|{heads.DIAGNOSIS}|class")
         )
+    if plain:  # where every other column is a test, such as the code on a display
+        unused -= set(headed(table, "code|effects?"))
+    unused -= set(heads.symptom_columns(table))
+    if ratio is not None:
+        unused.add(ratio)
     if recipe.action:
         unused.add(class_column(table))
     return HypothesisColumns(
@@ -171,7 +189,8 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
         variables.append(Variable(heading, signature.results, (root.name,), cpt.round(15), label_of(heading)))
         tests.append(Test(heading, cost_at(table, costs, column)))
     remarks += [*on_identifiers(table, personal), *on_cells, *on_rows]
-    remarks += on_unused(table, columns.unused)
+    in_priors = [i for i in columns.unused if any(f"times “{table.headings[i]}”" in one for one in remarks)]
+    remarks += on_unused(table, [column for column in columns.unused if column not in in_priors])
     levels = warning_levels(table, rows, root.states, columns.must_not_miss)
     remarks += heads.on_warnings(levels)
     can_err = recipe.floor or any(signature.can_err for signature in signatures.values())

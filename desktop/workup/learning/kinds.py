@@ -7,11 +7,18 @@ from dataclasses import astuple, dataclass
 from workup.formats.limits import CASE_COLUMNS
 from workup.learning.accuracies.columns import COUNTS, RATES, RATIOS, has_accuracies, scores_in
 from workup.learning.accuracies.grid import is_grid
-from workup.learning.hypotheses import has_hypotheses, is_fault_matrix
+from workup.learning.hypotheses import has_hypotheses, is_fault_matrix, unit_columns
 from workup.learning.knowledge import columns as heads
 from workup.learning.knowledge.cells import Notation, read_cell
-from workup.learning.knowledge.layout import LongColumns, knowledge_columns, long_columns, with_counts_joined
+from workup.learning.knowledge.layout import (
+    KnowledgeColumns,
+    LongColumns,
+    knowledge_columns,
+    long_columns,
+    with_whole_rows,
+)
 from workup.learning.knowledge.ratios import is_ratio
+from workup.learning.knowledge.shorthand import IMPRECISE
 from workup.learning.recipe import Recipe, TableKind
 from workup.model.errors import TooLarge, WorkupError
 from workup.tables.columns import find, names_rows
@@ -53,6 +60,8 @@ class _Forms:
     """Plain numbers up to 10."""
     large: int = 0
     """Plain numbers up to 100."""
+    imprecise: int = 0
+    """Such as "often" and "+++"."""
     other: int = 0
 
     @property
@@ -61,14 +70,23 @@ class _Forms:
 
     @property
     def are_figures(self) -> bool:
-        return self.total > 0 and self.other <= (1 - _LEAST_READABLE) * self.total
+        return self.total > 0 and self.other + self.imprecise <= (1 - _LEAST_READABLE) * self.total
+
+    @property
+    def are_imprecise(self) -> bool:
+        return self.imprecise > self.other and 3 * (self.imprecise + self.stated) > self.total
+
+    @property
+    def may_say_how_often(self) -> bool:
+        """Although too many cells are no figures, as with a column of notes under an unknown heading."""
+        return self.stated + self.shares + self.large + self.imprecise >= max(self.other, 1)
 
 
 def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
     """The likeliest first. With more than one, the user must choose. `target` is the column of diagnoses."""
     if target and not _has_column(table, target):
         target = ""  # the builder says so
-    joined = with_counts_joined(table)
+    joined = with_whole_rows(table)
     if (long := long_columns(joined, target)) and (kinds := _long_kinds(joined, long)):
         return kinds
     usual = (ACCURACIES if has_accuracies(table) else HYPOTHESES if has_hypotheses(table) else CASES,)
@@ -130,7 +148,7 @@ def _long_kinds(table: Table, long: LongColumns) -> tuple[TableKind, ...]:
         return ()
     heading = key(table.headings[long.probability])
     is_named = long.finding in heads.headed(table, f"({heads.FINDING})( id| code)?")
-    are_shares = forms.stated or forms.shares > forms.large
+    are_shares = forms.stated or forms.imprecise or forms.shares > forms.large
     if is_named and (are_shares or re.search("prob|%|per ?cent", heading)):
         return (KNOWLEDGE,)
     # Whole numbers under "Frequency" or "Weight" may count or describe cases.
@@ -146,7 +164,7 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
     is_named = named == column or bool(target)
     names = [name for name in table.cells(column) if name]
     has_rates = is_fault_matrix(table) and bool(heads.headed(table, heads.RATE_OR_LIFETIME))
-    if is_fault_matrix(table) and (units := heads.headed(table, heads.UNIT)):  # each unit can be "open"
+    if is_fault_matrix(table) and (units := unit_columns(table)):  # each unit can be "open"
         names = [f"{row.cells[units[0]]}: {row.cells[column]}" for row in table.rows]
     if len(names) < 2 or 2 * len(set(names)) <= len(names):
         return (HYPOTHESES, CASES) if has_rates and not target else ()
@@ -166,12 +184,19 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
         return (KNOWLEDGE,) if hypothesis is None else (KNOWLEDGE, HYPOTHESES)
     if has_hypotheses(table):
         return _hypothesis_kinds(forms, are_diagnoses=is_named and hypothesis is None, once=once)
+    if (is_named or turned) and once and columns.cases is not None and _holds_counts(table, columns):
+        return (KNOWLEDGE,)
     if not forms.are_figures:
         if turned or not is_named or (headed_like_counts(table) and columns.cases is None):
-            return ()
-        return (HYPOTHESES,) if has_prior else (HYPOTHESES, CASES)
+            return (KNOWLEDGE, HYPOTHESES, CASES) if forms.are_imprecise else ()
+        kinds = (HYPOTHESES,) if has_prior else (HYPOTHESES, CASES)
+        return (KNOWLEDGE, *kinds) if forms.may_say_how_often else kinds
     if forms.shares > forms.large:
-        return (KNOWLEDGE,) if is_named or has_prior else (KNOWLEDGE, CASES)
+        # Past cases would need a column of diagnoses, which a column of shares cannot be.
+        is_matrix = re.fullmatch(heads.UNHEADED, table.headings[column]) and all(
+            heads.holds_shares(table, i) for i in columns.findings[-1:] + columns.findings[:1]
+        )
+        return (KNOWLEDGE,) if is_named or has_prior or is_matrix else (KNOWLEDGE, CASES)
     if has_prior:
         return (KNOWLEDGE,) if forms.large else (KNOWLEDGE, HYPOTHESES)
     if headed_like_counts(table) and columns.cases is None:
@@ -181,9 +206,15 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
     return (KNOWLEDGE, CASES) if forms.large >= forms.marks + forms.grades else ()
 
 
+def _holds_counts(table: Table, columns: KnowledgeColumns) -> bool:
+    """Whether the findings' cells are whole numbers, and not all as low as grades."""
+    cells = {row.cells[i] for row in table.rows[:_SAMPLE] for i in columns.findings[:_SAMPLE]} - {""}
+    return all(map(str.isdecimal, cells)) and any(int(cell) > 10 for cell in cells)
+
+
 def _fault_kinds(forms: _Forms, has_rates: bool, has_classes: bool) -> tuple[TableKind, ...]:
     if not forms.are_figures:
-        return (HYPOTHESES,)
+        return (KNOWLEDGE, HYPOTHESES) if forms.are_imprecise else (HYPOTHESES,)
     if forms.large > forms.grades + forms.shares + forms.marks / 4 and (has_rates or not has_classes):
         return KNOWLEDGE, HYPOTHESES  # per cent, or measured values
     mostly_graded = forms.stated + forms.shares > forms.marks + forms.grades + forms.large
@@ -192,9 +223,11 @@ def _fault_kinds(forms: _Forms, has_rates: bool, has_classes: bool) -> tuple[Tab
 
 def _hypothesis_kinds(forms: _Forms, are_diagnoses: bool, once: bool) -> tuple[TableKind, ...]:
     """Under the headings of a table of hypotheses, numbers can be results. `once`: no name repeats."""
+    if are_diagnoses and forms.are_imprecise:
+        return KNOWLEDGE, HYPOTHESES
     if not forms.are_figures or not (once or are_diagnoses):
         return (HYPOTHESES,)
-    if forms.shares > forms.grades + forms.large:
+    if forms.shares > (1 if are_diagnoses else 4) * (forms.grades + forms.large):
         only_shares = not forms.grades + forms.large + forms.other
         return (KNOWLEDGE,) if are_diagnoses and once and only_shares else (KNOWLEDGE, HYPOTHESES)
     in_per_cent = are_diagnoses and forms.large > forms.marks + forms.grades
@@ -204,7 +237,7 @@ def _hypothesis_kinds(forms: _Forms, are_diagnoses: bool, once: bool) -> tuple[T
 def _may_name_cases(table: Table, names: list[str]) -> bool:
     """Whether a first column of different names is rather one of patients, or a measurement."""
     numbered = len({re.sub(r"\d+", "", name) for name in names}) == 1
-    unheaded = table.headings[0] in ("Column 1", "Unnamed: 0", "Name")
+    unheaded = re.fullmatch(f"{heads.UNHEADED}|Name", table.headings[0])
     if sum(number_in(name) is not None for name in names) > len(names) / 2 or find(table, _OUTCOME):
         return True
     if numbered:
@@ -217,9 +250,13 @@ def _forms(table: Table, columns: list[int]) -> _Forms:
     forms, may_be_measured = Counter[str](), is_fault_matrix(table)
     for column in columns[:: 1 + len(columns) // _SAMPLE]:
         per_cent = "%" in table.headings[column] and not may_be_measured
+        is_counted = table.headings[column].endswith("(n)")
         for cell, count in Counter(filter(None, (row.cells[column] for row in rows))).items():
             form = _form(cell)
-            forms["stated" if per_cent and form != "other" else form] += count
+            is_figured = form not in ("other", "imprecise") or (per_cent and re.match(r"[<>≤≥]?\d", cell))
+            forms["stated" if is_figured and (per_cent or (is_counted and cell.isdecimal())) else form] += (
+                count
+            )
     return _Forms(**forms)
 
 
@@ -229,7 +266,9 @@ def _form(cell: str) -> str:
     try:
         value, form, _ = read_cell(cell)
     except WorkupError:
-        return "stated" if cell.endswith("%") else "other"
+        if cell.endswith(("%", "%)")):
+            return "stated"
+        return "imprecise" if IMPRECISE.fullmatch(key(cell)) else "other"
     if form != Notation.PLAIN:
         return "marks" if form == Notation.MARK else "stated"
     if value in (0, 1):

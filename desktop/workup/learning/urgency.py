@@ -14,6 +14,10 @@ WARNING_LEVEL = 0.05
 """Above this probability, what must not be missed keeps a case from being settled."""
 
 GUARD = f"is settled while a more urgent one has over {WARNING_LEVEL:.0%}"
+UNORDERED = (
+    f"Any action could be the most urgent, so one is settled only at {1 - WARNING_LEVEL:.0%} or more. "
+    "Say which actions are the more urgent (--urgency), or what each mistake costs (--mistake)."
+)
 
 
 def by_urgency(actions: Sequence[str], given: Sequence[str] = ()) -> tuple[str, ...]:
@@ -50,10 +54,7 @@ def unguarded(setup: Setup) -> Setup:
 
 def guard_sentence(urgency: Sequence[str]) -> str:
     if not urgency:
-        return (
-            f"Mistakes have no price, so an action is settled only at {1 - WARNING_LEVEL:.0%} or more. "
-            "Say which actions are the more urgent (--urgency), or what mistakes cost (--mistake)."
-        )
+        return UNORDERED
     return (
         f"From most to least urgent, the actions are: {', '.join(urgency)}. Mistakes have no price, so none "
         f"{GUARD}. To weigh them instead, say what they cost (--miss and --false-alarm, or --mistake)."

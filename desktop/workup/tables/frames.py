@@ -27,7 +27,8 @@ def frame_table(frame: Any, codes: Iterable[str] = ()) -> Table:
         raise InvalidTable("The data frame is empty.")
     check_size(*frame.shape)
     if frame.index.inferred_type == "string" and frame.index.name is None:
-        frame = frame.rename_axis("")
+        across = frame.columns.name  # as the corner of a table has it: "Finding \ Disease"
+        frame = frame.rename_axis(f"\\ {across}" if isinstance(across, str) else "")
     if levels := [name for name in frame.index.names if name is not None and name not in frame.columns]:
         frame = frame.reset_index(levels)
     # Column by column, so that each value keeps its type: a float32 widened to 64 bits gains digits.

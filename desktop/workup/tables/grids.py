@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 
 from workup.formats.files import UnreadableFile
-from workup.formats.limits import SHEET_CELLS
+from workup.formats.limits import LONG_COLUMNS, LONG_ROWS, SHEET_CELLS
 from workup.inference.cancelling import checkpoint
 from workup.model.errors import TooLarge
 
@@ -80,5 +80,5 @@ def _regularity(text: str, separator: str) -> tuple[int, bool]:
 
 
 def check_size(height: int, width: int) -> None:
-    if height * width > SHEET_CELLS:
+    if height * width > SHEET_CELLS and (width > LONG_COLUMNS or height > LONG_ROWS):
         raise TooLarge(f"{height:,} rows of {width:,} columns are past the limit of {SHEET_CELLS:,} cells.")

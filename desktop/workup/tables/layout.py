@@ -149,10 +149,18 @@ def _empty_errors(body: Grid, headings: dict[int, str]) -> tuple[str, ...]:
 
 def trimmed(raw: Sequence[str]) -> list[str]:
     checkpoint()
-    cells = [cell if isinstance(cell, Numeral) else _tidy(cell) for cell in raw]
+    # Numbers with all their digits need no tidying, and so many different ones would only churn the cache.
+    tidied = 1 if len(raw) > 50 and _are_long_words(raw[1:]) else len(raw)
+    cells = [cell if isinstance(cell, Numeral) else _tidy(cell) for cell in raw[:tidied]]
+    cells += raw[tidied:]
     while cells and cells[-1] in ("", "\x1a"):
         cells.pop()
     return cells
+
+
+def _are_long_words(cells: Sequence[str]) -> bool:
+    text = "".join(cells)
+    return len(text) > 10 * len(cells) and text.isascii() and text.isprintable() and " " not in text
 
 
 @lru_cache(maxsize=65_536)  # equal cells then share one string, which every later pass gains by

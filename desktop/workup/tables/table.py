@@ -31,6 +31,7 @@ _NOT_DONE = re.compile(
     r"not[ _](done|tested|measured|performed|recorded|available|assessed|taken)|untested|no data|n/d|-{2,}"
 )
 _NOT_DONE_OR_NOT_DETECTED = {"nd", "n.d.", "n.d"}
+NOT_TESTED = "counts as not tested"
 DASHES = {"-", "−", "–", "—"}
 _PLUS = re.compile(r"\(?(\d?\++|\+\d|\+/?-|±|\+ve)\)?")
 TICKS = {"x", "×", "✓", "✔", "✔️", "√", "☑", "☒", "✅"}
@@ -237,7 +238,7 @@ def table_of(name: str, headings: Sequence[str], rows: Sequence[Row], remarks: S
         ticked += [heading] * bool(yes_or_no)
         for mark in sorted(mark for mark in missing if not is_plain_blank(mark)):
             not_done.setdefault(mark, []).append(heading)
-    guesses += [f"“{mark}” counts as not tested in: {first_few(names)}." for mark, names in not_done.items()]
+    guesses += [f"“{mark}” {NOT_TESTED} in: {first_few(names)}." for mark, names in not_done.items()]
     guesses += remark_on("A tick counts as yes, and an empty cell as no, in: {}.", ticked)
     flagged = (heading for heading, values in zip(headings, flags, strict=True) if values)
     guesses += remark_on("Flags such as H, L and * beside a number are left out, in: {}.", flagged)

@@ -121,7 +121,12 @@ def read_shares(
     refuse(plain & (values > 100), "{} is more than 100%. Write a count with its total, as in 120/400.")
     headed = plain & np.array(per_cent or [False] * len(columns))[:, None]
     unsigned = plain & ~headed
-    in_per_cent = _are_per_cent(np.where(unsigned, values, 0), (forms == Notation.PER_CENT).any(), refuse)
+    if not (values[headed] > 1).any() and not (forms == Notation.PER_CENT).any():
+        doubt = "{} could be a share or per cent: its heading has %, but no figure is above 1. Add % signs."
+        refuse(headed & (values > 0) & ~(values[plain] > 1).any(), doubt)
+    in_per_cent = _are_per_cent(
+        np.where(unsigned, values, 0), int((forms == Notation.PER_CENT).sum()), refuse
+    )
     values[plain if in_per_cent else headed] /= 100
     for column in np.flatnonzero(ratios.any(axis=1)).tolist():
         texts = {row: columns[column][row] for row in np.flatnonzero(ratios[column]).tolist()}
@@ -130,6 +135,8 @@ def read_shares(
         except RefusedRatio as error:
             raise refusal(column, error.place, str(error)) from None
     remarks = [READ_AS_PER_CENT] * in_per_cent
+    if not in_per_cent and (forms == Notation.PER_CENT).any() and (values[unsigned] > 0).any():
+        remarks.append("Numbers without a % sign are read as shares: 0.5 is 50%.")
     if (forms == Notation.WORD).any():
         remarks.append("Frequency words stand for the middles of the Human Phenotype Ontology's ranges.")
     return Shares(values.round(15), sizes, tuple(remarks))
@@ -143,7 +150,7 @@ def _read_columns(columns: Sequence[Sequence[str]], refusal: Refusal) -> Floats:
         checkpoint()
         lines = "\n".join(cells) + "\n"
         if lines.count("\n") == len(cells) and _PLAIN_COLUMN.fullmatch(lines):  # plain numbers only
-            values = np.fromiter((float(cell or "nan") for cell in cells), float)
+            values = np.fromiter(map(float, cells if all(cells) else [c or "nan" for c in cells]), float)
             read[0, column], read[2, column] = values, math.inf
             read[1, column] = np.where(np.isnan(values), Notation.EMPTY, Notation.PLAIN)
             continue
@@ -172,11 +179,14 @@ def _fill_in_ratios(
             values[row], sizes[row] = share
 
 
-def _are_per_cent(numbers: Floats, others_signed: bool, refuse: Callable[[Flags, str], None]) -> bool:
-    """Whether the plain numbers are per cent rather than shares. Refuses them if they could be either."""
+def _are_per_cent(numbers: Floats, signed: int, refuse: Callable[[Flags, str], None]) -> bool:
+    """Whether the plain numbers are per cent rather than shares. Refuses them if they could be either.
+
+    `signed` counts the cells that have a % sign.
+    """
     large, small = numbers > 1, (numbers > 0) & (numbers < 1)
     if not large.any():
-        if others_signed and not small.any():
+        if signed > small.sum():
             refuse(numbers == 1, "{} could mean 1% or 100%, as other cells have a % sign. Give it one too.")
         return False
     if small.sum() >= large.sum():

@@ -16,11 +16,12 @@ from workup.model.arrays import Floats
 from workup.model.labels import remark_on, tidy
 from workup.tables.columns import SOURCES, amount_at, find
 from workup.tables.headings import is_figure
-from workup.tables.numbers import CURRENCY, quantity_in
+from workup.tables.numbers import CURRENCY, UnreadableNumber, quantity_in
 from workup.tables.spellings import NO, YES
-from workup.tables.table import InvalidTable, Row, Table, heads_costs, key
+from workup.tables.table import InvalidTable, Row, Table, heads_costs, key, number_in
 
 NO_COLUMN = "none"
+UNHEADED = "Column 1|Unnamed: 0|"
 FAULT = r"(failure|fault)s?( modes?)?( name)?|malfunctions?|defects?"
 DIAGNOSIS = (
     rf"(diseases?|diagnos[ie]s|conditions?|disorders?|illness(es)?|pathology|syndromes?|causes?"
@@ -33,25 +34,30 @@ FINDING = (
 )
 PRIOR = r"priors?( probability)?"
 ANY_PRIOR = (
-    r"priors?( (prob|weight|share|chance).*)?|(prevalence|incidence)( ?/.*| (per|in|rate)\b.*)?|base rate"
+    r"priors?( (prob|weight|share|chance).*)?|base rate|(%|share|proportion) of (all )?(cases|patients)"
+    r"|([\w.]+ ){0,2}(pr[eéä]val[eê]n\w+|in[cz]iden[cz][ei]a?)( ?/.*| (per|in|among|rate|estimate)\b.*)?"
     rf"|pre ?test( probability)?|a priori|probability|(p|probability of) ({DIAGNOSIS})"
     rf"|({DIAGNOSIS}) probability"
 )
 VAGUE_PRIOR = r"(relative )?frequency|weight|share|proportion|likelihood|rate"
 """Heads priors only if its cells add up to 1 or 100, since a finding can have such a name too."""
 RATE = (
-    r"((failure|fault|hazard) rates?|fail\.? rate|fpmh|lambda|λp?|fr)([ ,/\[].*)?|fits?( rate)?"
+    r"((part|item|component|unit|base|predicted|(failure )?mode|modal) failure rates?"
+    r"|(failure|fault|hazard) rates?|fail\.? rate|fpmh|lambda|λp?|fr)([ ,/\[].*)?|fits?( rate)?"
     r"|rate (fpmh|fits?)|failures( per |/| in time).*"
 )
 LIFETIME = r"(mtbf|mttf|mean time (between|to) failures?)([ ,\[].*)?"
 RATE_OR_LIFETIME = f"{RATE}|{LIFETIME}"
+MODE_RATIO = r"(failure )?mode (ratio|distribution|share|fraction)( .*)?|fmd|alpha|α"
+"""In an FMECA: the share of a part's failures that each of its modes takes."""
+ITEM = r"(item|component|part|equipment|(sub)?assembly|module)( name)?"
 UNIT = (
     r"(lru|sru|fru|wra|sra)s?( name)?|((line|shop|field)[ -])?replaceable (unit|item"
     r"|part)s?( [lsf]ru)?|units?"
 )
 ACTION = (
-    r"(recommended )?actions?|triage( level)?|urgency|disposition|management|advice|decision"
-    r"|next step|what to do|level of care|care level|recommendation"
+    r"(recommended )?actions?|triage( level| category| code)?|(esi|acuity|urgency)( level)?|refer(ral)?"
+    r"|disposition|management|advice|decision|next step|what to do|level of care|care level|recommendation"
 )
 NOT_TO_MISS = r"(must[ -]not|do not|don['’]?t|can['’]?t|cannot|not to( be)?)[ -](be )?miss(ed)?"
 _SERIOUS = r"red flag|dangerous|critical|serious|urgent|emergency|life threatening"
@@ -62,11 +68,21 @@ DESCRIPTION = (
     r"|icd[ -]?\d*( code)?|omim|orpha|snomed|category|(sub)?system|specialty|severity|criticality"
     r"|((local|end|system|failure) )?effects?|rpn|occurrence|detection|risk priority.*"
     rf"|((repair|replacement|part|treatment) )?(costs?|price)( ({CURRENCY}))?|mttr( .*)?|repair time( .*)?"
-    r"|component|part( number| no)?"
+    rf"|{ITEM}|part (number|no)|(item )?function|qty|quantity|owner|responsib\w+( .*)?|priority"
+    r"|(current|design|process|prevention|detection) controls?( .*)?|detection method|mitigations?"
+    r"|(failure|potential) (causes?|mechanisms?|effects?)( .*)?|next (higher )?(level )?effect"
+    r"|(failure )?mode (ratio|distribution)( .*)?|detect(ed|able)|isolated|(mean|median) (age|duration).*"
+    r"|treatments?|therapy|remed(y|ies)|species|host|crop|pathogen|mortality( rate)?|prognosis"
+    r"|zoonotic|notifiable|year|pmid|doi|orpha ?code"
 )
 _COLOURS = {"red", "amber", "orange", "yellow", "green", "none"}
 """They can grade urgency, but also be the results of a test."""
-_ABOUT_TESTS = re.compile(r"harm|takes|(test )?(time|duration)( \w+)?|group|question|description|notes?")
+_NO_DIAGNOSIS = re.compile(
+    r"harm|takes|(test )?(time|duration)( \w+)?|group|question|description|notes?"
+    r"|(sources?|references?|notes?|abbreviations?|legend|key) ?:.*|[*†‡].*|.*:|p[ -]?values?"
+)
+"""Names of rows that describe the tests, or are headings and footnotes."""
+_SUM = re.compile(r"(all|overall|totals?)( patients| cases)?( n ?= ?[\d,]+)?")
 
 
 def _words(heading: str) -> str:
@@ -103,15 +119,22 @@ def cost_row(table: Table, names: int) -> Row | None:
 def rows_of_diagnoses(
     table: Table, names: int, described: Collection[int | None], others: Iterable[Row | None]
 ) -> tuple[list[Row], list[str]]:
-    """Without the `others`, and without rows that describe the tests, which get a remark.
+    """Without the `others`, and without rows that describe the tests or sum up, which get a remark.
 
-    A row that fills one of the `described` columns, such as that of priors, is a diagnosis by any name.
+    A row that fills one of the `described` columns, such as that of priors, is a diagnosis by any name but
+    "Total".
     """
-    aside = [
-        row
-        for row in table.rows
-        if _ABOUT_TESTS.fullmatch(key(row.cells[names])) and not fills_any(row, {*described} - {names})
-    ]
+
+    def is_aside(row: Row) -> bool:
+        name = row.cells[names]
+        filled = [row.cells[i] for i in described if i is not None and i != names and fills_any(row, [i])]
+        if name == "ALL" or not _SUM.fullmatch(key(name)):  # ALL is a leukaemia
+            return not filled and bool(_NO_DIAGNOSIS.fullmatch(key(name)))
+        if key(name).startswith("total"):
+            return all(map(is_figure, filled))
+        return not filled and any(is_figure(cell) and cell not in ("0", "1") for cell in row.cells)
+
+    aside = list(filter(is_aside, table.rows))
     apart = {row.number for row in (*aside, *others) if row}
     remarks = remark_on("These rows are not used: {}.", (row.cells[names] for row in aside))
     return [row for row in table.rows if row.number not in apart], remarks
@@ -136,13 +159,45 @@ def not_to_miss_columns(table: Table, loosely: bool = True) -> list[int]:
     return [*found, *(column for column in vague if answers.issuperset(map(key, table.cells(column))))]
 
 
+def holds_shares(table: Table, column: int) -> bool:
+    """Whether at least half of its filled cells could say how often."""
+    cells = [cell for cell in table.cells(column) if cell]
+
+    def is_share(cell: str) -> bool:
+        try:
+            value, form, _ = read_cell(cell)
+        except UnreadableNumber:
+            return cell.endswith("%")
+        if form == Notation.PLAIN:
+            return 0 < value < 1 or 10 <= value <= 100
+        return form == Notation.PER_CENT or (form == Notation.WORD and value not in (0, 1))
+
+    shares = set(filter(is_share, set(cells)))
+    return 2 * sum(cell in shares or cell == "0" for cell in cells) >= len(cells) and bool(shares)
+
+
+def symptom_columns(table: Table) -> list[int]:
+    """Urgency and Fits are symptoms too. Their cells tell whether they are meant as such."""
+    if names_column(table) is None or names_column(table, FAULT) is not None:
+        return []
+    marks = {"", "0", "1", *YES, *NO, *MARKS}
+    found = headed(table, "urgency|fits?")
+    return [i for i in found if holds_shares(table, i) or marks.issuperset(map(key, table.cells(i)))]
+
+
+def column_sum(table: Table, column: int) -> float:
+    """Without a row of totals. A per cent with its sign counts as a share."""
+    cells = (row.cells[column] for row in table.rows if not key(row.cells[0]).startswith("total"))
+    return sum(one.value / (100 if one.unit == "%" else 1) for cell in cells if (one := quantity_in(cell)))
+
+
 def told_by_cells(table: Table, columns: Iterable[int]) -> tuple[list[int], list[int]]:
     """Of these columns, those whose cells show them to be priors, and those that they show to be actions."""
     priors, actions = [], []
     vague = headed(table, VAGUE_PRIOR)
     for column in columns:
         if column in vague:
-            total = sum(quantity.value for cell in table.cells(column) if (quantity := quantity_in(cell)))
+            total = column_sum(table, column)
             priors += [column] * (abs(total - 1) < 0.02 or abs(total - 100) < 2)
         elif (first := _first_cell(table, column))[:1].isalpha() and by_urgency([first]):
             words = sorted({key(cell) for cell in table.cells(column) if cell})
@@ -169,7 +224,8 @@ def read_priors(table: Table, rows: Sequence[Row], column: int | None) -> tuple[
         weights = np.array([_weight(table, row, column) for row in rows])
     signed = any(row.cells[column].endswith("%") for row in rows)
     for row, weight in zip(rows, weights, strict=True):
-        if signed and weight > 1 and not (cell := row.cells[column]).endswith("%"):
+        cell = row.cells[column]
+        if signed and weight and weights.sum() > 1.02 and number_in(cell) is not None and "%" not in cell:
             raise table.error(row, column, f"“{cell}” has no % sign, unlike others. Write all priors alike.")
     if re.fullmatch(LIFETIME, _words(heading)):
         if not weights.all():
@@ -178,15 +234,39 @@ def read_priors(table: Table, rows: Sequence[Row], column: int | None) -> tuple[
     if not (total := weights.sum()):
         raise InvalidTable(f"Every prior in the column “{heading}” is 0.")
     if re.fullmatch(RATE, _words(heading)):
+        if (ratio := mode_ratio_column(table)) is not None and not re.search("mod(e|al)", key(heading)):
+            weights = weights * [amount_at(table, row, ratio) for row in rows]
+            if not (total := weights.sum()):
+                raise InvalidTable(
+                    f"Every failure rate is 0 once it is multiplied by “{table.headings[ratio]}”."
+                )
+            heading += f"” times “{table.headings[ratio]}"
         return weights / total, [f"The priors are in proportion to “{heading}”."]
     rescaled = f"The priors add up to {total:g}, and are scaled to add up to 1."
     return weights / total, [rescaled] * bool(abs(total - 1) > 1e-6)
 
 
+def mode_ratio_column(table: Table) -> int | None:
+    found = headed(table, MODE_RATIO)
+    return next((i for i in found if not set(table.cells(i)) <= {"", "0", "1", *YES, *NO}), None)
+
+
 def _weight(table: Table, row: Row, column: int) -> float:
-    if re.search(r"\d ?(/|in|of) ?\d", row.cells[column]):
-        return table.parse(row, column, lambda cell: read_cell(re.sub(r",(?=\d{3}\b)", "", cell))).value
-    return amount_at(table, row, column)
+    if re.search(r"\d ?(/|in|of|per) ?\d|^1 ?: ?\d{2}", cell := row.cells[column]):
+        if ratio := re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:per|:|/|in) ?([1-9]\d*)", cell := _unmarked(cell)):
+            return float(ratio[1]) / float(ratio[2])
+        return table.parse(row, column, lambda _: read_cell(cell)).value
+    try:
+        return amount_at(table, row, column)
+    except InvalidTable as error:
+        raise InvalidTable(
+            f"{error} Give every row a number in the same unit, or take all as equally likely (--prior none)."
+        ) from None
+
+
+def _unmarked(cell: str) -> str:
+    """Without thousands marks."""
+    return re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", cell)
 
 
 def warning_levels(
@@ -229,6 +309,11 @@ class _Turned(Table):
 def findings_column(table: Table) -> int | None:
     """The column that names the rows, if they are findings. Numbered observations are past cases."""
     column = 0 if names_its_rows(table.headings[0], FINDING) else find(table, FINDING)
+    if column is None and re.fullmatch(UNHEADED, table.headings[0]):
+        has_priors = any(re.fullmatch(f"{PRIOR}|prevalence|failure rate", key(c)) for c in table.cells(0))
+        column = 0 if has_priors else None
+    if column is None and re.fullmatch(rf"[\\/] ?({DIAGNOSIS})", key(table.headings[0])):
+        column = 0
     if column is None or find(table, DIAGNOSIS) is not None:
         return None
     names = table.cells(column)
@@ -257,6 +342,9 @@ def upright(table: Table) -> Table:
         if (first := seen.setdefault(key(name), row)) is not row:
             raise table.error(row, 0, f"“{name}” is also in row {first.number}.")
     described = [i for i in headed(table, f"{DESCRIPTION}|group|type") if not heads_costs(table.headings[i])]
+    *others, last = table.headings[1:] or [""]
+    if key(last) == "p" and all(len(heading) > 2 for heading in others):  # a paper's column of p values
+        described.append(len(others) + 1)
     cells = zip(table.headings, *(row.cells for row in table.rows), strict=True)
     written = zip(table.headings, *(row.original or row.cells for row in table.rows), strict=True)
     rows = [Row(i + 1, one, "", other) for i, (one, other) in enumerate(zip(cells, written, strict=True))]

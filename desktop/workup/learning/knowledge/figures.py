@@ -1,11 +1,13 @@
 """The plain figures of a table of diagnoses, and the setup that they make."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from workup.formats.limits import TableAllowance
+from workup.learning.knowledge.columns import UNIT
 from workup.learning.urgency import guarded
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition
@@ -17,6 +19,7 @@ from workup.model.rules import MostProbableRule
 from workup.model.sample_sizes import Rows, smoothed
 from workup.model.setup import Setup
 from workup.tables.columns import diagnosis_labels, label_of
+from workup.tables.table import key
 
 MOST_DIAGNOSES = MOST_FINDINGS = 2_000
 MOST_RESULTS = 50
@@ -53,6 +56,11 @@ class Knowledge:
     must_not_miss: Mapping[str, float] = field(default_factory=dict)
     """By diagnosis: the probability above which the verdict carries a warning."""
     remarks: tuple[str, ...] = ()
+
+    @property
+    def is_guarded(self) -> bool:
+        """Whether one action can be more urgent than another. Replaceable units cannot."""
+        return bool(self.urgency or (self.actions and not re.fullmatch(UNIT, key(self.action_name))))
 
 
 def yes_or_no(name: str, shares: Floats, sizes: Floats | None = None, cost: float = 1.0) -> FindingFigures:
@@ -132,7 +140,7 @@ def knowledge_setup(knowledge: Knowledge, floor: float = FLOOR, label: str = "")
         ),
         must_not_miss=watched(root, knowledge.must_not_miss),
     )
-    return guarded(setup, knowledge.urgency) if actions else setup
+    return guarded(setup, knowledge.urgency) if knowledge.is_guarded else setup
 
 
 def table_rows(shares: Floats, sizes: Floats, floor: float) -> Rows:

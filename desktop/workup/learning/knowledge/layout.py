@@ -6,18 +6,25 @@ from typing import NamedTuple
 
 from workup.learning.knowledge import columns as heads
 from workup.learning.knowledge.columns import headed
+from workup.learning.knowledge.ratios import is_ratio
 from workup.learning.recipe import Recipe
 from workup.tables.columns import find
 from workup.tables.headings import is_figure
-from workup.tables.table import Row, Table
+from workup.tables.table import InvalidTable, Row, Table, key, number_in
 
 _PROBABILITY = (
-    r"(conditional )?(probability|prob|p)|p .*\|.*|freq(uency)?|likelihood|chance|share|proportion|rate"
-    r"|per ?cent(age)?|%|sensitivity|how often"
+    r"(conditional )?(probability|prob|p)|p .*\|.*|(hpo )?freq(uency)?|likelihood|chance|share|proportion"
+    r"|rate|per ?cent(age)?|%|sensitivity|how often|detection (probability|rate)|probability of detection"
 )
+_INVERSE = (
+    rf"p ({heads.DIAGNOSIS}|d) ?(\||given).*|ppv|post(erior|[ -]?test)( probability)?"
+    r"|lr\+?|likelihood ratio|or|odds ratio"
+)
+"""Headings of figures that are not the probability of the finding given the diagnosis."""
+_ABOUT_DIAGNOSES = f"{heads.ANY_PRIOR}|{heads.RATE_OR_LIFETIME}|{heads.UNIT}|{heads.ACTION}"
 _RESULT = r"((finding|test|symptom) )?(results?|states?|values?|answers?|levels?|outcomes?)"
 _COUNT = r"count|cases|n|positives?|present|with( the)? finding|observed|numerator"
-_TOTAL = r"total( cases| patients)?|(out )?of|denominator|sample size"
+_TOTAL = r"total( cases| patients)?|(out )?of|denominator|sample size|n 2"
 _CASES = r"total|n|cases|patients|sample size|(number|no\.?) of (cases|patients)"
 
 
@@ -46,6 +53,9 @@ def long_columns(table: Table, target: str = "") -> LongColumns | None:
     """None unless the table has a row for each pair of a diagnosis and a finding."""
     diagnosis = table.column(target) if target else heads.names_column(table, f"{heads.DIAGNOSIS}|hypothesis")
     finding = find(table, heads.FINDING)
+    if finding is not None and key(table.headings[finding]) == "evidence":  # in HPO files, a kind of source
+        others = [*headed(table, heads.FINDING), *headed(table, f"({heads.FINDING}) (id|code)")]
+        finding = next((column for column in others if column != finding), finding)
     if None in (diagnosis, finding):
         diagnosis, finding = (
             next(iter(headed(table, f"({pattern}) (id|code)")), None) if found is None else found
@@ -55,11 +65,37 @@ def long_columns(table: Table, target: str = "") -> LongColumns | None:
     if probability is None:
         probability, result = find(table, "values?|weight"), find(table, _RESULT.replace("values?|", ""))
     if len(table.headings) == 3 and None in (diagnosis, finding, probability):
-        return _three_columns(table, diagnosis, finding)
-    if diagnosis is None or finding in (None, diagnosis) or (probability is None and len(table.headings) > 2):
+        found = _three_columns(table, diagnosis, finding)
+        if found or None in (diagnosis, finding):
+            return found
+    if diagnosis is None or finding is None or finding == diagnosis:
         return None
-    assert finding is not None
+    # A column that has one value for each diagnosis is its prior, even if it is headed Probability.
+    candidates = [i for i in headed(table, f"{_PROBABILITY}|prevalence") if i != diagnosis]
+    if candidates != [probability] and (probability is None or not _varies(table, probability, diagnosis)):
+        probability = next((i for i in candidates if _varies(table, i, diagnosis)), probability)
+    if probability is None and len(table.headings) > 2:
+        known = {diagnosis, finding, result, *headed(table, _ABOUT_DIAGNOSES)} - {None}
+        if len(known) < len(table.headings) or not _varies(table, finding, diagnosis):
+            return None
     return LongColumns(diagnosis, finding, probability, result)
+
+
+def _varies(table: Table, column: int, diagnosis: int) -> bool:
+    """Whether some diagnosis has two different cells in the column."""
+    pairs = {pair for pair in zip(table.cells(diagnosis), table.cells(column), strict=True) if all(pair)}
+    return len(pairs) > len(dict(pairs))
+
+
+def check_direction(table: Table, long: LongColumns) -> None:
+    if long.probability is not None and long.probability in headed(table, _INVERSE):
+        cells = table.cells(long.probability)
+        if not any(map(is_ratio, cells)):
+            raise InvalidTable(
+                f"“{table.headings[long.probability]}” is not how often a diagnosis shows a finding, which "
+                "is what is needed. If the column does say that, head it Frequency. A likelihood ratio "
+                "is written as LR 3.4, against a diagnosis called Other."
+            )
 
 
 def _three_columns(table: Table, diagnosis: int | None, finding: int | None) -> LongColumns | None:
@@ -67,7 +103,9 @@ def _three_columns(table: Table, diagnosis: int | None, finding: int | None) -> 
     columns = [list(filter(None, table.cells(column))) for column in range(3)]
     figures = [i for i, cells in enumerate(columns) if 2 * sum(map(is_figure, cells)) > len(cells)]
     names = [i for i, cells in enumerate(columns) if i not in figures and len(set(cells)) < len(cells)]
-    if len(figures) != 1 or (len(names) != 2 and (diagnosis not in names or finding is None)):
+    if len(figures) != 1 or figures[0] in headed(table, f"{heads.PRIOR}|{heads.RATE_OR_LIFETIME}"):
+        return None
+    if len(names) != 2 and (diagnosis not in names or finding is None):
         return None
     first, second = sorted({0, 1, 2} - {*figures}, key=lambda i: (i != diagnosis, i == finding))
     return LongColumns(first, second, figures[0], None)
@@ -89,18 +127,28 @@ def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
     chosen = [table.column(recipe.action)] if recipe.action not in ("", heads.NO_COLUMN) else []
     taken.update(chosen)
     named_prior = [table.column(recipe.prior)] if recipe.prior not in ("", heads.NO_COLUMN) else []
+    cases = take(_CASES)  # before the priors, since the numbers of cases can give those too
     taken.update(named_prior)
+    added.update(() if long else heads.symptom_columns(table))
     priors = [*named_prior, *take(heads.ANY_PRIOR), *take(heads.RATE_OR_LIFETIME)]
     marks = [column for column in heads.not_to_miss_columns(table) if column not in taken | added]
     taken.update(marks)
     actions = [*chosen, *take(heads.ACTION), *take(f"{heads.UNIT}|class")]
-    cases = take(_CASES)
+    sums = [column for column in cases if not long and _sums_its_row(table, column)]
+    cases = [column for column in cases if column not in sums]
     rest = [column for column in range(len(table.headings)) if column not in taken | added]
     for found, more in zip((priors, actions), heads.told_by_cells(table, rest), strict=True):
         found += more
         taken.update(more)
     used, weighed = (int(choice != heads.NO_COLUMN) for choice in (recipe.action, recipe.prior))
-    unused = (*priors[weighed:], *actions[used:], *marks[1:], *cases[1:], *take(f"{heads.DESCRIPTION}|group"))
+    unused = (
+        *priors[weighed:],
+        *actions[used:],
+        *marks[1:],
+        *cases[1:],
+        *sums,
+        *take(f"{heads.DESCRIPTION}|group"),
+    )
     prior, action, mark, size = (
         next(iter(found), None) for found in (priors[:weighed], actions[:used], marks, cases)
     )
@@ -108,19 +156,53 @@ def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
     return KnowledgeColumns(diagnosis, prior, action, mark, size, tuple(sorted(unused)), findings)
 
 
+def _sums_its_row(table: Table, column: int) -> bool:
+    """Whether a column such as Total adds up the figures of each row, and so is no number of cases."""
+    if any("%" in cell or (number_in(cell) or 0) % 1 for cell in table.cells(column)):
+        return True
+    return key(table.headings[column]) == "total" and all(
+        2 * (number_in(row.cells[column]) or 0) == sum(number_in(cell) or 0 for cell in row.cells)
+        for row in table.rows[:20]
+        if row.cells[column]
+    )
+
+
 def as_read(table: Table, target: str = "") -> Table:
     """The table whose columns `knowledge_columns` numbers: turned, if its rows are findings."""
-    table = with_counts_joined(table)
+    table = with_whole_rows(table)
     return table if long_columns(table, target) else heads.upright(table)
 
 
-def with_counts_joined(table: Table) -> Table:
+def with_whole_rows(table: Table) -> Table:
+    """Gives each row of a long table its diagnosis, and its figure in one cell."""
+    table = _with_counts_joined(table)
+    if (long := long_columns(table)) is None or long.probability is None:
+        return table
+    names, qualifier = table.cells(long.diagnosis), find(table, "qualifier")
+    # As in a printed table, a name can stand in the first row of its block only.
+    in_blocks = "" in names and names[0] and len(set(names)) - 1 == len(names) - names.count("")
+    if not in_blocks and qualifier is None:
+        return table
+    rows, name = [], ""
+    for row in table.rows:
+        name = row.cells[long.diagnosis] or name
+        changes = {long.diagnosis: name} if in_blocks and not row.as_written(long.diagnosis) else {}
+        if qualifier is not None and key(row.cells[qualifier]) == "not":
+            changes[long.probability] = "excluded"
+        cells = tuple(changes.get(column, cell) for column, cell in enumerate(row.cells))
+        rows.append(replace(row, cells=cells))
+    return replace(table, rows=tuple(rows))
+
+
+def _with_counts_joined(table: Table) -> Table:
     """A long table's columns of counts and of totals become one of cells such as 12/40."""
     count, total = find(table, _COUNT), find(table, _TOTAL)
     if count is None or total is None or None in (find(table, heads.FINDING), heads.names_column(table)):
         return table
     if find(table, _PROBABILITY) is not None:
         return table
+    if (table.headings[count], table.headings[total]) == ("N", "n (2)"):
+        count, total = total, count
 
     def joined(cells: Sequence[str], text: str) -> tuple[str, ...]:
         return tuple(text if i == count else cell for i, cell in enumerate(cells) if i != total)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -23,21 +24,26 @@ from workup.learning.knowledge.layout import (
     KnowledgeColumns,
     LongColumns,
     as_read,
+    check_direction,
     knowledge_columns,
     long_columns,
 )
 from workup.learning.knowledge.ratios import other_among
 from workup.learning.knowledge.results import NONE_OF_THESE, completed
+from workup.learning.knowledge.shorthand import as_counts, cases_in_name, spelled_out, ways_out
 from workup.learning.recipe import ALL_COST_1, Built, OnUnpricedMistakes, Recipe
 from workup.learning.urgency import by_urgency, guard_sentence
-from workup.model.labels import remark_on
+from workup.model.arrays import Floats
+from workup.model.labels import first_few, remark_on
 from workup.tables.columns import amount_at, on_unused
 from workup.tables.table import InvalidTable, Row, Table, heads_costs, key
 
 _PER_CENT = re.compile(r"(,| in)? ?[(\[]?(%|\bper ?cent(age)?)[)\]]?$", re.I)
 _NAMED_RESULT = re.compile(r"(.+?) ?(?:(?<![<>])=|: ) ?(.+)|(.+) \((.+)\)")
-_NO_ENTRY = {"na", "n/a", "#n/a", "nan", "null", "<na>", "."}
-"""What programs write for an empty cell. A question mark, by contrast, does not say "never"."""
+_COUNTED = re.compile(r",? ?[(\[](n|count|cases)[)\]]$|, n$", re.I)
+_UNIT = re.compile(rf"(,? n(?= ?\())?{_PER_CENT.pattern}|{_COUNTED.pattern}", re.I)
+_NO_ENTRY = {"nan", "null", "<na>", "."}
+"""What programs write for an empty cell. A question mark or n/a, by contrast, does not say "never"."""
 
 
 def from_knowledge(table: Table, recipe: Recipe) -> Built:
@@ -49,7 +55,7 @@ def from_knowledge(table: Table, recipe: Recipe) -> Built:
         remarks.append(f"No result counts as certain or impossible: the floor is {100 * floor:g}%.")
     if any(f.sizes is not None and not f.shares[np.isfinite(f.sizes)].all() for f in knowledge.findings):
         remarks.append("Where a count is 0 or all of the cases, 0.5 is added to each result's count.")
-    if knowledge.actions:
+    if knowledge.is_guarded:
         remarks.append(OnUnpricedMistakes(guard_sentence(knowledge.urgency)))
     remarks += [ALL_COST_1] * all(finding.cost == 1 for finding in knowledge.findings)
     return Built(setup, tuple(remarks), urgency=knowledge.urgency)
@@ -69,6 +75,7 @@ def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
         raise InvalidTable(f"The column “{table.headings[columns.diagnosis]}” needs two or more diagnoses.")
     unused = list(columns.descriptions)
     if long:
+        check_direction(table, long)
         cost = next((column for column in unused if heads_costs(table.headings[column])), None)
         unused = sorted({*unused, *columns.findings} - {cost})
         findings, remarks, prior_rows = _long_findings(table, long, columns.cases, cost, names, places)
@@ -79,6 +86,7 @@ def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
                     row, columns.diagnosis, f"“{names[place]}” is also in row {rows[place].number}."
                 )
         findings, remarks, prior_rows = *_wide_findings(table, rows, columns, costs, names), []
+        remarks += _doubts(table, rows, columns, recipe, names)
     if not findings:
         raise InvalidTable("The table has no findings. Add a column for each, with its probabilities.")
 
@@ -101,7 +109,7 @@ def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
     )
     name = heads.halves(table.headings[columns.diagnosis])[0]
     knowledge = Knowledge(
-        "Diagnosis" if re.fullmatch(r"Column 1|Unnamed: 0|", name) else name,
+        "Diagnosis" if re.fullmatch(heads.UNHEADED, name) else name,
         names,
         priors,
         tuple(findings),
@@ -121,6 +129,44 @@ def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
         actions=tuple(actions[place] for place in chosen),
         urgency=by_urgency(actions, recipe.urgency),
     )
+
+
+def _doubts(
+    table: Table, rows: Sequence[Row], columns: KnowledgeColumns, recipe: Recipe, names: Sequence[str]
+) -> list[str]:
+    """Refuses, or remarks on, rows and columns of a wide table that may be no diagnosis or finding."""
+    empty = [
+        not any(row.cells[columns.diagnosis + 1 :]) and not any(row.cells[: columns.diagnosis])
+        for row in rows
+    ]
+    if empty[0] and sum(empty) > 1 and not any(a and b for a, b in pairwise([*empty, True])):
+        cause = (
+            f"“{names[0]}” has no figures, and could be a subheading. Delete such rows, or put a 0 in each."
+        )
+        raise table.error(rows[0], columns.diagnosis, cause)
+    remarks = remark_on(
+        "These have no figures, and so show none of the findings: {}.", compress(names, empty)
+    )
+    if re.fullmatch(heads.UNHEADED, table.headings[columns.diagnosis]):
+        remarks.append(
+            f"The rows are read as the diagnoses: {first_few(names, most=3)}. If they are findings, head "
+            "their column Finding."
+        )
+    if columns.prior is not None or recipe.prior:
+        return remarks
+    added, vague = set(map(table.column, recipe.add)), heads.headed(table, heads.VAGUE_PRIOR)
+    for column in sorted({*columns.findings[:1], *vague} & {*columns.findings} - added):
+        heading, total = table.headings[column], heads.column_sum(table, column)
+        if column in vague and total <= (100 if total > len(rows) else 1):
+            raise InvalidTable(
+                f"“{heading}” could say how common each diagnosis is, or be a finding. Say which: "
+                f'--prior "{heading}" or --add "{heading}".'
+            )
+        if len(rows) > 2 and min(abs(total - 1), abs(total / 100 - 1)) < 0.006:
+            remarks.append(
+                f'“{heading}” adds up to 100%. If it gives the priors, say so: --prior "{heading}".'
+            )
+    return remarks
 
 
 def _numbered(table: Table, rows: Sequence[Row], column: int, what: str) -> tuple[tuple[str, ...], list[int]]:
@@ -152,45 +198,51 @@ def _one_row_each(
     return [chosen[place] for place in sorted(chosen)]
 
 
-def _shares(
-    table: Table,
-    rows: Sequence[Row],
-    columns: Sequence[int],
-    cases: int | None,
-    against: Sequence[int | None],
-) -> Shares:
-    with_no_entry: set[int] = set()
+def _totals(table: Table, rows: Sequence[Row], cases: int | None, diagnosis: int) -> Floats:
+    """The number of cases behind each row, from its column or from the name, or else infinity."""
+    if cases is not None:
+        return np.array([(row.cells[cases] and amount_at(table, row, cases)) or np.inf for row in rows])
+    known = {name: cases_in_name(name) for name in {row.cells[diagnosis] for row in rows}}
+    return np.array([known[row.cells[diagnosis]] for row in rows])
 
+
+def _shares(
+    table: Table, rows: Sequence[Row], columns: Sequence[int], totals: Floats, against: Sequence[int | None]
+) -> Shares:
     def filled(row: Row) -> Sequence[str]:
         if not row.original or row.cells == row.original:
             return row.cells
-        if any(not row.cells[i] and row.original[i].casefold() in _NO_ENTRY for i in columns):
-            with_no_entry.add(row.number)
         pairs = zip(row.cells, row.original, strict=True)
         return [cell or ("" if written.casefold() in _NO_ENTRY else written) for cell, written in pairs]
 
     def refusal(column: int, row: int, cause: str) -> InvalidTable:
+        if "is no probability" in cause and not re.search(r"\d", cells[column][row]):
+            cause += f" {ways_out(headings[column], cells[column], cells[column + 1 :])}"
         return table.error(rows[row], columns[column], cause)
 
-    everything = list(zip(*map(filled, rows), strict=True))
-    cells = [everything[column] for column in columns]
-    shares = read_shares(
-        cells, refusal, [bool(_PER_CENT.search(table.headings[i])) for i in columns], against
-    )
-    on_lacking = remark_on(
-        "NA counts as an empty cell, which is 0, in row {}.", map(str, sorted(with_no_entry))
-    )
-    shares = shares._replace(remarks=(*shares.remarks, *on_lacking))
-    if cases is None:
-        return shares
-    if READ_AS_PER_CENT in shares.remarks:
+    everything, headings = list(zip(*map(filled, rows), strict=True)), [table.headings[i] for i in columns]
+    per_cent = [bool(_PER_CENT.search(heading)) for heading in headings]
+    read = [spelled_out(everything[column], headed) for column, headed in zip(columns, per_cent, strict=True)]
+    cells, in_doubt = [column for column, _ in read], False
+    if np.isfinite(totals).any():
+        counted = [bool(_COUNTED.search(heading)) for heading in headings]
+        unsaid = [i for i in range(len(cells)) if not counted[i] and not per_cent[i]]
+        numbers = np.array([[int(c) if c.isdecimal() else 0 for c in cells[i]] for i in unsaid], dtype=float)
+        are_counts = bool((numbers > 100).any())
+        in_doubt = bool(unsaid) and not (numbers > totals).any()
+        for index in (*compress(range(len(cells)), counted), *unsaid * are_counts):
+            cells[index] = as_counts(cells[index], totals.tolist())
+    shares = read_shares(cells, refusal, per_cent, against)
+    if in_doubt and READ_AS_PER_CENT in shares.remarks:
         raise InvalidTable(
-            f"Beside “{table.headings[cases]}”, the numbers could be counts or per cent. "
-            "Write them as 12/40 or 30%."
+            "Beside the numbers of cases, the figures could be counts or per cent. End the name of each "
+            "finding with (n) or (%), or write them as 12/40 or 30%."
         )
-    sizes = np.array([(row.cells[cases] and amount_at(table, row, cases)) or np.inf for row in rows])
-    return shares._replace(
-        sizes=np.where(np.isinf(shares.sizes) & ~np.isnan(shares.values), sizes, shares.sizes)
+    middles = dict.fromkeys(middle for _, found in read for middle in found)
+    return Shares(
+        shares.values,
+        np.where(np.isinf(shares.sizes) & ~np.isnan(shares.values), totals, shares.sizes),
+        (*shares.remarks, *remark_on("A range or a limit counts as its middle: {}.", middles)),
     )
 
 
@@ -199,7 +251,7 @@ def _wide_findings(
 ) -> tuple[list[FindingFigures], list[str]]:
     if not columns.findings:
         return [], []
-    headings = [_PER_CENT.sub("", table.headings[i]) or table.headings[i] for i in columns.findings]
+    headings = [_UNIT.sub("", table.headings[i]) or table.headings[i] for i in columns.findings]
     for heading in headings:
         if heading.endswith(" (2)") and key(heading[:-4]) in map(key, headings):
             raise InvalidTable(f"Two columns give different figures for “{heading[:-4]}”. Keep one.")
@@ -208,9 +260,8 @@ def _wide_findings(
     for index, (heading, part) in enumerate(zip(headings, parts, strict=True)):
         groups[(key(part[1] or part[3]), bool(part[1])) if part else (heading, None)].append(index)
     check_counts(0, len(groups))
-    values, sizes, remarks = _shares(
-        table, rows, columns.findings, columns.cases, [other_among(names)] * len(rows)
-    )
+    totals = _totals(table, rows, columns.cases, columns.diagnosis)
+    values, sizes, remarks = _shares(table, rows, columns.findings, totals, [other_among(names)] * len(rows))
     findings = []
     for (_, stated), group in groups.items():
         prices = [cost_at(table, costs, columns.findings[index]) for index in group]
@@ -257,13 +308,21 @@ def _long_findings(
         values, sizes = np.ones(len(rows)), np.full(len(rows), np.inf)
         remarks = ["With no column of probabilities, a diagnosis always shows the findings listed for it."]
     else:
+        totals, other = _totals(table, rows, cases, long.diagnosis), other_among(names)
         try:
             shares = _shares(
-                table, rows, [long.probability], cases, _rows_of_other(rows, long, other_among(names), places)
+                table, rows, [long.probability], totals, _rows_of_other(rows, long, other, places)
             )
         except InvalidTable as error:
             raise _naming_the_pair(error, rows, long) from None
         values, sizes, remarks = shares.values[0], shares.sizes[0], list(shares.remarks)
+        blank = [rows[index] for index in np.flatnonzero(np.isnan(values)).tolist()]
+        if blank and key(table.headings[long.finding]).startswith("hpo"):
+            cause = (
+                "In HPO annotations an empty frequency is unknown, not 0. Fill in each, as with “frequent”."
+            )
+            raise table.error(blank[0], long.probability, cause)
+        remarks += remark_on("An empty figure is 0, in row {}.", (str(row.number) for row in blank))
     by_finding = defaultdict(list)
     for index, owner in enumerate(owners):
         by_finding[owner].append(index)
@@ -296,6 +355,8 @@ def _rows_of_other(
     rows: Sequence[Row], long: LongColumns, other: int | None, places: list[int]
 ) -> list[int | None]:
     """For each row of a long table, that of the same finding and result under the diagnosis Other."""
+    if other is None:
+        return [None] * len(rows)
     subjects = [
         tuple(key(row.cells[i]) for i in (long.finding, long.result) if i is not None) for row in rows
     ]
