@@ -46,7 +46,7 @@ class Reweighted:
                 incoming[self._tree.home(bucket.separator)].append(
                     Likelihood(bucket.separator, _rescaled(message))
                 )
-        self._changed = set(incoming)
+        self._changed, self._samplers = set(incoming), dict[Bucket, CategoricalSampler]()
         root = before.root_marginal[..., None] * np.ones(cases)
         if self._tree.root in incoming:
             root *= _product(incoming[self._tree.root], before.joint_with)
@@ -85,8 +85,10 @@ class Reweighted:
                     np.add(columns, values, out=columns, casting="unsafe")
             if bucket not in self._changed:
                 sampler = self._before.samplers[bucket]
-            elif (table := table.reshape(len(table), -1)).shape[1] <= len(cases):
-                sampler = CategoricalSampler(table)
+            elif bucket in self._samplers:
+                sampler = self._samplers[bucket]
+            elif (table := table.reshape(len(table), -1)).shape[1] <= 2 * len(cases):
+                sampler = self._samplers[bucket] = CategoricalSampler(table)
             else:  # preparing every distribution would take longer than the draws
                 sampler, columns = CategoricalSampler(table.take(columns, axis=1)), np.arange(len(cases))
             drawn[bucket.clique[0]] = sampler.sample(columns, rng)

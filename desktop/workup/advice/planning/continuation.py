@@ -240,7 +240,7 @@ class Continuation:
                 break
             # With the control variate, fewer futures can be worth as many as are needed.
             sizes = np.minimum(look, np.ceil(needed / seen.efficiency)).astype(np.intp)
-            if look == _LOOKS[0] and _LOOKS[1] * unclear.sum() <= _WORTH_A_LOOK:
+            if look < _LOOKS[-1] and _LOOKS[_LOOKS.index(look) + 1] * unclear.sum() <= _WORTH_A_LOOK:
                 continue
             wanted = np.repeat(np.arange(len(states)), np.maximum(sizes - seen.drawn, 1) * unclear)
             self.ops += len(wanted) * (preposterior.solver.ops + _OPS_PER_RESULT * tests)

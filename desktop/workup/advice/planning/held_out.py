@@ -16,9 +16,11 @@ from workup.advice.sampling import Stream
 from workup.advice.stop_rules import Beliefs
 from workup.model.arrays import Floats, Indices
 
-_PILOT = 32, 48
+_PILOT = 30, 48
 """The futures that are followed first: the fewest, and those where 40% of the cases leave the tree."""
 _MOST_CONTINUED = 2000
+_LONG_TAIL = 10
+"""A few work-ups often miss the long ones, so the spread of n of them is raised by this many parts in n."""
 _AIM = 0.06
 """More futures are followed to the end while the interval's half-width is above this share of the total."""
 _REPLANNING_SAVES, _REPLANNING_ADDS = 0.2, 0.1
@@ -54,11 +56,11 @@ class HeldOut:
 
     @cached_property
     def _results(self) -> Indices:
-        """Only under `value` are the futures' posteriors needed."""
+        """Only under `value` are posteriors needed. Otherwise no verdict rests on them, and half will do."""
         if self._objective.rule.optional:
             return self.futures.results
         preposterior, rng = self._scenarios.preposterior, Stream.EVALUATION.generator(self._seed)
-        roots = rng.choice(len(chances := preposterior.root_marginal), len(self._scenarios), p=chances)
+        roots = rng.choice(len(chances := preposterior.root_marginal), len(self._scenarios) // 2, p=chances)
         return np.ascontiguousarray(preposterior.draw(roots, rng))
 
     @cached_property
@@ -98,11 +100,12 @@ class HeldOut:
         found = _controlled(raw)
         at_stake = abs(totals.mean() + size * found[:, 0].mean()) + 1e-300
         needed = min(Z * size * float(found[:, 0].std()) / (_AIM * at_stake), _MOST_CONTINUED) ** 2
-        affordable = pilot * ops * len(sizes) / continuation.ops
+        affordable = pilot * ops * len(self._scenarios) / continuation.ops
         if (more := int(min(needed, affordable, _MOST_CONTINUED)) - pilot) >= pilot:
             found = _controlled(np.vstack([raw, rates(more)]))
         totals = totals + sizes * found[:, 0].mean()
-        variance = totals.var() / len(totals) + size**2 * found[:, 0].var(ddof=3) / len(found)
+        spread = size * found[:, 0].std(ddof=3) * (1 + _LONG_TAIL / len(found))
+        variance = totals.var() / len(totals) + spread**2 / len(found)
         ledger = ends.ledgers.mean(axis=0) + size * found[:, 1:].mean(axis=0)
         evaluation = Evaluation(_estimate(float(totals.mean()), float(variance)), ledger)
         return self._widened(tree, evaluation, size * float(found[:, 0].mean()))
@@ -117,7 +120,7 @@ class HeldOut:
         return evaluation._replace(value=replace(value, low=value.value - below, high=value.value + above))
 
     def _ends(self, tree: PolicyTree, while_clear: bool) -> _Ends:
-        count = len(self._scenarios)
+        count = self._results.shape[1]
         ends = _Ends(np.zeros((count, 3)), np.zeros(count, dtype=np.intp), np.zeros(count))
         for level, rows, node, leaving in tree.follow(self._results, while_clear):
             rows, node = rows[leaving], node[leaving]
