@@ -7,6 +7,7 @@ import pytest
 import workup
 from workup.advice.panels import search
 from workup.advice.sensitivity import analysis
+from workup.api.results import PrintedTable
 from workup.evaluation import runner
 from workup.evaluation.simulation.compare import drawn_episodes
 from workup.learning.updating import estimation
@@ -35,6 +36,12 @@ def test_marginals_sum_up_the_unlikely_diagnoses_unless_asked_for_alone(case):
     (among_all,), (alone,) = workup.marginals(case).summary(), workup.marginals(case, ["Diagnosis"]).summary()
     assert among_all.rows[15][1:] == ["25 others", "62.50%"]
     assert len(alone.rows) == DIAGNOSES
+
+
+def test_a_long_table_is_cut_short():
+    short, long = (PrintedTable(["Test", "Uses"], [["a", "1"]] * count).shortened() for count in (50, 300))
+    assert (len(short.rows), len(long.rows)) == (50, 26)
+    assert long.rows[-1] == ["and 275 more rows, in the JSON", ""]
 
 
 def test_too_many_entries_are_not_listed(case, monkeypatch):

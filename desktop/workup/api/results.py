@@ -9,12 +9,24 @@ from typing import Any, NamedTuple
 
 from workup.formats.files import kept_sentence
 
+_FIRST_ROWS = 25
+
 
 class PrintedTable(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
     numeric: Collection[int] = ()
     """The columns to align right."""
+
+    def shortened(self) -> "PrintedTable":
+        """Without the later rows of a long table, which the JSON holds."""
+        if len(self.rows) <= 2 * _FIRST_ROWS:
+            return self
+        more = [
+            f"and {len(self.rows) - _FIRST_ROWS:,} more rows, in the JSON",
+            *[""] * (len(self.headings) - 1),
+        ]
+        return self._replace(rows=[*self.rows[:_FIRST_ROWS], more])
 
 
 Block = str | PrintedTable

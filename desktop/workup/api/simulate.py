@@ -35,8 +35,6 @@ from workup.reports.paper import DEFAULT_PAPER, paper_named
 from workup.wording import comparison as words
 from workup.wording.validation import remarks_on_comparison
 
-_MOST_ROWS = 20
-"""Of a table with more than twice as many."""
 _FIGURES = ("cost", "tests", "agreement", "accuracy")
 
 
@@ -74,9 +72,7 @@ class Comparison(engine.Comparison, Result):
 
     def summary(self, flags: bool = False) -> list[Block]:
         def table(headings: list[str], rows: list[list[str]]) -> PrintedTable:
-            more = [[f"and {len(rows) - _MOST_ROWS:,} more", *[""] * (len(headings) - 1)]]
-            shown = rows[:_MOST_ROWS] + more if len(rows) > 2 * _MOST_ROWS else rows
-            return PrintedTable(headings, shown, range(1, len(headings)))
+            return PrintedTable(headings, rows, range(1, len(headings))).shortened()
 
         further = words.mistakes_table(self, self.case), words.uses_table(self, self.case)
         return [

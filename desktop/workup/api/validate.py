@@ -69,7 +69,7 @@ class ValidationResult(Validated, Result):
         yield from (
             words.method_sentence(self),
             "",
-            PrintedTable(*words.score_rows(self)),
+            PrintedTable(*words.score_rows(self)).shortened(),
             "",
             words.INTERVALS,
         )
@@ -87,7 +87,7 @@ class ValidationResult(Validated, Result):
         else:
             yield PrintedTable(*words.net_benefit_rows(self), (0, 3, 4))
         if any(use.cases for use in self.uses):
-            yield from ("", PrintedTable(*words.use_rows(self), (1, 3)))
+            yield from ("", PrintedTable(*words.use_rows(self), (1, 3)).shortened())
         yield ""
         yield from filter(None, [words.unused_sentence(self), *words.all_remarks(self)])
         yield from (f"Wrote {path}" for path in self.written.values())
