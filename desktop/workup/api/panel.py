@@ -115,7 +115,8 @@ def panel(
     if not (reached := reaches(found, reach)) and found.esdp.high < reach:
         highest = with_interval(found.esdp, [reach])
         none = "The search found no panel that reaches" if found.searched else "No panel reaches"
-        raise WorkupError(f"{none} {level(reach)}. The highest expected SDP is {highest}.")
+        among = " that it found" * found.searched
+        raise WorkupError(f"{none} {level(reach)}. The highest expected SDP{among} is {highest}.")
     return Panel(
         **fields_of(found),
         panels=panels,

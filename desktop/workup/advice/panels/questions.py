@@ -13,7 +13,7 @@ from workup.advice.limits import LIMITS, Limits
 from workup.advice.panels.enumeration import every_panel
 from workup.advice.panels.goal import Goal, Tests
 from workup.advice.panels.scoring import PanelFutures, gather, sample
-from workup.advice.panels.search import Search, without
+from workup.advice.panels.search import Search, can_prune, without
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.advice.sdp.compute import compute_sdp
@@ -24,8 +24,6 @@ _MARGIN = 2
 """Standard errors by which a search on a sample aims high, since it favours panels that were lucky there."""
 _EXTENSIONS = 2
 """How often a panel that misses its level on the case's own sample is grown further."""
-_PRUNING_ENTRIES = 1e9
-"""Tests × futures × actions. Past it, dropping tests one by one from the full set takes minutes."""
 _SEARCH_ENTRIES = 800_000
 """Futures × actions in the sample of a search, which is therefore smaller past 100 actions."""
 
@@ -114,8 +112,7 @@ class Panels:
         for _ in range(_EXTENSIONS):
             if not goal.met_by(panel.esdp.high):
                 panel = self._found(search.extend(panel.tests, level - panel.esdp.value + margin / 2))
-        entries = len(candidates) * len(self._futures) * len(self.case.setup.losses.actions)
-        if not goal.met_by(panel.esdp.high) and entries <= _PRUNING_ENTRIES:
+        if not goal.met_by(panel.esdp.high) and can_prune(self._futures, candidates):
             # The search's sample misled it, so start from all the tests, which miss no future.
             pruned = self._found(Search(self._futures, candidates).prune(candidates, goal))
             return max(panel, pruned, key=lambda found: found.esdp.value)

@@ -19,6 +19,8 @@ _SHORTLIST = 8
 _FEWEST_EXCHANGES, _MOST_EXCHANGES = 150, 800
 _THOROUGH_ENTRIES = 6e8
 """Panels weighed × futures × actions. Past it, a search adds several tests a step and starts nothing new."""
+_PRUNING_ENTRIES = 1e9
+"""Tests × futures × actions. Past it, dropping tests one by one from the full set takes minutes."""
 
 
 class Search:
@@ -36,7 +38,8 @@ class Search:
         for pair in [move for move in self._moves if len(move) == 2 and goal.affords(move)][:1]:
             if not self._is_hurried:
                 self._grow(self._joined((), pair), goal, lambda score: score.spread)
-        if goal.affords(self._all) and not goal.met_by(self._score(self._best(goal)).esdp):
+        is_unmet = not goal.met_by(self._score(self._best(goal)).esdp)
+        if is_unmet and goal.affords(self._all) and can_prune(self._futures, self._all):
             self.prune(self._all, goal)
         preposterior = self._futures.preposterior
         affordable = int(preposterior.limits.exchange_ops / (preposterior.solver.ops * len(self._futures)))
@@ -135,6 +138,10 @@ class Search:
 
     def _joined(self, tests: Tests, more: Iterable[str]) -> Tests:
         return self._case.setup.in_order({*tests, *more})
+
+
+def can_prune(futures: PanelFutures, tests: Tests) -> bool:
+    return len(tests) * len(futures) * len(futures.preposterior.losses.actions) <= _PRUNING_ENTRIES
 
 
 def without(tests: Tests, test: str) -> Tests:
