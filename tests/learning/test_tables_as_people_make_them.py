@@ -180,6 +180,12 @@ def test_an_fmea_export(build, text):
     assert found == pytest.approx({"Pump: Leak": 0.6, "Valve: Leak": 0.3, "Valve: Stuck": 0.1})
 
 
+def test_a_column_of_words_among_tests_that_pass_or_fail_is_pointed_out(build):
+    built = build("Fault,Failure rate,Supplier,Bay,T1,T2\nOpen,6,Acme,left,1,0\nShort,3,Bolt,right,0,1")
+    assert [test.name for test in built.setup.tests] == ["Bay", "T1", "T2"]
+    assert any("do not pass or fail: Bay." in remark for remark in built.to_dict()["remarks"])
+
+
 def test_a_table_of_hypotheses_keeps_all_its_tests_and_measured_results(build):
     text = "Fault,Class,Prior,Code,Effect\nFuse,x,1,E1,hum\nCoil,x,1,E2,smoke\nBelt,y,1,E1,hum"
     assert [test.name for test in build(text).setup.tests] == ["Code", "Effect"]

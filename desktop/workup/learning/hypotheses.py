@@ -17,7 +17,7 @@ from workup.learning.knowledge.figures import (
     with_floor,
 )
 from workup.learning.recipe import Built, OnUnpricedMistakes, Recipe
-from workup.learning.signatures import error_rows, has_unit, read_signatures
+from workup.learning.signatures import error_rows, has_unit, on_worded_tests, read_signatures
 from workup.learning.urgency import by_urgency, guard_sentence, guarded
 from workup.model.errors import TooLarge
 from workup.model.labels import first_few
@@ -182,6 +182,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
         raise InvalidTable(" ".join([cause, *on_identifiers(table, personal)]))
     if not has_hypotheses(table):
         _refuse_stray_figures(table, {i: one.results for i, one in signatures.items()}, added)
+        remarks += on_worded_tests(table, {i: one for i, one in signatures.items() if i not in added})
     allowance, variables, tests = TableAllowance(), [], []
     for column, signature in signatures.items():
         heading, cpt = table.headings[column], floored(signature.shares, recipe.floor or 0)

@@ -99,6 +99,16 @@ def read_signatures(
     ]
 
 
+def on_worded_tests(table: Table, signatures: Mapping[int, Signature]) -> list[str]:
+    """Among tests that mostly pass or fail, a column of other words may well describe the faults."""
+    worded = [i for i, one in signatures.items() if _ALARMS.isdisjoint(map(key, one.results))]
+    return remark_on(
+        "These are read as tests, although they do not pass or fail: {}. Leave out any that only describes "
+        "the faults (--leave-out).",
+        (table.headings[i] for i in worded if 2 * len(worded) <= len(signatures)),
+    )
+
+
 def has_unit(heading: str) -> bool:
     return split_unit(heading)[1] not in ("", "%") or bool(_ENGINEERING_UNIT.search(heading))
 

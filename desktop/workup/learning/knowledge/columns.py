@@ -74,6 +74,7 @@ DESCRIPTION = (
     r"|(failure )?mode (ratio|distribution)( .*)?|detect(ed|able)|isolated|(mean|median) (age|duration).*"
     r"|treatments?|therapy|remed(y|ies)|species|host|crop|pathogen|mortality( rate)?|prognosis"
     r"|zoonotic|notifiable|year|pmid|doi|orpha ?code"
+    r"|supplier|manufacturer|vendor|ref(erence)? des(ignator)?|(mission|flight) phase"
 )
 _COLOURS = {"red", "amber", "orange", "yellow", "green", "none"}
 """They can grade urgency, but also be the results of a test."""
