@@ -89,12 +89,12 @@ def _with_priced_choices(
         raise InvalidSetup(unordered if variable.parents else _NEEDS_ONE_CONDITION)
     if costs.keys() == {"wrong"} and not pairs:
         # One price for all says nothing of which action is safer, so urgent ones stay guarded.
-        setup = with_stakes(built.setup, costs)
+        setup, price = with_stakes(built.setup, costs), f"Any wrong decision costs {costs['wrong']:,.9g}."
         if built.setup.stop.rule == "posterior":
             stop = replace(setup.stop, rule="posterior")
-            return replace(setup, stop=stop), f"Any wrong decision costs {costs['wrong']:,.9g}. {UNORDERED}"
+            return replace(setup, stop=stop), f"{price} {UNORDERED}"
         guard = f" No action {GUARD}." if built.urgency else ""
-        return setup, f"Any wrong decision costs {costs['wrong']:,.9g}. {stops}{guard}"
+        return setup, f"{price} {stops}{guard}"
     if len(variable.states) > MOST_PRICED_ACTIONS:
         raise InvalidSetup(
             f"Mistakes can be priced one by one among {MOST_PRICED_ACTIONS} diagnoses, and there are "

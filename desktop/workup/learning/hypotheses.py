@@ -112,7 +112,7 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
     ]
     rates = [i for i in rates if not (_is_vague(table.headings[i]) and set(table.cells(i)) <= {"", "0", "1"})]
     rates += [i for i in headed(table, heads.RATE_OR_LIFETIME) if not _is_vague(table.headings[i])]
-    rates.sort(key=lambda i: not re.search("mod(e|al)", key(table.headings[i])))  # before that of the part
+    rates.sort(key=lambda i: not heads.is_of_mode(table.headings[i]))
     priors = [find(table, f"{heads.PRIOR}|probability|weight"), *rates]
     priors += headed(table, heads.ANY_PRIOR)
     if faults:
@@ -190,8 +190,8 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
         variables.append(Variable(heading, signature.results, (root.name,), cpt.round(15), label_of(heading)))
         tests.append(Test(heading, cost_at(table, costs, column)))
     remarks += [*on_identifiers(table, personal), *on_cells, *on_rows]
-    in_priors = [i for i in columns.unused if any(f"times “{table.headings[i]}”" in one for one in remarks)]
-    remarks += on_unused(table, [column for column in columns.unused if column not in in_priors])
+    ratio = heads.ratio_applied_to(table, columns.prior)
+    remarks += on_unused(table, (column for column in columns.unused if column != ratio))
     levels = warning_levels(table, rows, root.states, columns.must_not_miss)
     remarks += heads.on_warnings(levels)
     can_err = recipe.floor or any(signature.can_err for signature in signatures.values())

@@ -22,7 +22,7 @@ from workup.learning.knowledge.shorthand import IMPRECISE
 from workup.learning.recipe import Recipe, TableKind
 from workup.model.errors import TooLarge, WorkupError
 from workup.tables.columns import find, names_rows
-from workup.tables.counts import headed_like_counts
+from workup.tables.counts import NO_COUNT, headed_like_counts
 from workup.tables.headings import is_figure
 from workup.tables.identifiers import personal_data
 from workup.tables.table import InvalidTable, Table, heads_costs, key, number_in
@@ -254,9 +254,8 @@ def _forms(table: Table, columns: list[int]) -> _Forms:
         for cell, count in Counter(filter(None, (row.cells[column] for row in rows))).items():
             form = _form(cell)
             is_figured = form not in ("other", "imprecise") or (per_cent and re.match(r"[<>≤≥]?\d", cell))
-            forms["stated" if is_figured and (per_cent or (is_counted and cell.isdecimal())) else form] += (
-                count
-            )
+            is_stated = is_figured and (per_cent or (is_counted and cell.isdecimal()))
+            forms["stated" if is_stated else form] += count
     return _Forms(**forms)
 
 
@@ -283,7 +282,7 @@ def check_past_cases(table: Table, recipe: Recipe) -> None:
             f"The table has {len(table.headings):,} columns, and past cases can have {CASE_COLUMNS:,}."
         )
     column = table.column(recipe.target) if recipe.target else heads.names_column(table)
-    if column is None or recipe.present or recipe.count not in ("", "none"):
+    if column is None or recipe.present or recipe.count not in ("", NO_COUNT):
         return
     names = [name for name in table.cells(column) if name]
     if len(set(names)) == len(names) > 2 and not any(map(is_figure, names)):

@@ -66,6 +66,14 @@ def size_without_exception(width: float, confidence: float | None = None) -> flo
     return max(_SMALLEST, float(round(math.log((1 - (confidence or 0.95)) / 2) / math.log1p(-width))))
 
 
+def size_of_cases(cases: float, implied: float) -> float:
+    """The number of cases, unless it is 0 or the figure's interval implies under half as many.
+
+    Such an interval holds more than chance, as a meta-analysis's does.
+    """
+    return cases if 0 < cases < 2 * implied else implied
+
+
 def needs_smoothing(cpt: Floats, sizes: Floats) -> bool:
     """Whether a row with a sample size has a count of 0, which would make a result certain."""
     return not cpt[np.isfinite(sizes)].all()

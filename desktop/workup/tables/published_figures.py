@@ -9,6 +9,8 @@ from workup.model.sample_sizes import size_from_interval, size_without_exception
 from workup.tables.numbers import UnreadableNumber, parse_number, parse_quantity
 
 CONFIDENCE = r"(?:(?:9\d ?% ?)?\b(?:ci|cri|confidence interval)\b|9\d ?%ci)"
+COUNT_AND_SHARE = re.compile(r"(\d+(?:,\d{3})*) ?\((\d*[.,]?\d+) ?%?\)")
+"""As in "30 (7.5%)"."""
 
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|\.\d+)"
 _INFINITE = r"∞|inf(?:inity|inite)?"

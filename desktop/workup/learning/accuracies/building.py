@@ -33,7 +33,7 @@ from workup.model.ranges import Range
 from workup.model.roles import Test
 from workup.model.sample_sizes import Rows, needs_smoothing, smoothed
 from workup.model.setup import Setup
-from workup.tables.columns import amount_at, find
+from workup.tables.columns import SOURCES, amount_at, find, on_unused
 from workup.tables.headings import is_figure
 from workup.tables.table import InvalidTable, Row, Table, key
 from workup.tables.units import split_unit
@@ -70,9 +70,9 @@ class PublishedTest:
 
     def variable(self, condition: str, order: Sequence[int] = (1, 0)) -> Variable:
         """`order` puts its rows, with and without the condition, in the order of the condition's states."""
-        cpt, sizes = (part[list(order)] for part in self.rows)
         if self.score:
             return self.score.variable(condition, order)
+        cpt, sizes = (part[list(order)] for part in self.rows)
         return Variable(
             self.name,
             tuple(span.name for span in self.ranges) or ("positive", "negative"),
@@ -165,7 +165,7 @@ def _read_scores(
             f"No prevalence is given, so it is assumed to be {100 * prevalence:.3g}%. "
             "That changes nothing once the score's total is entered."
         )
-    cost, source, tests = find(table, _COST), find(table, "sources?|references?"), []
+    cost, source, tests = find(table, _COST), find(table, SOURCES), []
     for score, (_, rows) in zip(scores, typed.values(), strict=True):
         fit = fitted(score, prevalence)
         fit = replace(fit, entered=fit.entered | assumed)
@@ -320,7 +320,7 @@ def _on_what_is_unused(
     return [
         *["To name the test, add a column headed Test with its name in each row."] * is_unnamed,
         *remark_on("Left out, with no figures: {}.", (n for n in blank if split_unit(n)[0] not in names)),
-        *remark_on("These columns are not used: {}.", (table.headings[i] for i in spare if i not in used)),
+        *on_unused(table, (column for column in spare if column not in used)),
     ]
 
 

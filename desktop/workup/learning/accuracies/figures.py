@@ -10,7 +10,7 @@ from workup.learning.accuracies.columns import FigureColumns, interval_columns, 
 from workup.learning.accuracies.per_cents import adds_up_to_100, heads_per_cents
 from workup.learning.likelihood_ratios import rates_of_ratios
 from workup.model.labels import remark_on
-from workup.model.sample_sizes import Rows, smoothed
+from workup.model.sample_sizes import Rows, size_of_cases, smoothed
 from workup.tables.headings import is_figure
 from workup.tables.numbers import UnreadableNumber
 from workup.tables.published_figures import (
@@ -181,11 +181,7 @@ def _with_stated_sizes(
         with_it, without = with_it or total - without, without or total - with_it
         if min(with_it, without) <= 0:
             raise InvalidTable(f"Row {row.number} needs cases both with and without the condition.")
-    # An interval that is far wider than the cases imply holds more than chance, as a meta-analysis's does.
-    sizes = [
-        cases if cases and (cases < 2 * implied) else implied
-        for cases, implied in zip((with_it, without), rates.sizes, strict=True)
-    ]
+    sizes = list(map(size_of_cases, (with_it, without), rates.sizes))
     is_certain = any(value in (0, 1) and math.isinf(n) for value, n in zip(rates.values, sizes, strict=True))
     if is_certain and total and columns.total is not None:
         raise table.error(

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from workup.learning.accuracies.per_cents import adds_up_to_100, heads_per_cents, says_per_cent
 from workup.learning.accuracies.result_ranges import is_range
-from workup.learning.accuracies.scores import COUNT_AND_SHARE, TypedScore
-from workup.model.labels import first_few, remark_on
+from workup.learning.accuracies.scores import TypedScore
+from workup.model.labels import first_few
 from workup.model.rounding import without_exponent
-from workup.tables.columns import names_rows
+from workup.tables.columns import SOURCES, names_rows, on_unused
 from workup.tables.headings import is_figure
 from workup.tables.numbers import UnreadableNumber
-from workup.tables.published_figures import CONFIDENCE, is_interval, parse_count
+from workup.tables.published_figures import CONFIDENCE, COUNT_AND_SHARE, is_interval, parse_count
 from workup.tables.table import InvalidTable, Row, Table, key
 
 MOST_TOTALS = 200
@@ -41,7 +41,7 @@ _EVENTS = re.compile(rf"({_N} )*(of )?(events|cases|positives?|diseased|(patient
 _WITHOUT = re.compile(
     rf"({_N} )*(of )?(non[- ]?(events|cases)|negatives?|controls|healthy|(patients )?without .+)( {_N})*"
 )
-_ASIDE = re.compile(r"(unit |test )?(costs?|price).*|sources?|references?|.*\b(ci|interval|lower|upper)")
+_ASIDE = re.compile(rf"(unit |test )?(costs?|price).*|{SOURCES}|.*\b(ci|interval|lower|upper)")
 
 
 @dataclass(frozen=True)
@@ -169,8 +169,7 @@ def typed_scores(
         )
         scores[name] = typed, rows
     used = (columns.total, columns.test, risk, *columns.patients, columns.events, columns.without)
-    unused = (table.headings[i] for i in columns.unknown if i not in used)
-    remarks += remark_on("These columns are not used: {}.", unused)
+    remarks += on_unused(table, (column for column in columns.unknown if column not in used))
     return scores
 
 

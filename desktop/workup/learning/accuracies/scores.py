@@ -19,13 +19,10 @@ from workup.model.labels import first_few, remark_on
 from workup.model.network import Variable, repeated
 from workup.model.published_risks import in_words, risks_at_results
 from workup.model.ranges import Range
-from workup.model.sample_sizes import Rows
+from workup.model.sample_sizes import Rows, size_of_cases
 from workup.tables.numbers import UnreadableNumber, share_of
-from workup.tables.published_figures import PublishedFigure, parse_estimate, sample_size
+from workup.tables.published_figures import COUNT_AND_SHARE, PublishedFigure, parse_estimate, sample_size
 from workup.tables.table import InvalidTable, key, number_in
-
-COUNT_AND_SHARE = re.compile(r"(\d+(?:,\d{3})*) ?\((\d*[.,]?\d+) ?%?\)")
-"""As in "30 (7.5%)"."""
 
 
 @dataclass(frozen=True)
@@ -122,8 +119,7 @@ def _read(name: str, typed: TypedScore) -> PublishedScore:
         for total, figure, count in zip(totals, figures, counts, strict=False):
             if figure.cases not in (None, count):
                 raise InvalidTable(f"At {total}, the risk is of {figure.cases:g} patients, not {count:g}.")
-        # An interval far wider than the patients imply holds more than chance, as a meta-analysis's does.
-        sizes = np.where(counts < 2 * sizes, counts, sizes)
+        sizes = np.array(list(map(size_of_cases, counts, sizes)))
     elif shares is None and all(figure.cases for figure in figures[: len(totals)]):
         shares = sizes / sizes.sum()
         typed = replace(typed, patients=tuple(f"{size:.0f}" for size in sizes))

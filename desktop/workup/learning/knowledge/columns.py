@@ -155,9 +155,12 @@ def not_to_miss_columns(table: Table, loosely: bool = True) -> list[int]:
     for column in range(1, len(table.headings)):
         if re.fullmatch(NOT_TO_MISS, key(_first_cell(table, column))):
             found += [column] * (len({key(cell) for cell in table.cells(column) if cell}) == 1)
-    answers = {"", "0", "1", *YES, *NO, *MARKS}
     vague = headed(table, _SERIOUS) if loosely else []
-    return [*found, *(column for column in vague if answers.issuperset(map(key, table.cells(column))))]
+    return [*found, *(column for column in vague if _holds_marks(table, column))]
+
+
+def _holds_marks(table: Table, column: int) -> bool:
+    return {"", "0", "1", *YES, *NO, *MARKS}.issuperset(map(key, table.cells(column)))
 
 
 def holds_shares(table: Table, column: int) -> bool:
@@ -181,9 +184,8 @@ def symptom_columns(table: Table) -> list[int]:
     """Urgency and Fits are symptoms too. Their cells tell whether they are meant as such."""
     if names_column(table) is None or names_column(table, FAULT) is not None:
         return []
-    marks = {"", "0", "1", *YES, *NO, *MARKS}
     found = headed(table, "urgency|fits?")
-    return [i for i in found if holds_shares(table, i) or marks.issuperset(map(key, table.cells(i)))]
+    return [i for i in found if holds_shares(table, i) or _holds_marks(table, i)]
 
 
 def column_sum(table: Table, column: int) -> float:
@@ -234,14 +236,12 @@ def read_priors(table: Table, rows: Sequence[Row], column: int | None) -> tuple[
         return 1 / weights / (1 / weights).sum(), [f"The priors are in inverse proportion to “{heading}”."]
     if not (total := weights.sum()):
         raise InvalidTable(f"Every prior in the column “{heading}” is 0.")
+    if (ratio := ratio_applied_to(table, column)) is not None:
+        weights, factor = weights * [amount_at(table, row, ratio) for row in rows], table.headings[ratio]
+        if not weights.any():
+            raise InvalidTable(f"Every failure rate is 0 once it is multiplied by “{factor}”.")
+        return weights / weights.sum(), [f"The priors are in proportion to “{heading}” times “{factor}”."]
     if re.fullmatch(RATE, _words(heading)):
-        if (ratio := mode_ratio_column(table)) is not None and not re.search("mod(e|al)", key(heading)):
-            weights = weights * [amount_at(table, row, ratio) for row in rows]
-            if not (total := weights.sum()):
-                raise InvalidTable(
-                    f"Every failure rate is 0 once it is multiplied by “{table.headings[ratio]}”."
-                )
-            heading += f"” times “{table.headings[ratio]}"
         return weights / total, [f"The priors are in proportion to “{heading}”."]
     rescaled = f"The priors add up to {total:g}, and are scaled to add up to 1."
     return weights / total, [rescaled] * bool(abs(total - 1) > 1e-6)
@@ -252,9 +252,23 @@ def mode_ratio_column(table: Table) -> int | None:
     return next((i for i in found if not set(table.cells(i)) <= {"", "0", "1", *YES, *NO}), None)
 
 
+def is_of_mode(heading: str) -> bool:
+    """Whether a failure rate is that of one mode, rather than of the whole part."""
+    return bool(re.search("mod(e|al)", key(heading)))
+
+
+def ratio_applied_to(table: Table, prior: int | None) -> int | None:
+    """The column of mode ratios, if the priors come from failure rates of whole parts."""
+    heading = "" if prior is None else table.headings[prior]
+    is_of_part = re.fullmatch(RATE, _words(heading)) and not is_of_mode(heading)
+    return mode_ratio_column(table) if is_of_part else None
+
+
 def _weight(table: Table, row: Row, column: int) -> float:
     if re.search(r"\d ?(/|in|of|per) ?\d|^1 ?: ?\d{2}", cell := row.cells[column]):
-        if ratio := re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:per|:|/|in) ?([1-9]\d*)", cell := _unmarked(cell)):
+        if ratio := re.fullmatch(
+            r"(\d+(?:\.\d+)?) ?(?:per|:|/|in) ?([1-9]\d*)", cell := _without_thousands_marks(cell)
+        ):
             return float(ratio[1]) / float(ratio[2])
         return table.parse(row, column, lambda _: read_cell(cell)).value
     try:
@@ -265,8 +279,7 @@ def _weight(table: Table, row: Row, column: int) -> float:
         ) from None
 
 
-def _unmarked(cell: str) -> str:
-    """Without thousands marks."""
+def _without_thousands_marks(cell: str) -> str:
     return re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", cell)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from workup.learning.knowledge.cells import read_cell
 from workup.tables.codes import EVERY_COLUMN, code_option
 from workup.tables.numbers import UnreadableNumber
+from workup.tables.published_figures import COUNT_AND_SHARE
 from workup.tables.table import key
 
 IMPRECISE = re.compile(
@@ -20,7 +21,6 @@ _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _RANGE = re.compile(rf"{_NUMBER} ?%? ?(?:[-‐‑–—−]|to) ?{_NUMBER} ?(%?)")
 _LIMIT = re.compile(rf"(<=?|≤|up to|>=?|≥) ?{_NUMBER} ?(%?)", re.I)
 _ROUGH = re.compile(rf"(?:[~≈]|about|approx\.?|ca?\.) ?({_NUMBER} ?%?)", re.I)
-_COUNT_AND_PER_CENT = re.compile(rf"\d+ ?\({_NUMBER} ?(%?)\)")
 _CASES_IN_NAME = re.compile(r"\bn ?= ?(\d[\d,]*)\)?$", re.I)
 
 
@@ -35,8 +35,8 @@ def spelled_out(cells: Sequence[str], in_per_cent: bool) -> tuple[Sequence[str],
     for cell in dict.fromkeys(cells):
         if rough := _ROUGH.fullmatch(cell):
             figures[cell] = rough[1]
-        elif (both := _COUNT_AND_PER_CENT.fullmatch(cell)) and (both[2] or in_per_cent):
-            figures[cell] = f"{_number(both[1]):g}%"
+        elif (both := COUNT_AND_SHARE.fullmatch(cell)) and ("%" in cell or in_per_cent):
+            figures[cell] = f"{_number(both[2]):g}%"
         elif (ends := _ends(cell, in_per_cent)) and ends[0] != ends[1] and max(ends) <= 100:
             figures[cell] = f"{sum(ends) / 2:g}%"
             middles.append(f"{cell} as {figures[cell]}")
