@@ -8,6 +8,7 @@ from workup.advice.alerts import is_acted_on
 from workup.casework.case import Case
 from workup.model.urgency import urgency_of
 from workup.wording.tones import action_tone
+from workup.wording.verdict import verdict
 
 TABLE = """Disease,Prior,Triage,Not to be missed,Stiff neck,Crackles,Sore throat,Chest pain
 Cold,70%,Self-care,,1%,1%,10%,1%
@@ -68,6 +69,12 @@ def test_a_warning_on_actions_heads_neither_an_empty_case_nor_its_own_decision(b
     assert "Emergency" in after_all(built(), "Chest pain").instruction.alerts[0]
 
 
+def test_the_verdict_counts_no_warning_twice(built):
+    said = verdict(workup.assess(Case(built()), observe={"Stiff neck": "yes", "Crackles": "yes"}))
+    assert [one.split()[4] for one in said.alerts] == ["Meningitis", "Pneumonia"]
+    assert (said.headline, said.remarks) == ("Settled, but do not miss 2 conditions", "")
+
+
 def test_a_level_that_all_warnings_share_is_given_once(built):
     (warning,) = workup.assess(Case(built()), observe={"Crackles": "yes"}).instruction.alerts
     assert warning == "Must not be missed: Pneumonia 71%; Meningitis 11% (each above 5%)."
@@ -78,7 +85,7 @@ def test_a_given_order_of_urgency_is_read_back_and_colours_the_actions(built):
     order = "Severe", "Moderate", "Mild"
     setup = built(table, urgency=order)
     assert urgency_of(setup) == order
-    assert [action_tone(setup, action) for action in order] == ["high", "middle", "low"]
+    assert [action_tone(setup, action) for action in order] == ["high", "choice1", "low"]
     assert urgency_of(built(table)) == ()
 
 

@@ -33,7 +33,7 @@ from workup.reports.preamble import caveat_section, note_section
 from workup.wording import advice
 from workup.wording.adjustments import adjustment_sentences, with_reason
 from workup.wording.advice import focus_label
-from workup.wording.alerts import alert_name, alert_sentences, offer_sentence
+from workup.wording.alerts import alert_name, alert_sentences, leading_alerts, offer_sentence
 from workup.wording.burdens import harm_and_time, ruled_out_sentences
 from workup.wording.differential import classes_text, differential_text
 from workup.wording.names import action_label, condition_label, finding_label
@@ -119,7 +119,7 @@ def sdp_card(standing: Standing) -> CardBlock:
     unsaid = [one for one in _SENTENCE_END.split(said.remarks) if one not in standing.instruction.text]
     offers = [
         f"{alert_name(case.setup, a)}. {offer_sentence(case.setup, a)}"
-        for a in assessment.must_not_miss
+        for a in leading_alerts(standing.current)
         if offer_sentence(case.setup, a) not in standing.instruction.text
     ]
     card = CardBlock(

@@ -61,7 +61,7 @@ def alert_sentences(current: CurrentDecision) -> tuple[str, ...]:
     setup = current.case.setup
     return tuple(
         f"{MUST_NOT_MISS}: {alert_figure(setup, alert)}. {offer_sentence(setup, alert)}"
-        for alert in alerts(current)
+        for alert in leading_alerts(current)
     )
 
 

@@ -16,7 +16,6 @@ from workup.model.labels import with_full_stop
 from workup.model.losses import TIE
 from workup.model.rules import NONE_LIKELY, LossRule
 from workup.model.setup import Setup
-from workup.model.urgency import urgency_of
 from workup.wording.advice import (
     MORE_LIKELY_WRONG,
     chance_of_decision,
@@ -276,11 +275,9 @@ def _caution(assessment: Assessment, step: NextStep) -> str:
     if step.tests:
         return ""
     others = _not_chosen(assessment.case)
-    # A rare result that would make the most urgent action needless is no reason to hesitate.
-    most_urgent = step.action in urgency_of(assessment.case.setup)[:1]
     cautions = [
         f"Only the chosen tests are counted, which leaves out {counted(others, 'test')}." * bool(others),
-        "" if most_urgent else rare_sentence(assessment),
+        rare_sentence(assessment),
     ]
     return " ".join(filter(None, cautions))
 

@@ -16,7 +16,7 @@ _MOST_COLOURED = 3 * len(CHOICE_TONES)
 def action_tone(setup: Setup, action: str) -> str:
     """Where the actions are about one condition: "low" acts on its absence and "high" on its presence.
 
-    So do the least and the most urgent of a table's actions. Those in between are "middle".
+    Those in between are "middle". Of a table's actions, the least urgent is "low" and the most urgent "high".
     The tone depends on the setup alone, never on the findings.
     """
     rule, actions = setup.rule, setup.losses.actions
@@ -27,10 +27,14 @@ def action_tone(setup: Setup, action: str) -> str:
     if isinstance(rule, LossRule | MostProbableRule) and (ends := _low_and_high(setup, rule.target)):
         return {ends[0]: "low", ends[1]: "high"}.get(action, "middle")
     if action in (urgency := urgency_of(setup)):
-        return {urgency[0]: "high", urgency[-1]: "low"}.get(action, "middle")
+        return {urgency[0]: "high", urgency[-1]: "low"}.get(action) or _choice(urgency.index(action) - 1)
     if len(actions) > _MOST_COLOURED:
         return CHOICE_TONES[0]
-    return CHOICE_TONES[actions.index(action) % len(CHOICE_TONES)]
+    return _choice(actions.index(action))
+
+
+def _choice(place: int) -> str:
+    return CHOICE_TONES[place % len(CHOICE_TONES)]
 
 
 def instruction_tone(setup: Setup, said: Instruction) -> str:

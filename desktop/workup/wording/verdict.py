@@ -13,6 +13,7 @@ from workup.model.arrays import significant
 from workup.model.influence_diagram import UtilityRule
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
+from workup.model.urgency import urgency_of
 from workup.wording.advice import (
     MORE_LIKELY_WRONG,
     chance_of_decision,
@@ -25,7 +26,7 @@ from workup.wording.advice import (
     sdp_sentence,
     sdp_tests,
 )
-from workup.wording.alerts import alert_name, alert_sentences
+from workup.wording.alerts import alert_name, alert_sentences, leading_alerts
 from workup.wording.ambiguity import group_sentence, rivals
 from workup.wording.names import unasked
 from workup.wording.numbers import amount, brief, counted, level, percent, with_interval
@@ -114,7 +115,7 @@ def verdict(assessment: Assessment) -> Verdict:
     sign, tone = _LOOKS[reason]
     if assessment.stop and (assessment.current.undecided or assessment.lacks_a_test or doubt(assessment)):
         sign, tone = "△ " if reason in _REASSURING else sign, "warning"
-    if assessment.contrary_stakes or (assessment.must_not_miss and assessment.stop):
+    if assessment.contrary_stakes or (assessment.stop and leading_alerts(assessment.current)):
         sign, tone = "! ", "warning"
     question, grounds = {
         "sdp": (sdp_question(case), sdp_sentence),
@@ -179,7 +180,7 @@ def _headline(assessment: Assessment) -> str:
         return "Not settled, but not worth testing"
     if assessment.contrary_stakes and reason in _AGAINST_THE_STAKES:
         return _AGAINST_THE_STAKES[reason]
-    if (found := assessment.must_not_miss) and reason in _REASSURING:
+    if (found := leading_alerts(assessment.current)) and reason in _REASSURING:
         name = alert_name(setup, found[0])
         if len(found) > 1 or len(name) > _LONGEST_IN_A_HEADLINE:
             name = counted(len(found), "condition")
@@ -239,6 +240,8 @@ def _goal(setup: Setup) -> str:
 
 
 def rare_sentence(assessment: Assessment) -> str:
+    if assessment.decision in urgency_of(assessment.case.setup)[:1]:
+        return ""  # a rare result that would make the most urgent action needless is no reason to hesitate
     lost, rare = assessment.unavailable_tests, assessment.rare_condition
     if not (rare := rare or (lost.rare_condition if lost and assessment.stop else None)):
         return ""

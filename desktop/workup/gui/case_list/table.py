@@ -22,6 +22,7 @@ _KEYS = (*COLUMNS, "state")
 _HEADINGS = (*COLUMNS.values(), "Open")
 _SHARES = (0.15, 0.33, 0.24, 0.12, 0.16)
 """The first columns' shares of the width that the last two leave."""
+_EMPTY_SHARE = 0.09
 _WIDEST_OF_THE_LAST = ("2000-00-00 00:00", "Unsaved")
 _PADDING = 18
 _INSTRUCTION, _PENDING = _KEYS.index("next"), _KEYS.index("pending")
@@ -157,6 +158,7 @@ class CaseTable(QTreeView):
         self._cells.show(rows)
         place = next((number for number, row in enumerate(rows) if row.source == selected), 0)
         self.setCurrentIndex(self._cells.index(place, 0))
+        self._size_columns()
         self.verticalScrollBar().setValue(scrolled)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -172,7 +174,14 @@ class CaseTable(QTreeView):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._size_columns()
+
+    def _size_columns(self) -> None:
+        shares = list(_SHARES)
+        if not any(row.texts[_PENDING] for row in self.all_rows):
+            shares[_INSTRUCTION] += shares[_PENDING] - _EMPTY_SHARE
+            shares[_PENDING] = _EMPTY_SHARE
         last = [self.fontMetrics().horizontalAdvance(text) + _PADDING for text in _WIDEST_OF_THE_LAST]
         left = self.viewport().width() - sum(last)
-        for column, width in enumerate([*(int(share * left) for share in _SHARES), *last]):
+        for column, width in enumerate([*(int(share * left) for share in shares), *last]):
             self.setColumnWidth(column, width)
