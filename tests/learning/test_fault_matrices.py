@@ -9,15 +9,6 @@ from workup.model.errors import WorkupError
 TRIAGE = "Disease,Prior,Action,Fever\nCold,0.6,self-care,50%\nSepsis,0.4,emergency,50%\nOtitis,0,GP,10%"
 
 
-@pytest.fixture
-def build(tmp_path):
-    def build(text, **options):
-        (path := tmp_path / "table.csv").write_text(text, "utf-8")
-        return workup.build(path, **options)
-
-    return build
-
-
 def alarms(built, test):
     """The chance that the test detects each fault."""
     variable = built.setup.network[test]

@@ -14,15 +14,6 @@ PAIRS = [("Flu", "Fever", 0.9), ("Flu", "Cough", 0.8), ("Cold", "Fever", 0.2), (
 PAIRS += [("Meningitis", "Fever", 0.75)]
 
 
-@pytest.fixture
-def build(tmp_path):
-    def build(text, **options):
-        (path := tmp_path / "table.csv").write_text(text, "utf-8")
-        return workup.build(path, **options)
-
-    return build
-
-
 def long(headings, row):
     return "\n".join([headings, *(row.format(*pair) for pair in PAIRS)])
 

@@ -14,15 +14,6 @@ WIDE = "Disease,Fever,Cough\nFlu,90%,80%\nCold,20%,60%\nStrep,50%,10%"
 NAMES = ["Flu", "Cold", "Strep"]
 
 
-@pytest.fixture
-def build(tmp_path):
-    def build(text, **options):
-        (path := tmp_path / "table.csv").write_text(text, "utf-8")
-        return workup.build(path, **options)
-
-    return build
-
-
 def with_column(heading, *cells):
     rows = zip(WIDE.split("\n"), (heading, *cells), strict=True)
     return "\n".join(row.replace(",", f",{cell},", 1) for row, cell in rows)

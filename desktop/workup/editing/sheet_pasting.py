@@ -14,7 +14,7 @@ from workup.editing.typed_figures import Form
 from workup.editing.typed_tests import TypedEdit, rows_of_one_test, with_pasted_tests
 from workup.formats.limits import SHEET_BYTES, check_bytes
 from workup.learning.kinds import possible_kinds
-from workup.learning.knowledge import columns as heads
+from workup.learning.knowledge import headings as heads
 from workup.learning.knowledge.cells import read_cell, read_shares
 from workup.learning.knowledge.figures import check_counts
 from workup.learning.knowledge.layout import LongColumns, long_columns

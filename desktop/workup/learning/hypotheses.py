@@ -5,8 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from workup.formats.limits import TableAllowance
-from workup.learning.knowledge import columns as heads
-from workup.learning.knowledge.columns import cost_at, cost_row, headed, read_priors, warning_levels
+from workup.learning.knowledge import headings as heads
+from workup.learning.knowledge.columns import (
+    cost_at,
+    cost_row,
+    is_of_mode,
+    mode_ratio_column,
+    not_to_miss_columns,
+    on_warnings,
+    ratio_applied_to,
+    read_priors,
+    rows_of_diagnoses,
+    symptom_columns,
+    warning_levels,
+)
 from workup.learning.knowledge.figures import (
     MOST_DIAGNOSES,
     check_counts,
@@ -16,6 +28,8 @@ from workup.learning.knowledge.figures import (
     watched,
     with_floor,
 )
+from workup.learning.knowledge.headings import headed
+from workup.learning.knowledge.layout import upright
 from workup.learning.recipe import Built, OnUnpricedMistakes, Recipe
 from workup.learning.signatures import error_rows, has_unit, on_worded_tests, read_signatures
 from workup.learning.urgency import by_urgency, guard_sentence, guarded
@@ -55,7 +69,7 @@ def has_hypotheses(table: Table) -> bool:
 
 def with_hypotheses_as_rows(table: Table, target: str = "") -> Table:
     """The table whose columns `hypothesis_columns` numbers."""
-    return table if target or has_hypotheses(table) else heads.upright(table)
+    return table if target or has_hypotheses(table) else upright(table)
 
 
 def is_fault_matrix(table: Table) -> bool:
@@ -86,7 +100,7 @@ def class_column(table: Table) -> int:
     units = unit_columns(table) if faults or find(table, _CLASS) is None else []
     is_fmea = faults and headed(table, "rpn|occurrence")  # whose actions are changes to the design
     actions = [] if has_hypotheses(table) or is_fmea else headed(table, heads.ACTION)
-    actions = [column for column in actions if column not in heads.symptom_columns(table)]
+    actions = [column for column in actions if column not in symptom_columns(table)]
     found = (*units, find(table, _CLASS), *actions, find(table, heads.HYPOTHESIS), heads.names_column(table))
     return next((column for column in found if column is not None), 0)
 
@@ -112,14 +126,14 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
     ]
     rates = [i for i in rates if not (_is_vague(table.headings[i]) and set(table.cells(i)) <= {"", "0", "1"})]
     rates += [i for i in headed(table, heads.RATE_OR_LIFETIME) if not _is_vague(table.headings[i])]
-    rates.sort(key=lambda i: not heads.is_of_mode(table.headings[i]))
+    rates.sort(key=lambda i: not is_of_mode(table.headings[i]))
     priors = [find(table, f"{heads.PRIOR}|probability|weight"), *rates]
     priors += headed(table, heads.ANY_PRIOR)
     if faults:
         priors += [i for i in headed(table, heads.VAGUE_PRIOR) if key(table.headings[i]) != "frequency"]
     prior = next((i for i in priors if i is not None and i not in left_out | added), None)
     unused = {*rates, *([] if prior is None else [prior])}
-    ratio = heads.mode_ratio_column(table) if rates else None
+    ratio = mode_ratio_column(table) if rates else None
     if recipe.prior:
         prior = None if recipe.prior == heads.NO_COLUMN else table.column(recipe.prior)
     names = find(table, heads.HYPOTHESIS)
@@ -136,7 +150,7 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
         target = names
     if names is None and faults and 0 not in (prior, target):
         names = 0
-    marks = heads.not_to_miss_columns(table, loosely=faults or not plain)
+    marks = not_to_miss_columns(table, loosely=faults or not plain)
     mark = next((i for i in marks if i not in left_out | added), None)
     if faults or not plain:
         unused.update(
@@ -144,7 +158,7 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
         )
     if plain:  # where every other column is a test, such as the code on a display
         unused -= set(headed(table, "code|effects?"))
-    unused -= set(heads.symptom_columns(table))
+    unused -= set(symptom_columns(table))
     if ratio is not None:
         unused.add(ratio)
     if recipe.action:
@@ -159,7 +173,7 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     columns = hypothesis_columns(table, recipe)
     named, described = columns.names or 0, {columns.prior, columns.target}
     costs, errors = cost_row(table, named), error_rows(table, named, described - {named})
-    rows, on_rows = heads.rows_of_diagnoses(table, named, described, [costs, *errors.values()])
+    rows, on_rows = rows_of_diagnoses(table, named, described, [costs, *errors.values()])
     if len(rows) > MOST_HYPOTHESES:
         raise TooLarge(f"The table has {len(rows):,} hypotheses, and the limit is {MOST_HYPOTHESES:,}.")
     left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
@@ -190,10 +204,10 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
         variables.append(Variable(heading, signature.results, (root.name,), cpt.round(15), label_of(heading)))
         tests.append(Test(heading, cost_at(table, costs, column)))
     remarks += [*on_identifiers(table, personal), *on_cells, *on_rows]
-    ratio = heads.ratio_applied_to(table, columns.prior)
+    ratio = ratio_applied_to(table, columns.prior)
     remarks += on_unused(table, (column for column in columns.unused if column != ratio))
     levels = warning_levels(table, rows, root.states, columns.must_not_miss)
-    remarks += heads.on_warnings(levels)
+    remarks += on_warnings(levels)
     can_err = recipe.floor or any(signature.can_err for signature in signatures.values())
     of_faults = is_fault_matrix(table)
     counted = f"{len(rows):,} {'faults' if of_faults else 'hypotheses'}"

@@ -8,13 +8,16 @@ from workup.formats.limits import CASE_COLUMNS
 from workup.learning.accuracies.columns import COUNTS, RATES, RATIOS, has_accuracies, scores_in
 from workup.learning.accuracies.grid import is_grid
 from workup.learning.hypotheses import has_hypotheses, is_fault_matrix, unit_columns
-from workup.learning.knowledge import columns as heads
+from workup.learning.knowledge import headings as heads
 from workup.learning.knowledge.cells import Notation, read_cell
+from workup.learning.knowledge.columns import holds_shares
 from workup.learning.knowledge.layout import (
     KnowledgeColumns,
     LongColumns,
+    findings_column,
     knowledge_columns,
     long_columns,
+    upright,
     with_whole_rows,
 )
 from workup.learning.knowledge.ratios import is_ratio
@@ -93,9 +96,9 @@ def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
     if usual == (ACCURACIES,) and not _only_resembles_accuracies(table):
         return usual
     try:
-        if heads.findings_column(table) is not None and not has_hypotheses(table):
+        if findings_column(table) is not None and not has_hypotheses(table):
             is_cases = target or find(table, _OUTCOME) is not None
-            return usual if is_cases else _wide_kinds(heads.upright(table), "", turned=True) or usual
+            return usual if is_cases else _wide_kinds(upright(table), "", turned=True) or usual
         kinds = _wide_kinds(table, target)
         # A target that repeats may be the column of units or actions, and so is no sign of past cases.
         if target and not kinds and len(regardless := _wide_kinds(table, "")) == 1:
@@ -194,7 +197,7 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
     if forms.shares > forms.large:
         # Past cases would need a column of diagnoses, which a column of shares cannot be.
         is_matrix = re.fullmatch(heads.UNHEADED, table.headings[column]) and all(
-            heads.holds_shares(table, i) for i in columns.findings[-1:] + columns.findings[:1]
+            holds_shares(table, i) for i in columns.findings[-1:] + columns.findings[:1]
         )
         return (KNOWLEDGE,) if is_named or has_prior or is_matrix else (KNOWLEDGE, CASES)
     if has_prior:

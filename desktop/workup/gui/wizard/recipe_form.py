@@ -10,8 +10,8 @@ from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import label
 from workup.gui.wizard.guesses import Guesses
 from workup.learning.accuracies.columns import scores_in
-from workup.learning.knowledge.columns import NO_COLUMN
 from workup.learning.knowledge.figures import FLOOR
+from workup.learning.knowledge.headings import NO_COLUMN
 from workup.learning.recipe import (
     KINDS_OF_DIAGNOSES,
     Recipe,

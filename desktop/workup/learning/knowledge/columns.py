@@ -1,81 +1,36 @@
-"""The columns that describe a diagnosis rather than a finding: its name, prior, action and so on.
+"""Reading the columns that describe a diagnosis rather than a finding: its prior, action and so on.
 
 Knowledge tables and tables of hypotheses share them.
 """
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from operator import itemgetter
 
 import numpy as np
 
 from workup.learning.knowledge.cells import MARKS, Notation, read_cell
+from workup.learning.knowledge.headings import (
+    FAULT,
+    LIFETIME,
+    MODE_RATIO,
+    NOT_TO_MISS,
+    RATE,
+    VAGUE_PRIOR,
+    headed,
+    names_column,
+    words_of,
+)
 from workup.learning.urgency import WARNING_LEVEL, by_urgency
 from workup.model.arrays import Floats
-from workup.model.labels import remark_on, tidy
-from workup.tables.columns import SOURCES, amount_at, find
+from workup.model.labels import remark_on
+from workup.tables.columns import amount_at
 from workup.tables.headings import is_figure
-from workup.tables.numbers import CURRENCY, UnreadableNumber, quantity_in
+from workup.tables.numbers import UnreadableNumber, quantity_in
 from workup.tables.spellings import NO, YES
 from workup.tables.table import InvalidTable, Row, Table, heads_costs, key, number_in
 
-NO_COLUMN = "none"
-UNHEADED = "Column 1|Unnamed: 0|"
-FAULT = r"(failure|fault)s?( modes?)?( name)?|malfunctions?|defects?"
-DIAGNOSIS = (
-    rf"(diseases?|diagnos[ie]s|conditions?|disorders?|illness(es)?|pathology|syndromes?|causes?"
-    rf"|dx)( name)?|{FAULT}"
-)
-HYPOTHESIS = "hypothes[ie]s"
-FINDING = (
-    r"(findings?|symptoms?|signs?|tests?|features?|phenotypes?|evidence|observations?"
-    r"|questions?|hpo( term)?)( name)?"
-)
-PRIOR = r"priors?( probability)?"
-ANY_PRIOR = (
-    r"priors?( (prob|weight|share|chance).*)?|base rate|(%|share|proportion) of (all )?(cases|patients)"
-    r"|([\w.]+ ){0,2}(pr[eéä]val[eê]n\w+|in[cz]iden[cz][ei]a?)( ?/.*| (per|in|among|rate|estimate)\b.*)?"
-    rf"|pre ?test( probability)?|a priori|probability|(p|probability of) ({DIAGNOSIS})"
-    rf"|({DIAGNOSIS}) probability"
-)
-VAGUE_PRIOR = r"(relative )?frequency|weight|share|proportion|likelihood|rate"
-"""Heads priors only if its cells add up to 1 or 100, since a finding can have such a name too."""
-RATE = (
-    r"((part|item|component|unit|base|predicted|(failure )?mode|modal) failure rates?"
-    r"|(failure|fault|hazard) rates?|fail\.? rate|fpmh|lambda|λp?|fr)([ ,/\[].*)?|fits?( rate)?"
-    r"|rate (fpmh|fits?)|failures( per |/| in time).*"
-)
-LIFETIME = r"(mtbf|mttf|mean time (between|to) failures?)([ ,\[].*)?"
-RATE_OR_LIFETIME = f"{RATE}|{LIFETIME}"
-MODE_RATIO = r"(failure )?mode (ratio|distribution|share|fraction)( .*)?|fmd|alpha|α"
-"""In an FMECA: the share of a part's failures that each of its modes takes."""
-ITEM = r"(item|component|part|equipment|(sub)?assembly|module)( name)?"
-UNIT = (
-    r"(lru|sru|fru|wra|sra)s?( name)?|((line|shop|field)[ -])?replaceable (unit|item"
-    r"|part)s?( [lsf]ru)?|units?"
-)
-ACTION = (
-    r"(recommended )?actions?|triage( level| category| code)?|(esi|acuity|urgency)( level)?|refer(ral)?"
-    r"|disposition|management|advice|decision|next step|what to do|level of care|care level|recommendation"
-)
-NOT_TO_MISS = r"(must[ -]not|do not|don['’]?t|can['’]?t|cannot|not to( be)?)[ -](be )?miss(ed)?"
 _SERIOUS = r"red flag|dangerous|critical|serious|urgent|emergency|life threatening"
 """Heads what must not be missed only above yes and no, since a finding can have such a name too."""
-DESCRIPTION = (
-    rf"notes?|comments?|remarks?|descriptions?|{SOURCES}|url|synonyms?|#|no|ref|code"
-    r"|((disease|diagnosis|database|finding|symptom|hpo|fault|failure|failure mode|fm|item) )?id"
-    r"|icd[ -]?\d*( code)?|omim|orpha|snomed|category|(sub)?system|specialty|severity|criticality"
-    r"|((local|end|system|failure) )?effects?|rpn|occurrence|detection|risk priority.*"
-    rf"|((repair|replacement|part|treatment) )?(costs?|price)( ({CURRENCY}))?|mttr( .*)?|repair time( .*)?"
-    rf"|{ITEM}|part (number|no)|(item )?function|qty|quantity|owner|responsib\w+( .*)?|priority"
-    r"|(current|design|process|prevention|detection) controls?( .*)?|detection method|mitigations?"
-    r"|(failure|potential) (causes?|mechanisms?|effects?)( .*)?|next (higher )?(level )?effect"
-    r"|(failure )?mode (ratio|distribution)( .*)?|detect(ed|able)|isolated|(mean|median) (age|duration).*"
-    r"|treatments?|therapy|remed(y|ies)|species|host|crop|pathogen|mortality( rate)?|prognosis"
-    r"|zoonotic|notifiable|year|pmid|doi|orpha ?code"
-    r"|supplier|manufacturer|vendor|ref(erence)? des(ignator)?|(mission|flight) phase"
-)
 _COLOURS = {"red", "amber", "orange", "yellow", "green", "none"}
 """They can grade urgency, but also be the results of a test."""
 _NO_DIAGNOSIS = re.compile(
@@ -84,33 +39,6 @@ _NO_DIAGNOSIS = re.compile(
 )
 """Names of rows that describe the tests, or are headings and footnotes."""
 _SUM = re.compile(r"(all|overall|totals?)( patients| cases)?( n ?= ?[\d,]+)?")
-
-
-def _words(heading: str) -> str:
-    """The same for "Failure-rate", "FailureRate" and "Failure rate?"."""
-    return key(tidy(re.sub(r"(?<=\w)-(?=\w)", " ", heading)).rstrip("?:*") or heading)
-
-
-def headed(table: Table, pattern: str) -> list[int]:
-    """Every column whose heading matches."""
-    whole = re.compile(f"({pattern})( ?%)?")
-    return [column for column, heading in enumerate(table.headings) if whole.fullmatch(_words(heading))]
-
-
-def halves(corner: str) -> list[str]:
-    """A first heading such as "Disease / Finding" names the rows, and then the columns."""
-    return re.split(r" ?[\\/] ?", corner)
-
-
-def names_its_rows(corner: str, pattern: str) -> bool:
-    return bool(re.fullmatch(pattern, halves(key(corner))[0]))
-
-
-def names_column(table: Table, pattern: str = DIAGNOSIS) -> int | None:
-    """A cause or a condition can also describe a failure mode, so the latter's heading counts first."""
-    if names_its_rows(table.headings[0], pattern) and find(table, FAULT) is None:
-        return 0
-    return next((i for i in (find(table, FAULT), find(table, pattern)) if i is not None), None)
 
 
 def cost_row(table: Table, names: int) -> Row | None:
@@ -230,7 +158,7 @@ def read_priors(table: Table, rows: Sequence[Row], column: int | None) -> tuple[
         cell = row.cells[column]
         if signed and weight and weights.sum() > 1.02 and number_in(cell) is not None and "%" not in cell:
             raise table.error(row, column, f"“{cell}” has no % sign, unlike others. Write all priors alike.")
-    if re.fullmatch(LIFETIME, _words(heading)):
+    if re.fullmatch(LIFETIME, words_of(heading)):
         if not weights.all():
             raise table.error(rows[int(weights.argmin())], column, "A time between failures must be above 0.")
         return 1 / weights / (1 / weights).sum(), [f"The priors are in inverse proportion to “{heading}”."]
@@ -241,7 +169,7 @@ def read_priors(table: Table, rows: Sequence[Row], column: int | None) -> tuple[
         if not weights.any():
             raise InvalidTable(f"Every failure rate is 0 once it is multiplied by “{factor}”.")
         return weights / weights.sum(), [f"The priors are in proportion to “{heading}” times “{factor}”."]
-    if re.fullmatch(RATE, _words(heading)):
+    if re.fullmatch(RATE, words_of(heading)):
         return weights / total, [f"The priors are in proportion to “{heading}”."]
     rescaled = f"The priors add up to {total:g}, and are scaled to add up to 1."
     return weights / total, [rescaled] * bool(abs(total - 1) > 1e-6)
@@ -260,7 +188,7 @@ def is_of_mode(heading: str) -> bool:
 def ratio_applied_to(table: Table, prior: int | None) -> int | None:
     """The column of mode ratios, if the priors come from failure rates of whole parts."""
     heading = "" if prior is None else table.headings[prior]
-    is_of_part = re.fullmatch(RATE, _words(heading)) and not is_of_mode(heading)
+    is_of_part = re.fullmatch(RATE, words_of(heading)) and not is_of_mode(heading)
     return mode_ratio_column(table) if is_of_part else None
 
 
@@ -308,66 +236,3 @@ def warning_levels(
 
 def on_warnings(levels: Mapping[str, float]) -> list[str]:
     return remark_on("Not to be missed: {}.", (f"{name} (above {100 * p:g}%)" for name, p in levels.items()))
-
-
-@dataclass(frozen=True, eq=False)
-class _Turned(Table):
-    """Its errors name the row and column that a cell has in the file."""
-
-    row_numbers: tuple[int, ...] = ()
-
-    def error(self, row: Row, column: int, cause: object) -> InvalidTable:
-        return InvalidTable(f"Row {self.row_numbers[column]}, column “{row.cells[0]}”: {cause}")
-
-
-def findings_column(table: Table) -> int | None:
-    """The column that names the rows, if they are findings. Numbered observations are past cases."""
-    column = 0 if names_its_rows(table.headings[0], FINDING) else find(table, FINDING)
-    if column is None and re.fullmatch(UNHEADED, table.headings[0]):
-        has_priors = any(re.fullmatch(f"{PRIOR}|prevalence|failure rate", key(c)) for c in table.cells(0))
-        column = 0 if has_priors else None
-    if column is None and re.fullmatch(rf"[\\/] ?({DIAGNOSIS})", key(table.headings[0])):
-        column = 0
-    if column is None or find(table, DIAGNOSIS) is not None:
-        return None
-    names = table.cells(column)
-    if key(table.headings[column]) == "observation" and all(re.search(r"\d", name) for name in names):
-        return None
-    if column and len(set(names)) < len(names):
-        return None
-    return None if 2 * sum(map(is_figure, names)) > len(names) else column
-
-
-def upright(table: Table) -> Table:
-    """With a row for each diagnosis: turned, if a heading says that its rows are findings."""
-    if (column := findings_column(table)) is None:
-        return table
-    order = [column, *(i for i in range(len(table.headings)) if i != column)]
-    moved = itemgetter(*order)
-    if column:
-        in_order = (
-            Row(row.number, moved(row.cells), "", moved(row.original or row.cells)) for row in table.rows
-        )
-        table = replace(table, headings=moved(table.headings), rows=tuple(in_order))
-    seen: dict[str, Row] = {}
-    for row in table.rows:
-        if not (name := row.as_written(0)):
-            raise table.error(row, 0, "The finding has no name.")
-        if (first := seen.setdefault(key(name), row)) is not row:
-            raise table.error(row, 0, f"“{name}” is also in row {first.number}.")
-    described = [i for i in headed(table, f"{DESCRIPTION}|group|type") if not heads_costs(table.headings[i])]
-    *others, last = table.headings[1:] or [""]
-    if key(last) == "p" and all(len(heading) > 2 for heading in others):  # a paper's column of p values
-        described.append(len(others) + 1)
-    cells = zip(table.headings, *(row.cells for row in table.rows), strict=True)
-    written = zip(table.headings, *(row.original or row.cells for row in table.rows), strict=True)
-    rows = [Row(i + 1, one, "", other) for i, (one, other) in enumerate(zip(cells, written, strict=True))]
-    named = halves(table.headings[0])[-1]
-    is_faults = any(re.fullmatch(RATE_OR_LIFETIME, name) for name in seen)
-    name = named if re.fullmatch(DIAGNOSIS, key(named)) else "Fault" if is_faults else "Diagnosis"
-    return _Turned(
-        table.name,
-        (name, *(row.as_written(0) for row in table.rows)),
-        tuple(row for i, row in enumerate(rows) if i and i not in described),
-        row_numbers=(1, *(row.number for row in table.rows)),
-    )

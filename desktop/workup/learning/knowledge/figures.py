@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from workup.formats.limits import TableAllowance
-from workup.learning.knowledge.columns import UNIT
+from workup.learning.knowledge.headings import UNIT
 from workup.learning.urgency import guarded
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition

@@ -1,16 +1,19 @@
-"""Which column of a knowledge table holds what, and whether the table is wide or long."""
+"""Which column of a knowledge table holds what, and whether the table is wide, turned or long."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import NamedTuple
 
-from workup.learning.knowledge import columns as heads
-from workup.learning.knowledge.columns import headed
+from workup.learning.knowledge import headings as heads
+from workup.learning.knowledge.columns import not_to_miss_columns, symptom_columns, told_by_cells
+from workup.learning.knowledge.headings import headed
 from workup.learning.knowledge.ratios import is_ratio
 from workup.learning.recipe import Recipe
 from workup.tables.columns import find
 from workup.tables.headings import is_figure
-from workup.tables.table import InvalidTable, Row, Table, key, number_in
+from workup.tables.table import InvalidTable, Row, Table, heads_costs, key, number_in
 
 _PROBABILITY = (
     r"(conditional )?(probability|prob|p)|p .*\|.*|(hpo )?freq(uency)?|likelihood|chance|share|proportion"
@@ -129,15 +132,15 @@ def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
     named_prior = [table.column(recipe.prior)] if recipe.prior not in ("", heads.NO_COLUMN) else []
     cases = take(_CASES)  # before the priors, since the numbers of cases can give those too
     taken.update(named_prior)
-    added.update(() if long else heads.symptom_columns(table))
+    added.update(() if long else symptom_columns(table))
     priors = [*named_prior, *take(heads.ANY_PRIOR), *take(heads.RATE_OR_LIFETIME)]
-    marks = [column for column in heads.not_to_miss_columns(table) if column not in taken | added]
+    marks = [column for column in not_to_miss_columns(table) if column not in taken | added]
     taken.update(marks)
     actions = [*chosen, *take(heads.ACTION), *take(f"{heads.UNIT}|class")]
     sums = [column for column in cases if not long and _sums_its_row(table, column)]
     cases = [column for column in cases if column not in sums]
     rest = [column for column in range(len(table.headings)) if column not in taken | added]
-    for found, more in zip((priors, actions), heads.told_by_cells(table, rest), strict=True):
+    for found, more in zip((priors, actions), told_by_cells(table, rest), strict=True):
         found += more
         taken.update(more)
     used, weighed = (int(choice != heads.NO_COLUMN) for choice in (recipe.action, recipe.prior))
@@ -170,7 +173,74 @@ def _sums_its_row(table: Table, column: int) -> bool:
 def as_read(table: Table, target: str = "") -> Table:
     """The table whose columns `knowledge_columns` numbers: turned, if its rows are findings."""
     table = with_whole_rows(table)
-    return table if long_columns(table, target) else heads.upright(table)
+    return table if long_columns(table, target) else upright(table)
+
+
+@dataclass(frozen=True, eq=False)
+class _Turned(Table):
+    """Its errors name the row and column that a cell has in the file."""
+
+    row_numbers: tuple[int, ...] = ()
+
+    def error(self, row: Row, column: int, cause: object) -> InvalidTable:
+        return InvalidTable(f"Row {self.row_numbers[column]}, column “{row.cells[0]}”: {cause}")
+
+
+def findings_column(table: Table) -> int | None:
+    """The column that names the rows, if they are findings. Numbered observations are past cases."""
+    column = 0 if heads.names_its_rows(table.headings[0], heads.FINDING) else find(table, heads.FINDING)
+    if column is None and re.fullmatch(heads.UNHEADED, table.headings[0]):
+        has_priors = any(
+            re.fullmatch(f"{heads.PRIOR}|prevalence|failure rate", key(c)) for c in table.cells(0)
+        )
+        column = 0 if has_priors else None
+    if column is None and re.fullmatch(rf"[\\/] ?({heads.DIAGNOSIS})", key(table.headings[0])):
+        column = 0
+    if column is None or find(table, heads.DIAGNOSIS) is not None:
+        return None
+    names = table.cells(column)
+    if key(table.headings[column]) == "observation" and all(re.search(r"\d", name) for name in names):
+        return None
+    if column and len(set(names)) < len(names):
+        return None
+    return None if 2 * sum(map(is_figure, names)) > len(names) else column
+
+
+def upright(table: Table) -> Table:
+    """With a row for each diagnosis: turned, if a heading says that its rows are findings."""
+    if (column := findings_column(table)) is None:
+        return table
+    order = [column, *(i for i in range(len(table.headings)) if i != column)]
+    moved = itemgetter(*order)
+    if column:
+        in_order = (
+            Row(row.number, moved(row.cells), "", moved(row.original or row.cells)) for row in table.rows
+        )
+        table = replace(table, headings=moved(table.headings), rows=tuple(in_order))
+    seen: dict[str, Row] = {}
+    for row in table.rows:
+        if not (name := row.as_written(0)):
+            raise table.error(row, 0, "The finding has no name.")
+        if (first := seen.setdefault(key(name), row)) is not row:
+            raise table.error(row, 0, f"“{name}” is also in row {first.number}.")
+    described = [
+        i for i in headed(table, f"{heads.DESCRIPTION}|group|type") if not heads_costs(table.headings[i])
+    ]
+    *others, last = table.headings[1:] or [""]
+    if key(last) == "p" and all(len(heading) > 2 for heading in others):  # a paper's column of p values
+        described.append(len(others) + 1)
+    cells = zip(table.headings, *(row.cells for row in table.rows), strict=True)
+    written = zip(table.headings, *(row.original or row.cells for row in table.rows), strict=True)
+    rows = [Row(i + 1, one, "", other) for i, (one, other) in enumerate(zip(cells, written, strict=True))]
+    named = heads.halves(table.headings[0])[-1]
+    is_faults = any(re.fullmatch(heads.RATE_OR_LIFETIME, name) for name in seen)
+    name = named if re.fullmatch(heads.DIAGNOSIS, key(named)) else "Fault" if is_faults else "Diagnosis"
+    return _Turned(
+        table.name,
+        (name, *(row.as_written(0) for row in table.rows)),
+        tuple(row for i, row in enumerate(rows) if i and i not in described),
+        row_numbers=(1, *(row.number for row in table.rows)),
+    )
 
 
 def with_whole_rows(table: Table) -> Table:

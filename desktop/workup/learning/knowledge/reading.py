@@ -9,9 +9,17 @@ from itertools import compress, pairwise
 import numpy as np
 
 from workup.formats.limits import TableAllowance
-from workup.learning.knowledge import columns as heads
+from workup.learning.knowledge import headings as heads
 from workup.learning.knowledge.cells import READ_AS_PER_CENT, Shares, read_shares
-from workup.learning.knowledge.columns import cost_at, cost_row, read_priors, warning_levels
+from workup.learning.knowledge.columns import (
+    column_sum,
+    cost_at,
+    cost_row,
+    on_warnings,
+    read_priors,
+    rows_of_diagnoses,
+    warning_levels,
+)
 from workup.learning.knowledge.figures import (
     FLOOR,
     FindingFigures,
@@ -50,7 +58,7 @@ def from_knowledge(table: Table, recipe: Recipe) -> Built:
     knowledge = read_knowledge(table, recipe)
     floor = FLOOR if recipe.floor is None else recipe.floor
     setup = knowledge_setup(knowledge, floor, recipe.condition)
-    remarks = [*knowledge.remarks, *heads.on_warnings(knowledge.must_not_miss)]
+    remarks = [*knowledge.remarks, *on_warnings(knowledge.must_not_miss)]
     if floor:
         remarks.append(f"No result counts as certain or impossible: the floor is {100 * floor:g}%.")
     if any(f.sizes is not None and not f.shares[np.isfinite(f.sizes)].all() for f in knowledge.findings):
@@ -68,7 +76,7 @@ def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
     rows, on_rows = list(table.rows), list[str]()
     if not long:
         described = [columns.prior, columns.action]
-        rows, on_rows = heads.rows_of_diagnoses(table, columns.diagnosis, described, [costs])
+        rows, on_rows = rows_of_diagnoses(table, columns.diagnosis, described, [costs])
     names, places = _numbered(table, rows, columns.diagnosis, "diagnosis")
     check_counts(len(names), 0)
     if len(names) < 2:
@@ -156,7 +164,7 @@ def _doubts(
         return remarks
     added, vague = set(map(table.column, recipe.add)), heads.headed(table, heads.VAGUE_PRIOR)
     for column in sorted({*columns.findings[:1], *vague} & {*columns.findings} - added):
-        heading, total = table.headings[column], heads.column_sum(table, column)
+        heading, total = table.headings[column], column_sum(table, column)
         if column in vague and total <= (100 if total > len(rows) else 1):
             raise InvalidTable(
                 f"“{heading}” could say how common each diagnosis is, or be a finding. Say which: "
