@@ -118,3 +118,14 @@ def test_a_pathway_offers_many_decisions_in_menus_that_fit_the_screen(window):
     (last,) = (action for menu in menus for action in menu.actions() if action.text() == NAMES[-1])
     last.trigger()
     assert page.pathways.current.pathway.decision == NAMES[-1]
+
+
+def test_prices_follow_an_order_of_urgency_that_the_names_do_not_tell(window):
+    urgency = ("Blue light", "Clinic", "Wait")
+    findings = (yes_or_no("Check", np.linspace(0.1, 0.9, 6)),)
+    table = Knowledge("Cause", NAMES[:6], np.full(6, 1 / 6), findings, actions=urgency * 2, urgency=urgency)
+    page_of(window, "Decision and costs", knowledge_setup(table)).form.decision.price.click()
+    prices = shown(window, PricesDialog).prices
+    prices.fields["miss"].setText("900")
+    prices.fields["false_alarm"].setText("50")
+    assert prices.grid.column_texts(1) == ["0", "900", "1800"]

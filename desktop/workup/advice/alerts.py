@@ -89,7 +89,7 @@ def is_acted_on(current: CurrentDecision, alert: Alert) -> bool:
     losses, urgency = setup.losses, urgency_of(setup)
     if current.decision in urgency and condition.variable == losses.sole_target:
         return urgency.index(current.decision) <= max(map(urgency.index, condition.states))
-    if setup.classes and not setup.original_rule and condition.variable == setup.diagnosis:
+    if setup.decides_on_classes and condition.variable == setup.diagnosis:
         called_for = {setup.classes[state] for state in condition.states}
         actions = (Condition(losses.targets[0], (action,)) for action in called_for)
         return all(is_acted_on(current, replace(alert, condition=action)) for action in actions)

@@ -11,8 +11,6 @@ from workup.model.errors import UnknownName
 from workup.model.losses import Losses
 from workup.model.setup import Setup
 
-_MANY_DIAGNOSES = 10
-"""With fewer, information gain and EffECXtive need about as many tests; with more, it can be half."""
 _NOISE = 1e-13
 """A difference of probabilities below this is rounding, and must not pass for a gain."""
 
@@ -222,16 +220,12 @@ RANKINGS = {
 }
 
 
-def has_many_diagnoses(setup: Setup) -> bool:
-    return setup.diagnosis is not None and setup.network.sizes[setup.diagnosis] >= _MANY_DIAGNOSES
-
-
 def one_step_criterion(setup: Setup) -> str:
     """What ranks the tests where no plan does.
 
     EffECXtive favours questions about the leading diagnosis alone, which rule out one of many at a time.
     """
-    return "infogain" if has_many_diagnoses(setup) else DEFAULT_CRITERION
+    return "infogain" if setup.has_many_diagnoses else DEFAULT_CRITERION
 
 
 def default_criterion(setup: Setup) -> str:

@@ -119,7 +119,7 @@ def decisions(cases: Sequence[Case], beliefs: Floats, shown: Mapping[str, Floats
     weighed = probabilities[:, : len(setup.weighed)]
     leading = (weighed >= weighed.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1).tolist()
     actions, watched = losses.choose(expected).tolist(), by_case([m.condition for m in setup.must_not_miss])
-    if setup.classes and not setup.original_rule:
+    if setup.decides_on_classes:
         # Under a loss, the action to take need not be the one that most of the probability calls for.
         places = {one.states[0]: place for place, one in enumerate(setup.weighed)}
         leading = [places.get(losses.actions[a], first) for a, first in zip(actions, leading, strict=True)]

@@ -6,7 +6,6 @@ from enum import Enum, StrEnum, auto
 
 import numpy as np
 
-from workup.advice.criteria import has_many_diagnoses
 from workup.advice.futures import Futures, SupportCollector, enumerate_futures, sample_futures, solve_distinct
 from workup.advice.preposterior import Preposterior
 from workup.casework.case import DEFAULT_FUTURES
@@ -98,7 +97,7 @@ def _sure_to_be_too_many(preposterior: Preposterior) -> bool:
 def is_large_table(preposterior: Preposterior) -> bool:
     """Whether it takes long to hold every diagnosis's chance after every result, in each node of a tree."""
     entries = len(preposterior.relevant_tests) * len(preposterior.current.belief)
-    return entries > _LARGE_TABLE and has_many_diagnoses(preposterior.setup)
+    return entries > _LARGE_TABLE and preposterior.setup.has_many_diagnoses
 
 
 def pilot_sample(preposterior: Preposterior, rng: np.random.Generator) -> Futures | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workup.advice.criteria import CRITERIA, has_many_diagnoses, one_step_criterion
+from workup.advice.criteria import CRITERIA, one_step_criterion
 from workup.advice.decision import CurrentDecision
 from workup.advice.method import TOO_WIDE, check_reach
 from workup.advice.preposterior import Preposterior
@@ -24,7 +24,7 @@ _MOST_CELLS_TO_PLAN = 100_000
 def is_slow_to_plan(setup: Setup) -> bool:
     """Whether a plan takes seconds, and so is made only where it is asked for or the stop rule needs it."""
     diagnoses = setup.network.sizes[setup.diagnosis] if setup.diagnosis else 0
-    return has_many_diagnoses(setup) and diagnoses * len(setup.tests) > _MOST_CELLS_TO_PLAN
+    return setup.has_many_diagnoses and diagnoses * len(setup.tests) > _MOST_CELLS_TO_PLAN
 
 
 class _InHalves(Preposterior):

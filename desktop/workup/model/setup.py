@@ -25,6 +25,9 @@ StopRuleName = Literal["sdp", "posterior", "value"]
 ViewName = Literal["guided", "details"]
 VIEW_NAMES: tuple[ViewName, ...] = get_args(ViewName)
 
+_MANY_DIAGNOSES = 10
+"""With fewer, information gain and EffECXtive need about as many tests; with more, it can be half."""
+
 
 @dataclass(frozen=True)
 class StopRules:
@@ -242,6 +245,10 @@ class Setup:
         is_root = not (parent.auxiliary or parent.decision or parent.parents)
         return parent.name if says_more and is_root else target.name
 
+    @property
+    def has_many_diagnoses(self) -> bool:
+        return self.diagnosis is not None and self.network.sizes[self.diagnosis] >= _MANY_DIAGNOSES
+
     @cached_property
     def class_variable(self) -> Variable | None:
         """The target of the model's own rule, if it only sorts the diagnoses, as into actions or units."""
@@ -257,6 +264,11 @@ class Setup:
             return {}
         pairs = zip(self.network[target.parents[0]].states, target.cpt.argmax(axis=1).tolist(), strict=True)
         return {diagnosis: target.states[index] for diagnosis, index in pairs}
+
+    @property
+    def decides_on_classes(self) -> bool:
+        """Whether the decision is a state of `class_variable`. It is not under a working diagnosis."""
+        return bool(self.classes) and not self.original_rule
 
     @cached_property
     def network_fingerprint(self) -> str:

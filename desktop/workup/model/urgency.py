@@ -37,7 +37,7 @@ def urgency_of(setup: Setup) -> tuple[str, ...]:
     Warnings on the first action, on the first two and so on state an order, whatever the names are.
     """
     target = setup.losses.sole_target
-    if not (setup.classes and target) or setup.original_rule:
+    if not (setup.decides_on_classes and target):
         return ()
     actions = setup.network[target].states
     watched = [set(one.condition.states) for one in setup.must_not_miss if one.condition.variable == target]

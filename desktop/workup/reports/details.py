@@ -97,8 +97,8 @@ def _unknown(report: Report) -> Section:
     blocks: list[Block] = [Text(sentence) for sentence in (*open_tests(case), *ruled_out_sentences(case))]
     idle = {test.name for test in assessment.tests if not test.has_bearing} if assessment else set()
     groups = _not_done(case, case.setup.tests, idle)
-    if cut := assessment is not None and any(len(labels) > _MOST_NOT_DONE for labels in groups.values()):
-        assert assessment
+    cut = assessment and any(len(labels) > _MOST_NOT_DONE for labels in groups.values())
+    if assessment and cut:
         ranks = {test.name: rank for rank, test in enumerate(assessment.tests)}
         groups = _not_done(case, sorted(case.setup.tests, key=lambda t: ranks.get(t.name, len(ranks))), idle)
     if groups:

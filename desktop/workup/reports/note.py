@@ -3,7 +3,6 @@
 from datetime import datetime
 from itertools import groupby
 
-from workup.advice.criteria import has_many_diagnoses
 from workup.casework.case import Case
 from workup.model import about
 from workup.model.conditions import Condition
@@ -43,7 +42,7 @@ def _chances(standing: Standing) -> str:
         span = f" (range {span_text(setup, spans[condition])})" if condition in spans else ""
         return f"{condition_label(setup, condition)} {chance(condition)}{span}"
 
-    if not setup.original_rule and (setup.classes or (has_many_diagnoses(setup) and not spans)):
+    if not setup.original_rule and (setup.classes or (setup.has_many_diagnoses and not spans)):
         return f"Differential: {differential_text(current, _MOST_DIAGNOSES, '; ')}."
     focus = current.query_condition
     possible = (one for one in setup.weighed if one != focus and current.probabilities[one] > 0)

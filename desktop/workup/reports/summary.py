@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import PLAN, RANKINGS, has_many_diagnoses
+from workup.advice.criteria import PLAN, RANKINGS
 from workup.advice.ranking import ScoredTest
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
@@ -161,7 +161,7 @@ def _answers(standing: Standing) -> Section:
         blocks.append(Text(" ".join(adjusted)))
     if utilities := advice.utilities_sentence(current):
         blocks.append(Text(f"{utilities}."))
-    elif setup.classes or (has_many_diagnoses(setup) and not setup.original_rule):
+    elif setup.classes or (setup.has_many_diagnoses and not setup.original_rule):
         blocks.append(Text(f"Differential: {differential_text(current, _CONDITIONS_SHOWN)}."))
         if classes := classes_text(current, _CONDITIONS_SHOWN):
             blocks.append(Text(f"In all: {classes}."))

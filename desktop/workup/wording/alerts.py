@@ -112,7 +112,7 @@ def most_likely(current: CurrentDecision, classes: Condition) -> str:
 
 
 def _is_of_classes(setup: Setup, condition: Condition) -> bool:
-    return bool(setup.classes) and not setup.original_rule and condition.variable == setup.losses.sole_target
+    return setup.decides_on_classes and condition.variable == setup.losses.sole_target
 
 
 def _likeliest(current: CurrentDecision, classes: Condition) -> str | None:

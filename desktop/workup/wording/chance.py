@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import has_many_diagnoses
 from workup.advice.decision import CurrentDecision
 from workup.advice.intervals import Estimate
 from workup.advice.stop_rules import reaches
@@ -131,7 +130,7 @@ def _figure(assessment: Assessment, said: Instruction) -> str:
         not case.remaining or (assessment.lacks_a_test and not undecided and _is_high(sdp, case.setup))
     ):
         return ""  # a high count over the tests that are left would only reassure
-    if doubt(assessment) or (assessment.current.tied and has_many_diagnoses(case.setup)):
+    if doubt(assessment) or (assessment.current.tied and case.setup.has_many_diagnoses):
         return ""  # the count would reassure, or be about an arbitrary one of the tied diagnoses
     tests = [sdp_tests(case)] * bool(case.remaining) + [the_unavailable(case)] * bool(lower)
     own = "the model's " * (said.by == "guideline")

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workup.advice.criteria import has_many_diagnoses
 from workup.advice.decision import CurrentDecision
 from workup.casework.case import Case
 from workup.model.conditions import Condition
@@ -83,7 +82,7 @@ def short_list(current: CurrentDecision, most: int) -> ShortList:
     if len(top) > most:
         # Of diagnoses that tie at the cut, any choice would suggest an order that is not there.
         cut = top.pop()[1] * (1 + TIE)
-        top = [pair for pair in top if pair[1] > cut] if has_many_diagnoses(current.case.setup) else top
+        top = [pair for pair in top if pair[1] > cut] if current.case.setup.has_many_diagnoses else top
     top = top[:1] + [pair for pair in top[1:] if pair[1] > 0]
     kept = dict([*top[:2], *warned_diagnoses(current).items(), *top[2:]])
     rows = ranked(current, islice(kept.items(), most))
@@ -113,7 +112,7 @@ def differential_text(current: CurrentDecision, most: int, separator: str = " ·
 def classes_text(current: CurrentDecision, most: int) -> str:
     """The likeliest actions or units, as in "GP 70% · Emergency 21%". Empty if the model gives none."""
     setup = current.case.setup
-    if not setup.classes or setup.original_rule:
+    if not setup.decides_on_classes:
         return ""
     rows = ranked(current, ((one, current.probabilities[one]) for one in setup.weighed))[:most]
     return " · ".join(

@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 from workup.advice.alerts import alerts, is_acted_on
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import has_many_diagnoses
 from workup.advice.decision import CurrentDecision
 from workup.advice.next_step import InstructionKind, NextStep, guideline_next_step, model_step
 from workup.advice.objective import within
@@ -212,13 +211,12 @@ def _for_now(current: CurrentDecision, but: str = "that is not settled") -> str:
 
 
 def _leads_weakly(current: CurrentDecision) -> bool:
-    return has_many_diagnoses(current.case.setup) and chance_of_decision(current) < _LEANING_FROM
+    return current.case.setup.has_many_diagnoses and chance_of_decision(current) < _LEANING_FROM
 
 
 def _leans_too_low(current: CurrentDecision) -> bool:
     """Whether the leaning is to an action, such as self-care, that a standing warning forbids."""
-    setup = current.case.setup
-    by_action = bool(setup.classes) and not setup.original_rule
+    by_action = current.case.setup.decides_on_classes
     return by_action and not all(is_acted_on(current, alert) for alert in alerts(current))
 
 

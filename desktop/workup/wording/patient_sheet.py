@@ -172,7 +172,7 @@ def _decided(
     label, tone = clipped(action_label(setup, action)), action_tone(setup, action)
     talk = "We will talk with you about what this means."
     hedged = f"Other causes are still possible. {talk}" if _in_doubt(current) else talk
-    if setup.classes and not setup.original_rule:  # the decision is an action or a unit, and not a cause
+    if setup.decides_on_classes:
         return f"The advice is: {label}", [hedged]
     if len(conditions) > 1 and isinstance(setup.rule, MostProbableRule | FaultsRule):
         # Without a floor, the rule names one of several faults even where all are improbable.

@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 
-from workup.advice.criteria import has_many_diagnoses
 from workup.advice.planning.branch_decisions import FutureEndings
 from workup.advice.planning.scenarios import ScenarioSet, results_of
 from workup.advice.stop_rules import Beliefs
@@ -136,7 +135,7 @@ class BeliefStateBatch:
     def _star(self) -> Star | None:
         """For a table of many diagnoses, exact posteriors are quicker than means over the scenarios."""
         preposterior = self.scenarios.preposterior
-        return preposterior.star if has_many_diagnoses(preposterior.setup) else None
+        return preposterior.star if preposterior.setup.has_many_diagnoses else None
 
     @cached_property
     def posteriors(self) -> Floats:

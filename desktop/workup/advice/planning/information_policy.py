@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workup.advice.criteria import has_many_diagnoses
 from workup.advice.objective import COST, HARM, Objective
 from workup.advice.planning.belief_states import exact_posteriors
 from workup.advice.planning.policies import best_or_lightest
@@ -175,7 +174,7 @@ class InformationPolicy:
 
 def information_policy(preposterior: Preposterior, objective: Objective) -> InformationPolicy | None:
     """None unless the diagnoses are many, and the tests independent given a few hidden variables."""
-    star = preposterior.star if has_many_diagnoses(objective.case.setup) else None
+    star = preposterior.star if objective.case.setup.has_many_diagnoses else None
     return InformationPolicy(objective, star) if star else None
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QObject, Qt
 
-from workup.advice.criteria import has_many_diagnoses
 from workup.casework.case import Case
 from workup.casework.timing import due, is_overdue, results_of
 from workup.gui.widgets.picker import matches
@@ -85,7 +84,7 @@ def rows_for(case: Case, query: str, opened: set[str], compact: bool = False) ->
         unknown += [_group_row(group, group, len(members), is_open), *(members if is_open else [])]
 
     spent = f" ({len(case.findings)}) · spent {amount(case.spent, setup.cost_unit)}"
-    hint = "Type the complaint above." if has_many_diagnoses(setup) else "Click a result to enter it."
+    hint = "Type the complaint above." if setup.has_many_diagnoses else "Click a result to enter it."
     none_yet = [] if query else [FindingRow(RowKind.HINT, f"None yet. {hint}")]
     rows = [
         *_section("Findings" if compact else f"Findings{spent}", known or none_yet),

@@ -4,7 +4,6 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QListView, QSizePolicy
 
-from workup.advice.criteria import has_many_diagnoses
 from workup.casework.case import Case
 from workup.charts.chart import FocusRing
 from workup.gui.cards.finding_painting import RETRACT_WIDTH, RowPainter
@@ -80,7 +79,7 @@ class FindingsCard(Card):
             self.name.setCursorPosition(0)
         self.name.setPlaceholderText("Name or bed" if counted_as(case.setup) == "people" else "Name the case")
         self.title.say(case.setup.title)
-        at_the_start = has_many_diagnoses(case.setup) and not case.findings
+        at_the_start = case.setup.has_many_diagnoses and not case.findings
         self.search.setPlaceholderText("Start with the complaint…" if at_the_start else _ADD)
         self.note.show_text(case.notes)
         self._show_note()

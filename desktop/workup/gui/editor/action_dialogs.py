@@ -13,9 +13,9 @@ from workup.gui.widgets.layouts import row
 from workup.gui.widgets.picker import matches
 from workup.gui.widgets.text import label
 from workup.learning.recipe import Built
-from workup.learning.urgency import by_urgency
 from workup.model.errors import InvalidSetup
 from workup.model.setup import Setup
+from workup.model.urgency import urgency_of
 
 _ACTION = 1
 _ON_ACTIONS = (
@@ -61,7 +61,7 @@ class PricesDialog(FormDialog):
         explanation = "The decision is then the action whose mistakes cost least on average."
         super().__init__(parent, "Price the mistakes", explanation, "Done")
         self._adopt, self.prices = adopt, Prices()
-        self._built = Built(setup, urgency=by_urgency(setup.losses.actions))
+        self._built = Built(setup, urgency=urgency_of(setup))
         self.prices.ask_for(self._built)
         self.prices.changed.connect(lambda: self.prices.applied_to(self._built))
         self.prices.applied_to(self._built)

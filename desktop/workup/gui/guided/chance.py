@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from workup.advice.criteria import has_many_diagnoses
 from workup.advice.decision import CurrentDecision
 from workup.advice.evolution import Step
 from workup.advice.uncertainty.ranges import ModelUncertainty, has_sample_sizes
@@ -181,7 +180,7 @@ class ChanceCard(Card):
             if arrived or advice.problem:
                 part.setVisible(bool(arrived))
         self._rest_dimmer.dim(not current)
-        if current and not current.case.findings and has_many_diagnoses(current.case.setup):
+        if current and not current.case.findings and current.case.setup.has_many_diagnoses:
             self._bottom.hide()  # it would show only a heap of names near 0%
 
     def _show_chance(self, current: CurrentDecision) -> None:

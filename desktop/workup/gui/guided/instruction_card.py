@@ -8,7 +8,6 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QApplication, QMenu, QPushButton
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import has_many_diagnoses
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.explaining.explanation import explain
 from workup.advice.next_step import model_step
@@ -152,7 +151,7 @@ class InstructionCard(Card):
         elif variable and not variable.checklist and (test := case.setup.tests_by_name.get(variable.name)):
             question = test.question * (unasked(test.question) != unasked(variable.label))
         setup, entry = case.setup, self.entry
-        many = not setup.original_rule and (setup.classes or has_many_diagnoses(setup))
+        many = not setup.original_rule and (setup.classes or setup.has_many_diagnoses)
         leaders = _LEADERS if many else 0
         if entry and entry.variable is variable and (entry.question, entry.leaders) == (question, leaders):
             return
