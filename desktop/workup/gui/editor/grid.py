@@ -1,6 +1,5 @@
 """An editable table that takes cells pasted from a spreadsheet."""
 
-import csv
 from collections.abc import Callable, Sequence
 from itertools import count, filterfalse
 from typing import TypeVar
@@ -9,8 +8,9 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from workup.editing.sheet_cells import pasted_cells
 from workup.gui.widgets.text_table import style_table
-from workup.model.errors import InvalidSetup
+from workup.model.errors import InvalidSetup, WorkupError
 from workup.tables.numbers import UnreadableNumber
 
 Value = TypeVar("Value")
@@ -88,10 +88,14 @@ class Grid(QTableWidget):
 
     def paste(self, text: str) -> None:
         """From the current cell down. Rows that start with the names in the first column go to those rows."""
-        pasted = list(csv.reader(text.rstrip("\r\n").splitlines(), delimiter="\t"))
+        try:
+            pasted = pasted_cells(text)
+        except WorkupError as error:
+            self.refused.emit(str(error))
+            return
         shown = [row for row in range(self.rowCount()) if not self.isRowHidden(row)]
-        by_name = {self.text(row, 0).casefold(): row for row in range(self.rowCount())}
-        names = [cells[0].strip() for cells in pasted if len(cells) > 1]
+        by_name = {" ".join(self.text(row, 0).casefold().split()): row for row in range(self.rowCount())}
+        names = [cells[0] for cells in pasted if len(cells) > 1]
         first = self.currentColumn()
         if (
             len(names) == len(pasted)
@@ -106,11 +110,9 @@ class Grid(QTableWidget):
         else:
             rows = [row for row in shown if row >= self.currentRow()]
         cells = {
-            (row, column): value.strip()
+            (row, column): value
             for row, values in zip(rows, pasted, strict=False)
-            for column, value in zip(
-                filterfalse(self.isColumnHidden, count(first)), values or [""], strict=False
-            )
+            for column, value in zip(filterfalse(self.isColumnHidden, count(first)), values, strict=False)
         }
         if len(pasted) > len(rows) or not all(self._editable(*place) for place in cells):
             self.refused.emit(
