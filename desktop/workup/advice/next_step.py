@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from workup.advice.alerts import Alert, NoTest, alerts
+from workup.advice.alerts import Alert, NoTest, alerts, is_acted_on
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.guideline import GuidelineStep
-from workup.model.rules import FaultsRule, ThresholdRule
+from workup.model.rules import ThresholdRule
 
 InstructionKind = Literal["test", "wait", "decide", "escalate"]
 
@@ -31,7 +31,7 @@ def model_step(assessment: Assessment) -> NextStep:
     if test := assessment.recommended_test or _missing_finding(assessment):
         return _get_result(assessment.case, test)
     current, case = assessment.current, assessment.case
-    open_alerts = [alert for alert in alerts(current) if not _acts_on(current, alert)]
+    open_alerts = [alert for alert in alerts(current) if not is_acted_on(current, alert)]
     for alert in open_alerts:
         if alert.test and alert.test.affordable and alert.test.clears:
             return NextStep("test", (alert.test.name,), alert=alert)
@@ -81,18 +81,3 @@ def _is_settled(assessment: Assessment) -> bool:
     if stopping.reason is StopReason.NO_TESTS_LEFT and rule == "posterior":
         return assessment.case.setup.has_middle_zone or bool(stopping.posterior_past_level)
     return stopping.reason is not StopReason.UNLIKELY_TO_SETTLE
-
-
-def _acts_on(current: CurrentDecision, alert: Alert) -> bool:
-    """Whether the decision is the one that this condition calls for."""
-    setup, condition = current.case.setup, alert.condition
-    if isinstance(setup.rule, FaultsRule):
-        return current.decision == condition.variable
-    losses = setup.losses
-    if condition.variable != losses.sole_target:
-        return False
-    suits, among = losses.tied(losses.matrix)[current.action], condition.mask(setup.network)
-    if isinstance(setup.rule, ThresholdRule):
-        # A low zone suits every state outside the rule's condition, and does nothing about any of them.
-        suits = suits & setup.rule.condition.mask(setup.network)
-    return bool((suits & among).any() and not (suits & ~among).all())
