@@ -20,8 +20,8 @@ def embolism(budget):
     return workup.open_case("example:pulmonary-embolism").with_stop(budget=budget)
 
 
-def sampled_plan(case):
-    return make_plan(Preposterior(decide(case)), 8000, 0, PlanMethod.SAMPLED_ROLLOUT).completed()
+def sampled_plan(case, seed=0):
+    return make_plan(Preposterior(decide(case)), 8000, seed, PlanMethod.SAMPLED_ROLLOUT).completed()
 
 
 def test_the_d_dimer_is_bought_only_where_it_can_rule_out():
@@ -84,7 +84,8 @@ def needing():
 def test_a_test_whose_need_fails_leaves_the_futures_inside_a_plan():
     assert followed(needing(), "plan")["cost"] == pytest.approx(1 + 0.1 * 10)
     assert workup.assess(needing(), "plan").plan.value.value == pytest.approx(2)
-    assert sampled_plan(needing()).value.value == pytest.approx(2, rel=0.05)
+    totals = [sampled_plan(needing(), seed).value.value for seed in range(10)]
+    assert sum(totals) / len(totals) == pytest.approx(2, rel=0.025)
 
 
 def test_a_test_whose_prerequisite_is_unavailable_leaves_the_futures():

@@ -57,7 +57,7 @@ def group_sentence(assessment: Assessment) -> str:
     if assessment.case.over is not None:
         none = "None of the chosen tests tells"
     else:
-        none = _NONE_TELLS if assessment.tests else "No test is left to tell"
+        none = _NONE_TELLS if assessment.case.remaining else "No test is left to tell"
     return f"{none} these apart: {listed(named)}."
 
 

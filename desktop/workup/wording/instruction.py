@@ -234,7 +234,7 @@ def _grounds(assessment: Assessment, step: NextStep) -> str:
         standing = f"The {chance_phrase(current)}. " * (
             bool(setup.classes) and not more_likely_wrong(current)
         )
-        whole = sum(rivals(assessment).values()) > 1 - TIE or not assessment.tests
+        whole = sum(rivals(assessment).values()) > 1 - TIE or not assessment.case.remaining
         return f"{standing}{group} {ending * (not whole)}".rstrip()
     if step.kind == "decide":
         chance = f"The {chance_phrase(current)}{most_likely(current, current.query_condition)}."
