@@ -7,11 +7,18 @@ import pytest
 
 import workup
 from diagnosis_tables import from_matrix, triage
+from workup.advice.criteria import CRITERIA
 from workup.advice.decision import decide
 from workup.advice.limits import LIMITS
+from workup.advice.method import listed_futures
+from workup.advice.planning import lookahead, replanning
 from workup.advice.planning.information_policy import information_policy
+from workup.advice.planning.lookahead import CandidateTests
 from workup.advice.planning.plan import make_plan
+from workup.advice.planning.policies import by_criterion
 from workup.advice.planning.posterior_search import PosteriorSearch
+from workup.advice.planning.scenarios import ScenarioSet
+from workup.advice.planning.search import grow
 from workup.advice.preposterior import Preposterior
 from workup.casework.case import Case
 from workup.model.network import Network, Variable
@@ -198,6 +205,47 @@ def test_a_large_fault_matrix_is_halved(stop, total):
 
 
 def test_futures_that_can_be_listed_but_are_too_many_to_plan_on_are_sampled():
-    plan = make_plan(Preposterior(decide(fault_matrix()), replace(LIMITS, rollout_ops=1000)), None, 0)
+    limits = replace(LIMITS, rollout_ops=1000, simulation_ops=1000)
+    plan = make_plan(Preposterior(decide(fault_matrix()), limits), None, 0)
     assert not plan.exact
     assert plan.value.value == pytest.approx(6, abs=0.1)
+
+
+def priced_faults(seed, stop, faults=70, tests=30):
+    rng = np.random.default_rng(seed)
+    chances = {f"T{i}": 1.0 * row for i, row in enumerate(rng.random((tests, faults)) < 0.3)}
+    case = from_matrix([f"d{i}" for i in range(faults)], chances, rng.dirichlet([1] * faults), stop=stop)
+    return Case(replace(case.setup, tests=tuple(Test(name, rng.uniform(1, 10)) for name in chances)))
+
+
+@pytest.mark.parametrize("stop", [{"sdp": 0.95}, by_value(200)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_large_fault_matrix_has_an_exact_plan_that_no_criterion_beats(seed, stop):
+    case = priced_faults(seed, stop)
+    plan = make_plan(preposterior := Preposterior(decide(case)), None, 0)
+    assert plan.exact
+    scenarios = ScenarioSet.of(preposterior, listed_futures(preposterior))
+    for name in CRITERIA:
+        assert plan.value.value <= grow(scenarios, CandidateTests(scenarios), by_criterion(name)).value + 1e-9
+
+
+def test_a_large_fault_matrix_is_simulated_as_its_plan_states(monkeypatch):
+    monkeypatch.setattr(replanning, "_OVERHEAD_OF_A_LARGE_TABLE", 2e7)  # fewer branches are planned again
+    case = priced_faults(3, by_value(30))
+    simulated = workup.simulate(case, criterion=["plan"]).to_dict()["policies"]["plan"]
+    assert simulated["exact"]
+    assert simulated["total"] == pytest.approx(workup.assess(case, "plan").plan.value.value)
+
+
+@pytest.mark.parametrize("stop", [{"sdp": 0.95}, by_value(200)])
+def test_eight_tests_are_planned_optimally_however_many_the_faults(stop):
+    assert make_plan(Preposterior(decide(priced_faults(0, stop, 300, 8))), None, 0).optimal
+
+
+@pytest.mark.parametrize("name", CRITERIA)
+def test_leaving_out_a_nodes_impossible_diagnoses_changes_no_criterion(name, monkeypatch):
+    preposterior = Preposterior(decide(priced_faults(4, {"sdp": 0.95})))
+    scenarios = ScenarioSet.of(preposterior, listed_futures(preposterior))
+    narrowed = grow(scenarios, CandidateTests(scenarios), by_criterion(name))
+    monkeypatch.setattr(lookahead, "is_large_table", lambda _: False)
+    assert narrowed.uses == pytest.approx(grow(scenarios, CandidateTests(scenarios), by_criterion(name)).uses)

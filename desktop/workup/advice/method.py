@@ -78,8 +78,11 @@ def listed_futures(preposterior: Preposterior) -> Futures | None:
     whole = _held(preposterior) if _may_plan_on_all(preposterior) else _small_support(preposterior)
     if not whole or partial_results(preposterior, whole):
         return whole
-    quick = rollout_ops(preposterior, len(whole)) <= preposterior.limits.rollout_ops
-    return whole if quick and not is_large_table(preposterior) else None
+    ops, limits = rollout_ops(preposterior, len(whole)), preposterior.limits
+    # A fault matrix leaves few diagnoses in most nodes, so it is planned exactly wherever it is so simulated.
+    star = preposterior.star if is_large_table(preposterior) and preposterior.losses.zero_one else None
+    sparse = star is not None and len(whole) <= len(star.posterior)
+    return whole if ops <= (limits.simulation_ops if sparse else limits.rollout_ops) else None
 
 
 def _sure_to_be_too_many(preposterior: Preposterior) -> bool:

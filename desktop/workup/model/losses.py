@@ -54,7 +54,7 @@ class Losses:
         self.matrix: Floats = np.hstack(flat)
         largest = np.sum([table.max(axis=1) for table in flat], axis=0).max()
         smallest = np.sum([table.min(axis=1) for table in flat], axis=0).min()
-        self._zero_one = np.array_equal(self.matrix, 1 - np.eye(len(self.actions)))
+        self.zero_one = np.array_equal(self.matrix, 1 - np.eye(len(self.actions)))
         self.span = float(largest - smallest)
 
     @property
@@ -79,7 +79,7 @@ class Losses:
 
     def expected(self, beliefs: Floats) -> Floats:
         """Each action's expected loss, for one belief or for columns of them."""
-        if self._zero_one:
+        if self.zero_one:
             return np.asarray(beliefs.sum(axis=0) - beliefs)
         return thin_product(self.matrix, beliefs)
 

@@ -1,16 +1,18 @@
 """One step ahead of many nodes of a policy tree at once, counted over the scenarios in each."""
 
 import math
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workup.advice.method import is_large_table
 from workup.advice.planning.belief_states import BeliefStateBatch, given_going_on
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.stop_rules import Beliefs
 from workup.model.arrays import Flags, Floats, Indices, divided, pick
+from workup.model.losses import Losses, LossTerm
 
 _JOINT_RESULTS = 128
 """The most joint results of tests that are counted in one pass. In a small node, more would stay empty."""
@@ -25,6 +27,14 @@ class CandidateTests:
         self.starts = np.cumsum(sizes) - sizes
         self.outcomes = int(sizes.sum())
         self._sizes, self._results = sizes, scenarios.futures.results
+        self._beliefs = scenarios.futures.beliefs
+
+    @cached_property
+    def sparse_beliefs(self) -> Any:
+        """Shaped (scenarios, belief entries)."""
+        from scipy.sparse import csr_array  # slow to import, and small models never need it
+
+        return csr_array(self._beliefs.T)
 
     @cached_property
     def columns(self) -> Indices:
@@ -76,6 +86,11 @@ class BatchLookahead(Beliefs):
         self.scenarios = nodes.scenarios
         self.setup = nodes.scenarios.objective.case.setup
         self.losses = self.setup.losses
+
+    def narrowed(self) -> "BatchLookahead":
+        """The same for a criterion, but quicker where most diagnoses are ruled out in each node."""
+        applies = self.losses.zero_one and self.losses.sole_target and not self.losses.ties_to_last
+        return _Narrowed(self) if applies and is_large_table(self.scenarios.preposterior) else self
 
     def per_test(self, values: Floats) -> Floats:
         return np.add.reduceat(values, self.candidates.starts, axis=-1)
@@ -172,3 +187,39 @@ class BatchLookahead(Beliefs):
             cells, np.repeat(weights, len(self.candidates.tests)), rows * self.candidates.outcomes
         )
         return np.asarray(sums, dtype=float).reshape(rows, -1)
+
+
+class _Narrowed(BatchLookahead):
+    """Under the zero-one loss, where actions are diagnoses. Each node numbers its possible ones from 0."""
+
+    def __init__(self, whole: BatchLookahead) -> None:
+        super().__init__(whole.nodes, whole.candidates)
+        self.classes, self.probabilities = whole.classes, whole.probabilities
+        self._beliefs = self.candidates.sparse_beliefs[self.nodes.rows].tocoo()
+        possible = np.zeros((len(self.nodes), len(self.losses.actions)), dtype=bool)
+        possible[self.nodes.node[self._beliefs.row], self._beliefs.col] = True
+        self._places = np.cumsum(possible, axis=1) - 1
+        self.losses = _zero_one_loss(self.losses.scopes[0], max(2, int(self._places.max()) + 1))
+
+    @cached_property
+    def p_decision_and_result(self) -> Floats:
+        table, node, action = self.classes
+        alpha = np.zeros((len(self.losses.actions), *self.probabilities.shape))
+        alpha[self._places[node, action], node] = table
+        return alpha
+
+    @cached_property
+    def _joint(self) -> Floats:
+        nodes, beliefs, count = self.nodes, self._beliefs, len(self.losses.actions)
+        node = nodes.node[beliefs.row]
+        cells = self._places[node, beliefs.col] * len(nodes) + node, beliefs.row
+        masses = beliefs.data * nodes.weights[beliefs.row]
+        shows = np.zeros((len(nodes.rows), self.candidates.outcomes))
+        np.put_along_axis(shows, self.candidates.columns[nodes.rows], 1.0, axis=1)
+        joint = type(beliefs)((masses, cells), shape=(count * len(nodes), len(shows))) @ shows
+        return np.asarray(joint).reshape(count, len(nodes), -1)
+
+
+@lru_cache(maxsize=16)
+def _zero_one_loss(scope: tuple[str, ...], diagnoses: int) -> Losses:
+    return Losses([str(place) for place in range(diagnoses)], [LossTerm(scope, 1 - np.eye(diagnoses))])

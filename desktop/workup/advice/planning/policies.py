@@ -21,8 +21,9 @@ def by_criterion(name: str) -> Policy:
     def choose(ahead: BatchLookahead) -> Indices:
         relevant = ahead.scenarios.objective.relevant(ahead.nodes.states)[:, ahead.candidates.tests]
         best = ahead.allowed(relevant) & relevant
+        narrowed = ahead.narrowed()
         for criterion in (name, TIE_BREAK):
-            best = best_by_rate(CRITERIA[criterion].gains(ahead, ahead), ahead.burdens, best)
+            best = best_by_rate(CRITERIA[criterion].gains(narrowed, narrowed), ahead.burdens, best)
             if best.sum(axis=1).max() <= 1:
                 break
         return np.where(best.any(axis=1), best.argmax(axis=1), -1)

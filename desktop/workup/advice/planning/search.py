@@ -86,10 +86,9 @@ def best_exact_policy(
 
 
 def _greedy_policies(preposterior: Preposterior) -> list[Policy]:
-    if is_large_table(preposterior):
-        # These two need only the final decisions that occur in a node.
-        return [by_gain(gain) for gain in GAINS[:2]]
-    return [*map(by_gain, GAINS), *map(by_criterion, CRITERIA)]
+    # The first two gains need only the final decisions that occur in a node.
+    gains = GAINS[:2] if is_large_table(preposterior) else GAINS
+    return [*map(by_gain, gains), *map(by_criterion, CRITERIA)]
 
 
 def first_tests(scenarios: ScenarioSet, candidates: CandidateTests, favourites: Iterable[int]) -> list[int]:
