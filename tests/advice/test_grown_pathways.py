@@ -1,18 +1,27 @@
 """A pathway from a plan that is not exact is grown on, and then comes to what the plan states."""
 
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pytest
 
 import workup
+from diagnosis_tables import from_matrix
 from small_cases import case_of, sign, threshold
+from workup.advice.decision import decide
+from workup.advice.futures import sample_futures
 from workup.advice.limits import LIMITS
 from workup.advice.pathways import from_plan as growing
 from workup.advice.pathways.annotated import annotate
+from workup.advice.planning import continuation
+from workup.advice.preposterior import Preposterior
+from workup.advice.sdp.bounds import sdp_bounds
+from workup.inference.cancelling import followed_by
 from workup.model.network import Network, Variable
 from workup.model.roles import Test
 from workup.model.setup import StopRules
+from workup.wording.flowchart import plan_flowchart
 
 RULES = {
     "sdp": (threshold(0.5), StopRules(0.9)),
@@ -89,3 +98,41 @@ def test_a_mixture_of_many_patient_types_is_planned_on_exact_posteriors_whatever
     plan = workup.assess(case, "plan").plan
     assert plan.value == workup.assess(case, "plan", futures=700).plan.value
     assert total_of(annotate(case, growing.from_plan(plan))) == pytest.approx(plan.value.value, rel=0.03)
+
+
+@pytest.mark.parametrize("floor", [0, 0.02])
+def test_the_bounds_hold_the_exact_sdp_and_tell_most_states_from_the_level(floor):
+    rng = np.random.default_rng(1)
+    chances = {f"F{i}": row for i, row in enumerate(rng.choice([floor, 0.9, 1 - floor], (11, 10)))}
+    case = from_matrix([f"d{i}" for i in range(10)], chances, rng.dirichlet([2] * 10))
+    preposterior, told = Preposterior(decide(case)), []
+    tests, bounds = preposterior.relevant_tests, sdp_bounds(preposterior)
+    for future in sample_futures(preposterior, 30, rng).results.T.astype(int):
+        state = np.where(rng.random(len(tests)) < 0.4, future, -1)
+        found = {test: ("yes", "no")[i] for test, i in zip(tests, state, strict=True) if i >= 0}
+        now = workup.assess(case.observe_all(found))
+        (low,), (high,) = bounds.of(state[None], now.current.belief[:, None], np.array([now.current.action]))
+        assert low - 1e-9 <= now.to_dict()["sdp"]["value"] <= high + 1e-9
+        told.append(high < 0.95 or low >= 0.95)
+    assert np.mean(told) > 0.5
+
+
+def test_rare_ends_that_rest_on_few_futures_still_meet_the_level_on_average(monkeypatch):
+    monkeypatch.setattr(continuation, "_FUTURES_OF_ALL_CASES", 0)
+    case = many_signs("sdp")
+    whole = growing.planned_pathway(case)
+    ends = [end for end in annotate(case, whole).ends if not end.open_end]
+    shares = np.array([end.share for end in ends])
+    drawn = np.random.default_rng(0).choice(len(ends), 25, p=shares / shares.sum())
+    cases = (reduce(lambda one, step: one.observe(*step), whole.steps(ends[i].path), case) for i in drawn)
+    assert np.mean([workup.assess(one).to_dict()["sdp"]["value"] for one in cases]) > 0.9
+
+
+def test_only_a_whole_pathway_reports_progress_and_a_preview_grows_little():
+    assessment, shares = workup.assess(many_signs("posterior"), "plan"), []
+    with followed_by(shares.append):
+        assert len(list(plan_flowchart(assessment).annotated.root.walk())) <= 400
+        assert shares == []
+        growing.from_plan(assessment.plan)
+    assert shares == sorted(shares)
+    assert 0 < shares[-1] <= 1

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QMessageBox
@@ -5,6 +7,9 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 from gestures import command
 from workup.formats.pathway_file import read_pathway
 from workup.gui.driving import click, click_result, open_example, settle
+from workup.gui.model import open_pathways
+from workup.inference.cancelling import report_progress
+from workup.model.pathway import Pathway
 
 
 @pytest.fixture
@@ -152,3 +157,25 @@ def test_a_pathway_that_the_case_has_left_can_be_seen_without_the_case(window, e
     settle(window)
     assert edited.view.isVisible()
     assert edited.view.texts()[0] == "D-dimer · PE 26% · 100% of cases"
+
+
+def test_growing_the_plans_pathway_shows_its_progress_and_can_be_cancelled(window, page, qtbot, monkeypatch):
+    release = threading.Event()
+
+    def held(*_):
+        report_progress(0.5)
+        release.wait()
+        return Pathway()
+
+    for name in ("from_plan", "planned_pathway"):
+        monkeypatch.setattr(open_pathways, name, held)
+    try:
+        click(page.from_plan)
+        qtbot.waitUntil(lambda: page.progress.value() == page.progress.maximum() // 2)
+        assert page.progress.isVisible()
+        click(page.cancel)
+    finally:
+        release.set()
+    settle(window)
+    assert not any(one.planned_for for one in page.pathways.all)
+    assert not page.cancel.isVisible()

@@ -11,6 +11,7 @@ from itertools import count
 from workup.advice.assessment import Assessment
 from workup.advice.pathways.annotated import Annotated, PathwayNode, annotate
 from workup.advice.pathways.from_plan import from_plan
+from workup.inference.cancelling import followed_by
 
 _PREVIEW_NODES = 400
 """More than a tab or a page of a report has room for."""
@@ -139,7 +140,8 @@ def plan_flowchart(assessment: Assessment) -> Flowchart | None:
     plan = assessment.plan
     if plan is None or plan.tree.test is None:
         return None
-    return Flowchart(annotate(assessment.case, from_plan(plan, _PREVIEW_NODES, _PREVIEW_SHARE)))
+    with followed_by(lambda _: None):  # its progress is not that of the work that it is part of
+        return Flowchart(annotate(assessment.case, from_plan(plan, _PREVIEW_NODES, _PREVIEW_SHARE)))
 
 
 def _commonest_first(nodes: list[PathwayNode]) -> list[PathwayNode]:

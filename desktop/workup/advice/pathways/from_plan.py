@@ -14,7 +14,7 @@ from workup.advice.pathways.annotated import PathwayNode, annotate
 from workup.advice.planning.continuation import UNPLANNED
 from workup.advice.planning.plan import Branch, Plan
 from workup.casework.case import Case
-from workup.inference.cancelling import checkpoint
+from workup.inference.cancelling import checkpoint, report_progress
 from workup.model.arrays import Indices
 from workup.model.errors import TooLarge
 from workup.model.pathway import MOST_NODES, MOST_TESTS_ON_A_PATH, Pathway
@@ -23,8 +23,10 @@ MAY_STAY_OPEN = 0.01
 """A sampled plan's pathway grows until a smaller share of the cases is left open."""
 _MOST_DRAWN = 2000
 _NEGLIGIBLE = 1e-9
-_ALIKE, _MOST_AT_ONCE = 8, 256
-"""Nodes are looked below together if their shares are within this factor, and up to this many."""
+_FALL = 2
+"""For the progress shown: halving the open share takes about 2 to this power times the nodes."""
+_ALIKE, _FEWEST_AT_ONCE, _MOST_AT_ONCE = 3, 16, 512
+"""Nodes are looked below together if their shares are within this factor. Near the limit, fewer are."""
 
 
 def planned_pathway(case: Case, most_nodes: int = MOST_NODES, drawn: bool = False) -> Pathway:
@@ -86,6 +88,9 @@ class _Growth:
         self._open = [self._beyond.takes_over(level) for level in plan.tree.tree.levels if self._beyond]
         self._least_share, self._enough = least_share, _may_stay_open(plan) if self._beyond else -1.0
         self._states = [self._objective.case.setup.network[test].states for test in self._objective.tests]
+        self._unseen: list[tuple[float, int, _Node]] = []
+        """A heap of the nodes with a test that have not been looked below, whether kept yet or not."""
+        self._made = 0
 
     def pathway(self, most_nodes: int) -> Pathway:
         root, ticket = _Node(self._objective.start[0].astype(np.int16), 1.0, 0, self._root), count()
@@ -100,10 +105,12 @@ class _Growth:
             node = waiting[0][2]
             if (nodes := nodes + len(node.chances)) > most_nodes and kept:
                 break
-            if node.below is None:
-                if self._beyond and self._beyond.ops > LIMITS.pathway_ops:
-                    break
-                self._look_below(self._with_like_shares(waiting, most_nodes - nodes))
+            if node.below is None and self._beyond and self._beyond.ops > LIMITS.pathway_ops:
+                break
+            if node.below is None and self._beyond:
+                report_progress(max(nodes / most_nodes, min(1.0, self._enough / left) ** _FALL))
+            while node.below is None:
+                self._look_below(self._likeliest_unseen(most_nodes) if self._beyond else [node])
             heapq.heappop(waiting)
             kept.add(node)
             left -= node.share
@@ -120,13 +127,12 @@ class _Growth:
 
         return copied(root)
 
-    def _with_like_shares(self, waiting: list[tuple[float, int, _Node]], room: int) -> list[_Node]:
-        """The likeliest waiting node, and the next ones that have not been looked below either."""
-        least, most = -waiting[0][0] / _ALIKE, min(_MOST_AT_ONCE, 1 + max(room, 0) // 4)
-        if not self._beyond:
-            return [waiting[0][2]]
-        found = (node for _, _, node in heapq.nsmallest(2 * most, waiting) if node.below is None)
-        return [node for node in found if node.share >= least][:most]
+    def _likeliest_unseen(self, most_nodes: int) -> list[_Node]:
+        least, nodes = -self._unseen[0][0] / _ALIKE, list[_Node]()
+        most = min(max((most_nodes - self._made) // 4, _FEWEST_AT_ONCE), _MOST_AT_ONCE)
+        while self._unseen and -self._unseen[0][0] >= least and len(nodes) < most:
+            nodes.append(heapq.heappop(self._unseen)[2])
+        return nodes
 
     def _look_below(self, nodes: list[_Node]) -> None:
         checkpoint()
@@ -153,9 +159,17 @@ class _Growth:
         for start in range(0, len(nodes), self._beyond.at_once):
             part = nodes[start : start + self._beyond.at_once]
             planned = np.array([_test_at(node.branch) if node.branch else UNPLANNED for node in part])
-            tests, chances = self._beyond.next_tests(np.array([node.results for node in part]), planned)
+            states, shares = (
+                np.array([node.results for node in part]),
+                np.array([node.share for node in part]),
+            )
+            tests, chances = self._beyond.next_tests(states, planned, shares)
             for place, own in zip(np.flatnonzero(tests >= 0).tolist(), chances, strict=True):
                 part[place].test, part[place].chances = int(tests[place]), own.tolist()
+        for number, node in enumerate(nodes, self._made):
+            if node.test >= 0 and node.depth < MOST_TESTS_ON_A_PATH:
+                heapq.heappush(self._unseen, (-node.share, number, node))
+        self._made += len(nodes)
 
     def _copy_branch(self, node: _Node) -> None:
         if node.branch and node.branch.test:

@@ -33,6 +33,8 @@ class ExactStep:
     """As `PartialPosteriors.expectations`."""
     informed: InformationPolicy | None = None
     """Where there is one, it gives the gains and says where to go on, since four rivals are then too few."""
+    hub_is_target: bool = False
+    """Whether `beliefs` are the posteriors that `informed` works on."""
 
     @classmethod
     def now(cls, preposterior: Preposterior, objective: Objective) -> "ExactStep":
@@ -53,7 +55,8 @@ class ExactStep:
         gap plus all tests' variances. That is the test's part in Cantelli's bound on the rival overtaking.
         """
         if self.informed:
-            gains = self.informed.gains(self.informed.posteriors(self.states))
+            posteriors = self.beliefs.T if self.hub_is_target else self.informed.posteriors(self.states)
+            gains = self.informed.gains(posteriors)
             return np.where(self.states == NOT_DONE, gains, 0.0)
         gaps, sums = self._gaps
         moved = (sums - gaps[..., None] * self.probabilities) ** 2

@@ -1,8 +1,9 @@
 """The policy beyond a plan's tree, for many states at once. A plan's total and its pathway both follow it.
 
-Posteriors are exact, and an SDP comes from futures sampled afresh in that state, as many as it takes to tell
-whether the stop rule holds. The base policy picks the tests, but it cannot see which result would end the
-testing. So near the SDP's level, the test that removes the most Gini impurity of the final decision is done.
+Posteriors are exact. Unless exact bounds tell whether the stop rule holds, an SDP comes from futures sampled
+afresh in that state, as many as it takes. The base policy picks the tests, but it cannot see which result
+would end the testing. So near the SDP's level, the test that removes the most Gini impurity of the final
+decision is done.
 """
 
 from dataclasses import replace
@@ -16,9 +17,12 @@ from workup.advice.planning.information_policy import WORTH_GOING_ON, Informatio
 from workup.advice.planning.policies import gini
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.tree import Level
-from workup.advice.stop_rules import CLEAR_FUTURES, Beliefs, BeliefStates
+from workup.advice.sdp.bounds import sdp_bounds
+from workup.advice.stop_rules import CLEAR_FUTURES, Beliefs, BeliefStates, SdpRule
 from workup.inference.cancelling import checkpoint
-from workup.inference.partial_results import PartialPosteriors
+from workup.inference.categorical import CategoricalSampler
+from workup.inference.partial_results import NOT_DONE, PartialPosteriors
+from workup.inference.star_futures import StarFutures
 from workup.model.arrays import Flags, Floats, Indices, divided
 from workup.model.setup import Setup
 
@@ -28,6 +32,8 @@ UNPLANNED = -2
 _LOOKS = (32, 256, CLEAR_FUTURES)
 _WORTH_A_LOOK = 1600
 """Drawing fewer futures than this takes hardly less time, so a look that is smaller in all is skipped."""
+_FUTURES_OF_ALL_CASES, _FEWEST_IF_RARE = 5_000_000, 64
+"""A pathway's node gets at most its share of the first number of futures, or the second if that is more."""
 _NEAR = 5
 """For `StopRule.near`. Further from the level, the Gini policy gains nothing over the base policy."""
 _TO_CHOOSE = 768
@@ -61,6 +67,12 @@ class _SampledStates(Beliefs):
         """How many futures it would take, for each one drawn, to do as well without the control variate."""
         self._sums = np.zeros((5, len(rows)))
         self._batches: list[tuple[Indices, Indices, Floats]] = []
+        self.bound(np.zeros(len(rows)), np.ones(len(rows)))
+
+    def bound(self, low: Floats, high: Floats) -> None:
+        """Keeps the SDP between exact bounds, with or without futures."""
+        self._low, self._high = low, high
+        self.sdp: Floats = (low + high) / 2
 
     @property
     def drawn(self) -> Indices:
@@ -82,7 +94,8 @@ class _SampledStates(Beliefs):
         self.slope: Floats = xy / xx
         """How the chance of a change rises with the doubt."""
         least = np.minimum(changes, 0.1) / counts
-        self.sdp: Floats = 1 - np.clip((changes - self.slope * shifts) / counts * (changes > 0), least, 1)
+        changing = np.clip((changes - self.slope * shifts) / counts * (changes > 0), least, 1)
+        self.sdp = np.clip(1 - changing, self._low, self._high)
         self.efficiency = yy / np.clip(yy - self.slope * xy + 1, 1, yy)
 
     def after_outcomes(self, step: ExactStep, wanted: Flags) -> tuple[Floats, Floats]:
@@ -121,8 +134,11 @@ class BeyondTheTree(Protocol):
 
     def takes_over(self, level: Level) -> Flags: ...
 
-    def next_tests(self, states: Indices, planned: Indices) -> tuple[Indices, list[Floats]]:
-        """`planned`, with a test or −1 in place of `UNPLANNED`; and for each test its results' chances."""
+    def next_tests(self, states: Indices, planned: Indices, shares: Floats) -> tuple[Indices, list[Floats]]:
+        """`planned`, with a test or −1 in place of `UNPLANNED`; and for each test its results' chances.
+
+        `shares` says how many of the cases reach each state.
+        """
 
 
 class InformedContinuation:
@@ -137,7 +153,7 @@ class InformedContinuation:
     def takes_over(self, level: Level) -> Flags:
         return level.unfinished
 
-    def next_tests(self, states: Indices, planned: Indices) -> tuple[Indices, list[Floats]]:
+    def next_tests(self, states: Indices, planned: Indices, shares: Floats) -> tuple[Indices, list[Floats]]:
         self.ops += len(states) * self._ops_each
         chosen, promise = self._policy.choice_in(states)
         tests = np.where(planned == UNPLANNED, np.where(promise >= WORTH_GOING_ON, chosen, -1), planned)
@@ -165,6 +181,10 @@ class Continuation:
         self._scenarios, self._objective, self._rng = scenarios, scenarios.objective, rng
         self._solver = scenarios.preposterior.partial_solver
         self._informed = information_policy(scenarios.preposterior, self._objective)
+        star = scenarios.preposterior.star
+        self._hub_is_target = star is not None and star.entries is None
+        applies = self._informed and isinstance(scenarios.rule, SdpRule) and not self._objective.needs
+        self._bounds = sdp_bounds(scenarios.preposterior) if applies else None
         self.ops = 0
         self.at_once = self._solver.at_once
 
@@ -172,8 +192,11 @@ class Continuation:
         """Where stopping is optional, at every end: a longer plan than the sample could hold may pay."""
         return np.asarray(level.unclear | ((level.tests < 0) & self._objective.rule.optional))
 
-    def next_tests(self, states: Indices, planned: Indices) -> tuple[Indices, list[Floats]]:
-        tests, step = self._steps(states, planned == UNPLANNED)
+    def next_tests(self, states: Indices, planned: Indices, shares: Floats) -> tuple[Indices, list[Floats]]:
+        # Under the rule `posterior`, a small sample would miss the rare future that crosses, and give up.
+        fewest = _FEWEST_IF_RARE if isinstance(self._scenarios.rule, SdpRule) else CLEAR_FUTURES
+        most = np.clip(shares * _FUTURES_OF_ALL_CASES, fewest, CLEAR_FUTURES).astype(np.intp)
+        tests, step = self._steps(states, planned == UNPLANNED, most)
         tests, starts = np.where(planned == UNPLANNED, tests, planned), self._solver.starts
         rows = zip(step.probabilities[tests >= 0], tests[tests >= 0], strict=True)
         return tests, [chances[starts[test] : starts[test + 1]] for chances, test in rows]
@@ -196,21 +219,22 @@ class Continuation:
             going = np.array(still, dtype=np.intp)
         return ends
 
-    def _steps(self, states: Indices, wanted: Flags) -> tuple[Indices, ExactStep]:
-        """The next test in each state that is `wanted`; −1 where the work-up ends."""
+    def _steps(
+        self, states: Indices, wanted: Flags, most: Indices | int = CLEAR_FUTURES
+    ) -> tuple[Indices, ExactStep]:
+        """The next test in each state that is `wanted`, from at `most` so many futures; −1 where it ends."""
         checkpoint()
         self.ops += len(states) * self._solver.ops_given * _PASSES
         ahead, rule = self._solver.given(states), self._scenarios.rule
-        step = ExactStep(
-            self._objective, states, ahead.beliefs, ahead.probabilities, ahead.expectations, self._informed
-        )
+        figures = ahead.beliefs, ahead.probabilities, ahead.expectations
+        step = ExactStep(self._objective, states, *figures, self._informed, self._hub_is_target)
         near = np.asarray(False)
         if wanted.any() and rule.optional:
             wanted = wanted & step.worth_going_on()
         elif wanted.any():
-            seen = self._sampled_states(ahead, states, wanted)
+            seen = self._sampled_states(ahead, states, wanted, most)
             wanted = wanted & ~rule.holds(seen)
-            near = wanted & self._near(seen)
+            near = wanted & self._near(seen) & (most > _FEWEST_IF_RARE)
         tests = np.full(len(states), -1)
         if (far := wanted & ~near).any():
             tests[far] = step.choose()[far]
@@ -230,28 +254,43 @@ class Continuation:
         before = gini(step.per_test(step.probabilities * changes))
         return before - step.per_test(step.probabilities * left)
 
-    def _sampled_states(self, ahead: PartialPosteriors, states: Indices, asked: Flags) -> _SampledStates:
+    def _sampled_states(
+        self, ahead: PartialPosteriors, states: Indices, asked: Flags, most: Indices | int
+    ) -> _SampledStates:
         rule, seen = self._scenarios.rule, _SampledStates(self._objective.case.setup, ahead.beliefs)
         preposterior, tests = self._scenarios.preposterior, len(self._objective.tests)
         unclear, at_once = asked & ~rule.crossed(seen), max(1, _RESULTS_AT_ONCE // tests)
+        if self._bounds:
+            low, high = (_Predicted(sdp) for sdp in self._bounds.of(states, ahead.beliefs, seen.actions))
+            seen.bound(low.sdp, high.sdp)
+            unclear &= rule.holds(cast(BeliefStates, low)) != rule.holds(cast(BeliefStates, high))
         needed = np.asarray(CLEAR_FUTURES)
         for look in _LOOKS:
             if not unclear.any():
                 break
             # With the control variate, fewer futures can be worth as many as are needed.
-            sizes = np.minimum(look, np.ceil(needed / seen.efficiency)).astype(np.intp)
+            sizes = np.minimum(np.minimum(look, most), np.ceil(needed / seen.efficiency)).astype(np.intp)
             if look < _LOOKS[-1] and _LOOKS[_LOOKS.index(look) + 1] * unclear.sum() <= _WORTH_A_LOOK:
                 continue
             wanted = np.repeat(np.arange(len(states)), np.maximum(sizes - seen.drawn, 1) * unclear)
             self.ops += len(wanted) * (preposterior.solver.ops + _OPS_PER_RESULT * tests)
             for part in np.split(wanted, range(at_once, len(wanted), at_once)):
-                futures = solve(preposterior, ahead.sample(part, self._rng), np.ones(len(part)))
+                futures = solve(preposterior, self._draw(ahead, states, part), np.ones(len(part)))
                 finals = replace(self._scenarios, futures=futures).finals
                 actions, crossed = finals.at(np.arange(len(part)), part, states)
                 seen.add(part, futures, actions)
                 seen.can_cross[part[crossed]] = True
             worth = np.maximum(seen.drawn * seen.efficiency, 1).astype(np.intp)
-            choosing = self._near(seen) & ~rule.holds(seen) & (worth < _TO_CHOOSE)
+            choosing = self._near(seen) & ~rule.holds(seen) & (worth < _TO_CHOOSE) & (most > _FEWEST_IF_RARE)
             needed = np.where(close := rule.unclear(seen, worth), CLEAR_FUTURES, _TO_CHOOSE)
-            unclear &= (close | choosing) & ~seen.can_cross
+            unclear &= (close | choosing) & ~seen.can_cross & (seen.drawn < most)
         return seen
+
+    def _draw(self, ahead: PartialPosteriors, states: Indices, wanted: Indices) -> Indices:
+        """As `PartialPosteriors.sample`. A star whose hub is the target has a quicker way."""
+        solver = self._scenarios.preposterior.solver
+        if not (isinstance(solver, StarFutures) and self._hub_is_target):
+            return ahead.sample(wanted, self._rng)
+        results = solver.sample(CategoricalSampler(ahead.beliefs).sample(wanted, self._rng), self._rng)
+        np.copyto(results.T, states.astype(results.dtype)[wanted], where=(states != NOT_DONE)[wanted])
+        return results

@@ -51,6 +51,8 @@ class OpenPathway:
 class OpenPathways(QObject):
     changed = Signal()
     told = Signal(str, str)
+    progressed = Signal(float)
+    """How far the plan's pathway has grown, from 0 to 1."""
 
     def __init__(self, window: QWidget, controller: Controller) -> None:
         super().__init__(window)
@@ -137,8 +139,12 @@ class OpenPathways(QObject):
             self.warn(error)
 
         self._planning.cancel()
-        self._planning = self._planner.run(make, show, fail)
+        self._planning = self._planner.run(make, show, fail, on_progress=self.progressed.emit)
+        self.progressed.emit(0.0)
         self.changed.emit()
+
+    def cancel_planning(self) -> None:
+        self.choose(self.current)
 
     def open(self, path: Path) -> None:
         setup = self._controller.case.setup

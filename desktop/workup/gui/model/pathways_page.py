@@ -19,7 +19,7 @@ from workup.gui.model.guideline_bar import GuidelineBar
 from workup.gui.model.open_pathways import OpenPathway
 from workup.gui.paper_choice import paper_menu, poster_paper
 from workup.gui.widgets.card import Card, Dimmer
-from workup.gui.widgets.controls import combo_box
+from workup.gui.widgets.controls import combo_box, progress_bar
 from workup.gui.widgets.flow_view import FlowView
 from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.menus import Keys, add_command, menu_button, popup_menu
@@ -125,7 +125,15 @@ class PathwaysPage(Card):
         self.from_nothing = button("Start from nothing", on_click=self._begin)
         browse = button("Open…", on_click=self._browse)
         self._starts = container(row(None, self.from_plan, self.from_nothing, browse, None))
-        return container(column(None, self.problem, self._starts, None, spacing=18))
+        self.progress = progress_bar("Growth of the pathway")
+        self.progress.setFixedWidth(260)
+        self.pathways.progressed.connect(self._show_progress)
+        self.cancel = button("Cancel", on_click=self.pathways.cancel_planning)
+        self._growing = container(row(None, self.progress, self.cancel, None, spacing=12))
+        return container(column(None, self.problem, self._starts, self._growing, None, spacing=18))
+
+    def _show_progress(self, share: float) -> None:
+        self.progress.setValue(round(share * self.progress.maximum()))
 
     def _plan(self) -> None:
         self.pathways.start_from_plan(self.case)
@@ -179,6 +187,7 @@ class PathwaysPage(Card):
         self.with_findings.setVisible(bool(findings))
         self._tools.setVisible(bool(every))
         self._starts.setVisible(not (every or self.pathways.planning))
+        self._growing.setVisible(self.pathways.planning)
         self.chooser.clear()
         self.chooser.addItems([each.name + " •" * each.unsaved for each in every])
         for action in self._for_one:
