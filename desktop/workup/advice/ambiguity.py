@@ -13,15 +13,13 @@ import numpy as np
 from workup.advice.decision import CurrentDecision
 from workup.casework.case import Case
 from workup.inference.d_separation import d_connected_tests, independent_blocks
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import LEAST_POSSIBLE, Floats, Indices
 from workup.model.errors import MissingDecision, TooLarge
 from workup.model.findings import Finding
 from workup.model.setup import Setup
 
 _SAME = 1e-9
 """Probabilities, or their logarithms, that are this close count as equal."""
-_LEAST = 1e-200
-"""A diagnosis below this counts as impossible, since its ratios could underflow."""
 _TRIED_FIRST = 3
 """A few tests tell most diagnoses apart, and need only a narrow elimination."""
 
@@ -35,7 +33,7 @@ def leading_group(current: CurrentDecision) -> dict[str, float] | None:
     if name is None:
         return None
     network, chances = case.setup.network, np.fromiter(current.differential.values(), float)
-    leader, group, indirect = int(chances.argmax()), np.flatnonzero(chances > _LEAST), []
+    leader, group, indirect = int(chances.argmax()), np.flatnonzero(chances > LEAST_POSSIBLE), []
     for test in case.remaining:
         if len(group) == 1:
             return None
@@ -98,7 +96,7 @@ def isolation(setup: Setup) -> Isolation | None:
     case, rng = Case(setup), np.random.default_rng(0)
     try:
         priors = case.inference.marginals([name])[name]
-        possible = np.flatnonzero(priors > _LEAST)
+        possible = np.flatnonzero(priors > LEAST_POSSIBLE)
         # One comparison would now and then match two of thousands of diagnoses by chance.
         keys = [_clusters(_log_shifts(case, name, case.remaining, rng)[possible]) for _ in range(2)]
         redundant = _redundant(case, name, possible)

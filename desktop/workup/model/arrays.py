@@ -11,6 +11,8 @@ Indices = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 ALMOST_ONE = float(np.nextafter(1.0, 0.0))
+LEAST_POSSIBLE = 1e-200
+"""A diagnosis below this counts as impossible, since its ratios could underflow."""
 
 _ONE_THREAD = 250_000
 """Multiplications in the largest product for which BLAS starts no threads."""

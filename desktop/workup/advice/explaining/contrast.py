@@ -10,14 +10,12 @@ import numpy as np
 from workup.advice.decision import CurrentDecision
 from workup.advice.explaining.leave_one_out import omissions
 from workup.casework.case import Case
-from workup.model.arrays import Floats, divided
+from workup.model.arrays import LEAST_POSSIBLE, Floats, divided
 from workup.model.conditions import Condition
 from workup.model.errors import MissingDecision, TooLarge
 from workup.model.findings import Finding
 
 _ROUNDING = 1e-9
-_LEAST = 1e-200
-"""A diagnosis below this counts as impossible, since its ratios could underflow."""
 
 Pair = tuple[Condition, Condition]
 
@@ -66,7 +64,7 @@ class Contrast:
 def contrast(current: CurrentDecision) -> Contrast | None:
     """None unless the model has three diagnoses or more, of which two are still possible."""
     case, ranked = current.case, list(current.diagnoses.items())
-    if len(ranked) < 3 or ranked[1][1] < _LEAST or current.expected_utilities:
+    if len(ranked) < 3 or ranked[1][1] < LEAST_POSSIBLE or current.expected_utilities:
         return None
     (first, ahead), (second, behind) = ranked[:2]
     pair, network = (first, second), case.setup.network
