@@ -28,3 +28,11 @@ def test_weights_and_empty_cells_are_pointed_out():
     remarks = " ".join(pasted("Prior", "5", "15").remarks)
     assert "priors are not used" in remarks
     assert "Fill in the new findings under Strep, Other" in remarks
+
+
+def test_it_says_how_cells_were_read_and_what_was_not_used():
+    part = pasted_table("Diagnosis,Notes,Fever\nMono,Viral,30-50%\nFlu,Winter,90%")
+    remarks = " ".join(with_table_of_diagnoses(pasted("Prior", "5%", "15%").setup, part).remarks)
+    assert "30-50% as 40%" in remarks
+    assert "not used: Notes" in remarks
+    assert "floor" not in remarks

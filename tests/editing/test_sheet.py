@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import workup
+from workup.editing.diagnosis_rows import with_typed_warnings
 from workup.editing.naive_bayes import blank_model
 from workup.editing.sheet import Sheet
 from workup.editing.sheet_pasting import paste
@@ -68,6 +69,42 @@ def priors(sheet):
 @pytest.fixture
 def throats():
     return sheet_of(built(THROATS))
+
+
+@pytest.mark.parametrize("cell", ["30-50%", "30 to 50%", "<5%", ">90%", "about 30%", "18 (45%)"])
+def test_a_range_means_the_same_in_a_cell_as_in_a_table(throats, cell):
+    expected = built(THROATS.replace("80%", cell)).network["Fever"].cpt[:, 0].tolist()
+    put(throats, "Fever", Strep=cell)
+    assert yes(throats, "Fever") == pytest.approx(expected)
+    assert texts(throats)["Fever"][0] == f"{100 * expected[0]:g}%"
+
+
+def test_ranges_are_pasted_as_figures(throats):
+    paste(throats, "30-50%\t<5%", list(texts(throats)).index("Fever"), 1)
+    assert yes(throats, "Fever") == pytest.approx([0.4, 0.025, 0.2])
+
+
+@pytest.mark.parametrize(
+    ("cell", "levels"),
+    [
+        *((cell, [0.05]) for cell in ("yes", "x", "1", "must not miss")),
+        *((cell, [0.02]) for cell in ("2%", "0.02", "above 2%", ">2%", "1 in 50")),
+        ("20", [0.2]),
+        *((cell, []) for cell in ("no", "0", "-")),
+        *((cell, None) for cell in ("120", "100%", "frequent", "1-3%")),
+    ],
+)
+def test_a_warning_level_means_the_same_in_a_cell_as_in_a_table(throats, cell, levels):
+    def typed():
+        return with_typed_warnings(throats.setup, {throats.headings[1]: cell})
+
+    table = f"Diagnosis\tMust not miss\tFever\nStrep\t{cell}\t80%\nOther\tno\t20%"
+    for read in (typed, lambda: built(table)):
+        if levels is None:
+            with pytest.raises(WorkupError, match="Write yes, or a warning level"):
+                read()
+        else:
+            assert [one.level for one in read().must_not_miss] == levels
 
 
 @pytest.fixture

@@ -61,6 +61,8 @@ def test_the_editor_adds_and_removes_conditions(liver, qtbot):
         page.grid.cell(1, 1).setText(typed)
         with pytest.raises(InvalidSetup, match="level of Toxic hepatitis"):
             form.spec()
+    page.grid.cell(1, 1).setText("0.5")
+    assert page.grid.text(1, 1) == "50%"
     page.grid.cell(1, 1).setText("7")
     levels = {one.variable: one.level for one in form.spec().must_not_miss}
     assert levels == {"Cirrhosis": 0.5, "THepatitis": 0.07}

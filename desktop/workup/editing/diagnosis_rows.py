@@ -19,6 +19,7 @@ from workup.editing.sheet_cells import RefusedCell, Unfinished, heading_of
 from workup.editing.tables import sizes_of
 from workup.editing.typed_figures import read_share, share_text
 from workup.editing.variables import remove_variable
+from workup.learning.knowledge.columns import read_warning_level
 from workup.learning.urgency import WARNING_LEVEL
 from workup.model.arrays import Floats
 from workup.model.conditions import Condition
@@ -30,8 +31,7 @@ from workup.model.network import Variable
 from workup.model.rules import LossRule, MostProbableRule
 from workup.model.setup import Setup
 from workup.tables.numbers import UnreadableNumber
-from workup.tables.spellings import is_no, is_yes
-from workup.tables.table import TICKS, key, number_in
+from workup.tables.table import number_in
 
 _TOTAL = "Total"
 """What the priors added up to as they were typed, before they were scaled."""
@@ -184,16 +184,14 @@ def with_typed_warnings(setup: Setup, typed: Mapping[str, str]) -> Setup:
     for heading, text in typed.items():
         place = shape.headings[heading]
         condition = Condition(shape.condition.name, (shape.condition.states[place],))
-        if not text or is_no(text):
+        try:
+            level = read_warning_level(
+                text, listed[condition].level if condition in listed else WARNING_LEVEL
+            )
+        except UnreadableNumber as error:
+            raise RefusedCell(heading, f"Not to be missed, {shape.labels[place]}: {error}") from None
+        if level is None:
             listed.pop(condition, None)
-        elif is_yes(text) or key(text) in TICKS:
-            listed.setdefault(condition, MustNotMiss(condition, WARNING_LEVEL))
         else:
-            level = 1.0
-            with suppress(UnreadableNumber):
-                level, _ = read_share(text.casefold().removeprefix("above").lstrip(" >"))
-            if level >= 1:
-                cause = f"Write yes, or the probability to warn above, as in 5%; “{text}” is neither."
-                raise RefusedCell(heading, f"Not to be missed, {shape.labels[place]}: {cause}")
             listed[condition] = MustNotMiss(condition, level)
     return replace(setup, must_not_miss=tuple(listed.values()))

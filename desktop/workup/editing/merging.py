@@ -21,7 +21,7 @@ from workup.learning.recipe import ALL_COST_1, KINDS_OF_DIAGNOSES, OnUnpricedMis
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Variable
 from workup.model.setup import Setup
-from workup.tables.table import InvalidTable, Table, key, number_in
+from workup.tables.table import InvalidTable, OnReading, Table, key, number_in
 
 
 def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
@@ -56,7 +56,7 @@ def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
         "Fill in the new findings under {}: an empty cell all but rules them out.", unlisted
     )
     counts = f"Pasted. New findings: {added:,}. New diagnoses: {len(new):,}."
-    read_as = (one for one in built.remarks if "per cent" in one or "not used" in one or "Left out" in one)
+    read_as = (one for one in built.remarks if isinstance(one, OnReading))
     return edited.then(TypedEdit(after, remarks=(counts, *read_as, *left_out)))
 
 

@@ -19,6 +19,7 @@ from workup.learning.knowledge.cells import read_cell, read_shares
 from workup.learning.knowledge.figures import check_counts
 from workup.learning.knowledge.layout import LongColumns, long_columns
 from workup.learning.knowledge.ratios import is_ratio
+from workup.learning.knowledge.shorthand import as_figure
 from workup.learning.recipe import TableKind
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few, remark_on
@@ -100,7 +101,7 @@ def _is_delimited(rows: Rows) -> bool:
 
 def _is_figure(cell: str) -> bool:
     with suppress(WorkupError):
-        return bool(cell) and (is_ratio(cell) or read_cell(cell) is not None)
+        return bool(cell) and (is_ratio(cell) or read_cell(as_figure(cell)) is not None)
     return bool(re.match(r"[\d.,]+ ?($|[%(/\[])", cell))
 
 

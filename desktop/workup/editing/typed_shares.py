@@ -22,10 +22,13 @@ from workup.learning.knowledge.ratios import (
     read_ratios,
     shares_of_ratios,
 )
+from workup.learning.knowledge.shorthand import as_figure
 from workup.model.errors import WorkupError
 from workup.model.network import Variable
 from workup.model.sample_sizes import unsmoothed
 from workup.tables.table import number_in
+
+_KEPT_AS_TYPED = (Notation.PER_CENT, Notation.WORD)
 
 
 def floor_of(shape: Shape) -> float:
@@ -63,9 +66,9 @@ def with_typed_shares(shape: Shape, test: Variable, typed: Mapping[str, str], fl
         cpt[list(shares)] = rows[:, ::-1] if positive else rows
         for place, text in texts.items():
             entered.pop(headings[place], None)
-            # A bare 0.91 is shown as it was understood, and so is a tick.
-            if is_ratio(text) or read_cell(text).form in (Notation.PER_CENT, Notation.WORD):
-                entered[headings[place]] = text
+            # A bare 0.91 is shown as it was understood, and so are a tick and a range.
+            if is_ratio(figure := as_figure(text)) or read_cell(figure).form in _KEPT_AS_TYPED:
+                entered[headings[place]] = figure
     return replace(test, cpt=cpt[shape.order], sample_sizes=sizes[shape.order], entered=entered)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from workup.model.labels import remark_on, tidy
 from workup.tables.numbers import CURRENCY, parse_quantity, share_of
 from workup.tables.spellings import categories
-from workup.tables.table import InvalidTable, Row, Table, key, number_in
+from workup.tables.table import InvalidTable, OnReading, Row, Table, key, number_in
 
 MOST_DIAGNOSES = 200
 SOURCES = "sources?|references?"
@@ -34,7 +34,8 @@ def names_rows(heading: str) -> bool:
 
 
 def on_unused(table: Table, columns: Iterable[int]) -> list[str]:
-    return remark_on("These columns are not used: {}.", (table.headings[column] for column in columns))
+    headings = (table.headings[column] for column in columns)
+    return list(map(OnReading, remark_on("These columns are not used: {}.", headings)))
 
 
 def label_of(heading: str) -> str:

@@ -15,7 +15,7 @@ from workup.model.training import Training
 from workup.tables.columns import names_rows
 from workup.tables.personal_names import is_personal_name, without_accents
 from workup.tables.spellings import NO, YES
-from workup.tables.table import Table, key, number_in
+from workup.tables.table import OnReading, Table, key, number_in
 
 NAMES, NUMBERS, DATES, FREE_TEXT = "names", "record numbers", "dates", "free text"
 CONTACTS, _ADDRESSES, BY_HEADING = "contact details", "addresses", "by its heading"
@@ -193,7 +193,9 @@ def on_identifiers(table: Table, kinds: Mapping[int, str]) -> list[str]:
         detail = f" ({kind})" * (kind not in (BY_HEADING, BOOKKEEPING))
         named.get(kind, named["identifiers"]).append(table.headings[i] + detail)
     advice = "If one is a test after all, add it (--add)."
-    return [f"Left out as {what}: {first_few(n, most=40)}. {advice}" for what, n in named.items() if n]
+    return [
+        OnReading(f"Left out as {what}: {first_few(n, most=40)}. {advice}") for what, n in named.items() if n
+    ]
 
 
 def redcap_layout(table: Table) -> list[int]:

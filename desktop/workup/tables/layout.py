@@ -14,7 +14,7 @@ from workup.tables.grids import Grid
 from workup.tables.headings import find_header, has_row_names, numbered
 from workup.tables.numbers import QUANTITY, Numeral, half_width
 from workup.tables.redcap import joined_records
-from workup.tables.table import InvalidTable, Row, Table, key, number_in, table_of
+from workup.tables.table import InvalidTable, OnReading, Row, Table, key, number_in, table_of
 from workup.tables.unit_columns import heads_units
 from workup.tables.workbooks import UNCALCULATED, Merged
 
@@ -88,7 +88,7 @@ def _without_headings(body: Grid, header: Grid, merged: Merged, remarks: list[st
     for numbers, cause in ((again, "repeating the headings"), (across, "merged across the table")):
         if numbers:
             listed = first_few([str(number) for number in sorted(numbers)])
-            remarks.append(f"Left out, as {cause}: row{'s' * (len(numbers) > 1)} {listed}.")
+            remarks.append(OnReading(f"Left out, as {cause}: row{'s' * (len(numbers) > 1)} {listed}."))
     dropped = {*again, *across}
     return [row for row in body if row[0] not in dropped]
 

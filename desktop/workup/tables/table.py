@@ -74,6 +74,10 @@ _THREE_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}%?")
 _COSTS = re.compile(rf"(test )?(costs?|prices?)( in)? ?({CURRENCY})?:?")
 
 
+class OnReading(str):
+    """A remark on how cells were understood, or on rows and columns that were not used."""
+
+
 class InvalidTable(WorkupError):
     """A table, or one of its rows, cannot be used."""
 

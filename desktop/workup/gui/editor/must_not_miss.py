@@ -1,8 +1,9 @@
 """The conditions that must not be missed, each with the level above which the verdict warns."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QWidget
 
 from workup.formats.setup_schema import MustNotMissSpec, SetupSpec
@@ -12,10 +13,11 @@ from workup.gui.editor.state_picker import StatePicker
 from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label
+from workup.learning.knowledge.columns import read_warning_level
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup
 from workup.model.network import Network
-from workup.tables.numbers import parse_percentage
+from workup.tables.numbers import UnreadableNumber
 from workup.wording.numbers import level
 
 _LEVEL = 1
@@ -33,6 +35,7 @@ class MustNotMissPage(QWidget):
         self._as_given = {level(one.level): one.level for one in listed}
         """So that a level that is not retyped keeps every digit."""
         self.grid = Grid("Conditions that must not be missed")
+        self.grid.changed.connect(self._show_as_understood)
         self.grid.changed.connect(self.changed)
         self.add = button("Add…", "link", "Add a condition that must not be missed", on_click=self._ask)
         self.remove = button("Remove", "link", "Remove the selected conditions", on_click=self._remove)
@@ -54,9 +57,18 @@ class MustNotMissPage(QWidget):
         ]
         if new := [one for one in chosen if one not in self._conditions]:
             self._show([*self._rows(), *((one, typed_level) for one in new)])
+            self._show_as_understood()
             self.grid.setCurrentCell(len(self._conditions) - len(new), _LEVEL)
             self.grid.setFocus()
             self.changed.emit()
+
+    def _show_as_understood(self) -> None:
+        """A bare 0.5 becomes 50%, so that it is not mistaken for 0.5%."""
+        for index, (_, text) in enumerate(self._rows()):
+            with suppress(UnreadableNumber), QSignalBlocker(self.grid):
+                if "%" not in text and (value := read_warning_level(text)) is not None:
+                    self._as_given.setdefault(level(value), value)
+                    self.grid.cell(index, _LEVEL).setText(level(value))
 
     def _level(self, condition: Condition, text: str) -> float:
         what = f"Under Differential, the warning level of {self._subject(condition)}"
@@ -118,8 +130,6 @@ class ConditionsDialog(FormDialog):
 
 
 def _parse_level(text: str, what: str) -> float:
-    if not text:
+    if (value := read(read_warning_level, text, what) if text else None) is None:
         raise InvalidSetup(f"{what} is missing. Type one, such as 10%.")
-    if not 0 <= (value := read(parse_percentage, text, what)) < 1:
-        raise InvalidSetup(f"{what} must lie from 0% to below 100%.")
     return value

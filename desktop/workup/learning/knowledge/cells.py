@@ -1,4 +1,4 @@
-"""The cells of a knowledge table as probabilities: 0.3, 30%, 12/40, "frequent", a tick, or LR 3.4."""
+"""The cells of a knowledge table as probabilities: 0.3, 30%, 12/40, "frequent", a tick, 30-50% or LR 3.4."""
 
 import math
 import re
@@ -11,11 +11,14 @@ import numpy as np
 
 from workup.inference.cancelling import checkpoint
 from workup.learning.knowledge.ratios import RefusedRatio, Share, base_of, is_ratio, shares_of_ratios
+from workup.learning.knowledge.shorthand import IMPRECISE, spelled_out
 from workup.model.arrays import Flags, Floats
+from workup.model.labels import remark_on
+from workup.tables.codes import EVERY_COLUMN, code_option
 from workup.tables.numbers import UnreadableNumber
 from workup.tables.published_figures import parse_estimate, sample_size
 from workup.tables.spellings import NO, YES
-from workup.tables.table import DASHES, TICKS, key
+from workup.tables.table import DASHES, TICKS, OnReading, key
 
 FREQUENCY_WORDS = {
     "obligate": 1.0,
@@ -116,10 +119,12 @@ def read_shares(
             column, row = map(int, np.argwhere(where)[0])
             raise refusal(column, row, cause.replace("{}", f"“{columns[column][row]}”"))
 
-    values, forms, sizes, ratios = _read_columns(columns, refusal)
+    per_cent = per_cent or [False] * len(columns)
+    spelled = list(map(spelled_out, columns, per_cent))
+    values, forms, sizes, ratios = _read_columns([cells for cells, _ in spelled], refusal)
     plain = forms == Notation.PLAIN
     refuse(plain & (values > 100), "{} is more than 100%. Write a count with its total, as in 120/400.")
-    headed = plain & np.array(per_cent or [False] * len(columns))[:, None]
+    headed = plain & np.array(per_cent)[:, None]
     unsigned = plain & ~headed
     if not (values[headed] > 1).any() and not (forms == Notation.PER_CENT).any():
         doubt = "{} could be a share or per cent: its heading has %, but no figure is above 1. Add % signs."
@@ -139,7 +144,9 @@ def read_shares(
         remarks.append("Numbers without a % sign are read as shares: 0.5 is 50%.")
     if (forms == Notation.WORD).any():
         remarks.append("Frequency words stand for the middles of the Human Phenotype Ontology's ranges.")
-    return Shares(values.round(15), sizes, tuple(remarks))
+    middles = dict.fromkeys(middle for _, found in spelled for middle in found)
+    remarks += remark_on("A range or a limit counts as its middle: {}.", middles)
+    return Shares(values.round(15), sizes, tuple(map(OnReading, remarks)))
 
 
 def _read_columns(columns: Sequence[Sequence[str]], refusal: Refusal) -> Floats:
@@ -196,3 +203,27 @@ def _are_per_cent(numbers: Floats, signed: int, refuse: Callable[[Flags, str], N
     like_shares = ~large.any(axis=1) & (small.sum(axis=1) > 1)
     refuse(small & like_shares[:, None], "{} could be a share or per cent, as in other columns. Add % signs.")
     return True
+
+
+def ways_out(heading: str, cells: Sequence[str], others: Sequence[Sequence[str]]) -> str:
+    """What to do about a column in which a word was refused. `others` are the columns after it."""
+    words = _unreadable_words(cells)
+    describes = len(words) == len(set(cells) - {""}) and not any(IMPRECISE.fullmatch(key(w)) for w in words)
+    if describes:
+        return (
+            f'If the column is no finding, leave it out (--leave-out "{heading}"), or make it the column of '
+            f'actions (--action "{heading}").'
+        )
+    words += [w for column in others for w in _unreadable_words(column) if IMPRECISE.fullmatch(key(w))]
+    option = code_option(EVERY_COLUMN, dict.fromkeys([*dict.fromkeys(words)][:12], "…%"))
+    return f"Or give a figure for every such cell at once: {option} (in the window, under Codes)."
+
+
+def _unreadable_words(cells: Sequence[str]) -> list[str]:
+    words = []
+    for cell in dict.fromkeys(cells):
+        try:
+            read_cell("" if re.search(r"\d", cell) else cell)
+        except UnreadableNumber:
+            words.append(cell)
+    return words

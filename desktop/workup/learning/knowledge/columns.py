@@ -5,6 +5,7 @@ Knowledge tables and tables of hypotheses share them.
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -21,13 +22,13 @@ from workup.learning.knowledge.headings import (
     words_of,
 )
 from workup.learning.urgency import WARNING_LEVEL, by_urgency
-from workup.model.arrays import Floats
+from workup.model.arrays import Floats, significant
 from workup.model.labels import remark_on
 from workup.tables.columns import amount_at
 from workup.tables.headings import is_figure
-from workup.tables.numbers import UnreadableNumber, quantity_in
+from workup.tables.numbers import UnreadableNumber, half_width, quantity_in
 from workup.tables.spellings import NO, YES
-from workup.tables.table import InvalidTable, Row, Table, heads_costs, key, number_in
+from workup.tables.table import InvalidTable, OnReading, Row, Table, heads_costs, key, number_in
 
 _SERIOUS = r"red flag|dangerous|critical|serious|urgent|emergency|life threatening"
 """Heads what must not be missed only above yes and no, since a finding can have such a name too."""
@@ -66,7 +67,7 @@ def rows_of_diagnoses(
     aside = list(filter(is_aside, table.rows))
     apart = {row.number for row in (*aside, *others) if row}
     remarks = remark_on("These rows are not used: {}.", (row.cells[names] for row in aside))
-    return [row for row in table.rows if row.number not in apart], remarks
+    return [row for row in table.rows if row.number not in apart], list(map(OnReading, remarks))
 
 
 def fills_any(row: Row, columns: Iterable[int | None]) -> bool:
@@ -211,27 +212,36 @@ def _without_thousands_marks(cell: str) -> str:
     return re.sub(r"(?<=\d)[, ](?=\d{3}\b)", "", cell)
 
 
+def read_warning_level(text: str, usual: float = WARNING_LEVEL) -> float | None:
+    """The probability above which the advice warns of a diagnosis. None if the text does not mark it.
+
+    A yes, a tick or a 1 gives the `usual` level. A bare number above 1 is per cent.
+    """
+    if re.fullmatch(NOT_TO_MISS, key(text)):
+        return usual
+    figure = re.sub(r"^(above|>) ?(?=[\d.])", "", " ".join(half_width(text).split()), flags=re.I)
+    with suppress(UnreadableNumber):
+        value, form, _ = read_cell(figure)
+        is_mark = form == Notation.MARK or (form == Notation.PLAIN and figure == text and value in (0, 1))
+        if is_mark or form == Notation.EMPTY:
+            return usual if value == 1 else None
+        value /= 100 if form == Notation.PLAIN and value > 1 else 1
+        if form != Notation.WORD and 0 <= value < 1:
+            return significant(value, 14)
+    raise UnreadableNumber(f"Write yes, or a warning level below 100%, as in 2%; “{text}” is neither.")
+
+
 def warning_levels(
     table: Table, rows: Sequence[Row], names: Sequence[str], column: int | None
 ) -> dict[str, float]:
-    """For each diagnosis that is marked as not to be missed, the level in its cell or else the usual one."""
-    levels = {}
-    for name, row in zip(names, rows, strict=True):
-        if column is None or not row.cells[column]:
-            continue
-        if re.fullmatch(NOT_TO_MISS, key(row.cells[column])):
-            levels[name] = WARNING_LEVEL
-            continue
-        advice = "Mark a diagnosis that must not be missed with yes, or with its warning level, such as 2%."
-        try:
-            value, form, _ = table.parse(row, column, read_cell)
-        except InvalidTable:
-            raise table.error(row, column, advice) from None
-        if value > 1 or form == Notation.WORD:
-            raise table.error(row, column, advice)
-        if value:
-            levels[name] = WARNING_LEVEL if value == 1 else value
-    return levels
+    """For each diagnosis that is marked as not to be missed."""
+    if column is None:
+        return {}
+    if grade := next((row for row in rows if re.fullmatch("[2-9]|10", row.cells[column])), None):
+        cause = f"“{grade.cells[column]}” could be a grade. Write yes, or a warning level, as in 2%."
+        raise table.error(grade, column, cause)
+    levels = (table.parse(row, column, read_warning_level) if row.cells[column] else None for row in rows)
+    return {name: level for name, level in zip(names, levels, strict=True) if level is not None}
 
 
 def on_warnings(levels: Mapping[str, float]) -> list[str]:

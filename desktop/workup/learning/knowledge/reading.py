@@ -10,7 +10,7 @@ import numpy as np
 
 from workup.formats.limits import TableAllowance
 from workup.learning.knowledge import headings as heads
-from workup.learning.knowledge.cells import READ_AS_PER_CENT, Shares, read_shares
+from workup.learning.knowledge.cells import READ_AS_PER_CENT, Shares, read_shares, ways_out
 from workup.learning.knowledge.columns import (
     column_sum,
     cost_at,
@@ -38,7 +38,7 @@ from workup.learning.knowledge.layout import (
 )
 from workup.learning.knowledge.ratios import other_among
 from workup.learning.knowledge.results import NONE_OF_THESE, completed
-from workup.learning.knowledge.shorthand import as_counts, cases_in_name, spelled_out, ways_out
+from workup.learning.knowledge.shorthand import as_counts, cases_in_name, count_in
 from workup.learning.recipe import ALL_COST_1, Built, OnUnpricedMistakes, Recipe
 from workup.learning.urgency import by_urgency, guard_sentence
 from workup.model.arrays import Floats
@@ -230,12 +230,12 @@ def _shares(
 
     everything, headings = list(zip(*map(filled, rows), strict=True)), [table.headings[i] for i in columns]
     per_cent = [bool(_PER_CENT.search(heading)) for heading in headings]
-    read = [spelled_out(everything[column], headed) for column, headed in zip(columns, per_cent, strict=True)]
-    cells, in_doubt = [column for column, _ in read], False
+    cells: list[Sequence[str]] = [everything[column] for column in columns]
+    in_doubt = False
     if np.isfinite(totals).any():
         counted = [bool(_COUNTED.search(heading)) for heading in headings]
         unsaid = [i for i in range(len(cells)) if not counted[i] and not per_cent[i]]
-        numbers = np.array([[int(c) if c.isdecimal() else 0 for c in cells[i]] for i in unsaid], dtype=float)
+        numbers = np.array([[count_in(c) or 0 for c in cells[i]] for i in unsaid], dtype=float)
         are_counts = bool((numbers > 100).any())
         in_doubt = bool(unsaid) and not (numbers > totals).any()
         for index in (*compress(range(len(cells)), counted), *unsaid * are_counts):
@@ -246,12 +246,8 @@ def _shares(
             "Beside the numbers of cases, the figures could be counts or per cent. End the name of each "
             "finding with (n) or (%), or write them as 12/40 or 30%."
         )
-    middles = dict.fromkeys(middle for _, found in read for middle in found)
-    return Shares(
-        shares.values,
-        np.where(np.isinf(shares.sizes) & ~np.isnan(shares.values), totals, shares.sizes),
-        (*shares.remarks, *remark_on("A range or a limit counts as its middle: {}.", middles)),
-    )
+    sizes = np.where(np.isinf(shares.sizes) & ~np.isnan(shares.values), totals, shares.sizes)
+    return shares._replace(sizes=sizes)
 
 
 def _wide_findings(

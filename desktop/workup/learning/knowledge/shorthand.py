@@ -4,11 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from workup.learning.knowledge.cells import read_cell
-from workup.tables.codes import EVERY_COLUMN, code_option
-from workup.tables.numbers import UnreadableNumber
 from workup.tables.published_figures import COUNT_AND_SHARE
-from workup.tables.table import key
 
 IMPRECISE = re.compile(
     r"((very|fairly|quite|less|most|almost|not) )?((un)?common(ly)?|often|(un)?usual(ly)?|sometimes|seldom"
@@ -43,6 +39,11 @@ def spelled_out(cells: Sequence[str], in_per_cent: bool) -> tuple[Sequence[str],
     return [figures.get(cell, cell) for cell in cells], middles
 
 
+def as_figure(cell: str) -> str:
+    """The cell itself, unless it is a shorthand."""
+    return spelled_out([cell], in_per_cent=False)[0][0]
+
+
 def _ends(cell: str, in_per_cent: bool) -> tuple[float, float] | None:
     if (span := _RANGE.fullmatch(cell)) and (span[3] or in_per_cent):
         return _number(span[1]), _number(span[2])
@@ -62,33 +63,16 @@ def cases_in_name(name: str) -> float:
     return (found and float(found[1].replace(",", ""))) or math.inf
 
 
+def count_in(cell: str) -> int | None:
+    """The 12 of "12" or "about 12"."""
+    if cell.isdecimal():
+        return int(cell)
+    return int(rough[1]) if (rough := _ROUGH.fullmatch(cell)) and rough[1].isdecimal() else None
+
+
 def as_counts(cells: Sequence[str], totals: Sequence[float]) -> list[str]:
     """Each whole number as a fraction of its row's total."""
     return [
-        f"{cell}/{total:.0f}" if cell.isdecimal() and total < math.inf else cell
+        f"{count}/{total:.0f}" if total < math.inf and (count := count_in(cell)) is not None else cell
         for cell, total in zip(cells, totals, strict=True)
     ]
-
-
-def ways_out(heading: str, cells: Sequence[str], others: Sequence[Sequence[str]]) -> str:
-    """What to do about a column in which a word was refused. `others` are the columns after it."""
-    words = _unreadable_words(cells)
-    describes = len(words) == len(set(cells) - {""}) and not any(IMPRECISE.fullmatch(key(w)) for w in words)
-    if describes:
-        return (
-            f'If the column is no finding, leave it out (--leave-out "{heading}"), or make it the column of '
-            f'actions (--action "{heading}").'
-        )
-    words += [w for column in others for w in _unreadable_words(column) if IMPRECISE.fullmatch(key(w))]
-    option = code_option(EVERY_COLUMN, dict.fromkeys([*dict.fromkeys(words)][:12], "…%"))
-    return f"Or give a figure for every such cell at once: {option} (in the window, under Codes)."
-
-
-def _unreadable_words(cells: Sequence[str]) -> list[str]:
-    words = []
-    for cell in dict.fromkeys(cells):
-        try:
-            read_cell("" if re.search(r"\d", cell) else cell)
-        except UnreadableNumber:
-            words.append(cell)
-    return words
