@@ -10,6 +10,7 @@ from gestures import save_as, shown
 from workup.formats.setup_file import read_setup
 from workup.gui.driving import click, settle
 from workup.gui.wizard.new_model import NewModelWizard
+from workup.gui.wizard.recipe_form import RecipeForm
 from workup.learning.recipe import TableKind
 from workup.model.rules import MostProbableRule
 
@@ -55,6 +56,17 @@ def test_an_opened_table_gives_the_model_that_build_does(window, tmp_path, text)
     assert window.workspace.controller.advice.instruction.text
 
 
+def test_the_column_that_names_the_faults_can_be_corrected(window, qtbot):
+    wizard = reviewed(window, "Fault,Meaning,LRU,T1\nF1,Open,Board,1\nF2,Short,Board,1\nF3,Worn,Motor,0")
+    form = wizard.findChild(RecipeForm)
+    assert (form.target.currentText(), form.action.currentText()) == ("Fault", "LRU")
+    form.target.setCurrentText("Meaning")
+    qtbot.waitUntil(lambda: bool(wizard.built) and wizard.built.setup.diagnosis == "Meaning")
+    setup = wizard.built.setup
+    assert setup.network[setup.diagnosis].states == ("Open", "Short", "Worn")
+    assert (setup.losses.targets, list(setup.tests_by_name)) == (("LRU",), ["T1"])
+
+
 def test_a_table_of_several_kinds_waits_for_the_choice(window):
     wizard = pasted(window, TRIAGE)
     QApplication.clipboard().setText(IN_DOUBT)
@@ -80,7 +92,7 @@ def test_the_review_shows_what_was_read_and_what_no_test_tells_apart(window):
     assert "--" not in notes
 
 
-def test_the_columns_and_the_floor_can_be_corrected(window):
+def test_the_columns_and_the_floor_can_be_corrected(window, qtbot):
     wizard = reviewed(
         window, "Disease,Seen,Send to,Action,Fever\nA,30%,x,9%,0%\nB,10%,x,5%,50%\nC,60%,y,1%,90%"
     )

@@ -185,3 +185,11 @@ def test_diagnoses_that_must_not_be_missed(build):
         (("Sepsis",), 0.05),
         (("Meningitis",), 0.01),
     ]
+
+
+@pytest.mark.parametrize(("action", "target"), [("LRU", "LRU"), ("none", "Meaning")])
+def test_beside_an_action_the_target_names_the_faults(build, action, target):
+    text = "Fault,Meaning,LRU,T1,T2\nF1,Open,Board,1,0\nF2,Short,Board,1,1\nF3,Worn,Motor,0,1"
+    setup = build(text, target="Meaning", action=action).setup
+    assert setup.network[setup.diagnosis].states == ("Open", "Short", "Worn")
+    assert (setup.losses.targets, list(setup.tests_by_name)) == ((target,), ["T1", "T2"])

@@ -27,7 +27,7 @@ def build(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--output", required=True, metavar="SETUP", help="ending in .toml; the network is written beside it")
     add("--kind", choices=[kind.value for kind in TableKind], help="default: guessed from the table")
-    add("--target", metavar="COLUMN", help="the column of diagnoses or classes")
+    add("--target", metavar="COLUMN", help="the column of diagnoses, or without --action of classes")
     add(
         "--present",
         metavar="A,B",

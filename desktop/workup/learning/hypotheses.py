@@ -142,6 +142,11 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
         names = named if faults or not plain or is_first_and_unique else None
     if names is None and prior != 0 and (names_rows(table.headings[0]) or _all_differ(table.cells(0))):
         names = 0
+    if recipe.target and recipe.action:  # as in a knowledge table, the target then names the diagnoses
+        given = table.column(recipe.target)
+        if recipe.action != heads.NO_COLUMN or len(set(table.cells(given))) == len(table.rows):
+            unused.update([] if names is None else [names])
+            names = given
     if recipe.action == heads.NO_COLUMN:
         target = table.column(recipe.target) if recipe.target else names or 0
     elif chosen := recipe.action or recipe.target:

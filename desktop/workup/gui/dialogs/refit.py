@@ -9,7 +9,7 @@ from workup.gui.dialogs.setup_saver import SetupSaver
 from workup.gui.dialogs.table_source import TableSource
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.widgets.text import button
-from workup.gui.wizard.review import Review, reading_of
+from workup.gui.wizard.review import Review, review_of
 from workup.learning.recipe import Built, TableKind
 from workup.learning.refitting import new_columns, refit
 from workup.model.errors import WorkupError
@@ -81,7 +81,7 @@ class RefitDialog(FormDialog):
     def _show(self, built: Built, has_new_columns: bool) -> None:
         self.built = built
         self.add_new.setVisible(has_new_columns)
-        self.review.show_reading(reading_of(built, TableKind.CASES))
+        self.review.show_review(review_of(built, TableKind.CASES))
         self._enable()
 
     def _refuse(self, cause: WorkupError | str) -> None:

@@ -58,8 +58,13 @@ def guesses_for(table: Table, kind: TableKind) -> Guesses:
     if kind == TableKind.HYPOTHESES:
         read = with_hypotheses_as_rows(table)
         columns = hypothesis_columns(read, Recipe(kind))
-        unused = (i for i in (*personal_columns(read), *columns.unused, columns.prior) if i is not None)
-        return Guesses(table, kind, read.headings, columns.target, frozenset(unused), prior=columns.prior)
+        described = columns.prior, columns.names, columns.target
+        unused = (i for i in (*personal_columns(read), *columns.unused, *described) if i is not None)
+        names = columns.target if columns.names is None else columns.names
+        action = None if names == columns.target else columns.target
+        return Guesses(
+            table, kind, read.headings, names, frozenset(unused), prior=columns.prior, action=action
+        )
     target, identifiers = diagnosis_column(table), frozenset(identifier_columns(table))
     if kind != TableKind.CASES:
         return Guesses(table, kind, table.headings, target, identifiers)

@@ -13,7 +13,7 @@ from workup.gui.widgets.text import Message, button, label
 from workup.gui.wizard.guesses import Guesses, guesses_for
 from workup.gui.wizard.progress import Progress, choices_in, put_choices
 from workup.gui.wizard.recipe_form import RecipeForm
-from workup.gui.wizard.review import ModelReview, Review, reading_of
+from workup.gui.wizard.review import ModelReview, Review, review_of
 from workup.gui.wizard.table_page import TablePage
 from workup.learning.from_table import build
 from workup.learning.kinds import possible_kinds
@@ -36,7 +36,7 @@ class NewModelWizard(Dialog):
         super().__init__(parent, "New model")
         self._worker, self._adopt = worker, adopt
         self._building = self._guessing = self._sorting = NO_JOB
-        self._reading: ModelReview | None = None
+        self._reviewed: ModelReview | None = None
         """Of the model as it was built, before the review's prices."""
         self._guesses: Guesses | None = None
         self._resuming: Progress | None = None
@@ -164,7 +164,7 @@ class NewModelWizard(Dialog):
         self._rebuild()
 
     def _forget(self) -> None:
-        self.built = self._reading = None
+        self.built = self._reviewed = None
         self._building.cancel()
 
     def _rebuild(self) -> None:
@@ -183,21 +183,21 @@ class NewModelWizard(Dialog):
         self.review.dimmer.dim(True)
         self.message.tell("Building the model…", "")
         self._building = self._worker.run(
-            lambda: reading_of(build(table, recipe), recipe.kind),
+            lambda: review_of(build(table, recipe), recipe.kind),
             self._show,
             self._refuse,
             on_progress=lambda share: self.message.tell(f"Checking it on unseen cases… {share:.0%}", ""),
         )
 
-    def _show(self, reading: ModelReview) -> None:
-        self._reading = reading
-        self.review.show_reading(reading)
+    def _show(self, review: ModelReview) -> None:
+        self._reviewed = review
+        self.review.show_review(review)
         self._price()
 
     def _price(self) -> None:
         """Prices need no new build, which takes seconds for a large table."""
-        if reading := self._reading:
-            self.built = self.review.priced(reading)
+        if review := self._reviewed:
+            self.built = self.review.priced(review)
             self.message.clear()
             self._enable()
             self._note_progress()

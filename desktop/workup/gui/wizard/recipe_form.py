@@ -125,7 +125,7 @@ class RecipeForm(QWidget):
         asked = {
             TableKind.ACCURACIES: (self.condition, self.prevalence, self.miss, self.false_alarm),
             TableKind.KNOWLEDGE: (self.target, self.prior, self.action, self.condition, self.used),
-            TableKind.HYPOTHESES: (self.target, self.prior, self.condition, self.used),
+            TableKind.HYPOTHESES: (self.target, self.prior, self.action, self.condition, self.used),
             TableKind.CASES: (
                 self.target,
                 self.present,
@@ -169,17 +169,14 @@ class RecipeForm(QWidget):
         typed = {"miss": self.miss.text(), "false_alarm": self.false_alarm.text()}
         # The prevalence is asked for first, unless the table has it.
         asked = self._kind == TableKind.ACCURACIES and (prevalence or self._has_prevalence())
-        # A named column would change how a table that is turned, or one of knowledge, is recognised.
-        left_to_the_build = self._fields[self.target].isHidden() or (
-            self._kind == TableKind.KNOWLEDGE and self.target.currentIndex() == self._guessed_target
-        )
+        target, action = self._target_and_action()
         order = self.urgency.text()
         return Recipe(
             self._kind,
             condition=self.condition.text().strip(),
             prevalence=prevalence,
             prevalence_size=prevalence_size(self.prevalence.text()),
-            target="" if left_to_the_build else self.target.currentText(),
+            target=target,
             present=_having(self.present, _TICKED),
             # A column that started unticked is left to the build, which says why it is no test.
             leave_out=tuple(h for h in _having(self.used, _UNTICKED) if h not in self._unused),
@@ -189,10 +186,22 @@ class RecipeForm(QWidget):
             group=self.group.currentData() or "",
             stakes=parse_stakes(typed) if asked else {},
             prior=self.prior.currentData() or "",
-            action=self.action.currentData() or "",
+            action=action,
             urgency=tuple(filter(None, map(str.strip, order.split(";" if ";" in order else ",")))),
             floor=parse_floor(self.floor.text()) if self.floor.text().strip() else None,
         )
+
+    def _target_and_action(self) -> tuple[str, str]:
+        target, action = self.target.currentText(), self.action.currentData() or ""
+        as_guessed = self.target.currentIndex() == self._guessed_target
+        # A named column would change how a table that is turned, or one of knowledge, is recognised.
+        if self._fields[self.target].isHidden() or (self._kind == TableKind.KNOWLEDGE and as_guessed):
+            return "", action
+        if self._kind != TableKind.HYPOTHESES:
+            return target, action
+        classes = self.action.currentText() if self.action.currentIndex() > 0 else ""
+        # With no action, the target of a table of hypotheses is its column of classes.
+        return (classes or target, "") if as_guessed and not action else (target, classes or NO_COLUMN)
 
     @property
     def _of_diagnoses(self) -> bool:
@@ -238,9 +247,9 @@ class RecipeForm(QWidget):
         table, chosen = self._table, self.target.currentIndex()
         if table is None:
             return
-        title = "Class or unit column" if self._kind == TableKind.HYPOTHESES else "Diagnosis column"
-        self._titles[self.target].setText(title + " (a guess)" * (0 <= chosen == self._guessed_target))
-        self.target.setAccessibleName(title)
+        self._titles[self.target].setText(
+            "Diagnosis column" + " (a guess)" * (0 <= chosen == self._guessed_target)
+        )
         diagnoses = categories(
             table.cells(chosen) if chosen >= 0 and self._kind == TableKind.CASES else ()
         ).values()

@@ -15,7 +15,7 @@ from workup.gui.widgets.controls import segments
 from workup.gui.widgets.layouts import column, container, row, scrolled
 from workup.gui.widgets.text import Line, label, set_tone
 from workup.gui.widgets.text_table import TextTable
-from workup.learning.recipe import Built, TableKind
+from workup.learning.recipe import KINDS_OF_DIAGNOSES, Built, TableKind
 from workup.model import about
 from workup.wording import building
 from workup.wording.ambiguity import isolation_sentences
@@ -43,9 +43,9 @@ class ModelReview:
     """The sentence on the share that is isolated, and then any on groups and on needless tests."""
 
 
-def reading_of(built: Built, kind: TableKind) -> ModelReview:
+def review_of(built: Built, kind: TableKind) -> ModelReview:
     setup, tests = built.setup, building.summary_of_tests(built.setup, kind)
-    if kind not in (TableKind.KNOWLEDGE, TableKind.HYPOTHESES) or setup.diagnosis is None:
+    if kind not in KINDS_OF_DIAGNOSES or setup.diagnosis is None:
         return ModelReview(built, kind, tests)
     found = isolation(setup)
     sentences = tuple(isolation_sentences(setup, found)) if found else ()
@@ -55,7 +55,7 @@ def reading_of(built: Built, kind: TableKind) -> ModelReview:
 class Review(Card):
     def __init__(self) -> None:
         super().__init__("The model")
-        self._reading: ModelReview | None = None
+        self._review: ModelReview | None = None
         self.prices, self.lists = Prices(), segments(self, ("Diagnoses", "Tests"))
         self.lists.idClicked.connect(self._list)
         self._switch = container(row(*self.lists.buttons(), spacing=0))
@@ -85,30 +85,30 @@ class Review(Card):
         """Shows this text in place of a model."""
         self._head(headline, text, tone, with_body=False)
 
-    def priced(self, reading: ModelReview) -> Built | None:
+    def priced(self, review: ModelReview) -> Built | None:
         """The model with the prices that were typed, whose notes are then shown. None if they are faulty."""
-        built = self.prices.applied_to(reading.built) if reading.diagnoses else reading.built
-        self._show_notes(reading, built or reading.built)
+        built = self.prices.applied_to(review.built) if review.diagnoses else review.built
+        self._show_notes(review, built or review.built)
         return built
 
-    def _show_notes(self, reading: ModelReview, built: Built) -> None:
-        notes = (*reading.isolation[1:], *built.remarks, *about.caveats(built.setup))
+    def _show_notes(self, review: ModelReview, built: Built) -> None:
+        notes = (*review.isolation[1:], *built.remarks, *about.caveats(built.setup))
         bullets = (_BULLET.format(html.escape(without_options(note))) for note in notes)
         self.notes.setText(f"<table>{''.join(bullets)}</table>")
 
-    def show_reading(self, reading: ModelReview) -> None:
-        self._reading = reading
-        self._show_notes(reading, reading.built)
-        setup, validation = reading.built.setup, reading.built.validation
-        self.prices.setVisible(reading.diagnoses is not None)
-        self.table_title.setVisible(reading.diagnoses is None)
+    def show_review(self, review: ModelReview) -> None:
+        self._review = review
+        self._show_notes(review, review.built)
+        setup, validation = review.built.setup, review.built.validation
+        self.prices.setVisible(review.diagnoses is not None)
+        self.table_title.setVisible(review.diagnoses is None)
         self._fill_the_box(validation is not None and len(validation.diagnoses) <= _FIT_IN_THE_BOX)
         self._calibration.setVisible(validation is not None)
         self._set_for_lists(False)
-        if reading.diagnoses:
-            self._head(size_headline(setup), "".join(reading.isolation[:1]))
+        if review.diagnoses:
+            self._head(size_headline(setup), "".join(review.isolation[:1]))
             self._switch.show()
-            self.prices.ask_for(reading.built)
+            self.prices.ask_for(review.built)
         elif validation is None:
             self._head(f"A model with {counted(len(setup.tests), 'test')}", about.population(setup))
         if validation is None:
@@ -124,8 +124,8 @@ class Review(Card):
         )
 
     def _list(self) -> None:
-        assert self._reading
-        kind, diagnoses = self._reading.kind, self._reading.diagnoses if self.lists.checkedId() == 0 else None
+        assert self._review
+        kind, diagnoses = self._review.kind, self._review.diagnoses if self.lists.checkedId() == 0 else None
         self._title_table(f"The {'diagnoses' if diagnoses else 'tests'}, as they were understood")
         self._set_for_lists(bool(diagnoses))
         if diagnoses:
@@ -133,7 +133,7 @@ class Review(Card):
             self.table.setColumnWidth(0, min(self.table.columnWidth(0), _WIDEST_NAME))
         else:
             self.table.show_rows(
-                *self._reading.tests, numeric=range(1 if kind == TableKind.ACCURACIES else 2, 4)
+                *self._review.tests, numeric=range(1 if kind == TableKind.ACCURACIES else 2, 4)
             )
 
     def _show_confusion(self, validation: Validation) -> None:
