@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QApplication
 
 from diagnosis_tables import alike_faults, from_matrix, triage
 from gestures import entered
+from workup.gui.details_view import DetailsView
 from workup.gui.driving import click, settle
+from workup.gui.tabs.evolution import EvolutionTab
 
 
 @pytest.fixture
@@ -59,6 +61,12 @@ def test_the_other_diagnoses_are_summed_and_unfold(window):
     assert card.rest.item(0).text() == "Illness 0 0.68% (Emergency)"
 
 
+def test_a_few_diagnoses_have_no_line_for_the_others(window):
+    case = from_matrix(list("ABCDEF"), {"Fever": [0.9, 0.7, 0.5, 0.3, 0.2, 0.1]}, [6, 5, 4, 3, 2, 1])
+    card = start(window, case).guided.chance
+    assert (len(listed(card)), card.fold.isVisible()) == (5, False)
+
+
 def test_a_result_previews_the_diagnoses_that_will_lead(window):
     guided = start(window, triage().observe("Sign 3", "yes")).guided
     button = guided.card.entry.buttons["yes"]
@@ -92,3 +100,34 @@ def test_a_diagnosis_above_an_action_can_be_pursued(window):
     window.workspace.choose_view("guided")
     settle(window)
     assert window.workspace.view.guided.chance.figure.text() == "20%"
+
+
+def test_among_few_diagnoses_a_result_previews_the_one_that_will_lead(window):
+    case = from_matrix(["Strep", "Mono", "Other"], {"Fever": [0.9, 0.5, 0.01]}, [2, 1, 7])
+    buttons = start(window, case).guided.card.entry.buttons
+    assert (buttons["yes"].leads_to.text(), buttons["no"].leads_to.text()) == ("Strep 76%", "Other 91%")
+
+
+def test_the_network_draws_the_findings_and_the_best_of_many_tests(window):
+    chances = np.random.default_rng(0).uniform(0.05, 0.9, (60, 12))
+    case = from_matrix([f"D{i}" for i in range(12)], {f"T{i}": r for i, r in enumerate(chances)}, [1] * 12)
+    start(window, case.observe("T7", "yes"))
+    window.workspace.choose_view("details")
+    details = window.findChild(DetailsView)
+    tab = details.network
+    details.tabs.setCurrentWidget(tab)
+    settle(window)
+    best = [test.name for test in window.workspace.controller.advice.final.tests]
+    assert set(tab.graph.scene.drawing.index) == {case.setup.diagnosis, "T7", *best[:5]}
+    assert tab.count.text() == "54 tests not drawn"
+    tab.search.setText(best[-1])
+    assert tab.graph.scene.selected == best[-1]
+    assert best[-1] in tab.graph.scene.drawing.index
+
+
+@pytest.mark.parametrize(("height", "captioned"), [(83, False), (150, True)])
+def test_the_captions_of_the_evolution_give_way_to_its_plots(qtbot, height, captioned):
+    qtbot.addWidget(tab := EvolutionTab())
+    tab.setFixedSize(900, height)
+    tab.show()
+    assert (tab.read_out.isVisible(), tab.caption.isVisible()) == (captioned, captioned)

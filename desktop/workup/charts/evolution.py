@@ -120,7 +120,8 @@ class EvolutionChart(DataChart[Sequence[Step]]):
         y_ticks = self._y_ticks(line)
         named = [*y_ticks, *[(floor + 0.1 * line + gauge / 2, "SDP")] * has_strip]
         width, _ = self.margins(max(self.width_of(name) for _, name in named) + 12, below)
-        series = self._series()
+        # The names of more curves would run into the strip.
+        series = self._series()[: int(1 / line) + 1 if has_strip else None]
         names = self._curve_names(series, width)
         last = len(self.steps) - 1
         slots = max(last, 2 if self.compact else 3)

@@ -120,6 +120,13 @@ def classes_text(current: CurrentDecision, most: int) -> str:
     )
 
 
+def follows_the_leader(current: CurrentDecision) -> bool:
+    """Whether the probability that is shown is that of the likeliest of competing diagnoses."""
+    setup, diagnoses = current.case.setup, list(current.diagnoses)
+    competing = bool(setup.diagnosis) and not setup.original_rule and len(diagnoses) > 1
+    return competing and current.query_condition == diagnoses[0]
+
+
 def leaders_after(case: Case, test: str, state: str, most: int) -> list[tuple[str, str]]:
     """The names and figures of the likeliest diagnoses after a result that can occur."""
     setup, name = case.setup, case.setup.diagnosis

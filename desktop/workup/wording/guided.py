@@ -28,9 +28,13 @@ NO_OTHER_TEST = "No other test would help now."
 _MOST_RESULTS, _MOST_WEIGHTS = 3, 2
 
 
-def leads_to(current: CurrentDecision, outcome: Outcome) -> str:
-    """As in "PE 96%", or "Type 2: 96%", where two numbers would run together."""
-    name, figure = focus_label(current), percent(outcome.probability, decision_lines(current.case.setup))
+def leads_to(current: CurrentDecision, outcome: Outcome, leader: tuple[str, str] | None = None) -> str:
+    """As in "PE 96%", or "Type 2: 96%", where two numbers would run together.
+
+    `leader` is the name and figure of a diagnosis to give in place of the query condition.
+    """
+    own = focus_label(current), percent(outcome.probability, decision_lines(current.case.setup))
+    name, figure = leader or own
     return f"{name}{':' * name[-1:].isdigit()} {figure}"
 
 

@@ -1,6 +1,7 @@
 """What the picture of a network holds: nodes, arrows, and the marks that a case puts on them."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from enum import Enum
 
 import numpy as np
@@ -9,9 +10,11 @@ from workup.casework.case import Case
 from workup.gui.graph.layout import NODE_HEIGHT, NODE_WIDTH, Edge, Position, place
 from workup.model.arrays import Floats
 from workup.model.network import Network
+from workup.model.setup import Setup
 from workup.wording.names import finding_label
 
 HALF_NODE = np.array([NODE_WIDTH, NODE_HEIGHT]) / 2
+_MOST_TESTS, _MOST_OTHERS = 40, 12
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,25 @@ def _shown_parents(network: Network, parents: tuple[str, ...]) -> list[str]:
     return [parent for parent in reached if not network[parent].auxiliary]
 
 
+def crowding_tests(setup: Setup) -> frozenset[str]:
+    """The tests with no children, if they are too many to read and the rest of the network is not."""
+    nodes, edges = nodes_and_edges(setup.network)
+    tests = frozenset(setup.tests_by_name) - {parent for parent, _ in edges} - set(setup.losses.targets)
+    return tests if len(tests) > _MOST_TESTS and len(nodes) - len(tests) <= _MOST_OTHERS else frozenset()
+
+
 class Drawing:
     """Making one without `centres` lays the network out, so do it on the worker."""
 
-    def __init__(self, network: Network, centres: Floats | None = None) -> None:
-        self.network = network
+    def __init__(
+        self, network: Network, centres: Floats | None = None, left_out: Collection[str] = ()
+    ) -> None:
+        """The variables that are `left_out` must have no children."""
+        self.network, self.left_out = network, left_out
         self.nodes, named = nodes_and_edges(network)
+        if left_out:
+            self.nodes = [replace(node, position=None) for node in self.nodes if node.name not in left_out]
+            named = [(parent, child) for parent, child in named if child not in left_out]
         self.index = {node.name: index for index, node in enumerate(self.nodes)}
         edges: list[Edge] = [(self.index[parent], self.index[child]) for parent, child in named]
         self.centres = place([node.position for node in self.nodes], edges) if centres is None else centres

@@ -136,10 +136,11 @@ class ChanceCard(Card):
     def _arrange(self) -> None:
         """Unfolded, the other diagnoses take the place of all that is below them."""
         listed, current = self._listed, self._listed_for
-        unfolded = self.fold.isChecked() and bool(listed.rest)
+        folds = bool(current and listed.rest and _counts_the_rest(current, listed))
+        unfolded = self.fold.isChecked() and folds
         self.fold.setText(f"{listed.rest_name} {'▾' if unfolded else '▸'}")
         self.rest_figure.setText(listed.rest_figure)
-        self._fold_row.setVisible(bool(listed.rest))
+        self._fold_row.setVisible(folds)
         self._unfolded.setVisible(unfolded)
         self._lower.setVisible(not unfolded)
         summed = current and not unfolded and _share_a_class(current)
@@ -239,6 +240,12 @@ class ChanceCard(Card):
         self.close_call.tell(close_call_sentence(current, found) if found else "")
         self.caution.tell(in_brief(current.case))
         self._top.setToolTip(tooltip(uncertainty_method(setup, found)) if found or not uncertain else "")
+
+
+def _counts_the_rest(current: CurrentDecision, listed: ShortList) -> bool:
+    """Of a few diagnoses the list is nearly all, and the rest get a line only once they are ruled out."""
+    setup = current.case.setup
+    return bool(setup.classes) or setup.has_many_diagnoses or not any(listed.rest.values())
 
 
 def _share_a_class(current: CurrentDecision) -> bool:

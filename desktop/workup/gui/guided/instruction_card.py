@@ -29,7 +29,7 @@ from workup.gui.widgets.layouts import column, container, lay_out, row, scrolled
 from workup.gui.widgets.text import Note, button
 from workup.model.working_diagnosis import with_working_diagnosis
 from workup.wording.chance import counted_as
-from workup.wording.differential import leaders_after
+from workup.wording.differential import follows_the_leader, leaders_after
 from workup.wording.guided import WORKING_IT_OUT, disagreement_apart, why_it_ends, why_sentences
 from workup.wording.instruction import Instruction
 from workup.wording.names import unasked
@@ -170,7 +170,8 @@ class InstructionCard(Card):
 
         name, by_model = entry.variable.name, said.by == "model"
         alert = model_step(assessment).alert if assessment and by_model else None
-        ranked = () if alert or entry.leaders else _ranked_outcomes(assessment, name)
+        listed = entry.leaders or int(follows_the_leader(current))
+        ranked = () if alert or listed else _ranked_outcomes(assessment, name)
         entry.show_outcomes(current, ranked, {}, by_model)
 
         def work() -> tuple[CurrentDecision, Sequence[Outcome], Leaders]:
@@ -180,8 +181,8 @@ class InstructionCard(Card):
                 about = decide(case.with_setup(with_working_diagnosis(case.setup, alert.condition, "")))
                 return about, outcomes_of(about, name), {}
             outcomes = _ranked_outcomes(assessment, name) or outcomes_of(current, name)
-            states = [one.state for one in outcomes if entry.leaders]
-            return current, outcomes, {one: leaders_after(case, name, one, _LEADERS) for one in states}
+            states = [one.state for one in outcomes if entry.leaders or (listed and one.probability < 0.5)]
+            return current, outcomes, {one: leaders_after(case, name, one, listed) for one in states}
 
         if not ranked:
             self._outcomes_job = self._controller.side_worker.run(

@@ -26,7 +26,7 @@ _SHORT_LABEL, _LONG_LABEL = 16, 34
 _FIELD_WIDTH = 150
 
 Leaders = Mapping[str, Sequence[tuple[str, str]]]
-"""For each result, the names and figures of the diagnoses that would lead."""
+"""By result, the names and figures of the diagnoses that would lead."""
 
 
 class ResultButton(QPushButton):
@@ -189,15 +189,16 @@ class ResultEntry(QWidget):
 
         Unless the instruction is `by_model`, no decision is named, since the guideline's can be another.
         """
-        setup = current.case.setup
+        setup, lists = current.case.setup, bool(self.leaders and leaders)
         by_state = {outcome.state: outcome for outcome in outcomes}
         for state, one in self.buttons.items():
             if outcome := by_state.get(state):
-                lines = "" if leaders else leads_to(current, outcome), how_common(outcome, self._brief)
+                first = next(iter(leaders.get(state, ())), None)
+                lines = "" if lists else leads_to(current, outcome, first), how_common(outcome, self._brief)
                 # The first of the leaders is the decision, unless that is an action or a unit.
-                named = by_model and not (leaders and not setup.classes and names_the_likeliest(current))
+                named = by_model and not (lists and not setup.classes and names_the_likeliest(current))
                 one.say(*lines, leaning(setup, outcome) * named, action_tone(setup, outcome.decision))
-                if leaders:
+                if lists:
                     one.list_leaders(leaders[state])
             else:
                 one.say(CANNOT_OCCUR * bool(outcomes))

@@ -1,6 +1,7 @@
 """The path so far, beside where the case could end."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from workup.advice.assessment import Assessment
@@ -26,6 +27,12 @@ class EvolutionTab(QWidget):
         left = column((self.path, 1), self.read_out, spacing=0)
         right = column((self.endings, 1), self.caption, spacing=0)
         lay_out(self, row((left, 13), (right, 7), spacing=20))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Warnings can leave the tab too low for both the plots and their captions, which would overlap."""
+        fits = self.height() >= self.path.minimumHeight() + self.read_out.sizeHint().height()
+        for line in (self.read_out, self.caption):
+            line.setVisible(fits)
 
     def _read_out(self, text: str) -> None:
         self.read_out.say("" if text else _HINT + self.path.scale.note, text)

@@ -9,7 +9,7 @@ from workup.advice.decision import CurrentDecision
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.gui.advising import Advice
 from workup.gui.dialogs.save_as import ask_where
-from workup.gui.graph.drawing import Drawing, Role, marks_of
+from workup.gui.graph.drawing import Drawing, Role, crowding_tests, marks_of
 from workup.gui.graph.node_details import NodeDetails
 from workup.gui.graph.painting import Scene
 from workup.gui.graph.picture import picture
@@ -23,9 +23,12 @@ from workup.gui.widgets.picker import match_rank, matches
 from workup.gui.widgets.text import Line, button, label
 from workup.inference.engine import Inference
 from workup.wording.errors import refusal
+from workup.wording.numbers import counted
 
 _TONES = {Role.TARGET: "accent", Role.NEXT: "choice1", Role.FINDING: "good"}
 _PICTURES = {".png": "PNG picture", ".svg": "SVG drawing"}
+_BEST_TESTS = 5
+"""How many are drawn of tests that are too many to read."""
 
 
 class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
@@ -40,11 +43,15 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
         self._current: CurrentDecision | None = None
         """The decision that the graph shows; None once the case has changed."""
         self._asking = NO_JOB
+        self._whole: Drawing | None = None
+        self._crowding: frozenset[str] = frozenset()
+        self._best: list[str] = []
+        self._draws_all = False
         self.graph, self.node = GraphView(), NodeDetails()
         self.search = search_box("Find a variable in the network", "Find a variable…")
         self.search.setStyleSheet("QLineEdit { padding: 2px 6px; }")
         self.search.setMaximumWidth(190)
-        self.count = Line(role="caption")
+        self.count = Line(role="caption", smallest=0.85)
         self._lay_out()
         self.search.textChanged.connect(self._find)
         self.search.returnPressed.connect(self._find_next)
@@ -54,7 +61,7 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
         self.node.menu_wanted.connect(self.menu_wanted)
 
     def _lay_out(self) -> None:
-        tools = row((self.search, 2), (self.count, 1))
+        tools = row((self.search, 1), (self.count, 1))
         for role in Role:
             tools.addWidget(label(f"{role.sign} {role.word}", "caption", tone=_TONES[role]))
         tools.addSpacing(8)
@@ -85,7 +92,7 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
 
     def work(self, advice: Advice) -> Iterator[tuple[CurrentDecision, Drawing]]:
         assert advice.current
-        return _drawn(advice.current, self.graph.scene.drawing if self.graph.scene else None)
+        return _drawn(advice.current, self._whole)
 
     def show_advice(self, advice: Advice) -> None:
         super().show_advice(advice)
@@ -93,14 +100,16 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
 
     def show_content(self, content: tuple[CurrentDecision, Drawing]) -> None:
         self._current, drawing = content
-        if not self.graph.scene or self.graph.scene.drawing is not drawing:
+        self._crowding = crowding_tests(self._current.case.setup)
+        if drawing is not self._whole:
+            self._whole, self._best, self._draws_all = drawing, [], False
             self.graph.show_scene(Scene(drawing, selected=self._current.query_condition.variable))
             self.search.clear()
         self._mark(self.advice)
         self._show_node()
 
     def save_picture(self, path: Path) -> None:
-        """The whole graph, as PNG or SVG by the path's extension."""
+        """All that is drawn, as PNG or SVG by the path's extension."""
         kind = path.suffix.lower()
         if not self.graph.scene:
             self.told.emit("The network has not been drawn yet.", "warning")
@@ -125,7 +134,26 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
                 assessment.next_test if assessment and not (assessment.stop or assessment.wait_for) else None
             )
             self.graph.scene.marks = marks_of(self._current.case, best.name if best else None)
+            if assessment and self._crowding:
+                self._best = [test.name for test in assessment.tests[:_BEST_TESTS]]
+            self._draw_part(self.graph.scene, self.graph.scene.selected)
             self.graph.update()
+
+    def _draw_part(self, scene: Scene, wanted: str) -> None:
+        """Of too many tests, draws the findings, the best ones and the one that is `wanted`."""
+        assert self._whole
+        kept = {wanted, *scene.marks, *self._best}
+        left_out = () if self._draws_all else self._crowding - kept or ()
+        if left_out != scene.drawing.left_out:
+            scene.drawing = Drawing(self._whole.network, left_out=left_out) if left_out else self._whole
+            self.graph.fit()
+        if scene.found is None:
+            self.count.say(f"{counted(len(left_out), 'test')} not drawn" if left_out else "")
+
+    def _draw_all(self, draws_all: bool) -> None:
+        self._draws_all = draws_all
+        if scene := self.graph.scene:
+            self._draw_part(scene, scene.selected)
 
     def _show_node(self) -> None:
         """A separate job, since dimming the whole tab at each selection would swallow the next click."""
@@ -147,11 +175,11 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
             )
 
     def _find(self, query: str) -> None:
-        if not (scene := self.graph.scene):
+        if not (scene := self.graph.scene) or not self._whole:
             return
         scene.found = None
         if query.strip():
-            nodes = [node for node in scene.drawing.nodes if matches(query, node.label, node.name)]
+            nodes = [node for node in self._whole.nodes if matches(query, node.label, node.name)]
             nodes.sort(key=lambda node: (match_rank(query, node.label, node.name), len(node.label)))
             scene.found = [node.name for node in nodes]
         self._go_to_match(scene, 0)
@@ -162,11 +190,12 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
             self._go_to_match(scene, after % len(found))
 
     def _go_to_match(self, scene: Scene, index: int) -> None:
+        self._draw_part(scene, scene.found[index] if scene.found else scene.selected)
         if scene.found:
-            self.graph.select(scene.found[index], closer=True)
+            self.graph.select(scene.found[index], closer=not scene.drawing.left_out)
             self.count.say(f"{index + 1:,} of {len(scene.found):,}")
-        else:
-            self.count.say("" if scene.found is None else "No match")
+        elif scene.found is not None:
+            self.count.say("No match")
         self.graph.update()
 
     def _offer(self, name: str, position: QPoint) -> None:
@@ -175,6 +204,9 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
             return
         menu = popup_menu(self, "Graph")
         menu.addAction("Fit the whole network", self.graph.fit)
+        if self._crowding:
+            title = "Draw only the findings and the best tests" if self._draws_all else "Draw all tests"
+            menu.addAction(title, lambda: self._draw_all(not self._draws_all))
         menu.addAction("Save as a picture…", self._ask_where)
         menu.popup(position)
 
