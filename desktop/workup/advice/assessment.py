@@ -274,8 +274,13 @@ def assessments(
     interim: bool = True,
     warnings: bool = True,
     partial: bool = False,
+    always_sdp: bool = True,
 ) -> Iterator[Assessment]:
-    """One assessment, or several as the sample grows and the plan arrives. The last is that of `assess`."""
+    """One assessment, or several as the sample grows and the plan arrives. The last is that of `assess`.
+
+    Under the rule `value` the plan gives the verdict. There `always_sdp=False` leaves out the SDP, the scores
+    that need it and the plan's figures, unless testing ends.
+    """
     case = current.case
     criterion = criterion_named(criterion or case.criterion or default_criterion(case.setup)).name
     seed = case.seed if seed is None else seed
@@ -285,38 +290,53 @@ def assessments(
     check_seed(seed)
     preposterior = one_step_ahead(current) if partial else Preposterior(current)
     unavailable = unavailable_tests(current, futures, seed) if warnings else None
+    plan = None
+    if preposterior.objective.rule.optional and not always_sdp:
+        early = _with_plan(_without_sdp(preposterior, criterion, futures, seed), preposterior)
+        if (plan := early.plan) and plan.worth_it and not early.stop and (early.next_test or early.wait_for):
+            yield replace(early, unavailable_tests=unavailable)
+            return
     try:
-        for assessment in _with_sdp(preposterior, criterion, futures, seed, interim, warnings):
+        for assessment in _with_sdp(preposterior, criterion, futures, seed, interim, warnings, plan):
             yield replace(assessment, unavailable_tests=unavailable)
     except TooLarge:
         if not partial:
             raise
-        assessment = _without_sdp(preposterior, futures, seed)
-        yield replace(assessment, unavailable_tests=unavailable).reordered(criterion)
+        yield replace(
+            _without_sdp(preposterior, criterion, futures, seed),
+            no_plan="Like the SDP, a plan is out of reach over this many tests.",
+            most_telling=() if preposterior.cannot_change else most_telling(preposterior),
+            unavailable_tests=unavailable,
+        ).reordered(criterion)
 
 
-def _without_sdp(preposterior: Preposterior, futures: int | None, seed: int) -> Assessment:
+def _without_sdp(preposterior: Preposterior, criterion: str, futures: int | None, seed: int) -> Assessment:
     return Assessment(
         current=preposterior.current,
         sdp=None,
         final_decisions={},
         stopping=stopping(preposterior, None),
         tests=tuple(scored_tests(preposterior, None)),
-        criterion=one_step_criterion(preposterior.setup),
+        criterion=criterion,
         seed=seed,
         method=None,
         futures=0,
         final_posteriors=None,
         finished=True,
         futures_asked=futures,
-        no_plan="Like the SDP, a plan is out of reach over this many tests.",
-        most_telling=() if preposterior.cannot_change else most_telling(preposterior),
     )
 
 
 def _with_sdp(
-    preposterior: Preposterior, criterion: str, futures: int | None, seed: int, interim: bool, warnings: bool
+    preposterior: Preposterior,
+    criterion: str,
+    futures: int | None,
+    seed: int,
+    interim: bool,
+    warnings: bool,
+    plan: Plan | None,
 ) -> Iterator[Assessment]:
+    """`plan` is the case's own, if it has been made already."""
     current, case = preposterior.current, preposterior.case
     objective = preposterior.objective
     budget_in_doubt = cache(lambda: objective.can_fall_short and not often_meets_rule(preposterior, seed))
@@ -338,6 +358,7 @@ def _with_sdp(
             final_posteriors=result.final_posteriors,
             finished=finished,
             futures_asked=futures,
+            plan=plan,
         )
         if objective.rule.optional or (not assessment.stop and budget_in_doubt()):
             with_plan = _with_plan(assessment, preposterior)

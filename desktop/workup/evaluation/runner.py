@@ -58,7 +58,7 @@ class Advised:
     posterior: Mapping[str, Mapping[str, float]]
     must_not_miss: Mapping[MustNotMiss, float]
     sdp: Estimate | None = None
-    """None where only the decision was asked for."""
+    """Always there at a stop. None where only the decision was asked for."""
     stop_reason: StopReason | None = None
     next_tests: Mapping[str, str] = field(default_factory=dict)
     """By criterion. Empty once testing stops."""
@@ -223,11 +223,17 @@ def _advised(starts: Sequence[Case], question: tuple[_State, tuple[str, ...]]) -
 
 
 def _assessed(case: Case, criteria: Sequence[str]) -> Assessment:
+    criterion = PLAN if PLAN in criteria else DEFAULT_CRITERION
     found = assessments(
-        decide(case), PLAN if PLAN in criteria else DEFAULT_CRITERION, interim=False, warnings=False
+        decide(case), criterion, interim=False, warnings=False, always_sdp=_rank_by_futures(criteria)
     )
     # The plan's own figures come last, and are not needed.
     return next(one for one in found if one.stop or not one.awaits_plan)
+
+
+def _rank_by_futures(criteria: Sequence[str]) -> bool:
+    """Whether a one-step score among them needs the futures of the SDP."""
+    return not all(name == PLAN or criterion_named(name).gain for name in criteria)
 
 
 def _from_pilot(case: Case, criteria: Sequence[str]) -> Assessment | None:
@@ -235,7 +241,7 @@ def _from_pilot(case: Case, criteria: Sequence[str]) -> Assessment | None:
 
     The full sample would not stop there either, and these criteria rank the same on any sample.
     """
-    rank_without_futures = PLAN not in criteria and all(criterion_named(name).gain for name in criteria)
+    rank_without_futures = PLAN not in criteria and not _rank_by_futures(criteria)
     if not rank_without_futures or case.setup.stop_rule != "sdp" or case.setup.stop.budget is not None:
         return None
     if len(case.remaining) < _MANY_TESTS or (case.futures or DEFAULT_FUTURES) < 8 * _PILOT_FUTURES:
