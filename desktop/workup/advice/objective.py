@@ -79,11 +79,12 @@ class Objective:
         self.figures = np.array([(test.cost, test.harm, test.takes) for test in listed], float).reshape(-1, 3)
         """Each test's own ledger, without shared costs."""
         self.figures[self.pending, :MINUTES] = 0
-        self._shared = [
-            (amount, np.array([test.shares == name for test in listed], dtype=bool))
-            for name, amount in setup.shared_costs.items()
-            if name not in case.shares_paid
-        ]
+        shared = {name: cost for name, cost in setup.shared_costs.items() if name not in case.shares_paid}
+        self._amounts = np.array(list(shared.values()), dtype=float)
+        """Of the shared costs that are still to be paid."""
+        members = [[test.shares == name for test in listed] for name in shared]
+        self._members = np.array(members, dtype=float).reshape(len(shared), len(tests))
+        """For each of those, 1 for the tests that share it."""
         place = {name: index for index, name in enumerate(tests)}
         self.needs = [
             _Need(place[name], place.get(need.variable), np.append(need.mask(setup.network), False))
@@ -105,17 +106,20 @@ class Objective:
         """Whether the budget can end a branch before its rule holds. A plan makes that as rare as it can."""
         self.plan_decides = self.rule.optional or self.can_fall_short
         """Whether a branch may end where its rule does not hold, so that only a plan can give the verdict."""
-        sharing = (members for _, members in self._shared)
-        self.interacting = np.any([self.ask_first | self._over_budget, *sharing], axis=0)
+        self.interacting = self.ask_first | self._over_budget | self._members.any(axis=0)
         """The tests that change, once done, what another costs or whether it is allowed."""
         self._relevant: dict[bytes, Flags] = {}
 
     def costs(self, states: Indices) -> Floats:
         """What each test would add to the bill: `Case.cost`, for many states at once."""
-        costs = np.tile(self.figures[:, COST], (len(states), 1))
-        for amount, members in self._shared:
-            costs += amount * np.outer((states[:, members] == NOT_DONE).all(axis=1), members)
+        costs = self.figures[None, :, COST].repeat(len(states), axis=0)
+        if len(self._amounts):
+            costs += (~self._paid(states != NOT_DONE) * self._amounts) @ self._members
         return costs
+
+    def _paid(self, done: Flags) -> Flags:
+        """Whether the tests done have paid each shared cost, shaped (n, shared costs)."""
+        return np.asarray(done.astype(float) @ self._members.T > 0)
 
     def burdens(self, states: Indices) -> Floats:
         """Cost plus harm: what a test's gain is weighed against."""
@@ -125,8 +129,8 @@ class Objective:
         """What the tests done add up to, shaped (n, 3): see `COST`, `HARM` and `MINUTES`."""
         done = states != NOT_DONE
         ledgers: Floats = np.einsum("nt,tk->nk", done, self.figures)
-        for amount, members in self._shared:
-            ledgers[:, COST] += amount * done[:, members].any(axis=1)
+        if len(self._amounts):
+            ledgers[:, COST] += self._paid(done) @ self._amounts
         return ledgers
 
     def totals(self, ledgers: Floats, losses: Floats | float) -> Floats:

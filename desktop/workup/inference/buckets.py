@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from workup.inference.cancelling import checkpoint
 from workup.inference.factors import Scope, expand, sum_to
@@ -47,6 +48,7 @@ class BucketTree:
         )
         self.joint_with = joint_with
         self._sizes = sizes
+        self._homes: dict[Scope, Bucket] = {}
         self._rank = {name: rank for rank, name in enumerate([*(names[i] for i in order), *joint_with])}
         self.buckets = [Bucket() for _ in order]
         self.root = Bucket(joint_with)
@@ -65,8 +67,10 @@ class BucketTree:
 
     def home(self, scope: Scope) -> Bucket:
         """The bucket whose clique covers a factor's or a query's scope."""
-        first = min([self._rank[name] for name in scope], default=len(self.buckets))
-        return self.buckets[first] if first < len(self.buckets) else self.root
+        if scope not in self._homes:
+            first = min([self._rank[name] for name in scope], default=len(self.buckets))
+            self._homes[scope] = self.buckets[first] if first < len(self.buckets) else self.root
+        return self._homes[scope]
 
     def ordered(self, names: Scope | set[str]) -> Scope:
         return tuple(sorted(names, key=self._rank.__getitem__))
@@ -75,7 +79,7 @@ class BucketTree:
         return math.prod([self._sizes[name] for name in scope])
 
     def with_root(self, scope: Scope) -> Scope:
-        return (*(name for name in scope if name not in self.joint_with), *self.joint_with)
+        return _ending_in(scope, self.joint_with)
 
     def beliefs(self, conditionals: Mapping[Bucket, Floats], root: Floats) -> Iterator[tuple[Bucket, Floats]]:
         """The downward pass: each bucket's posterior over `with_root(clique)`.
@@ -97,6 +101,11 @@ class BucketTree:
                     if scope not in summed:
                         summed[scope] = sum_to(belief, self.with_root(bucket.clique), scope)
                     waiting.append((child, summed[scope]))
+
+
+@lru_cache(maxsize=8192)
+def _ending_in(scope: Scope, last: Scope) -> Scope:
+    return (*(name for name in scope if name not in last), *last)
 
 
 def check_entries(entries: int, limit: int = MOST_ENTRIES) -> None:

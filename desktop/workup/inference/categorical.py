@@ -33,8 +33,9 @@ class CategoricalSampler:
     def sample(self, columns: Indices, rng: np.random.Generator) -> Indices:
         """A state for each entry of `columns`, from that distribution."""
         count = len(columns)
-        uniform = np.asarray(rng.bit_generator.random_raw(-(-count // 2))).view(np.uint32)[:count] >> 1
-        position = columns.astype(np.intp)
+        uniform = np.asarray(rng.bit_generator.random_raw(-(-count // 2))).view(np.uint32)[:count]
+        uniform >>= 1
+        position = columns.astype(np.intp, copy=bool(self._bits))
         if not self._bits:
             states = np.zeros(count, dtype=np.uint8)
             for limit in self._limits:

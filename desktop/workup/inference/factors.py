@@ -64,10 +64,15 @@ def _expansion(scope: Scope, wider: Scope, axes: int) -> tuple[tuple[int, ...], 
 
 def sum_to(values: Floats, scope: Scope, narrower: Scope) -> Floats:
     """Sums plain probabilities down to `narrower`, in its order. Axes beyond `scope` stay last."""
+    left, summed = _summation(scope, narrower)
+    return expand(np.asarray(np.add.reduce(values, summed)) if summed else values, left, narrower)
+
+
+@lru_cache(maxsize=8192)
+def _summation(scope: Scope, narrower: Scope) -> tuple[Scope, tuple[int, ...]]:
+    """The variables that are left, and the axes that are summed."""
     left = tuple(name for name in scope if name in narrower)
-    if len(left) < len(scope):
-        values = np.asarray(values.sum(axis=tuple(i for i, name in enumerate(scope) if name not in narrower)))
-    return expand(values, left, narrower)
+    return left, tuple(axis for axis, name in enumerate(scope) if name not in narrower)
 
 
 def log_identity(size: int) -> Floats:
@@ -88,8 +93,13 @@ def log_normalise(values: Floats) -> tuple[Floats, Floats]:
     top[top == -np.inf] = 0
     weights = values - top
     # What is merely far too small for a float must not become impossible.
-    np.exp(np.maximum(weights, LOG_TINY, out=weights), out=weights)
-    weights *= values > -np.inf
+    np.maximum(weights, LOG_TINY, out=weights)
+    if (possible := values > -np.inf).all():
+        np.exp(weights, out=weights)
+    else:
+        weights *= possible  # `exp` is several times slower at `LOG_TINY` than at 0
+        np.exp(weights, out=weights)
+        weights *= possible
     total = weights.sum(axis=0, keepdims=True)
     weights /= np.maximum(total, 1)  # the largest weight is 1, unless all are 0
     with np.errstate(divide="ignore"):

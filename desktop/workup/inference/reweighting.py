@@ -72,7 +72,8 @@ class Reweighted:
         drawn: dict[str, Indices] = {}
         if root := self._before.joint_with:
             states = CategoricalSampler(self.root).sample(cases, rng)
-            drawn.update(zip(root, np.unravel_index(states, self._before.root_marginal.shape), strict=True))
+            indices = np.array(np.unravel_index(states, self._before.root_marginal.shape))
+            drawn.update(zip(root, indices.astype(np.min_scalar_type(len(self.root))), strict=True))
         own = cases.astype(np.min_scalar_type(self._cases))
         for bucket in reversed(self._tree.buckets):
             checkpoint()

@@ -22,6 +22,7 @@ WORTH_GOING_ON = 1.3
 """The `Choice.promise` from which the policy goes on where no tree says whether that pays. It is above 1
 because later tests tell less than the best one now."""
 _FEW_ACTIONS = 6
+_FEW_OUTCOMES = 128
 _SINGLE_PRECISION = 1e4
 """Gains are in single precision while the worst mistake costs at most this many of the cheapest test."""
 _ROUNDING = 16
@@ -68,6 +69,11 @@ class InformationPolicy:
         ]
         rows = [np.add.outer(np.arange(size), star.starts[tests]).reshape(-1) for size, tests in self._blocks]
         self._table = self._rounded(star.likelihoods[np.concatenate(rows)].T)
+        self._minus_sums: Floats | None = None
+        """Shaped (outcomes, tests). For few outcomes, one product is quicker than a sum for each block."""
+        if len(self._blocks) > 1 and len(star.likelihoods) <= _FEW_OUTCOMES:
+            owners = np.concatenate([np.tile(tests, size) for size, tests in self._blocks])
+            self._minus_sums = -np.eye(len(objective.tests), dtype=self._dtype)[owners]
         self._noise = self._entropies(self._table.copy())
 
     def variants(self) -> list["InformationPolicy"]:
@@ -165,6 +171,8 @@ class InformationPolicy:
         """From rows of outcomes, in the order of `_blocks`, to each test's entropy. It overwrites them."""
         chances += _NEGLIGIBLE**2
         chances *= np.log(chances)
+        if self._minus_sums is not None:
+            return chances @ self._minus_sums
         entropies, start = np.empty((len(chances), len(self.objective.tests)), dtype=self._dtype), 0
         for size, tests in self._blocks:
             block = chances[:, start : (start := start + size * len(tests))].reshape(len(chances), size, -1)
