@@ -201,3 +201,12 @@ def test_a_warning_on_actions_names_the_narrowest_one_and_its_likeliest_diagnosi
     watched = tuple(MustNotMiss(Condition("Unit", states), 0.05) for states in [("999",), ("999", "GP")])
     said = advised(replace(setup, must_not_miss=watched)).instruction
     assert said.alerts == ("Must not be missed: 999 20% (above 5%), most likely Stroke.",)
+
+
+def test_a_dangerous_member_of_a_tied_group_is_named_with_the_group():
+    setup = matrix({"Fuse": 1, "Relay": 1, "Belt": 1}, ["10", "10", "01"])
+    watched = MustNotMiss(Condition("Fault", ("Relay",)), 0.05)
+    said = advised(replace(setup, must_not_miss=(watched,)), T1="1").instruction
+    assert said.kind == "escalate"
+    assert said.grounds.startswith("“Relay” is not ruled out.")
+    assert said.grounds.endswith("tells these apart: Fuse 50% and Relay 50%.")

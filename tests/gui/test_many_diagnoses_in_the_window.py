@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from diagnosis_tables import alike_faults, from_matrix, triage
-from gestures import entered
+from gestures import entered, pick
 from workup.gui.details_view import DetailsView
 from workup.gui.driving import click, settle
 from workup.gui.tabs.evolution import EvolutionTab
@@ -123,6 +123,9 @@ def test_the_network_draws_the_findings_and_the_best_of_many_tests(window):
     tab.search.setText(best[-1])
     assert tab.graph.scene.selected == best[-1]
     assert best[-1] in tab.graph.scene.drawing.index
+    tab._offer("", tab.mapToGlobal(tab.rect().center()))
+    pick(window, "Draw all tests")
+    assert len(tab.graph.scene.drawing.index) == 61
 
 
 @pytest.mark.parametrize(("height", "captioned"), [(83, False), (150, True)])

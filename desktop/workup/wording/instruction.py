@@ -223,13 +223,16 @@ def _leans_too_low(current: CurrentDecision) -> bool:
 def _grounds(assessment: Assessment, step: NextStep) -> str:
     current, setup = assessment.current, assessment.case.setup
     ending, too_low = _why_it_ends(assessment, step), _leans_too_low(current)
+    group = "" if step.tests or setup.original_rule else group_sentence(assessment)
     if step.alert:
         name = alert_name(setup, step.alert)
         standing = _for_now(current, f"{in_a_sentence(name)} is not ruled out")
-        if too_low or _leads_weakly(current):
+        if too_low or current.tied or _leads_weakly(current):
             standing = f"“{name}” is not ruled out."
-        return f"{standing} {offer_sentence(setup, step.alert)}" if step.kind == "escalate" else standing
-    group = "" if step.tests or setup.original_rule else group_sentence(assessment)
+        elif current.undecided and step.alert.condition != current.query_condition:
+            standing += f" Nor is {in_a_sentence(name)}."
+        offer = offer_sentence(setup, step.alert) * (step.kind == "escalate")
+        return " ".join(filter(None, [standing, offer, group]))
     if step.kind == "decide" and group:
         standing = f"The {chance_phrase(current)}. " * (
             bool(setup.classes) and not more_likely_wrong(current)
