@@ -136,3 +136,11 @@ def test_only_a_whole_pathway_reports_progress_and_a_preview_grows_little():
         growing.from_plan(assessment.plan)
     assert shares == sorted(shares)
     assert 0 < shares[-1] <= 1
+
+
+def test_growth_ends_once_little_is_open_but_work_ups_past_the_longest_path(monkeypatch):
+    monkeypatch.setattr(growing, "MOST_TESTS_ON_A_PATH", 9)
+    case = many_signs("posterior")
+    cut = [end for end in annotate(case, growing.planned_pathway(case)).ends if end.open_end]
+    assert sum(end.share for end in cut if len(end.path) == 9) > 0.01
+    assert 0 < sum(end.share for end in cut if len(end.path) < 9) < 0.01

@@ -63,7 +63,7 @@ class Pathway:
         """Of the nodes that use the same names, only the first. They are enough to check every name."""
         first: dict[object, tuple[Steps, Pathway]] = {}
         for steps, node in self.walk():
-            repeats = any(test == node.test for test, _ in steps)
+            repeats = node.test is not None and node.test in dict(steps)
             first.setdefault((node.test, node.decision, repeats, *node.results), (steps, node))
         return list(first.values())
 

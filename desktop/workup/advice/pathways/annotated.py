@@ -61,9 +61,10 @@ class PathwayNode:
         return self.pathway.cut or self.pathway.unfinished
 
     def walk(self) -> Iterator["PathwayNode"]:
-        yield self
-        for branch in self.branches.values():
-            yield from branch.walk()
+        waiting = [self]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += reversed(node.branches.values())
 
     def merged_branches(self) -> list[dict[str, "PathwayNode"]]:
         """The branches in groups. Those of a group have the same further tests, decisions and warnings."""
@@ -115,7 +116,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
     setup, condition = case.setup, decide(case).query_condition
     setup.check_pathway(pathway)
     entry = _entry_path(case, pathway)
-    used = {node.test for _, node in pathway.at(entry).walk()}
+    used = {node.test for _, node in pathway.at(entry).distinct_nodes}
     tests = [name for name in case.remaining if name in used]
     objective = Objective(case, tests)
     solver = case.inference.over_partial_results(setup.losses.scopes, tests)
@@ -138,7 +139,7 @@ def annotate(case: Case, pathway: Pathway) -> Annotated:
             cost, harm, minutes = ledgers[index].tolist()
             node = PathwayNode(
                 pathway=here,
-                path=tuple(state for _, state in steps),
+                path=(*parent.path, steps[-1][1]) if parent else entry,
                 share=chance * (parent.share if parent else 1.0),
                 chance=chance,
                 probability=float(probabilities[index]),

@@ -96,19 +96,20 @@ class _Growth:
         root, ticket = _Node(self._objective.start[0].astype(np.int16), 1.0, 0, self._root), count()
         self._settle([root])
         waiting, kept = [(-1.0, next(ticket), root)] if root.test >= 0 else [], set[_Node]()
-        nodes, left = 1, 1.0
+        nodes, left, too_deep = 1, 1.0, 0.0
         if self._beyond:
             most_nodes = min(
                 most_nodes, LIMITS.pathway_entries // self._objective.case.setup.losses.matrix.shape[1]
             )
-        while waiting and left >= self._enough:
+        # If the longest work-ups alone leave too many cases open, only the others are still counted.
+        while waiting and (counted := left - too_deep * (too_deep >= self._enough)) >= self._enough:
             node = waiting[0][2]
             if (nodes := nodes + len(node.chances)) > most_nodes and kept:
                 break
             if node.below is None and self._beyond and self._beyond.ops > LIMITS.pathway_ops:
                 break
             if node.below is None and self._beyond:
-                report_progress(max(nodes / most_nodes, min(1.0, self._enough / left) ** _FALL))
+                report_progress(max(nodes / most_nodes, (self._enough / counted) ** _FALL))
             while node.below is None:
                 self._look_below(self._likeliest_unseen(most_nodes) if self._beyond else [node])
             heapq.heappop(waiting)
@@ -118,6 +119,8 @@ class _Growth:
                 left += child.share * (child.passed_over or child.test >= 0)
                 if child.test >= 0 and child.depth < MOST_TESTS_ON_A_PATH:
                     heapq.heappush(waiting, (-child.share, next(ticket), child))
+                elif child.test >= 0:
+                    too_deep += child.share
 
         def copied(node: _Node) -> Pathway:
             if node not in kept:

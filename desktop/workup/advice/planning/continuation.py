@@ -33,7 +33,7 @@ _LOOKS = (32, 256, CLEAR_FUTURES)
 _WORTH_A_LOOK = 1600
 """Drawing fewer futures than this takes hardly less time, so a look that is smaller in all is skipped."""
 _FUTURES_OF_ALL_CASES, _FEWEST_IF_RARE = 5_000_000, 64
-"""A pathway's node gets at most its share of the first number of futures, or the second if that is more."""
+"""A pathway's node gets futures worth its share of the first number, or the second if that is more."""
 _NEAR = 5
 """For `StopRule.near`. Further from the level, the Gini policy gains nothing over the base policy."""
 _TO_CHOOSE = 768
@@ -222,7 +222,7 @@ class Continuation:
     def _steps(
         self, states: Indices, wanted: Flags, most: Indices | int = CLEAR_FUTURES
     ) -> tuple[Indices, ExactStep]:
-        """The next test in each state that is `wanted`, from at `most` so many futures; −1 where it ends."""
+        """The next test in each state that is `wanted`, from futures worth at `most`; −1 where it ends."""
         checkpoint()
         self.ops += len(states) * self._solver.ops_given * _PASSES
         ahead, rule = self._solver.given(states), self._scenarios.rule
@@ -283,7 +283,7 @@ class Continuation:
             worth = np.maximum(seen.drawn * seen.efficiency, 1).astype(np.intp)
             choosing = self._near(seen) & ~rule.holds(seen) & (worth < _TO_CHOOSE) & (most > _FEWEST_IF_RARE)
             needed = np.where(close := rule.unclear(seen, worth), CLEAR_FUTURES, _TO_CHOOSE)
-            unclear &= (close | choosing) & ~seen.can_cross & (seen.drawn < most)
+            unclear &= (close | choosing) & ~seen.can_cross & (worth < most)
         return seen
 
     def _draw(self, ahead: PartialPosteriors, states: Indices, wanted: Indices) -> Indices:

@@ -15,6 +15,8 @@ from workup.inference.star import Star
 from workup.model.arrays import Floats, Indices
 
 _TINY = 1e-300
+_LEAST_LOG = -50.0
+"""Raising a smaller overlap to this keeps the bounds true, and avoids slow subnormal numbers."""
 _ENTRIES_KEPT = 1 << 24
 
 
@@ -28,10 +30,11 @@ class SdpBounds:
         rivals, rows = beliefs.T.copy(), np.arange(len(states))
         leading, overlaps = rivals[rows, leaders], np.empty_like(rivals)
         rivals[rows, leaders] = 0
+        remaining = (states == NOT_DONE).astype(float)
         for leader in np.unique(leaders).tolist():
             own = leaders == leader
-            overlaps[own] = (states[own] == NOT_DONE) @ self._overlaps(leader)
-        confused = np.sqrt(leading[:, None] * rivals) * np.exp(overlaps)
+            overlaps[own] = remaining[own] @ self._overlaps(leader)
+        confused = np.sqrt(leading[:, None] * rivals) * np.exp(np.maximum(overlaps, _LEAST_LOG))
         confused = np.minimum(confused, rivals).sum(axis=1)
         return np.maximum(leading - confused, 0), leading + confused
 
