@@ -196,6 +196,17 @@ def test_a_table_of_several_possible_kinds_is_refused_with_the_choice(build, tex
     assert build(text, kind=kind).setup.tests
 
 
+@pytest.mark.parametrize("cells", [("90%,80%", "20%,60%", "50%,10%"), ("0.9,0.8", "0.2,0.6", "0.5,0.1")])
+@pytest.mark.parametrize(("heading", "name"), [("", ""), ("Disease,", ","), ("Disease,", "Flu,")])
+def test_shares_are_not_taken_for_results_where_the_names_are_missing(build, cells, heading, name):
+    rows = zip((6, 3, 1), ("GP", "Self-care", "GP"), cells, strict=True)
+    text = "\n".join([f"{heading}Prior,Action,Fever,Cough", *(f"{name}{p},{a},{c}" for p, a, c in rows)])
+    with pytest.raises(WorkupError, match="more than one way"):
+        build(text)
+    with pytest.raises(WorkupError, match=r"No column names the diagnoses|is missing|two or more diagnoses"):
+        build(text, kind="knowledge")
+
+
 def test_one_row_for_each_diagnosis_is_never_learned_from_as_past_cases(build):
     with pytest.raises(WorkupError, match=r"has one row.*--kind knowledge"):
         build(WIDE, kind="cases")

@@ -103,7 +103,7 @@ def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
         # A target that repeats may be the column of units or actions, and so is no sign of past cases.
         if target and not kinds and len(regardless := _wide_kinds(table, "")) == 1:
             return regardless
-        return kinds or usual
+        return kinds or (_unnamed_kinds(table) if usual == (HYPOTHESES,) else usual)
     except InvalidTable:  # a first column of findings that repeat is one finding of past cases
         return usual
 
@@ -207,6 +207,14 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
     if is_named or not forms.large + forms.grades:
         return KNOWLEDGE, HYPOTHESES, CASES
     return (KNOWLEDGE, CASES) if forms.large >= forms.marks + forms.grades else ()
+
+
+def _unnamed_kinds(table: Table) -> tuple[TableKind, ...]:
+    """Of a table of hypotheses whose names are missing or repeat. Its cells may still be probabilities."""
+    described = heads.headed(table, f"{heads.ANY_PRIOR}|{heads.RATE_OR_LIFETIME}")
+    forms = _forms(table, [column for column in range(len(table.headings)) if column not in described])
+    are_shares = forms.stated + forms.shares > forms.marks + forms.grades + forms.large
+    return (KNOWLEDGE, HYPOTHESES) if are_shares and forms.may_say_how_often else (HYPOTHESES,)
 
 
 def _holds_counts(table: Table, columns: KnowledgeColumns) -> bool:

@@ -72,6 +72,8 @@ def from_knowledge(table: Table, recipe: Recipe) -> Built:
 def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
     table = as_read(table, recipe.target)
     long, columns = long_columns(table, recipe.target), knowledge_columns(table, recipe)
+    if not recipe.target and columns.diagnosis in heads.headed(table, heads.ANY_PRIOR):
+        raise InvalidTable("No column names the diagnoses. Add one, headed Diagnosis.")
     costs = None if long else cost_row(table, columns.diagnosis)
     rows, on_rows = list(table.rows), list[str]()
     if not long:
