@@ -1,4 +1,4 @@
-"""Follows the advice on many cases, test by test, until it says to stop.
+"""Follows the advice on many cases, round by round, until it says to stop.
 
 A test whose result is missing is paid for, and then unavailable. The advice is not told beforehand which
 results a case lacks: a clinician would not know that either, and the tests would look cheaper than they are.
@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from workup.advice.assessment import Assessment, assessments
@@ -22,6 +23,9 @@ from workup.evaluation.processes import Processes
 from workup.model.arrays import Floats
 from workup.model.findings import Finding
 from workup.model.must_not_miss import MustNotMiss
+
+Round = tuple[str, ...]
+"""Tests that are ordered together, a single test, or a repair."""
 
 RANDOM = "random"
 """Not a criterion, but what every criterion should beat."""
@@ -60,7 +64,7 @@ class Advised:
     sdp: Estimate | None = None
     """Always there at a stop. None where only the decision was asked for."""
     stop_reason: StopReason | None = None
-    next_tests: Mapping[str, str] = field(default_factory=dict)
+    next_tests: Mapping[str, Round] = field(default_factory=dict)
     """By criterion. Empty once testing stops."""
     possible_tests: tuple[str, ...] = ()
     """Those that could be done next, for `RANDOM`."""
@@ -69,12 +73,18 @@ class Advised:
 class Course(NamedTuple):
     """One work-up."""
 
-    tests: tuple[str, ...]
-    """Those paid for, in order."""
+    rounds: tuple[Round, ...]
+    """All that was paid for, in order."""
     decisions: tuple[str, ...]
-    """Before each test, and at the stop."""
+    """Before each round, and at the stop."""
     end: Advised | None = None
     """The advice at the stop. A pathway has none."""
+    fixed: bool = False
+    """Whether its last step was a repair that worked."""
+
+    @property
+    def tests(self) -> tuple[str, ...]:
+        return tuple(chain.from_iterable(self.rounds))
 
 
 class Followed(NamedTuple):
@@ -104,7 +114,7 @@ class _Branch(NamedTuple):
     criterion: str
     state: _State
     episodes: list[int]
-    tests: tuple[str, ...] = ()
+    rounds: tuple[Round, ...] = ()
     decisions: tuple[str, ...] = ()
 
 
@@ -144,7 +154,7 @@ class _Runner:
         return [found[state.key] for state in states]
 
     def courses(self, done: float) -> Generator[float, None, dict[str, list[Course]]]:
-        """Advances all episodes by one test at a time, so that each round's states are assessed together."""
+        """Advances all episodes by one round at a time, so that the states of a step are assessed together."""
         alike = defaultdict(list)
         for index, start in enumerate(self._starts):
             alike[start.key].append(index)
@@ -157,15 +167,15 @@ class _Runner:
             still_open = sum(len(one.episodes) for one in branches) / (len(ended) * len(self._episodes))
             for place, advised in enumerate(self._assess(wanted)):
                 self._known[wanted[place][0].key] = advised
-                steps = len(branches[0].tests) + (place + 1) / len(wanted)
+                steps = len(branches[0].rounds) + (place + 1) / len(wanted)
                 yield 1 - (1 - done) * still_open * _USUAL_STEPS / (_USUAL_STEPS + steps)
             for branch in branches:
                 advised = self._known[branch.state.key]
                 branch = branch._replace(decisions=(*branch.decisions, advised.decision))
                 if advised.next_tests:
-                    going += self._after_next_test(branch, advised)
+                    going += self._after_next_round(branch, advised)
                 else:
-                    course = Course(branch.tests, branch.decisions, advised)
+                    course = Course(branch.rounds, branch.decisions, advised)
                     ended[branch.criterion] |= dict.fromkeys(branch.episodes, course)
             branches = going
         yield 1.0
@@ -185,21 +195,22 @@ class _Runner:
                 wanted.setdefault(key, (branch.state, one_step))
         return list(wanted.values())
 
-    def _after_next_test(self, branch: _Branch, advised: Advised) -> Iterator[_Branch]:
-        parts, state = defaultdict(list), branch.state
+    def _after_next_round(self, branch: _Branch, advised: Advised) -> Iterator[_Branch]:
+        parts, state, possible = defaultdict(list), branch.state, advised.possible_tests
         for index in branch.episodes:
             if branch.criterion == RANDOM:
-                test = advised.possible_tests[self._generators[index].integers(len(advised.possible_tests))]
+                tests: Round = (possible[self._generators[index].integers(len(possible))],)
             else:
-                test = advised.next_tests[branch.criterion]
-            result = self._episodes[index].results.get(test)
-            parts[test, result.state_index if result else None].append(index)
-        for (test, _), part in parts.items():
-            if result := self._episodes[part[0]].results.get(test):
-                after = state._replace(findings=(*state.findings, result))
-            else:
-                after = state._replace(missing=state.missing | {test})
-            yield branch._replace(state=after, episodes=part, tests=(*branch.tests, test))
+                tests = advised.next_tests[branch.criterion]
+            shown = map(self._episodes[index].results.get, tests)
+            parts[tests, tuple(one.state_index if one else None for one in shown)].append(index)
+        for (tests, _), part in parts.items():
+            results = self._episodes[part[0]].results
+            after = state._replace(
+                findings=(*state.findings, *(results[test] for test in tests if test in results)),
+                missing=state.missing.union(test for test in tests if test not in results),
+            )
+            yield branch._replace(state=after, episodes=part, rounds=(*branch.rounds, tests))
 
 
 def _advised(starts: Sequence[Case], question: tuple[_State, tuple[str, ...]]) -> Advised:
@@ -216,9 +227,9 @@ def _advised(starts: Sequence[Case], question: tuple[_State, tuple[str, ...]]) -
         # The advice also ends, with no reason of its own, where each test left waits for another finding.
         return replace(advised, stop_reason=assessment.stopping.reason or StopReason.NO_TESTS_LEFT)
     if waiting := assessment.wait_for[:1]:
-        return replace(advised, next_tests=dict.fromkeys(criteria, waiting[0]), possible_tests=waiting)
+        return replace(advised, next_tests=dict.fromkeys(criteria, waiting), possible_tests=waiting)
     possible = (test.name for test in assessment.reordered(DEFAULT_CRITERION).tests if test.can_come_next)
-    tops = {name: assessment.reordered(name).tests[0].name for name in criteria}
+    tops = {name: (assessment.reordered(name).tests[0].name,) for name in criteria}
     return replace(advised, next_tests=tops, possible_tests=tuple(possible))
 
 

@@ -1,6 +1,6 @@
 """Scores what one strategy did on many cases. Simulation and validation both take their figures from here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -11,30 +11,32 @@ from workup.advice.intervals import Estimate
 from workup.advice.objective import COST, HARM, MINUTES, Objective
 from workup.advice.stop_rules import StopRule
 from workup.casework.case import Case
-from workup.evaluation.diagnoses import certain_belief, right_actions
+from workup.evaluation.diagnoses import certain_belief, probability_of_being_right, right_actions
 from workup.evaluation.mistakes import MistakeTable, mistake_table
 from workup.evaluation.policy_results import Mistakes, PolicyResult
 from workup.evaluation.runner import Advised, Course, Episode
 from workup.evaluation.weighting import Weights
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices
 from workup.model.setup import Setup
 
 _CURVE_POINTS = 80
 
 
 class Trajectory(NamedTuple):
-    """Cases at one step of their work-up: which, the decision there, the cost so far, and the next test."""
+    """Cases at one step of their work-up. A round of several tests takes as many steps."""
 
     cases: Indices
     actions: Indices
+    """The decision there."""
     spent: Floats
+    """The cost so far."""
+    minutes: Floats
+    """The time so far."""
     tests: Indices
-    """Indices into the setup's tests; −1 where the work-up ends."""
-
-    @classmethod
-    def from_rows(cls, rows: Sequence[tuple[int, int, float, int]]) -> "Trajectory":
-        cases, actions, spent, tests = np.array(rows).reshape(-1, 4).T
-        return cls(cases.astype(int), actions.astype(int), spent, tests.astype(int))
+    """The next one, as an index into the setup's tests; −1 where the work-up ends."""
+    between_rounds: Flags
+    """False inside a round, where no work-up can be cut off."""
+    fixed: Flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +44,8 @@ class GroundTruth:
     """What strategies are scored against. Arrays have one column for each case."""
 
     case: Case
-    finals: Indices
-    """The decision after the full work-up."""
+    finals: Indices | None
+    """The decision after the full work-up. None with repairs, where a job does not end in a decision."""
     beliefs: Floats | None
     """The recorded truth, or for a case drawn from the model its final posterior. None if it is not known."""
     rightness: Floats | None
@@ -74,35 +76,46 @@ class GroundTruth:
 
 def trajectories_of(case: Case, courses: Sequence[Course]) -> list[Trajectory]:
     """Of the cases that took these courses, one for each."""
-    setup, different = case.setup, {course: place for place, course in enumerate(dict.fromkeys(courses))}
+    different = {course: place for place, course in enumerate(dict.fromkeys(courses))}
     taken = np.array([different[course] for course in courses])
-    steps = np.array([len(course.tests) for course in different])
-    trajectories = []
-    for step in range(steps.max() + 1):
-        cost = cache(case.cost)  # with all findings, most cases have done the same tests
-        going = Trajectory.from_rows(
-            [
-                (
-                    place,
-                    setup.losses.actions.index(course.decisions[step]),
-                    cost(*course.tests[:step]),
-                    setup.places[course.tests[step]] if step < len(course.tests) else -1,
-                )
-                for course, place in different.items()
-                if step <= len(course.tests)
-            ]
-        )
-        cases = np.flatnonzero(steps[taken] >= step)
-        rows = np.searchsorted(going.cases, taken[cases])
-        trajectories.append(Trajectory(cases, going.actions[rows], going.spent[rows], going.tests[rows]))
+    cost = cache(case.cost)  # with all findings, most cases have done the same tests
+    steps = [list(_steps(case.setup, course, cost)) for course in different]
+    lengths, trajectories = np.array(list(map(len, steps))), []
+    for step in range(lengths.max()):
+        going, cases = np.flatnonzero(lengths > step), np.flatnonzero(lengths[taken] > step)
+        columns = zip(*(steps[place][step] for place in going), strict=True)
+        rows = np.searchsorted(going, taken[cases])
+        trajectories.append(Trajectory(cases, *(np.array(column)[rows] for column in columns)))
     return trajectories
+
+
+def _steps(
+    setup: Setup, course: Course, cost: Callable[..., float]
+) -> Iterator[tuple[int, float, float, int, bool, bool]]:
+    """The fields of `Trajectory` after `cases`, for each test of the course and for its end."""
+    actions = map(setup.losses.actions.index, course.decisions)
+    done, minutes = list[str](), 0.0
+    for tests, action in zip(course.rounds, actions, strict=False):
+        spent = float(cost(*done))
+        for test in tests:
+            yield action, spent, minutes, setup.places[test], test == tests[0], False
+        done += tests
+        minutes += max(setup.test(test).takes for test in tests)
+    yield next(actions), float(cost(*done)), minutes, -1, True, course.fixed
+
+
+def score_ends(case: Case, courses: Sequence[Course], shares: Floats, beliefs: Floats) -> PolicyResult:
+    """Exact figures for a setup with repairs, from every course, its chance and the belief at its end."""
+    rightness = probability_of_being_right(case.setup, beliefs)
+    truth = GroundTruth(case, None, beliefs, rightness, Weights(shares, exact=True))
+    return score(trajectories_of(case, courses), truth)
 
 
 def score(
     trajectories: Sequence[Trajectory], truth: GroundTruth, rule: StopRule | None = None
 ) -> PolicyResult:
     """`trajectories` are in the order of the steps. `rule` stands in for the setup's in the total."""
-    case, weights, beliefs, count = truth.case, truth.weights, truth.beliefs, len(truth.finals)
+    case, weights, beliefs, count = truth.case, truth.weights, truth.beliefs, len(truth.weights.values)
     setup, shares, table = case.setup, weights.shares, truth.mistake_table
     objective, everyone = Objective(case, list(setup.tests_by_name), rule), np.arange(count)
     added = np.vstack([objective.figures, np.zeros(3)])
@@ -110,7 +123,8 @@ def score(
     uses = np.zeros(len(added))
     for step in trajectories:
         ledgers[step.cases] += added[step.tests]
-        ledgers[step.cases, COST], actions[step.cases] = step.spent, step.actions
+        ledgers[step.cases, COST], ledgers[step.cases, MINUTES] = step.spent, step.minutes
+        actions[step.cases] = step.actions
         steps[step.cases] += step.tests >= 0
         uses += np.bincount(step.tests % len(uses), shares[step.cases], len(uses))
     losses, decided, regrets = np.full(count, np.nan), None, None
@@ -179,7 +193,8 @@ def _curve(
     """
     spent, reached = np.zeros((2, len(weights)))
     limits, extra_costs, extra_scores = [], [], []
-    for cases, actions, now, _ in trajectories:
+    for step in trajectories:
+        cases, actions, now = (one[step.between_rounds] for one in (step.cases, step.actions, step.spent))
         right = scores[actions, cases]
         limits.append(now)
         extra_costs.append((now - spent[cases]) * weights[cases])

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from workup.advice.criteria import PLAN
-from workup.advice.objective import COST
+from workup.advice.objective import COST, MINUTES
 from workup.advice.planning.lookahead import CandidateTests
 from workup.advice.planning.policies import by_criterion
 from workup.advice.planning.replanning import replanned
@@ -37,7 +37,10 @@ def trajectories(tree: PolicyTree, results: Indices) -> list[Trajectory]:
             rows,
             level.actions[node],
             level.ledgers[node, COST],
+            level.ledgers[node, MINUTES],
             np.where(ends, -1, in_setup[level.tests[node]]),
+            np.ones(len(rows), dtype=bool),
+            np.zeros(len(rows), dtype=bool),
         )
         for level, rows, node, ends in tree.follow(results)
     ]

@@ -90,7 +90,7 @@ def _result(
             by_rule(index, node) if node.pathway.decision is None else node.decision for node in route
         ]
         # A route ends on a test where its result is missing, and the decision then stays.
-        courses.append(Course(tests, (*decisions, decisions[-1])[: len(tests) + 1]))
+        courses.append(Course(tuple(zip(tests)), (*decisions, decisions[-1])[: len(tests) + 1]))
     ends = list(zip((route[-1] for route in routes), truth.weights.shares.tolist(), strict=True))
     shortfalls = Shortfalls(
         missing_result=math.fsum(weight for end, weight in ends if end.test),

@@ -150,7 +150,7 @@ class _Followed:
         episodes, finals = [self.past.cases[i].held_out for i in places], [self.finals[i] for i in places]
         paths, truth = [self._paths[i] for i in places], GroundTruth.of(case, episodes, finals, weights)
         every_test = [
-            Course(tuple(one.results), (final.decision,) * (len(one.results) + 1))
+            Course(tuple(zip(one.results)), (final.decision,) * (len(one.results) + 1))
             for one, final in zip(episodes, finals, strict=True)
         ]
         stopped, full = (
