@@ -33,7 +33,7 @@ from workup.inference.engine import Inference
 from workup.inference.possibility import require_possible
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidFinding, WorkupError
-from workup.model.findings import Finding, observed_states
+from workup.model.findings import Finding, ImpossibleFindings, observed_states
 from workup.model.measurements import believed
 from workup.model.network import Network
 from workup.model.network_changes import (
@@ -44,6 +44,7 @@ from workup.model.network_changes import (
     refuse_misfits,
     with_labels_of,
 )
+from workup.model.repairs import FIXED, RESULTS
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 from workup.model.transfer import transfer_setup
@@ -174,10 +175,22 @@ class Case:
         ('asia', 'dysp', 'xray')
         """
         _require_observable(self.setup, findings)
+        if later and (
+            again := self.resulted.intersection(self.setup.repairs, (f.variable for f in findings))
+        ):
+            raise InvalidFinding(
+                f"{min(again)} is a repair, which is tried once. Correct its result instead."
+            )
         for finding in findings:
             if self.setup.network[finding.variable].decision and finding.state_index is None:
                 raise InvalidFinding(f"{finding.variable} is a decision, so it takes one definite choice.")
         merged = tuple((self.findings_by_name | {f.variable: f for f in findings}).values())
+        if len(fixes := _fixes_among(self.setup, merged)) > 1:
+            raise ImpossibleFindings(
+                f"These findings are impossible together: {fixes[0].variable} and {fixes[1].variable} cannot "
+                "both have fixed the problem, since the first fix ends the case. Take one back.",
+                tuple(fixes[:2]),
+            )
         require_possible(self.setup.network, merged)
         resulted = set(observed_states(findings))
         followed = self._followed_by(findings) if later else []
@@ -196,8 +209,9 @@ class Case:
 
     @cached_property
     def repeatable(self) -> frozenset[str]:
-        """Variables whose result a later one can follow. A decision can only be corrected."""
-        return frozenset(name for name in self.resulted if not self.setup.network[name].decision)
+        """Variables whose result a later one can follow. A decision or a repair can only be corrected."""
+        variables = map(self.setup.network.__getitem__, self.resulted)
+        return frozenset(one.name for one in variables if not (one.decision or one.repair))
 
     def _followed_by(self, findings: Iterable[Finding]) -> list[str]:
         return [name for name in dict.fromkeys(f.variable for f in findings) if name in self.repeatable]
@@ -545,10 +559,34 @@ class Case:
 
     @cached_property
     def remaining(self) -> tuple[str, ...]:
-        """The tests whose joint results are the futures, in the setup's order."""
+        """The tests whose joint results are the futures, in the setup's order. Repairs are not among them."""
+        left = self._open(name for name in self.setup.tests_by_name if not self.setup.network[name].repair)
+        return tuple(name for name in left if self.over is None or name in self.over)
+
+    @cached_property
+    def repairs_left(self) -> tuple[str, ...]:
+        """The repairs that can still be tried. `over` narrows them only if it names one."""
+        named = (self.over or frozenset()).intersection(self.setup.repairs)
+        left = () if self.fixed_by else self._open(self.setup.repairs)
+        return tuple(name for name in left if not named or name in named)
+
+    @cached_property
+    def steps_left(self) -> tuple[str, ...]:
+        """`remaining` and `repairs_left`, in the setup's order."""
+        return (
+            self.setup.in_order((*self.remaining, *self.repairs_left))
+            if self.repairs_left
+            else self.remaining
+        )
+
+    def _open(self, tests: Iterable[str]) -> list[str]:
         gone = self.resulted | self.unavailable | self.ruled_out
-        names = (test.name for test in self.setup.tests if test.name not in gone)
-        return tuple(name for name in names if self.over is None or name in self.over)
+        return [name for name in tests if name not in gone]
+
+    @cached_property
+    def fixed_by(self) -> str | None:
+        """The repair that has ended the case, if one has."""
+        return next((one.variable for one in _fixes_among(self.setup, self.findings)), None)
 
     @cached_property
     def ruled_out(self) -> frozenset[str]:
@@ -607,12 +645,41 @@ class Case:
         >>> case.relevant_tests(gone={"dysp", "xray"})
         ('smoke',)
         """
-        setup, tests = self.setup, [name for name in self.remaining if name not in done and name not in gone]
-        found = set(d_connected_tests(setup.network, self.findings, setup.losses.targets, tests, done))
+        steps = self.relevant_steps(done, gone)
+        return (
+            tuple(name for name in steps if not self.setup.network[name].repair)
+            if self.repairs_left
+            else steps
+        )
+
+    def relevant_steps(self, done: Set[str] = frozenset(), gone: Set[str] = frozenset()) -> tuple[str, ...]:
+        """The `relevant_tests` and the `repairs_left`: what a plan chooses from.
+
+        Parameters
+        ----------
+        done : set of str, optional
+            Tests and repairs to take as done, whatever their results.
+        gone : set of str, optional
+            Tests and repairs to take as unavailable.
+
+        Returns
+        -------
+        tuple of str
+
+        Examples
+        --------
+        >>> workup.open_case("example:chest-clinic").relevant_steps(gone={"dysp", "xray"})
+        ('smoke',)
+        """
+        setup, steps = self.setup, [name for name in self.steps_left if name not in done and name not in gone]
+        repairs = set(self.repairs_left).intersection(steps)
+        tests = [name for name in steps if name not in repairs]
+        targets = dict.fromkeys([*setup.losses.targets, *([setup.cause] if repairs else [])])
+        found = repairs.union(d_connected_tests(setup.network, self.findings, tuple(targets), tests, done))
         for test in reversed(list(setup.prerequisites)):
             if test in found:
-                found.update({need.variable for need in self.waits_for(test)}.intersection(tests))
-        return tuple(name for name in tests if name in found)
+                found.update({need.variable for need in self.waits_for(test)}.intersection(steps))
+        return tuple(name for name in steps if name in found)
 
     @cached_property
     def inference(self) -> Inference:
@@ -662,6 +729,12 @@ class Case:
                 "If the result is mistaken, retract it first."
             )
         return test
+
+
+def _fixes_among(setup: Setup, findings: Iterable[Finding]) -> list[Finding]:
+    """Those that say that a repair has fixed the problem."""
+    fixed = RESULTS.index(FIXED)
+    return [one for one in findings if setup.network[one.variable].repair and one.state_index == fixed]
 
 
 def _require_observable(setup: Setup, findings: Iterable[Finding]) -> None:

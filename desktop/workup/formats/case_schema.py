@@ -49,6 +49,7 @@ class VariableSpec(Spec):
     usual: BoundsSpec | None = None
     checklist: dict[str, float | ItemSpec] = field(default_factory=dict)
     entered: dict[str, str] = field(default_factory=dict)
+    repair: bool = False
 
 
 class UtilityNodeSpec(Spec):

@@ -27,6 +27,7 @@ from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork
 from workup.model.network import LearnedTable, Network, Utility, Variable
 from workup.model.ranges import Scale
+from workup.model.repairs import without_repairs
 
 EXTENSION = ".json"
 _FORMAT = 1
@@ -38,7 +39,7 @@ class _File(Spec):
 
 
 def network_json(network: Network) -> bytes:
-    return msgspec.json.encode(_File(_FORMAT, spec_from_network(network)))
+    return msgspec.json.encode(_File(_FORMAT, spec_from_network(without_repairs(network))))
 
 
 def read_network_json(content: bytes) -> Network:

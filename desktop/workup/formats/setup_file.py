@@ -25,6 +25,7 @@ from workup.formats.variable_specs import sizes_beyond
 from workup.model.errors import InvalidNetwork, InvalidSetup, WorkupError
 from workup.model.labels import tidy
 from workup.model.network import Network
+from workup.model.repairs import without_repairs
 from workup.model.setup import Setup
 
 
@@ -143,7 +144,7 @@ def _stored_network(setup: Setup) -> Network | None:
         return [(one.name, one.states, one.parents, one.cpt.tolist()) for one in network]
 
     with suppress(WorkupError):
-        if numbers(stored := read_network(setup.network_source)) == numbers(setup.network):
+        if numbers(stored := read_network(setup.network_source)) == numbers(without_repairs(setup.network)):
             return stored
     return None
 

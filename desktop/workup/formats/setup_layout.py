@@ -4,15 +4,14 @@ import json
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Any
 
 import msgspec
 import tomli_w
 from msgspec import structs
 
-from workup.formats.setup_schema import DisplaySpec, SetupSpec, StopSpec
-from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_setup
+from workup.formats.setup_schema import DisplaySpec, SetupSpec
+from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_setup, spec_from_stop
 from workup.formats.variable_specs import sizes_beyond
 from workup.model.errors import WorkupError
 from workup.model.network import Network
@@ -100,7 +99,7 @@ def _in_full(old: SetupSpec, network: Network, new: SetupSpec) -> SetupSpec:
     full = spec_from_setup(labelled).variables | unfit
     return structs.replace(
         old,
-        stop=StopSpec(**asdict(StopRules(**msgspec.to_builtins(old.stop)))),
+        stop=spec_from_stop(StopRules(**msgspec.to_builtins(old.stop))),
         tests={
             name: structs.replace(test, **structs.asdict(full.get(name, DisplaySpec())))
             for name, test in old.tests.items()

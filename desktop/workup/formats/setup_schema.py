@@ -56,6 +56,10 @@ class TestSpec(DisplaySpec):
     takes: float = 0.0
 
 
+class RepairSpec(TestSpec, kw_only=True):
+    fixes: dict[str, float]
+
+
 class ThresholdSpec(Spec, tag_field="rule", tag="threshold"):
     target: str
     states: tuple[str, ...]
@@ -88,6 +92,9 @@ class StopSpec(Spec):
     budget: float | None = None
     posterior: float | None = None
     loss_per_cost: float | None = None
+    give_up: float | None = None
+    last_resort: str = ""
+    cost_per_hour: float | None = None
 
 
 class MustNotMissSpec(Spec):
@@ -162,6 +169,7 @@ class SetupSpec(Spec, kw_only=True):
     must_not_miss: tuple[MustNotMissSpec, ...] = ()
     shared_costs: dict[str, float] = field(default_factory=dict)
     tests: dict[str, TestSpec] = field(default_factory=dict)
+    repairs: dict[str, RepairSpec] = field(default_factory=dict)
     variables: dict[str, DisplaySpec] = field(default_factory=dict)
     sample_sizes: dict[str, float | tuple[float, ...]] = field(default_factory=dict)
     training: TrainingSpec | None = None

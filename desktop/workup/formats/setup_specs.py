@@ -19,6 +19,7 @@ from workup.formats.setup_schema import (
     MostProbableSpec,
     MustNotMissSpec,
     RangeSpec,
+    RepairSpec,
     SetupSpec,
     StopSpec,
     TestSpec,
@@ -43,6 +44,7 @@ from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
 from workup.model.network import Network, Variable
 from workup.model.pathway import Guideline, InvalidPathway
 from workup.model.ranges import Range, Scale
+from workup.model.repairs import RESULT_LABELS, cause_of, fixes_of, repair_variable, with_repairs
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.setup import Setup, StopRules
@@ -64,8 +66,8 @@ def parse_spec(data: object) -> SetupSpec:
 def setup_from_spec(
     spec: SetupSpec, network: Network, network_source: str = "", original_rule: Rule | None = None
 ) -> Setup:
-    """`network` stands in for the one that the spec names, and is given its labels and sample sizes."""
-    network = _labelled(network, spec)
+    """`network` stands in for the one that the spec names. It gets its repairs, labels and sample sizes."""
+    network = _labelled(with_repairs(network, _repair_variables(spec, network, original_rule)), spec)
     if spec.sample_sizes:
         with _within("sample_sizes"):
             network = with_sizes(network, spec.sample_sizes)
@@ -85,7 +87,7 @@ def setup_from_spec(
         rule=rule,
         tests=tuple(
             Test(name, needs=tuple(test.needs.items()), **_fields(test, _TEST_KEYS))
-            for name, test in spec.tests.items()
+            for name, test in (spec.tests | spec.repairs).items()
         ),
         stop=StopRules(**msgspec.to_builtins(spec.stop)),
         shared_costs=dict(spec.shared_costs),
@@ -111,22 +113,28 @@ def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
         variable.name: _display(variable) if with_display and not variable.auxiliary else DisplaySpec()
         for variable in setup.network
     }
+    keys = {
+        test.name: {
+            "needs": dict(test.needs),
+            **_fields(test, _TEST_KEYS),
+            **structs.asdict(displays[test.name]),
+        }
+        for test in setup.tests
+    }
     return SetupSpec(
         network=setup.network_source,
         decision=spec_from_rule(setup.rule),
         instructions=dict(setup.instructions),
         guideline=spec_from_guideline(setup.guideline) if setup.guideline else None,
-        stop=StopSpec(**asdict(setup.stop)),
+        stop=spec_from_stop(setup.stop),
         differential=_states_by_variable(setup.differential),
         must_not_miss=tuple(
             MustNotMissSpec(m.condition.variable, m.condition.states, m.level) for m in setup.must_not_miss
         ),
         shared_costs=dict(setup.shared_costs),
-        tests={
-            test.name: TestSpec(
-                needs=dict(test.needs), **_fields(test, _TEST_KEYS), **structs.asdict(displays[test.name])
-            )
-            for test in setup.tests
+        tests={name: TestSpec(**given) for name, given in keys.items() if not setup.network[name].repair},
+        repairs={
+            name: RepairSpec(fixes=fixes_of(setup.network, name), **keys[name]) for name in setup.repairs
         },
         variables={
             name: display
@@ -137,6 +145,24 @@ def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
         validation=msgspec.convert(setup.validation, ValidationSpec | None, from_attributes=True),
         **_fields(setup, _SETUP_KEYS),
     )
+
+
+def spec_from_stop(stop: StopRules) -> StopSpec:
+    return StopSpec(**asdict(stop) | {"cost_per_hour": stop.cost_per_hour or None})
+
+
+def _repair_variables(spec: SetupSpec, network: Network, original_rule: Rule | None) -> list[Variable]:
+    if not spec.repairs:
+        return []
+    if both := spec.repairs.keys() & spec.tests.keys():
+        raise InvalidSetup(f"{min(both)} is listed in both [tests] and [repairs].")
+    with _within("decision"):
+        rule = rule_from_spec(spec.decision)
+    name = cause_of(original_rule or rule)
+    with _within("decision"):
+        cause = network[name]
+    with _within("repairs"):
+        return [repair_variable(name, cause, repair.fixes) for name, repair in spec.repairs.items()]
 
 
 def guideline_from_spec(spec: str | GuidelineSpec | None) -> Guideline | None:
@@ -212,10 +238,15 @@ def _states_by_variable(conditions: Iterable[Condition]) -> dict[str, tuple[str,
 
 def _labelled(network: Network, spec: SetupSpec) -> Network:
     for name in spec.variables:
-        if name in spec.tests:
-            raise InvalidSetup(f"{name} is a test: move its labels from [variables] to [tests].")
+        for kind, listed in (("test", spec.tests), ("repair", spec.repairs)):
+            if name in listed:
+                raise InvalidSetup(f"{name} is a {kind}: move its labels from [variables] to [{kind}s].")
     changed: list[Variable] = []
-    for section, displays in (("tests", spec.tests), ("variables", spec.variables)):
+    for section, displays in (
+        ("tests", spec.tests),
+        ("repairs", spec.repairs),
+        ("variables", spec.variables),
+    ):
         with _within(section):
             changed += [_with_display(network[name], display) for name, display in displays.items()]
     return network.with_variables(changed)
@@ -245,7 +276,8 @@ def _with_display(variable: Variable, display: DisplaySpec) -> Variable:
 
 
 def _display(variable: Variable) -> DisplaySpec:
-    state_labels = zip(variable.states, variable.state_labels, labels_of_states(variable.states), strict=True)
+    usual = RESULT_LABELS if variable.repair else labels_of_states(variable.states)
+    state_labels = zip(variable.states, variable.state_labels, usual, strict=True)
     return DisplaySpec(
         label=variable.label if variable.label != tidy(variable.name) else "",
         short=variable.short_label if variable.short_label != variable.label else "",

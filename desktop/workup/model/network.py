@@ -57,6 +57,8 @@ class Variable:
     """If it is a score: the items whose points add up to its value."""
     entered: Mapping[str, str] = field(default_factory=dict)
     """Its figures as they were typed, by heading, since a CPT loses an interval's ends."""
+    repair: bool = False
+    """Whether it is the result of a repair, which the setup has added: see `model/repairs.py`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", self.label or tidy(self.name))
@@ -199,7 +201,11 @@ class Network:
     def with_variables(self, changed: Iterable[Variable]) -> "Network":
         """A copy in which these variables replace those of the same name."""
         variables = self._variables | {variable.name: variable for variable in changed}
-        return self._copy(variables.values(), self.learned_from)
+        return self.with_only(variables.values())
+
+    def with_only(self, variables: Iterable[Variable]) -> "Network":
+        """A copy with these variables in place of all its own."""
+        return self._copy(variables, self.learned_from)
 
     def with_learned_from(self, learned_from: Iterable[LearnedTable]) -> "Network":
         return self._copy(self, learned_from)
@@ -212,6 +218,10 @@ class Network:
     @cached_property
     def visible(self) -> tuple[Variable, ...]:
         return tuple(variable for variable in self if not variable.auxiliary)
+
+    @cached_property
+    def repairs(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self if variable.repair)
 
     @cached_property
     def latent(self) -> tuple[str, ...]:

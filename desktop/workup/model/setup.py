@@ -17,11 +17,12 @@ from workup.model.losses import Losses
 from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
 from workup.model.network import Network, Variable, repeated
 from workup.model.pathway import Guideline, InvalidPathway, Pathway
+from workup.model.repairs import FAILED, cause_of, check_repairs
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.training import Training, ValidationRecord, network_fingerprint, policy_fingerprint
 
-StopRuleName = Literal["sdp", "posterior", "value"]
+StopRuleName = Literal["sdp", "posterior", "value", "fixed"]
 ViewName = Literal["guided", "details"]
 VIEW_NAMES: tuple[ViewName, ...] = get_args(ViewName)
 
@@ -39,6 +40,12 @@ class StopRules:
     loss_per_cost: float | None = None
     """How much loss one unit of cost is worth."""
     rule: StopRuleName = "sdp"
+    give_up: float | None = None
+    """Under `fixed`: what the last resort costs."""
+    last_resort: str = ""
+    """What to do on giving up, as in "Call the garage"."""
+    cost_per_hour: float = 0.0
+    """The price of waiting for results, in the unit of cost."""
 
     def __post_init__(self) -> None:
         for key, level in (("sdp", self.sdp), ("posterior", self.posterior)):
@@ -46,8 +53,8 @@ class StopRules:
                 raise InvalidSetup(
                     f"The stop level `{key}` lies above 0 and up to 1 (0.95 for 95%), and {level:g} does not."
                 )
-        for key, amount in (("budget", self.budget), ("loss_per_cost", self.loss_per_cost)):
-            if amount is not None:
+        for key in ("budget", "loss_per_cost", "give_up", "cost_per_hour"):
+            if (amount := getattr(self, key)) is not None:
                 _check_amount(f"`{key}`", amount)
 
 
@@ -58,6 +65,7 @@ class Setup:
     network: Network
     rule: Rule
     tests: tuple[Test, ...]
+    """The repairs are among them."""
     stop: StopRules = field(default_factory=StopRules)
     shared_costs: Mapping[str, float] = field(default_factory=dict)
     differential: tuple[Condition, ...] = ()
@@ -112,6 +120,7 @@ class Setup:
             for key, amount in (("harm", test.harm), ("takes", test.takes)):
                 _check_amount(f"`{key}` of {test.name}", amount)
         object.__setattr__(self, "prerequisites", _prerequisites(self.network, self.tests, self.unobservable))
+        self._check_repairs()
         self._check_stop_rule()
         for name, cost in self.shared_costs.items():
             _check_amount(f"The shared cost “{name}”", cost)
@@ -157,6 +166,27 @@ class Setup:
             if node.test in dict(steps):
                 raise InvalidPathway.at(steps, f"{node.test} is done twice on this path.")
 
+    def _check_repairs(self) -> None:
+        if not self.network.repairs:
+            if self.stop.rule == "fixed":
+                raise InvalidSetup("The stop rule “fixed” needs at least one repair, in [repairs].")
+            return
+        check_repairs(self.network, self.cause)
+        if unlisted := set(self.network.repairs) - self.tests_by_name.keys():
+            raise InvalidSetup(f"The setup does not list the repair {min(unlisted)} of its network.")
+        if self.stop.rule != "fixed" or self.stop.give_up is None:
+            raise InvalidSetup(
+                'Repairs need `rule = "fixed"` in [stop], and `give_up` there: what the last resort costs, '
+                "such as a service call or a new unit."
+            )
+        for name, needs in self.prerequisites.items():
+            for need in needs:
+                if self.network[need.variable].repair and FAILED not in need.states:
+                    raise InvalidSetup(
+                        f"{name} can never be done: it needs {need.variable} to have fixed the problem, "
+                        f"which ends the case. Did you mean “{FAILED}”?"
+                    )
+
     def _check_stop_rule(self) -> None:
         if self.stop_rule == "value" and self.loss_per_cost is None:
             raise InvalidSetup(
@@ -183,6 +213,28 @@ class Setup:
         """The stop rule in force. For a working diagnosis without a price, `value` becomes `sdp`."""
         unpriced = self.stop.rule == "value" and self.original_rule and self.loss_per_cost is None
         return "sdp" if unpriced else self.stop.rule
+
+    @cached_property
+    def repairs(self) -> tuple[str, ...]:
+        """The names of the `tests` that are repairs."""
+        return self.in_order(self.network.repairs)
+
+    @property
+    def cause(self) -> str:
+        """The variable on which repairs depend. Raises `InvalidSetup` if the rule allows no repairs."""
+        return cause_of(self.original_rule or self.rule)
+
+    @cached_property
+    def prices_waiting(self) -> bool:
+        """Whether waiting for some test costs anything, so that plans order tests in rounds."""
+        return bool(self.stop.cost_per_hour) and any(test.takes for test in self.tests)
+
+    def minutes(self, tests: Iterable[str]) -> float:
+        """Until the last result, if these tests are ordered together."""
+        return max((self.test(name).takes for name in tests), default=0.0)
+
+    def waiting_cost(self, minutes: float) -> float:
+        return minutes * (self.stop.cost_per_hour / 60)
 
     @property
     def has_middle_zone(self) -> bool:

@@ -60,10 +60,13 @@ def network_fingerprint(network: Network) -> str:
 
 def policy_fingerprint(rule: Any, stop: Any, tests: Iterable[Test], shared_costs: Mapping[str, float]) -> str:
     """Changes with whatever, beside the network, decides which tests are advised and what is decided."""
-    priced = [asdict(replace(test, group="", question="", takes=0)) for test in tests]
+    timed = bool(stop.cost_per_hour)
+    priced = [asdict(replace(test, group="", question="", takes=test.takes * timed)) for test in tests]
     # An unused key is left out, so that it does not outdate a stored validation.
     decision = {key: value for key, value in asdict(rule).items() if value != {}}
-    content = _canonical([decision, asdict(stop), priced, dict(shared_costs)])
+    unused = {"last_resort", *(key for key in ("give_up", "cost_per_hour") if not getattr(stop, key))}
+    stopping = {key: value for key, value in asdict(stop).items() if key not in unused}
+    content = _canonical([decision, stopping, priced, dict(shared_costs)])
     return sha256(content.encode()).hexdigest()[:_DIGITS]
 
 
