@@ -34,6 +34,7 @@ class _File(msgspec.Struct, kw_only=True, omit_defaults=True):
 
 
 class _NodeSpec(msgspec.Struct, omit_defaults=True):
+    order: list[str] = []
     test: str | None = None
     decision: str | None = None
     cut: bool = False
@@ -108,7 +109,7 @@ def _encoded(
     pathway: Pathway, path: tuple[str, ...], figures: dict[tuple[str, ...], PathwayNode]
 ) -> dict[str, Any]:
     results = {state: _encoded(below, (*path, state), figures) for state, below in pathway.results.items()}
-    spec = _NodeSpec(pathway.test, pathway.decision, pathway.cut, pathway.unfinished)
+    spec = _NodeSpec(list(pathway.order), pathway.test, pathway.decision, pathway.cut, pathway.unfinished)
     content: dict[str, Any] = msgspec.to_builtins(spec)
     if node := figures.get(path):
         content |= {"share": significant(node.share, 6), "probability": node.probability}
@@ -171,7 +172,7 @@ def _node(content: Any, steps: Steps, counter: Iterator[int]) -> Pathway:
     if spec.test is None:
         return Pathway(decision=spec.decision, cut=spec.cut, unfinished=spec.unfinished)
     below = {s: _node(node, (*steps, (spec.test, s)), counter) for s, node in spec.results.items()}
-    return Pathway(spec.test, below)
+    return Pathway(spec.test, below, order=tuple(spec.order))
 
 
 def _problem(spec: _NodeSpec, content: Any) -> str | None:
@@ -182,6 +183,8 @@ def _problem(spec: _NodeSpec, content: Any) -> str | None:
         return "A node has either `test` or `decision`, and this one has both."
     if spec.test is None and spec.results:
         return "There are `results`, but no `test`."
+    if spec.test is None and spec.order:
+        return "There is an `order`, but no `test` to say which of its results is read first."
     if spec.test is not None and not spec.results:
         return f"The test {spec.test} has no `results`."
     if spec.test is None and spec.decision is None:

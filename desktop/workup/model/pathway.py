@@ -43,12 +43,29 @@ class Pathway:
     """An end where the strategy goes on, but is left out as too rare."""
     unfinished: bool = False
     """An end with no known next step: a plan's sample was too thin, or an edit of the model removed it."""
+    order: tuple[str, ...] = ()
+    """The round that starts here, with `test` among them. All are paid for now, and read below at no cost."""
 
     def at(self, path: NodePath) -> "Pathway":
         return self.results[path[0]].at(path[1:]) if path else self
 
     def steps(self, path: NodePath) -> Steps:
         return [(str(self.at(path[:depth]).test), state) for depth, state in enumerate(path)]
+
+    def round_at(self, path: NodePath) -> tuple[str, ...]:
+        """The tests that are paid for at a node: its `order`, its lone test, or none if that is ordered."""
+        node = self.at(path)
+        if node.order or node.test is None or node.test in self.ordered_before(path):
+            return node.order
+        return (node.test,)
+
+    def ordered_before(self, path: NodePath) -> list[str]:
+        """The tests that were ordered on the way to a node, whether read or not."""
+        node, ordered = self, dict[str, None]()
+        for state in path:
+            ordered |= dict.fromkeys(node.order or [str(node.test)])
+            node = node.results[state]
+        return list(ordered)
 
     def walk(self) -> Iterator[tuple[Steps, "Pathway"]]:
         """Every node with the way to it, a parent before its children."""
@@ -64,7 +81,7 @@ class Pathway:
         first: dict[object, tuple[Steps, Pathway]] = {}
         for steps, node in self.walk():
             repeats = node.test is not None and node.test in dict(steps)
-            first.setdefault((node.test, node.decision, repeats, *node.results), (steps, node))
+            first.setdefault((node.test, node.decision, node.order, repeats, *node.results), (steps, node))
         return list(first.values())
 
     def with_node(self, path: NodePath, node: "Pathway") -> "Pathway":
