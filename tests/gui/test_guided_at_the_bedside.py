@@ -55,7 +55,7 @@ def test_grounds_of_any_length_show_whole_with_their_link(embolism):
     ],
 )
 def test_only_what_can_be_awaited_is_ordered(key, test, buttons):
-    said = Instruction("test", (test,), "model", None, "", "")
+    said = Instruction("test", (test,), "model", None, "", "", "")
     assert list(changes_offered(example(key), said)) == buttons
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from workup.advice.alerts import alerts, is_acted_on
+from workup.advice.alerts import Alert, alerts, is_acted_on
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.next_step import InstructionKind, NextStep, guideline_next_step, model_step
@@ -15,6 +15,7 @@ from workup.model.labels import with_full_stop
 from workup.model.losses import TIE
 from workup.model.rules import NONE_LIKELY, LossRule
 from workup.model.setup import Setup
+from workup.wording import repair_job
 from workup.wording.advice import (
     MORE_LIKELY_WRONG,
     chance_of_decision,
@@ -26,11 +27,19 @@ from workup.wording.advice import (
 from workup.wording.alerts import alert_name, alerts_in_brief, most_likely, offer_sentence
 from workup.wording.ambiguity import group_sentence, rivals
 from workup.wording.names import action_label, in_a_sentence, unasked
-from workup.wording.numbers import counted, percent
+from workup.wording.numbers import amount, counted, percent
+from workup.wording.rounds import against_one_at_a_time, not_awaited, results_in, round_label
 from workup.wording.unsettled import could_settle_sentence, not_ruled_out_sentence
 from workup.wording.verdict import rare_sentence
 
-_HEADINGS = {"test": "Next", "wait": "Waiting", "decide": "Decision", "escalate": "Not settled"}
+_HEADINGS = {
+    "test": "Next",
+    "repair": "Next repair",
+    "wait": "Waiting",
+    "decide": "Decision",
+    "escalate": "Not settled",
+}
+_ORDER_NOW, _CLOSED, _GIVE_UP = "Order now", "Closed", "Give up"
 _ESCALATE = "Escalate"
 _GET_HELP = "Get a senior or specialist opinion."
 _MOST_NAMED, _MOST_IN_HEADLINE, _MOST_ALERTS = 2, 3, 5
@@ -47,6 +56,7 @@ _WHY_IT_ENDS = {
 }
 _BY_THE_GUIDELINE = {
     "test": "This is the guideline's next step.",
+    "repair": "This is the guideline's next step.",
     "wait": "The guideline goes on from this result.",
     "decide": "This is the guideline's decision.",
     "escalate": "The guideline ends here.",
@@ -55,7 +65,7 @@ _BY_THE_GUIDELINE = {
 
 @dataclass(frozen=True)
 class Instruction:
-    """Do this test, wait for that result, decide this, or escalate."""
+    """Do these tests, try this repair, wait for that result, decide this, or escalate."""
 
     kind: InstructionKind
     tests: tuple[str, ...]
@@ -63,13 +73,19 @@ class Instruction:
     by: Literal["model", "guideline"]
     action: str | None
     """The name of the decision to take, or of the middle zone to escalate from."""
+    heading: str
+    """What stands above the headline."""
     headline: str
-    """The test, "Wait for…", the decision, or "Escalate"."""
+    """The tests or the repair, "Wait for…", the decision, "Fixed by…", "Escalate", or the last resort."""
     brief: str
     """For a tab, as in "CTPA next"."""
     what_to_do: str = ""
     """The setup's sentence for the action."""
+    prospect: str = ""
+    """How often the repair fixes the problem, or when the results will come."""
     grounds: str = ""
+    costs: str = ""
+    """The expected cost of a repair job, and what a round costs and saves. They await the plan's figures."""
     alerts: tuple[str, ...] = ()
     """On conditions that must not be missed."""
     caution: str = ""
@@ -81,14 +97,28 @@ class Instruction:
     """Why the case has left its guideline."""
 
     @property
-    def heading(self) -> str:
-        """What stands above the headline."""
-        return _HEADINGS[self.kind]
+    def is_round(self) -> bool:
+        """Whether it is to order several tests together."""
+        return self.kind == "test" and len(self.tests) > 1
+
+    @property
+    def closed(self) -> bool:
+        """Whether a repair has fixed the problem."""
+        return self.heading == _CLOSED
 
     @property
     def order(self) -> str:
         """The headline as a sentence that stands alone, without a full stop."""
-        return f"{self.heading}: {self.headline}" if self.kind in ("test", "decide") else self.headline
+        if self.kind == "repair":
+            return f"{self.headline}: {self.prospect[:1].lower()}{self.prospect[1:-1]}"
+        alone = self.kind == "wait" or self.closed or self.heading == _HEADINGS["escalate"]
+        return self.headline if alone else f"{self.heading}: {self.headline}"
+
+    @property
+    def reasons(self) -> str:
+        """What follows the order, without any caution, disagreement or departure."""
+        parts = self.what_to_do, self.prospect * (self.kind != "repair"), self.grounds, self.costs
+        return " ".join(filter(None, parts))
 
     @property
     def lead(self) -> str:
@@ -98,8 +128,7 @@ class Instruction:
     @property
     def rest(self) -> str:
         """All that follows the lead."""
-        parts = self.what_to_do, self.grounds, self.caution, self.disagreement, self.departure
-        return " ".join(filter(None, parts))
+        return " ".join(filter(None, [self.reasons, self.caution, self.disagreement, self.departure]))
 
     @property
     def text(self) -> str:
@@ -127,43 +156,93 @@ def instruction(advice: Assessment | CurrentDecision) -> Instruction:
     place, own = guideline_step(current.case), model_step(assessment) if assessment else None
     if place and not place.left:
         step = guideline_next_step(current, place)
-        # Beside the guideline's step, the model's leaning could be read as a second instruction.
-        standing = _for_now(current) if current.undecided and step.kind != "decide" else ""
-        grounds = f"{standing} {_BY_THE_GUIDELINE[step.kind]}".lstrip()
-        caution = _over_budget(current.case, step)
-        said = replace(_worded(current, step), by="guideline", grounds=grounds, caution=caution)
-        if assessment and _is_doubtful(current, step):
-            said = replace(
-                _doubted(said, assessment), grounds=f"{grounds} {group_sentence(assessment)}".rstrip()
-            )
-        return _beside_the_model(said, current, step, own)
+        return _beside_the_model(_by_the_guideline(current, assessment, step), current, step, own)
     if assessment and own:
-        said = replace(
-            _worded(current, own), grounds=_grounds(assessment, own), caution=_caution(assessment, own)
-        )
-        said = _doubted(said, assessment) if _is_doubtful(current, own) else said
+        said = _by_the_model(assessment, own)
+    elif current.case.fixed_by:
+        said = _worded(current, NextStep("decide", action=current.decision))
     else:
         grounds = f"{_for_now(current)} The network is too large to rank its tests."
-        said = replace(_worded(current, NextStep("escalate")), grounds=grounds)
+        said = replace(_escalation(current, None), grounds=grounds)
     departure = f"This case has left the guideline, so the model leads: {place.left}." if place else ""
     return replace(said, departure=departure)
 
 
-def _worded(current: CurrentDecision, step: NextStep) -> Instruction:
-    setup, what_to_do = current.case.setup, ""
-    if step.kind == "test":
-        headline, brief = setup.network[step.tests[0]].label, f"{_named(setup, step.tests, short=True)} next"
+def _by_the_guideline(current: CurrentDecision, assessment: Assessment | None, step: NextStep) -> Instruction:
+    said = replace(_worded(current, step, assessment), by="guideline")
+    if said.closed:
+        return said
+    # Beside the guideline's step, the model's leaning could be read as a second instruction.
+    standing = _for_now(current) if current.undecided and step.kind != "decide" else ""
+    grounds = _joined(standing, _BY_THE_GUIDELINE[step.kind], said.grounds)
+    said = replace(said, grounds=grounds, caution=_over_budget(current.case, step))
+    if assessment and _is_doubtful(current, step):
+        return replace(_doubted(said, assessment), grounds=_joined(grounds, group_sentence(assessment)))
+    return said
+
+
+def _by_the_model(assessment: Assessment, step: NextStep) -> Instruction:
+    current, setup = assessment.current, assessment.case.setup
+    said = _worded(current, step, assessment)
+    together = against_one_at_a_time(assessment) if said.is_round else ""
+    if setup.repairs:
+        first = None if step.kind == "wait" else next(iter(step.tests), None)
+        cost = repair_job.cost_sentence(assessment, first) if step.tests and not step.alert else ""
+        grounds = _joined(_repair_grounds(assessment, step), said.grounds)
+        return replace(said, grounds=grounds, costs=_joined(cost, together))
+    grounds = _joined(_grounds(assessment, step), not_awaited(current.case) * (step.kind == "decide"))
+    said = replace(said, grounds=grounds, costs=together, caution=_caution(assessment, step))
+    return _doubted(said, assessment) if _is_doubtful(current, step) else said
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _worded(current: CurrentDecision, step: NextStep, assessment: Assessment | None = None) -> Instruction:
+    """All that is the same whether the step is the model's or the guideline's."""
+    case, setup, tests = current.case, current.case.setup, step.tests
+    if step.kind == "escalate" and not _gives_up(setup, step):
+        return _escalation(current, step.action)
+    heading, what_to_do, prospect, grounds = _HEADINGS[step.kind], "", "", ""
+    if step.kind == "repair":
+        headline = setup.network[tests[0]].label.rstrip(".")
+        brief = setup.network[tests[0]].short_label
+        prospect = repair_job.fixing_sentence(current, tests[0], assessment)
+    elif step.kind == "test":
+        headline, brief = setup.network[tests[0]].label, f"{_named(setup, tests[:1], short=True)} next"
+        prospect = results_in(setup, tests)
+        if tests[1:]:
+            heading, headline, brief = _ORDER_NOW, round_label(setup, tests), f"Order {len(tests)} tests"
     elif step.kind == "wait":
-        headline, brief = (f"Wait for {_named(setup, step.tests, short)}" for short in (False, True))
+        headline, brief = (f"Wait for {_named(setup, tests, short)}" for short in (False, True))
+    elif step.kind == "escalate":
+        heading, headline, brief = _GIVE_UP, repair_job.last_resort(setup), _GIVE_UP
+        prospect = f"It costs {amount(setup.stop.give_up or 0, setup.cost_unit)}."
+        grounds = repair_job.cause_sentence(current)
+    elif case.fixed_by:
+        heading, headline, brief = _CLOSED, f"Fixed by {repair_job.quoted(setup, case.fixed_by)}", "Fixed"
+        prospect = repair_job.cause_sentence(current)
+        grounds = _joined(repair_job.spent_sentence(case), not_awaited(case))
     else:
-        what_to_do = with_full_stop(setup.what_to_do(step.action)) or _GET_HELP * (step.kind == "escalate")
-        headline = brief = _ESCALATE
-        if step.kind == "decide" and step.action:
-            headline, brief = (action_label(setup, step.action, short) for short in (False, True))
-    warnings = tuple(filter(None, [alerts_in_brief(current, _MOST_ALERTS)]))
-    return Instruction(
-        step.kind, step.tests, "model", step.action, headline, brief, what_to_do, alerts=warnings
-    )
+        what_to_do = with_full_stop(setup.what_to_do(step.action))
+        headline, brief = (action_label(setup, step.action or current.decision, one) for one in (False, True))
+    parts = heading, headline, brief, what_to_do, prospect, grounds
+    return Instruction(step.kind, tests, "model", step.action, *parts, alerts=_warnings(current))
+
+
+def _gives_up(setup: Setup, step: NextStep) -> bool:
+    return step.kind == "escalate" and bool(setup.repairs) and not step.alert
+
+
+def _escalation(current: CurrentDecision, zone: str | None) -> Instruction:
+    what_to_do = with_full_stop(current.case.setup.what_to_do(zone)) or _GET_HELP
+    parts = _HEADINGS["escalate"], _ESCALATE, _ESCALATE, what_to_do
+    return Instruction("escalate", (), "model", zone, *parts, alerts=_warnings(current))
+
+
+def _warnings(current: CurrentDecision) -> tuple[str, ...]:
+    return tuple(filter(None, [alerts_in_brief(current, _MOST_ALERTS)]))
 
 
 def _is_doubtful(current: CurrentDecision, step: NextStep) -> bool:
@@ -175,13 +254,14 @@ def _doubted(said: Instruction, assessment: Assessment) -> Instruction:
     by_loss = isinstance(assessment.case.setup.rule, LossRule)
     best = "costs least on average, but is" if by_loss else "is the likeliest answer, but"
     caution = f"“{said.headline}” {best} {MORE_LIKELY_WRONG}. {said.caution}".rstrip()
-    headline, brief = (_doubted_headline(assessment, short) for short in (False, True))
+    group = rivals(assessment)
+    headline, brief = (_doubted_headline(assessment.current, group, short) for short in (False, True))
     return replace(said, headline=headline, brief=brief, caution=caution)
 
 
-def _doubted_headline(assessment: Assessment, short: bool) -> str:
+def _doubted_headline(current: CurrentDecision, group: dict[str, float], short: bool) -> str:
     """The ambiguity group, if it is likely to hold the answer, or else the diagnosis with its chance."""
-    current, setup, group = assessment.current, assessment.case.setup, rivals(assessment)
+    setup = current.case.setup
     answers = list(dict.fromkeys(setup.classes.get(name, name) for name in group))
     leader = action_label(setup, current.decision, short)
     if sum(group.values()) < 0.5 or current.decision not in answers:
@@ -220,36 +300,62 @@ def _leans_too_low(current: CurrentDecision) -> bool:
     return by_action and not all(is_acted_on(current, alert) for alert in alerts(current))
 
 
-def _grounds(assessment: Assessment, step: NextStep) -> str:
-    current, setup = assessment.current, assessment.case.setup
-    ending, too_low = _why_it_ends(assessment, step), _leans_too_low(current)
-    group = "" if step.tests or setup.original_rule else group_sentence(assessment)
+def _repair_grounds(assessment: Assessment, step: NextStep) -> str:
+    setup = assessment.case.setup
     if step.alert:
-        name = alert_name(setup, step.alert)
-        standing = _for_now(current, f"{in_a_sentence(name)} is not ruled out")
-        if too_low or current.tied or _leads_weakly(current):
-            standing = f"“{name}” is not ruled out."
-        elif current.undecided and step.alert.condition != current.query_condition:
-            standing += f" Nor is {in_a_sentence(name)}."
         offer = offer_sentence(setup, step.alert) * (step.kind == "escalate")
-        return " ".join(filter(None, [standing, offer, group]))
-    if step.kind == "decide" and group:
-        standing = f"The {chance_phrase(current)}. " * (
-            bool(setup.classes) and not more_likely_wrong(current)
-        )
-        whole = sum(rivals(assessment).values()) > 1 - TIE or not assessment.case.remaining
-        return f"{standing}{group} {ending * (not whole)}".rstrip()
+        return _joined(f"“{alert_name(setup, step.alert)}” is not ruled out.", offer)
+    if step.kind == "repair":
+        last = repair_job.if_it_fails(assessment, step.tests[0])
+        return _joined(repair_job.cause_sentence(assessment.current), last)
+    if step.kind == "test":
+        return repair_job.why_look_first(assessment, step.tests)
+    if step.kind == "wait":
+        return "What to try next depends on it."
+    return repair_job.why_give_up(assessment) if step.kind == "escalate" else ""
+
+
+def _grounds(assessment: Assessment, step: NextStep) -> str:
+    group = "" if step.tests or assessment.case.setup.original_rule else group_sentence(assessment)
+    if step.alert:
+        offer = offer_sentence(assessment.case.setup, step.alert) * (step.kind == "escalate")
+        return _joined(_not_ruled_out(assessment.current, step.alert), offer, group)
     if step.kind == "decide":
-        chance = f"The {chance_phrase(current)}{most_likely(current, current.query_condition)}."
-        return ending if current.expected_utilities else f"{chance} {ending}"
+        return _why_decide(assessment, group, _why_it_ends(assessment, step))
     if step.kind == "escalate":
-        standing = not_ruled_out_sentence(assessment) or group or _for_now(current)
-        return f"{standing} {(assessment.lacks_a_test and could_settle_sentence(assessment)) or ending}"
-    if too_low:
+        standing = not_ruled_out_sentence(assessment) or group or _for_now(assessment.current)
+        missed = assessment.lacks_a_test and could_settle_sentence(assessment)
+        return f"{standing} {missed or _why_it_ends(assessment, step)}"
+    return _why_go_on(assessment)
+
+
+def _not_ruled_out(current: CurrentDecision, alert: Alert) -> str:
+    name = alert_name(current.case.setup, alert)
+    if _leans_too_low(current) or current.tied or _leads_weakly(current):
+        return f"“{name}” is not ruled out."
+    standing = _for_now(current, f"{in_a_sentence(name)} is not ruled out")
+    other = current.undecided and alert.condition != current.query_condition
+    return standing + f" Nor is {in_a_sentence(name)}." * other
+
+
+def _why_decide(assessment: Assessment, group: str, ending: str) -> str:
+    """`group` is the sentence on the ambiguity group, if there is one."""
+    current = assessment.current
+    if group:
+        of_a_class = bool(current.case.setup.classes) and not more_likely_wrong(current)
+        whole = not assessment.case.remaining or sum(rivals(assessment).values()) > 1 - TIE
+        return _joined(f"The {chance_phrase(current)}." * of_a_class, group, ending * (not whole))
+    chance = f"The {chance_phrase(current)}{most_likely(current, current.query_condition)}."
+    return ending if current.expected_utilities else f"{chance} {ending}"
+
+
+def _why_go_on(assessment: Assessment) -> str:
+    current = assessment.current
+    if _leans_too_low(current):
         return "It is too early to decide."
     if assessment.stop and assessment.contrary_stakes:
         return _for_now(current, "a mistake would cost more than testing")
-    if setup.stop_rule == "posterior":
+    if current.case.setup.stop_rule == "posterior":
         return _for_now(current, "not surely enough to stop")
     return _for_now(current, f"more results {'could' if assessment.sdp else 'might'} change that")
 
@@ -284,7 +390,8 @@ def _caution(assessment: Assessment, step: NextStep) -> str:
 
 
 def _over_budget(case: Case, step: NextStep) -> str:
-    if step.kind != "test" or within(case.spent + case.cost(*step.tests), case.setup.stop.budget):
+    orders = step.kind in ("test", "repair")
+    if not orders or within(case.spent + case.cost(*step.tests), case.setup.stop.budget):
         return ""
     return "It costs more than the budget has left."
 
@@ -296,16 +403,22 @@ def _beside_the_model(
     setup = current.case.setup
     if own is None:
         own = NextStep("decide", action=current.decision) if step.kind == "decide" else step
-    if (own.kind, own.action) == (step.kind, step.action) and set(step.tests) <= set(own.tests):
+    if said.closed or (
+        (own.kind, own.action) == (step.kind, step.action) and set(step.tests) <= set(own.tests)
+    ):
         return said
+    single = f"go on with “{_named(setup, own.tests)}”"
     would = {
-        "test": f"go on with “{_named(setup, own.tests)}”",
+        "test": f"order {round_label(setup, own.tests)} together" if own.tests[1:] else single,
+        "repair": single,
         "wait": f"wait for {_named(setup, own.tests)}",
         "decide": f"decide “{action_label(setup, own.action or current.decision)}”",
-        "escalate": "escalate",
+        "escalate": "give up" if _gives_up(setup, own) else "escalate",
     }[own.kind]
     if step.tests and own.tests:
         return replace(said, disagreement=f"The model would {would} instead.")
-    without = " without this test" * bool(step.tests)
+    without = f" without {'these tests' if step.tests[1:] else 'this test'}" * bool(step.tests)
     disagreement = f"The model disagrees: the {chance_phrase(current)}, and it would {would}{without}."
+    if setup.repairs:
+        disagreement = f"The model disagrees: it would {would}."
     return replace(said, disagreement=disagreement, conflict=True)

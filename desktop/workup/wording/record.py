@@ -28,6 +28,8 @@ STOPS = {
     StopReason.NOT_WORTH_IT.value: "more tests not worth their cost",
     StopReason.NO_TESTS_LEFT.value: "no tests left",
     StopReason.BUDGET_SPENT.value: "budget spent",
+    "fixed": "fixed",
+    "give-up": "give up",
 }
 
 
@@ -43,13 +45,15 @@ def deed_sentence(entry: Entry) -> str:
     return f"{sentence} (by {entry.via})" if entry.via else sentence
 
 
-def advice_sentence(advice: AdviceShown | None) -> str:
-    """The advice that was on screen just before the event."""
+def advice_sentence(advice: AdviceShown | None, repairs: bool = False) -> str:
+    """The advice that was on screen just before the event. With `repairs`, the SDP is left out."""
     if advice is None:
         return "No advice was on screen"
     sdp = "out of reach" if advice.sdp is None else estimated_percent(advice.sdp, advice.sdp_exact)
     about = "" if advice.condition == advice.decision else f"{advice.condition} "
     decision = f"{advice.decision} ({about}{percent(advice.probability)})"
+    if repairs:
+        return advice.instruction or f"Likeliest: {decision}"
     if advice.instruction:
         return f"{advice.instruction} Model: {decision}{'' if advice.unsettled else f', SDP {sdp}'}"
     then = STOPS.get(advice.stop or "", f"next {advice.next_test}" if advice.next_test else "keep testing")

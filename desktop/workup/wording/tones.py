@@ -39,6 +39,8 @@ def _choice(place: int) -> str:
 
 def instruction_tone(setup: Setup, said: Instruction) -> str:
     """The colour of the headline: a decision has that of its action, and an escalation is a warning."""
+    if said.closed:
+        return "good"
     if said.kind == "decide" and said.action:
         return action_tone(setup, said.action)
     return "warning" if said.kind == "escalate" else "text"

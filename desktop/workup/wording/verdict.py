@@ -8,12 +8,13 @@ from workup.advice.method import Method
 from workup.advice.stop_rules import straddles
 from workup.advice.stopping import StopReason
 from workup.advice.uncertainty.ranges import has_sample_sizes
-from workup.casework.case import DEFAULT_FUTURES
+from workup.casework.case import DEFAULT_FUTURES, Case
 from workup.model.arrays import significant
 from workup.model.influence_diagram import UtilityRule
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
 from workup.model.urgency import urgency_of
+from workup.wording import repair_job
 from workup.wording.advice import (
     MORE_LIKELY_WRONG,
     chance_of_decision,
@@ -30,7 +31,7 @@ from workup.wording.alerts import alert_name, alert_sentences, leading_alerts
 from workup.wording.ambiguity import group_sentence, rivals
 from workup.wording.names import unasked
 from workup.wording.numbers import amount, brief, counted, level, percent, with_interval
-from workup.wording.stakes import assumed_rate, stakes_sentence, value_sentence
+from workup.wording.stakes import WORKING, assumed_rate, stakes_sentence, value_sentence
 from workup.wording.unsettled import (
     could_settle_sentence,
     lower_sdp,
@@ -50,6 +51,7 @@ STOP_HEADLINES = {
     StopReason.NO_TESTS_LEFT: "No tests left",
     StopReason.BUDGET_SPENT: "Budget spent, not settled",
 }
+IS_IT_FIXED = "Is it fixed?"
 WORTH_TESTING = "Worth testing further"
 CERTAIN_ENOUGH = "Certain enough: testing can stop"
 _AGAINST_THE_STAKES = {
@@ -112,6 +114,8 @@ class Verdict:
 
 def verdict(assessment: Assessment) -> Verdict:
     case, reason = assessment.case, assessment.stopping.reason
+    if case.setup.repairs:
+        return _repair_verdict(assessment)
     sign, tone = _LOOKS[reason]
     if assessment.stop and (assessment.current.undecided or assessment.lacks_a_test or doubt(assessment)):
         sign, tone = "△ " if reason in _REASSURING else sign, "warning"
@@ -138,6 +142,28 @@ def verdict(assessment: Assessment) -> Verdict:
     )
 
 
+def _repair_verdict(assessment: Assessment) -> Verdict:
+    """Under the rule `fixed`, where the SDP decides nothing."""
+    case, current = assessment.case, assessment.current
+    tone: Tone
+    if case.fixed_by:
+        sign, headline, tone = "✓ ", "Fixed: the case is closed", "good"
+        grounds, remarks = ("", repair_job.quoted(case.setup, case.fixed_by), " fixed it."), ""
+    elif assessment.stop:
+        sign, headline, tone = "× ", "Not fixed: give up", "warning"
+        grounds = "What is left is ", repair_job.the_last_resort(case.setup), "."
+        remarks = repair_job.why_give_up(assessment)
+    else:
+        sign, headline, tone, remarks = "", "Not fixed: worth going on", "muted", ""
+        missing = WORKING if assessment.plan else "not known"
+        cost = repair_job.expected_cost(assessment)
+        against = f", against {amount(case.setup.stop.give_up or 0, case.setup.cost_unit)} to give up."
+        grounds = f"{repair_job.EXPECTED_COST}: ", cost or missing, against * bool(cost)
+    if assessment.stop and leading_alerts(current):
+        sign, tone = "! ", "warning"
+    return Verdict(IS_IT_FIXED, sign, headline, tone, grounds, alert_sentences(current), remarks, None)
+
+
 def doubt(assessment: Assessment) -> str:
     """Why the diagnosis at which testing stops may still be wrong, as a clause. Otherwise empty."""
     current, setup = assessment.current, assessment.case.setup
@@ -153,7 +179,7 @@ def doubt(assessment: Assessment) -> str:
 
 def endings_line(assessment: Assessment) -> str:
     """Empty where there are none, or where "Fuse 100%" could be read as a doubtful diagnosis's chance."""
-    known = assessment.sdp and assessment.case.remaining
+    known = assessment.sdp and assessment.case.remaining and not assessment.case.setup.repairs
     return endings_sentence(assessment) if known and not doubt(assessment) else ""
 
 
@@ -265,11 +291,14 @@ def stop_lines(setup: Setup) -> tuple[float, ...]:
 
 def stop_rule_name(setup: Setup) -> str:
     """Short enough for a link."""
-    names = {"posterior": "Stop by probability", "value": "Stop by value"}
+    names = {"posterior": "Stop by probability", "value": "Stop by value", "fixed": "When to give up"}
     return names.get(setup.stop_rule, f"Stop at {level(setup.stop.sdp)}")
 
 
 def stop_rule_sentence(setup: Setup) -> str:
+    if setup.stop_rule == "fixed":
+        resort = repair_job.the_last_resort(setup)
+        return f"Work goes on until the problem is fixed, or until nothing is cheaper than {resort}."
     if setup.stop_rule == "value":
         return f"Testing can stop when no tests are worth their cost. {assumed_rate(setup)}".rstrip()
     if setup.stop_rule == "posterior":
@@ -306,6 +335,8 @@ def sdp_caption(assessment: Assessment, short: bool = False) -> str:
 
 def sdp_cell(assessment: Assessment) -> str:
     """For a table, where no caption says what a high figure means."""
+    if assessment.case.setup.repairs:
+        return "Does not apply"
     if (sdp := assessment.sdp) is None:
         return "Out of reach"
     if not assessment.case.remaining:
@@ -331,18 +362,23 @@ def doubling_sentence(assessment: Assessment) -> str:
 
 
 def side_notes(assessment: Assessment) -> list[str]:
-    return list(filter(None, [doubling_sentence(assessment), *_other_stop_rules(assessment)]))
+    if assessment.case.setup.repairs:
+        giving_up = "" if assessment.stop else repair_job.giving_up_sentence(assessment)
+        return list(filter(None, [giving_up, _budget_note(assessment.case)]))
+    notes = doubling_sentence(assessment), _budget_note(assessment.case), *_other_stop_rules(assessment)
+    return list(filter(None, notes))
+
+
+def _budget_note(case: Case) -> str:
+    budget, unit = case.setup.stop.budget, case.setup.cost_unit
+    return "" if budget is None else f"Spent {amount(case.spent, unit)} of {amount(budget, unit)}."
 
 
 def _other_stop_rules(assessment: Assessment) -> list[str]:
-    """The budget, and the rules that are not in force, where the setup gives their figures."""
+    """The rules that are not in force, where the setup gives their figures."""
     case, stopping = assessment.case, assessment.stopping
     setup, rules = case.setup, case.setup.stop
     notes = []
-    if rules.budget is not None:
-        notes.append(
-            f"Spent {amount(case.spent, setup.cost_unit)} of {amount(rules.budget, setup.cost_unit)}."
-        )
     if rules.posterior is not None and (setup.stop_rule != "posterior" or setup.has_middle_zone):
         past = "past" if stopping.posterior_past_level else "short of"
         notes.append(f"Certainty is {past} {level(rules.posterior)}.")

@@ -52,7 +52,8 @@ class NotesTab(QWidget):
         self.notes.show_text(case.notes)
         self.record.headerItem().setText(2, headed("Spent", case.setup.cost_unit))
         for entry in case.record[self._listed :][-_SHOWN_ENTRIES:]:
-            texts = [when(entry), deed_sentence(entry), amount(entry.spent), advice_sentence(entry.advice)]
+            shown = advice_sentence(entry.advice, bool(case.setup.repairs))
+            texts = [when(entry), deed_sentence(entry), amount(entry.spent), shown]
             item = QTreeWidgetItem(texts)
             for section, text in enumerate(texts):
                 item.setToolTip(section, tooltip(text))
