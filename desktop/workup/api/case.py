@@ -162,7 +162,8 @@ class Case(engine.Case):
         Parameters
         ----------
         network : Network, pgmpy network, str or Path
-            Findings follow by the names of variables and states. One that no longer fits is an error.
+            Findings and repairs follow by the names of variables and states. One that no longer fits is
+            an error.
 
         Returns
         -------
@@ -184,8 +185,8 @@ class Case(engine.Case):
         Parameters
         ----------
         figures : dict
-            Values by key, such as "pretest", "thresholds", "cost.TEST", "harm.TEST", "ordered.TEST" or
-            "unavailable.TEST". None resets one.
+            Values by key, such as "pretest", "thresholds", "cost.TEST", "harm.TEST", "cost_per_hour",
+            "give_up", "ordered.TEST" or "unavailable.TEST". None resets one.
 
         Returns
         -------
@@ -229,7 +230,8 @@ class Case(engine.Case):
         Parameters
         ----------
         **levels
-            Keys of a setup's `[stop]`, such as `rule`, `sdp` or `budget`. None restores the default.
+            Keys of a setup's `[stop]`, such as `rule`, `sdp`, `budget`, `give_up` or `cost_per_hour`.
+            None restores the default.
 
         Returns
         -------
@@ -242,7 +244,9 @@ class Case(engine.Case):
         'budget-spent'
         """
         keys = fields_of(self.setup.stop) | levels
-        keys["rule"] = StopRules.rule if keys["rule"] is None else keys["rule"]
+        if keys["rule"] is None:
+            keys["rule"] = "fixed" if self.setup.repairs else StopRules.rule
+        keys["last_resort"] = keys["last_resort"] or ""
         stop = msgspec.to_builtins(self._checked(stop=keys).stop)
         return self.with_setup(replace(self.setup, stop=StopRules(**stop)))
 
@@ -347,6 +351,8 @@ def new_case(network: object, **keys: Any) -> Case:
     **keys
         Those of a setup file, such as `decision`, `tests` and `stop`. `tests` may also be a list of names,
         or give each test just its cost. `guideline` is a pathway file, or what one holds as a dict.
+        `repairs` gives each repair its `fixes` and any keys of a test, and needs
+        `stop={"rule": "fixed", "give_up": COST}`.
 
     Returns
     -------
@@ -408,10 +414,10 @@ def _spec(keys: dict[str, Any]) -> SetupSpec:
     for one in watched if isinstance(watched, list) else ():
         if isinstance(one, dict):
             one.update({key: plain(one[key], True) for key in one.keys() & {"variable", "states"}})
-    tests = spec.get("tests")
-    for test in tests.values() if isinstance(tests, dict) else ():
-        if isinstance(test, dict) and "needs" in test:
-            test["needs"] = plain(test["needs"], True)
+    for tests in (spec.get("tests"), spec.get("repairs")):
+        for test in tests.values() if isinstance(tests, dict) else ():
+            if isinstance(test, dict) and "needs" in test:
+                test["needs"] = plain(test["needs"], True)
     if isinstance(decision := plain(keys.get("decision")), dict):
         decision |= {key: plain(decision[key], True) for key in _NAMING_KEYS & decision.keys()}
     return parse_spec(spec | {"network": ""} | ({} if decision is None else {"decision": decision}))

@@ -26,6 +26,8 @@ class Adjusted(StrEnum):
     SDP = "sdp"
     POSTERIOR = "posterior"
     BUDGET = "budget"
+    GIVE_UP = "give_up"
+    COST_PER_HOUR = "cost_per_hour"
 
 
 OF_A_TEST = (Adjusted.COST, Adjusted.HARM)
@@ -60,11 +62,19 @@ def typed_pretests(adjustments: Iterable[Adjustment]) -> dict[Condition, float]:
     return {one.condition: one.values[0] for one in adjustments if one.kind is Adjusted.PRETEST}
 
 
+def can_price_waiting(setup: Setup) -> bool:
+    return any(test.takes for test in setup.tests)
+
+
 def adjusted_setup(setup: Setup, adjustments: tuple[Adjustment, ...]) -> Setup:
     for one in adjustments:
         no_budget = one.kind is Adjusted.BUDGET and not one.values
         if not (len(one.values) == 1 or no_budget or one.kind is Adjusted.THRESHOLDS):
             raise InvalidSetup(f"`{one.kind}` takes one number.")
+        if one.kind is Adjusted.GIVE_UP and not setup.repairs:
+            raise InvalidSetup("The model has no repairs, so there is no giving up to put a cost on.")
+        if one.kind is Adjusted.COST_PER_HOUR and not can_price_waiting(setup):
+            raise InvalidSetup("No test of the model has a time (`takes`), so there is no waiting to price.")
         if one.kind is not Adjusted.PRETEST:
             setup = with_figure(setup, one)
     typed = typed_pretests(adjustments)
@@ -146,6 +156,8 @@ def subject(setup: Setup, one: Adjustment, condition: str = "") -> str:
         Adjusted.SDP: "SDP to stop at",
         Adjusted.POSTERIOR: "certainty to stop at",
         Adjusted.BUDGET: "budget",
+        Adjusted.GIVE_UP: "cost of giving up",
+        Adjusted.COST_PER_HOUR: "cost of an hour of waiting",
     }.get(one.kind, f"cost of {label}")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 
 from workup.model.network import Network
+from workup.model.repairs import fixes_of
 from workup.model.rounding import in_per_cent, setting
 from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
@@ -25,7 +26,11 @@ def setup_changes(before: Setup, after: Setup) -> str:
 
 
 def _numbers(network: Network) -> dict[str, object]:
-    return {v.name: (v.states, v.parents, v.cpt.tobytes()) for v in network}
+    return {v.name: (v.states, v.parents, v.cpt.tobytes()) for v in network if not v.repair}
+
+
+def _fixes(setup: Setup) -> dict[str, object]:
+    return {name: fixes_of(setup.network, name) for name in setup.repairs}
 
 
 def _sample_sizes(network: Network) -> dict[str, object]:
@@ -70,6 +75,14 @@ def _changes(before: Setup, after: Setup) -> Iterator[str]:
         yield f"stop at {in_per_cent(after.stop.sdp)}%"
     if after.stop.budget != before.stop.budget:
         yield "no budget" if after.stop.budget is None else f"budget {setting(after.stop.budget)}"
+    if (give_up := after.stop.give_up) != before.stop.give_up and give_up is not None:
+        yield f"giving up costs {setting(give_up)}"
+    if after.stop.last_resort != before.stop.last_resort:
+        yield "the last resort"
+    if after.stop.cost_per_hour != before.stop.cost_per_hour:
+        yield f"an hour of waiting costs {setting(after.stop.cost_per_hour)}"
+    if _fixes(after) != _fixes(before):
+        yield "the repairs"
     if after.must_not_miss != before.must_not_miss:
         yield "the conditions that must not be missed"
     if (guideline := after.guideline) != before.guideline:
@@ -80,8 +93,9 @@ def _changes(before: Setup, after: Setup) -> Iterator[str]:
         yield "for teaching only" if after.teaching else "no longer for teaching only"
     if after.validation != before.validation:
         yield "its validation"
-    if after.tests_by_name.keys() != before.tests_by_name.keys():
-        yield f"{len(after.tests)} tests"
+    tests = after.tests_by_name.keys() - after.repairs
+    if tests != before.tests_by_name.keys() - before.repairs:
+        yield f"{len(tests)} tests"
     costs = [
         f"{after.network[test.name].label} costs {setting(test.cost)}"
         for test in after.tests

@@ -32,7 +32,8 @@ def add_case(parser: ArgumentParser) -> None:
         "--adjust",
         "KEY=VALUE",
         "for this case only: pretest=30%%, thresholds=2%%,85%%, cost.TEST=500, harm.TEST=50, "
-        "ordered.TEST or unavailable.TEST=REASON; the value `model` resets one; may be repeated",
+        "cost_per_hour=60, give_up=300, ordered.TEST or unavailable.TEST=REASON; the value `model` "
+        "resets one; may be repeated",
     )
 
 

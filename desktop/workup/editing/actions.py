@@ -18,8 +18,8 @@ from workup.tables.table import key
 
 
 def can_have_actions(setup: Setup) -> bool:
-    """Whether it chooses among three or more diagnoses that depend on nothing."""
-    if setup.diagnosis is None or setup.original_rule:
+    """Whether it chooses among three or more diagnoses that depend on nothing, and have no repairs."""
+    if setup.diagnosis is None or setup.original_rule or (setup.repairs and not setup.classes):
         return False
     root = setup.network[setup.diagnosis]
     return len(root.states) > 2 and not root.parents
@@ -47,6 +47,11 @@ def with_actions(setup: Setup, actions: Mapping[str, str]) -> Setup:
     if old and set(chosen) == set(old.states):
         table = class_variable(old.name, root.name, chosen, old.states).cpt
         return with_variables(setup, [replace(old, cpt=table)])
+    if setup.repairs:
+        raise RefusedEdit(
+            f"The repairs fix states of {setup.network[setup.cause].label}, which the decision must stay "
+            "about. To decide among other actions, remove the repairs first."
+        )
     urgency = by_urgency(listed := tuple(dict.fromkeys(chosen)))
     new = class_variable(old.name if old else _free_name(setup), root.name, chosen, urgency or listed)
     if old:
@@ -85,4 +90,5 @@ def _deciding_on(setup: Setup, action: Variable, urgency: tuple[str, ...]) -> Se
         return guarded(replace(unguarded(plain), stop=unpriced), urgency)
     if setup.classes or unpriced.rule != "sdp":  # the stop rule that was chosen for it stays
         return plain
-    return replace(plain, stop=replace(guarded(plain, ()).stop, budget=stop.budget))
+    guard = guarded(plain, ()).stop
+    return replace(plain, stop=replace(guard, budget=stop.budget, cost_per_hour=stop.cost_per_hour))

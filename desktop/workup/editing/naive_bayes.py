@@ -36,7 +36,7 @@ class Shape:
     present: int
     """The index of the state in which a case has the condition. 0 with several diagnoses."""
     tests: tuple[Variable, ...]
-    """Those whose only parent is the condition."""
+    """Those whose only parent is the condition. Repairs are not among them."""
     several: bool = False
     """Whether its states are competing diagnoses, rather than present and absent."""
     actions: Variable | None = None
@@ -78,15 +78,15 @@ def shape_of(setup: Setup) -> Shape | None:
     if len({one.variable for one in weighed}) != 1:
         return None
     condition, actions = network[weighed[0].variable], None
-    sorts = len(condition.parents) == 1 and not network.children[condition.name]
+    sorts = len(condition.parents) == 1 and set(network.children[condition.name]) <= set(setup.repairs)
     if sorts and np.isin(condition.cpt, (0, 1)).all() and condition.parents[0] not in setup.tests_by_name:
         condition, actions = network[condition.parents[0]], condition
     is_binary = len(condition.states) == 2 and not actions and FLOOR_HEADING not in condition.entered
     present = present_state(setup, condition.name) if is_binary else None
     if condition.decision or condition.auxiliary or (present is None and condition.parents):
         return None
-    causes = {variable.name for variable in network.ancestral([condition.name])}
-    tests = tuple(network[test.name] for test in setup.tests if test.name not in causes)
+    others = {*setup.repairs, *(variable.name for variable in network.ancestral([condition.name]))}
+    tests = tuple(network[test.name] for test in setup.tests if test.name not in others)
     if any(test.parents != (condition.name,) for test in tests):
         return None
     return Shape(condition, present or 0, tests, present is None, actions)

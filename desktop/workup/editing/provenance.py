@@ -6,6 +6,7 @@ import numpy as np
 
 from workup.formats.stored_text import without_accuracy
 from workup.model.network import Network
+from workup.model.repairs import without_repairs
 from workup.model.setup import Setup
 from workup.model.training import ValidationRecord
 
@@ -18,6 +19,7 @@ def with_true_origin(before: Setup, after: Setup) -> Setup:
     old, new = before.network, after.network
     if old is new:
         return after
+    old, new = without_repairs(old), without_repairs(new)  # no file or recipe holds the repairs
     same_tables = _same_tables(old, new)
     if after.network_source == before.network_source and not (same_tables and _same_details(old, new)):
         after = replace(after, network_source="")

@@ -7,6 +7,7 @@ from workup.editing.checks import RefusedEdit
 from workup.learning.diagnosis import diagnosis_named
 from workup.model.conditions import Condition
 from workup.model.guidance import with_guidance_of
+from workup.model.labels import remark_on
 from workup.model.network import Network, Utility, Variable
 from workup.model.network_changes import NO_RENAMES, NetworkChange, Renames
 from workup.model.roles import Roles
@@ -21,10 +22,10 @@ def rebuilt(
     utilities: Iterable[Utility] | None = None,
     roles: Roles | None = None,
 ) -> Network:
-    """A copy of the network with exactly these variables."""
+    """A copy of the network with exactly these variables. Repairs come last, as when it is read again."""
     kept = network.utilities if utilities is None else utilities
     return Network(
-        variables,
+        sorted(variables, key=lambda one: one.repair),
         network.name,
         kept,
         roles or network.roles,
@@ -55,6 +56,8 @@ def with_changed_names(
     before, listed = setup.network, list(variables)
     check_rule_stays(setup, change := NetworkChange(before, listed, renames), like)
     network = rebuilt(before, listed, utilities, _transfer_roles(before.roles, change))
+    removed = {name: None for name in setup.repairs if change.variable(name) is None}
+    renames = replace(renames, variables={**renames.variables, **removed})
     after, misfits = transfer_setup(setup, network, renames, like)
     for one in misfits:
         if one.part == "need" and one.left_out:
@@ -74,8 +77,12 @@ def check_rule_stays(setup: Setup, change: NetworkChange, like: str | None = Non
 
 def edit_remarks(before: Setup, after: Setup, renames: Renames = NO_RENAMES) -> list[str]:
     """A sentence on each condition or piece of guidance that an edit took away or changed."""
-    conditions = condition_misfits(before, NetworkChange(before.network, after.network, renames))
-    return [one.remark for one in (*conditions, *with_guidance_of(before, after, renames)[1])]
+    conditions = condition_misfits(before, change := NetworkChange(before.network, after.network, renames))
+    remarks = [one.remark for one in (*conditions, *with_guidance_of(before, after, renames)[1])]
+    if before.repairs and after.repairs:
+        new, cause = change.added_states(before.cause), after.network[after.cause]
+        remarks += remark_on("No repair fixes {} yet.", map(cause.label_of, new))
+    return remarks
 
 
 def _transfer_roles(roles: Roles, change: NetworkChange) -> Roles:

@@ -97,7 +97,8 @@ def set_label(setup: Setup, name: str, label: str) -> Setup:
 
 def set_test(setup: Setup, name: str, is_test: bool = True, cost: float | None = None) -> Setup:
     """A new test costs 1 unless `cost` is given; one that exists keeps the rest of its settings."""
-    visible(setup.network, name)
+    if visible(setup.network, name).repair and not is_test:
+        raise RefusedEdit(f"{setup.network[name].label} is a repair. To do without it, remove it.")
     tests = dict(setup.tests_by_name)
     test = tests.setdefault(name, Test(name))
     if not is_test:

@@ -257,9 +257,9 @@ def _network_json(network: Network) -> msgspec.Raw:
 
 
 def _case_from_spec(spec: CaseSpec) -> Case:
-    network = network_from_spec(spec.network)
     before = rule_from_spec(spec.before_pursuit) if spec.before_pursuit else None
-    setup = setup_from_spec(spec.setup, network, original_rule=before)
+    setup = setup_from_spec(spec.setup, network_from_spec(spec.network), original_rule=before)
+    network = setup.network
     if (twice := repeated(finding.variable for finding in spec.findings)) is not None:
         raise InvalidCaseFile(f"It holds two findings on {twice}.")
     findings = [_finding_from_spec(one, network) for one in spec.findings]

@@ -18,6 +18,7 @@ from workup.model import about
 from workup.model.arrays import Floats
 from workup.model.labels import remark_on
 from workup.model.network import Network
+from workup.model.repairs import without_repairs
 from workup.model.roles import Roles
 from workup.model.setup import Setup
 
@@ -44,7 +45,7 @@ EXPORT_KINDS = {extension: FORMATS[extension].title for extension in (".xdsl", "
 def export_network(network: Network, path: str | Path) -> tuple[str, ...]:
     """In the format of the extension. Returns a sentence for each way in which the file differs."""
     path = Path(path)
-    kind = _format_of(path)
+    kind, repairs, network = _format_of(path), _on_repairs(network), without_repairs(network)
     with naming_file(path, UnwritableFile):
         if is_bundled(path):
             raise UnwritableFile("This folder holds Workup's examples. Choose another.")
@@ -52,7 +53,7 @@ def export_network(network: Network, path: str | Path) -> tuple[str, ...]:
         check_bytes(len(content), NETWORK_BYTES, "The file would be larger")
         _check(meant, READERS[path.suffix.lower()](content))
     write_atomically(path, content)
-    return (*_on_other_programs(network, path.suffix.lower()), *remarks, *_on_hidden(network))
+    return (*_on_other_programs(network, path.suffix.lower()), *remarks, *_on_hidden(network), *repairs)
 
 
 def export_setup(setup: Setup, path: str | Path) -> tuple[str, ...]:
@@ -85,7 +86,7 @@ def _roles(setup: Setup) -> Roles:
         # A rule that weighs every state does not say which of them are faults.
         named = tuple(state for state in every if state in states) if len(states) < len(every) else ()
         faults.append((name, named or dict(setup.network.roles.faults).get(name, ())))
-    return Roles(tuple(faults), setup.tests)
+    return Roles(tuple(faults), tuple(test for test in setup.tests if test.name not in setup.repairs))
 
 
 def _check(meant: Network, read: Network) -> None:
@@ -109,6 +110,11 @@ def _on_other_programs(network: Network, extension: str) -> list[str]:
         return [f"{instead}: it reads XDSL with the parents reversed, and gives wrong probabilities."]
     constant = (v.label for v in network if len(v.states) == 1 and extension in (".net", ".bif"))
     return remark_on(instead + ". In this format it refuses a variable with only one state: {}.", constant)
+
+
+def _on_repairs(network: Network) -> list[str]:
+    labels = (network[name].label for name in network.repairs)
+    return remark_on("Repairs belong to the setup, and are left behind: {}.", labels)
 
 
 def _on_hidden(network: Network) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from workup.model.errors import InvalidNetwork
 from workup.model.network import Network, Variable
+from workup.model.repairs import without_repairs
 
 
 def from_pgmpy(model: Any) -> Network:
@@ -54,14 +55,14 @@ def to_pgmpy(network: Network) -> Any:
     Returns
     -------
     pgmpy.models.DiscreteBayesianNetwork
-        With the same names and tables.
+        With the same names and tables. Repairs belong to the setup, and are left out.
 
     Examples
     --------
     >>> workup.to_pgmpy(workup.read_network("pgmpy:asia")).get_cpds("smoke").values
     array([0.5, 0.5])
     """
-    require_bayesian(network)
+    require_bayesian(network := without_repairs(network))
     from pgmpy.factors.discrete import TabularCPD
     from pgmpy.models import DiscreteBayesianNetwork
 

@@ -103,10 +103,11 @@ def replace_setup(
         if source.lower().endswith(network_json.EXTENSION):  # only this format holds sample sizes
             stored = _stored_network(setup)
             source = source if stored else ""
-        if source:
-            spec.sample_sizes = sizes_beyond(setup.network, stored)
+        if not source:
+            stored = without_repairs(setup.network)
+        spec.sample_sizes = sizes_beyond(setup.network, stored)
         if not source or Path(source) == interim_in_use(path):
-            stored = stored or setup.network
+            stored = stored or without_repairs(setup.network)
             source = str(network_beside(path))
             own.append(OwnFile("network", Path(source), network_json.network_json(stored)))
         guideline = guideline_file(setup, path, named_guideline(origin or path))
@@ -129,7 +130,7 @@ def _earlier(setup: Setup, path: Path, origin: Path | None) -> str:
             return decode(_content(origin))
         text = decode(_content(path)) if path.is_file() else ""
         spec = parse_spec(_parse_toml(text))
-        if spec.title == setup.title or spec.tests.keys() & setup.tests_by_name.keys():
+        if spec.title == setup.title or (spec.tests | spec.repairs).keys() & setup.tests_by_name.keys():
             return text
     return ""
 

@@ -10,10 +10,11 @@ import msgspec
 import tomli_w
 from msgspec import structs
 
-from workup.formats.setup_schema import DisplaySpec, SetupSpec
+from workup.formats.setup_schema import DisplaySpec, RepairSpec, SetupSpec
 from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_setup, spec_from_stop
 from workup.formats.variable_specs import sizes_beyond
 from workup.model.errors import WorkupError
+from workup.model.labels import tidy
 from workup.model.network import Network
 from workup.model.setup import StopRules
 
@@ -72,6 +73,7 @@ def _following_renames(old: Data, new: Data, sizes: Data, network: Network) -> D
 
     tests = renamed_keys(old.get("tests", {}), new.get("tests", {}))
     renames = {was: now for was, now in tests.items() if was not in network}
+    renames |= renamed_keys(old.get("repairs", {}), new.get("repairs", {}))
     for section, entries in (("variables", new.get("variables", {})), ("sample_sizes", sizes)):
         for name, entry in old.get(section, {}).items():
             if name not in network and name not in renames:
@@ -79,7 +81,7 @@ def _following_renames(old: Data, new: Data, sizes: Data, network: Network) -> D
                 renames |= {name: found[0]} if len(found) == 1 else {}
     return old | {
         section: {renames.get(name, name): entry for name, entry in old[section].items()}
-        for section in old.keys() & {"tests", "variables", "sample_sizes"}
+        for section in old.keys() & {"tests", "repairs", "variables", "sample_sizes"}
     }
 
 
@@ -104,7 +106,17 @@ def _in_full(old: SetupSpec, network: Network, new: SetupSpec) -> SetupSpec:
             name: structs.replace(test, **structs.asdict(full.get(name, DisplaySpec())))
             for name, test in old.tests.items()
         },
+        repairs={name: _repair_in_full(name, repair) for name, repair in old.repairs.items()},
         variables={name: one for name, one in full.items() if name not in old.tests},
+    )
+
+
+def _repair_in_full(name: str, repair: RepairSpec) -> RepairSpec:
+    """Without the chances of 0 and the labels that only repeat a default."""
+    return structs.replace(
+        repair,
+        fixes={cause: chance for cause, chance in repair.fixes.items() if chance},
+        label="" if repair.label == tidy(name) else repair.label,
     )
 
 
@@ -115,9 +127,10 @@ def _plain_text(spec: SetupSpec) -> str:
 def _data(spec: SetupSpec) -> Data:
     """As tomllib gives it. msgspec omits a default number only if it is the very same object."""
     data: Data = _listed(msgspec.to_builtins(spec))
-    for name, test in data.get("tests", {}).items():
-        given = {key: value for key, value in test.items() if value != 0}
-        data["tests"][name] = {"cost": spec.tests[name].cost} | given
+    for section, tests in (("tests", spec.tests), ("repairs", spec.repairs)):
+        for name, test in tests.items():
+            given = {key: value for key, value in data[section][name].items() if value != 0}
+            data[section][name] = {"cost": test.cost} | given
     return data
 
 

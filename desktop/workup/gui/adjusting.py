@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QWidget
 
 from workup.advice.sensitivity.figures import Figure, FigureKind
-from workup.casework.adjustments import Adjusted, Adjustment, typed_pretests
+from workup.casework.adjustments import Adjusted, Adjustment, can_price_waiting, typed_pretests
 from workup.casework.case import Case
 from workup.gui.controller import Controller
 from workup.gui.dialogs import in_place
@@ -31,7 +31,10 @@ class Adjusting(QObject):
         menu.addAction("Pre-test probability…", partial(self.edit_pretest, condition, position))
         if isinstance(case.setup.rule, ThresholdRule):
             menu.addAction("Thresholds…", partial(self.edit_thresholds, beside))
-        menu.addAction("When to stop…", partial(self.edit_stop, beside))
+        stopping = "When to give up…" if case.setup.repairs else "When to stop…"
+        menu.addAction(stopping, partial(self.edit_stop, beside))
+        if can_price_waiting(case.setup):
+            menu.addAction("Cost of waiting…", partial(self.edit_waiting, beside))
         menu.addSeparator()
         for one in case.adjustments:
             menu.addAction(literal(f"Reset: {adjustment_text(case, one)}"), partial(self._reset, one))
@@ -54,6 +57,10 @@ class Adjusting(QObject):
     def edit_stop(self, beside: QWidget) -> None:
         controller = self._controller
         in_place.stop_popup(self._view, controller.case, controller.change).open_at(below(beside))
+
+    def edit_waiting(self, beside: QWidget) -> None:
+        controller = self._controller
+        in_place.waiting_popup(self._view, controller.case, controller.change).open_at(below(beside))
 
     def edit_cost(self, test: str, position: QPoint) -> None:
         controller = self._controller

@@ -34,7 +34,7 @@ def with_settings_kept(old: Setup, learned: Setup) -> tuple[Setup, list[str]]:
         "New tests, which cost 1 until that is set: {}.", (after[t.name].label for t in added)
     )
     remarks = [
-        *_remarks_on_variables(before, after),
+        *_remarks_on_variables(before, moved.network),
         *map(OnDefaultCosts, on_added),
         *(one.remark for one in misfits if one.part != "test"),  # a test is named among the variables
         *_remarks_on_new_diagnoses(before, moved),

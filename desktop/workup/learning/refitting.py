@@ -67,6 +67,11 @@ def refit(
     training = replace(refitted.training, present=asked.present, leave_out=leave_out, add=confirmed)
     training = replace(training, group=training.group or asked.group)
     remarks += remark_on(
+        "A refit keeps what these repairs fix, and an update can learn it: {}.",
+        (setup.network[heading].label for heading in unused if heading in setup.repairs),
+    )
+    unused = [heading for heading in unused if heading not in setup.repairs]
+    remarks += remark_on(
         "Not used, as the model has no such test: {}. To make one a test, add it (--add).",
         (heading for heading in unused if heading not in left_out and not _identifies(table, heading)),
     )
@@ -79,7 +84,7 @@ def new_columns(setup: Setup, table: Table) -> list[str]:
     recipe = recipe_of(setup)
     table = _in_the_models_terms(setup, table, recipe)
     unknown = _unknown_columns(setup, table, _count(table, recipe))
-    settled = set(map(key, (*recipe.leave_out, recipe.group)))
+    settled = set(map(key, (*recipe.leave_out, recipe.group, *setup.repairs)))
     return [heading for heading in unknown if key(heading) not in settled and not _identifies(table, heading)]
 
 
@@ -110,8 +115,8 @@ def _count(table: Table, recipe: Recipe) -> str:
 
 
 def _unknown_columns(setup: Setup, table: Table, count: str) -> list[str]:
-    """The headings that name no variable, apart from a named or likely column of counts."""
-    known = {variable.name for variable in setup.network.visible}
+    """The headings that name no variable, or a repair, apart from a named or likely column of counts."""
+    known = {variable.name for variable in setup.network.visible if not variable.repair}
     unknown = [i for i, heading in enumerate(table.headings) if heading not in known]
     counts = count_column(table, count, unknown)
     return [table.headings[i] for i in unknown if i != counts]

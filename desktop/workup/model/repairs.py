@@ -53,6 +53,16 @@ def fixes_of(network: Network, name: str) -> dict[str, float]:
     return {cause: chance for cause, chance in chances if chance}
 
 
+def unfixed_causes(network: Network) -> list[str]:
+    """The causes that no repair can fix. Empty if there are no repairs."""
+    if not (repairs := [network[name] for name in network.repairs]):
+        return []
+    fixable = np.any([repair.cpt[:, 0] for repair in repairs], axis=0)
+    return [
+        cause for cause, can in zip(network[repairs[0].parents[0]].states, fixable, strict=True) if not can
+    ]
+
+
 def with_repairs(network: Network, repairs: Iterable[Variable]) -> Network:
     """The network with these repairs and no others. One that it has already keeps its labels."""
     listed = []
@@ -78,6 +88,11 @@ def without_repairs(network: Network) -> Network:
 
 def check_repairs(network: Network, cause: str) -> None:
     for repair in map(network.__getitem__, network.repairs):
+        if len(repair.parents) == 1 and repair.parents != (cause,):
+            raise InvalidSetup(
+                f"The repairs fix states of {network[repair.parents[0]].label}, so the decision must stay "
+                "about that. To decide on something else, remove the repairs first."
+            )
         if repair.parents != (cause,) or repair.states != RESULTS or network.children[repair.name]:
             raise InvalidSetup(
                 f"{repair.label} is a repair. It depends on {network[cause].label} alone, nothing depends "

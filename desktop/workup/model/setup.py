@@ -65,7 +65,7 @@ class Setup:
     network: Network
     rule: Rule
     tests: tuple[Test, ...]
-    """The repairs are among them."""
+    """The repairs are among them. They are put last, as in a file, since the order breaks ties."""
     stop: StopRules = field(default_factory=StopRules)
     shared_costs: Mapping[str, float] = field(default_factory=dict)
     differential: tuple[Condition, ...] = ()
@@ -99,6 +99,8 @@ class Setup:
     """Of each test that has any. A test comes after the tests that it needs."""
 
     def __post_init__(self) -> None:
+        if repairs := set(self.network.repairs):
+            object.__setattr__(self, "tests", tuple(sorted(self.tests, key=lambda t: t.name in repairs)))
         object.__setattr__(self, "losses", self.rule.losses(self.network))
         own = self.original_rule.losses(self.network) if self.original_rule else self.losses
         object.__setattr__(self, "model_actions", tuple(own.actions))

@@ -1,7 +1,9 @@
-"""Moves a setup to a changed network: its rule, tests, needs, conditions, instructions and guideline."""
+"""Moves a setup to a changed network: its rule, tests, repairs, needs, conditions and guidance."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+
+import numpy as np
 
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup
@@ -11,9 +13,10 @@ from workup.model.labels import first_few
 from workup.model.must_not_miss import with_conditions_replaced
 from workup.model.network import Network, Variable
 from workup.model.network_changes import NO_RENAMES, VARIABLE_REMOVED, Misfit, NetworkChange, Renames
+from workup.model.repairs import fixes_of, repair_variable, with_repairs, without_repairs
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
-from workup.model.setup import Setup
+from workup.model.setup import Setup, StopRuleName, StopRules
 
 
 class RuleMisfit(InvalidSetup):
@@ -31,7 +34,9 @@ def transfer_setup(
     """`setup` on `network`, and all that had to be left out or changed. Raises `RuleMisfit`.
 
     `like` is the old state whose losses a new state of the rule's target gets.
+    A repair that `network` lacks is added to it, unless `renames` marks it as removed.
     """
+    network = _with_repairs_of(setup, network, renames)
     change, model_rule = NetworkChange(setup.network, network, renames), setup.original_rule or setup.rule
     moved, of_guidance = replaced(
         setup,
@@ -41,6 +46,7 @@ def transfer_setup(
         rule=transfer_rule(setup.rule, change, like),
         original_rule=setup.original_rule and transfer_rule(setup.original_rule, change, like),
         tests=transfer_tests(setup.tests, change),
+        stop=_stop_without_repairs(setup) if setup.repairs and not network.repairs else setup.stop,
         differential=tuple(dict.fromkeys(filter(None, map(change.condition, setup.differential)))),
         must_not_miss=with_conditions_replaced(setup.must_not_miss, change.condition),
     )
@@ -55,6 +61,41 @@ def transfer_setup(
         )
         misfits.append(Misfit("losses", "the losses", why, left_out=False))
     return moved, [*misfits, *condition_misfits(setup, change), *of_guidance]
+
+
+def _with_repairs_of(setup: Setup, network: Network, renames: Renames) -> Network:
+    """`network` with the setup's repairs and no others. None of them fixes a new cause."""
+    if not setup.repairs:
+        return without_repairs(network)
+    change = NetworkChange(setup.network, network, renames)
+    cause, moved = _required_variable(setup.cause, change), []
+    for old in map(setup.network.__getitem__, setup.repairs):
+        if (name := renames.variable(old.name)) is None:
+            continue
+        if name in network.repairs:  # edited along with the network
+            source, rows = network[name], list(cause.states)
+            added = change.added_states(setup.cause)
+        else:
+            source, added = old, []
+            rows = [change.state(setup.cause, state) or "" for state in change.before[setup.cause].states]
+        places = {state: place for place, state in enumerate(rows) if state and state not in added}
+        if list(places) != list(cause.states) or source is old:
+            table = repair_variable(name, cause, {s: source.cpt[at, 0] for s, at in places.items()}).cpt
+            if (sizes := source.sample_sizes) is not None:
+                sizes = np.array([sizes[places[s]] if s in places else np.inf for s in cause.states])
+            source = replace(source, name=name, parents=(cause.name,), cpt=table, sample_sizes=sizes)
+        moved.append(source)
+    return with_repairs(without_repairs(network), moved)
+
+
+def _stop_without_repairs(setup: Setup) -> StopRules:
+    """The rule that its other keys point to."""
+    rule: StopRuleName = "sdp"
+    if setup.stop.posterior is not None:
+        rule = "posterior"
+    elif setup.loss_per_cost is not None:
+        rule = "value"
+    return replace(setup.stop, rule=rule, give_up=None, last_resort="")
 
 
 def transfer_tests(tests: Iterable[Test], change: NetworkChange) -> tuple[Test, ...]:
@@ -101,7 +142,16 @@ def condition_misfits(setup: Setup, change: NetworkChange) -> list[Misfit]:
             what = f"{condition.quoted(old)}, which {' and '.join(listed)}"
             why = f"now {now.quoted(change.after[now.variable])}" if now else gone
             misfits.append(Misfit("need" if is_need else "condition", what, why, left_out=now is None))
-    return misfits
+    return [*misfits, *_lost_fixes(setup, change)]
+
+
+def _lost_fixes(setup: Setup, change: NetworkChange) -> Iterator[Misfit]:
+    for name in setup.repairs:
+        if repair := change.variable(name):
+            for state in fixes_of(setup.network, name):
+                if gone := change.what_is_gone(Condition(setup.cause, (state,))):
+                    cause = change.before[setup.cause].label_of(state)
+                    yield Misfit("condition", f"that “{repair.label}” fixes {cause}", gone)
 
 
 def _conditions_in(setup: Setup, change: NetworkChange) -> Iterator[tuple[Condition, str, bool]]:

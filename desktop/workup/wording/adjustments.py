@@ -16,6 +16,9 @@ from workup.wording.names import condition_label, unasked
 MARK = "†"
 """Beside a figure that is not the model's."""
 THIS_CASE_ONLY = "For this case only"
+GIVING_UP_COSTS, WAITING_COSTS = "Giving up costs", "An hour of waiting costs"
+WHEN_TO_GIVE_UP = "Work goes on until the problem is fixed, or until no plan is cheaper than the last resort."
+WHY_PRICE_WAITING = "The dearer the wait for results, the more tests are ordered together."
 
 
 def adjustment_text(case: Case, one: Adjustment) -> str:

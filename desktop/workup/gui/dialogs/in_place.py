@@ -24,7 +24,14 @@ from workup.model.errors import InvalidSetup
 from workup.model.rounding import in_per_cent, without_exponent
 from workup.model.rules import ThresholdRule
 from workup.tables.numbers import parse_number, parse_percentage
-from workup.wording.adjustments import THIS_CASE_ONLY, pretest_note
+from workup.wording.adjustments import (
+    GIVING_UP_COSTS,
+    THIS_CASE_ONLY,
+    WAITING_COSTS,
+    WHEN_TO_GIVE_UP,
+    WHY_PRICE_WAITING,
+    pretest_note,
+)
 from workup.wording.names import action_label, condition_label
 from workup.wording.verdict import stop_rule_sentence
 
@@ -80,16 +87,24 @@ def thresholds_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:
 
 
 def stop_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:
-    """The budget, after the level of the stop rule if it has one."""
-    setup, figures = case.setup, {}
+    """The budget, after the figure of the stop rule if it has one."""
+    setup, figures, title = case.setup, {}, "When to stop"
     note = f"{stop_rule_sentence(setup)} The model has the other stop rules."
-    if setup.stop_rule == "sdp":
+    if setup.stop_rule == "fixed":
+        figures[headed(GIVING_UP_COSTS, setup.cost_unit)] = Adjustment(Adjusted.GIVE_UP, ())
+        title, note = "When to give up", WHEN_TO_GIVE_UP
+    elif setup.stop_rule == "sdp":
         figures["Stop at an SDP of (%)"] = Adjustment(Adjusted.SDP, ())
         note = "Stopping at 95% means agreeing with the full work-up in at least 95 of 100 cases."
     elif setup.stop_rule == "posterior" and setup.stop.posterior and not setup.has_middle_zone:
         figures["Stop at a certainty of (%)"] = Adjustment(Adjusted.POSTERIOR, ())
     figures[headed("Budget, if any", setup.cost_unit)] = Adjustment(Adjusted.BUDGET, ())
-    return _figures_popup(parent, case, "When to stop", figures, adopt, f"{note} {THIS_CASE_ONLY}.")
+    return _figures_popup(parent, case, title, figures, adopt, f"{note} {THIS_CASE_ONLY}.")
+
+
+def waiting_popup(parent: QWidget, case: Case, adopt: Adopt) -> FieldsPopup:
+    figures = {headed(WAITING_COSTS, case.setup.cost_unit): Adjustment(Adjusted.COST_PER_HOUR, ())}
+    return _figures_popup(parent, case, "Cost of waiting", figures, adopt, f"{WHY_PRICE_WAITING} {_NOTE}")
 
 
 def cost_popup(parent: QWidget, case: Case, name: str, adopt: Adopt) -> FieldsPopup:

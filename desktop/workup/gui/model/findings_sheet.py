@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
+from workup.editing.naive_bayes import required_shape
 from workup.editing.sheet import Adopt, Sheet
 from workup.editing.sheet_cells import COST, SOURCE, SheetLine
 from workup.editing.sheet_pasting import paste
@@ -287,7 +288,8 @@ class FindingsSheet(QWidget):
 
         def adopt(step: str, edited: TypedEdit) -> None:
             rest = {heading: text for heading, text in line.typed.items() if heading in (COST, SOURCE)}
-            line.name = edited.renames.variable(line.name) if line.name else edited.setup.tests[-1].name
+            newest = required_shape(edited.setup).tests[-1].name
+            line.name = edited.renames.variable(line.name) if line.name else newest
             line.keep_only(())
             sheet.adopt(step, edited)
             self._run(lambda: sheet.take([(line, rest)]))
