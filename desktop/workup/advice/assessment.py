@@ -5,9 +5,11 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
+import numpy as np
+
 from workup.advice.alerts import Alert, alerts
 from workup.advice.ambiguity import leading_group
-from workup.advice.criteria import CRITERIA, PLAN, criterion_named, default_criterion, one_step_criterion
+from workup.advice.criteria import CRITERIA, PLAN, criterion_named, default_criterion, scored_criterion
 from workup.advice.decision import CurrentDecision, decide
 from workup.advice.intervals import Estimate
 from workup.advice.method import TOO_WIDE, Method
@@ -19,6 +21,7 @@ from workup.advice.ranking import ScoredTest, ranked, scored_tests
 from workup.advice.sdp.compute import sdp_estimates
 from workup.advice.sdp.result import FinalPosteriors
 from workup.advice.stakes import RareCondition, Stakes, contrary_stakes, rare_condition
+from workup.advice.stop_rules import Beliefs, stop_rule
 from workup.advice.stopping import Stopping, stopping
 from workup.advice.unavailable import UnavailableTests, unavailable_tests
 from workup.advice.uncertainty.ranges import ModelUncertainty, model_uncertainty
@@ -47,7 +50,7 @@ class Assessment:
     """False while more futures are on their way."""
     futures_asked: int | None
     plan: Plan | None = None
-    """Made for the criterion `plan` and under the rule `value`, while a test has a bearing."""
+    """Made for the criterion `plan` and under the rules `value` and `fixed`, while a step can help."""
     no_plan: str = ""
     """Why the plan that was asked for could not be made."""
     contrary_stakes: Stakes | None = None
@@ -111,6 +114,21 @@ class Assessment:
         return self.next_test.name if self.next_test else None
 
     @property
+    def order_now(self) -> tuple[str, ...]:
+        """The `recommended_test`, with the others of its round where a plan ranks the tests."""
+        if self.wait_for or not (test := self.recommended_test):
+            return ()
+        planned = self.plan.order_now if self.plan and self.ranking == PLAN else ()
+        return planned if test in planned else (test,)
+
+    @property
+    def loss_on_stopping(self) -> float:
+        """What the total is if nothing more is done."""
+        now = Beliefs(self.case.setup, self.current.belief)
+        now.fixed = np.asarray(bool(self.case.fixed_by))
+        return float(stop_rule(self.case.setup).loss(now))
+
+    @property
     def lacks_a_test(self) -> bool:
         """Whether the case would not be finished if its unavailable tests could be done."""
         lost = self.unavailable_tests
@@ -143,8 +161,7 @@ class Assessment:
         return PLAN if planned else self._one_step(self.criterion)
 
     def _one_step(self, criterion: str) -> str:
-        scored = criterion != PLAN and (self.sdp or CRITERIA[criterion].gain)
-        return criterion if scored else one_step_criterion(self.case.setup)
+        return scored_criterion(self.case.setup, criterion, futures=bool(self.sdp))
 
     @property
     def one_test_can_change_it(self) -> bool:
@@ -161,7 +178,9 @@ class Assessment:
             return replace(self, criterion=criterion, tests=ranked(tests, self._one_step(criterion)))
         leading, stand_in = list[str](), self._one_step(PLAN)
         if plan := self.plan:
-            first = {name: place for place, name in enumerate(plan.equals or [plan.tree.test])}
+            first = {
+                name: place for place, name in enumerate(plan.tree.order or plan.equals or [plan.tree.test])
+            }
             leading = sorted(
                 (test.name for test in ranked(tests, stand_in) if test.name in plan.costs),
                 key=lambda name: (first.get(name, len(first)), plan.rank(name)),
@@ -171,7 +190,7 @@ class Assessment:
     @property
     def awaits_plan(self) -> bool:
         wanted = self.criterion == PLAN and any(test.has_bearing for test in self.tests)
-        return wanted and not (self.plan or self.no_plan)
+        return wanted and not (self.plan or self.no_plan or _nothing_to_fix(self.case))
 
     @property
     def awaits_figures(self) -> bool:
@@ -217,23 +236,25 @@ class Assessment:
         }
 
     def _plan_figures(self) -> dict[str, Any] | None:
-        by_value = self.case.setup.stop_rule == "value"
         if plan := self.plan:
-            ledger = {"cost": plan.cost, "harm": plan.harm, "takes": plan.takes}
-            return (
-                asdict(plan.value)
-                | ledger
-                | {"about_equal": list(plan.equals), "meets_rule": plan.meets_rule}
-            )
-        if self.no_plan or self.awaits_plan or not (by_value or self.criterion == PLAN):
+            alone = plan.one_at_a_time
+            return _totals(plan.value, plan.cost, plan.harm, plan.takes) | {
+                "about_equal": list(plan.equals),
+                "meets_rule": plan.meets_rule,
+                "order_now": list(plan.order_now),
+                "one_at_a_time": alone and _totals(alone.value, alone.cost, alone.harm, alone.takes),
+            }
+        wanted = stop_rule(self.case.setup).optional or self.criterion == PLAN
+        if self.no_plan or self.awaits_plan or not wanted:
             return None
-        nothing = {"cost": 0.0, "harm": 0.0, "takes": 0.0, "about_equal": [], "meets_rule": None}
-        return asdict(Estimate.exactly(self.current.expected_loss * by_value)) | nothing
+        nothing = {"about_equal": [], "meets_rule": None, "order_now": [], "one_at_a_time": None}
+        return _totals(Estimate.exactly(self.loss_on_stopping)) | nothing
 
     def _test_figures(self, test: ScoredTest) -> dict[str, Any]:
         costs, worth = (self.plan.costs, self.plan.worth) if self.plan else ({}, {})
         return {
             "name": test.name,
+            "repair": test.repair,
             "cost": test.cost,
             "harm": test.harm,
             "takes": test.takes,
@@ -243,6 +264,15 @@ class Assessment:
             "scores": {name: test.scores.get(name) for name in CRITERIA}
             | ({PLAN: costs.get(test.name)} if self.criterion == PLAN else {}),
         }
+
+
+def _totals(value: Estimate, cost: float = 0.0, harm: float = 0.0, takes: float = 0.0) -> dict[str, Any]:
+    return asdict(value) | {"cost": cost, "harm": harm, "takes": takes}
+
+
+def _nothing_to_fix(case: Case) -> bool:
+    """Whether the problem is fixed or no repair is left, so that no step can lower the cost of repair."""
+    return bool(case.setup.repairs) and not case.repairs_left
 
 
 def assess(
@@ -278,8 +308,8 @@ def assessments(
 ) -> Iterator[Assessment]:
     """One assessment, or several as the sample grows and the plan arrives. The last is that of `assess`.
 
-    Under the rule `value` the plan gives the verdict. There `always_sdp=False` leaves out the SDP, the scores
-    that need it and the plan's figures, unless testing ends.
+    Under `value` and `fixed` the plan gives the verdict. There `always_sdp=False` leaves out the SDP, the
+    scores that need it and the plan's figures, unless testing ends.
     """
     case = current.case
     criterion = criterion_named(criterion or case.criterion or default_criterion(case.setup)).name
@@ -342,7 +372,8 @@ def _with_sdp(
     budget_in_doubt = cache(lambda: objective.can_fall_short and not often_meets_rule(preposterior, seed))
     for result, finished in sdp_estimates(preposterior, futures, seed, interim=interim):
         # A verdict is not shown before it has been weighed against any price of mistakes, and the budget.
-        if not (finished or (interim and case.setup.loss_per_cost is None and not budget_in_doubt())):
+        priced = objective.rule.optional or case.setup.loss_per_cost is not None
+        if not (finished or (interim and not priced and not budget_in_doubt())):
             continue
         shares = dict(zip(preposterior.losses.actions, result.p_final_decision.tolist(), strict=True))
         assessment = Assessment(
@@ -395,7 +426,7 @@ def plannings(assessment: Assessment, preposterior: Preposterior | None = None) 
 
 def _with_plan(assessment: Assessment, preposterior: Preposterior | None) -> Assessment:
     wanted = assessment.stopping.pending or any(test.has_bearing for test in assessment.tests)
-    if wanted and not (assessment.plan or assessment.no_plan):
+    if wanted and not (assessment.plan or assessment.no_plan or _nothing_to_fix(assessment.case)):
         try:
             preposterior = preposterior or Preposterior(assessment.current)
             plan = make_plan(preposterior, assessment.futures_asked, assessment.seed, ended=assessment.stop)

@@ -228,9 +228,17 @@ def one_step_criterion(setup: Setup) -> str:
     return "infogain" if setup.has_many_diagnoses else DEFAULT_CRITERION
 
 
+def scored_criterion(setup: Setup, name: str, futures: bool = True) -> str:
+    """The criterion, or its stand-in if it needs futures and they are missing. A repair is in no future."""
+    scored = name != PLAN and (CRITERIA[name].gain or (futures and not setup.repairs))
+    return name if scored else one_step_criterion(setup)
+
+
 def default_criterion(setup: Setup) -> str:
-    """Under `value` the plan is made anyway, and another criterion's top test may not be worth its cost."""
-    return PLAN if setup.stop_rule == "value" else one_step_criterion(setup)
+    """Under `value` and `fixed` the plan is made anyway, and another criterion's top test may not be worth
+    its cost. Only a plan orders tests in rounds."""
+    planned = setup.stop_rule in ("value", "fixed") or setup.prices_waiting
+    return PLAN if planned else one_step_criterion(setup)
 
 
 def criterion_named(name: str) -> Criterion:

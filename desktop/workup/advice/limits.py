@@ -37,6 +37,8 @@ class Limits:
     partial_results_of_few_tests: int = 8_000_000
     """The limit with up to `few_tests`, and wherever roll-outs on all futures would take longer."""
     few_tests: int = 8
+    few_steps: int = 10
+    """In place of `few_tests`, for tests and repairs together."""
     most_tests: int = 16
     """The most tests that the dynamic programme takes."""
     action_states: int = 200_000_000

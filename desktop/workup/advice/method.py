@@ -14,6 +14,8 @@ from workup.model.errors import TooLarge
 
 _PROBE = 1000
 _LARGE_TABLE = 2000
+_ROUNDS_OF_FEW_TESTS = 3
+"""Eight tests of six results each have this many times more states in rounds than one at a time."""
 TOO_WIDE = "The network is too wide to follow the futures of this many tests."
 _FEWER_TESTS = "Letting the SDP range over fewer tests would help."
 
@@ -174,12 +176,22 @@ def _programme_states(preposterior: Preposterior, sizes: list[int], futures: int
     if len(sizes) > (limits := preposterior.limits).most_tests:
         return None
     states = math.prod(size + 1 for size in sizes)
-    few = len(sizes) <= limits.few_tests and states <= limits.partial_results_of_few_tests
+    few = are_few(preposterior, len(sizes)) and states <= limits.partial_results_of_few_tests
+    if preposterior.objective.rounds:
+        # Each test can also be ordered and not yet read.
+        states = math.prod(size + 2 for size in sizes)
+        few &= states <= _ROUNDS_OF_FEW_TESTS * limits.partial_results_of_few_tests
     # A state takes a fraction of the time of a roll-out's op.
     beats_rollout = states <= rollout_ops(preposterior, futures) <= limits.rollout_ops
     most = max(limits.partial_results, limits.partial_results_of_few_tests * beats_rollout)
     fits = states <= most and states * len(preposterior.losses.actions) <= limits.action_states
     return states if few or fits else None
+
+
+def are_few(preposterior: Preposterior, tests: int) -> bool:
+    """Whether a plan over this many tests is to be optimal."""
+    limits = preposterior.limits
+    return tests <= (limits.few_steps if preposterior.setup.repairs else limits.few_tests)
 
 
 def partition_blocks(preposterior: Preposterior) -> tuple[Blocks, Blocks] | None:

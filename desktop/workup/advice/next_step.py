@@ -11,14 +11,14 @@ from workup.casework.case import Case
 from workup.casework.guideline import GuidelineStep
 from workup.model.rules import ThresholdRule
 
-InstructionKind = Literal["test", "wait", "decide", "escalate"]
+InstructionKind = Literal["test", "repair", "wait", "decide", "escalate"]
 
 
 @dataclass(frozen=True)
 class NextStep:
     kind: InstructionKind
     tests: tuple[str, ...] = ()
-    """To do, or to wait for."""
+    """To do, or to wait for. Several to do are a round."""
     action: str | None = None
     """The decision to take. With `escalate`, a middle zone, if the case is in one."""
     alert: Alert | None = None
@@ -28,6 +28,8 @@ class NextStep:
 def model_step(assessment: Assessment) -> NextStep:
     if waiting := assessment.wait_for:
         return NextStep("wait", waiting)
+    if len(assessment.order_now) > 1:
+        return NextStep("test", assessment.order_now)
     if test := assessment.recommended_test or _missing_finding(assessment):
         return _get_result(assessment.case, test)
     current, case = assessment.current, assessment.case
@@ -39,6 +41,8 @@ def model_step(assessment: Assessment) -> NextStep:
         return NextStep("decide", action=current.decision)
     if awaited := next((alert for alert in open_alerts if alert.no_test is NoTest.PENDING), None):
         return NextStep("wait", case.setup.in_order(case.pending), alert=awaited)
+    if case.setup.repairs:
+        return NextStep("escalate", alert=next(iter(open_alerts), None))
     # A test that the SDP does not range over still gives its result.
     narrowed = case.over is not None
     beyond = [t for t in case.ranging_over(None).relevant_tests() if t in case.pending] if narrowed else []
@@ -59,7 +63,9 @@ def guideline_next_step(current: CurrentDecision, step: GuidelineStep) -> NextSt
 
 
 def _get_result(case: Case, test: str) -> NextStep:
-    return NextStep("wait" if test in case.pending else "test", (test,))
+    if test in case.pending:
+        return NextStep("wait", (test,))
+    return NextStep("repair" if case.setup.network[test].repair else "test", (test,))
 
 
 def _missing_finding(assessment: Assessment) -> str | None:
@@ -74,6 +80,8 @@ def _missing_finding(assessment: Assessment) -> str | None:
 def _is_settled(assessment: Assessment) -> bool:
     """Whether testing has ended with a decision that can be acted on."""
     current, stopping, rule = assessment.current, assessment.stopping, assessment.case.setup.stop_rule
+    if rule == "fixed":
+        return stopping.reason is StopReason.FIXED
     if not assessment.stop or current.undecided or assessment.lacks_a_test or current.tied:
         return False
     if stopping.reason is StopReason.BUDGET_SPENT:

@@ -1,7 +1,8 @@
 """The objective: which tests are allowed, what a step costs, when a branch ends and what is lost there.
 
 Ranking, stopping, plans, panels and simulation all ask it. A *state* is a row of results, one for each of the
-objective's tests: the index of a state, or `NOT_DONE`. Methods take states shaped (n, tests).
+objective's tests: the index of a state, or `NOT_DONE`. Methods take states shaped (n, tests). A repair
+counts as a test. *Orders* are flags of that shape: the tests that are ordered together, as a round.
 """
 
 from collections.abc import Container, Iterator, Sequence
@@ -10,11 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workup.advice.stop_rules import StopRule, stop_rule
+from workup.advice.stop_rules import FixedRule, StopRule, stop_rule
 from workup.casework.case import Case
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Floats, Indices
 from workup.model.conditions import Condition
+from workup.model.losses import TIE
+from workup.model.repairs import FIXED, RESULTS
 
 COST, HARM, MINUTES = range(3)
 SAME_CHANCE = 1e-9
@@ -66,10 +69,19 @@ def _unmet_needs(case: Case, test: str, planned: Container[str]) -> Iterator[Con
 
 
 class Objective:
-    def __init__(self, case: Case, tests: Sequence[str], rule: StopRule | None = None) -> None:
+    def __init__(
+        self, case: Case, tests: Sequence[str], rule: StopRule | None = None, rounds: bool = True
+    ) -> None:
+        """Without `rounds`, tests are done one at a time even if waiting has a price."""
         self.case, self.tests = case, tests
         setup, listed = case.setup, [case.setup.test(name) for name in tests]
         self.rule = rule or stop_rule(setup)
+        self.tie = TIE * (self.rule.give_up if isinstance(self.rule, FixedRule) else setup.losses.span)
+        """Where the rule is optional, going on must lower the total by more than this."""
+        self.waiting = setup.waiting_cost(1) if setup.prices_waiting else 0.0
+        """The price of a minute."""
+        self.rounds = rounds and setup.prices_waiting
+        self.repairs = np.array([setup.network[name].repair for name in tests], dtype=bool)
         self.start = np.full((1, len(tests)), NOT_DONE, dtype=np.int32)
         """The case as it stands."""
         self.sizes = np.array([setup.network.sizes[name] for name in tests], dtype=np.intp)
@@ -78,7 +90,8 @@ class Objective:
         self.ask_first = self.pending | np.array([test.ask_first for test in listed], dtype=bool)
         self.figures = np.array([(test.cost, test.harm, test.takes) for test in listed], float).reshape(-1, 3)
         """Each test's own ledger, without shared costs."""
-        self.figures[self.pending, :MINUTES] = 0
+        # The wait for a round is paid when it is ordered, like its cost.
+        self.figures[self.pending, : None if self.waiting else MINUTES] = 0
         shared = {name: cost for name, cost in setup.shared_costs.items() if name not in case.shares_paid}
         self._amounts = np.array(list(shared.values()), dtype=float)
         """Of the shared costs that are still to be paid."""
@@ -97,7 +110,7 @@ class Objective:
             np.arange(len(tests)), [need.first for need in self.needs if need.first is not None]
         )
         """The tests whose result decides whether another is allowed."""
-        self.required = self.unlocking | (self.ask_first & ~self.pending)
+        self.required = self.unlocking | (self.ask_first & ~self.pending) | self.repairs
         """The tests that may have to be done even if their result is certain."""
         budget = setup.stop.budget
         self._over_budget = budget is not None and not within(case.spent + case.cost(*tests), budget)
@@ -122,20 +135,38 @@ class Objective:
         return np.asarray(done.astype(float) @ self._members.T > 0)
 
     def burdens(self, states: Indices) -> Floats:
-        """Cost plus harm: what a test's gain is weighed against."""
-        return np.asarray(self.costs(states) + self.figures[:, HARM])
+        """Cost, harm and the wait for a test alone: what its gain is weighed against."""
+        others = self.figures[:, HARM] + self.waiting * self.figures[:, MINUTES]
+        return np.asarray(self.costs(states) + others)
 
     def ledgers(self, states: Indices) -> Floats:
-        """What the tests done add up to, shaped (n, 3): see `COST`, `HARM` and `MINUTES`."""
-        done = states != NOT_DONE
+        """What the tests done add up to, one at a time, shaped (n, 3): see `COST`, `HARM` and `MINUTES`."""
+        return self._ledgers(states != NOT_DONE)
+
+    def round_ledgers(self, states: Indices, orders: Flags) -> Floats:
+        """What each round adds to the ledger. It takes as long as its slowest test."""
+        ledgers = self._ledgers(orders, self._paid(states != NOT_DONE))
+        ledgers[:, MINUTES] = (orders * self.figures[:, MINUTES]).max(axis=1, initial=0)
+        return ledgers
+
+    def _ledgers(self, done: Flags, paid_before: Flags | bool = False) -> Floats:
         ledgers: Floats = np.einsum("nt,tk->nk", done, self.figures)
         if len(self._amounts):
-            ledgers[:, COST] += self._paid(done) @ self._amounts
+            ledgers[:, COST] += (self._paid(done) > paid_before) @ self._amounts
         return ledgers
 
     def totals(self, ledgers: Floats, losses: Floats | float) -> Floats:
         """What is minimised, for branches that end with these ledgers and losses."""
-        return np.asarray(losses + self.rule.loss_per_cost * (ledgers[..., COST] + ledgers[..., HARM]))
+        burdens = ledgers[..., COST] + ledgers[..., HARM] + self.waiting * ledgers[..., MINUTES]
+        return np.asarray(losses + self.rule.loss_per_cost * burdens)
+
+    def fixed(self, states: Indices) -> Flags:
+        """Whether a repair has fixed the problem in each state."""
+        fixes = states[:, self.repairs] == RESULTS.index(FIXED)
+        return np.asarray(fixes.any(axis=1) | bool(self.case.fixed_by))
+
+    def one_at_a_time(self) -> "Objective":
+        return Objective(self.case, self.tests, self.rule, rounds=False)
 
     def affordable(self, states: Indices) -> Flags:
         after = self.case.spent + self.ledgers(states)[:, [COST]] + self.costs(states)
@@ -172,13 +203,33 @@ class Objective:
         """
         return narrowed(narrowed(narrowed(self.available(states), useful), self.ask_first), self.pending)
 
+    def is_round(self, states: Indices, orders: Flags, allowed: Flags) -> Flags:
+        """Whether these orders can be the next round, given the tests that are `allowed`.
+
+        They fit the budget together, a repair is alone, and pending tests are waited for together.
+        """
+        valid = orders.any(axis=1) & ~(orders & ~allowed).any(axis=1)
+        repairs, waits = (orders & self.repairs).any(axis=1), (orders & self.pending).any(axis=1)
+        whole = ~(allowed & self.pending & ~self.repairs & ~orders).any(axis=1)
+        valid &= np.where(repairs, orders.sum(axis=1) == 1, whole)
+        if self._over_budget:
+            after = self.case.spent + self._ledgers((states != NOT_DONE) | orders)[:, COST]
+            valid &= waits | within(after, self.case.setup.stop.budget)
+        return np.asarray(valid)
+
+    def least_rounds(self, states: Indices, tests: Indices) -> Flags:
+        """The smallest round that holds each test: itself, or all pending tests if it is one of them."""
+        under_way = self.pending & ~self.repairs
+        own = tests[:, None] == np.arange(len(self.tests))
+        return np.asarray(own | (under_way[tests, None] & under_way & (states == NOT_DONE)))
+
     def relevant(self, states: Indices) -> Flags:
         """Which tests would still have a bearing."""
         marks = np.stack([states != NOT_DONE, self.ruled_out(states)], axis=1)
         keys = [rows.tobytes() for rows in marks]
         for key, rows in dict(zip(keys, marks, strict=True)).items():
             if key not in self._relevant:
-                found = set(self.case.relevant_tests(*(set(compress(self.tests, row)) for row in rows)))
+                found = set(self.case.relevant_steps(*(set(compress(self.tests, row)) for row in rows)))
                 self._relevant[key] = np.array([name in found for name in self.tests])
         return np.array([self._relevant[key] for key in keys])
 

@@ -26,16 +26,25 @@ class Preposterior(Beliefs):
     """Arrays have one column per *outcome*: the states of all remaining tests, laid end to end."""
 
     def __init__(
-        self, current: CurrentDecision, limits: Limits = LIMITS, *, only: tuple[str, ...] | None = None
+        self,
+        current: CurrentDecision,
+        limits: Limits = LIMITS,
+        *,
+        only: tuple[str, ...] | None = None,
+        repairs: bool = False,
     ) -> None:
-        """`only` names the variables to take in place of the remaining tests, for their outcomes alone."""
+        """`only` names the variables to take in place of the remaining tests, for their outcomes alone.
+
+        With `repairs`, the repairs that are left count among the tests.
+        """
         self.current, self.limits = current, limits
         self.belief_now = current.belief[:, None]
         self.case = case = current.case
         self.network = network = case.setup.network
         self.losses = losses = case.setup.losses
-        self.tests = tests = case.remaining if only is None else only
-        self.relevant_tests = case.relevant_tests()
+        self._lacks_repairs = bool(case.repairs_left) and not repairs
+        self.tests = tests = (case.steps_left if repairs else case.remaining) if only is None else only
+        self.relevant_tests = case.relevant_steps() if repairs else case.relevant_tests()
         edges = np.cumsum([0, *(network.sizes[test] for test in tests)])
         self._starts, self._queries = edges[:-1], [(test,) for test in tests]
         self.columns = {test: slice(int(edges[i]), int(edges[i + 1])) for i, test in enumerate(tests)}
@@ -43,6 +52,15 @@ class Preposterior(Beliefs):
         """P(entry of the belief, outcome)."""
         self.probabilities: Floats = self.joint[: losses.terms[0].table[0].size].sum(axis=0)
         super().__init__(case.setup, divided(self.joint, self.probabilities))
+
+    @property
+    def with_repairs(self) -> "Preposterior":
+        """What plans and the ranking choose from. The SDP ranges over tests alone."""
+        return self._with_repairs if self._lacks_repairs else self
+
+    @cached_property
+    def _with_repairs(self) -> "Preposterior":
+        return Preposterior(self.current, self.limits, repairs=True)
 
     def per_test(self, values: Floats) -> Floats:
         """Sums a row of outcomes test by test."""

@@ -1,4 +1,4 @@
-"""Tests in order of gain per unit of cost and harm."""
+"""Tests in order of gain per unit of cost, harm and waiting."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from workup.advice.stop_rules import Beliefs
 from workup.inference.cancelling import checked
 from workup.model.arrays import ALMOST_ONE, Flags, Floats, Indices
 from workup.model.conditions import Condition
+from workup.model.repairs import FIXED
 
 _ENTRIES_AT_ONCE = 1 << 18
 _SAME_RATE = 1e-9
@@ -38,7 +39,7 @@ class ScoredTest:
     name: str
     cost: float
     scores: Mapping[str, float]
-    """Without those that need futures, where the SDP is missing."""
+    """Without those that need futures, where the SDP is missing, and for a repair."""
     gains: Mapping[str, float]
     """What ranks it: the score, except that expected SDP counts from the SDP now."""
     outcomes: tuple[Outcome, ...]
@@ -50,6 +51,19 @@ class ScoredTest:
     takes: float
     waits_for: tuple[Condition, ...]
     """What it needs first. Empty if it can be done now."""
+    waiting_cost: float = 0.0
+    """Of waiting for it alone."""
+    repair: bool = False
+
+    @property
+    def burden(self) -> float:
+        """What its gain is weighed against."""
+        return self.cost + self.harm + self.waiting_cost
+
+    @property
+    def chance_of_fixing(self) -> float:
+        """0 for a test."""
+        return sum((one.chance for one in self.outcomes if self.repair and one.state == FIXED), 0.0)
 
     @property
     def can_come_next(self) -> bool:
@@ -61,17 +75,20 @@ class ScoredTest:
 
 
 def scored_tests(preposterior: Preposterior, result: SdpResult | None) -> list[ScoredTest]:
-    """The tests that can be ordered, in the setup's order."""
+    """The tests that can be ordered and the repairs that can be tried, in the setup's order."""
+    gains = _gains(preposterior, result)
+    if preposterior.with_repairs is not preposterior:
+        gains = _gains(preposterior := preposterior.with_repairs, None) | gains
     current, objective = preposterior.current, Objective(preposterior.case, preposterior.tests)
     costs, affordable = objective.costs(objective.start), objective.affordable(objective.start)
-    all_gains, relevant = _gains(preposterior, result), set(preposterior.relevant_tests)
+    relevant = set(preposterior.relevant_tests)
     outcomes = _all_outcome_rows(preposterior, objective.sizes)
     return [
         scored_test(
             current,
             name,
-            {criterion: values[index] for criterion, values in all_gains.items()},
-            result.sdp.value if result else None,
+            gains[name],
+            result.sdp.value if result and not objective.repairs[index] else None,
             outcomes[preposterior.columns[name]],
             cost=costs.item(0, index),
             has_bearing=name in relevant,
@@ -107,6 +124,8 @@ def scored_test(
         harm=test.harm,
         takes=test.takes,
         waits_for=current.case.waits_for(name),
+        waiting_cost=setup.waiting_cost(test.takes),
+        repair=setup.network[name].repair,
     )
 
 
@@ -154,8 +173,11 @@ class _SomeTests(Beliefs):
         return np.add.reduceat(values, self._starts)
 
 
-def _gains(preposterior: Preposterior, result: SdpResult | None) -> dict[str, list[float]]:
-    """Worked out for a few tests at a time, so that with thousands of diagnoses the tables stay small."""
+def _gains(preposterior: Preposterior, result: SdpResult | None) -> dict[str, dict[str, float]]:
+    """Each test's gain by each criterion.
+
+    They are worked out for a few tests at a time, so that with thousands of diagnoses the tables stay small.
+    """
     tests = preposterior.tests
     gains: dict[str, list[float]] = {name: [] for name, one in CRITERIA.items() if result or one.gain}
     step = max(1, _ENTRIES_AT_ONCE * len(tests) // max(preposterior.beliefs.size, 1))
@@ -163,7 +185,8 @@ def _gains(preposterior: Preposterior, result: SdpResult | None) -> dict[str, li
         some = _SomeTests(preposterior, tests[start : start + step], result)
         for name, values in gains.items():
             values += CRITERIA[name].gains(some, some).tolist()
-    return gains
+    rows = zip(tests, *gains.values(), strict=True)
+    return {test: dict(zip(gains, values, strict=True)) for test, *values in rows}
 
 
 def chances(ahead: Lookahead, sizes: Indices) -> Floats:
@@ -177,11 +200,12 @@ def ranked(
     tests: Sequence[ScoredTest], criterion: str, planned: Sequence[str] = ()
 ) -> tuple[ScoredTest, ...]:
     """`tests` come in the setup's order, which settles the last ties. The `planned` ones lead."""
-    order = order_by_rate(
-        np.array([test.gains[criterion] for test in tests]),
-        np.array([test.gains[TIE_BREAK] for test in tests]),
-        np.array([test.cost + test.harm for test in tests]),
-    )
+    burdens = np.array([test.burden for test in tests])
+    gains = [[test.gains[name] for test in tests] for name in (criterion, TIE_BREAK)]
+    if any(test.repair for test in tests):
+        # Once the cause is known no step has a gain, and only a repair that can fix it is of use.
+        gains.append([test.chance_of_fixing for test in tests])
+    order = _order_by_rates(np.array(gains), burdens)
     place = {name: index for index, name in enumerate(planned)}
     order = order[np.argsort([place.get(tests[i].name, len(place)) for i in order], kind="stable")]
     flags = np.array([(not t.waits_for, t.has_bearing, t.affordable, t.ask_first) for t in tests], dtype=bool)
@@ -201,7 +225,11 @@ def order_by_rate(gains: Floats, tie_breaks: Floats, costs: Floats) -> Indices:
 
     Ties are ordered by `tie_breaks` in the same way.
     """
-    return np.lexsort([*_sort_keys(tie_breaks, costs), *_sort_keys(gains, costs)])
+    return _order_by_rates([gains, tie_breaks], costs)
+
+
+def _order_by_rates(gains: Sequence[Floats] | Floats, costs: Floats) -> Indices:
+    return np.lexsort([key for values in gains[::-1] for key in _sort_keys(values, costs)])
 
 
 def best_by_rate(gains: Floats, costs: Floats, allowed: Flags) -> Flags:

@@ -1,4 +1,4 @@
-"""The three stop rules: when a branch of a work-up ends, and what is lost there."""
+"""The four stop rules: when a branch of a work-up ends, and what is lost there."""
 
 import math
 from dataclasses import dataclass
@@ -38,6 +38,9 @@ class Posteriors(Protocol):
 
     @property
     def expected_loss(self) -> Floats: ...
+    @property
+    def fixed(self) -> Flags:
+        """Whether a repair has fixed the problem."""
 
 
 class BeliefStates(Posteriors, Protocol):
@@ -79,9 +82,14 @@ class Beliefs:
     def expected_loss(self) -> Floats:
         return np.asarray(self.expected_losses.min(axis=0))
 
+    @cached_property
+    def fixed(self) -> Flags:
+        """Beliefs do not tell, so a caller that knows the results sets this."""
+        return np.asarray(False)
+
 
 class StopRule:
-    """The total of a branch is `loss` where it ends, plus `loss_per_cost` × (cost + harm)."""
+    """The total of a branch is `loss` where it ends, plus `loss_per_cost` × (cost + harm + waiting)."""
 
     optional: ClassVar[bool] = False
     """Whether a branch may end anywhere, so that only a plan can tell where."""
@@ -188,7 +196,23 @@ class ValueRule(StopRule):
         return states.expected_loss
 
 
+@dataclass(frozen=True)
+class FixedRule(StopRule):
+    """A branch ends once a repair has fixed the problem, or by choice with the last resort."""
+
+    optional: ClassVar[bool] = True
+    give_up: float
+
+    def holds(self, states: BeliefStates) -> Flags:
+        return states.fixed
+
+    def loss(self, states: Posteriors) -> Floats:
+        return np.where(states.fixed, 0.0, self.give_up)
+
+
 def stop_rule(setup: Setup) -> StopRule:
+    if setup.stop_rule == "fixed" and setup.stop.give_up is not None:
+        return FixedRule(setup.stop.give_up)
     if setup.stop_rule == "value" and setup.loss_per_cost is not None:
         return ValueRule(setup.loss_per_cost)
     if setup.stop_rule == "posterior":

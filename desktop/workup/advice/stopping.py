@@ -10,7 +10,7 @@ from workup.advice.decision import CurrentDecision
 from workup.advice.objective import Objective
 from workup.advice.preposterior import Preposterior
 from workup.advice.sdp.result import SdpResult
-from workup.advice.stop_rules import Beliefs, SdpRule, StopRule, reaches
+from workup.advice.stop_rules import Beliefs, FixedRule, SdpRule, StopRule, reaches
 
 
 class StopReason(StrEnum):
@@ -20,6 +20,8 @@ class StopReason(StrEnum):
     BUDGET_SPENT = "budget-spent"
     THRESHOLD_CROSSED = "threshold-crossed"
     NOT_WORTH_IT = "not-worth-it"
+    FIXED = "fixed"
+    GIVE_UP = "give-up"
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Stopping:
     voi_below_cost: bool | None
     """The slides' value-of-information rule; None if the setup gives no rate between cost and loss."""
     pending: tuple[str, ...]
-    """The pending tests that have a bearing, and more than one possible result."""
+    """The pending tests that have a bearing, and more than one possible result; and pending repairs."""
 
 
 class _Now(Beliefs):
@@ -68,12 +70,24 @@ def stopping(preposterior: Preposterior, result: SdpResult | None, worth_it: boo
         joint_voi=result.joint_voi if result else None,
         remaining_cost=cost,
         voi_below_cost=None if rate is None or result is None else result.joint_voi < cost * rate,
-        pending=tuple(t for t in relevant if t in case.pending and len(preposterior.possible_results(t)) > 1),
+        pending=_pending(preposterior.with_repairs),
     )
+
+
+def _pending(steps: Preposterior) -> tuple[str, ...]:
+    pending = (name for name in steps.relevant_tests if name in steps.case.pending)
+    return tuple(t for t in pending if steps.network[t].repair or len(steps.possible_results(t)) > 1)
 
 
 def _reason(preposterior: Preposterior, now: _Now, worth_it: bool | None) -> StopReason | None:
     objective, rule = preposterior.objective, preposterior.objective.rule
+    if isinstance(rule, FixedRule):
+        if preposterior.case.fixed_by:
+            return StopReason.FIXED
+        if worth_it is None:
+            steps = preposterior.with_repairs.objective
+            worth_it = bool(steps.repairs.any()) and could_pay(steps, rule.give_up)
+        return None if worth_it else StopReason.GIVE_UP
     if not preposterior.tests:
         return StopReason.NO_TESTS_LEFT
     spent = _none_fits(objective)

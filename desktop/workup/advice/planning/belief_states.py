@@ -164,8 +164,12 @@ class BeliefStateBatch:
 
     @cached_property
     def information_value(self) -> Floats:
-        """The loss that all further tests together would spare."""
-        return np.maximum(self.expected_loss - self.mean(self.scenarios.least_losses), 0)
+        """Under an optional rule, the loss that all further steps together would spare."""
+        return np.maximum(self.scenarios.rule.loss(self) - self.mean(self.scenarios.least_losses), 0)
+
+    @cached_property
+    def fixed(self) -> Flags:
+        return self.scenarios.objective.fixed(self.states)
 
     @cached_property
     def leading(self) -> Floats:

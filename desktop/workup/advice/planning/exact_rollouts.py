@@ -100,8 +100,8 @@ class ExactRollouts:
             if not levels:
                 tests = np.where(np.array(firsts) >= 0, firsts, tests)
             figures = ledgers, objective.totals(ledgers, loss), np.zeros(len(keys)), unfinished, unfinished
-            onward = (tests >= 0).astype(float)
-            levels.append(Level(keys, masses, losses.choose(expected), tests, *figures, stakes, onward))
+            onward = (tests >= 0).astype(float), *Level.no_rounds(len(keys))
+            levels.append(Level(keys, masses, losses.choose(expected), tests, *figures, stakes, *onward))
             if not len(going := np.flatnonzero(tests >= 0)):
                 return [PolicyTree(objective, levels).under(root) for root in range(count)]
             before = states[tests[rows] >= 0]

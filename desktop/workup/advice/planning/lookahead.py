@@ -13,6 +13,7 @@ from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.stop_rules import Beliefs
 from workup.model.arrays import Flags, Floats, Indices, divided, pick
 from workup.model.losses import Losses, LossTerm
+from workup.model.repairs import FIXED, RESULTS
 
 _JOINT_RESULTS = 128
 """The most joint results of tests that are counted in one pass. In a small node, more would stay empty."""
@@ -154,6 +155,13 @@ class BatchLookahead(Beliefs):
     def sdp(self) -> Floats:
         """After each outcome, if the decision is then the likeliest final one."""
         return self.over_classes(self.final_decisions, np.maximum)
+
+    @cached_property
+    def fixed(self) -> Flags:
+        """Which outcomes are a repair's fix."""
+        repairs = self.scenarios.objective.repairs[self.candidates.tests]
+        fixes = self.candidates.starts[repairs] + RESULTS.index(FIXED)
+        return np.isin(np.arange(self.candidates.outcomes), fixes)[None]
 
     @cached_property
     def going_on(self) -> Floats | Flags:

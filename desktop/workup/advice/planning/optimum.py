@@ -7,11 +7,12 @@ multiplied by their cell's probability, so that an expectation over results is a
 import math
 from collections.abc import Callable
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workup.advice.method import are_few
 from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.lookahead import BatchLookahead
 from workup.advice.planning.scenarios import ScenarioSet
@@ -19,8 +20,11 @@ from workup.inference.cancelling import checkpoint
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Floats, Indices
 from workup.model.losses import TIE
+from workup.model.repairs import FIXED, RESULTS
 
 _RESULTS, _NO_RESULT = slice(-1), slice(-1, None)
+_ROUNDING = 1e-12
+"""A step must be better by this share of its value, so that rounding never replaces one by its equal."""
 
 
 class PartialResults:
@@ -56,6 +60,15 @@ class PartialResults:
         To save work, the question is put on a coarser grid, which tells apart only the results that can
         change the objective's answer. With `every_test`, that grid also tells whether each test is done.
         """
+        states, spread = self.coarse(objective, every_test)
+        answers = question(states.reshape(math.prod(states.shape[:-1]), -1)).reshape(states.shape)
+        return [
+            answers[..., test][np.ix_(*spread[:axis], [-1], *spread[axis + 1 :])]
+            for axis, test in enumerate(self.tests)
+        ]
+
+    def coarse(self, objective: Objective, every_test: bool) -> tuple[Indices, list[list[int]]]:
+        """The states of `ask`'s grid, shaped (…, tests), and for each axis the coarse index of each cell."""
         kept = [
             results
             if objective.unlocking[test]
@@ -66,15 +79,11 @@ class PartialResults:
         states = np.repeat(self._scenarios.root, math.prod(shape), axis=0)
         for test, results, indices in zip(self.tests, kept, np.indices(shape), strict=True):
             states[:, test] = results[indices.reshape(-1)]
-        answers = question(states).reshape(*shape, states.shape[1])
         spread = [
-            [0] * length + [1] if size == 2 else range(size)
+            [0] * length + [1] if size == 2 else list(range(size))
             for size, length in zip(shape, self.shape, strict=True)
         ]
-        return [
-            answers[..., test][np.ix_(*spread[:axis], [-1], *spread[axis + 1 :])]
-            for axis, test in enumerate(self.tests)
-        ]
+        return states.reshape(*shape, states.shape[1]), spread
 
     def any_axis(self, answers: list[Flags]) -> Flags:
         """The cells where `ask` gave yes for a test that is not done."""
@@ -114,6 +123,15 @@ class PartialResults:
         return sdp
 
     @cached_property
+    def fixed(self) -> Flags:
+        objective = self._scenarios.objective
+        fixed = np.full(self.mass.shape, objective.fixed(self._scenarios.root)[0])
+        for axis, results in enumerate(self._results):
+            if objective.repairs[self.tests[axis]]:
+                fixed.swapaxes(0, axis)[results == RESULTS.index(FIXED)] = True
+        return fixed
+
+    @cached_property
     def can_cross(self) -> Flags:
         return self._over_futures(np.array(self._scenarios.rule.crossed(self) & (self.mass > 0)))
 
@@ -128,7 +146,7 @@ class PartialResults:
         for axis in sorted(range(values.ndim), key=lambda axis: place.get(int(self.tests[axis]), -1)):
             checkpoint()
             own = values[_not_done(axis)]
-            _sum_into(total := np.empty_like(own), values[_done(axis)], axis)
+            sum_into(total := np.empty_like(own), values[_done(axis)], axis)
             np.copyto(own, total, where=~self._ruled_out[axis])
         return values
 
@@ -147,12 +165,44 @@ class PartialResults:
         sums[whole] = np.bincount(self._cells, weighted, math.prod(self.shape)).reshape(self.shape)
         for axis in reversed(range(sums.ndim)):
             checkpoint()
-            _sum_into(sums[(*whole[:axis], _NO_RESULT)], sums[whole[: axis + 1]], axis)
+            sum_into(sums[(*whole[:axis], _NO_RESULT)], sums[whole[: axis + 1]], axis)
         return sums
 
 
+class Options(NamedTuple):
+    """A way to go on in each of some cells. Its figures are multiplied by the cell's probability."""
+
+    values: Floats
+    """Infinite where the step is not allowed."""
+    shortfalls: Floats | None
+    steps: Any
+    """As `Optimum._best`."""
+
+    def at(self, cells: tuple[slice, ...]) -> "Options":
+        return Options(*(None if array is None else array[cells] for array in self))  # type: ignore[arg-type]
+
+    def improve(self, other: "Options", mass: Floats, tie: float = 0.0, equal: Flags | None = None) -> None:
+        """Takes the other option, in place, where that is better, or `equal` says so and it is as good.
+
+        To replace the end of a branch, it must be better by `tie`.
+        """
+        margin = _ROUNDING * np.abs(other.values)
+        if tie:
+            margin += tie * mass * (self.steps == 0)
+        better = other.values + margin < self.values
+        if equal is not None:
+            better |= equal & (other.values <= self.values + margin) & (other.values < np.inf)
+        if self.shortfalls is not None and other.shortfalls is not None:
+            slack = SAME_CHANCE * mass
+            better &= other.shortfalls <= self.shortfalls + slack
+            better |= (other.shortfalls < self.shortfalls - slack) & (other.values < np.inf)
+            np.copyto(self.shortfalls, other.shortfalls, where=better)
+        np.copyto(self.values, other.values, where=better)
+        np.copyto(self.steps, other.steps, where=better)
+
+
 class Optimum:
-    """The optimal policy and its values, which count from the scenarios' root.
+    """The optimal policy of one test at a time, and its values, which count from the scenarios' root.
 
     It can be called as a `Policy`, if the candidates hold every test.
     """
@@ -160,30 +210,15 @@ class Optimum:
     def __init__(self, scenarios: ScenarioSet, grid: PartialResults | None = None, without: int = -1) -> None:
         self._scenarios, objective, rule = scenarios, scenarios.objective, scenarios.rule
         self.grid = grid = grid or PartialResults(scenarios)
-        useful = scenarios.useful & (np.arange(len(objective.tests)) != without)
-        ordered = bool(objective.needs or objective.ask_first.any())
+        self._useful = scenarios.useful & (np.arange(len(objective.tests)) != without)
+        self._ordered = bool(objective.needs or objective.ask_first.any())
         # With few tests, which of them have a bearing is worked out after every set of them.
-        few = ordered and len(grid.tests) <= scenarios.preposterior.limits.few_tests
-
-        def bearing(states: Indices) -> Flags:
-            """A test that has lost its bearing holds up no other, and is not done for want of a better."""
-            if not ordered:
-                return np.asarray(useful)
-            done = np.where(few | objective.ask_first | objective.unlocking, states, NOT_DONE)
-            return np.asarray(useful & objective.relevant(done))
-
-        def may_come_next(states: Indices) -> Flags:
-            return np.asarray(objective.allowed(states, wanted := bearing(states)) & wanted)
-
-        allowed = grid.ask(objective, may_come_next, every_test=few)
-        self._steps = [
-            np.where(allowed[axis], rule.loss_per_cost * burdens * grid.mass[_not_done(axis)], np.inf)
-            for axis, burdens in enumerate(grid.ask(objective, objective.burdens))
-        ]
+        self._few = few = self._ordered and are_few(scenarios.preposterior, len(grid.tests))
+        allowed = grid.ask(objective, self._may_come_next, every_test=few)
         self._shortfalls: Floats | None = None
         """Like the values, multiplied by the cell's probability."""
         if objective.can_fall_short:
-            left = grid.ask(objective, lambda states: objective.unblocked(states) & bearing(states), few)
+            left = grid.ask(objective, lambda some: objective.unblocked(some) & self._bearing(some), few)
             unmet = ~rule.holds(grid) & grid.any_axis(left) & (grid.mass > 0)
             waiting = [
                 flags & objective.pending[test] for flags, test in zip(allowed, grid.tests, strict=True)
@@ -195,8 +230,29 @@ class Optimum:
                 not rule.optional and ~rule.holds(grid) & grid.any_axis(allowed) & (grid.mass > 0)
             )
         self._values = np.where(goes_on, np.inf, rule.loss(grid) * grid.mass)
-        self._best = np.full(grid.mass.shape, -1, dtype=np.int8)
-        self._tie = TIE * objective.case.setup.losses.span * rule.optional
+        self._best = np.zeros(grid.mass.shape, dtype=np.uint16)
+        """The next step, with a bit for the axis of each of its tests. 0 ends the branch."""
+        self._tie = objective.tie * rule.optional
+        self._search(allowed)
+
+    def _bearing(self, states: Indices) -> Flags:
+        """A test that has lost its bearing holds up no other, and is not done for want of a better."""
+        if not self._ordered:
+            return np.asarray(self._useful)
+        objective = self._scenarios.objective
+        done = np.where(self._few | objective.ask_first | objective.unlocking, states, NOT_DONE)
+        return np.asarray(self._useful & objective.relevant(done))
+
+    def _may_come_next(self, states: Indices) -> Flags:
+        wanted = self._bearing(states)
+        return np.asarray(self._scenarios.objective.allowed(states, wanted) & wanted)
+
+    def _search(self, allowed: list[Flags]) -> None:
+        objective, mass = self._scenarios.objective, self.grid.mass
+        self._steps = [
+            np.where(allowed[axis], objective.rule.loss_per_cost * burdens * mass[_not_done(axis)], np.inf)
+            for axis, burdens in enumerate(self.grid.ask(objective, objective.burdens))
+        ]
         self._solve(())
 
     @property
@@ -218,9 +274,19 @@ class Optimum:
         shortfall = 0.0 if self._shortfalls is None else float(self._shortfalls[cells].sum())
         return Score(shortfall, step + float(self._values[cells].sum()))
 
-    def __call__(self, ahead: BatchLookahead) -> Indices:
-        best = np.broadcast_to(self._best[self.grid.cells(ahead.nodes.states)], len(ahead.nodes))
-        return np.append(self.grid.tests, -1)[best]
+    def __call__(self, ahead: BatchLookahead) -> Indices | Flags:
+        orders = self.orders(ahead.nodes.states)
+        return np.where(orders.any(axis=1), orders.argmax(axis=1), -1)
+
+    def goes_on(self, ahead: BatchLookahead) -> Flags:
+        return np.asarray(self.orders(ahead.nodes.states).any(axis=1))
+
+    def orders(self, states: Indices) -> Flags:
+        """The tests of the next step in each state."""
+        best = np.broadcast_to(self._best[self.grid.cells(states)], len(states))
+        orders = np.zeros(states.shape, dtype=bool)
+        orders[:, self.grid.tests] = best[:, None] >> np.arange(len(self.grid.tests)) & 1
+        return orders
 
     def _solve(self, block: tuple[slice, ...]) -> None:
         """Settles the cells in which the first tests are done, or not, as `block` says.
@@ -233,28 +299,20 @@ class Optimum:
         checkpoint()
         done, now = (*block, _RESULTS), (*block, _NO_RESULT)
         self._solve(done)
-        values, best = self._values[now], self._best[now]
-        through = np.empty(values.shape)
-        _sum_into(through, self._values[done], axis)
+        here = self._options(now)
+        sum_into(through := np.empty(here.values.shape), self._values[done], axis)
         through += self._steps[axis][block]
-        # A tie stops, and rounding must not replace one test by its equal.
-        margin = 1e-12 * np.abs(through)
-        if self._tie:
-            margin += self._tie * self.grid.mass[now] * (best < 0)
-        better = through + margin < values
+        after = None
         if self._shortfalls is not None:
-            shortfalls, slack = self._shortfalls[now], SAME_CHANCE * self.grid.mass[now]
-            _sum_into(after := np.empty(values.shape), self._shortfalls[done], axis)
-            better = (better & (after <= shortfalls + slack)) | (
-                (after < shortfalls - slack) & (through < np.inf)
-            )
-            np.copyto(shortfalls, after, where=better)
-        np.copyto(values, through, where=better)
-        np.copyto(best, axis, where=better)
+            sum_into(after := np.empty(through.shape), self._shortfalls[done], axis)
+        here.improve(Options(through, after, np.uint16(1 << axis)), self.grid.mass[now], self._tie)
         self._solve(now)
 
+    def _options(self, cells: tuple[slice, ...]) -> Options:
+        return Options(self._values, self._shortfalls, self._best).at(cells)
 
-def _sum_into(total: Floats, values: Floats, axis: int) -> None:
+
+def sum_into(total: Floats, values: Floats, axis: int) -> None:
     """`total` keeps the axis. Adding slices is several times quicker than `sum` along a short one."""
     first, *others = ((*[slice(None)] * axis, slice(at, at + 1)) for at in range(values.shape[axis]))
     total[...] = values[first]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from workup.advice.planning.budget_check import often_meets_rule
 from workup.advice.planning.continuation import BeyondTheTree, InformedContinuation
 from workup.advice.planning.held_out import Evaluation, HeldOut
 from workup.advice.planning.information_policy import InformationPolicy, information_policy
+from workup.advice.planning.optimal_rounds import optimal_policy
 from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.posterior_search import PosteriorSearch
 from workup.advice.planning.replanning import replanned
@@ -32,7 +34,6 @@ from workup.casework.case import DEFAULT_FUTURES
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Indices, share_of, significant
 from workup.model.findings import Finding
-from workup.model.losses import TIE
 
 _MANY_TYPES = 10
 
@@ -54,6 +55,12 @@ class Branch:
         """None where testing stops, or where the sample has too few futures to say."""
         test = self.tree.levels[self.depth].tests[self.index]
         return self.tree.objective.tests[test] if test >= 0 else None
+
+    @property
+    def order(self) -> tuple[str, ...]:
+        """The round that starts here, in the setup's order. Empty inside a round, and for a test alone."""
+        tests = tuple(compress(self.tree.objective.tests, self.tree.levels[self.depth].orders[self.index]))
+        return tests if self.test and len(tests) > 1 else ()
 
     @property
     def unfinished(self) -> bool:
@@ -82,15 +89,16 @@ class Branch:
 class Plan:
     tree: Branch
     value: Estimate
-    """What it minimises: the expected cost and harm, or under the rule `value` the total, as a loss."""
+    """What it minimises: the expected cost, harm and waiting; under `fixed` with the last resort's cost, and
+    under `value` the total, as a loss."""
     cost: float
     harm: float
     takes: float
-    """Expected, like `cost` and `harm`: the minutes of all its tests, one after another."""
+    """Expected, like `cost` and `harm`: the minutes of all its rounds, one after another."""
     costs: dict[str, float]
-    """The value with each test next, for those that were tried."""
+    """The value with each test next, or in the next round, for those that were tried."""
     worth: dict[str, float]
-    """Under `value`: the price at which doing each of them now ties with doing without it."""
+    """Under `value` and `fixed`: the price at which doing each of them now ties with doing without it."""
     equals: tuple[str, ...] = ()
     """The best first tests, in a stable order, if the sample cannot tell several apart."""
     optimal: bool = False
@@ -100,9 +108,17 @@ class Plan:
     """Makes the complete plan. Until then there is no `worth`, and only an optimal plan's total is final."""
     beyond: Callable[[], BeyondTheTree] | None = None
     """Makes the policy that takes over where the tree cannot say what comes next."""
+    one_at_a_time: "Plan | None" = None
+    """Where a complete plan starts with a round of several tests: the best plan that has no rounds."""
 
     def completed(self) -> "Plan":
         return self.with_figures() if self.with_figures else self
+
+    @property
+    def order_now(self) -> tuple[str, ...]:
+        """The first round, in the setup's order. Empty if the plan stops, or waits for pending tests."""
+        first = self.tree.order or ([self.tree.test] if self.tree.test else [])
+        return tuple(test for test in first if test not in self.tree.tree.objective.case.pending)
 
     @property
     def exact(self) -> bool:
@@ -156,7 +172,8 @@ def make_plan(
     >>> {test: round(cost, 6) for test, cost in costs.items()}
     {'S1': 1.5, 'S2': 1.6}
     """
-    objective = objective or preposterior.objective
+    if objective is None:
+        objective = (preposterior := preposterior.with_repairs).objective
     if method is None and objective.rule.optional and (policy := _exact_policy(preposterior, objective)):
         if whole := listed_futures(preposterior):
             return _exact_plan(ScenarioSet.of(preposterior, whole, objective), method)
@@ -187,11 +204,15 @@ def _exact_plan(scenarios: ScenarioSet, method: PlanMethod | None) -> Plan:
         return _plan(tree, evaluation, scores | own, optimal=bool(best.optimum))
 
     plan, improves = plan_from(best.tree, {}), not best.optimum and best.tree.first >= 0
+    in_rounds = len(plan.order_now) > 1
 
     @cache
     def with_figures() -> Plan:
         # The prices compare roll-outs with each other, so they are taken before planning again.
         priced = _with_worth(plan, best.without)
+        if in_rounds:
+            alone = replace(scenarios, objective=scenarios.objective.one_at_a_time())
+            priced = replace(priced, one_at_a_time=_exact_plan(alone, method))
         if not improves:
             return priced
         tree = replanned(scenarios, best)
@@ -199,7 +220,9 @@ def _exact_plan(scenarios: ScenarioSet, method: PlanMethod | None) -> Plan:
             plan_from(tree, {scenarios.objective.tests[tree.first]: tree.score}), worth=priced.worth
         )
 
-    return replace(plan, with_figures=with_figures if improves or scenarios.rule.optional else None)
+    return replace(
+        plan, with_figures=with_figures if improves or in_rounds or scenarios.rule.optional else None
+    )
 
 
 def _uninformative(scenarios: ScenarioSet, optimum: Optimum, tests: list[str]) -> dict[str, Score]:
@@ -211,8 +234,10 @@ def _uninformative(scenarios: ScenarioSet, optimum: Optimum, tests: list[str]) -
         test = case.setup.test(tests[index])
         effect = test.shares, 0.0 if case.setup.stop.budget is None else test.cost
         if effect not in onward:
-            paid = Objective(case.with_pending(test.name), scenarios.objective.tests, rule)
-            onward[effect] = Optimum(replace(scenarios, objective=paid), optimum.grid).least
+            paid = Objective(
+                case.with_pending(test.name), scenarios.objective.tests, rule, scenarios.objective.rounds
+            )
+            onward[effect] = optimal_policy(replace(scenarios, objective=paid), optimum.grid).least
         step = rule.loss_per_cost * float(objective.burdens(objective.start)[0, index])
         scores[test.name] = onward[effect]._replace(total=step + onward[effect].total)
     return scores
@@ -337,5 +362,5 @@ def _with_worth(plan: Plan, without: Callable[[int], float]) -> Plan:
     gains = {name: (otherwise.get(name, value) - total) / rate for name, total in plan.costs.items()}
     prices = {name: objective.case.cost(name) + gain for name, gain in gains.items()}
     # A difference of two totals leaves rounding where the test is worth nothing.
-    noise = TIE * objective.case.setup.losses.span / rate
+    noise = objective.tie / rate
     return replace(plan, worth={name: price if price > noise else 0.0 for name, price in prices.items()})

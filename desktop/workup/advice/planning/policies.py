@@ -4,13 +4,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from workup.advice.criteria import CRITERIA, TIE_BREAK
+from workup.advice.criteria import CRITERIA, TIE_BREAK, scored_criterion
 from workup.advice.planning.lookahead import BatchLookahead
 from workup.advice.ranking import best_by_rate
 from workup.model.arrays import Flags, Floats, Indices, log_or_zero
 
-Policy = Callable[[BatchLookahead], Indices]
-"""For each node the next test, as an index into the candidates; −1 to end the branch."""
+Policy = Callable[[BatchLookahead], Indices | Flags]
+"""For each node the next test, as an index into the candidates; −1 to end the branch.
+
+Where the objective has rounds, it may give the next round, as flags shaped (nodes, candidates).
+"""
 Gain = Callable[[BatchLookahead], Floats]
 """Shaped (nodes, candidates)."""
 
@@ -22,10 +25,12 @@ def by_criterion(name: str) -> Policy:
         relevant = ahead.scenarios.objective.relevant(ahead.nodes.states)[:, ahead.candidates.tests]
         best = ahead.allowed(relevant) & relevant
         narrowed = ahead.narrowed()
-        for criterion in (name, TIE_BREAK):
+        for criterion in (scored_criterion(ahead.setup, name), TIE_BREAK):
             best = best_by_rate(CRITERIA[criterion].gains(narrowed, narrowed), ahead.burdens, best)
             if best.sum(axis=1).max() <= 1:
                 break
+        if ahead.setup.repairs:
+            best = best_by_rate(ahead.per_test(ahead.probabilities * ahead.fixed), ahead.burdens, best)
         return np.where(best.any(axis=1), best.argmax(axis=1), -1)
 
     return choose

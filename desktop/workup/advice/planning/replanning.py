@@ -70,4 +70,4 @@ def _advised(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | N
 
 
 def _until_it_stops(optimum: Optimum, ranking: Policy) -> Policy:
-    return lambda ahead: np.where(optimum(ahead) < 0, -1, ranking(ahead))
+    return lambda ahead: np.where(optimum.goes_on(ahead), ranking(ahead), -1)

@@ -9,7 +9,7 @@ from workup.advice.futures import Futures
 from workup.advice.objective import Objective
 from workup.advice.planning.branch_decisions import BranchDecisions
 from workup.advice.preposterior import Preposterior
-from workup.advice.stop_rules import StopRule
+from workup.advice.stop_rules import FixedRule, StopRule
 from workup.casework.case import DEFAULT_FUTURES
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Floats, Indices, pick
@@ -61,6 +61,9 @@ class ScenarioSet:
 
     @cached_property
     def least_losses(self) -> Floats:
+        """The loss in each scenario once every step is done."""
+        if isinstance(self.rule, FixedRule):
+            return np.where(self.objective.fixed(self.futures.results.T), 0.0, self.rule.give_up)
         return np.asarray(self.futures.expected_losses.min(axis=0))
 
     @cached_property

@@ -12,6 +12,7 @@ from workup.advice.method import PlanMethod, is_large_table, plan_method, rollou
 from workup.advice.objective import Score
 from workup.advice.planning.belief_states import BeliefStateBatch
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
+from workup.advice.planning.optimal_rounds import optimal_policy
 from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.policies import GAINS, Policy, by_criterion, by_gain
 from workup.advice.planning.rollout import BasePolicy, roll_out
@@ -56,10 +57,13 @@ def best_exact_policy(
     """
     preposterior, candidates = scenarios.preposterior, CandidateTests(scenarios)
     if (method or plan_method(preposterior, scenarios.futures)) is PlanMethod.DYNAMIC_PROGRAMMING:
-        optimum = Optimum(scenarios)
+        optimum = optimal_policy(scenarios)
         tree = roll_out(scenarios, candidates, optimum)
         return PolicyEvaluation(
-            tree, optimum.scores(), lambda test: Optimum(scenarios, optimum.grid, test).least.total, optimum
+            tree,
+            optimum.scores(),
+            lambda test: optimal_policy(scenarios, optimum.grid, test).least.total,
+            optimum,
         )
     tried: list[tuple[PolicyTree, Policy]] = []
     for policy in _greedy_policies(preposterior):

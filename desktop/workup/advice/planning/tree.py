@@ -10,7 +10,6 @@ import numpy as np
 from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.scenarios import results_of
 from workup.model.arrays import Flags, Floats, Indices, pick
-from workup.model.losses import TIE
 
 
 class Level(NamedTuple):
@@ -23,7 +22,7 @@ class Level(NamedTuple):
     tests: Indices
     """The next one; −1 where the branch ends."""
     ledgers: Floats
-    """So far, shaped (nodes, 3): see `Objective.ledgers`."""
+    """So far, shaped (nodes, 3): see `Objective.ledgers`. A round counts from the node below its start."""
     totals: Floats
     """The total, if the branch ended here."""
     shortfalls: Floats
@@ -37,10 +36,24 @@ class Level(NamedTuple):
     onward: Floats
     """The chance of going on from here. A sample leaves it in doubt near the SDP's level, so
     a node can end the plan and still have nodes below it."""
+    orders: Flags
+    """The round that starts here, shaped (nodes, tests); with no columns if the objective has no rounds."""
+    inside: Flags
+    """Where a round is under way, so that the branch cannot end."""
 
     @classmethod
     def joined(cls, levels: list["Level"]) -> "Level":
         return cls._make(map(np.concatenate, zip(*levels, strict=True)))
+
+    @staticmethod
+    def no_rounds(nodes: int) -> tuple[Flags, Flags]:
+        """`orders` and `inside`, for tests that are done one at a time."""
+        return np.zeros((nodes, 0), dtype=bool), np.zeros(nodes, dtype=bool)
+
+    def ended(self, nodes: Flags) -> "Level":
+        """The same, but with the branch ending at these nodes."""
+        tests, orders = np.where(nodes, -1, self.tests), self.orders & ~nodes[:, None]
+        return self._replace(tests=tests, onward=self.onward * ~nodes, orders=orders)
 
     def ending(self, cost_per_nat: float) -> Floats:
         """The totals, to which an unfinished branch adds its entropy at this cost."""
@@ -143,22 +156,22 @@ class PolicyTree:
     def pruned(self, keep_first: bool = False, spared: float = 0.0) -> "PolicyTree":
         """Optimal stopping by backward induction: a branch ends wherever going on is no better.
 
-        Under `value` going on must lower the total, and under a budget the chance of falling short.
-        Under `value` an unfinished branch is taken to spare the share `spared` of its `Level.uncertainty`.
+        Under `value` and `fixed` going on must lower the total, and an unfinished branch is taken to spare
+        the share `spared` of its `Level.uncertainty`. Otherwise it must lower the chance of falling short.
         """
         if not self.objective.plan_decides:
             return self
         by_total = self.objective.rule.optional
-        tie = TIE * self.objective.case.setup.losses.span if by_total else SAME_CHANCE
+        tie = self.objective.tie if by_total else SAME_CHANCE
         stopping = [level.ending(-spared) if by_total else level.shortfalls for level in self.levels]
         levels, least = self.levels[-1:], stopping.pop()
         for level, here in zip(self.levels[-2::-1], reversed(stopping), strict=True):
             below = levels[-1]
             sums = np.bincount(below.keys // self.width, below.masses * least, len(level.keys))
             going = (level.tests >= 0) & (sums < (here - tie) * level.masses)
-            going |= keep_first and level is self.levels[0]
-            least, cut = np.where(going, sums / level.masses, here), (level.tests >= 0) & ~going
-            levels.append(level._replace(tests=np.where(cut, -1, level.tests), onward=level.onward * ~cut))
+            going |= level.inside | (keep_first and level is self.levels[0])
+            least = np.where(going, sums / level.masses, here)
+            levels.append(level.ended((level.tests >= 0) & ~going))
         return replace(self, levels=levels[::-1])
 
     def under(self, root: int) -> "PolicyTree":
@@ -174,6 +187,5 @@ class PolicyTree:
         return replace(self, levels=levels)
 
     def ending_at_once(self) -> "PolicyTree":
-        return replace(
-            self, levels=[self.levels[0]._replace(tests=np.array([-1]), unfinished=np.array([False]))]
-        )
+        root = self.levels[0].ended(np.array([True]))
+        return replace(self, levels=[root._replace(unfinished=np.array([False]))])
