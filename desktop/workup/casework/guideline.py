@@ -1,5 +1,6 @@
 """Where a case stands on its setup's guideline."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from workup.casework.case import Case
@@ -15,6 +16,8 @@ class GuidelineStep:
     """The part of the guideline that the case's results lead to."""
     left: str = ""
     """Why the case cannot follow it from there, as a clause. Empty while it is on the guideline."""
+    tests: tuple[str, ...] = ()
+    """Those whose results it needs next: the node's test, or what is left of its round."""
 
 
 def guideline_step(case: Case) -> GuidelineStep | None:
@@ -22,30 +25,53 @@ def guideline_step(case: Case) -> GuidelineStep | None:
     setup = case.setup
     if setup.guideline is None:
         return None
-    node, passed = setup.guideline.pathway, set()
+    node, ordered = setup.guideline.pathway, dict[str, None]()
     while node.test in case.resulted:
         variable, finding = setup.network[node.test], case.findings_by_name[node.test]
         if (state := finding.describe(variable.states)) not in node.results:
             return GuidelineStep(node, f"it has no step after “{variable.label}: {variable.label_of(state)}”")
-        passed.add(node.test)
+        ordered |= dict.fromkeys(node.order or [node.test])
         node = node.results[state]
-    return GuidelineStep(node, _departure(case, node, passed))
+    tests = setup.in_order(set(node.round_to_join(ordered)) - case.resulted)
+    ordered |= dict.fromkeys(node.order)
+    if node.test in ordered and case.bought.issuperset(tests):
+        ends = _ends_of_round(case, node, ordered)
+        if (end := next(ends, node)).decision and all(other == end for other in ends):
+            node, tests = end, ()
+    return GuidelineStep(node, _departure(case, node, tests, {*ordered, *tests}), tests)
 
 
-def _departure(case: Case, node: Pathway, passed: set[str]) -> str:
+def _ends_of_round(case: Case, node: Pathway, ordered: Collection[str]) -> Iterator[Pathway]:
+    """Where the results that are still to come can lead. Those of a round come in any order."""
+    if node.test is None or node.test not in ordered:
+        yield node
+        return
+    states = case.setup.network[node.test].states
+    if node.test in case.resulted:
+        known = case.findings_by_name[node.test].describe(states)
+        yield from _ends_of_round(case, node.results.get(known, Pathway(unfinished=True)), ordered)
+        return
+    for below in node.results.values():
+        yield from _ends_of_round(case, below, ordered)
+
+
+def _departure(case: Case, node: Pathway, tests: tuple[str, ...], expected: set[str]) -> str:
+    """`tests` are needed next, and `expected` are all that the guideline has called for so far."""
     setup = case.setup
     if setup.original_rule:
         return "the case pursues a working diagnosis"
     if node.cut or node.unfinished:
         return "it has no further step here"
-    if node.test and (node.test in case.unavailable or case.waits_for(node.test)):
-        return f"“{setup.network[node.test].label}” cannot be done"
-    expected = {*passed, node.test}
+    if case.fixed_by and (node.test or case.fixed_by not in expected):
+        return f"“{setup.network[case.fixed_by].label}” fixed the problem, which it does not call for here"
+    for name in tests:
+        if name in case.unavailable or case.waits_for(name):
+            return f"“{setup.network[name].label}” cannot be done"
     if known := [name for name in _known_answers(case) if name not in expected]:
         return f"“{setup.network[known[0]].label}” is already known"
     if node.test and _is_history(setup.test(node.test)):
         # Results often arrive before the history is entered, and it may yet call for them.
-        expected |= {below.test for _, below in node.distinct_nodes}
+        expected = expected | node.tests_read | node.tests_in_rounds
     for test in setup.tests:
         if test.name in case.bought and test.name not in expected and not _is_history(test):
             done = "ordered" if test.name in case.pending else "done"

@@ -1,4 +1,7 @@
-"""Where a flowchart's boxes go: a column for each step, and each box level with its first branch."""
+"""Where a flowchart's boxes go: a column for each step, and each box level with its first branch.
+
+What follows a failed repair goes under it, so that the things to try read as a list.
+"""
 
 from collections import defaultdict
 from collections.abc import Set
@@ -14,7 +17,9 @@ from workup.wording.pathway import BoxWords, box_words, is_folded
 
 PADDING, INSET, TRUNK, ARROW = 5, 10, 20, 8
 """Above a box's text, beside it, from a box to the line that its branches leave, and an arrow's head."""
-_TEXT_WIDTH, _RESULT_WIDTH, _GAP = 210, 116, 7
+_TEXT_WIDTH, _RESULT_WIDTH, _JOINT_RESULT_WIDTH, _GAP = 210, 116, 200, 7
+_DROP = 26
+"""The least length of the arrow down from a repair."""
 
 
 @dataclass(frozen=True)
@@ -70,22 +75,23 @@ class Arranger:
     def layout(self, opened: Set[Box], gap: float = _GAP) -> FlowLayout:
         letters, boxes = self.chart.letters(opened), self.chart.shown(opened)
         lettered = {box: self._lettering(box, opened, letters) for box in boxes}
-        depths: dict[Box, int] = {}
         widths: dict[int, float] = defaultdict(float)
         leads: dict[int, float] = defaultdict(float)
         for box, lettering in lettered.items():
-            depths[box] = depth = depths[box.parent] + 1 if box.parent else 0
+            depth = box.column
             widths[depth] = max(widths[depth], lettering.size.width())
-            leads[depth] = max(leads[depth], TRUNK + lettering.result.width + ARROW + 14 if depth else 1)
+            lead = TRUNK + lettering.result.width + ARROW + 14 if depth and not box.under_parent else 1
+            leads[depth] = max(leads[depth], lead)
         rights = list(accumulate(leads[depth] + widths[depth] for depth in widths))
         placed: dict[Box, Placed] = {}
         free = [1.0] * len(rights)  # the height from which each column is empty
         for box, lettering in lettered.items():
-            depth = depths[box]
-            if box.parent and box is box.parent.below[0]:
+            depth = box.column
+            top = max(free[depth : depth + _row_length(box, opened)])
+            if box.parent and box.under_parent:
+                top = max(top, placed[box.parent].area.bottom() + _DROP)
+            elif box.parent and box is box.parent.below[0]:
                 top = placed[box.parent].area.top()
-            else:
-                top = max(free[depth : depth + _row_length(box, opened)])
             area = QRectF(rights[depth] - widths[depth], top, widths[depth], lettering.size.height())
             placed[box] = Placed(box, lettering, area, is_folded(box, opened, letters))
             free[depth] = max(area.bottom(), top + lettering.result.height + 6) + gap
@@ -104,13 +110,15 @@ class Arranger:
                 *[Face(11, True, colours.warning)] * 2,
             ]
             figures = words.figures.replace(" of cases", "\N{NBSP}of\N{NBSP}cases")
-            texts = zip(words._replace(figures=figures)[1:], faces, strict=True)
+            title = words.title.replace(": ", ":\n", 1) if len(box.node.order) > 1 else words.title
+            texts = zip(words._replace(title=title, figures=figures)[1:], faces, strict=True)
             lines = [Paragraph(text, face, _TEXT_WIDTH) for text, face in texts if text]
             size = QSizeF(
                 max(line.width for line in lines) + 2 * INSET + 4,
                 sum(line.height for line in lines) + 2 * PADDING,
             )
-            result = Paragraph(words.result, Face(11, True, colours.text), _RESULT_WIDTH)
+            width = _JOINT_RESULT_WIDTH if box.parent and box.parent.branches_jointly else _RESULT_WIDTH
+            result = Paragraph(words.result, Face(11, True, colours.text), width)
             self._measured[key] = Lettering(words, colour, result, lines, size)
         return self._measured[key]
 
@@ -118,9 +126,12 @@ class Arranger:
         setup, node = self.chart.case.setup, box.node
         if node.test or node.open_end:
             return self.colours.text if node.test else self.colours.muted
+        if setup.repairs:
+            return self.colours.good if node.fixed else self.colours.warning
         return self.colours.action(setup, node.decision)
 
 
 def _row_length(box: Box, opened: Set[Box]) -> int:
     """How many boxes are in the row that starts at this box and follows each first branch."""
-    return 1 + _row_length(box.below[0], opened) if box.below and box in opened else 1
+    goes_on = box.below and box in opened and not box.below[0].under_parent
+    return 1 + _row_length(box.below[0], opened) if goes_on else 1

@@ -1,4 +1,7 @@
-"""Paints a flowchart, on screen or as vectors. Tests are square, decisions round, and open ends dashed."""
+"""Paints a flowchart, on screen or as vectors. Tests are square, decisions round, and open ends dashed.
+
+A round has a second outline behind it, like a pile of forms.
+"""
 
 import html
 import re
@@ -13,6 +16,7 @@ from workup.charts.pictures import svg_bytes
 
 HANDLE = 7
 """The radius of the button that folds and opens a box."""
+_PILE = 3
 
 
 def paint_flowchart(painter: QPainter, layout: FlowLayout, handles: bool = False) -> None:
@@ -20,7 +24,8 @@ def paint_flowchart(painter: QPainter, layout: FlowLayout, handles: bool = False
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for placed in layout.placed.values():
         if placed.box.parent:
-            _branch(painter, layout.placed[placed.box.parent], placed, layout.colours)
+            arrow = _arrow_down if placed.box.under_parent else _branch
+            arrow(painter, layout.placed[placed.box.parent], placed, layout.colours)
     for placed in layout.placed.values():
         _box(painter, placed, layout.colours, placed.box.node.open_end or (placed.folded and not handles))
         if handles and (placed.folded or placed.box.below):
@@ -58,6 +63,17 @@ def _branch(painter: QPainter, parent: Placed, placed: Placed, colours: Colours)
     result.paint(painter, trunk + 7, placed.level + 2, range(1, result.lines))
 
 
+def _arrow_down(painter: QPainter, parent: Placed, placed: Placed, colours: Colours) -> None:
+    start = parent.area.bottomLeft() + QPointF(TRUNK, 0)
+    tip = QPointF(start.x(), placed.area.top())
+    painter.setPen(QPen(QColor(colours.faint), 1.2))
+    painter.drawLine(start, tip - QPointF(0, ARROW - 1))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(colours.faint))
+    painter.drawPolygon([tip, tip - QPointF(3.5, ARROW), tip - QPointF(-3.5, ARROW)])
+    placed.lettering.result.paint(painter, start.x() + 9, start.y() + 4)
+
+
 def _box(painter: QPainter, placed: Placed, colours: Colours, left_open: bool) -> None:
     node, colour = placed.box.node, QColor(placed.lettering.colour)
     wash = QColor(colour)
@@ -66,6 +82,12 @@ def _box(painter: QPainter, placed: Placed, colours: Colours, left_open: bool) -
     painter.setPen(QPen(QColor(colours.muted) if node.test else colour, 1, style))
     painter.setBrush(wash)
     outline(painter, placed)
+    if len(node.order) > 1:
+        area, shift = placed.area, _PILE
+        corner = area.bottomRight() + QPointF(shift, shift)
+        top_end, left_end = QPointF(corner.x(), area.top() + shift), QPointF(area.left() + shift, corner.y())
+        ends = top_end - QPointF(shift, 0), left_end - QPointF(0, shift)
+        painter.drawPolyline([ends[0], top_end, corner, left_end, ends[1]])
     top = placed.area.top() + PADDING
     for line in placed.lettering.lines:
         line.paint(painter, placed.area.left() + INSET, top)

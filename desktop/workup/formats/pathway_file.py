@@ -164,9 +164,10 @@ def _node(content: Any, steps: Steps, counter: Iterator[int]) -> Pathway:
     try:
         spec = msgspec.convert(content, _NodeSpec)
     except msgspec.ValidationError as error:
-        raise InvalidPathway.at(
-            steps, f"A node holds `test` and `results`, or `decision`. {error}."
-        ) from None
+        shape = "A node holds `test` and `results`, or `decision`."
+        if "$.order" in str(error):
+            shape = "An `order` is a list of the names of tests."
+        raise InvalidPathway.at(steps, f"{shape} {error}.") from None
     if problem := _problem(spec, content):
         raise InvalidPathway.at(steps, problem)
     if spec.test is None:
@@ -191,5 +192,10 @@ def _problem(spec: _NodeSpec, content: Any) -> str | None:
         # Passed over as a key for readers, a misspelt one would silently leave the decision to the rule.
         for key in content.keys() - {"test", "decision"}:
             if advice := suggestion(key, ["test", "decision"] if len(key) <= len("decisions") else []):
+                return f"Unknown key `{key}`.{advice}"
+    if spec.test is not None and not spec.order:
+        # Likewise, the tests of a misspelt `order` would be done one at a time.
+        for key, value in content.items():
+            if key != "order" and isinstance(value, list) and (advice := suggestion(key, ["order"])):
                 return f"Unknown key `{key}`.{advice}"
     return None

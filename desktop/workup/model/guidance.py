@@ -69,7 +69,8 @@ def renamed_pathway(pathway: Pathway, rule: Rule, renames: Renames) -> Pathway:
     kept = {new: node for state, node in pathway.results.items() if (new := renames.state(test, state))}
     removed = {state: node for state, node in pathway.results.items() if not renames.state(test, state)}
     results = {state: renamed_pathway(node, rule, renames) for state, node in (removed | kept).items()}
-    return replace(pathway, test=renames.variable(test) or test, results=results)
+    order = tuple(renames.variable(name) or name for name in pathway.order)
+    return replace(pathway, test=renames.variable(test) or test, results=results, order=order)
 
 
 def _fitted(
@@ -91,13 +92,24 @@ def _fitted(
             return open_end(f"“{node.decision}” is no longer a decision")
         old, new = before.network[node.test], change.variable(node.test)
         if new is None or new.name not in after.tests_by_name:
-            return open_end(f"{old.label} is no longer a test")
+            return open_end(f"{old.label} is no longer a {'repair' if old.repair else 'test'}")
         results = {}
         for state, below in node.results.items():
             if (kept := change.state(old.name, state)) is not None:
                 results[kept] = fit(below)
         for state in change.added_states(old.name):
             results[state] = open_end(f"it has no step after “{new.label}: {new.label_of(state)}”")
-        return Pathway(new.name, results) if results else open_end(f"{old.label} has other results")
+        if not results:
+            return open_end(f"{old.label} has other results")
+        order = [name for name in map(still_ordered, node.order) if name]
+        return Pathway(new.name, results, order=tuple(order) if new.name in order else ())
+
+    def still_ordered(name: str) -> str | None:
+        new = change.variable(name)
+        if new and new.name in after.tests_by_name and not new.repair:
+            return new.name
+        if not before.network[name].repair:
+            gaps.append(f"{before.network[name].label} is no longer a test")
+        return None
 
     return fit(pathway), list(dict.fromkeys(gaps))

@@ -1,11 +1,12 @@
 """A pathway, and the edits to it. It holds names alone, and means something only beside a case."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from workup.model.errors import WorkupError
-from workup.model.network import Variable
+from workup.model.network import Variable, repeated
+from workup.model.repairs import FIXED
 
 MOST_NODES = 100_000
 MOST_TESTS_ON_A_PATH = 100
@@ -59,6 +60,27 @@ class Pathway:
             return node.order
         return (node.test,)
 
+    def round_to_join(self, earlier: Collection[str]) -> tuple[str, ...]:
+        """The tests to get at this node, for a case that may lack some that the pathway ordered `earlier`.
+
+        Of those, only the ones that are still read below are needed.
+        """
+        if self.test is None or self.test not in earlier:
+            return self.order or (() if self.test is None else (self.test,))
+        return tuple(test for test in earlier if test in self.tests_read)
+
+    @cached_property
+    def tests_read(self) -> frozenset[str]:
+        return frozenset(node.test for _, node in self.distinct_nodes if node.test)
+
+    @cached_property
+    def tests_in_rounds(self) -> frozenset[str]:
+        return frozenset(test for _, node in self.distinct_nodes for test in node.order)
+
+    @property
+    def goes_on_once_fixed(self) -> bool:
+        return FIXED in self.results and self.results[FIXED].test is not None
+
     def ordered_before(self, path: NodePath) -> list[str]:
         """The tests that were ordered on the way to a node, whether read or not."""
         node, ordered = self, dict[str, None]()
@@ -80,9 +102,19 @@ class Pathway:
         """Of the nodes that use the same names, only the first. They are enough to check every name."""
         first: dict[object, tuple[Steps, Pathway]] = {}
         for steps, node in self.walk():
-            repeats = node.test is not None and node.test in dict(steps)
-            first.setdefault((node.test, node.decision, node.order, repeats, *node.results), (steps, node))
+            key = node.test, node.decision, node.order, node.goes_on_once_fixed, *node.results
+            first.setdefault(key, (steps, node))
         return list(first.values())
+
+    @cached_property
+    def first_repeat(self) -> tuple[Steps, str] | None:
+        """Where a test is first done or ordered twice, or left out of its round, and the problem."""
+        rounds: list[tuple[str, ...]] = []
+        for steps, node in self.walk():
+            rounds[len(steps) :] = [node.order]
+            if node.test and (problem := _repeat(node, dict(steps), rounds[:-1])):
+                return steps, problem
+        return None
 
     def with_node(self, path: NodePath, node: "Pathway") -> "Pathway":
         if not path:
@@ -91,14 +123,42 @@ class Pathway:
         return replace(self, results={**self.results, path[0]: below})
 
     def with_test(self, path: NodePath, test: Variable) -> "Pathway":
-        """Every result decides by the rule, unless the node has this test already."""
-        if self.at(path).test == test.name:
+        """Every result decides by the rule, unless the node has this test already.
+
+        A round that starts there stays, with this test in place of the old one unless it holds both.
+        """
+        if (old := self.at(path)).test == test.name:
             return self
-        return self.with_node(path, Pathway(test.name, dict.fromkeys(test.states, Pathway())))
+        order = old.order
+        if test.repair or test.name in self.ordered_before(path):
+            order = ()
+        elif test.name not in order:
+            order = tuple(test.name if name == old.test else name for name in order)
+        return self.with_node(path, Pathway(test.name, dict.fromkeys(test.states, Pathway()), order=order))
+
+    def with_order(self, path: NodePath, tests: Sequence[str]) -> "Pathway":
+        """Orders these tests, which include the node's own, together there."""
+        return self.with_node(path, replace(self.at(path), order=tuple(tests) if len(tests) > 1 else ()))
 
     def with_decision(self, path: NodePath, decision: str | None) -> "Pathway":
         """Ends the pathway there. None decides by the rule."""
         return self.with_node(path, Pathway(decision=decision))
+
+
+def _repeat(node: Pathway, done: Collection[str], rounds: Sequence[tuple[str, ...]]) -> str | None:
+    if node.test in done:
+        return f"{node.test} is done twice on this path."
+    if not node.order:
+        return None
+    if twice := repeated(node.order):
+        return f"{twice} is in this `order` twice."
+    for test in node.order:
+        if test in done or any(test in earlier for earlier in rounds):
+            how = "done" if test in done else "ordered"
+            return f"{test} is in this `order`, but was {how} earlier on this path."
+    if node.test not in node.order:
+        return f"The test {node.test} is not in its own `order`, which lists all the tests of the round."
+    return None
 
 
 @dataclass(frozen=True)

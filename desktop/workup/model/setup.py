@@ -17,7 +17,7 @@ from workup.model.losses import Losses
 from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
 from workup.model.network import Network, Variable, repeated
 from workup.model.pathway import Guideline, InvalidPathway, Pathway
-from workup.model.repairs import FAILED, cause_of, check_repairs
+from workup.model.repairs import FAILED, FIXED, cause_of, check_repairs
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.training import Training, ValidationRecord, network_fingerprint, policy_fingerprint
@@ -149,7 +149,7 @@ class Setup:
         return "" if self.original_rule else self.instructions.get(action or "", "")
 
     def check_pathway(self, pathway: Pathway, actions: Sequence[str] = ()) -> None:
-        """Refuses an unknown test, result or decision, or a repeated test, even where it cannot occur.
+        """Refuses an unknown name, a repeated test or a misplaced repair, even where it cannot occur.
 
         `actions` default to those of the rule in force.
         """
@@ -163,10 +163,17 @@ class Setup:
                 variable = self.network[self.test(node.test).name]
                 for state in node.results:
                     variable.index_of(state)
+                repairs = [name for name in node.order if self.network[self.test(name).name].repair]
             except WorkupError as error:
                 raise InvalidPathway.at(steps, str(error)) from None
-            if node.test in dict(steps):
-                raise InvalidPathway.at(steps, f"{node.test} is done twice on this path.")
+            if repairs and len(set(node.order)) > 1:
+                problem = f"{repairs[0]} is a repair, which is tried alone. Take it out of this `order`."
+                raise InvalidPathway.at(steps, problem)
+            if variable.repair and node.goes_on_once_fixed:
+                problem = "The problem is fixed here, so no step can follow. End this branch with {}."
+                raise InvalidPathway.at([*steps, (node.test, FIXED)], problem)
+        if pathway.first_repeat:
+            raise InvalidPathway.at(*pathway.first_repeat)
 
     def _check_repairs(self) -> None:
         if not self.network.repairs:

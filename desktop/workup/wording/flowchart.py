@@ -11,6 +11,7 @@ from itertools import count
 from workup.advice.assessment import Assessment
 from workup.advice.pathways.annotated import Annotated, PathwayNode, annotate
 from workup.advice.pathways.from_plan import from_plan
+from workup.advice.pathways.joint_results import JointResult, joint_results
 from workup.inference.cancelling import followed_by
 
 _PREVIEW_NODES = 400
@@ -24,9 +25,13 @@ _MOST_MISFITS = 40
 class Box:
     nodes: list[PathwayNode]
     """All that it stands for, the commonest first."""
-    results: tuple[str, ...] = ()
-    """Those of the parent's test that lead here."""
+    result: JointResult | None = None
+    """Of the parent's test or round: what leads here."""
     parent: "Box | None" = None
+    passed: list[PathwayNode] = field(default_factory=list)
+    """The nodes that read those results."""
+    under_parent: bool = False
+    """Whether it follows a repair that failed, and so continues a list of things to try."""
     below: list["Box"] = field(default_factory=list)
     same_as: "Box | None" = None
     """The box at which its cases go on, in place of boxes below it."""
@@ -43,6 +48,21 @@ class Box:
         whole = self.parent is None or (self.parent.share == 1 and len(self.parent.below) == 1)
         return 1.0 if whole else min(math.fsum(node.share for node in self.nodes), math.nextafter(1, 0))
 
+    @cached_property
+    def column(self) -> int:
+        return self.parent.column + (not self.under_parent) if self.parent else 0
+
+    @cached_property
+    def tests_named(self) -> set[str]:
+        """Those whose results choose among the boxes below it."""
+        results = (box.result for box in self.below if box.result)
+        return {test for result in results for combination in result.combinations for test in combination}
+
+    @property
+    def branches_jointly(self) -> bool:
+        """Whether its branches must say which test each result is of."""
+        return len(self.node.order) > 1 or not self.tests_named <= {self.node.test}
+
     def ancestors(self) -> list["Box"]:
         """From the start on."""
         return [*self.parent.ancestors(), self.parent] if self.parent else []
@@ -56,27 +76,31 @@ class Flowchart:
         self._alike: dict[int, list[PathwayNode]] = defaultdict(list)
         for node in annotated.root.walk():
             # A last test is easier to read repeated than looked up.
-            if merged and any(branch.test for branch in node.branches.values()):
+            if merged and node.order and _has_further_steps(node):
                 self._alike[node.course].append(node)
         self._alike = {course: _commonest_first(nodes) for course, nodes in self._alike.items()}
         self.boxes: list[Box] = []
-        self.root = self._box([annotated.root], (), None)
+        self._branches: dict[int, list[JointResult]] = {}
+        self.root = self._box([annotated.root], None, None)
         drawn = {box.node.course: box for box in self.boxes if box.below}
         for box in self.boxes:
             if box.node.test and not box.below:
                 box.same_as = drawn[box.node.course]
 
-    def _box(self, nodes: list[PathwayNode], results: tuple[str, ...], parent: Box | None) -> Box:
-        self.boxes.append(box := Box(_commonest_first(nodes), results, parent))
+    def _box(self, nodes: list[PathwayNode], result: JointResult | None, parent: Box | None) -> Box:
+        """`nodes` are those of the parent, from which the `result` leads to this box's."""
+        passed, nodes = result.split(nodes) if result else ([], nodes)
+        self.boxes.append(box := Box(_commonest_first(nodes), result, parent, passed))
+        box.under_parent = bool(parent and parent.node.test in self.case.setup.repairs and not box.node.fixed)
         if alike := self._alike.get(box.node.course):
             if alike[0] not in nodes:
                 return box
             box.nodes, box.joined = alike, len(alike) > len(nodes)
-        groups = box.node.merged_branches() if self.merged else [[state] for state in box.node.branches]
-        box.below = [
-            self._box([node.branches[state] for node in box.nodes for state in group], tuple(group), box)
-            for group in groups
-        ]
+        if box.node.test:
+            if (course := box.node.course) not in self._branches:
+                repair = box.node.test in self.case.setup.repairs
+                self._branches[course] = joint_results(box.node, self.merged and not repair)
+            box.below = [self._box(box.nodes, one, box) for one in self._branches[course]]
         return box
 
     def shown(self, opened: Set[Box]) -> list[Box]:
@@ -110,16 +134,16 @@ class Flowchart:
 
     def shares(self, opened: Set[Box]) -> tuple[float, float, float]:
         """Of the cases: shown to their end, going on out of sight, and at an end that is not worked out."""
-        followed = {node for box in self.shown(opened) if box in opened for node in box.nodes}
+        followed = {node for box in self.shown(opened) for node in box.passed}
         ended = hidden = unfinished = 0.0
         waiting = [self.annotated.root]
         while waiting:
             node = waiting.pop()
             if node.test and node in followed:
                 waiting += node.branches.values()
-            elif node.test or node.pathway.cut:
+            elif node.test or (node.open_end and node.pathway.cut):
                 hidden += node.share
-            elif node.pathway.unfinished:
+            elif node.open_end:
                 unfinished += node.share
             else:
                 ended += node.share
@@ -142,6 +166,11 @@ def plan_flowchart(assessment: Assessment) -> Flowchart | None:
         return None
     with followed_by(lambda _: None):  # its progress is not that of the work that it is part of
         return Flowchart(annotate(assessment.case, from_plan(plan, _PREVIEW_NODES, _PREVIEW_SHARE)))
+
+
+def _has_further_steps(node: PathwayNode) -> bool:
+    """Whether anything is ordered after its test or round."""
+    return any(below.order or _has_further_steps(below) for below in node.branches.values())
 
 
 def _commonest_first(nodes: list[PathwayNode]) -> list[PathwayNode]:

@@ -31,7 +31,7 @@ def scope(case: Case) -> list[str]:
     starts = {
         "Known at the start": [finding_text(setup, finding) for finding in case.findings] or ["no findings"],
         "Unavailable": [with_reason(case, test) for test in setup.in_order(case.unavailable)],
-        "Already ordered": [setup.network[test].label for test in case.remaining if test in case.pending],
+        "Already ordered": [setup.network[test].label for test in case.steps_left if test in case.pending],
         "Only these tests": [setup.network[test].label for test in case.remaining if case.over is not None],
     }
     said = " ".join(f"{what}: {'; '.join(names)}." for what, names in starts.items() if names)
@@ -51,13 +51,16 @@ def small_print(setup: Setup, caveats: Iterable[str]) -> list[str]:
 
 def listings(setup: Setup, boxes: Iterable[Box]) -> list[Listing]:
     """How each score or measured value among the boxes gives its result. Scores come first."""
-    tests = [setup.network[name] for name in dict.fromkeys(box.node.test for box in boxes) if name]
+    names = dict.fromkeys(name for box in boxes for name in box.node.order or [box.node.test])
+    tests = [setup.network[name] for name in names if name]
     scores = [listing for test in tests if test.checklist for listing in _score(test)]
     return scores + [_ranges(test) for test in tests if not test.checklist and _hides_its_ranges(test)]
 
 
 def instructions(setup: Setup, boxes: Iterable[Box]) -> dict[str, tuple[str, str]]:
     """For each action that the boxes end in: its name as they give it, and the setup's sentence."""
+    if setup.repairs:
+        return {}  # their ends are a fix or the last resort
     ends = {box.node.decision for box in boxes if not (box.node.test or box.node.open_end)}
     return {
         action: (one_line(action_label(setup, action, short=True)), one_line(sentence))

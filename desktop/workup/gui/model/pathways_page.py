@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QStackedWidget, QToolButton, QWidget
 
-from workup.advice.pathways.annotated import annotate, possible_tests
+from workup.advice.pathways.annotated import annotate, possible_tests, round_partners
 from workup.casework.case import Case
 from workup.formats.files import write_atomically
 from workup.formats.pathway_file import PATHWAY_EXTENSION
@@ -27,11 +27,12 @@ from workup.gui.widgets.text import Line, button, label, literal
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
 from workup.model.pathway import NodePath, Pathway
+from workup.model.setup import Setup
 from workup.reports.pathway import poster_drawing
 from workup.wording.flowchart import Box, Flowchart
 from workup.wording.names import action_label
 from workup.wording.numbers import counted
-from workup.wording.pathway import KEY, coverage, open_ends_sentence
+from workup.wording.pathway import KEY, coverage, giving_up, open_ends_sentence
 
 Edit = Callable[[Pathway, NodePath], Pathway]
 _Entry = tuple[str, Edit, bool]
@@ -248,18 +249,43 @@ def _box_menu(parent: QWidget, chart: Flowchart, box: Box, apply: Callable[[Edit
     """The menu that sets a box's test or decision. It offers the tests that every route to the box allows."""
     case, setup, now = chart.case, chart.case.setup, box.node.pathway
     menu = popup_menu(parent)
-    routes = [set(possible_tests(case, chart.annotated.pathway, node.path)) for node in box.nodes]
-    tests = [name for name in case.remaining if all(name in route for route in routes)]
-    menu.addAction("Do a test" if tests else "No test is left").setEnabled(False)
-    groups: dict[str, list[_Entry]] = {}
-    for name in tests:
-        variable = setup.network[name]
-        group = (setup.test(name).group or "Tests") if len(tests) > _LONGEST_LIST else ""
-        edit = partial(Pathway.with_test, test=variable)
-        groups.setdefault(group, []).append((variable.label, edit, now.test == name))
-    for group, entries in groups.items():
-        _list(menu.addMenu(literal(group)) if group else menu, entries, apply)
+    if box.node.fixed:
+        menu.addAction("The problem is fixed here, so no step follows").setEnabled(False)
+        return menu
+
+    def on_every_route(offered: Callable[[Case, Pathway, NodePath], list[str]]) -> list[str]:
+        routes = [set(offered(case, chart.annotated.pathway, node.path)) for node in box.nodes]
+        return [name for name in case.steps_left if all(name in route for route in routes)]
+
+    def offer(heading: str, names: list[str], ungrouped: str) -> None:
+        menu.addAction(heading).setEnabled(False)
+        groups: dict[str, list[_Entry]] = {}
+        for name in names:
+            variable = setup.network[name]
+            group = (setup.test(name).group or ungrouped) if len(names) > _LONGEST_LIST else ""
+            edit = partial(Pathway.with_test, test=variable)
+            groups.setdefault(group, []).append((variable.label, edit, now.test == name))
+        for group, entries in groups.items():
+            _list(menu.addMenu(literal(group)) if group else menu, entries, apply)
+
+    steps = on_every_route(possible_tests)
+    tests, repairs = ([name for name in steps if (name in setup.repairs) == kind] for kind in (False, True))
+    if tests or not repairs:
+        offer("Do a test" if tests else "No test is left", tests, "Tests")
+    if partners := on_every_route(round_partners):
+        together: list[_Entry] = [
+            (setup.network[name].label, partial(_toggled, setup, name), name in now.order)
+            for name in partners
+        ]
+        _list(menu.addMenu("Order together with"), together, apply)
+    if repairs:
+        menu.addSeparator()
+        offer("Try a repair", repairs, "Repairs")
     menu.addSeparator()
+    by_rule = partial(Pathway.with_decision, decision=None)
+    if setup.repairs:
+        _list(menu, [(giving_up(setup), by_rule, box.node.gives_up)], apply)
+        return menu
     menu.addAction("Or stop and decide").setEnabled(False)
     actions = setup.losses.actions
     decisions = menu.addMenu("Decisions") if len(actions) > _LONGEST_LIST else menu
@@ -268,9 +294,13 @@ def _box_menu(parent: QWidget, chart: Flowchart, box: Box, apply: Callable[[Edit
         for one in actions
     ]
     _list(decisions, decide, apply)
-    by_rule = partial(Pathway.with_decision, decision=None)
     _list(menu, [("By the decision rule", by_rule, now == Pathway())], apply)
     return menu
+
+
+def _toggled(setup: Setup, test: str, pathway: Pathway, path: NodePath) -> Pathway:
+    """Adds the test to the round that starts at a node, or takes it out."""
+    return pathway.with_order(path, setup.in_order({*pathway.round_at(path)} ^ {test}))
 
 
 def _list(menu: QMenu, entries: list[_Entry], apply: Callable[[Edit], None]) -> None:

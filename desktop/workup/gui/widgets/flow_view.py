@@ -217,8 +217,7 @@ class FlowView(QAbstractScrollArea):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not (self.arranged and (box := self.selected)):
             return super().keyPressEvent(event)
-        key, depth = event.key(), len(box.ancestors())
-        column = [other for other in self.arranged.placed if len(other.ancestors()) == depth]
+        key, column = event.key(), [other for other in self.arranged.placed if other.column == box.column]
         if key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             index = column.index(box) + (1 if key == Qt.Key.Key_Down else -1)
             self.select(column[min(max(index, 0), len(column) - 1)])
