@@ -275,13 +275,13 @@ class Case:
             self, unavailable=self.unavailable | {name}, pending=self.pending - {name}, reasons=reasons
         )
 
-    def with_pending(self, test: str, pending: bool = True) -> Self:
+    def with_pending(self, test: str | Iterable[str], pending: bool = True) -> Self:
         """Marks a test as ordered and paid for. It leaves the ranking, and stays in the futures.
 
         Parameters
         ----------
-        test : str
-            The test's name.
+        test : str or list of str
+            The test's name, or the names of a round, such as an instruction's `tests`.
         pending : bool, default True
             False takes the order back.
 
@@ -294,13 +294,18 @@ class Case:
         >>> case = workup.open_case("example:chest-clinic")
         >>> case.with_pending("xray").spent
         20.0
+        >>> case.with_pending(["dysp", "xray"]).spent
+        21.0
         """
+        names = [self.setup.test(one).name for one in ([test] if isinstance(test, str) else test)]
         if not pending:
-            return replace(self, pending=self.pending - {self.setup.test(test).name})
-        name = self._without_result(test)
-        times = self.ordered_at if name in self.pending else {**self.ordered_at, name: clock.now()}
+            return replace(self, pending=self.pending.difference(names))
+        new = [self._without_result(name) for name in names if name not in self.pending]
         return replace(
-            self, pending=self.pending | {name}, unavailable=self.unavailable - {name}, ordered_at=times
+            self,
+            pending=self.pending.union(names),
+            unavailable=self.unavailable.difference(names),
+            ordered_at={**self.ordered_at, **dict.fromkeys(new, clock.now())},
         )
 
     def ranging_over(self, tests: Iterable[str] | None) -> Self:

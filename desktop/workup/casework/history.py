@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
+from itertools import groupby
 
 from workup.casework import clock
 from workup.casework.adjustments import described, subject
@@ -13,9 +14,11 @@ from workup.casework.results import cost_of_results
 from workup.casework.setup_changes import same_setup, setup_changes
 from workup.casework.timing import results_of
 from workup.model.findings import Finding
+from workup.model.setup import Setup
 
 _MOST_STEPS = 500
 _NEW_RESULTS = (EventKind.ENTERED, EventKind.LATER_RESULT)
+_OF_ORDERS = (EventKind.ORDERED, EventKind.ORDER_CANCELLED)
 _OF_THE_GUIDELINE = (EventKind.LEFT_GUIDELINE, EventKind.REJOINED_GUIDELINE)
 
 
@@ -33,7 +36,20 @@ def recorded(before: Case, after: Case, advice: AdviceShown | None = None, via: 
             ahead[name] -= 1
         spent = cost_of_results(after.setup, ((paid_after - ahead) | (paid_after & paid_before)).elements())
         entries.append(Entry(now, kind, name, labels.get(name, ""), value, spent, advice, via))
+    if after.setup.prices_waiting:
+        entries = list(_rounds_joined(entries, after.setup))
     return replace(after, record=(*before.record, *entries))
+
+
+def _rounds_joined(entries: list[Entry], setup: Setup) -> Iterator[Entry]:
+    """Tests that are ordered or cancelled together get one entry, whose `value` has their names."""
+    for kind, group in groupby(entries, lambda entry: entry.deed):
+        alike = list(group)
+        if kind in _OF_ORDERS and alike[1:]:
+            alike.sort(key=lambda entry: setup.places.get(entry.variable, 0))
+            labels, names = "; ".join(one.label for one in alike), ", ".join(one.variable for one in alike)
+            alike = [replace(alike[0], variable="", label=labels, value=names)]
+        yield from alike
 
 
 def with_departure_recorded(case: Case) -> Case:

@@ -1,7 +1,7 @@
 """Turns what the user asks of a card or tab into changes of the case, by way of menus and small forms."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import partial
 
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QWidget
@@ -20,9 +20,13 @@ from workup.gui.widgets.menus import popup_menu
 from workup.gui.widgets.text import literal
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
+from workup.model.repairs import FAILED, FIXED
 from workup.model.working_diagnosis import with_working_diagnosis, without_working_diagnosis
 from workup.wording.burdens import prerequisite_sentence
+from workup.wording.guided import order_text
 from workup.wording.names import condition_label
+
+_SCROLLS = "QMenu { menu-scrollable: 1; }"
 
 
 class CaseEditing(QObject):
@@ -58,7 +62,7 @@ class CaseEditing(QObject):
         self._controller.change(lambda case: case.retract(variable))
 
     def mark_ordered(self, tests: tuple[str, ...]) -> None:
-        self._controller.change(lambda case: reduce(Case.with_pending, tests, case))
+        self._controller.change(lambda case: case.with_pending(tests))
 
     def offer(self, name: str, position: QPoint) -> None:
         """The menu of all that can be done with one variable."""
@@ -96,7 +100,7 @@ class CaseEditing(QObject):
             menu.addAction(
                 "One of these…", lambda: OneOfDialog(self._view, variable, finding, self.enter).open()
             )
-        if not variable.decision:
+        if not (variable.decision or variable.repair):
             menu.addAction(
                 "Uncertain result…",
                 lambda: likelihood_popup(self._view, variable, finding, self.enter).open_at(position),
@@ -107,10 +111,7 @@ class CaseEditing(QObject):
             add("Retract the latest result" if followed else "Retract", lambda case: case.retract(name))
         if test and name not in case.resulted:
             ordered, gone = name in case.pending, name in case.unavailable
-            add(
-                "Cancel the order" if ordered else "Ordered, result pending",
-                lambda case: case.with_pending(name, not ordered),
-            )
+            add(order_text(variable, ordered), lambda case: case.with_pending(name, not ordered))
             add(
                 "Available again" if gone else "Unavailable",
                 lambda case: case.with_unavailable(name, not gone),
@@ -124,6 +125,20 @@ class CaseEditing(QObject):
             menu.addAction("Cost or harm for this case…", lambda: self.adjusting.edit_cost(name, position))
         menu.popup(position)
         menu.setActiveAction(menu.actions()[1])
+
+    def offer_repairs(self, repairs: Sequence[str], position: QPoint) -> None:
+        """The menu for a repair that was tried unasked. One click says that it failed, as most do."""
+        network, menu = self._controller.case.setup.network, popup_menu(self._view, "Other repairs")
+        menu.setStyleSheet(_SCROLLS)
+        menu.addAction("Still faulty after").setEnabled(False)
+        for name in repairs:
+            menu.addAction(literal(network[name].label), partial(self.observe, name, FAILED))
+        fixed = menu.addMenu("Fixed by")
+        menu.insertMenu(menu.actions()[0], fixed)
+        menu.insertSeparator(menu.actions()[1])
+        for name in repairs:
+            fixed.addAction(literal(network[name].label), partial(self.observe, name, FIXED))
+        menu.popup(position)
 
     def fill_in_checklist(self, name: str, position: QPoint) -> None:
         case = self._controller.case

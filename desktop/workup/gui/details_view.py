@@ -94,6 +94,7 @@ class DetailsView(QWidget):
         self.network.observe.connect(editing.observe)
         self.network.menu_wanted.connect(editing.offer)
         table.cost_wanted.connect(editing.adjusting.edit_cost)
+        self.lead.ordered.connect(editing.mark_ordered)
         self.panel.ordered.connect(editing.mark_ordered)
         self.notes.author_edited.connect(lambda author: controller.amend(author=author))
         self.notes.notes_edited.connect(lambda notes: controller.amend(notes=notes))
@@ -116,7 +117,7 @@ class DetailsView(QWidget):
     def show_case(self, case: Case) -> None:
         for part in (*self._advice_tabs, self.notes):
             part.show_case(case)
-        self.next_tests.show_criterion(self._controller.criterion)
+        self.next_tests.show_criterion(self._controller.criterion, case.setup)
 
     def show_advice(self, advice: Advice) -> None:
         """A part that has not arrived stays as it was, dimmed. After a problem it is cleared instead."""

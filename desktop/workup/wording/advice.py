@@ -161,7 +161,25 @@ def stand_in_sentence(assessment: Assessment) -> str:
     """Empty unless the criterion asked for looks one step ahead, and has no scores."""
     if assessment.criterion in (PLAN, assessment.ranking):
         return ""
-    return f"Like the SDP, {CRITERIA[assessment.criterion].title} is out of reach."
+    title = CRITERIA[assessment.criterion].title
+    if assessment.case.setup.repairs:
+        return f"{title} cannot score repairs."
+    return f"Like the SDP, {title} is out of reach."
+
+
+def ranking_heading(assessment: Assessment) -> str:
+    if assessment.wait_for and assessment.tests:
+        return IF_YOU_CANNOT_WAIT
+    step = "step" if assessment.case.setup.repairs else "test"
+    if assessment.stop:
+        return f"Further {step}s"
+    return "Next round" if assessment.order_now[1:] else f"Next {step}"
+
+
+def nothing_to_rank(case: Case) -> str:
+    if case.fixed_by:
+        return "The problem is fixed, so there is nothing more to do."
+    return "No repair or test is left." if case.setup.repairs else "There is no test left to order."
 
 
 def ranking_note(assessment: Assessment) -> str:
@@ -172,9 +190,14 @@ def _order_note(assessment: Assessment) -> str:
     if assessment.wait_for:
         return wait_sentence(assessment)
     setup, plan, top = assessment.case.setup, assessment.plan, assessment.next_test
-    if setup.stop_rule == "value" and plan and top and (first := plan.tree.test) and first != top.name:
+    if plan and plan.order_now[1:] and assessment.ranking != PLAN:
+        return f"Only Look-ahead orders tests together. It would order {len(plan.order_now)} now."
+    planned = setup.stop_rule in ("value", "fixed")
+    if planned and plan and top and (first := plan.tree.test) and first != top.name:
+        if top.name in plan.order_now:
+            return ""
         return f"The best plan starts with “{setup.network[first].label}”."
-    if assessment.stop or not top or assessment.one_test_can_change_it:
+    if assessment.stop or not top or setup.repairs or assessment.one_test_can_change_it:
         return ""
     could = "could" if assessment.sdp else "might"
     return f"No single test would change the decision, though several together {could}."
@@ -196,7 +219,7 @@ def outcome_phrases(assessment: Assessment, outcome: Outcome) -> list[str]:
     """Where a result leads, from the fullest wording to the briefest."""
     setup = assessment.case.setup
     if decision := new_decision(setup, outcome):
-        return [f"changes it to {decision}", f"to {decision}"]
+        return [f"{'points' if setup.repairs else 'changes it'} to {decision}", f"to {decision}"]
     after = percent(outcome.probability, decision_lines(setup)) + " · changes it" * outcome.changes_decision
     return [
         f"{focus_label(assessment.current)} {after}",

@@ -8,6 +8,7 @@ from typing import Any
 
 from workup.advice.assessment import Assessment, final_assessment
 from workup.advice.decision import CurrentDecision, decide
+from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.summary import AdviceSummary, CaseSummary, InstructionSummary
 from workup.casework.timing import is_overdue
@@ -28,7 +29,7 @@ COLUMNS = {
     "changed": "Last change",
 }
 SORT_KEYS = (*COLUMNS, "decision")
-WARNING, OVERDUE = "⚠", "◷"
+WARNING, OVERDUE, FIXED = "⚠", "◷", "✓"
 _OPEN_IT = "Open it to see"
 
 
@@ -80,6 +81,7 @@ def _instruction_lines(case: CaseSummary) -> list[str]:
     if said := case.instruction:
         escalated = said.kind == "escalate"
         lead = [*said.alerts, said.order]
+        lead[-1] = f"{FIXED} " * is_closed(case) + lead[-1]
         lead[0] = f"{WARNING} " * bool(said.alerts or escalated) + lead[0]
         return [*lead, *filter(None, [said.conflict or said.rest * escalated])]
     warnings = [f"{WARNING} {warning}" for warning in (case.advice.warnings if case.advice else ())]
@@ -103,6 +105,11 @@ def _probability(advice: AdviceSummary) -> str:
     return f"{percent(advice.probability, advice.thresholds)} {advice.condition}"
 
 
+def is_closed(case: CaseSummary) -> bool:
+    """Whether a repair has fixed the problem."""
+    return bool(case.advice and case.advice.stop == StopReason.FIXED)
+
+
 def needs_attention(case: CaseSummary) -> bool:
     """Whether it has a condition that must not be missed, is to be escalated, or cannot be read."""
     escalated = case.instruction and case.instruction.kind == "escalate"
@@ -114,7 +121,9 @@ def tab_state(case: CaseSummary) -> str:
     said = case.instruction
     state = "cannot be read" if case.problem else said.brief if said else "…"
     waiting = said is None or said.kind == "wait"
-    if is_overdue(case.first_due):
+    if is_closed(case):
+        state = f"{FIXED} {state}"
+    elif is_overdue(case.first_due):
         state = f"{OVERDUE} result overdue" if waiting else f"{OVERDUE} overdue, {state}"
     elif said and waiting and case.first_due:
         state = f"result {due_text(case.first_due)}"
@@ -145,10 +154,12 @@ def is_found(query: str, texts: Iterable[str]) -> bool:
 
 
 def overview(cases: Sequence[CaseSummary]) -> str:
+    still_open = [case for case in cases if not is_closed(case)]
     counts = {
         "with a warning": sum(bool(case.advice and case.advice.warnings) for case in cases),
-        "awaiting results": sum(bool(case.pending) for case in cases),
-        "overdue": sum(is_overdue(case.first_due) for case in cases),
+        "awaiting results": sum(bool(case.pending) for case in still_open),
+        "overdue": sum(is_overdue(case.first_due) for case in still_open),
+        "closed": len(cases) - len(still_open),
         "that cannot be read": sum(bool(case.problem) for case in cases),
     }
     parts = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)

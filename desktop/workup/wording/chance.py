@@ -16,6 +16,7 @@ from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label, in_a_sentence
 from workup.wording.natural_frequencies import of_a_hundred
 from workup.wording.numbers import in_a_hundred
+from workup.wording.repair_job import giving_up_sentence, the_last_resort
 from workup.wording.uncertainty import span_text
 from workup.wording.unsettled import lower_sdp, the_unavailable
 from workup.wording.verdict import doubt
@@ -44,6 +45,8 @@ def chance_heading(current: CurrentDecision) -> str:
     if len(current.diagnoses) == 1 or setup.original_rule:
         full, short = (condition_label(setup, current.query_condition, short) for short in (False, True))
         return f"Chance of {in_a_sentence(full if len(full) <= _LONGEST_IN_A_HEADING else short)}"
+    if setup.repairs:
+        return "What the cause was" if current.case.fixed_by else "Likeliest causes"
     return "Most likely" + " (several can be present)" * isinstance(setup.rule, FaultsRule)
 
 
@@ -65,6 +68,17 @@ def dots_sentence(current: CurrentDecision) -> str:
     count = of_a_hundred(current.probabilities[current.query_condition], decision_lines(setup))
     which = " with these findings" if current.case.findings else ", before any finding"
     return f"{count[0].upper()}{count[1:]} {counted_as(setup)}{which}."
+
+
+def outlook(assessment: Assessment) -> tuple[str, Answer] | None:
+    """A heading and its answer, on how the case may go on. None for a repair job that has ended."""
+    setup = assessment.case.setup
+    if not setup.repairs:
+        return MORE_TESTS, more_tests_answer(assessment)
+    if assessment.stop:
+        return None
+    when = f"Give up once nothing is cheaper than {the_last_resort(setup)}."
+    return "When to give up", Answer("Not yet.", f"{when} {giving_up_sentence(assessment)}".rstrip())
 
 
 def more_tests_answer(assessment: Assessment) -> Answer:

@@ -7,10 +7,12 @@ from workup.advice.criteria import PLAN
 from workup.advice.decision import CurrentDecision
 from workup.advice.explaining.explanation import Explanation
 from workup.advice.next_step import model_step
-from workup.advice.ranking import Outcome
+from workup.advice.ranking import Outcome, ScoredTest
 from workup.casework.case import Case
+from workup.model.network import Variable
 from workup.model.rules import NONE_LIKELY, ThresholdRule
 from workup.model.setup import Setup
+from workup.wording import repair_job
 from workup.wording.adjustments import MARK, adjustment_sentences
 from workup.wording.advice import chance_phrase, decision_lines, focus_label, listed
 from workup.wording.alerts import alert_name
@@ -20,10 +22,11 @@ from workup.wording.explanation import conflict_warning, rests_on_sentence, stro
 from workup.wording.instruction import Instruction
 from workup.wording.names import action_label, condition_label, unasked
 from workup.wording.natural_frequencies import of_a_hundred
-from workup.wording.numbers import amount, level, percent
+from workup.wording.numbers import amount, duration, level, percent
 
 WORKING_IT_OUT = "Working it out…"
 CANNOT_OCCUR = "Cannot occur with these findings"
+CLOSES_THE_CASE = "Closes the case"
 NO_OTHER_TEST = "No other test would help now."
 _MOST_RESULTS, _MOST_WEIGHTS = 3, 2
 
@@ -59,9 +62,33 @@ def other_tests(assessment: Assessment, said: Instruction, most: int) -> dict[st
     useful = [test for test in assessment.tests if test.has_bearing and test.name not in said.tests]
     useful.sort(key=lambda test: test.name not in preferred)
     return {
-        test.name: "the model would do this first" if test.name in preferred else obstacle(setup, test)
+        test.name: "the model would do this first" if test.name in preferred else _remark(setup, test)
         for test in useful[:most]
     }
+
+
+def _remark(setup: Setup, test: ScoredTest) -> str:
+    fixes = f"fixes it in {of_a_hundred(test.chance_of_fixing)}" if test.repair else ""
+    return obstacle(setup, test) or fixes
+
+
+def price_and_time(case: Case, name: str) -> str:
+    """Of one test in a round, without any cost that it shares."""
+    test, unit = case.setup.test(name), case.setup.cost_unit
+    price = amount(test.cost, unit) if unit else f"cost {amount(test.cost)}"
+    return " · ".join(filter(None, [price * bool(test.cost), duration(test.takes) * bool(test.takes)]))
+
+
+def mark_as_ordered(said: Instruction) -> str:
+    """The button that orders a round."""
+    return f"Mark {'both' if len(said.tests) == 2 else f'all {len(said.tests)}'} as ordered"
+
+
+def order_text(variable: Variable, pending: bool) -> str:
+    """The command that marks a test or a repair as pending, or takes that back."""
+    if variable.repair:
+        return "No longer under way" if pending else "Under way, result pending"
+    return "Cancel the order" if pending else "Ordered, result pending"
 
 
 def disagreement_apart(assessment: Assessment, said: Instruction) -> str:
@@ -90,7 +117,12 @@ def working_diagnosis_sentence(case: Case) -> str:
 def why_sentences(assessment: Assessment, said: Instruction, outcomes: Sequence[Outcome]) -> list[str]:
     """For a test to do or to wait for. `outcomes` are those of the instruction's first test."""
     current = assessment.current
-    sentences = _standing(current), _results(current, said.tests[0], outcomes), _choice(assessment, said)
+    sentences = [_standing(current), _results(current, said.tests[0], outcomes), _choice(assessment, said)]
+    if said.is_round:
+        sentences[1:] = [_why_together(assessment, said)]
+    if current.case.setup.repairs:
+        fixes = repair_job.fixes_sentence(current, said.tests[0]) if said.kind == "repair" else ""
+        sentences = [fixes, sentences[-1]]
     return list(filter(None, sentences))
 
 
@@ -100,6 +132,9 @@ def why_it_ends(assessment: Assessment, explanation: Explanation, said: Instruct
     if said.by == "guideline":
         first = f"{_guideline(current.case)} ends here for these results."
         return list(filter(None, [first, _standing(current), conflict_warning(explanation)]))
+    if current.case.setup.repairs:
+        first = "" if said.closed else repair_job.going_on_sentence(assessment)
+        return list(filter(None, [first, strongest_sentence(explanation), conflict_warning(explanation)]))
     last = conflict_warning(explanation) or rests_on_sentence(explanation)
     sentences = [_standing(current), strongest_sentence(explanation), last]
     if explanation.contrast:
@@ -142,11 +177,23 @@ def _results(current: CurrentDecision, test: str, outcomes: Sequence[Outcome]) -
     return f"The answer would change {listed(changes)}."
 
 
+def _why_together(assessment: Assessment, said: Instruction) -> str:
+    case, setup = assessment.case, assessment.case.setup
+    if said.by == "guideline":
+        return f"{_guideline(case)} calls for these tests here."
+    price, cost = (amount(one, setup.cost_unit) for one in (setup.stop.cost_per_hour, case.cost(*said.tests)))
+    return (
+        f"An hour of waiting counts as {price}, and tests that are ordered together share one wait. "
+        f"Of the routes that were weighed, the best starts with this round. It costs {cost}."
+    )
+
+
 def _choice(assessment: Assessment, said: Instruction) -> str:
     case, name = assessment.case, said.tests[0]
     setup, test = case.setup, next((one for one in assessment.tests if one.name == name), None)
+    step = "repair" if setup.network[name].repair else "test"
     if said.by == "guideline":
-        return f"{_guideline(case)} calls for this test here."
+        return f"{_guideline(case)} calls for this {step} here."
     if alert := model_step(assessment).alert:
         return f"It is the best test for “{alert_name(setup, alert)}”, which must not be missed."
     if said.kind == "wait":
@@ -159,5 +206,5 @@ def _choice(assessment: Assessment, said: Instruction) -> str:
         return needed
     price = f" It costs {amount(test.cost, setup.cost_unit)}." * bool(test.cost and setup.cost_unit)
     if assessment.ranking == PLAN:
-        return f"Of the routes that were weighed, the best starts with this test.{price}"
+        return f"Of the routes that were weighed, the best starts with this {step}.{price}"
     return f"Of the tests that can be done now, it helps most for its cost.{price}"

@@ -216,6 +216,11 @@ def _worded(current: CurrentDecision, step: NextStep, assessment: Assessment | N
             heading, headline, brief = _ORDER_NOW, round_label(setup, tests), f"Order {len(tests)} tests"
     elif step.kind == "wait":
         headline, brief = (f"Wait for {_named(setup, tests, short)}" for short in (False, True))
+        if not tests[1:] and setup.network[tests[0]].repair:
+            headline, brief = (
+                f"Wait for the result of {repair_job.quoted(setup, tests[0])}",
+                "Repair under way",
+            )
     elif step.kind == "escalate":
         heading, headline, brief = _GIVE_UP, repair_job.last_resort(setup), _GIVE_UP
         prospect = f"It costs {amount(setup.stop.give_up or 0, setup.cost_unit)}."
@@ -306,8 +311,7 @@ def _repair_grounds(assessment: Assessment, step: NextStep) -> str:
         offer = offer_sentence(setup, step.alert) * (step.kind == "escalate")
         return _joined(f"“{alert_name(setup, step.alert)}” is not ruled out.", offer)
     if step.kind == "repair":
-        last = repair_job.if_it_fails(assessment, step.tests[0])
-        return _joined(repair_job.cause_sentence(assessment.current), last)
+        return repair_job.if_it_fails(assessment, step.tests[0])
     if step.kind == "test":
         return repair_job.why_look_first(assessment, step.tests)
     if step.kind == "wait":

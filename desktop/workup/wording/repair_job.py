@@ -36,9 +36,9 @@ def the_last_resort(setup: Setup) -> str:
 
 
 def fixing_sentence(current: CurrentDecision, repair: str, assessment: Assessment | None = None) -> str:
-    ranked = (test.outcomes for test in (assessment.tests if assessment else ()) if test.name == repair)
-    outcomes = next(ranked, ()) or outcomes_of(current, repair)
-    chance = sum(outcome.chance for outcome in outcomes if outcome.state == FIXED)
+    ranked = (one.chance_of_fixing for one in (assessment.tests if assessment else ()) if one.name == repair)
+    if (chance := next(ranked, None)) is None:
+        chance = sum(outcome.chance for outcome in outcomes_of(current, repair) if outcome.state == FIXED)
     return f"It fixes this in {of_a_hundred(chance)} cases."
 
 
@@ -75,7 +75,7 @@ def why_give_up(assessment: Assessment) -> str:
         tried = case.resulted.issuperset(case.setup.repairs)
         return "Every repair has been tried." if tried else "No repair is left that can be tried."
     repairs = [test for test in assessment.tests if test.name in case.repairs_left]
-    able = [test for test in repairs if any(outcome.state == FIXED for outcome in test.outcomes)]
+    able = [test for test in repairs if test.chance_of_fixing]
     if repairs and not able:
         return "No repair that is left can fix it."
     if able and not any(test.affordable for test in able):
@@ -84,6 +84,18 @@ def why_give_up(assessment: Assessment) -> str:
     if plan and not plan.optimal:
         return f"No way of going on{within} was found that costs less on average."
     return f"No way of going on{within} costs less on average."
+
+
+def going_on_sentence(assessment: Assessment) -> str:
+    """For a case that is given up: the best that going on could do."""
+    setup, costs = assessment.case.setup, assessment.plan.costs if assessment.plan else {}
+    best = min(costs, key=costs.__getitem__, default=None)
+    if not (best and (cost := expected_cost(assessment, best))):
+        return "The last resort is all that is left."
+    return (
+        f"Going on, at best with {quoted(setup, best)}, is expected to cost {cost}. "
+        "That counts the last resort in the cases that still need it."
+    )
 
 
 def why_look_first(assessment: Assessment, tests: tuple[str, ...]) -> str:
@@ -128,7 +140,10 @@ def after_each_result(assessment: Assessment, step: str) -> dict[str, str]:
 def _branches(assessment: Assessment, step: str) -> tuple[Branch, ...]:
     """A plan that is not optimal is made again after each result, and can then go another way."""
     plan = assessment.plan
-    followed = plan and plan.optimal and assessment.ranking == PLAN and not assessment.case.pending
+    case = assessment.case
+    followed = (
+        plan and plan.optimal and case.setup.repairs and assessment.ranking == PLAN and not case.pending
+    )
     return plan.tree.branches if plan and followed and plan.order_now == (step,) else ()
 
 
@@ -163,8 +178,8 @@ def giving_up_sentence(assessment: Assessment) -> str:
         return ""
     steps = plan.cost + plan.harm + setup.waiting_cost(plan.takes)
     if (chance := (plan.value.value - steps) / setup.stop.give_up) < TIE:
-        return "A fix is all but certain."
-    return f"{of_a_hundred(chance).capitalize()} cases end with {the_last_resort(setup)}."
+        return "The last resort should not be needed."
+    return f"The last resort will be needed in {of_a_hundred(chance)} cases."
 
 
 def fixes_sentence(current: CurrentDecision, repair: str) -> str:

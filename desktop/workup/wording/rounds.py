@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from workup.advice.assessment import Assessment
 from workup.casework.case import Case
+from workup.model.arrays import significant
 from workup.model.setup import Setup
 from workup.wording.advice import listed
 from workup.wording.names import unasked
@@ -51,10 +52,9 @@ def against_one_at_a_time(assessment: Assessment) -> str:
     plan, setup = assessment.plan, assessment.case.setup
     if plan is None or assessment.awaits_figures or (single := plan.one_at_a_time) is None:
         return ""
-    exact = plan.exact and single.exact
 
     def figure(value: float, unit: str) -> str:
-        return amount(value, unit) if exact else f"about {amount(float(f'{value:.2g}'), unit)}"
+        return f"about {amount(significant(value, 2), unit)}"
 
     extra, sooner = plan.cost + plan.harm - single.cost - single.harm, single.takes - plan.takes
     tests = "tests and harm" if abs(plan.harm - single.harm) > _SAME else "tests"
@@ -62,13 +62,14 @@ def against_one_at_a_time(assessment: Assessment) -> str:
     parts = [costs if abs(extra) > _SAME else "costs no more in tests"]
     if abs(sooner) >= 0.5:
         parts.append(f"{'saves' if sooner > 0 else 'adds'} about {time_in_words(abs(sooner))} of waiting")
-    sentence = f"Against one test at a time, on average this {listed(parts)}."
+    sentence = f"Against one test at a time, this {listed(parts)}, on average."
     if single.value.value - plan.value.value <= _SAME * max(1, abs(single.value.value)):
         return sentence
     gain = abs(plan_figure(assessment, single.value.value) - plan_figure(assessment, plan.value.value))
     price = f"At {amount(setup.stop.cost_per_hour, setup.cost_unit)} an hour"
     better = "better" if in_utilities(setup) else "cheaper"
-    return f"{sentence} {price}, it is {figure(gain, total_unit(setup))} {better} in all."
+    in_all = f"{figure(gain, total_unit(setup))} {better} in all"
+    return f"{sentence} {price}, it is {'' if plan.exact and single.exact else 'estimated to be '}{in_all}."
 
 
 def not_awaited(case: Case) -> str:

@@ -21,6 +21,8 @@ from workup.wording.uncertainty import (
     uncertainty_sentences,
 )
 
+_IF_NOW = "If you had to decide now"
+
 
 class DecisionCard(Card):
     edit_thresholds = Signal(object)
@@ -29,6 +31,7 @@ class DecisionCard(Card):
 
     def __init__(self) -> None:
         super().__init__("Decision")
+        self.heading = Line(_IF_NOW, "eyebrow")
         self.headline = Line(role="headline", smallest=0.62)
         self.sentence = Line(smallest=0.88)
         self.meter = Meter("Probability")
@@ -44,7 +47,7 @@ class DecisionCard(Card):
         set_tone(self.adjusted, "warning")
         self.hold(
             column(
-                row((Line("If you had to decide now", "eyebrow"), 1), self.adjust),
+                row((self.heading, 1), self.adjust),
                 self.headline,
                 self.sentence,
                 self.meter,
@@ -66,6 +69,7 @@ class DecisionCard(Card):
             self.thresholds.hide()
             return
         setup = current.case.setup
+        self.heading.say("Likeliest cause" if setup.repairs else _IF_NOW)
         tone = action_tone(setup, current.decision)
         self.headline.say(action_label(setup, current.decision))
         set_tone(self.headline, tone)

@@ -157,10 +157,15 @@ def _test_row(case: Case, test: Test, indented: bool = False) -> FindingRow:
 
 
 def _status(case: Case, test: str) -> str:
-    if test in case.unavailable or test in case.pending:
-        return "pending ▾" if test in case.pending else "unavailable ▾"
+    repair = case.setup.network[test].repair
+    if test in case.pending:
+        return "under way ▾" if repair else "pending ▾"
+    if test in case.unavailable:
+        return "unavailable ▾"
     if case.waits_for(test):
         return "ruled out ▾" if test in case.ruled_out else "not yet ▾"
+    if repair:
+        return "not tried ▾"
     return "ask first ▾" if case.setup.test(test).ask_first else "choose ▾"
 
 

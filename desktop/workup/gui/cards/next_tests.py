@@ -4,12 +4,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import PLAN, RANKINGS
+from workup.advice.criteria import PLAN, RANKINGS, scored_criterion
 from workup.gui.cards.ranking_table import RankingTable
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import Line, Note, button, label, tooltip
-from workup.wording.advice import IF_YOU_CANNOT_WAIT, ranking_note
+from workup.model.setup import Setup
+from workup.wording.advice import nothing_to_rank, ranking_heading, ranking_note
 from workup.wording.plan import ranking_sentence
 
 _ON_THE_SWITCH = 5
@@ -55,24 +56,23 @@ class NextTestsCard(Card):
             )
         )
 
-    def show_criterion(self, chosen: str) -> None:
+    def show_criterion(self, chosen: str, setup: Setup) -> None:
+        """A criterion that cannot score repairs is not offered for them."""
         for name, segment in self.switch.items():
             segment.setChecked(name == chosen)
+            segment.setVisible(name in (PLAN, chosen, scored_criterion(setup, name)))
         self.more.setChecked(chosen not in self.switch)
         self.more.setText("More ▾" if chosen in self.switch else f"{RANKINGS[chosen].title} ▾")
 
     def show_assessment(self, assessment: Assessment | None, problem: str = "") -> None:
         """A `problem` stands where the ranking would."""
         self.table.show_assessment(assessment)
-        has_tests = bool(assessment and assessment.tests)
+        has_tests = bool(assessment and assessment.tests and not assessment.case.fixed_by)
         self.table.setVisible(has_tests)
         self.problem.tell(problem)
         self.empty.setVisible(not (has_tests or problem))
-        self.empty.setText("There is no test left to order." if assessment else "")
-        heading = "Further tests" if assessment and assessment.stop else "Next test"
-        self.heading.setText(
-            IF_YOU_CANNOT_WAIT if assessment and assessment.wait_for and has_tests else heading
-        )
+        self.empty.setText(nothing_to_rank(assessment.case) if assessment else "")
+        self.heading.setText(ranking_heading(assessment) if assessment else "Next test")
         if assessment and has_tests and assessment.criterion == PLAN:
             self.sentence.say(*ranking_sentence(assessment))
         elif assessment and has_tests:

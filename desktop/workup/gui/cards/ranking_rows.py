@@ -15,7 +15,7 @@ from workup.model.cost_units import headed
 from workup.wording.adjustments import MARK
 from workup.wording.advice import outcome_sentence
 from workup.wording.burdens import harm_and_time, obstacle
-from workup.wording.numbers import amount, estimated_percent, score
+from workup.wording.numbers import amount, estimated_percent, percent, score
 from workup.wording.plan import (
     NOT_TRIED,
     WORTH_HEADING,
@@ -34,17 +34,30 @@ class RankingColumn(IntEnum):
     TEST = 1
     COST = 2
     WORTH = 3
-    EC2 = 4
-    VOI = 5
-    ESDP = 6
-    CHOSEN = 7
+    FIXES = 4
+    """The chance that a repair fixes the problem."""
+    EC2 = 5
+    VOI = 6
+    ESDP = 7
+    CHOSEN = 8
     """The ranking's own score, when it is none of the three before."""
-    RESULTS = 8
+    RESULTS = 9
 
 
 SCORE_COLUMNS = {"ec2": RankingColumn.EC2, "voi": RankingColumn.VOI, "esdp": RankingColumn.ESDP}
 _SCORE_IN: dict[int, str] = {column: name for name, column in SCORE_COLUMNS.items()}
-_HEADINGS = ["", "Test", "Cost", WORTH_HEADING, "EC²", "VoI", "Exp. SDP", "", "Click the result to enter it"]
+_HEADINGS = [
+    "",
+    "Test",
+    "Cost",
+    WORTH_HEADING,
+    "Fixes it",
+    "EC²",
+    "VoI",
+    "Exp. SDP",
+    "",
+    "Click the result to enter it",
+]
 _PLAN_MARKS = f"{NOT_TRIED} marks a test that was not tried.\n≈ marks an estimate."
 
 
@@ -70,15 +83,17 @@ class RankingCells(QAbstractTableModel):
         self.tests = tuple(ranked[held[row] if row in held else next(free)] for row in range(len(ranked)))
         self.assessment = assessment
         self._texts.clear()
-        self._best_rate = max((self._rate(test) for test in self.tests if test.cost + test.harm), default=0.0)
+        self._best_rate = max((self._rate(test) for test in self.tests if test.burden), default=0.0)
         self.endResetModel()
 
     @property
     def criterion(self) -> str:
-        """The criterion whose column is bold: the chosen one or, without an SDP, the one used instead."""
+        """The criterion whose column is bold: the chosen one or, where it has no scores, its stand-in."""
         if self.assessment is None:
             return ""
-        return self.assessment.criterion if self.assessment.sdp else self.assessment.ranking
+        chosen = self.assessment.criterion
+        scored = self.assessment.sdp and (chosen == PLAN or not self.assessment.case.setup.repairs)
+        return chosen if scored else self.assessment.ranking
 
     def rank(self, row: int) -> int:
         """The rank, counted from 0, of the test in this row."""
@@ -101,6 +116,8 @@ class RankingCells(QAbstractTableModel):
         criterion = self.criterion_in(section)
         if criterion == PLAN and role == Qt.ItemDataRole.DisplayRole:
             return total_heading(self.assessment.case.setup)
+        if section == RankingColumn.TEST and role == Qt.ItemDataRole.DisplayRole:
+            return "Step" if self.assessment.case.setup.repairs else _HEADINGS[section]
         if section in (RankingColumn.COST, RankingColumn.WORTH) and role == Qt.ItemDataRole.DisplayRole:
             return headed(_HEADINGS[section], self.assessment.case.setup.cost_unit)
         if (criterion == PLAN or section == RankingColumn.WORTH) and role == Qt.ItemDataRole.ToolTipRole:
@@ -141,9 +158,17 @@ class RankingCells(QAbstractTableModel):
         return None
 
     def shows(self, column: RankingColumn) -> bool:
-        """What a test is worth takes the place of the scores that rest on the SDP."""
+        """What a test is worth takes the place of the scores that rest on the SDP.
+
+        With repairs, the chance of a fix takes the place of all scores but the ranking's own.
+        """
         priced = bool(self.assessment and has_prices(self.assessment.case.setup))
         criterion = self.criterion
+        repairs = bool(self.assessment and self.assessment.case.setup.repairs)
+        if column == RankingColumn.FIXES:
+            return repairs
+        if repairs and column in _SCORE_IN:
+            return _SCORE_IN[column] == criterion
         if (
             self.assessment
             and self.assessment.sdp is None
@@ -176,6 +201,8 @@ class RankingCells(QAbstractTableModel):
             return estimated_percent(test.scores["esdp"], exact)
         if self.criterion_in(column) == PLAN:
             return planned_cost(self.assessment, test.name)
+        if column == RankingColumn.FIXES:
+            return percent(test.chance_of_fixing) if test.repair else ""
         if column == RankingColumn.WORTH:
             return worth_paying(self.assessment, test)
         if criterion := self.criterion_in(column):
@@ -198,12 +225,12 @@ class RankingCells(QAbstractTableModel):
         """The test's gain per cost and harm, as a share of the best. A free gain counts as the best."""
         test = self.tests[row]
         rate = self._rate(test)
-        return rate / self._best_rate if rate and test.cost + test.harm else float(rate > 0)
+        return rate / self._best_rate if rate and test.burden else float(rate > 0)
 
     def _rate(self, test: ScoredTest) -> float:
         if self.criterion == PLAN or not test.has_bearing:
             return 0.0
-        return max(test.gains[self.criterion], 0) / (test.cost + test.harm or 1)
+        return max(test.gains[self.criterion], 0) / (test.burden or 1)
 
     def remark(self, row: int) -> str:
         assert self.assessment

@@ -70,17 +70,20 @@ class SdpCard(Card):
         self._most_telling = assessment.most_telling
         self.offer.setText(f"Give the SDP over {advice.telling_tests(assessment)}")
         self.offer.setToolTip(tooltip(advice.offer_sentence(assessment)))
-        self.offer.setVisible(bool(assessment.most_telling))
+        has_sdp = not setup.repairs
+        self.setAccessibleName("Same-decision probability" if has_sdp else said.question)
+        self.range.setVisible(has_sdp)
+        self.offer.setVisible(has_sdp and bool(assessment.most_telling))
         self.meter.setToolTip(
             tooltip(f"{sdp_caption(assessment)}.\n{''.join(advice.sdp_sentence(assessment))}")
         )
         caption = sdp_caption(assessment, short=True) + ("" if assessment.finished else " · refining…")
-        self.caption.say(caption if assessment.case.remaining else "")
+        self.caption.say(caption if has_sdp and assessment.case.remaining else "")
         self.stop_level.setText(stop_rule_name(setup) + MARK * (setup.stop != assessment.case.model.stop))
         self.stop_level.setToolTip(tooltip(f"{stop_rule_sentence(setup)}\nClick to change when to stop."))
-        self.stop_level.show()
+        self.stop_level.setVisible(not assessment.case.fixed_by)
         in_a_middle_zone = assessment.sdp and assessment.current.undecided and assessment.case.remaining
-        zones = advice.endings_sentence(assessment) + "." if in_a_middle_zone else ""
+        zones = advice.endings_sentence(assessment) + "." if has_sdp and in_a_middle_zone else ""
         self.caution.tell(said.remarks)
         self.notes.tell(" ".join(filter(None, [zones, *side_notes(assessment)])))
         self.setAccessibleDescription(f"{said.headline}. {said.sentence} {said.caution}".rstrip())

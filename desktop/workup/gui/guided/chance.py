@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.evolution import Step
 from workup.advice.uncertainty.ranges import ModelUncertainty, has_sample_sizes
@@ -89,7 +90,7 @@ class ChanceCard(Card):
         self.leader_range = Line(role="caption", smallest=0.9)
         self.close_call, self.caution = Note(), Note("caption", "warning")
         self.choices = [FigureRow() for _ in range(_TOP_CHOICES)]
-        self.answer = label(wrap=True)
+        self.question, self.answer = label(words.MORE_TESTS, "eyebrow", wrap=True), label(wrap=True)
         self.answer.setTextFormat(Qt.TextFormat.RichText)
         self.answer.setAccessibleName(words.MORE_TESTS)
         self.path = EvolutionChart(self, compact=True)
@@ -108,9 +109,7 @@ class ChanceCard(Card):
         self._utilities = container(utilities)
         chance = column(self.heading, self._one, self._several, self.close_call, self.caution, spacing=0)
         self._top = container(column(chance, self._utilities, spacing=14))
-        self._middle = container(
-            column(label(words.MORE_TESTS, "eyebrow", wrap=True), self.answer, spacing=4)
-        )
+        self._middle = container(column(self.question, self.answer, spacing=4))
         self._bottom = container(column(Line("So far", "eyebrow"), (self.path, 1), spacing=2))
         self._bottom.setMaximumHeight(_TALLEST_PLOT)
         for wrapped in (self.count, self.answer):
@@ -168,8 +167,7 @@ class ChanceCard(Card):
         if current:
             self._show_range(current, uncertainty)
         if final and final is not shown.assessment:
-            lead, rest = map(html.escape, words.more_tests_answer(final))
-            self.answer.setText(f"<b>{lead}</b> {rest}")
+            self._show_outlook(final)
             self._show_rows(final.current, rivals(final))
         if steps:
             self.path.show_data(steps)
@@ -181,8 +179,17 @@ class ChanceCard(Card):
             if arrived or advice.problem:
                 part.setVisible(bool(arrived))
         self._rest_dimmer.dim(not current)
+        if not self.answer.text():
+            self._middle.hide()
         if current and not current.case.findings and current.case.setup.has_many_diagnoses:
             self._bottom.hide()  # it would show only a heap of names near 0%
+
+    def _show_outlook(self, final: Assessment) -> None:
+        question, answer = words.outlook(final) or ("", words.Answer(""))
+        lead, rest = map(html.escape, answer)
+        self.question.setText(question)
+        self.answer.setAccessibleName(question)
+        self.answer.setText(lead and f"<b>{lead}</b> {rest}")
 
     def _show_chance(self, current: CurrentDecision) -> None:
         single = len(current.diagnoses) == 1 or bool(current.case.setup.original_rule)

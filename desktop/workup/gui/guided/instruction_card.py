@@ -1,6 +1,7 @@
 """The middle card of the Guided view: the instruction, and the controls to act on it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -26,6 +27,7 @@ from workup.gui.guided.results import Leaders, ResultEntry
 from workup.gui.jobs import NO_JOB
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, lay_out, row, scrolled
+from workup.gui.widgets.menus import below
 from workup.gui.widgets.text import Note, button
 from workup.model.working_diagnosis import with_working_diagnosis
 from workup.wording.chance import counted_as
@@ -33,6 +35,7 @@ from workup.wording.differential import follows_the_leader, leaders_after
 from workup.wording.guided import WORKING_IT_OUT, disagreement_apart, why_it_ends, why_sentences
 from workup.wording.instruction import Instruction
 from workup.wording.names import unasked
+from workup.wording.repair_job import after_each_result
 from workup.wording.times import pending_text
 
 _LEADERS = 2
@@ -57,9 +60,11 @@ class InstructionCard(Card):
         self._outcomes_job = self._why_job = NO_JOB
         self._guard, self._delay = InputGuard(self), DelayNotice(self.dimmer, WORKING_IT_OUT)
         self.head = head = InstructionHead(partial(self._act, editing.pursue, None))
-        self.disagreement = Note("disagreement")
+        self.disagreement, self.costs = Note("disagreement"), Note()
         self._entry, self._moves, self._others = Holder(8), Holder(4), Holder(20)
-        self._body = column(head, self._entry, self._moves, self.disagreement, self._others, None, spacing=10)
+        self.costs.setAlignment(Qt.AlignmentFlag.AlignTop)
+        late = self.costs, self.disagreement, self._others
+        self._body = column(head, self._entry, self._moves, *late, None, spacing=10)
         self._body.setContentsMargins(25, 22, 25, 12)
         self._area = scrolled(self._body, "Instruction")
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -76,6 +81,7 @@ class InstructionCard(Card):
         self.moves = {}
         self.head.show_nothing(headline, text)
         self.disagreement.tell("")
+        self.costs.tell("")
         for section in (self._entry, self._moves, self._others):
             section.put(None)
 
@@ -96,7 +102,9 @@ class InstructionCard(Card):
         self.current = current
         if new:
             self._show_new(current, said, advice.assessment)
-        if new or said != last or _ranking(before) != _ranking(final) or advice.problem:
+        self._show_costs(current.case, said)
+        changed = last is None or replace(said, costs="") != replace(last, costs="")
+        if new or changed or _ranking(before) != _ranking(final) or advice.problem:
             self.head.show_instruction(current, said)
             self.head.why.setVisible(not advice.problem or final is not None)
             self._show_rest(current.case, said, advice)
@@ -144,14 +152,14 @@ class InstructionCard(Card):
 
     def _show_entry(self, case: Case, said: Instruction) -> None:
         """Ticks and a half-typed value are kept for as long as the instruction names the same test."""
-        variable = case.setup.network[said.tests[0]] if said.tests else None
+        variable = case.setup.network[said.tests[0]] if said.tests and not said.is_round else None
         question = ""
         if variable and len(said.tests) > 1:
             question = variable.label
         elif variable and not variable.checklist and (test := case.setup.tests_by_name.get(variable.name)):
             question = test.question * (unasked(test.question) != unasked(variable.label))
         setup, entry = case.setup, self.entry
-        many = not setup.original_rule and (setup.classes or setup.has_many_diagnoses)
+        many = not (setup.original_rule or setup.repairs) and (setup.classes or setup.has_many_diagnoses)
         leaders = _LEADERS if many else 0
         if entry and entry.variable is variable and (entry.question, entry.leaders) == (question, leaders):
             return
@@ -172,6 +180,7 @@ class InstructionCard(Card):
         alert = model_step(assessment).alert if assessment and by_model else None
         listed = entry.leaders or int(follows_the_leader(current))
         ranked = () if alert or listed else _ranked_outcomes(assessment, name)
+        entry.follows = after_each_result(assessment, name) if assessment and by_model else {}
         entry.show_outcomes(current, ranked, {}, by_model)
 
         def work() -> tuple[CurrentDecision, Sequence[Outcome], Leaders]:
@@ -194,12 +203,24 @@ class InstructionCard(Card):
         actions: dict[str, Callable[[], object]] = {
             text: partial(self._controller.change, change) for text, change in changes
         }
+        if repairs := [name for name in case.repairs_left if name not in said.tests]:
+            tried = "Tried another repair ▾" if said.kind == "repair" else "Tried a repair ▾"
+            actions[tried] = lambda: self._editing.offer_repairs(repairs, below(self.moves[tried]))
         if not said.tests:
             actions["Copy the note"] = self.note_wanted.emit
             if counted_as(case.setup) == "people":
                 actions["Sheet for the patient…"] = self.sheet_wanted.emit
         self.moves = {text: button(text, on_click=partial(self._act, one)) for text, one in actions.items()}
+        if said.is_round:
+            next(iter(self.moves.values())).setProperty("role", "primary")
         self._moves.put(container(row(*self.moves.values(), None)) if actions else None)
+
+    def _show_costs(self, case: Case, said: Instruction) -> None:
+        """They come with the plan's figures, and their room is kept until then."""
+        expected = said.by == "model" and bool(said.is_round or (said.tests and case.setup.repairs))
+        lines = 1 if said.kind == "repair" else 2
+        self.costs.setMinimumHeight(lines * self.costs.fontMetrics().lineSpacing() + 2)
+        self.costs.tell(said.costs or " " * expected)
 
     def _show_due(self) -> None:
         if not (self.current and self.said and self.said.kind == "wait"):
@@ -224,7 +245,7 @@ class InstructionCard(Card):
         self._moves.setVisible(
             bool(self.moves and (said.tests or said.by == "model" or final or advice.problem))
         )
-        self.others = OtherTests(case.setup.network, said, final, self._offer, self._restore)
+        self.others = OtherTests(case, said, final, self._offer, self._restore)
         self._others.put(self.others)
         controls = list(controls_in(self._body))
         for first, second in pairwise(controls):

@@ -75,9 +75,11 @@ class InstructionHead(QWidget):
 
     def show_instruction(self, current: CurrentDecision, said: Instruction) -> None:
         self.alerts.show_decision(current)
-        self._say(said.heading, said.headline, said.grounds, instruction_tone(current.case.setup, said))
+        # "Why?" follows the last line, and never stands alone.
+        prospect, grounds = (said.prospect, said.grounds) if said.grounds else ("", said.prospect)
+        self._say(said.heading, said.headline, grounds, instruction_tone(current.case.setup, said))
         self.headline.setAccessibleName(said.text)
-        self.what_to_do.tell(said.what_to_do)
+        self.what_to_do.tell(f"{said.what_to_do} {prospect}".strip())
         self.caution.tell(said.caution)
         self.departure.tell(said.departure)
         self.adjusted.tell(adjusted_sentence(current.case))

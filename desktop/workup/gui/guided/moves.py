@@ -2,6 +2,7 @@
 
 from workup.casework.case import Case
 from workup.gui.controller import Change
+from workup.wording.guided import mark_as_ordered, order_text
 from workup.wording.instruction import Instruction
 
 _AT_ONCE = 10
@@ -10,16 +11,23 @@ _AT_ONCE = 10
 
 def changes_offered(case: Case, said: Instruction) -> dict[str, Change]:
     """Each under the text of its button."""
+    if said.closed and (repair := case.fixed_by):
+        return {"Reopen the case": lambda case: case.retract(repair)}
+    if said.is_round:
+        return {mark_as_ordered(said): lambda case: case.with_pending(said.tests)}
     if not said.tests or (test := case.setup.tests_by_name.get(said.tests[0])) is None:
         return {}
-    if said.kind == "wait":
-        return {"Cancel the order": lambda case: case.with_pending(test.name, False)}
     variable = case.setup.network[test.name]
+    if said.kind == "wait" and case.setup.prices_waiting and case.pending > {test.name}:
+        return {"Cancel the round": lambda case: case.with_pending(case.pending, False)}
+    if said.kind == "wait":
+        return {order_text(variable, True): lambda case: case.with_pending(test.name, False)}
     at_once = test.takes <= _AT_ONCE
-    if at_once and variable.checklist:
-        return {"Cannot be done": lambda case: case.with_unavailable(test.name)}
-    if at_once and (test.ask_first or any(map(_is_question, (test.question, variable.label)))):
+    asked = test.ask_first or any(map(_is_question, (test.question, variable.label)))
+    if at_once and asked and not (variable.checklist or variable.repair):
         return {"Don't know": lambda case: case.with_unavailable(test.name)}
+    if variable.repair or (at_once and (variable.checklist or case.setup.repairs)):
+        return {"Cannot be done": lambda case: case.with_unavailable(test.name)}
     return {
         "Ordered": lambda case: case.with_pending(test.name),
         "Cannot be done": lambda case: case.with_unavailable(test.name),

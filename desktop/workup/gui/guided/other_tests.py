@@ -13,14 +13,12 @@ from workup.gui.guided.parts import Sentence, link
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.menus import below
 from workup.gui.widgets.text import label
-from workup.model.network import Network
 from workup.wording.advice import IF_YOU_CANNOT_WAIT
-from workup.wording.guided import NO_OTHER_TEST, other_tests
+from workup.wording.guided import NO_OTHER_TEST, other_tests, price_and_time
 from workup.wording.instruction import Instruction
 
 _BESIDE_A_TEST, _AFTER_THE_END = 2, 4
 _ROOM_FOR_A_REMARK = 190
-_FURTHER = "Further tests"
 
 
 class OtherTestRow(QFrame):
@@ -38,35 +36,41 @@ class OtherTests(QWidget):
 
     def __init__(
         self,
-        network: Network,
+        case: Case,
         said: Instruction,
         assessment: Assessment | None,
         offer: Callable[[str, QPoint], None],
         restore: Callable[[str], None],
     ) -> None:
         super().__init__()
-        self._network, self._offer = network, offer
+        self._network, self._offer = case.setup.network, offer
         self.rows: dict[str, OtherTestRow] = {}
         self.unavailable: dict[str, OtherTestRow] = {}
         self.fold: QPushButton | None = None
         self._column = column(spacing=2)
         lay_out(self, self._column)
+        self._further = "Further steps" if case.setup.repairs else "Further tests"
+        if said.is_round:
+            self._add(
+                label("In this round", "eyebrow"), {one: price_and_time(case, one) for one in said.tests}
+            )
+            return
         if awaited := said.tests[1:]:
             self._add(label("Also awaited", "eyebrow"), dict.fromkeys(awaited, ""))
             self._column.addSpacing(14)
-        if assessment is None:
+        if assessment is None or said.closed:
             return
         if said.kind == "escalate":
-            self._add_unavailable(assessment.case, restore)
+            self._add_unavailable(case, restore)
         tests = other_tests(assessment, said, _BESIDE_A_TEST if said.tests else _AFTER_THE_END)
         if said.kind == "wait":
             self._add(label(IF_YOU_CANNOT_WAIT, "eyebrow"), tests)
             if not tests:
                 self._column.addWidget(label(NO_OTHER_TEST, wrap=True))
         elif tests and said.tests:
-            self._add(label("Other tests", "eyebrow"), tests)
+            self._add(label("Other steps" if case.setup.repairs else "Other tests", "eyebrow"), tests)
         elif tests:
-            self.fold = link("", _FURTHER, lambda: None)
+            self.fold = link("", self._further, lambda: None)
             self.fold.setCheckable(True)
             self.fold.setChecked(said.conflict)
             self._column.addLayout(row(self.fold, None))
@@ -87,7 +91,8 @@ class OtherTests(QWidget):
         self._offer(name, below(self.rows[name].enter))
 
     def _add_unavailable(self, case: Case, restore: Callable[[str], None]) -> None:
-        lost = [name for name in unavailable_with_bearing(case) if name in case.unavailable]
+        missed = dict.fromkeys([*case.setup.repairs, *unavailable_with_bearing(case)])
+        lost = [name for name in missed if name in case.unavailable]
         if not lost:
             return
         self._column.addWidget(label("Unavailable", "eyebrow"))
@@ -100,6 +105,6 @@ class OtherTests(QWidget):
 
     def _unfold(self, shown: bool) -> None:
         assert self.fold
-        self.fold.setText(f"{_FURTHER} {'▾' if shown else '▸'}")
+        self.fold.setText(f"{self._further} {'▾' if shown else '▸'}")
         for one in self.rows.values():
             one.setVisible(shown)

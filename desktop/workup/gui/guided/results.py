@@ -18,7 +18,8 @@ from workup.model.errors import WorkupError
 from workup.model.findings import Finding
 from workup.model.measurements import NO_UNIT
 from workup.model.network import Variable
-from workup.wording.guided import CANNOT_OCCUR, how_common, leads_to, leaning
+from workup.model.repairs import FIXED
+from workup.wording.guided import CANNOT_OCCUR, CLOSES_THE_CASE, how_common, leads_to, leaning
 from workup.wording.tones import action_tone
 
 _SHORT_LABEL, _LONG_LABEL = 16, 34
@@ -83,6 +84,8 @@ class ResultEntry(QWidget):
     def __init__(self, variable: Variable, question: str, leaders: int = 0) -> None:
         super().__init__()
         self.variable, self.question, self.leaders = variable, question, leaders
+        self.follows: Mapping[str, str] = {}
+        """In a repair job, what comes after each result, where that is known."""
         self.checklist: ChecklistItems | None = None
         self.field: QLineEdit | None = None
         parts = column(spacing=10)
@@ -192,8 +195,12 @@ class ResultEntry(QWidget):
         setup, lists = current.case.setup, bool(self.leaders and leaders)
         by_state = {outcome.state: outcome for outcome in outcomes}
         for state, one in self.buttons.items():
-            if outcome := by_state.get(state):
-                first = next(iter(leaders.get(state, ())), None)
+            first = next(iter(leaders.get(state, ())), None)
+            if (outcome := by_state.get(state)) and setup.repairs:
+                fixed = self.variable.repair and state == FIXED
+                after = CLOSES_THE_CASE if fixed else leads_to(current, outcome, first)
+                one.say(after, how_common(outcome, self._brief), self.follows.get(state, ""))
+            elif outcome:
                 lines = "" if lists else leads_to(current, outcome, first), how_common(outcome, self._brief)
                 # The first of the leaders is the decision, unless that is an action or a unit.
                 named = by_model and not (lists and not setup.classes and names_the_likeliest(current))

@@ -11,6 +11,7 @@ from workup.gui.widgets.flow_view import FlowView
 from workup.gui.widgets.layouts import column, row
 from workup.gui.widgets.text import Line, button, tooltip
 from workup.model.errors import WorkupError
+from workup.wording.advice import nothing_to_rank
 from workup.wording.flowchart import Flowchart, plan_flowchart
 from workup.wording.pathway import KEY, coverage
 from workup.wording.plan import plan_sentence
@@ -44,7 +45,7 @@ class PlanTab(AdviceTab[tuple[Assessment, Flowchart]]):
         # The figures of the ranking's plan arrive with the advice.
         for assessment in [given] if given.plan else plannings(given):
             if not (assessment.plan and (chart := chart or plan_flowchart(assessment))):
-                raise WorkupError(plan_sentence(assessment))
+                raise WorkupError(plan_sentence(assessment) or nothing_to_rank(assessment.case))
             yield assessment, chart
 
     def show_advice(self, advice: Advice) -> None:

@@ -15,6 +15,7 @@ from workup.gui.widgets.layouts import column, row, scrolled
 from workup.gui.widgets.text import Line, label, set_tone
 from workup.gui.widgets.text_table import TextTable
 from workup.model.errors import WorkupError
+from workup.wording.advice import nothing_to_rank
 from workup.wording.natural_frequencies import branch_cells, frequencies_sentence, headings
 from workup.wording.tones import action_tone
 
@@ -111,7 +112,7 @@ class SelectedTestTab(AdviceTab[NaturalFrequencies]):
 
 
 def _frequencies(assessment: Assessment, name: str) -> Iterator[NaturalFrequencies]:
-    if not assessment.tests:
-        raise WorkupError("There is no test left to order.")
+    if not assessment.tests or assessment.case.fixed_by:
+        raise WorkupError(nothing_to_rank(assessment.case))
     chosen = next((test for test in assessment.tests if test.name == name), assessment.tests[0])
     yield natural_frequencies(assessment.current, chosen)
