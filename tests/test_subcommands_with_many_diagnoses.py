@@ -9,6 +9,7 @@ from workup.advice.panels import search
 from workup.advice.sensitivity import analysis
 from workup.api.results import PrintedTable
 from workup.evaluation import runner
+from workup.evaluation.processes import Processes
 from workup.evaluation.simulation.compare import drawn_episodes
 from workup.learning.updating import estimation
 
@@ -66,7 +67,8 @@ def test_only_cases_that_lack_a_diagnosis_count_against_the_limit_of_an_update(c
 
 def test_a_pilot_sample_changes_no_course_and_no_sdp_at_the_stop(case, monkeypatch):
     def courses():
-        following = runner.follow(drawn_episodes(case, 3), ["infogain"], cores=1)
+        adviser = runner.Adviser([case], ["infogain"], Processes(1))
+        following = runner.follow(drawn_episodes(case, 3), ["infogain"], adviser)
         while True:
             try:
                 next(following)

@@ -8,6 +8,7 @@ import pytest
 import workup
 from workup.advice import assessment
 from workup.evaluation import runner
+from workup.evaluation.processes import Processes
 from workup.model.findings import Finding
 
 
@@ -18,7 +19,7 @@ def courses(case, criteria):
         runner.Episode(case, {finding.variable: finding for finding in future}, {})
         for future in islice(futures, 0, None, max(len(futures) // 12, 1))
     ]
-    following = runner.follow(episodes, criteria, cores=1)
+    following = runner.follow(episodes, criteria, runner.Adviser([case], criteria, Processes(1)))
     while True:
         try:
             next(following)

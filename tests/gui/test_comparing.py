@@ -10,7 +10,7 @@ from workup.gui.driving import click, open_example, settle
 from workup.gui.model import compare_page as compare
 from workup.gui.model.compare_choices import DRAWN, PAST
 from workup.model.pathway import Pathway
-from workup.wording.comparison import policy_row
+from workup.wording.comparison import per_case_table
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def test_it_shows_the_figures_of_the_library(window, page, from_findings):
     run(window, page)
     case = window.workspace.controller.case if from_findings else start
     *_, expected = comparison(case, ["effecxtive", "infogain"], cores=1)
-    assert page.results.per_case.texts.rows == [policy_row(*pair) for pair in expected.policies.items()]
+    assert page.results.per_case.texts.rows == per_case_table(expected, case)[1]
     assert {"Accuracy", "EffECXtive", "Information gain"} <= set(page.results.accuracy.texts())
     assert page.results.accuracy.contextMenuPolicy() == Qt.ContextMenuPolicy.CustomContextMenu
 

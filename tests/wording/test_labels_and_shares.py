@@ -48,9 +48,9 @@ def test_a_tie_is_called_one():
 
 def test_a_sampled_share_never_reads_as_certain():
     def shares(agreement, accuracy):
-        return policy_row(
-            "ec2", PolicyResult(*[agreement] * 7, accuracy, {}, None, (), np.ones(1), np.ones(1))
-        )[3:]
+        result = PolicyResult(*[agreement] * 7, accuracy, {}, None, (), np.ones(1), np.ones(1))
+        case = Case(Setup(umbrella().setup.network, MostProbableRule("Rain"), (roles.Test("Clouds"),)))
+        return policy_row("ec2", result, case)[3:]
 
     everyone, nobody = Estimate(1, 0.981, 1, exact=False), Estimate(0, 0, 0.019, exact=False)
     assert shares(everyone, nobody) == ["at least 98%", "at most 2%"]

@@ -202,9 +202,10 @@ class Assessor:
         self._solver = lru_cache(maxsize=16)(self._compiled)
         self._bears_last = cache(self._has_bearing_last)
         self._bearing: dict[frozenset[str], tuple[list[bool], float]] = {}
-        # A price on mistakes calls for a plan; needs and earlier decisions, for checks case by case.
+        # Repairs or a price on mistakes call for a plan; needs and earlier decisions, for checks one by one.
         self._applies = bool(self._tests) and not (
-            criterion == PLAN
+            self._criterion == PLAN
+            or setup.repairs
             or setup.loss_per_cost is not None
             or setup.prerequisites
             or any(variable.decision for variable in setup.network)

@@ -45,6 +45,7 @@ class BatchResult(Result):
         rows = [
             vars(one)
             | {"row": one.row.number, "sdp": one.sdp and asdict(one.sdp)}
+            | {"cost_of_repair": one.cost_of_repair and asdict(one.cost_of_repair)}
             | {"instruction": one.instruction and one.instruction.to_dict()}
             | {"skipped": list(one.skipped), "must_not_miss": list(one.must_not_miss)}
             | {"probabilities": dict(one.probabilities)}
@@ -126,6 +127,7 @@ def batch(
         A case, a setup file or "example:NAME".
     table : DataFrame, str or Path
         A column for each test, headed with its name or label. An empty cell is a test not yet done.
+        A repair's column holds "fixed" or "failed".
     output : str or Path, optional
         Where to write the advice, ending in .csv.
     sheet : str, optional

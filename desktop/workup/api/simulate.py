@@ -35,7 +35,7 @@ from workup.reports.paper import DEFAULT_PAPER, paper_named
 from workup.wording import comparison as words
 from workup.wording.validation import remarks_on_comparison
 
-_FIGURES = ("cost", "tests", "agreement", "accuracy")
+_FIGURES = ("cost", "tests", "agreement", "accuracy", "takes", "total")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,7 +63,7 @@ class Comparison(engine.Comparison, Result):
             per_1000 = {f"{key}_per_1000": figure for key, figure in policy.per_1000().items()}
             rows.append(
                 {"criterion": name}
-                | _with_ends({key: getattr(policy, key) for key in _FIGURES})
+                | _with_ends({key: getattr(policy, key) for key in _FIGURES} | policy.further_figures)
                 | {"exact": policy.cost.exact}
                 | _with_ends(per_1000)
                 | {f"uses_{test}_per_1000": 1000 * use for test, use in policy.uses.items()}
@@ -147,7 +147,8 @@ def simulate(
     Returns
     -------
     Comparison
-        `policies` holds each strategy's cost, accuracy and mistakes, by its name.
+        `policies` holds each strategy's cost, time, accuracy and mistakes, by its name. With repairs, `total`
+        is the expected cost of repair, and `fixed` and `gives_up` are the chances of the two endings.
 
     Examples
     --------

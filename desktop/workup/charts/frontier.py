@@ -1,25 +1,16 @@
 """Cost against mistakes: the plan at each price of a mistake as a line, and each strategy as a point."""
 
-from collections.abc import Iterator
-from itertools import groupby, pairwise, product
+from itertools import groupby
 
-import numpy as np
-from PySide6.QtCore import QRectF
-
-from workup.charts.chart import DataChart
-from workup.charts.strategies import WithUnit, round_ticks, strategy_look
+from workup.charts.points import Point, PointsChart
+from workup.charts.strategies import WithUnit
 from workup.evaluation.policy_results import PolicyResult
 from workup.model.cost_units import headed
-from workup.wording.comparison import point_label
+from workup.wording.comparison import burden_title
 from workup.wording.numbers import amount
 
-_Point = tuple[float, float]
-_GAP = 8
-_WIDEST_LABEL = 200
-_LINES_AWAY = (-0.8, 0.8, -1.9, 1.9, -3, 3, -4.1, -5.2)
 
-
-class FrontierChart(DataChart[WithUnit]):
+class FrontierChart(PointsChart[WithUnit]):
     title = "Cost against mistakes"
 
     def describe(self, data: WithUnit) -> str:
@@ -36,70 +27,21 @@ class FrontierChart(DataChart[WithUnit]):
         if self.data is None:
             return
         comparison, unit = self.data
-        colours, line = self.colours, self.line_height
         policies = {n: one for n, one in comparison.policies.items() if one.mistakes.weighted_mistakes}
         results = [*policies.values(), *(point.result for point in comparison.frontier)]
         if not results:
             return
-        xs, ys = zip(*map(_place, results), strict=True)
-        width, height = self.margins(self.width_of("1,000") + 14, bottom_lines=1)
-        most = max(xs) or 1.0
-        y_ticks = round_ticks(0, max(ys) or 1.0, max(2, int(height // (2.5 * line))))
-        across, up = most / max(width - 110, 30), y_ticks[-1] / max(height - 3.4 * line, 10)
-        left, top, bottom = -10 * across, y_ticks[-1] + 1.8 * line * up, -1.6 * line * up
-        right = left + width * across
-        x_ticks = [(x, amount(x)) for x in round_ticks(0, most, 7) if x <= right - 30 * across]
-        self.frame((left, right), (bottom, top), x_ticks, [(y, amount(y)) for y in y_ticks])
-        for y in y_ticks:
-            self.line([0, right], [y, y], colours.line)
-        about = "" if all(result.cost.exact for result in results) else ", with estimates"
-        self.text(left, top, f"Weighted mistakes per 1,000 cases{about}", colours.muted, (0, 0.1), bold=True)
-        cost = "Cost and harm" if any(result.harm.value for result in results) else "Cost"
-        self.text(right, bottom, headed(f"{cost} per case", unit), colours.muted, (1, 0.9), bold=True)
-
-        def in_pixels(point: _Point) -> _Point:
-            return (point[0] - left) / across, (top - point[1]) / up
-
-        room = QRectF(0, 1.3 * line, width, height - 2.5 * line)
-        taken = [QRectF(x - 4, y - 4, 8, 8) for x, y in map(in_pixels, zip(xs, ys, strict=True))]
-
-        def write(point: _Point, text: str, colour: str, needed: bool) -> None:
-            """In the first free spot beside the point. A label that is not needed may be left out."""
-            spots = [s for s in self._spots(in_pixels(point), text, needed) if room.contains(s)]
-            free = [spot for spot in spots if not any(map(spot.intersects, taken))]
-            for spot in (free or spots * needed)[:1]:
-                taken.append(spot)
-                x, y = left + (spot.left() - 4) * across, top - spot.center().y() * up
-                if abs(y - point[1]) > line * up:
-                    near = spot.left() if x > point[0] else spot.right()
-                    self.line([point[0], left + (near - 2) * across], [point[1], y], colour, 0.8)
-                self.text(x, y, text, colour, (0, 0.5), bold=needed)
-
         # Prices that lead to one plan share a point, which shows the lowest.
         curve = {
-            at: next(same).price for at, same in groupby(comparison.frontier, lambda p: _place(p.result))
+            at: f"at {amount(next(same).price, unit)}"
+            for at, same in groupby(comparison.frontier, lambda point: _place(point.result))
         }
-        if curve:
-            along_x, along_y = zip(*curve, strict=True)
-            self.line(along_x, along_y, colours.muted, 1.5)
-            self.dots(along_x, along_y, colours.muted, 5)
-            for start, end in pairwise(map(in_pixels, curve)):
-                taken += [QRectF(x, y, 1, 1) for x, y in np.linspace(start, end, 30).tolist()]
-        for index, (name, result) in enumerate(policies.items()):
-            (colour, _, symbol), (x, y) = strategy_look(colours, name, index), _place(result)
-            self.dots([x], [y], colour, 11, symbol)
-            title, misses = point_label(name, result)
-            write((x, y), self.elided(title, _WIDEST_LABEL) + misses, colour, needed=True)
-        for point, price in curve.items():
-            write(point, f"at {amount(price, unit)}", colours.muted, needed=False)
-
-    def _spots(self, pixel: _Point, text: str, far: bool) -> Iterator[QRectF]:
-        (x, y), width, line = pixel, self.width_of(text), self.line_height
-        for start, lines in product((x + _GAP, x - _GAP - width), _LINES_AWAY[: None if far else 2]):
-            yield QRectF(start, y + (lines - 0.5) * line, width, line)
+        cost = headed(f"{burden_title(results, waiting=True)} per case", unit)
+        exact = all(result.cost.exact for result in results)
+        self.draw_points(policies, _place, curve, (cost, "Weighted mistakes per 1,000 cases"), exact)
 
 
-def _place(result: PolicyResult) -> _Point:
+def _place(result: PolicyResult) -> Point:
     mistakes = result.mistakes.weighted_mistakes
     assert mistakes is not None
-    return result.cost.value + result.harm.value, 1000 * mistakes.value
+    return result.burden, 1000 * mistakes.value

@@ -9,7 +9,7 @@ from workup.charts.colours import Colours
 from workup.evaluation.policy_results import Comparison
 from workup.evaluation.runner import RANDOM
 from workup.model.cost_units import headed
-from workup.wording.comparison import strategy_title, weighs_mistakes
+from workup.wording.comparison import has_repairs, strategy_title, weighs_mistakes
 from workup.wording.numbers import amount, level
 
 _STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DashDotLine)
@@ -61,8 +61,9 @@ class StrategiesChart(DataChart[WithUnit]):
         self.frame((-8 * across, (width - 8) * across), (bottom, top), x_ticks, labels)
         for y in y_ticks:
             self.line([0, most], [y, y], colours.line)
-        exact = [policy.cost.exact for policy in policies.values()]
-        about = "" if all(exact) else ", Random estimated" if any(exact) else ", estimated"
+        sampled = [strategy_title(name, one) for name, one in policies.items() if not one.cost.exact]
+        which = "" if len(sampled) == len(policies) else f"{sampled[0]} " if len(sampled) == 1 else "partly "
+        about = f", {which}estimated" if sampled else ""
         self.text(-4 * across, top, f"{_measure(comparison)}{about}", colours.muted, (0, 0.1), bold=True)
         self.text(most, bottom, headed("Mean cost", unit), colours.muted, (1, 0.9), bold=True)
         pitch = min(1.35 * line, (height - 2 * line) / len(policies)) * up
@@ -81,6 +82,8 @@ class StrategiesChart(DataChart[WithUnit]):
 def _measure(comparison: Comparison) -> str:
     if weighs_mistakes(comparison):
         return "Weighted mistakes per 1,000 cases"
+    if has_repairs(comparison):
+        return "Share fixed"
     known = any(policy.accuracy for policy in comparison.policies.values())
     return "Accuracy" if known else "Agreement with the full work-up"
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from workup.advice.criteria import criterion_named, default_criterion
 from workup.advice.decision import require_earlier_decisions
+from workup.advice.sampling import Stream
 from workup.casework.case import Case
 from workup.evaluation.cohort import Cohort, ColumnChoices, Results, RowCase
 from workup.evaluation.diagnoses import diagnoses_of
@@ -16,15 +17,23 @@ from workup.evaluation.runner import Episode
 from workup.evaluation.seen_rows import Recognition, recognise
 from workup.evaluation.weighting import Weights, case_weights, mix_to_weight_to
 from workup.formats.files import naming_file
+from workup.inference.possibility import require_possible
 from workup.model.arrays import Floats, Indices
 from workup.model.errors import WorkupError, check_seed
+from workup.model.findings import Finding, ImpossibleFindings
 from workup.model.labels import remark_on
+from workup.model.repairs import FAILED, FIXED, fixes_of
 from workup.model.setup import Setup
 from workup.model.training import Training
 from workup.tables.dates import date_column, dates_before
 from workup.tables.table import InvalidTable, Table
 
 _TAKE_OUT = "To test the model itself, and not its way of learning, take out the rows that it has seen: {}."
+
+_UNTRIED = (
+    "Where a row has no result for a repair, it is drawn from the model's chance that the repair fixes the "
+    "row's cause. So the figures do not test those chances."
+)
 
 
 class CannotRefit(WorkupError):
@@ -159,6 +168,12 @@ class _Split:
         diagnosed = {one for one in rows if all(t in one.truth or t in self._entered for t in targets)}
         self._diagnosed = bool(diagnosed) or any(one.unread_truth for one in rows)
         """Without any diagnosis the cases still show what a strategy costs."""
+        if case.repairs_left and (not self._diagnosed or cohort.truths.merges_states):
+            cause = case.setup.network[case.setup.cause].label
+            raise InvalidTable(
+                f"{self._table.name}: The rows must say which state of “{cause}” was at work. Without that, "
+                "a past job does not tell whether a repair that was not tried would have fixed it."
+            )
         self._cases: list[PastCase] = []
         for one in rows:
             if one.row.fault or (self._diagnosed and one not in diagnosed):
@@ -272,7 +287,7 @@ class _Split:
                 self._refusals[key] = ""
             except WorkupError as error:
                 self._refusals[key] = str(error).removesuffix(" Check them, or take one back.")
-        if refusal := self._refusals[key]:
+        if refusal := self._refusals[key] or _against_the_cause(start, new, recorded):
             self._left_out[recorded.row.number] = refusal
             return None
         self._skipped[recorded.row.number], network = recorded.skipped, self._case.setup.network
@@ -282,7 +297,7 @@ class _Split:
             {
                 one.variable: one
                 for one in new
-                if one.variable in start.remaining and one.state_index is not None
+                if one.variable in start.steps_left and one.state_index is not None
             },
             entered | dict(recorded.truth),
             tuple(one for one in new if one.variable not in start.setup.tests_by_name),
@@ -355,6 +370,8 @@ class _Split:
 
     def _result(self, cases: list[PastCase], remarks: list[str], folds: int | None = None) -> PastCases:
         self._require_cases(cases)
+        if self._case.repairs_left:
+            cases, remarks = _with_untried_repairs(cases, self._options.seed), [*remarks, _UNTRIED]
         cohort, headings = self._cohort, self._cohort.headings_as_given
         weights = self._weights(cases, mix := self._mix(cases))
         found = cohort.truths.column, cohort.patient_column, self._date_column
@@ -375,9 +392,39 @@ class _Split:
         return PastCases(cohort, tuple(cases), weights, basis)
 
 
+def _against_the_cause(start: Case, findings: list[Finding], recorded: RowCase) -> str:
+    """Why the row's cause cannot stand for its untried repairs. Empty if it can, or if there are none."""
+    if not start.repairs_left or (state := recorded.truth.get(start.setup.cause)) is None:
+        return ""
+    cause = Finding.result(start.setup.network[start.setup.cause], state)
+    try:
+        require_possible(start.setup.network, (*start.findings, *findings, cause))
+    except ImpossibleFindings:
+        return "The model holds its results impossible with its cause."
+    return ""
+
+
+def _with_untried_repairs(cases: list[PastCase], seed: int) -> list[PastCase]:
+    """A job's record stops at its fix, but another strategy may try any repair."""
+    generator, completed = Stream.CASES.generator(seed), []
+    for one in cases:
+        start = one.episode.start
+        network, cause = start.setup.network, one.episode.truth[start.setup.cause]
+        drawn = {
+            name: Finding.result(
+                network[name], FIXED if generator.random() < fixes_of(network, name).get(cause, 0) else FAILED
+            )
+            for name in start.repairs_left
+        }
+        episode, held_out = (replace(e, results={**drawn, **e.results}) for e in (one.episode, one.held_out))
+        completed.append(replace(one, episode=episode, held_out=held_out))
+    return completed
+
+
 def _on_tests(cohort: Cohort) -> list[str]:
     setup, found = cohort.setup, cohort.variables
-    lacking = (setup.network[name].label for name in setup.tests_by_name if name not in found)
+    tests = (name for name in setup.tests_by_name if name not in setup.repairs)
+    lacking = (setup.network[name].label for name in tests if name not in found)
     given = (setup.network[name].label for name in found if name not in setup.tests_by_name)
     return [
         *remark_on("The table has no column for these tests, so they count as unavailable: {}.", lacking),

@@ -30,22 +30,26 @@ class PolicyResult:
     cost: Estimate
     harm: Estimate
     takes: Estimate
-    """Minutes, with one test after another."""
+    """Minutes to the end. A round takes as long as its slowest test."""
     tests: Estimate
+    """Repairs count too."""
     loss: Estimate | None
-    """Of the decision at stopping; None if the truth is not known."""
+    """Of the decision at stopping, and None if the truth is not known. With repairs, of the last resort."""
     total: Estimate | None
     """What the plan minimises."""
-    agreement: Estimate
-    """How often the decision at stopping is that of the full work-up."""
+    agreement: Estimate | None
+    """How often the decision at stopping is that of the full work-up. None with repairs."""
     accuracy: Estimate | None
     """How often it is the one that the truth calls for; None if the truth is not known."""
     uses: dict[str, float]
-    """The share of cases in which each remaining test is done."""
+    """The share of cases in which each remaining test or repair is done."""
     outcomes: dict[str, dict[str, float]] | None
     """With one target: the joint share of each decision and true state."""
     curve: tuple[tuple[float, float], ...]
-    """Mean cost and accuracy if every case were cut off at a rising limit; agreement if there is no truth."""
+    """Mean cost and accuracy if every case were cut off at a rising limit.
+
+    Agreement stands in for accuracy if there is no truth, and the share that is fixed if there are repairs.
+    """
     costs: Floats
     totals: Floats
     """Like `costs`, case by case; in a sample, in the same order for every policy."""
@@ -56,9 +60,30 @@ class PolicyResult:
     """The joint share of each action and entry of the belief, shaped like `Losses.matrix`."""
     mistakes_curve: tuple[tuple[float, float], ...] = ()
     """Like `curve`, with the weighted mistakes. Empty where all mistakes have one loss, or none is known."""
+    fixed: Estimate | None = None
+    """How often a repair ends the problem. None without repairs."""
+    waiting: Estimate | None = None
+    """What `takes` costs. None unless the setup prices waiting."""
+
+    @property
+    def gives_up(self) -> Estimate | None:
+        fixed = self.fixed
+        return fixed and Estimate(1 - fixed.value, 1 - fixed.high, 1 - fixed.low, fixed.exact)
+
+    @property
+    def burden(self) -> float:
+        """The mean cost, harm and priced waiting."""
+        return self.cost.value + self.harm.value + (self.waiting.value if self.waiting else 0.0)
+
+    @property
+    def further_figures(self) -> dict[str, Estimate]:
+        """Those that only a setup with repairs or priced waiting has."""
+        figures = {"fixed": self.fixed, "gives_up": self.gives_up, "waiting": self.waiting}
+        return {name: one for name, one in figures.items() if one}
 
     def per_1000(self) -> dict[str, Estimate | None]:
         figures = self.mistakes._asdict() | {"cost": self.cost, "harm": self.harm, "total": self.total}
+        figures |= self.further_figures
         return {
             name: one and Estimate(1000 * one.value, 1000 * one.low, 1000 * one.high, one.exact)
             for name, one in figures.items()
@@ -67,6 +92,7 @@ class PolicyResult:
     def to_dict(self) -> dict[str, Any]:
         names = ("cost", "tests", "agreement", "accuracy", "harm", "takes", "loss", "total")
         figures: dict[str, Estimate | None] = {name: getattr(self, name) for name in names}
+        figures |= self.further_figures
         per_1000 = self.per_1000()
         return {
             **_values(figures),

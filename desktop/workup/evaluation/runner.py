@@ -6,7 +6,8 @@ Cases share an assessment for as long as their results agree.
 """
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -47,7 +48,7 @@ class Episode:
     start: Case
     """The model that advises on it, with whatever holds for all cases."""
     results: Mapping[str, Finding]
-    """What each test shows, if it is done."""
+    """What each test or repair shows, if it is done."""
     truth: Mapping[str, str]
     given: tuple[Finding, ...] = ()
     """Findings that are no tests, and so are known from the start."""
@@ -66,8 +67,12 @@ class Advised:
     stop_reason: StopReason | None = None
     next_tests: Mapping[str, Round] = field(default_factory=dict)
     """By criterion. Empty once testing stops."""
-    possible_tests: tuple[str, ...] = ()
+    possible_rounds: tuple[Round, ...] = ()
     """Those that could be done next, for `RANDOM`."""
+
+    @property
+    def fixed(self) -> bool:
+        return self.stop_reason is StopReason.FIXED
 
 
 class Course(NamedTuple):
@@ -93,10 +98,10 @@ class Followed(NamedTuple):
     courses: dict[str, list[Course]]
     """By criterion."""
     finals: list[Advised]
-    """The decision with all results."""
+    """The decision with all results. Empty with repairs, where a job does not end in a decision."""
 
 
-class _State(NamedTuple):
+class State(NamedTuple):
     start: int
     """An index into the different `Episode.start`."""
     findings: tuple[Finding, ...]
@@ -112,29 +117,63 @@ class _Branch(NamedTuple):
     """The episodes that have taken the same course so far under one criterion."""
 
     criterion: str
-    state: _State
+    state: State
     episodes: list[int]
     rounds: tuple[Round, ...] = ()
     decisions: tuple[str, ...] = ()
 
 
-def follow(
-    episodes: Sequence[Episode], criteria: Sequence[str], cores: int = -1, done: float = 0.0
-) -> Generator[float, None, Followed]:
-    """Yields a guess at its progress, from `done` to 1. With `cores` of −1, it works on all there are."""
+class Adviser:
+    """The advice on states under these criteria. Each state is assessed once, and many at a time."""
+
+    def __init__(self, starts: Iterable[Case], criteria: Sequence[str], processes: Processes) -> None:
+        self.places = {start: place for place, start in enumerate(dict.fromkeys(starts))}
+        self._assess = partial(processes.map, partial(_advised, list(self.places)))
+        self._one_step = tuple([c for c in criteria if c not in (PLAN, RANDOM)] or [DEFAULT_CRITERION])
+        self._known: dict[object, Advised] = {}
+
+    def __getitem__(self, state: State) -> Advised:
+        return self._known[state.key]
+
+    def advise(self, asked: Iterable[tuple[str, State]]) -> Iterator[float]:
+        """Assesses each state for its criterion, and yields the share done. It plans only where needed."""
+        wanted: dict[object, tuple[State, tuple[str, ...]]] = {}
+        for criterion, state in asked:
+            known = self._known.get(key := state.key)
+            if criterion == PLAN and (not known or (known.next_tests and PLAN not in known.next_tests)):
+                wanted[key] = state, (*self._one_step, PLAN)
+            elif not known:
+                wanted.setdefault(key, (state, self._one_step))
+        found = zip(wanted, self._assess(list(wanted.values())), strict=True)
+        for done, (key, advised) in enumerate(found, 1):
+            self._known[key] = advised
+            yield done / len(wanted)
+
+    def decide(self, states: Iterable[State]) -> Iterator[Advised]:
+        """The decision alone in each."""
+        return self._assess([(state, ()) for state in states])
+
+
+@contextmanager
+def advising(starts: Iterable[Case], criteria: Sequence[str], cores: int = -1) -> Iterator[Adviser]:
+    """With `cores` of −1, it works on all there are."""
     with Processes(cores, _SECONDS_IN_ONE_PROCESS) as processes:
-        runner = _Runner(episodes, criteria, processes)
-        finals = yield from runner.finals(done)
-        return Followed((yield from runner.courses(done)), finals)
+        yield Adviser(starts, criteria, processes)
+
+
+def follow(
+    episodes: Sequence[Episode], criteria: Sequence[str], adviser: Adviser, done: float = 0.0
+) -> Generator[float, None, Followed]:
+    """Yields a guess at its progress, from `done` to 1."""
+    runner = _Runner(episodes, criteria, adviser)
+    finals = [] if episodes[0].start.setup.repairs else (yield from runner.finals(done))
+    return Followed((yield from runner.courses(done)), finals)
 
 
 class _Runner:
-    def __init__(self, episodes: Sequence[Episode], criteria: Sequence[str], processes: Processes) -> None:
-        self._episodes, self._criteria = episodes, criteria
-        places = {start: place for place, start in enumerate(dict.fromkeys(one.start for one in episodes))}
-        self._starts = [_State(places[one.start], one.given) for one in episodes]
-        self._assess = partial(processes.map, partial(_advised, list(places)))
-        self._known: dict[object, Advised] = {}
+    def __init__(self, episodes: Sequence[Episode], criteria: Sequence[str], adviser: Adviser) -> None:
+        self._episodes, self._criteria, self._adviser = episodes, criteria, adviser
+        self._starts = [State(adviser.places[one.start], one.given) for one in episodes]
         self._generators = [
             Stream.RANDOM_POLICY.generator(one.start.seed, index)
             for index, one in enumerate(episodes if RANDOM in criteria else ())
@@ -146,15 +185,13 @@ class _Runner:
             for start, episode in zip(self._starts, self._episodes, strict=True)
         ]
         different, found = {state.key: state for state in states}, {}
-        for key, advised in zip(
-            different, self._assess([(one, ()) for one in different.values()]), strict=True
-        ):
+        for key, advised in zip(different, self._adviser.decide(different.values()), strict=True):
             found[key] = advised
             yield done
         return [found[state.key] for state in states]
 
     def courses(self, done: float) -> Generator[float, None, dict[str, list[Course]]]:
-        """Advances all episodes by one round at a time, so that the states of a step are assessed together."""
+        """Advances all episodes by a round at a time, so that the states of a step are assessed together."""
         alike = defaultdict(list)
         for index, start in enumerate(self._starts):
             alike[start.key].append(index)
@@ -163,43 +200,28 @@ class _Runner:
         ]
         ended: dict[str, dict[int, Course]] = {criterion: {} for criterion in self._criteria}
         while branches:
-            wanted, going = self._wanted(branches), list[_Branch]()
+            going = list[_Branch]()
             still_open = sum(len(one.episodes) for one in branches) / (len(ended) * len(self._episodes))
-            for place, advised in enumerate(self._assess(wanted)):
-                self._known[wanted[place][0].key] = advised
-                steps = len(branches[0].rounds) + (place + 1) / len(wanted)
+            for share in self._adviser.advise((one.criterion, one.state) for one in branches):
+                steps = len(branches[0].rounds) + share
                 yield 1 - (1 - done) * still_open * _USUAL_STEPS / (_USUAL_STEPS + steps)
             for branch in branches:
-                advised = self._known[branch.state.key]
+                advised = self._adviser[branch.state]
                 branch = branch._replace(decisions=(*branch.decisions, advised.decision))
                 if advised.next_tests:
                     going += self._after_next_round(branch, advised)
                 else:
-                    course = Course(branch.rounds, branch.decisions, advised)
+                    course = Course(branch.rounds, branch.decisions, advised, advised.fixed)
                     ended[branch.criterion] |= dict.fromkeys(branch.episodes, course)
             branches = going
         yield 1.0
         return {name: [courses[index] for index in sorted(courses)] for name, courses in ended.items()}
 
-    def _wanted(self, branches: list[_Branch]) -> list[tuple[_State, tuple[str, ...]]]:
-        """Each state not yet assessed, with the criteria to rank by. A plan is made only where needed."""
-        one_step = tuple([c for c in self._criteria if c not in (PLAN, RANDOM)] or [DEFAULT_CRITERION])
-        wanted: dict[object, tuple[_State, tuple[str, ...]]] = {}
-        for branch in branches:
-            known = self._known.get(key := branch.state.key)
-            if branch.criterion == PLAN and (
-                not known or (known.next_tests and PLAN not in known.next_tests)
-            ):
-                wanted[key] = branch.state, (*one_step, PLAN)
-            elif not known:
-                wanted.setdefault(key, (branch.state, one_step))
-        return list(wanted.values())
-
     def _after_next_round(self, branch: _Branch, advised: Advised) -> Iterator[_Branch]:
-        parts, state, possible = defaultdict(list), branch.state, advised.possible_tests
+        parts, state, possible = defaultdict(list), branch.state, advised.possible_rounds
         for index in branch.episodes:
             if branch.criterion == RANDOM:
-                tests: Round = (possible[self._generators[index].integers(len(possible))],)
+                tests = possible[self._generators[index].integers(len(possible))]
             else:
                 tests = advised.next_tests[branch.criterion]
             shown = map(self._episodes[index].results.get, tests)
@@ -213,11 +235,11 @@ class _Runner:
             yield branch._replace(state=after, episodes=part, rounds=(*branch.rounds, tests))
 
 
-def _advised(starts: Sequence[Case], question: tuple[_State, tuple[str, ...]]) -> Advised:
+def _advised(starts: Sequence[Case], question: tuple[State, tuple[str, ...]]) -> Advised:
     """With no criteria to rank by, only the decision is worked out."""
     state, criteria = question
     case = _without_results(starts[state.start].enter(*state.findings), state.missing)
-    assessment = (_from_pilot(case, criteria) or _assessed(case, criteria)) if criteria else None
+    assessment = (_from_pilot(case, criteria) or assessed(case, criteria)) if criteria else None
     current = assessment.current if assessment else decide(case)
     advised = Advised(current.decision, current.belief, current.posterior, current.must_not_miss)
     if assessment is None:
@@ -226,14 +248,23 @@ def _advised(starts: Sequence[Case], question: tuple[_State, tuple[str, ...]]) -
     if assessment.stop or not (assessment.next_test or assessment.wait_for):
         # The advice also ends, with no reason of its own, where each test left waits for another finding.
         return replace(advised, stop_reason=assessment.stopping.reason or StopReason.NO_TESTS_LEFT)
-    if waiting := assessment.wait_for[:1]:
-        return replace(advised, next_tests=dict.fromkeys(criteria, waiting), possible_tests=waiting)
-    possible = (test.name for test in assessment.reordered(DEFAULT_CRITERION).tests if test.can_come_next)
+    if waiting := _awaited(assessment):
+        return replace(advised, next_tests=dict.fromkeys(criteria, waiting), possible_rounds=(waiting,))
+    possible = ((test.name,) for test in assessment.reordered(DEFAULT_CRITERION).tests if test.can_come_next)
     tops = {name: (assessment.reordered(name).tests[0].name,) for name in criteria}
-    return replace(advised, next_tests=tops, possible_tests=tuple(possible))
+    if PLAN in criteria and assessment.order_now:
+        tops[PLAN] = assessment.order_now
+    return replace(advised, next_tests=tops, possible_rounds=tuple(possible))
 
 
-def _assessed(case: Case, criteria: Sequence[str]) -> Assessment:
+def _awaited(assessment: Assessment) -> Round:
+    """Where waiting is priced, the pending tests are one round, as in a plan. A repair is always alone."""
+    setup, waiting = assessment.case.setup, assessment.wait_for
+    tests = tuple(name for name in waiting if name not in setup.repairs)
+    return tests if tests and setup.prices_waiting else waiting[:1]
+
+
+def assessed(case: Case, criteria: Sequence[str]) -> Assessment:
     criterion = PLAN if PLAN in criteria else DEFAULT_CRITERION
     found = assessments(
         decide(case), criterion, interim=False, warnings=False, always_sdp=_rank_by_futures(criteria)
@@ -257,7 +288,7 @@ def _from_pilot(case: Case, criteria: Sequence[str]) -> Assessment | None:
         return None
     if len(case.remaining) < _MANY_TESTS or (case.futures or DEFAULT_FUTURES) < 8 * _PILOT_FUTURES:
         return None
-    pilot = _assessed(replace(case, futures=_PILOT_FUTURES), criteria)
+    pilot = assessed(replace(case, futures=_PILOT_FUTURES), criteria)
     is_far = pilot.sdp is not None and pilot.sdp.value < case.setup.stop.sdp - _PILOT_MARGIN
     return pilot if is_far and not pilot.stop else None
 

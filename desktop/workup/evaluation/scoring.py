@@ -1,6 +1,6 @@
 """Scores what one strategy did on many cases. Simulation and validation both take their figures from here."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -39,6 +39,14 @@ class Trajectory(NamedTuple):
     fixed: Flags
 
 
+class End(NamedTuple):
+    """A leaf of a strategy's tree."""
+
+    course: Course
+    chance: float
+    belief: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class GroundTruth:
     """What strategies are scored against. Arrays have one column for each case."""
@@ -59,7 +67,7 @@ class GroundTruth:
         """From the diagnoses that the episodes hold."""
         setup, targets = case.setup, case.setup.losses.targets
         # By name, since a fold's model may lack a rare diagnosis.
-        actions = np.array([setup.losses.actions.index(one.decision) for one in finals])
+        actions = np.array([setup.losses.actions.index(one.decision) for one in finals]) if finals else None
         if not all(target in one.truth for one in episodes for target in targets):
             return cls(case, actions, None, None, weights)
         truths = [tuple(one.truth[target] for target in targets) for one in episodes]
@@ -79,7 +87,9 @@ def trajectories_of(case: Case, courses: Sequence[Course]) -> list[Trajectory]:
     different = {course: place for place, course in enumerate(dict.fromkeys(courses))}
     taken = np.array([different[course] for course in courses])
     cost = cache(case.cost)  # with all findings, most cases have done the same tests
-    steps = [list(_steps(case.setup, course, cost)) for course in different]
+    tests = list(case.setup.tests_by_name)
+    takes = dict(zip(tests, Objective(case, tests).figures[:, MINUTES].tolist(), strict=True))
+    steps = [list(_steps(case.setup, course, cost, takes)) for course in different]
     lengths, trajectories = np.array(list(map(len, steps))), []
     for step in range(lengths.max()):
         going, cases = np.flatnonzero(lengths > step), np.flatnonzero(lengths[taken] > step)
@@ -90,7 +100,7 @@ def trajectories_of(case: Case, courses: Sequence[Course]) -> list[Trajectory]:
 
 
 def _steps(
-    setup: Setup, course: Course, cost: Callable[..., float]
+    setup: Setup, course: Course, cost: Callable[..., float], takes: Mapping[str, float]
 ) -> Iterator[tuple[int, float, float, int, bool, bool]]:
     """The fields of `Trajectory` after `cases`, for each test of the course and for its end."""
     actions = map(setup.losses.actions.index, course.decisions)
@@ -100,14 +110,16 @@ def _steps(
         for test in tests:
             yield action, spent, minutes, setup.places[test], test == tests[0], False
         done += tests
-        minutes += max(setup.test(test).takes for test in tests)
+        minutes += max(takes[test] for test in tests)
     yield next(actions), float(cost(*done)), minutes, -1, True, course.fixed
 
 
-def score_ends(case: Case, courses: Sequence[Course], shares: Floats, beliefs: Floats) -> PolicyResult:
-    """Exact figures for a setup with repairs, from every course, its chance and the belief at its end."""
+def score_ends(case: Case, ends: Sequence[End]) -> PolicyResult:
+    """Exact figures for a setup with repairs, from every leaf of a strategy's tree."""
+    courses, chances, at_ends = zip(*ends, strict=True)
+    beliefs = np.array(at_ends).T
     rightness = probability_of_being_right(case.setup, beliefs)
-    truth = GroundTruth(case, None, beliefs, rightness, Weights(shares, exact=True))
+    truth = GroundTruth(case, None, beliefs, rightness, Weights(np.array(chances), exact=True))
     return score(trajectories_of(case, courses), truth)
 
 
@@ -120,11 +132,11 @@ def score(
     objective, everyone = Objective(case, list(setup.tests_by_name), rule), np.arange(count)
     added = np.vstack([objective.figures, np.zeros(3)])
     ledgers, steps, actions = np.zeros((count, 3)), np.zeros(count), np.zeros(count, dtype=np.intp)
-    uses = np.zeros(len(added))
+    uses, fixed = np.zeros(len(added)), np.zeros(count, dtype=bool)
     for step in trajectories:
         ledgers[step.cases] += added[step.tests]
         ledgers[step.cases, COST], ledgers[step.cases, MINUTES] = step.spent, step.minutes
-        actions[step.cases] = step.actions
+        actions[step.cases], fixed[step.cases] = step.actions, step.fixed
         steps[step.cases] += step.tests >= 0
         uses += np.bincount(step.tests % len(uses), shares[step.cases], len(uses))
     losses, decided, regrets = np.full(count, np.nan), None, None
@@ -134,8 +146,15 @@ def score(
             [np.bincount(actions, row, len(table.regret)) for row in beliefs * shares], dtype=float
         ).T
         regrets = table.regret / (table.worst or 1.0) @ beliefs if table.unequal else None
+    rightness = truth.rightness
+    if truth.finals is None:
+        losses, regrets = (setup.stop.give_up or 0.0) * ~fixed, None
+        curve = _curve(trajectories, None, shares)
+    else:
+        finals = np.arange(len(setup.losses.actions))[:, None] == truth.finals
+        curve = _curve(trajectories, 1.0 * finals if rightness is None else rightness, shares)
     totals = objective.totals(ledgers, losses if objective.rule.optional else 0.0)
-    finals, rightness = np.arange(len(setup.losses.actions))[:, None] == truth.finals, truth.rightness
+    waiting = ledgers[:, MINUTES] * objective.waiting
     return PolicyResult(
         cost=weights.mean(ledgers[:, COST]),
         harm=weights.mean(ledgers[:, HARM]),
@@ -143,20 +162,22 @@ def score(
         tests=weights.mean(steps),
         loss=None if beliefs is None else weights.mean(losses),
         total=None if beliefs is None and objective.rule.optional else weights.mean(totals),
-        agreement=weights.share(actions == truth.finals),
+        agreement=None if truth.finals is None else weights.share(actions == truth.finals),
         accuracy=None if rightness is None else weights.share(rightness[actions, everyone]),
         uses={
             name: min(1.0, float(use))
             for name, use in zip(objective.tests, uses, strict=False)
-            if name in case.remaining
+            if name in case.steps_left
         },
         outcomes=None if decided is None else _outcomes(setup, decided),
-        curve=_curve(trajectories, 1.0 * finals if rightness is None else rightness, shares),
+        curve=curve,
         costs=ledgers[:, COST],
         totals=totals,
-        mistakes=_mistakes(truth, actions),
+        mistakes=Mistakes() if setup.repairs else _mistakes(truth, actions),
         decided=decided,
         mistakes_curve=() if regrets is None else _curve(trajectories, regrets, shares),
+        fixed=weights.share(fixed) if setup.repairs else None,
+        waiting=weights.mean(waiting) if setup.prices_waiting else None,
     )
 
 
@@ -185,17 +206,17 @@ def _outcomes(setup: Setup, decided: Floats) -> dict[str, dict[str, float]] | No
 
 
 def _curve(
-    trajectories: Sequence[Trajectory], scores: Floats, weights: Floats
+    trajectories: Sequence[Trajectory], scores: Floats | None, weights: Floats
 ) -> tuple[tuple[float, float], ...]:
     """The mean cost and score if every case were cut off at a rising limit of cost.
 
-    `scores` lie from 0 to 1, by action and case.
+    `scores` lie from 0 to 1, by action and case. Without them, a case scores 1 once it is fixed.
     """
     spent, reached = np.zeros((2, len(weights)))
     limits, extra_costs, extra_scores = [], [], []
     for step in trajectories:
         cases, actions, now = (one[step.between_rounds] for one in (step.cases, step.actions, step.spent))
-        right = scores[actions, cases]
+        right = step.fixed[step.between_rounds] if scores is None else scores[actions, cases]
         limits.append(now)
         extra_costs.append((now - spent[cases]) * weights[cases])
         extra_scores.append((right - reached[cases]) * weights[cases])

@@ -43,7 +43,10 @@ class RowAdvice:
     sdp: Estimate | None = None
     status: str = ""
     next_test: str = ""
-    """The model's. Empty once testing can stop, unless that goes against the stakes."""
+    """The model's. Empty once testing can stop, unless that goes against the stakes.
+
+    It may be a repair, or the tests of a round with semicolons between them.
+    """
     problem: str = ""
     skipped: tuple[str, ...] = ()
     """Why each result that the advice goes without was not entered."""
@@ -60,6 +63,10 @@ class RowAdvice:
     """Of every diagnosis, by its label."""
     posterior: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """Of each target, by names, as `advise` gives it."""
+    chance_of_fixing: float | None = None
+    """Of `next_test`, if that is a repair."""
+    cost_of_repair: Estimate | None = None
+    """Expected from here on under the plan, if the setup has repairs."""
 
     @property
     def warning(self) -> str:
@@ -156,6 +163,7 @@ class BatchTable:
         """All of a row's advice but the row itself, which several may share."""
         current, said, reason = assessment.current, verdict(assessment), assessment.stopping.reason
         test = assessment.recommended_test
+        tests, top = assessment.order_now or filter(None, [test]), assessment.next_test
         found = model_uncertainty(current) if self._uncertainty else None
         span = found.probabilities.get(current.query_condition) if found else None
         return partial(
@@ -166,7 +174,7 @@ class BatchTable:
             probability=current.probabilities[current.query_condition],
             sdp=assessment.sdp,
             status=said.headline,
-            next_test=self.setup.network[test].label if test else "",
+            next_test="; ".join(self.setup.network[name].label for name in tests),
             stop_reason=reason.value if reason else None,
             grounds=said.sentence,
             caution=f"{said.caution} {found.problem}".strip() if found else said.caution,
@@ -181,6 +189,8 @@ class BatchTable:
                 for label, one in self._diagnoses.items()
             },
             posterior=current.posterior,
+            chance_of_fixing=top.chance_of_fixing if top and top.repair and top.name == test else None,
+            cost_of_repair=_cost_of_repair(assessment),
         )
 
     def csv(self, results: Iterable[RowAdvice]) -> str:
@@ -193,21 +203,21 @@ class BatchTable:
             *("Decision", "Condition", "Probability"),
             *("SDP", "SDP low", "SDP high", "SDP is", "Status", "Next test", "Problem", "Skipped"),
             *("Grounds", "Caution"),
+            *("Chance of fixing", "Expected cost of repair", "Expected cost is") * bool(self.setup.repairs),
             *("Model low", "Model high", "Decision would hold") * self._uncertainty,
             *[MUST_NOT_MISS] * bool(self.setup.must_not_miss),
             *(f"P({label})" for label in self._diagnoses),
         ]
 
     def cells(self, one: RowAdvice) -> list[object]:
-        sdp = one.sdp
-        how_sure = (
-            [sdp.value, sdp.low, sdp.high, "exact" if sdp.exact else "estimated"] if sdp else [None] * 4
-        )
+        sdp, cost = one.sdp, one.cost_of_repair
+        how_sure = [sdp.value, sdp.low, sdp.high, _kind(sdp)] if sdp else [None] * 4
         return [
             *(one.row.number, *(one.row.as_written(i) for i in self.copied)),
             *((one.instruction.text, one.instruction.kind) if one.instruction else ("", "")),
             *(one.decision, one.condition, one.probability, *how_sure, one.status, one.next_test),
             *(one.problem, " ".join(one.skipped), one.grounds, one.caution),
+            *(one.chance_of_fixing, cost and cost.value, cost and _kind(cost)) * bool(self.setup.repairs),
             *(one.model_low, one.model_high, one.same_decision) * self._uncertainty,
             *["; ".join(one.must_not_miss)] * bool(self.setup.must_not_miss),
             *map(one.probabilities.get, self._diagnoses),
@@ -221,6 +231,16 @@ class BatchTable:
     def save(self, results: Iterable[RowAdvice], path: Path) -> None:
         self.check_destination(path)
         write_atomically(path, csv_file(self.csv(results)))
+
+
+def _kind(figure: Estimate) -> str:
+    return "exact" if figure.exact else "estimated"
+
+
+def _cost_of_repair(assessment: Assessment) -> Estimate | None:
+    if not assessment.case.setup.repairs or assessment.no_plan:
+        return None
+    return assessment.plan.value if assessment.plan else Estimate.exactly(assessment.loss_on_stopping)
 
 
 def _every_diagnosis(setup: Setup) -> dict[str, Condition]:

@@ -84,7 +84,7 @@ def comparison_document(compared: Compared, paper: str = DEFAULT_PAPER) -> Repor
     tables = {
         "Kinds of mistake": words.mistakes_table(result, case),
         "Per case": words.per_case_table(result, case),
-        "Uses of each test": words.uses_table(result, case),
+        words.uses_title(case): words.uses_table(result, case),
     }
     sections = [
         Section("", lead),
@@ -141,6 +141,9 @@ def _cases(compared: Compared) -> str:
 def _plots(compared: Compared) -> list[Section]:
     result, data = compared.result, (compared.result, compared.case.setup.cost_unit)
     plots = {words.rising_cost_title(result): Plot("strategies", data, _PLOT_HEIGHT, words.CUT_OFF)}
+    if words.takes_time(result):
+        time = Plot("time", (result, compared.case.setup), _PLOT_HEIGHT, words.time_sentence(compared.case))
+        plots = {"Cost against time": time} | plots
     if words.has_frontier(result):
         frontier = Plot("frontier", data, _PLOT_HEIGHT, compared.frontier_caption)
         plots = {"Cost against mistakes": frontier} | plots

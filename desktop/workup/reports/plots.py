@@ -15,6 +15,7 @@ from workup.charts.flow_layout import Arranger, FlowLayout
 from workup.charts.frontier import FrontierChart
 from workup.charts.impact import ImpactChart
 from workup.charts.strategies import StrategiesChart
+from workup.charts.time_to_decide import TimeChart
 from workup.charts.tornado import TornadoChart
 from workup.charts.validation import NetBenefitChart, StagesCalibrationChart
 from workup.reports.blocks import Diagram, Plot, Plots
@@ -36,6 +37,7 @@ CHARTS: dict[str, type[DataChart[Any]]] = {
     "net benefit": NetBenefitChart,
     "frontier": FrontierChart,
     "strategies": StrategiesChart,
+    "time": TimeChart,
 }
 
 

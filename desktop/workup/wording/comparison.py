@@ -1,12 +1,12 @@
 """A comparison of strategies in words and figures."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import compress, product
 
 import numpy as np
 
-from workup.advice.criteria import RANKINGS
+from workup.advice.criteria import PLAN, RANKINGS
 from workup.advice.intervals import Estimate
 from workup.casework.case import Case
 from workup.evaluation.mistakes import MistakeTable, mistake_table
@@ -30,6 +30,7 @@ CUT_OFF = "The lines show every case cut off at a rising limit of cost."
 
 _NAMES_IN_A_SENTENCE = 3
 _ALL, _PER, _UNDECIDED = "All strategies", " per 1,000 cases", "Undecided"
+_NO_MISTAKES = "A job ends in a fix and not a decision, so mistakes and agreement do not apply."
 _WEIGHTED = "Mistakes are weighted by their loss: the worst counts as 1."
 
 
@@ -42,6 +43,8 @@ def strategy_title(name: str, result: PolicyResult | None = None) -> str:
 
 def lead_sentence(comparison: Comparison, case: Case) -> str:
     """Misses come first, with what they are bought with. Mistakes of unequal loss are never added up."""
+    if case.setup.repairs:
+        return _on_repairs(comparison, case.setup)
     # Beside exact figures, the luck of Random's sample is not ranked.
     exact = any(one.cost.exact for one in comparison.policies.values())
     ranked = {
@@ -56,10 +59,36 @@ def lead_sentence(comparison: Comparison, case: Case) -> str:
     deciding = {title: one for title, one in ranked.items() if title not in idle}
     headline = _Headline(case, deciding, exact)
     text = headline.alone() if len(deciding) == 1 else headline.compared()
+    if case.setup.prices_waiting:
+        text += f" {headline.on_time()}"
     if idle:
         verbs = ("leaves", "is") if len(idle) == 1 else ("leave", "are")
         text += f" {_joined(idle)} {verbs[0]} most cases undecided, and {verbs[1]} not ranked."
     return start + (text.replace("All ", "all ", 1) if start and text.startswith(_ALL) else text)
+
+
+def _on_repairs(comparison: Comparison, setup: Setup) -> str:
+    """Per case, as the advice states the expected cost of repair. Random leads only if it is alone."""
+    every = [(name, one, one.total) for name, one in comparison.policies.items() if one.total]
+    ranked = [entry for entry in every if entry[0] != RANDOM] or every
+    ranked.sort(key=lambda entry: entry[2].value)
+    costs = {
+        strategy_title(name, one): amount(total.value, setup.cost_unit)
+        if total.exact
+        else f"about {amount(significant(total.value, 3), setup.cost_unit)}"
+        for name, one, total in ranked
+    }
+    (title, least), fixed = next(iter(costs.items())), ranked[0][1].fixed
+    best, rest = ([one for one in costs if (costs[one] == least) == same] for same in (True, False))
+    if rest:
+        verb = "has" if len(best) == 1 else "share"
+        text = f"{_joined(best)} {verb} the lowest expected cost of repair: {least}, "
+        text += f"against {costs[rest[0]]} for {rest[0]}."
+    else:
+        text = f"The expected cost of repair is {least} under {_joined(best)}."
+    assert fixed
+    start = "Random aside: " * (1 < len(ranked) < len(every))
+    return f"{start}{text} {'It' if len(best) == 1 else title} fixes {_share(fixed)} of cases."
 
 
 class _Headline:
@@ -75,7 +104,7 @@ class _Headline:
         }
         table = self._table
         for row, one in zip(self._figures.values(), results.values(), strict=True):
-            row["burden"] = row["cost"] + row["harm"]
+            row["burden"], row["takes"] = 1000 * one.burden, one.takes.value
             row["lost_to_misses"] = row.get("missed", 0.0)
             if table.graded and table.missed is not None and one.decided is not None:
                 losses = table.regret * table.missed
@@ -102,6 +131,17 @@ class _Headline:
             parts.append(self._on_losses())
         parts.append(self._on_total(leaders) if priced else self._on_cost(leaders))
         return " ".join(filter(None, parts))
+
+    def on_time(self) -> str:
+        name, minutes = time_unit(self._setup)
+
+        def shown(title: str) -> str:
+            return f"{self._about}{_mean(self._figures[title]['takes'] / minutes)} {name}"
+
+        soonest = self._least("takes", shown)
+        if len(soonest) == len(self._figures):
+            return f"A decision takes {shown(soonest[0])} on average."
+        return f"{_joined(soonest)} decide{'s' * (len(soonest) == 1)} soonest: in {shown(soonest[0])}."
 
     def _on_misses(self, leaders: list[str]) -> str:
         """Against the strategy that a reader would otherwise choose, or else the next best."""
@@ -141,7 +181,8 @@ class _Headline:
         return f"{_joined(best)} {verb} the lowest total: {total}, {against}."
 
     def _on_cost(self, cheapest: list[str]) -> str:
-        harm = " with harm" if any(row["harm"] for row in self._figures.values()) else ""
+        further = [key for key in ("harm", "waiting") if any(row.get(key) for row in self._figures.values())]
+        harm = f" with {listed(further)}" if further else ""
         cost = f"{self._about}{self._count(self._figures[cheapest[0]]['burden'], self._unit)}{harm}{_PER}"
         if len(cheapest) == len(self._figures):
             return f"{_ALL} cost {cost}."
@@ -193,14 +234,20 @@ def per_1000_columns(case: Case) -> dict[str, str]:
     """Keys of `per_1000`, with their headings. A column that says nothing under this setup is left out."""
     setup, table = case.setup, mistake_table(case)
     unit, harms = setup.cost_unit, any(test.harm for test in setup.tests)
-    columns = {
+    mistakes = {
         "missed": table.missed is not None and ("Wrong" if table.false_alarms is None else "Missed"),
         "false_alarms": table.false_alarms is not None and "False alarms",
         "undecided": table.undecided.any() and _middle_heading(setup, table),
         "weighted_mistakes": table.unequal and "Weighted",
+    }
+    adds_up = harms or setup.prices_waiting or setup.stop_rule in ("value", "fixed")
+    columns = {
+        **({"fixed": "Fixed", "gives_up": "Given up"} if setup.repairs else mistakes),
         "cost": headed("Cost", unit),
         "harm": harms and headed("Harm", unit),
-        "total": (harms or setup.stop_rule == "value") and headed("Total", _total_unit(setup)),
+        "waiting": setup.prices_waiting and headed("Waiting", unit),
+        "last_resort": bool(setup.repairs) and headed("Last resort", unit),
+        "total": adds_up and headed("Total", _total_unit(setup)),
     }
     return {key: heading for key, heading in columns.items() if isinstance(heading, str)}
 
@@ -222,7 +269,7 @@ def mistake_counts(comparison: Comparison, case: Case) -> list[tuple[str, float,
     """
     setup, table, results = case.setup, mistake_table(case), comparison.policies.values()
     joints = [one.decided for one in results if one.decided is not None]
-    if not table.graded or len(joints) < len(results):
+    if setup.repairs or not table.graded or len(joints) < len(results):
         return []
     truths = list(product(*(setup.network[name].states for name in setup.losses.scopes[0])))
     made = np.argwhere(~setup.losses.tied(table.regret) & np.any([joint > 0 for joint in joints], axis=0))
@@ -251,6 +298,10 @@ def _marked(comparison: Comparison, counts: list[float]) -> list[str]:
     return [("" if one.cost.exact else "≈") + _count(count) for one, count in pairs]
 
 
+def uses_title(case: Case) -> str:
+    return "Uses of each test and repair" if case.setup.repairs else "Uses of each test"
+
+
 def uses_table(comparison: Comparison, case: Case) -> Table:
     """A row for each test that some strategy does, the commonest first."""
     results = list(comparison.policies.values())
@@ -264,32 +315,60 @@ def uses_table(comparison: Comparison, case: Case) -> Table:
 
 
 def per_case_figures(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:
+    """By heading."""
+    return _means(result, case.setup) | _shares(result, case)
+
+
+def _means(result: PolicyResult, setup: Setup) -> dict[str, Estimate | None]:
+    means = {headed("Expected cost of repair", setup.cost_unit): result.total} if setup.repairs else {}
+    means[headed("Mean cost", setup.cost_unit)] = result.cost
+    means["Mean steps" if setup.repairs else "Mean tests"] = result.tests
+    if any(test.takes for test in setup.tests):
+        means[time_heading(setup)] = _scaled(result.takes, 1 / time_unit(setup)[1])
+    return means
+
+
+def _shares(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:
     """The share that is right counts every mistake alike, so it is left out where their losses differ."""
-    figures: dict[str, Estimate | None] = {
-        headed("Mean cost", case.setup.cost_unit): result.cost,
-        "Mean tests": result.tests,
-        "Agrees with full work-up": result.agreement,
-    }
-    return figures if mistake_table(case).unequal else figures | {"Right": result.accuracy}
+    repairs = case.setup.repairs
+    shares = {"Fixed": result.fixed} if repairs else {"Agrees with full work-up": result.agreement}
+    right = "Cause named rightly" if repairs else "Right"
+    return shares if mistake_table(case).unequal else shares | {right: result.accuracy}
 
 
 def per_case_table(comparison: Comparison, case: Case) -> Table:
     headings = ["Strategy", *per_case_figures(next(iter(comparison.policies.values())), case)]
-    return headings, [policy_row(*pair)[: len(headings)] for pair in comparison.policies.items()]
+    return headings, [policy_row(name, result, case) for name, result in comparison.policies.items()]
 
 
-def policy_row(name: str, result: PolicyResult) -> list[str]:
-    accuracy = _share(result.accuracy) if result.accuracy else "not known"
-    means = [
-        _with_ends(figure, lambda value: amount(significant(value, 3)))
-        for figure in (result.cost, result.tests)
+def policy_row(name: str, result: PolicyResult, case: Case) -> list[str]:
+    return [
+        strategy_title(name, result),
+        *(_with_ends(one, _mean) if one else "not known" for one in _means(result, case.setup).values()),
+        *(_share(one) if one else "not known" for one in _shares(result, case).values()),
     ]
-    return [strategy_title(name, result), *means, _share(result.agreement), accuracy]
+
+
+def time_unit(setup: Setup) -> tuple[str, float]:
+    """The unit that suits the slowest test, and its minutes."""
+    longest = setup.minutes(setup.tests_by_name)
+    return ("min", 1) if longest < 120 else ("h", 60) if longest < 2880 else ("days", 1440)
+
+
+def time_heading(setup: Setup) -> str:
+    return f"Mean time{'' if setup.repairs else ' to a decision'} ({time_unit(setup)[0]})"
 
 
 def definitions(case: Case) -> str:
     """What the columns of `per_1000_table` count."""
     setup, table, parts = case.setup, mistake_table(case), []
+    price = amount(setup.stop.cost_per_hour, setup.cost_unit)
+    waiting = [f"Waiting: {price} an hour."] * setup.prices_waiting
+    if setup.repairs:
+        last_resort = amount(setup.stop.give_up or 0, setup.cost_unit)
+        return " ".join(
+            [*waiting, f"Last resort: {last_resort} for each case that is given up.", _NO_MISTAKES]
+        )
     if isinstance(setup.rule, FaultsRule):
         parts.append(
             "Missed: each fault that is present and not named. False alarm: the one named is absent."
@@ -307,29 +386,40 @@ def definitions(case: Case) -> str:
         parts.append(f"{_UNDECIDED}: {', '.join(middle)}.")
     if table.unequal:
         parts.append("Weighted: each counted by its loss under the rule, with the worst as 1.")
+    parts += waiting
+    harms = any(test.harm for test in setup.tests)
     if setup.stop_rule == "value":
-        priced = "what the decisions are expected to cost, plus the tests’ cost and harm"
+        paid = "cost, harm and waiting" if waiting else "cost and harm"
+        priced = f"what the decisions are expected to cost, plus the tests’ {paid}"
         parts.append(f"Total: {priced if setup.loss_per_cost else 'the loss of the decisions'}.")
-    elif any(test.harm for test in setup.tests):
-        parts.append("Total: cost plus harm, with no price on mistakes.")
+    elif further := ["harm"] * harms + ["waiting"] * bool(waiting):
+        parts.append(f"Total: cost plus {listed(further)}, with no price on mistakes.")
     return " ".join(parts)
 
 
 def basis_sentence(comparison: Comparison, case: Case, past: bool = False) -> str:
-    ranked = any(not result.shortfalls for result in comparison.policies.values())
-    rule = f"Each criterion takes its top test until {_stop_clause(case)}. " if ranked else ""
+    criteria = [name for name, result in comparison.policies.items() if not result.shortfalls]
+    step = "test or repair" if case.setup.repairs else "test"
+    rule = f"Each criterion takes its top {step} until {_stop_clause(case)}. " if criteria else ""
+    if criteria and case.setup.prices_waiting:
+        rule += f"Of the criteria, only {strategy_title(PLAN)} orders tests together. "
     if comparison.cases is None:
         return f"{rule}Exact, over every possible future."
     sample = f"{comparison.cases:,} {'past' if past else 'simulated'} cases, with 95% intervals"
-    if any(result.cost.exact for result in comparison.policies.values()):
-        return f"{rule}Exact, except Random, which is estimated from {sample}."
+    estimated = [strategy_title(*pair) for pair in comparison.policies.items() if not pair[1].cost.exact]
+    if len(estimated) < len(comparison.policies):
+        verb = "is" if len(estimated) == 1 else "are"
+        return f"{rule}Exact, except {listed(estimated)}, which {verb} estimated from {sample}."
     return f"{rule}Estimated from the same {sample}."
 
 
 def shortfall_sentences(comparison: Comparison) -> list[str]:
+    repairs = has_repairs(comparison)
     endings = (
-        "lack the result of a test that {} asks for. They pay for it and end there, and the rule decides",
-        "reach a branch of {} that is cut or unfinished. The rule decides there",
+        "lack the result of a test that {} asks for. They pay for it and end there, and "
+        + ("count as given up" if repairs else "the rule decides"),
+        "reach a branch of {} that is cut or unfinished. "
+        + ("They count as given up" if repairs else "The rule decides there"),
         "go past the budget under {}",
     )
     return [
@@ -345,12 +435,36 @@ def has_frontier(comparison: Comparison) -> bool:
     return any(one.mistakes.weighted_mistakes for one in comparison.policies.values())
 
 
+def has_repairs(comparison: Comparison) -> bool:
+    return any(one.fixed for one in comparison.policies.values())
+
+
+def takes_time(comparison: Comparison) -> bool:
+    """Whether there is a time to plot the cost against."""
+    return any(one.takes.value for one in comparison.policies.values())
+
+
+def burden_title(results: Sequence[PolicyResult], waiting: bool) -> str:
+    """What an axis of costs adds up. `waiting` is whether it includes the price of waiting."""
+    parts = ["Cost", *["harm"] * any(one.harm.value for one in results)]
+    return listed(parts + ["waiting"] * (waiting and any(one.waiting for one in results)))
+
+
+def time_sentence(case: Case) -> str:
+    """The caption of the plot of cost against time."""
+    left_out = "The price of waiting is not in the cost. " * case.setup.prices_waiting
+    return f"{left_out}Tests that are ordered together take as long as the slowest."
+
+
 def weighs_mistakes(comparison: Comparison) -> bool:
     return all(one.mistakes_curve for one in comparison.policies.values())
 
 
 def rising_cost_title(comparison: Comparison) -> str:
-    return f"{'Mistakes' if weighs_mistakes(comparison) else 'Accuracy'} as cost rises"
+    measure = (
+        "Fixes" if has_repairs(comparison) else "Mistakes" if weighs_mistakes(comparison) else "Accuracy"
+    )
+    return f"{measure} as cost rises"
 
 
 def frontier_sentence(comparison: Comparison, past: bool = False) -> str:
@@ -358,6 +472,8 @@ def frontier_sentence(comparison: Comparison, past: bool = False) -> str:
         return _WEIGHTED
     point = comparison.frontier[0]
     line = f"The line is {'the best' if point.optimal else 'a'} plan at each price of the worst mistake"
+    if point.result.waiting and not point.optimal:
+        line += ", with one test at a time"
     if not point.result.cost.exact:
         line += ", estimated from the model. Its sample ends long work-ups early, so a strategy can beat it"
     source = " The line comes from the model, and the strategies’ points from the past cases." * past
@@ -375,8 +491,14 @@ def per_1000(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:
     """With the total in the unit of cost, like the figures beside it."""
     figures, rate = result.per_1000(), case.setup.loss_per_cost
     if (total := figures["total"]) and rate and case.setup.stop_rule == "value":
-        figures["total"] = Estimate(total.value / rate, total.low / rate, total.high / rate, total.exact)
+        figures["total"] = _scaled(total, 1 / rate)
+    if gives_up := figures.get("gives_up"):
+        figures["last_resort"] = _scaled(gives_up, case.setup.stop.give_up or 0.0)
     return figures
+
+
+def _scaled(figure: Estimate, factor: float) -> Estimate:
+    return Estimate(factor * figure.value, factor * figure.low, factor * figure.high, figure.exact)
 
 
 def _total_unit(setup: Setup) -> str:
@@ -386,6 +508,8 @@ def _total_unit(setup: Setup) -> str:
 
 def _stop_clause(case: Case) -> str:
     setup = case.setup
+    if setup.repairs:
+        return "the problem is fixed, or the plan says to give up"
     if setup.stop_rule == "value":
         return "no more testing is worth it"
     if setup.stop_rule == "sdp":
@@ -409,6 +533,10 @@ def _count(value: float, unit: str = "") -> str:
     if 0 < value < 0.05:
         return with_unit("<0.1", unit)
     return amount(round(value, 1 if abs(value) < 100 or 999 < value < 1000 else 0), unit)
+
+
+def _mean(value: float) -> str:
+    return amount(significant(value, 3))
 
 
 def _estimated_count(value: float, unit: str = "") -> str:

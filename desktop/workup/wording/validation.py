@@ -1,17 +1,18 @@
 """Sentences and table rows about a validation, for the command line, the window and the model report."""
 
 from collections.abc import Callable
+from itertools import groupby
 
 from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
 from workup.evaluation.past_cases import Basis, PastCases
-from workup.evaluation.validation.results import RowPath, Scores, Validated
+from workup.evaluation.validation.results import PathStep, RowPath, Scores, Validated
 from workup.model.arrays import significant
 from workup.model.cost_units import headed
 from workup.model.labels import first_few
 from workup.wording.building import by_reason, skipped_results
 from workup.wording.names import action_label, finding_text
-from workup.wording.numbers import amount, counted, level, percent, score
+from workup.wording.numbers import amount, counted, duration, level, percent, score
 
 _MOST_LISTED = 12
 """With more diagnoses, only those that occur are listed."""
@@ -166,6 +167,8 @@ def score_rows(result: Validated) -> Rows:
         row("Tests per case", lambda s: mean_text(s.tests)),
         row(headed("Cost per case", unit), lambda s: mean_text(s.cost)),
     ]
+    if result.setup.prices_waiting:
+        overall.append(row("Time to a decision", lambda s: _with_ends(s.takes, duration)))
     rows += [*overall, *of_each] if many else [*of_each, *overall]
     return ["Measure", AT_STOP, WITH_ALL], rows
 
@@ -246,12 +249,14 @@ def decision_text(result: Validated, action: int) -> str:
 
 
 def path_text(path: RowPath) -> str:
-    """The results in the order followed."""
+    """The results in the order followed. Those of one round are joined by a plus."""
     setup = path.setup
-    return "; ".join(
-        finding_text(setup, step.finding) if step.finding else f"{setup.network[step.test].label}: no result"
-        for step in path.steps
-    )
+
+    def text(step: PathStep) -> str:
+        label = setup.network[step.test].label
+        return finding_text(setup, step.finding) if step.finding else f"{label}: no result"
+
+    return "; ".join(" + ".join(map(text, steps)) for _, steps in groupby(path.steps, lambda one: one.round))
 
 
 def left_out_sentence(result: Basis) -> str:

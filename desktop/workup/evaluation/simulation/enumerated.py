@@ -39,7 +39,7 @@ def trajectories(tree: PolicyTree, results: Indices) -> list[Trajectory]:
             level.ledgers[node, COST],
             level.ledgers[node, MINUTES],
             np.where(ends, -1, in_setup[level.tests[node]]),
-            np.ones(len(rows), dtype=bool),
+            ~level.inside[node],
             np.zeros(len(rows), dtype=bool),
         )
         for level, rows, node, ends in tree.follow(results)

@@ -9,7 +9,8 @@ from workup.advice.futures import sample_futures
 from workup.advice.method import futures_for_frontier, partial_results
 from workup.advice.objective import Objective
 from workup.advice.planning.lookahead import CandidateTests
-from workup.advice.planning.optimum import Optimum, PartialResults
+from workup.advice.planning.optimal_rounds import optimal_policy
+from workup.advice.planning.optimum import PartialResults
 from workup.advice.planning.policies import GAINS, by_gain
 from workup.advice.planning.rollout import roll_out
 from workup.advice.planning.scenarios import ScenarioSet
@@ -31,8 +32,8 @@ _DEAREST = 30
 
 
 def frontier(preposterior: Preposterior) -> tuple[FrontierPoint, ...]:
-    """By rising price. Empty if no test can spare a mistake, or if the network is too wide to plan on."""
-    if preposterior.cannot_change:
+    """By rising price. Empty with repairs, if no test can spare a mistake, or if the network is too wide."""
+    if preposterior.case.setup.repairs or preposterior.cannot_change:
         return ()
     try:
         return tuple(_points(preposterior))
@@ -81,7 +82,7 @@ def _prices(scenarios: ScenarioSet, worst: float) -> list[float]:
 def _optimal_trees(priced: list[ScenarioSet]) -> Iterator[PolicyTree]:
     grid = PartialResults(priced[0])
     for scenarios in priced:
-        yield roll_out(scenarios, CandidateTests(scenarios), Optimum(scenarios, grid))
+        yield roll_out(scenarios, CandidateTests(scenarios), optimal_policy(scenarios, grid))
 
 
 def _pruned_trees(priced: list[ScenarioSet]) -> Iterator[PolicyTree]:

@@ -1,9 +1,9 @@
 """Follows a pathway: exactly on all futures, or on the cases that the criteria meet."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from workup.advice.planning.scenarios import ScenarioSet
 from workup.evaluation.diagnoses import probability_of_being_right
 from workup.evaluation.policy_results import PolicyResult, Shortfalls
 from workup.evaluation.runner import Course, Episode
-from workup.evaluation.scoring import GroundTruth, score, trajectories_of
+from workup.evaluation.scoring import End, GroundTruth, score, score_ends, trajectories_of
 from workup.evaluation.weighting import Weights
 from workup.inference.cancelling import checkpoint
 from workup.model.arrays import Indices
@@ -45,6 +45,20 @@ def follow_exactly(annotated: Annotated, scenarios: ScenarioSet) -> PolicyResult
     return _result(routes, truth, lambda index, node: node.rule_decision)
 
 
+def follow_to_its_ends(annotated: Annotated, as_pathway: bool = True) -> PolicyResult:
+    """Exact figures with repairs, which need no futures."""
+    routes = list(_routes((annotated.root,)))
+    ends = [
+        End(_course(one, lambda node: node.rule_decision), one[-1].share, one[-1].belief) for one in routes
+    ]
+    result = score_ends(annotated.case, ends)
+    return (
+        replace(result, shortfalls=_shortfalls(routes, (end.chance for end in ends)))
+        if as_pathway
+        else result
+    )
+
+
 def follow_episodes(annotated: Annotated, episodes: Sequence[Episode], truth: GroundTruth) -> PolicyResult:
     """A test whose result is missing is paid for. The pathway has no branch for that, so the rule decides."""
     case, network = annotated.case, annotated.case.setup.network
@@ -67,6 +81,14 @@ def follow_episodes(annotated: Annotated, episodes: Sequence[Episode], truth: Gr
     return _result(routes, truth, by_rule)
 
 
+def _routes(route: _Route) -> Iterator[_Route]:
+    checkpoint()
+    if route[-1].test is None:
+        yield route
+    for branch in route[-1].branches.values():
+        yield from _routes((*route, branch))
+
+
 def _ends(route: _Route, columns: Indices, scenarios: ScenarioSet) -> Iterator[tuple[_Route, Indices]]:
     checkpoint()
     node, tests = route[-1], scenarios.objective.tests
@@ -83,18 +105,24 @@ def _ends(route: _Route, columns: Indices, scenarios: ScenarioSet) -> Iterator[t
 def _result(
     routes: Sequence[_Route], truth: GroundTruth, by_rule: Callable[[int, PathwayNode], str]
 ) -> PolicyResult:
-    case, courses = truth.case, []
-    for index, route in enumerate(routes):
-        tests = tuple(node.test for node in route if node.test)
-        decisions = [
-            by_rule(index, node) if node.pathway.decision is None else node.decision for node in route
-        ]
-        # A route ends on a test where its result is missing, and the decision then stays.
-        courses.append(Course(tuple(zip(tests)), (*decisions, decisions[-1])[: len(tests) + 1]))
-    ends = list(zip((route[-1] for route in routes), truth.weights.shares.tolist(), strict=True))
-    shortfalls = Shortfalls(
-        missing_result=math.fsum(weight for end, weight in ends if end.test),
-        open_end=math.fsum(weight for end, weight in ends if end.open_end),
-        past_budget=math.fsum(weight for end, weight in ends if end.past_budget and end.cost),
+    courses = [_course(route, partial(by_rule, index)) for index, route in enumerate(routes)]
+    shortfalls = _shortfalls(routes, truth.weights.shares.tolist())
+    return replace(score(trajectories_of(truth.case, courses), truth), shortfalls=shortfalls)
+
+
+def _course(route: _Route, by_rule: Callable[[PathwayNode], str]) -> Course:
+    """A route ends on a test where its result is missing, and the decision then stays."""
+    starts = [node for node in route if node.order]
+    decisions = (
+        by_rule(node) if node.pathway.decision is None else node.decision for node in (*starts, route[-1])
     )
-    return replace(score(trajectories_of(case, courses), truth), shortfalls=shortfalls)
+    return Course(tuple(node.order for node in starts), tuple(decisions), fixed=route[-1].fixed)
+
+
+def _shortfalls(routes: Sequence[_Route], shares: Iterable[float]) -> Shortfalls:
+    ends = list(zip((route[-1] for route in routes), shares, strict=True))
+    return Shortfalls(
+        missing_result=math.fsum(share for end, share in ends if end.test),
+        open_end=math.fsum(share for end, share in ends if end.open_end),
+        past_budget=math.fsum(share for end, share in ends if end.past_budget and end.cost),
+    )

@@ -96,6 +96,7 @@ def _path(result: Validated, path: RowPath) -> dict[str, Any]:
         "fold": path.fold,
         "path": [
             {"test": step.test, "result": step.finding and step.finding.describe(network[step.test].states)}
+            | ({"round": step.round} if result.setup.prices_waiting else {})
             for step in path.steps
         ],
         "cost": path.cost,

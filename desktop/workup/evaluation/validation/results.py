@@ -19,6 +19,8 @@ class PathStep:
     test: str
     finding: Finding | None
     """None where the row has no usable result: the test is paid for, and then unavailable."""
+    round: int
+    """From 1. Tests that were ordered together share it."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ class Scores:
     tests: Estimate
     """The mean number paid for. With all findings, those that the row has a result for."""
     cost: Estimate
+    takes: Estimate
+    """The mean minutes to the decision."""
 
 
 @dataclass(frozen=True)

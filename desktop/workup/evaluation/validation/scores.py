@@ -78,6 +78,7 @@ def scores(
         confusion=tuple(map(tuple, confusion.tolist())),
         tests=scored.tests,
         cost=scored.cost,
+        takes=scored.takes,
     )
 
 

@@ -1,6 +1,6 @@
 """A validation, from the table to its figures."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -12,7 +12,7 @@ from workup.casework.case import Case
 from workup.evaluation.cohort import Cohort
 from workup.evaluation.diagnoses import Diagnoses, diagnoses_of
 from workup.evaluation.past_cases import Options, PastCase, PastCases, Refit, past_cases
-from workup.evaluation.runner import Advised, Course, follow
+from workup.evaluation.runner import Advised, Course, Round, advising, follow
 from workup.evaluation.scoring import GroundTruth, score, trajectories_of
 from workup.evaluation.validation.results import (
     Agreement,
@@ -26,10 +26,16 @@ from workup.evaluation.validation.results import (
 from workup.evaluation.validation.scores import scores, uses
 from workup.evaluation.validation.subgroups import subgroups_of
 from workup.model.arrays import Flags
+from workup.model.errors import InvalidSetup
 from workup.model.labels import remark_on
 from workup.model.setup import Setup
 from workup.model.training import Accuracy, ValidationRecord
 from workup.tables.table import InvalidTable, Table
+
+NOT_WITH_REPAIRS = (
+    "Validation scores the decision at which testing stops, and with repairs a job ends in a fix instead. "
+    "To see what the advice would have cost on past jobs, compare strategies on their table."
+)
 
 _REFITTING = 0.6
 """The part of the progress that refitting stands for, if there is any."""
@@ -37,6 +43,8 @@ _REFITTING = 0.6
 
 def validating(setup: Setup, table: Table, options: Options, refit: Refit) -> Iterator[float | Validated]:
     """Yields the share that is done, and last of all the result."""
+    if setup.repairs:
+        raise InvalidSetup(NOT_WITH_REPAIRS)
     diagnoses, cohort = diagnoses_of(setup), Cohort(setup, table, options)
     column = cohort.truths.required_column()
     if not any(one.truth or one.unread_truth for one in cohort.rows):
@@ -49,7 +57,9 @@ def validating(setup: Setup, table: Table, options: Options, refit: Refit) -> It
         else:
             yield (done := _REFITTING * step)
     criterion = str(past.basis.options.criterion)
-    courses, finals = yield from follow([one.held_out for one in past.cases], [criterion], done=done)
+    episodes = [one.held_out for one in past.cases]
+    with advising((one.start for one in episodes), [criterion]) as adviser:
+        courses, finals = yield from follow(episodes, [criterion], adviser, done)
     yield _Followed(case, diagnoses, past, courses[criterion], finals).result(subgroups)
 
 
@@ -72,6 +82,18 @@ def record_of(result: Validated) -> ValidationRecord:
         network=result.setup.network_fingerprint,
         policy=result.setup.policy_fingerprint,
     )
+
+
+def _rounds_of_all(setup: Setup, tests: Collection[str]) -> tuple[Round, ...]:
+    """One at a time or, where waiting is priced, each as soon as the tests that it needs are in."""
+    if not setup.prices_waiting:
+        return tuple(zip(tests))
+    rounds, left = [], set(tests)
+    while left:
+        waiting = {t for t in left if any(need.variable in left for need in setup.prerequisites.get(t, ()))}
+        rounds.append(setup.in_order(left - waiting))
+        left = waiting
+    return tuple(rounds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +150,11 @@ class _Followed:
             truth=truth,
             setup=episode.start.setup,
             given=episode.given,
-            steps=tuple(PathStep(test, episode.results.get(test)) for test in course.tests),
+            steps=tuple(
+                PathStep(test, episode.results.get(test), number)
+                for number, tests in enumerate(course.rounds, 1)
+                for test in tests
+            ),
             cost=self.case.cost(*course.tests),
             stop_reason=end.stop_reason,
             sdp=end.sdp,
@@ -150,7 +176,7 @@ class _Followed:
         episodes, finals = [self.past.cases[i].held_out for i in places], [self.finals[i] for i in places]
         paths, truth = [self._paths[i] for i in places], GroundTruth.of(case, episodes, finals, weights)
         every_test = [
-            Course(tuple(zip(one.results)), (final.decision,) * (len(one.results) + 1))
+            Course(rounds := _rounds_of_all(case.setup, one.results), (final.decision,) * (len(rounds) + 1))
             for one, final in zip(episodes, finals, strict=True)
         ]
         stopped, full = (
@@ -158,6 +184,7 @@ class _Followed:
             for courses in ([self.courses[i] for i in places], every_test)
         )
         truths = np.array([path.truth for path in paths])
+        assert stopped.agreement
         return (
             scores(case.setup, self.diagnoses, stopped, truths, [path.at_stop for path in paths], weights),
             scores(case.setup, self.diagnoses, full, truths, [path.with_all for path in paths], weights),

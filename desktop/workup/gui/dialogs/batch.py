@@ -28,6 +28,7 @@ _EXPLANATION = (
     "not yet done. The SDP is the chance that a row's remaining tests would leave its decision unchanged; "
     "≈, < and > mark estimates."
 )
+_ON_REPAIRS = " A repair's column holds “fixed” or “failed”, and is empty if it was not tried."
 _SECONDS_BETWEEN_UPDATES = 0.2
 
 
@@ -51,8 +52,9 @@ class BatchDialog(Dialog):
         self.save = button("Save as CSV…", "primary", on_click=self._ask_where)
         self.open_case = button("Open as a case", on_click=self._open_row)
         heading = Line(f"Assess a table of cases: {setup.title}".removesuffix(": "), "heading")
+        explanation = _EXPLANATION + _ON_REPAIRS * bool(setup.repairs)
         self.stack(
-            column(heading, label(_EXPLANATION, "muted", wrap=True), spacing=3),
+            column(heading, label(explanation, "muted", wrap=True), spacing=3),
             self.source,
             row(self.status, (self.progress, 1), self.stop, None, self.only_bad, spacing=12),
             (column(self.table, self.remarks, spacing=6), 1),

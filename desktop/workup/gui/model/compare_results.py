@@ -4,8 +4,9 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from workup.charts.frontier import FrontierChart
 from workup.charts.strategies import StrategiesChart
+from workup.charts.time_to_decide import TimeChart
 from workup.gui.widgets.controls import tab_widget
-from workup.gui.widgets.layouts import column, container, lay_out
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Note, button, label
 from workup.gui.widgets.text_table import TextTable
 from workup.reports.comparison import Compared
@@ -24,8 +25,13 @@ class CompareResults(QWidget):
         self.per_case, self.mistakes = TextTable("Figures per case"), TextTable("Each kind of mistake")
         self.frontier, self.accuracy = FrontierChart(), StrategiesChart()
         self._prices = label(role="caption", wrap=True)
+        self.time, self._on_time = TimeChart(), label(role="caption", wrap=True)
+        self._against = {
+            "mistakes": container(column((self.frontier, 1), self._prices, spacing=2)),
+            "time": container(column((self.time, 1), self._on_time, spacing=2)),
+        }
         pages = {
-            "Cost against mistakes": column((self.frontier, 1), self._prices, spacing=2),
+            "Cost against mistakes": row(*((plot, 1) for plot in self._against.values()), spacing=16),
             "Kinds of mistake": column(self.mistakes),
             "Uses of each test": column(self.uses),
             "Per case": column(self.per_case),
@@ -64,4 +70,17 @@ class CompareResults(QWidget):
             chart.show_data((result, case.setup.cost_unit))
         self.tabs.setTabText(self.tabs.count() - 1, words.rising_cost_title(result))
         self.tabs.setTabVisible(1, bool(kinds[1]))
-        self.tabs.setTabVisible(0, words.has_frontier(result))
+        self.tabs.setTabText(2, words.uses_title(case))
+        self._show_time(compared)
+
+    def _show_time(self, compared: Compared) -> None:
+        """The first tab holds whichever of its two plots apply."""
+        result = compared.result
+        self.time.show_data((result, compared.case.setup))
+        self._on_time.setText(words.time_sentence(compared.case))
+        applies = {"mistakes": words.has_frontier(result), "time": words.takes_time(result)}
+        for name, plot in self._against.items():
+            plot.setVisible(applies[name])
+        if shown := [name for name in applies if applies[name]]:
+            self.tabs.setTabText(0, f"Cost against {' and '.join(shown)}")
+        self.tabs.setTabVisible(0, bool(shown))

@@ -9,7 +9,7 @@ from workup.casework.case import Case
 from workup.casework.setup_changes import setup_changes
 from workup.evaluation.past_cases import can_refit
 from workup.evaluation.validation.results import Validated
-from workup.evaluation.validation.validate import record_of, validating
+from workup.evaluation.validation.validate import NOT_WITH_REPAIRS, record_of, validating
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import Worker
 from workup.gui.model.running import Running
@@ -53,11 +53,12 @@ class ValidationPage(Card):
         self.result: Validated | None = None
         self.choices = ValidationChoices(worker := Worker(self._controller))
         self.results = ValidationResults()
+        self.about = label(role="muted", wrap=True, centred=True)
         self.status, self.known = (
             label(role="heading", wrap=True, centred=True),
             label(wrap=True, centred=True),
         )
-        texts = self.status, self.known, label(_ABOUT, "muted", wrap=True, centred=True)
+        texts = self.status, self.known, self.about
         self.export_as_it_is = button(_EXPORT, on_click=self._ask_where_report)
         self.empty = container(
             column(None, *texts, row(None, self.export_as_it_is, None), None, spacing=12), sides=140
@@ -108,6 +109,10 @@ class ValidationPage(Card):
         self.known.setText(cited.text)
         self.known.setVisible(cited.status != "none")
         self.choices.offer_folds(can_refit(self._setup))
+        self.about.setText(NOT_WITH_REPAIRS if self._setup.repairs else _ABOUT)
+        self.choices.setVisible(not self._setup.repairs)
+        if self._setup.repairs:
+            self.running.run.hide()
 
     def _start(self) -> None:
         try:
