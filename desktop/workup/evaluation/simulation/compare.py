@@ -80,7 +80,7 @@ def _exact(
     limits: Limits,
     results: dict[str, PolicyResult],
 ) -> Iterator[float]:
-    """Adds to `results` the strategies whose figures can be had exactly, and yields the share that is done."""
+    """Adds to `results` the strategies whose figures can be had exactly, and yields the share done."""
     if case.setup.repairs:
         results |= {name: follow_to_its_ends(pathway) for name, pathway in pathways.items()}
         results |= yield from listed_results(case, criteria, adviser)
