@@ -6,7 +6,7 @@ from itertools import compress, product
 
 import numpy as np
 
-from workup.advice.criteria import PLAN, RANKINGS
+from workup.advice.criteria import CRITERIA, PLAN, RANKINGS, scored_criterion
 from workup.advice.intervals import Estimate
 from workup.casework.case import Case
 from workup.evaluation.mistakes import MistakeTable, mistake_table
@@ -403,6 +403,7 @@ def basis_sentence(comparison: Comparison, case: Case, past: bool = False) -> st
     rule = f"Each criterion takes its top {step} until {_stop_clause(case)}. " if criteria else ""
     if criteria and case.setup.prices_waiting:
         rule += f"Of the criteria, only {strategy_title(PLAN)} orders tests together. "
+    rule += "".join(f"{said} " for name in criteria if (said := stand_in_sentence(case.setup, name)))
     if comparison.cases is None:
         return f"{rule}Exact, over every possible future."
     sample = f"{comparison.cases:,} {'past' if past else 'simulated'} cases, with 95% intervals"
@@ -411,6 +412,13 @@ def basis_sentence(comparison: Comparison, case: Case, past: bool = False) -> st
         verb = "is" if len(estimated) == 1 else "are"
         return f"{rule}Exact, except {listed(estimated)}, which {verb} estimated from {sample}."
     return f"{rule}Estimated from the same {sample}."
+
+
+def stand_in_sentence(setup: Setup, name: str) -> str:
+    """Empty for a strategy that ranks by its own scores."""
+    if name not in CRITERIA or (used := scored_criterion(setup, name)) == name:
+        return ""
+    return f"{strategy_title(name)} cannot score repairs, so {strategy_title(used)} ranks in its place."
 
 
 def shortfall_sentences(comparison: Comparison) -> list[str]:

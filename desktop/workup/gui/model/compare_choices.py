@@ -12,8 +12,9 @@ from workup.gui.widgets.controls import combo_box, line_edit, more_choices
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import label, literal, tooltip
 from workup.model.errors import WorkupError
+from workup.model.setup import Setup
 from workup.tables.table import Table
-from workup.wording.comparison import BY_LOT, strategy_title
+from workup.wording.comparison import BY_LOT, stand_in_sentence, strategy_title
 
 _TICKED = (PLAN, DEFAULT_CRITERION, "ec2")
 _WIDEST_NAME = 160
@@ -26,6 +27,7 @@ class CompareChoices(QWidget):
         super().__init__()
         self.ticks = {name: QCheckBox(strategy_title(name)) for name in (*RANKINGS, RANDOM)}
         self.pathway_ticks: dict[str, QCheckBox] = {}
+        self._hidden = set[str]()
         self._leading, others = QGridLayout(), QGridLayout()
         for name, tick in self.ticks.items():
             tick.setChecked(name in _TICKED)
@@ -41,6 +43,13 @@ class CompareChoices(QWidget):
         lay_out(self, column(row((self._leading, 1), column(self.more, None)), folded), ends=4)
         self.kind.currentIndexChanged.connect(self._show_kind)
         self._show_kind(EXACT)
+
+    def offer_criteria(self, setup: Setup) -> None:
+        """Hides those that would only repeat another's figures."""
+        hidden = {name for name in self.ticks if stand_in_sentence(setup, name)}
+        for name in hidden ^ self._hidden:
+            self.ticks[name].setHidden(name in hidden)
+        self._hidden = hidden
 
     def list_pathways(self, names: list[str]) -> None:
         """Gives each pathway a tick box. A new pathway starts ticked."""
@@ -60,6 +69,7 @@ class CompareChoices(QWidget):
             [name for name, tick in ticks.items() if tick.isChecked()]
             for ticks in (self.ticks, self.pathway_ticks)
         )
+        criteria = [name for name in criteria if name not in self._hidden]
         if not (criteria or pathways):
             raise WorkupError("Tick at least one strategy.")
         return criteria, pathways

@@ -60,12 +60,13 @@ class ComparePage(Card):
         self._controller.started.connect(self._clear)
         self._controller.case_changed.connect(self._follow)
         self._open.changed.connect(self._follow_pathways)
-        self._follow(self._controller.case)
         self._follow_pathways()
+        self._follow(self._controller.case)
         self._clear()
 
     def _follow(self, case: Case) -> None:
         self.choices.from_findings.setVisible(bool(case.findings))
+        self.choices.offer_criteria(case.setup)
         if case.setup is not self._setup:
             self._setup = case.setup
             self._clear()
