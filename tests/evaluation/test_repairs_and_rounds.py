@@ -16,6 +16,7 @@ from workup.evaluation.simulation import listed
 from workup.evaluation.simulation.compare import drawn_episodes
 from workup.model.errors import WorkupError
 from workup.model.findings import Finding
+from workup.model.rules import MostProbableRule
 from workup.wording import validation as validation_words
 
 FIGURES = ("cost", "harm", "takes", "tests", "total")
@@ -60,7 +61,8 @@ CASES = {
     "repairs within a budget": lambda: torch(budget=13),
     "repairs and waiting": lambda: torch(cost_per_hour=30),
     "a repair has failed": lambda: torch().observe("new_battery", "failed"),
-    "rounds": lambda: ward(600),
+    "rounds": ward,
+    "dear rounds": lambda: ward(600),
     "rounds to the SDP": lambda: ward(600, rule="sdp", sdp=0.97),
     "a round under way": lambda: ward(600).with_pending("marker").with_pending("count"),
 }
@@ -88,7 +90,9 @@ def test_a_pathway_of_repairs_gives_up_where_it_ends(tmp_path):
     assert (own["fixed"], own["gives_up"]) == pytest.approx((fixed, 1 - fixed))
     assert own["loss"] == pytest.approx(40 * (1 - fixed))
     assert own["total"] == pytest.approx(2 + 0.59 * 9 + 40 * (1 - fixed))
-    assert own["uses"] == pytest.approx(dict(glow=0, filament=0, new_battery=1, new_bulb=0.59, new_switch=0))
+    assert own["uses"] == pytest.approx(
+        {"glow": 0, "filament": 0, "new_battery": 1, "new_bulb": 0.59, "new_switch": 0}
+    )
     assert own["accuracy"] == pytest.approx(fixed + 0.2)
     assert (own["agreement"], own["per_1000"]["missed"], found["frontier"]) == (None, None, [])
     sampled = workup.simulate(torch(), pathway=path, cases=2000).policies["own"].total
@@ -122,9 +126,12 @@ def test_a_tree_too_large_to_list_is_sampled_and_said_to_be(monkeypatch):
 def test_the_text_on_repairs_gives_their_cost_and_no_mistakes(tmp_path):
     found = workup.simulate(torch(), ["plan", "uncertainty"], output=tmp_path / "out.csv")
     total = workup.assess(torch()).plan.value.value
-    assert str(found).startswith(f"Look-ahead has the lowest expected cost of repair: {total:.4g}, against")
-    assert "Wrong" not in str(found)
-    assert "Agrees" not in str(found)
+    assert (text := found.summary()[0]).startswith(
+        f"Look-ahead has the lowest expected cost of repair: {total:.4g}, against"
+    )
+    assert text.endswith("It fixes 84% of cases.")
+    assert "Wrong" not in found._repr_html_()
+    assert "Agrees" not in found._repr_html_()
     row = next(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     parts = (float(row[f"{name} per 1,000 cases"]) for name in ("Cost", "Last resort"))
     assert sum(parts) == pytest.approx(float(row["Total per 1,000 cases"])) == 1000 * total
@@ -132,11 +139,11 @@ def test_the_text_on_repairs_gives_their_cost_and_no_mistakes(tmp_path):
 
 
 def test_rounds_decide_sooner_and_the_frontier_counts_the_wait():
-    found = workup.simulate(ward(600), ["plan", "infogain"])
+    found = workup.simulate(ward(), ["plan", "infogain"])
     plan, single = found.policies.values()
     assert plan.takes.value < single.takes.value
-    assert "Look-ahead decides soonest" in str(found)
-    assert "Mean time to a decision (h)" in str(found)
+    assert "Look-ahead decides soonest: in 1.8 h." in found.summary()[0]
+    assert "Mean time to a decision (h)" in found._repr_html_()
     (own,) = (point for point in found.frontier if point.loss_per_cost == 1)
     assert own.result.total.value == pytest.approx(plan.total.value)
     assert own.result.burden + own.result.loss.value == pytest.approx(plan.total.value)
@@ -158,7 +165,7 @@ def test_past_jobs_need_a_cause_that_fits_their_results():
     jobs = pd.DataFrame({"cause": ["battery", "bulb", "bulb"], "new_battery": "failed"})
     remarks = workup.simulate(torch(), "plan", table=jobs).remarks
     assert any("impossible with its cause" in remark for remark in remarks)
-    with pytest.raises(WorkupError, match="must say which state of “cause”"):
+    with pytest.raises(WorkupError, match="must say which state of “Cause”"):
         workup.simulate(torch(), "plan", table=jobs.drop(columns="cause"))
 
 
@@ -179,7 +186,7 @@ def test_validation_follows_rounds_as_simulation_does():
         first
     }
     assert " + " in validation_words.path_text(found.paths[0])
-    assert "Time to a decision" in str(found)
+    assert "Time to a decision" in found._repr_html_()
 
 
 def test_batch_gives_each_job_its_repair():
@@ -196,7 +203,10 @@ def test_batch_gives_each_job_its_repair():
     found = workup.batch(torch(), jobs)
     frame = found.to_frame()
     assert list(frame["Instruction is"][:3]) == ["repair", "decide", "escalate"]
-    assert (frame["Next test"][0], frame["Chance of fixing"][0]) == ("Replace the battery", pytest.approx(0.41))
+    assert (frame["Next test"][0], frame["Chance of fixing"][0]) == (
+        "Replace the battery",
+        pytest.approx(0.41),
+    )
     planned = [workup.assess(case).plan.value.value for case in (torch(), CASES["a repair has failed"]())]
     assert list(frame["Expected cost of repair"][:4]) == pytest.approx([planned[0], 0, 40, planned[1]])
     assert "impossible" in frame["Problem"][4]
@@ -217,7 +227,7 @@ def test_rows_solved_together_get_the_advice_of_assess(make, criterion):
     setup = make().setup
     if not setup.repairs:
         tests = tuple(replace(test, needs=()) for test in setup.tests)
-        setup = replace(setup, tests=tests, rule=workup.model.rules.MostProbableRule("clot"))
+        setup = replace(setup, tests=tests, rule=MostProbableRule("clot"))
     variables = [setup.network[test.name] for test in setup.tests[:3]]
     rows = dict(enumerate((Finding.result(one, state),) for one in variables for state in one.states))
     together = dict(Assessor(setup, criterion).assess(rows))

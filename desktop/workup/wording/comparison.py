@@ -540,6 +540,7 @@ def _count(value: float, unit: str = "") -> str:
     """What happens at all never reads as 0."""
     if 0 < value < 0.05:
         return with_unit("<0.1", unit)
+    value = significant(value, 12)  # so that equal figures, added up in two ways, round alike
     return amount(round(value, 1 if abs(value) < 100 or 999 < value < 1000 else 0), unit)
 
 
