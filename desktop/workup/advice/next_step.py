@@ -54,10 +54,14 @@ def model_step(assessment: Assessment) -> NextStep:
 
 def guideline_next_step(current: CurrentDecision, step: GuidelineStep) -> NextStep:
     """For a case that is on its guideline."""
-    node, rule = step.node, current.case.setup.rule
-    if node.test:
-        return _get_result(current.case, node.test)
-    action = node.decision or current.decision
+    case, rule = current.case, current.case.setup.rule
+    if tests := tuple(test for test in step.tests if test not in case.pending):
+        return NextStep("test", tests) if len(tests) > 1 else _get_result(case, tests[0])
+    if step.tests:
+        return NextStep("wait", step.tests)
+    if case.setup.repairs:
+        return NextStep("decide", action=current.decision) if case.fixed_by else NextStep("escalate")
+    action = step.node.decision or current.decision
     undecided = isinstance(rule, ThresholdRule) and rule.is_undecided(action)
     return NextStep("escalate" if undecided else "decide", action=action)
 

@@ -1,8 +1,8 @@
 """A plan as a pathway. Where a sampled plan's tree ends, the policy that its total follows grows it on."""
 
 import heapq
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass, field, replace
+from itertools import compress, count
 
 import numpy as np
 
@@ -39,7 +39,7 @@ def planned_pathway(case: Case, most_nodes: int = MOST_NODES, drawn: bool = Fals
     if assessment.no_plan:
         raise TooLarge(assessment.no_plan)
     if not (plan := assessment.plan):
-        return Pathway(decision=assessment.decision)
+        return Pathway(decision=None if case.setup.repairs else assessment.decision)
     return from_plan(plan, min(most_nodes, _MOST_DRAWN) if drawn and plan.beyond else most_nodes)
 
 
@@ -55,8 +55,9 @@ def from_plan(plan: Plan, most_nodes: int = MOST_NODES, least_share: float = _NE
     def decided(node: PathwayNode) -> Pathway:
         """With exact decisions, which a sample does not give, and without results that cannot occur."""
         if node.test is None:
-            return node.pathway if node.open_end else Pathway(decision=node.decision)
-        return Pathway(node.test, {state: decided(branch) for state, branch in node.branches.items()})
+            ends = node.fixed or node.gives_up
+            return node.pathway if node.open_end else Pathway(decision=None if ends else node.decision)
+        return replace(node.pathway, results={state: decided(one) for state, one in node.branches.items()})
 
     return decided(
         annotate(plan.tree.tree.objective.case, _Growth(plan, least_share).pathway(most_nodes)).root
@@ -70,7 +71,11 @@ class _Node:
     depth: int
     branch: Branch | None
     """The same node in the plan's tree, for as long as that says what comes next."""
+    unread: tuple[int, ...] = ()
+    """The tests of its round that were ordered above, and are not read yet."""
     test: int = -1
+    order: tuple[int, ...] = ()
+    """The round that starts here, if it has several tests."""
     chances: list[float] = field(default_factory=list)
     """Of each result of `test`."""
     passed_over: bool = False
@@ -126,7 +131,8 @@ class _Growth:
             if node not in kept:
                 return Pathway(cut=node.test >= 0 or node.passed_over)
             below = zip(self._states[node.test], map(copied, node.below or ()), strict=True)
-            return Pathway(self._objective.tests[node.test], dict(below))
+            names = self._objective.tests
+            return Pathway(names[node.test], dict(below), order=tuple(names[test] for test in node.order))
 
         return copied(root)
 
@@ -141,11 +147,11 @@ class _Growth:
         checkpoint()
         for node in nodes:
             branches = {branch.state: branch for branch in node.branch.branches} if node.branch else {}
-            node.below = []
+            node.below, unread = [], tuple(test for test in (*node.unread, *node.order) if test != node.test)
             for result, state in enumerate(self._states[node.test]):
                 (results := node.results.copy())[node.test] = result
                 share = node.share * node.chances[result]
-                node.below.append(_Node(results, share, node.depth + 1, branches.get(state)))
+                node.below.append(_Node(results, share, node.depth + 1, branches.get(state), unread))
         self._settle([child for node in nodes for child in node.below or ()])
 
     def _settle(self, nodes: list[_Node]) -> None:
@@ -154,6 +160,9 @@ class _Growth:
             for node in nodes:
                 self._copy_branch(node)
             return
+        if nodes and self._objective.repairs.any():
+            fixed = self._objective.fixed(np.array([node.results for node in nodes]))
+            nodes = list(compress(nodes, ~fixed))
         for node in nodes:
             if node.depth and node.branch and self._open[node.depth][node.branch.index]:
                 node.branch = None
@@ -161,7 +170,7 @@ class _Growth:
         nodes = [node for node in nodes if not node.passed_over]
         for start in range(0, len(nodes), self._beyond.at_once):
             part = nodes[start : start + self._beyond.at_once]
-            planned = np.array([_test_at(node.branch) if node.branch else UNPLANNED for node in part])
+            planned = np.array([self._planned(node) for node in part])
             states, shares = (
                 np.array([node.results for node in part]),
                 np.array([node.share for node in part]),
@@ -174,9 +183,16 @@ class _Growth:
                 heapq.heappush(self._unseen, (-node.share, number, node))
         self._made += len(nodes)
 
+    def _planned(self, node: _Node) -> int:
+        """Its test as far as the tree says, and sets its round. A round is read to its end."""
+        if node.branch:
+            node.order = tuple(map(self._objective.tests.index, node.branch.order))
+            return _test_at(node.branch)
+        return node.unread[0] if node.unread else UNPLANNED
+
     def _copy_branch(self, node: _Node) -> None:
         if node.branch and node.branch.test:
-            node.test = _test_at(node.branch)
+            node.test = self._planned(node)
             chances = {branch.state: branch.chance for branch in node.branch.branches}
             node.chances = [chances.get(state, 0.0) for state in self._states[node.test]]
 
