@@ -147,3 +147,49 @@ def test_without_actions_one_price_is_asked_for(window):
     assert wizard.review.prices.grid.isHidden()
     wizard.review.prices.fields["wrong"].setText("40")
     assert (wizard.built.setup.stop.rule, wizard.built.setup.loss_per_cost) == ("value", 1 / 40)
+
+
+REPAIRS = """Fault,LRU,Failure rate,Dark,Repair,Repair cost,Success
+Fuse,Power,6,X,Replace the fuse,$8,95%
+Bearing,Drive,3,,Replace the drive,$600,
+Motor,Drive,1,,Replace the drive,$600,"""
+CHART = "Problem,Possible cause,Remedy,Cost\nDead,Fuse,New fuse,5\n,Cable,Refit it,9\nNoisy,Belt,New belt,40"
+NO_TESTS = "Cause,Frequency,Fix,Cost\nFuse,1,New fuse,5\nBelt,3,New belt,40"
+TURNED_REPAIRS = "Test,Fuse,Belt\nFailure rate,1,3\nRepair,New fuse,New belt\nRepair cost,5,40\nT1,1,0"
+
+
+@pytest.mark.parametrize("text", [REPAIRS, CHART, NO_TESTS, TURNED_REPAIRS], ids=range(4))
+def test_pasted_repairs_give_the_troubleshooter_that_build_does(window, tmp_path, text):
+    (path := tmp_path / "table.csv").write_text(text)
+    wizard = reviewed(window, text)
+    assert wizard.minimumSizeHint().height() < 680
+    click(wizard.onward)
+    settle(window)
+    ours, theirs = window.workspace.controller.case.setup, workup.build(path).setup
+    assert ours.repairs
+    assert ours.network_fingerprint == theirs.network_fingerprint
+    assert ours.policy_fingerprint == theirs.policy_fingerprint
+    assert window.workspace.controller.advice.instruction.kind in ("test", "repair")
+
+
+def test_the_wizard_lists_repairs_and_asks_what_giving_up_costs(window):
+    wizard = reviewed(window, REPAIRS)
+    form, review = wizard.choices, wizard.review
+    assert (form.action.isVisible(), review.prices.isVisible()) == (False, False)
+    assert [form.used.item(i).text() for i in range(form.used.count())] == ["Dark"]
+    click(review.lists.button(2))
+    assert review.table.texts.rows == [
+        ["Replace the fuse", "8", "Fuse (95%)"],
+        ["Replace the drive", "600", "Bearing, Motor"],
+    ]
+    form.give_up.setText("lots")
+    settle(window)
+    assert wizard.built is None
+    assert "cost of giving up" in review.caption.text()
+    form.give_up.setText("$900")
+    settle(window)
+    assert wizard.built.setup.stop.give_up == 900
+    form.repair.setCurrentIndex(0)
+    settle(window)
+    assert (wizard.built.setup.repairs, wizard.built.setup.rule.target) == ((), "LRU")
+    assert (form.give_up.isVisible(), review.prices.isVisible(), review.lists.checkedId()) == (False, True, 0)

@@ -22,6 +22,7 @@ from workup.learning.recipe import (
     Recipe,
     Structure,
     TableKind,
+    parse_cost,
     parse_floor,
     parse_mistakes,
     parse_prevalence,
@@ -29,6 +30,7 @@ from workup.learning.recipe import (
     recipe_of,
 )
 from workup.learning.refitting import refit
+from workup.learning.repairs.giving_up import has_default_give_up, with_default_give_up
 from workup.model import about
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
@@ -42,7 +44,9 @@ _MOST_LISTED = 40
 _ONLY_FOR = {
     "prevalence": (TableKind.ACCURACIES, TableKind.CASES),
     **dict.fromkeys(("target", "leave_out", "add"), (*KINDS_OF_DIAGNOSES, TableKind.CASES)),
-    **dict.fromkeys(("floor", "prior", "action", "urgency"), KINDS_OF_DIAGNOSES),
+    **dict.fromkeys(
+        ("floor", "prior", "action", "urgency", "repair", "give_up", "last_resort"), KINDS_OF_DIAGNOSES
+    ),
     **dict.fromkeys(
         ("present", "count", "group", "structure", "bins", "folds", "seed", "like"), (TableKind.CASES,)
     ),
@@ -78,10 +82,12 @@ class Built(recipe.Built, Result):
         return replace(self, output=Path(output), kept=kept)
 
     def to_dict(self) -> dict[str, Any]:
+        repairs = self.setup.repairs
         return {
             "output": self.output and str(self.output),
             "kind": self.kind.value,
-            "tests": [test.name for test in self.setup.tests],
+            "tests": [test.name for test in self.setup.tests if test.name not in repairs],
+            **({"repairs": list(repairs), "give_up": self.setup.stop.give_up} if repairs else {}),
             "remarks": list(self.remarks),
             "caveats": list(about.caveats(self.setup)),
             "validation": self.validation and json.loads(json.dumps(self.validation.to_dict())),  # as lists
@@ -89,23 +95,31 @@ class Built(recipe.Built, Result):
         } | kept_key(self.kept)
 
     def to_frame(self) -> Any:
-        """One row for each test."""
+        """One row for each test or repair."""
         network = self.setup.network
         rows = ([t.name, network[t.name].label, network[t.name].states, t.cost] for t in self.setup.tests)
         return data_frame(rows, ["name", "label", "states", "cost"]).set_index("name")
 
     def summary(self, flags: bool = False) -> Iterator[Block]:
         guessed = f" (guessed from the table; {'--kind' if flags else '`kind`'} says otherwise)"
-        title = building.KIND_TITLES[self.kind].lower()
+        title = building.kind_title(self.setup, self.kind).lower()
         yield f"Read as {title}{guessed * self.kind_guessed}. {about.description(self.setup)}\n"
         if (validation := self.validation) is None:
             headings, rows = building.summary_of_tests(self.setup, self.kind)
-            shown = rows if self.kind == TableKind.ACCURACIES else rows[:_MOST_LISTED]
-            yield PrintedTable(headings, shown)
-            if len(shown) < len(rows):
-                yield f"… and {len(rows) - len(shown):,} more."
-            if self.isolation:
-                yield from ("", *isolation_sentences(self.setup, self.isolation))
+            if rows:
+                yield from _first_rows(
+                    headings, rows, len(rows) if self.kind == TableKind.ACCURACIES else _MOST_LISTED
+                )
+            if self.setup.repairs:
+                yield from [""] * bool(rows)
+                yield from _first_rows(*building.summary_of_repairs(self.setup), _MOST_LISTED)
+            if self.isolation and rows:
+                share, *others = isolation_sentences(self.setup, self.isolation)
+                yield from (
+                    "",
+                    building.giving_up_sentence(self.setup) if self.setup.repairs else share,
+                    *others,
+                )
         else:
             yield f"{building.accuracy_headline(validation)}. {building.accuracy_caption(validation)}"
             yield f"{building.brier_sentence(validation)}\n"
@@ -120,7 +134,14 @@ class Built(recipe.Built, Result):
             yield from ("", f"Wrote {self.output}, and its network beside it.", *kept_lines(self.kept))
 
     def __repr__(self) -> str:
-        return f"Built({self.setup.title!r}, kind={self.kind.value!r}, tests={len(self.setup.tests)})"
+        tests = len(self.setup.tests) - len(self.setup.repairs)
+        return f"Built({self.setup.title!r}, kind={self.kind.value!r}, tests={tests})"
+
+
+def _first_rows(headings: list[str], rows: list[list[str]], most: int) -> Iterator[Block]:
+    yield PrintedTable(headings, rows[:most])
+    if len(rows) > most:
+        yield f"… and {len(rows) - most:,} more."
 
 
 def build(
@@ -154,6 +175,9 @@ def build(
     action: str | None = None,
     urgency: Iterable[str] | None = None,
     floor: float | str | None = None,
+    repair: str | None = None,
+    give_up: float | str | None = None,
+    last_resort: str | None = None,
     progress: Callable[[float], object] = lambda _: None,
 ) -> Built:
     """Makes a model from a table of test accuracies, diagnoses by findings, hypotheses or past cases.
@@ -222,6 +246,14 @@ def build(
     floor : float or str, optional
         How often a result that the table calls certain is wrong, as 0.02 or "2%". By default 0.001 for
         "knowledge" and 0 for "hypotheses".
+    repair : str, optional
+        The column of each diagnosis's repair, or "none". By default one that is headed Repair, Fix, Remedy or
+        the like, if the table has their costs too.
+    give_up : float or str, optional
+        With repairs, what the last resort costs. By default the table's row Last resort says, or else it is
+        ten times the dearest repair, and at least twice all of them together.
+    last_resort : str, optional
+        What to do on giving up, as in "Call the supplier".
     progress : callable, optional
         Called with the share of the work that is done.
 
@@ -253,7 +285,10 @@ def build(
         from_table.check_destination(read, Path(output))
     prices = None if costs is None else table_from(costs)
     with naming_file(_name(table, read), InvalidTable):
-        chosen = TableKind(kind or (sole_kind(read, str(target or "")) if like is None else TableKind.CASES))
+        chosen = TableKind(
+            kind
+            or (sole_kind(read, str(target or ""), str(repair or "")) if like is None else TableKind.CASES)
+        )
     pairs = parse_mistakes(mistake if isinstance(mistake, Mapping) else listed(mistake or ()))
     choices_made = replace(
         _recipe(read, chosen, given), title=title, population=population, condition=condition
@@ -271,6 +306,7 @@ def build(
             setup, on_costs = with_costs(model.setup, prices)
         others = (remark for remark in model.remarks if not isinstance(remark, recipe.OnDefaultCosts))
         model = replace(model, setup=setup, remarks=(*others, *on_costs))
+        model = with_default_give_up(model) if has_default_give_up(model) else model
     guessed = not kind and like is None
     built = Built(**fields_of(model), table=read, kind=chosen, kind_guessed=guessed, origin=setup_path(like))
     return built if output is None else built.save(output)
@@ -326,6 +362,9 @@ def _recipe(table: Table, kind: TableKind, given: dict[str, Any]) -> Recipe:
         action=str(given.get("action", "")),
         urgency=names_in_table(table, given.get("urgency", ())),
         floor=parse_floor(str(given["floor"])) if "floor" in given else None,
+        repair=str(given.get("repair", "")),
+        give_up=parse_cost(str(given["give_up"]), "giving up") if "give_up" in given else None,
+        last_resort=str(given.get("last_resort", "")).strip(),
         count=str(given.get("count", "")),
         group=str(given.get("group", "")),
         **{name: given[name] for name in ("bins", "folds", "seed") if name in given},

@@ -61,6 +61,18 @@ def build(parser: ArgumentParser) -> None:
         help="how often a result that the table calls certain is wrong, as 0.02 or 2%% "
         "(default: 0.001 for knowledge, 0 for hypotheses)",
     )
+    add(
+        "--repair",
+        metavar="COLUMN",
+        help="each fault's repair (default: by its heading); none for no repairs",
+    )
+    add(
+        "--give-up",
+        metavar="COST",
+        help="with repairs, what the last resort costs (default: 10 times the dearest repair, and at least "
+        "twice all together)",
+    )
+    add("--last-resort", metavar="TEXT", help="what to do on giving up, as in 'Call the supplier'")
     add("--leave-out", metavar="A,B", action="append", help="columns that are no tests")
     add_count(parser)
     add_group(parser)

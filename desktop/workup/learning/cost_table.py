@@ -1,7 +1,7 @@
 """A setup's costs from a table with one row for each test."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,14 +15,14 @@ from workup.tables.numbers import CURRENCY, parse_quantity, quantity_in
 from workup.tables.table import InvalidTable, Row, Table, key
 
 _MINUTES = {"m|mins?|minutes?": 1, "h|hrs?|hours?": 60, "d|days?": 1440}
-_TIME_UNIT = f"( in)?( ({'|'.join(_MINUTES)}))?"
+TIME_UNIT = rf"( in)?( \[?({'|'.join(_MINUTES)})\]?)?"
 _HEADINGS = {
     "name": "tests?|(test )?name|variable|finding|investigation|label|item",
     "cost": "(unit |test |own )?(costs?|prices?|fee)( per test| in)?",
     "shares": "shares( the cost| with)?|shared( with)?",
     "shared_cost": "shared (costs?|price)( in)?",
     "harm": "harm",
-    "takes": f"(takes|time|turnaround( time)?|duration){_TIME_UNIT}|minutes",
+    "takes": f"(takes|time|turnaround( time)?|duration){TIME_UNIT}|minutes",
     "group": "group",
 }
 _SIGNS = {"usd": "$", "eur": "€", "gbp": "£"}
@@ -68,7 +68,8 @@ def read_costs(
             (heading for i, heading in enumerate(table.headings) if i not in columns.values()),
         ),
     ]
-    currency = _currency(table, columns)
+    amounts = (columns[part] for part in ("cost", "shared_cost", "harm") if part in columns)
+    currency = currency_in(text for i in amounts for text in (table.headings[i], *table.cells(i)))
     if unit and currency and _sign(unit) != currency:
         remarks.append(f"The table is in {currency} and the setup in {unit}. Nothing was converted.")
     return Costs(tuple(changed), shared, currency, (*remarks, *table.remarks))
@@ -111,7 +112,7 @@ def _rows_by_test(
 
 def _keys(table: Table, columns: dict[str, int], row: Row) -> dict[str, Any]:
     """An empty amount leaves the test's own. An empty name of a group or a shared cost means none."""
-    readers = {"cost": _money, "harm": _money, "takes": _minutes}
+    readers = {"cost": money_at, "harm": money_at, "takes": minutes_at}
     return {part: row.cells[columns[part]] for part in ("shares", "group") if part in columns} | {
         part: read(table, row, columns[part])
         for part, read in readers.items()
@@ -127,7 +128,7 @@ def _shared_costs(
     for row in table.rows:
         if amounts is None or not row.cells[amounts]:
             continue
-        name, amount = "" if names is None else row.cells[names], _money(table, row, amounts)
+        name, amount = "" if names is None else row.cells[names], money_at(table, row, amounts)
         if amount and not name:
             raise table.error(row, amounts, "Name what is shared, in a column headed “shares”.")
         if name and shared.setdefault(name, amount) != amount:
@@ -138,7 +139,7 @@ def _shared_costs(
     return shared
 
 
-def _money(table: Table, row: Row, column: int) -> float:
+def money_at(table: Table, row: Row, column: int) -> float:
     if key(row.cells[column]) == "free":
         return 0.0
     if "%" in row.cells[column]:
@@ -146,20 +147,33 @@ def _money(table: Table, row: Row, column: int) -> float:
     return amount_at(table, row, column)
 
 
-def _minutes(table: Table, row: Row, column: int) -> float:
+def minutes_at(table: Table, row: Row, column: int, usual: str = "minutes") -> float:
+    """`usual` is the unit where neither the cell nor its heading states one."""
     value, bound, unit = table.parse(row, column, parse_quantity)
-    said = key(unit) if unit else key(table.headings[column]).split()[-1]
-    factor = next((n for pattern, n in _MINUTES.items() if re.fullmatch(pattern, said)), None)
-    if bound or value < 0 or (unit and factor is None):
+    factor = _in_minutes(unit) if unit else _in_minutes(table.headings[column]) or _in_minutes(usual)
+    if bound or value < 0 or factor is None:
         raise table.error(row, column, f"“{row.cells[column]}” is not a time, such as 30 min, 2 h or 1 day.")
-    return value * (factor or 1)
+    return value * factor
 
 
-def _currency(table: Table, columns: dict[str, int]) -> str:
+def states_time_unit(table: Table, column: int) -> bool:
+    """Whether the heading does, or else every figure."""
+    figures = filter(None, map(quantity_in, table.cells(column)))
+    return bool(_in_minutes(table.headings[column])) or all(figure.unit for figure in figures)
+
+
+def _in_minutes(text: str) -> int | None:
+    """The unit of time that the text ends in."""
+    said = key(text).split()[-1].strip("[]")
+    return next((n for pattern, n in _MINUTES.items() if re.fullmatch(pattern, said)), None)
+
+
+def currency_in(texts: Iterable[str]) -> str:
+    """The one that headings and cells show, or none. Refuses a mix."""
     signs = set()
-    for column in (columns[part] for part in ("cost", "shared_cost", "harm") if part in columns):
-        signs |= set(re.findall(CURRENCY, key(table.headings[column])))
-        signs |= {q.unit for q in map(quantity_in, table.cells(column)) if q and q.unit}
+    for text in texts:
+        figure = quantity_in(text)
+        signs |= {figure.unit} if figure else set(re.findall(CURRENCY, key(text)))
     if len(found := sorted({_sign(sign) for sign in signs if re.fullmatch(CURRENCY, sign, re.I)})) > 1:
         raise InvalidTable(f"The costs mix {' and '.join(found)}. Give them in one currency.")
     return "".join(found)

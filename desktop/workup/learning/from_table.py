@@ -14,7 +14,17 @@ from workup.learning.hypotheses import from_hypotheses
 from workup.learning.kinds import check_past_cases
 from workup.learning.knowledge.reading import from_knowledge
 from workup.learning.past_cases import from_past_cases
-from workup.learning.recipe import EVEN_ODDS, Built, OnUnpricedMistakes, Recipe, TableKind, threshold_sentence
+from workup.learning.recipe import (
+    EVEN_ODDS,
+    KINDS_OF_DIAGNOSES,
+    Built,
+    OnUnpricedMistakes,
+    Recipe,
+    TableKind,
+    threshold_sentence,
+)
+from workup.learning.repairs.layout import repair_layout
+from workup.learning.repairs.reading import on_unpriced, with_repairs_of
 from workup.learning.urgency import GUARD, UNORDERED, unguarded
 from workup.model.errors import InvalidSetup
 from workup.model.labels import first_few, tidy
@@ -44,7 +54,7 @@ def build(table: Table, recipe: Recipe) -> Built:
     try:
         if recipe.kind == TableKind.CASES:
             check_past_cases(table, recipe)
-        built = _BUILDERS[recipe.kind](table, recipe)
+        built = _built(table, recipe)
     except InvalidTable as error:
         raise InvalidTable(" ".join((str(error), *table.unread))) from None
     setup = replace(
@@ -59,12 +69,35 @@ def build(table: Table, recipe: Recipe) -> Built:
     return staked(built, recipe.stakes)
 
 
+def _built(table: Table, recipe: Recipe) -> Built:
+    builder = _BUILDERS[recipe.kind]
+    if recipe.kind not in KINDS_OF_DIAGNOSES or (layout := repair_layout(table, recipe)) is None:
+        built = builder(table, recipe)
+    else:
+        try:
+            built = builder(layout.rest, layout.recipe_for_rest(recipe))
+        except InvalidTable as error:
+            raise InvalidTable(" ".join([str(error), *on_unpriced(layout, recipe)])) from None
+        built = with_repairs_of(layout, built, recipe)
+    if not built.setup.repairs and (recipe.give_up is not None or recipe.last_resort):
+        raise InvalidTable(
+            "Giving up needs repairs, and none were read. Add columns headed Repair and Repair cost, or say "
+            "which column names the repairs (--repair)."
+        )
+    return built
+
+
 def staked(
     built: Built, costs: Mapping[str, float], pairs: Mapping[tuple[str, str], float] | None = None
 ) -> Built:
     """Prices mistakes, from `Recipe.stakes` and `parse_mistakes`. With neither, the model stays as it is."""
     if not costs and not pairs:
         return built
+    if built.setup.repairs:
+        raise InvalidSetup(
+            "With repairs, a mistake costs the repairs that fail, and needs no price. Say what giving up "
+            "costs instead (--give-up)."
+        )
     if isinstance(built.setup.rule, MostProbableRule):
         setup, remark = _with_priced_choices(built, built.setup.rule.target, costs, pairs or {})
     elif "false_alarm" not in mistakes(built.setup.rule):

@@ -48,7 +48,6 @@ from workup.tables.table import InvalidTable, Row, Table, key
 MOST_HYPOTHESES = 10_000
 
 _CLASS = "(equivalence )?class|decision|diagnosis|action|group"
-_ILLNESS = "diseases?|diagnos[ie]s|conditions?|disorders?|illness(es)?"
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,7 @@ def personal_columns(table: Table) -> dict[int, str]:
 
 def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
     left_out, added = set(map(table.column, recipe.leave_out)), set(map(table.column, recipe.add))
-    plain, faults = has_hypotheses(table), is_fault_matrix(table)
+    plain, faults = has_hypotheses(table), is_fault_matrix(table) or recipe.has_repairs
     rates = [
         i for i in headed(table, heads.RATE_OR_LIFETIME) if all(map(is_figure, filter(None, table.cells(i))))
     ]
@@ -166,7 +165,7 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
     unused -= set(symptom_columns(table))
     if ratio is not None:
         unused.add(ratio)
-    if recipe.action:
+    if recipe.action and not recipe.has_repairs:
         unused.add(class_column(table))
     return HypothesisColumns(
         target, names, prior, mark, tuple(sorted(unused - {target, names, prior} - added - left_out))
@@ -196,11 +195,12 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     tested = [column for column in range(len(table.headings)) if column not in skipped | personal.keys()]
     is_matrix = is_fault_matrix(table) or not has_hypotheses(table)
     signatures, on_cells = read_signatures(table, rows, tested, errors, is_matrix)
-    if not signatures:
+    if not signatures and not recipe.has_repairs:
         cause = "No column tells the hypotheses apart. Add one for each test, with its results."
         raise InvalidTable(" ".join([cause, *on_identifiers(table, personal)]))
     if not has_hypotheses(table):
-        _refuse_stray_figures(table, {i: one.results for i, one in signatures.items()}, added)
+        results = {i: one.results for i, one in signatures.items()}
+        _refuse_stray_figures(table, results, added, recipe.has_repairs)
         remarks += on_worded_tests(table, {i: one for i, one in signatures.items() if i not in added})
     allowance, variables, tests = TableAllowance(), [], []
     for column, signature in signatures.items():
@@ -227,28 +227,36 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
             if can_err
             else "The tests are assumed never to err. "
             f"Results that fit no {'fault' if of_faults else 'hypothesis'} are refused.",
-        ),
+        )
+        * bool(tests),
         must_not_miss=watched(root.name, levels),
     )
+    named_by = setup.network[setup.diagnosis or root.name]
+    places = range(len(rows)) if named_by.name == root.name else target.cpt.argmax(axis=1).tolist()
+    by_row = {row.number: named_by.states[place] for row, place in zip(rows, places, strict=True)}
     urgency = by_urgency(target.states, recipe.urgency) if len(hidden) > 1 else ()
-    is_triage = columns.target in headed(table, heads.ACTION) and columns.names in headed(table, _ILLNESS)
+    of_diseases = columns.names in headed(table, heads.ILLNESS)
+    is_triage = of_diseases and columns.target in headed(table, heads.ACTION)
     if urgency or is_triage:
         remarks.append(OnUnpricedMistakes(guard_sentence(urgency)))
-        return Built(guarded(setup, urgency), tuple(remarks), urgency=urgency)
-    return Built(setup, tuple(remarks))
+        return Built(guarded(setup, urgency), tuple(remarks), urgency=urgency, diagnosis_by_row=by_row)
+    return Built(setup, tuple(remarks), diagnosis_by_row=by_row)
 
 
-def _refuse_stray_figures(table: Table, results: dict[int, tuple[str, ...]], added: set[int]) -> None:
-    """Among tests that pass or fail, a column of numbers is likelier to describe the faults."""
+def _refuse_stray_figures(
+    table: Table, results: dict[int, tuple[str, ...]], added: set[int], beside_repairs: bool
+) -> None:
+    """Beside repairs, or tests that pass or fail, a column of numbers is likelier to describe the faults."""
     numeric = [i for i, found in results.items() if len(found) > 2 and all(map(is_figure, found))]
-    if 2 * sum(len(found) == 2 for found in results.values()) <= len(results):
+    pass_or_fail = 2 * sum(len(found) == 2 for found in results.values()) > len(results)
+    if not (pass_or_fail or beside_repairs):
         return
+    unlike = ", where the other tests pass or fail" * pass_or_fail
     for column in numeric:
         if column not in added and not has_unit(heading := table.headings[column]):
             raise InvalidTable(
-                f"“{heading}” holds numbers, where the other tests pass or fail. Say whether it gives the "
-                "priors or failure rates (--prior), is a test with these results (--add), or is neither "
-                "(--leave-out)."
+                f"“{heading}” holds numbers{unlike}. Say whether it gives the priors or failure rates "
+                "(--prior), is a test with these results (--add), or is neither (--leave-out)."
             )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from workup.formats.limits import CASE_COLUMNS
 from workup.learning.accuracies.columns import COUNTS, RATES, RATIOS, has_accuracies, scores_in
@@ -23,6 +23,7 @@ from workup.learning.knowledge.layout import (
 from workup.learning.knowledge.ratios import is_ratio
 from workup.learning.knowledge.shorthand import IMPRECISE
 from workup.learning.recipe import Recipe, TableKind
+from workup.learning.repairs.layout import repair_layout
 from workup.model.errors import TooLarge, WorkupError
 from workup.tables.columns import find, names_rows
 from workup.tables.counts import NO_COUNT, headed_like_counts
@@ -85,10 +86,15 @@ class _Forms:
         return self.stated + self.shares + self.large + self.imprecise >= max(self.other, 1)
 
 
-def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
-    """The likeliest first. With more than one, the user must choose. `target` is the column of diagnoses."""
+def possible_kinds(table: Table, target: str = "", repair: str = "") -> tuple[TableKind, ...]:
+    """The likeliest first. With more than one, the user must choose.
+
+    `target` is the column of diagnoses, and `repair` that of repairs.
+    """
     if target and not _has_column(table, target):
         target = ""  # the builder says so
+    if kinds := _kinds_with_repairs(table, Recipe(HYPOTHESES, target=target, repair=repair)):
+        return kinds
     joined = with_whole_rows(table)
     if (long := long_columns(joined, target)) and (kinds := _long_kinds(joined, long)):
         return kinds
@@ -108,12 +114,35 @@ def possible_kinds(table: Table, target: str = "") -> tuple[TableKind, ...]:
         return usual
 
 
-def sole_kind(table: Table, target: str = "") -> TableKind:
+def sole_kind(table: Table, target: str = "", repair: str = "") -> TableKind:
     """Refuses, with the choice, a table that could be of several kinds."""
-    first, *others = kinds = possible_kinds(table, target)
+    first, *others = kinds = possible_kinds(table, target, repair)
     if others:
         raise InvalidTable(f"This table can be read in more than one way. Say which: {_choices(kinds)}.")
     return first
+
+
+def _kinds_with_repairs(table: Table, recipe: Recipe) -> tuple[TableKind, ...]:
+    """Empty without repairs, and where the faults repeat, as they do in a log of past repairs."""
+    try:
+        if (layout := repair_layout(table, recipe)) is None:
+            return ()
+        rest, recipe = layout.rest, layout.recipe_for_rest(recipe)
+        causes = layout.table.headings[layout.causes]
+        if (long := long_columns(rest, causes)) and _long_kinds(rest, long) == (KNOWLEDGE,):
+            return (KNOWLEDGE,)
+        columns = knowledge_columns(rest, replace(recipe, target=causes))
+    except InvalidTable:  # the builder says so
+        return ()
+    named = [columns.diagnosis, *unit_columns(rest)[:1]]
+    names = [tuple(key(row.cells[i]) for i in named) for row in rest.rows]
+    if len(set(names)) < _LEAST_DISTINCT * len(names) or not (layout.columns or is_fault_matrix(rest)):
+        return ()
+    is_named = columns.diagnosis in heads.headed(rest, f"{heads.DIAGNOSIS}|{heads.HYPOTHESIS}|{heads.CAUSE}")
+    if not is_named and _may_name_cases(rest, rest.cells(columns.diagnosis)):
+        return ()
+    has_rates = bool(heads.headed(rest, heads.RATE_OR_LIFETIME))
+    return _fault_kinds(_forms(rest, list(columns.findings)), has_rates, has_hypotheses(rest))
 
 
 def _only_resembles_accuracies(table: Table) -> bool:

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from workup.evaluation.forecasts import Validation
 from workup.formats.role_specs import default_actions
+from workup.learning.knowledge.headings import NO_COLUMN
 from workup.model.conditions import Condition
 from workup.model.errors import InvalidSetup
 from workup.model.rounding import in_per_cent
@@ -106,6 +107,17 @@ class Recipe:
     """The column of each diagnosis's action or replaceable unit, or "none". Empty looks for one."""
     urgency: tuple[str, ...] = ()
     """The actions, most urgent first. Empty goes by their names."""
+    repair: str = ""
+    """The column of each diagnosis's repair, or "none". Empty looks for one that has costs."""
+    give_up: float | None = None
+    """With repairs, what the last resort costs. None for the table's figure, or else a high default."""
+    last_resort: str = ""
+    """What to do on giving up."""
+
+    @property
+    def has_repairs(self) -> bool:
+        """Whether a column of repairs is named, so that a model needs no tests."""
+        return self.repair not in ("", NO_COLUMN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,6 +128,8 @@ class Built:
     validation: Validation | None = None
     urgency: tuple[str, ...] = ()
     """The actions, most urgent first, if there are any and their order is known."""
+    diagnosis_by_row: Mapping[int, str] = field(default_factory=dict)
+    """For a table of diagnoses: the state of `Setup.diagnosis` that each row is about, by its number."""
 
 
 def even_odds_rule(target: str, present: str) -> ThresholdRule:
@@ -136,15 +150,18 @@ def parse_stakes(typed: Mapping[str, str]) -> dict[str, float]:
     """From what was typed for `miss` and `false_alarm`, with or without a currency."""
     if missing := [MISTAKES[name] for name, text in typed.items() if not text.strip()]:
         raise InvalidSetup(f"Give the cost of {' and of '.join(missing)}, in the unit of the tests' costs.")
-    costs = {}
-    for name, text in typed.items():
-        try:
-            costs[name], bound, unit = parse_quantity(text.strip())
-        except UnreadableNumber as error:
-            raise InvalidSetup(f"The cost of {MISTAKES[name]}: {error}") from None
-        if bound or costs[name] <= 0 or not re.fullmatch(f"|{CURRENCY}", unit, re.I):
-            raise InvalidSetup(f"The cost of {MISTAKES[name]} must be a number above 0, and is “{text}”.")
-    return costs
+    return {name: parse_cost(text, MISTAKES[name]) for name, text in typed.items()}
+
+
+def parse_cost(text: str, of: str) -> float:
+    """A cost above 0, with or without a currency. `of` names it in a refusal."""
+    try:
+        cost, bound, unit = parse_quantity(text.strip())
+    except UnreadableNumber as error:
+        raise InvalidSetup(f"The cost of {of}: {error}") from None
+    if bound or cost <= 0 or not re.fullmatch(f"|{CURRENCY}", unit, re.I):
+        raise InvalidSetup(f"The cost of {of} must be a number above 0, and is “{text}”.")
+    return cost
 
 
 def parse_mistakes(

@@ -129,6 +129,14 @@ class Table:
         """The table without the rows whose cells in these columns are all empty."""
         return replace(self, rows=tuple(row for row in self.rows if any(row.cells[i] for i in columns)))
 
+    def without_columns(self, columns: Collection[int]) -> "Table":
+        kept = [i not in columns for i in range(len(self.headings))]
+        rows = (
+            Row(row.number, tuple(compress(row.cells, kept)), row.fault, tuple(compress(row.original, kept)))
+            for row in self.rows
+        )
+        return replace(self, headings=tuple(compress(self.headings, kept)), rows=tuple(rows))
+
     def with_remarks(self, *remarks: str) -> "Table":
         return replace(self, remarks=(*self.remarks, *remarks))
 

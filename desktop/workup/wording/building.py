@@ -10,9 +10,10 @@ from workup.model.labels import first_few
 from workup.model.network import Variable
 from workup.model.published_risks import in_words, published_risks, risks_at_results
 from workup.model.ranges import Range
+from workup.model.repairs import fixes_of
 from workup.model.setup import Setup
 from workup.wording.names import condition_label
-from workup.wording.numbers import amount, percent, score
+from workup.wording.numbers import amount, duration, percent, score
 
 KIND_TITLES = {
     TableKind.ACCURACIES: "Test accuracies",
@@ -21,6 +22,11 @@ KIND_TITLES = {
     TableKind.CASES: "Past cases",
 }
 _MOST_SKIPPED = 20
+
+
+def kind_title(setup: Setup, kind: TableKind) -> str:
+    """What the table of a model turned out to hold."""
+    return "Faults and repairs" if setup.repairs else KIND_TITLES[kind]
 
 
 def accuracy_headline(validation: Validation) -> str:
@@ -83,11 +89,34 @@ def skipped_results(rows: Iterable[tuple[int, Sequence[str]]]) -> list[str]:
 def summary_of_tests(setup: Setup, kind: TableKind) -> tuple[list[str], list[list[str]]]:
     """Headings and rows that show how the table's tests were understood."""
     tests = [(setup.network[test.name], amount(test.cost)) for test in setup.tests]
+    tests = [(variable, cost) for variable, cost in tests if not variable.repair]
     heading = headed("Cost", setup.cost_unit)
     if kind != TableKind.ACCURACIES:
         return ["Test", "Results", heading], [[v.label, ", ".join(v.state_labels), cost] for v, cost in tests]
     rows = [row for variable, cost in tests for row in _accuracy_rows(setup, variable, cost)]
     return ["Test", "Sensitivity", "Specificity", heading], rows
+
+
+def summary_of_repairs(setup: Setup) -> tuple[list[str], list[list[str]]]:
+    """Headings and rows that show how the table's repairs were understood."""
+    cause, timed = setup.network[setup.cause], bool(setup.minutes(setup.repairs))
+    rows = []
+    for repair in map(setup.test, setup.repairs):
+        fixes = fixes_of(setup.network, repair.name).items()
+        causes = ", ".join(with_chance(cause.label_of(state), chance) for state, chance in fixes)
+        takes = [duration(repair.takes) if repair.takes else ""] * timed
+        rows.append([setup.network[repair.name].label, amount(repair.cost), *takes, causes])
+    return ["Repair", headed("Cost", setup.cost_unit), *["Takes"] * timed, "Fixes"], rows
+
+
+def giving_up_sentence(setup: Setup) -> str:
+    cost = amount(setup.stop.give_up or 0, setup.cost_unit)
+    return f"Tests and repairs are put in order by their expected cost. Giving up costs {cost}."
+
+
+def with_chance(text: str, chance: float) -> str:
+    """As in "Fever (85%)". What is certain needs no figure."""
+    return text + f" ({percent(chance)})" * (chance < 1)
 
 
 def _accuracy_rows(setup: Setup, test: Variable, cost: str) -> list[list[str]]:

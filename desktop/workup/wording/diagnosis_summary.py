@@ -1,9 +1,13 @@
 """What a table of diagnoses was read as, one diagnosis to a row."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from workup.advice.ambiguity import Isolation
+from workup.model.repairs import fixes_of
 from workup.model.setup import Setup
+from workup.wording.building import with_chance
 from workup.wording.names import means_absent
 from workup.wording.numbers import counted, level, percent
 
@@ -15,7 +19,11 @@ _SHOWS = ("1", "yes", "fail")
 def size_headline(setup: Setup) -> str:
     """As in "200 diagnoses and 328 tests"."""
     assert setup.diagnosis
-    return f"{setup.network.sizes[setup.diagnosis]:,} diagnoses and {counted(len(setup.tests), 'test')}"
+    count, tests = setup.network.sizes[setup.diagnosis], len(setup.tests) - len(setup.repairs)
+    if not setup.repairs:
+        return f"{count:,} diagnoses and {counted(tests, 'test')}"
+    between = f", {counted(tests, 'test')}" * bool(tests)
+    return f"{count:,} faults{between} and {counted(len(setup.repairs), 'repair')}"
 
 
 def summary_of_diagnoses(setup: Setup, found: Isolation | None) -> tuple[list[str], list[list[str]]]:
@@ -32,6 +40,7 @@ def summary_of_diagnoses(setup: Setup, found: Isolation | None) -> tuple[list[st
         (root.label, list(root.state_labels)),
         ("Prior", [percent(prior, decimals=1) for prior in priors.tolist()]),
         (target.label, [classes.get(name, "") for name in root.states]),
+        ("Repair", _repairs(setup, root.states)),
         ("Warn above", [levels.get(name, "") for name in root.states]),
         ("Group", [groups.get(name, "") for name in root.states]),
         ("Most typical results", _typical_results(setup, root.name)),
@@ -40,10 +49,18 @@ def summary_of_diagnoses(setup: Setup, found: Isolation | None) -> tuple[list[st
     return list(headings), [list(row) for row in zip(*cells, strict=True)]
 
 
+def _repairs(setup: Setup, causes: Sequence[str]) -> list[str]:
+    found: dict[str, list[str]] = {cause: [] for cause in causes}
+    for name in setup.repairs:
+        for cause, chance in fixes_of(setup.network, name).items():
+            found[cause].append(with_chance(setup.network[name].label, chance))
+    return ["; ".join(repairs) for repairs in found.values()]
+
+
 def _typical_results(setup: Setup, diagnosis: str) -> list[str]:
     """For each diagnosis, the results that it gives most often, compared with the others."""
     names, chances = [], []
-    for test in (setup.network[one.name] for one in setup.tests):
+    for test in (setup.network[one.name] for one in setup.tests if one.name not in setup.repairs):
         for index, result in enumerate(test.state_labels if test.parents == (diagnosis,) else ()):
             is_binary = len(test.states) == 2
             if not (means_absent(result) or (is_binary and result.casefold() in _PASSES)):
@@ -57,5 +74,5 @@ def _typical_results(setup: Setup, diagnosis: str) -> list[str]:
     for own in table.T:
         leading = np.argsort(usual - own, kind="stable")[:_MOST_TYPICAL].tolist()
         typical = (i for i in leading if own[i] > min(usual[i] + 1e-9, 0.5))
-        texts.append(", ".join(names[i] + f" ({percent(float(own[i]))})" * bool(own[i] < 1) for i in typical))
+        texts.append(", ".join(with_chance(names[i], float(own[i])) for i in typical))
     return texts

@@ -1,6 +1,6 @@
 """What the wizard takes a table's columns for, until the user says otherwise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from workup.learning.diagnosis import diagnosis_column
 from workup.learning.hypotheses import (
@@ -10,7 +10,8 @@ from workup.learning.hypotheses import (
 )
 from workup.learning.knowledge.layout import as_read, knowledge_columns, long_columns
 from workup.learning.past_cases import group_column
-from workup.learning.recipe import Recipe, TableKind
+from workup.learning.recipe import KINDS_OF_DIAGNOSES, Recipe, TableKind
+from workup.learning.repairs.layout import has_costs, repair_layout
 from workup.tables.counts import headed_like_counts, likely_counts
 from workup.tables.identifiers import identifier_columns
 from workup.tables.table import Table
@@ -35,6 +36,10 @@ class Guesses:
     action: int | None = None
     is_long: bool = False
     """Whether the findings are named in a column, so that no column is a test."""
+    repair: int | None = None
+    of_repairs: frozenset[int] = frozenset()
+    """The columns that name and describe repairs. They are never tests."""
+    may_have_repairs: bool = False
 
     @property
     def is_turned(self) -> bool:
@@ -42,9 +47,34 @@ class Guesses:
 
 
 def guesses_for(table: Table, kind: TableKind) -> Guesses:
+    recipe, of_diagnoses = Recipe(kind), kind in KINDS_OF_DIAGNOSES
+    if not of_diagnoses or (layout := repair_layout(table, recipe)) is None:
+        return replace(_guesses(table, recipe), may_have_repairs=of_diagnoses and has_costs(table))
+    rest, headings = _guesses(layout.rest, layout.recipe_for_rest(recipe)), layout.table.headings
+    places = {i: headings.index(heading) for i, heading in enumerate(rest.headings) if heading in headings}
+    target, prior, action = (
+        None if i is None else places.get(i) for i in (rest.target, rest.prior, rest.action)
+    )
+    return Guesses(
+        table,
+        kind,
+        headings,
+        target,
+        frozenset(places[i] for i in rest.unused if i in places),
+        prior=prior,
+        action=action,
+        is_long=rest.is_long,
+        repair=layout.columns[0].names if layout.columns else None,
+        of_repairs=layout.aside,
+        may_have_repairs=True,
+    )
+
+
+def _guesses(table: Table, recipe: Recipe) -> Guesses:
+    kind = recipe.kind
     if kind == TableKind.KNOWLEDGE:
-        read = as_read(table)
-        found = knowledge_columns(read, Recipe(kind))
+        read = as_read(table, recipe.target)
+        found = knowledge_columns(read, recipe)
         return Guesses(
             table,
             kind,
@@ -56,8 +86,8 @@ def guesses_for(table: Table, kind: TableKind) -> Guesses:
             is_long=long_columns(read) is not None,
         )
     if kind == TableKind.HYPOTHESES:
-        read = with_hypotheses_as_rows(table)
-        columns = hypothesis_columns(read, Recipe(kind))
+        read = with_hypotheses_as_rows(table, recipe.target)
+        columns = hypothesis_columns(read, recipe)
         described = columns.prior, columns.names, columns.target
         unused = (i for i in (*personal_columns(read), *columns.unused, *described) if i is not None)
         names = columns.target if columns.names is None else columns.names
@@ -68,7 +98,7 @@ def guesses_for(table: Table, kind: TableKind) -> Guesses:
     target, identifiers = diagnosis_column(table), frozenset(identifier_columns(table))
     if kind != TableKind.CASES:
         return Guesses(table, kind, table.headings, target, identifiers)
-    counts, group = tuple(headed_like_counts(table)), group_column(table, Recipe(kind))
+    counts, group = tuple(headed_like_counts(table)), group_column(table, recipe)
     return Guesses(
         table, kind, table.headings, target, identifiers, counts, likely_counts(table, counts), group
     )

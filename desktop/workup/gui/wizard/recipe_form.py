@@ -17,6 +17,7 @@ from workup.learning.recipe import (
     Recipe,
     Structure,
     TableKind,
+    parse_cost,
     parse_floor,
     parse_prevalence,
     parse_stakes,
@@ -49,17 +50,20 @@ class RecipeForm(QWidget):
         self._kind = TableKind.CASES
         self._headings: tuple[str, ...] = ()
         self._unused: frozenset[str] = frozenset()
+        self._of_repairs: frozenset[str] = frozenset()
         self._guessed_target, self._is_score = -1, False
         self.condition, self.prevalence = QLineEdit(), QLineEdit()
         self.miss, self.false_alarm = QLineEdit(), QLineEdit()
         self.target, self.count, self.structure = QComboBox(), QComboBox(), QComboBox()
         self.group, self.prior, self.action = QComboBox(), QComboBox(), QComboBox()
+        self.repair, self.give_up = QComboBox(), QLineEdit()
         self.present, self.used = QListWidget(), QListWidget()
         self.structure.addItems(list(_STRUCTURES))
-        for box in (self.target, self.count, self.group, self.prior, self.action):
+        for box in (self.target, self.count, self.group, self.prior, self.action, self.repair):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.target.setPlaceholderText("Choose a column")
         self.condition.setPlaceholderText("Optional")
+        self.give_up.setPlaceholderText("Such as 500, for a service call")
         for cost in (self.miss, self.false_alarm):
             cost.setPlaceholderText("In the unit of the tests' costs")
         self._titles: dict[QWidget, QLabel] = {}
@@ -68,6 +72,8 @@ class RecipeForm(QWidget):
             (self.target, "Diagnosis column"),
             (self.prior, "Prior or failure rate"),
             (self.action, "Action or unit"),
+            (self.repair, "Repair column"),
+            (self.give_up, "Giving up costs"),
             (self.count, "Cases in each row"),
             (self.group, "Rows of one patient"),
             (self.present, "Tick those that mean yes (optional)"),
@@ -94,10 +100,12 @@ class RecipeForm(QWidget):
         )
         self.floor = line_edit("Floor")
         self.urgency = line_edit("Actions, most urgent first", hint="Such as: Operate; Refer; Wait")
-        ordered = column(label(self.urgency.accessibleName(), "eyebrow"), self.urgency, spacing=3)
+        self._ordered = container(
+            column(label(self.urgency.accessibleName(), "eyebrow"), self.urgency, spacing=3)
+        )
         on_floor = label(_ON_FLOOR, "caption", wrap=True)
         self.more, folded = more_choices(
-            column(column(label("Floor", "eyebrow"), self.floor, on_floor, spacing=3), ordered)
+            column(column(label("Floor", "eyebrow"), self.floor, on_floor, spacing=3), self._ordered)
         )
         self.more.hide()
         fields.addLayout(column(row(self.more, None), folded, spacing=3))
@@ -108,9 +116,10 @@ class RecipeForm(QWidget):
             field.hide()  # all at once, which no table needs, would make the dialog too tall for a laptop
         for typed in (self.condition, self.prevalence, self.miss, self.false_alarm, self.floor, self.urgency):
             typed.textChanged.connect(self.changed)
+        self.give_up.textChanged.connect(self.changed)
         self.structure.currentIndexChanged.connect(self.changed)
         self.target.currentIndexChanged.connect(self._list_diagnoses)
-        for box in (self.count, self.group, self.prior, self.action):
+        for box in (self.count, self.group, self.prior, self.action, self.repair):
             box.currentIndexChanged.connect(self._list_columns)
 
     def start(self, guesses: Guesses) -> None:
@@ -120,6 +129,7 @@ class RecipeForm(QWidget):
             return
         self._table, self._kind, self._headings = table, kind, guesses.headings
         self._unused = frozenset(guesses.headings[column] for column in guesses.unused)
+        self._of_repairs = frozenset(guesses.headings[column] for column in guesses.of_repairs)
         self._guessed_target = -1 if guesses.target is None else guesses.target
         unasked = [self.target] * guesses.is_turned + [self.used] * guesses.is_long
         asked = {
@@ -137,6 +147,7 @@ class RecipeForm(QWidget):
         }
         for widget, field in self._fields.items():
             field.setVisible(widget in asked[kind] and widget not in unasked)
+        self._fields[self.repair].setVisible(guesses.may_have_repairs)
         self._titles[self.condition].setText(
             "Name of the model" if self._of_diagnoses else "Name of the condition"
         )
@@ -145,9 +156,11 @@ class RecipeForm(QWidget):
         self.used.clear()
         self.floor.clear()
         self.urgency.clear()
+        self.give_up.clear()
         self.floor.setPlaceholderText(f"{in_per_cent(FLOOR) if kind == TableKind.KNOWLEDGE else 0}%")
         self._offer_columns(self.prior, "None: all equally likely", guesses.prior)
         self._offer_columns(self.action, "None: name the diagnosis", guesses.action)
+        self._offer_columns(self.repair, "None: only diagnose", guesses.repair)
         self._offer_counts(guesses)
         self._offer_patients(guesses)
         self.condition.clear()
@@ -170,7 +183,8 @@ class RecipeForm(QWidget):
         # The prevalence is asked for first, unless the table has it.
         asked = self._kind == TableKind.ACCURACIES and (prevalence or self._has_prevalence())
         target, action = self._target_and_action()
-        order = self.urgency.text()
+        order = self.urgency.text() * (not self._with_repairs)
+        give_up = self.give_up.text().strip() * self._with_repairs
         return Recipe(
             self._kind,
             condition=self.condition.text().strip(),
@@ -189,11 +203,15 @@ class RecipeForm(QWidget):
             action=action,
             urgency=tuple(filter(None, map(str.strip, order.split(";" if ";" in order else ",")))),
             floor=parse_floor(self.floor.text()) if self.floor.text().strip() else None,
+            repair=self.repair.currentData() or "",
+            give_up=parse_cost(give_up, "giving up") if give_up else None,
         )
 
     def _target_and_action(self) -> tuple[str, str]:
         target, action = self.target.currentText(), self.action.currentData() or ""
         as_guessed = self.target.currentIndex() == self._guessed_target
+        if self._with_repairs:
+            return "" if as_guessed else target, ""
         # A named column would change how a table that is turned, or one of knowledge, is recognised.
         if self._fields[self.target].isHidden() or (self._kind == TableKind.KNOWLEDGE and as_guessed):
             return "", action
@@ -206,6 +224,10 @@ class RecipeForm(QWidget):
     @property
     def _of_diagnoses(self) -> bool:
         return self._kind in KINDS_OF_DIAGNOSES
+
+    @property
+    def _with_repairs(self) -> bool:
+        return self.repair.currentIndex() > 0
 
     def _offer_columns(self, box: QComboBox, none: str, guess: int | None) -> None:
         """The entry of the guess has no data, so that the build finds the same as it does by default."""
@@ -257,10 +279,16 @@ class RecipeForm(QWidget):
         self._list_columns()
 
     def _list_columns(self) -> None:
+        if self._of_diagnoses:
+            self._fields[self.give_up].setVisible(self._with_repairs)
+            for part in (self._fields[self.action], self._ordered):
+                part.setVisible(not self._with_repairs)
         # An identifier stays in the list, unticked, so that it can be made a test.
-        taken = {self.target.currentText(), self.count.currentData()}
+        taken = {self.target.currentText(), self.count.currentData(), *self._of_repairs}
         taken |= {self.group.currentData()} - self._unused
-        taken |= {box.currentText() for box in (self.prior, self.action) if box.currentIndex() > 0}
+        taken |= {
+            box.currentText() for box in (self.prior, self.action, self.repair) if box.currentIndex() > 0
+        }
         ticks = {h: state == _TICKED for state in (_TICKED, _UNTICKED) for h in _having(self.used, state)}
         _fill(self.used, {h: ticks.get(h, h not in self._unused) for h in self._headings if h not in taken})
         self.changed.emit()

@@ -24,6 +24,7 @@ from workup.wording.errors import without_options
 from workup.wording.numbers import counted
 
 _BULLET = "<tr><td>•&nbsp;</td><td>{}</td></tr>"
+_LISTS = ("Diagnoses", "Tests", "Repairs")
 _FIT_IN_THE_BOX = 6
 _WIDEST_NAME = 180
 
@@ -41,22 +42,29 @@ class ModelReview:
     """None unless the table has a row for each diagnosis."""
     isolation: tuple[str, ...] = ()
     """The sentence on the share that is isolated, and then any on groups and on needless tests."""
+    repairs: _Rows | None = None
+
+    @property
+    def has_prices(self) -> bool:
+        """Whether the review asks what mistakes cost. With repairs they need no price."""
+        return self.diagnoses is not None and self.repairs is None
 
 
 def review_of(built: Built, kind: TableKind) -> ModelReview:
     setup, tests = built.setup, building.summary_of_tests(built.setup, kind)
     if kind not in KINDS_OF_DIAGNOSES or setup.diagnosis is None:
         return ModelReview(built, kind, tests)
-    found = isolation(setup)
+    found = isolation(setup) if tests[1] else None
     sentences = tuple(isolation_sentences(setup, found)) if found else ()
-    return ModelReview(built, kind, tests, summary_of_diagnoses(setup, found), sentences)
+    repairs = building.summary_of_repairs(setup) if setup.repairs else None
+    return ModelReview(built, kind, tests, summary_of_diagnoses(setup, found), sentences, repairs)
 
 
 class Review(Card):
     def __init__(self) -> None:
         super().__init__("The model")
         self._review: ModelReview | None = None
-        self.prices, self.lists = Prices(), segments(self, ("Diagnoses", "Tests"))
+        self.prices, self.lists = Prices(), segments(self, _LISTS)
         self.lists.idClicked.connect(self._list)
         self._switch = container(row(*self.lists.buttons(), spacing=0))
         self.headline, self.caption = Line(role="headline", smallest=0.7), label(role="muted", wrap=True)
@@ -87,7 +95,7 @@ class Review(Card):
 
     def priced(self, review: ModelReview) -> Built | None:
         """The model with the prices that were typed, whose notes are then shown. None if they are faulty."""
-        built = self.prices.applied_to(review.built) if review.diagnoses else review.built
+        built = self.prices.applied_to(review.built) if review.has_prices else review.built
         self._show_notes(review, built or review.built)
         return built
 
@@ -100,13 +108,15 @@ class Review(Card):
         self._review = review
         self._show_notes(review, review.built)
         setup, validation = review.built.setup, review.built.validation
-        self.prices.setVisible(review.diagnoses is not None)
+        self.prices.setVisible(review.has_prices)
         self.table_title.setVisible(review.diagnoses is None)
         self._fill_the_box(validation is not None and len(validation.diagnoses) <= _FIT_IN_THE_BOX)
         self._calibration.setVisible(validation is not None)
         self._set_for_lists(False)
         if review.diagnoses:
-            self._head(size_headline(setup), "".join(review.isolation[:1]))
+            caption = building.giving_up_sentence(setup) if review.repairs else "".join(review.isolation[:1])
+            self._head(size_headline(setup), caption)
+            self._offer_lists(review)
             self._switch.show()
             self.prices.ask_for(review.built)
         elif validation is None:
@@ -123,8 +133,22 @@ class Review(Card):
             f"The dashes are ideal. {building.brier_sentence(validation)}"
         )
 
+    def _offer_lists(self, review: ModelReview) -> None:
+        diagnoses, tests, repairs = self.lists.buttons()
+        diagnoses.setText("Faults" if review.repairs else _LISTS[0])
+        diagnoses.setAccessibleName(diagnoses.text())
+        for segment, offered in ((tests, bool(review.tests[1])), (repairs, review.repairs is not None)):
+            segment.setVisible(offered)
+            if segment.isChecked() and not offered:
+                diagnoses.setChecked(True)
+
     def _list(self) -> None:
         assert self._review
+        if self._review.repairs and self.lists.checkedId() == _LISTS.index("Repairs"):
+            self._title_table("The repairs, as they were understood")
+            self._set_for_lists(True)
+            self.table.show_rows(*self._review.repairs)
+            return
         kind, diagnoses = self._review.kind, self._review.diagnoses if self.lists.checkedId() == 0 else None
         self._title_table(f"The {'diagnoses' if diagnoses else 'tests'}, as they were understood")
         self._set_for_lists(bool(diagnoses))

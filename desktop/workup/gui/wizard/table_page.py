@@ -20,7 +20,8 @@ _EXPLANATIONS = {
     TableKind.KNOWLEDGE: "One row for each diagnosis: how often it shows each finding (0.3, 30%, 12/40, "
     "frequent). Or three columns: diagnosis, finding, probability.",
     TableKind.HYPOTHESES: "One row for each fault or hypothesis: its result in each test. Its prior or "
-    "failure rate, its class or replaceable unit, and a row named Cost are optional.",
+    "failure rate, its class or replaceable unit, and a row named Cost are optional. Columns headed Repair "
+    "and Repair cost make it a troubleshooter.",
     TableKind.CASES: "One row for each past case: its findings, and the diagnosis that was made. "
     "An empty cell, ? or NA means not tested.",
 }

@@ -56,6 +56,8 @@ class Knowledge:
     must_not_miss: Mapping[str, float] = field(default_factory=dict)
     """By diagnosis: the probability above which the verdict carries a warning."""
     remarks: tuple[str, ...] = ()
+    by_row: Mapping[int, str] = field(default_factory=dict)
+    """The diagnosis of each row of the table, by its number."""
 
     @property
     def is_guarded(self) -> bool:

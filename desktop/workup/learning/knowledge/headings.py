@@ -14,6 +14,8 @@ DIAGNOSIS = (
     rf"(diseases?|diagnos[ie]s|conditions?|disorders?|illness(es)?|pathology|syndromes?|causes?"
     rf"|dx)( name)?|{FAULT}"
 )
+CAUSE = r"((possible|probable|likely|root) )?causes?"
+ILLNESS = "diseases?|diagnos[ie]s|conditions?|disorders?|illness(es)?"
 HYPOTHESIS = "hypothes[ie]s"
 FINDING = (
     r"(findings?|symptoms?|signs?|tests?|features?|phenotypes?|evidence|observations?"

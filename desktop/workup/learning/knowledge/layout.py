@@ -1,7 +1,7 @@
 """Which column of a knowledge table holds what, and whether the table is wide, turned or long."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import NamedTuple
@@ -184,6 +184,10 @@ class _Turned(Table):
 
     def error(self, row: Row, column: int, cause: object) -> InvalidTable:
         return InvalidTable(f"Row {self.row_numbers[column]}, column “{row.cells[0]}”: {cause}")
+
+    def without_columns(self, columns: Collection[int]) -> Table:
+        numbers = tuple(number for i, number in enumerate(self.row_numbers) if i not in columns)
+        return Table.without_columns(replace(self, row_numbers=numbers), columns)
 
 
 def findings_column(table: Table) -> int | None:

@@ -66,7 +66,7 @@ def from_knowledge(table: Table, recipe: Recipe) -> Built:
     if knowledge.is_guarded:
         remarks.append(OnUnpricedMistakes(guard_sentence(knowledge.urgency)))
     remarks += [ALL_COST_1] * all(finding.cost == 1 for finding in knowledge.findings)
-    return Built(setup, tuple(remarks), urgency=knowledge.urgency)
+    return Built(setup, tuple(remarks), urgency=knowledge.urgency, diagnosis_by_row=knowledge.by_row)
 
 
 def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
@@ -97,7 +97,7 @@ def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
                 )
         findings, remarks, prior_rows = *_wide_findings(table, rows, columns, costs, names), []
         remarks += _doubts(table, rows, columns, recipe, names)
-    if not findings:
+    if not findings and not recipe.has_repairs:
         raise InvalidTable("The table has no findings. Add a column for each, with its probabilities.")
 
     def rows_for(column: int | None) -> list[Row]:
@@ -125,6 +125,7 @@ def read_knowledge(table: Table, recipe: Recipe) -> Knowledge:
         tuple(findings),
         must_not_miss=warning_levels(table, rows_for(columns.must_not_miss), names, columns.must_not_miss),
         remarks=tuple(remarks),
+        by_row={row.number: names[place] for row, place in zip(rows, places, strict=True)},
     )
     if columns.action is None:
         return knowledge

@@ -1,0 +1,1 @@
+"""Repairs from the columns of a fault matrix or a knowledge table."""
