@@ -140,9 +140,13 @@ def _best_test(case: Case, watched: MustNotMiss, by_state: dict[str, Floats]) ->
 
 
 def _joints(case: Case, variable: str) -> dict[str, Floats]:
-    """P(possible result, state of the variable), for each test that is not done and has a path to it."""
+    """P(possible result, state of the variable), for each test that is not done and has a path to it.
+
+    A repair is never offered: it is tried to end the problem, and not to rule a condition out.
+    """
     network = case.setup.network
-    tests = [test.name for test in case.setup.tests if test.name not in case.resulted]
+    left_out = case.resulted.union(case.setup.repairs)
+    tests = [test.name for test in case.setup.tests if test.name not in left_out]
     entered = {finding.variable for finding in case.findings}
     if awaited := [one.name for one in network if one.decision and one.name not in entered]:
         later = {name for decision in awaited for name in network.downstream(decision)}

@@ -25,16 +25,16 @@ _TRIED_FIRST = 3
 
 
 def leading_group(current: CurrentDecision) -> dict[str, float] | None:
-    """The likeliest diagnosis and the possible ones that no remaining test tells from it, likeliest first.
+    """The likeliest diagnosis and the possible ones that no test or repair that is left tells from it.
 
-    None if it stands alone.
+    The likeliest comes first. None if it stands alone, or if the case is fixed.
     """
     case, name = current.case, current.case.setup.diagnosis
-    if name is None:
+    if name is None or case.fixed_by:
         return None
     network, chances = case.setup.network, np.fromiter(current.differential.values(), float)
     leader, group, indirect = int(chances.argmax()), np.flatnonzero(chances > LEAST_POSSIBLE), []
-    for test in case.remaining:
+    for test in case.steps_left:
         if len(group) == 1:
             return None
         variable = network[test]
@@ -79,6 +79,10 @@ class Isolation:
     """The same for those whose group lies in one class, such as a replaceable unit. None without classes."""
     redundant: tuple[str, ...]
     """Tests that can all be left out together, with no change to what the whole work-up shows."""
+    tests_can_err: bool
+    """Whether some test with a bearing can give more than one result under one diagnosis."""
+    with_repairs: tuple[tuple[str, ...], ...] | None = None
+    """The `groups` that are left once the repairs count as tests too. None without repairs."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -86,7 +90,7 @@ class Isolation:
             "isolation": self.share,
             "class_isolation": self.class_share,
             "redundant_tests": list(self.redundant),
-        }
+        } | ({} if self.with_repairs is None else {"groups_with_repairs": list(map(list, self.with_repairs))})
 
 
 def isolation(setup: Setup) -> Isolation | None:
@@ -97,15 +101,15 @@ def isolation(setup: Setup) -> Isolation | None:
     try:
         priors = case.inference.marginals([name])[name]
         possible = np.flatnonzero(priors > LEAST_POSSIBLE)
-        # One comparison would now and then match two of thousands of diagnoses by chance.
-        keys = [_clusters(_log_shifts(case, name, case.remaining, rng)[possible]) for _ in range(2)]
-        redundant = _redundant(case, name, possible)
+        groups = _groups(case, name, case.remaining, possible, rng)
+        with_repairs = _groups(case, name, case.steps_left, possible, rng) if setup.repairs else None
+        redundant, tests_can_err = _redundant(case, name, possible)
     except (TooLarge, MissingDecision):
         return None
-    members: dict[tuple[int, ...], list[int]] = {}
-    for index, key in zip(possible.tolist(), np.transpose(keys).tolist(), strict=True):
-        members.setdefault(tuple(key), []).append(index)
-    groups, states = [group for group in members.values() if len(group) > 1], setup.network[name].states
+    states = setup.network[name].states
+
+    def named(some: list[list[int]]) -> tuple[tuple[str, ...], ...]:
+        return tuple(tuple(states[index] for index in group) for group in some)
 
     def share_outside(some: list[list[int]]) -> float:
         outside = np.delete(priors, [index for group in some for index in group])
@@ -113,13 +117,27 @@ def isolation(setup: Setup) -> Isolation | None:
 
     classes = setup.classes
     return Isolation(
-        groups=tuple(tuple(states[index] for index in group) for group in groups),
+        groups=named(groups),
         share=share_outside(groups),
         class_share=share_outside([g for g in groups if len({classes[states[i]] for i in g}) > 1])
         if classes
         else None,
         redundant=redundant,
+        tests_can_err=tests_can_err,
+        with_repairs=None if with_repairs is None else named(with_repairs),
     )
+
+
+def _groups(
+    case: Case, name: str, tests: Sequence[str], possible: Indices, rng: np.random.Generator
+) -> list[list[int]]:
+    """The sets of two or more diagnoses that these tests do not tell apart."""
+    # One comparison would now and then match two of thousands of diagnoses by chance.
+    keys = [_clusters(_log_shifts(case, name, tests, rng)[possible]) for _ in range(2)]
+    members: dict[tuple[int, ...], list[int]] = {}
+    for index, key in zip(possible.tolist(), np.transpose(keys).tolist(), strict=True):
+        members.setdefault(tuple(key), []).append(index)
+    return [group for group in members.values() if len(group) > 1]
 
 
 def _clusters(values: Floats) -> Indices:
@@ -129,12 +147,15 @@ def _clusters(values: Floats) -> Indices:
     return numbers
 
 
-def _redundant(case: Case, name: str, possible: Indices) -> tuple[str, ...]:
-    """Tests with no bearing, and those that never err and whose results follow from others that never do.
+def _redundant(case: Case, name: str, possible: Indices) -> tuple[tuple[str, ...], bool]:
+    """The redundant tests, and whether any of the others can err.
 
-    A test that can err is never redundant to another, since their errors are independent.
+    A test is redundant if it has no bearing, or if it never errs and its result follows from others that
+    never do. One that can err is never redundant to another, since their errors are independent.
     """
-    setup, tests = case.setup, case.remaining
+    setup, tests, can_err = case.setup, case.remaining, False
+    if not tests:
+        return (), False
     network = setup.network
     needed = {need.variable for needs in setup.prerequisites.values() for need in needs}
     alone = {block[0] for block in independent_blocks(network, (), name, tests) if len(block) == 1}
@@ -144,7 +165,9 @@ def _redundant(case: Case, name: str, possible: Indices) -> tuple[str, ...]:
         given = joint[:, possible] / joint[:, possible].sum(axis=0)
         if test in alone and np.ptp(given, axis=1).max() <= _SAME:
             found.add(test)
-        elif given.max(axis=0).min() >= 1 - _SAME and test not in setup.prerequisites:
+        elif given.max(axis=0).min() < 1 - _SAME:
+            can_err |= test not in found
+        elif test not in setup.prerequisites:
             results[test] = given.argmax(axis=0)
     # A diagnosis's signature is a sum of random numbers, so that a test is taken out by one subtraction.
     rng = np.random.default_rng(0)
@@ -156,4 +179,4 @@ def _redundant(case: Case, name: str, possible: Indices) -> tuple[str, ...]:
         if test not in needed and len(np.unique(signatures - terms[test])) == distinct:
             signatures -= terms[test]
             found.add(test)
-    return setup.in_order(found - needed)
+    return setup.in_order(found - needed), can_err

@@ -32,11 +32,11 @@ class Step:
 
     @property
     def plotted_sdp(self) -> Estimate | None:
-        """The SDP to plot: none in a middle zone, and never above that with the unavailable tests.
+        """The SDP to plot: none in a middle zone or with repairs, and at most that with unavailable tests.
 
-        A rising curve reads as growing certainty, which would mislead in both cases.
+        A rising curve reads as growing certainty, which would mislead in each case.
         """
-        if self.sdp is None or self.current.undecided:
+        if self.sdp is None or self.current.undecided or self.current.case.setup.repairs:
             return None
         return min(self.sdp, self.sdp_with_unavailable or self.sdp, key=lambda sdp: sdp.value)
 

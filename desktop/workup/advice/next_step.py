@@ -6,6 +6,7 @@ from typing import Literal
 from workup.advice.alerts import Alert, NoTest, alerts, is_acted_on
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
+from workup.advice.planning.plan import Plan
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.guideline import GuidelineStep
@@ -50,6 +51,13 @@ def model_step(assessment: Assessment) -> NextStep:
         return NextStep("wait", pending)
     zone = current.decision if current.undecided else None
     return NextStep("escalate", action=zone, alert=next(iter(open_alerts), None))
+
+
+def planned_step(case: Case, plan: Plan) -> tuple[str, ...]:
+    """The tests to order or to wait for, or the repair to try. Empty where the plan stops."""
+    if (first := plan.tree.test) in case.pending and case.setup.prices_waiting:
+        return case.setup.in_order(case.pending)
+    return plan.order_now or ((first,) if first else ())
 
 
 def guideline_next_step(current: CurrentDecision, step: GuidelineStep) -> NextStep:

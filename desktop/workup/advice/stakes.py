@@ -21,13 +21,15 @@ _NO_LONGER_RARE = 0.25
 
 @dataclass(frozen=True)
 class Stakes:
-    """Expected totals of mistakes, cost and harm, in the unit of cost."""
+    """Expected totals of mistakes, cost, harm and waiting, in the unit of cost."""
 
     deciding_now: float
     testing_first: float
     test: str
     """The best one to start with."""
     exact: bool
+    order_now: tuple[str, ...] = ()
+    """If testing is worth it: the round that `testing_first` starts with. It holds `test`."""
 
     @property
     def worth_testing(self) -> bool:
@@ -55,8 +57,9 @@ def contrary_stakes(
     with suppress(TooLarge):
         plan = make_plan(preposterior, futures, seed, objective=objective)
         now = preposterior.current.expected_loss / rate
-        if stops and plan.tree.test and now - plan.value.high / rate > _CLEARLY * (plan.cost + plan.harm):
-            return Stakes(now, plan.value.value / rate, plan.tree.test, plan.exact)
+        burden = plan.cost + plan.harm + preposterior.case.setup.waiting_cost(plan.takes)
+        if stops and plan.tree.test and now - plan.value.high / rate > _CLEARLY * burden:
+            return Stakes(now, plan.value.value / rate, plan.tree.test, plan.exact, plan.order_now)
         if not stops and not plan.tree.test and plan.costs:
             burdens = dict(zip(objective.tests, objective.burdens(objective.start)[0].tolist(), strict=True))
             tried = {name: total / rate for name, total in plan.costs.items() if name in burdens}

@@ -1,7 +1,8 @@
 """What the unavailable tests could have shown.
 
 They leave the futures, so losing one can raise the SDP and end the testing although nothing was learned.
-The case is therefore weighed a second time, as if they could be done.
+The case is therefore weighed a second time, as if they could be done. Under the stop rule `fixed` there is no
+decision to settle, and what counts is the repairs that cannot be had.
 """
 
 from dataclasses import asdict, dataclass, replace
@@ -24,6 +25,7 @@ from workup.casework.case import Case
 from workup.inference.d_separation import d_connected_tests
 from workup.model.arrays import Flags, Indices
 from workup.model.errors import TooLarge
+from workup.model.repairs import FIXED, RESULTS
 
 _FINISHED = (StopReason.SETTLED, StopReason.THRESHOLD_CROSSED, StopReason.NOT_WORTH_IT)
 
@@ -39,7 +41,7 @@ class UnavailableTests:
     sdp: Estimate | None = None
     """Over the remaining and the unavailable tests. None where that is out of reach."""
     needed: bool = True
-    """False if testing would be finished even if they could be done."""
+    """False if testing would be finished even if they could be done, and always where there are repairs."""
     rare_condition: RareCondition | None = None
 
     def to_dict(self) -> dict[str, Any]:
@@ -62,7 +64,7 @@ def with_every_test(case: Case) -> Case:
 
 
 def unavailable_with_bearing(case: Case) -> tuple[str, ...]:
-    if not (case.unavailable or case.ruled_out):
+    if case.fixed_by or not (case.unavailable or case.ruled_out):
         return ()
     setup, every = case.setup, with_every_test(case).remaining
     connected = d_connected_tests(setup.network, case.findings, setup.losses.targets, every, frozenset())
@@ -70,13 +72,31 @@ def unavailable_with_bearing(case: Case) -> tuple[str, ...]:
     return tuple(name for name in every if name in lost)
 
 
+def unavailable_repairs(current: CurrentDecision) -> dict[str, float]:
+    """The repairs that cannot be had and might fix the case, each with that chance, the highest first."""
+    case = current.case
+    if case.fixed_by or not (names := [one for one in case.setup.repairs if _is_unavailable(case, one)]):
+        return {}
+    marginals = case.inference.marginals(names)
+    chances = {name: float(marginals[name][RESULTS.index(FIXED)]) for name in names}
+    return {name: chances[name] for name in sorted(names, key=lambda name: -chances[name]) if chances[name]}
+
+
+def _is_unavailable(case: Case, name: str) -> bool:
+    """Whether it is marked so, or needs something that is. A result that rules it out does not count."""
+    needs = case.waits_for(name)
+    return name in case.unavailable or any(_is_unavailable(case, need.variable) for need in needs)
+
+
 def unavailable_tests(current: CurrentDecision, futures: int | None, seed: int) -> UnavailableTests | None:
     """None, at no cost, unless an unavailable test has a bearing."""
     if not (tests := unavailable_with_bearing(current.case)):
         return None
-    found = UnavailableTests(tests)
+    found = UnavailableTests(tests, needed=not current.case.setup.repairs)
     try:
         preposterior = one_step_ahead(replace(current, case=with_every_test(current.case)))
+        if not found.needed:
+            return replace(found, sdp=compute_sdp(preposterior, futures, seed).sdp)
         if alone := _settling_alone(preposterior, tests):
             found = replace(found, could_settle=alone, alone=True)
         result = compute_sdp(preposterior, futures, seed)

@@ -43,7 +43,15 @@ from workup.wording.plan import (
     total_heading,
     worth_paying,
 )
+from workup.wording.repair_figures import (
+    causes_heading,
+    chance_of_fixing_text,
+    decision_question,
+    ranking_heading,
+    round_sentence,
+)
 from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentences
+from workup.wording.unsettled import lost_repairs_sentence
 from workup.wording.verdict import (
     OWN_ADVICE,
     endings_line,
@@ -69,7 +77,7 @@ class Assessment(engine.Assessment, Result):
 
     @property
     def instruction(self) -> Instruction:
-        """The one thing to do now: a test, a wait, a decision, or to escalate."""
+        """The one thing to do now: a test or round, a repair, a wait, a decision, or to escalate."""
         return instruction(self)
 
     def to_dict(self) -> dict[str, Any]:
@@ -85,7 +93,7 @@ class Assessment(engine.Assessment, Result):
         """One row for each test, best first. Where `exact` is false, `ec2` and `esdp` are estimates."""
         keys = ["name", "cost", "has_bearing", *CRITERIA, *[PLAN] * (self.criterion == PLAN), "exact"]
         keys += [key for key in ("harm", "takes") if any(getattr(test, key) for test in self.tests)]
-        keys += ["worth"] * has_prices(self.case.setup)
+        keys += ["worth"] * has_prices(self.case.setup) + ["repair"] * bool(self.case.setup.repairs)
         tests = (
             test | test["scores"] | {"exact": not self.estimated}
             for test in map(self._test_figures, self.tests)
@@ -99,9 +107,9 @@ class Assessment(engine.Assessment, Result):
         if self.explanation:
             yield from ("", "Why", *(f"  {sentence}" for sentence in reasons(self, self.explanation)))
         yield from timeline_blocks(self.case)
-        if self.tests:
+        if self.tests and not self.case.fixed_by:
             yield from _ranking(self, flags)
-        yield from ruled_out_sentences(self.case)
+        yield from () if self.case.fixed_by else ruled_out_sentences(self.case)
         if lines := plan_lines(self):
             yield from ("", plan_sentence(self), *lines)
         if self.kept:
@@ -112,6 +120,8 @@ class Assessment(engine.Assessment, Result):
         test = self.next_test and self.next_test.name
         names = [alert.condition.variable for alert in self.must_not_miss]
         stop = f"{self.stop}, must_not_miss={names!r}" if names else self.stop
+        if self.case.setup.repairs:
+            return f"Assessment(decision={self.decision!r}, stop={stop}, next_test={self.recommended_test!r})"
         return f"Assessment(decision={self.decision!r}, sdp={sdp}, stop={stop}, next_test={test!r})"
 
 
@@ -212,9 +222,10 @@ def _decision_lines(assessment: Assessment) -> list[str]:
     setup = case.setup
     spent, focus = amount(case.spent, setup.cost_unit), condition_label(setup, current.query_condition)
     lead, said = instruction(assessment), verdict(assessment)
+    done = counted(len(case.findings), "step" if setup.repairs else "finding")
     several = len(current.diagnoses) > 2 and not current.expected_utilities
     grounds = [
-        f"Differential: {differential_text(current, _DIAGNOSES_SHOWN)}." if several else "",
+        f"{causes_heading(case)}: {differential_text(current, _DIAGNOSES_SHOWN)}." if several else "",
         advice.utilities_sentence(current),
         uncertainty_sentences(current, assessment.model_uncertainty),
         exact_ones_sentence(setup, assessment.model_uncertainty),
@@ -225,19 +236,20 @@ def _decision_lines(assessment: Assessment) -> list[str]:
         said.sentence,
         *said.alerts,
         said.remarks,
-        "" if setup.stop_rule == "sdp" else stop_rule_sentence(setup),
-        f"{sdp_caption(assessment)}." if case.remaining else "",
+        "" if (lost := lost_repairs_sentence(current)) in lead.text + said.remarks else lost,
+        "" if setup.stop_rule in ("sdp", "fixed") else stop_rule_sentence(setup),
+        f"{sdp_caption(assessment)}." if case.remaining and not setup.repairs else "",
         endings_line(assessment),
         *side_notes(assessment),
         advice.offer_sentence(assessment),
     ]
     return [
-        f"{setup.title} ({counted(len(case.findings), 'finding')}, spent {spent})",
+        f"{setup.title} ({done}, spent {spent})",
         "",
         lead.text,
         "",
         *[f"{OWN_ADVICE}:"] * (lead.by == "guideline"),
-        f"If you had to decide now: {action_label(setup, assessment.decision)}",
+        f"{decision_question(case)}: {action_label(setup, assessment.decision)}",
         f"  {focus}: {advice.focus_percent(current)}. {advice.rule_caption(current)}.",
         *(f"  {line}" for line in grounds if line),
         "",
@@ -250,7 +262,7 @@ def _ranking(assessment: Assessment, flags: bool) -> Iterator[Block]:
     yield ""
     setup = assessment.case.setup
     focus = focus_label(assessment.current)
-    lead = advice.IF_YOU_CANNOT_WAIT if assessment.wait_for else "Next tests"
+    lead = advice.IF_YOU_CANNOT_WAIT if assessment.wait_for else ranking_heading(assessment)
     title = RANKINGS[assessment.ranking].title
     if assessment.criterion == PLAN:
         by = f", by {title}" if assessment.ranking == PLAN else ""  # or else the sentence names the stand-in
@@ -259,20 +271,39 @@ def _ranking(assessment: Assessment, flags: bool) -> Iterator[Block]:
         yield f"{lead}, by {title} for the cost. {advice.ranking_note(assessment)}".rstrip()
     cost, worth = (headed(heading, setup.cost_unit) for heading in ("Cost", WORTH_HEADING))
     planned = [worth] * has_prices(setup) + [total_heading(setup)] if assessment.plan else []
-    figures = [cost, *planned, *(["EC²", "VoI", "Exp. SDP"] if assessment.sdp else ["VoI"])]
+    figures = [cost, *planned, *_scores_shown(assessment).values()]
+    only_repairs = all(test.repair for test in assessment.tests[:_TESTS_SHOWN])
     yield PrintedTable(
-        ["Test", "--observe" if flags else "Name=states", *figures, f"{focus} after (* changes it)"],
+        [
+            "Step" if setup.repairs else "Test",
+            "--observe" if flags else "Name=states",
+            *figures,
+            "Chance of a fix" if only_repairs else f"{focus} after (* changes it)",
+        ],
         [_row(assessment, test) for test in assessment.tests[:_TESTS_SHOWN]],
         numeric=range(2, 2 + len(figures)),
     )
     if (rest := len(assessment.tests) - _TESTS_SHOWN) > 0:
         yield f"and {rest} more; {'--json' if flags else 'to_frame()'} lists them all."
+    yield from filter(None, [round_sentence(assessment)])
     if worth in planned:
         yield WORTH_KEY
 
 
+def _scores_shown(assessment: Assessment) -> dict[str, str]:
+    """With their headings. They weigh the naming of a cause, which is not the aim with repairs."""
+    if assessment.case.setup.repairs:
+        return {}
+    return {"ec2": "EC²", "voi": "VoI", "esdp": "Exp. SDP"} if assessment.sdp else {"voi": "VoI"}
+
+
+def _score_text(assessment: Assessment, test: ScoredTest, name: str) -> str:
+    exact = name == "voi" or not assessment.estimated
+    return (estimated_percent if name == "esdp" else score)(test.scores[name], exact)
+
+
 def _row(assessment: Assessment, test: ScoredTest) -> list[str]:
-    setup, exact = assessment.case.setup, not assessment.estimated
+    setup = assessment.case.setup
     variable = setup.network[test.name]
     # Labels go with labels and names with names: under "Printer switched off", the state named Yes is on.
     results = ", ".join(
@@ -285,8 +316,6 @@ def _row(assessment: Assessment, test: ScoredTest) -> list[str]:
         amount(test.cost) + (f" ({burden})" if burden else ""),
         *([worth_paying(assessment, test)] if assessment.plan and has_prices(setup) else []),
         *([planned_cost(assessment, test.name)] if assessment.plan else []),
-        *([score(test.scores["ec2"], exact)] if assessment.sdp else []),
-        score(test.scores["voi"]),
-        *([estimated_percent(test.scores["esdp"], exact)] if assessment.sdp else []),
-        results if test.has_bearing else "has no bearing",
+        *(_score_text(assessment, test, name) for name in _scores_shown(assessment)),
+        chance_of_fixing_text(test) if test.repair else results if test.has_bearing else "has no bearing",
     ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from workup.advice.decision import decide
 from workup.advice.panels import questions
-from workup.advice.panels.questions import Panels, Trimming, reaches
+from workup.advice.panels.questions import Panels, Trimming, reaches, require_panels
 from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from, names_in
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of
@@ -44,7 +44,7 @@ class Panel(questions.Panel, Result):
         case = self.panels.case
         yield f"{case.setup.title}\n\n{wording.heading(case, self)}".lstrip()
         sentence = "".join(wording.standing_sentence(self.panels, self))
-        lines = [sentence, f"{wording.figures_caption(case, self)}.", self.remark]
+        lines = [sentence, f"{wording.figures_caption(case, self)}.", wording.notes(case, self), self.remark]
         yield from (f"  {line}" for line in lines if line)
         if self.tests:
             rows = [[case.setup.network[test].label, test, amount(case.cost(test))] for test in self.tests]
@@ -101,6 +101,7 @@ def panel(
     if sum(asked is not None for asked in (tests, budget, reach)) != 1:
         raise WorkupError("Give exactly one of `tests`, `budget` and `reach`.")
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
+    require_panels(case)
     panels = Panels(decide(case if seed is None else replace(case, seed=seed)))
     if tests is not None:
         found = panels.of(names_in(tests, case.setup.network))

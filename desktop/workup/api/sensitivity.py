@@ -7,6 +7,7 @@ from typing import Any
 from workup.advice.assessment import assess
 from workup.advice.decision import decide
 from workup.advice.sensitivity import analysis
+from workup.advice.sensitivity.prices import has_prices_to_move
 from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of
@@ -73,5 +74,5 @@ def sensitivity(
     {'value': 0.1, 'changes_below': 0.032, 'changes_above': 0.167}
     """
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
-    assessment = assess(case) if case.setup.stop_rule == "value" else None
+    assessment = assess(case) if has_prices_to_move(case.setup) else None
     return Sensitivity(**fields_of(analysis.analyse(decide(case), assessment)))

@@ -21,6 +21,7 @@ from workup.wording.citation import citation
 from workup.wording.explanation import reasons
 from workup.wording.names import finding_label
 from workup.wording.pathway import pathway_lines
+from workup.wording.tried import tried
 from workup.wording.verdict import verdict
 
 _MOST_FIGURES = 20
@@ -43,6 +44,7 @@ def data(report: Report) -> bytes:
         "author": case.author,
         "notes": case.notes,
         "findings": [_finding(setup, one, case.found_at.get(one.variable)) for one in case.findings],
+        **({"tried": _tried(case), "fixed_by": case.fixed_by} if setup.repairs else {}),
         "earlier_results": [_finding(setup, one.finding, one.time) for one in case.earlier_results],
         "pending": sorted(case.pending),
         "orders": {name: _order(case, name) for name in sorted(case.pending)},
@@ -73,6 +75,14 @@ def data(report: Report) -> bytes:
         },
     }
     return (json.dumps(content, indent=2, allow_nan=False) + "\n").encode()
+
+
+def _tried(case: Case) -> list[dict[str, Any]]:
+    network = case.setup.network
+    return [
+        {"name": one.variable, "repair": network[one.variable].repair, "cost": cost}
+        for one, cost in tried(case)
+    ]
 
 
 def _order(case: Case, test: str) -> dict[str, str | None]:

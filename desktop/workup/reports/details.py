@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import RANKINGS
+from workup.advice.criteria import PLAN, RANKINGS
 from workup.advice.method import Method
 from workup.advice.uncertainty.ranges import has_sample_sizes
 from workup.casework.case import Case
@@ -28,6 +28,7 @@ from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, counted, level
 from workup.wording.plan import plan_sentence
 from workup.wording.record import advice_sentence, deed_sentence, when
+from workup.wording.repair_figures import waiting_text
 from workup.wording.sensitivity import caption, groups, key, lead_sentence, otherwise
 from workup.wording.uncertainty import uncertainty_method
 from workup.wording.verdict import stop_rule_sentence
@@ -43,6 +44,7 @@ _NAMED = [TableColumn("", 18, "caption"), TableColumn("", 82)]
 
 def _record(report: Report) -> Section:
     record, unit = report.case.record, report.case.setup.cost_unit
+    repairs = bool(report.case.setup.repairs)
     if not record:
         return Section("Record", [Text("Nothing has been recorded for this case.")])
     columns = [
@@ -51,9 +53,9 @@ def _record(report: Report) -> Section:
         TableColumn("Advice just before", 50, "caption"),
         TableColumn(headed("Spent", unit), 9.5 if unit else 6.5, right=True),
     ]
-    rows = [[when(e), deed_sentence(e), advice_sentence(e.advice), amount(e.spent)] for e in record]
+    rows = [[when(e), deed_sentence(e), advice_sentence(e.advice, repairs), amount(e.spent)] for e in record]
     caption = "As it happened, with the advice that stood on screen then. Nothing here is recomputed."
-    if any(entry.advice and not entry.advice.sdp_exact for entry in record):
+    if not repairs and any(entry.advice and not entry.advice.sdp_exact for entry in record):
         caption += " ≈ Estimated."
     return Section("Record", [Text(caption, "caption"), TableBlock(columns, rows)])
 
@@ -94,6 +96,8 @@ def _plan(report: Report) -> Section:
 
 def _unknown(report: Report) -> Section:
     case, assessment = report.case, report.standing.assessment
+    if case.fixed_by:
+        return Section("", [])
     blocks: list[Block] = [Text(sentence) for sentence in (*open_tests(case), *ruled_out_sentences(case))]
     idle = {test.name for test in assessment.tests if not test.has_bearing} if assessment else set()
     groups = _not_done(case, case.setup.tests, idle)
@@ -106,25 +110,32 @@ def _unknown(report: Report) -> Section:
             [group, first_few(labels, _FEW_NOT_DONE if len(labels) > _MOST_NOT_DONE else len(labels), "; ")]
             for group, labels in groups.items()
         ]
-        blocks.append(Text("Not done, the most useful first:" if cut else "Not done:"))
+        if cut or blocks or not case.setup.repairs:
+            blocks.append(Text("Not done, the most useful first:" if cut else "Not done:"))
         blocks.append(TableBlock(_NAMED, rows))
+    if case.setup.repairs:
+        return Section("Not tried yet", blocks or [Text("Everything has been tried.")])
     return Section("Still unknown", blocks or [Text("Every test has a result.")])
 
 
 def _not_done(case: Case, tests: Sequence[Test], no_bearing: set[str]) -> dict[str, list[str]]:
-    groups, remaining = defaultdict(list), set(case.remaining)
+    groups, remaining = defaultdict(list), set(case.steps_left)
     accounted_for = case.resulted | case.pending | case.unavailable | case.ruled_out
     for test in tests:
         if test.name in accounted_for:
             continue
+        repair = case.setup.network[test.name].repair
         remarks = {
             "only partly known": test.name in case.findings_by_name,
-            "no bearing": test.name in no_bearing,
-            "left out of the SDP": test.name not in remaining,
+            "cannot fix it" if repair else "no bearing": test.name in no_bearing,
+            "left out of the plan" if case.setup.repairs else "left out of the SDP": test.name
+            not in remaining,
         }
         remark = ", ".join(text for text, holds in remarks.items() if holds)
         label = case.setup.network[test.name].label
-        groups[test.group or "Tests"].append(f"{label} ({remark})" if remark else label)
+        groups[test.group or ("Repairs" if repair else "Tests")].append(
+            f"{label} ({remark})" if remark else label
+        )
     return groups
 
 
@@ -147,15 +158,16 @@ def model_rows(case: Case) -> dict[str, str]:
 def _provenance(report: Report) -> Section:
     case, assessment = report.case, report.standing.assessment
     setup = case.setup
+    sdp = _method(assessment) if assessment and assessment.sdp else report.standing.problem
     rows = {
         **model_rows(case),
         "Network file": "\n".join(f"• {remark}" for remark in setup.network.remarks),
         "Guideline": _guideline(report),
         "Rule": rule_in_full(setup),
-        "Stop rule": stop_rule_in_full(setup),
+        **stopping_rows(setup),
         "Figures": uncertainty_method(setup, found) if (found := report.standing.uncertainty) else "",
-        "SDP": _method(assessment) if assessment and assessment.sdp else report.standing.problem,
-        "Ranking": _ranking(assessment) if assessment else "",
+        "SDP": "" if setup.repairs else sdp,
+        "Ranking": _ranking(assessment) if assessment and not case.fixed_by else "",
         "Model SHA-256": report.fingerprint,
         "Made with": f"Workup {__version__}, seed {case.seed}",
     }
@@ -190,6 +202,10 @@ def rule_in_full(setup: Setup) -> str:
     return f"{rule_summary(setup)}."
 
 
+def stopping_rows(setup: Setup) -> dict[str, str]:
+    return {"Stop rule": stop_rule_in_full(setup), "Waiting": waiting_text(setup)}
+
+
 def stop_rule_in_full(setup: Setup) -> str:
     rate = setup.stop.loss_per_cost
     price = "" if rate is None else f" One unit of cost is worth a loss of {amount(rate)}."
@@ -212,6 +228,8 @@ def _ranking(assessment: Assessment) -> str:
     criterion, chosen = RANKINGS[assessment.ranking], RANKINGS[assessment.criterion]
     why = stand_in_sentence(assessment) or plan_sentence(assessment)
     stands_in = "" if criterion is chosen else f" It stands in for {chosen.title}. {why}"
+    if assessment.case.setup.repairs and assessment.ranking == PLAN:
+        return f"{criterion.title}. Favours the step with the least expected cost of repair."
     return f"{criterion.title}. {criterion.sentence}{stands_in}"
 
 
@@ -227,4 +245,6 @@ _SECTIONS: tuple[Callable[[Report], Section], ...] = (
 
 
 def details(report: Report) -> list[Section]:
-    return [section for make in _SECTIONS if (section := make(report)).blocks]
+    # The reasons explain the cause, which matters less to a repair than the plan does.
+    makers = dict.fromkeys([_plan, *_SECTIONS]) if report.case.setup.repairs else _SECTIONS
+    return [section for make in makers if (section := make(report)).blocks]

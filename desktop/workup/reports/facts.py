@@ -90,8 +90,10 @@ def byline(case: Case) -> str:
 def standing_of(case: Case, known: Assessment | None = None, plan_figures: bool = True) -> Standing:
     """`known` is the window's assessment of this case, which is used if it is final.
 
-    Without `plan_figures`, the work stops as soon as the instruction is known.
+    Without `plan_figures`, the work stops as soon as the instruction is known. With repairs or a price on
+    waiting, the instruction holds those figures.
     """
+    plan_figures = plan_figures or bool(case.setup.repairs) or case.setup.prices_waiting
     if known and known.is_final and not (plan_figures and known.awaits_figures):
         assessment = known
     else:

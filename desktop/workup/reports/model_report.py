@@ -8,9 +8,12 @@ from workup.casework import clock
 from workup.evaluation.validation.results import Validated
 from workup.formats.files import UnwritableFile, write_atomically
 from workup.model import about
+from workup.model.cost_units import headed
+from workup.model.labels import first_few
+from workup.model.repairs import fixes_of
 from workup.model.setup import Setup
 from workup.reports.blocks import Block, Plot, Plots, Section, TableBlock, TableColumn, Text
-from workup.reports.details import named_rows, rule_in_full, stop_rule_in_full
+from workup.reports.details import named_rows, rule_in_full, stopping_rows
 from workup.reports.document import ReportDocument
 from workup.reports.facts import fingerprint
 from workup.reports.figure_tables import figure_tables
@@ -21,12 +24,15 @@ from workup.wording import model_report as words
 from workup.wording import validation as figures
 from workup.wording.advice import DISCLAIMER
 from workup.wording.ambiguity import isolation_sentences
+from workup.wording.burdens import harm_and_time
 from workup.wording.citation import citation
-from workup.wording.numbers import counted
+from workup.wording.numbers import amount, counted
+from workup.wording.repair_figures import fixes_text
+from workup.wording.repair_job import last_resort
 
 MODEL_REPORT_KINDS = {".pdf": "PDF report", ".html": "Web page"}
 
-_MOST_CURVES, _MOST_TESTS, _MOST_REMARKS = 3, 8, 6
+_MOST_CURVES, _MOST_TESTS, _MOST_REMARKS, _MOST_REPAIRS = 3, 8, 6, 100
 _PLOT_HEIGHT = 205
 
 
@@ -58,6 +64,7 @@ def model_document(setup: Setup, result: Validated | None, paper: str) -> Report
         Section("", [Text(sentence, "strong") for sentence in lead if sentence]),
         _population_and_data(setup, result),
         _method(setup, result),
+        _repairs(setup),
         *(_validation(result) if result else []),
         _ambiguity(setup),
         _limits(setup, result),
@@ -80,16 +87,45 @@ def _population_and_data(setup: Setup, result: Validated | None) -> Section:
 
 
 def _method(setup: Setup, result: Validated | None) -> Section:
+    steps = counted(len(setup.tests) - len(setup.repairs), "test")
+    steps += f" and {counted(len(setup.repairs), 'repair')}" * bool(setup.repairs)
     rows = {
-        "Model": about.description(setup) or f"A Bayesian network with {counted(len(setup.tests), 'test')}.",
+        "Model": about.description(setup) or f"A Bayesian network with {steps}.",
         "Rule": rule_in_full(setup),
-        "Stop rule": stop_rule_in_full(setup),
+        **stopping_rows(setup),
         "Validation": f"{words.REPLAY} {figures.method_sentence(result)}" if result else citation(setup).text,
         "Intervals": words.INTERVAL_METHOD * bool(result),
         "Model SHA-256": fingerprint(setup.network),
         "Made with": f"Workup {__version__}" + (f", seed {result.options.seed}" if result else ""),
     }
     return Section("Method", [named_rows(rows)])
+
+
+def _repairs(setup: Setup) -> Section:
+    if not setup.repairs:
+        return Section("Repairs", [])
+    repairs, unit = [setup.test(name) for name in setup.repairs[:_MOST_REPAIRS]], setup.cost_unit
+    burdened = any(harm_and_time(one) for one in repairs)
+    columns = [
+        TableColumn("Repair", 30, "strong"),
+        TableColumn("Chance of a fix under each cause", 60 - 17 * burdened),
+        TableColumn(headed("Cost", unit), 10, right=True),
+        *[TableColumn("Harm and time", 17, "caption")] * burdened,
+    ]
+    rows = [
+        [setup.network[one.name].label, fixes_text(setup, one.name), amount(setup.cost([one.name]))]
+        + [harm_and_time(one, unit)] * burdened
+        for one in repairs
+    ]
+    resort = [last_resort(setup), "The last resort, which ends the case", amount(setup.stop.give_up or 0)]
+    rows.append(resort + [""] * burdened)
+    cut = f"The first {len(repairs)} of {len(setup.repairs):,}. " * (len(repairs) < len(setup.repairs))
+    blocks: list[Block] = [TableBlock(columns, rows), Text(cut + words.REPAIRS, "caption")]
+    cause = setup.network[setup.cause]
+    fixable = {state for name in setup.repairs for state in fixes_of(setup.network, name)}
+    if others := [cause.label_of(state) for state in cause.states if state not in fixable]:
+        blocks.append(Text(f"No repair fixes: {first_few(others, _MOST_TESTS, '; ')}."))
+    return Section("Repairs", blocks)
 
 
 def _validation(result: Validated) -> list[Section]:
@@ -135,7 +171,10 @@ def _ambiguity(setup: Setup) -> Section:
     # Figures that are learned from cases nearly always differ, which says nothing.
     telling = found and (found.groups or found.redundant or not setup.training)
     sentences = isolation_sentences(setup, found) if found and telling else []
-    return Section("Telling diagnoses apart", [Text(sentence) for sentence in sentences])
+    return Section(
+        f"Telling {'causes' if setup.repairs else 'diagnoses'} apart",
+        [Text(sentence) for sentence in sentences],
+    )
 
 
 def _limits(setup: Setup, result: Validated | None) -> Section:

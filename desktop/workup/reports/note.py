@@ -13,8 +13,11 @@ from workup.wording.adjustments import THIS_CASE_ONLY, adjustment_text
 from workup.wording.advice import SHORT_DISCLAIMER, chance_phrase, decision_lines
 from workup.wording.differential import differential_text
 from workup.wording.names import condition_label, finding_text
-from workup.wording.numbers import percent
+from workup.wording.numbers import amount, percent
+from workup.wording.repair_figures import causes_heading
+from workup.wording.repair_job import cause_sentence
 from workup.wording.times import time_text
+from workup.wording.tried import spent_sentence, tried
 from workup.wording.uncertainty import span_text
 
 _MOST_DIAGNOSES = 3
@@ -24,7 +27,7 @@ def note(standing: Standing, made: datetime) -> str:
     case = standing.case
     lines = [
         [standing.instruction.text, _chances(standing)],
-        [*_findings(case), *open_tests(case), _adjustments(case)],
+        [*(_tried if case.setup.repairs else _findings)(case), *open_tests(case), _adjustments(case)],
         [_own_note(case)],
         [_signature(case, made), SHORT_DISCLAIMER],
     ]
@@ -35,6 +38,9 @@ def _chances(standing: Standing) -> str:
     """The condition's probability, or those of the likeliest diagnoses, each with its range."""
     current, setup, spans = standing.current, standing.case.setup, standing.ranges
 
+    if setup.repairs and not spans and cause_sentence(current) in standing.instruction.text:
+        return ""
+
     def chance(condition: Condition) -> str:
         return percent(current.probabilities[condition], decision_lines(setup))
 
@@ -43,7 +49,7 @@ def _chances(standing: Standing) -> str:
         return f"{condition_label(setup, condition)} {chance(condition)}{span}"
 
     if not setup.original_rule and (setup.classes or (setup.has_many_diagnoses and not spans)):
-        return f"Differential: {differential_text(current, _MOST_DIAGNOSES, '; ')}."
+        return f"{causes_heading(standing.case)}: {differential_text(current, _MOST_DIAGNOSES, '; ')}."
     focus = current.query_condition
     possible = (one for one in setup.weighed if one != focus and current.probabilities[one] > 0)
     rivals = sorted(possible, key=lambda one: -current.probabilities[one])[: _MOST_DIAGNOSES - 1]
@@ -67,6 +73,17 @@ def _findings(case: Case) -> list[str]:
         lead = f"At {time}" if sentences else f"Findings at {time}" if time else "Findings"
         sentences.append(f"{lead}: {'; '.join(_result(case, one) for one in (first, *others))}.")
     return sentences or ["No findings yet."]
+
+
+def _tried(case: Case) -> list[str]:
+    """In the order of entry, each step with its cost."""
+    unit = case.setup.cost_unit
+    steps = [
+        _result(case, one) + (f" (cost {amount(cost, unit)})" if cost else "") for one, cost in tried(case)
+    ]
+    return (
+        [f"Tried, in order: {'; '.join(steps)}.", spent_sentence(case)] if steps else ["Nothing tried yet."]
+    )
 
 
 def _result(case: Case, finding: Finding) -> str:

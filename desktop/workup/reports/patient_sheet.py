@@ -10,6 +10,7 @@ from workup.model.conditions import Condition
 from workup.model.errors import TooLarge
 from workup.model.findings import Finding
 from workup.model.influence_diagram import UtilityRule
+from workup.model.repairs import FIXED, RESULTS
 from workup.reports.blocks import Block, DotsBlock, Headline, Section, TableBlock, TableColumn, Text
 from workup.reports.document import ReportDocument
 from workup.reports.facts import Standing
@@ -35,6 +36,7 @@ class _After(NamedTuple):
 
 def patient_sheet(standing: Standing, made: datetime) -> ReportDocument:
     case, conditions = standing.case, _conditions(standing.current)
+    words.require_a_patient(case.setup)
     name, author = words.clipped(case.name), words.clipped(case.author)
     subtitle = [name and f"For {name}", author and f"From {author}", f"{made.day} {made:%B %Y, %H:%M}"]
     meanwhile, estimates = words.closing_sentences(case.setup)
@@ -138,6 +140,12 @@ def _after_the_test(standing: Standing, conditions: list[Condition]) -> list[Sec
     case, setup, tests = standing.case, standing.case.setup, standing.instruction.tests
     if not (tests and conditions and (results := _results(case, tests[0]))):
         return []
+    if setup.network[tests[0]].repair:
+        chance = float(case.inference.marginals(tests)[tests[0]][RESULTS.index(FIXED)])
+        dots = DotsBlock(
+            "It helps", chance, words.helps_sentence(setup, chance), "Here the dark dots are those it helps."
+        )
+        return [Section(f"If we try it: {words.tests_text(setup, tests)}", [dots])]
     # However rare they are, the two results that span the chances are never left out.
     ranked = sorted(results, key=lambda one: max(map(_chances(one.current).__getitem__, conditions)))
     kept = sorted(results, key=lambda one: (one not in (ranked[0], ranked[-1]), -one.chance))[:_MOST_RESULTS]
@@ -145,7 +153,7 @@ def _after_the_test(standing: Standing, conditions: list[Condition]) -> list[Sec
     remarks = []
     if left_out := len(results) - len(kept):
         remarks.append(f"The test has {counted(left_out, 'other result')}, not shown here.")
-    if case.pending - {tests[0]}:
+    if case.pending - {tests[0]} or tests[1:]:
         remarks.append("Other results are still to come. They can change these numbers.")
     blocks += [Text(" ".join(remarks), "caption")] * bool(remarks)
     return [Section(f"After the result: {words.tests_text(setup, [tests[0]])}", blocks)]

@@ -52,7 +52,9 @@ def _row(step: Step, conditions: tuple[Condition, ...]) -> list[str | float]:
     current, finding, sdp = step.current, step.finding, step.sdp
     setup = current.case.setup
     how_sure: list[str | float] = ["", "", "", "not computed"]
-    if sdp:
+    if setup.repairs:
+        how_sure[-1] = "not used with repairs"
+    elif sdp:
         how_sure = [float(sdp.value), float(sdp.low), float(sdp.high), "exact" if sdp.exact else "estimated"]
     return [
         setup.network[finding.variable].label if finding else "Start",

@@ -7,6 +7,7 @@ from itertools import count
 
 from workup.advice.assessment import Assessment
 from workup.advice.criteria import PLAN, RANKINGS
+from workup.advice.decision import CurrentDecision
 from workup.advice.ranking import ScoredTest
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
@@ -38,11 +39,30 @@ from workup.wording.burdens import harm_and_time, ruled_out_sentences
 from workup.wording.differential import classes_text, differential_text
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent
-from workup.wording.plan import WORTH_HEADING, WORTH_KEY, has_prices, remark_on, worth_paying
+from workup.wording.plan import (
+    WORTH_HEADING,
+    WORTH_KEY,
+    has_prices,
+    planned_cost,
+    remark_on,
+    total_heading,
+    total_key,
+    worth_paying,
+)
+from workup.wording.repair_figures import (
+    causes_heading,
+    chance_of_fixing_text,
+    decision_name,
+    decision_question,
+    names_a_cause,
+    ranking_heading,
+    round_sentence,
+)
 from workup.wording.times import pending_text, time_text
 from workup.wording.tones import action_tone, instruction_tone
+from workup.wording.tried import TRIED, tried_cells
 from workup.wording.uncertainty import exact_ones_sentence, uncertainty_sentences, whose_uncertainty
-from workup.wording.unsettled import lower_sdp, the_unavailable
+from workup.wording.unsettled import lost_repairs_sentence, lower_sdp, the_unavailable
 from workup.wording.verdict import (
     OWN_ADVICE,
     endings_line,
@@ -66,17 +86,18 @@ def summary(report: Report) -> list[Section]:
     case, standing = report.case, report.standing
     first = [_lead(standing), *note_section(case), _answers(standing), *caveat_section(case.setup)]
     ahead = [*_outstanding(case), *_next_tests(standing)]
+    ahead, done = [] if case.fixed_by else ahead, _tried(report) if case.setup.repairs else _findings(case)
     if len(case.findings) > _MOST_FINDINGS_FIRST:
-        return [*first, *ahead, *_evolution(report), _findings(case)]
-    return [*first, _findings(case), *ahead, *_evolution(report)]
+        return [*first, *ahead, *_evolution(report), done]
+    return [*first, done, *ahead, *_evolution(report)]
 
 
 def _lead(standing: Standing) -> Section:
     """The instruction, and under it whom the model is for."""
     case, said = standing.case, standing.instruction
     below = [
-        Text(said.what_to_do, "strong"),
-        Text(f"{said.grounds} {said.caution}".strip()),
+        Text(f"{said.what_to_do} {said.prospect}".strip(), "strong"),
+        Text(" ".join(filter(None, [said.grounds, said.costs, said.caution]))),
         Text(said.disagreement, "warning" if said.conflict else "body"),
         Text(said.departure),
     ]
@@ -99,7 +120,7 @@ def decision_card(standing: Standing) -> CardBlock:
     captions = [f"{advice.rule_caption(current)}.", exact_ones_sentence(setup, found)]
     (sentences if found else captions).append(uncertainty_sentences(current, found))
     return CardBlock(
-        question="If you had to decide now",
+        question=decision_question(current.case),
         answer=action_label(setup, current.decision),
         tone=action_tone(setup, current.decision),
         sentence=" ".join(sentences),
@@ -125,6 +146,8 @@ def sdp_card(standing: Standing) -> CardBlock:
     card = CardBlock(
         said.question, said.headline, tone, "\n".join([" ".join([said.sentence, *unsaid]), *offers])
     )
+    if case.setup.repairs:
+        return replace(card, caption="" if case.fixed_by else stop_rule_sentence(case.setup))
     if assessment.stopping.reason is StopReason.NO_TESTS_LEFT:
         return card  # an SDP of 100% over no tests would only reassure
     caption = f"{sdp_caption(assessment)}.\n{stop_rule_sentence(case.setup)}"
@@ -156,6 +179,13 @@ def worth_doing(assessment: Assessment) -> list[ScoredTest]:
 def _answers(standing: Standing) -> Section:
     current, assessment = standing.current, standing.assessment
     setup, chances = current.case.setup, current.probabilities
+    if (
+        assessment
+        and names_a_cause(setup)
+        and standing.instruction.by == "model"
+        and not leading_alerts(current)
+    ):
+        return _causes(standing, assessment)
     blocks: list[Block] = [Cards([decision_card(standing), sdp_card(standing)])]
     if adjusted := adjustment_sentences(current.case):
         blocks.append(Text(" ".join(adjusted)))
@@ -179,6 +209,21 @@ def _answers(standing: Standing) -> Section:
     return Section(OWN_ADVICE * (standing.instruction.by == "guideline"), blocks)
 
 
+def _causes(standing: Standing, assessment: Assessment) -> Section:
+    """In place of the two cards, which would repeat the instruction of a case with repairs."""
+    current, case, found = standing.current, standing.case, standing.uncertainty
+    sure = f"{uncertainty_sentences(current, found)} {exact_ones_sentence(case.setup, found)}".rstrip()
+    lost = lost_repairs_sentence(current)
+    texts = [
+        Text(f"{causes_heading(case)}: {differential_text(current, _CONDITIONS_SHOWN)}."),
+        Text(f"In all: {classes}." if (classes := classes_text(current, _CONDITIONS_SHOWN)) else ""),
+        Text(" ".join(adjustment_sentences(current.case))),
+        Text(" ".join([*side_notes(assessment), lost * (lost not in standing.instruction.text)]).strip()),
+        Text(sure, "body" if found else "caption"),
+    ]
+    return Section("", [text for text in texts if text.text])
+
+
 def _findings(case: Case) -> Section:
     network = case.setup.network
     times = [time_text(case.found_at.get(finding.variable)) for finding in case.findings]
@@ -196,14 +241,51 @@ def _findings(case: Case) -> Section:
         for variable in [network[finding.variable]]
     ]
     blocks: list[Block] = [_side_by_side(cells) if cells else Text("None yet.")]
+    at = f" at {times[0]}" if any(times) and not timed else ""
+    heading = f"Findings ({len(cells)}){at} · spent {amount(case.spent, case.setup.cost_unit)}"
+    return Section(heading, [*blocks, *_on_the_findings(case)])
+
+
+def _tried(report: Report) -> Section:
+    """The tests and repairs in order, each with its cost and with the likeliest cause after it."""
+    case, setup = report.case, report.case.setup
+    if not case.findings:
+        return Section(TRIED, [Text("Nothing yet.")])
+    after = {step.finding.variable: step.current for step in report.steps if step.finding}
+    times = [time_text(case.found_at.get(finding.variable)) for finding in case.findings]
+    timed = len(set(times)) > 1
+    columns = [
+        TableColumn("", 4, "caption", right=True),
+        *[TableColumn("When", 13, "caption")] * timed,
+        TableColumn("Step", 36),
+        TableColumn("Result", 17, "strong"),
+        TableColumn("Likeliest after it" if names_a_cause(setup) else "After it", 31),
+        TableColumn(headed("Cost", setup.cost_unit), 10, right=True),
+    ]
+    rows = [
+        [str(number), *[time] * timed, label, result, _leader(after.get(finding.variable)), cost]
+        for number, finding, time, (label, result, cost) in zip(
+            count(1), case.findings, times, tried_cells(case)
+        )
+    ]
+    heading = f"{TRIED} · spent {amount(case.spent, setup.cost_unit)}"
+    return Section(heading, [TableBlock(columns, rows), *_on_the_findings(case)])
+
+
+def _leader(current: CurrentDecision | None) -> str:
+    return f"{focus_label(current)} {advice.focus_percent(current)}" if current else ""
+
+
+def _on_the_findings(case: Case) -> list[Block]:
+    """The items of scores, and earlier results."""
+    network = case.setup.network
     scores = ((network[one.variable], one) for one in case.findings if one.ticked is not None)
-    blocks += [Text(f"{variable.label}, {one.itemised(variable)}.") for variable, one in scores]
+    blocks: list[Block] = [Text(f"{variable.label}, {one.itemised(variable)}.") for variable, one in scores]
     if earlier := [
         f"{network[one.variable].label}: {timed_label(case, one)}" for one in case.earlier_results
     ]:
         blocks.append(Text(f"Earlier results, not in the calculation: {'; '.join(earlier)}."))
-    at = f" at {times[0]}" if any(times) and not timed else ""
-    return Section(f"Findings ({len(cells)}){at} · spent {amount(case.spent, case.setup.cost_unit)}", blocks)
+    return blocks
 
 
 def _outstanding(case: Case) -> list[Section]:
@@ -234,17 +316,36 @@ def _side_by_side(cells: list[list[str]]) -> TableBlock:
     )
 
 
+def _leading(assessment: Assessment) -> list[ScoredTest]:
+    """The first few, and every test of the round, even one that only clears the way for another."""
+    now = (
+        [test for test in assessment.tests if test.name in assessment.order_now]
+        if assessment.order_now[1:]
+        else []
+    )
+    others = [test for test in worth_doing(assessment) if test not in now]
+    return [*now, *others][: max(len(now), _TESTS_SHOWN)]
+
+
 def _next_tests(standing: Standing) -> list[Section]:
     assessment, said = standing.assessment, standing.instruction
-    if assessment is None or not (tests := worth_doing(assessment)[:_TESTS_SHOWN]):
+    if assessment is None or not (tests := _leading(assessment)):
         return []
     setup, unit = assessment.case.setup, assessment.case.setup.cost_unit
     focus = focus_label(assessment.current)
     burdened = any(map(harm_and_time, tests))
     heading, key = (headed(WORTH_HEADING, unit), WORTH_KEY) if has_prices(setup) else _EXPECTED_SDP
+    step, shows = "test", f"Probability of {focus} after each result"
+    if setup.repairs:
+        step, heading, key = "step", total_heading(setup), f"{total_key(assessment)}."
+        shows = (
+            "Chance of a fix"
+            if all(test.repair for test in tests)
+            else f"Chance of a fix, or of {focus} after each result"
+        )
     columns = [
-        TableColumn("Test", 30, "strong"),
-        TableColumn(f"Probability of {focus} after each result", 51 - 17 * burdened),
+        TableColumn(step.capitalize(), 30, "strong"),
+        TableColumn(shows, 51 - 17 * burdened),
         *[TableColumn(heading, 12, right=True)] * _has_figure(assessment),
         TableColumn(headed("Cost", unit), 10 if unit else 7, right=True),
         *[TableColumn("Harm and time", 17, "caption")] * burdened,
@@ -252,22 +353,28 @@ def _next_tests(standing: Standing) -> list[Section]:
     rows = [_test_row(assessment, test) + [harm_and_time(test, unit)] * burdened for test in tests]
     every = len(assessment.tests)
     notes = [
-        f"The first {len(tests)} of {counted(every, 'test')}," if len(tests) < every else "Ranked",
+        f"The first {len(tests)} of {counted(every, step)}," if len(tests) < every else "Ranked",
         f"by {RANKINGS[assessment.ranking].title}{' for the cost' * (assessment.ranking != PLAN)}.",
         key if _has_figure(assessment) else "",
-        "* Changes the decision." * any(o.changes_decision for test in tests for o in test.outcomes),
-        "≈ Estimated." * (assessment.estimated or any("≈" in row[2] for row in rows)),
+        f"* Changes {decision_name(setup)}."
+        * any(o.changes_decision for t in tests if not t.repair for o in t.outcomes),
+        "≈ Estimated." * ((assessment.estimated and not setup.repairs) or any("≈" in row[2] for row in rows)),
         advice.ranking_note(assessment),
     ]
     table = TableBlock(columns, rows)
     heading = {"test": "Next tests", "wait": advice.IF_YOU_CANNOT_WAIT}.get(said.kind, "If you test further")
+    if setup.repairs and said.kind != "wait":
+        heading = ranking_heading(assessment)
     if said.by == "guideline":
-        heading = "The model's own ranking of the tests"
-    return [Section(heading, [table, Text(" ".join(filter(None, notes)), "caption")])]
+        heading = f"The model's own ranking of the {step}s"
+    together = [Text(sentence)] if (sentence := round_sentence(assessment)) else []
+    return [Section(heading, [table, *together, Text(" ".join(filter(None, notes)), "caption")])]
 
 
 def _has_figure(assessment: Assessment) -> bool:
     """An expected SDP is left out where it counts staying undecided, or a lost test, as certainty."""
+    if assessment.case.setup.repairs:
+        return assessment.plan is not None
     misleads = assessment.current.undecided or lower_sdp(assessment)
     return bool(assessment.sdp) and (has_prices(assessment.case.setup) or not misleads)
 
@@ -280,13 +387,15 @@ def _test_row(assessment: Assessment, test: ScoredTest) -> list[str]:
         for o in test.outcomes
     ]
     figures = []
-    if _has_figure(assessment):
+    if setup.repairs:
+        figures = [planned_cost(assessment, test.name)] * _has_figure(assessment)
+    elif _has_figure(assessment):
         esdp = estimated_percent(test.scores["esdp"], not assessment.estimated)
         figures = [worth_paying(assessment, test) if has_prices(setup) else esdp]
     remark = remark_on(assessment, test)
     return [
         f"{variable.label} ({remark})" if remark else variable.label,
-        "  ·  ".join(results),
+        chance_of_fixing_text(test) if test.repair else "  ·  ".join(results),
         *figures,
         amount(test.cost),
     ]
@@ -301,7 +410,8 @@ def _evolution(report: Report) -> list[Section]:
     if not report.case.findings:
         return []
     sdps = [step.plotted_sdp for step in report.steps if step.plotted_sdp]
-    caption = "The probability after each finding, in the order listed."
+    each = "step" if report.case.setup.repairs else "finding"
+    caption = f"The probability after each {each}, in the order listed."
     caption += ProbabilityScale(advice.decision_lines(report.case.setup)).note
     if uncertain := any(step.uncertainty and step.uncertainty.draws for step in report.steps):
         caption += f" Shaded: its range with {whose_uncertainty(report.case.setup)}."

@@ -1,5 +1,6 @@
 """Sentences on diagnoses that no test tells apart."""
 
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -54,7 +55,9 @@ def group_sentence(assessment: Assessment) -> str:
     named = [f"{diagnosis_label(setup, name)} {percent(group[name])}" for name in list(group)[:_MOST_NAMED]]
     if rest := chances[_MOST_NAMED:]:
         named.append(f"{len(rest):,} more with {percent(sum(rest))}")
-    if assessment.case.over is not None:
+    if assessment.case.over is None and setup.repairs:
+        none = "Nothing that is left to try tells"
+    elif assessment.case.over is not None:
         none = "None of the chosen tests tells"
     else:
         none = _NONE_TELLS if assessment.case.remaining else "No test is left to tell"
@@ -69,11 +72,13 @@ def alike_note(marked: int, group: int) -> str:
 
 def isolation_sentences(setup: Setup, found: Isolation) -> list[str]:
     """The share that is isolated, then the groups and the tests that add nothing, where there are any."""
-    sentences = [_share_sentence(setup, found)]
-    if found.groups:
-        groups = [first_few([diagnosis_label(setup, name) for name in group]) for group in found.groups]
-        count = counted(len(groups), "ambiguity group")
-        sentences.append(f"No test tells these apart ({count}): {first_few(groups, _MOST_GROUPS, '; ')}.")
+    has_tests = len(setup.tests) > len(setup.repairs)
+    sentences = [_share_sentence(setup, found) if has_tests else "There are no tests, only repairs."]
+    if found.groups and has_tests:
+        count = counted(len(found.groups), "ambiguity group")
+        sentences.append(f"No test tells these apart ({count}): {_groups_text(setup, found.groups)}.")
+    if found.groups and found.with_repairs is not None:
+        sentences.append(_repairs_sentence(setup, found, found.with_repairs))
     if found.redundant:
         labels = first_few([setup.network[name].label for name in found.redundant])
         adds, them = ("adds", "it") if len(found.redundant) == 1 else ("add", "them")
@@ -84,11 +89,22 @@ def isolation_sentences(setup: Setup, found: Isolation) -> list[str]:
     return sentences
 
 
+def _groups_text(setup: Setup, groups: Sequence[Sequence[str]]) -> str:
+    named = [first_few([diagnosis_label(setup, name) for name in group]) for group in groups]
+    return first_few(named, _MOST_GROUPS, "; ")
+
+
+def _repairs_sentence(setup: Setup, found: Isolation, left: Sequence[Sequence[str]]) -> str:
+    if not left:
+        return "Trying repairs tells the causes apart."
+    if left == found.groups:
+        return "No repair tells the causes apart either, so the same repairs serve for each."
+    return f"Trying repairs tells the causes apart, except: {_groups_text(setup, left)}."
+
+
 def _share_sentence(setup: Setup, found: Isolation) -> str:
-    tests = (setup.network[test.name] for test in setup.tests)
-    can_err = any(((test.cpt > 0) & (test.cpt < 1)).any() for test in tests)
     # Where tests can err, a diagnosis that stands alone can still be mistaken for another.
-    caution = " Tests can err, so this is not how often the answer is right." * can_err
+    caution = " Tests can err, so this is not how often the answer is right." * found.tests_can_err
     if not found.groups:
         return f"Each diagnosis differs from every other in some test: 100% are isolated.{caution}"
     share = percent(found.share)

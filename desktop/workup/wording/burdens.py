@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from workup.advice.ranking import ScoredTest
 from workup.casework.case import Case
 from workup.model.conditions import Condition
+from workup.model.roles import Test
 from workup.model.setup import Setup
 from workup.wording.advice import listed
 from workup.wording.names import finding_text, unasked
 from workup.wording.numbers import amount, duration
 
 
-def harm_and_time(test: ScoredTest, unit: str = "") -> str:
+def harm_and_time(test: ScoredTest | Test, unit: str = "") -> str:
     """Empty for a test with neither."""
     harm = f"harm {amount(test.harm, unit)}" if test.harm else ""
     return " · ".join(filter(None, [harm, duration(test.takes) if test.takes else ""]))
@@ -22,7 +23,7 @@ def obstacle(setup: Setup, test: ScoredTest) -> str:
     if test.waits_for:
         return f"waits for {_needs(setup, test.waits_for)}"
     if not test.has_bearing:
-        return "has no bearing"
+        return "cannot fix it" if test.repair else "has no bearing"
     return "" if test.affordable else "over budget"
 
 

@@ -17,6 +17,7 @@ from workup.wording.alerts import alert_sentences
 from workup.wording.instruction import Instruction, instruction
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, level
+from workup.wording.stakes import plan_amount, total_unit
 from workup.wording.verdict import sdp_cell, verdict
 
 _NONE = "–"
@@ -55,16 +56,26 @@ class Side:
             filter(None, [*alert_sentences(self.current), remarks, said.disagreement, said.departure])
         )
 
+    def _expected_total(self) -> str:
+        """Only with repairs or a price on waiting, where the plan's total is what a change is judged by."""
+        case, assessment = self.current.case, self.assessment
+        if not (assessment and assessment.plan and (case.setup.repairs or case.setup.prices_waiting)):
+            return ""
+        total = plan_amount(assessment, assessment.plan.value.value, total_unit(case.setup))
+        return total if assessment.plan.exact else f"≈{total}"
+
     def texts(self) -> dict[str, str]:
         current, case = self.current, self.current.case
         setup = case.setup
         condition = focus_label(current)
+        sdp = sdp_cell(self.assessment) if self.assessment else "Out of reach"
         return {
             "Instruction": self.instruction.order,
             "Probability": f"{condition} {focus_percent(current)}",
             "Warning": self.caution,
             "Decision": action_label(setup, current.decision),
-            "SDP": sdp_cell(self.assessment) if self.assessment else "Out of reach",
+            "SDP": "" if setup.repairs else sdp,
+            "Expected from here": self._expected_total(),
             "Spent": amount(case.spent, setup.cost_unit),
         }
 

@@ -35,7 +35,7 @@ def contrast_sentences(assessment: Assessment, contrast: Contrast, most: int = M
     """The test between the two, and then the findings for each. `most` findings are named for each."""
     setup = assessment.case.setup
     return [
-        _separating_sentence(assessment, contrast),
+        *([] if assessment.case.fixed_by else [_separating_sentence(assessment, contrast)]),
         *(weight_sentences(setup, contrast, most) if assessment.case.findings and most else ()),
         *filter(None, [_prior_sentence(setup, contrast)]),
     ]
@@ -67,16 +67,22 @@ def _prior_sentence(setup: Setup, contrast: Contrast) -> str:
 def _separating_sentence(assessment: Assessment, contrast: Contrast) -> str:
     case, test = assessment.case, contrast.test
     first, second = _quoted(case.setup, contrast)
+    step = "test or repair" if case.setup.repairs else "test"
     if test is None:
         group = assessment.ambiguous or {}
-        alike = not case.remaining or all(one.states[0] in group for one in contrast.pair)
-        return f"No {'' if alike else 'single '}test that is left tells {first} from {second}."
+        alike = not case.steps_left or all(one.states[0] in group for one in contrast.pair)
+        return f"No {'' if alike else 'single '}{step} that is left tells {first} from {second}."
     variable = case.setup.network[test.name]
     name, (under_first, under_second) = f"“{unasked(variable.label)}”", map(percent, test.chances)
     if not test.remaining:
         why = "unavailable" if test.name in case.unavailable else "not among the chosen tests"
-        return f"No single test at hand tells {first} from {second}. {name} would, but is {why}."
+        return f"No single {step} at hand tells {first} from {second}. {name} would, but is {why}."
+    lead = (
+        "The first two differ most in the repair"
+        if variable.repair
+        else "The best test between the first two is"
+    )
     return (
-        f"The best test between the first two is {name}{' (pending)' * (test.name in case.pending)}: "
+        f"{lead} {name}{' (pending)' * (test.name in case.pending)}: "
         f"“{variable.label_of(test.state)}” in {under_first} with {first}, {under_second} with {second}."
     )

@@ -15,6 +15,7 @@ from workup.wording.advice import decision_lines, focus_label, focus_percent, li
 from workup.wording.contrast import contrast_sentences
 from workup.wording.names import action_label, finding_text, unasked
 from workup.wording.numbers import amount, counted, level, percent
+from workup.wording.repair_figures import decision_name, names_a_cause
 from workup.wording.unsettled import could_settle_sentence, the_unavailable
 
 _MOST_NAMED = 3
@@ -60,7 +61,8 @@ def impact_caption(explanation: Explanation) -> str:
 
 def impact_sentences(explanation: Explanation) -> list[str]:
     if not explanation.impacts:
-        return ["There are no findings to weigh yet: the decision rests on the model alone."]
+        what = decision_name(explanation.current.case.setup)
+        return [f"There are no findings to weigh yet: {what} rests on the model alone."]
     setup, name = explanation.current.case.setup, measure_name(explanation)
     decision = _quoted(setup, explanation.current.decision)
     now = measure_figure(explanation, explanation.now)
@@ -93,16 +95,17 @@ def strongest_sentence(explanation: Explanation) -> str:
 def rests_on_sentence(explanation: Explanation) -> str:
     setup, decisive = explanation.current.case.setup, explanation.decisive
     if not decisive:
-        stands = "No single finding decides it: leave out any one, and the decision stands."
+        stands = f"No single finding decides it: leave out any one, and {decision_name(setup)} stands."
         if explanation.current.undecided:
             stands = "Leave out any one finding, and it is still undecided."
         return stands if explanation.impacts else ""
     named = [f"“{finding_text(setup, impact.finding)}”" for impact in decisive]
     others = {impact.decision_without for impact in decisive}
     then = f"be {_quoted(setup, others.pop())}" if len(others) == 1 else "change"
+    what = decision_name(setup).capitalize()
     if len(named) == 1:
-        return f"The decision rests on {named[0]}. Without that finding it would {then}."
-    return f"The decision rests on each of {_in_a_row(named)}. Without any one of them it would {then}."
+        return f"{what} rests on {named[0]}. Without that finding it would {then}."
+    return f"{what} rests on each of {_in_a_row(named)}. Without any one of them it would {then}."
 
 
 def conflict_warning(explanation: Explanation) -> str:
@@ -132,10 +135,15 @@ def flips_sentence(assessment: Assessment, explanation: Explanation) -> str:
 def flip_lines(assessment: Assessment, explanation: Explanation) -> list[str]:
     """A lead, then each result that would overturn the decision; a whole sentence if there is none."""
     case, flips = assessment.case, explanation.flips
-    effect = "settle it" if assessment.current.undecided else "overturn the decision"
+    overturn = "change the likeliest cause" if names_a_cause(case.setup) else "overturn the decision"
+    effect = "settle it" if assessment.current.undecided else overturn
     missed = could_settle_sentence(assessment)
+    if case.fixed_by:
+        return ["It is fixed, so nothing is left to try."]
+    if case.setup.repairs and not flips:
+        return [f"No single test or repair that is left would {effect}. {missed}".rstrip()]
     available = "available " * bool(assessment.unavailable_tests)
-    if not case.remaining:
+    if not case.steps_left:
         return [f"No {available}tests remain that could {effect}. {missed}".rstrip()]
     if not flips:
         kind = (available.strip() or "remaining") if case.over is None else "chosen"
@@ -147,13 +155,14 @@ def flip_lines(assessment: Assessment, explanation: Explanation) -> list[str]:
         f"{'' if same else f', to {_quoted(case.setup, flip.decision)}'})"
         for flip in flips
     ]
-    change = f"change it to {_quoted(case.setup, flips[0].decision)}" if same else "overturn the decision"
+    otherwise = "point to another cause" if names_a_cause(case.setup) else overturn
+    change = f"change it to {_quoted(case.setup, flips[0].decision)}" if same else otherwise
     return [f"Results likeliest to {change}", *named]
 
 
 def closeness_sentence(explanation: Explanation) -> str:
     current, close = explanation.current, explanation.closeness
-    if close is None:
+    if close is None or (current.case.fixed_by and current.probabilities[current.query_condition] == 1):
         return ""
     setup, lead = current.case.setup, "Borderline" if close.borderline else "Not borderline"
     if current.undecided and not close.borderline:

@@ -13,6 +13,7 @@ INTERVAL_METHOD = (
     "AUC is the chance that a case with the diagnosis is given a higher probability than one without. "
     "Log loss is in nats, and lower is better."
 )
+REPAIRS = "One cause is taken to be at work. A repair is tried once, and one that fails changes nothing."
 
 _FEW_CASES = 30
 

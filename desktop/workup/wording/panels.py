@@ -3,7 +3,7 @@
 from workup.advice.panels.questions import Panel, Panels, Trimming, reaches
 from workup.casework.case import Case
 from workup.wording.advice import listed
-from workup.wording.numbers import amount, counted, in_a_hundred, level, score, with_interval
+from workup.wording.numbers import amount, counted, duration, in_a_hundred, level, score, with_interval
 from workup.wording.unsettled import the_unavailable
 
 
@@ -18,6 +18,18 @@ def heading(case: Case, panel: Panel) -> str:
     if not panel.tests:
         return "No further tests"
     return f"{counted(len(panel.tests), 'test')}, costing {amount(panel.cost, case.setup.cost_unit)}"
+
+
+def notes(case: Case, panel: Panel) -> str:
+    """What the panel's figures leave out: its waiting, or the cost of repair. Mostly empty."""
+    waiting = ""
+    if panel.waiting_cost:
+        price = amount(panel.waiting_cost, case.setup.cost_unit)
+        waiting = f"Its results take {duration(panel.takes)}, and that wait costs a further {price}."
+    repairs = (
+        "A panel is judged by how well it names the cause. For the cheapest way to fix it, see the plan."
+    )
+    return f"{waiting} {repairs * bool(case.setup.repairs)}".strip()
 
 
 def standing_sentence(panels: Panels, panel: Panel) -> tuple[str, str, str]:
@@ -82,7 +94,7 @@ def trimming_sentence(case: Case, panel: Panel, trimming: Trimming, most: int | 
     gone = tuple(test for test in panel.tests if test not in kept.tests)
     parts = []
     if gone:
-        saved = panel.cost - kept.cost
+        saved = panel.cost - kept.cost + (panel.waiting_cost or 0) - (kept.waiting_cost or 0)
         saving = f", saving {amount(saved, case.setup.cost_unit)}" if saved > 0 else ""
         parts.append(f"{labels(case, gone, most)} can be dropped without lowering the expected SDP{saving}.")
         if kept.searched and panel.esdp.exact:

@@ -13,8 +13,10 @@ from workup.advice.uncertainty.ranges import Span
 from workup.casework.case import Case
 from workup.casework.timing import due, is_overdue
 from workup.model.conditions import Condition
+from workup.model.errors import WorkupError
 from workup.model.findings import Finding
 from workup.model.labels import first_few
+from workup.model.repairs import FIXED
 from workup.model.rules import NONE_LIKELY, FaultsRule, MostProbableRule
 from workup.model.setup import Setup
 from workup.wording.advice import more_likely_wrong
@@ -52,8 +54,21 @@ def name_of(setup: Setup, condition: Condition) -> str:
 
 
 def is_for_people(setup: Setup) -> bool:
-    """False only where the model names a population with no people or diagnoses in it, as for a machine."""
-    return not setup.population or counted_as(setup) == "people" or "diagnoses" in setup.population
+    """False where the model's population has no people or diagnoses in it, as for a machine.
+
+    A model that names no population is taken to be for people, unless it has repairs.
+    """
+    if not setup.population:
+        return not setup.repairs
+    return counted_as(setup) == "people" or "diagnoses" in setup.population
+
+
+def require_a_patient(setup: Setup) -> None:
+    if setup.repairs and not is_for_people(setup):
+        raise WorkupError(
+            "A sheet for the patient does not apply to repairs of a machine: use the report. "
+            "If the repairs are trials of treatment, name the patients in the model's `population`."
+        )
 
 
 def like_you(setup: Setup) -> str:
@@ -76,6 +91,8 @@ def result_text(setup: Setup, finding: Finding) -> str:
     if finding.state_index is None:
         return "Not certain"
     variable = setup.network[finding.variable]
+    if variable.repair:
+        return "It helped" if variable.states[finding.state_index] == FIXED else "It did not help"
     unnamed = _DIGIT.search(finding.describe(variable.state_labels))
     return clipped((unnamed and finding.value_text(variable)) or finding.label(variable))
 
@@ -125,6 +142,13 @@ def how_common(chance: float) -> str:
     return f"{_count(chance).capitalize()} get{'s' * (0 < filled_dots(chance) <= 1)} this result."
 
 
+def helps_sentence(setup: Setup, chance: float) -> str:
+    """Of a trial of treatment."""
+    return (
+        f"It helps {_count(chance)} {like_you(setup)}. If it does not help, we will talk about what is next."
+    )
+
+
 def alert_sentence(setup: Setup, conditions: list[Condition]) -> str:
     names = first_few([name_of(setup, one) for one in conditions], _MOST_NAMED, "; ")
     return f"We must take care not to miss {'these' if len(conditions) > 1 else 'this'}: {names}."
@@ -134,10 +158,18 @@ def what_next(
     case: Case, current: CurrentDecision, said: Instruction, conditions: list[Condition]
 ) -> WhatNext:
     setup, tests = case.setup, list(said.tests)
-    if said.kind == "test":
-        return WhatNext(
-            "The next thing to check is", tests_text(setup, tests), ["We do not have a clear answer yet."]
+    if case.fixed_by:
+        cause = (
+            f"The most likely cause was “{name_of(setup, conditions[0])}”. " if len(conditions) > 1 else ""
         )
+        sentence = f"{cause}We will talk with you about what this means."
+        return WhatNext("This has helped", tests_text(setup, [case.fixed_by]), [sentence])
+    if said.kind == "repair":
+        sentence = "We do not know the cause for sure. Whether this helps will tell us more."
+        return WhatNext("The next thing to try is", tests_text(setup, tests), [sentence])
+    if said.kind == "test":
+        heading = "We will check these together" if tests[1:] else "The next thing to check is"
+        return WhatNext(heading, tests_text(setup, tests), ["We do not have a clear answer yet."])
     if said.kind == "wait":
         heading = f"We are waiting for the result{'s' * (len(tests) > 1)} of"
         return WhatNext(heading, tests_text(setup, tests), [_when(case, tests)])

@@ -2,15 +2,18 @@
 
 from workup.advice.assessment import Assessment
 from workup.advice.criteria import CRITERIA, PLAN, one_step_criterion
+from workup.advice.next_step import planned_step
 from workup.advice.planning.plan import Plan
 from workup.advice.ranking import ScoredTest
 from workup.advice.stop_rules import reaches
 from workup.advice.stopping import StopReason
 from workup.model.cost_units import headed
+from workup.model.losses import TIE
 from workup.model.setup import Setup
 from workup.wording.advice import listed, ranking_note, wait_sentence
 from workup.wording.burdens import obstacle
 from workup.wording.numbers import amount, duration, level, percent, rough_amount
+from workup.wording.repair_job import why_give_up
 from workup.wording.stakes import (
     WORKING,
     in_utilities,
@@ -30,15 +33,22 @@ def plan_sentence(assessment: Assessment) -> str:
     """Empty if no plan was made, and there is no reason to give."""
     case, plan = assessment.case, assessment.plan
     if plan is None:
-        if any(test.has_bearing for test in assessment.tests):
+        if any(test.has_bearing for test in assessment.tests) and (
+            case.repairs_left or not case.setup.repairs
+        ):
             return assessment.no_plan
-        nothing = "There is nothing to plan: no test that can be ordered has a bearing on the decision."
-        return wait_sentence(assessment) or nothing
+        why = "no test that can be ordered has a bearing on the decision"
+        why = _why_no_repair(assessment) if case.setup.repairs else why
+        return wait_sentence(assessment) or f"There is nothing to plan: {why}."
     setup = case.setup
     if plan.tree.test is None:
         return f"There is nothing to plan: {_why_no_test(assessment, plan)}."
     first = "Wait for" if plan.tree.test in case.pending else "Start with"
-    others = [f"“{setup.network[name].label}”" for name in plan.equals if name != plan.tree.test]
+    steps = planned_step(case, plan)
+    start = listed([f"“{setup.network[name].label}”" for name in steps]) + " together" * bool(
+        plan.order_now[1:]
+    )
+    others = [f"“{setup.network[name].label}”" for name in plan.equals if name not in steps]
     if len(others) > 2:
         others = [others[0], f"{len(others) - 1} others"]
     equals = f"; {listed(others)} {'are' if others[1:] else 'is'} about equally good" if others else ""
@@ -51,15 +61,24 @@ def plan_sentence(assessment: Assessment) -> str:
     if plan.optimal and plan.limited_by_budget:
         quality = "No route makes that rarer."
     parts = [
-        f"{first} “{setup.network[plan.tree.test].label}”{equals}.",
+        f"{first} {start}{equals}.",
         *_figures(assessment, plan),
         quality,
     ]
     return " ".join(filter(None, parts))
 
 
+def _why_no_repair(assessment: Assessment) -> str:
+    if assessment.case.fixed_by:
+        return "it is fixed"
+    reason = why_give_up(assessment)
+    return reason[0].lower() + reason[1:-1]
+
+
 def _why_no_test(assessment: Assessment, plan: Plan) -> str:
     setup, reason = assessment.case.setup, assessment.stopping.reason
+    if setup.repairs:
+        return _why_no_repair(assessment)
     if setup.stop_rule == "value" and reason is not StopReason.BUDGET_SPENT:
         return f"no {'available ' * bool(assessment.unavailable_tests)}tests are worth their cost"
     if reason is StopReason.BUDGET_SPENT:
@@ -95,18 +114,39 @@ def _figures(assessment: Assessment, plan: Plan) -> list[str]:
         return f"about {rough_amount(value, value / 10, setup.cost_unit)}"
 
     time = f"Its tests take about {duration(plan.takes)}, one after another." if plan.takes else ""
+    waiting = setup.waiting_cost(plan.takes) if setup.prices_waiting else 0.0
+    if plan.takes and (waiting or setup.repairs):
+        time = f"It takes {duration(plan.takes)} on average."
+    total = f"{'' if plan.exact else 'about '}{plan_amount(assessment, plan.value.value, unit)}"
+    shares = {"steps" if setup.repairs else "tests": plan.cost, "harm": plan.harm, "waiting": waiting}
+    if setup.repairs:
+        shares["the chance of needing the last resort"] = _last_resort_share(plan, waiting)
+    counts = listed([f"{part(value)} for {what}" for what, value in shares.items() if value])
+    if setup.repairs:
+        several = sum(map(bool, shares.values())) > 1
+        return [f"From here it is expected to cost {total}{interval}{f': {counts}' * several}.", time]
     if setup.stop_rule == "value":
         harm = f", with a harm of {part(plan.harm)}" if plan.harm else ""
         lead, total, _ = value_sentence(assessment)
-        return [f"{lead}{total}{interval}.", f"That counts {part(plan.cost)} for tests{harm}.", time]
+        counts = counts if waiting else f"{part(plan.cost)} for tests{harm}"
+        return [f"{lead}{total}{interval}.", f"That counts {counts}.", time]
     goal = f"Reaching an SDP of {level(setup.stop.sdp)}"
     if setup.stop_rule == "posterior":
         goal = "Testing until it is certain enough, or cannot become so,"
     if plan.limited_by_budget:
         goal = "Testing within the budget"
-    total = f"{'' if plan.exact else 'about '}{plan_amount(assessment, plan.value.value, unit)}"
     harm = f", of which {part(plan.harm)} is harm" if plan.harm else ""
-    return [f"{goal} is expected to cost {total}{interval}{harm}.", _shortfall(plan), time]
+    return [
+        f"{goal} is expected to cost {total}{interval}{f': {counts}' if waiting else harm}.",
+        _shortfall(plan),
+        time,
+    ]
+
+
+def _last_resort_share(plan: Plan, waiting: float) -> float:
+    """Of the plan's total. It is a difference, so rounding error is taken for 0."""
+    rest = plan.value.value - plan.cost - plan.harm - waiting
+    return rest if rest > TIE * plan.value.value else 0.0
 
 
 def _shortfall(plan: Plan) -> str:
@@ -125,11 +165,15 @@ def total_key(assessment: Assessment) -> str:
     setup, moment = assessment.case.setup, "ordered now" if assessment.wait_for else "next"
     if in_utilities(setup):
         return f"Exp. utility: net of the tests' cost, if this test is {moment}. Higher is better"
-    harm = any(test.harm for test in assessment.tests)
-    what = f"{'with harm, ' * harm}expected until testing can stop"
+    burdens = ["harm"] * any(test.harm for test in assessment.tests) + ["waiting"] * setup.prices_waiting
+    what = f"{f'with {listed(burdens)}, ' * bool(burdens)}expected until testing can stop"
     if setup.stop_rule == "value":
-        what = f"of tests{', harm' * harm} and mistakes"
-    return f"Total cost: {what}, if this test is {moment}. Lower is better"
+        what = f"of {listed(['tests', *burdens, 'mistakes'])}"
+    if setup.repairs:
+        what = f"expected from here, with {listed([*burdens, 'any last resort'])}"
+    if setup.prices_waiting and not all(test.repair for test in assessment.tests):
+        moment += ", alone or in a round"
+    return f"Total cost: {what}, if this {'step' if setup.repairs else 'test'} is {moment}. Lower is better"
 
 
 def planned_cost(assessment: Assessment, test: str) -> str:
@@ -163,6 +207,8 @@ def remark_on(assessment: Assessment, test: ScoredTest) -> str:
     setup, plan = assessment.case.setup, assessment.plan
     if remark := obstacle(setup, test):
         return remark
+    if assessment.order_now[1:] and test.name in assessment.order_now:
+        return "in this round"
     if plan and assessment.ranking == PLAN and test.name in plan.equals:
         return "about equally good"
     if test.ask_first:

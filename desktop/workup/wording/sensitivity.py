@@ -5,20 +5,30 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workup.advice.sensitivity.analysis import Sensitivity
-from workup.advice.sensitivity.figures import PROBABILITIES, DecisionChange, Figure, FigureKind
+from workup.advice.sensitivity.figures import (
+    OF_THE_STEP,
+    PROBABILITIES,
+    TABLE_ENTRIES,
+    DecisionChange,
+    Figure,
+    FigureKind,
+)
 from workup.casework.adjustments import typed_pretests
 from workup.model.arrays import significant
 from workup.model.conditions import Condition
 from workup.model.network import Variable
+from workup.model.repairs import FIXED
 from workup.model.setup import Setup
 from workup.model.stakes import MISTAKES
 from workup.tables.polarity import condition_among
-from workup.wording.advice import focus_label
+from workup.wording.advice import focus_label, listed
 from workup.wording.names import action_label, condition_label, finding_text, unasked
 from workup.wording.numbers import amount, counted, percent
+from workup.wording.repair_figures import decision_name, names_a_cause
 
 FIGURES, VALUES = "Probabilities", "Thresholds and costs"
 _MOST_VALUES = 8
+_MOST_NAMED = 3
 
 
 class FigureLine(NamedTuple):
@@ -42,17 +52,54 @@ class FigureLine(NamedTuple):
 
 def groups(found: Sensitivity, most: int) -> dict[str, list[FigureLine]]:
     """The leading lines under their headings. An empty group is left out."""
-    parts = {FIGURES: found.figures[:most], VALUES: found.values[:_MOST_VALUES]}
+    parts = _parts(found, most)
     return {heading: [line(found, one) for one in part] for heading, part in parts.items() if part}
 
 
+def _parts(found: Sensitivity, most: int) -> dict[str, Sequence[Figure]]:
+    if not found.current.case.setup.repairs:
+        return {FIGURES: found.figures[:most], VALUES: found.values[:_MOST_VALUES]}
+    of_the_step = [one for one in found.values if one.kind in OF_THE_STEP]
+    others = [one for one in found.values if one.kind not in OF_THE_STEP][:_MOST_VALUES]
+    return {
+        "What would change the next step": of_the_step,
+        f"What would change {_decision(found)}": [*found.figures[:most], *others],
+    }
+
+
 def lead_sentence(found: Sensitivity) -> str:
+    """With repairs, the next step comes before the cause."""
+    setup, sentences = found.current.case.setup, [_decision_sentence(found), _next_step_sentence(found)]
+    if setup.repairs:
+        return " ".join(filter(None, reversed(sentences)))
+    return " ".join(filter(None, sentences)) if setup.prices_waiting else sentences[0]
+
+
+def _next_step_sentence(found: Sensitivity) -> str:
+    """On the price that is nearest to changing it, or on why none is given."""
+    case = found.current.case
+    if case.fixed_by:
+        return "The case is fixed, so there is no next step to change."
+    if found.prices_searched is None:
+        return ""
+    if not found.prices_searched:
+        return "This case has too many steps left to find the figures at which its next step would change."
+    if price := next((one for one in found.values if one.kind in OF_THE_STEP), None):
+        return line(found, price).sentence
+    return "None of the figures that were moved changes the next step."
+
+
+def _decision_sentence(found: Sensitivity) -> str:
     if found.figures:
         return line(found, found.figures[0]).sentence
     if found.any_entry_changes_it:
         return "Of the probabilities, only those in the model's hidden tables could change the decision."
-    effect = "settle it" if found.current.undecided else "change the decision"
+    effect = "settle it" if found.current.undecided else f"change {_decision(found)}"
     return f"No single probability in the model could {effect}, whatever its value."
+
+
+def _decision(found: Sensitivity) -> str:
+    return decision_name(found.current.case.setup)
 
 
 def caption(found: Sensitivity, most: int) -> str:
@@ -60,12 +107,28 @@ def caption(found: Sensitivity, most: int) -> str:
     if any(figure.chance is not None for figure in found.figures):
         parts.append("Likeliest to change the decision first, by their 95% ranges (in brackets).")
     elif len(found.figures) > 1:
-        parts.append("Nearest to changing the decision first.")
-    if rest := len(found.figures[most:]) + len(found.values[_MOST_VALUES:]):
+        parts.append(f"Nearest to changing {_decision(found)} first.")
+    if rest := len(found.figures) + len(found.values) - sum(map(len, _parts(found, most).values())):
         parts.append(f"Not shown: {counted(rest, 'less likely figure')}.")
     if not all(figure.exact for figure in found.values[:_MOST_VALUES]):
         parts.append("≈ Estimated.")
-    return " ".join(parts)
+    return " ".join(filter(None, [*parts, _coverage(found)]))
+
+
+def _coverage(found: Sensitivity) -> str:
+    """Which figures were moved for the next step, where repairs or rounds make that a question of its own."""
+    setup = found.current.case.setup
+    if not found.prices_searched or not (setup.repairs or setup.prices_waiting):
+        return ""
+    if not setup.repairs:
+        return (
+            "Probabilities are weighed against the decision alone, and not against which tests go together."
+        )
+    return (
+        f"Moved for the next step: the cost of the last resort{' and of waiting' * setup.prices_waiting}, "
+        "and the leading steps' costs and main chances of a fix. The chances of causes and test results are "
+        f"weighed against {_decision(found)} alone."
+    )
 
 
 def key(found: Sensitivity) -> str:
@@ -85,9 +148,7 @@ def line(found: Sensitivity, figure: Figure) -> FigureLine:
     setup = found.current.case.setup
     typed = any(one.variable == figure.name for one in typed_pretests(found.current.case.adjustments))
     figure, name = (
-        _entry_name(setup, figure, typed)
-        if figure.kind is FigureKind.ENTRY
-        else (figure, _name(found, figure))
+        _entry_name(setup, figure, typed) if figure.kind in TABLE_ENTRIES else (figure, _name(found, figure))
     )
     now, *ends = _numbers(setup, figure)
     ends = [end if figure.exact else f"≈{end}" for end in ends]
@@ -115,20 +176,40 @@ def _sentence(found: Sensitivity, figure: Figure, name: str, holds: str) -> str:
         verb = "is worth doing now while" if figure.above else "would be worth doing now only if"
         cost = f"its cost {'is' if figure.above else 'were'} below {holds.split(' ', 1)[1]}"
         return f"{setup.network[figure.name].label} {verb} {cost}."
-    if figure.kind in (FigureKind.MISTAKES, FigureKind.COST):
-        test = found.next_test
-        advice = f"{setup.network[test].label} stays next" if test else "Stopping holds"
+    if figure.kind in OF_THE_STEP:
+        advice = _step_holds(found)
         return f"{advice} while {name} is {holds}{' of what is set' * (figure.kind is FigureKind.MISTAKES)}."
     if found.current.undecided:
         return f"It stays undecided while {name} is {holds}."
-    return f"{action_label(setup, found.current.decision)} holds while {name} is {holds}."
+    verb = "stays the likeliest cause" if names_a_cause(setup) else "holds"
+    return f"{action_label(setup, found.current.decision)} {verb} while {name} is {holds}."
+
+
+def _step_holds(found: Sensitivity) -> str:
+    case, step = found.current.case, found.next_step
+    if not step:
+        return "Giving up holds" if case.setup.repairs else "Stopping holds"
+    if step[0] in case.pending and case.setup.prices_waiting:
+        return "Waiting for the results holds"
+    if step[1:]:
+        return f"Ordering {_named(case.setup, step)} together holds"
+    variable = case.setup.network[step[0]]
+    return f"“{variable.label}” stays next" if case.setup.repairs else f"{variable.label} stays next"
+
+
+def _named(setup: Setup, tests: tuple[str, ...]) -> str:
+    if len(tests) > _MOST_NAMED:
+        return counted(len(tests), "test")
+    return listed([setup.network[name].short_label for name in tests])
 
 
 def _then(setup: Setup, figure: Figure, change: DecisionChange) -> str:
     if figure.kind is FigureKind.WORTH:
         return "Not worth doing now" if figure.above else "Worth doing now"
-    if figure.kind in (FigureKind.MISTAKES, FigureKind.COST):
-        return f"{setup.network[change.to].short_label} next" if change.to else "Stop testing"
+    if figure.kind in OF_THE_STEP:
+        stop = "Give up" if setup.repairs else "Stop testing"
+        then = figure.round_below if change is figure.below else figure.round_above
+        return f"{_named(setup, then)} next" if change.to else stop
     return action_label(setup, change.to or "")
 
 
@@ -153,7 +234,12 @@ def _name(found: Sensitivity, figure: Figure) -> str:
             return f"the cost of {MISTAKES[figure.name]}"
         case FigureKind.MISTAKES:
             return "the price of mistakes"
-    return f"the cost of {setup.network[figure.name].short_label}"
+        case FigureKind.GIVE_UP:
+            return "the cost of the last resort"
+        case FigureKind.COST_PER_HOUR:
+            return "the price of an hour’s waiting"
+    label = setup.network[figure.name].short_label
+    return f"the cost of “{label}”" if setup.repairs else f"the cost of {label}"
 
 
 def _numbers(setup: Setup, figure: Figure) -> list[str]:
@@ -165,7 +251,7 @@ def _numbers(setup: Setup, figure: Figure) -> list[str]:
         return [f"{amount(significant(100 * one, 3))}%" for one in (value, *ends)]
     if figure.kind is FigureKind.LIKELIHOOD_RATIO:
         return [amount(significant(one, 3)) for one in (value, *ends)]
-    unit = setup.cost_unit if figure.kind in (FigureKind.MISTAKE, FigureKind.COST, FigureKind.WORTH) else ""
+    unit = setup.cost_unit if figure.kind in (*OF_THE_STEP, FigureKind.MISTAKE, FigureKind.WORTH) else ""
     return [amount(value, unit), *(amount(x if figure.exact else significant(x, 3), unit) for x in ends)]
 
 
@@ -182,9 +268,13 @@ def _entry_name(setup: Setup, figure: Figure, typed: bool = False) -> tuple[Figu
     It gives the other entry of the row if people know that one better. `typed` says that the table is a typed
     pre-test probability.
     """
-    prior = "pre-test probability" if typed else "prevalence"
+    prior = "prior chance" if setup.repairs else "pre-test probability" if typed else "prevalence"
     variable = setup.network[figure.name]
     *row, state = figure.place
+    if variable.repair:
+        cause = setup.network[setup.cause].state_labels[row[0]]
+        name = f"the chance that “{variable.short_label}” fixes “{cause}”"
+        return figure if variable.states[state] == FIXED else figure.complement(), name
     if (positive := _positive_result(setup, variable)) is not None:
         with_it = row[0] == _present(setup, variable.parents[0])
         name = f"the {'sensitivity' if with_it else 'specificity'} of {unasked(variable.short_label)}"

@@ -4,6 +4,7 @@ from workup.advice.assessment import Assessment
 from workup.advice.intervals import Estimate
 from workup.model.influence_diagram import UtilityRule
 from workup.model.setup import Setup
+from workup.wording.advice import listed
 from workup.wording.numbers import amount, rough_amount
 
 WORKING = "being worked out…"
@@ -93,7 +94,8 @@ def stakes_sentence(assessment: Assessment) -> str:
     gap = abs(first - shown_total(setup, stakes.deciding_now * rate))
     unit = stakes_unit(setup)
     figure = amount(first, unit) if stakes.exact else f"about {rough_amount(first, gap / 10, unit)}"
-    start = f" Start with “{setup.network[stakes.test].label}”." if stakes.worth_testing else ""
+    tests = [f"“{setup.network[name].label}”" for name in stakes.order_now or [stakes.test]]
+    start = f" Start with {listed(tests)}{' together' * (len(tests) > 1)}." if stakes.worth_testing else ""
     now = deciding_now(setup, stakes.deciding_now * rate)
     return f"{now}; testing first, {figure}.{start} {assumed_rate(setup)}".rstrip()
 

@@ -1,12 +1,14 @@
 """A case that is left open, by a middle zone or by an unavailable test. Neither may read as certainty."""
 
 from workup.advice.assessment import Assessment
+from workup.advice.decision import CurrentDecision
 from workup.advice.intervals import Estimate
 from workup.advice.stopping import StopReason
-from workup.advice.unavailable import unavailable_with_bearing
+from workup.advice.unavailable import unavailable_repairs, unavailable_with_bearing
 from workup.casework.case import Case
 from workup.model.labels import first_few
 from workup.wording.names import condition_label, in_a_sentence, unasked
+from workup.wording.numbers import counted, percent
 from workup.wording.record import STOPS
 
 _STUCK = (StopReason.UNLIKELY_TO_SETTLE, StopReason.NO_TESTS_LEFT)
@@ -45,9 +47,19 @@ def not_ruled_out_sentence(assessment: Assessment) -> str:
 
 
 def could_settle_sentence(assessment: Assessment) -> str:
-    """Empty if no unavailable test is missed."""
+    """Empty if no unavailable test or repair is missed."""
     clause = _could_settle(assessment, short=False)
-    return clause and f"{clause}."
+    return f"{clause}." if clause else lost_repairs_sentence(assessment.current)
+
+
+def lost_repairs_sentence(current: CurrentDecision) -> str:
+    """Names the unavailable repair that is likeliest to fix the case. Empty if none could."""
+    if not (chances := unavailable_repairs(current)):
+        return ""
+    (name, chance), *others = chances.items()
+    label = current.case.setup.network[name].label
+    more = f", as {'are' if others[1:] else 'is'} {counted(len(others), 'other repair')}" * bool(others)
+    return f"“{label}” would fix it in {percent(chance)} of cases, but is unavailable{more}."
 
 
 def unsettled_note(assessment: Assessment) -> str:

@@ -105,8 +105,13 @@ def _weights(case: Case, pair: Pair) -> tuple[Weight, ...]:
 
 
 def _best_test(case: Case, pair: Pair) -> SeparatingTest | None:
-    """Tests that can be done now come first, then those that wait for a result, then those left out."""
-    remaining = set(case.remaining)
+    """Tests that can be done now come first, then those that wait for a result, then those left out.
+
+    Repairs count as tests. A fixed case has nothing left to do.
+    """
+    if case.fixed_by:
+        return None
+    remaining = set(case.steps_left)
     blocked = {name for name in remaining & case.setup.prerequisites.keys() if case.waits_for(name)}
     closed = remaining | case.resulted | case.ruled_out
     left_out = [test.name for test in case.setup.tests if test.name not in closed]
@@ -134,7 +139,7 @@ def _most_informative(case: Case, pair: Pair, names: Sequence[str]) -> Separatin
         name,
         case.setup.network[name].states[state],
         (float(first[state]), float(second[state])),
-        name in case.remaining,
+        name in case.steps_left,
     )
 
 

@@ -73,7 +73,9 @@ def explain(assessment: Assessment) -> Explanation:
 
 def _flips(current: CurrentDecision) -> tuple[DecisionFlip, ...]:
     """From the preposterior analysis, since the ranking leaves out pending tests."""
-    preposterior = one_step_ahead(current)
+    if current.case.fixed_by:
+        return ()
+    preposterior = one_step_ahead(current).with_repairs
     found = []
     for test in preposterior.relevant_tests:
         checkpoint()

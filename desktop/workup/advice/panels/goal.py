@@ -28,6 +28,11 @@ class Goal:
             self._costs[tests] = self.case.cost(*tests)
         return self._costs[tests]
 
+    def with_waiting(self, tests: Tests) -> float:
+        """What "cheapest" goes by. A budget limits the cost alone, as it does in a plan."""
+        setup = self.case.setup
+        return self.cost(tests) + (setup.waiting_cost(setup.minutes(tests)) if setup.prices_waiting else 0.0)
+
     def affords(self, tests: Tests) -> bool:
         return self.budget == math.inf or bool(within(self.cost(tests), self.budget))
 
@@ -41,7 +46,7 @@ class Goal:
         return {tests: esdp for tests, esdp in affordable.items() if esdp >= needed}
 
     def best(self, esdps: Mapping[Tests, float]) -> Tests:
-        costs = {tests: self.cost(tests) for tests in self.contenders(esdps)}
+        costs = {tests: self.with_waiting(tests) for tests in self.contenders(esdps)}
         least = min(costs.values())
         cheapest = [tests for tests, cost in costs.items() if within(cost, least)]
         highest = max(esdps[tests] for tests in cheapest) - SLACK

@@ -17,7 +17,7 @@ from workup.advice.panels.search import Search, can_prune, without
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.advice.sdp.compute import compute_sdp
-from workup.casework.case import DEFAULT_FUTURES
+from workup.casework.case import DEFAULT_FUTURES, Case
 from workup.model.errors import WorkupError, check_seed
 
 _MARGIN = 2
@@ -37,6 +37,10 @@ class Panel:
     """An estimate where `esdp` is one."""
     searched: bool = False
     """Whether it was chosen without going through all panels exactly, so that a better one may exist."""
+    takes: float = 0.0
+    """Minutes until its last result."""
+    waiting_cost: float | None = None
+    """The price of that time, which is not part of `cost`. None where waiting has no price."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -48,7 +52,7 @@ class Panel:
             "esdp_low": self.esdp.low,
             "esdp_high": self.esdp.high,
             "searched": self.searched,
-        }
+        } | ({} if self.waiting_cost is None else {"takes": self.takes, "waiting_cost": self.waiting_cost})
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,10 @@ class Panels:
         ordered = tuple(test for test in self.orderable if test in wanted)
         relevant = self._relevant(ordered)
         esdp, voi = self._futures.figures(relevant) if relevant else (self.sdp, 0.0)
-        return Panel(ordered, self.case.cost(*ordered), esdp, voi)
+        setup = self.case.setup
+        takes = setup.minutes(ordered)
+        waiting = setup.waiting_cost(takes) if setup.prices_waiting else None
+        return Panel(ordered, self.case.cost(*ordered), esdp, voi, takes=takes, waiting_cost=waiting)
 
     def within(self, budget: float) -> Panel:
         """The highest expected SDP for at most this cost. A tie goes to the cheaper panel."""
@@ -151,6 +158,7 @@ class Panels:
         if case.setup.test(test).name in self.orderable:
             return test
         reasons = (
+            (case.setup.repairs, "it is a repair, and repairs are tried one at a time"),
             (case.resulted, "it already has a result"),
             (case.pending, "it is already ordered"),
             (case.unavailable | case.ruled_out, "it is unavailable"),
@@ -179,6 +187,18 @@ class Panels:
         affordable = max(_SEARCH_ENTRIES // len(self.case.setup.losses.actions), most // 8)
         count = min(self.case.futures or DEFAULT_FUTURES, most, affordable)
         return sample(self._preposterior, count, self.case.seed, Stream.SEARCH)
+
+
+def require_panels(case: Case) -> None:
+    """Refuses a case with repairs in which no panel can be ordered."""
+    setup = case.setup
+    if case.fixed_by:
+        label = setup.network[case.fixed_by].label
+        raise WorkupError(f"“{label}” has fixed this case, so there is no panel to order.")
+    if setup.repairs and not case.remaining:
+        raise WorkupError(
+            "A panel holds tests only, and this case has none left. Repairs are tried one at a time."
+        )
 
 
 def reaches(panel: Panel, level: float) -> bool:

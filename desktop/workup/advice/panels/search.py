@@ -87,7 +87,7 @@ class Search:
         """Adds what gains most for its cost. The first step weighs every addition."""
         rates = dict.fromkeys(self._moves, math.inf)
         while not goal.met_by((now := self._score(tests)).esdp) and now.esdp < 1:
-            cost, have, weighed = goal.cost(tests), set(tests), dict[Tests, Tests]()
+            cost, have, weighed = goal.with_waiting(tests), set(tests), dict[Tests, Tests]()
             for move in sorted(rates, key=lambda move: -rates[move]):
                 # Past the shortlist, go on only while nothing has gained.
                 if len(weighed) >= _SHORTLIST and rates[move] < math.inf and any(map(rates.get, weighed)):
@@ -95,7 +95,7 @@ class Search:
                 if have.issuperset(move) or not goal.affords(more := self._joined(tests, move)):
                     continue
                 gain = measure(self._score(more)) - measure(now)
-                rates[move] = gain / max(goal.cost(more) - cost, SLACK) if gain > SLACK else 0.0
+                rates[move] = gain / max(goal.with_waiting(more) - cost, SLACK) if gain > SLACK else 0.0
                 weighed[move] = more
             if not any(rates[move] > 0 for move in weighed):
                 break

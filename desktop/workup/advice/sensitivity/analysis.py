@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
 
@@ -10,9 +10,10 @@ import numpy as np
 
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
+from workup.advice.next_step import planned_step
 from workup.advice.sensitivity.entries import TableChanges, table_changes
-from workup.advice.sensitivity.figures import Figure, FigureKind, by_plausibility
-from workup.advice.sensitivity.prices import price_figures
+from workup.advice.sensitivity.figures import OF_THE_STEP, TABLE_ENTRIES, Figure, FigureKind, by_plausibility
+from workup.advice.sensitivity.prices import can_search, has_prices_to_move, price_figures
 from workup.advice.sensitivity.tables import entry_figures, ratio_figures
 from workup.advice.sensitivity.values import rule_figures
 from workup.model.errors import TooLarge
@@ -30,8 +31,14 @@ class Sensitivity:
     """The probabilities and likelihood ratios that could change the decision, most plausibly first."""
     values: tuple[Figure, ...]
     """The thresholds, losses and prices that could change the advice, nearest first."""
-    next_test: str | None = None
-    """What the prices among `values` would change; None for stopping."""
+    next_step: tuple[str, ...] = ()
+    """What the prices among `values` would change: the next test, round or repair. Empty for stopping."""
+    prices_searched: bool | None = None
+    """False where the plan is too large to make again at other prices. None where no price bears on it."""
+
+    @property
+    def next_test(self) -> str | None:
+        return next(iter(self.next_step), None)
 
     @property
     def any_entry_changes_it(self) -> bool:
@@ -70,6 +77,10 @@ class Sensitivity:
 
     def _figure(self, figure: Figure) -> dict[str, Any]:
         below, above = figure.below, figure.above
+        rounds = {
+            "round_below": below and list(figure.round_below),
+            "round_above": above and list(figure.round_above),
+        }
         return {
             "kind": figure.kind.value,
             "name": self._key(figure),
@@ -81,11 +92,12 @@ class Sensitivity:
             "interval": figure.interval and list(figure.interval),
             "chance": figure.chance,
             "exact": figure.exact,
+            **(rounds if figure.kind in OF_THE_STEP and self.current.case.setup.prices_waiting else {}),
         }
 
     def _key(self, figure: Figure) -> str:
         setup = self.current.case.setup
-        if figure.kind is FigureKind.ENTRY:
+        if figure.kind in TABLE_ENTRIES:
             return entry_key(setup.network, figure.name, figure.place)
         return _given(setup.network, figure.name, self.axes(figure), figure.place)
 
@@ -109,13 +121,16 @@ def _given(network: Network, head: str, names: tuple[str, ...], states: tuple[in
 
 
 def analyse(current: CurrentDecision, assessment: Assessment | None = None) -> Sensitivity:
-    """The assessment is needed only for the prices under the stop rule `value`."""
+    """The assessment is needed only for the prices: see `has_prices_to_move`."""
     tables = table_changes(current)
     prices = list(price_figures(assessment)) if assessment else []
-    return Sensitivity(
+    found = Sensitivity(
         current,
         tables,
         by_plausibility([*entry_figures(current, tables), *ratio_figures(current)]),
         by_plausibility([*rule_figures(current), *prices]),
-        assessment.plan.tree.test if assessment and assessment.plan else None,
     )
+    if not (assessment and assessment.plan and has_prices_to_move(current.case.setup)):
+        return found
+    step = planned_step(current.case, assessment.plan)
+    return replace(found, next_step=step, prices_searched=can_search(assessment))

@@ -22,9 +22,22 @@ class FigureKind(Enum):
     COST = "cost"
     WORTH = "worth"
     """A test's cost, against the price at which doing it now ties with doing without it."""
+    GIVE_UP = "give_up"
+    COST_PER_HOUR = "cost_per_hour"
+    FIXES = "fixes"
+    """The chance that an untried repair fixes one cause. That of a tried one is an `ENTRY`."""
 
 
-PROBABILITIES = (FigureKind.ENTRY, FigureKind.THRESHOLD, FigureKind.FLOOR)
+PROBABILITIES = (FigureKind.ENTRY, FigureKind.THRESHOLD, FigureKind.FLOOR, FigureKind.FIXES)
+OF_THE_STEP = (
+    FigureKind.MISTAKES,
+    FigureKind.COST,
+    FigureKind.GIVE_UP,
+    FigureKind.COST_PER_HOUR,
+    FigureKind.FIXES,
+)
+"""These change the next step, and not the decision."""
+TABLE_ENTRIES = (FigureKind.ENTRY, FigureKind.FIXES)
 _FAR = 5.0
 """The offset of a change of sign, or from 0: like a factor of 150."""
 
@@ -32,7 +45,7 @@ _FAR = 5.0
 class DecisionChange(NamedTuple):
     at: float
     to: str | None = None
-    """The decision beyond it. For `MISTAKES` and `COST` it is the next test, or None for stopping."""
+    """The decision beyond it. For `OF_THE_STEP` it is the next test or repair, or None for stopping."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +63,9 @@ class Figure:
     chance: float | None = None
     """That the true value lies past `below` or `above`, if it has a sample size."""
     exact: bool = True
+    round_below: tuple[str, ...] = ()
+    """For `OF_THE_STEP`: all the tests to order or to wait for beyond `below`, whose `to` is the first."""
+    round_above: tuple[str, ...] = ()
 
     def offset(self, other: float) -> float:
         """The way to another value: in log odds, as a log ratio, or far where there is no ratio."""

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSizePolicy
 
-from workup.advice.panels.questions import Panel, Panels, Trimming
+from workup.advice.panels.questions import Panel, Panels, Trimming, require_panels
 from workup.casework.case import Case
 from workup.gui.advising import Advice
 from workup.gui.jobs import Worker
@@ -108,8 +108,8 @@ class PanelTab(AdviceTab[Shown]):
         # That a found panel has nothing to spare goes without saying.
         telling = trimming if spare or not content.remark else None
         dropping = wording.trimming_sentence(case, panel, telling, _NAMED) if telling else ""
-        remark = f"{content.remark} {dropping}".strip()
-        self.remark.setText(remark or ("" if panel.tests else _HINT))
+        remark = f"{content.remark} {dropping}".strip() or ("" if panel.tests else _HINT)
+        self.remark.setText(f"{wording.notes(case, panel)} {remark}".strip())
         self.drop.setVisible(spare)
         self.order.setEnabled(bool(panel.tests))
 
@@ -200,6 +200,7 @@ class PanelTab(AdviceTab[Shown]):
 
 def _answers(panels: Panels, question: Question) -> Iterator[Shown]:
     """The figures first: finding what can be dropped takes longer."""
+    require_panels(panels.case)
     if not panels.orderable:
         raise WorkupError("There is no test left to order.")
     yield (shown := question(panels))
