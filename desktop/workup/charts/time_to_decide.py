@@ -27,8 +27,7 @@ class TimeChart(PointsChart[WithSetup]):
         if self.data is None:
             return
         policies, setup = self.data[0].policies, self.data[1]
-        cost = f"{burden_title(list(policies.values()), waiting=False)} per case"
-        cost = headed(cost + ", with the last resort" * bool(setup.repairs), setup.cost_unit)
+        cost = headed(f"{burden_title(list(policies.values()), waiting=False)} per case", setup.cost_unit)
         exact = all(one.cost.exact for one in policies.values())
         self.draw_points(policies, partial(_place, setup), {}, (time_heading(setup), cost), exact)
 

@@ -80,14 +80,14 @@ def _on_repairs(comparison: Comparison, setup: Setup) -> str:
     }
     (title, least), fixed = next(iter(costs.items())), ranked[0][1].fixed
     best, rest = ([one for one in costs if (costs[one] == least) == same] for same in (True, False))
+    start = "Random aside, " * (1 < len(ranked) < len(every))
     if rest:
         verb = "has" if len(best) == 1 else "share"
         text = f"{_joined(best)} {verb} the lowest expected cost of repair: {least}, "
         text += f"against {costs[rest[0]]} for {rest[0]}."
     else:
-        text = f"The expected cost of repair is {least} under {_joined(best)}."
+        text = f"{'the' if start else 'The'} expected cost of repair is {least} under {_joined(best)}."
     assert fixed
-    start = "Random aside: " * (1 < len(ranked) < len(every))
     return f"{start}{text} {'It' if len(best) == 1 else title} fixes {_share(fixed)} of cases."
 
 
@@ -455,7 +455,8 @@ def takes_time(comparison: Comparison) -> bool:
 def burden_title(results: Sequence[PolicyResult], waiting: bool) -> str:
     """What an axis of costs adds up. `waiting` is whether it includes the price of waiting."""
     parts = ["Cost", *["harm"] * any(one.harm.value for one in results)]
-    return listed(parts + ["waiting"] * (waiting and any(one.waiting for one in results)))
+    parts += ["waiting"] * (waiting and any(one.waiting for one in results))
+    return listed(parts + ["last resort"] * any(one.fixed for one in results))
 
 
 def time_sentence(case: Case) -> str:
