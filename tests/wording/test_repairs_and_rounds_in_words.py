@@ -12,6 +12,7 @@ from workup.advice.decision import decide
 from workup.casework.history import History
 from workup.casework.summary import CaseSummary
 from workup.model.errors import InvalidFinding
+from workup.model.pathway import Guideline, Pathway
 from workup.wording import case_list, repair_job
 from workup.wording.chance import outlook
 from workup.wording.instruction import instruction
@@ -217,3 +218,27 @@ def test_a_capital_that_belongs_to_a_name_stays(label):
 )
 def test_times_in_words(minutes, words):
     assert time_in_words(minutes) == words
+
+
+def following(case, pathway):
+    return case.with_setup(replace(case.setup, guideline=Guideline("Ours", pathway)))
+
+
+def test_a_guideline_of_repairs():
+    case = following(torch(), Pathway("new_bulb", {"failed": Pathway()}))
+    assert said(case).text == (
+        "Replace the bulb: it fixes this in 28 of 100 cases. This is the guideline's next step. "
+        "The model would go on with “Replace the battery” instead."
+    )
+    assert instruction(decide(case)).order == said(case).order
+    assert said(case, new_bulb="fixed").closed
+    given_up = said(case, new_bulb="failed")
+    assert (given_up.order, given_up.by, given_up.conflict) == ("Give up: Buy a new torch", "guideline", True)
+
+
+def test_a_guideline_that_orders_less_than_the_models_round():
+    one = said(following(ward(), Pathway("count", {})))
+    assert (one.order, one.prospect) == ("Next: Full blood count", "Result in about 45 minutes.")
+    assert (
+        one.disagreement == "The model would order D-dimer, full blood count and creatinine together instead."
+    )

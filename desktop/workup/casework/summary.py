@@ -56,5 +56,12 @@ class CaseSummary:
         return self.advice.instruction if self.advice else None
 
     @property
+    def closed(self) -> bool:
+        """Whether a repair has fixed the problem, and nothing else is asked for."""
+        said = self.instruction
+        return bool(self.advice and self.advice.stop == "fixed" and said and said.kind == "decide")
+
+    @property
     def first_due(self) -> datetime | None:
-        return min(filter(None, self.due), default=None)
+        """None for a closed case, which awaits nothing."""
+        return None if self.closed else min(filter(None, self.due), default=None)

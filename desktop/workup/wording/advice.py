@@ -179,7 +179,7 @@ def ranking_heading(assessment: Assessment) -> str:
 def nothing_to_rank(case: Case) -> str:
     if case.fixed_by:
         return "The problem is fixed, so there is nothing more to do."
-    return "No repair or test is left." if case.setup.repairs else "There is no test left to order."
+    return "No repair is left to try." if case.setup.repairs else "There is no test left to order."
 
 
 def ranking_note(assessment: Assessment) -> str:

@@ -8,7 +8,6 @@ from typing import Any
 
 from workup.advice.assessment import Assessment, final_assessment
 from workup.advice.decision import CurrentDecision, decide
-from workup.advice.stopping import StopReason
 from workup.casework.case import Case
 from workup.casework.summary import AdviceSummary, CaseSummary, InstructionSummary
 from workup.casework.timing import is_overdue
@@ -81,7 +80,7 @@ def _instruction_lines(case: CaseSummary) -> list[str]:
     if said := case.instruction:
         escalated = said.kind == "escalate"
         lead = [*said.alerts, said.order]
-        lead[-1] = f"{FIXED} " * is_closed(case) + lead[-1]
+        lead[-1] = f"{FIXED} " * case.closed + lead[-1]
         lead[0] = f"{WARNING} " * bool(said.alerts or escalated) + lead[0]
         return [*lead, *filter(None, [said.conflict or said.rest * escalated])]
     warnings = [f"{WARNING} {warning}" for warning in (case.advice.warnings if case.advice else ())]
@@ -94,6 +93,8 @@ def _instruction_lines(case: CaseSummary) -> list[str]:
 
 def _pending_lines(case: CaseSummary) -> list[str]:
     """The one that is due first leads. So does each time, since a narrow column cuts off the end."""
+    if case.closed:
+        return list(case.pending)
     awaited = zip(case.pending, case.due, strict=True)
     return [
         f"{OVERDUE} " * is_overdue(due) + ": ".join(filter(None, [due_text(due), label]))
@@ -103,11 +104,6 @@ def _pending_lines(case: CaseSummary) -> list[str]:
 
 def _probability(advice: AdviceSummary) -> str:
     return f"{percent(advice.probability, advice.thresholds)} {advice.condition}"
-
-
-def is_closed(case: CaseSummary) -> bool:
-    """Whether a repair has fixed the problem."""
-    return bool(case.advice and case.advice.stop == StopReason.FIXED)
 
 
 def needs_attention(case: CaseSummary) -> bool:
@@ -121,7 +117,7 @@ def tab_state(case: CaseSummary) -> str:
     said = case.instruction
     state = "cannot be read" if case.problem else said.brief if said else "…"
     waiting = said is None or said.kind == "wait"
-    if is_closed(case):
+    if case.closed:
         state = f"{FIXED} {state}"
     elif is_overdue(case.first_due):
         state = f"{OVERDUE} result overdue" if waiting else f"{OVERDUE} overdue, {state}"
@@ -154,12 +150,11 @@ def is_found(query: str, texts: Iterable[str]) -> bool:
 
 
 def overview(cases: Sequence[CaseSummary]) -> str:
-    still_open = [case for case in cases if not is_closed(case)]
     counts = {
         "with a warning": sum(bool(case.advice and case.advice.warnings) for case in cases),
-        "awaiting results": sum(bool(case.pending) for case in still_open),
-        "overdue": sum(is_overdue(case.first_due) for case in still_open),
-        "closed": len(cases) - len(still_open),
+        "awaiting results": sum(bool(case.pending) and not case.closed for case in cases),
+        "overdue": sum(is_overdue(case.first_due) for case in cases),
+        "closed": sum(case.closed for case in cases),
         "that cannot be read": sum(bool(case.problem) for case in cases),
     }
     parts = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)

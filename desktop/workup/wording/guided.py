@@ -97,8 +97,8 @@ def disagreement_apart(assessment: Assessment, said: Instruction) -> str:
 
 
 def _preferred(assessment: Assessment, said: Instruction) -> set[str]:
-    """The ranked tests that the model would do before the guideline's."""
-    if said.conflict or not said.disagreement:
+    """The ranked tests that the model would do before the guideline's, if both go one at a time."""
+    if said.conflict or not said.disagreement or said.is_round or assessment.order_now[1:]:
         return set()
     return {test.name for test in assessment.tests} & set(model_step(assessment).tests)
 
@@ -121,8 +121,8 @@ def why_sentences(assessment: Assessment, said: Instruction, outcomes: Sequence[
     if said.is_round:
         sentences[1:] = [_why_together(assessment, said)]
     if current.case.setup.repairs:
-        fixes = repair_job.fixes_sentence(current, said.tests[0]) if said.kind == "repair" else ""
-        sentences = [fixes, sentences[-1]]
+        fixes = repair_job.fixes_sentence(current, said.tests[0])
+        sentences = [fixes or repair_job.cause_sentence(current), sentences[-1]]
     return list(filter(None, sentences))
 
 
@@ -134,7 +134,7 @@ def why_it_ends(assessment: Assessment, explanation: Explanation, said: Instruct
         return list(filter(None, [first, _standing(current), conflict_warning(explanation)]))
     if current.case.setup.repairs:
         first = "" if said.closed else repair_job.going_on_sentence(assessment)
-        return list(filter(None, [first, strongest_sentence(explanation), conflict_warning(explanation)]))
+        return list(filter(None, [first, strongest_sentence(explanation)]))
     last = conflict_warning(explanation) or rests_on_sentence(explanation)
     sentences = [_standing(current), strongest_sentence(explanation), last]
     if explanation.contrast:
@@ -196,6 +196,8 @@ def _choice(assessment: Assessment, said: Instruction) -> str:
         return f"{_guideline(case)} calls for this {step} here."
     if alert := model_step(assessment).alert:
         return f"It is the best test for “{alert_name(setup, alert)}”, which must not be missed."
+    if said.kind == "wait" and step == "repair":
+        return "It is under way, and may make other steps needless."
     if said.kind == "wait":
         return "It is ordered already, and its result may make other tests needless."
     needing = (one for one in assessment.tests if any(need.variable == name for need in one.waits_for))

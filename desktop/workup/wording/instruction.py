@@ -208,7 +208,7 @@ def _worded(current: CurrentDecision, step: NextStep, assessment: Assessment | N
     if step.kind == "repair":
         headline = setup.network[tests[0]].label.rstrip(".")
         brief = setup.network[tests[0]].short_label
-        prospect = repair_job.fixing_sentence(current, tests[0], assessment)
+        prospect = repair_job.fixing_sentence(repair_job.chance_of_fixing(current, tests[0], assessment))
     elif step.kind == "test":
         headline, brief = setup.network[tests[0]].label, f"{_named(setup, tests[:1], short=True)} next"
         prospect = results_in(setup, tests)
@@ -306,10 +306,11 @@ def _leans_too_low(current: CurrentDecision) -> bool:
 
 
 def _repair_grounds(assessment: Assessment, step: NextStep) -> str:
-    setup = assessment.case.setup
+    setup, repair = assessment.case.setup, assessment.case.fixed_by
     if step.alert:
         offer = offer_sentence(setup, step.alert) * (step.kind == "escalate")
-        return _joined(f"“{alert_name(setup, step.alert)}” is not ruled out.", offer)
+        fixed = f"It is fixed by {repair_job.quoted(setup, repair)}." if repair else ""
+        return _joined(fixed, f"“{alert_name(setup, step.alert)}” is not ruled out.", offer)
     if step.kind == "repair":
         return repair_job.if_it_fails(assessment, step.tests[0])
     if step.kind == "test":
@@ -407,9 +408,10 @@ def _beside_the_model(
     setup = current.case.setup
     if own is None:
         own = NextStep("decide", action=current.decision) if step.kind == "decide" else step
-    if said.closed or (
-        (own.kind, own.action) == (step.kind, step.action) and set(step.tests) <= set(own.tests)
-    ):
+    same_tests = (
+        set(step.tests) <= set(own.tests) if step.kind == "wait" else set(step.tests) == set(own.tests)
+    )
+    if said.closed or ((own.kind, own.action) == (step.kind, step.action) and same_tests):
         return said
     single = f"go on with “{_named(setup, own.tests)}”"
     would = {

@@ -35,10 +35,15 @@ def the_last_resort(setup: Setup) -> str:
     return f"{name}, at {amount(setup.stop.give_up or 0, setup.cost_unit)}"
 
 
-def fixing_sentence(current: CurrentDecision, repair: str, assessment: Assessment | None = None) -> str:
-    ranked = (one.chance_of_fixing for one in (assessment.tests if assessment else ()) if one.name == repair)
-    if (chance := next(ranked, None)) is None:
-        chance = sum(outcome.chance for outcome in outcomes_of(current, repair) if outcome.state == FIXED)
+def chance_of_fixing(current: CurrentDecision, repair: str, assessment: Assessment | None) -> float:
+    """A guideline's repair is named before there is an assessment."""
+    for test in assessment.tests if assessment else ():
+        if test.name == repair:
+            return test.chance_of_fixing
+    return sum(outcome.chance for outcome in outcomes_of(current, repair) if outcome.state == FIXED)
+
+
+def fixing_sentence(chance: float) -> str:
     return f"It fixes this in {of_a_hundred(chance)} cases."
 
 
@@ -183,8 +188,10 @@ def giving_up_sentence(assessment: Assessment) -> str:
 
 
 def fixes_sentence(current: CurrentDecision, repair: str) -> str:
-    """The causes that a repair can fix, as far as they are still possible."""
+    """The causes that a repair can fix, as far as they are still possible. Empty for a test."""
     setup = current.case.setup
+    if not setup.network[repair].repair:
+        return ""
     chances = current.differential if setup.diagnosis == setup.cause else {}
     causes = sorted((c for c in fixes_of(setup.network, repair) if chances.get(c)), key=lambda c: -chances[c])
     named = [

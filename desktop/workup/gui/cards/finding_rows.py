@@ -13,6 +13,7 @@ from workup.gui.widgets.text import tooltip
 from workup.gui.widgets.text_table import Index
 from workup.model.network import Variable
 from workup.model.roles import Test
+from workup.model.setup import Setup
 from workup.wording.burdens import prerequisite_sentence
 from workup.wording.numbers import amount
 from workup.wording.times import EARLIER_RESULT, pending_text, time_text
@@ -66,7 +67,7 @@ def rows_for(case: Case, query: str, opened: set[str], compact: bool = False) ->
         return not query or matches(query, name, network[name].label, network[name].short_label, group)
 
     known = [row for name in case.findings_by_name if wanted(name) for row in _result_rows(case, name)]
-    tests = [test for test in setup.tests if wanted(test.name, test.group)]
+    tests = [test for test in setup.tests if wanted(test.name, group_of(setup, test))]
     set_apart = case.unavailable if compact else frozenset()
     awaited = [_test_row(case, test) for test in tests if test.name in case.pending]
     unavailable = [_test_row(case, test) for test in tests if test.name in set_apart]
@@ -84,7 +85,8 @@ def rows_for(case: Case, query: str, opened: set[str], compact: bool = False) ->
         unknown += [_group_row(group, group, len(members), is_open), *(members if is_open else [])]
 
     spent = f" ({len(case.findings)}) · spent {amount(case.spent, setup.cost_unit)}"
-    hint = "Type the complaint above." if setup.has_many_diagnoses else "Click a result to enter it."
+    by_complaint = setup.has_many_diagnoses and not setup.repairs
+    hint = "Type the complaint above." if by_complaint else "Click a result to enter it."
     none_yet = [] if query else [FindingRow(RowKind.HINT, f"None yet. {hint}")]
     rows = [
         *_section("Findings" if compact else f"Findings{spent}", known or none_yet),
@@ -123,12 +125,17 @@ def _result_rows(case: Case, name: str) -> list[FindingRow]:
     ]
 
 
+def group_of(setup: Setup, test: Test) -> str:
+    return test.group or "Repairs" * setup.network[test.name].repair
+
+
 def _groups(case: Case, tests: list[Test], others: list[Variable]) -> dict[str, list[FindingRow]]:
     """Rows by group. The group "" holds the tests to ask first, and then those of no group."""
     groups = {"": [_test_row(case, test) for test in tests if test.ask_first]}
     for test in tests:
         if not test.ask_first:
-            groups.setdefault(test.group, []).append(_test_row(case, test, indented=bool(test.group)))
+            group = group_of(case.setup, test)
+            groups.setdefault(group, []).append(_test_row(case, test, indented=bool(group)))
     if rows := [_variable_row(variable) for variable in others if not variable.decision]:
         groups.setdefault(_NOT_TESTS, []).extend(rows)
     return groups

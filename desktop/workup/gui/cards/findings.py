@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QListView, QSizePolicy
 from workup.casework.case import Case
 from workup.charts.chart import FocusRing
 from workup.gui.cards.finding_painting import RETRACT_WIDTH, RowPainter
-from workup.gui.cards.finding_rows import FindingCells, FindingRow, RowKind, rows_for
+from workup.gui.cards.finding_rows import FindingCells, FindingRow, RowKind, group_of, rows_for
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.controls import line_edit, search_box
 from workup.gui.widgets.layouts import column
@@ -73,13 +73,15 @@ class FindingsCard(Card):
         self._case = case
         if self._opened is None:
             tests = case.setup.tests
-            self._opened = {test.group for test in (tests if len(tests) <= _ALL_OPEN else tests[:1])}
+            self._opened = {
+                group_of(case.setup, one) for one in (tests if len(tests) <= _ALL_OPEN else tests[:1])
+            }
         if self.name.text() != case.name:
             self.name.setText(case.name)
             self.name.setCursorPosition(0)
         self.name.setPlaceholderText("Name or bed" if counted_as(case.setup) == "people" else "Name the case")
         self.title.say(case.setup.title)
-        at_the_start = case.setup.has_many_diagnoses and not case.findings
+        at_the_start = case.setup.has_many_diagnoses and not (case.findings or case.setup.repairs)
         self.search.setPlaceholderText("Start with the complaint…" if at_the_start else _ADD)
         self.note.show_text(case.notes)
         self._show_note()

@@ -108,9 +108,9 @@ class Mark:
     note: str
 
 
-def marks_of(case: Case, next_test: str | None) -> dict[str, Mark]:
+def marks_of(case: Case, next_tests: Collection[str]) -> dict[str, Mark]:
     """The most important first. A target that is also a finding or the next test says both."""
-    notes = {next_test: (Role.NEXT, Role.NEXT.word)} if next_test else {}
+    notes = dict.fromkeys(next_tests, (Role.NEXT, Role.NEXT.word))
     notes |= {f.variable: (Role.FINDING, finding_label(case.setup, f)) for f in case.findings}
     others = {name: Mark(role, f"{role.sign} {text}") for name, (role, text) in notes.items()}
     target = Role.TARGET

@@ -168,7 +168,8 @@ class ChanceCard(Card):
             self._show_range(current, uncertainty)
         if final and final is not shown.assessment:
             self._show_outlook(final)
-            self._show_rows(final.current, rivals(final))
+            # Causes that no test tells apart can still have different repairs.
+            self._show_rows(final.current, () if final.case.setup.repairs else rivals(final))
         if steps:
             self.path.show_data(steps)
         parts = zip(

@@ -130,10 +130,8 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
             self._asking.cancel()
         elif self._current and self.graph.scene:
             assessment = advice.assessment
-            best = (
-                assessment.next_test if assessment and not (assessment.stop or assessment.wait_for) else None
-            )
-            self.graph.scene.marks = marks_of(self._current.case, best.name if best else None)
+            best = assessment.order_now if assessment and not assessment.stop else ()
+            self.graph.scene.marks = marks_of(self._current.case, best)
             if assessment and self._crowding:
                 self._best = [test.name for test in assessment.tests[:_BEST_TESTS]]
             self._draw_part(self.graph.scene, self.graph.scene.selected)

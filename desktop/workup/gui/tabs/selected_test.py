@@ -17,6 +17,7 @@ from workup.gui.widgets.text_table import TextTable
 from workup.model.errors import WorkupError
 from workup.wording.advice import nothing_to_rank
 from workup.wording.natural_frequencies import branch_cells, frequencies_sentence, headings
+from workup.wording.repair_job import fixing_sentence
 from workup.wording.tones import action_tone
 
 _COLUMNS = 6
@@ -68,7 +69,8 @@ class SelectedTestTab(AdviceTab[NaturalFrequencies]):
 
     def show_content(self, content: NaturalFrequencies) -> None:
         self.title.say(content.current.case.setup.network[content.test.name].label)
-        self.sentence.setText(frequencies_sentence(content))
+        fixing = fixing_sentence(content.test.chance_of_fixing) if content.test.repair else ""
+        self.sentence.setText(f"{fixing} {frequencies_sentence(content)}".lstrip())
         self.chart.show_data(content)
         self.caption.say(post_test_chart_caption(content))
         names, rows = headings(content), [branch_cells(content, branch) for branch in content.branches]
