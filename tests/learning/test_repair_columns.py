@@ -158,6 +158,34 @@ def test_a_bare_verb_is_another_repair_for_each_fault(build):
     assert repairs(built) == {"Replace (Fuse)": (5, {"Fuse": 1}), "Replace (Belt)": (5, {"Belt": 1})}
 
 
+@pytest.mark.parametrize(
+    ("heading", "unit"),
+    [("Cost (AUD)", "AUD"), ("Cost [k€]", "k€"), ("Cost (min)", "min"), ("Cost (EUR)", "€")],
+)
+def test_the_unit_of_cost_in_a_heading(build, heading, unit):
+    built = build(TWO.format("Fix", heading))
+    assert (repairs(built), built.setup.cost_unit) == (TWO_REPAIRS, unit)
+
+
+def test_columns_that_describe_a_repair_are_no_tests(build):
+    built = build(
+        "Fault,Fix,Cost,Tools needed,Shift\nFuse,New fuse,5,Pliers,Day\nBelt,New belt,40,Spanner,Night"
+    )
+    assert built.to_dict()["tests"] == ["Shift"]
+    assert "do not pass or fail: Shift." in said(built)
+
+
+def test_actions_with_costs_can_be_chosen_as_repairs(build):
+    text = TWO.format("Action", "Cost")
+    assert "choose the column that names them" in said(build(text))
+    assert repairs(build(text, repair="Action")) == TWO_REPAIRS
+
+
+def test_repairs_need_the_names_of_the_faults(build):
+    with pytest.raises(WorkupError, match="a column that names the faults"):
+        build("Failure rate,T1,Fix,Cost\n3,X,New fuse,5\n1,,New belt,40")
+
+
 def test_parts_and_labour_are_added_up(build):
     built = build("Fault,Fix,Parts cost,Labour cost\nFuse,New fuse,1,4\nBelt,New belt,,40")
     assert repairs(built) == TWO_REPAIRS

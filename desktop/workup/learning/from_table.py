@@ -24,7 +24,7 @@ from workup.learning.recipe import (
     threshold_sentence,
 )
 from workup.learning.repairs.layout import repair_layout
-from workup.learning.repairs.reading import on_unpriced, with_repairs_of
+from workup.learning.repairs.reading import on_unread_repairs, with_repairs_of
 from workup.learning.urgency import GUARD, UNORDERED, unguarded
 from workup.model.errors import InvalidSetup
 from workup.model.labels import first_few, tidy
@@ -71,20 +71,21 @@ def build(table: Table, recipe: Recipe) -> Built:
 
 def _built(table: Table, recipe: Recipe) -> Built:
     builder = _BUILDERS[recipe.kind]
-    if recipe.kind not in KINDS_OF_DIAGNOSES or (layout := repair_layout(table, recipe)) is None:
-        built = builder(table, recipe)
-    else:
-        try:
-            built = builder(layout.rest, layout.recipe_for_rest(recipe))
-        except InvalidTable as error:
-            raise InvalidTable(" ".join([str(error), *on_unpriced(layout, recipe)])) from None
-        built = with_repairs_of(layout, built, recipe)
+    if recipe.kind not in KINDS_OF_DIAGNOSES:
+        return builder(table, recipe)
+    layout = repair_layout(table, recipe)
+    hints = on_unread_repairs(table, layout, recipe)
+    try:
+        built = builder(layout.rest, layout.recipe_for_rest(recipe)) if layout else builder(table, recipe)
+    except InvalidTable as error:
+        raise InvalidTable(" ".join([str(error), *hints])) from None
+    built = with_repairs_of(layout, built, recipe) if layout else built
     if not built.setup.repairs and (recipe.give_up is not None or recipe.last_resort):
         raise InvalidTable(
             "Giving up needs repairs, and none were read. Add columns headed Repair and Repair cost, or say "
             "which column names the repairs (--repair)."
         )
-    return built
+    return replace(built, remarks=(*built.remarks, *hints))
 
 
 def staked(

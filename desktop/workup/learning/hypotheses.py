@@ -201,7 +201,8 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
     if not has_hypotheses(table):
         results = {i: one.results for i, one in signatures.items()}
         _refuse_stray_figures(table, results, added, recipe.has_repairs)
-        remarks += on_worded_tests(table, {i: one for i, one in signatures.items() if i not in added})
+        unasked = {i: one for i, one in signatures.items() if i not in added}
+        remarks += on_worded_tests(table, unasked, recipe.has_repairs)
     allowance, variables, tests = TableAllowance(), [], []
     for column, signature in signatures.items():
         heading, cpt = table.headings[column], floored(signature.shares, recipe.floor or 0)

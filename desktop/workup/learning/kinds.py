@@ -133,7 +133,7 @@ def _kinds_with_repairs(table: Table, recipe: Recipe) -> tuple[TableKind, ...]:
             return (KNOWLEDGE,)
         columns = knowledge_columns(rest, replace(recipe, target=causes))
     except InvalidTable:  # the builder says so
-        return ()
+        return (HYPOTHESES,) * is_fault_matrix(table)
     named = [columns.diagnosis, *unit_columns(rest)[:1]]
     names = [tuple(key(row.cells[i]) for i in named) for row in rest.rows]
     if len(set(names)) < _LEAST_DISTINCT * len(names) or not (layout.columns or is_fault_matrix(rest)):

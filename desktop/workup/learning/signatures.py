@@ -99,13 +99,13 @@ def read_signatures(
     ]
 
 
-def on_worded_tests(table: Table, signatures: Mapping[int, Signature]) -> list[str]:
-    """Among tests that mostly pass or fail, a column of other words may well describe the faults."""
+def on_worded_tests(table: Table, signatures: Mapping[int, Signature], beside_repairs: bool) -> list[str]:
+    """Beside repairs, or tests that mostly pass or fail, a column of words may describe the faults."""
     worded = [i for i, one in signatures.items() if _ALARMS.isdisjoint(map(key, one.results))]
     return remark_on(
         "These are read as tests, although they do not pass or fail: {}. Leave out any that only describes "
         "the faults (--leave-out).",
-        (table.headings[i] for i in worded if 2 * len(worded) <= len(signatures)),
+        (table.headings[i] for i in worded if beside_repairs or 2 * len(worded) <= len(signatures)),
     )
 
 

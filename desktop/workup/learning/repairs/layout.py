@@ -53,6 +53,12 @@ _HOW_OFTEN = (
     rf"{heads.VAGUE_PRIOR}|chance|how often|occurrences|count|times seen"
     r"|(cases|calls|faults|failures|times)( per | a |/| last )(year|month)"
 )
+_HOW_TO = (
+    r"(tools?|spares?|spare parts?|parts|skills?( level)?)( needed| required)?|trade|procedure|instructions?"
+    r"|safety( notes?)?|precautions?|ppe|(manual )?page"
+)
+"""Columns that describe a repair, and would otherwise be read as tests that tell every fault apart."""
+_IN_BRACKETS = re.compile(r" ?[(\[](?:in )?([A-Z]{3}|[a-zA-Z]{0,2}[$€£¥₹]|kr|zł|min|minutes|h|hours)[)\]]$")
 _LAST_RESORT = r"giv(e|ing) up|last resort|if all else fails"
 
 
@@ -134,8 +140,11 @@ def repair_layout(table: Table, recipe: Recipe) -> RepairLayout | None:
         table.column(name) for name in (recipe.prior, recipe.target) if name not in ("", NO_COLUMN)
     }
     about = [
-        [column for column in headed(table, f"({pattern})( %)?{_NUMBER}") if column not in taken]
-        for pattern in (*_COSTS, _CHANCE, _TIME, "harm")
+        [column for column in found if column not in taken]
+        for found in (
+            *(_cost_columns(table, pattern) for pattern in _COSTS),
+            *(headed(table, f"({pattern})( %)?{_NUMBER}") for pattern in (_CHANCE, _TIME, "harm")),
+        )
     ]
     columns = []
     for place, column in enumerate(names):
@@ -152,7 +161,7 @@ def repair_layout(table: Table, recipe: Recipe) -> RepairLayout | None:
             return None
         return RepairLayout(table, (), aside, causes, {}, None)
     # A column of units that is chosen for the repairs still tells apart failure modes of the same name.
-    aside = frozenset(names).union(*about) - set(columns_of_parts(table))
+    aside = frozenset(names).union(*about, set(headed(table, _HOW_TO)) - taken) - set(columns_of_parts(table))
     used = tuple(one for one in columns if one.names not in left_out and recipe.repair != NO_COLUMN)
     table = table if recipe.kind == TableKind.KNOWLEDGE else _as_a_chart(table, causes)
     last = next((row for row in table.rows if re.fullmatch(_LAST_RESORT, key(row.cells[causes]))), None)
@@ -165,7 +174,17 @@ def columns_of_parts(table: Table) -> list[int]:
 
 def has_costs(table: Table) -> bool:
     """Whether a column could price repairs, so that another may be worth naming as theirs."""
-    return bool(headed(table, "|".join(_COSTS)))
+    return bool(_cost_columns(table, "|".join(_COSTS)))
+
+
+def _cost_columns(table: Table, pattern: str) -> list[int]:
+    bare = tuple(_IN_BRACKETS.sub("", heading) or heading for heading in table.headings)
+    return sorted({*headed(table, pattern), *headed(replace(table, headings=bare), pattern)})
+
+
+def unit_in_brackets(heading: str) -> str:
+    """As in "Cost (AUD)" or "Cost [k€]"."""
+    return found[1] if (found := _IN_BRACKETS.search(heading)) else ""
 
 
 def _columns_of_repairs(table: Table) -> list[int]:
@@ -193,7 +212,8 @@ def _column_of_causes(table: Table, recipe: Recipe, repairs: Sequence[int]) -> i
         usual, cause = heads.names_column(table), find(table, heads.CAUSE)
         if None not in (usual, cause) and _different(table, cause) > _different(table, usual):
             usual = usual if columns_of_parts(table) else cause
-        unnamed = (i for i in range(len(table.headings)) if i not in headed(table, heads.DESCRIPTION))
+        described = headed(table, heads.DESCRIPTION)
+        unnamed = (i for i in range(len(table.headings)) if i not in described and _holds_phrases(table, i))
         found = (find(table, heads.HYPOTHESIS), usual, cause, find(table, _SYMPTOM), *unnamed)
     if (column := next((i for i in found if i is not None and i not in repairs), None)) is None:
         raise InvalidTable("The repairs need a column that names the faults, headed Fault.")

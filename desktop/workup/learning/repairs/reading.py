@@ -11,9 +11,16 @@ from workup.learning.cost_table import currency_in, minutes_at, money_at, states
 from workup.learning.knowledge.cells import read_shares
 from workup.learning.knowledge.columns import cost_row
 from workup.learning.knowledge.figures import FLOOR_HEADING
+from workup.learning.knowledge.headings import FAULT, names_column
 from workup.learning.recipe import ALL_COST_1, Built, OnDefaultCosts, OnUnpricedMistakes, Recipe
 from workup.learning.repairs.giving_up import with_default_give_up
-from workup.learning.repairs.layout import RepairColumns, RepairLayout, columns_of_parts
+from workup.learning.repairs.layout import (
+    RepairColumns,
+    RepairLayout,
+    columns_of_parts,
+    has_costs,
+    unit_in_brackets,
+)
 from workup.model.labels import remark_on, tidy
 from workup.model.network import Variable
 from workup.model.repairs import repair_variable, with_repairs
@@ -21,6 +28,7 @@ from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup, StopRules
 from workup.tables.columns import on_unused
+from workup.tables.numbers import CURRENCY
 from workup.tables.table import DASHES, InvalidTable, OnReading, Row, Table, key
 
 ONE_CAUSE = "One fault is at work, and a repair that fails leaves everything as it was."
@@ -56,7 +64,7 @@ def with_repairs_of(layout: RepairLayout, built: Built, recipe: Recipe) -> Built
     used = set().union(*(one.all for one in layout.columns))
     remarks = on_unused(table, sorted(layout.aside - used))
     if not layout.columns:
-        return replace(built, remarks=(*built.remarks, *remarks, *on_unpriced(layout, recipe)))
+        return replace(built, remarks=(*built.remarks, *remarks))
     setup, cause = built.setup, built.setup.network[built.setup.diagnosis or ""]
     if all(name == f"Row {number}" for number, name in built.diagnosis_by_row.items()):
         _refuse_repeated_names(layout)
@@ -73,7 +81,7 @@ def with_repairs_of(layout: RepairLayout, built: Built, recipe: Recipe) -> Built
         _troubleshooter(
             setup, cause, repairs, StopRules(rule="fixed", give_up=give_up or 0, last_resort=last_resort)
         ),
-        cost_unit=_currency(layout),
+        cost_unit=_cost_unit(layout),
         caveats=(*setup.caveats, ONE_CAUSE, *[ALWAYS_FIXES] * any(map(math.isnan, chances))),
     )
     own = [one for one in built.remarks if not isinstance(one, OnUnpricedMistakes | OnDefaultCosts)]
@@ -82,9 +90,14 @@ def with_repairs_of(layout: RepairLayout, built: Built, recipe: Recipe) -> Built
     return with_default_give_up(built) if give_up is None else built
 
 
-def on_unpriced(layout: RepairLayout, recipe: Recipe) -> list[str]:
-    """Why a column of repairs is not used, unless the user chose that."""
-    if layout.columns or recipe.repair or layout.aside & set(map(layout.table.column, recipe.leave_out)):
+def on_unread_repairs(table: Table, layout: RepairLayout | None, recipe: Recipe) -> list[str]:
+    """What a table lacks that has repairs but no costs, or the reverse. Nothing if the user chose so."""
+    if recipe.repair or (layout and layout.columns):
+        return []
+    if layout is None:
+        hint = "To plan repairs at the table's costs, choose the column that names them (--repair)."
+        return [hint] * (names_column(table, FAULT) is not None and has_costs(table))
+    if layout.aside & set(map(layout.table.column, recipe.leave_out)):
         return []
     return [
         f"The repairs under “{layout.table.headings[min(layout.aside)]}” have no costs. To plan them, add a "
@@ -233,12 +246,17 @@ def _last_resort(layout: RepairLayout, recipe: Recipe) -> tuple[float | None, st
     return cost if recipe.give_up is None else recipe.give_up, recipe.last_resort or text
 
 
-def _currency(layout: RepairLayout) -> str:
-    table, texts = layout.table, []
+def _cost_unit(layout: RepairLayout) -> str:
+    table, texts, units = layout.table, [], set()
     for column in (i for one in layout.columns for i in (*one.costs, one.harm) if i is not None):
         texts += [table.headings[column], *table.cells(column)]
+        units.add(unit_in_brackets(table.headings[column]))
     of_tests = cost_row(table, layout.causes)
-    return currency_in([*texts, *(of_tests.cells if of_tests else ())])
+    currency = currency_in([*texts, *(of_tests.cells if of_tests else ())])
+    others = sorted(unit for unit in units - {""} if not re.fullmatch(CURRENCY, unit, re.I))
+    if others and len(units - {""}) > 1:
+        raise InvalidTable(f"The costs mix {' and '.join(sorted(units - {''}))}. Give them in one unit.")
+    return "".join(others) or currency
 
 
 def _on_costs(layout: RepairLayout, setup: Setup) -> list[str]:
