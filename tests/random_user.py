@@ -84,8 +84,9 @@ def stands_as(advised, case):
 class RandomUser:
     """Each case is named after its seed, which its advice carries, so advice can be traced to its case."""
 
-    def __init__(self, folder, seed):
-        self.folder, self.rng = folder, random.Random(seed)
+    def __init__(self, folder, seed, cases=()):
+        """It opens `cases`, or else the examples."""
+        self.folder, self.rng, self.cases = folder, random.Random(seed), cases
         self._seeds = count(1)
         self._open_window()
 
@@ -175,12 +176,14 @@ class RandomUser:
             case = case_of(entry)
             awaited = case.pending if one.kind == "wait" else ()
             time = min(filter(None, (due(case, test) for test in awaited)), default=None)
-            assert tab.state.removeprefix("⚠ ") == (f"result {due_text(time)}" if time else one.brief)
+            assert tab.state.removeprefix("⚠ ").removeprefix("✓ ") == (
+                f"result {due_text(time)}" if time else one.brief
+            )
             assert tab.warning == bool(one.alerts or one.kind == "escalate")
         command(window, "Cases").trigger()
         rows = {row.source: row for row in window.case_list.table.rows}
         for entry, one in said.items():
-            assert rows[entry].summary.instruction.published == one.to_dict()
+            assert rows[entry].summary.instruction.published == replace(one, costs="").to_dict()
             assert one.order in rows[entry].texts[1]
         window.case_list.table.chosen.emit(current)
 
@@ -194,7 +197,7 @@ class RandomUser:
         expected = Assessment(**fields_of(shown)).to_dict()
         assert json.loads(printed.getvalue()) == expected
         (listed,) = (one for one in cases(self.folder).cases if one.file == str(self.saved))
-        assert listed.instruction.published == expected["instruction"]
+        assert listed.instruction.published == replace(instruction(shown), costs="").to_dict()
 
     @property
     def case(self):
@@ -230,7 +233,7 @@ class RandomUser:
         if not self.guided:
             self.switch_view()
         card = self.view.guided.card
-        moves = [one for text, one in card.moves.items() if not text.endswith("…")]
+        moves = [one for text, one in card.moves.items() if not text.endswith(("…", "▾"))]
         click(self.rng.choice([card.head.why, *moves, *moves]))
 
     def switch_view(self):
@@ -297,7 +300,8 @@ class RandomUser:
 
     def open_example(self):
         if self._has_room():
-            self._add(open_case(f"example:{self.rng.choice(EXAMPLES)}"))
+            chosen = self.rng.choice(self.cases or EXAMPLES)
+            self._add(chosen if self.cases else open_case(f"example:{chosen}"))
 
     def new_case(self):
         if self._has_room():

@@ -1,8 +1,12 @@
+import pytest
+
 from random_user import RandomUser
+from repair_cases import torch, ward
 
 
-def test_any_order_of_actions_ends_in_the_command_lines_numbers(qapp, qtbot, tmp_path):
-    user = RandomUser(tmp_path, seed=3)
+@pytest.mark.parametrize("cases", [(), (torch(), ward())], ids=["examples", "repairs and rounds"])
+def test_any_order_of_actions_ends_in_the_command_lines_numbers(qapp, qtbot, tmp_path, cases):
+    user = RandomUser(tmp_path, seed=3, cases=cases)
     try:
         for _ in range(80):
             user.act()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import compress
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,6 +20,8 @@ ALIKE = "="
 _NONE_TELLS = "No test that is left tells"
 _MATERIAL = 0.05
 _MOST_NAMED, _MOST_GROUPS = 5, 8
+_rivals: WeakKeyDictionary[Assessment, dict[str, float]] = WeakKeyDictionary()
+"""The instruction and the verdict each ask several times."""
 
 
 def rivals(assessment: Assessment) -> dict[str, float]:
@@ -27,6 +30,12 @@ def rivals(assessment: Assessment) -> dict[str, float]:
     A member is left out where the findings have made it unlikely. Empty if that leaves the leader alone,
     or if the diagnosis is merely present or absent.
     """
+    if assessment not in _rivals:
+        _rivals[assessment] = _worth_naming(assessment)
+    return _rivals[assessment]
+
+
+def _worth_naming(assessment: Assessment) -> dict[str, float]:
     setup, differential = assessment.case.setup, assessment.current.differential
     if not setup.diagnosis:
         return {}

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from workup.advice.assessment import Assessment, final_assessment
@@ -51,6 +52,8 @@ def advice_summary(
 
 
 def _instruction_summary(said: Instruction) -> InstructionSummary:
+    """Without its costs, so that a list never has to wait for a plan's figures."""
+    said = replace(said, costs="")
     conflict = said.disagreement if said.conflict else ""
     return InstructionSummary(
         said.kind, said.order, said.brief, said.alerts, said.rest, conflict, said.to_dict()
