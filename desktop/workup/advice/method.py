@@ -120,10 +120,10 @@ def _may_plan_on_all(preposterior: Preposterior) -> bool:
     return few_tests or rollout_ops(preposterior, preposterior.future_count) <= limits.rollout_ops
 
 
-def plan_method(preposterior: Preposterior, futures: Futures) -> PlanMethod:
+def plan_method(preposterior: Preposterior, futures: Futures, rounds: bool = False) -> PlanMethod:
     if not futures.exact:
         return PlanMethod.SAMPLED_ROLLOUT
-    fits = partial_results(preposterior, futures)
+    fits = partial_results(preposterior, futures, rounds)
     return PlanMethod.DYNAMIC_PROGRAMMING if fits else PlanMethod.EXACT_ROLLOUT
 
 
@@ -162,22 +162,24 @@ def rollout_ops(preposterior: Preposterior, futures: int) -> int:
     return futures * len(preposterior.relevant_tests) * (len(preposterior.current.belief) + 2)
 
 
-def partial_results(preposterior: Preposterior, futures: Futures) -> int | None:
-    """How many states the dynamic programme has on these futures, or None if too many."""
+def partial_results(preposterior: Preposterior, futures: Futures, rounds: bool = False) -> int | None:
+    """How many states the dynamic programme has on these futures, in `rounds` or not. None if too many."""
     varying = futures.results[futures.varying | preposterior.objective.required]
     if len(varying) > preposterior.limits.most_tests:
         return None
     sizes = [int(np.count_nonzero(np.bincount(results))) for results in varying]
-    return _programme_states(preposterior, sizes, len(futures))
+    return _programme_states(preposterior, sizes, len(futures), rounds)
 
 
-def _programme_states(preposterior: Preposterior, sizes: list[int], futures: int) -> int | None:
+def _programme_states(
+    preposterior: Preposterior, sizes: list[int], futures: int, rounds: bool = False
+) -> int | None:
     """`partial_results`, from the number of results that each test can show."""
     if len(sizes) > (limits := preposterior.limits).most_tests:
         return None
     states = math.prod(size + 1 for size in sizes)
     few = are_few(preposterior, len(sizes)) and states <= limits.partial_results_of_few_tests
-    if preposterior.objective.rounds:
+    if rounds:
         # Each test can also be ordered and not yet read.
         states = math.prod(size + 2 for size in sizes)
         few &= states <= _ROUNDS_OF_FEW_TESTS * limits.partial_results_of_few_tests

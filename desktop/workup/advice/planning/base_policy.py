@@ -97,14 +97,26 @@ class ExactStep:
             self.objective.available(self.states), net - TIE * self.objective.case.setup.losses.span, -np.inf
         )
 
-    def worth_going_on(self) -> Flags:
-        """Whether one test pays, or the best few together seem to.
+    @cached_property
+    def stakes(self) -> Floats:
+        """The loss that knowing the truth would spare in each state; with several scopes, an upper bound."""
+        losses = self.objective.case.setup.losses
+        if_known = losses.matrix.min(axis=0) @ self.beliefs
+        return np.asarray(np.maximum(losses.expected(self.beliefs).min(axis=0) - if_known, 0))
+
+    def worth_going_on(self, rounds: Flags | None = None) -> Flags:
+        """Whether one test pays, or the best few one after another seem to, or else the state's round.
 
         Their summed log-likelihood ratio between the decision and its runner-up is taken as normal
         (Heckerman, Horvitz and Middleton 1993), with eight times their Bhattacharyya distance as variance.
         """
+        if rounds is not None:
+            price = self.objective.totals(self.objective.round_ledgers(self.states, rounds), 0.0)
         if self.informed:
-            return self.informed.choice_in(self.states).promise >= WORTH_GOING_ON
+            worth = self.informed.choice_in(self.states).promise >= WORTH_GOING_ON
+            if rounds is not None:
+                worth |= -np.expm1(-(self.gains * rounds).sum(axis=1)) * self.stakes > WORTH_GOING_ON * price
+            return worth
         sides = np.maximum([self._differences[0], -self._differences[0]], 0)
         ahead, behind = masses = np.maximum((sides * self.beliefs).sum(axis=1), 1e-300)[..., None]
         overlap = self.per_test(np.sqrt(np.prod(np.maximum(self.expectations(sides), 0) / masses, axis=0)))
@@ -116,10 +128,14 @@ class ExactStep:
             np.take_along_axis(values, order, axis=1).cumsum(axis=1) for values in (variances, burdens)
         )
         sizes = np.unique(np.geomspace(1, order.shape[1], 12).round().astype(int)) - 1
-        deviation, lead = np.sqrt(np.maximum(variance[:, sizes], 1e-12)), np.log(ahead) - np.log(behind)
+        variance, prices = variance[:, sizes], self.objective.rule.loss_per_cost * burden[:, sizes]
+        if rounds is not None:
+            variance = np.column_stack([variance, (variances * rounds).sum(axis=1)])
+            prices = np.column_stack([prices, price])
+        deviation, lead = np.sqrt(np.maximum(variance, 1e-12)), np.log(ahead) - np.log(behind)
         hits, false_alarms = (_normal_cdf(side * deviation / 2 - lead / deviation) for side in (1, -1))
         spared = behind * hits - ahead * false_alarms
-        together = spared > self.objective.rule.loss_per_cost * burden[:, sizes] + 1e-290
+        together = spared > prices + 1e-290
         return np.asarray((self.net_values > 0).any(axis=1) | together.any(axis=1))
 
     @cached_property

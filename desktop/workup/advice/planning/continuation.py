@@ -193,10 +193,7 @@ class Continuation:
         return np.asarray(level.unclear | ((level.tests < 0) & self._objective.rule.optional))
 
     def next_tests(self, states: Indices, planned: Indices, shares: Floats) -> tuple[Indices, list[Floats]]:
-        # Under the rule `posterior`, a small sample would miss the rare future that crosses, and give up.
-        fewest = _FEWEST_IF_RARE if isinstance(self._scenarios.rule, SdpRule) else CLEAR_FUTURES
-        most = np.clip(shares * _FUTURES_OF_ALL_CASES, fewest, CLEAR_FUTURES).astype(np.intp)
-        tests, step = self._steps(states, planned == UNPLANNED, most)
+        tests, step = self._steps(states, planned == UNPLANNED, self._most_futures(shares))
         tests, starts = np.where(planned == UNPLANNED, tests, planned), self._solver.starts
         rows = zip(step.probabilities[tests >= 0], tests[tests >= 0], strict=True)
         return tests, [chances[starts[test] : starts[test + 1]] for chances, test in rows]
@@ -219,16 +216,30 @@ class Continuation:
             going = np.array(still, dtype=np.intp)
         return ends
 
+    def ahead_of(self, states: Indices) -> tuple[PartialPosteriors, ExactStep]:
+        checkpoint()
+        self.ops += len(states) * self._solver.ops_given * _PASSES
+        ahead = self._solver.given(states)
+        figures = ahead.beliefs, ahead.probabilities, ahead.expectations
+        return ahead, ExactStep(self._objective, states, *figures, self._informed, self._hub_is_target)
+
+    def _most_futures(self, shares: Floats) -> Indices:
+        # Under the rule `posterior`, a small sample would miss the rare future that crosses, and give up.
+        fewest = _FEWEST_IF_RARE if isinstance(self._scenarios.rule, SdpRule) else CLEAR_FUTURES
+        return np.clip(shares * _FUTURES_OF_ALL_CASES, fewest, CLEAR_FUTURES).astype(np.intp)
+
     def _steps(
         self, states: Indices, wanted: Flags, most: Indices | int = CLEAR_FUTURES
     ) -> tuple[Indices, ExactStep]:
         """The next test in each state that is `wanted`, from futures worth at `most`; −1 where it ends."""
-        checkpoint()
-        self.ops += len(states) * self._solver.ops_given * _PASSES
-        ahead, rule = self._solver.given(states), self._scenarios.rule
-        figures = ahead.beliefs, ahead.probabilities, ahead.expectations
-        step = ExactStep(self._objective, states, *figures, self._informed, self._hub_is_target)
-        near = np.asarray(False)
+        ahead, step = self.ahead_of(states)
+        return self._choice(ahead, step, wanted, most)[0], step
+
+    def _choice(
+        self, ahead: PartialPosteriors, step: ExactStep, wanted: Flags, most: Indices | int
+    ) -> tuple[Indices, Flags]:
+        """The tests of `_steps`, and where the stop rule asks for one."""
+        states, rule, near = step.states, self._scenarios.rule, np.asarray(False)
         if wanted.any() and rule.optional:
             wanted = wanted & step.worth_going_on()
         elif wanted.any():
@@ -240,7 +251,7 @@ class Continuation:
             tests[far] = step.choose()[far]
         if near.any():
             tests[near] = step.choose(self._gini_gains(seen, step, near))[near]
-        return tests, step
+        return tests, wanted
 
     def _near(self, seen: _SampledStates) -> Flags:
         """Where the Gini policy chooses. Among many diagnoses the plan keeps to information gain."""

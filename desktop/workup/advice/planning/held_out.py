@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from workup.advice.futures import Futures, sample_futures
-from workup.advice.intervals import Estimate, Z
+from workup.advice.intervals import Estimate, Z, controlled
 from workup.advice.planning.continuation import Continuation
+from workup.advice.planning.round_continuation import RoundContinuation
+from workup.advice.planning.round_growth import Growth
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.tree import PolicyTree
 from workup.advice.sampling import Stream
 from workup.advice.stop_rules import Beliefs
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices
 
 _PILOT = 30, 48
 """The futures that are followed first: the fewest, and those where 40% of the cases leave the tree."""
@@ -23,6 +25,8 @@ _LONG_TAIL = 10
 """A few work-ups often miss the long ones, so the spread of n of them is raised by this many parts in n."""
 _AIM = 0.06
 """More futures are followed to the end while the interval's half-width is above this share of the total."""
+_AIM_IN_ROUNDS, _FEWEST_IN_ROUNDS = 0.03, 400
+"""The same with rounds, where no tree takes a part of the total; and the fewest futures if work allows."""
 _REPLANNING_SAVES, _REPLANNING_ADDS = 0.2, 0.1
 """Following the advice can cost this much less, or more, than the continuation does, as a share of the cost
 beyond the tree. The interval is widened by both."""
@@ -97,12 +101,12 @@ class HeldOut:
 
         pilot = int(np.interp(np.mean(sizes > 0), (0.3, 0.4), _PILOT))
         raw = rates(pilot)
-        found = _controlled(raw)
+        found = controlled(raw)
         at_stake = abs(totals.mean() + size * found[:, 0].mean()) + 1e-300
         needed = min(Z * size * float(found[:, 0].std()) / (_AIM * at_stake), _MOST_CONTINUED) ** 2
         affordable = pilot * ops * len(self._scenarios) / continuation.ops
         if (more := int(min(needed, affordable, _MOST_CONTINUED)) - pilot) >= pilot:
-            found = _controlled(np.vstack([raw, rates(more)]))
+            found = controlled(np.vstack([raw, rates(more)]))
         totals = totals + sizes * found[:, 0].mean()
         spread = size * found[:, 0].std(ddof=3) * (1 + _LONG_TAIL / len(found))
         variance = totals.var() / len(totals) + spread**2 / len(found)
@@ -110,14 +114,41 @@ class HeldOut:
         evaluation = Evaluation(_estimate(float(totals.mean()), float(variance)), ledger)
         return self._widened(tree, evaluation, size * float(found[:, 0].mean()))
 
+    def after_round(self, order: Flags, growth: Growth, ops: float) -> Evaluation:
+        """The expected total of this round and the later ones. Futures are followed from the root on.
+
+        A pilot tells how many more are needed, and how many `ops` allow.
+        """
+        objective, rng = self._objective, Stream.EVALUATION.generator(self._seed, 1)
+        futures = sample_futures(self._scenarios.preposterior, _MOST_CONTINUED, rng)
+        continuation = RoundContinuation(replace(self._scenarios, futures=futures), rng, growth)
+
+        def followed(start: int, stop: int) -> Floats:
+            found = continuation.after(order[None].repeat(stop - start, axis=0), np.arange(start, stop))
+            return np.column_stack([found.totals, found.ledgers, found.controls])
+
+        found = controlled(raw := followed(0, pilot := _PILOT[1]))
+        # The first round's cost is certain, so the aim is set by the total with it.
+        needed = (
+            Z * float(found[:, 0].std()) / (_AIM_IN_ROUNDS * abs(float(found[:, 0].mean())) + 1e-300)
+        ) ** 2
+        count = int(min(max(needed, _FEWEST_IN_ROUNDS), pilot * ops / continuation.ops, _MOST_CONTINUED))
+        if count >= 2 * pilot:
+            found = controlled(np.vstack([raw, followed(pilot, count)]))
+        spread, ledger = (
+            float(found[:, 0].std(ddof=3)) * (1 + _LONG_TAIL / len(found)),
+            found[:, 1:].mean(axis=0),
+        )
+        later = objective.totals(ledger - objective.round_ledgers(objective.start, order[None])[0], 0.0)
+        value = _estimate(float(found[:, 0].mean()), spread**2 / len(found))
+        return Evaluation(_with_room(value, max(float(later), 0.0), 0.0), ledger)
+
     def _widened(self, tree: PolicyTree, evaluation: Evaluation, beyond: float) -> Evaluation:
         """With room for planning again after each result. `beyond` is the total's part beyond the tree."""
         objective, value = self._objective, evaluation.value
         first = objective.rule.loss_per_cost * objective.burdens(objective.start)[0, tree.first]
         within = _REPLANNING_WITHIN * max(float(objective.totals(tree.ledger, 0.0)) - first, 0.0)
-        below = math.hypot(value.value - value.low, _REPLANNING_SAVES * beyond, within)
-        above = math.hypot(value.high - value.value, _REPLANNING_ADDS * beyond, within)
-        return evaluation._replace(value=replace(value, low=value.value - below, high=value.value + above))
+        return evaluation._replace(value=_with_room(value, beyond, within))
 
     def _ends(self, tree: PolicyTree, while_clear: bool) -> _Ends:
         count = self._results.shape[1]
@@ -152,11 +183,10 @@ class HeldOut:
         )
 
 
-def _controlled(rates: Floats) -> Floats:
-    """The figures, adjusted by regression on the last two columns: control variates whose true mean is 0."""
-    figures, controls = rates[:, :-2], rates[:, -2:]
-    slopes = np.linalg.lstsq(controls - controls.mean(axis=0), figures - figures.mean(axis=0), rcond=1e-3)[0]
-    return np.asarray(figures - controls @ slopes)
+def _with_room(value: Estimate, beyond: float, within: float) -> Estimate:
+    below = math.hypot(value.value - value.low, _REPLANNING_SAVES * beyond, within)
+    above = math.hypot(value.high - value.value, _REPLANNING_ADDS * beyond, within)
+    return replace(value, low=value.value - below, high=value.value + above)
 
 
 def _estimate(value: float, variance: float) -> Estimate:

@@ -98,15 +98,15 @@ class BatchLookahead(Beliefs):
 
     def allowed(self, useful: Flags) -> Flags:
         """Both are (nodes, candidates)."""
-        allowed = self.scenarios.objective.allowed(self.nodes.states, self._among_all(useful))
+        allowed = self.scenarios.objective.allowed(self.nodes.states, self.among_all(useful))
         return allowed[:, self.candidates.tests]
 
     def with_unlocked(self, gains: Floats) -> tuple[Floats, Floats]:
         """`Objective.with_unlocked`, for the candidates."""
-        gains, burdens = self.scenarios.objective.with_unlocked(self.nodes.states, self._among_all(gains))
+        gains, burdens = self.scenarios.objective.with_unlocked(self.nodes.states, self.among_all(gains))
         return gains[:, self.candidates.tests], burdens[:, self.candidates.tests]
 
-    def _among_all(self, values: NDArray[Any]) -> NDArray[Any]:
+    def among_all(self, values: NDArray[Any]) -> NDArray[Any]:
         spread = np.zeros(self.nodes.states.shape, dtype=values.dtype)
         spread[:, self.candidates.tests] = values
         return spread

@@ -270,6 +270,18 @@ class Optimum:
                 scores[test] = self._score(results, float(steps[test]))
         return scores
 
+    def best_rounds(self, count: int) -> list[Flags]:
+        """The best first rounds, if the tests after them are done one at a time."""
+        objective, tests = self._scenarios.objective, self.grid.tests
+        orders = np.zeros((1 << len(tests), len(objective.tests)), dtype=bool)
+        orders[:, tests] = np.indices((2,) * len(tests)).reshape(len(tests), len(orders)).T
+        root = self._scenarios.root.repeat(len(orders), axis=0)
+        totals = objective.totals(objective.round_ledgers(root, orders), _by_tests_done(self._values))
+        short = np.zeros(len(orders)) if self._shortfalls is None else _by_tests_done(self._shortfalls)
+        ranked = np.lexsort([totals, np.round(short / SAME_CHANCE)])
+        valid = objective.is_round(root, orders, self._may_come_next(root[:1]))
+        return list(orders[ranked[valid[ranked]][:count]])
+
     def _score(self, cells: tuple[slice | int, ...], step: float = 0.0) -> Score:
         shortfall = 0.0 if self._shortfalls is None else float(self._shortfalls[cells].sum())
         return Score(shortfall, step + float(self._values[cells].sum()))
@@ -310,6 +322,14 @@ class Optimum:
 
     def _options(self, cells: tuple[slice, ...]) -> Options:
         return Options(self._values, self._shortfalls, self._best).at(cells)
+
+
+def _by_tests_done(values: Floats) -> Floats:
+    """Sums over the results, for each set of tests. The sets count in binary, with the last test lowest."""
+    for axis in range(values.ndim):
+        done = values[_done(axis)].sum(axis=axis, keepdims=True)
+        values = np.concatenate([values[_not_done(axis)], done], axis=axis)
+    return values.reshape(-1)
 
 
 def sum_into(total: Floats, values: Floats, axis: int) -> None:

@@ -22,6 +22,7 @@ from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.posterior_search import PosteriorSearch
 from workup.advice.planning.replanning import replanned
 from workup.advice.planning.rollout import no_tests
+from workup.advice.planning.round_search import RoundSearch
 from workup.advice.planning.sampled_search import SampledSearch
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.search import best_exact_policy
@@ -29,13 +30,15 @@ from workup.advice.planning.tree import PolicyTree
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.advice.sdp.compute import compute_sdp
-from workup.advice.stopping import stopping
+from workup.advice.stopping import could_pay, stopping
 from workup.casework.case import DEFAULT_FUTURES
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Indices, share_of, significant
 from workup.model.findings import Finding
 
 _MANY_TYPES = 10
+_FUTURES_FOR_ROUNDS = 2000
+"""Where the plan of one test at a time draws none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,11 +180,19 @@ def make_plan(
     if method is None and objective.rule.optional and (policy := _exact_policy(preposterior, objective)):
         if whole := listed_futures(preposterior):
             return _exact_plan(ScenarioSet.of(preposterior, whole, objective), method)
+        if objective.rounds:
+            alone = make_plan(preposterior, futures, seed, objective=objective.one_at_a_time())
+            found = sample_futures(preposterior, _FUTURES_FOR_ROUNDS, Stream.SEARCH.generator(seed, 2))
+            return _in_rounds(alone, ScenarioSet.of(preposterior, found, objective), seed)
         return _posterior_plan(PosteriorSearch(preposterior, policy, seed))
     gather = sample_futures if method is PlanMethod.SAMPLED_ROLLOUT else futures_for_plan
     found = gather(preposterior, futures or DEFAULT_FUTURES, Stream.SEARCH.generator(seed))
     scenarios = ScenarioSet.of(preposterior, found, objective)
-    return _exact_plan(scenarios, method) if found.exact else _sampled_plan(scenarios, futures, seed, ended)
+    if found.exact:
+        return _exact_plan(scenarios, method)
+    if objective.rounds and not objective.repairs.any():
+        return _in_rounds(_sampled_plan(scenarios.one_at_a_time(), futures, seed, ended), scenarios, seed)
+    return _sampled_plan(scenarios, futures, seed, ended)
 
 
 def _exact_policy(preposterior: Preposterior, objective: Objective) -> InformationPolicy | None:
@@ -211,14 +222,12 @@ def _exact_plan(scenarios: ScenarioSet, method: PlanMethod | None) -> Plan:
         # The prices compare roll-outs with each other, so they are taken before planning again.
         priced = _with_worth(plan, best.without)
         if in_rounds:
-            alone = replace(scenarios, objective=scenarios.objective.one_at_a_time())
-            priced = replace(priced, one_at_a_time=_exact_plan(alone, method))
+            priced = replace(priced, one_at_a_time=_exact_plan(scenarios.one_at_a_time(), method).completed())
         if not improves:
             return priced
         tree = replanned(scenarios, best)
-        return replace(
-            plan_from(tree, {scenarios.objective.tests[tree.first]: tree.score}), worth=priced.worth
-        )
+        final = plan_from(tree, {scenarios.objective.tests[test]: tree.score for test in tree.first_round})
+        return replace(final, worth=priced.worth, one_at_a_time=priced.one_at_a_time)
 
     return replace(
         plan, with_figures=with_figures if improves or in_rounds or scenarios.rule.optional else None
@@ -294,6 +303,34 @@ def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended:
     return replace(plan_from(tree, quick), with_figures=with_figures)
 
 
+def _in_rounds(alone: Plan, scenarios: ScenarioSet, seed: int) -> Plan:
+    """The plan with rounds on a sample. It starts from `alone`, which does one test at a time."""
+    objective, first = scenarios.objective, alone.tree.tree.first
+    now = scenarios.preposterior.current.expected_loss
+    # Under `value` a round can pay where no test pays for its own wait.
+    may_pay = objective.rule.optional and could_pay(objective, now - float(scenarios.least_losses.mean()))
+    if first < 0 and not may_pay:
+        return alone
+    search = RoundSearch(scenarios, first, seed)
+    if first < 0 and not (search.order.sum() > 1 and search.evaluation.value.value < now):
+        return alone
+
+    def plan_from(evaluation: Evaluation, **more: Any) -> Plan:
+        scores = {
+            objective.tests[test]: score._replace(total=evaluation.value.value + score.total)
+            for test, score in search.scores.items()
+        }
+        return _plan(search.tree, evaluation, scores, beyond=search.continuation, **more)
+
+    def with_figures() -> Plan:
+        if len(plan.order_now) > 1:
+            return plan_from(search.evaluation, one_at_a_time=alone.completed())
+        return plan_from(search.evaluation)
+
+    plan = plan_from(Evaluation(_rough(search.total), search.ledger))
+    return replace(plan, with_figures=cache(with_figures))
+
+
 def _advised_test(
     scenarios: ScenarioSet, futures: int | None, seed: int, state: Indices, may_hold: bool
 ) -> int:
@@ -310,7 +347,8 @@ def _advised_test(
     sdp = compute_sdp(preposterior, futures, seed) if may_hold else None
     if stopping(preposterior, sdp).reason is not None:
         return -1
-    test = make_plan(preposterior, futures, seed).tree.test
+    alone = None if scenarios.objective.rounds else preposterior.with_repairs.objective.one_at_a_time()
+    test = make_plan(preposterior.with_repairs, futures, seed, objective=alone).tree.test
     return tests.index(test) if test in tests else -1
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from workup.advice.criteria import CRITERIA, TIE_BREAK, scored_criterion
 from workup.advice.planning.lookahead import BatchLookahead
+from workup.advice.planning.round_growth import Growth, grown_rounds
 from workup.advice.ranking import best_by_rate
-from workup.model.arrays import Flags, Floats, Indices, log_or_zero
+from workup.model.arrays import Flags, Floats, Indices, divided, log_or_zero
 
 Policy = Callable[[BatchLookahead], Indices | Flags]
 """For each node the next test, as an index into the candidates; −1 to end the branch.
@@ -48,6 +49,19 @@ def by_gain(gain: Gain) -> Policy:
     return choose
 
 
+def in_rounds(impurity: Callable[[Floats], Floats], growth: Growth) -> Policy:
+    """`by_gain` of the `impurity_reduction`, with the test grown into a round."""
+
+    def choose(ahead: BatchLookahead) -> Flags:
+        gains, nodes, tests = impurity_reduction(impurity)(ahead), ahead.nodes, ahead.candidates.tests
+        firsts = np.append(tests, -1)[by_gain(lambda _: gains)(ahead)]
+        splits = ahead.per_test(np.sign(ahead.probabilities)) > 1
+        shares = ahead.among_all(divided(gains * splits, _impurity_now(ahead, impurity)))
+        return grown_rounds(nodes.scenarios.objective, nodes.states, shares, firsts, growth)[:, tests]
+
+    return choose
+
+
 def best_or_lightest(gains: Floats, burdens: Floats, allowed: Flags) -> Indices:
     """In each row the highest gain for its burden, and of equals the lightest; −1 where none is allowed."""
     best = best_by_rate(gains, burdens, allowed)
@@ -62,11 +76,14 @@ def impurity_reduction(impurity: Callable[[Floats], Floats]) -> Gain:
     """
 
     def gain(ahead: BatchLookahead) -> Floats:
-        before = ahead.over_classes(impurity(ahead.per_test(ahead.classes[0])[:, :1]))
         after = ahead.over_classes(impurity(ahead.final_decisions)) * ahead.going_on
-        return np.asarray(before - ahead.per_test(ahead.probabilities * after))
+        return np.asarray(_impurity_now(ahead, impurity) - ahead.per_test(ahead.probabilities * after))
 
     return gain
+
+
+def _impurity_now(ahead: BatchLookahead, impurity: Callable[[Floats], Floats]) -> Floats:
+    return ahead.over_classes(impurity(ahead.per_test(ahead.classes[0])[:, :1]))
 
 
 def gini(shares: Floats) -> Floats:

@@ -14,15 +14,17 @@ from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.search import PolicyEvaluation, best_exact_policy
 from workup.advice.planning.tree import PolicyTree
 from workup.inference.partial_results import NOT_DONE
-from workup.model.arrays import Indices
+from workup.model.arrays import Flags, Indices
 
 _OVERHEAD = 300_000
 """What planning any branch takes, in the units of `rollout_ops`."""
 _OVERHEAD_OF_A_LARGE_TABLE = 1_500_000
+_IN_ROUNDS = 2
+"""Roll-outs in rounds take this many times longer."""
 
 
 def replanned(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | None = None) -> PolicyTree:
-    """Plans again after each result, likeliest branches first. Past a limit, a branch keeps its last plan.
+    """Plans again after each step, likeliest branches first. Past a limit, a branch keeps its last plan.
 
     `best` is the plan at the root. With a `ranking`, that picks the tests, and plans only say where to stop.
     """
@@ -31,29 +33,40 @@ def replanned(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | 
     preposterior, ticket, tests = scenarios.preposterior, count(), len(scenarios.objective.tests)
     ops_left = preposterior.limits.replanning_ops
     overhead = _OVERHEAD_OF_A_LARGE_TABLE if is_large_table(preposterior) else _OVERHEAD
-    steps = np.full((tests + 1, len(scenarios)), -1, dtype=np.min_scalar_type(-tests - 1))
+    rounds = scenarios.objective.rounds
+    # For each test and future, how many results are in when the test is ordered; −1 if it never is.
+    starts = np.full((tests, len(scenarios)), -1, dtype=np.min_scalar_type(-tests - 1))
     waiting = [(-1.0, next(ticket), scenarios, np.arange(len(scenarios)), best)]
     while waiting:
         _, _, here, columns, best = heapq.heappop(waiting)
         tree, depth = _advised(here, best, ranking), int((here.root != NOT_DONE).sum())
-        steps[depth:, columns] = -1
+        starts[np.ix_(here.root[0] == NOT_DONE, columns)] = -1
+        ordered_at = np.full(len(here), depth)
         for below, (level, rows, node, _) in enumerate(tree.follow(here.futures.results), depth):
-            steps[below, columns[rows]] = level.tests[node]
+            ordered_at[rows[~level.inside[node]]] = below
+            going = level.tests[node] >= 0
+            starts[level.tests[node[going]], columns[rows[going]]] = ordered_at[rows[going]]
         if best.optimum or tree.first < 0 or rollout_ops(preposterior, len(here)) > ops_left:
             continue
-        results = here.futures.results[tree.first]
-        for result in np.unique(results):
-            branch = here.branch(rows := np.flatnonzero(results == result), tree.first)
-            states = partial_results(preposterior, branch.futures)
-            ops_left -= overhead + (states or rollout_ops(preposterior, len(rows)))
+        cells = np.unique(here.futures.results[tree.first_round], axis=1, return_inverse=True)[1].reshape(-1)
+        chances = np.bincount(cells, scenarios.weights[columns])
+        # A round has many joint results, so the limit can be reached among them.
+        for cell in np.argsort(-chances, kind="stable") if rounds else range(len(chances)):
+            if rounds and ops_left < 0:
+                break
+            branch = here.branch(rows := np.flatnonzero(cells == cell), tree.first_round)
+            states = partial_results(preposterior, branch.futures, rounds)
+            ops = overhead + (states or rollout_ops(preposterior, len(rows)))
+            ops_left -= ops * (_IN_ROUNDS if rounds and not states else 1)
             chance = float(scenarios.weights[columns[rows]].sum())
             heapq.heappush(waiting, (-chance, next(ticket), branch, columns[rows], best_exact_policy(branch)))
 
-    def recorded(ahead: BatchLookahead) -> Indices:
+    def recorded(ahead: BatchLookahead) -> Indices | Flags:
         nodes = ahead.nodes
         one_of_each = np.empty(len(nodes), dtype=np.intp)
         one_of_each[nodes.node] = nodes.rows
-        return np.asarray(steps[(nodes.states != NOT_DONE).sum(axis=1), one_of_each], dtype=np.intp)
+        orders: Flags = (starts[:, one_of_each] == (nodes.states != NOT_DONE).sum(axis=1)).T
+        return orders if rounds else np.where(orders.any(axis=1), orders.argmax(axis=1), -1)
 
     return roll_out(scenarios, CandidateTests(scenarios), recorded)
 

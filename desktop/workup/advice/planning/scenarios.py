@@ -76,8 +76,11 @@ class ScenarioSet:
         """The tests that may come first."""
         return np.asarray(self.objective.allowed(self.root, self.useful)[0])
 
-    def branch(self, rows: Indices, test: int) -> "ScenarioSet":
-        """The scenarios `rows`, which must share a result of `test`, with that result added to their root."""
+    def one_at_a_time(self) -> "ScenarioSet":
+        return replace(self, objective=self.objective.one_at_a_time())
+
+    def branch(self, rows: Indices, tests: list[int]) -> "ScenarioSet":
+        """The scenarios `rows`, which must share the results of `tests`, with those added to their root."""
         root = self.root.copy()
-        root[0, test] = self.futures.results[test, rows[0]]
+        root[0, tests] = self.futures.results[tests, rows[0]]
         return replace(self, futures=self.futures.take(rows), root=root)

@@ -71,6 +71,11 @@ class PolicyTree:
         return int(self.levels[0].tests[0])
 
     @property
+    def first_round(self) -> list[int]:
+        """The tests that are ordered first; `first` alone if the objective has no rounds."""
+        return [] if self.first < 0 else np.flatnonzero(self.levels[0].orders[0]).tolist() or [self.first]
+
+    @property
     def given_up(self) -> bool:
         """Whether its roll-out passed a limit."""
         return bool(np.isinf(self.levels[-1].totals).any())
