@@ -32,7 +32,8 @@ def adjusted(case: _Case, adjust: Adjust) -> _Case:
         if kind == _ORDERED:
             if not (reset or value in ("", True, False)):
                 raise InvalidSetup(f"Write {key} to order the test, or {key}={_RESET} to cancel the order.")
-            case = case.with_pending(name, not reset and value in ("", True))
+            tests = [name] if name in case.setup.tests_by_name else name.split(",")
+            case = case.with_pending(tests, not reset and value in ("", True))
             continue
         if kind == _UNAVAILABLE:
             case = case.with_unavailable(

@@ -316,7 +316,7 @@ class Case(engine.Case):
         return as_html([*blocks, PrintedTable(["Finding", "Result"], rows)] if rows else blocks)
 
     def _checked(self, **keys: object) -> SetupSpec:
-        return _spec({"decision": spec_from_rule(self.setup.rule)} | keys)
+        return checked_keys({"decision": spec_from_rule(self.setup.rule)} | keys)
 
 
 def open_case(source: str | Path, network: object = None) -> Case:
@@ -372,7 +372,7 @@ def new_case(network: object, **keys: Any) -> Case:
     source = absolute_source(network) if isinstance(network, str | Path) else ""
     if (guideline := as_guideline(keys.pop("guideline", None))) is not None:
         keys["guideline"] = spec_from_guideline(guideline)
-    check_branches(setup := setup_from_spec(_spec(keys), as_network(network), source))
+    check_branches(setup := setup_from_spec(checked_keys(keys), as_network(network), source))
     return Case(setup)
 
 
@@ -394,7 +394,7 @@ def as_network(source: object) -> Network:
     return source if isinstance(source, Network) else from_pgmpy(source)
 
 
-def _spec(keys: dict[str, Any]) -> SetupSpec:
+def checked_keys(keys: dict[str, Any]) -> SetupSpec:
     """Checks the keys as a file's would be. Names become text, as those of a pgmpy network do."""
 
     def plain(value: Any, holds_names: bool = False) -> Any:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-from workup.api.arguments import CaseSource, case_from, listed
-from workup.api.case import Case, as_guideline, notes
+import msgspec
+
+from workup.api.arguments import CaseSource, case_from, listed, table_from
+from workup.api.case import Case, as_guideline, checked_keys, notes
 from workup.api.results import Result, fields_of, kept_key, kept_lines
 from workup.editing import arcs, states, tables, variables
 from workup.editing.added_diagnoses import RuleChange, add_diagnosis
@@ -15,11 +17,15 @@ from workup.editing.binary_tests import set_accuracy
 from workup.editing.checks import RefusedEdit
 from workup.editing.noisy_or import NoisyOr, set_noisy_or
 from workup.editing.provenance import with_true_origin
+from workup.editing.repair_sheet import ASK_GIVE_UP, RepairSheet, gaps_in_repairs
+from workup.editing.repairs import remove_repairs
 from workup.editing.replaced_variables import edit_remarks
+from workup.editing.typed_tests import TypedEdit
 from workup.formats.files import refuse_to_overwrite
 from workup.formats.guideline_file import check_branches
 from workup.formats.model_file import ModelFile
 from workup.formats.opening import setup_path
+from workup.formats.setup_specs import setup_from_spec, spec_from_setup
 from workup.model.network_changes import NO_RENAMES, Renames, refuse_misfits
 from workup.model.setup import Setup, ViewName
 from workup.tables.numbers import parse_number, parse_percentage
@@ -91,6 +97,29 @@ class Edited(Result):
     def set_test(self, name: str, is_test: bool = True, cost: float | None = None) -> Self:
         return self._then(variables.set_test(self.setup, name, is_test, cost))
 
+    def set_stop(self, **keys: float | str | None) -> Self:
+        """Keys of a setup's `[stop]`, such as `give_up` or `cost_per_hour`. None restores the default."""
+        return self._then(Case(self.setup).with_stop(**keys).setup)
+
+    def set_repairs(self, repairs: object) -> Self:
+        """Adds or changes repairs. The first needs `give_up`, and brings the stop rule `fixed`.
+
+        `repairs` is like a setup's `[repairs]`, where a key that is not given stays as it is. Or it is a
+        table of repairs by causes, or its file.
+        """
+        if self.setup.cause and self.setup.stop.give_up is None:
+            raise RefusedEdit(f"{ASK_GIVE_UP} It is `give_up` in `stop`.")
+        setup = (_with_repair_keys if isinstance(repairs, Mapping) else _with_repair_table)(
+            self.setup, repairs
+        )
+        for remark in gaps_in_repairs(setup):
+            notes.warning(remark)
+        return self._then(setup)
+
+    def remove_repair(self, name: str) -> Self:
+        """With the last repair go the stop rule `fixed` and the last resort."""
+        return self._then(remove_repairs(self.setup, [name]).setup)
+
     def add_state(self, name: str, state: str, like: str | None = None, rule: RuleChange = "keep") -> Self:
         """The state starts at 0%, with the effects of `like`.
 
@@ -159,6 +188,9 @@ def edit(
     set: Mapping[str, float] | Iterable[Sequence[str]] = (),
     rename: Mapping[str, str] | Iterable[str] = (),
     output: str | Path | None = None,
+    *,
+    stop: Mapping[str, float | str | None] | Iterable[str] = (),
+    repairs: object = None,
 ) -> Edited:
     """Starts editing a model. The original is not changed.
 
@@ -173,6 +205,11 @@ def edit(
         New names of variables, by their old ones.
     output : str or Path, optional
         A .toml file to write the edited setup to, with its network beside it.
+    stop : dict, optional
+        Keys of a setup's `[stop]`, such as {"give_up": 300} or {"cost_per_hour": 60}.
+    repairs : dict, DataFrame, str or Path, optional
+        Repairs to add or change, with the keys of a setup's `[repairs]`. Or a table of repairs by causes,
+        with the chance of a fix in each cell and a column of costs. The first repair needs `give_up`.
 
     Returns
     -------
@@ -190,9 +227,51 @@ def edit(
     entries: Iterable[Sequence[Any]] = set.items() if isinstance(set, Mapping) else set
     for entry, probability in entries:
         edited = edited.set(entry, probability)
+    keys = (
+        dict(stop)
+        if isinstance(stop, Mapping)
+        else dict(map(_stop_key, [stop] if isinstance(stop, str) else stop))
+    )
+    if keys:
+        # The rule `fixed` cannot be set before there is a repair, which then brings it.
+        edited = edited.set_stop(**{k: v for k, v in keys.items() if repairs is None or v != "fixed"})
+    if repairs is not None:
+        edited = edited.set_repairs(repairs)
     for old, new in rename.items() if isinstance(rename, Mapping) else map(_pair, listed(rename)):
         edited = edited.rename(old, new)
     return edited if output is None else edited.save(output)
+
+
+def _with_repair_keys(setup: Setup, repairs: Any) -> Setup:
+    spec = spec_from_setup(setup)
+    given = msgspec.to_builtins(spec.repairs)
+    for name, keys in repairs.items():
+        given[name] = given.get(name, {}) | dict(keys) if isinstance(keys, Mapping) else keys
+    spec.repairs = checked_keys({"decision": spec.decision, "repairs": given}).repairs
+    spec.stop.rule = "fixed" if given else spec.stop.rule
+    return setup_from_spec(spec, setup.network, setup.network_source)
+
+
+def _with_repair_table(setup: Setup, source: object) -> Setup:
+    def adopt(_: str, edited: TypedEdit) -> None:
+        sheet.show_setup(edited.setup)
+
+    table, sheet = table_from(source), RepairSheet(adopt)
+    table.require_sound_rows()
+    sheet.show_setup(setup)
+    rows = [table.headings, *((row.as_written(0), *row.cells[1:]) for row in table.rows)]
+    for remark in (*table.remarks, *sheet.take_table(rows)):
+        notes.warning(remark)
+    return sheet.setup
+
+
+def _stop_key(text: str) -> tuple[str, float | str | None]:
+    name, mark, value = (part.strip() for part in text.partition("="))
+    if not mark:
+        raise RefusedEdit(f"“{name}” has no “=”. Write KEY=VALUE, such as give_up=300.")
+    if name in ("rule", "last_resort"):
+        return name, value
+    return name, None if value == "none" else (parse_percentage if "%" in value else parse_number)(value)
 
 
 def _pair(text: str) -> tuple[str, str]:

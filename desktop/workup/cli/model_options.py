@@ -105,7 +105,13 @@ def edit(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--set", action="append", nargs=2, default=[], metavar=("ENTRY", "P"), help='as in "T=+ | D=yes" 0.9'
     )
-    add_repeated(parser, "--rename", "OLD=NEW", "after every --set")
+    add_repeated(parser, "--rename", "OLD=NEW", "after every other edit")
+    add_repeated(parser, "--stop", "KEY=VALUE", "a key of [stop], such as give_up=300 or cost_per_hour=60")
+    parser.add_argument(
+        "--repairs",
+        metavar="TABLE",
+        help="repairs by causes, with each chance of a fix and a column of costs",
+    )
     add_output(parser, ".toml")
 
 

@@ -8,6 +8,7 @@ from workup.editing import diagnosis_rows as rows
 from workup.editing.checks import RefusedEdit
 from workup.editing.diagnoses import with_diagnoses_added
 from workup.editing.naive_bayes import Shape, is_blank, positive_result, required_shape, state_indices
+from workup.editing.repairs import set_repairs
 from workup.editing.replaced_variables import with_variables
 from workup.editing.several_results import empty_row
 from workup.editing.sheet_cells import Unfinished
@@ -17,9 +18,18 @@ from workup.editing.typed_tests import TypedEdit, taken_names
 from workup.learning.from_table import build
 from workup.learning.kinds import possible_kinds
 from workup.learning.knowledge.layout import as_read, knowledge_columns, long_columns
-from workup.learning.recipe import ALL_COST_1, KINDS_OF_DIAGNOSES, OnUnpricedMistakes, Recipe, TableKind
+from workup.learning.recipe import (
+    ALL_COST_1,
+    KINDS_OF_DIAGNOSES,
+    Built,
+    OnUnpricedMistakes,
+    Recipe,
+    TableKind,
+)
+from workup.learning.repairs.giving_up import OnDefaultGiveUp
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Variable
+from workup.model.repairs import repair_variable
 from workup.model.setup import Setup
 from workup.tables.table import InvalidTable, OnReading, Table, key, number_in
 
@@ -38,7 +48,8 @@ def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
         remarks = (
             one for one in built.remarks if not isinstance(one, OnUnpricedMistakes) and one != ALL_COST_1
         )
-        after = replace(built.setup, title=setup.title, sources=setup.sources, cost_unit=setup.cost_unit)
+        unit = setup.cost_unit or built.setup.cost_unit
+        after = replace(built.setup, title=setup.title, sources=setup.sources, cost_unit=unit)
         return TypedEdit(after, remarks=tuple(remarks))
     pasted = replace(required_shape(built.setup), several=True)
     known = set(map(key, shape.labels))
@@ -51,6 +62,9 @@ def with_table_of_diagnoses(setup: Setup, table: Table) -> TypedEdit:
     shares = _prior_shares(table) if kinds[0] is TableKind.KNOWLEDGE else {}
     after, left_out = _with_diagnosis_rows(after, shape, built.setup, pasted, places, shares)
     added = len(after.tests) - len(setup.tests)
+    if built.setup.repairs:
+        after, on_repairs = _with_repairs(after, shape, built, pasted, places)
+        left_out += on_repairs
     unlisted = [label for place, label in enumerate(shape.labels) if added and place not in places]
     left_out += remark_on(
         "Fill in the new findings under {}: an empty cell all but rules them out.", unlisted
@@ -112,6 +126,34 @@ def _with_findings(
         entered = {heading: text for heading, text in old.entered.items() if heading not in replaced}
         changed.append(replace(old, cpt=cpt, sample_sizes=sizes, entered=entered))
     return replace(with_variables(setup, changed), tests=tuple(tests.values()))
+
+
+def _with_repairs(
+    setup: Setup, shape: Shape, built: Built, pasted: Shape, places: list[int]
+) -> tuple[Setup, list[str]]:
+    """A repair that the model has keeps its chances under the causes that the table does not list."""
+    source = built.setup
+    if (setup.cause, source.cause) != (shape.condition.name, pasted.condition.name):
+        return setup, ["The table's repairs are not used, since the decision is not about the diagnoses."]
+    own, taken = {key(setup.network[name].label): name for name in setup.repairs}, taken_names(setup)
+    at, repairs = [shape.order[place] for place in places], []
+    for new in map(source.network.__getitem__, source.repairs):
+        test = source.test(new.name)
+        if name := own.get(key(new.label)):
+            old, test = setup.network[name], replace(setup.test(name), cost=test.cost)
+        elif key(new.name) in taken or key(new.label) in taken:
+            raise RefusedEdit(f"The name “{new.label}” is taken.")
+        else:
+            old = replace(repair_variable(new.name, shape.condition, {}), label=new.label, short_label="")
+        cpt, sizes = old.cpt.copy(), sizes_of(old)
+        cpt[at], sizes[at] = new.cpt, sizes_of(new)
+        repairs.append((replace(old, cpt=cpt, sample_sizes=sizes), test))
+    remarks = [f"New repairs: {sum(test.name not in setup.repairs for _, test in repairs):,}."]
+    if setup.stop.give_up is None:
+        stop = replace(setup.stop, give_up=source.stop.give_up, last_resort=source.stop.last_resort)
+        setup = replace(setup, stop=stop)
+        remarks += [one for one in built.remarks if isinstance(one, OnDefaultGiveUp)]
+    return set_repairs(setup, repairs), remarks
 
 
 def _matching_results(old: Variable, new: Variable) -> list[int]:

@@ -99,6 +99,7 @@ def _in_full(old: SetupSpec, network: Network, new: SetupSpec) -> SetupSpec:
     except WorkupError:
         return old
     full = spec_from_setup(labelled).variables | unfit
+    causes = network[labelled.cause].states if new.repairs else ()
     return structs.replace(
         old,
         stop=spec_from_stop(StopRules(**msgspec.to_builtins(old.stop))),
@@ -106,16 +107,17 @@ def _in_full(old: SetupSpec, network: Network, new: SetupSpec) -> SetupSpec:
             name: structs.replace(test, **structs.asdict(full.get(name, DisplaySpec())))
             for name, test in old.tests.items()
         },
-        repairs={name: _repair_in_full(name, repair) for name, repair in old.repairs.items()},
+        repairs={name: _repair_in_full(name, one, causes) for name, one in old.repairs.items()},
         variables={name: one for name, one in full.items() if name not in old.tests},
     )
 
 
-def _repair_in_full(name: str, repair: RepairSpec) -> RepairSpec:
-    """Without the chances of 0 and the labels that only repeat a default."""
+def _repair_in_full(name: str, repair: RepairSpec, causes: tuple[str, ...]) -> RepairSpec:
+    """With its chances in the order of the causes, and without those of 0 or a label that is the default."""
+    listed = dict.fromkeys([*causes, *repair.fixes])
     return structs.replace(
         repair,
-        fixes={cause: chance for cause, chance in repair.fixes.items() if chance},
+        fixes={cause: chance for cause in listed if (chance := repair.fixes.get(cause))},
         label="" if repair.label == tidy(name) else repair.label,
     )
 

@@ -74,13 +74,18 @@ class Adjusting(QObject):
         """Opens the form of a figure that is the case's own. False if it is the model's."""
         case = self._controller.case
         typed = [one for one in typed_pretests(case.adjustments) if one.variable == figure.name]
-        own_rule = case.setup.original_rule or any(a.kind is Adjusted.THRESHOLDS for a in case.adjustments)
+        own = {one.kind for one in case.adjustments}
+        own_rule = case.setup.original_rule or Adjusted.THRESHOLDS in own
         if figure.kind is FigureKind.ENTRY and typed:
             self.edit_pretest(typed[0], below(beside))
         elif figure.kind is FigureKind.THRESHOLD and own_rule:
             self.edit_thresholds(beside)
         elif figure.kind in (FigureKind.COST, FigureKind.WORTH) and case.is_priced_apart(figure.name):
             self.edit_cost(figure.name, below(beside))
+        elif Adjusted.GIVE_UP in own and figure.kind.value == Adjusted.GIVE_UP:
+            self.edit_stop(beside)
+        elif Adjusted.COST_PER_HOUR in own and figure.kind.value == Adjusted.COST_PER_HOUR:
+            self.edit_waiting(beside)
         else:
             return False
         return True

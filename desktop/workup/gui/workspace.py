@@ -187,7 +187,7 @@ class Workspace(Place):
     def _edit_figure(self, figure: Figure) -> None:
         if self.view.editing.adjusting.edit_figure(figure, self.view.details.decision.adjust):
             return
-        if figure.kind is FigureKind.ENTRY:
+        if figure.kind is FigureKind.ENTRY and figure.name not in self.controller.case.setup.repairs:
             self.show_figure(figure.name, figure.place[:-1], figure.place[-1])
         elif figure.kind in (FigureKind.LIKELIHOOD_RATIO, FigureKind.UTILITY):
             self.show_figure(figure.name)

@@ -8,21 +8,27 @@ from workup.wording.advice import focus_label, focus_percent
 from workup.wording.alerts import levels_sentence
 from workup.wording.instruction import instruction
 from workup.wording.names import action_label, condition_label
+from workup.wording.repair_job import expected_cost
 
 NOT_COVERED = (
     "This page uses the model of the open case. It does not cover the edits that are not applied yet."
 )
+LAST_RESORT, LAST_RESORT_HINT = "The last resort", "What to do on giving up, such as Call the garage"
 
 
 def advice_in_a_line(assessment: Assessment) -> tuple[str, str]:
     """The instruction, which is to be stressed, and then the probability.
 
     The rule's decision follows unless it is the instruction, since an edited threshold may change it alone.
+    With repairs, the expected cost shows the effect of an edit instead.
     """
     current, setup = assessment.current, assessment.case.setup
     said = instruction(assessment) if assessment.is_final else None
     rest = f" · {focus_label(current)} {focus_percent(current)}"
-    if not (said and said.kind == "decide" and said.action == current.decision):
+    if setup.repairs:
+        if said and not assessment.stop and (cost := expected_cost(assessment)):
+            rest = f" · expected cost {cost}{rest}"
+    elif not (said and said.kind == "decide" and said.action == current.decision):
         rest += f" · if decided now: {action_label(setup, current.decision, short=True)}"
     return said.lead if said else "Working…", rest
 

@@ -150,7 +150,7 @@ class DecisionPage(QWidget):
         self.assign.setText(literal(text))
         self.assign.setAccessibleName(text)
         unpriced = isinstance(setup.rule, MostProbableRule) and len(setup.losses.actions) <= MOST_ACTIONS
-        self.price.setVisible(unpriced and bool(setup.classes))
+        self.price.setVisible(unpriced and bool(setup.classes) and not setup.repairs)
         self._links.setVisible(can_have_actions(setup))
 
     def fill_in(self, spec: SetupSpec) -> None:

@@ -22,6 +22,7 @@ from workup.gui.widgets.text import label
 from workup.learning.cost_table import Costs
 from workup.model.errors import WorkupError
 from workup.model.network import Network
+from workup.model.repairs import cause_of, check_repairs, without_repairs
 from workup.model.setup import Setup
 from workup.tables.table import Table
 
@@ -34,12 +35,13 @@ class SetupForm(QTabWidget):
         super().__init__()
         self.setAccessibleName("Parts of the setup")
         self._worker, self._network, self._spec = worker, network, spec
-        self.decision = DecisionPage(network, spec.decision, spec.instructions)
+        variables = without_repairs(network)
+        self.decision = DecisionPage(variables, spec.decision, spec.instructions)
         self.tests = TestsPage(network, spec)
-        self.differential = StatePicker((v for v in network.visible if not v.decision), spec.differential)
+        self.differential = StatePicker((v for v in variables.visible if not v.decision), spec.differential)
         self.labels, self.details = LabelsPage(network), DetailsPage(spec)
         self.stop = StopPage(spec.stop, rule_from_spec(spec.decision))
-        self.must_not_miss = MustNotMissPage(network, spec.must_not_miss, _diagnosis(network, spec))
+        self.must_not_miss = MustNotMissPage(variables, spec.must_not_miss, _diagnosis(variables, spec))
         self.must_not_miss.changed.connect(self.changed)
         self.must_not_miss.grid.refused.connect(self.refused)
         self._add_tabs(" (guessed)" if guessed else "")
@@ -47,6 +49,8 @@ class SetupForm(QTabWidget):
         with suppress(WorkupError):
             self.unedited = self.spec()
         self.decision.changed.connect(self._follow_decision)
+        self.stop.show_times(self.tests.has_times)
+        self.tests.changed.connect(lambda: self.stop.show_times(self.tests.has_times))
         self.stop.threshold_derived.connect(self.decision.set_threshold)
         for page in (self.decision, self.tests, self.stop, self.differential, self.labels, self.details):
             page.changed.connect(self.changed)
@@ -62,6 +66,8 @@ class SetupForm(QTabWidget):
         spec = copy.copy(self._spec)
         for page in (self.decision, self.tests, self.stop, self.labels, self.details):
             page.fill_in(spec)
+        if spec.repairs:
+            check_repairs(self._network, cause_of(rule_from_spec(spec.decision)))
         spec.differential = self.differential.states()
         self.must_not_miss.fill_in(spec)
         return spec

@@ -52,7 +52,11 @@ class LabelsPage(QWidget):
             }
             if not states and (label, short) == (variable.label.strip(), variable.short_label.strip()):
                 continue
-            if variable.name in spec.tests:
+            if variable.name in spec.repairs:
+                spec.repairs[variable.name] = structs.replace(
+                    spec.repairs[variable.name], label=label, short=short, states=states
+                )
+            elif variable.name in spec.tests:
                 spec.tests[variable.name] = structs.replace(
                     spec.tests[variable.name], label=label, short=short, states=states
                 )

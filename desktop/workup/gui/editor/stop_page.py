@@ -1,8 +1,9 @@
-"""When to stop, and what mistakes cost."""
+"""When to stop, and what waiting, giving up and mistakes cost."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QLabel, QLineEdit
 
+from workup.editing.repair_sheet import ASK_GIVE_UP
 from workup.formats.setup_schema import SetupSpec, StopSpec
 from workup.gui.dialogs.in_place import typed
 from workup.gui.editor.fields import FieldsPage, optional
@@ -16,11 +17,14 @@ from workup.model.rules import FaultsRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.setup import StopRules
 from workup.model.stakes import MISTAKES, mistakes, priced, stakes
 from workup.tables.numbers import parse_number, parse_percentage
+from workup.wording.adjustments import GIVING_UP_COSTS, WAITING_COSTS, WHEN_TO_GIVE_UP, WHY_PRICE_WAITING
+from workup.wording.editing import LAST_RESORT, LAST_RESORT_HINT
 
 RULES = {
     "sdp": "More tests are unlikely to change the decision",
     "posterior": "The probability is high or low enough",
     "value": "More tests are not worth their cost and harm",
+    "fixed": "A repair has fixed the problem, or giving up is cheaper",
 }
 
 
@@ -42,10 +46,15 @@ class StopPage(FieldsPage):
         self.sdp = self.add_field("Stop at an SDP of (%)", typed(100 * (stop.sdp or StopRules.sdp)))
         self.posterior = self.add_field("Sure enough at (%)", typed(stop.posterior and 100 * stop.posterior))
         self.form.addRow("", self.rule_note)
+        self.last_resort = self.add_field(LAST_RESORT, stop.last_resort, LAST_RESORT_HINT)
+        self.give_up = self.add_field(GIVING_UP_COSTS, typed(stop.give_up), "Such as a service call's price")
         self.budget = self.add_field("Budget", typed(stop.budget), "Optional")
-        heading = label("What mistakes cost", "eyebrow")
-        heading.setContentsMargins(0, 16, 0, 0)
-        self.form.addRow(heading)
+        self.cost_per_hour = self.add_field(WAITING_COSTS, typed(stop.cost_per_hour), "Optional")
+        self.waiting_note = label(role="caption", wrap=True)
+        self.form.addRow("", self.waiting_note)
+        self._stakes_heading = label("What mistakes cost", "eyebrow")
+        self._stakes_heading.setContentsMargins(0, 16, 0, 0)
+        self.form.addRow(self._stakes_heading)
         self.stakes = {
             name: self.add_field(f"{text.capitalize()} costs", "") for name, text in MISTAKES.items()
         }
@@ -60,10 +69,15 @@ class StopPage(FieldsPage):
         self.rule.currentIndexChanged.connect(self.changed)
 
     def show_unit(self, unit: str) -> None:
-        for field in (self.budget, *self.stakes.values()):
+        for field in (self.budget, self.give_up, self.cost_per_hour, *self.stakes.values()):
             if isinstance(title := self.form.labelForField(field), QLabel):
                 title.setTextFormat(Qt.TextFormat.PlainText)
                 title.setText(literal(headed(field.accessibleName(), unit)))
+
+    def show_times(self, any_given: bool) -> None:
+        """Whether some test has a time, without which a price on waiting changes nothing."""
+        none = "No test has a time yet, so this has no effect. Give times under Tests."
+        self.waiting_note.setText(WHY_PRICE_WAITING if any_given else none)
 
     def follow(self, decision: Rule) -> None:
         """Asks about the mistakes that this rule can make."""
@@ -73,6 +87,14 @@ class StopPage(FieldsPage):
 
     def fill_in(self, spec: SetupSpec) -> None:
         rule, rate = self.rule.currentData(), self._rates.get(_unit_of_loss(self._decision))
+        if spec.repairs and rule != "fixed":
+            raise InvalidSetup(
+                "With repairs, work stops at a fix. For another rule, remove the repairs first."
+            )
+        if rule == "fixed" and not spec.repairs:
+            raise InvalidSetup(
+                "This rule needs a repair. Add one under Decision and costs, on the tab Repairs."
+            )
         if self._unreadable_stakes:
             raise InvalidSetup(self._unreadable_stakes)
         if rule == "value" and rate is None and (asked := mistakes(self._decision)):
@@ -85,7 +107,12 @@ class StopPage(FieldsPage):
             budget=optional(self.budget, parse_number),
             posterior=self._level(self.posterior, self._stop.posterior),
             loss_per_cost=rate,
+            give_up=_cost(self.give_up) if spec.repairs else self._stop.give_up,
+            last_resort=" ".join(self.last_resort.text().split()),
+            cost_per_hour=_cost(self.cost_per_hour) or None,
         )
+        if spec.repairs and spec.stop.give_up is None:
+            raise InvalidSetup(ASK_GIVE_UP)
         if self.form.isRowVisible(self.posterior) and spec.stop.posterior is None:
             raise InvalidSetup("Under Stopping, say what probability is sure enough.")
 
@@ -132,9 +159,13 @@ class StopPage(FieldsPage):
         thresholds = self._decision.thresholds if isinstance(self._decision, ThresholdRule) else ()
         self.form.setRowVisible(self.sdp, rule == "sdp")
         self.form.setRowVisible(self.posterior, rule == "posterior" and len(thresholds) < 2)
-        self.form.setRowVisible(self.rate, not asked)
+        for part in (self.last_resort, self.give_up):
+            self.form.setRowVisible(part, rule == "fixed")
+        for text in (self._stakes_heading, self.stakes_note):
+            self.form.setRowVisible(text, rule != "fixed")
+        self.form.setRowVisible(self.rate, not asked and rule != "fixed")
         for name, field in self.stakes.items():
-            self.form.setRowVisible(field, name in asked)
+            self.form.setRowVisible(field, name in asked and rule != "fixed")
             field.setPlaceholderText(
                 f"{'In' if rule == 'value' else 'Optional, in'} the unit of the tests' costs"
             )
@@ -157,6 +188,8 @@ def _rule_note(rule: str, thresholds: int) -> str:
         return "At 95%, the decision agrees with the full work-up in at least 95 of 100 cases."
     if rule == "value":
         return "Testing goes on while some plan is expected to save more in mistakes than it costs."
+    if rule == "fixed":
+        return WHEN_TO_GIVE_UP
     if thresholds > 1:
         return "Testing goes on until the probability is in the lowest or the highest zone."
     return "Testing goes on until the leading probability reaches this level."
@@ -165,6 +198,12 @@ def _rule_note(rule: str, thresholds: int) -> str:
 def _unit_of_loss(rule: Rule) -> type:
     """A price of mistakes means nothing under a rule whose losses have another unit."""
     return MostProbableRule if isinstance(rule, FaultsRule) else type(rule)
+
+
+def _cost(field: QLineEdit) -> float | None:
+    if (cost := optional(field, parse_number)) and cost < 0:
+        raise InvalidSetup(f"{field.accessibleName()} 0 or more.")
+    return cost
 
 
 def _parse_level(text: str) -> float:

@@ -1,10 +1,12 @@
-"""Which variables are tests, what they cost, and what they need first."""
+"""Which variables are tests, and what each test or repair costs and needs first."""
 
 from collections.abc import Callable, Collection
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QWidget
+from msgspec import structs
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QStyle, QWidget
 
 from workup.formats.setup_schema import SetupSpec, TestSpec
 from workup.gui.dialogs.frames import FormDialog
@@ -39,6 +41,14 @@ _COLUMNS = {
 """With their widths. The last three take the place of the four before them, on request."""
 
 
+def _indent(grid: Grid, index: int) -> None:
+    """A repair has no tick box, so a blank icon aligns its name with the others."""
+    size = grid.style().pixelMetric(QStyle.PixelMetric.PM_IndicatorWidth)
+    blank = QPixmap(size, size)
+    blank.fill(Qt.GlobalColor.transparent)
+    grid.cell(index, NAME).setIcon(blank)
+
+
 class NeedsDialog(FormDialog):
     """Asks for the results that one test needs first."""
 
@@ -65,18 +75,18 @@ class TestsPage(QWidget):
 
     def __init__(self, network: Network, spec: SetupSpec) -> None:
         super().__init__()
-        others = [v.name for v in network.visible if not v.decision and v.name not in spec.tests]
-        self.names = [*spec.tests, *others]
+        listed = spec.tests | spec.repairs
+        self.names = [*listed, *(v.name for v in network.visible if not v.decision and v.name not in listed)]
         self.edited, self._unit = False, ""
-        self._network, self._needs = network, {name: test.needs for name, test in spec.tests.items()}
+        self._network, self._needs = network, {name: test.needs for name, test in listed.items()}
         self._shared_costs = {name: typed(cost) for name, cost in spec.shared_costs.items()}
         self.search = search_box("Search the variables")
         self.search.textChanged.connect(self._filter)
         self.grid, self.shared = Grid("Tests"), Grid("Shared costs")
-        tests = [spec.tests.get(name, TestSpec()) for name in self.names]
+        tests = [listed.get(name, TestSpec()) for name in self.names]
         rows = [
             (
-                (network[name].label, name in spec.tests),
+                Fixed(network[name].label) if name in spec.repairs else (network[name].label, name in listed),
                 typed(t.cost),
                 t.group,
                 t.shares,
@@ -89,6 +99,9 @@ class TestsPage(QWidget):
             for name, t in zip(self.names, tests, strict=True)
         ]
         self.grid.fill(list(_COLUMNS), rows)
+        for name in spec.repairs:
+            _indent(self.grid, self.names.index(name))
+        self._first_title = "Test or repair" if spec.repairs else "Test"
         for section, width in list(enumerate(_COLUMNS.values()))[COST:]:
             self.grid.setColumnWidth(section, width)
         self.columns = combo_box("Columns to show", ["Groups and questions", "Harm, time and needs"])
@@ -113,9 +126,8 @@ class TestsPage(QWidget):
 
     def show_unit(self, unit: str) -> None:
         self._unit = unit
-        self.grid.setHorizontalHeaderLabels(
-            [headed(name, unit) if section in (COST, HARM) else name for section, name in enumerate(_COLUMNS)]
-        )
+        titles = [headed(name, unit) if at in (COST, HARM) else name for at, name in enumerate(_COLUMNS)]
+        self.grid.setHorizontalHeaderLabels([self._first_title, *titles[1:]])
         for section in (COST, HARM):
             needed = self.grid.horizontalHeader().sectionSizeHint(section)
             self.grid.setColumnWidth(section, max(needed, _COLUMNS["Cost"]))
@@ -124,7 +136,8 @@ class TestsPage(QWidget):
     def tick_only(self, names: Collection[str]) -> None:
         with QSignalBlocker(self.grid):
             for index, name in enumerate(self.names):
-                self.grid.tick(index, NAME, name in names)
+                if not self._network[name].repair:
+                    self.grid.tick(index, NAME, name in names)
 
     def fill_in(self, spec: SetupSpec) -> None:
         spec.tests = {
@@ -132,9 +145,17 @@ class TestsPage(QWidget):
             for index, name in enumerate(self.names)
             if self.grid.ticked(index, NAME)
         }
+        spec.repairs = {
+            name: structs.replace(repair, **structs.asdict(self._test_in(self.names.index(name))))
+            for name, repair in spec.repairs.items()
+        }
         spec.shared_costs = {
             name: read(parse_number, cost, f"The cost of {name}") for name, cost in self.shared.texts()
         }
+
+    @property
+    def has_times(self) -> bool:
+        return any(self.grid.column_texts(TAKES))
 
     def _test_in(self, index: int) -> TestSpec:
         text = partial(self.grid.text, index)
@@ -153,7 +174,7 @@ class TestsPage(QWidget):
         """What the table makes of the tests of `spec`, which this page has filled in."""
         tests = [
             Test(name, t.cost, t.group, t.shares, harm=t.harm, takes=t.takes)
-            for name, t in spec.tests.items()
+            for name, t in (spec.tests | spec.repairs).items()
         ]
         return read_costs(table, self._network, tests, list(spec.shared_costs), spec.cost_unit)
 

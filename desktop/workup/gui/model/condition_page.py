@@ -89,7 +89,7 @@ class ConditionPage(EditorPage):
         shown = (
             {one.name for one in (shape.condition, shape.actions, *shape.tests) if one} if shape else set()
         )
-        others = [variable.label for variable in setup.network.visible if variable.name not in shown]
+        others = [one.label for one in setup.network.visible if one.name not in shown and not one.repair]
         subjects = (PREVALENCE, *(test.label for test in shape.tests)) if shape else ()
         further = len(setup.sources) - sum(bool(source_of(setup, subject)) for subject in subjects)
         if further and (others or not (shape and shape.several)):  # a large grid needs the room

@@ -1,4 +1,4 @@
-"""The page on which the draft's decision, tests, stop rule and labels are edited."""
+"""The page on which the draft's decision, tests, repairs, stop rule and labels are edited."""
 
 from dataclasses import replace
 from functools import partial
@@ -13,8 +13,9 @@ from workup.formats.setup_specs import setup_from_spec, spec_from_setup
 from workup.gui.editor.action_dialogs import ActionsDialog, PricesDialog
 from workup.gui.editor.form import SetupForm
 from workup.gui.editor.grid import Grid
-from workup.gui.editor.tests_page import COST
+from workup.gui.editor.tests_page import COST, HARM
 from workup.gui.model.editor_bar import EditorPage
+from workup.gui.model.repairs_tab import RepairsTab
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, lay_out
 from workup.gui.widgets.text import Message
@@ -36,13 +37,20 @@ class DecisionCostsPage(EditorPage):
         lay_out(self, column(card))
         self._writing = False
         self._shown: Setup | None = None
+        self.repairs = RepairsTab(self.draft)
+        """It outlives each form, and keeps the rows that are not in the model yet."""
         self._make_form()
+        self.repairs.typing.connect(self.typing)
+        self.repairs.details_wanted.connect(self._show_keys_of)
         self.draft.changed.connect(self._follow)
-        workspace.setting_wanted.connect(lambda figure: _focus_figure(self.form, figure))
+        workspace.setting_wanted.connect(self._show_figure)
         workspace.controller.started.connect(self._forget)
 
     def finish(self) -> bool:
         self.form.setFocus()  # a cell that is being typed in takes its text when it loses the focus
+        if not self.repairs.complete():
+            self.form.setCurrentWidget(self.repairs)
+            return False
         return self._write()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -50,6 +58,22 @@ class DecisionCostsPage(EditorPage):
 
     def _forget(self) -> None:
         self._shown = None
+        self.repairs.forget_typing()
+
+    def _show_keys_of(self, repair: str) -> None:
+        self.form.setCurrentWidget(self.form.tests)  # which makes the form anew
+        tests = self.form.tests
+        tests.search.clear()
+        tests.columns.setCurrentIndex(1)
+        _focus_row(tests.grid, tests.names, repair, HARM)
+
+    def _show_figure(self, figure: Figure) -> None:
+        if figure.name in self.draft.setup.repairs:
+            self.form.setCurrentWidget(self.repairs)
+            self.repairs.go_to(figure.name, figure.place[0] if figure.place else None)
+        else:
+            self.form.setCurrentIndex(0)  # away from the repairs, so that the form is up to date
+            _focus_figure(self.form, figure)
 
     def _make_form(self) -> None:
         self._base = setup = self.draft.setup
@@ -57,6 +81,8 @@ class DecisionCostsPage(EditorPage):
         spec.guideline = None  # the form does not edit it, and it is fitted to the result afterwards
         self._misfits: list[Misfit] = []
         self.form = SetupForm(self.workspace.controller.side_worker, setup.network, spec)
+        self.form.insertTab(self.form.indexOf(self.form.stop), self.repairs, "Repairs")
+        self.form.currentChanged.connect(self._follow)
         self._shown = setup
         self._written = self.form.unedited
         self.form.changed.connect(self._write)
@@ -81,10 +107,14 @@ class DecisionCostsPage(EditorPage):
     def _follow(self) -> None:
         if self._writing or self._shown is self.draft.setup or not self.isVisible():
             return
+        if self.form.currentWidget() is self.repairs:
+            self.error.tell("")
+            return  # the other tabs are made anew when one of them is chosen
         old, focused = self.form, self.form.isAncestorOf(QApplication.focusWidget() or self)
+        tab = old.currentIndex()
         old.blockSignals(True)
         self._make_form()
-        self.form.setCurrentIndex(old.currentIndex())
+        self.form.setCurrentIndex(tab)
         self.form.tests.columns.setCurrentIndex(old.tests.columns.currentIndex())
         if focused:
             self.form.setFocus()
@@ -133,6 +163,9 @@ def _focus_figure(form: SetupForm, figure: Figure) -> None:
         form.setCurrentWidget(stop)
         fields = [stop.stakes[figure.name]] if figure.name else [*stop.stakes.values(), stop.rate]
         next((field for field in fields if field.isVisibleTo(stop)), stop.rule).setFocus()
+    elif figure.kind.value in ("give_up", "cost_per_hour"):
+        form.setCurrentWidget(stop)
+        (stop.give_up if figure.kind.value == "give_up" else stop.cost_per_hour).setFocus()
     else:
         form.setCurrentWidget(decision)
         if figure.kind is FigureKind.THRESHOLD:

@@ -26,8 +26,9 @@ from workup.gui.widgets.menus import popup_menu
 from workup.gui.widgets.text import button, label
 from workup.gui.workspace import Workspace
 from workup.model.errors import WorkupError
-from workup.model.network import Utility, Variable
+from workup.model.network import Network, Utility, Variable
 from workup.model.network_changes import NO_RENAMES, Renames
+from workup.model.repairs import without_repairs
 from workup.model.setup import Setup
 
 _HINT = "Drag a variable onto another to draw an arc, or anywhere else to move it. Right-click to remove."
@@ -37,6 +38,8 @@ class GraphPage(EditorPage):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.name, self._placing, self._laying_out = "", Placing(), NO_JOB
+        self._drawn: Network | None = None
+        """Without the repairs, which have their own grid."""
         self.graph, self.chooser = Canvas(), combo_box("Variable")
         self.add = button("Add variable", on_click=lambda: self.add_variable())
         self.details = Details(self, self.set_arc)
@@ -182,7 +185,8 @@ class GraphPage(EditorPage):
     def _refresh(self) -> None:
         if not (self.isVisible() and self.workspace.controller.history):
             return
-        network = self.setup.network
+        network = without_repairs(self.setup.network)
+        self._drawn = network
         if self.name not in node_names(network):
             weighed = self.setup.diagnosis or self.setup.weighed[0].variable
             self.name = network.visible[0].name if network[weighed].auxiliary else weighed
@@ -201,7 +205,7 @@ class GraphPage(EditorPage):
             )
 
     def _draw(self, drawing: Drawing) -> None:
-        if drawing.network is self.setup.network:
+        if drawing.network is self._drawn:
             target = Mark(Role.TARGET, f"{Role.TARGET.sign} {Role.TARGET.word}")
             marks = dict.fromkeys(self.setup.losses.targets, target)
             self.graph.replace_scene(Scene(self._placing.remember(drawing), marks, self.name))

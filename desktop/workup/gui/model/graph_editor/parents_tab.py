@@ -24,7 +24,7 @@ class ParentsTab(QListWidget):
         """Parents come first, but nothing moves while they are being ticked."""
         network, name = self._page.setup.network, self._page.name
         parents = shown_parents(network, name)
-        labels = {one.name: one.label for one in network.visible if one.name != name}
+        labels = {one.name: one.label for one in network.visible if one.name != name and not one.repair}
         with QSignalBlocker(self):
             if self._listed != labels:
                 self._listed = labels

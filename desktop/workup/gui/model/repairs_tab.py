@@ -1,0 +1,193 @@
+"""The tab on which repairs are entered, as a grid of repairs by causes."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from workup.editing.repair_sheet import ASK_GIVE_UP, RepairSheet, gaps_in_repairs
+from workup.editing.sheet_cells import SheetLine, pasted_cells
+from workup.editing.typed_tests import TypedEdit
+from workup.gui.dialogs.in_place import typed
+from workup.gui.model.draft import ModelDraft
+from workup.gui.model.typing_grid import TypingGrid
+from workup.gui.widgets.controls import line_edit
+from workup.gui.widgets.layouts import column, container, lay_out, row
+from workup.gui.widgets.text import Line, Message, Note, button, label
+from workup.model.cost_units import headed
+from workup.model.errors import InvalidSetup, WorkupError
+from workup.wording.adjustments import GIVING_UP_COSTS
+from workup.wording.editing import LAST_RESORT, LAST_RESORT_HINT
+
+_LEGEND = "How often does each repair end the problem, under each cause? Such as 80% or 0.8. Empty is never."
+_WHAT_FOR = (
+    "A repair, or a trial of treatment, is a step that can end the problem. With repairs, the advice is "
+    "the cheapest way to a fix."
+)
+_FEW = 5
+"""Up to this many causes, the columns share the grid's width."""
+
+
+class RepairsTab(QWidget):
+    """It edits the draft itself, since a repair adds a variable to the network that the other tabs show."""
+
+    typing = Signal()
+    details_wanted = Signal(str)
+    """The name of the repair whose other keys are asked for."""
+
+    def __init__(self, draft: ModelDraft) -> None:
+        super().__init__()
+        self._draft, self.sheet = draft, RepairSheet(self._adopt)
+        self.grid = TypingGrid("Repairs by causes", self.sheet.cell, self._take_key)
+        self.last_resort = line_edit(LAST_RESORT, hint=LAST_RESORT_HINT)
+        self.give_up, self._give_up_title = line_edit(GIVING_UP_COSTS, hint="Needed"), label()
+        self.give_up.setFixedWidth(110)
+        self.message, self.refusal, self.legend = Message(), Note(), Line(role="muted")
+        self.details = button("Harm, time and needs…", "link", on_click=self._ask_details)
+        self.paste = button("Paste", name="Paste a table of repairs", on_click=self._paste_at_end)
+        self.paste.setToolTip("A table with the causes across or down. Ctrl+V pastes at the cursor.")
+        self.remove = button("Remove", name="Remove the repair", on_click=self._remove)
+        resort = row(label(LAST_RESORT), (self.last_resort, 1), self._give_up_title, self.give_up, spacing=10)
+        commands = row((self.message, 1), self.details, self.paste, self.remove)
+        self._body = container(column(resort, self.legend, (self.grid, 1), commands))
+        lay_out(self, column(self.refusal, (self._body, 1000), None), ends=8)
+        for field in (self.last_resort, self.give_up):
+            field.textEdited.connect(self.typing)
+            field.editingFinished.connect(self._take_last_resort)
+        self.grid.typing.connect(self.typing)
+        self.grid.edited.connect(self._take)
+        self.grid.pasted.connect(self._paste_at_cursor)
+        self.grid.selectionModel().selectionChanged.connect(self._enable)
+        draft.changed.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def forget_typing(self) -> None:
+        self.grid.reset()  # closes an open editor
+        self.grid.show_rows(0)
+        self.sheet.forget_typing()
+
+    def complete(self) -> bool:
+        """Whether all that was typed is in the model. If not, it says why."""
+        if not self.sheet.lines:
+            return True
+        self.grid.finish_typing()
+        if not self._take_last_resort():
+            return False
+        self._go_to_fault()
+        return self.sheet.hold_up() is None
+
+    def go_to(self, name: str, cause: int | None = None) -> None:
+        """To the chance under a cause, or else to the cost."""
+        self._follow()
+        if name in (names := [line.name for line in self.sheet.lines]):
+            self.grid.go_to(names.index(name), 1 if cause is None else 2 + cause)
+            self.grid.setFocus()
+
+    def _adopt(self, step: str, edited: TypedEdit) -> None:
+        self._draft.change(step, lambda _: edited.setup, edited.renames)
+
+    def _follow(self) -> None:
+        if not (self.isVisible() or self.sheet.lines):
+            return
+        try:
+            self.sheet.show_setup(setup := self._draft.setup)
+        except InvalidSetup as error:
+            self.forget_typing()
+            self.refusal.tell(f"{error} The rule is chosen under Decision.".replace("`", ""))
+            self._body.hide()
+            return
+        self.refusal.tell("")
+        self._body.show()
+        self._give_up_title.setText(headed(GIVING_UP_COSTS, setup.cost_unit))
+        self.last_resort.setText(setup.stop.last_resort)
+        self.give_up.setText(typed(setup.stop.give_up))
+        self._show()
+
+    def _show(self, remarks: Iterable[str] = ()) -> None:
+        sheet, titles = self.sheet, self.sheet.titles
+        causes = [None if len(titles) - 2 <= _FEW else min(max(len(t) + 2, 15), 24) for t in titles[2:]]
+        self.grid.show_headings(titles, [36, max(8, len(titles[1]) + 2), *causes])
+        self.grid.show_rows(len(sheet.lines))
+        self._enable()
+        if line := sheet.hold_up():
+            self.message.tell(line.fault + " Esc restores a cell." * bool(line.at), "warning")
+        else:
+            notes = gaps_in_repairs(sheet.setup) if sheet.setup.repairs else [_WHAT_FOR]
+            self.message.tell(" ".join((*remarks, *notes)), "")
+
+    def _run(self, edit: Callable[[], Iterable[str] | None], refusal: str = "") -> bool:
+        """Shows the edit's remarks, or why it was refused."""
+        try:
+            remarks = edit()
+        except WorkupError as error:
+            self._show()
+            self.message.tell(f"{refusal}{error}")
+            return False
+        self._show(remarks or ())
+        return True
+
+    def _selected(self) -> list[SheetLine]:
+        rows = self.grid.selected()[0]
+        return [line for place, line in enumerate(self.sheet.repair_lines, start=1) if place in rows]
+
+    def _enable(self) -> None:
+        self.remove.setEnabled(bool(lines := self._selected()))
+        is_wide = len(self.sheet.headings) - 2 > _FEW and len(lines) == 1
+        self.legend.say((self.sheet.fixes_in_a_line(lines[0]) if is_wide else "") or _LEGEND)
+        self.details.setVisible(any(line.name for line in self.sheet.lines))
+
+    def _take(self, texts: Mapping[tuple[int, int], str]) -> None:
+        changes: dict[SheetLine, dict[str, str]] = {}
+        for (line, place), text in texts.items():
+            changes.setdefault(self.sheet.lines[line], {})[self.sheet.headings[place]] = text
+        self._run(lambda: self.sheet.take(list(changes.items())))
+
+    def _take_last_resort(self) -> bool:
+        words, cost = self.last_resort.text(), self.give_up.text()
+        if not self.sheet.lines or (words, cost) == (
+            self.sheet.setup.stop.last_resort,
+            typed(self.sheet.setup.stop.give_up),
+        ):
+            return True
+        return self._run(lambda: self.sheet.set_last_resort(words, cost))
+
+    def _take_key(self, key: int) -> bool:
+        """Esc restores the selected cells, and Delete removes repairs whose whole rows are selected."""
+        sheet, columns = self.sheet, self.grid.selected()[1]
+        if key == Qt.Key.Key_Delete and len(columns) == len(sheet.headings) and self._selected():
+            self._remove()
+            return True
+        if key == Qt.Key.Key_Escape and sheet.restore(self._selected(), [sheet.headings[i] for i in columns]):
+            self._show()
+            return True
+        return False
+
+    def _remove(self) -> None:
+        self.grid.finish_typing()
+        self._run(lambda: self.sheet.remove(self._selected()))
+
+    def _ask_details(self) -> None:
+        names = [line.name for line in (*self._selected(), *self.sheet.lines) if line.name]
+        self.details_wanted.emit(names[0])
+
+    def _paste_at_cursor(self, text: str) -> None:
+        self._paste(text, *(max(side.start, 0) for side in self.grid.selected()))
+
+    def _paste_at_end(self) -> None:
+        self.grid.finish_typing()
+        self._paste(QGuiApplication.clipboard().text(), len(self.sheet.lines) - 1, 0)
+
+    def _paste(self, text: str, first_row: int, first_column: int) -> None:
+        if self._run(
+            lambda: self.sheet.paste(pasted_cells(text), first_row, first_column), "Nothing was pasted. "
+        ):
+            self._go_to_fault()
+
+    def _go_to_fault(self) -> None:
+        if (line := self.sheet.hold_up()) and line.at:
+            self.grid.go_to(self.sheet.lines.index(line), self.sheet.headings.index(line.at))
+        elif line and line.fault.endswith(ASK_GIVE_UP):
+            self.give_up.setFocus()
