@@ -14,6 +14,7 @@ from workup.advice.sensitivity.figures import FigureKind
 from workup.model.errors import WorkupError
 from workup.model.network import Network, Variable
 from workup.reports.kinds import KINDS, MODEL_KINDS, SHEET_KINDS, ReportRequest
+from workup.wording.plan import plan_sentence
 from workup.wording.sensitivity import caption, lead_sentence
 from workup.wording.tried import tried
 
@@ -205,3 +206,10 @@ def test_the_reasons_count_repairs_that_are_left():
 def test_an_unavailable_repair_is_named_with_its_chance():
     advice = workup.assess(fuse_or_lamp().with_unavailable("new_lamp"), explain=True)
     assert "“New lamp” would fix it in 40% of cases, but is unavailable." in printed(advice)
+
+
+def test_repairs_that_all_failed_are_no_conflict_and_leave_nothing_to_plan():
+    case = torch().observe_all(dict.fromkeys(torch().setup.repairs, "failed"))
+    advice = workup.assess(case, explain=True)
+    assert advice.explanation.conflict is None
+    assert plan_sentence(advice) == "There is nothing to plan: every repair has been tried."

@@ -89,7 +89,11 @@ def _alone(case: Case, finding: Finding, scopes: Sequence[Scope]) -> LeaveOneOut
 
 
 def conflict(case: Case, omitted: Sequence[LeaveOneOut]) -> Conflict | None:
-    """None with fewer than two findings. Those that cannot be left out are taken as given throughout."""
+    """None with fewer than two findings. Those that cannot be left out are taken as given throughout.
+
+    So are repairs: each failure makes another less likely, and that is no sign of a mistaken entry.
+    """
+    omitted = [one for one in omitted if not case.setup.network[one.finding.variable].repair]
     if len(omitted) < 2:
         return None
     names = [omission.finding.variable for omission in omitted]
