@@ -213,3 +213,10 @@ def test_repairs_that_all_failed_are_no_conflict_and_leave_nothing_to_plan():
     advice = workup.assess(case, explain=True)
     assert advice.explanation.conflict is None
     assert plan_sentence(advice) == "There is nothing to plan: every repair has been tried."
+    assert "If you go on anyway" not in printed(advice) + page(case)
+
+
+def test_sensitivity_says_when_its_next_step_is_not_the_one_advised():
+    case = replace(torch(), criterion="infogain")
+    assert workup.assess(case).order_now != workup.sensitivity(case).next_step
+    assert lead_sentence(workup.sensitivity(case)).startswith("The case is not ranked by its best plan")

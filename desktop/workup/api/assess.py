@@ -47,6 +47,7 @@ from workup.wording.repair_figures import (
     causes_heading,
     chance_of_fixing_text,
     decision_question,
+    is_at_an_end,
     ranking_heading,
     round_sentence,
 )
@@ -107,7 +108,7 @@ class Assessment(engine.Assessment, Result):
         if self.explanation:
             yield from ("", "Why", *(f"  {sentence}" for sentence in reasons(self, self.explanation)))
         yield from timeline_blocks(self.case)
-        if self.tests and not self.case.fixed_by:
+        if self.tests and not is_at_an_end(self.case):
             yield from _ranking(self, flags)
         yield from () if self.case.fixed_by else ruled_out_sentences(self.case)
         if lines := plan_lines(self):

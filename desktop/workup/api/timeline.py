@@ -27,6 +27,8 @@ def timeline_blocks(case: Case) -> Iterator[Block]:
     rows = []
     for name in case.findings_by_name:
         variable, results = network[name], results_of(case, name)
+        if case.setup.repairs and not results[1:]:
+            continue  # it stands under what was tried
         for one in results:
             remark = "" if one is results[-1] else f"; {EARLIER_RESULT}"
             rows.append([variable.label, one.finding.label(variable) + remark, time_text(one.time)])

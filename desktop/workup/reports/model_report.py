@@ -105,10 +105,11 @@ def _repairs(setup: Setup) -> Section:
     if not setup.repairs:
         return Section("Repairs", [])
     repairs, unit = [setup.test(name) for name in setup.repairs[:_MOST_REPAIRS]], setup.cost_unit
+    cause = setup.network[setup.cause]
     burdened = any(harm_and_time(one) for one in repairs)
     columns = [
         TableColumn("Repair", 30, "strong"),
-        TableColumn("Chance of a fix under each cause", 60 - 17 * burdened),
+        TableColumn(f"Chance of a fix, by {cause.label}", 60 - 17 * burdened),
         TableColumn(headed("Cost", unit), 10, right=True),
         *[TableColumn("Harm and time", 17, "caption")] * burdened,
     ]
@@ -121,7 +122,6 @@ def _repairs(setup: Setup) -> Section:
     rows.append(resort + [""] * burdened)
     cut = f"The first {len(repairs)} of {len(setup.repairs):,}. " * (len(repairs) < len(setup.repairs))
     blocks: list[Block] = [TableBlock(columns, rows), Text(cut + words.REPAIRS, "caption")]
-    cause = setup.network[setup.cause]
     fixable = {state for name in setup.repairs for state in fixes_of(setup.network, name)}
     if others := [cause.label_of(state) for state in cause.states if state not in fixable]:
         blocks.append(Text(f"No repair fixes: {first_few(others, _MOST_TESTS, '; ')}."))

@@ -54,6 +54,7 @@ from workup.wording.repair_figures import (
     chance_of_fixing_text,
     decision_name,
     decision_question,
+    is_at_an_end,
     names_a_cause,
     ranking_heading,
     round_sentence,
@@ -86,7 +87,7 @@ def summary(report: Report) -> list[Section]:
     case, standing = report.case, report.standing
     first = [_lead(standing), *note_section(case), _answers(standing), *caveat_section(case.setup)]
     ahead = [*_outstanding(case), *_next_tests(standing)]
-    ahead, done = [] if case.fixed_by else ahead, _tried(report) if case.setup.repairs else _findings(case)
+    done = _tried(report) if case.setup.repairs else _findings(case)
     if len(case.findings) > _MOST_FINDINGS_FIRST:
         return [*first, *ahead, *_evolution(report), done]
     return [*first, done, *ahead, *_evolution(report)]
@@ -289,7 +290,8 @@ def _on_the_findings(case: Case) -> list[Block]:
 
 
 def _outstanding(case: Case) -> list[Section]:
-    lines = [Text(sentence) for sentence in (*open_tests(case), *ruled_out_sentences(case))]
+    ruled_out = [] if case.fixed_by else ruled_out_sentences(case)
+    lines = [Text(sentence) for sentence in (*open_tests(case), *ruled_out)]
     return [Section("", lines)] if lines else []
 
 
@@ -329,7 +331,7 @@ def _leading(assessment: Assessment) -> list[ScoredTest]:
 
 def _next_tests(standing: Standing) -> list[Section]:
     assessment, said = standing.assessment, standing.instruction
-    if assessment is None or not (tests := _leading(assessment)):
+    if assessment is None or is_at_an_end(standing.case) or not (tests := _leading(assessment)):
         return []
     setup, unit = assessment.case.setup, assessment.case.setup.cost_unit
     focus = focus_label(assessment.current)

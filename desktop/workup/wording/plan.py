@@ -13,6 +13,7 @@ from workup.model.setup import Setup
 from workup.wording.advice import listed, ranking_note, wait_sentence
 from workup.wording.burdens import obstacle
 from workup.wording.numbers import amount, duration, level, percent, rough_amount
+from workup.wording.repair_figures import is_at_an_end
 from workup.wording.repair_job import why_give_up
 from workup.wording.stakes import (
     WORKING,
@@ -33,9 +34,7 @@ def plan_sentence(assessment: Assessment) -> str:
     """Empty if no plan was made, and there is no reason to give."""
     case, plan = assessment.case, assessment.plan
     if plan is None:
-        if any(test.has_bearing for test in assessment.tests) and (
-            case.repairs_left or not case.setup.repairs
-        ):
+        if any(test.has_bearing for test in assessment.tests) and not is_at_an_end(case):
             return assessment.no_plan
         why = "no test that can be ordered has a bearing on the decision"
         why = _why_no_repair(assessment) if case.setup.repairs else why

@@ -85,7 +85,8 @@ def _next_step_sentence(found: Sensitivity) -> str:
     if not found.prices_searched:
         return "This case has too many steps left to find the figures at which its next step would change."
     if price := next((one for one in found.values if one.kind in OF_THE_STEP), None):
-        return line(found, price).sentence
+        other = "The case is not ranked by its best plan, which these figures are for. "
+        return other * (not found.step_is_advised) + line(found, price).sentence
     return "None of the figures that were moved changes the next step."
 
 
@@ -273,7 +274,8 @@ def _entry_name(setup: Setup, figure: Figure, typed: bool = False) -> tuple[Figu
     *row, state = figure.place
     if variable.repair:
         cause = setup.network[setup.cause].state_labels[row[0]]
-        name = f"the chance that “{variable.short_label}” fixes “{cause}”"
+        what = f"“{cause}”" if names_a_cause(setup) else f"it{given(setup, variable.parents, row)}"
+        name = f"the chance that “{variable.short_label}” fixes {what}"
         return figure if variable.states[state] == FIXED else figure.complement(), name
     if (positive := _positive_result(setup, variable)) is not None:
         with_it = row[0] == _present(setup, variable.parents[0])

@@ -197,7 +197,7 @@ def require_panels(case: Case) -> None:
         raise WorkupError(f"“{label}” has fixed this case, so there is no panel to order.")
     if setup.repairs and not case.remaining:
         raise WorkupError(
-            "A panel holds tests only, and this case has none left. Repairs are tried one at a time."
+            "A panel holds tests only, and this case has none to order. Repairs are tried one at a time."
         )
 
 

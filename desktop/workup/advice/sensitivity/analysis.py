@@ -35,6 +35,8 @@ class Sensitivity:
     """What the prices among `values` would change: the next test, round or repair. Empty for stopping."""
     prices_searched: bool | None = None
     """False where the plan is too large to make again at other prices. None where no price bears on it."""
+    step_is_advised: bool = True
+    """False where another criterion ranks the tests, and puts another step first than the plan does."""
 
     @property
     def next_test(self) -> str | None:
@@ -133,4 +135,5 @@ def analyse(current: CurrentDecision, assessment: Assessment | None = None) -> S
     if not (assessment and assessment.plan and has_prices_to_move(current.case.setup)):
         return found
     step = planned_step(current.case, assessment.plan)
-    return replace(found, next_step=step, prices_searched=can_search(assessment))
+    advised = assessment.order_now in ((), step)
+    return replace(found, next_step=step, prices_searched=can_search(assessment), step_is_advised=advised)
