@@ -190,7 +190,7 @@ class Assessment:
     @property
     def awaits_plan(self) -> bool:
         wanted = self.criterion == PLAN and any(test.has_bearing for test in self.tests)
-        return wanted and not (self.plan or self.no_plan or _nothing_to_fix(self.case))
+        return wanted and not (self.plan or self.no_plan or nothing_to_fix(self.case))
 
     @property
     def awaits_figures(self) -> bool:
@@ -270,7 +270,7 @@ def _totals(value: Estimate, cost: float = 0.0, harm: float = 0.0, takes: float 
     return asdict(value) | {"cost": cost, "harm": harm, "takes": takes}
 
 
-def _nothing_to_fix(case: Case) -> bool:
+def nothing_to_fix(case: Case) -> bool:
     """Whether the problem is fixed or no repair is left, so that no step can lower the cost of repair."""
     return bool(case.setup.repairs) and not case.repairs_left
 
@@ -426,7 +426,7 @@ def plannings(assessment: Assessment, preposterior: Preposterior | None = None) 
 
 def _with_plan(assessment: Assessment, preposterior: Preposterior | None) -> Assessment:
     wanted = assessment.stopping.pending or any(test.has_bearing for test in assessment.tests)
-    if wanted and not (assessment.plan or assessment.no_plan or _nothing_to_fix(assessment.case)):
+    if wanted and not (assessment.plan or assessment.no_plan or nothing_to_fix(assessment.case)):
         try:
             preposterior = preposterior or Preposterior(assessment.current)
             plan = make_plan(preposterior, assessment.futures_asked, assessment.seed, ended=assessment.stop)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workup.advice import assessment as engine
+from workup.advice.assessment import nothing_to_fix
 from workup.advice.criteria import CRITERIA, PLAN, RANKINGS
 from workup.advice.decision import decide
 from workup.advice.explaining import explanation
@@ -47,7 +48,6 @@ from workup.wording.repair_figures import (
     causes_heading,
     chance_of_fixing_text,
     decision_question,
-    is_at_an_end,
     ranking_heading,
     round_sentence,
 )
@@ -108,7 +108,7 @@ class Assessment(engine.Assessment, Result):
         if self.explanation:
             yield from ("", "Why", *(f"  {sentence}" for sentence in reasons(self, self.explanation)))
         yield from timeline_blocks(self.case)
-        if self.tests and not is_at_an_end(self.case):
+        if self.tests and not nothing_to_fix(self.case):
             yield from _ranking(self, flags)
         yield from () if self.case.fixed_by else ruled_out_sentences(self.case)
         if lines := plan_lines(self):

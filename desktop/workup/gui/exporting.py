@@ -32,6 +32,7 @@ from workup.reports.kinds import (
     short_note,
 )
 from workup.reports.stages import Made, Stages
+from workup.wording.patient_sheet import require_a_patient
 
 _SECONDS_AT_A_TIME = 0.015
 _NOT_READY = "Workup's note was not ready yet. Paste again."
@@ -155,6 +156,11 @@ class Exporting(QObject):
         ask_where(self._window, "Export report", case_title(self._controller.case), titles, self.export_to)
 
     def ask_patient_sheet(self) -> None:
+        try:
+            require_a_patient(self._controller.case.setup)
+        except WorkupError as error:
+            self._fail(error)
+            return
         titles = {extension: kind.title for extension, kind in SHEET_KINDS.items()}
         name, save = (
             f"Sheet for {case_title(self._controller.case)}",

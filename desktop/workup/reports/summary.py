@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from itertools import count
 
-from workup.advice.assessment import Assessment
+from workup.advice.assessment import Assessment, nothing_to_fix
 from workup.advice.criteria import PLAN, RANKINGS
 from workup.advice.decision import CurrentDecision
 from workup.advice.ranking import ScoredTest
@@ -54,7 +54,6 @@ from workup.wording.repair_figures import (
     chance_of_fixing_text,
     decision_name,
     decision_question,
-    is_at_an_end,
     names_a_cause,
     ranking_heading,
     round_sentence,
@@ -193,14 +192,16 @@ def _answers(standing: Standing) -> Section:
     if utilities := advice.utilities_sentence(current):
         blocks.append(Text(f"{utilities}."))
     elif setup.classes or (setup.has_many_diagnoses and not setup.original_rule):
-        blocks.append(Text(f"Differential: {differential_text(current, _CONDITIONS_SHOWN)}."))
+        blocks.append(
+            Text(f"{causes_heading(current.case)}: {differential_text(current, _CONDITIONS_SHOWN)}.")
+        )
         if classes := classes_text(current, _CONDITIONS_SHOWN):
             blocks.append(Text(f"In all: {classes}."))
     elif len(chances) > 1:
         likeliest = sorted(chances, key=lambda condition: -chances[condition])[:_CONDITIONS_SHOWN]
         lines = advice.decision_lines(setup)
         named = [f"{condition_label(setup, c, short=True)} {percent(chances[c], lines)}" for c in likeliest]
-        blocks.append(Text(f"Differential: {' · '.join(named)}."))
+        blocks.append(Text(f"{causes_heading(current.case)}: {' · '.join(named)}."))
     if assessment:
         endings = with_full_stop(endings_line(assessment))
         if notes := " ".join(
@@ -220,7 +221,11 @@ def _causes(standing: Standing, assessment: Assessment) -> Section:
         Text(f"In all: {classes}." if (classes := classes_text(current, _CONDITIONS_SHOWN)) else ""),
         Text(" ".join(adjustment_sentences(current.case))),
         Text(" ".join([*side_notes(assessment), lost * (lost not in standing.instruction.text)]).strip()),
-        Text(sure, "body" if found else "caption"),
+        Text(sure * bool(found)),
+        Text(
+            f"{stop_rule_sentence(case.setup) * (not assessment.stop)} {sure * (not found)}".strip(),
+            "caption",
+        ),
     ]
     return Section("", [text for text in texts if text.text])
 
@@ -331,7 +336,7 @@ def _leading(assessment: Assessment) -> list[ScoredTest]:
 
 def _next_tests(standing: Standing) -> list[Section]:
     assessment, said = standing.assessment, standing.instruction
-    if assessment is None or is_at_an_end(standing.case) or not (tests := _leading(assessment)):
+    if assessment is None or nothing_to_fix(standing.case) or not (tests := _leading(assessment)):
         return []
     setup, unit = assessment.case.setup, assessment.case.setup.cost_unit
     focus = focus_label(assessment.current)

@@ -114,10 +114,11 @@ def _repairs_sentence(setup: Setup, found: Isolation, left: Sequence[Sequence[st
 def _share_sentence(setup: Setup, found: Isolation) -> str:
     # Where tests can err, a diagnosis that stands alone can still be mistaken for another.
     caution = " Tests can err, so this is not how often the answer is right." * found.tests_can_err
+    noun = "cause" if setup.repairs else "diagnosis"
     if not found.groups:
-        return f"Each diagnosis differs from every other in some test: 100% are isolated.{caution}"
+        return f"Each {noun} differs from every other in some test: 100% are isolated.{caution}"
     share = percent(found.share)
-    sentence = f"{share} of cases are isolated: their diagnosis differs from every other in some test."
+    sentence = f"{share} of cases are isolated: their {noun} differs from every other in some test."
     if found.class_share is not None and found.class_share > found.share:
         assert setup.class_variable
         sentence += f" For “{setup.class_variable.label}” alone, it is {percent(found.class_share)}."

@@ -144,9 +144,7 @@ def how_common(chance: float) -> str:
 
 def helps_sentence(setup: Setup, chance: float) -> str:
     """Of a trial of treatment."""
-    return (
-        f"It helps {_count(chance)} {like_you(setup)}. If it does not help, we will talk about what is next."
-    )
+    return f"It helps {_count(chance)} {like_you(setup)}."
 
 
 def alert_sentence(setup: Setup, conditions: list[Condition]) -> str:
@@ -165,7 +163,7 @@ def what_next(
         sentence = f"{cause}We will talk with you about what this means."
         return WhatNext("This has helped", tests_text(setup, [case.fixed_by]), [sentence])
     if said.kind == "repair":
-        sentence = "We do not know the cause for sure. Whether this helps will tell us more."
+        sentence = "We will see if this helps. If it does not, we will talk about what is next."
         return WhatNext("The next thing to try is", tests_text(setup, tests), [sentence])
     if said.kind == "test":
         heading = "We will check these together" if tests[1:] else "The next thing to check is"
@@ -173,6 +171,11 @@ def what_next(
     if said.kind == "wait":
         heading = f"We are waiting for the result{'s' * (len(tests) > 1)} of"
         return WhatNext(heading, tests_text(setup, tests), [_when(case, tests)])
+    if setup.repairs and said.kind == "escalate":
+        sentence = (
+            "None of the treatments we have looked at is the right next step. We will talk it over with you."
+        )
+        return WhatNext("", "We need another way forward", [sentence])
     if said.kind == "escalate" or said.action is None:
         still = f"“{name_of(setup, conditions[0])}” is still possible. " if len(conditions) == 1 else ""
         return WhatNext(

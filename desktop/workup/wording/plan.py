@@ -1,6 +1,6 @@
 """A plan's figures in words. None is given while the plan still awaits them."""
 
-from workup.advice.assessment import Assessment
+from workup.advice.assessment import Assessment, nothing_to_fix
 from workup.advice.criteria import CRITERIA, PLAN, one_step_criterion
 from workup.advice.next_step import planned_step
 from workup.advice.planning.plan import Plan
@@ -8,13 +8,11 @@ from workup.advice.ranking import ScoredTest
 from workup.advice.stop_rules import reaches
 from workup.advice.stopping import StopReason
 from workup.model.cost_units import headed
-from workup.model.losses import TIE
 from workup.model.setup import Setup
 from workup.wording.advice import listed, ranking_note, wait_sentence
 from workup.wording.burdens import obstacle
 from workup.wording.numbers import amount, duration, level, percent, rough_amount
-from workup.wording.repair_figures import is_at_an_end
-from workup.wording.repair_job import why_give_up
+from workup.wording.repair_job import last_resort_share, why_give_up
 from workup.wording.stakes import (
     WORKING,
     in_utilities,
@@ -34,7 +32,7 @@ def plan_sentence(assessment: Assessment) -> str:
     """Empty if no plan was made, and there is no reason to give."""
     case, plan = assessment.case, assessment.plan
     if plan is None:
-        if any(test.has_bearing for test in assessment.tests) and not is_at_an_end(case):
+        if any(test.has_bearing for test in assessment.tests) and not nothing_to_fix(case):
             return assessment.no_plan
         why = "no test that can be ordered has a bearing on the decision"
         why = _why_no_repair(assessment) if case.setup.repairs else why
@@ -119,7 +117,7 @@ def _figures(assessment: Assessment, plan: Plan) -> list[str]:
     total = f"{'' if plan.exact else 'about '}{plan_amount(assessment, plan.value.value, unit)}"
     shares = {"steps" if setup.repairs else "tests": plan.cost, "harm": plan.harm, "waiting": waiting}
     if setup.repairs:
-        shares["the chance of needing the last resort"] = _last_resort_share(plan, waiting)
+        shares["the chance of needing the last resort"] = last_resort_share(setup, plan)
     counts = listed([f"{part(value)} for {what}" for what, value in shares.items() if value])
     if setup.repairs:
         several = sum(map(bool, shares.values())) > 1
@@ -140,12 +138,6 @@ def _figures(assessment: Assessment, plan: Plan) -> list[str]:
         _shortfall(plan),
         time,
     ]
-
-
-def _last_resort_share(plan: Plan, waiting: float) -> float:
-    """Of the plan's total. It is a difference, so rounding error is taken for 0."""
-    rest = plan.value.value - plan.cost - plan.harm - waiting
-    return rest if rest > TIE * plan.value.value else 0.0
 
 
 def _shortfall(plan: Plan) -> str:

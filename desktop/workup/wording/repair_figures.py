@@ -36,11 +36,6 @@ def causes_heading(case: Case) -> str:
     return "Causes that fit the fix" if case.fixed_by else "Possible causes"
 
 
-def is_at_an_end(case: Case) -> bool:
-    """Whether it is fixed or has no repair left, so that no step is worth ranking."""
-    return bool(case.setup.repairs) and not case.repairs_left
-
-
 def ranking_heading(assessment: Assessment) -> str:
     if not assessment.case.setup.repairs:
         return "Next tests"

@@ -3,7 +3,7 @@
 from workup.advice.assessment import Assessment
 from workup.advice.criteria import PLAN
 from workup.advice.decision import CurrentDecision
-from workup.advice.planning.plan import Branch
+from workup.advice.planning.plan import Branch, Plan
 from workup.advice.ranking import outcomes_of
 from workup.casework.case import Case
 from workup.model.conditions import Condition
@@ -176,13 +176,18 @@ def cost_sentence(assessment: Assessment, first: str | None) -> str:
     return f"{EXPECTED_COST}: {cost}."
 
 
+def last_resort_share(setup: Setup, plan: Plan) -> float:
+    """Of the plan's total. It is a difference, so rounding error is taken for 0."""
+    rest = plan.value.value - plan.cost - plan.harm - setup.waiting_cost(plan.takes)
+    return rest if rest > TIE * plan.value.value else 0.0
+
+
 def giving_up_sentence(assessment: Assessment) -> str:
     """How often the plan ends in the last resort. Empty unless its figures are exact and final."""
     setup, plan = assessment.case.setup, assessment.plan
     if not (plan and plan.exact and expected_cost(assessment) and setup.stop.give_up):
         return ""
-    steps = plan.cost + plan.harm + setup.waiting_cost(plan.takes)
-    if (chance := (plan.value.value - steps) / setup.stop.give_up) < TIE:
+    if (chance := last_resort_share(setup, plan) / setup.stop.give_up) < TIE:
         return "The last resort should not be needed."
     return f"The last resort will be needed in {of_a_hundred(chance)} cases."
 
