@@ -144,3 +144,17 @@ def test_growth_ends_once_little_is_open_but_work_ups_past_the_longest_path(monk
     cut = [end for end in annotate(case, growing.planned_pathway(case)).ends if end.open_end]
     assert sum(end.share for end in cut if len(end.path) == 9) > 0.01
     assert 0 < sum(end.share for end in cut if len(end.path) < 9) < 0.01
+
+
+@pytest.mark.parametrize("rule", ["posterior", "value"])
+def test_rounds_go_on_beyond_the_tree_and_come_to_the_plans_total(rule):
+    case = many_signs(rule)
+    tests = tuple(replace(test, takes=60) for test in case.setup.tests)
+    case = case.with_setup(replace(case.setup, tests=tests, stop=replace(case.setup.stop, cost_per_hour=2)))
+    plan = workup.assess(case, "plan").plan
+    grown = annotate(case, growing.from_plan(plan))
+    assert grown.root.order == plan.order_now
+    assert any(len(node.order) > 1 and len(node.path) > 6 for node in grown.root.walk())
+    assert grown.share_cut + grown.share_unfinished < 0.01
+    waiting = sum(end.share * case.setup.waiting_cost(end.minutes) for end in grown.ends)
+    assert plan.value.low < total_of(grown) + waiting * (case.setup.stop.loss_per_cost or 1) < plan.value.high

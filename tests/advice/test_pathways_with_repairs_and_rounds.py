@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import pytest
 
+import workup
 from brute_force import Truth, grouped, mass
 from random_cases import random_stopping_case
 from repair_cases import torch, ward
 from repair_pathways import BLOODS, DISCHARGE, END, TORCH, TREAT, WARD, blood, trying
 from workup.advice.pathways.annotated import annotate, round_partners
+from workup.advice.pathways.from_plan import planned_pathway
 from workup.formats.pathway_file import read_pathway, write_pathway
 from workup.model.guidance import renamed_pathway, replaced
 from workup.model.network_changes import Renames
@@ -93,10 +95,39 @@ def test_the_names_of_the_branches_lead_every_case_to_its_own_end(seed):
     assert chart.shares(set(chart.boxes)) == pytest.approx((1, 0, 0))
 
 
+@pytest.mark.parametrize("seed", range(40))
+def test_the_plan_as_a_pathway_has_the_plans_cost_and_time(seed):
+    rng = random.Random(seed)
+    case = torch(give_up=rng.uniform(10, 90), budget=rng.choice([None, 15])) if seed % 2 else timed_case(seed)
+    stop = replace(case.setup.stop, cost_per_hour=rng.choice([1, 10, 100]))
+    case = case.with_setup(replace(case.setup, stop=stop))
+    plan, found = workup.assess(case, criterion="plan").plan, annotate(case, planned_pathway(case)).ends
+    means = [sum(end.share * getattr(end, name) for end in found) for name in ("cost", "harm", "minutes")]
+    assert means == pytest.approx([plan.cost, plan.harm, plan.takes] if plan else [0, 0, 0])
+    if case.setup.repairs:
+        assert {end.pathway.decision for end in found} == {None}
+        last_resort = case.setup.stop.give_up * sum(end.share for end in found if end.gives_up)
+        total = means[0] + means[1] + case.setup.waiting_cost(means[2]) + last_resort
+        assert plan is None or total == pytest.approx(plan.value.value)
+
+
+def test_a_plans_round_is_read_only_until_the_rest_cannot_matter():
+    pathway = planned_pathway(ward())
+    assert (pathway.order, pathway.test) == (BLOODS, "marker")
+    assert pathway.at(("normal", "normal")) == DISCHARGE
+    assert pathway.at(("raised", "raised")) == TREAT
+
+
+def test_a_round_that_is_cut_part_way_keeps_its_cost():
+    annotated = annotate(ward(), planned_pathway(ward(), most_nodes=6))
+    assert 0 < annotated.share_cut <= 1
+    assert {(end.cost, end.minutes) for end in annotated.ends} == {(32, 60)}
+
+
 def test_a_round_is_one_box_with_a_branch_for_each_joint_result_that_matters():
     root, scan, _, _, normal, otherwise, _ = lines(ward(), WARD)
     assert root == (
-        "Order together: D-dimer, Full blood count and Creatinine · Clot 20% · 100% of cases · Costs 32 · "
+        "Order together: D-dimer, full blood count and creatinine · Clot 20% · 100% of cases · Costs 32 · "
         "Takes 60 min"
     )
     assert (
@@ -104,7 +135,7 @@ def test_a_round_is_one_box_with_a_branch_for_each_joint_result_that_matters():
     )
     assert "If D-dimer: Normal and Full blood count: Normal, then Stop: Discharge" in normal
     assert otherwise.startswith("  Otherwise: Stop: Treat")
-    assert "If D-dimer: Raised, then Read Creatinine" in lines(ward(), WARD, merged=False)[1]
+    assert "If D-dimer: Raised, then Read: Creatinine" in lines(ward(), WARD, merged=False)[1]
 
 
 def test_a_repair_is_fixed_or_still_faulty_and_the_last_resort_ends_it():
@@ -130,7 +161,7 @@ def test_a_case_joins_a_round_with_the_results_that_have_come():
         ("raised", "raised"),
         ("normal", "normal"),
     }
-    assert lines(waiting, WARD)[0].startswith("Wait for D-dimer and Creatinine")
+    assert lines(waiting, WARD)[0].startswith("Wait for D-dimer and creatinine")
 
 
 def test_a_case_inside_a_round_pays_only_for_what_it_lacks_and_will_read():

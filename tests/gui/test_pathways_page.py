@@ -4,7 +4,10 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QMessageBox
 
+import workup
 from gestures import command
+from repair_cases import torch, ward
+from repair_pathways import trying
 from workup.formats.pathway_file import read_pathway
 from workup.gui.driving import click, click_result, open_example, settle
 from workup.gui.model import open_pathways
@@ -179,3 +182,42 @@ def test_growing_the_plans_pathway_shows_its_progress_and_can_be_cancelled(windo
     settle(window)
     assert not any(one.planned_for for one in page.pathways.all)
     assert not page.cancel.isVisible()
+
+
+def page_for(window, case, tmp_path):
+    workup.save_case(case, tmp_path / "case.workup")
+    window.opener.open(str(tmp_path / "case.workup"))
+    settle(window)
+    command(window, "The model").trigger()
+    page = window.model.show_page("Pathways")
+    click(page.from_nothing)
+    settle(window)
+    return page
+
+
+def test_a_round_is_made_and_undone_from_a_boxs_menu(window, tmp_path):
+    page = page_for(window, ward(), tmp_path)
+    set_box(window, page, 0, "D-dimer")
+    for order in (("marker", "count"), ()):
+        click(page.view.viewport(), page.view.area_of(page.view.chart.root).center().toPoint())
+        (menu,) = [menu for menu in page.findChildren(QMenu) if menu.isVisible()]
+        partners = {action.text(): action for action in menu.findChild(QMenu).actions()}
+        assert list(partners) == ["Full blood count", "Creatinine"]
+        partners["Full blood count"].trigger()
+        menu.close()
+        settle(window)
+        assert page.pathways.current.pathway.order == order
+        assert page.view.texts()[0].startswith("Order together" if order else "D-dimer")
+
+
+def test_repairs_are_listed_downwards_and_nothing_follows_a_fix(window, tmp_path):
+    page = page_for(window, torch(), tmp_path)
+    offered = set_box(window, page, 0, "Replace the battery")
+    assert {"Do a test", "Try a repair", "Give up: Buy a new torch"} < set(offered)
+    assert "Replace the battery" not in set_box(window, page, 2, "Replace the bulb")
+    assert page.pathways.current.pathway == trying("new_battery", "new_bulb")
+    first, done, second, *_ = map(page.view.area_of, page.view.arranged.placed)
+    assert second.left() == first.left() < done.left()
+    assert second.top() > first.bottom()
+    notice = "The problem is fixed here, so no step follows"
+    assert set_box(window, page, 1, notice) == [notice]

@@ -94,7 +94,8 @@ class Arranger:
                 top = placed[box.parent].area.top()
             area = QRectF(rights[depth] - widths[depth], top, widths[depth], lettering.size.height())
             placed[box] = Placed(box, lettering, area, is_folded(box, opened, letters))
-            free[depth] = max(area.bottom(), top + lettering.result.height + 6) + gap
+            label = lettering.result.height + (12 if lettering.result.lines > 2 else 6)
+            free[depth] = max(area.bottom(), top + label) + gap
         return FlowLayout(placed, QSizeF(rights[-1] + TRUNK, max(free) - gap + _GAP), self.colours)
 
     def _lettering(self, box: Box, opened: Set[Box], letters: dict[Box, str]) -> Lettering:
@@ -118,7 +119,13 @@ class Arranger:
                 sum(line.height for line in lines) + 2 * PADDING,
             )
             width = _JOINT_RESULT_WIDTH if box.parent and box.parent.branches_jointly else _RESULT_WIDTH
-            result = Paragraph(words.result, Face(11, True, colours.text), width)
+            # Indented, so that each "or" stands out.
+            label = (
+                words.result.replace("\nand ", "\n\N{EM SPACE}and ")
+                if ";\n" in words.result
+                else words.result
+            )
+            result = Paragraph(label, Face(11, True, colours.text), width)
             self._measured[key] = Lettering(words, colour, result, lines, size)
         return self._measured[key]
 

@@ -16,6 +16,8 @@ from workup.inference.cancelling import followed_by
 
 _PREVIEW_NODES = 400
 """More than a tab or a page of a report has room for."""
+_PREVIEW_NODES_IN_ROUNDS = 4000
+"""A round is one box, but has a node for each of its joint results."""
 _PREVIEW_SHARE = 0.01
 """A preview goes on beyond the plan's tree only for this share of the cases or more."""
 _MOST_MISFITS = 40
@@ -53,15 +55,11 @@ class Box:
         return self.parent.column + (not self.under_parent) if self.parent else 0
 
     @cached_property
-    def tests_named(self) -> set[str]:
-        """Those whose results choose among the boxes below it."""
-        results = (box.result for box in self.below if box.result)
-        return {test for result in results for combination in result.combinations for test in combination}
-
-    @property
     def branches_jointly(self) -> bool:
         """Whether its branches must say which test each result is of."""
-        return len(self.node.order) > 1 or not self.tests_named <= {self.node.test}
+        results = (box.result for box in self.below if box.result)
+        named = {test for result in results for combination in result.combinations for test in combination}
+        return len(self.node.order) > 1 or not named <= {self.node.test}
 
     def ancestors(self) -> list["Box"]:
         """From the start on."""
@@ -164,8 +162,9 @@ def plan_flowchart(assessment: Assessment) -> Flowchart | None:
     plan = assessment.plan
     if plan is None or plan.tree.test is None:
         return None
+    most_nodes = _PREVIEW_NODES_IN_ROUNDS if assessment.case.setup.prices_waiting else _PREVIEW_NODES
     with followed_by(lambda _: None):  # its progress is not that of the work that it is part of
-        return Flowchart(annotate(assessment.case, from_plan(plan, _PREVIEW_NODES, _PREVIEW_SHARE)))
+        return Flowchart(annotate(assessment.case, from_plan(plan, most_nodes, _PREVIEW_SHARE)))
 
 
 def _has_further_steps(node: PathwayNode) -> bool:

@@ -12,11 +12,12 @@ from workup.model.network import Variable
 from workup.model.repairs import FIXED
 from workup.model.rules import FaultsRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup
-from workup.wording.advice import listed
 from workup.wording.alerts import MUST_NOT_MISS, levels_sentence, warning_figure
 from workup.wording.flowchart import Box, Flowchart, plan_flowchart
 from workup.wording.names import action_label, condition_label, unasked
 from workup.wording.numbers import amount, duration, percent
+from workup.wording.repair_job import last_resort
+from workup.wording.rounds import round_label
 
 KEY = "Each box gives the probability on reaching it, and the share of all cases that do."
 _OTHERWISE, _ANY_RESULT = "Otherwise", "Any result"
@@ -43,7 +44,7 @@ def box_words(chart: Flowchart, box: Box, letters: Mapping[Box, str], left_out: 
     """`left_out` says that what follows the box is not shown."""
     setup, node = chart.case.setup, box.node
     decision = action_label(setup, node.decision, short=True)
-    notes, warning = [], ""
+    notes, warning = _price(setup, box), ""
     if node.test:
         title = _step(chart, box)
         if box in letters:
@@ -70,7 +71,6 @@ def box_words(chart: Flowchart, box: Box, letters: Mapping[Box, str], left_out: 
             notes.append("By the decision rule")
     if any(minutes := [one.minutes for one in box.nodes]):
         notes.insert(0, f"After {_span(minutes, duration)}")
-    notes[:0] = _price(setup, box)
     chance = _chance_of_fixing(box) if node.test in setup.repairs else _probability(chart, box)
     figures = f"{chance} · {percent(box.share)} of cases"
     alerts = _must_not_miss(setup, box) if left_out or not node.test else ""
@@ -79,17 +79,16 @@ def box_words(chart: Flowchart, box: Box, letters: Mapping[Box, str], left_out: 
 
 
 def giving_up(setup: Setup) -> str:
-    return f"Give up: {setup.stop.last_resort.rstrip('. ')}" if setup.stop.last_resort else "Give up"
+    return f"Give up: {last_resort(setup)}" if setup.stop.last_resort.strip() else "Give up"
 
 
 def _step(chart: Flowchart, box: Box) -> str:
-    """The test or repair, the round, or the results that are read of a round that was ordered above."""
+    """The test or repair, the round, or the reading of a round that was ordered above."""
     case, node = chart.case, box.node
-    tests = case.setup.in_order(node.order or box.tests_named or [str(node.test)])
-    labels = [case.setup.network[test].label for test in tests]
-    names = labels[0] if len(labels) == 1 else listed(list(map(unasked, labels)))
+    tests = case.setup.in_order(node.order or [str(node.test)])
+    names = round_label(case.setup, tests) if len(tests) > 1 else case.setup.network[tests[0]].label
     if node.inside_a_round:
-        return f"Read {names}"
+        return "Read the results" if box.branches_jointly else f"Read: {names}"
     if case.pending.issuperset(tests):
         return f"Wait for {names}"
     return f"Order together: {names}" if len(tests) > 1 else names

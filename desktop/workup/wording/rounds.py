@@ -19,9 +19,10 @@ _MOST_NAMED = 3
 
 
 def round_label(setup: Setup, tests: Sequence[str]) -> str:
-    """As in "D-dimer, creatinine and full blood count"."""
+    """As in "D-dimer, creatinine and full blood count". Labels that hold commas get semicolons."""
     first, *rest = tests
-    return listed([unasked(setup.network[first].label), *(_within_a_sentence(setup, name) for name in rest)])
+    labels = [unasked(setup.network[first].label), *(_within_a_sentence(setup, name) for name in rest)]
+    return "; ".join(labels) if any(", " in label for label in labels) else listed(labels)
 
 
 def _within_a_sentence(setup: Setup, test: str) -> str:

@@ -1,7 +1,7 @@
 """A plan as a pathway. Where a sampled plan's tree ends, the policy that its total follows grows it on."""
 
 import heapq
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import compress, count
 
 import numpy as np
@@ -10,9 +10,11 @@ from workup.advice.assessment import assessments
 from workup.advice.criteria import PLAN
 from workup.advice.decision import decide
 from workup.advice.limits import LIMITS
-from workup.advice.pathways.annotated import PathwayNode, annotate
+from workup.advice.pathways.annotated import annotate
+from workup.advice.pathways.reading_order import written_down
 from workup.advice.planning.continuation import UNPLANNED
 from workup.advice.planning.plan import Branch, Plan
+from workup.advice.planning.round_continuation import RoundContinuation
 from workup.casework.case import Case
 from workup.inference.cancelling import checkpoint, report_progress
 from workup.model.arrays import Indices
@@ -51,17 +53,8 @@ def from_plan(plan: Plan, most_nodes: int = MOST_NODES, least_share: float = _NE
     """
     if not plan.optimal:
         plan = plan.completed()  # planning again after each result changes its tree
-
-    def decided(node: PathwayNode) -> Pathway:
-        """With exact decisions, which a sample does not give, and without results that cannot occur."""
-        if node.test is None:
-            ends = node.fixed or node.gives_up
-            return node.pathway if node.open_end else Pathway(decision=None if ends else node.decision)
-        return replace(node.pathway, results={state: decided(one) for state, one in node.branches.items()})
-
-    return decided(
-        annotate(plan.tree.tree.objective.case, _Growth(plan, least_share).pathway(most_nodes)).root
-    )
+    grown = _Growth(plan, least_share).pathway(most_nodes)
+    return written_down(annotate(plan.tree.tree.objective.case, grown))
 
 
 @dataclass(eq=False, slots=True)
@@ -175,6 +168,11 @@ class _Growth:
                 np.array([node.results for node in part]),
                 np.array([node.share for node in part]),
             )
+            if isinstance(self._beyond, RoundContinuation) and (free := planned == UNPLANNED).any():
+                rounds = self._beyond.next_rounds(states[free], shares[free])
+                planned[free] = np.where(rounds.any(axis=1), rounds.argmax(axis=1), -1)
+                for node, flags in zip(compress(part, free), rounds, strict=True):
+                    node.order = tuple(np.flatnonzero(flags).tolist()) if flags.sum() > 1 else ()
             tests, chances = self._beyond.next_tests(states, planned, shares)
             for place, own in zip(np.flatnonzero(tests >= 0).tolist(), chances, strict=True):
                 part[place].test, part[place].chances = int(tests[place]), own.tolist()

@@ -117,7 +117,7 @@ class PathwaysPage(Card):
     def _chart_part(self) -> QWidget:
         self.open_all = button("Expand all", "link", on_click=self.view.open_all)
         self.fold_all = button("Fold all", "link", on_click=self.view.fold_all)
-        hint = Line(f"{KEY} Click a box to set its test or decision.", "caption")
+        hint = Line(f"{KEY} Click a box to set its step.", "caption")
         foot = row((hint, 1), self.open_all, self.fold_all, self.merge, spacing=12)
         return container(column(self.sentence, (self.view, 1), foot))
 
