@@ -11,13 +11,15 @@ import pytest
 
 import workup
 from repair_cases import torch, ward
+from workup.advice.limits import LIMITS
 from workup.advice.many_cases import Assessor
 from workup.evaluation.simulation import listed
-from workup.evaluation.simulation.compare import drawn_episodes
+from workup.evaluation.simulation.compare import comparison, drawn_episodes
 from workup.model.errors import WorkupError
 from workup.model.findings import Finding
 from workup.model.rules import MostProbableRule
 from workup.wording import validation as validation_words
+from workup.wording.comparison import frontier_sentence
 
 FIGURES = ("cost", "harm", "takes", "tests", "total")
 
@@ -147,6 +149,15 @@ def test_rounds_decide_sooner_and_the_frontier_counts_the_wait():
     (own,) = (point for point in found.frontier if point.loss_per_cost == 1)
     assert own.result.total.value == pytest.approx(plan.total.value)
     assert own.result.burden + own.result.loss.value == pytest.approx(plan.total.value)
+
+
+def test_a_frontier_without_rounds_says_so():
+    # Four tests have 3⁴ partial results one at a time, and 4⁴ in rounds.
+    *_, found = comparison(
+        ward(), ["plan"], limits=replace(LIMITS, frontier_partial_results=100), with_frontier=True
+    )
+    assert not any(point.optimal for point in found.frontier)
+    assert "with one test at a time" in frontier_sentence(found)
 
 
 def test_past_jobs_keep_their_recorded_repairs_and_draw_the_rest():

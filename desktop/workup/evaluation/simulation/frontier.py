@@ -53,7 +53,7 @@ def _points(preposterior: Preposterior) -> Iterator[FrontierPoint]:
         judged = ScenarioSet.of(preposterior, held_out)
     objectives = [Objective(case, preposterior.relevant_tests, ValueRule(worst / price)) for price in prices]
     priced = [replace(searched, objective=objective) for objective in objectives]
-    states = partial_results(preposterior, futures) if futures.exact else None
+    states = partial_results(preposterior, futures, objectives[0].rounds) if futures.exact else None
     optimal = states is not None and states <= preposterior.limits.frontier_partial_results
     trees = _optimal_trees(priced) if optimal else _pruned_trees(priced)
     truth = ground_truth(judged)

@@ -44,7 +44,7 @@ _REFITTING = 0.6
 def validating(setup: Setup, table: Table, options: Options, refit: Refit) -> Iterator[float | Validated]:
     """Yields the share that is done, and last of all the result."""
     if setup.repairs:
-        raise InvalidSetup(NOT_WITH_REPAIRS)
+        raise InvalidSetup(f"{NOT_WITH_REPAIRS} The command is `workup simulate --table`.")
     diagnoses, cohort = diagnoses_of(setup), Cohort(setup, table, options)
     column = cohort.truths.required_column()
     if not any(one.truth or one.unread_truth for one in cohort.rows):
