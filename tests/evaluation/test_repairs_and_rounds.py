@@ -172,6 +172,16 @@ def test_past_jobs_keep_their_recorded_repairs_and_draw_the_rest():
     assert workup.simulate(case, "plan", table=never).policies["plan"].fixed.value == 0
 
 
+def test_a_learned_model_with_repairs_is_refitted_for_the_jobs_that_it_has_seen(tmp_path):
+    jobs = table_of(torch(), 200, keep=lambda name: name in ("glow", "filament"))
+    workup.build(jobs, target="cause").save(path := tmp_path / "torch.toml")
+    text = path.read_text("utf-8").replace("[stop]\n", '[stop]\nrule = "fixed"\ngive_up = 40\n')
+    path.write_text(text + "\n[repairs]\nnew_battery = { cost = 2, fixes = { battery = 1.0 } }\n", "utf-8")
+    found = workup.simulate(path, "plan", table=jobs)
+    assert any("refitted in" in remark for remark in found.remarks)
+    assert found.policies["plan"].fixed.value == pytest.approx((jobs["cause"] == "battery").mean(), abs=0.03)
+
+
 def test_past_jobs_need_a_cause_that_fits_their_results():
     jobs = pd.DataFrame({"cause": ["battery", "bulb", "bulb"], "new_battery": "failed"})
     remarks = workup.simulate(torch(), "plan", table=jobs).remarks

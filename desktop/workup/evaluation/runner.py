@@ -251,7 +251,7 @@ def _advised(starts: Sequence[Case], question: tuple[State, tuple[str, ...]]) ->
     if waiting := _awaited(assessment):
         return replace(advised, next_tests=dict.fromkeys(criteria, waiting), possible_rounds=(waiting,))
     possible = ((test.name,) for test in assessment.reordered(DEFAULT_CRITERION).tests if test.can_come_next)
-    tops = {name: (assessment.reordered(name).tests[0].name,) for name in criteria}
+    tops: dict[str, Round] = {name: (assessment.reordered(name).tests[0].name,) for name in criteria}
     if PLAN in criteria and assessment.order_now:
         tops[PLAN] = assessment.order_now
     return replace(advised, next_tests=tops, possible_rounds=tuple(possible))

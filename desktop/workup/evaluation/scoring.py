@@ -215,8 +215,9 @@ def _curve(
     spent, reached = np.zeros((2, len(weights)))
     limits, extra_costs, extra_scores = [], [], []
     for step in trajectories:
-        cases, actions, now = (one[step.between_rounds] for one in (step.cases, step.actions, step.spent))
-        right = step.fixed[step.between_rounds] if scores is None else scores[actions, cases]
+        ends = step.between_rounds
+        cases, now = step.cases[ends], step.spent[ends]
+        right = 1.0 * step.fixed[ends] if scores is None else scores[step.actions[ends], cases]
         limits.append(now)
         extra_costs.append((now - spent[cases]) * weights[cases])
         extra_scores.append((right - reached[cases]) * weights[cases])

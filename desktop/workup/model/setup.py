@@ -17,7 +17,7 @@ from workup.model.losses import Losses
 from workup.model.must_not_miss import MustNotMiss, check_must_not_miss
 from workup.model.network import Network, Variable, repeated
 from workup.model.pathway import Guideline, InvalidPathway, Pathway
-from workup.model.repairs import FAILED, FIXED, cause_of, check_repairs
+from workup.model.repairs import FAILED, FIXED, cause_of, check_repairs, without_repairs
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, Rule, ThresholdRule
 from workup.model.training import Training, ValidationRecord, network_fingerprint, policy_fingerprint
@@ -333,7 +333,8 @@ class Setup:
 
     @cached_property
     def network_fingerprint(self) -> str:
-        return network_fingerprint(self.network)
+        """Repairs are left out, since adding one changes nothing that was learned."""
+        return network_fingerprint(without_repairs(self.network))
 
     @cached_property
     def policy_fingerprint(self) -> str:
