@@ -269,13 +269,12 @@ class Continuation:
         self, ahead: PartialPosteriors, states: Indices, asked: Flags, most: Indices | int
     ) -> _SampledStates:
         rule, seen = self._scenarios.rule, _SampledStates(self._objective.case.setup, ahead.beliefs)
-        preposterior, tests = self._scenarios.preposterior, len(self._objective.tests)
-        unclear, at_once = asked & ~rule.crossed(seen), max(1, _RESULTS_AT_ONCE // tests)
+        unclear = asked & ~rule.crossed(seen)
         if self._bounds:
             low, high = (_Predicted(sdp) for sdp in self._bounds.of(states, ahead.beliefs, seen.actions))
             seen.bound(low.sdp, high.sdp)
             unclear &= rule.holds(cast(BeliefStates, low)) != rule.holds(cast(BeliefStates, high))
-        needed = np.asarray(CLEAR_FUTURES)
+        needed, unknown = np.asarray(CLEAR_FUTURES), unclear.copy()
         for look in _LOOKS:
             if not unclear.any():
                 break
@@ -283,19 +282,29 @@ class Continuation:
             sizes = np.minimum(np.minimum(look, most), np.ceil(needed / seen.efficiency)).astype(np.intp)
             if look < _LOOKS[-1] and _LOOKS[_LOOKS.index(look) + 1] * unclear.sum() <= _WORTH_A_LOOK:
                 continue
-            wanted = np.repeat(np.arange(len(states)), np.maximum(sizes - seen.drawn, 1) * unclear)
-            self.ops += len(wanted) * (preposterior.solver.ops + _OPS_PER_RESULT * tests)
-            for part in np.split(wanted, range(at_once, len(wanted), at_once)):
-                futures = solve(preposterior, self._draw(ahead, states, part), np.ones(len(part)))
-                finals = replace(self._scenarios, futures=futures).finals
-                actions, crossed = finals.at(np.arange(len(part)), part, states)
-                seen.add(part, futures, actions)
-                seen.can_cross[part[crossed]] = True
+            self._add_futures(seen, ahead, states, np.maximum(sizes - seen.drawn, 1) * unclear)
             worth = np.maximum(seen.drawn * seen.efficiency, 1).astype(np.intp)
             choosing = self._near(seen) & ~rule.holds(seen) & (worth < _TO_CHOOSE) & (most > _FEWEST_IF_RARE)
             needed = np.where(close := rule.unclear(seen, worth), CLEAR_FUTURES, _TO_CHOOSE)
             unclear &= (close | choosing) & ~seen.can_cross & (worth < most)
+        # Where more than the usual number are allowed, all are drawn unless the SDP is far below its level.
+        in_doubt = rule.near(seen, _NEAR) if isinstance(rule, SdpRule) else ~seen.can_cross
+        if (more := np.maximum(most - seen.drawn, 0) * (unknown & in_doubt & (most > CLEAR_FUTURES))).any():
+            self._add_futures(seen, ahead, states, more)
         return seen
+
+    def _add_futures(
+        self, seen: _SampledStates, ahead: PartialPosteriors, states: Indices, counts: Indices
+    ) -> None:
+        preposterior, tests = self._scenarios.preposterior, len(self._objective.tests)
+        wanted, at_once = np.repeat(np.arange(len(states)), counts), max(1, _RESULTS_AT_ONCE // tests)
+        self.ops += len(wanted) * (preposterior.solver.ops + _OPS_PER_RESULT * tests)
+        for part in np.split(wanted, range(at_once, len(wanted), at_once)):
+            futures = solve(preposterior, self._draw(ahead, states, part), np.ones(len(part)))
+            finals = replace(self._scenarios, futures=futures).finals
+            actions, crossed = finals.at(np.arange(len(part)), part, states)
+            seen.add(part, futures, actions)
+            seen.can_cross[part[crossed]] = True
 
     def _draw(self, ahead: PartialPosteriors, states: Indices, wanted: Indices) -> Indices:
         """As `PartialPosteriors.sample`. A star whose hub is the target has a quicker way."""

@@ -1,54 +1,89 @@
 """A quick stand-in for the rules `sdp` and `posterior`, for comparing first rounds on many roll-outs."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from workup.advice.planning.base_policy import ExactStep
-from workup.advice.stop_rules import Beliefs, SdpRule, StopRule
+from workup.advice.planning.scenarios import ScenarioSet
+from workup.advice.stop_rules import Beliefs, SdpRule
+from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Floats, Indices, divided
 
 _PRIOR = np.array([-0.5, 0.5, 1.0])
 """The coefficients towards which a fit on few states is drawn."""
 _NEWTON_STEPS = 12
 _FLOOR = 1e-9
+_FIT_COUNTS_AS = 150
+"""Futures, beside those of the sample that show a state's results."""
+_MOST_RESULTS = 10
+"""Too few futures show more results than this to be worth counting."""
+_STATES_AT_ONCE = 512
 
 
 class FittedRule:
     """The SDP comes from a logistic regression of whether a state's decision differs from its future's.
 
-    The predictors are the decision's expected loss and the summed gains of the tests left. The rule
-    `posterior` is taken to hold only where its threshold is crossed.
+    The predictors are the decision's expected loss and the summed gains of the tests left. In a common state,
+    the sample's own futures outweigh the fit. The rule `posterior` holds only where its threshold is crossed.
     """
 
-    def __init__(self, rule: StopRule, seen: Sequence[tuple[ExactStep, Indices]]) -> None:
+    def __init__(self, scenarios: ScenarioSet, seen: Sequence[tuple[ExactStep, Indices]]) -> None:
         """`seen` has some states, each with the final decision of one of its futures."""
-        self._rule, self._coefficients = rule, _PRIOR
-        if isinstance(rule, SdpRule) and seen:
-            design = np.vstack([_predictors(step)[0] for step, _ in seen])
+        self._scenarios, self._coefficients = scenarios, _PRIOR
+        if isinstance(scenarios.rule, SdpRule) and seen:
+            design = np.vstack([_predictors(step) for step, _ in seen])
             changed = np.concatenate([_beliefs(step).actions != finals for step, finals in seen])
             for _ in range(_NEWTON_STEPS):
-                chances = self._chance_of_change(design)
+                chances = self._fitted(design)
                 slope = design.T @ (changed - chances) - (self._coefficients - _PRIOR)
                 change = np.linalg.solve((design.T * chances * (1 - chances)) @ design + np.eye(3), slope)
                 self._coefficients = self._coefficients + change / max(1.0, float(np.abs(change).max()))
 
     def holds(self, step: ExactStep) -> Flags:
-        if not isinstance(self._rule, SdpRule):
-            return self._rule.crossed(_beliefs(step))
-        design, certain = _predictors(step)
-        return np.asarray(certain | (self._chance_of_change(design) <= 1 - self._rule.level))
+        if not isinstance(rule := self._scenarios.rule, SdpRule):
+            return rule.crossed(_beliefs(step))
+        futures, changes = np.zeros((2, len(step.states)))
+        actions = _beliefs(step).actions
+        common = np.flatnonzero((step.states != NOT_DONE).sum(axis=1) <= _MOST_RESULTS)
+        for part in np.split(common, range(_STATES_AT_ONCE, len(common), _STATES_AT_ONCE)):
+            futures[part], changes[part] = self._counted(step.states[part], actions[part])
+        chances = (changes + _FIT_COUNTS_AS * self._fitted(_predictors(step))) / (futures + _FIT_COUNTS_AS)
+        return np.asarray((step.stakes <= 0) | (chances <= 1 - rule.level))
 
-    def _chance_of_change(self, design: Floats) -> Floats:
+    def _fitted(self, design: Floats) -> Floats:
         return np.asarray((1 + np.tanh(design @ self._coefficients / 2)) / 2)
+
+    def _counted(self, states: Indices, actions: Indices) -> tuple[Floats, Floats]:
+        """How many futures show each state's results, and how many of those end in another decision."""
+        showing, ending = self._bits
+        sizes, (rows, tests) = self._scenarios.objective.sizes, np.nonzero(states != NOT_DONE)
+        outcomes = (np.cumsum(sizes) - sizes)[tests] + states[rows, tests]
+        turns = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        agree = np.tile(np.bitwise_or.reduce(ending), (len(states), 1))
+        for turn in range(turns.max(initial=-1) + 1):
+            agree[rows[turns == turn]] &= showing[outcomes[turns == turn]]
+        return np.bitwise_count(agree).sum(axis=1), np.bitwise_count(agree & ~ending[actions]).sum(axis=1)
+
+    @cached_property
+    def _bits(self) -> tuple[Indices, Indices]:
+        """A bit for each future: a row for each outcome that it shows, and for each final decision."""
+        futures, sizes = self._scenarios.futures, self._scenarios.objective.sizes
+        shown = [row == np.arange(size)[:, None] for row, size in zip(futures.results, sizes, strict=True)]
+        actions = np.arange(len(futures.expected_losses))
+        return _packed(np.vstack(shown)), _packed(futures.actions == actions[:, None])
+
+
+def _packed(flags: Flags) -> Indices:
+    return np.packbits(np.pad(flags, [(0, 0), (0, -flags.shape[1] % 64)]), axis=1).view(np.uint64)
 
 
 def _beliefs(step: ExactStep) -> Beliefs:
     return Beliefs(step.objective.case.setup, step.beliefs)
 
 
-def _predictors(step: ExactStep) -> tuple[Floats, Flags]:
-    """A row for each state, and where the decision is certain to be right."""
+def _predictors(step: ExactStep) -> Floats:
     doubt = divided(step.stakes, np.asarray(step.objective.case.setup.losses.span))
     logs = np.log(np.column_stack([doubt / np.maximum(1 - doubt, _FLOOR), step.gains.sum(axis=1)]) + _FLOOR)
-    return np.column_stack([np.ones(len(logs)), logs]), doubt <= 0
+    return np.column_stack([np.ones(len(logs)), logs])

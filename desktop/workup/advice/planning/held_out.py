@@ -10,13 +10,11 @@ import numpy as np
 from workup.advice.futures import Futures, sample_futures
 from workup.advice.intervals import Estimate, Z, controlled
 from workup.advice.planning.continuation import Continuation
-from workup.advice.planning.round_continuation import RoundContinuation
-from workup.advice.planning.round_growth import Growth
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.tree import PolicyTree
 from workup.advice.sampling import Stream
 from workup.advice.stop_rules import Beliefs
-from workup.model.arrays import Flags, Floats, Indices
+from workup.model.arrays import Floats, Indices
 
 _PILOT = 30, 48
 """The futures that are followed first: the fewest, and those where 40% of the cases leave the tree."""
@@ -25,8 +23,6 @@ _LONG_TAIL = 10
 """A few work-ups often miss the long ones, so the spread of n of them is raised by this many parts in n."""
 _AIM = 0.06
 """More futures are followed to the end while the interval's half-width is above this share of the total."""
-_AIM_IN_ROUNDS, _FEWEST_IN_ROUNDS = 0.03, 400
-"""The same with rounds, where no tree takes a part of the total; and the fewest futures if work allows."""
 _REPLANNING_SAVES, _REPLANNING_ADDS = 0.2, 0.1
 """Following the advice can cost this much less, or more, than the continuation does, as a share of the cost
 beyond the tree. The interval is widened by both."""
@@ -114,35 +110,6 @@ class HeldOut:
         evaluation = Evaluation(_estimate(float(totals.mean()), float(variance)), ledger)
         return self._widened(tree, evaluation, size * float(found[:, 0].mean()))
 
-    def after_round(self, order: Flags, growth: Growth, ops: float) -> Evaluation:
-        """The expected total of this round and the later ones. Futures are followed from the root on.
-
-        A pilot tells how many more are needed, and how many `ops` allow.
-        """
-        objective, rng = self._objective, Stream.EVALUATION.generator(self._seed, 1)
-        futures = sample_futures(self._scenarios.preposterior, _MOST_CONTINUED, rng)
-        continuation = RoundContinuation(replace(self._scenarios, futures=futures), rng, growth)
-
-        def followed(start: int, stop: int) -> Floats:
-            found = continuation.after(order[None].repeat(stop - start, axis=0), np.arange(start, stop))
-            return np.column_stack([found.totals, found.ledgers, found.controls])
-
-        found = controlled(raw := followed(0, pilot := _PILOT[1]))
-        # The first round's cost is certain, so the aim is set by the total with it.
-        needed = (
-            Z * float(found[:, 0].std()) / (_AIM_IN_ROUNDS * abs(float(found[:, 0].mean())) + 1e-300)
-        ) ** 2
-        count = int(min(max(needed, _FEWEST_IN_ROUNDS), pilot * ops / continuation.ops, _MOST_CONTINUED))
-        if count >= 2 * pilot:
-            found = controlled(np.vstack([raw, followed(pilot, count)]))
-        spread, ledger = (
-            float(found[:, 0].std(ddof=3)) * (1 + _LONG_TAIL / len(found)),
-            found[:, 1:].mean(axis=0),
-        )
-        later = objective.totals(ledger - objective.round_ledgers(objective.start, order[None])[0], 0.0)
-        value = _estimate(float(found[:, 0].mean()), spread**2 / len(found))
-        return Evaluation(_with_room(value, max(float(later), 0.0), 0.0), ledger)
-
     def _widened(self, tree: PolicyTree, evaluation: Evaluation, beyond: float) -> Evaluation:
         """With room for planning again after each result. `beyond` is the total's part beyond the tree."""
         objective, value = self._objective, evaluation.value
@@ -181,6 +148,15 @@ class HeldOut:
         return np.column_stack(
             [objective.totals(ledgers, change * objective.rule.optional), ledgers, surprises]
         )
+
+
+def of_work_ups(totals: Floats, later: float) -> Estimate:
+    """The mean of the totals of whole work-ups, which two control variates have adjusted.
+
+    `later` is the part that comes after the first step, which planning again can change.
+    """
+    spread = float(totals.std(ddof=3)) * (1 + _LONG_TAIL / len(totals))
+    return _with_room(_estimate(float(totals.mean()), spread**2 / len(totals)), later, 0.0)
 
 
 def _with_room(value: Estimate, beyond: float, within: float) -> Estimate:

@@ -31,6 +31,7 @@ class Growth(NamedTuple):
 
 GROWTHS = (Growth(False, 0.3), Growth(False, 1.0), Growth(True, 0.3), Growth(True, 3.0))
 """From the smallest rounds to the largest."""
+ONE_AT_A_TIME = Growth(False, 0.0)
 
 
 def _deadlines(objective: Objective) -> Floats:

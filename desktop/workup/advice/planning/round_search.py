@@ -11,17 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workup.advice.intervals import controlled
+from workup.advice.futures import sample_futures
+from workup.advice.intervals import Estimate, controlled
 from workup.advice.objective import Score
 from workup.advice.planning.base_policy import ExactStep
 from workup.advice.planning.fitted_rule import FittedRule
-from workup.advice.planning.held_out import Evaluation, HeldOut
+from workup.advice.planning.held_out import Evaluation, of_work_ups
 from workup.advice.planning.lookahead import CandidateTests
 from workup.advice.planning.rollout import roll_out
 from workup.advice.planning.round_continuation import RoundContinuation, WorkUps
 from workup.advice.planning.round_growth import (
     GROWING_STEPS,
     GROWTHS,
+    ONE_AT_A_TIME,
     distinct_rounds,
     first_rounds,
     grown_rounds,
@@ -32,18 +34,20 @@ from workup.advice.sampling import Stream
 from workup.casework.case import DEFAULT_FUTURES
 from workup.model.arrays import Flags, Floats, Indices
 
-_OPS_PER_TEST = 12
-_IN_A_PRODUCT = 10
-"""This many table entries in a matrix product take the time of one op."""
+_OPS_PER_TEST, _PASSES, _PASSES_WITHOUT_ROOT = 200, 2, 8
+"""What a state of a roll-out takes: for each test, and for each table entry of its posterior."""
 _FOR_GROWING, _FOR_GROWTHS, _FOR_ROUNDS = 0.1, 0.2, 0.7
 """The shares of the work: for growing first rounds, choosing among `GROWTHS`, and choosing a first round."""
-_HEATS, _KEPT = 3, 1 / 3
+_HEATS, _KEPT = 2, 1 / 5
 _FEWEST_FUTURES, _MOST_FUTURES = 12, 1500
 """For each round in one heat."""
+_FEWEST_ROUNDS = 6
 _LUCK = 0.7
 """Standard errors by which a round must beat the one that is preferred without a sample."""
 _TREE_RESULTS = 40_000
 """A tree is grown on fewer futures where it reads more than this many results on them all."""
+_PILOT, _HELD_OUT = 32, 2000
+"""The futures that are followed to learn how long one takes, and the most that are followed for the total."""
 
 
 class _Race(NamedTuple):
@@ -58,51 +62,36 @@ class RoundSearch:
     def __init__(self, scenarios: ScenarioSet, first: int, seed: int) -> None:
         """`first` is the test that a plan would do first one at a time; −1 if none is worth doing."""
         self._scenarios, self._seed, objective = scenarios, seed, scenarios.objective
-        preposterior, start = scenarios.preposterior, objective.start
-        self._now = now = ExactStep.now(preposterior, objective)
-        ops = preposterior.partial_solver.ops_given / (_IN_A_PRODUCT if now.informed else 1)
-        self._states = preposterior.limits.round_ops / (ops + _OPS_PER_TEST * len(objective.tests))
-        """How many states the search can afford to look at."""
-        self._drawn, self._states_each = 0, 4.0
+        self._now = now = ExactStep.now(scenarios.preposterior, objective)
+        self._states, self._states_each, self._drawn = _affordable_states(scenarios), 4.0, 0
         self._seen: list[tuple[ExactStep, Indices]] = []
-        self._growth = GROWTHS[0]
-        self._policy = self.continuation()
+        self._policy = RoundContinuation(scenarios, rng := Stream.SEARCH.generator(seed, 3), GROWTHS)
         grown = first_rounds(scenarios, self._gains_after)
-        self._policy.holds = FittedRule(scenarios.rule, self._seen).holds
+        self._rule = FittedRule(scenarios, self._seen)
+        self._policy = RoundContinuation(scenarios, rng, GROWTHS, self._rule.holds)
         firsts = np.array([first]) if first >= 0 else now.choose()
-        own = [grown_rounds(objective, start, now.gains, firsts, growth)[0] for growth in GROWTHS]
+        self._alone = objective.least_rounds(objective.start, firsts)[0]
+        own = [grown_rounds(objective, objective.start, now.gains, firsts, growth)[0] for growth in GROWTHS]
         race = self._race(own, range(len(own)), _FOR_GROWTHS, heats=1)
-        self._growth, rounds, growth = GROWTHS[race.winner], [own[race.winner]], race.winner
-        others = [objective.least_rounds(start, firsts)[0], *own, *grown]
-        # A round that by itself costs more than a whole work-up cannot win.
-        total = race.work_ups.totals.mean()
-        rounds = distinct_rounds([*rounds, *(order for order in others if self._burden(order) < total)])
+        self._growth, rounds = GROWTHS[race.winner], distinct_rounds([own[race.winner], self._alone, *own])
+        rounds = distinct_rounds([*rounds, *self._hopeful(grown, race.work_ups, len(rounds))])
         if len(rounds) > 1:
-            race = self._race(rounds, [growth] * len(rounds), _FOR_ROUNDS, _HEATS)
+            race = self._race(rounds, [race.winner] * len(rounds), _FOR_ROUNDS, _HEATS)
         else:
             race = race._replace(winner=0, behind=np.zeros(1))
-        self.order = rounds[race.winner]
+        self.order, found = rounds[race.winner], race.work_ups
         """The first round, as a flag for each test."""
-        self.total, self.ledger = float(race.work_ups.totals.mean()), race.work_ups.ledgers.mean(axis=0)
+        self.total, self.ledger = float(_figures(found)[:, 0].mean()), found.ledgers.mean(axis=0)
         """Rough, since they come from the futures that chose it."""
-        self._tests_each = float(race.work_ups.tests.mean())
+        self._tests_each = float(found.tests.mean())
         behind = np.where(rounds, np.maximum(race.behind, 0)[:, None], np.inf).min(axis=0)
-        short = float(race.work_ups.short.mean())
-        self.scores = {
-            int(test): Score(short, float(behind[test])) for test in np.flatnonzero(behind < np.inf)
-        }
+        tried = np.flatnonzero(behind < np.inf).tolist()
+        self.scores = {test: Score(float(found.short.mean()), float(behind[test])) for test in tried}
         """For each test of a round that was tried: by how much the best such round is dearer than `order`."""
 
     def continuation(self) -> RoundContinuation:
         """A new one each time, so that a pathway does not depend on what was drawn before it."""
-        return RoundContinuation(self._scenarios, Stream.EVALUATION.generator(self._seed, 2), self._growth)
-
-    @cached_property
-    def evaluation(self) -> Evaluation:
-        ops = self._scenarios.preposterior.limits.continuation_ops * max(
-            len(self._scenarios), DEFAULT_FUTURES
-        )
-        return HeldOut(self._scenarios, self._seed).after_round(self.order, self._growth, ops)
+        return RoundContinuation(self._scenarios, Stream.EVALUATION.generator(self._seed, 2), (self._growth,))
 
     @cached_property
     def tree(self) -> PolicyTree:
@@ -111,9 +100,56 @@ class RoundSearch:
         order = tuple(np.flatnonzero(self.order).tolist())
         return roll_out(some, CandidateTests(some), self.continuation().policy, order)
 
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        """Of `order`, on futures that did not choose it and by the stop rule itself."""
+        objective, rng = self._scenarios.objective, Stream.EVALUATION.generator(self._seed, 1)
+        policy = RoundContinuation(self._held_out, rng, (self._growth,))
+        policy.after(self.order[None].repeat(_PILOT, axis=0), np.arange(_PILOT), hurried=True)
+        limits, futures = self._scenarios.preposterior.limits, max(len(self._scenarios), DEFAULT_FUTURES)
+        affordable = _PILOT * _EVALUATION * limits.continuation_ops * futures / policy.ops
+        count = int(np.clip(affordable, 2 * _PILOT, _HELD_OUT))
+        found = _figures(policy.after(self.order[None].repeat(count, axis=0), np.arange(count)))
+        ledger = found[:, 1:].mean(axis=0)
+        later = max(float(objective.totals(ledger, 0.0)) - self._burden(self.order), 0.0)
+        return Evaluation(of_work_ups(found[:, 0], later), ledger)
+
+    def one_at_a_time(self) -> Evaluation:
+        """It differs from `evaluation` as it does on futures that both meet, which is far less noisy."""
+        growths, rng = (self._growth, ONE_AT_A_TIME), Stream.EVALUATION.generator(self._seed, 3)
+        policy = RoundContinuation(self._held_out, rng, growths, self._rule.holds)
+        count = int(np.clip(_PAIRED * self._states / self._tests_each, _PILOT, _HELD_OUT))
+        firsts, futures = np.repeat([self.order, self._alone], count, axis=0), np.tile(np.arange(count), 2)
+        found = policy.after(firsts, futures, np.repeat([0, 1], count))
+        rounds, alone = np.column_stack([found.totals, found.ledgers, found.controls]).reshape(2, count, -1)
+        more, (value, ledger) = controlled(alone - rounds), self.evaluation
+        extra = of_work_ups(more[:, 0], 0.0)
+        total = value.value + extra.value
+        below, above = (
+            math.hypot(side - value.value, extra.high - extra.value) for side in (value.low, value.high)
+        )
+        return Evaluation(
+            Estimate(total, total - below, total + above, False), ledger + more[:, 1:].mean(axis=0)
+        )
+
+    @cached_property
+    def _held_out(self) -> ScenarioSet:
+        rng = Stream.EVALUATION.generator(self._seed)
+        return replace(self._scenarios, futures=sample_futures(self._scenarios.preposterior, _HELD_OUT, rng))
+
     def _burden(self, order: Flags) -> float:
         objective = self._scenarios.objective
         return float(objective.totals(objective.round_ledgers(objective.start, order[None]), 0.0)[0])
+
+    def _hopeful(self, rounds: list[Flags], best: WorkUps, others: int) -> list[Flags]:
+        """Those that by themselves cost less than a whole work-up, thinned out to what a heat can afford."""
+        scenarios = self._scenarios
+        unavoidable = float(scenarios.least_losses.mean()) * scenarios.rule.optional
+        ceiling = math.inf if best.short.any() else float(_figures(best)[:, 0].mean()) - unavoidable
+        rounds = [order for order in distinct_rounds(rounds) if self._burden(order) < ceiling]
+        affordable = int(_FOR_ROUNDS / _HEATS * self._states / self._states_each / _FEWEST_FUTURES) - others
+        count = min(len(rounds), max(affordable, _FEWEST_ROUNDS))
+        return [rounds[int(place)] for place in np.linspace(len(rounds) - 1, 0, count)]
 
     def _futures(self, count: int) -> Indices:
         """The next ones of the sample, so that each heat meets new ones for as long as there are any."""
@@ -125,9 +161,7 @@ class RoundSearch:
         if not rounds.any():
             return self._now.gains
         futures, states = self._scenarios.futures, _FOR_GROWING * self._states / GROWING_STEPS
-        count = max(
-            int(min(states, _MOST_FUTURES, self._policy.at_once)) // len(rounds), _FEWEST_FUTURES // 2
-        )
+        count = max(int(min(states, _MOST_FUTURES, self._policy.at_once)) // len(rounds), 3)
         drawn = self._futures(count * len(rounds))
         shown = np.where(rounds.repeat(count, axis=0), futures.results[:, drawn].T, self._scenarios.root)
         step = self._policy.ahead_of(shown)[1]
@@ -139,34 +173,47 @@ class RoundSearch:
         left, behind = np.arange(len(rounds)), np.zeros(len(rounds))
         found = self._heat(np.array(rounds), np.array(growths), share / heats)
         for heat in range(1, heats + 1):
-            totals = _totals(found)
+            totals = _compared(found)
             behind[left], ranked = totals.mean(axis=1) - totals[0].mean(), _ranked(found.short, totals)
             if heat < heats:
                 kept = np.union1d(0, ranked[: max(2, math.ceil(len(left) * _KEPT))])
                 left = left[kept]
                 more = self._heat(np.array(rounds)[left], np.array(growths)[left], share / heats)
-                found = WorkUps._make(
-                    np.hstack([old[kept], new]) for old, new in zip(found, more, strict=True)
-                )
+                found = WorkUps._make(np.hstack([a[kept], b]) for a, b in zip(found, more, strict=True))
         best = int(ranked[0])
         if not (_beats(totals[best], totals[0]) or _beats(found.short[best], found.short[0])):
             best = 0
-        return _Race(
-            int(left[best]), WorkUps._make(part[best] for part in found), behind - behind[left[best]]
-        )
+        winner = int(left[best])
+        return _Race(winner, WorkUps._make(part[best] for part in found), behind - behind[winner])
 
     def _heat(self, rounds: Flags, growths: Indices, share: float) -> WorkUps:
         """On as many futures as this share of the work allows. The arrays start with (rounds, futures)."""
         affordable = int(share * self._states / self._states_each / len(rounds))
         count = min(max(affordable, _FEWEST_FUTURES), _MOST_FUTURES, len(self._scenarios))
         before, futures = self._policy.states_seen, np.tile(self._futures(count), len(rounds))
-        found = self._policy.after(rounds.repeat(count, axis=0), futures, growths.repeat(count))
+        found = self._policy.after(rounds.repeat(count, axis=0), futures, growths.repeat(count), hurried=True)
         self._states_each = max((self._policy.states_seen - before) / len(futures), 0.5)
         return WorkUps._make(part.reshape(len(rounds), count, *part.shape[1:]) for part in found)
 
 
-def _totals(found: WorkUps) -> Floats:
-    """Shaped (rounds, futures). The control variates are fitted to the differences between the rounds."""
+_EVALUATION, _PAIRED = 1.5, 0.4
+
+
+def _affordable_states(scenarios: ScenarioSet) -> float:
+    """How many states the search can look at."""
+    solver = scenarios.preposterior.partial_solver
+    tests, passes = len(scenarios.objective.tests), _PASSES if solver.root else _PASSES_WITHOUT_ROOT
+    ops = min(3e6 * (tests + len(scenarios.futures.beliefs)), 4e8)
+    return ops / (passes * solver.ops_given + _OPS_PER_TEST * tests)
+
+
+def _figures(found: WorkUps) -> Floats:
+    """Each work-up's total and ledger, adjusted by the control variates."""
+    return controlled(np.column_stack([found.totals, found.ledgers, found.controls]))
+
+
+def _compared(found: WorkUps) -> Floats:
+    """The totals, shaped (rounds, futures). The controls are fitted to the differences between the rounds."""
     values = np.dstack([found.totals, found.controls])
     differences = (values - values.mean(axis=0)).reshape(-1, values.shape[2])
     return np.asarray(found.totals.mean(axis=0) + controlled(differences).reshape(found.totals.shape))

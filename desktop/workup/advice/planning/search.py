@@ -90,7 +90,7 @@ def best_exact_policy(
 
     def without(test: int) -> float:
         others, rest = all_but(scenarios, candidates, test), tuple(t for t in best.first_round if t != test)
-        firsts = [None, rest] if rest else [None]
+        firsts = [None, rest] if rounds and rest else [None]
         found = [
             grow(scenarios, others, policies[0], first).value for first in firsts if policies[0] is not alone
         ]
