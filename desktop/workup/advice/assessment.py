@@ -247,7 +247,12 @@ class Assessment:
         wanted = stop_rule(self.case.setup).optional or self.criterion == PLAN
         if self.no_plan or self.awaits_plan or not wanted:
             return None
-        nothing = {"about_equal": [], "meets_rule": None, "order_now": [], "one_at_a_time": None}
+        nothing: dict[str, Any] = {
+            "about_equal": [],
+            "meets_rule": None,
+            "order_now": [],
+            "one_at_a_time": None,
+        }
         return _totals(Estimate.exactly(self.loss_on_stopping)) | nothing
 
     def _test_figures(self, test: ScoredTest) -> dict[str, Any]:

@@ -94,7 +94,9 @@ def _decision_sentence(found: Sensitivity) -> str:
     if found.figures:
         return line(found, found.figures[0]).sentence
     if found.any_entry_changes_it:
-        return "Of the probabilities, only those in the model's hidden tables could change the decision."
+        return (
+            f"Of the probabilities, only those in the model's hidden tables could change {_decision(found)}."
+        )
     effect = "settle it" if found.current.undecided else f"change {_decision(found)}"
     return f"No single probability in the model could {effect}, whatever its value."
 
@@ -106,7 +108,7 @@ def _decision(found: Sensitivity) -> str:
 def caption(found: Sensitivity, most: int) -> str:
     parts = ["One figure moves at a time."]
     if any(figure.chance is not None for figure in found.figures):
-        parts.append("Likeliest to change the decision first, by their 95% ranges (in brackets).")
+        parts.append(f"Likeliest to change {_decision(found)} first, by their 95% ranges (in brackets).")
     elif len(found.figures) > 1:
         parts.append(f"Nearest to changing {_decision(found)} first.")
     if rest := len(found.figures) + len(found.values) - sum(map(len, _parts(found, most).values())):

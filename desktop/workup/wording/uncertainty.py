@@ -8,6 +8,7 @@ from workup.model.rules import ThresholdRule
 from workup.model.setup import Setup
 from workup.wording.advice import decision_lines
 from workup.wording.numbers import in_a_hundred, level, percent
+from workup.wording.repair_figures import decision_name
 
 TAKEN_AS_EXACT = "The model's figures are taken as exact."
 
@@ -40,9 +41,8 @@ def holding_sentence(current: CurrentDecision, found: ModelUncertainty) -> str:
         return ""
     if current.undecided:  # that it would stay undecided is no comfort
         return f"Thin data: it may be past a threshold ({_count(1 - found.same_decision)})." * found.thin
-    return (
-        f"{'Thin data: the' if found.thin else 'The'} decision would hold in {_count(found.same_decision)}."
-    )
+    holds = f"{decision_name(current.case.setup)} would hold in {_count(found.same_decision)}."
+    return f"Thin data: {holds}" if found.thin else holds[0].upper() + holds[1:]
 
 
 def close_call_sentence(current: CurrentDecision, found: ModelUncertainty) -> str:
@@ -82,5 +82,6 @@ def uncertainty_method(setup: Setup, found: ModelUncertainty | None) -> str:
         f"The model's figures come from a limited number of cases. The range holds the middle 95% of the "
         f"probabilities that their true values could give, estimated from {found.draws:,} draws. It says "
         "nothing of further tests, or of whether the model suits this case. "
-        f"{exact_ones_sentence(setup, found)}"
+        + "The expected cost of repair is for the figures as given. " * bool(setup.repairs)
+        + exact_ones_sentence(setup, found)
     ).rstrip()
