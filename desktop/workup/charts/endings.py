@@ -24,8 +24,6 @@ _BINS = 25
 
 def endings_caption(assessment: Assessment) -> str:
     setup = assessment.case.setup
-    if _ends_here(assessment):
-        return "It is fixed" if assessment.case.fixed_by else "No test is left: only repairs can tell more"
     if assessment.final_posteriors is None:
         return "Where it could end is out of reach"
     tests = f"all {'available' if assessment.unavailable_tests else 'remaining'} tests"
@@ -36,20 +34,14 @@ def endings_caption(assessment: Assessment) -> str:
     return f"{decision_name(setup).capitalize()} after {tests}"
 
 
-def _ends_here(assessment: Assessment) -> bool:
-    """With repairs and no test to come, a full bar for the likeliest cause would read as certainty."""
-    case = assessment.case
-    return bool(case.setup.repairs and (case.fixed_by or not case.remaining))
-
-
 class EndingsChart(DataChart[Assessment]):
     title = "Where the case could end"
 
     def describe(self, data: Assessment) -> str:
-        return endings_sentence(data) if data.sdp and not _ends_here(data) else endings_caption(data)
+        return endings_sentence(data) if data.sdp else endings_caption(data)
 
     def draw(self) -> None:
-        if self.data is None or self.data.final_posteriors is None or _ends_here(self.data):
+        if self.data is None or self.data.final_posteriors is None:
             self.pixel_frame()
         elif isinstance(rule := self.data.case.setup.rule, ThresholdRule):
             self._draw_histogram(self.data, self.data.final_posteriors, rule)

@@ -4,6 +4,7 @@ from workup.advice.panels.questions import Panel, Panels, Trimming, reaches
 from workup.casework.case import Case
 from workup.wording.advice import listed
 from workup.wording.numbers import amount, counted, duration, in_a_hundred, level, score, with_interval
+from workup.wording.repair_figures import decision_name
 from workup.wording.unsettled import the_unavailable
 
 
@@ -43,7 +44,9 @@ def standing_sentence(panels: Panels, panel: Panel) -> tuple[str, str, str]:
     elif panels.current.undecided:
         lead = "it would stay undecided in "
     else:
-        lead = f"the decision {f'after {after}' if panel.tests else 'now'} would stand in "
+        lead = (
+            f"{decision_name(panels.case.setup)} {f'after {after}' if panel.tests else 'now'} would stand in "
+        )
     lost = the_unavailable(panels.case)
     return f"Not counting {lost}, {lead}" if lost else lead[0].upper() + lead[1:], count, rest
 

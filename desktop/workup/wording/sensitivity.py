@@ -62,8 +62,8 @@ def _parts(found: Sensitivity, most: int) -> dict[str, Sequence[Figure]]:
     of_the_step = [one for one in found.values if one.kind in OF_THE_STEP]
     others = [one for one in found.values if one.kind not in OF_THE_STEP][:_MOST_VALUES]
     return {
-        "What would change the next step": of_the_step,
-        f"What would change {_decision(found)}": [*found.figures[:most], *others],
+        "For the next step": of_the_step,
+        f"For {_decision(found)}": [*found.figures[:most], *others],
     }
 
 

@@ -8,7 +8,7 @@ from workup.advice.assessment import Assessment
 from workup.charts.endings import EndingsChart, endings_caption
 from workup.charts.evolution import EvolutionChart
 from workup.gui.widgets.card import Dimmer
-from workup.gui.widgets.layouts import column, lay_out, row
+from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Line
 
 _HINT = "The case after each finding. Point at a step to read it."
@@ -25,8 +25,8 @@ class EvolutionTab(QWidget):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.path.pointed.connect(self._read_out)
         left = column((self.path, 1), self.read_out, spacing=0)
-        right = column((self.endings, 1), self.caption, spacing=0)
-        lay_out(self, row((left, 13), (right, 7), spacing=20))
+        self._ahead = container(column((self.endings, 1), self.caption, spacing=0))
+        lay_out(self, row((left, 13), (self._ahead, 7), spacing=20))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Warnings can leave the tab too low for both the plots and their captions, which would overlap."""
@@ -39,4 +39,8 @@ class EvolutionTab(QWidget):
 
     def show_assessment(self, assessment: Assessment | None) -> None:
         self.endings.show_data(assessment)
+        if assessment:
+            # With repairs and no test to come, a full bar for the likeliest cause would read as certainty.
+            case = assessment.case
+            self._ahead.setHidden(bool(case.fixed_by or (case.setup.repairs and not case.remaining)))
         self.caption.say(endings_caption(assessment) if assessment else "")

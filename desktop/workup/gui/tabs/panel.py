@@ -108,8 +108,8 @@ class PanelTab(AdviceTab[Shown]):
         # That a found panel has nothing to spare goes without saying.
         telling = trimming if spare or not content.remark else None
         dropping = wording.trimming_sentence(case, panel, telling, _NAMED) if telling else ""
-        remark = f"{content.remark} {dropping}".strip() or ("" if panel.tests else _HINT)
-        self.remark.setText(f"{wording.notes(case, panel)} {remark}".strip())
+        remark = " ".join(filter(None, [wording.notes(case, panel), content.remark, dropping]))
+        self.remark.setText(remark or ("" if panel.tests else _HINT))
         self.drop.setVisible(spare)
         self.order.setEnabled(bool(panel.tests))
 
