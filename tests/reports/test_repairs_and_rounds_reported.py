@@ -13,7 +13,7 @@ from repair_cases import torch, ward
 from workup.advice.sensitivity.figures import FigureKind
 from workup.model.errors import WorkupError
 from workup.model.network import Network, Variable
-from workup.reports.kinds import KINDS, MODEL_KINDS, SHEET_KINDS, ReportRequest
+from workup.reports.kinds import KINDS, SHEET_KINDS, ReportRequest
 from workup.wording.plan import plan_sentence
 from workup.wording.sensitivity import caption, lead_sentence
 from workup.wording.tried import tried
@@ -56,7 +56,10 @@ CASES = {
 
 
 def page(case, kinds=KINDS):
-    content = kinds[".html"].encode(ReportRequest(case)).decode()
+    return words_of(kinds[".html"].encode(ReportRequest(case)).decode())
+
+
+def words_of(content):
     return " ".join(html.unescape(re.sub(r"<style.*?</style>|<[^>]+>", " ", content, flags=re.S)).split())
 
 
@@ -125,8 +128,9 @@ def test_a_round_is_priced_with_its_shared_cost_once():
     assert said in printed(workup.assess(ward()))
 
 
-def test_the_model_report_lists_repairs_the_last_resort_and_the_price_of_waiting():
-    shown = page(torch(cost_per_hour=30), MODEL_KINDS)
+def test_the_model_report_lists_repairs_the_last_resort_and_the_price_of_waiting(tmp_path):
+    written = workup.report(torch(cost_per_hour=30), tmp_path / "model.html", of_model=True)
+    shown = words_of(written.output.read_text("utf-8"))
     for words in (
         "2 tests and 3 repairs",
         "Replace the switch Switch 90% 18 20 min",

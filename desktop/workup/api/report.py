@@ -10,6 +10,7 @@ from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from, keeping_earlier
 from workup.api.results import Written
 from workup.formats.files import refuse_to_overwrite, write_atomically
+from workup.model.errors import WorkupError
 from workup.qt_libraries import require_qt
 from workup.reports.paper import DEFAULT_PAPER, paper_named
 
@@ -61,18 +62,26 @@ def report(
     """
     # Imported late: the other commands need not wait for it.
     from workup.reports.kinds import DrawnKind, ReportRequest, kind_of
+    from workup.reports.model_report import check_model_report_name, drawn_file, model_document
 
+    if for_patient and of_model:
+        raise WorkupError("Choose either the patient's sheet or the report of the model.")
     output = Path(output)
     if isinstance(case, str | Path):
         refuse_to_overwrite(case, output, "case")
-    kind, paper = kind_of(output, for_patient, of_model), paper_named(paper)
+    if of_model:
+        check_model_report_name(output)
+    kind, paper = kind_of(output, for_patient), paper_named(paper)
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
     refuse_to_overwrite(case.setup.network_source, output, "case")
     if author is not None:
         case = replace(case, author=author)
     if isinstance(kind, DrawnKind):
         start_qt()
-    content = kind.encode(ReportRequest(case, paper))
+    if of_model:
+        content = drawn_file(model_document(case.model, None, paper), output)
+    else:
+        content = kind.encode(ReportRequest(case, paper))
     with keeping_earlier(output) as kept:
         write_atomically(output, content)
     return Written(output, kept.copy)

@@ -9,11 +9,9 @@ from workup.advice.evolution import Step
 from workup.casework import clock
 from workup.casework.case import Case
 from workup.formats.files import UnwritableFile
-from workup.model.errors import WorkupError
 from workup.reports.data import data
 from workup.reports.document import ReportDocument, document
 from workup.reports.facts import Report, Standing, gather, standing_of
-from workup.reports.model_report import model_document
 from workup.reports.note import note
 from workup.reports.paper import DEFAULT_PAPER
 from workup.reports.patient_sheet import patient_sheet
@@ -68,10 +66,6 @@ def _sheet(request: ReportRequest) -> ReportDocument:
     return replace(patient_sheet(request.standing(), clock.now()), paper=request.paper)
 
 
-def _of_model(request: ReportRequest) -> ReportDocument:
-    return model_document(request.case.model, None, request.paper)
-
-
 def _pdf(content: ReportDocument) -> Stages[bytes]:
     # Imported late, like all of Qt, so that the other kinds work without it.
     from workup.reports.pdf import pdf_stages
@@ -85,29 +79,20 @@ def _web_page(content: ReportDocument) -> Stages[bytes]:
     return web_page_stages(content)
 
 
-def _drawn(
-    compose: Callable[[ReportRequest], ReportDocument], pdf: str = "PDF report"
-) -> dict[str, DrawnKind]:
-    return {".pdf": DrawnKind(pdf, compose, _pdf), ".html": DrawnKind("Web page", compose, _web_page)}
-
-
 KINDS: dict[str, TextKind | DrawnKind] = {
-    **_drawn(full_report),
+    ".pdf": DrawnKind("PDF report", full_report, _pdf),
+    ".html": DrawnKind("Web page", full_report, _web_page),
     ".csv": TextKind("Table of the steps", lambda request: steps_table(request.report())),
     ".json": TextKind("Data", lambda request: data(request.report())),
     ".txt": TextKind("Note for the record", lambda request: short_note(request).encode(errors="replace")),
 }
-SHEET_KINDS = _drawn(_sheet, "PDF")
-MODEL_KINDS = _drawn(_of_model)
+SHEET_KINDS = {".pdf": DrawnKind("PDF", _sheet, _pdf), ".html": DrawnKind("Web page", _sheet, _web_page)}
 _ALSO = {".htm": ".html"}
 
 
-def kind_of(path: Path, for_patient: bool = False, of_model: bool = False) -> TextKind | DrawnKind:
-    if for_patient and of_model:
-        raise WorkupError("Choose either the patient's sheet or the report of the model.")
-    kinds, extension = SHEET_KINDS if for_patient else MODEL_KINDS if of_model else KINDS, path.suffix.lower()
+def kind_of(path: Path, for_patient: bool = False) -> TextKind | DrawnKind:
+    kinds, extension = SHEET_KINDS if for_patient else KINDS, path.suffix.lower()
     if (kind := kinds.get(_ALSO.get(extension, extension))) is None:
-        what = "a patient's sheet" if for_patient else "a model report" if of_model else "a report"
-        endings = " or ".join(kinds) if of_model else f"one of {', '.join(kinds)}"
-        raise UnwritableFile(f"{path}: The name of {what} must end in {endings}.")
+        what = "a patient's sheet" if for_patient else "a report"
+        raise UnwritableFile(f"{path}: The name of {what} must end in one of {', '.join(kinds)}.")
     return kind
