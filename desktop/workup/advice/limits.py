@@ -69,6 +69,16 @@ class Limits:
     followed_branches: int = 64
     """How many of a tree's unfinished branches are followed to the end."""
 
+    # Repair plans past the dynamic programme
+    small_repair_tree: int = 1600
+    """Up to this many futures of a setup's tests times its repairs, roll-outs are nested twice."""
+    repair_tree_entries: int = 120_000
+    """A tree is narrow while its nodes times the setup's tests and repairs are at most this many."""
+    last_repair_states: int = 600_000
+    """For the optimum in the last `few_steps` of all branches. Past it, later ones keep their roll-outs."""
+    repair_branches: int = 200
+    """How many branches of a tree that is not narrow are followed at a time."""
+
     # Many plans: a frontier makes eight, and a search for a price a hundred.
     frontier_partial_results: int = 300_000
     frontier_ops: float = 2e8

@@ -162,8 +162,12 @@ class Objective:
 
     def fixed(self, states: Indices) -> Flags:
         """Whether a repair has fixed the problem in each state."""
-        fixes = states[:, self.repairs] == RESULTS.index(FIXED)
-        return np.asarray(fixes.any(axis=1) | bool(self.case.fixed_by))
+        repairs = np.flatnonzero(self.repairs)
+        return np.asarray(self.fixes(repairs, states[:, repairs]).any(axis=1) | bool(self.case.fixed_by))
+
+    def fixes(self, tests: Indices, results: Indices) -> Flags:
+        """Whether each of these results of these tests fixes the problem."""
+        return np.asarray(self.repairs[tests] & (results == RESULTS.index(FIXED)))
 
     def one_at_a_time(self) -> "Objective":
         return Objective(self.case, self.tests, self.rule, rounds=False)

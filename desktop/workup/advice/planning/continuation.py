@@ -13,7 +13,7 @@ import numpy as np
 
 from workup.advice.futures import Futures, solve
 from workup.advice.planning.base_policy import ExactStep
-from workup.advice.planning.information_policy import WORTH_GOING_ON, InformationPolicy, information_policy
+from workup.advice.planning.information_policy import WORTH_GOING_ON, PosteriorPolicy, information_policy
 from workup.advice.planning.policies import gini
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.tree import Level
@@ -142,9 +142,9 @@ class BeyondTheTree(Protocol):
 
 
 class InformedContinuation:
-    """Beyond a tree that was grown on exact posteriors under `value`. It needs no futures."""
+    """Beyond a tree that was grown on exact posteriors, under `value` or `fixed`. It needs no futures."""
 
-    def __init__(self, policy: InformationPolicy) -> None:
+    def __init__(self, policy: PosteriorPolicy) -> None:
         self._policy, objective = policy, policy.objective
         diagnoses, outcomes = policy.posteriors(objective.start).size, int(objective.sizes.sum())
         self._ops_each = diagnoses * outcomes // _IN_A_PRODUCT + _OPS_PER_RESULT * outcomes
@@ -160,7 +160,8 @@ class InformedContinuation:
         going, sizes = tests[tests >= 0], self._policy.objective.sizes
         if not len(going):
             return tests, []
-        found = self._policy.results(self._policy.posteriors(states[tests >= 0]), going)
+        before = states[tests >= 0]
+        found = self._policy.results(before, self._policy.posteriors(before), going)
         chances = np.zeros((len(going), sizes.max()))
         chances[found.parents, found.results] = found.chances
         return tests, [row[:size] for row, size in zip(chances, sizes[going], strict=True)]

@@ -14,7 +14,7 @@ import numpy as np
 from workup.advice.intervals import Estimate, Z
 from workup.advice.limits import Limits
 from workup.advice.planning.held_out import Evaluation
-from workup.advice.planning.information_policy import WORTH_GOING_ON, InformationPolicy
+from workup.advice.planning.information_policy import WORTH_GOING_ON, InformationPolicy, PosteriorPolicy
 from workup.advice.planning.tree import Level, PolicyTree
 from workup.inference.cancelling import checkpoint
 from workup.model.arrays import Flags, Floats, Indices
@@ -49,66 +49,76 @@ class Rollout(NamedTuple):
         return other.total - self.total > _CLEAR * math.hypot(self.error, other.error) + margin
 
 
+def grow_trees(
+    policy: PosteriorPolicy,
+    firsts: Sequence[int],
+    banned: Flags | None,
+    branches: int | None,
+    deepest: float = _DEEPEST,
+) -> list[PolicyTree]:
+    """A tree for each first test, of which −1 is the base policy's. `banned` has a row of tests for each.
+
+    They grow together. A node is left unfinished if its chance times its stake is under one part in
+    `branches` of the root's stake, which None turns off, or after `deepest` tests.
+    """
+    if not firsts:
+        return []
+    objective, count = policy.objective, len(firsts)
+    width, fixed = int(objective.sizes.max()), np.zeros(count, dtype=bool)
+    posteriors = policy.posteriors(objective.start).repeat(count, axis=0)
+    before = objective.start.repeat(count, axis=0)
+    parents: Indices = np.arange(count)
+    roots = parents
+    keys, masses, ledgers = np.zeros(count, dtype=np.intp), np.ones(count), np.zeros((count, 3))
+    levels: list[Level] = []
+    while True:
+        checkpoint()
+        ends = policy.endings(posteriors, fixed)
+        stakes = policy.stakes(posteriors, loss := np.asarray(objective.rule.loss(ends)))
+        at_root = levels[0].uncertainty[0] if levels else stakes[0]
+        unfinished, tests = stakes > policy.cheapest, np.full(len(keys), -1)
+        tried = unfinished & (len(levels) < deepest)
+        if branches is not None:
+            tried &= masses * stakes * branches >= at_root
+        # States are wide, so they are made only for the nodes that may go on.
+        states = before[parents[rows := np.flatnonzero(tried if levels else roots >= 0)]]
+        if levels:
+            states[np.arange(len(rows)), levels[-1].tests[keys[rows] // width]] = keys[rows] % width
+        if len(rows):
+            own = None if banned is None else banned[roots[rows]]
+            choice = policy.choose(states, posteriors[rows], stakes[rows], own)
+            promising = (choice.promise >= _WORTH_TRYING) | (len(levels) < _ALWAYS_TRIED)
+            tests[rows] = np.where(promising, choice.tests, -1)
+            unfinished[rows] = False
+        if not levels:
+            tests = np.where(np.array(firsts) >= 0, firsts, tests)
+        figures = ledgers, objective.totals(ledgers, loss), np.zeros(len(keys)), unfinished, unfinished
+        onward = (tests >= 0).astype(float), *Level.no_rounds(len(keys))
+        levels.append(Level(keys, masses, ends.actions, tests, *figures, stakes, *onward))
+        if not len(going := np.flatnonzero(tests >= 0)):
+            return [PolicyTree(objective, levels).under(root) for root in range(count)]
+        before = states[tests[rows] >= 0]
+        ledgers = ledgers[going] + policy.ledgers(before, tests[going])
+        parents, results, chances, posteriors = policy.results(before, posteriors[going], tests[going])
+        fixed = objective.fixes(tests[going[parents]], results)
+        keys, ledgers = going[parents] * width + results, ledgers[parents]
+        masses, roots = masses[going[parents]] * chances, roots[going[parents]]
+
+
 class ExactRollouts:
     def __init__(self, policy: InformationPolicy, limits: Limits, rng: np.random.Generator) -> None:
         self.policy, self._objective, self._limits, self._rng = policy, policy.objective, limits, rng
-        self._posterior = policy.posteriors(policy.objective.start)
         self._spared: float | None = None
         """The share of its stake that an unfinished branch goes on to spare, which the pruning needs."""
 
     def each(self, firsts: Sequence[int], banned: Flags | None = None, work: float = 1.0) -> list[Rollout]:
-        """A roll-out from each first test: see `grow`. `work` scales the limits."""
-        trees = self.grow(firsts, banned, int(work * self._limits.exact_branches))
+        """A roll-out from each first test: see `grow_trees`. `work` scales the limits."""
+        trees = grow_trees(self.policy, firsts, banned, int(work * self._limits.exact_branches))
         count = int(work * self._limits.followed_branches)
         if self._spared is None and (stakes := sum(float(_open_stakes(tree).sum()) for tree in trees)):
             pilot = self._beyond(trees, banned, max(count // len(trees), count // 4))
             self._spared = sum(one.tree.value - one.total for one in pilot) / stakes
         return self._beyond([tree.pruned(True, self._spared or 0.0) for tree in trees], banned, count)
-
-    def grow(self, firsts: Sequence[int], banned: Flags | None, branches: int) -> list[PolicyTree]:
-        """A tree for each first test, of which −1 is the base policy's. `banned` has a row of tests for each.
-
-        They grow together. A node is left unfinished if its chance times its stake is under one part in
-        `branches` of the root's stake.
-        """
-        if not firsts:
-            return []
-        objective, policy, losses = self._objective, self.policy, self._objective.case.setup.losses
-        count, width = len(firsts), int(objective.sizes.max())
-        posteriors, before = self._posterior.repeat(count, axis=0), objective.start.repeat(count, axis=0)
-        parents: Indices = np.arange(count)
-        roots = parents
-        keys, masses, ledgers = np.zeros(count, dtype=np.intp), np.ones(count), np.zeros((count, 3))
-        levels: list[Level] = []
-        while True:
-            checkpoint()
-            expected = policy.expected_losses(posteriors)
-            stakes = policy.stakes(posteriors, loss := expected.min(axis=0))
-            at_root = levels[0].uncertainty[0] if levels else stakes[0]
-            unfinished, tests = stakes > policy.cheapest, np.full(len(keys), -1)
-            tried = unfinished & (masses * stakes * branches >= at_root) & (len(levels) < _DEEPEST)
-            # States are wide, so they are made only for the nodes that may go on.
-            states = before[parents[rows := np.flatnonzero(tried if levels else roots >= 0)]]
-            if levels:
-                states[np.arange(len(rows)), levels[-1].tests[keys[rows] // width]] = keys[rows] % width
-            if len(rows):
-                own = None if banned is None else banned[roots[rows]]
-                choice = policy.choose(states, posteriors[rows], stakes[rows], own)
-                promising = (choice.promise >= _WORTH_TRYING) | (len(levels) < _ALWAYS_TRIED)
-                tests[rows] = np.where(promising, choice.tests, -1)
-                unfinished[rows] = False
-            if not levels:
-                tests = np.where(np.array(firsts) >= 0, firsts, tests)
-            figures = ledgers, objective.totals(ledgers, loss), np.zeros(len(keys)), unfinished, unfinished
-            onward = (tests >= 0).astype(float), *Level.no_rounds(len(keys))
-            levels.append(Level(keys, masses, losses.choose(expected), tests, *figures, stakes, *onward))
-            if not len(going := np.flatnonzero(tests >= 0)):
-                return [PolicyTree(objective, levels).under(root) for root in range(count)]
-            before = states[tests[rows] >= 0]
-            ledgers = ledgers[going] + policy.ledgers(before, tests[going])
-            parents, results, chances, posteriors = policy.results(posteriors[going], tests[going])
-            keys, ledgers = going[parents] * width + results, ledgers[parents]
-            masses, roots = masses[going[parents]] * chances, roots[going[parents]]
 
     def _beyond(self, trees: Sequence[PolicyTree], banned: Flags | None, count: int) -> list[Rollout]:
         """Follows `count` unfinished branches of each tree to the end.
@@ -145,7 +155,7 @@ class ExactRollouts:
         """
         policy, rows, ledgers = self.policy, np.arange(len(states)), np.zeros((len(states), 3))
         posteriors = policy.posteriors(states)
-        loss = policy.expected_losses(posteriors).min(axis=0)
+        loss = policy.endings(posteriors).expected_loss
         spared, luck = np.zeros((2, len(states)))
         while len(rows):
             checkpoint()
@@ -153,8 +163,9 @@ class ExactRollouts:
             tests, promise = policy.choose(states[rows], posteriors, policy.stakes(posteriors, loss), own)
             if not (going := promise >= WORTH_GOING_ON).any():
                 break
-            rows, tests, after = rows[going], tests[going], policy.results(posteriors[going], tests[going])
-            losses = policy.expected_losses(after.posteriors).min(axis=0)
+            rows, tests = rows[going], tests[going]
+            after = policy.results(states[rows], posteriors[going], tests)
+            losses = policy.endings(after.posteriors).expected_loss
             mean = np.bincount(after.parents, after.chances * losses)
             # The likeliest result after Gumbel noise is a draw from the results.
             order = np.lexsort([np.log(after.chances) + self._rng.gumbel(size=len(losses)), after.parents])

@@ -4,6 +4,8 @@ Where the tests are independent given the diagnosis, one step ahead of many stat
 Posteriors are rows, shaped (states, diagnoses).
 """
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from copy import copy
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from workup.advice.objective import COST, HARM, Objective
 from workup.advice.planning.belief_states import exact_posteriors
 from workup.advice.planning.policies import best_or_lightest
 from workup.advice.preposterior import Preposterior
+from workup.advice.stop_rules import Beliefs
 from workup.inference.partial_results import NOT_DONE
 from workup.inference.star import Star
 from workup.model.arrays import Flags, Floats, Indices, divided, log_or_zero
@@ -47,7 +50,68 @@ class Results(NamedTuple):
     posteriors: Floats
 
 
-class InformationPolicy:
+def possible_results(
+    posteriors: Floats, sizes: Indices, likelihoods: Callable[[Indices, Indices], Floats]
+) -> Results:
+    """Each state's test has `sizes` results. `likelihoods` gives a row for each state and result."""
+    parents = np.arange(len(sizes)).repeat(sizes)
+    results = np.arange(len(parents)) - (np.cumsum(sizes) - sizes)[parents]
+    joint = likelihoods(parents, results)
+    joint *= posteriors[parents]
+    chances = joint.sum(axis=1)
+    if not (possible := chances > 0).all():
+        parents, results, chances, joint = (part[possible] for part in (parents, results, chances, joint))
+    joint /= chances[:, None]
+    return Results(parents, results, chances, joint)
+
+
+class PosteriorPolicy(ABC):
+    """A policy that works on exact posteriors, and so needs no futures."""
+
+    objective: Objective
+    cheapest: float
+    """No test costs less, as a loss."""
+
+    @abstractmethod
+    def posteriors(self, states: Indices) -> Floats: ...
+
+    @abstractmethod
+    def beliefs(self, posteriors: Floats) -> Floats:
+        """Shaped (belief entries, states)."""
+
+    @abstractmethod
+    def stakes(self, posteriors: Floats, losses: Floats) -> Floats:
+        """The most that going on could spare of these losses."""
+
+    @abstractmethod
+    def choose(
+        self, states: Indices, posteriors: Floats, stakes: Floats, banned: Flags | None = None
+    ) -> Choice: ...
+
+    @abstractmethod
+    def results(self, states: Indices, posteriors: Floats, tests: Indices) -> Results: ...
+
+    def endings(self, posteriors: Floats, fixed: Flags | bool = False) -> Beliefs:
+        """What the stop rule sees, and the decision, if the branches end here."""
+        beliefs = Beliefs(self.objective.case.setup, self.beliefs(posteriors))
+        beliefs.fixed = np.broadcast_to(fixed, len(posteriors))
+        return beliefs
+
+    def choice_in(self, states: Indices) -> Choice:
+        """`choose`, where only the states are at hand."""
+        posteriors, objective = self.posteriors(states), self.objective
+        ends = self.endings(posteriors, objective.fixed(states))
+        losses = objective.rule.loss(ends) if objective.rule.optional else ends.expected_loss
+        return self.choose(states, posteriors, self.stakes(posteriors, np.asarray(losses)))
+
+    def ledgers(self, states: Indices, tests: Indices) -> Floats:
+        """What one test adds to the ledger in each state."""
+        added = self.objective.figures[tests]
+        added[:, COST] = self.objective.costs(states)[np.arange(len(tests)), tests]
+        return added
+
+
+class InformationPolicy(PosteriorPolicy):
     def __init__(self, objective: Objective, star: Star) -> None:
         self.objective, self._star, losses = objective, star, objective.case.setup.losses
         table = losses.matrix if star.entries is None else losses.matrix @ star.entries
@@ -60,7 +124,6 @@ class InformationPolicy:
         self._action_alone = False
         burdens = objective.rule.loss_per_cost * objective.figures[:, [COST, HARM]].sum(axis=1)
         self.cheapest = max(float(burdens.min()), TIE * losses.span)
-        """No test costs less, as a loss."""
         single = losses.span <= _SINGLE_PRECISION * burdens.min(where=burdens > 0, initial=np.inf)
         self._dtype = np.float32 if single else np.float64
         # Tests with equally many results lie together, result by result, so a sum over results is by slices.
@@ -88,9 +151,8 @@ class InformationPolicy:
     def posteriors(self, states: Indices) -> Floats:
         return exact_posteriors(self._star, states)
 
-    def expected_losses(self, posteriors: Floats) -> Floats:
-        """Shaped (actions, states)."""
-        return self.objective.case.setup.losses.expected(self._star.beliefs(posteriors.T))
+    def beliefs(self, posteriors: Floats) -> Floats:
+        return self._star.beliefs(posteriors.T)
 
     def stakes(self, posteriors: Floats, losses: Floats) -> Floats:
         """How much of these expected losses would be spared by knowing the diagnosis."""
@@ -139,30 +201,11 @@ class InformationPolicy:
         promise = np.where(forced, np.inf, stakes * gain / np.where(forced, 1, price))
         return Choice(tests, np.where((tests >= 0) & (stakes > self.cheapest), promise, 0))
 
-    def choice_in(self, states: Indices) -> Choice:
-        """`choose`, where only the states are at hand."""
-        posteriors = self.posteriors(states)
-        return self.choose(
-            states, posteriors, self.stakes(posteriors, self.expected_losses(posteriors).min(axis=0))
+    def results(self, states: Indices, posteriors: Floats, tests: Indices) -> Results:
+        likelihoods, starts = self._star.likelihoods, self._star.starts[tests]
+        return possible_results(
+            posteriors, self.objective.sizes[tests], lambda rows, results: likelihoods[starts[rows] + results]
         )
-
-    def results(self, posteriors: Floats, tests: Indices) -> Results:
-        sizes = self.objective.sizes[tests]
-        parents = np.arange(len(tests)).repeat(sizes)
-        results = np.arange(len(parents)) - (np.cumsum(sizes) - sizes)[parents]
-        joint = self._star.likelihoods[self._star.starts[tests[parents]] + results]
-        joint *= posteriors[parents]
-        chances = joint.sum(axis=1)
-        if not (possible := chances > 0).all():
-            parents, results, chances, joint = (part[possible] for part in (parents, results, chances, joint))
-        joint /= chances[:, None]
-        return Results(parents, results, chances, joint)
-
-    def ledgers(self, states: Indices, tests: Indices) -> Floats:
-        """What one test adds to the ledger in each state."""
-        added = self.objective.figures[tests]
-        added[:, COST] = self.objective.costs(states)[np.arange(len(tests)), tests]
-        return added
 
     def _rounded(self, probabilities: Floats) -> Floats:
         return np.ascontiguousarray(probabilities * (probabilities > _NEGLIGIBLE), dtype=self._dtype)

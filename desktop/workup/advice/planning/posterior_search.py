@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from workup.advice.criteria import CRITERIA, Criterion
-from workup.advice.planning.exact_rollouts import ExactRollouts, Rollout
+from workup.advice.planning.exact_rollouts import ExactRollouts, Rollout, grow_trees
 from workup.advice.planning.information_policy import InformationPolicy
 from workup.advice.preposterior import Preposterior
 from workup.advice.ranking import order_by_rate
@@ -47,7 +47,7 @@ class PosteriorSearch:
     def chosen(self) -> Rollout:
         if self.equals:
             return self.rollouts[self.equals[0]]
-        (tree,) = self._roll_out.grow([-1], None, 0)
+        (tree,) = grow_trees(self.policy, [-1], None, 0)
         return Rollout(tree.ending_at_once(), self._now, 0.0, np.zeros(3))
 
     def without(self, tests: Sequence[int]) -> dict[int, float]:
