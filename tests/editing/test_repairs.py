@@ -61,6 +61,7 @@ def test_a_cell_that_cannot_be_read_keeps_its_text_and_changes_nothing(text, col
     [
         "Repair\tCorrosion\tCost ($)\tswitch\nClean it\t70%\t$4\t10%\nreplace the bulb\t\t8\t",
         "Cause\tClean it\tReplace the bulb\nCost\t4\t8\nCorrosion\t0.7\t\nSwitch\t0.1\t0",
+        "Cost\tSwitch\tNotes\tCorrosion\tRepair\n4\t0.1\tgently\t0.7\tClean it\n8\t\t\t\tnew_bulb",
         "\tCost\tSwitch\tCorrosion\nClean it\t4\t10\t70\nnew_bulb\t8\t-\t-",
     ],
 )
@@ -68,6 +69,12 @@ def test_a_pasted_table_goes_by_its_names(text):
     paste(sheet := sheet_of(torch().setup), text)
     assert fixes(sheet.setup) == FIXES | {"Clean it": {"switch": 0.1, "corrosion": 0.7}}
     assert [sheet.setup.test(name).cost for name in sheet.setup.repairs] == [2, 8, 18, 4]
+
+
+def test_an_empty_cost_keeps_the_old_one_or_is_pointed_out():
+    remarks = paste(sheet := sheet_of(torch().setup), "Repair\tCost\tBulb\nTap\t\t0.1\nnew_bulb\t\t1")
+    assert remarks == ("These cost 1 until that is set: Tap.",)
+    assert sheet.setup.test("new_bulb").cost == 9
 
 
 def test_plain_numbers_in_one_paste_are_all_per_cent_even_beside_a_mistake():
@@ -87,6 +94,7 @@ def test_a_paste_that_leaves_1_in_doubt_is_not_guessed():
     [
         ("Repair\tBulb\tFuse\nTap\t1\t1", "no cause called “Fuse”"),
         ("Repair\tBulb\nTap\t1\ntap\t0.5", "twice"),
+        ("Cost\tBulb\n4\t1", "no names"),
         ("Tap\t1\t0\t0\t0\t0\t0.5", "do not fit"),
     ],
 )

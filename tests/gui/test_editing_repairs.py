@@ -142,10 +142,14 @@ def test_the_other_pages_leave_the_repairs_out_and_keep_them(window, page):
     settle(window)
     assert set(graph.graph.scene.drawing.index) == {"cause", "glow", "filament"}
     graph.add_variable("cause")
-    sheet = window.model.show_page("Condition and tests").sheet.sheet
+    findings = window.model.show_page("Condition and tests")
+    sheet = findings.sheet.sheet
     assert [line.name for line in sheet.test_lines] == ["glow", "filament"]
     sheet.rename_diagnosis(1, "Lamp")
-    window.model.show_page("Decision and costs")
+    page.form.setCurrentIndex(0)
+    settle(window)
+    press(findings.to_repairs)
+    assert page.repairs.isVisible()
     assert page.repairs.sheet.titles[3] == "Lamp"
     assert cells(page.repairs.grid, 2)[3] == "95%"
 
@@ -181,5 +185,5 @@ def test_one_case_gives_up_sooner(window, tmp_path):
     settle(window)
     pick(window, "When to give up")
     fill_in(window, "1", "")
-    assert window.workspace.controller.advice.assessment.stop_reason == "give-up"
+    assert window.workspace.controller.advice.assessment.stopping.reason.value == "give-up"
     assert window.workspace.draft.setup.stop.give_up == 40

@@ -17,6 +17,7 @@ from workup.editing.tables import sizes_of
 from workup.editing.typed_figures import share_text
 from workup.editing.typed_tests import TypedEdit, taken_names
 from workup.learning.knowledge.cells import READ_AS_PER_CENT, read_shares
+from workup.learning.knowledge.headings import DESCRIPTION
 from workup.model.cost_units import headed
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few, remark_on
@@ -126,6 +127,8 @@ class RepairSheet:
         if repairs and not edited.setup.repairs:
             self._earlier_rule = edited.setup.stop.rule
         edited = edited.then(TypedEdit(set_repairs(edited.setup, (one[1:] for one in repairs))))
+        unpriced = [one.label for line, one, _ in repairs if not line.name and COST not in line.typed]
+        remarks = (*remarks, *remark_on("These cost 1 until that is set: {}.", unpriced))
         for line, variable, _ in repairs:
             if line.name and NAME in line.typed:
                 edited = edited.then(renamed := rename_repair(edited.setup, line.name, line.typed[NAME]))
@@ -190,10 +193,14 @@ class RepairSheet:
         width, causes = max(map(len, rows)), state_indices(self.cause)
         full = [[*row, *[""] * (width - len(row))] for row in rows]
         for table in (full, list(zip(*full, strict=True))):
+            at = next((i for i, cell in enumerate(table[0]) if key(cell) in ("repair", "repairs")), 0)
+            corner, others = table[0][at], [*table[0][:at], *table[0][at + 1 :]]
             # Causes may be numbered, and a repair may be called like its cause.
-            named = [cell for cell in table[0][1:] if key(cell) in causes]
-            if named and len(table) > 1 and key(table[0][0]) not in causes and not _is_number(table[0][0]):
-                return table
+            is_bare = len(table) == 1 or key(corner) in causes or _is_number(corner)
+            if not is_bare and any(key(cell) in causes for cell in others):
+                if heads_costs(corner):
+                    raise RefusedEdit("The repairs have no names. Head the column of their names Repair.")
+                return [[row[at], *row[:at], *row[at + 1 :]] for row in table]
         return None
 
     def _by_names(self, rows: Rows) -> Changes:
@@ -203,7 +210,7 @@ class RepairSheet:
                 heading = self.headings[2 + causes[key(title)]]
             elif heads_costs(title):
                 heading = COST
-            elif title or any(row[place] for row in rows):
+            elif any(row[place] for row in rows) and not re.fullmatch(DESCRIPTION, key(title)):
                 listed = first_few(self.cause.state_labels)
                 raise RefusedEdit(f"There is no cause called “{title}”. The causes are: {listed}.")
             else:
@@ -222,8 +229,9 @@ class RepairSheet:
             line = known.setdefault(key(row[0]), SheetLine()) if row[0] else SheetLine()
             if line in changes:
                 raise RefusedEdit(f"“{row[0]}” is in the table twice.")
-            skipped = ("", NAME) if line.name else ("",)
-            changes[line] = {h: text for h, text in zip(headings, row, strict=True) if h not in skipped}
+            cells = dict(zip(headings, row, strict=True))
+            skipped = ("", NAME * bool(line.name), COST * (not cells.get(COST)))
+            changes[line] = {heading: text for heading, text in cells.items() if heading not in skipped}
         return list(changes.items())
 
     def _read(
@@ -238,7 +246,7 @@ class RepairSheet:
         )
         test = setup.test(name) if line.name else Test(name)
         if COST in typed:
-            test = replace(test, cost=self._amount(typed[COST] or "1", "Its cost"))
+            test = replace(test, cost=self._amount(typed[COST], "Its cost"))
         fixes, sizes = old.cpt[:, 0].copy(), sizes_of(old)
         for place, heading in enumerate(self.headings[2:]):
             if (text := typed.get(heading)) is not None:

@@ -82,9 +82,9 @@ class Adjusting(QObject):
             self.edit_thresholds(beside)
         elif figure.kind in (FigureKind.COST, FigureKind.WORTH) and case.is_priced_apart(figure.name):
             self.edit_cost(figure.name, below(beside))
-        elif Adjusted.GIVE_UP in own and figure.kind.value == Adjusted.GIVE_UP:
+        elif Adjusted.GIVE_UP in own and figure.kind is FigureKind.GIVE_UP:
             self.edit_stop(beside)
-        elif Adjusted.COST_PER_HOUR in own and figure.kind.value == Adjusted.COST_PER_HOUR:
+        elif Adjusted.COST_PER_HOUR in own and figure.kind is FigureKind.COST_PER_HOUR:
             self.edit_waiting(beside)
         else:
             return False

@@ -44,6 +44,7 @@ class Workspace(Place):
     """The title of a page of The model."""
     figure_wanted = Signal(str, object, int)
     setting_wanted = Signal(object)
+    repairs_wanted = Signal()
     """A `Figure` that is set under Decision and costs."""
     start_wanted = Signal(object)
     """A function that puts a case into the new workspace that it is given."""
@@ -183,6 +184,10 @@ class Workspace(Place):
         """Opens the editor at an entry of the case's model. `row` holds the index of each parent's state."""
         self.page_wanted.emit("Graph and tables")
         self.figure_wanted.emit(variable, row, state)
+
+    def show_repairs(self) -> None:
+        self.page_wanted.emit("Decision and costs")
+        self.repairs_wanted.emit()
 
     def _edit_figure(self, figure: Figure) -> None:
         if self.view.editing.adjusting.edit_figure(figure, self.view.details.decision.adjust):

@@ -108,7 +108,7 @@ class ConditionForm(QWidget):
         self._setup, shape = setup, required_shape(setup)
         condition, priced = shape.condition, mistakes(setup.rule)
         if shape.several:
-            self._asked = ["title", *["wrong"] * ("wrong" in priced), "source"]
+            self._asked = ["title", *["wrong"] * ("wrong" in priced and not setup.repairs), "source"]
         else:
             self._asked = [*_NEEDED, "source", *(_STAKES if "false_alarm" in priced else ())]
         if condition.parents:

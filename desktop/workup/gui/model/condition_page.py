@@ -36,12 +36,13 @@ class ConditionPage(EditorPage):
         """What the last edit took from the guideline or the instructions."""
         self.note = label(role="muted", wrap=True)
         self.to_graph = button(f"Open {_GRAPH}", on_click=lambda: workspace.page_wanted.emit(_GRAPH))
+        self.to_repairs = button("Edit the repairs…", "link", on_click=workspace.show_repairs)
         self._aside, self._space = container(row((self.note, 1), self.to_graph, spacing=14)), QWidget()
         card = Card("Condition and tests")
         heading = label("Condition and tests", "heading")
         card.hold(
             column(
-                heading,
+                row(heading, None, self.to_repairs),
                 self.form,
                 (self.sheet, 1),
                 self.left_out,
@@ -81,6 +82,7 @@ class ConditionPage(EditorPage):
         setup = self.draft.setup
         shape = shape_of(setup)
         self.left_out.tell("")
+        self.to_repairs.setVisible(bool(setup.repairs))
         for part in (self.form, self.sheet, self.instructions):
             part.setVisible(shape is not None)
             if shape:

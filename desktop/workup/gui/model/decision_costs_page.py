@@ -43,6 +43,7 @@ class DecisionCostsPage(EditorPage):
         self.repairs.typing.connect(self.typing)
         self.repairs.details_wanted.connect(self._show_keys_of)
         self.draft.changed.connect(self._follow)
+        workspace.repairs_wanted.connect(lambda: self.form.setCurrentWidget(self.repairs))
         workspace.setting_wanted.connect(self._show_figure)
         workspace.controller.started.connect(self._forget)
 
@@ -163,9 +164,9 @@ def _focus_figure(form: SetupForm, figure: Figure) -> None:
         form.setCurrentWidget(stop)
         fields = [stop.stakes[figure.name]] if figure.name else [*stop.stakes.values(), stop.rate]
         next((field for field in fields if field.isVisibleTo(stop)), stop.rule).setFocus()
-    elif figure.kind.value in ("give_up", "cost_per_hour"):
+    elif figure.kind in (FigureKind.GIVE_UP, FigureKind.COST_PER_HOUR):
         form.setCurrentWidget(stop)
-        (stop.give_up if figure.kind.value == "give_up" else stop.cost_per_hour).setFocus()
+        (stop.give_up if figure.kind is FigureKind.GIVE_UP else stop.cost_per_hour).setFocus()
     else:
         form.setCurrentWidget(decision)
         if figure.kind is FigureKind.THRESHOLD:
