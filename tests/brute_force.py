@@ -88,13 +88,17 @@ class Truth:
         self.known = {f.variable for f in case.findings if sum(w > 0 for w in f.likelihood) == 1}
         self.tests = {test.name: test for test in self.setup.tests}
         self.results = {name: self.worlds[0][0][name] for name in self.known}
-        self.remaining = [
+        self.repairs = {name for name in self.tests if self.network[name].repair}
+        self.steps = [
             test.name
             for test in self.setup.tests
             if test.name not in self.known | case.unavailable
             and not self.ruled_out(test.name)
-            and (case.over is None or test.name in case.over)
+            and (
+                not self.fixed() if test.name in self.repairs else case.over is None or test.name in case.over
+            )
         ]
+        self.remaining = [name for name in self.steps if name not in self.repairs]
         self.futures = grouped(self.worlds, self.remaining)
         self.decision = self.decide(self.worlds)
         self.beta = dict.fromkeys(self.actions, 0.0)
@@ -105,6 +109,9 @@ class Truth:
             for test, state in zip(self.remaining, results, strict=True):
                 self.alpha[final, test, state] += mass(group)
         self.sdp = self.beta[self.decision]
+
+    def fixed(self, more=()):
+        return any((self.results | dict(more)).get(name) == "fixed" for name in self.repairs)
 
     def waits_for(self, test, more=()):
         """The variables that lack the result it needs, after `more` results. An ordered test has none."""
@@ -174,7 +181,7 @@ class Truth:
         return self.bearing_after(())
 
     def left_after(self, more):
-        return [test for test in self.remaining if test not in dict(more) and not self.ruled_out(test, more)]
+        return [test for test in self.steps if test not in dict(more) and not self.ruled_out(test, more)]
 
     def bearing_after(self, more):
         """Tests with a path to a target in the moral ancestral graph less the results, and their needs."""
@@ -186,6 +193,7 @@ class Truth:
         reached = set(self.targets) - known
         for _ in self.network:
             reached |= {name for edge in edges if edge & reached for name in edge} - known
+        reached |= self.repairs
         for _ in left:
             reached |= {name for test in left if test in reached for name in self.waits_for(test, more)}
         return [test for test in left if test in reached]
@@ -198,6 +206,9 @@ class Truth:
 
     def cost(self, *tests):
         return self.bill(tests) - self.bill()
+
+    def waiting(self, minutes):
+        return self.setup.stop.cost_per_hour * minutes / 60
 
     def affordable(self, *tests):
         return self.setup.stop.budget is None or self.bill(tests) <= self.setup.stop.budget
@@ -223,7 +234,7 @@ class Truth:
             if name == "effecxtive":
                 gain, rounding = self.variances[test], 1e-26
             gain = gain if gain > rounding else 0.0
-            burden = self.cost(test) + self.tests[test].harm
+            burden = self.cost(test) + self.tests[test].harm + self.waiting(self.tests[test].takes)
             return [gain > 0 and burden == 0, gain / (burden or 1)]
 
         def merits(test):

@@ -1,4 +1,4 @@
-"""Follows the advice as a user would: assess, do the top test, enter its result, and assess again."""
+"""Follows the advice as a user would: assess, do the next round, enter its results, and assess again."""
 
 from collections import Counter
 
@@ -15,15 +15,28 @@ def advised(case, criterion=None):
 def followed(case, criterion=None):
     """The exact figures of that, by the names that `simulate` gives them."""
     setup, advice = case.setup, advised(case, criterion)
-    by_value = setup.stop_rule == "value"
-    top = advice.next_test and advice.next_test.name
-    if advice.stop or not (test := next(iter(advice.wait_for), top)):
-        return Counter(total=advice.current.expected_loss * by_value, cost=0.0, harm=0.0)
-    cost, harm = case.cost(test), 0 if test in case.pending else setup.test(test).harm
-    assert setup.stop.budget is None or test in case.pending or case.spent + cost <= setup.stop.budget + 1e-9
-    figures = Counter(total=(cost + harm) * (setup.loss_per_cost if by_value else 1), cost=cost, harm=harm)
-    for state, chance in zip(setup.network[test].states, case.inference.marginals([test])[test], strict=True):
-        if chance > 0:
-            onward = followed(case.observe(test, state), criterion)
-            figures.update({name: chance * value for name, value in onward.items()})
+    if advice.stop or not (tests := advice.wait_for[:1] or advice.order_now):
+        return Counter(total=advice.loss_on_stopping, cost=0.0, harm=0.0)
+    new = [test for test in tests if test not in case.pending]
+    cost, harm = case.cost(*new), sum(setup.test(test).harm for test in new)
+    assert setup.stop.budget is None or not new or case.spent + cost <= setup.stop.budget + 1e-9
+    burden = cost + harm + setup.waiting_cost(setup.minutes(new))
+    rate = setup.loss_per_cost if setup.stop_rule == "value" else 1
+    figures = Counter(total=burden * rate, cost=cost, harm=harm)
+    for chance, after in _results(case, tests):
+        figures.update({name: chance * value for name, value in followed(after, criterion).items()})
     return figures
+
+
+def _results(case, tests):
+    """The chance of each joint result of these tests, and the case with it."""
+    if not tests:
+        return [(1.0, case)]
+    test, *others = tests
+    chances = zip(case.setup.network[test].states, case.inference.marginals([test])[test], strict=True)
+    return [
+        (chance * rest, after)
+        for state, chance in chances
+        if chance > 0
+        for rest, after in _results(case.observe(test, state), others)
+    ]

@@ -1,16 +1,18 @@
 """Seeded random cases, small enough for brute force and full of what trips an engine."""
 
+import itertools
 import math
 import random
 from dataclasses import replace
 
 import numpy as np
 
-from brute_force import worlds
+from brute_force import Truth, worlds
 from workup.casework.case import Case
 from workup.model.conditions import Condition
 from workup.model.findings import Finding
 from workup.model.network import Network, Variable
+from workup.model.repairs import FAILED, FIXED, repair_variable, with_repairs
 from workup.model.roles import Test
 from workup.model.rules import FaultsRule, LossRule, MostProbableRule, ThresholdRule
 from workup.model.setup import Setup, StopRules
@@ -93,6 +95,70 @@ def random_stopping_case(seed, stop_rule):
     return case.with_setup(replace(case.setup, tests=tuple(tests), stop=stop))
 
 
+def random_rounds_case(seed, stop_rule):
+    """A `random_stopping_case` in which waiting has a price, and several tests can be ordered at once."""
+    for attempt in itertools.count():
+        case = random_stopping_case(f"{seed} {attempt}", stop_rule)
+        ready = [test for test in case.relevant_tests() if not case.waits_for(test)]
+        if len(ready) >= 3 and max(Truth(case).scores(test)["esdp"] for test in ready[:2]) < 0.95:
+            break
+    rng, stop = random.Random(f"{seed} rounds"), case.setup.stop
+    tests = tuple(replace(test, takes=rng.choice([0, 30, 45, 45, 60, 60])) for test in case.setup.tests)
+    budget = stop.budget and stop.budget + rng.choice([0, 3])
+    prices = {"cost_per_hour": rng.choice([2, 10, 20, 60]), "loss_per_cost": stop.loss_per_cost / 10}
+    stop = replace(stop, sdp=max(stop.sdp, 0.9), budget=budget, **prices)
+    return case.with_setup(replace(case.setup, tests=tests, stop=stop))
+
+
+def random_repair_case(seed):
+    """Up to six steps, with needs, shared costs, harms, budgets and waiting. Tests may be dependent."""
+    rng = random.Random(f"{seed} repairs")
+    sizes, parents = {"D": rng.randint(2, 4)}, {"D": []}
+    for name in "abc"[: rng.randint(0, 3)]:
+        parents[name] = [other for other in sizes if rng.random() < (0.85 if other == "D" else 0.2)]
+        sizes[name] = rng.choice([2, 2, 2, 3])
+    network = _network(rng, sizes, parents)
+    chances = [0, 0, 0, 0.5, 0.9, 1, 1]
+    repairs = [
+        repair_variable(name, network["D"], {cause: rng.choice(chances) for cause in network["D"].states})
+        for name in "RST"[: rng.choice([1, 2, 3, 3, 3])]
+    ]
+    network = with_repairs(network, repairs)
+    names = [variable.name for variable in network if variable.name != "D" or rng.random() < 0.1]
+    order = rng.sample(names, len(names))
+    tests = tuple(
+        Test(
+            name,
+            rng.choice([0, 2, 5, 9, 20] if network[name].repair else [0, 0.5, 1, 1, 3]),
+            shares=rng.choice(["", "", "", "open"]),
+            harm=rng.choice([0, 0, 0.5, 3]),
+            takes=rng.choice([0, 10, 45]),
+            ask_first=rng.random() < 0.1,
+            needs=tuple(
+                (other, (FAILED,) if network[other].repair else _condition(rng, network[other]).states)
+                for other in order[: order.index(name)]
+                if rng.random() < 0.12
+            ),
+        )
+        for name in rng.sample(names, len(names))
+    )
+    stop = StopRules(
+        rule="fixed",
+        give_up=rng.choice([6, 25, 25, 80, 80]),
+        budget=rng.choice([None, None, 8, 20]),
+        cost_per_hour=rng.choice([0, 0, 1, 6]),
+    )
+    rule = _rule(rng, network, "D", rng.choice(["probable", "probable", "threshold", "loss"]))
+    case, (world, _) = Case(Setup(network, rule, tests, stop, {"open": 2})), rng.choice(worlds(network, []))
+    for name in rng.sample(names, min(len(names), rng.choice([0, 0, 0, 1, 1, 2]))):
+        if not (world[name] == FIXED and case.fixed_by):
+            case = case.observe(name, world[name])
+    for name in case.steps_left:
+        if rng.random() < 0.1 and name in case.steps_left:
+            case = rng.choice([case.with_pending, case.with_unavailable])(name)
+    return case
+
+
 def random_network(rng):
     sizes, parents = {}, {}
     for i in range(rng.randint(3, 9)):
@@ -136,8 +202,8 @@ def _row(rng, size, style):
 
 
 def _condition(rng, variable):
-    count = rng.randint(1, max(1, len(variable.states) - 1))
-    return Condition(variable.name, tuple(rng.sample(variable.states, count)))
+    size = rng.randint(1, max(1, len(variable.states) - 1))
+    return Condition(variable.name, tuple(rng.sample(variable.states, size)))
 
 
 def _rule(rng, network, target, kind):

@@ -154,7 +154,8 @@ def _parse_toml(text: str) -> dict[str, object]:
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        raise InvalidSetup(f"This is not valid TOML: {error}.") from None
+        hint = ' A name with a space needs quotes, as in "Blood draw" = 5.' * ("after a key" in str(error))
+        raise InvalidSetup(f"This is not valid TOML: {error}.{hint}") from None
     except RecursionError:
         raise InvalidSetup("Its lists or tables are nested too deeply.") from None
 

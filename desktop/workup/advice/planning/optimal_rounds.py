@@ -8,7 +8,7 @@ import numpy as np
 
 from workup.advice.objective import Score
 from workup.advice.planning.lookahead import BatchLookahead
-from workup.advice.planning.optimum import Optimum, Options, PartialResults, sum_into
+from workup.advice.planning.optimum import NextSteps, Optimum, PartialResults, sum_into
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.inference.cancelling import checkpoint
 from workup.model.arrays import Flags, Floats
@@ -66,12 +66,12 @@ class _OptimalRounds(Optimum):
         valid = objective.is_round(*rows).reshape(prices.shape)
         return np.where(valid[cells], prices[cells] * self._mass, np.inf)
 
-    def _rounds(self, cells: tuple[slice, ...]) -> Options:
+    def _rounds(self, cells: tuple[slice, ...]) -> NextSteps:
         """The option of each cell's round, with no steps filled in."""
         values = self._sums[cells] + self._prices[cells]
         sums = self._shortfall_sums
         shortfalls = None if sums is None else np.where(values < np.inf, sums[cells], np.inf)
-        return Options(values, shortfalls, np.zeros(values.shape, dtype=np.uint16))
+        return NextSteps(values, shortfalls, np.zeros(values.shape, dtype=np.uint16))
 
     def _solve(self, block: tuple[slice, ...]) -> None:
         """As for single tests, but it weighs every round whose first test is the block's next.
@@ -101,5 +101,5 @@ class _OptimalRounds(Optimum):
         self._solve(now)
 
 
-def _improve(options: Options, other: Options, mass: Floats, tie: float = 0.0) -> None:
+def _improve(options: NextSteps, other: NextSteps, mass: Floats, tie: float = 0.0) -> None:
     options.improve(other, mass, tie, equal=np.bitwise_count(other.steps) < np.bitwise_count(options.steps))

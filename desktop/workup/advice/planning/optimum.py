@@ -169,7 +169,7 @@ class PartialResults:
         return sums
 
 
-class Options(NamedTuple):
+class NextSteps(NamedTuple):
     """A way to go on in each of some cells. Its figures are multiplied by the cell's probability."""
 
     values: Floats
@@ -178,10 +178,10 @@ class Options(NamedTuple):
     steps: Any
     """As `Optimum._best`."""
 
-    def at(self, cells: tuple[slice, ...]) -> "Options":
-        return Options(*(None if array is None else array[cells] for array in self))  # type: ignore[arg-type]
+    def at(self, cells: tuple[slice, ...]) -> "NextSteps":
+        return NextSteps(*(None if array is None else array[cells] for array in self))  # type: ignore[arg-type]
 
-    def improve(self, other: "Options", mass: Floats, tie: float = 0.0, equal: Flags | None = None) -> None:
+    def improve(self, other: "NextSteps", mass: Floats, tie: float = 0.0, equal: Flags | None = None) -> None:
         """Takes the other option, in place, where that is better, or `equal` says so and it is as good.
 
         To replace the end of a branch, it must be better by `tie`.
@@ -317,11 +317,11 @@ class Optimum:
         after = None
         if self._shortfalls is not None:
             sum_into(after := np.empty(through.shape), self._shortfalls[done], axis)
-        here.improve(Options(through, after, np.uint16(1 << axis)), self.grid.mass[now], self._tie)
+        here.improve(NextSteps(through, after, np.uint16(1 << axis)), self.grid.mass[now], self._tie)
         self._solve(now)
 
-    def _options(self, cells: tuple[slice, ...]) -> Options:
-        return Options(self._values, self._shortfalls, self._best).at(cells)
+    def _options(self, cells: tuple[slice, ...]) -> NextSteps:
+        return NextSteps(self._values, self._shortfalls, self._best).at(cells)
 
 
 def _by_tests_done(values: Floats) -> Floats:

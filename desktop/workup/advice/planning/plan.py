@@ -241,7 +241,7 @@ def _uninformative(scenarios: ScenarioSet, optimum: Optimum, tests: list[str]) -
     onward, scores = {("", 0.0): optimum.least}, {}
     for index in np.flatnonzero(objective.available(objective.start)):
         test = case.setup.test(tests[index])
-        effect = test.shares, 0.0 if case.setup.stop.budget is None else test.cost
+        effect = test.shares, 0.0 if case.setup.stop.budget is None else case.cost(test.name)
         if effect not in onward:
             paid = Objective(
                 case.with_pending(test.name), scenarios.objective.tests, rule, scenarios.objective.rounds
