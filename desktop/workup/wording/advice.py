@@ -167,7 +167,7 @@ def stand_in_sentence(assessment: Assessment) -> str:
     return f"Like the SDP, {title} is out of reach."
 
 
-def ranking_heading(assessment: Assessment) -> str:
+def ranking_card_heading(assessment: Assessment) -> str:
     if assessment.wait_for and assessment.tests:
         return IF_YOU_CANNOT_WAIT
     step = "step" if assessment.case.setup.repairs else "test"

@@ -13,6 +13,7 @@ from workup.model.rules import ThresholdRule
 from workup.wording.adjustments import MARK, adjustment_sentences, in_brief, not_counted_twice
 from workup.wording.advice import decision_lines, focus_percent, rule_caption
 from workup.wording.names import action_label, condition_label
+from workup.wording.repair_figures import decision_question
 from workup.wording.tones import action_tone
 from workup.wording.uncertainty import (
     holding_sentence,
@@ -20,8 +21,6 @@ from workup.wording.uncertainty import (
     uncertainty_method,
     uncertainty_sentences,
 )
-
-_IF_NOW = "If you had to decide now"
 
 
 class DecisionCard(Card):
@@ -31,7 +30,7 @@ class DecisionCard(Card):
 
     def __init__(self) -> None:
         super().__init__("Decision")
-        self.heading = Line(_IF_NOW, "eyebrow")
+        self.heading = Line("If you had to decide now", "eyebrow")
         self.headline = Line(role="headline", smallest=0.62)
         self.sentence = Line(smallest=0.88)
         self.meter = Meter("Probability")
@@ -69,7 +68,7 @@ class DecisionCard(Card):
             self.thresholds.hide()
             return
         setup = current.case.setup
-        self.heading.say("Likeliest cause" if setup.repairs else _IF_NOW)
+        self.heading.say(decision_question(current.case))
         tone = action_tone(setup, current.decision)
         self.headline.say(action_label(setup, current.decision))
         set_tone(self.headline, tone)

@@ -7,10 +7,10 @@ from workup.advice.assessment import Assessment
 from workup.advice.criteria import PLAN, RANKINGS, scored_criterion
 from workup.gui.cards.ranking_table import RankingTable
 from workup.gui.widgets.card import Card
-from workup.gui.widgets.layouts import column, row
+from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.text import Line, Note, button, label, tooltip
 from workup.model.setup import Setup
-from workup.wording.advice import nothing_to_rank, ranking_heading, ranking_note
+from workup.wording.advice import nothing_to_rank, ranking_card_heading, ranking_note
 from workup.wording.plan import ranking_sentence
 
 _ON_THE_SWITCH = 5
@@ -44,10 +44,10 @@ class NextTestsCard(Card):
                 entry = self.more.menu().addAction(criterion.title)
                 entry.setToolTip(tooltip(criterion.sentence))
                 entry.triggered.connect(lambda _=False, name=name: self.criterion_chosen.emit(name))
-        switch = row(*self.switch.values(), self.more, spacing=0)
+        self._criteria = container(row(*self.switch.values(), self.more, spacing=0))
         self.hold(
             column(
-                row(self.heading, None, switch),
+                row(self.heading, None, self._criteria),
                 self.sentence,
                 (self.table, 1),
                 (self.empty, 1),
@@ -67,12 +67,14 @@ class NextTestsCard(Card):
     def show_assessment(self, assessment: Assessment | None, problem: str = "") -> None:
         """A `problem` stands where the ranking would."""
         self.table.show_assessment(assessment)
-        has_tests = bool(assessment and assessment.tests and not assessment.case.fixed_by)
+        closed = bool(assessment and assessment.case.fixed_by)
+        has_tests = bool(assessment and assessment.tests and not closed)
+        self._criteria.setVisible(not closed)
         self.table.setVisible(has_tests)
         self.problem.tell(problem)
         self.empty.setVisible(not (has_tests or problem))
         self.empty.setText(nothing_to_rank(assessment.case) if assessment else "")
-        self.heading.setText(ranking_heading(assessment) if assessment else "Next test")
+        self.heading.setText(ranking_card_heading(assessment) if assessment else "Next test")
         if assessment and has_tests and assessment.criterion == PLAN:
             self.sentence.say(*ranking_sentence(assessment))
         elif assessment and has_tests:
