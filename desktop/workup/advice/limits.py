@@ -56,8 +56,9 @@ class Limits:
     """States of a sampled tree in which the advice is worked out afresh."""
     continuation_ops: float = 25_000
     """The work of following futures beyond a plan's tree, per future of its sample. A few always are."""
-    round_ops: float = 2.4e7
-    """For comparing first rounds on a sample. Each op is a table entry in one state of a roll-out."""
+    round_ops: float = 2.4e6
+    """For comparing first rounds on a sample, per test and belief entry, up to `most_round_ops` in all."""
+    most_round_ops: float = 2.5e8
     pathway_ops: float = 4e10
     """For growing a pathway beyond its plan's tree."""
     pathway_entries: int = 20_000_000

@@ -22,7 +22,7 @@ from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.posterior_search import PosteriorSearch
 from workup.advice.planning.replanning import replanned
 from workup.advice.planning.rollout import no_tests
-from workup.advice.planning.round_search import RoundSearch
+from workup.advice.planning.round_search import RoundSearch, rounds_can_help
 from workup.advice.planning.sampled_search import SampledSearch
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.search import best_exact_policy
@@ -30,7 +30,7 @@ from workup.advice.planning.tree import PolicyTree
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.advice.sdp.compute import compute_sdp
-from workup.advice.stopping import could_pay, stopping
+from workup.advice.stopping import stopping
 from workup.casework.case import DEFAULT_FUTURES
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Indices, share_of, significant
@@ -305,14 +305,11 @@ def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended:
 
 def _in_rounds(alone: Plan, scenarios: ScenarioSet, seed: int) -> Plan:
     """The plan with rounds on a sample. It starts from `alone`, which does one test at a time."""
-    objective, first = scenarios.objective, alone.tree.tree.first
-    now = scenarios.preposterior.current.expected_loss
-    # Under `value` a round can pay where no test pays for its own wait.
-    may_pay = objective.rule.optional and could_pay(objective, now - float(scenarios.least_losses.mean()))
-    if first < 0 and not may_pay:
+    objective, now = scenarios.objective, scenarios.preposterior.current.expected_loss
+    if not rounds_can_help(scenarios, alone.tree.tree):
         return alone
-    search = RoundSearch(scenarios, first, seed)
-    if first < 0 and not (search.order.sum() > 1 and search.evaluation.value.value < now):
+    search, stops = RoundSearch(scenarios, alone.tree.tree, seed), alone.tree.test is None
+    if stops and not (search.order.sum() > 1 and search.evaluation.value.value < now):
         return alone
 
     def plan_from(evaluation: Evaluation, **more: Any) -> Plan:
@@ -323,9 +320,10 @@ def _in_rounds(alone: Plan, scenarios: ScenarioSet, seed: int) -> Plan:
         return _plan(search.tree, evaluation, scores, beyond=search.continuation, **more)
 
     def with_figures() -> Plan:
-        if len(plan.order_now) > 1:
-            return plan_from(search.evaluation, one_at_a_time=alone.completed())
-        return plan_from(search.evaluation)
+        if len(plan.order_now) < 2:
+            return plan_from(search.evaluation)
+        other = alone.completed() if stops else _plan(alone.tree.tree, search.one_at_a_time(), {})
+        return plan_from(search.evaluation, one_at_a_time=other)
 
     plan = plan_from(Evaluation(_rough(search.total), search.ledger))
     return replace(plan, with_figures=cache(with_figures))

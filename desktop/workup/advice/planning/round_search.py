@@ -31,6 +31,7 @@ from workup.advice.planning.round_growth import (
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.tree import PolicyTree
 from workup.advice.sampling import Stream
+from workup.advice.stopping import could_pay
 from workup.casework.case import DEFAULT_FUTURES
 from workup.model.arrays import Flags, Floats, Indices
 
@@ -42,12 +43,21 @@ _HEATS, _KEPT = 2, 1 / 5
 _FEWEST_FUTURES, _MOST_FUTURES = 12, 1500
 """For each round in one heat."""
 _FEWEST_ROUNDS = 6
-_LUCK = 0.7
-"""Standard errors by which a round must beat the one that is preferred without a sample."""
+_LITTLE_WAITING, _MUCH_WAITING = 0.2, 0.6
+"""Shares of the burden of one test at a time. Below the first, only the smallest rounds are tried."""
+_LUCK = 2.5, 0.7
+"""Standard errors by which a round must beat the one that is preferred without a sample, at those two shares.
+Where rounds can save little, a round that was lucky would lose more than a better one gains."""
+_SURER = 1.0
+"""The same, for the chance of meeting the stop rule within the budget."""
 _TREE_RESULTS = 40_000
 """A tree is grown on fewer futures where it reads more than this many results on them all."""
 _PILOT, _HELD_OUT = 32, 2000
 """The futures that are followed to learn how long one takes, and the most that are followed for the total."""
+_EVALUATION = 1.5
+"""The work for the total, in `Limits.continuation_ops`. No tree takes a part of it."""
+_PAIRED = 0.4
+"""The work for comparing with one test at a time, as a share of the search's."""
 
 
 class _Race(NamedTuple):
@@ -59,19 +69,23 @@ class _Race(NamedTuple):
 
 
 class RoundSearch:
-    def __init__(self, scenarios: ScenarioSet, first: int, seed: int) -> None:
-        """`first` is the test that a plan would do first one at a time; −1 if none is worth doing."""
+    def __init__(self, scenarios: ScenarioSet, alone: PolicyTree, seed: int) -> None:
+        """`alone` is the best plan of one test at a time."""
         self._scenarios, self._seed, objective = scenarios, seed, scenarios.objective
         self._now = now = ExactStep.now(scenarios.preposterior, objective)
         self._states, self._states_each, self._drawn = _affordable_states(scenarios), 4.0, 0
+        waiting = _share_of_waiting(alone)
+        self._luck = float(np.interp(waiting, (_LITTLE_WAITING, _MUCH_WAITING), _LUCK))
         self._seen: list[tuple[ExactStep, Indices]] = []
         self._policy = RoundContinuation(scenarios, rng := Stream.SEARCH.generator(seed, 3), GROWTHS)
         grown = first_rounds(scenarios, self._gains_after)
         self._rule = FittedRule(scenarios, self._seen)
         self._policy = RoundContinuation(scenarios, rng, GROWTHS, self._rule.holds)
-        firsts = np.array([first]) if first >= 0 else now.choose()
+        firsts = np.array([alone.first]) if alone.first >= 0 else now.choose()
         self._alone = objective.least_rounds(objective.start, firsts)[0]
         own = [grown_rounds(objective, objective.start, now.gains, firsts, growth)[0] for growth in GROWTHS]
+        if waiting < _LITTLE_WAITING:
+            own, grown = own[:1], []
         race = self._race(own, range(len(own)), _FOR_GROWTHS, heats=1)
         self._growth, rounds = GROWTHS[race.winner], distinct_rounds([own[race.winner], self._alone, *own])
         rounds = distinct_rounds([*rounds, *self._hopeful(grown, race.work_ups, len(rounds))])
@@ -181,7 +195,7 @@ class RoundSearch:
                 more = self._heat(np.array(rounds)[left], np.array(growths)[left], share / heats)
                 found = WorkUps._make(np.hstack([a[kept], b]) for a, b in zip(found, more, strict=True))
         best = int(ranked[0])
-        if not (_beats(totals[best], totals[0]) or _beats(found.short[best], found.short[0])):
+        if not (_beats(totals[best], totals[0], self._luck) or _beats(found.short[best], found.short[0])):
             best = 0
         winner = int(left[best])
         return _Race(winner, WorkUps._make(part[best] for part in found), behind - behind[winner])
@@ -196,14 +210,30 @@ class RoundSearch:
         return WorkUps._make(part.reshape(len(rounds), count, *part.shape[1:]) for part in found)
 
 
-_EVALUATION, _PAIRED = 1.5, 0.4
+def rounds_can_help(scenarios: ScenarioSet, alone: PolicyTree) -> bool:
+    """Whether a search might improve on this plan of one test at a time, or on its verdict to stop."""
+    objective, preposterior = scenarios.objective, scenarios.preposterior
+    if alone.first < 0:
+        # Under `value` a round can pay where no test pays for its own wait.
+        at_stake = preposterior.current.expected_loss - float(scenarios.least_losses.mean())
+        return objective.rule.optional and could_pay(objective, at_stake)
+    gains = ExactStep.now(preposterior, objective).gains
+    order = grown_rounds(objective, objective.start, gains, np.array([alone.first]), GROWTHS[0])
+    return _share_of_waiting(alone) >= _LITTLE_WAITING or bool(order.sum() > 1)
+
+
+def _share_of_waiting(alone: PolicyTree) -> float:
+    """In the burden of a plan that does one test at a time. It bounds what rounds can save."""
+    cost, harm, minutes = alone.ledger.tolist()
+    waiting = alone.objective.waiting * minutes
+    return waiting / (cost + harm + waiting) if waiting else float(alone.first < 0)
 
 
 def _affordable_states(scenarios: ScenarioSet) -> float:
     """How many states the search can look at."""
-    solver = scenarios.preposterior.partial_solver
+    limits, solver = scenarios.preposterior.limits, scenarios.preposterior.partial_solver
     tests, passes = len(scenarios.objective.tests), _PASSES if solver.root else _PASSES_WITHOUT_ROOT
-    ops = min(3e6 * (tests + len(scenarios.futures.beliefs)), 4e8)
+    ops = min(limits.round_ops * (tests + len(scenarios.futures.beliefs)), limits.most_round_ops)
     return ops / (passes * solver.ops_given + _OPS_PER_TEST * tests)
 
 
@@ -219,9 +249,9 @@ def _compared(found: WorkUps) -> Floats:
     return np.asarray(found.totals.mean(axis=0) + controlled(differences).reshape(found.totals.shape))
 
 
-def _beats(values: Floats | Flags, others: Floats | Flags) -> bool:
+def _beats(values: Floats | Flags, others: Floats | Flags, errors: float = _SURER) -> bool:
     savings = others.astype(float) - values
-    return bool(savings.mean() > _LUCK * savings.std() / math.sqrt(len(savings)))
+    return bool(savings.mean() > errors * savings.std() / math.sqrt(len(savings)))
 
 
 def _ranked(short: Flags, totals: Floats) -> Indices:
