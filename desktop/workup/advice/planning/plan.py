@@ -11,7 +11,7 @@ import numpy as np
 from workup.advice.decision import decide
 from workup.advice.futures import sample_futures
 from workup.advice.intervals import Estimate
-from workup.advice.method import PlanMethod, futures_for_plan, listed_futures
+from workup.advice.method import PlanMethod, are_few, futures_for_plan, listed_futures, partial_results
 from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.budget_check import often_meets_rule
 from workup.advice.planning.continuation import BeyondTheTree, InformedContinuation
@@ -20,6 +20,8 @@ from workup.advice.planning.information_policy import InformationPolicy, informa
 from workup.advice.planning.optimal_rounds import optimal_policy
 from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.posterior_search import PosteriorSearch
+from workup.advice.planning.repair_estimate import estimated
+from workup.advice.planning.repair_search import RepairSearch, TooWide
 from workup.advice.planning.replanning import replanned
 from workup.advice.planning.rollout import no_tests
 from workup.advice.planning.round_search import RoundSearch, rounds_can_help
@@ -30,6 +32,7 @@ from workup.advice.planning.tree import PolicyTree
 from workup.advice.preposterior import Preposterior
 from workup.advice.sampling import Stream
 from workup.advice.sdp.compute import compute_sdp
+from workup.advice.stop_rules import FixedRule
 from workup.advice.stopping import stopping
 from workup.casework.case import DEFAULT_FUTURES
 from workup.inference.partial_results import NOT_DONE
@@ -177,6 +180,11 @@ def make_plan(
     """
     if objective is None:
         objective = (preposterior := preposterior.with_repairs).objective
+    if isinstance(objective.rule, FixedRule):
+        few = are_few(preposterior, len(objective.tests))
+        if few and (whole := listed_futures(preposterior)) and partial_results(preposterior, whole):
+            return _exact_plan(ScenarioSet.of(preposterior, whole, objective), method)
+        return _repair_plan(RepairSearch(objective, preposterior.limits), seed)
     if method is None and objective.rule.optional and (policy := _exact_policy(preposterior, objective)):
         if whole := listed_futures(preposterior):
             return _exact_plan(ScenarioSet.of(preposterior, whole, objective), method)
@@ -190,7 +198,7 @@ def make_plan(
     scenarios = ScenarioSet.of(preposterior, found, objective)
     if found.exact:
         return _exact_plan(scenarios, method)
-    if objective.rounds and not objective.repairs.any():
+    if objective.rounds:
         return _in_rounds(_sampled_plan(scenarios.one_at_a_time(), futures, seed, ended), scenarios, seed)
     return _sampled_plan(scenarios, futures, seed, ended)
 
@@ -264,6 +272,37 @@ def _posterior_plan(search: PosteriorSearch) -> Plan:
         return _with_worth(plan, search.without(priced).__getitem__)
 
     return replace(plan, with_figures=cache(with_figures))
+
+
+def _repair_plan(search: RepairSearch, seed: int) -> Plan:
+    """It gives no `worth`, which would take one more search for each step."""
+    names = search.objective.tests
+
+    def plan_from(tree: PolicyTree, evaluation: Evaluation, totals: dict[int, float], **more: Any) -> Plan:
+        totals = totals | ({tree.first: evaluation.value.value} if tree.first >= 0 else {})
+        return _plan(tree, evaluation, {names[step]: Score(0.0, totals[step]) for step in totals}, **more)
+
+    def wide(first: int, totals: dict[int, float]) -> Plan:
+        tree, evaluation = estimated(search.base, first, search.limits, Stream.SEARCH.generator(seed))
+        return plan_from(tree, evaluation, totals, beyond=partial(InformedContinuation, search.base))
+
+    try:
+        first, totals = search.first_step()
+    except TooWide:
+        return wide(-1, {})
+
+    @cache
+    def with_figures() -> Plan:
+        try:
+            tree = search.tree(first)
+        except TooWide:
+            return wide(first, totals)
+        return plan_from(tree, Evaluation(search.value_of(tree), tree.ledger), totals)
+
+    if first < 0:
+        return with_figures()
+    tree = search.base_tree(first)
+    return plan_from(tree, Evaluation(_rough(totals[first]), tree.ledger), totals, with_figures=with_figures)
 
 
 def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended: bool) -> Plan:

@@ -1,0 +1,150 @@
+"""Repair plans past the dynamic programme."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import workup
+from machines import least_cost_of_repair, machine
+from workup.advice.decision import decide
+from workup.advice.limits import LIMITS
+from workup.advice.pathways.annotated import annotate
+from workup.advice.pathways.from_plan import from_plan
+from workup.advice.planning.cause_tables import CauseTables
+from workup.advice.planning.plan import make_plan
+from workup.advice.planning.repair_policy import falling
+from workup.advice.planning.repair_search import RepairSearch
+from workup.advice.preposterior import Preposterior
+
+EARLY = replace(LIMITS, few_steps=3)
+"""So that small cases, which are quick to follow and to solve, are past the optimum."""
+WIDE = replace(LIMITS, small_repair_tree=0, repair_tree_entries=0, repair_branches=40)
+NEEDS = {
+    "R1": {"needs": {"T0": ["bad"]}},
+    "R2": {"needs": {"R0": ["failed"]}},
+    "T1": {"needs": {"T0": ["good"]}},
+}
+KINDS = {
+    "plain": {},
+    "linked tests": {"linked": True},
+    "needs": {"more": NEEDS},
+    "ask first": {"more": {"T1": {"ask_first": True}, "R3": {"ask_first": True}}},
+    "shared costs and harms": {"more": {"R0": {"shares": "lid"}, "T1": {"shares": "lid", "harm": 2}}},
+    "budget": {"budget": 70},
+    "waiting": {"cost_per_hour": 30, "more": {"T0": {"takes": 20}, "R1": {"takes": 90}}},
+    "a cheap last resort": {"give_up": 60},
+}
+
+
+def plan_of(case, limits=LIMITS, seed=0):
+    return make_plan(Preposterior(decide(case), limits), None, seed)
+
+
+def total_of_following(case, limits):
+    """Plans afresh after each result, and takes chances and prices from the case."""
+    if case.fixed_by:
+        return 0.0
+    if not case.repairs_left or not (name := plan_of(case, limits).tree.test):
+        return case.setup.stop.give_up
+    step, setup = case.setup.test(name), case.setup
+    assert not case.waits_for(name)
+    assert case.spent + case.cost(name) <= (setup.stop.budget or np.inf)
+    total = 0 if name in case.pending else case.cost(name) + step.harm + setup.waiting_cost(step.takes)
+    for state, chance in zip(setup.network[name].states, case.inference.marginals([name])[name], strict=True):
+        total += chance * total_of_following(case.observe(name, state), limits) if chance > 0 else 0
+    return total
+
+
+@pytest.mark.parametrize("twice", [True, False])
+@pytest.mark.parametrize("kind", [*KINDS, "pending"])
+def test_a_plan_states_what_following_the_advice_gives(kind, twice):
+    case = machine(len(kind), 5, 5, 2, **KINDS.get(kind, {}))
+    case = case.with_pending("T1").with_pending("R2") if kind == "pending" else case
+    limits = EARLY if twice else replace(EARLY, small_repair_tree=0)
+    plan, best = plan_of(case, limits).completed(), plan_of(case)
+    assert plan.exact
+    assert best.optimal
+    assert not plan.optimal
+    assert plan.value.value == pytest.approx(total_of_following(case, limits), rel=1e-9)
+    assert 1 - 1e-9 <= plan.value.value / best.value.value < 1.009
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_last_steps_are_the_optimum(kind):
+    case = machine(3, 6, 6, 3, **KINDS[kind])
+    search = RepairSearch(Preposterior(decide(case)).with_repairs.objective, LIMITS)
+    first, totals = search.first_step()
+    best = plan_of(case)
+    assert search.tree(first).value == pytest.approx(best.value.value, rel=1e-9)
+    assert totals == pytest.approx({step: best.costs[search.objective.tests[step]] for step in totals})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sixteen_steps_are_near_the_optimum_and_their_pathway_costs_the_same(seed):
+    case = machine(seed, 11, 12, 4, give_up=(1000, 300, 100)[seed])
+    plan = workup.assess(case).plan
+    assert plan.exact
+    assert 1 - 1e-9 <= plan.value.value / least_cost_of_repair(case) < 1.009
+    ends = annotate(case, from_plan(plan)).ends
+    total = sum(end.share * (end.cost + case.setup.stop.give_up * end.gives_up) for end in ends)
+    assert total == pytest.approx(plan.value.value, rel=1e-9)
+
+
+def test_posteriors_are_exact_where_tests_depend_on_each_other():
+    case = machine(0, 4, 4, 3, linked=True)
+    objective = Preposterior(decide(case)).with_repairs.objective
+    tables, states, place = CauseTables(objective), objective.start.copy(), objective.tests.index
+    states[0, [place("T2"), place("R1")]] = 0, 1
+    case = case.observe("T2", "bad").observe("R1", "failed")
+    found = tables.results(states, tables.posteriors(states), np.array([place("T1")]))
+    assert found.chances == pytest.approx(case.inference.marginals(["T1"])["T1"])
+    assert found.posteriors[1] == pytest.approx(decide(case.observe("T1", "good")).belief)
+
+
+def test_the_estimate_of_a_wide_tree_has_no_bias_and_its_interval_holds():
+    case = machine(1, 12, 12, 5)
+    search = RepairSearch(Preposterior(decide(case)).with_repairs.objective, LIMITS)
+    truth = search.base_tree(-1).value
+    estimates = [plan_of(case, WIDE, seed).value for seed in range(30)]
+    values = np.array([one.value for one in estimates])
+    assert not any(one.exact for one in estimates)
+    assert abs(values.mean() - truth) < 3 * values.std() / 30**0.5
+    assert sum(one.low <= truth <= one.high for one in estimates) >= 26
+
+
+def test_the_pathway_of_a_wide_tree_follows_the_base_policy_to_the_end():
+    case = machine(1, 12, 12, 5)
+    plan = plan_of(case, WIDE)
+    figures = annotate(case, from_plan(plan))
+    assert figures.share_cut < 0.011
+    spent = sum(end.share * (end.cost + 1000 * end.gives_up) for end in figures.ends)
+    assert 0.7 * plan.value.low < spent < plan.value.high
+
+
+def test_tests_that_pay_only_together_are_done_among_many_causes():
+    """No repair is worth trying blind, nor after one test."""
+    costs = {f"R{i}": {"cost": 30} for i in range(60)} | {f"T{i}": {"cost": 1} for i in range(30)}
+    advice = workup.assess(machine(0, 60, 60, 30, give_up=80, more=costs), futures=1000)
+    assert advice.next_test.name.startswith("T")
+    assert advice.plan.value.high < 70
+
+
+def test_it_gives_up_where_nothing_pays():
+    advice = workup.assess(machine(0, give_up=4))
+    assert advice.stopping.reason == "give-up"
+    assert advice.plan.exact
+    assert advice.plan.value.value == 4
+
+
+def test_a_total_is_not_exact_where_the_advice_can_still_order_a_round():
+    slow = {f"T{i}": {"takes": 30} for i in range(3)}
+    case = machine(0, 5, 4, 3, cost_per_hour=10, more=slow)
+    value = plan_of(case, replace(LIMITS, few_steps=6)).completed().value
+    assert not value.exact
+    assert value.low <= plan_of(case).value.value < value.value
+
+
+def test_values_that_differ_only_by_rounding_keep_their_order():
+    values = np.array([0.3, 0.1 + 0.2, -np.inf, 0.0, -2.0, 5e30, -1.0])
+    assert falling(values).tolist() == [5, 0, 1, 3, 6, 4, 2]
