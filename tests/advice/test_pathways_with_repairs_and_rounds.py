@@ -8,7 +8,7 @@ import pytest
 
 import workup
 from brute_force import Truth, grouped, mass
-from random_cases import random_stopping_case
+from random_cases import random_repair_case, random_rounds_case, random_stopping_case
 from repair_cases import torch, ward
 from repair_pathways import BLOODS, DISCHARGE, END, TORCH, TREAT, WARD, blood, trying
 from workup.advice.pathways.annotated import annotate, round_partners
@@ -97,10 +97,8 @@ def test_the_names_of_the_branches_lead_every_case_to_its_own_end(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_the_plan_as_a_pathway_has_the_plans_cost_and_time(seed):
-    rng = random.Random(seed)
-    case = torch(give_up=rng.uniform(10, 90), budget=rng.choice([None, 15])) if seed % 2 else timed_case(seed)
-    stop = replace(case.setup.stop, cost_per_hour=rng.choice([1, 10, 100]))
-    case = case.with_setup(replace(case.setup, stop=stop))
+    rule = ("sdp", "posterior", "value")[seed % 3]
+    case = random_repair_case(seed) if seed % 2 else random_rounds_case(seed, rule)
     plan, found = workup.assess(case, criterion="plan").plan, annotate(case, planned_pathway(case)).ends
     means = [sum(end.share * getattr(end, name) for end in found) for name in ("cost", "harm", "minutes")]
     assert means == pytest.approx([plan.cost, plan.harm, plan.takes] if plan else [0, 0, 0])
@@ -144,6 +142,12 @@ def test_a_repair_is_fixed_or_still_faulty_and_the_last_resort_ends_it():
         "  If Fixed: Done · Battery 100% · 41% of cases",
         "  If Still faulty: Give up: Buy a new torch · Bulb 51% · 59% of cases · Costs 40",
     ]
+
+
+def test_the_cases_that_a_folded_repair_fixes_are_followed_to_their_end():
+    chart = Flowchart(annotate(torch(), trying("new_battery", "new_bulb")))
+    fixed = 0.41 + 0.3 * 0.95
+    assert chart.shares({chart.root}) == pytest.approx((fixed, 1 - fixed, 0))
 
 
 def test_a_fixed_case_stands_at_its_end_or_is_told_that_no_step_follows():

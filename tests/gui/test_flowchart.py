@@ -6,6 +6,8 @@ import pytest
 from pypdf import PdfReader
 
 import workup
+from random_cases import random_repair_case
+from repair_cases import torch
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.from_plan import planned_pathway
 from workup.charts.colours import LIGHT
@@ -137,3 +139,15 @@ def test_users_text_stays_text_in_every_drawing(qapp, embolism, tmp_path):
     assert not sheet.images
     with pytest.raises(UnwritableFile, match="must end in"):
         poster_drawing(chart, tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_nothing_stands_between_a_repair_and_the_step_under_it(qapp, seed):
+    case = random_repair_case(seed) if seed else torch()
+    chart = Flowchart(annotate(case, planned_pathway(case)))
+    placed = Arranger(chart, LIGHT).layout(set(chart.boxes)).placed
+    areas = {box: one.area for box, one in placed.items()}
+    assert not any(one.intersects(other) for one, other in combinations(areas.values(), 2))
+    for box in (box for box in areas if box.under_parent):
+        both = areas[box].united(areas[box.parent])
+        assert [other for other, area in areas.items() if area.intersects(both)] == [box.parent, box]

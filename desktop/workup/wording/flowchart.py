@@ -132,13 +132,19 @@ class Flowchart:
 
     def shares(self, opened: Set[Box]) -> tuple[float, float, float]:
         """Of the cases: shown to their end, going on out of sight, and at an end that is not worked out."""
-        followed = {node for box in self.shown(opened) for node in box.passed}
+        shown, repairs = self.shown(opened), self.case.setup.repairs
+        followed = {node for box in shown for node in box.passed}
+        # A fix ends the case, so it needs no box to be followed.
+        tried = {node for box in shown if box.node.test in repairs for node in box.nodes}
         ended = hidden = unfinished = 0.0
         waiting = [self.annotated.root]
         while waiting:
             node = waiting.pop()
             if node.test and node in followed:
                 waiting += node.branches.values()
+            elif node in tried:
+                ended += sum(below.share for below in node.branches.values() if below.fixed)
+                hidden += sum(below.share for below in node.branches.values() if not below.fixed)
             elif node.test or (node.open_end and node.pathway.cut):
                 hidden += node.share
             elif node.open_end:

@@ -53,7 +53,9 @@ def box_words(chart: Flowchart, box: Box, letters: Mapping[Box, str], left_out: 
             notes.append(f"Go on at [{letters[box.same_as]}]")
         if box.joined:
             notes.append("With cases from other branches")
-        if left_out:
+        if left_out and node.test in setup.repairs:
+            notes.append("If still faulty: not shown")
+        elif left_out:
             notes.append("Goes on, not shown" + f". So far: {decision}" * (not setup.repairs))
         warning = "The budget runs out here" * node.budget_runs_out
     elif node.open_end:
@@ -88,7 +90,7 @@ def _step(chart: Flowchart, box: Box) -> str:
     tests = case.setup.in_order(node.order or [str(node.test)])
     names = round_label(case.setup, tests) if len(tests) > 1 else case.setup.network[tests[0]].label
     if node.inside_a_round:
-        return "Read the results" if box.branches_jointly else f"Read: {names}"
+        return "Read more of the results" if box.branches_jointly else f"Read: {names}"
     if case.pending.issuperset(tests):
         return f"Wait for {names}"
     return f"Order together: {names}" if len(tests) > 1 else names
