@@ -10,9 +10,11 @@ import pandas as pd
 import pytest
 
 import workup
+from machines import machine
 from repair_cases import torch, ward
 from workup.advice.limits import LIMITS
 from workup.advice.many_cases import Assessor
+from workup.evaluation.runner import advising
 from workup.evaluation.simulation import listed
 from workup.evaluation.simulation.compare import comparison, drawn_episodes
 from workup.model.errors import WorkupError
@@ -123,6 +125,19 @@ def test_a_tree_too_large_to_list_is_sampled_and_said_to_be(monkeypatch):
     found = workup.simulate(torch(), ["plan", "infogain"])
     assert [one.total.exact for one in found.policies.values()] == [True, False]
     assert "Exact, except Information gain, which is estimated from 200 simulated cases" in found.basis
+
+
+def test_a_plan_past_the_optimum_costs_what_following_it_does():
+    case = machine(0, causes=8, repairs=9, tests=2)
+    assert not workup.assess(case).plan.optimal
+    total = workup.simulate(case, "plan").policies["plan"].total
+    assert (total.value, total.exact) == (pytest.approx(followed(case, "plan")["total"]), True)
+
+
+def test_no_tree_is_listed_where_the_plans_is_too_wide():
+    case = machine(0, causes=25, repairs=25, tests=10)
+    with advising([case], ["plan", "infogain"], cores=1) as adviser:
+        assert list(listed.listed_results(case, ["plan", "infogain"], adviser)) == []
 
 
 def test_the_text_on_repairs_gives_their_cost_and_no_mistakes(tmp_path):

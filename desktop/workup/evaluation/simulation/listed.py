@@ -8,6 +8,7 @@ import numpy as np
 from workup.advice.criteria import PLAN
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.from_plan import from_plan
+from workup.advice.planning.plan import Plan
 from workup.casework.case import Case
 from workup.evaluation.policy_results import PolicyResult
 from workup.evaluation.runner import Adviser, Course, Round, State, assessed
@@ -29,11 +30,16 @@ class _Node(NamedTuple):
 def listed_results(
     case: Case, criteria: Sequence[str], adviser: Adviser
 ) -> Generator[float, None, dict[str, PolicyResult]]:
-    """Yields a guess at its progress. A criterion whose tree is too large is left out."""
+    """Yields a guess at its progress. A criterion whose tree is too large is left out.
+
+    Where even the plan's tree is too wide, none is tried, since finding that out would take minutes.
+    """
+    if not criteria or ((plan := assessed(case, [PLAN]).plan) and not plan.completed().exact):
+        return {}
     results = {}
     for place, name in enumerate(criteria):
         yield place / len(criteria)
-        if name == PLAN and (planned := _plans_own(case)):
+        if name == PLAN and plan and (planned := _plans_own(case, plan)):
             results[name] = planned
             continue
         ends = list[End]()
@@ -44,10 +50,8 @@ def listed_results(
     return results
 
 
-def _plans_own(case: Case) -> PolicyResult | None:
-    """From the plan's tree, if that is exact and whole. It spares planning again at each node."""
-    if not ((plan := assessed(case, [PLAN]).plan) and plan.completed().exact):
-        return None
+def _plans_own(case: Case, plan: Plan) -> PolicyResult | None:
+    """From an exact plan's tree, if that is whole. It spares planning again at each node."""
     annotated = annotate(case, from_plan(plan))
     if any(end.open_end for end in annotated.ends):
         return None
