@@ -7,6 +7,8 @@ import pytest
 
 import workup
 from machines import least_cost_of_repair, machine
+from random_cases import random_repair_case
+from workup.advice import assessment
 from workup.advice.decision import decide
 from workup.advice.limits import LIMITS
 from workup.advice.pathways.annotated import annotate
@@ -16,10 +18,11 @@ from workup.advice.planning.plan import make_plan
 from workup.advice.planning.repair_policy import falling
 from workup.advice.planning.repair_search import RepairSearch
 from workup.advice.preposterior import Preposterior
+from workup.model.errors import TooLarge
 
 EARLY = replace(LIMITS, few_steps=3)
 """So that small cases, which are quick to follow and to solve, are past the optimum."""
-WIDE = replace(LIMITS, small_repair_tree=0, repair_tree_entries=0, repair_branches=40)
+WIDE = replace(LIMITS, small_repair_ops=0, narrow_repair_ops=0, wide_repair_ops=0)
 NEEDS = {
     "R1": {"needs": {"T0": ["bad"]}},
     "R2": {"needs": {"R0": ["failed"]}},
@@ -33,6 +36,7 @@ KINDS = {
     "shared costs and harms": {"more": {"R0": {"shares": "lid"}, "T1": {"shares": "lid", "harm": 2}}},
     "budget": {"budget": 70},
     "waiting": {"cost_per_hour": 30, "more": {"T0": {"takes": 20}, "R1": {"takes": 90}}},
+    "rounds": {"cost_per_hour": 10, "more": {"T0": {"takes": 30}, "T1": {"takes": 40}}},
     "a cheap last resort": {"give_up": 60},
 }
 
@@ -41,19 +45,28 @@ def plan_of(case, limits=LIMITS, seed=0):
     return make_plan(Preposterior(decide(case), limits), None, seed)
 
 
-def total_of_following(case, limits):
-    """Plans afresh after each result, and takes chances and prices from the case."""
+def total_of_following(case, limits, awaited=()):
+    """Plans afresh after each round, and takes chances and prices from the case."""
+    setup, total = case.setup, 0.0
     if case.fixed_by:
         return 0.0
-    if not case.repairs_left or not (name := plan_of(case, limits).tree.test):
-        return case.setup.stop.give_up
-    step, setup = case.setup.test(name), case.setup
-    assert not case.waits_for(name)
-    assert case.spent + case.cost(name) <= (setup.stop.budget or np.inf)
-    total = 0 if name in case.pending else case.cost(name) + step.harm + setup.waiting_cost(step.takes)
+    if not awaited:
+        if not case.repairs_left or not (tree := plan_of(case, limits).tree).test:
+            return setup.stop.give_up
+        awaited = tree.order or (tree.test,)
+        new = [name for name in awaited if name not in case.pending]
+        assert not any(map(case.waits_for, new))
+        assert not new or setup.stop.budget is None or case.spent + case.cost(*new) <= setup.stop.budget
+        total = case.cost(*new) + sum(setup.test(name).harm for name in new)
+        total += setup.waiting_cost(setup.minutes(new))
+    name, *others = awaited
     for state, chance in zip(setup.network[name].states, case.inference.marginals([name])[name], strict=True):
-        total += chance * total_of_following(case.observe(name, state), limits) if chance > 0 else 0
+        total += chance * total_of_following(case.observe(name, state), limits, others) if chance > 0 else 0
     return total
+
+
+def search_of(case):
+    return RepairSearch(Preposterior(decide(case)).with_repairs.objective, LIMITS)
 
 
 @pytest.mark.parametrize("twice", [True, False])
@@ -61,7 +74,7 @@ def total_of_following(case, limits):
 def test_a_plan_states_what_following_the_advice_gives(kind, twice):
     case = machine(len(kind), 5, 5, 2, **KINDS.get(kind, {}))
     case = case.with_pending("T1").with_pending("R2") if kind == "pending" else case
-    limits = EARLY if twice else replace(EARLY, small_repair_tree=0)
+    limits = EARLY if twice else replace(EARLY, small_repair_ops=0)
     plan, best = plan_of(case, limits).completed(), plan_of(case)
     assert plan.exact
     assert best.optimal
@@ -73,8 +86,8 @@ def test_a_plan_states_what_following_the_advice_gives(kind, twice):
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_last_steps_are_the_optimum(kind):
     case = machine(3, 6, 6, 3, **KINDS[kind])
-    search = RepairSearch(Preposterior(decide(case)).with_repairs.objective, LIMITS)
-    first, totals = search.first_step()
+    search = search_of(case)
+    first, totals = search.first_move()
     best = plan_of(case)
     assert search.tree(first).value == pytest.approx(best.value.value, rel=1e-9)
     assert totals == pytest.approx({step: best.costs[search.objective.tests[step]] for step in totals})
@@ -104,8 +117,10 @@ def test_posteriors_are_exact_where_tests_depend_on_each_other():
 
 def test_the_estimate_of_a_wide_tree_has_no_bias_and_its_interval_holds():
     case = machine(1, 12, 12, 5)
-    search = RepairSearch(Preposterior(decide(case)).with_repairs.objective, LIMITS)
-    truth = search.base_tree(-1).value
+    search = search_of(case)
+    truth = search.base_tree(
+        search._base_moves(start := search.objective.start, search.base.posteriors(start))
+    ).value
     estimates = [plan_of(case, WIDE, seed).value for seed in range(30)]
     values = np.array([one.value for one in estimates])
     assert not any(one.exact for one in estimates)
@@ -137,12 +152,39 @@ def test_it_gives_up_where_nothing_pays():
     assert advice.plan.value.value == 4
 
 
-def test_a_total_is_not_exact_where_the_advice_can_still_order_a_round():
-    slow = {f"T{i}": {"takes": 30} for i in range(3)}
-    case = machine(0, 5, 4, 3, cost_per_hour=10, more=slow)
-    value = plan_of(case, replace(LIMITS, few_steps=6)).completed().value
-    assert not value.exact
-    assert value.low <= plan_of(case).value.value < value.value
+def test_slow_tests_are_ordered_together():
+    slow = {f"T{i}": {"cost": 1, "takes": 60} for i in range(4)}
+    slow |= {f"R{i}": {"cost": 60} for i in range(9)}
+    plan = workup.assess(machine(0, 9, 9, 4, cost_per_hour=8, more=slow)).plan
+    assert plan.exact
+    assert len(plan.order_now) > 1
+    assert plan.value.value < plan.one_at_a_time.value.value - 4
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_cases_state_what_following_gives(seed):
+    case = random_repair_case(seed)
+    if not case.repairs_left:
+        return
+    limits = replace(LIMITS, few_steps=1, small_repair_ops=LIMITS.small_repair_ops * (seed % 2))
+    plan, best, search = plan_of(case, limits).completed(), plan_of(case).value.value, search_of(case)
+    assert plan.value.value == pytest.approx(total_of_following(case, limits), rel=1e-9)
+    assert plan.value.value >= best - 1e-9
+    assert search.tree(search.first_move()[0]).value == pytest.approx(best, rel=1e-9)
+    assert plan_of(case, replace(WIDE, few_steps=0)).value.high >= best - 1e-9
+
+
+def test_repairs_are_planned_where_the_sdp_is_out_of_reach(monkeypatch):
+    def too_large(*_, **__):
+        raise TooLarge
+
+    case = machine(0, 6, 9, 3)
+    whole = workup.assess(case)
+    monkeypatch.setattr(assessment, "sdp_estimates", too_large)
+    advice = assessment.assess(case, partial=True)
+    assert advice.sdp is None
+    assert (advice.plan.value, advice.next_test.name) == (whole.plan.value, whole.next_test.name)
+    assert assessment.assess(machine(0, 6, 9, 3, give_up=6), partial=True).stop
 
 
 def test_values_that_differ_only_by_rounding_keep_their_order():

@@ -337,12 +337,19 @@ def assessments(
     except TooLarge:
         if not partial:
             raise
-        yield replace(
+        rest = replace(
             _without_sdp(preposterior, criterion, futures, seed),
-            no_plan="Like the SDP, a plan is out of reach over this many tests.",
             most_telling=() if preposterior.cannot_change else most_telling(preposterior),
             unavailable_tests=unavailable,
-        ).reordered(criterion)
+        )
+        if case.setup.repairs:  # a repair plan needs no futures
+            for one in plannings(replace(rest, plan=plan), preposterior):
+                yield replace(
+                    one, stopping=stopping(preposterior, None, one.plan.worth_it if one.plan else None)
+                )
+        else:
+            no_plan = "Like the SDP, a plan is out of reach over this many tests."
+            yield replace(rest, no_plan=no_plan).reordered(criterion)
 
 
 def _without_sdp(preposterior: Preposterior, criterion: str, futures: int | None, seed: int) -> Assessment:

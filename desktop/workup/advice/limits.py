@@ -71,14 +71,14 @@ class Limits:
     """How many of a tree's unfinished branches are followed to the end."""
 
     # Repair plans past the dynamic programme
-    small_repair_tree: int = 1600
-    """Up to this many futures of a setup's tests times its repairs, roll-outs are nested twice."""
-    repair_tree_entries: int = 120_000
-    """A tree is narrow while its nodes times the setup's tests and repairs are at most this many."""
-    last_repair_states: int = 600_000
+    small_repair_ops: int = 40_000
+    """Roll-outs are nested twice up to this many futures of a setup's tests × its repairs squared."""
+    narrow_repair_ops: float = 6e6
+    """A tree is narrow up to this many nodes × the setup's steps squared. A step is a test or a repair."""
+    wide_repair_ops: float = 3e6
+    """In a tree that is not narrow, the branches that are followed at a time × the steps squared."""
+    last_repair_states: int = 200_000
     """For the optimum in the last `few_steps` of all branches. Past it, later ones keep their roll-outs."""
-    repair_branches: int = 200
-    """How many branches of a tree that is not narrow are followed at a time."""
 
     # Many plans: a frontier makes eight, and a search for a price a hundred.
     frontier_partial_results: int = 300_000

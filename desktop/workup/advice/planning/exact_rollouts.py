@@ -50,16 +50,12 @@ class Rollout(NamedTuple):
 
 
 def grow_trees(
-    policy: PosteriorPolicy,
-    firsts: Sequence[int],
-    banned: Flags | None,
-    branches: int | None,
-    deepest: float = _DEEPEST,
+    policy: PosteriorPolicy, firsts: Sequence[int], banned: Flags | None, branches: int
 ) -> list[PolicyTree]:
     """A tree for each first test, of which −1 is the base policy's. `banned` has a row of tests for each.
 
     They grow together. A node is left unfinished if its chance times its stake is under one part in
-    `branches` of the root's stake, which None turns off, or after `deepest` tests.
+    `branches` of the root's stake.
     """
     if not firsts:
         return []
@@ -77,9 +73,7 @@ def grow_trees(
         stakes = policy.stakes(posteriors, loss := np.asarray(objective.rule.loss(ends)))
         at_root = levels[0].uncertainty[0] if levels else stakes[0]
         unfinished, tests = stakes > policy.cheapest, np.full(len(keys), -1)
-        tried = unfinished & (len(levels) < deepest)
-        if branches is not None:
-            tried &= masses * stakes * branches >= at_root
+        tried = unfinished & (masses * stakes * branches >= at_root) & (len(levels) < _DEEPEST)
         # States are wide, so they are made only for the nodes that may go on.
         states = before[parents[rows := np.flatnonzero(tried if levels else roots >= 0)]]
         if levels:

@@ -23,6 +23,7 @@ from workup.model.losses import TIE
 from workup.model.repairs import FIXED, RESULTS
 
 _RESULTS, _NO_RESULT = slice(-1), slice(-1, None)
+_Cells = tuple[slice, ...]
 _ROUNDING = 1e-12
 """A step must be better by this share of its value, so that rounding never replaces one by its equal."""
 
@@ -179,7 +180,8 @@ class NextSteps(NamedTuple):
     """As `Optimum._best`."""
 
     def at(self, cells: tuple[slice, ...]) -> "NextSteps":
-        return NextSteps(*(None if array is None else array[cells] for array in self))  # type: ignore[arg-type]
+        shortfalls = None if self.shortfalls is None else self.shortfalls[cells]
+        return NextSteps(self.values[cells], shortfalls, self.steps[cells])
 
     def improve(self, other: "NextSteps", mass: Floats, tie: float = 0.0, equal: Flags | None = None) -> None:
         """Takes the other option, in place, where that is better, or `equal` says so and it is as good.
@@ -310,7 +312,13 @@ class Optimum:
             return
         checkpoint()
         done, now = (*block, _RESULTS), (*block, _NO_RESULT)
-        self._solve(done)
+        if self._useful[self.grid.tests[axis]]:  # no policy reaches the cells where a test left out is done
+            self._solve(done)
+            self._weigh(axis, block, done, now)
+        self._solve(now)
+
+    def _weigh(self, axis: int, block: _Cells, done: _Cells, now: _Cells) -> None:
+        """Takes the axis's test in the cells `now`, where that is better."""
         here = self._options(now)
         sum_into(through := np.empty(here.values.shape), self._values[done], axis)
         through += self._steps[axis][block]
@@ -318,7 +326,6 @@ class Optimum:
         if self._shortfalls is not None:
             sum_into(after := np.empty(through.shape), self._shortfalls[done], axis)
         here.improve(NextSteps(through, after, np.uint16(1 << axis)), self.grid.mass[now], self._tie)
-        self._solve(now)
 
     def _options(self, cells: tuple[slice, ...]) -> NextSteps:
         return NextSteps(self._values, self._shortfalls, self._best).at(cells)
@@ -334,10 +341,10 @@ def _by_tests_done(values: Floats) -> Floats:
 
 def sum_into(total: Floats, values: Floats, axis: int) -> None:
     """`total` keeps the axis. Adding slices is several times quicker than `sum` along a short one."""
-    first, *others = ((*[slice(None)] * axis, slice(at, at + 1)) for at in range(values.shape[axis]))
-    total[...] = values[first]
-    for other in others:
-        total += values[other]
+    before = (slice(None),) * axis
+    total[...] = values[(*before, slice(1))]
+    for at in range(1, values.shape[axis]):
+        total += values[(*before, slice(at, at + 1))]
 
 
 def _done(axis: int) -> tuple[slice, ...]:

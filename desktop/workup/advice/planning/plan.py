@@ -11,6 +11,7 @@ import numpy as np
 from workup.advice.decision import decide
 from workup.advice.futures import sample_futures
 from workup.advice.intervals import Estimate
+from workup.advice.limits import Limits
 from workup.advice.method import PlanMethod, are_few, futures_for_plan, listed_futures, partial_results
 from workup.advice.objective import SAME_CHANCE, Objective, Score
 from workup.advice.planning.budget_check import often_meets_rule
@@ -20,8 +21,9 @@ from workup.advice.planning.information_policy import InformationPolicy, informa
 from workup.advice.planning.optimal_rounds import optimal_policy
 from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.posterior_search import PosteriorSearch
-from workup.advice.planning.repair_estimate import estimated
-from workup.advice.planning.repair_search import RepairSearch, TooWide
+from workup.advice.planning.repair_estimate import before_replanning, estimated
+from workup.advice.planning.repair_search import RepairSearch
+from workup.advice.planning.repair_totals import TooWide
 from workup.advice.planning.replanning import replanned
 from workup.advice.planning.rollout import no_tests
 from workup.advice.planning.round_search import RoundSearch, rounds_can_help
@@ -184,7 +186,7 @@ def make_plan(
         few = are_few(preposterior, len(objective.tests))
         if few and (whole := listed_futures(preposterior)) and partial_results(preposterior, whole):
             return _exact_plan(ScenarioSet.of(preposterior, whole, objective), method)
-        return _repair_plan(RepairSearch(objective, preposterior.limits), seed)
+        return _repair_plan(objective, preposterior.limits, seed)
     if method is None and objective.rule.optional and (policy := _exact_policy(preposterior, objective)):
         if whole := listed_futures(preposterior):
             return _exact_plan(ScenarioSet.of(preposterior, whole, objective), method)
@@ -274,35 +276,40 @@ def _posterior_plan(search: PosteriorSearch) -> Plan:
     return replace(plan, with_figures=cache(with_figures))
 
 
-def _repair_plan(search: RepairSearch, seed: int) -> Plan:
+def _repair_plan(objective: Objective, limits: Limits, seed: int) -> Plan:
     """It gives no `worth`, which would take one more search for each step."""
-    names = search.objective.tests
+    search = RepairSearch(objective, limits)
 
     def plan_from(tree: PolicyTree, evaluation: Evaluation, totals: dict[int, float], **more: Any) -> Plan:
-        totals = totals | ({tree.first: evaluation.value.value} if tree.first >= 0 else {})
-        return _plan(tree, evaluation, {names[step]: Score(0.0, totals[step]) for step in totals}, **more)
+        scores = {objective.tests[step]: Score(0.0, total) for step, total in totals.items()}
+        first = Branch(tree).order or filter(None, [Branch(tree).test])
+        scores |= dict.fromkeys(first, Score(0.0, evaluation.value.value))
+        return _plan(tree, evaluation, scores, **more)
 
-    def wide(first: int, totals: dict[int, float]) -> Plan:
-        tree, evaluation = estimated(search.base, first, search.limits, Stream.SEARCH.generator(seed))
-        return plan_from(tree, evaluation, totals, beyond=partial(InformedContinuation, search.base))
-
+    rng, beyond = Stream.SEARCH.generator(seed), partial(InformedContinuation, search.base)
     try:
-        first, totals = search.first_step()
+        move, totals = search.first_move()
     except TooWide:
-        return wide(-1, {})
+        return plan_from(*estimated(search.base, limits, rng), {}, beyond=beyond)
+    # The base policy's tree stands in until that of the advice is grown.
+    quick = search.base_tree(move)
 
     @cache
     def with_figures() -> Plan:
         try:
-            tree = search.tree(first)
+            tree = search.tree(move)
+            value = Estimate.exactly(tree.value)
         except TooWide:
-            return wide(first, totals)
-        return plan_from(tree, Evaluation(search.value_of(tree), tree.ledger), totals)
+            tree, value = quick, before_replanning(quick.value)
+        plan = plan_from(tree, Evaluation(value, tree.ledger), totals)
+        if len(plan.order_now) < 2:
+            return plan
+        return replace(plan, one_at_a_time=_repair_plan(objective.one_at_a_time(), limits, seed).completed())
 
-    if first < 0:
+    if quick.first < 0:
         return with_figures()
-    tree = search.base_tree(first)
-    return plan_from(tree, Evaluation(_rough(totals[first]), tree.ledger), totals, with_figures=with_figures)
+    evaluation = Evaluation(_rough(totals[quick.first]), quick.ledger)
+    return plan_from(quick, evaluation, totals, with_figures=with_figures)
 
 
 def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended: bool) -> Plan:

@@ -17,7 +17,9 @@ from workup.advice.planning.tree import PolicyTree
 from workup.model.arrays import Floats, Indices
 
 _SHOWN = 8
-"""The tree has branches down to one part in this many of the cases, and this many steps."""
+"""The tree has branches down to one part in this many of the cases."""
+_FEWEST, _MOST = 100, 1500
+"""Branches that are followed at a time."""
 _RUNS, _STUDENT = 8, 2.365
 """Independent runs give the error, with Student's t for a 95% interval."""
 _REPLANNING_SAVES = 0.03
@@ -25,18 +27,19 @@ _REPLANNING_SAVES = 0.03
 
 
 def estimated(
-    policy: RepairPolicy, first: int, limits: Limits, rng: np.random.Generator
+    policy: RepairPolicy, limits: Limits, rng: np.random.Generator
 ) -> tuple[PolicyTree, Evaluation]:
-    """The top of the tree with the step `first` next, or with the policy's own if that is −1."""
-    (tree,) = grow_trees(policy, [first], None, _SHOWN, _SHOWN)
+    """The top of the policy's tree, and what following it to the end comes to."""
+    (tree,) = grow_trees(policy, [-1], None, _SHOWN)
     if tree.first >= 0:
-        evaluation = _followed(policy, tree.first, limits.repair_branches, rng)
+        branches = min(max(limits.wide_repair_ops / len(policy.objective.tests) ** 2, _FEWEST), _MOST)
+        evaluation = _followed(policy, tree.first, branches, rng)
         if evaluation.value.value < policy.give_up:
             return tree, evaluation
     return tree.ending_at_once(), Evaluation(Estimate.exactly(policy.give_up), np.zeros(3))
 
 
-def _followed(policy: RepairPolicy, first: int, branches: int, rng: np.random.Generator) -> Evaluation:
+def _followed(policy: RepairPolicy, first: int, branches: float, rng: np.random.Generator) -> Evaluation:
     """About `branches` are followed at a time, and fewer towards the end."""
     objective, runs, weights = policy.objective, np.arange(_RUNS), np.ones(_RUNS)
     states, steps = objective.start.repeat(_RUNS, axis=0), np.full(_RUNS, first)
@@ -44,9 +47,7 @@ def _followed(policy: RepairPolicy, first: int, branches: int, rng: np.random.Ge
     ledgers, losses = np.zeros((_RUNS, 3)), np.zeros(_RUNS)
     while len(states):
         np.add.at(ledgers, runs, weights[:, None] * policy.ledgers(states, steps))
-        found = policy.results(states, posteriors, steps)
-        going = ~objective.fixes(steps[found.parents], found.results)
-        parents, results, chances, posteriors = (part[going] for part in found)
+        parents, results, chances, posteriors = policy.unfixed(states, posteriors, steps)
         if not len(parents):
             break
         states, runs, weights = states[parents], runs[parents], weights[parents] * chances
@@ -61,8 +62,15 @@ def _followed(policy: RepairPolicy, first: int, branches: int, rng: np.random.Ge
         weights = weights[kept] / shares[kept]
     totals = objective.totals(ledgers, losses)
     total, error = float(totals.mean()), _STUDENT * float(totals.std(ddof=1)) / math.sqrt(_RUNS)
+    # By the rule of three, all runs may have missed a few branches, and then they agree.
+    error = math.hypot(error, 3 * total / branches)
+    return Evaluation(before_replanning(total, error), ledgers.mean(axis=0))
+
+
+def before_replanning(total: float, error: float = 0.0) -> Estimate:
+    """What following the advice costs, from the base policy's total and its margin of error."""
     low = max(total - math.hypot(error, _REPLANNING_SAVES * total), 0.0)
-    return Evaluation(Estimate(total, low, total + error, exact=False), ledgers.mean(axis=0))
+    return Estimate(total, low, total + error, exact=False)
 
 
 def _systematic(shares: Floats, firsts: Indices, offsets: Floats) -> Indices:

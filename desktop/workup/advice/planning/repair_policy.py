@@ -75,6 +75,12 @@ class RepairPolicy(PosteriorPolicy):
     def results(self, states: Indices, posteriors: Floats, tests: Indices) -> Results:
         return self.tables.results(states, posteriors, tests)
 
+    def unfixed(self, states: Indices, posteriors: Floats, steps: Indices) -> Results:
+        """The `results` that do not fix the problem."""
+        found = self.results(states, posteriors, steps)
+        going = ~self.objective.fixes(steps[found.parents], found.results)
+        return Results._make(part[going] for part in found)
+
     def choose(
         self, states: Indices, posteriors: Floats, stakes: Floats, banned: Flags | None = None
     ) -> Choice:
