@@ -150,3 +150,9 @@ def test_a_network_from_no_file_is_written_beside_its_setup(saved, tmp_path):
     again = read_setup(tmp_path / "made.toml")
     assert again.network_source == str(tmp_path / "made.network.json")
     assert [v.cpt.tolist() for v in again.network] == [v.cpt.tolist() for v in setup.network]
+
+
+def test_a_name_with_a_space_and_no_quotes_is_explained(tmp_path):
+    (path := tmp_path / "setup.toml").write_text("[shared_costs]\nOpen the case = 25\n")
+    with pytest.raises(InvalidSetup, match=r"line 2.*needs quotes"):
+        read_setup(path)

@@ -148,7 +148,7 @@ def spec_from_setup(setup: Setup, with_display: bool = True) -> SetupSpec:
 
 
 def spec_from_stop(stop: StopRules) -> StopSpec:
-    return StopSpec(**asdict(stop) | {"cost_per_hour": stop.cost_per_hour or None})
+    return structs.replace(StopSpec(**asdict(stop)), cost_per_hour=stop.cost_per_hour or None)
 
 
 def _repair_variables(spec: SetupSpec, network: Network, original_rule: Rule | None) -> list[Variable]:

@@ -54,16 +54,17 @@ class _OptimalRounds(Optimum):
         """What each cell's round adds to the total, times its probability; infinite where it is no round."""
         objective, tests = self._scenarios.objective, self.grid.tests
         coarse, spread = self.grid.coarse(objective, every_test=True)
-        allowed = self._may_come_next(coarse.reshape(-1, coarse.shape[-1])).reshape(coarse.shape)
+        allowed: Flags = self._may_come_next(coarse.reshape(-1, coarse.shape[-1])).reshape(coarse.shape)
         wider = [*[(0, 1)] * len(tests), (0, 0)]
-        states, allowed = (np.pad(array, wider, mode="edge") for array in (coarse, allowed))
+        states, allowed = np.pad(coarse, wider, mode="edge"), np.pad(allowed, wider, mode="edge")
         orders = np.zeros(states.shape, dtype=bool)
         for axis, test in enumerate(tests):
             orders.swapaxes(0, axis)[-1, ..., test] = True
-        rows = [array.reshape(-1, states.shape[-1]) for array in (states, orders, allowed)]
+        *shape, width = states.shape
+        states, orders = states.reshape(-1, width), orders.reshape(-1, width)
         cells = np.ix_(*([*indices, -1] for indices in spread))
-        prices = objective.totals(objective.round_ledgers(*rows[:2]), 0.0).reshape(states.shape[:-1])
-        valid = objective.is_round(*rows).reshape(prices.shape)
+        prices = objective.totals(objective.round_ledgers(states, orders), 0.0).reshape(shape)
+        valid = objective.is_round(states, orders, allowed.reshape(-1, width)).reshape(shape)
         return np.where(valid[cells], prices[cells] * self._mass, np.inf)
 
     def _rounds(self, cells: tuple[slice, ...]) -> NextSteps:

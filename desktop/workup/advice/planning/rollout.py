@@ -158,7 +158,7 @@ def _choose(
         return policy.choose(nodes.states[going], nodes.posteriors[going], nodes.expected_loss[going]).tests
     entries = candidates.outcomes * max(nodes.scenarios.preposterior.losses.matrix.shape)
     stretch = (np.cumsum(going) - 1) // max(1, _ENTRIES_AT_ONCE // max(entries, 1))
-    parts = []
+    parts: list[NDArray[Any]] = []
     for number in range(stretch[-1] + 1):
         checkpoint()
         parts.append(policy(BatchLookahead(nodes.select(going & (stretch == number)), candidates)))
