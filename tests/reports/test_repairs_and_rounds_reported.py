@@ -224,3 +224,17 @@ def test_sensitivity_says_when_its_next_step_is_not_the_one_advised():
     case = replace(torch(), criterion="infogain")
     assert workup.assess(case).order_now != workup.sensitivity(case).next_step
     assert lead_sentence(workup.sensitivity(case)).startswith("The case is not ranked by its best plan")
+
+
+def test_a_plan_too_large_to_search_still_says_when_going_on_pays():
+    # Each of 12 repairs costs 1 and fixes one of 16 causes. Trying all costs 7.875 and fixes 75%.
+    causes = tuple(f"c{index}" for index in range(16))
+    case = workup.new_case(
+        Network([Variable("cause", causes, (), [1 / 16] * 16)]),
+        decision={"rule": "most-probable", "target": "cause"},
+        stop={"rule": "fixed", "give_up": 100},
+        repairs={f"mend_{cause}": {"cost": 1, "fixes": {cause: 1.0}} for cause in causes[:12]},
+    )
+    sentence = lead_sentence(workup.sensitivity(case))
+    assert sentence.startswith("This case has too many steps left")
+    assert "at any cost of the last resort above 10.5." in sentence

@@ -120,8 +120,9 @@ def _repairs(setup: Setup) -> Section:
     ]
     resort = [last_resort(setup), "The last resort, which ends the case", amount(setup.stop.give_up or 0)]
     rows.append(resort + [""] * burdened)
+    shared = " A cost includes any shared cost, which a case pays once." * any(one.shares for one in repairs)
     cut = f"The first {len(repairs)} of {len(setup.repairs):,}. " * (len(repairs) < len(setup.repairs))
-    blocks: list[Block] = [TableBlock(columns, rows), Text(cut + words.REPAIRS, "caption")]
+    blocks: list[Block] = [TableBlock(columns, rows), Text(cut + words.REPAIRS + shared, "caption")]
     fixable = {state for name in setup.repairs for state in fixes_of(setup.network, name)}
     if others := [cause.label_of(state) for state in cause.states if state not in fixable]:
         blocks.append(Text(f"No repair fixes: {first_few(others, _MOST_TESTS, '; ')}."))

@@ -25,6 +25,7 @@ from workup.wording.advice import focus_label, listed
 from workup.wording.names import action_label, condition_label, finding_text, unasked
 from workup.wording.numbers import amount, counted, percent
 from workup.wording.repair_figures import decision_name, names_a_cause
+from workup.wording.repair_job import last_resort_share
 
 FIGURES, VALUES = "Probabilities", "Thresholds and costs"
 _MOST_VALUES = 8
@@ -83,11 +84,26 @@ def _next_step_sentence(found: Sensitivity) -> str:
     if found.prices_searched is None:
         return ""
     if not found.prices_searched:
-        return "This case has too many steps left to find the figures at which its next step would change."
+        too_many = (
+            "This case has too many steps left to find the figures at which its next step would change."
+        )
+        return f"{too_many} {_going_on_sentence(found)}".rstrip()
     if price := next((one for one in found.values if one.kind in OF_THE_STEP), None):
         other = "The case is not ranked by its best plan, which these figures are for. "
         return other * (not found.step_is_advised) + line(found, price).sentence
     return "None of the figures that were moved changes the next step."
+
+
+def _going_on_sentence(found: Sensitivity) -> str:
+    """From the plan as it stands. Another plan could pay at a still lower cost, so this is a bound."""
+    setup, plan = found.current.case.setup, found.plan
+    if not (setup.repairs and setup.stop.give_up and plan and plan.exact and plan.tree.test):
+        return ""
+    share = last_resort_share(setup, plan)
+    if (fixes := 1 - share / setup.stop.give_up) <= 0 or share >= plan.value.value:
+        return ""
+    least = amount((plan.value.value - share) / fixes, setup.cost_unit)
+    return f"Going on beats giving up at any cost of the last resort above {least}."
 
 
 def _decision_sentence(found: Sensitivity) -> str:

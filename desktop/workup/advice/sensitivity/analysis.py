@@ -11,6 +11,7 @@ import numpy as np
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.next_step import planned_step
+from workup.advice.planning.plan import Plan
 from workup.advice.sensitivity.entries import TableChanges, table_changes
 from workup.advice.sensitivity.figures import OF_THE_STEP, TABLE_ENTRIES, Figure, FigureKind, by_plausibility
 from workup.advice.sensitivity.prices import can_search, has_prices_to_move, price_figures
@@ -35,6 +36,8 @@ class Sensitivity:
     """What the prices among `values` would change: the next test, round or repair. Empty for stopping."""
     prices_searched: bool | None = None
     """False where the plan is too large to make again at other prices. None where no price bears on it."""
+    plan: Plan | None = None
+    """That of `next_step`."""
     step_is_advised: bool = True
     """False where another criterion ranks the tests, and puts another step first than the plan does."""
 
@@ -136,4 +139,10 @@ def analyse(current: CurrentDecision, assessment: Assessment | None = None) -> S
         return found
     step = planned_step(current.case, assessment.plan)
     advised = assessment.order_now in ((), step)
-    return replace(found, next_step=step, prices_searched=can_search(assessment), step_is_advised=advised)
+    return replace(
+        found,
+        next_step=step,
+        plan=assessment.plan.completed(),
+        prices_searched=can_search(assessment),
+        step_is_advised=advised,
+    )
