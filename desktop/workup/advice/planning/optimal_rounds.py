@@ -57,7 +57,7 @@ class _OptimalRounds(Optimum):
         allowed: Flags = self._may_come_next(coarse.reshape(-1, coarse.shape[-1])).reshape(coarse.shape)
         wider = [*[(0, 1)] * len(tests), (0, 0)]
         states, allowed = np.pad(coarse, wider, mode="edge"), np.pad(allowed, wider, mode="edge")
-        orders = np.zeros(states.shape, dtype=bool)
+        orders: Flags = np.zeros(states.shape, dtype=bool)
         for axis, test in enumerate(tests):
             orders.swapaxes(0, axis)[-1, ..., test] = True
         *shape, width = states.shape
