@@ -193,7 +193,9 @@ def test_a_round_with_a_test_that_has_its_result_is_refused():
         after(ward(), count="normal").with_pending(BLOODS)
 
 
-@pytest.mark.parametrize("label", ["CT scan", "Vitamin D", "Wells score", "Murphy's sign", "X-ray", "pH"])
+@pytest.mark.parametrize(
+    "label", ["CT scan", "Von Willebrand", "Wells score", "Murphy's sign", "X-ray", "pH"]
+)
 def test_a_capital_that_belongs_to_a_name_stays(label):
     setup = ward().setup
     network = setup.network.with_only(

@@ -62,6 +62,8 @@ def advise(case: Case, known_steps: Sequence[Step], advice: Advice) -> Iterator[
         for stage in _assessed(case, known_steps):
             yield (advice := stage)
     steps = list(advice.steps or ())
+    if case.setup.repairs:
+        return  # the plot of a repair job has no SDP
     # An earlier step can be too wide when the case is not; its SDP is then left out.
     with suppress(TooLarge):
         for index in reversed(range(len(steps))) if steps[-1].sdp else ():

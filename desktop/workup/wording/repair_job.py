@@ -172,6 +172,8 @@ def cost_sentence(assessment: Assessment, first: str | None) -> str:
     if first and not setup.network[first].repair and repairs:
         best = min(repairs, key=repairs.__getitem__)
         if (other := expected_cost(assessment, best)) != cost:
+            # The other's total is that of a roll-out, which planning again could lower.
+            other = "about " * (plan.exact and not plan.optimal) + other
             cost += f", against {other} if you start with {quoted(setup, best)}"
     return f"{EXPECTED_COST}: {cost}."
 

@@ -12,8 +12,10 @@ from workup.wording.names import unasked
 from workup.wording.numbers import amount, counted
 from workup.wording.stakes import in_utilities, plan_figure, total_unit
 
-_ORDINARY = re.compile(r"[A-Z][a-z]+(?! (score|sign|criteria|rule|scale|stain|index)\b)( [^A-Z]*)?")
-"""A label whose capital only starts it: not "D-dimer", "Vitamin D", "Murphy's sign" or "Wells score"."""
+_ORDINARY = re.compile(
+    r"[A-Z][a-z]+(?! (score|sign|criteria|rule|scale|stain|index)\b)( (?!.*[A-Z][a-z]).*)?"
+)
+"""A label whose capital only starts it: not "D-dimer", "Von Willebrand", "Murphy's sign" or "Wells score"."""
 _SAME = 1e-9
 _MOST_NAMED = 3
 
