@@ -42,7 +42,7 @@ def test_everything_has_a_readable_label_of_its_own(example):
     network = example.open().setup.network
     if example.path:
         spec = read_spec(example.path)
-        displays = spec.tests | spec.variables
+        displays = spec.tests | spec.repairs | spec.variables
         assert all(displays[variable.name].label for variable in network)
     assert len({variable.label for variable in network}) == len(network)
     assert len({variable.short_label for variable in network}) == len(network)

@@ -13,6 +13,7 @@ from workup.formats.network_export import export_network, export_setup
 from workup.formats.networks import read_network
 from workup.model.network import Network, Variable
 from workup.model.ranges import Range, just_above
+from workup.model.repairs import without_repairs
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 both = pytest.mark.parametrize("extension", [".xdsl", ".net"])
@@ -84,10 +85,10 @@ def test_every_example_reads_back(tmp_path, example, extension):
             (v.label, v.state_labels, v.cpt.tolist(), v.unit, v.decision, v.auxiliary) for v in variables
         )
 
-    assert content(read) == content(setup.network)
+    assert content(read) == content(without_repairs(setup.network))
     assert [u.table.tolist() for u in read.utilities] == [u.table.tolist() for u in setup.network.utilities]
     conditions = {condition.variable for condition in setup.conditions}
-    tests = [test for test in setup.tests if test.name not in conditions]
+    tests = [test for test in setup.tests if test.name not in (*conditions, *setup.repairs)]
     assert (len(read.roles.faults), len(read.roles.tests)) == (len(conditions), len(tests))
     if extension == ".xdsl":
         assert sorted((t.cost, t.question) for t in read.roles.tests) == sorted(

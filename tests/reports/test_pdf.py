@@ -36,7 +36,7 @@ def test_page_one_is_enough_with_25_findings(liver_report):
 @pytest.mark.usefixtures("rough_estimates")
 def test_an_empty_case_of_every_example_says_once_that_it_is_no_device(example):
     text = " ".join(pages_of(pdf(gather(open_case(f"example:{example.key}")))))
-    assert "None yet" in text
+    assert ("Nothing yet" if example.open().setup.repairs else "None yet") in text
     assert text.count("not a medical device") == 1
 
 
