@@ -26,6 +26,8 @@ _AIM = 0.06
 _REPLANNING_SAVES, _REPLANNING_ADDS = 0.2, 0.1
 """Following the advice can cost this much less, or more, than the continuation does, as a share of the cost
 beyond the tree. The interval is widened by both."""
+_IN_ROUNDS = 1.5
+"""Planning again changes a plan in rounds this many times more, since no tree has chosen its later rounds."""
 _REPLANNING_WITHIN = 0.05
 """The same, either way, for the cost of the tree's tests after the first, which a greedy policy chose."""
 
@@ -156,7 +158,7 @@ def of_work_ups(totals: Floats, later: float) -> Estimate:
     `later` is the part that comes after the first step, which planning again can change.
     """
     spread = float(totals.std(ddof=3)) * (1 + _LONG_TAIL / len(totals))
-    return _with_room(_estimate(float(totals.mean()), spread**2 / len(totals)), later, 0.0)
+    return _with_room(_estimate(float(totals.mean()), spread**2 / len(totals)), _IN_ROUNDS * later, 0.0)
 
 
 def _with_room(value: Estimate, beyond: float, within: float) -> Estimate:

@@ -368,8 +368,9 @@ def _in_rounds(alone: Plan, scenarios: ScenarioSet, seed: int) -> Plan:
     def with_figures() -> Plan:
         if len(plan.order_now) < 2:
             return plan_from(search.evaluation)
-        other = alone.completed() if stops else _plan(alone.tree.tree, search.one_at_a_time(), {})
-        return plan_from(search.evaluation, one_at_a_time=other)
+        other = alone.completed()
+        evaluation = search.beside(Evaluation(other.value, np.array([other.cost, other.harm, other.takes])))
+        return plan_from(evaluation, one_at_a_time=other)
 
     plan = plan_from(Evaluation(_rough(search.total), search.ledger))
     return replace(plan, with_figures=cache(with_figures))

@@ -30,7 +30,7 @@ class Growth(NamedTuple):
 
 
 GROWTHS = (Growth(False, 0.3), Growth(False, 1.0), Growth(True, 0.3), Growth(True, 3.0))
-"""From the smallest rounds to the largest."""
+"""The first is preferred where roll-outs cannot tell them apart."""
 ONE_AT_A_TIME = Growth(False, 0.0)
 
 

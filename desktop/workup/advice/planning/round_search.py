@@ -42,14 +42,16 @@ _FOR_GROWING, _FOR_GROWTHS, _FOR_ROUNDS = 0.1, 0.2, 0.7
 _HEATS, _KEPT = 2, 1 / 5
 _FEWEST_FUTURES, _MOST_FUTURES = 12, 1500
 """For each round in one heat."""
-_FEWEST_ROUNDS = 6
+_FEWEST_ROUNDS, _FEWEST_STATES = 6, 1000
 _LITTLE_WAITING, _MUCH_WAITING = 0.2, 0.6
-"""Shares of the burden of one test at a time. Below the first, only the smallest rounds are tried."""
+"""Shares of the burden of one test at a time. Below the first, only the first of `GROWTHS` is tried."""
 _LUCK = 2.5, 0.7
 """Standard errors by which a round must beat the one that is preferred without a sample, at those two shares.
 Where rounds can save little, a round that was lucky would lose more than a better one gains."""
+_LONG_TAIL = 30
+"""A few work-ups often miss the long ones, so on n futures the margin is raised by this many parts in n."""
 _SURER = 1.0
-"""The same, for the chance of meeting the stop rule within the budget."""
+"""The margin for the chance of meeting the stop rule within the budget."""
 _TREE_RESULTS = 40_000
 """A tree is grown on fewer futures where it reads more than this many results on them all."""
 _PILOT, _HELD_OUT = 32, 2000
@@ -86,9 +88,12 @@ class RoundSearch:
         own = [grown_rounds(objective, objective.start, now.gains, firsts, growth)[0] for growth in GROWTHS]
         if waiting < _LITTLE_WAITING:
             own, grown = own[:1], []
-        race = self._race(own, range(len(own)), _FOR_GROWTHS, heats=1)
-        self._growth, rounds = GROWTHS[race.winner], distinct_rounds([own[race.winner], self._alone, *own])
-        rounds = distinct_rounds([*rounds, *self._hopeful(grown, race.work_ups, len(rounds))])
+        # On a wide network, all the work goes to the ways of growing, and only all tests at once rival them.
+        few = self._states < _FEWEST_STATES
+        race = self._race(own, range(len(own)), _FOR_GROWTHS + _FOR_ROUNDS * few, heats=1)
+        self._growth, rounds = GROWTHS[race.winner], [own[race.winner], *([] if few else [self._alone, *own])]
+        hopeful = self._hopeful(grown[-1:] if few else grown, race.work_ups, len(distinct_rounds(rounds)))
+        rounds = distinct_rounds([*rounds, *hopeful])
         if len(rounds) > 1:
             race = self._race(rounds, [race.winner] * len(rounds), _FOR_ROUNDS, _HEATS)
         else:
@@ -128,23 +133,25 @@ class RoundSearch:
         later = max(float(objective.totals(ledger, 0.0)) - self._burden(self.order), 0.0)
         return Evaluation(of_work_ups(found[:, 0], later), ledger)
 
-    def one_at_a_time(self) -> Evaluation:
-        """It differs from `evaluation` as it does on futures that both meet, which is far less noisy."""
+    def beside(self, alone: Evaluation) -> Evaluation:
+        """`evaluation`, unless sampling error puts that above this figure for one test at a time.
+
+        Then the two policies are compared on common futures, where their difference is far less noisy.
+        """
+        if self.evaluation.value.value <= (value := alone.value).value:
+            return self.evaluation
         growths, rng = (self._growth, ONE_AT_A_TIME), Stream.EVALUATION.generator(self._seed, 3)
         policy = RoundContinuation(self._held_out, rng, growths, self._rule.holds)
         count = int(np.clip(_PAIRED * self._states / self._tests_each, _PILOT, _HELD_OUT))
         firsts, futures = np.repeat([self.order, self._alone], count, axis=0), np.tile(np.arange(count), 2)
         found = policy.after(firsts, futures, np.repeat([0, 1], count))
-        rounds, alone = np.column_stack([found.totals, found.ledgers, found.controls]).reshape(2, count, -1)
-        more, (value, ledger) = controlled(alone - rounds), self.evaluation
-        extra = of_work_ups(more[:, 0], 0.0)
-        total = value.value + extra.value
-        below, above = (
-            math.hypot(side - value.value, extra.high - extra.value) for side in (value.low, value.high)
-        )
-        return Evaluation(
-            Estimate(total, total - below, total + above, False), ledger + more[:, 1:].mean(axis=0)
-        )
+        figures = np.column_stack([found.totals, found.ledgers, found.controls])
+        changes = controlled(figures[:count] - figures[count:])
+        change = of_work_ups(changes[:, 0], 0.0)
+        total, error = value.value + change.value, change.high - change.value
+        below, above = (math.hypot(end - value.value, error) for end in (value.low, value.high))
+        estimate = Estimate(total, total - below, total + above, exact=False)
+        return Evaluation(estimate, alone.ledger + changes[:, 1:].mean(axis=0))
 
     @cached_property
     def _held_out(self) -> ScenarioSet:
@@ -195,7 +202,8 @@ class RoundSearch:
                 more = self._heat(np.array(rounds)[left], np.array(growths)[left], share / heats)
                 found = WorkUps._make(np.hstack([a[kept], b]) for a, b in zip(found, more, strict=True))
         best = int(ranked[0])
-        if not (_beats(totals[best], totals[0], self._luck) or _beats(found.short[best], found.short[0])):
+        luck = self._luck + _LONG_TAIL / totals.shape[1]
+        if not (_beats(totals[best], totals[0], luck) or _beats(found.short[best], found.short[0])):
             best = 0
         winner = int(left[best])
         return _Race(winner, WorkUps._make(part[best] for part in found), behind - behind[winner])

@@ -82,7 +82,8 @@ def best_exact_policy(
         firsts = [test for test in firsts if every_first or scenarios.allowed[test]]
         for test, policy in product(firsts, policies[: 1 + affordable]):
             trees.append(grow(scenarios, candidates, policy, test))
-    if rounds and may_go_on:
+    # Where the budget can end a work-up, planning again after each single result may make that rarer still.
+    if rounds and may_go_on and (alone or not min(tree.score.rank for tree in trees)[0]):
         more, policies = _in_rounds(scenarios, candidates, tried[0], alone)
         trees += more
     trees.sort(key=lambda tree: tree.score.rank)
@@ -120,15 +121,12 @@ def _in_rounds(
     single: tuple[PolicyTree, Policy],
     alone: Optimum | None,
 ) -> tuple[list[PolicyTree], list[Policy]]:
-    """Trees with rounds, and the best policy in rounds. `single` is the best that does one test at a time."""
+    """Trees with rounds, and the best policy of all. `single` is the best that does one test at a time."""
     objective, root = scenarios.objective, scenarios.root
     tried = _by_score(scenarios, candidates, [in_rounds(entropy, growth) for growth in GROWTHS])
     trees, policy = [tree for tree, _ in tried if not tree.given_up], tried[0][1]
-    if alone:
-        best_rounds = alone.best_rounds(_BEST_ROUNDS)
-        trees += [grow(scenarios, candidates, alone, _step(order)) for order in best_rounds[:1]]
-    else:
-        best_rounds = []
+    best_rounds = alone.best_rounds(_BEST_ROUNDS) if alone else []
+    trees += [grow(scenarios, candidates, single[1], _step(order)) for order in best_rounds[:1]]
 
     def gains_after(rounds: Flags) -> Floats:
         gains = []
@@ -140,7 +138,7 @@ def _in_rounds(
         return np.array(gains)
 
     orders = distinct_rounds([*best_rounds, *first_rounds(scenarios, gains_after)])
-    least = min((tree for tree in (*trees, single[0])), key=lambda tree: tree.score.rank)
+    least = min([*trees, single[0]], key=lambda tree: tree.score.rank)
     # A round that by itself costs more than a whole work-up cannot win, unless it meets the rule more often.
     ceiling = math.inf if least.score.shortfall else least.value
     steps = [
