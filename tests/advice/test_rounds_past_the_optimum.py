@@ -117,7 +117,7 @@ def test_roll_outs_lie_between_the_optimum_and_one_at_a_time(rule):
 @pytest.mark.parametrize("rule", RULES)
 def test_sampled_plans_order_only_valid_rounds(rule):
     checked = 0
-    for seed in range(5):
+    for seed in range(9):
         case = with_rounds(seed, rule)
         if case.setup.prices_waiting and case.relevant_tests():
             plan = planned(case, PlanMethod.SAMPLED_ROLLOUT)
@@ -130,7 +130,7 @@ def test_sampled_plans_order_only_valid_rounds(rule):
 @pytest.mark.parametrize(("rule", "per_hour"), list(product(RULES, [10])))
 def test_roll_outs_on_all_futures_come_near_the_optimum(rule, per_hour):
     case = graded(rule, per_hour)
-    best, plan = planned(case), planned(case, limits=NO_OPTIMUM)
+    best, plan = planned(case), planned(case, limits=replace(NO_OPTIMUM, replanning_ops=8e6))
     assert best.optimal
     assert not plan.optimal
     assert best.value.value - 1e-9 <= plan.value.value < 1.03 * best.value.value

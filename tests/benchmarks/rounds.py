@@ -1,6 +1,6 @@
 """Following the advice in rounds, beside one test at a time and beside one fixed panel, on the same cases.
 
-uv run python tests/benchmarks/rounds.py [SETUP] [--per-hour P...] [--mistake PRICE] [--cases N] [--times SEED]
+uv run python tests/benchmarks/rounds.py [SETUP] [--per-hour P...] [--mistake PRICE] [--cases N]
 uv run python tests/benchmarks/rounds.py [SETUP] --speed
 
 Each test takes 5, 30, 60 or 240 minutes, drawn with the seed `--times`. With `--mistake 0` the setup's own

@@ -19,8 +19,6 @@ from workup.model.arrays import Flags, Indices
 _OVERHEAD = 300_000
 """What planning any branch takes, in the units of `rollout_ops`."""
 _OVERHEAD_OF_A_LARGE_TABLE = 1_500_000
-_IN_ROUNDS = 2
-"""Roll-outs in rounds take this many times longer."""
 
 
 def replanned(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | None = None) -> PolicyTree:
@@ -51,13 +49,13 @@ def replanned(scenarios: ScenarioSet, best: PolicyEvaluation, ranking: Policy | 
         cells = np.unique(here.futures.results[tree.first_round], axis=1, return_inverse=True)[1].reshape(-1)
         chances = np.bincount(cells, scenarios.weights[columns])
         # A round has many joint results, so the limit can be reached among them.
-        for cell in np.argsort(-chances, kind="stable") if rounds else range(len(chances)):
-            if rounds and ops_left < 0:
+        several = len(tree.first_round) > 1
+        for cell in np.argsort(-chances, kind="stable") if several else range(len(chances)):
+            if several and ops_left < 0:
                 break
             branch = here.branch(rows := np.flatnonzero(cells == cell), tree.first_round)
             states = partial_results(preposterior, branch.futures, rounds)
-            ops = overhead + (states or rollout_ops(preposterior, len(rows)))
-            ops_left -= ops * (_IN_ROUNDS if rounds and not states else 1)
+            ops_left -= overhead + (states or rollout_ops(preposterior, len(rows)))
             chance = float(scenarios.weights[columns[rows]].sum())
             heapq.heappush(waiting, (-chance, next(ticket), branch, columns[rows], best_exact_policy(branch)))
 
