@@ -102,7 +102,7 @@ def _may_join(objective: Objective, states: Indices, useful: Flags) -> Flags:
 
 
 def _waits(objective: Objective) -> Floats:
-    return objective.waiting * objective.figures[:, MINUTES]
+    return np.asarray(objective.waiting * objective.figures[:, MINUTES])
 
 
 def _gains_and_prices(objective: Objective, states: Indices, gains: Floats) -> tuple[Floats, Floats]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import product
+from itertools import product, starmap
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from workup.advice.planning.belief_states import BeliefStateBatch
 from workup.advice.planning.lookahead import BatchLookahead, CandidateTests
 from workup.advice.planning.optimal_rounds import optimal_policy
 from workup.advice.planning.optimum import Optimum
-from workup.advice.planning.policies import GAINS, Policy, by_criterion, by_gain, entropy, in_rounds
+from workup.advice.planning.policies import GAINS, Policy, by_criterion, by_gain, entropy, gini, in_rounds
 from workup.advice.planning.rollout import BasePolicy, Step, roll_out, roll_out_each
 from workup.advice.planning.round_growth import GROWTHS, distinct_rounds, first_rounds
 from workup.advice.planning.scenarios import ScenarioSet
@@ -123,7 +123,7 @@ def _in_rounds(
 ) -> tuple[list[PolicyTree], list[Policy]]:
     """Trees with rounds, and the best policy of all. `single` is the best that does one test at a time."""
     objective, root = scenarios.objective, scenarios.root
-    tried = _by_score(scenarios, candidates, [in_rounds(entropy, growth) for growth in GROWTHS])
+    tried = _by_score(scenarios, candidates, starmap(in_rounds, product((gini, entropy), GROWTHS)))
     trees, policy = [tree for tree, _ in tried if not tree.given_up], tried[0][1]
     best_rounds = alone.best_rounds(_BEST_ROUNDS) if alone else []
     trees += [grow(scenarios, candidates, single[1], _step(order)) for order in best_rounds[:1]]
