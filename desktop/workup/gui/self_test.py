@@ -1,4 +1,4 @@
-"""`workup self-test`: drives the real window through two examples, and checks what it shows."""
+"""`workup self-test`: drives the real window through several examples, and checks what it shows."""
 
 import json
 import multiprocessing
@@ -22,12 +22,14 @@ from workup.evaluation.processes import Processes
 from workup.evaluation.simulation.compare import comparison
 from workup.gui.app import application
 from workup.gui.driving import click, click_result, open_example, settle, shown_assessment
+from workup.gui.guided.instruction_card import InstructionCard
 from workup.gui.main_window import MainWindow
 from workup.gui.model.pathways_page import PathwaysPage
 from workup.gui.tabs.advice_tab import AdviceTab
 from workup.learning.from_table import build
 from workup.learning.recipe import Recipe, Structure, TableKind
 from workup.model.errors import WorkupError
+from workup.model.repairs import FIXED
 from workup.tables.files import read_table
 
 _EXAMPLE = "liver-pbc"
@@ -56,6 +58,8 @@ def self_test(screenshot: str | None, as_json: bool) -> int:
         checks = dict(
             chain(
                 _guided(window),
+                _repair(window),
+                _round(window),
                 _work_up(window, screenshot),
                 _keep(window, folder),
                 _tabs(window),
@@ -94,6 +98,36 @@ def _guided(window: MainWindow) -> Checks:
     window.workspace.choose_view("details")
     settle(window)
     yield "Details shows the same advice", shown_assessment(window).current is guided.current
+    window.workspace.document.empty()
+    settle(window)
+
+
+def _in_guided(window: MainWindow, example: str) -> InstructionCard:
+    open_example(window, example)
+    window.workspace.choose_view("guided")
+    settle(window)
+    return window.workspace.view.guided.card
+
+
+def _repair(window: MainWindow) -> Checks:
+    card = _in_guided(window, "car-start")
+    while card.said and card.said.kind == "test" and card.entry:
+        possible = (state for state, one in card.entry.buttons.items() if one.isEnabled())
+        click_result(window, card.said.tests[0], next(possible))
+    yield "a repair is advised", bool(card.said and card.said.kind == "repair")
+    click_result(window, shown_assessment(window).order_now[0], FIXED)
+    yield "a fix closes the case", bool(card.said and card.said.closed)
+    window.workspace.document.empty()
+    settle(window)
+
+
+def _round(window: MainWindow) -> Checks:
+    card = _in_guided(window, "breathless")
+    click_result(window, "chest", "clear")
+    tests = set(shown_assessment(window).order_now)
+    click(next(iter(card.moves.values())))
+    settle(window)
+    yield "one click orders a round", len(tests) > 1 and window.workspace.controller.case.pending == tests
     window.workspace.document.empty()
     settle(window)
 
