@@ -1,10 +1,11 @@
 import re
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QLabel
+from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea
 
 from gestures import pick
 from repair_cases import torch, ward
+from workup import open_case
 from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.driving import click, click_result, settle
 from workup.gui.tabs.advice_tab import AdviceTab
@@ -142,3 +143,9 @@ def test_why_and_every_tab_have_something_to_say(window, case):
         settle(window)
         if isinstance(tab := tabs.currentWidget(), AdviceTab):
             assert tab.problem.text().endswith(".") if tab.body.isHidden() else tab.dimmer.isHidden()
+
+
+def test_a_test_with_four_results_fits_with_the_expected_cost(window):
+    card = start(window, open_case("example:pump-flow"))
+    assert len(card.entry.buttons) == 4
+    assert card.findChild(QScrollArea).verticalScrollBar().maximum() == 0

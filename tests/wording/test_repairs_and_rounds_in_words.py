@@ -244,3 +244,10 @@ def test_a_guideline_that_orders_less_than_the_models_round():
     assert (
         one.disagreement == "The model would order D-dimer, full blood count and creatinine together instead."
     )
+
+
+def test_a_repair_that_cannot_fail_says_what_to_do_if_it_does():
+    assert said(torch(), cause="battery").grounds == (
+        "If it is still faulty, a finding is mistaken or the model lacks the cause. "
+        "What is left then is “Buy a new torch”, at 40."
+    )

@@ -119,7 +119,12 @@ def why_look_first(assessment: Assessment, tests: tuple[str, ...]) -> str:
 
 
 def if_it_fails(assessment: Assessment, repair: str) -> str:
-    """Empty unless this is the last repair that is worth trying."""
+    """Empty unless this is the last repair that is worth trying, or one that cannot fail."""
+    if chance_of_fixing(assessment.current, repair, assessment) == 1:
+        return (
+            "If it is still faulty, a finding is mistaken or the model lacks the cause. "
+            f"What is left then is {the_last_resort(assessment.case.setup)}."
+        )
     after = next((one for one in _branches(assessment, repair) if one.state == FAILED), None)
     if after is None or after.test or after.unfinished:
         return ""

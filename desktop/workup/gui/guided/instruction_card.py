@@ -163,7 +163,7 @@ class InstructionCard(Card):
         leaders = _LEADERS if many else 0
         if entry and entry.variable is variable and (entry.question, entry.leaders) == (question, leaders):
             return
-        self.entry = ResultEntry(variable, question, leaders) if variable else None
+        self.entry = ResultEntry(variable, question, leaders, bool(setup.repairs)) if variable else None
         self._entry.put(self.entry)
         if variable and self.entry:
             self.entry.chosen.connect(partial(self._act, self._editing.observe, variable.name))

@@ -81,8 +81,10 @@ class ResultEntry(QWidget):
     entered = Signal(object)
     """A `Finding` that was typed or added up."""
 
-    def __init__(self, variable: Variable, question: str, leaders: int = 0) -> None:
+    def __init__(self, variable: Variable, question: str, leaders: int = 0, compact: bool = False) -> None:
+        """`compact` keeps two rows of buttons small, where the card has more to show below them."""
         super().__init__()
+        self._compact = compact
         self.variable, self.question, self.leaders = variable, question, leaders
         self.follows: Mapping[str, str] = {}
         """In a repair job, what comes after each result, where that is known."""
@@ -121,7 +123,8 @@ class ResultEntry(QWidget):
         across = min(count, 2 if longest > _LONG_LABEL or count == 4 else 3)
         if not plain and count == 4 and longest <= _SHORT_LABEL:
             across = 4
-        large = plain and count <= 6 and longest <= (_SHORT_LABEL if across > 2 else _LONG_LABEL)
+        most = across if self._compact else 6
+        large = plain and count <= most and longest <= (_SHORT_LABEL if across > 2 else _LONG_LABEL)
         self._brief = across > 3
         order = list(range(count))
         if not plain and all(variable.ranges):
