@@ -18,14 +18,12 @@ class CauseTables:
         self._sizes, self._is_repair = objective.sizes, objective.repairs
         self.repairs, self.tests = np.flatnonzero(objective.repairs), np.flatnonzero(~objective.repairs)
         self._places = np.zeros(len(names), dtype=np.intp)
-        self._places[self.repairs], self._places[self.tests] = map(
-            np.arange, map(len, (self.repairs, self.tests))
-        )
+        for kind in (self.repairs, self.tests):
+            self._places[kind] = np.arange(len(kind))
         self.prior = case.inference.eliminate((), scope).root_marginal.reshape(-1)
-        causes, tests = len(self.prior), [names[test] for test in self.tests]
-        self._of_repairs = np.array([network[names[repair]].cpt.T for repair in self.repairs]).reshape(
-            -1, 2, causes
-        )
+        causes, tests = len(self.prior), [names[test] for test in self.tests.tolist()]
+        tables = [network[names[repair]].cpt.T for repair in self.repairs.tolist()]
+        self._of_repairs = np.array(tables).reshape(-1, 2, causes)
         self.fixes = self._of_repairs[:, 0]
         """Shaped (repairs, causes)."""
         self.width = int(self._sizes[self.tests].max(initial=2))

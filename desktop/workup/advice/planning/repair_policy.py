@@ -184,7 +184,7 @@ class RepairPolicy(PosteriorPolicy):
         least = posteriors * self._costs_by_cause(sequence)
         roots, flat = np.sqrt(least), np.sqrt(tables.reshape(len(tables), -1, tables.shape[-1]))
         sums = roots @ flat[0].T if len(tables) == 1 else (flat[index] @ roots[..., None])[..., 0]
-        left = sum(sums[:, result :: self.tables.width] ** 2 for result in range(self.tables.width))
+        left = np.einsum("str,str->st", *[sums.reshape(len(sums), -1, self.tables.width)] * 2)
         merits = np.maximum(1 - divided(left, roots.sum(axis=1, keepdims=True) ** 2) - _ROUNDING, 0) / prices
         weighed = falling(merits)[:, :_TESTS_WEIGHED]
         now, later = self._with_test(

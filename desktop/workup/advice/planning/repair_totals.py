@@ -128,4 +128,4 @@ class RepairTotals:
         owners, masses, *reached = map(np.concatenate, zip(*ends, nodes, strict=True)) if ends else nodes
         below = self._at(*reached)
         onward = np.bincount(owners, masses * below.totals, count)
-        return Figures(prices + onward, np.bincount(owners, below.nodes, count))
+        return Figures(prices + onward, np.bincount(owners, below.nodes, count).astype(float))
