@@ -36,6 +36,24 @@ def torch(**stop):
     )
 
 
+def boiler(level=0.05):
+    """Relighting is the cheapest start, and must wait until a gas leak is ruled out."""
+    return _case(
+        [
+            Variable("cause", ("pilot", "leak"), (), np.array([0.8, 0.2])),
+            _test("sniffer", "cause", [0.02, 0.99]),
+        ],
+        decision={"rule": "most-probable", "target": "cause"},
+        stop={"rule": "fixed", "give_up": 900},
+        tests={"sniffer": {"cost": 30}},
+        repairs={
+            "relight": {"cost": 1, "fixes": {"pilot": 0.9}},
+            "seal": {"cost": 200, "fixes": {"leak": 0.9}},
+        },
+        must_not_miss=[{"variable": "cause", "states": ["leak"], "level": level}],
+    )
+
+
 def ward(cost_per_hour=60, **stop):
     """Three bloods share a draw and take up to an hour. The scan needs a normal creatinine."""
     results = ("raised", "normal")

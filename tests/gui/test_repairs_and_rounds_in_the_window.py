@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea
 
 from gestures import pick
-from repair_cases import torch, ward
+from repair_cases import boiler, torch, ward
 from workup import open_case
 from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.driving import click, click_result, settle
@@ -59,6 +59,15 @@ def test_a_repair_job_from_the_first_repair_to_the_fix_and_back(window):
     undo(window)
     assert card.head.headline.text() == "Replace the bulb"
     assert "When to give up" in texts(window.workspace.view)
+
+
+def test_a_cause_that_must_not_be_missed_is_tested_and_repaired_first(window):
+    card = start(window, boiler())
+    assert card.head.headline.text() == "Sniffer"
+    click_result(window, "sniffer", "yes")
+    assert card.head.headline.text() == "Seal"
+    click_result(window, "seal", "fixed")
+    assert card.head.headline.text() == "Fixed by “Seal”"
 
 
 def test_a_closed_case_can_be_reopened_without_undo(window):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 import workup
-from repair_cases import torch, ward
+from repair_cases import boiler, torch, ward
 from workup.advice.assessment import assess, final_assessment
 from workup.advice.criteria import RANKINGS
 from workup.advice.decision import decide
@@ -43,6 +43,26 @@ def test_a_repair_says_how_often_it_fixes_the_problem_and_what_the_job_will_cost
     assert (one.kind, one.tests) == ("repair", ("new_battery",))
     # 2 for the battery; in 59% the bulb for 9; in 30.5% the switch for 18; in 12.5% a new torch for 40.
     assert one.text == "Replace the battery: it fixes this in 41 of 100 cases. Expected cost from here: 17.8."
+
+
+def test_no_repair_is_tried_while_a_cause_that_it_cannot_fix_must_not_be_missed():
+    assert assess(boiler()).recommended_test == "relight"
+    first = said(boiler())
+    assert (first.kind, first.tests, first.costs) == ("test", ("sniffer",), "")
+    assert first.grounds == "“Leak” is not ruled out."
+    assert said(boiler().with_pending("sniffer")).kind == "wait"
+    stuck = said(boiler().with_unavailable("sniffer"))
+    assert (stuck.kind, stuck.headline) == ("escalate", "Escalate")
+
+
+def test_a_repair_goes_ahead_once_that_cause_is_unlikely_or_is_the_one_that_it_fixes():
+    assert said(boiler(level=0.3)).tests == ("relight",)
+    assert said(boiler(), sniffer="no").tests == ("relight",)
+    likely = said(boiler(), sniffer="yes")
+    assert assess(after(boiler(), sniffer="yes")).recommended_test == "relight"
+    assert (likely.kind, likely.tests) == ("repair", ("seal",))
+    assert likely.grounds == "“Leak” is the likeliest cause, and is dealt with first."
+    assert said(boiler(), sniffer="yes", seal="failed").kind == "escalate"
 
 
 def test_the_share_that_ends_in_the_last_resort():

@@ -21,6 +21,7 @@ from workup.model.arrays import Floats, share
 from workup.model.conditions import Condition
 from workup.model.errors import TooLarge
 from workup.model.must_not_miss import MustNotMiss
+from workup.model.repairs import fixes_of
 from workup.model.rules import FaultsRule, ThresholdRule
 from workup.model.urgency import urgency_of
 
@@ -100,6 +101,17 @@ def is_acted_on(current: CurrentDecision, alert: Alert) -> bool:
         # A low zone suits every state outside the rule's condition, and does nothing about any of them.
         suits = suits & setup.rule.condition.mask(setup.network)
     return bool((suits & among).any() and not (suits & ~among).all())
+
+
+def alerts_against(current: CurrentDecision, repair: str) -> list[Alert]:
+    """The warnings that stand in the way of trying this repair: those whose condition it cannot fix."""
+    setup = current.case.setup
+    fixes = fixes_of(setup.network, repair)
+    return [
+        alert
+        for alert in alerts(current)
+        if alert.condition.variable != setup.cause or fixes.keys().isdisjoint(alert.condition.states)
+    ]
 
 
 def _alert(

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from workup.advice.alerts import Alert, NoTest, alerts, is_acted_on
+from workup.advice.alerts import Alert, NoTest, alerts, alerts_against, is_acted_on
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.planning.plan import Plan
@@ -23,7 +23,7 @@ class NextStep:
     action: str | None = None
     """The decision to take. With `escalate`, a middle zone, if the case is in one."""
     alert: Alert | None = None
-    """The condition that must not be missed, if testing would have stopped but for it."""
+    """The condition that must not be missed, if the step would have been another but for it."""
 
 
 def model_step(assessment: Assessment) -> NextStep:
@@ -31,10 +31,16 @@ def model_step(assessment: Assessment) -> NextStep:
         return NextStep("wait", waiting)
     if len(assessment.order_now) > 1:
         return NextStep("test", assessment.order_now)
-    if test := assessment.recommended_test or _missing_finding(assessment):
-        return _get_result(assessment.case, test)
     current, case = assessment.current, assessment.case
-    open_alerts = [alert for alert in alerts(current) if not is_acted_on(current, alert)]
+    if test := assessment.recommended_test or _missing_finding(assessment):
+        # Trying a repair is acting, like a decision, so what must not be missed is dealt with first.
+        step = _get_result(case, test)
+        if not (open_alerts := alerts_against(current, test) if step.kind == "repair" else []):
+            return step
+        if all(is_acted_on(current, alert) for alert in open_alerts) and (safe := _safe_repair(assessment)):
+            return NextStep("repair", (safe,), alert=open_alerts[0])
+    else:
+        open_alerts = [alert for alert in alerts(current) if not is_acted_on(current, alert)]
     for alert in open_alerts:
         if alert.test and alert.test.affordable and alert.test.clears:
             return NextStep("test", (alert.test.name,), alert=alert)
@@ -78,6 +84,12 @@ def _get_result(case: Case, test: str) -> NextStep:
     if test in case.pending:
         return NextStep("wait", (test,))
     return NextStep("repair" if case.setup.network[test].repair else "test", (test,))
+
+
+def _safe_repair(assessment: Assessment) -> str | None:
+    """The best of those that can be tried now, and that no warning stands against."""
+    usable = (test.name for test in assessment.tests if test.repair and test.can_come_next)
+    return next((name for name in usable if not alerts_against(assessment.current, name)), None)
 
 
 def _missing_finding(assessment: Assessment) -> str | None:

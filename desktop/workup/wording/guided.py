@@ -195,7 +195,7 @@ def _choice(assessment: Assessment, said: Instruction) -> str:
     if said.by == "guideline":
         return f"{_guideline(case)} calls for this {step} here."
     if alert := model_step(assessment).alert:
-        return f"It is the best test for “{alert_name(setup, alert)}”, which must not be missed."
+        return f"It is the best {step} for “{alert_name(setup, alert)}”, which must not be missed."
     if said.kind == "wait" and step == "repair":
         return "It is under way, and may make other steps needless."
     if said.kind == "wait":

@@ -187,7 +187,8 @@ def _by_the_model(assessment: Assessment, step: NextStep) -> Instruction:
     together = against_one_at_a_time(assessment) if said.is_round else ""
     if setup.repairs:
         first = None if step.kind == "wait" else next(iter(step.tests), None)
-        cost = repair_job.cost_sentence(assessment, first) if step.tests and not step.alert else ""
+        # The plan does not heed a warning, so its total is not that of following the instructions.
+        cost = repair_job.cost_sentence(assessment, first) if step.tests and not alerts(current) else ""
         grounds = _joined(_repair_grounds(assessment, step), said.grounds)
         return replace(said, grounds=grounds, costs=_joined(cost, together))
     grounds = _joined(_grounds(assessment, step), not_awaited(current.case) * (step.kind == "decide"))
@@ -307,6 +308,8 @@ def _leans_too_low(current: CurrentDecision) -> bool:
 
 def _repair_grounds(assessment: Assessment, step: NextStep) -> str:
     setup, repair = assessment.case.setup, assessment.case.fixed_by
+    if step.alert and step.kind == "repair":
+        return f"“{alert_name(setup, step.alert)}” is the likeliest cause, and is dealt with first."
     if step.alert:
         offer = offer_sentence(setup, step.alert) * (step.kind == "escalate")
         fixed = f"It is fixed by {repair_job.quoted(setup, repair)}." if repair else ""

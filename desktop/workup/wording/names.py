@@ -88,7 +88,8 @@ def _condition_label(setup: Setup, condition: Condition, short: bool) -> str:
         (variable.name == setup.diagnosis and (setup.classes or not setup.differential))
         or all(one.variable == variable.name for one in setup.conditions)
     )
-    return states if one_of_many and not _all_in(chosen, _MERELY_ABSENT) else f"{name}: {states}"
+    a_cause = bool(setup.repairs) and variable.name == setup.cause
+    return states if (one_of_many or a_cause) and not _all_in(chosen, _MERELY_ABSENT) else f"{name}: {states}"
 
 
 def diagnosis_label(setup: Setup, diagnosis: str) -> str:

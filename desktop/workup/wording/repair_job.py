@@ -148,13 +148,14 @@ def after_each_result(assessment: Assessment, step: str) -> dict[str, str]:
 
 
 def _branches(assessment: Assessment, step: str) -> tuple[Branch, ...]:
-    """A plan that is not optimal is made again after each result, and can then go another way."""
-    plan = assessment.plan
-    case = assessment.case
-    followed = (
-        plan and plan.optimal and case.setup.repairs and assessment.ranking == PLAN and not case.pending
-    )
-    return plan.tree.branches if plan and followed and plan.order_now == (step,) else ()
+    """Empty unless the instruction is sure to follow them.
+
+    A plan that is not optimal is made again after each result, and what must not be missed can overrule any.
+    """
+    plan, case = assessment.plan, assessment.case
+    if not (plan and plan.optimal and case.setup.repairs) or case.pending or case.setup.must_not_miss:
+        return ()
+    return plan.tree.branches if assessment.ranking == PLAN and plan.order_now == (step,) else ()
 
 
 def expected_cost(assessment: Assessment, first: str | None = None) -> str:
