@@ -133,7 +133,8 @@ def test_a_test_with_one_possible_result_gains_only_by_what_it_unlocks(locked, c
 
 def test_the_information_value_of_a_node_is_what_all_tests_would_spare():
     """A mistake has a loss of ½. Half of the decisions are wrong now, and a fifth after the sign."""
-    nodes = BeliefStateBatch.at_root(scenarios_of(case_of(0.5, signs(1, 0.8, 0.2))))
+    case = case_of(0.5, signs(1, 0.8, 0.2), stop=StopRules(rule="value", loss_per_cost=0.01))
+    nodes = BeliefStateBatch.at_root(scenarios_of(case))
     assert nodes.information_value == pytest.approx([0.25 - 0.1])
 
 

@@ -222,6 +222,14 @@ def test_a_table_of_many_diagnoses_is_planned_in_rounds():
     assert_only_valid_rounds(plan.tree, case)
 
 
+def test_a_plan_that_starts_with_instant_tests_counts_on_rounds_of_the_slow_ones():
+    variables = [sign(f"T{i}", 0.65, 0.35) for i in range(30)]
+    tests = [Test(variable.name, 1, takes=60 * (i >= 12)) for i, variable in enumerate(variables)]
+    case = case_of(0.5, variables, threshold(0.5), tests, stop=StopRules(0.99, cost_per_hour=500))
+    all_at_once = 30 + 500
+    assert planned(case).value.value < all_at_once < planned(case, rounds=False).value.low
+
+
 def test_tests_under_way_are_waited_for_together():
     case = graded("sdp", 30, count=12).with_pending("T0").with_pending("T4")
     plan = planned(case, PlanMethod.SAMPLED_ROLLOUT)

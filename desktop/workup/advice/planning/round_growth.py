@@ -16,7 +16,7 @@ _TO_ASK_FIRST = 0.25
 """The least gain of such a test, as a share of the highest."""
 _FREE = 1e-200
 """In place of a price of 0 in a rate."""
-_DEADLINES = 4
+_DEADLINES = 6
 _MOST_JOINING = 32
 
 
@@ -36,11 +36,11 @@ ONE_AT_A_TIME = Growth(False, 0.0)
 
 def _deadlines(objective: Objective) -> Floats:
     """A few lengths of a round in minutes, spread over those that the tests take. The longest is last."""
-    takes = np.unique(objective.figures[:, MINUTES])
-    if len(takes) <= _DEADLINES:
-        return takes
-    shares = np.arange(1, _DEADLINES + 1) / _DEADLINES
-    return np.unique(np.quantile(objective.figures[:, MINUTES], shares, method="lower"))
+    takes = objective.figures[:, MINUTES]
+    takes = takes[takes > 0]  # instant tests gain nothing by being ordered together
+    if len(np.unique(takes)) > _DEADLINES:
+        takes = np.quantile(takes, np.arange(1, _DEADLINES + 1) / _DEADLINES, method="lower")
+    return np.unique(takes)
 
 
 def grown_rounds(

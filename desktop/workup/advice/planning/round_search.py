@@ -231,10 +231,18 @@ def rounds_can_help(scenarios: ScenarioSet, alone: PolicyTree) -> bool:
 
 
 def _share_of_waiting(alone: PolicyTree) -> float:
-    """In the burden of a plan that does one test at a time. It bounds what rounds can save."""
-    cost, harm, minutes = alone.ledger.tolist()
-    waiting = alone.objective.waiting * minutes
-    return waiting / (cost + harm + waiting) if waiting else float(alone.first < 0)
+    """In the burden of a plan that does one test at a time. It bounds what rounds can save.
+
+    A sampled tree may hold only the quick tests, so its unfinished branches go by the share in all tests.
+    """
+
+    def share(cost: float, harm: float, minutes: float) -> float:
+        waiting = alone.objective.waiting * minutes
+        return waiting / (cost + harm + waiting) if waiting else float(alone.first < 0)
+
+    within, beyond = share(*alone.ledger), share(*alone.objective.figures.sum(axis=0))
+    unfinished = sum(float(level.masses @ (level.unfinished & (level.tests < 0))) for level in alone.reached)
+    return within + unfinished * max(beyond - within, 0)
 
 
 def _affordable_states(scenarios: ScenarioSet) -> float:
