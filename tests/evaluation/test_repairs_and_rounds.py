@@ -135,7 +135,7 @@ def test_a_plan_past_the_optimum_costs_what_following_it_does():
 
 
 def test_no_tree_is_listed_where_the_plans_is_too_wide():
-    case = machine(0, causes=25, repairs=25, tests=10)
+    case = machine(0, causes=60, repairs=60, tests=30)
     with advising([case], ["plan", "infogain"], cores=1) as adviser:
         assert list(listed.listed_results(case, ["plan", "infogain"], adviser)) == []
 

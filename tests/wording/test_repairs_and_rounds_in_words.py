@@ -11,11 +11,14 @@ from workup.advice.criteria import RANKINGS
 from workup.advice.decision import decide
 from workup.casework.history import History
 from workup.casework.summary import CaseSummary
+from workup.model.conditions import Condition
 from workup.model.errors import InvalidFinding
+from workup.model.must_not_miss import MustNotMiss
 from workup.model.pathway import Guideline, Pathway
 from workup.wording import case_list, repair_job
 from workup.wording.chance import outlook
 from workup.wording.instruction import instruction
+from workup.wording.plan import plan_sentence
 from workup.wording.record import deed_sentence
 from workup.wording.rounds import round_label, time_in_words
 from workup.wording.verdict import endings_line, side_notes, stop_rule_sentence, verdict
@@ -65,6 +68,62 @@ def test_a_repair_goes_ahead_once_that_cause_is_unlikely_or_is_the_one_that_it_f
     assert said(boiler(), sniffer="yes", seal="failed").kind == "escalate"
 
 
+def changed_test(case, name, **changes):
+    tests = tuple(replace(one, **changes) if one.name == name else one for one in case.setup.tests)
+    return case.with_setup(replace(case.setup, tests=tests))
+
+
+def test_giving_up_names_the_repair_that_is_unavailable_or_what_it_lacks():
+    case = after(torch(give_up=15), new_battery="failed", glow="no")
+    lost = said(case.with_unavailable("new_bulb"))
+    assert (lost.heading, "“Replace the bulb” would fix it in 51% of cases, but is unavailable.") == (
+        "Give up",
+        lost.grounds.split(" No ")[0],
+    )
+    blocked = changed_test(case, "new_bulb", needs=(("filament", ("broken",)),))
+    assert "but needs “Filament”, which is unavailable." in said(blocked.with_unavailable("filament")).text
+
+
+def test_a_repair_that_cannot_work_says_which_one_needs_it():
+    case = changed_test(torch(), "new_bulb", needs=(("new_battery", ("failed",)),))
+    one = said(case, cause="bulb")
+    assert one.tests == ("new_battery",)
+    assert one.grounds == "“Replace the bulb” needs this first."
+
+
+def test_a_repair_takes_no_uncertain_result():
+    with pytest.raises(InvalidFinding, match="either fixed the problem or failed"):
+        torch().observe_likelihood("new_battery", [0.1, 0.9])
+
+
+def test_a_pending_result_that_could_end_a_warning_is_awaited_before_another_test_for_it():
+    case = workup.open_case("example:breathless")
+    embolism = MustNotMiss(Condition(case.setup.diagnosis, ("embolism",)), 0.02)
+    case = case.with_setup(replace(case.setup, must_not_miss=(embolism,))).with_pending("d_dimer")
+    one = said(case, chest="clear", crp="raised", xray="consolidation")
+    assert (one.kind, one.tests) == ("wait", ("d_dimer",))
+
+
+def test_a_guideline_that_decides_says_that_the_rest_need_not_be_awaited():
+    case = workup.open_case("example:breathless").with_pending("troponin")
+    case = after(case, chest="clear", crp="raised", xray="consolidation")
+    end = Pathway(decision=assess(case).decision)
+    for test, result in (("xray", "consolidation"), ("crp", "raised"), ("chest", "clear")):
+        order = ("crp", "troponin", "xray") if test == "crp" else ()
+        end = Pathway(test=test, results={result: end}, order=order)
+    guideline = Guideline("", end)
+    one = said(case.with_setup(replace(case.setup, guideline=guideline)))
+    assert (one.by, one.kind) == ("guideline", "decide")
+    assert one.text.endswith("There is no need to wait for troponin.")
+
+
+def test_a_plan_with_a_round_under_way_counts_from_its_results():
+    case = workup.open_case("example:breathless").observe("chest", "crackles").with_pending("bnp")
+    assert plan_sentence(assess(case)).endswith(
+        "on average, after the pending results. No route that starts by waiting is cheaper."
+    )
+
+
 def test_the_share_that_ends_in_the_last_resort():
     assessment = assess(without_tests(torch(give_up=20)))
     # After the battery and the bulb, the switch costs 18 and is not worth it.
@@ -109,6 +168,7 @@ def test_what_is_said_to_follow_a_result_is_the_next_instruction():
         ),
         (
             after(torch(), new_battery="failed", new_bulb="failed").with_unavailable("new_switch"),
+            "“Replace the switch” would fix it in 59% of cases, but is unavailable. "
             "No repair is left that can be tried.",
         ),
     ],

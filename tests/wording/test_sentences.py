@@ -12,7 +12,8 @@ from workup.wording.verdict import STOP_HEADLINES
 
 
 def test_each_reason_to_stop_reads_differently():
-    assert len({STOP_HEADLINES[reason] for reason in (None, *StopReason)}) == 1 + len(StopReason)
+    reasons = {None, *StopReason} - {StopReason.FIXED, StopReason.GIVE_UP}  # a repair job has its own verdict
+    assert len({STOP_HEADLINES[reason] for reason in reasons}) == len(reasons)
 
 
 def test_a_high_sdp_between_two_thresholds_does_not_reassure():

@@ -114,6 +114,16 @@ def alerts_against(current: CurrentDecision, repair: str) -> list[Alert]:
     ]
 
 
+def pending_that_could_clear(case: Case, alert: Alert) -> tuple[str, ...]:
+    """The pending tests with a result that would end the warning."""
+    if not case.pending or alert.no_test is NoTest.OUT_OF_REACH:
+        return ()
+    watched = MustNotMiss(alert.condition, alert.level)
+    joints = _present_or_absent(case, watched, _joints(case, alert.condition.variable))
+    pending = (name for name in joints if name in case.pending)
+    return tuple(name for name in pending if _described(watched, name, joints[name], True).clears)
+
+
 def _alert(
     case: Case, watched: MustNotMiss, probability: float, joints: Callable[[str], dict[str, Floats]]
 ) -> Alert:
@@ -135,9 +145,7 @@ def _best_test(case: Case, watched: MustNotMiss, by_state: dict[str, Floats]) ->
 
     Tests within the budget come first, and then those with a result that would end the warning.
     """
-    mask = watched.condition.mask(case.setup.network)
-    present_or_absent = np.column_stack([mask, ~mask]).astype(float)
-    joints = {name: joint @ present_or_absent for name, joint in by_state.items()}
+    joints = _present_or_absent(case, watched, by_state)
     gains = {name: gain for name, joint in joints.items() if (gain := _information(joint)) > _NO_INFORMATION}
     closed = case.pending | case.unavailable | case.ruled_out
     names = [name for name in gains if name not in closed and not case.waits_for(name)]
@@ -149,6 +157,12 @@ def _best_test(case: Case, watched: MustNotMiss, by_state: dict[str, Floats]) ->
     order = order_by_rate(information, information, burdens)
     tests = (_described(watched, names[i], joints[names[i]], affordable[i]) for i in order)
     return min(tests, key=lambda test: (not test.affordable, not test.clears))
+
+
+def _present_or_absent(case: Case, watched: MustNotMiss, by_state: dict[str, Floats]) -> dict[str, Floats]:
+    mask = watched.condition.mask(case.setup.network)
+    columns = np.column_stack([mask, ~mask]).astype(float)
+    return {name: joint @ columns for name, joint in by_state.items()}
 
 
 def _joints(case: Case, variable: str) -> dict[str, Floats]:

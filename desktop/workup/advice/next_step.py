@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from workup.advice.alerts import Alert, NoTest, alerts, alerts_against, is_acted_on
+from workup.advice.alerts import Alert, NoTest, alerts, alerts_against, is_acted_on, pending_that_could_clear
 from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.planning.plan import Plan
@@ -42,6 +42,9 @@ def model_step(assessment: Assessment) -> NextStep:
     else:
         open_alerts = [alert for alert in alerts(current) if not is_acted_on(current, alert)]
     for alert in open_alerts:
+        under_way = case.setup.prices_waiting or case.setup.repairs
+        if under_way and (clearing := pending_that_could_clear(case, alert)):
+            return NextStep("wait", clearing, alert=alert)
         if alert.test and alert.test.affordable and alert.test.clears:
             return NextStep("test", (alert.test.name,), alert=alert)
     if _is_settled(assessment) and not open_alerts:

@@ -75,17 +75,17 @@ def unavailable_with_bearing(case: Case) -> tuple[str, ...]:
 def unavailable_repairs(current: CurrentDecision) -> dict[str, float]:
     """The repairs that cannot be had and might fix the case, each with that chance, the highest first."""
     case = current.case
-    if case.fixed_by or not (names := [one for one in case.setup.repairs if _is_unavailable(case, one)]):
+    if case.fixed_by or not (names := [one for one in case.setup.repairs if unavailable_behind(case, one)]):
         return {}
     marginals = case.inference.marginals(names)
     chances = {name: float(marginals[name][RESULTS.index(FIXED)]) for name in names}
     return {name: chances[name] for name in sorted(names, key=lambda name: -chances[name]) if chances[name]}
 
 
-def _is_unavailable(case: Case, name: str) -> bool:
-    """Whether it is marked so, or needs something that is. A result that rules it out does not count."""
-    needs = case.waits_for(name)
-    return name in case.unavailable or any(_is_unavailable(case, need.variable) for need in needs)
+def unavailable_behind(case: Case, name: str) -> str | None:
+    """This step, if it is marked unavailable, or else one that it needs and that is."""
+    needed = (unavailable_behind(case, need.variable) for need in case.waits_for(name))
+    return name if name in case.unavailable else next(filter(None, needed), None)
 
 
 def unavailable_tests(current: CurrentDecision, futures: int | None, seed: int) -> UnavailableTests | None:

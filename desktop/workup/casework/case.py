@@ -182,8 +182,14 @@ class Case:
                 f"{min(again)} is a repair, which is tried once. Correct its result instead."
             )
         for finding in findings:
-            if self.setup.network[finding.variable].decision and finding.state_index is None:
+            variable = self.setup.network[finding.variable]
+            if variable.decision and finding.state_index is None:
                 raise InvalidFinding(f"{finding.variable} is a decision, so it takes one definite choice.")
+            if variable.repair and finding.state_index is None:
+                raise InvalidFinding(
+                    f"{finding.variable} is a repair, so it has either fixed the problem or failed. "
+                    "Until that is clear, mark it as pending."
+                )
         merged = tuple((self.findings_by_name | {f.variable: f for f in findings}).values())
         if len(fixes := _fixes_among(self.setup, merged)) > 1:
             raise ImpossibleFindings(

@@ -29,7 +29,7 @@ from workup.wording.ambiguity import group_sentence, rivals
 from workup.wording.names import action_label, in_a_sentence, unasked
 from workup.wording.numbers import amount, counted, percent
 from workup.wording.rounds import against_one_at_a_time, not_awaited, results_in, round_label
-from workup.wording.unsettled import could_settle_sentence, not_ruled_out_sentence
+from workup.wording.unsettled import could_settle_sentence, lost_repairs_sentence, not_ruled_out_sentence
 from workup.wording.verdict import rare_sentence
 
 _HEADINGS = {
@@ -57,7 +57,7 @@ _WHY_IT_ENDS = {
 _BY_THE_GUIDELINE = {
     "test": "This is the guideline's next step.",
     "repair": "This is the guideline's next step.",
-    "wait": "The guideline goes on from this result.",
+    "wait": "The guideline goes on from {results}.",
     "decide": "This is the guideline's decision.",
     "escalate": "The guideline ends here.",
 }
@@ -156,7 +156,9 @@ def instruction(advice: Assessment | CurrentDecision) -> Instruction:
     place, own = guideline_step(current.case), model_step(assessment) if assessment else None
     if place and not place.left:
         step = guideline_next_step(current, place)
-        return _beside_the_model(_by_the_guideline(current, assessment, step), current, step, own)
+        said = _beside_the_model(_by_the_guideline(current, assessment, step), current, step, own)
+        agreed = step.kind == "decide" and not (said.disagreement or said.closed)
+        return replace(said, grounds=_joined(said.grounds, not_awaited(current.case) * agreed))
     if assessment and own:
         said = _by_the_model(assessment, own)
     elif current.case.fixed_by:
@@ -174,7 +176,8 @@ def _by_the_guideline(current: CurrentDecision, assessment: Assessment | None, s
         return said
     # Beside the guideline's step, the model's leaning could be read as a second instruction.
     standing = _for_now(current) if current.undecided and step.kind != "decide" else ""
-    grounds = _joined(standing, _BY_THE_GUIDELINE[step.kind], said.grounds)
+    source = _BY_THE_GUIDELINE[step.kind].format(results="these results" if step.tests[1:] else "this result")
+    grounds = _joined(standing, source, said.grounds)
     said = replace(said, grounds=grounds, caution=_over_budget(current.case, step))
     if assessment and _is_doubtful(current, step):
         return replace(_doubted(said, assessment), grounds=_joined(grounds, group_sentence(assessment)))
@@ -315,12 +318,15 @@ def _repair_grounds(assessment: Assessment, step: NextStep) -> str:
         fixed = f"It is fixed by {repair_job.quoted(setup, repair)}." if repair else ""
         return _joined(fixed, f"“{alert_name(setup, step.alert)}” is not ruled out.", offer)
     if step.kind == "repair":
-        return repair_job.if_it_fails(assessment, step.tests[0])
+        unlocks = repair_job.needed_first(assessment, step.tests[0])
+        return _joined(unlocks, repair_job.if_it_fails(assessment, step.tests[0]))
     if step.kind == "test":
         return repair_job.why_look_first(assessment, step.tests)
     if step.kind == "wait":
         return "What to try next depends on it."
-    return repair_job.why_give_up(assessment) if step.kind == "escalate" else ""
+    if step.kind == "escalate":
+        return _joined(lost_repairs_sentence(assessment.current), repair_job.why_give_up(assessment))
+    return ""
 
 
 def _grounds(assessment: Assessment, step: NextStep) -> str:

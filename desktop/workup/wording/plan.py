@@ -54,6 +54,7 @@ def plan_sentence(assessment: Assessment) -> str:
         # A route that skips a test marked "ask first" can have a lower total, and the ranking shows it.
         bound = any(test.ask_first and test.name == plan.tree.test for test in assessment.tests)
         among = " that starts with what must be asked first" * (bound and plan.tree.test not in case.pending)
+        among += " that starts by waiting" * (setup.prices_waiting and plan.tree.test in case.pending)
         quality = f"No route{among} is {'better' if setup.stop_rule == 'value' else 'cheaper'}."
     if plan.optimal and plan.limited_by_budget:
         quality = "No route makes that rarer."
@@ -113,7 +114,8 @@ def _figures(assessment: Assessment, plan: Plan) -> list[str]:
     time = f"Its tests take about {duration(plan.takes)}, one after another." if plan.takes else ""
     waiting = setup.waiting_cost(plan.takes) if setup.prices_waiting else 0.0
     if plan.takes and (waiting or setup.repairs):
-        time = f"It takes {duration(plan.takes)} on average."
+        after = ", after the pending results" * bool(waiting and assessment.case.pending)
+        time = f"It takes {duration(plan.takes)} on average{after}."
     total = f"{'' if plan.exact else 'about '}{plan_amount(assessment, plan.value.value, unit)}"
     shares = {"steps" if setup.repairs else "tests": plan.cost, "harm": plan.harm, "waiting": waiting}
     if setup.repairs:

@@ -82,7 +82,7 @@ def why_give_up(assessment: Assessment) -> str:
     repairs = [test for test in assessment.tests if test.name in case.repairs_left]
     able = [test for test in repairs if test.chance_of_fixing]
     if repairs and not able:
-        return "No repair that is left can fix it."
+        return f"No {'available repair' if case.unavailable else 'repair that is left'} can fix it."
     if able and not any(test.affordable for test in able):
         return "The budget allows no repair that could fix it."
     within = " within the budget" * (case.setup.stop.budget is not None)
@@ -109,13 +109,19 @@ def why_look_first(assessment: Assessment, tests: tuple[str, ...]) -> str:
     if len(tests) == 1:
         if setup.test(tests[0]).ask_first:
             return "This is checked before anything is repaired."
-        needing = (one for one in assessment.tests if any(n.variable == tests[0] for n in one.waits_for))
-        if blocked := next((one for one in needing if one.has_bearing), None):
-            return f"{quoted(setup, blocked.name)} needs this first."
+        if unlocks := needed_first(assessment, tests[0]):
+            return unlocks
     shows = "the results show" if tests[1:] else "the result shows"
     if assessment.ranking != PLAN:
         return f"Look first: {shows} more of the cause."
     return f"It pays to look first: {shows} which repair to try, if any."
+
+
+def needed_first(assessment: Assessment, step: str) -> str:
+    """Empty unless a step that could help waits for this one."""
+    useful = (one for one in assessment.tests if (one.chance_of_fixing if one.repair else one.has_bearing))
+    blocked = next((one for one in useful if any(need.variable == step for need in one.waits_for)), None)
+    return f"{quoted(assessment.case.setup, blocked.name)} needs this first." if blocked else ""
 
 
 def if_it_fails(assessment: Assessment, repair: str) -> str:
@@ -174,7 +180,8 @@ def cost_sentence(assessment: Assessment, first: str | None) -> str:
     setup, plan = assessment.case.setup, assessment.plan
     if not (plan and (cost := expected_cost(assessment, first))):
         return ""
-    repairs = {name: total for name, total in plan.costs.items() if setup.network[name].repair}
+    able = {one.name for one in assessment.tests if one.repair and one.chance_of_fixing}
+    repairs = {name: total for name, total in plan.costs.items() if name in able}
     if first and not setup.network[first].repair and repairs:
         best = min(repairs, key=repairs.__getitem__)
         if (other := expected_cost(assessment, best)) != cost:

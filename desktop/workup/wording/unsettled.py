@@ -4,7 +4,7 @@ from workup.advice.assessment import Assessment
 from workup.advice.decision import CurrentDecision
 from workup.advice.intervals import Estimate
 from workup.advice.stopping import StopReason
-from workup.advice.unavailable import unavailable_repairs, unavailable_with_bearing
+from workup.advice.unavailable import unavailable_behind, unavailable_repairs, unavailable_with_bearing
 from workup.casework.case import Case
 from workup.model.labels import first_few
 from workup.wording.names import condition_label, in_a_sentence, unasked
@@ -57,9 +57,11 @@ def lost_repairs_sentence(current: CurrentDecision) -> str:
     if not (chances := unavailable_repairs(current)):
         return ""
     (name, chance), *others = chances.items()
-    label = current.case.setup.network[name].label
+    case, network = current.case, current.case.setup.network
+    lacking = unavailable_behind(case, name)
+    why = "is" if lacking == name else f"needs “{unasked(network[lacking or name].label)}”, which is"
     more = f", as {'are' if others[1:] else 'is'} {counted(len(others), 'other repair')}" * bool(others)
-    return f"“{label}” would fix it in {percent(chance)} of cases, but is unavailable{more}."
+    return f"“{network[name].label}” would fix it in {percent(chance)} of cases, but {why} unavailable{more}."
 
 
 def unsettled_note(assessment: Assessment) -> str:
