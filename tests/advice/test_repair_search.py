@@ -121,7 +121,7 @@ def test_the_estimate_of_a_wide_tree_has_no_bias_and_its_interval_holds():
     truth = search.base_tree(
         search._base_moves(start := search.objective.start, search.base.posteriors(start))
     ).value
-    estimates = [plan_of(case, WIDE, seed).value for seed in range(30)]
+    estimates = [plan_of(case, WIDE, seed).completed().value for seed in range(30)]
     values = np.array([one.value for one in estimates])
     assert not any(one.exact for one in estimates)
     assert abs(values.mean() - truth) < 3 * values.std() / 30**0.5

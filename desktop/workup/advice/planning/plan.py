@@ -21,7 +21,13 @@ from workup.advice.planning.information_policy import InformationPolicy, informa
 from workup.advice.planning.optimal_rounds import optimal_policy
 from workup.advice.planning.optimum import Optimum
 from workup.advice.planning.posterior_search import PosteriorSearch
-from workup.advice.planning.repair_estimate import before_replanning, estimated
+from workup.advice.planning.repair_estimate import (
+    before_replanning,
+    cost_without_tests,
+    estimated,
+    top_of_tree,
+)
+from workup.advice.planning.repair_policy import RepairPolicy
 from workup.advice.planning.repair_search import RepairSearch
 from workup.advice.planning.repair_totals import TooWide
 from workup.advice.planning.replanning import replanned
@@ -279,18 +285,10 @@ def _posterior_plan(search: PosteriorSearch) -> Plan:
 def _repair_plan(objective: Objective, limits: Limits, seed: int) -> Plan:
     """It gives no `worth`, which would take one more search for each step."""
     search = RepairSearch(objective, limits)
-
-    def plan_from(tree: PolicyTree, evaluation: Evaluation, totals: dict[int, float], **more: Any) -> Plan:
-        scores = {objective.tests[step]: Score(0.0, total) for step, total in totals.items()}
-        first = Branch(tree).order or filter(None, [Branch(tree).test])
-        scores |= dict.fromkeys(first, Score(0.0, evaluation.value.value))
-        return _plan(tree, evaluation, scores, **more)
-
-    rng, beyond = Stream.SEARCH.generator(seed), partial(InformedContinuation, search.base)
     try:
         move, totals = search.first_move()
     except TooWide:
-        return plan_from(*estimated(search.base, limits, rng), {}, beyond=beyond)
+        return _wide_repair_plan(search.base, limits, seed)
     # The base policy's tree stands in until that of the advice is grown.
     quick = search.base_tree(move)
 
@@ -301,7 +299,7 @@ def _repair_plan(objective: Objective, limits: Limits, seed: int) -> Plan:
             value = Estimate.exactly(tree.value)
         except TooWide:
             tree, value = quick, before_replanning(quick.value)
-        plan = plan_from(tree, Evaluation(value, tree.ledger), totals)
+        plan = _with_totals(tree, Evaluation(value, tree.ledger), totals)
         if len(plan.order_now) < 2:
             return plan
         return replace(plan, one_at_a_time=_repair_plan(objective.one_at_a_time(), limits, seed).completed())
@@ -309,7 +307,39 @@ def _repair_plan(objective: Objective, limits: Limits, seed: int) -> Plan:
     if quick.first < 0:
         return with_figures()
     evaluation = Evaluation(_rough(totals[quick.first]), quick.ledger)
-    return plan_from(quick, evaluation, totals, with_figures=with_figures)
+    return _with_totals(quick, evaluation, totals, with_figures=with_figures)
+
+
+def _wide_repair_plan(policy: RepairPolicy, limits: Limits, seed: int) -> Plan:
+    """Where repairs alone beat the last resort, the first step need not wait for the estimate."""
+    tree, beyond, bound = (
+        top_of_tree(policy),
+        partial(InformedContinuation, policy),
+        cost_without_tests(policy),
+    )
+    pays = bound < policy.give_up - policy.objective.tie
+
+    @cache
+    def with_figures() -> Plan:
+        if tree.first >= 0:
+            evaluation = estimated(policy, tree.first, limits, Stream.SEARCH.generator(seed))
+            if pays or evaluation.value.value < policy.give_up:
+                return _with_totals(tree, evaluation, {}, beyond=beyond)
+        nothing = Evaluation(Estimate.exactly(policy.give_up), np.zeros(3))
+        return _with_totals(tree.ending_at_once(), nothing, {}, beyond=beyond)
+
+    if not pays:
+        return with_figures()
+    return _with_totals(
+        tree, Evaluation(_rough(bound), tree.ledger), {}, beyond=beyond, with_figures=with_figures
+    )
+
+
+def _with_totals(tree: PolicyTree, evaluation: Evaluation, totals: dict[int, float], **more: Any) -> Plan:
+    """`totals` are those of other first steps."""
+    scores = {tree.objective.tests[step]: Score(0.0, total) for step, total in totals.items()}
+    first = Branch(tree).order or filter(None, [Branch(tree).test])
+    return _plan(tree, evaluation, scores | dict.fromkeys(first, Score(0.0, evaluation.value.value)), **more)
 
 
 def _sampled_plan(scenarios: ScenarioSet, futures: int | None, seed: int, ended: bool) -> Plan:

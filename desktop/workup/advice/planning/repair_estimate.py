@@ -26,22 +26,22 @@ _REPLANNING_SAVES = 0.03
 """Where a branch has narrowed, the advice improves on the base policy, by up to this share of the total."""
 
 
-def estimated(
-    policy: RepairPolicy, limits: Limits, rng: np.random.Generator
-) -> tuple[PolicyTree, Evaluation]:
-    """The top of the policy's tree, and what following it to the end comes to."""
-    (tree,) = grow_trees(policy, [-1], None, _SHOWN)
-    if tree.first >= 0:
-        branches = min(max(limits.wide_repair_ops / len(policy.objective.tests) ** 2, _FEWEST), _MOST)
-        evaluation = _followed(policy, tree.first, branches, rng)
-        if evaluation.value.value < policy.give_up:
-            return tree, evaluation
-    return tree.ending_at_once(), Evaluation(Estimate.exactly(policy.give_up), np.zeros(3))
+def top_of_tree(policy: RepairPolicy) -> PolicyTree:
+    return grow_trees(policy, [-1], None, _SHOWN)[0]
 
 
-def _followed(policy: RepairPolicy, first: int, branches: float, rng: np.random.Generator) -> Evaluation:
-    """About `branches` are followed at a time, and fewer towards the end."""
+def cost_without_tests(policy: RepairPolicy) -> float:
+    """At least what the best plan costs. Infinite where the order of the steps is not free."""
+    objective, start = policy.objective, policy.objective.start
+    if objective.needs or objective.ask_first.any() or objective.case.setup.stop.budget is not None:
+        return math.inf
+    return float(policy.outlook(start, policy.posteriors(start)).without_tests[0])
+
+
+def estimated(policy: RepairPolicy, first: int, limits: Limits, rng: np.random.Generator) -> Evaluation:
+    """What following the policy to the end comes to. Fewer branches are followed towards the end."""
     objective, runs, weights = policy.objective, np.arange(_RUNS), np.ones(_RUNS)
+    branches = min(max(limits.wide_repair_ops / len(objective.tests) ** 2, _FEWEST), _MOST)
     states, steps = objective.start.repeat(_RUNS, axis=0), np.full(_RUNS, first)
     posteriors = policy.posteriors(states)
     ledgers, losses = np.zeros((_RUNS, 3)), np.zeros(_RUNS)
