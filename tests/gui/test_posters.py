@@ -76,6 +76,7 @@ def test_type_stays_legible_and_the_remark_names_a_paper_that_holds_the_rest(qap
     assert poster.scale * poster.layout.size.width() < poster.size.width()
     assert bool(poster.remark) == (chart.shares(poster.opened)[1] > 0)
     if poster.remark:
+        assert "so some branches are left out" in poster.remark
         larger = re.search(r"(\w+) holds all of it", poster.remark)[1]
         assert not Poster(chart, paper=larger.lower()).remark
 

@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QScrollArea
 
 from gestures import pick
 from repair_cases import boiler, torch, ward
-from workup import open_case
+from workup import assess, open_case
 from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.driving import click, click_result, settle
 from workup.gui.tabs.advice_tab import AdviceTab
+from workup.wording.guided import round_heading
 
 BLOODS = {"marker", "count", "creatinine"}
 
@@ -113,9 +114,35 @@ def test_the_results_of_a_round_come_in_any_order(window):
     assert "There is no need to wait for creatinine." in card.head.grounds.text()
 
 
-def test_a_round_is_cancelled_as_a_whole(window):
-    press(window, start(window, ward().with_pending(BLOODS)).moves["Cancel the round"])
+def crackles():
+    return open_case("example:breathless").observe("chest", "crackles")
+
+
+def test_the_button_that_cancels_every_order_counts_them(window):
+    card = start(window, crackles().with_pending("ct").with_pending(["bnp", "crp"]))
+    press(window, card.moves["Cancel all 3 orders"])
     assert not case_in(window).pending
+
+
+def test_a_round_lists_its_shared_cost_until_that_is_paid(window):
+    assert "In this round · plus $10 for Blood draw | " in texts(start(window, crackles()).others)
+    assert round_heading(crackles().observe("troponin", "normal"), ["bnp", "crp"]) == "In this round"
+
+
+def test_details_gives_what_a_round_costs_and_saves_in_full(window):
+    window.resize(1280, 720)
+    details = start(window, crackles(), "details")
+    line = details.next_tests.sentence
+    assert line.text().startswith("Against one test at a time")
+    assert "Against" not in details.lead.remark.text()
+    line.grab()
+    assert not line.toolTip()  # which only a line that is cut off has
+
+
+@pytest.mark.parametrize(("adjust", "marked"), [("cost_per_hour=50", False), ("sdp=0.8", True)])
+def test_the_stop_level_is_marked_only_for_its_own_figures(window, adjust, marked):
+    details = start(window, assess(crackles(), adjust=[adjust]).case, "details")
+    assert details.sdp.stop_level.text().endswith("†") == marked
 
 
 def test_details_ranks_repairs_with_their_chance_and_offers_no_sdp(window):

@@ -1,5 +1,6 @@
 """Reports, notes, reasons, sensitivity and panels on cases with repairs, and with a price on waiting."""
 
+import csv
 import html
 import json
 import re
@@ -10,10 +11,13 @@ import pytest
 
 import workup
 from repair_cases import torch, ward
+from workup.advice.criteria import CRITERIA
 from workup.advice.sensitivity.figures import FigureKind
 from workup.model.errors import WorkupError
 from workup.model.network import Network, Variable
 from workup.reports.kinds import KINDS, SHEET_KINDS, ReportRequest
+from workup.reports.summary import worth_doing
+from workup.wording.guided import other_tests
 from workup.wording.plan import plan_sentence
 from workup.wording.sensitivity import caption, lead_sentence
 from workup.wording.tried import tried
@@ -238,3 +242,38 @@ def test_a_plan_too_large_to_search_still_says_when_going_on_pays():
     sentence = lead_sentence(workup.sensitivity(case))
     assert sentence.startswith("This case has too many steps left")
     assert "at any cost of the last resort above 10.5." in sentence
+
+
+def test_the_time_ends_a_comparisons_csv_in_minutes(tmp_path):
+    found = workup.simulate(ward(), ["plan"], output=tmp_path / "out.csv")
+    headings, row = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    time = "Mean time to a decision (min)"
+    assert headings[-4:] == ["Notes", time, f"{time}, low", f"{time}, high"]
+    assert not any("time" in heading for heading in headings[:-3])
+    assert float(row[-3]) == pytest.approx(found.policies["plan"].takes.value)
+
+
+def test_a_comparison_of_repairs_describes_the_criteria_that_ran(tmp_path):
+    workup.simulate(torch(), ["plan", "ec2"], output=tmp_path / "out.html")
+    page = (tmp_path / "out.html").read_text("utf-8")
+    assert "Look-ahead: Favours the step with the least expected cost of repair." in page
+    assert f"EffECXtive ranks in its place. {CRITERIA['effecxtive'].sentence}" in html.unescape(page)
+    assert CRITERIA["ec2"].sentence not in page
+
+
+@pytest.mark.parametrize(("needs", "offered"), [({}, []), ({"needs": {"hums": ["no"]}}, ["hums"])])
+def test_steps_that_cannot_help_are_offered_only_if_a_useful_one_needs_them(needs, offered):
+    cause = Variable("cause", ("fuse", "lamp", "motor"), (), [0.5, 0.3, 0.2])
+    signs = [Variable(name, ("yes", "no"), ("cause",), [[0, 1], [0, 1], [1, 0]]) for name in ("hot", "hums")]
+    repairs = {f"new_{part}": {"cost": 5, "fixes": {part: 1.0}} for part in cause.states}
+    repairs["new_lamp"] |= needs
+    case = workup.new_case(
+        Network([cause, *signs]),
+        decision={"rule": "most-probable", "target": "cause"},
+        stop={"rule": "fixed", "give_up": 50},
+        tests={"hot": {"cost": 1}, "hums": {"cost": 1}},
+        repairs=repairs,
+    )
+    assessment = workup.assess(case.observe("hot", "no").with_pending("new_fuse"))
+    assert [test.name for test in worth_doing(assessment)] == [*offered, "new_lamp"]
+    assert list(other_tests(assessment, assessment.instruction, 4)) == [*offered, "new_lamp"]

@@ -5,7 +5,9 @@ from dataclasses import replace
 import pytest
 
 import workup
+from repair_cases import torch, ward
 from small_cases import SICK, binary, case_of, sign
+from workup.advice.intervals import Estimate
 from workup.evaluation.mistakes import mistake_table
 from workup.evaluation.simulation.compare import comparison
 from workup.model.conditions import Condition
@@ -116,3 +118,40 @@ def test_the_guideline_has_a_title_like_the_other_strategies():
     case = workup.open_case("example:pulmonary-embolism")
     result = compared(case, ["plan"], guideline=case.setup.guideline.pathway)
     assert ". Guideline costs least" in words.lead_sentence(result, case)
+
+
+def with_figures(case, figure, first, second):
+    result = compared(case, ["plan", "infogain"])
+    pairs = zip(result.policies.items(), (first, second), strict=True)
+    return replace(result, policies={name: replace(one, **{figure: given}) for (name, one), given in pairs})
+
+
+@pytest.mark.parametrize(
+    ("low", "said"),
+    [
+        (15, "are too close to call on expected cost of repair: 16 to about 20. Look-ahead fixes"),
+        (17, "Look-ahead has the lowest expected cost of repair: 16, against about 20 for"),
+    ],
+)
+def test_a_repair_strategy_wins_only_outside_the_others_intervals(low, said):
+    result = with_figures(torch(), "total", Estimate.exactly(16), Estimate(20, low, 25, False))
+    assert said in words.lead_sentence(result, torch())
+
+
+def test_overlapping_times_name_no_soonest():
+    result = with_figures(ward(), "takes", Estimate(60, 40, 80, False), Estimate(90, 70, 110, False))
+    assert words.lead_sentence(result, ward()).endswith("are too close to call on time: 1 h to 1.5 h.")
+
+
+def test_a_small_sample_names_no_cheapest():
+    case = workup.open_case("example:breathless")
+    *_, result = comparison(case, ["infogain", "voi"], 10, 1)
+    said = "are too close to call on cost with harm and waiting per 1,000 cases: about $"
+    assert said in words.lead_sentence(result, case)
+
+
+def test_time_is_said_to_start_after_the_pending_results():
+    case = workup.open_case("example:breathless").observe("chest", "crackles").with_pending(["bnp", "crp"])
+    result = compared(case, ["plan", "infogain"])
+    assert words.lead_sentence(result, case).endswith("soonest: in 24.4 min after the pending results.")
+    assert "Time and waiting are counted after the pending results." in words.basis_sentence(result, case)

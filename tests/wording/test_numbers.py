@@ -42,6 +42,12 @@ def test_an_estimate_is_marked_and_never_certain():
     assert with_interval(Estimate(0, 0, 0.0002, False)) == "at most 0.10%, estimated"
 
 
+def test_money_from_one_upwards_has_at_most_two_decimals():
+    figures = [amount(value, "£") for value in (8.929, -1.004, 9.996, 8.9, 0.125)]
+    assert figures == ["£8.93", "−£1", "£10", "£8.90", "£0.125"]
+    assert [amount(8.929), amount(8.929, "min")] == ["8.929", "8.929 min"]
+
+
 def test_scores_and_amounts():
     assert [score(value) for value in (0, 1e-9, 0.1234, -0.25)] == ["0", "<0.001", "0.123", "−0.250"]
     assert [amount(0.1 + 0.2, "min"), amount(-680_000), amount(-0.0)] == ["0.3 min", "−680,000", "0"]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from workup.advice.criteria import RANKINGS
 from workup.advice.intervals import Estimate
 from workup.casework import clock
 from workup.casework.case import Case
@@ -119,6 +118,8 @@ def comparison_rows(compared: Compared) -> list[list[object]]:
         ]
         notes = [*scope(case), *words.shortfall_sentences(result), *compared.remarks]
         pairs += [("Model", case.setup.title), ("Cases", _cases(compared)), ("Notes", " ".join(notes))]
+        for heading, figure in words.time_figures(one, case.setup, words.MINUTES).items():
+            pairs += _with_ends(heading, figure)
         records.append(pairs)
     rows = ([_without_residue(cell) for _, cell in pairs] for pairs in records)
     return [[heading for heading, _ in records[0]], *rows]
@@ -152,8 +153,8 @@ def _plots(compared: Compared) -> list[Section]:
 
 def _method(compared: Compared) -> Section:
     def described(name: str, one: PolicyResult) -> str:
-        criterion = RANKINGS[name].sentence if name in RANKINGS else words.BY_LOT
-        return f"• {words.strategy_title(name, one)}: {_PATHWAY if one.shortfalls else criterion}"
+        sentence = _PATHWAY if one.shortfalls else words.strategy_sentence(setup, name)
+        return f"• {words.strategy_title(name, one)}: {sentence}"
 
     setup = compared.case.setup
     rows = {

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import PLAN, RANKINGS
+from workup.advice.criteria import RANKINGS
 from workup.advice.method import Method
 from workup.advice.uncertainty.ranges import has_sample_sizes
 from workup.casework.case import Case
@@ -19,7 +19,7 @@ from workup.reports.facts import Report
 from workup.reports.preamble import note_opening
 from workup.reports.summary import open_tests
 from workup.version import __version__
-from workup.wording.advice import rule_summary, stand_in_sentence
+from workup.wording.advice import criterion_sentence, rule_summary, stand_in_sentence
 from workup.wording.alerts import levels_sentence
 from workup.wording.burdens import ruled_out_sentences
 from workup.wording.citation import citation
@@ -228,9 +228,7 @@ def _ranking(assessment: Assessment) -> str:
     criterion, chosen = RANKINGS[assessment.ranking], RANKINGS[assessment.criterion]
     why = stand_in_sentence(assessment) or plan_sentence(assessment)
     stands_in = "" if criterion is chosen else f" It stands in for {chosen.title}. {why}"
-    if assessment.case.setup.repairs and assessment.ranking == PLAN:
-        return f"{criterion.title}. Favours the step with the least expected cost of repair."
-    return f"{criterion.title}. {criterion.sentence}{stands_in}"
+    return f"{criterion.title}. {criterion_sentence(assessment.case.setup, criterion.name)}{stands_in}"
 
 
 _SECTIONS: tuple[Callable[[Report], Section], ...] = (

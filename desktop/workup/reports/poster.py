@@ -116,7 +116,7 @@ class Poster:
             return f"Even on {paper}, the first step needs type of {self.points:.1f} points."
         if all(box in self.opened for box in self.chart.shown(self.opened) if box.below):
             return ""
-        left_out = f"{paper} cannot hold all of it legibly, so the rarest branches are left out."
+        left_out = f"{paper} cannot hold all of it legibly, so some branches are left out."
         return f"{left_out} {coverage(self.chart, self.opened)} {self._larger(self.paper)}".rstrip()
 
     def paint(self, painter: QPainter) -> None:

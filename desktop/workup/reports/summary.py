@@ -35,7 +35,7 @@ from workup.wording import advice
 from workup.wording.adjustments import adjustment_sentences, with_reason
 from workup.wording.advice import focus_label
 from workup.wording.alerts import alert_name, alert_sentences, leading_alerts, offer_sentence
-from workup.wording.burdens import harm_and_time, ruled_out_sentences
+from workup.wording.burdens import can_help, harm_and_time, ruled_out_sentences
 from workup.wording.differential import classes_text, differential_text
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, estimated_percent, percent
@@ -173,7 +173,8 @@ def timed_label(case: Case, result: TimedResult) -> str:
 
 
 def worth_doing(assessment: Assessment) -> list[ScoredTest]:
-    return [test for test in assessment.tests if test.has_bearing and test.affordable]
+    affordable = (test for test in assessment.tests if test.affordable)
+    return [test for test in affordable if can_help(assessment, test) or test.name in assessment.order_now]
 
 
 def _answers(standing: Standing) -> Section:
@@ -359,8 +360,9 @@ def _next_tests(standing: Standing) -> list[Section]:
     ]
     rows = [_test_row(assessment, test) + [harm_and_time(test, unit)] * burdened for test in tests]
     every = len(assessment.tests)
+    first = "The first " * all(test in assessment.tests[: len(tests)] for test in tests)
     notes = [
-        f"The first {len(tests)} of {counted(every, step)}," if len(tests) < every else "Ranked",
+        f"{first}{len(tests)} of {counted(every, step)}," if len(tests) < every else "Ranked",
         f"by {RANKINGS[assessment.ranking].title}{' for the cost' * (assessment.ranking != PLAN)}.",
         key if _has_figure(assessment) else "",
         f"* Changes {decision_name(setup)}."

@@ -1,7 +1,7 @@
 """The sentences that go with an assessment. SDP is never worded as the chance of being right."""
 
 from workup.advice.assessment import Assessment
-from workup.advice.criteria import CRITERIA, PLAN
+from workup.advice.criteria import CRITERIA, PLAN, RANKINGS
 from workup.advice.decision import CurrentDecision
 from workup.advice.ranking import Outcome, ScoredTest
 from workup.advice.stopping import StopReason
@@ -155,6 +155,12 @@ def wait_sentence(assessment: Assessment) -> str:
     first = f"“{assessment.case.setup.network[waiting[0]].label}”"
     awaited = first if len(waiting) == 1 else counted(len(waiting), "pending result")
     return f"Wait for {awaited} before ordering more."
+
+
+def criterion_sentence(setup: Setup, name: str) -> str:
+    if setup.repairs and name == PLAN:
+        return "Favours the step with the least expected cost of repair."
+    return RANKINGS[name].sentence
 
 
 def stand_in_sentence(assessment: Assessment) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from workup.advice.assessment import Assessment
 from workup.advice.ranking import ScoredTest
 from workup.casework.case import Case
 from workup.model.conditions import Condition
@@ -16,6 +17,16 @@ def harm_and_time(test: ScoredTest | Test, unit: str = "") -> str:
     """Empty for a test with neither."""
     harm = f"harm {amount(test.harm, unit)}" if test.harm else ""
     return " · ".join(filter(None, [harm, duration(test.takes) if test.takes else ""]))
+
+
+def can_help(assessment: Assessment, test: ScoredTest) -> bool:
+    """Whether it could fix the problem or show something new, or a step that could needs it first."""
+    if not test.has_bearing:
+        return False
+    if test.chance_of_fixing or len(test.outcomes) > 1:
+        return True
+    needing = (one for one in assessment.tests if any(need.variable == test.name for need in one.waits_for))
+    return any(can_help(assessment, one) for one in needing)
 
 
 def obstacle(setup: Setup, test: ScoredTest) -> str:

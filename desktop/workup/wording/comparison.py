@@ -18,14 +18,16 @@ from workup.model.cost_units import headed, with_unit
 from workup.model.pathway import GUIDELINE
 from workup.model.rules import FaultsRule
 from workup.model.setup import Setup
-from workup.wording.advice import listed
+from workup.wording.advice import criterion_sentence, listed
 from workup.wording.names import action_label, condition_label
 from workup.wording.numbers import amount, level, percent
 
 Table = tuple[list[str], list[list[str]]]
 """Headings and rows."""
+TimeUnit = tuple[str, float]
+"""Its name and its minutes."""
 
-BY_LOT = "Any test, by lot."
+MINUTES: TimeUnit = ("min", 1)
 CUT_OFF = "The lines show every case cut off at a rising limit of cost."
 
 _NAMES_IN_A_SENTENCE = 3
@@ -81,21 +83,33 @@ def _on_repairs(comparison: Comparison, setup: Setup) -> str:
     (title, least), fixed = next(iter(costs.items())), ranked[0][1].fixed
     best, rest = ([one for one in costs if (costs[one] == least) == same] for same in (True, False))
     start = "Random aside, " * (1 < len(ranked) < len(every))
-    if rest:
+    totals = {strategy_title(name, one): total for name, one, total in ranked}
+    if close := _too_close(totals, "expected cost of repair", costs.__getitem__):
+        text = close
+    elif rest:
         verb = "has" if len(best) == 1 else "share"
         text = f"{_joined(best)} {verb} the lowest expected cost of repair: {least}, "
         text += f"against {costs[rest[0]]} for {rest[0]}."
     else:
         text = f"{'the' if start else 'The'} expected cost of repair is {least} under {_joined(best)}."
     assert fixed
-    return f"{start}{text} {'It' if len(best) == 1 else title} fixes {_share(fixed)} of cases."
+    return f"{start}{text} {title if close or best[1:] else 'It'} fixes {_share(fixed)} of cases."
+
+
+def _too_close(figures: dict[str, Estimate], what: str, shown: Callable[[str], str]) -> str:
+    """Names the strategies whose intervals reach that of the lowest. Empty if their figures read the same."""
+    order = sorted(figures, key=lambda title: figures[title].value)
+    close = [title for title in order if figures[title].low <= figures[order[0]].high]
+    least, most = shown(close[0]), shown(close[-1])
+    return f"{_joined(close)} are too close to call on {what}: {least} to {most}." * (least != most)
 
 
 class _Headline:
     """Its figures are per 1,000 cases, by each strategy's title."""
 
     def __init__(self, case: Case, results: dict[str, PolicyResult], exact: bool) -> None:
-        self._setup, self._table = case.setup, mistake_table(case)
+        self._setup, self._table, self._results = case.setup, mistake_table(case), results
+        self._after = " after the pending results" * _timed_after_pending(case)
         self._about, self._count = ("", _count) if exact else ("about ", _estimated_count)
         self._unit, self._wrong = case.setup.cost_unit, self._table.false_alarms is None
         self._figures = {
@@ -138,10 +152,14 @@ class _Headline:
         def shown(title: str) -> str:
             return f"{self._about}{_mean(self._figures[title]['takes'] / minutes)} {name}"
 
+        times = {title: one.takes for title, one in self._results.items()}
+        if close := _too_close(times, f"time{self._after}", shown):
+            return close
         soonest = self._least("takes", shown)
+        time = shown(soonest[0]) + self._after
         if len(soonest) == len(self._figures):
-            return f"A decision takes {shown(soonest[0])} on average."
-        return f"{_joined(soonest)} decide{'s' * (len(soonest) == 1)} soonest: in {shown(soonest[0])}."
+            return f"A decision takes {time}{',' * bool(self._after)} on average."
+        return f"{_joined(soonest)} decide{'s' * (len(soonest) == 1)} soonest: in {time}."
 
     def _on_misses(self, leaders: list[str]) -> str:
         """Against the strategy that a reader would otherwise choose, or else the next best."""
@@ -173,6 +191,8 @@ class _Headline:
     def _on_total(self, best: list[str]) -> str:
         others = [row["total"] for title, row in self._figures.items() if title not in best]
         unit = _total_unit(self._setup)
+        if close := self._close_totals("total", "the total", unit):
+            return close
         total = f"{self._about}{self._count(self._figures[best[0]]['total'], unit)}{_PER}"
         if not others:
             return f"{_ALL} have a total of {total}."
@@ -183,10 +203,21 @@ class _Headline:
     def _on_cost(self, cheapest: list[str]) -> str:
         further = [key for key in ("harm", "waiting") if any(row.get(key) for row in self._figures.values())]
         harm = f" with {listed(further)}" if further else ""
+        if close := self._close_totals("burden", f"cost{harm}", self._unit):
+            return close
         cost = f"{self._about}{self._count(self._figures[cheapest[0]]['burden'], self._unit)}{harm}{_PER}"
         if len(cheapest) == len(self._figures):
             return f"{_ALL} cost {cost}."
         return f"{_joined(cheapest)} cost{'s' * (len(cheapest) == 1)} least: {cost}."
+
+    def _close_totals(self, key: str, what: str, unit: str) -> str:
+        """Except under `value`, a strategy's total is its burden."""
+        totals = {title: one.total for title, one in self._results.items() if one.total}
+
+        def shown(title: str) -> str:
+            return self._about + self._count(self._figures[title][key], unit)
+
+        return _too_close(totals, what + _PER, shown) if totals else ""
 
     @property
     def _safest(self) -> list[str]:
@@ -315,17 +346,25 @@ def uses_table(comparison: Comparison, case: Case) -> Table:
 
 
 def per_case_figures(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:
-    """By heading."""
+    """By heading, without the time."""
     return _means(result, case.setup) | _shares(result, case)
+
+
+def time_figures(result: PolicyResult, setup: Setup, unit: TimeUnit) -> dict[str, Estimate | None]:
+    """By heading. Empty where no test takes time."""
+    timed = any(test.takes for test in setup.tests)
+    return {time_heading(setup, unit): _scaled(result.takes, 1 / unit[1])} if timed else {}
 
 
 def _means(result: PolicyResult, setup: Setup) -> dict[str, Estimate | None]:
     means = {headed("Expected cost of repair", setup.cost_unit): result.total} if setup.repairs else {}
     means[headed("Mean cost", setup.cost_unit)] = result.cost
     means["Mean steps" if setup.repairs else "Mean tests"] = result.tests
-    if any(test.takes for test in setup.tests):
-        means[time_heading(setup)] = _scaled(result.takes, 1 / time_unit(setup)[1])
     return means
+
+
+def _means_and_time(result: PolicyResult, setup: Setup) -> dict[str, Estimate | None]:
+    return _means(result, setup) | time_figures(result, setup, time_unit(setup))
 
 
 def _shares(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:
@@ -337,26 +376,33 @@ def _shares(result: PolicyResult, case: Case) -> dict[str, Estimate | None]:
 
 
 def per_case_table(comparison: Comparison, case: Case) -> Table:
-    headings = ["Strategy", *per_case_figures(next(iter(comparison.policies.values())), case)]
+    first = next(iter(comparison.policies.values()))
+    headings = ["Strategy", *_means_and_time(first, case.setup), *_shares(first, case)]
     return headings, [policy_row(name, result, case) for name, result in comparison.policies.items()]
 
 
 def policy_row(name: str, result: PolicyResult, case: Case) -> list[str]:
+    means = _means_and_time(result, case.setup)
     return [
         strategy_title(name, result),
-        *(_with_ends(one, _mean) if one else "not known" for one in _means(result, case.setup).values()),
+        *(_with_ends(one, _mean) if one else "not known" for one in means.values()),
         *(_share(one) if one else "not known" for one in _shares(result, case).values()),
     ]
 
 
-def time_unit(setup: Setup) -> tuple[str, float]:
-    """The unit that suits the slowest test, and its minutes."""
+def time_unit(setup: Setup) -> TimeUnit:
+    """The unit that suits the slowest test."""
     longest = setup.minutes(setup.tests_by_name)
-    return ("min", 1) if longest < 120 else ("h", 60) if longest < 2880 else ("days", 1440)
+    return MINUTES if longest < 120 else ("h", 60) if longest < 2880 else ("days", 1440)
 
 
-def time_heading(setup: Setup) -> str:
-    return f"Mean time{'' if setup.repairs else ' to a decision'} ({time_unit(setup)[0]})"
+def time_heading(setup: Setup, unit: TimeUnit | None = None) -> str:
+    return f"Mean time{'' if setup.repairs else ' to a decision'} ({(unit or time_unit(setup))[0]})"
+
+
+def _timed_after_pending(case: Case) -> bool:
+    """Where waiting is priced, the wait for pending results is already paid, and is not counted."""
+    return case.setup.prices_waiting and any(case.setup.test(name).takes for name in case.pending)
 
 
 def definitions(case: Case) -> str:
@@ -403,6 +449,7 @@ def basis_sentence(comparison: Comparison, case: Case, past: bool = False) -> st
     rule = f"Each criterion takes its top {step} until {_stop_clause(case)}. " if criteria else ""
     if criteria and case.setup.prices_waiting:
         rule += f"Of the criteria, only {strategy_title(PLAN)} orders tests together. "
+    rule += "Time and waiting are counted after the pending results. " * _timed_after_pending(case)
     rule += "".join(f"{said} " for name in criteria if (said := stand_in_sentence(case.setup, name)))
     if comparison.cases is None:
         return f"{rule}Exact, over every possible future."
@@ -419,6 +466,14 @@ def stand_in_sentence(setup: Setup, name: str) -> str:
     if name not in CRITERIA or (used := scored_criterion(setup, name)) == name:
         return ""
     return f"{strategy_title(name)} cannot score repairs, so {strategy_title(used)} ranks in its place."
+
+
+def strategy_sentence(setup: Setup, name: str) -> str:
+    """What a criterion, its stand-in or Random does."""
+    if name == RANDOM:
+        return f"Any {'step' if setup.repairs else 'test'}, by lot."
+    used = name if name == PLAN else scored_criterion(setup, name)
+    return f"{stand_in_sentence(setup, name)} {criterion_sentence(setup, used)}".lstrip()
 
 
 def shortfall_sentences(comparison: Comparison) -> list[str]:

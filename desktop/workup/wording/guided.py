@@ -16,7 +16,7 @@ from workup.wording import repair_job
 from workup.wording.adjustments import MARK, adjustment_sentences
 from workup.wording.advice import chance_phrase, decision_lines, focus_label, listed
 from workup.wording.alerts import alert_name
-from workup.wording.burdens import obstacle
+from workup.wording.burdens import can_help, obstacle
 from workup.wording.contrast import contrast_sentences
 from workup.wording.explanation import conflict_warning, rests_on_sentence, strongest_sentence
 from workup.wording.instruction import Instruction
@@ -59,7 +59,7 @@ def how_common(outcome: Outcome, brief: bool = False) -> str:
 def other_tests(assessment: Assessment, said: Instruction, most: int) -> dict[str, str]:
     """The best tests beside the instruction's own, each with a remark that can be empty."""
     setup, preferred = assessment.case.setup, _preferred(assessment, said)
-    useful = [test for test in assessment.tests if test.has_bearing and test.name not in said.tests]
+    useful = [test for test in assessment.tests if can_help(assessment, test) and test.name not in said.tests]
     useful.sort(key=lambda test: test.name not in preferred)
     return {
         test.name: "the model would do this first" if test.name in preferred else _remark(setup, test)
@@ -72,6 +72,18 @@ def _remark(setup: Setup, test: ScoredTest) -> str:
     return obstacle(setup, test) or fixes
 
 
+def round_heading(case: Case, tests: Sequence[str]) -> str:
+    """With the shared costs that the round pays, as in "In this round · plus $10 for Blood draw"."""
+    setup = case.setup
+    shares = {setup.test(name).shares for name in tests}.difference(case.shares_paid)
+    costs = [
+        f"{amount(cost, setup.cost_unit)} for {name}"
+        for name, cost in setup.shared_costs.items()
+        if cost and name in shares
+    ]
+    return "In this round" + (f" · plus {listed(costs)}" if costs else "")
+
+
 def price_and_time(case: Case, name: str) -> str:
     """Of one test in a round, without any cost that it shares."""
     test, unit = case.setup.test(name), case.setup.cost_unit
@@ -81,7 +93,16 @@ def price_and_time(case: Case, name: str) -> str:
 
 def mark_as_ordered(said: Instruction) -> str:
     """The button that orders a round."""
-    return f"Mark {'both' if len(said.tests) == 2 else f'all {len(said.tests)}'} as ordered"
+    return f"Mark {_all(len(said.tests))} as ordered"
+
+
+def cancel_orders(case: Case) -> str:
+    """The button that cancels every pending test."""
+    return f"Cancel {_all(len(case.pending))} orders"
+
+
+def _all(count: int) -> str:
+    return "both" if count == 2 else f"all {count}"
 
 
 def order_text(variable: Variable, pending: bool) -> str:

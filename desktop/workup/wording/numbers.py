@@ -96,6 +96,8 @@ def amount(value: float, unit: str = "") -> str:
     """A cost, loss or utility."""
     size = abs(value)
     rounded = 0.0 if size < _RESIDUE else significant(value, 4 if size >= 0.001 else 2)
+    if 1 <= size < 10 and not with_unit("1", unit).startswith("1"):  # a currency sign leads the figure
+        rounded = round(value, 2)
     text = f"{value:,.0f}" if abs(rounded) >= 1000 else without_exponent(rounded)
     return with_unit(text.replace("-", "−"), unit)
 

@@ -1,5 +1,7 @@
 """The instruction in one line, above the cards of the Details view."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -38,7 +40,8 @@ class LeadLine(QWidget):
             self.order, instruction_tone(advice.current.case.setup, said) if advice.current and said else ""
         )
         warning = said and ((said.conflict and said.disagreement) or said.departure)
-        rest = said and (said.reasons, said.disagreement)
+        # What a round costs and saves is too long for this line. It stands above the ranking.
+        rest = said and ((replace(said, costs="") if said.is_round else said).reasons, said.disagreement)
         self._round = said.tests if said and said.is_round else ()
         self.mark.setText(mark_as_ordered(said) if said and self._round else "")
         self.mark.setVisible(bool(self._round))

@@ -10,8 +10,9 @@ from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, row
 from workup.gui.widgets.text import Line, Note, button, label, tooltip
 from workup.model.setup import Setup
-from workup.wording.advice import nothing_to_rank, ranking_card_heading, ranking_note
+from workup.wording.advice import criterion_sentence, nothing_to_rank, ranking_card_heading, ranking_note
 from workup.wording.plan import ranking_sentence
+from workup.wording.rounds import against_one_at_a_time
 
 _ON_THE_SWITCH = 5
 
@@ -22,7 +23,7 @@ class NextTestsCard(Card):
     def __init__(self) -> None:
         super().__init__("Next test")
         self.heading = label("Next test", "heading")
-        self.sentence = Line(role="caption")
+        self.sentence = Line(role="caption", smallest=0.85)
         self.table = RankingTable()
         self.empty = label(role="muted")
         self.problem = Note("heading", "warning")
@@ -38,7 +39,6 @@ class NextTestsCard(Card):
                 self.switch[name] = segment = button(criterion.title, "segment", f"Rank by {criterion.title}")
                 segment.setCheckable(True)
                 segment.setProperty("first", index == 0)
-                segment.setToolTip(tooltip(criterion.sentence))
                 segment.clicked.connect(lambda _=False, name=name: self.criterion_chosen.emit(name))
             else:
                 entry = self.more.menu().addAction(criterion.title)
@@ -60,6 +60,7 @@ class NextTestsCard(Card):
         """A criterion that cannot score repairs is not offered for them."""
         for name, segment in self.switch.items():
             segment.setChecked(name == chosen)
+            segment.setToolTip(tooltip(criterion_sentence(setup, name)))
             segment.setVisible(name in (PLAN, chosen, scored_criterion(setup, name)))
         self.more.setChecked(chosen not in self.switch)
         self.more.setText("More ▾" if chosen in self.switch else f"{RANKINGS[chosen].title} ▾")
@@ -76,7 +77,10 @@ class NextTestsCard(Card):
         self.empty.setText(nothing_to_rank(assessment.case) if assessment else "")
         self.heading.setText(ranking_card_heading(assessment) if assessment else "Next test")
         if assessment and has_tests and assessment.criterion == PLAN:
-            self.sentence.say(*ranking_sentence(assessment))
+            key, note = ranking_sentence(assessment)
+            # Beside a round, the key is only in the tooltip of its column.
+            together = against_one_at_a_time(assessment) if assessment.order_now[1:] else ""
+            self.sentence.say(f"{together} " if together else key, note)
         elif assessment and has_tests:
             sentence = f"{RANKINGS[assessment.ranking].sentence} Bars: gain per cost. "
             self.sentence.say(sentence, ranking_note(assessment))

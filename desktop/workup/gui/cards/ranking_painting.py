@@ -12,6 +12,7 @@ from workup.gui.cards.result_chips import Chip, paint_chip
 from workup.gui.widgets.meter import paint_bar
 from workup.gui.widgets.text import scaled
 from workup.gui.widgets.text_table import Index
+from workup.wording.burdens import can_help
 
 SUBTEXT_SCALE = 0.82
 
@@ -42,7 +43,8 @@ class CellPainter(QStyledItemDelegate):
         test, text = ranking.tests[row], ranking.text(row, column)
         ranks = ranking.criterion_in(column) == ranking.criterion
         ranks = ranks and any(map(str.isdigit, text))  # a dash is no score
-        quiet = column == RankingColumn.RANK or not test.has_bearing or bool(test.waits_for)
+        useful = ranking.assessment and can_help(ranking.assessment, test)
+        quiet = column == RankingColumn.RANK or not useful or bool(test.waits_for)
         painter.setFont(scaled(font, bold=column == RankingColumn.TEST or ranks))
         painter.setPen(QColor(colours.muted if quiet else colours.accent if ranks else colours.text))
         metrics, subtext = painter.fontMetrics(), ranking.subtext(row, column)

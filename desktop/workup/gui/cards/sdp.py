@@ -1,5 +1,7 @@
 """Whether to keep testing, and whether more tests could change the decision."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
 
 from workup.advice.assessment import Assessment
@@ -79,7 +81,8 @@ class SdpCard(Card):
         )
         caption = sdp_caption(assessment, short=True) + ("" if assessment.finished else " · refining…")
         self.caption.say(caption if has_sdp and assessment.case.remaining else "")
-        self.stop_level.setText(stop_rule_name(setup) + MARK * (setup.stop != assessment.case.model.stop))
+        usual = replace(assessment.case.model.stop, cost_per_hour=setup.stop.cost_per_hour)
+        self.stop_level.setText(stop_rule_name(setup) + MARK * (setup.stop != usual))
         self.stop_level.setToolTip(tooltip(f"{stop_rule_sentence(setup)}\nClick to change when to stop."))
         self.stop_level.setVisible(not assessment.case.fixed_by)
         in_a_middle_zone = assessment.sdp and assessment.current.undecided and assessment.case.remaining

@@ -2,7 +2,7 @@
 
 from workup.casework.case import Case
 from workup.gui.controller import Change
-from workup.wording.guided import mark_as_ordered, order_text
+from workup.wording.guided import cancel_orders, mark_as_ordered, order_text
 from workup.wording.instruction import Instruction
 
 _AT_ONCE = 10
@@ -19,7 +19,7 @@ def changes_offered(case: Case, said: Instruction) -> dict[str, Change]:
         return {}
     variable = case.setup.network[test.name]
     if said.kind == "wait" and case.setup.prices_waiting and case.pending > {test.name}:
-        return {"Cancel the round": lambda case: case.with_pending(case.pending, False)}
+        return {cancel_orders(case): lambda case: case.with_pending(case.pending, False)}
     if said.kind == "wait":
         return {order_text(variable, True): lambda case: case.with_pending(test.name, False)}
     at_once = test.takes <= _AT_ONCE

@@ -14,7 +14,7 @@ from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.menus import below
 from workup.gui.widgets.text import label
 from workup.wording.advice import IF_YOU_CANNOT_WAIT
-from workup.wording.guided import NO_OTHER_TEST, other_tests, price_and_time
+from workup.wording.guided import NO_OTHER_TEST, other_tests, price_and_time, round_heading
 from workup.wording.instruction import Instruction
 
 _BESIDE_A_TEST, _AFTER_THE_END = 2, 4
@@ -51,9 +51,8 @@ class OtherTests(QWidget):
         lay_out(self, self._column)
         self._further = "Further steps" if case.setup.repairs else "Further tests"
         if said.is_round:
-            self._add(
-                label("In this round", "eyebrow"), {one: price_and_time(case, one) for one in said.tests}
-            )
+            heading = label(round_heading(case, said.tests), "eyebrow", wrap=True)
+            self._add(heading, {one: price_and_time(case, one) for one in said.tests})
             return
         if awaited := said.tests[1:]:
             self._add(label("Also awaited", "eyebrow"), dict.fromkeys(awaited, ""))

@@ -14,7 +14,7 @@ from workup.gui.widgets.text import label, literal, tooltip
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 from workup.tables.table import Table
-from workup.wording.comparison import BY_LOT, stand_in_sentence, strategy_title
+from workup.wording.comparison import stand_in_sentence, strategy_sentence, strategy_title
 
 _TICKED = (PLAN, DEFAULT_CRITERION, "ec2")
 _WIDEST_NAME = 160
@@ -31,7 +31,6 @@ class CompareChoices(QWidget):
         self._leading, others = QGridLayout(), QGridLayout()
         for name, tick in self.ticks.items():
             tick.setChecked(name in _TICKED)
-            tick.setToolTip(tooltip(RANKINGS[name].sentence if name in RANKINGS else BY_LOT))
         _arrange(others, [tick for name, tick in self.ticks.items() if name not in _TICKED], 7)
         self.kind, self.source = combo_box("Cases", _KINDS), TableSource(worker)
         self.count = line_edit("Number of cases", str(DEFAULT_CASES))
@@ -50,6 +49,8 @@ class CompareChoices(QWidget):
         for name in hidden ^ self._hidden:
             self.ticks[name].setHidden(name in hidden)
         self._hidden = hidden
+        for name, tick in self.ticks.items():
+            tick.setToolTip(tooltip(strategy_sentence(setup, name)))
 
     def list_pathways(self, names: list[str]) -> None:
         """Gives each pathway a tick box. A new pathway starts ticked."""
