@@ -71,6 +71,28 @@ def test_a_pasted_table_goes_by_its_names(text):
     assert [sheet.setup.test(name).cost for name in sheet.setup.repairs] == [2, 8, 18, 4]
 
 
+@pytest.mark.parametrize(
+    ("headings", "cells", "unused"),
+    [
+        ("Repair cost", "450", ""),
+        ("Total cost\tParts cost", "450\t400", "Parts cost"),
+        ("Cost of repair\tRepair time", "€450\t30", "Repair time"),
+        ("Parts cost\tLabour cost\tHarm\tQty", "400\t50\t3\t2", "Harm, Qty"),
+        ("Cost [k€]", "0.45", ""),
+    ],
+)
+def test_a_pasted_table_has_the_headings_of_a_built_one(headings, cells, unused):
+    sheet = sheet_of(replace(torch().setup, cost_unit="€"))
+    remarks = paste(sheet, f"{headings}\tFix\tBulb\n{cells}\tnew_bulb\t85%")
+    assert sheet.setup.test("new_bulb").cost == 450
+    assert remarks == (f"These columns are not used: {unused}.",) * bool(unused)
+
+
+def test_a_cost_in_another_currency_is_held_up():
+    paste(sheet := sheet_of(replace(torch().setup, cost_unit="€")), "Repair\tCost ($)\tBulb\nTap\t4\t85%")
+    assert "mix € and $" in sheet.hold_up().fault
+
+
 def test_an_empty_cost_keeps_the_old_one_or_is_pointed_out():
     remarks = paste(sheet := sheet_of(torch().setup), "Repair\tCost\tBulb\nTap\t\t0.1\nnew_bulb\t\t1")
     assert remarks == ("These cost 1 until that is set: Tap.",)

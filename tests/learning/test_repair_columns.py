@@ -5,6 +5,7 @@ import pytest
 import workup
 from workup.model.errors import WorkupError
 from workup.model.repairs import fixes_of
+from workup.wording.patient_sheet import is_for_people
 
 CONVEYOR = """Fault,Failure rate,Lamp off,Hums,Repair,Repair cost,Success,Time (min)
 Fuse,30,X,,Replace the fuse,$8,95%,5
@@ -67,6 +68,10 @@ def test_headings(build, headings):
         ("P(fix)", "0.9", "0.5"),
         ("Effectiveness", "9/10", "5/10"),
         ("Success %", "90", "50"),
+        ("Fix %", "90", "50"),
+        ("Fixes it", "90%", "50%"),
+        ("First-time fix rate", "90%", "50%"),
+        ("Works", "0.9", "0.5"),
     ],
 )
 def test_chances(build, column):
@@ -83,6 +88,9 @@ def test_chances(build, column):
         (("Repair time [h]", 0.5, 2), None),
         (("Labour hours", 0.5, 2), None),
         (("Duration", "30 min", "2 h"), None),
+        (("Repair time", "0:30", "02:00:00"), None),
+        (("Time (h:mm)", "0:30", "2:00"), None),
+        (("Time (min)", "30:00", "120:00"), None),
     ],
 )
 def test_times(build, column, remark):
@@ -169,7 +177,7 @@ def test_the_unit_of_cost_in_a_heading(build, heading, unit):
 
 def test_columns_that_describe_a_repair_are_no_tests(build):
     built = build(
-        "Fault,Fix,Cost,Tools needed,Shift\nFuse,New fuse,5,Pliers,Day\nBelt,New belt,40,Spanner,Night"
+        "Fault,Shift,Risk,Fix,Cost,Tools\nFuse,Day,Low,New fuse,5,Pliers\nBelt,Night,High,New belt,40,Key"
     )
     assert built.to_dict()["tests"] == ["Shift"]
     assert "do not pass or fail: Shift." in said(built)
@@ -186,8 +194,9 @@ def test_repairs_need_the_names_of_the_faults(build):
         build("Failure rate,T1,Fix,Cost\n3,X,New fuse,5\n1,,New belt,40")
 
 
-def test_parts_and_labour_are_added_up(build):
-    built = build("Fault,Fix,Parts cost,Labour cost\nFuse,New fuse,1,4\nBelt,New belt,,40")
+@pytest.mark.parametrize("headings", ["Parts cost,Labour cost", "Parts,Labour"])
+def test_parts_and_labour_are_added_up(build, headings):
+    built = build(f"Fault,Fix,{headings}\nFuse,New fuse,$1,$4\nBelt,New belt,,$40")
     assert repairs(built) == TWO_REPAIRS
 
 
@@ -301,9 +310,152 @@ def test_refusals(build, rows, options, message):
 
 def test_an_unknown_column_of_numbers_is_not_taken_for_a_test(build):
     with pytest.raises(WorkupError, match="“Stock” holds numbers"):
-        build("Fault,Fix,Cost,Stock\nFuse,New fuse,5,7\nBelt,New belt,40,2\nFan,New fan,9,4")
+        build("Fault,Stock,Fix,Cost\nFuse,7,New fuse,5\nBelt,2,New belt,40\nFan,4,New fan,9")
 
 
 def test_giving_up_needs_repairs(build):
     with pytest.raises(WorkupError, match="Giving up needs repairs"):
         build("Fault,T1\nFuse,1\nBelt,0", give_up=100)
+
+
+CHART = "Symptom,Cause,{},Fix,Cost\nCold,Fuse,{},New fuse,5\nCold,Coil,{},New coil,60\nHot,{},{},Clean,9"
+
+
+@pytest.mark.parametrize("heading", ["Likelihood", "Frequency", "Probability", "Chance", "%"])
+def test_per_cent_in_a_chart_are_the_priors_alone(build, heading):
+    built = build(CHART.format(heading, "5%", "15%", "Vent", "80%"))
+    network = built.setup.network
+    assert (built.kind, built.to_dict()["tests"]) == ("hypotheses", ["Symptom"])
+    assert network["Cause"].cpt.tolist() == pytest.approx([0.05, 0.15, 0.8])
+    assert network["Symptom"].cpt[:, network["Symptom"].states.index("Cold")].tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("figures", "kind"),
+    [
+        (("5%", "15%", "80%"), "hypotheses"),
+        (("40%", "60%", "100%"), "hypotheses"),
+        (("90%", "70%", "20%"), "knowledge"),
+    ],
+)
+def test_a_cause_under_two_symptoms_goes_by_the_sum_of_the_figures(build, figures, kind):
+    assert build(CHART.format("Likelihood", *figures[:2], "Fuse", figures[2])).kind == kind
+
+
+@pytest.mark.parametrize("heading", ["Likelihood", "Frequency", "Probability"])
+def test_the_figures_of_a_long_table_are_not_its_priors(build, heading):
+    text = f"Cause,Symptom,{heading},Fix,Cost\nFuse,Cold,90%,New fuse,5\nBelt,Cold,20%,New belt,40"
+    with pytest.raises(WorkupError, match="more than one way"):
+        build(text)
+    for built in (build(text, kind="knowledge"), build(f"{text}\nBelt,Noise,70%,,")):
+        assert built.setup.network["Cause"].cpt.tolist() == [0.5, 0.5]
+        assert built.setup.network["Cold"].cpt.max(axis=1).tolist() == pytest.approx([0.9, 0.8], abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("text", "tests"),
+    [
+        ("Fault,Fix,Cost,Stock\nFuse,New fuse,5,7\nBelt,New belt,40,2", []),
+        ("Fault,Fix,Cost,Outage (h)\nFuse,New fuse,5,0.5\nBelt,New belt,40,12", []),
+        ("Fault,Fix,Cost,Who\nFuse,New fuse,5,Operator\nBelt,New belt,40,Fitter", []),
+        ("Fault,T1,Fix,Cost,Permit\nFuse,1,New fuse,5,no\nBelt,0,New belt,40,yes", ["T1"]),
+        ("Fault,Fix,Cost,T1,Who\nFuse,New fuse,5,X,Operator\nBelt,New belt,40,,Fitter", ["T1"]),
+        ("Disease,Fever,Fix,Cost,Visits\nFuse,90%,New fuse,5,1\nBelt,20%,New belt,40,3", ["Fever"]),
+    ],
+)
+def test_an_unknown_column_after_the_repairs_is_left_out(build, text, tests):
+    built, last = build(text), text.partition("\n")[0].rpartition(",")[2]
+    assert (built.to_dict()["tests"], list(repairs(built))) == (tests, list(TWO_REPAIRS))
+    assert f"describe them: {last}. Name any that is a test (--add)" in said(built)
+    assert built.kind == "knowledge" or build(text, add=[last]).to_dict()["tests"] == [*tests, last]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fault,Fix,Cost,T1,T2\nFuse,New fuse,5,pass,X\nBelt,New belt,40,fail,",
+        "Fault,Fix,Cost,T1,T2\nFuse,New fuse,5,90%,10%\nBelt,New belt,40,20%,70%",
+        "Fault,T1,Fix,Cost,T2\nFuse,1,New fuse,5,red\nBelt,0,New belt,40,green\nCost,1,,,2",
+    ],
+)
+def test_tests_can_stand_after_the_repairs(build, text):
+    assert build(text).to_dict()["tests"] == ["T1", "T2"]
+
+
+def test_a_further_repair_can_have_its_own_description(build):
+    built = build("Fault,Fix,Cost,Who\nFuse,Reset,1,Operator\n,New fuse,5,Fitter\nBelt,New belt,40,Fitter")
+    assert repairs(built) == {"Reset": (1, {"Fuse": 1}), **TWO_REPAIRS}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fault,Fix,Cost,{0}\nFuse,New fuse,5,90%\nBelt,New belt,40,50%",
+        "Fault,T1,Fix,Cost,{0}\nFuse,1,New fuse,5,0.9\nBelt,0,New belt,40,0.5",
+        "Fault,{0},Fix,Cost\nFuse,90%,New fuse,5\nBelt,50%,New belt,40",
+    ],
+)
+def test_shares_that_may_be_the_chances_of_a_fix_are_refused(build, text):
+    heading = "Hit rate" if "Cost,{0}" in text else "Solved at once"
+    with pytest.raises(WorkupError, match=f"“{heading}” may say how often each repair works"):
+        build(text := text.format(heading))
+    assert heading in build(text, add=[heading]).to_dict()["tests"]
+    assert heading not in build(text, leave_out=[heading]).to_dict()["tests"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "words"),
+    [
+        ("Diagnosis,Treatment", "diagnoses and their treatments"),
+        ("Cause,Drug", "diagnoses and their treatments"),
+        ("Diagnosis,Repair", "faults and their repairs"),
+        ("Fault,Treatment", "faults and their repairs"),
+    ],
+)
+def test_a_trial_of_treatment_is_for_people(build, headings, words):
+    setup = build(f"{headings},Cost\nA,Rest,5\nB,Wait,9", repair=headings.split(",")[1]).setup
+    assert setup.description == f"Built from a table of 2 {words}."
+    assert is_for_people(setup) == ("diagnoses" in words)
+
+
+@pytest.mark.parametrize(
+    "row", ["Last resort:,Call us", "LAST RESORT.,Call us", "If nothing works,Call us", "Give up: Call us,"]
+)
+def test_names_for_the_last_resort(build, row):
+    built = build(f"Fault,Fix,Cost\nFuse,New fuse,5\nBelt,New belt,40\n{row},900")
+    stop = built.setup.stop
+    assert (repairs(built), stop.give_up, stop.last_resort) == (TWO_REPAIRS, 900, "Call us")
+
+
+PRICED = "Fault,T1,Fix,{}\nFuse,X,New fuse,{}\nBelt,,New belt,{}\nCost,{},,"
+
+
+@pytest.mark.parametrize(
+    ("cells", "unit", "costs"),
+    [
+        (("Cost [k€]", 0.1, 4, "€50"), "k€", [0.05, 0.1, 4]),
+        (("Cost [k€]", "€70", 4, "0.2 k€"), "k€", [0.2, 0.07, 4]),
+        (("Cost", "45 kr", "1.200 kr", "kr 5"), "kr", [5, 45, 1200]),
+        (("Cost", "US$45", '"US$1,200"', "$5"), "US$", [5, 45, 1200]),
+        (("Cost", "45 CHF", "CHF 1'200", 5), "CHF", [5, 45, 1200]),
+        (("Cost", "45 AUD", "free", 5), "AUD", [5, 45, 0]),
+        (("Cost", "5 min", "2 h", "1 min"), "min", [1, 5, 120]),
+    ],
+)
+def test_costs_are_brought_to_one_unit(build, cells, unit, costs):
+    setup = build(PRICED.format(*cells)).setup
+    assert (setup.cost_unit, [test.cost for test in setup.tests]) == (unit, costs)
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (("Cost (AUD)", 5, 40, "€2"), "Row 4, column “T1”: The costs mix AUD and €"),
+        (("Cost (min)", 5, 40, "$2"), r"mix min and \$"),
+        (("Cost", "5 kr", "40 zł", 1), "mix kr and zł"),
+        (("Cost [k€]", "€70", 4, 2), "Give “2” its own"),
+    ],
+)
+def test_costs_that_cannot_be_brought_to_one_unit(build, cells, message):
+    with pytest.raises(WorkupError, match=message):
+        build(PRICED.format(*cells))

@@ -17,7 +17,9 @@ from workup.editing.tables import sizes_of
 from workup.editing.typed_figures import share_text
 from workup.editing.typed_tests import TypedEdit, taken_names
 from workup.learning.knowledge.cells import READ_AS_PER_CENT, read_shares
-from workup.learning.knowledge.headings import DESCRIPTION
+from workup.learning.knowledge.headings import DESCRIPTION, words_of
+from workup.learning.repairs.layout import NAMES_REPAIRS, columns_about_repairs, described_by
+from workup.learning.repairs.money import cost_in, split_cost, unit_in_heading
 from workup.model.cost_units import headed
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few, remark_on
@@ -25,8 +27,9 @@ from workup.model.network import Variable
 from workup.model.repairs import fixes_of, repair_variable, unfixed_causes
 from workup.model.roles import Test
 from workup.model.setup import Setup, StopRuleName
-from workup.tables.numbers import CURRENCY, UnreadableNumber, parse_number
-from workup.tables.table import heads_costs, key
+from workup.tables.columns import on_unused
+from workup.tables.numbers import UnreadableNumber
+from workup.tables.table import DASHES, Row, Table, key
 
 ASK_GIVE_UP = "Say what giving up costs: the price of the last resort, such as a service call or a new unit."
 
@@ -170,7 +173,7 @@ class RepairSheet:
         if not rows:
             raise RefusedEdit("The clipboard is empty.")
         if upright := self._with_causes_across(rows):
-            return self.take(self._by_names(upright), "Paste repairs")
+            return self._take_by_names(upright, "Paste repairs")
         if first_column + max(map(len, rows)) > len(self.headings):
             raise RefusedEdit("These cells do not fit from here on. To go by names, copy the causes too.")
         below = self.repair_lines[max(first_row - 1, 0) :]
@@ -183,7 +186,7 @@ class RepairSheet:
         if (upright := self._with_causes_across(rows)) is None:
             causes = first_few(self.cause.state_labels)
             raise RefusedEdit(f"The table's headings, or its first column, must name the causes: {causes}.")
-        remarks = self.take(self._by_names(upright))
+        remarks = self._take_by_names(upright)
         if line := self.hold_up():
             raise RefusedEdit(line.fault)
         return remarks
@@ -193,28 +196,30 @@ class RepairSheet:
         width, causes = max(map(len, rows)), state_indices(self.cause)
         full = [[*row, *[""] * (width - len(row))] for row in rows]
         for table in (full, list(zip(*full, strict=True))):
-            at = next((i for i, cell in enumerate(table[0]) if key(cell) in ("repair", "repairs")), 0)
+            named = (i for i, cell in enumerate(table[0]) if re.fullmatch(NAMES_REPAIRS, words_of(cell)))
+            at = next((i for i in named if key(table[0][i]) not in causes), 0)
             corner, others = table[0][at], [*table[0][:at], *table[0][at + 1 :]]
             # Causes may be numbered, and a repair may be called like its cause.
             is_bare = len(table) == 1 or key(corner) in causes or _is_number(corner)
             if not is_bare and any(key(cell) in causes for cell in others):
-                if heads_costs(corner):
+                if described_by(0, columns_about_repairs(Table("", (corner,), ()))).costs:
                     raise RefusedEdit("The repairs have no names. Head the column of their names Repair.")
                 return [[row[at], *row[:at], *row[at + 1 :]] for row in table]
         return None
 
-    def _by_names(self, rows: Rows) -> Changes:
-        causes, headings = state_indices(self.cause), [NAME]
+    def _take_by_names(self, rows: Rows, step: str = "") -> tuple[str, ...]:
+        causes, headings, unused = state_indices(self.cause), [NAME], []
+        titles = tuple("" if not i or key(title) in causes else title for i, title in enumerate(rows[0]))
+        table = Table("", titles, tuple(Row(i, tuple(row)) for i, row in enumerate(rows[1:], start=2)))
+        about = columns_about_repairs(table)
+        costs = described_by(0, about).costs
         for place, title in enumerate(rows[0][1:], start=1):
-            if key(title) in causes:
-                heading = self.headings[2 + causes[key(title)]]
-            elif heads_costs(title):
-                heading = COST
-            elif any(row[place] for row in rows) and not re.fullmatch(DESCRIPTION, key(title)):
-                listed = first_few(self.cause.state_labels)
-                raise RefusedEdit(f"There is no cause called “{title}”. The causes are: {listed}.")
-            else:
-                heading = ""
+            heading = self.headings[2 + causes[key(title)]] if key(title) in causes else ""
+            if not heading and place not in costs and any(table.cells(place)):
+                if not any(place in found for found in about) and not re.fullmatch(DESCRIPTION, key(title)):
+                    listed = first_few(self.cause.state_labels)
+                    raise RefusedEdit(f"There is no cause called “{title}”. The causes are: {listed}.")
+                unused.append(place)
             if heading and heading in headings:
                 raise RefusedEdit(f"“{title}” is in the table twice.")
             headings.append(heading)
@@ -230,9 +235,20 @@ class RepairSheet:
             if line in changes:
                 raise RefusedEdit(f"“{row[0]}” is in the table twice.")
             cells = dict(zip(headings, row, strict=True))
-            skipped = ("", NAME * bool(line.name), COST * (not cells.get(COST)))
+            cells[COST] = self._cost_text([(row[i], unit_in_heading(titles[i])) for i in costs])
+            skipped = ("", NAME * bool(line.name), COST * (not cells[COST]))
             changes[line] = {heading: text for heading, text in cells.items() if heading not in skipped}
-        return list(changes.items())
+        return (*self.take(list(changes.items()), step), *on_unused(table, unused))
+
+    def _cost_text(self, parts: Sequence[tuple[str, str]]) -> str:
+        """The sum of cells, each with the unit of its heading. An unreadable one is kept as typed."""
+        amounts = []
+        for text, unit in (part for part in parts if part[0] not in ("", *DASHES)):
+            try:
+                amounts.append(self._amount(text, "", unit))
+            except RefusedCell:
+                return f"{text} {unit}" if unit and _is_number(text) else text
+        return f"{math.fsum(amounts):.15g}" if amounts else ""
 
     def _read(
         self, setup: Setup, line: SheetLine, chances: _Chances, taken: Mapping[str, str]
@@ -261,10 +277,13 @@ class RepairSheet:
         variable = replace(old, cpt=table, sample_sizes=sizes)
         return variable if line.name else replace(variable, short_label=label), test
 
-    def _amount(self, text: str, what: str) -> float:
-        bare = re.sub(CURRENCY, "", text, flags=re.I).strip().removesuffix(self.setup.cost_unit)
+    def _amount(self, text: str, what: str, usual: str = "") -> float:
+        """In the model's unit. `usual` is that of a figure that states none."""
+        own = self.setup.cost_unit
+        figure, unit = split_cost(text)
+        figure = figure if unit else figure.strip().removesuffix(own)
         try:
-            amount = 0.0 if key(text) == "free" else parse_number(bare)
+            amount = 0.0 if key(text) == "free" else cost_in(own, figure, unit or usual)
         except UnreadableNumber as error:
             raise RefusedCell(COST, f"{what}: {error}") from None
         if amount < 0:

@@ -14,7 +14,8 @@ from workup.tables.columns import amount_at, find
 from workup.tables.numbers import CURRENCY, parse_quantity, quantity_in
 from workup.tables.table import InvalidTable, Row, Table, key
 
-_MINUTES = {"m|mins?|minutes?": 1, "h|hrs?|hours?": 60, "d|days?": 1440}
+_MINUTES = {"m|mins?|minutes?|mm:ss": 1, "h|hrs?|hours?|hh?:mm(?::ss)?": 60, "d|days?": 1440}
+_CLOCK = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?h)?", re.ASCII)
 TIME_UNIT = rf"( in)?( \[?({'|'.join(_MINUTES)})\]?)?"
 _HEADINGS = {
     "name": "tests?|(test )?name|variable|finding|investigation|label|item",
@@ -70,7 +71,7 @@ def read_costs(
     ]
     amounts = (columns[part] for part in ("cost", "shared_cost", "harm") if part in columns)
     currency = currency_in(text for i in amounts for text in (table.headings[i], *table.cells(i)))
-    if unit and currency and _sign(unit) != currency:
+    if unit and currency and currency_sign(unit) != currency:
         remarks.append(f"The table is in {currency} and the setup in {unit}. Nothing was converted.")
     return Costs(tuple(changed), shared, currency, (*remarks, *table.remarks))
 
@@ -148,9 +149,16 @@ def money_at(table: Table, row: Row, column: int) -> float:
 
 
 def minutes_at(table: Table, row: Row, column: int, usual: str = "minutes") -> float:
-    """`usual` is the unit where neither the cell nor its heading states one."""
+    """`usual` is the unit where neither the cell nor its heading states one.
+
+    1:30 is hours and minutes, unless the heading says minutes.
+    """
+    if clock := _CLOCK.fullmatch(cell := row.cells[column]):
+        minutes = 60 * int(clock[1]) + int(clock[2]) + float(clock[3] or 0) / 60
+        is_short = not clock[3] and "h" not in cell and in_minutes(table.headings[column]) == 1
+        return minutes / 60 if is_short else minutes
     value, bound, unit = table.parse(row, column, parse_quantity)
-    factor = _in_minutes(unit) if unit else _in_minutes(table.headings[column]) or _in_minutes(usual)
+    factor = in_minutes(unit) if unit else in_minutes(table.headings[column]) or in_minutes(usual)
     if bound or value < 0 or factor is None:
         raise table.error(row, column, f"“{row.cells[column]}” is not a time, such as 30 min, 2 h or 1 day.")
     return value * factor
@@ -159,12 +167,12 @@ def minutes_at(table: Table, row: Row, column: int, usual: str = "minutes") -> f
 def states_time_unit(table: Table, column: int) -> bool:
     """Whether the heading does, or else every figure."""
     figures = filter(None, map(quantity_in, table.cells(column)))
-    return bool(_in_minutes(table.headings[column])) or all(figure.unit for figure in figures)
+    return bool(in_minutes(table.headings[column])) or all(figure.unit for figure in figures)
 
 
-def _in_minutes(text: str) -> int | None:
+def in_minutes(text: str) -> int | None:
     """The unit of time that the text ends in."""
-    said = key(text).split()[-1].strip("[]")
+    said = key(text).rpartition(" ")[2].strip("[]")
     return next((n for pattern, n in _MINUTES.items() if re.fullmatch(pattern, said)), None)
 
 
@@ -174,10 +182,15 @@ def currency_in(texts: Iterable[str]) -> str:
     for text in texts:
         figure = quantity_in(text)
         signs |= {figure.unit} if figure else set(re.findall(CURRENCY, key(text)))
-    if len(found := sorted({_sign(sign) for sign in signs if re.fullmatch(CURRENCY, sign, re.I)})) > 1:
+    if (
+        len(found := sorted({currency_sign(sign) for sign in signs if re.fullmatch(CURRENCY, sign, re.I)}))
+        > 1
+    ):
         raise InvalidTable(f"The costs mix {' and '.join(found)}. Give them in one currency.")
     return "".join(found)
 
 
-def _sign(currency: str) -> str:
-    return _SIGNS.get(currency.lower(), currency.upper())
+def currency_sign(currency: str) -> str:
+    """One spelling for each currency. Any other unit stays as it is."""
+    known = re.fullmatch(CURRENCY, currency, re.I)
+    return _SIGNS.get(currency.lower(), currency.upper()) if known else currency

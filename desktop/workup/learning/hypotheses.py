@@ -163,6 +163,7 @@ def hypothesis_columns(table: Table, recipe: Recipe) -> HypothesisColumns:
     if plain:  # where every other column is a test, such as the code on a display
         unused -= set(headed(table, "code|effects?"))
     unused -= set(symptom_columns(table))
+    unused.update(map(table.column, recipe.descriptions))
     if ratio is not None:
         unused.add(ratio)
     if recipe.action and not recipe.has_repairs:

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
+from itertools import compress
 
 from workup.formats.limits import CASE_COLUMNS
 from workup.learning.accuracies.columns import COUNTS, RATES, RATIOS, has_accuracies, scores_in
@@ -10,7 +12,7 @@ from workup.learning.accuracies.grid import is_grid
 from workup.learning.hypotheses import has_hypotheses, is_fault_matrix, unit_columns
 from workup.learning.knowledge import headings as heads
 from workup.learning.knowledge.cells import Notation, read_cell
-from workup.learning.knowledge.columns import holds_shares
+from workup.learning.knowledge.columns import column_sum, holds_shares
 from workup.learning.knowledge.layout import (
     KnowledgeColumns,
     LongColumns,
@@ -23,13 +25,13 @@ from workup.learning.knowledge.layout import (
 from workup.learning.knowledge.ratios import is_ratio
 from workup.learning.knowledge.shorthand import IMPRECISE
 from workup.learning.recipe import Recipe, TableKind
-from workup.learning.repairs.layout import repair_layout
+from workup.learning.repairs.layout import HOW_OFTEN, RepairLayout, repair_layout
 from workup.model.errors import TooLarge, WorkupError
 from workup.tables.columns import find, names_rows
 from workup.tables.counts import NO_COUNT, headed_like_counts
 from workup.tables.headings import is_figure
 from workup.tables.identifiers import personal_data
-from workup.tables.table import InvalidTable, Table, heads_costs, key, number_in
+from workup.tables.table import InvalidTable, Row, Table, heads_costs, key, number_in
 
 ACCURACIES, KNOWLEDGE = TableKind.ACCURACIES, TableKind.KNOWLEDGE
 HYPOTHESES, CASES = TableKind.HYPOTHESES, TableKind.CASES
@@ -122,15 +124,15 @@ def sole_kind(table: Table, target: str = "", repair: str = "") -> TableKind:
     return first
 
 
-def _kinds_with_repairs(table: Table, recipe: Recipe) -> tuple[TableKind, ...]:
+def _kinds_with_repairs(table: Table, given: Recipe) -> tuple[TableKind, ...]:
     """Empty without repairs, and where the faults repeat, as they do in a log of past repairs."""
     try:
-        if (layout := repair_layout(table, recipe)) is None:
+        if (layout := repair_layout(table, given)) is None:
             return ()
-        rest, recipe = layout.rest, layout.recipe_for_rest(recipe)
+        rest, recipe = layout.rest, layout.recipe_for_rest(given)
         causes = layout.table.headings[layout.causes]
         if (long := long_columns(rest, causes)) and _long_kinds(rest, long) == (KNOWLEDGE,):
-            return (KNOWLEDGE,)
+            return _chart_or_long(repair_layout(table, replace(given, kind=KNOWLEDGE)) or layout, long)
         columns = knowledge_columns(rest, replace(recipe, target=causes))
     except InvalidTable:  # the builder says so
         return (HYPOTHESES,) * is_fault_matrix(table)
@@ -143,6 +145,30 @@ def _kinds_with_repairs(table: Table, recipe: Recipe) -> tuple[TableKind, ...]:
         return ()
     has_rates = bool(heads.headed(rest, heads.RATE_OR_LIFETIME))
     return _fault_kinds(_forms(rest, list(columns.findings)), has_rates, has_hypotheses(rest))
+
+
+def _chart_or_long(layout: RepairLayout, long: LongColumns) -> tuple[TableKind, ...]:
+    """A figure beside a symptom and a cause: a chart's prior, or how often the cause shows the symptom.
+
+    A chart has the symptom first. It lists each cause once, or has figures that add up to 100%.
+    """
+    rest, figures = layout.rest, long.probability
+    priors = set(heads.headed(rest, f"{heads.ANY_PRIOR}|{heads.RATE_OR_LIFETIME}|{HOW_OFTEN}"))
+    symptoms = list(map(key, rest.cells(long.finding)))
+    if figures is None or priors != {figures} or long.result is not None or "prior" in symptoms:
+        return (KNOWLEDGE,)
+
+    def is_whole(rows: Iterable[Row]) -> bool:
+        total = column_sum(replace(rest, rows=tuple(rows)), figures)
+        return min(abs(total - 1), abs(total / 100 - 1)) < 0.02
+
+    causes = list(map(key, rest.cells(long.diagnosis)))
+    once = len(set(causes)) == len(causes)
+    if long.diagnosis < long.finding:
+        return (KNOWLEDGE, HYPOTHESES) if once else (KNOWLEDGE,)
+    blocks = (compress(rest.rows, map(one.__eq__, symptoms)) for one in set(symptoms))
+    is_chart = once or "" in symptoms or is_whole(rest.rows) or all(map(is_whole, blocks))
+    return (HYPOTHESES,) if is_chart else (KNOWLEDGE,)
 
 
 def _only_resembles_accuracies(table: Table) -> bool:

@@ -82,6 +82,8 @@ class Recipe:
     leave_out: tuple[str, ...] = ()
     add: tuple[str, ...] = ()
     """Columns that are tests although they look like identifiers."""
+    descriptions: tuple[str, ...] = ()
+    """In a table of diagnoses, columns that count as notes although their headings do not say so."""
     structure: Structure = Structure.AUTO
     bins: int | None = None
     """Ranges for each measurement; under `auto`, an upper limit. None for the structure's default."""

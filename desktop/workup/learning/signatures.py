@@ -29,7 +29,7 @@ _ERROR_ROWS = {
 _ENGINEERING_UNIT = re.compile(
     r"[(\[][mkMµu]?(V(dc|ac|DC|AC)?|A|Ω|[Oo]hms?|[Vv]olts?|Hz|W|F|dBm?|bar|psi|Pa)[)\]]$"
 )
-_ALARMS = YES | {"1", "fail", "failed", "f", "abnormal", "bad", "detected", "alarm"}
+ALARMS = YES | {"1", "fail", "failed", "f", "abnormal", "bad", "detected", "alarm"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +101,7 @@ def read_signatures(
 
 def on_worded_tests(table: Table, signatures: Mapping[int, Signature], beside_repairs: bool) -> list[str]:
     """Beside repairs, or tests that mostly pass or fail, a column of words may describe the faults."""
-    worded = [i for i, one in signatures.items() if _ALARMS.isdisjoint(map(key, one.results))]
+    worded = [i for i, one in signatures.items() if ALARMS.isdisjoint(map(key, one.results))]
     return remark_on(
         "These are read as tests, although they do not pass or fail: {}. Leave out any that only describes "
         "the faults (--leave-out).",
@@ -152,7 +152,7 @@ def _detections(table: Table, rows: Sequence[Row], column: int, cells: Sequence[
         )
     if crosses and marks - crosses:
         return None
-    if len(keys) == 1 and "" in cells and (alarm := min(found)) and key(alarm) in _ALARMS - {"1"}:
+    if len(keys) == 1 and "" in cells and (alarm := min(found)) and key(alarm) in ALARMS - {"1"}:
         hit = np.array([bool(cell) for cell in cells], dtype=float)
         return Signature((opposite(alarm) or "pass", str(alarm)), np.column_stack([1 - hit, hit]))
     has_chances = not has_unit(table.headings[column]) and any(map(_is_chance, found))
@@ -185,7 +185,7 @@ def _with_errors(table: Table, column: int, signature: Signature, errors: Mappin
     count, error = len(signature.results), rates.get("error", 0.0)
     confusion = np.where(np.eye(count, dtype=bool), 1 - error, error / (count - 1))
     if one_sided := sorted(rates.keys() - {"error"}):
-        alarms = [place for place, result in enumerate(signature.results) if key(result) in _ALARMS]
+        alarms = [place for place, result in enumerate(signature.results) if key(result) in ALARMS]
         if count != 2 or len(alarms) != 1:
             cause = "This needs a test that passes or fails. For other results, use a row named “Error rate”."
             raise table.error(errors[one_sided[0]], column, cause)

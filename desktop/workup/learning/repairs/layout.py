@@ -3,15 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from workup.learning.cost_table import TIME_UNIT
 from workup.learning.knowledge import headings as heads
 from workup.learning.knowledge.cells import MARKS
-from workup.learning.knowledge.columns import holds_shares
+from workup.learning.knowledge.columns import cost_row, holds_shares
 from workup.learning.knowledge.headings import NO_COLUMN, headed
-from workup.learning.knowledge.layout import findings_column, upright
+from workup.learning.knowledge.layout import findings_column, knowledge_columns, long_columns, upright
 from workup.learning.recipe import Recipe, TableKind
+from workup.learning.repairs.money import IN_BRACKETS, split_cost
+from workup.learning.repairs.other_columns import OtherColumns, other_columns
 from workup.tables.columns import find
 from workup.tables.headings import is_figure
 from workup.tables.numbers import CURRENCY, quantity_in
@@ -28,6 +30,9 @@ _REPAIR = (
 )
 _REMEDY = r"remed(y|ies)|solutions?|countermeasures?"
 """A table of diseases can have these too, and they then describe treatment."""
+_NAMED_REPAIR = f"{_WHICH}({_REPAIR}){_NUMBER}"
+_THERAPY = r"(.* )?(treatments?|therapy|drugs?|medications?|medicines?)( .*)?"
+NAMES_REPAIRS = f"{_WHICH}({_REPAIR}|{_REMEDY}){_NUMBER}"
 _OF_REPAIR = rf"({_REPAIR}|{_REMEDY}|replacement|replace|treatment|action){_NUMBER}"
 _MONEY = rf"{_NUMBER}(,? ?(in )?\[?({CURRENCY})\]?)?{_NUMBER}"
 _ESTIMATED = r"((estimated|est\.?|average|avg\.?|mean|typical) )?"
@@ -44,22 +49,29 @@ _CHANCE = (
     rf"|({_OF_REPAIR} )?(success( rate| chance| probability)?|effectiveness|efficacy)"
     r"|(fix|cure|response) (rate|chance|probability)"
 )
+_CHANCE_IF_SHARES = r"(first time )?fix(es|ed)?( it| rate)?|(it )?works"
+"""A test can have such a name too."""
 _TIME = (
     rf"{_ESTIMATED}(({_OF_REPAIR}|labou?r) (time|duration|hours|minutes)|time to (repair|fix)|mttr"
     rf"|time|takes|duration|minutes|hours){_NUMBER},?{TIME_UNIT}"
 )
 _SYMPTOM = rf"symptoms?|problems?|trouble|complaints?|{heads.FAULT}"
-_HOW_OFTEN = (
-    rf"{heads.VAGUE_PRIOR}|chance|how often|occurrences|count|times seen"
+HOW_OFTEN = (
+    rf"{heads.VAGUE_PRIOR}|chance|prob|freq|per ?cent(age)?|%|how (often|common|likely)"
+    r"|occurrences|count|times seen"
     r"|(cases|calls|faults|failures|times)( per | a |/| last )(year|month)"
 )
 _HOW_TO = (
     r"(tools?|spares?|spare parts?|parts|skills?( level)?)( needed| required)?|trade|procedure|instructions?"
-    r"|safety( notes?)?|precautions?|ppe|(manual )?page"
+    r"|safety( notes?)?|precautions?|ppe|(manual )?page|difficulty|risk( level)?|down ?time( .*)?"
 )
 """Columns that describe a repair, and would otherwise be read as tests that tell every fault apart."""
-_IN_BRACKETS = re.compile(r" ?[(\[](?:in )?([A-Z]{3}|[a-zA-Z]{0,2}[$€£¥₹]|kr|zł|min|minutes|h|hours)[)\]]$")
-_LAST_RESORT = r"giv(e|ing) up|last resort|if all else fails"
+_LAST_RESORT = re.compile(
+    r"(?:giv(?:e|ing)[ _-]up|last[ _-]resort|if all else fails|if nothing (?:else )?(?:works|helps))"
+    r"[.…?*]*(?: ?[:–—-] ?(.*))?",
+    re.I,
+)
+"""What to do can follow in the same cell."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +103,22 @@ class RepairLayout:
     continued: Mapping[int, int]
     """By number: each row that only adds a repair, and the row of its diagnosis."""
     last_resort: Row | None
+    others: OtherColumns = field(default_factory=OtherColumns)
+    cost_unit: str = ""
+
+    @property
+    def are_treatments(self) -> bool:
+        table, names = self.table, self.columns[0].names
+        if self.causes in headed(table, heads.FAULT) or names in headed(table, _NAMED_REPAIR):
+            return False
+        return self.causes in headed(table, f"({heads.ILLNESS})( name)?") or names in headed(table, _THERAPY)
+
+    @property
+    def last_resort_words(self) -> str:
+        if (row := self.last_resort) is None:
+            return ""
+        named = _LAST_RESORT.fullmatch(row.cells[self.causes] or row.cells[0])
+        return str(row.cells[self.columns[0].names]) or (named and named[1]) or ""
 
     @property
     def rest(self) -> Table:
@@ -106,11 +134,12 @@ class RepairLayout:
         if not self.columns:
             return recipe
         recipe = replace(recipe, repair=table.headings[self.columns[0].names])
+        recipe, causes = replace(recipe, descriptions=self.others.descriptions), table.headings[self.causes]
         if not recipe.prior and not headed(rest, f"{heads.ANY_PRIOR}|{heads.RATE_OR_LIFETIME}"):
-            chosen = set(map(rest.column, (*recipe.add, *left_out)))
-            found = (i for i in headed(rest, _HOW_OFTEN) if i not in chosen and not _has_units(rest, i))
+            long = long_columns(rest, causes) if recipe.kind == TableKind.KNOWLEDGE else None
+            chosen = {*map(rest.column, (*recipe.add, *left_out, *recipe.descriptions)), *(long or ())}
+            found = (i for i in headed(rest, HOW_OFTEN) if i not in chosen and not _has_units(rest, i))
             recipe = replace(recipe, prior=next((rest.headings[i] for i in found), ""))
-        causes = table.headings[self.causes]
         if recipe.target:
             return replace(recipe, action=recipe.action or NO_COLUMN)
         if self.causes in (heads.names_column(table), find(table, heads.HYPOTHESIS)):
@@ -121,7 +150,7 @@ class RepairLayout:
 
 def repair_layout(table: Table, recipe: Recipe) -> RepairLayout | None:
     """None unless the recipe names a column of repairs, or a heading and its cells clearly show one."""
-    chosen = recipe.repair not in ("", NO_COLUMN)
+    chosen, given = recipe.repair not in ("", NO_COLUMN), table
     if not _columns_of_repairs(table) and findings_column(table) is not None:
         rows = {heads.words_of(cell) for cell in table.cells(findings_column(table) or 0)}
         if any(re.fullmatch(f"{_REPAIR}|{_REMEDY}", row) or row == key(recipe.repair) for row in rows - {""}):
@@ -139,33 +168,64 @@ def repair_layout(table: Table, recipe: Recipe) -> RepairLayout | None:
     taken = added | {
         table.column(name) for name in (recipe.prior, recipe.target) if name not in ("", NO_COLUMN)
     }
-    about = [
-        [column for column in found if column not in taken]
-        for found in (
-            *(_cost_columns(table, pattern) for pattern in _COSTS),
-            *(headed(table, f"({pattern})( %)?{_NUMBER}") for pattern in (_CHANCE, _TIME, "harm")),
-        )
-    ]
+    about = [[column for column in found if column not in taken] for found in columns_about_repairs(table)]
     columns = []
     for place, column in enumerate(names):
         # Of several columns of repairs, each is described by those that follow it.
         span = range(column if place else 0, [*names, len(table.headings)][place + 1])
-        own, plain, parts, *others = (
-            [i for i in found if i in span and i not in left_out] for found in about
+        columns.append(
+            described_by(column, [[i for i in one if i in span and i not in left_out] for one in about])
         )
-        costs = tuple(own[:1] or plain[:1] or parts)
-        columns.append(RepairColumns(column, costs, *(next(iter(found), None) for found in others)))
     causes = _column_of_causes(table, recipe, names)
     if not chosen and not any(one.costs for one in columns):
-        if not (aside := frozenset(names) & {*headed(table, f"{_WHICH}({_REPAIR}){_NUMBER}")}):
+        if not (aside := frozenset(names) & {*headed(table, _NAMED_REPAIR)}):
             return None
         return RepairLayout(table, (), aside, causes, {}, None)
     # A column of units that is chosen for the repairs still tells apart failure modes of the same name.
-    aside = frozenset(names).union(*about, set(headed(table, _HOW_TO)) - taken) - set(columns_of_parts(table))
+    aside = frozenset(names).union(*about) - set(columns_of_parts(table))
     used = tuple(one for one in columns if one.names not in left_out and recipe.repair != NO_COLUMN)
+    is_turned = table is not given
     table = table if recipe.kind == TableKind.KNOWLEDGE else _as_a_chart(table, causes)
-    last = next((row for row in table.rows if re.fullmatch(_LAST_RESORT, key(row.cells[causes]))), None)
-    return RepairLayout(table, used, aside, causes, _continued(table, causes, names, aside), last)
+    last = next(
+        (row for row in table.rows if _LAST_RESORT.fullmatch(row.cells[causes] or row.cells[0])), None
+    )
+    layout = RepairLayout(table, used, aside, causes, {}, last)
+    others = _other_columns(layout, recipe, is_turned) if used else OtherColumns()
+    described = aside.union(map(table.column, (*others.descriptions, *others.chances)), left_out)
+    return replace(layout, others=others, continued=_continued(table, causes, names, described))
+
+
+def columns_about_repairs(table: Table) -> list[list[int]]:
+    """Those with each of the `_COSTS`, then those of chances, times and harms, and those of no use."""
+    own, plain, parts = (_cost_columns(table, pattern) for pattern in _COSTS)
+    priced = (i for i in headed(table, "parts|materials?|labou?r") if _holds_money(table, i))
+    chances, times, harms = (headed(table, f"({one})( %)?{_NUMBER}") for one in (_CHANCE, _TIME, "harm"))
+    chances += [i for i in headed(table, _CHANCE_IF_SHARES) if holds_shares(table, i)]
+    return [own, plain, sorted({*parts, *priced}), chances, times, harms, headed(table, _HOW_TO)]
+
+
+def described_by(names: int, about: Sequence[Sequence[int]]) -> RepairColumns:
+    """`about` is from `columns_about_repairs`."""
+    own, plain, parts, *others, _ = about
+    return RepairColumns(names, tuple(own[:1] or plain[:1] or parts), *(next(iter(i), None) for i in others))
+
+
+def _other_columns(layout: RepairLayout, recipe: Recipe, is_turned: bool) -> OtherColumns:
+    """A column is known to be a test if it is added, priced or headed as one, or is a row under "Test"."""
+    table, rest, first = layout.table, layout.rest, layout.columns[0]
+    recipe = replace(layout.recipe_for_rest(recipe), target=table.headings[layout.causes])
+    found, costs = knowledge_columns(rest, recipe), cost_row(rest, rest.column(recipe.target))
+    known = {*map(rest.column, recipe.add), *headed(rest, f"({heads.FINDING}|{_SYMPTOM}){_NUMBER}")}
+    known |= {i for i in found.findings if costs and costs.cells[i] and costs.as_written(i)}
+    # A column of units can be chosen for the repairs, and stand before the faults.
+    start = next((i for i in (first.names, *first.costs) if i > layout.causes), len(table.headings))
+    places = (i for i in range(len(table.headings)) if i not in layout.aside)
+    after = {i for i, place in enumerate(places) if place > start and not is_turned}
+    before = {*found.findings, *headed(rest, heads.FINDING)} - after - {found.diagnosis}
+    unknown = [i for i in found.findings if i not in known]
+    has_chances = all(one.chance is not None for one in layout.columns)
+    rows = tuple(row for row in rest.rows if row is not costs)
+    return other_columns(replace(rest, rows=rows), unknown, after, bool(before), has_chances)
 
 
 def columns_of_parts(table: Table) -> list[int]:
@@ -178,19 +238,19 @@ def has_costs(table: Table) -> bool:
 
 
 def _cost_columns(table: Table, pattern: str) -> list[int]:
-    bare = tuple(_IN_BRACKETS.sub("", heading) or heading for heading in table.headings)
+    bare = tuple(IN_BRACKETS.sub("", heading) or heading for heading in table.headings)
     return sorted({*headed(table, pattern), *headed(replace(table, headings=bare), pattern)})
 
 
-def unit_in_brackets(heading: str) -> str:
-    """As in "Cost (AUD)" or "Cost [k€]"."""
-    return found[1] if (found := _IN_BRACKETS.search(heading)) else ""
+def _holds_money(table: Table, column: int) -> bool:
+    return any(re.search(CURRENCY, split_cost(cell)[1], re.I) for cell in table.cells(column))
 
 
 def _columns_of_repairs(table: Table) -> list[int]:
     of_diseases = heads.names_column(table) in headed(table, heads.ILLNESS)
-    pattern = _REPAIR if of_diseases else f"{_REPAIR}|{_REMEDY}"
-    return [i for i in headed(table, f"{_WHICH}({pattern}){_NUMBER}") if _holds_phrases(table, i)]
+    return [
+        i for i in headed(table, _NAMED_REPAIR if of_diseases else NAMES_REPAIRS) if _holds_phrases(table, i)
+    ]
 
 
 def _holds_phrases(table: Table, column: int) -> bool:
@@ -252,7 +312,7 @@ def _with_cell(row: Row, column: int, text: str) -> Row:
 
 
 def _is_of_no_cause(name: str) -> bool:
-    return heads_costs(name) or bool(re.fullmatch(_LAST_RESORT, key(name)))
+    return heads_costs(name) or bool(_LAST_RESORT.fullmatch(name))
 
 
 def _continued(table: Table, causes: int, repairs: Sequence[int], aside: frozenset[int]) -> dict[int, int]:

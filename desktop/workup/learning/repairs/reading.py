@@ -7,20 +7,15 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from workup.formats.limits import TableAllowance
-from workup.learning.cost_table import currency_in, minutes_at, money_at, states_time_unit
+from workup.learning.cost_table import minutes_at, money_at, states_time_unit
 from workup.learning.knowledge.cells import read_shares
 from workup.learning.knowledge.columns import cost_row
 from workup.learning.knowledge.figures import FLOOR_HEADING
 from workup.learning.knowledge.headings import FAULT, names_column
 from workup.learning.recipe import ALL_COST_1, Built, OnDefaultCosts, OnUnpricedMistakes, Recipe
 from workup.learning.repairs.giving_up import with_default_give_up
-from workup.learning.repairs.layout import (
-    RepairColumns,
-    RepairLayout,
-    columns_of_parts,
-    has_costs,
-    unit_in_brackets,
-)
+from workup.learning.repairs.layout import RepairColumns, RepairLayout, columns_of_parts, has_costs
+from workup.learning.repairs.money import cost_in, size_of, split_cost, unit_in_heading
 from workup.model.labels import remark_on, tidy
 from workup.model.network import Variable
 from workup.model.repairs import repair_variable, with_repairs
@@ -28,10 +23,12 @@ from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup, StopRules
 from workup.tables.columns import on_unused
-from workup.tables.numbers import CURRENCY
-from workup.tables.table import DASHES, InvalidTable, OnReading, Row, Table, key
+from workup.tables.headings import is_figure
+from workup.tables.numbers import CURRENCY, Numeral, UnreadableNumber, quantity_in
+from workup.tables.table import DASHES, InvalidTable, OnReading, Row, Table, key, number_in
 
 ONE_CAUSE = "One fault is at work, and a repair that fails leaves everything as it was."
+ONE_DIAGNOSIS = "One diagnosis is at work, and a treatment that fails leaves everything as it was."
 ALWAYS_FIXES = "Where the table does not say how often a repair works, it is taken to work every time."
 
 _NO_REPAIR = re.compile(r"|none|no( repair| fix| action)?|not repairable|unknown|tbd|tbc")
@@ -62,7 +59,7 @@ def with_repairs_of(layout: RepairLayout, built: Built, recipe: Recipe) -> Built
     """`built` is the model of `layout.rest`."""
     table = layout.table
     used = set().union(*(one.all for one in layout.columns))
-    remarks = on_unused(table, sorted(layout.aside - used))
+    remarks = [*layout.others.remarks, *on_unused(table, sorted(layout.aside - used))]
     if not layout.columns:
         return replace(built, remarks=(*built.remarks, *remarks))
     setup, cause = built.setup, built.setup.network[built.setup.diagnosis or ""]
@@ -77,12 +74,19 @@ def with_repairs_of(layout: RepairLayout, built: Built, recipe: Recipe) -> Built
     if setup.class_variable:
         remarks.append(f"With repairs, nothing is decided about “{setup.class_variable.label}”.")
     give_up, last_resort = _last_resort(layout, recipe)
+    words = ("diagnoses", "treatments") if layout.are_treatments else ("faults", "repairs")
+    counted, assumed = (
+        f"{len(cause.states):,} {words[0]}",
+        ONE_DIAGNOSIS if layout.are_treatments else ONE_CAUSE,
+    )
     setup = replace(
         _troubleshooter(
             setup, cause, repairs, StopRules(rule="fixed", give_up=give_up or 0, last_resort=last_resort)
         ),
-        cost_unit=_cost_unit(layout),
-        caveats=(*setup.caveats, ONE_CAUSE, *[ALWAYS_FIXES] * any(map(math.isnan, chances))),
+        description=f"Built from a table of {counted} and their {words[1]}.",
+        population=f"Cases with exactly one of the {counted}.",
+        cost_unit=layout.cost_unit,
+        caveats=(*setup.caveats, assumed, *[ALWAYS_FIXES] * any(map(math.isnan, chances))),
     )
     own = [one for one in built.remarks if not isinstance(one, OnUnpricedMistakes | OnDefaultCosts)]
     remarks = [*_on_costs(layout, setup), *_on_repairs(layout, cause, repairs), *on_chances, *own, *remarks]
@@ -232,31 +236,60 @@ def _troubleshooter(setup: Setup, cause: Variable, repairs: Sequence[_Repair], s
         tests=(*setup.tests, *tests),
         stop=stop,
         must_not_miss=tuple(one for one in setup.must_not_miss if one.condition.variable == cause.name),
-        description=f"Built from a table of {len(cause.states):,} faults and their repairs.",
-        population=f"Cases with exactly one of the {len(cause.states):,} faults.",
     )
 
 
 def _last_resort(layout: RepairLayout, recipe: Recipe) -> tuple[float | None, str]:
     """Its cost and its instruction: the recipe's, or else those of the table's own row for it."""
-    cost, text, columns = None, "", layout.columns[0]
+    cost, text, columns = None, layout.last_resort_words, layout.columns[0]
     if row := layout.last_resort:
+        if is_figure(text):
+            cause = "Say here what to do on giving up, and put its cost with those of the repairs."
+            raise layout.table.error(row, columns.names, cause)
         amounts = [money_at(layout.table, row, i) for i in columns.costs if _is_filled(row, i)]
-        cost, text = math.fsum(amounts) if amounts else None, str(row.cells[columns.names])
+        cost = math.fsum(amounts) if amounts else None
     return cost if recipe.give_up is None else recipe.give_up, recipe.last_resort or text
 
 
-def _cost_unit(layout: RepairLayout) -> str:
-    table, texts, units = layout.table, [], set()
-    for column in (i for one in layout.columns for i in (*one.costs, one.harm) if i is not None):
-        texts += [table.headings[column], *table.cells(column)]
-        units.add(unit_in_brackets(table.headings[column]))
-    of_tests = cost_row(table, layout.causes)
-    currency = currency_in([*texts, *(of_tests.cells if of_tests else ())])
-    others = sorted(unit for unit in units - {""} if not re.fullmatch(CURRENCY, unit, re.I))
-    if others and len(units - {""}) > 1:
-        raise InvalidTable(f"The costs mix {' and '.join(sorted(units - {''}))}. Give them in one unit.")
-    return "".join(others) or currency
+def in_one_unit(layout: RepairLayout) -> RepairLayout:
+    """With the costs of repairs and tests as plain numbers, in the unit of a heading or else the smallest."""
+    table = layout.table
+    columns = [i for one in layout.columns for i in (*one.costs, one.harm) if i is not None]
+    headed = {i: unit_in_heading(table.headings[i]) for i in columns}
+    of_tests, amounts = cost_row(table, layout.causes), {}
+    for row in table.rows:
+        for i in range(len(table.headings)) if row is of_tests else columns:
+            figure, unit = _amount_at(row, i)
+            if number_in(figure) or unit:
+                amounts[row.number, i] = figure, unit or headed.get(i, "")
+    units = [unit for unit in (*headed.values(), *(unit for _, unit in amounts.values())) if unit]
+    unit = next(filter(None, headed.values()), "") or min(units, key=size_of, default="")
+    has_one_size = len(set(map(size_of, units))) < 2
+
+    def converted(row: Row, column: int) -> str:
+        figure, given = amounts.get((row.number, column), ("", ""))
+        if figure and not (given or has_one_size):
+            raise table.error(row, column, f"Other costs have different units. Give “{figure}” its own.")
+        try:
+            return Numeral(f"{cost_in(unit, figure, given):.15g}") if given else row.cells[column]
+        except UnreadableNumber as error:
+            raise table.error(row, column, error) from None
+
+    rows = {
+        row.number: replace(row, cells=tuple(converted(row, i) for i in range(len(row.cells))))
+        for row in table.rows
+    }
+    last = layout.last_resort and rows[layout.last_resort.number]
+    return replace(layout, table=replace(table, rows=tuple(rows.values())), last_resort=last, cost_unit=unit)
+
+
+def _amount_at(row: Row, column: int) -> tuple[str, str]:
+    """With a currency that the table did not know, the thousands marks are still to be read."""
+    figure, unit = split_cost(row.as_written(column))
+    if unit and not re.fullmatch(CURRENCY, unit, re.I):
+        return figure, unit
+    read = quantity_in(row.cells[column])
+    return (f"{read.value:.15g}", unit) if read and (unit or not (read.unit or read.bound)) else ("", "")
 
 
 def _on_costs(layout: RepairLayout, setup: Setup) -> list[str]:
