@@ -172,6 +172,18 @@ def test_pasted_repairs_give_the_troubleshooter_that_build_does(window, tmp_path
     assert window.workspace.controller.advice.instruction.kind in ("test", "repair")
 
 
+@pytest.mark.parametrize(
+    "cells", [("Fault", "X", "", "X", ""), ("Disease", "90%", "20%", "rare", "frequent")]
+)
+def test_a_column_after_the_repairs_is_a_test_once_it_is_ticked(window, cells):
+    text = "{0},Dark,Fix,Cost,Hot\nFuse,{1},New fuse,5,{3}\nBelt,{2},New belt,40,{4}".format(*cells)
+    wizard = reviewed(window, text)
+    assert [test.name for test in wizard.built.setup.tests] == ["Dark", *wizard.built.setup.repairs]
+    wizard.choices.used.findItems("Hot", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Checked)
+    settle(window)
+    assert "Hot" in wizard.built.setup.tests_by_name
+
+
 def test_the_wizard_lists_repairs_and_asks_what_giving_up_costs(window):
     wizard = reviewed(window, REPAIRS)
     form, review = wizard.choices, wizard.review

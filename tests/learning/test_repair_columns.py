@@ -99,6 +99,12 @@ def test_times(build, column, remark):
     assert remark in said(built) if remark else "Times in" not in said(built)
 
 
+@pytest.mark.parametrize("heading", ["Time", "Time (h)", "Time [h]"])
+def test_a_row_of_units_may_repeat_that_of_the_heading(build, heading):
+    built = build(f"Fault,Fix,Cost,{heading}\n,,$,h\nFuse,New fuse,5,0.5\nBelt,New belt,40,2")
+    assert [test.takes for test in built.setup.tests] == [30, 120]
+
+
 @pytest.mark.parametrize("prior", ["Frequency", "Likelihood", "Probability", "Calls per year"])
 def test_repairs_need_no_tests(build, prior):
     built = build(f"Cause,{prior},Fix,Cost\nFuse,1,New fuse,5\nBelt,3,New belt,40")
@@ -367,6 +373,7 @@ def test_an_unknown_column_after_the_repairs_is_left_out(build, text, tests):
     built, last = build(text), text.partition("\n")[0].rpartition(",")[2]
     assert (built.to_dict()["tests"], list(repairs(built))) == (tests, list(TWO_REPAIRS))
     assert f"describe them: {last}. Name any that is a test (--add)" in said(built)
+    assert "not used" not in said(built)
     assert built.kind == "knowledge" or build(text, add=[last]).to_dict()["tests"] == [*tests, last]
 
 

@@ -212,7 +212,8 @@ def from_hypotheses(table: Table, recipe: Recipe) -> Built:
         tests.append(Test(heading, cost_at(table, costs, column)))
     remarks += [*on_identifiers(table, personal), *on_cells, *on_rows]
     ratio = ratio_applied_to(table, columns.prior)
-    remarks += on_unused(table, (column for column in columns.unused if column != ratio))
+    explained = {ratio, *map(table.column, recipe.descriptions)}
+    remarks += on_unused(table, (column for column in columns.unused if column not in explained))
     levels = warning_levels(table, rows, root.states, columns.must_not_miss)
     remarks += on_warnings(levels)
     can_err = recipe.floor or any(signature.can_err for signature in signatures.values())

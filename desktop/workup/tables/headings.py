@@ -185,7 +185,8 @@ def joined(upper: list[str], lower: list[str]) -> list[str]:
     headings, group = [], ""
     for above, part in zip_longest(upper, lower, fillvalue=""):
         group = above or group
-        if above and _NO_UNIT.fullmatch(part):
+        unit = part.strip("()[]")
+        if above and (_NO_UNIT.fullmatch(part) or above.endswith((f"({unit})", f"[{unit}]"))):
             headings.append(above)
         elif part and group and (counts[key(part)] > 1 or _is_unit(part) or _QUALIFIER.fullmatch(part)):
             headings.append(f"{group} {part}" if part[0] in "([" else f"{group} ({part})")

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QInputDialog, QMenu
 
 from workup.editing.naive_bayes import required_shape
 from workup.editing.sheet import Adopt, Sheet
@@ -15,12 +15,12 @@ from workup.editing.typed_figures import Form, share_text
 from workup.editing.typed_shares import floor_of
 from workup.editing.typed_tests import TypedEdit
 from workup.gui.model.results_dialog import ResultsDialog
+from workup.gui.model.sheet_page import SheetPage
 from workup.gui.model.typing_grid import TypingGrid
 from workup.gui.widgets.controls import line_edit, search_box, segments
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.picker import matches
-from workup.gui.widgets.text import Line, Message, button, label, literal
-from workup.model.errors import WorkupError
+from workup.gui.widgets.text import Line, button, label, literal
 from workup.model.labels import first_few
 from workup.model.setup import Setup
 
@@ -37,9 +37,7 @@ _MANY_FINDINGS = 12
 """Past this many findings or diagnoses, there is a field to find one."""
 
 
-class FindingsSheet(QWidget):
-    typing = Signal()
-
+class FindingsSheet(SheetPage):
     def __init__(self, adopt: Adopt, names_condition: Callable[[str], bool] = lambda _: False) -> None:
         """`names_condition` is offered each added diagnosis first, for a condition that has no name yet."""
         super().__init__()
@@ -47,7 +45,7 @@ class FindingsSheet(QWidget):
         self._match = 0
         self.grid = TypingGrid("Diagnoses by findings", self.sheet.cell, self._take_key)
         self.forms = segments(self, (title for title, _ in _FORMS.values()))
-        self.message, self.legend = Message(), Line(role="muted")
+        self.legend = Line(role="muted")
         self.search = search_box("Find a finding or a diagnosis", "Find…")
         self.new_diagnosis = line_edit("Add a diagnosis", hint="Add a diagnosis: its name")
         self.add = button("Add", name="Add the diagnosis", on_click=self._add_diagnosis)
@@ -154,17 +152,6 @@ class FindingsSheet(QWidget):
     def _remove_tests(self) -> None:
         self.grid.finish_typing()
         self._run(lambda: self.sheet.remove_tests(list(self._selected_tests().values())))
-
-    def _run(self, edit: Callable[[], Iterable[str] | None], refusal: str = "") -> bool:
-        """Shows the edit's remarks, or why it was refused."""
-        try:
-            remarks = edit()
-        except WorkupError as error:
-            self._show()
-            self.message.tell(f"{refusal}{error}")
-            return False
-        self._show(remarks or ())
-        return True
 
     def _turn_to(self, form: Form) -> None:
         self.grid.finish_typing()

@@ -1,22 +1,22 @@
 """The tab on which repairs are entered, as a grid of repairs by causes."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from workup.editing.repair_sheet import ASK_GIVE_UP, RepairSheet, gaps_in_repairs
 from workup.editing.sheet_cells import SheetLine, pasted_cells
 from workup.editing.typed_tests import TypedEdit
 from workup.gui.dialogs.in_place import typed
 from workup.gui.model.draft import ModelDraft
+from workup.gui.model.sheet_page import SheetPage
 from workup.gui.model.typing_grid import TypingGrid
 from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, container, lay_out, row
-from workup.gui.widgets.text import Line, Message, Note, button, label
+from workup.gui.widgets.text import Line, Note, button, label
 from workup.model.cost_units import headed
-from workup.model.errors import InvalidSetup, WorkupError
+from workup.model.errors import InvalidSetup
 from workup.wording.adjustments import GIVING_UP_COSTS
 from workup.wording.editing import LAST_RESORT, LAST_RESORT_HINT
 
@@ -29,10 +29,9 @@ _FEW = 5
 """Up to this many causes, the columns share the grid's width."""
 
 
-class RepairsTab(QWidget):
+class RepairsTab(SheetPage):
     """It edits the draft itself, since a repair adds a variable to the network that the other tabs show."""
 
-    typing = Signal()
     details_wanted = Signal(str)
     """The name of the repair whose other keys are asked for."""
 
@@ -43,7 +42,7 @@ class RepairsTab(QWidget):
         self.last_resort = line_edit(LAST_RESORT, hint=LAST_RESORT_HINT)
         self.give_up, self._give_up_title = line_edit(GIVING_UP_COSTS, hint="Needed"), label()
         self.give_up.setFixedWidth(110)
-        self.message, self.refusal, self.legend = Message(), Note(), Line(role="muted")
+        self.refusal, self.legend = Note(), Line(role="muted")
         self.details = button("Harm, time and needs…", "link", on_click=self._ask_details)
         self.paste = button("Paste", name="Paste a table of repairs", on_click=self._paste_at_end)
         self.paste.setToolTip("A table with the causes across or down. Ctrl+V pastes at the cursor.")
@@ -117,17 +116,6 @@ class RepairsTab(QWidget):
         else:
             notes = gaps_in_repairs(sheet.setup) if sheet.setup.repairs else [_WHAT_FOR]
             self.message.tell(" ".join((*remarks, *notes)), "")
-
-    def _run(self, edit: Callable[[], Iterable[str] | None], refusal: str = "") -> bool:
-        """Shows the edit's remarks, or why it was refused."""
-        try:
-            remarks = edit()
-        except WorkupError as error:
-            self._show()
-            self.message.tell(f"{refusal}{error}")
-            return False
-        self._show(remarks or ())
-        return True
 
     def _selected(self) -> list[SheetLine]:
         rows = self.grid.selected()[0]

@@ -60,7 +60,9 @@ def guesses_for(table: Table, kind: TableKind) -> Guesses:
         kind,
         headings,
         target,
-        frozenset(places[i] for i in rest.unused if i in places),
+        frozenset(places[i] for i in rest.unused if i in places).union(
+            map(headings.index, layout.others.descriptions)
+        ),
         prior=prior,
         action=action,
         is_long=rest.is_long,

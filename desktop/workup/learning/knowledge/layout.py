@@ -119,8 +119,7 @@ def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
     long = long_columns(table, recipe.target)
     named = table.column(recipe.target) if recipe.target else heads.names_column(table)
     diagnosis = long.diagnosis if long else named or 0
-    described = list(map(table.column, recipe.descriptions))
-    taken = {diagnosis, *(long or ()), *described, *map(table.column, recipe.leave_out)}
+    taken = {diagnosis, *(long or ()), *map(table.column, (*recipe.leave_out, *recipe.descriptions))}
     added = set(map(table.column, recipe.add))
 
     def take(pattern: str) -> list[int]:
@@ -151,7 +150,6 @@ def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
         *marks[1:],
         *cases[1:],
         *sums,
-        *described,
         *take(f"{heads.DESCRIPTION}|group"),
     )
     prior, action, mark, size = (
