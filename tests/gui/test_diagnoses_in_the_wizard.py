@@ -172,9 +172,7 @@ def test_pasted_repairs_give_the_troubleshooter_that_build_does(window, tmp_path
     assert window.workspace.controller.advice.instruction.kind in ("test", "repair")
 
 
-@pytest.mark.parametrize(
-    "cells", [("Fault", "X", "", "X", ""), ("Disease", "90%", "20%", "rare", "frequent")]
-)
+@pytest.mark.parametrize("cells", [("Fault", "X", "", "X", ""), ("Disease", "90%", "20%", "70%", "10%")])
 def test_a_column_after_the_repairs_is_a_test_once_it_is_ticked(window, cells):
     text = "{0},Dark,Fix,Cost,Hot\nFuse,{1},New fuse,5,{3}\nBelt,{2},New belt,40,{4}".format(*cells)
     wizard = reviewed(window, text)
