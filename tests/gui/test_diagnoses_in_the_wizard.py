@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import workup
@@ -172,7 +173,7 @@ def test_pasted_repairs_give_the_troubleshooter_that_build_does(window, tmp_path
     assert window.workspace.controller.advice.instruction.kind in ("test", "repair")
 
 
-@pytest.mark.parametrize("cells", [("Fault", "X", "", "X", ""), ("Disease", "90%", "20%", "70%", "10%")])
+@pytest.mark.parametrize("cells", [("Fault", "X", "", "X", ""), ("Disease", "90%", "20%", "no", "yes")])
 def test_a_column_after_the_repairs_is_a_test_once_it_is_ticked(window, cells):
     text = "{0},Dark,Fix,Cost,Hot\nFuse,{1},New fuse,5,{3}\nBelt,{2},New belt,40,{4}".format(*cells)
     wizard = reviewed(window, text)
@@ -180,6 +181,16 @@ def test_a_column_after_the_repairs_is_a_test_once_it_is_ticked(window, cells):
     wizard.choices.used.findItems("Hot", Qt.MatchFlag.MatchExactly)[0].setCheckState(Qt.CheckState.Checked)
     settle(window)
     assert "Hot" in wizard.built.setup.tests_by_name
+
+
+def test_shares_after_the_repairs_wait_for_a_tick(window):
+    wizard = reviewed(window, "Disease,Dark,Fix,Cost,Hot\nFuse,90%,New fuse,5,70%\nBelt,20%,New belt,40,10%")
+    assert wizard.built is None
+    (used := wizard.choices.used).setCurrentRow(1)
+    for is_test in (True, False):
+        QTest.keyClick(used, Qt.Key.Key_Space)
+        settle(window)
+        assert ("Hot" in wizard.built.setup.tests_by_name) == is_test
 
 
 def test_the_wizard_lists_repairs_and_asks_what_giving_up_costs(window):

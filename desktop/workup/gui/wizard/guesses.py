@@ -40,6 +40,8 @@ class Guesses:
     of_repairs: frozenset[int] = frozenset()
     """The columns that name and describe repairs. They are never tests."""
     may_have_repairs: bool = False
+    undecided: frozenset[str] = frozenset()
+    """The headings of columns that are refused until the user ticks or unticks them."""
 
     @property
     def is_turned(self) -> bool:
@@ -69,6 +71,7 @@ def guesses_for(table: Table, kind: TableKind) -> Guesses:
         repair=layout.columns[0].names if layout.columns else None,
         of_repairs=layout.aside,
         may_have_repairs=True,
+        undecided=frozenset(layout.others.chances),
     )
 
 

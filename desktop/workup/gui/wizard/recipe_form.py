@@ -30,7 +30,11 @@ from workup.tables.patients import NO_GROUP
 from workup.tables.spellings import categories
 from workup.tables.table import Table
 
-_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+_TICKED, _HALF_TICKED, _UNTICKED = (
+    Qt.CheckState.Checked,
+    Qt.CheckState.PartiallyChecked,
+    Qt.CheckState.Unchecked,
+)
 _ON_FLOOR = (
     "How often a result that the table calls certain is wrong, so that one surprise rules nothing out."
 )
@@ -50,6 +54,7 @@ class RecipeForm(QWidget):
         self._kind = TableKind.CASES
         self._headings: tuple[str, ...] = ()
         self._unused: frozenset[str] = frozenset()
+        self._undecided: frozenset[str] = frozenset()
         self._of_repairs: frozenset[str] = frozenset()
         self._guessed_target, self._is_score = -1, False
         self.condition, self.prevalence = QLineEdit(), QLineEdit()
@@ -129,6 +134,7 @@ class RecipeForm(QWidget):
             return
         self._table, self._kind, self._headings = table, kind, guesses.headings
         self._unused = frozenset(guesses.headings[column] for column in guesses.unused)
+        self._undecided = guesses.undecided
         self._of_repairs = frozenset(guesses.headings[column] for column in guesses.of_repairs)
         self._guessed_target = -1 if guesses.target is None else guesses.target
         unasked = [self.target] * guesses.is_turned + [self.used] * guesses.is_long
@@ -194,7 +200,7 @@ class RecipeForm(QWidget):
             present=_having(self.present, _TICKED),
             # A column that started unticked is left to the build, which says why it is no test.
             leave_out=tuple(h for h in _having(self.used, _UNTICKED) if h not in self._unused),
-            add=tuple(h for h in _having(self.used, _TICKED) if h in self._unused),
+            add=tuple(h for h in _having(self.used, _TICKED) if h in self._unused | self._undecided),
             structure=_STRUCTURES[self.structure.currentText()],
             count=self.count.currentData() or NO_COUNT,
             group=self.group.currentData() or "",
@@ -275,7 +281,7 @@ class RecipeForm(QWidget):
         diagnoses = categories(
             table.cells(chosen) if chosen >= 0 and self._kind == TableKind.CASES else ()
         ).values()
-        _fill(self.present, dict.fromkeys(diagnoses if len(diagnoses) <= MOST_DIAGNOSES else (), False))
+        _fill(self.present, dict.fromkeys(diagnoses if len(diagnoses) <= MOST_DIAGNOSES else (), _UNTICKED))
         self._list_columns()
 
     def _list_columns(self) -> None:
@@ -289,16 +295,17 @@ class RecipeForm(QWidget):
         taken |= {
             box.currentText() for box in (self.prior, self.action, self.repair) if box.currentIndex() > 0
         }
-        ticks = {h: state == _TICKED for state in (_TICKED, _UNTICKED) for h in _having(self.used, state)}
-        _fill(self.used, {h: ticks.get(h, h not in self._unused) for h in self._headings if h not in taken})
+        ticks = dict.fromkeys(self._unused, _UNTICKED) | dict.fromkeys(self._undecided, _HALF_TICKED)
+        ticks |= {h: state for state in (_TICKED, _UNTICKED) for h in _having(self.used, state)}
+        _fill(self.used, {h: ticks.get(h, _TICKED) for h in self._headings if h not in taken})
         self.changed.emit()
 
 
-def _fill(ticks: QListWidget, texts: Mapping[str, bool]) -> None:
+def _fill(ticks: QListWidget, texts: Mapping[str, Qt.CheckState]) -> None:
     ticks.clear()
-    for text, ticked in texts.items():
+    for text, state in texts.items():
         item = QListWidgetItem(text)
-        item.setCheckState(_TICKED if ticked else _UNTICKED)
+        item.setCheckState(state)
         ticks.addItem(item)
 
 
