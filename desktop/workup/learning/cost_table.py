@@ -182,10 +182,8 @@ def currency_in(texts: Iterable[str]) -> str:
     for text in texts:
         figure = quantity_in(text)
         signs |= {figure.unit} if figure else set(re.findall(CURRENCY, key(text)))
-    if (
-        len(found := sorted({currency_sign(sign) for sign in signs if re.fullmatch(CURRENCY, sign, re.I)}))
-        > 1
-    ):
+    found = sorted({currency_sign(sign) for sign in signs if re.fullmatch(CURRENCY, sign, re.I)})
+    if len(found) > 1:
         raise InvalidTable(f"The costs mix {' and '.join(found)}. Give them in one currency.")
     return "".join(found)
 

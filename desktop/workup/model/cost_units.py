@@ -6,7 +6,7 @@ import unicodedata
 
 def with_unit(figure: str, unit: str) -> str:
     """A currency sign leads the digits, and any other unit follows them: "−$300", "≈US$5", "300 min"."""
-    if not _is_currency_sign(unit):
+    if not is_currency_sign(unit):
         return f"{figure} {unit}".rstrip()
     in_cents = re.sub(r"(\.\d)$", r"\g<1>0", figure)  # "$9.50", not "$9.5"
     return re.sub(r"(?=\d)", lambda _: unit, in_cents, count=1)
@@ -17,7 +17,7 @@ def headed(heading: str, unit: str) -> str:
     return f"{heading} ({unit})" if unit else heading
 
 
-def _is_currency_sign(unit: str) -> bool:
+def is_currency_sign(unit: str) -> bool:
     """With up to two capitals before it, as in "US$". Cents, and "k€", follow their figure."""
     sign = re.fullmatch(r"[A-Z]{0,2}([^¢])", unit)
     return sign is not None and unicodedata.category(sign[1]) == "Sc"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from workup.advice.intervals import Estimate
 from workup.model.arrays import significant
-from workup.model.cost_units import with_unit
+from workup.model.cost_units import is_currency_sign, with_unit
 from workup.model.rounding import in_per_cent, without_exponent
 
 _ON_THE_LINE = 1e-9
@@ -96,7 +96,7 @@ def amount(value: float, unit: str = "") -> str:
     """A cost, loss or utility."""
     size = abs(value)
     rounded = 0.0 if size < _RESIDUE else significant(value, 4 if size >= 0.001 else 2)
-    if 1 <= size < 10 and not with_unit("1", unit).startswith("1"):  # a currency sign leads the figure
+    if 1 <= size < 10 and is_currency_sign(unit):
         rounded = round(value, 2)
     text = f"{value:,.0f}" if abs(rounded) >= 1000 else without_exponent(rounded)
     return with_unit(text.replace("-", "−"), unit)

@@ -312,11 +312,8 @@ def _repair_plan(objective: Objective, limits: Limits, seed: int) -> Plan:
 
 def _wide_repair_plan(policy: RepairPolicy, limits: Limits, seed: int) -> Plan:
     """Where repairs alone beat the last resort, the first step need not wait for the estimate."""
-    tree, beyond, bound = (
-        top_of_tree(policy),
-        partial(InformedContinuation, policy),
-        cost_without_tests(policy),
-    )
+    tree, bound = top_of_tree(policy), cost_without_tests(policy)
+    beyond = partial(InformedContinuation, policy)
     pays = bound < policy.give_up - policy.objective.tie
 
     @cache

@@ -74,16 +74,17 @@ def with_repairs_of(layout: RepairLayout, built: Built, recipe: Recipe) -> Built
     if setup.class_variable:
         remarks.append(f"With repairs, nothing is decided about “{setup.class_variable.label}”.")
     give_up, last_resort = _last_resort(layout, recipe)
-    words = ("diagnoses", "treatments") if layout.are_treatments else ("faults", "repairs")
-    counted, assumed = (
-        f"{len(cause.states):,} {words[0]}",
-        ONE_DIAGNOSIS if layout.are_treatments else ONE_CAUSE,
+    causes, cures, assumed = (
+        ("diagnoses", "treatments", ONE_DIAGNOSIS)
+        if layout.are_treatments
+        else ("faults", "repairs", ONE_CAUSE)
     )
+    counted = f"{len(cause.states):,} {causes}"
     setup = replace(
         _troubleshooter(
             setup, cause, repairs, StopRules(rule="fixed", give_up=give_up or 0, last_resort=last_resort)
         ),
-        description=f"Built from a table of {counted} and their {words[1]}.",
+        description=f"Built from a table of {counted} and their {cures}.",
         population=f"Cases with exactly one of the {counted}.",
         cost_unit=layout.cost_unit,
         caveats=(*setup.caveats, assumed, *[ALWAYS_FIXES] * any(map(math.isnan, chances))),
