@@ -76,8 +76,8 @@ def test_a_pasted_table_goes_by_its_names(text):
     [
         ("Repair cost", "450", ""),
         ("Total cost\tParts cost", "450\t400", "Parts cost"),
-        ("Cost of repair\tRepair time", "€450\t30", "Repair time"),
-        ("Parts cost\tLabour cost\tHarm\tQty", "400\t50\t3\t2", "Harm, Qty"),
+        ("Cost of repair\tRepair time", "€450\t30 min", ""),
+        ("Parts cost\tLabour cost\tHarm\tQty", "400\t50\t3\t2", "Qty"),
         ("Cost [k€]", "0.45", ""),
     ],
 )
@@ -86,6 +86,29 @@ def test_a_pasted_table_has_the_headings_of_a_built_one(headings, cells, unused)
     remarks = paste(sheet, f"{headings}\tFix\tBulb\n{cells}\tnew_bulb\t85%")
     assert sheet.setup.test("new_bulb").cost == 450
     assert remarks == (f"These columns are not used: {unused}.",) * bool(unused)
+
+
+@pytest.mark.parametrize("name", ["new_bulb", "Tap"])
+def test_a_pasted_harm_and_time_enter_the_model(name):
+    remarks = paste(sheet := sheet_of(torch().setup), f"Repair\tHarm\tMTTR\tBulb\n{name}\t3\t1.5\t85%")
+    assert (sheet.setup.test(name).harm, sheet.setup.test(name).takes) == (3, 90)
+    assert "Times in “MTTR” are read as hours." in remarks
+
+
+def test_a_pasted_harm_waits_with_its_row():
+    paste(sheet := sheet_of(torch().setup), "Repair\tCost\tHarm\tBulb\nTap\tdear\t3\t85%")
+    sheet.take([(sheet.hold_up(), {sheet.headings[1]: "2"})])
+    assert (sheet.setup.test("Tap").cost, sheet.setup.test("Tap").harm) == (2, 3)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "message"),
+    [("Success", "50%", "under the causes"), ("Harm", "high", "harm of “Tap”"), ("Time", "soon", "“Time”")],
+)
+def test_a_pasted_figure_that_cannot_be_used_refuses_the_paste(heading, cell, message):
+    with pytest.raises(WorkupError, match=message):
+        paste(sheet := sheet_of(torch().setup), f"Repair\t{heading}\tBulb\nTap\t{cell}\t85%")
+    assert sheet.setup.repairs == torch().setup.repairs
 
 
 def test_a_cost_in_another_currency_is_held_up():

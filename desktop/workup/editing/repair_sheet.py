@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +19,9 @@ from workup.editing.typed_figures import share_text
 from workup.editing.typed_tests import TypedEdit, taken_names
 from workup.learning.knowledge.cells import READ_AS_PER_CENT, read_shares
 from workup.learning.knowledge.headings import DESCRIPTION, words_of
-from workup.learning.repairs.layout import NAMES_REPAIRS, columns_about_repairs, described_by
+from workup.learning.repairs.layout import NAMES_REPAIRS, RepairColumns, columns_about_repairs, described_by
 from workup.learning.repairs.money import cost_in, split_cost, unit_in_heading
+from workup.learning.repairs.reading import minutes_of_repair, on_time_units
 from workup.model.cost_units import headed
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few, remark_on
@@ -54,6 +56,8 @@ class RepairSheet:
         self._unfixed: list[str] = []
         self._earlier_rule: StopRuleName | None = None
         """The stop rule before the first repair was added here."""
+        self._burdens: dict[SheetLine, dict[str, Any]] = {}
+        """A pasted `harm` and `takes`, which have no cells, until their row enters the model."""
 
     @property
     def repair_lines(self) -> list[SheetLine]:
@@ -77,7 +81,7 @@ class RepairSheet:
         self._arrange([*(known.get(name) or SheetLine(name) for name in setup.repairs), *unfinished])
 
     def forget_typing(self) -> None:
-        self.lines, self._earlier_rule = [], None
+        self.lines, self._earlier_rule, self._burdens = [], None, {}
 
     def cell(self, row: int, column: int) -> SheetCell:
         line, heading = self.lines[row], self.headings[column]
@@ -113,7 +117,7 @@ class RepairSheet:
             shown = {heading: self._in_model(line, at).text for at, heading in enumerate(self.headings)}
             line.typed = line.typed | dict(cells)
             line.keep_only([heading for heading, text in line.typed.items() if text != shown[heading]])
-        waiting = [line for line, _ in changes if line.typed]
+        waiting = [line for line, _ in changes if line.typed or line in self._burdens]
         chances, remarks = _read_together(waiting)
         taken, repairs = taken_names(edited.setup), []
         for line in waiting:
@@ -138,6 +142,7 @@ class RepairSheet:
                 line.name = renamed.renames.variable(line.name)
             line.name = line.name or variable.name
             line.keep_only(())
+            self._burdens.pop(line, None)
         self._arrange([*self.lines[1:], *(line for line in waiting if line not in self.lines)])
         if steps:
             self._adopt(step or (steps[0] if len(steps) == 1 else f"Change {len(steps):,} repairs"), edited)
@@ -212,10 +217,14 @@ class RepairSheet:
         titles = tuple("" if not i or key(title) in causes else title for i, title in enumerate(rows[0]))
         table = Table("", titles, tuple(Row(i, tuple(row)) for i, row in enumerate(rows[1:], start=2)))
         about = columns_about_repairs(table)
-        costs = described_by(0, about).costs
+        columns = described_by(0, about)
+        if columns.chance is not None and any(table.cells(columns.chance)):
+            raise RefusedEdit(
+                f"Put the figures of “{titles[columns.chance]}” under the causes that they fix."
+            )
         for place, title in enumerate(rows[0][1:], start=1):
             heading = self.headings[2 + causes[key(title)]] if key(title) in causes else ""
-            if not heading and place not in costs and any(table.cells(place)):
+            if not heading and place not in columns.all and any(table.cells(place)):
                 if not any(place in found for found in about) and not re.fullmatch(DESCRIPTION, key(title)):
                     listed = first_few(self.cause.state_labels)
                     raise RefusedEdit(f"There is no cause called “{title}”. The causes are: {listed}.")
@@ -230,15 +239,31 @@ class RepairSheet:
             if text
         }
         changes: dict[SheetLine, dict[str, str]] = {}
-        for row in (row for row in rows[1:] if any(row) and row[0] != self._share_cell(0).text):
+        burdens = {}
+        for numbered in table.rows:
+            if not any(row := numbered.cells) or row[0] == self._share_cell(0).text:
+                continue
             line = known.setdefault(key(row[0]), SheetLine()) if row[0] else SheetLine()
             if line in changes:
                 raise RefusedEdit(f"“{row[0]}” is in the table twice.")
             cells = dict(zip(headings, row, strict=True))
-            cells[COST] = self._cost_text([(row[i], unit_in_heading(titles[i])) for i in costs])
+            cells[COST] = self._cost_text([(row[i], unit_in_heading(titles[i])) for i in columns.costs])
             skipped = ("", NAME * bool(line.name), COST * (not cells[COST]))
             changes[line] = {heading: text for heading, text in cells.items() if heading not in skipped}
-        return (*self.take(list(changes.items()), step), *on_unused(table, unused))
+            if given := self._burdens_in(table, numbered, columns):
+                burdens[line] = given
+        self._burdens |= burdens
+        remarks = self.take(list(changes.items()), step)
+        return (*remarks, *on_time_units(table, [columns]), *on_unused(table, unused))
+
+    def _burdens_in(self, table: Table, row: Row, columns: RepairColumns) -> dict[str, float]:
+        given = {}
+        if (i := columns.takes) is not None and row.cells[i] not in ("", *DASHES):
+            given["takes"] = minutes_of_repair(table, row, i)
+        if (i := columns.harm) is not None and row.cells[i] not in ("", *DASHES):
+            what = f"The harm of “{row.cells[0]}”"
+            given["harm"] = self._amount(row.cells[i], what, unit_in_heading(table.headings[i]))
+        return given
 
     def _cost_text(self, parts: Sequence[tuple[str, str]]) -> str:
         """The sum of cells, each with the unit of its heading. An unreadable one is kept as typed."""
@@ -260,7 +285,7 @@ class RepairSheet:
         old = (
             setup.network[name] if line.name else replace(repair_variable(name, self.cause, {}), label=label)
         )
-        test = setup.test(name) if line.name else Test(name)
+        test = replace(setup.test(name) if line.name else Test(name), **self._burdens.get(line, {}))
         if COST in typed:
             test = replace(test, cost=self._amount(typed[COST], "Its cost"))
         fixes, sizes = old.cpt[:, 0].copy(), sizes_of(old)

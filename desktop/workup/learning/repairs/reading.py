@@ -194,7 +194,7 @@ def _repairs(table: Table, entries: Sequence[_Entry], chances: Sequence[float]) 
                     )
                     raise table.error(row, filled[0], clash)
         if columns.takes is not None and _is_filled(row, columns.takes):
-            repair.times.add(minutes_at(table, row, columns.takes, _time_unit(table, columns.takes)))
+            repair.times.add(minutes_of_repair(table, row, columns.takes))
     are_priced = any(entry.columns.costs for entry in entries)
     for repair in repairs.values():
         if are_priced and "cost" not in repair.amounts:
@@ -202,6 +202,18 @@ def _repairs(table: Table, entries: Sequence[_Entry], chances: Sequence[float]) 
             column = next(iter(columns.costs), columns.names)
             raise table.error(row, column, f"“{name}” has no cost. Give one, or 0 if it is free.")
     return list(repairs.values())
+
+
+def minutes_of_repair(table: Table, row: Row, column: int) -> float:
+    return minutes_at(table, row, column, _time_unit(table, column))
+
+
+def on_time_units(table: Table, columns: Sequence[RepairColumns]) -> list[str]:
+    return [
+        OnReading(f"Times in “{table.headings[i]}” are read as {_time_unit(table, i)}.")
+        for i in (one.takes for one in columns)
+        if i is not None and not states_time_unit(table, i)
+    ]
 
 
 def _time_unit(table: Table, column: int) -> str:
@@ -306,13 +318,7 @@ def _on_costs(layout: RepairLayout, setup: Setup) -> list[str]:
 
 
 def _on_repairs(layout: RepairLayout, cause: Variable, repairs: Sequence[_Repair]) -> list[str]:
-    table = layout.table
     mended = {state for repair in repairs for state, (chance, _) in repair.fixes.items() if chance}
-    unstated = (
-        OnReading(f"Times in “{table.headings[i]}” are read as {_time_unit(table, i)}.")
-        for i in (one.takes for one in layout.columns)
-        if i is not None and not states_time_unit(table, i)
-    )
     return [
         *remark_on(
             "No repair fixes these, so they end in giving up: {}.",
@@ -323,5 +329,5 @@ def _on_repairs(layout: RepairLayout, cause: Variable, repairs: Sequence[_Repair
             "These repairs have several times, and take the longest: {}.",
             (repair.first.name for repair in repairs if len(repair.times) > 1),
         ),
-        *unstated,
+        *on_time_units(layout.table, layout.columns),
     ]
