@@ -57,11 +57,6 @@ def cases(parser: ArgumentParser) -> None:
     parser.add_argument("--search", metavar="WORDS", default="", help="keep the cases that hold these words")
 
 
-def compare(parser: ArgumentParser) -> None:
-    for name, shown in (("first", "A"), ("second", "B")):
-        parser.add_argument(name, metavar=shown, help="a saved case, a setup file, or example:NAME")
-
-
 def marginals(parser: ArgumentParser) -> None:
     add_network(parser)
     parser.add_argument("--variables", metavar="A,B", help="only these (default all)")

@@ -86,7 +86,9 @@ COMMANDS = {
         workup.cases,
     ),
     "compare": Command(
-        "What differs between two cases, and the advice on each.", case_options.compare, workup.compare
+        "What differs between two cases or two models, and the advice of each.",
+        model_options.compare,
+        workup.compare,
     ),
     "edit": Command(
         "Save a copy of a model with another prevalence, costs, probabilities or names.",

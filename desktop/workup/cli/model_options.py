@@ -147,3 +147,8 @@ def update(parser: ArgumentParser) -> None:
         "--leave", action="append", metavar="A,B", help="leave these variables' tables as they are"
     )
     parser.add_argument("--output", metavar="SETUP", help="the updated setup; its network goes beside it")
+
+
+def compare(parser: ArgumentParser) -> None:
+    for name, shown in (("first", "A"), ("second", "B")):
+        parser.add_argument(name, metavar=shown, help="a saved case, a setup file, or example:NAME")

@@ -160,6 +160,8 @@ class GuidelineSpec(Spec):
 
 class SetupSpec(Spec, kw_only=True):
     title: str = ""
+    version: str = ""
+    issued: bool = False
     description: str = ""
     network: str
     guideline: str | GuidelineSpec | None = None

@@ -52,7 +52,7 @@ from workup.model.training import Training, ValidationRecord
 
 _SETUP_KEYS = (
     *("title", "description", "population", "not_for", "review", "complaint", "keywords"),
-    *("caveats", "sources", "cost_unit", "teaching", "view"),
+    *("caveats", "sources", "cost_unit", "teaching", "view", "version", "issued"),
 )
 _TEST_KEYS = ("cost", "group", "shares", "ask_first", "question", "harm", "takes")
 """The fields that have the same name and value in the model and in its spec."""

@@ -20,6 +20,12 @@ def description(setup: Setup) -> str:
     return " ".join(filter(None, [*on_learning(setup), setup.description]))
 
 
+def version(setup: Setup) -> str:
+    """As cases, reports and guides cite it. The digest tells apart two models that their author did not."""
+    digest = setup.network_fingerprint[:4] + setup.policy_fingerprint[:4]
+    return f"{setup.version} ({digest})" if setup.version else digest
+
+
 def population(setup: Setup) -> str:
     return setup.population or implied_population(setup)
 

@@ -101,6 +101,10 @@ class Setup:
     """The heading that it is listed under."""
     keywords: tuple[str, ...] = ()
     """Further words that find it in a search."""
+    version: str = ""
+    """As its author names it."""
+    issued: bool = False
+    """Whether it has been handed out for use, so that only a copy may be edited."""
     losses: Losses = field(init=False, repr=False)
     model_actions: tuple[str, ...] = field(init=False, repr=False)
     """The actions of the model's own rule, even while a working diagnosis is pursued."""
