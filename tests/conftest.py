@@ -70,7 +70,7 @@ def rough_estimates(monkeypatch):
     """Less work on large cases, for tests of how figures are shown and not of how precise they are."""
     limits = replace(LIMITS, half_futures=1 << 12, doublings=0, replans=1, continuation_ops=1000)
     monkeypatch.setattr(Preposterior.__init__, "__defaults__", (limits,))
-    for module in ("sdp.compute", "planning.plan"):
+    for module in ("sdp.compute", "planning.making"):
         monkeypatch.setattr(f"workup.advice.{module}.DEFAULT_FUTURES", 1000)
 
 

@@ -10,7 +10,7 @@ from simple_embolism import SIMPLE_EMBOLISM
 from small_cases import binary, case_of, sign, signs, threshold
 from workup.advice.decision import decide
 from workup.advice.method import PlanMethod
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.preposterior import Preposterior
 from workup.model.roles import Test
 from workup.model.setup import StopRules

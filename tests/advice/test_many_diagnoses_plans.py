@@ -14,7 +14,7 @@ from workup.advice.method import listed_futures
 from workup.advice.planning import lookahead, replanning
 from workup.advice.planning.information_policy import information_policy
 from workup.advice.planning.lookahead import CandidateTests
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.planning.policies import by_criterion
 from workup.advice.planning.posterior_search import PosteriorSearch
 from workup.advice.planning.scenarios import ScenarioSet

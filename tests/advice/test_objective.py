@@ -14,7 +14,7 @@ from workup.advice.decision import decide
 from workup.advice.limits import LIMITS
 from workup.advice.method import futures_for_plan
 from workup.advice.objective import Objective
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.preposterior import Preposterior
 from workup.evaluation.simulation.compare import comparison

@@ -11,7 +11,7 @@ from small_cases import binary, case_of, sign, signs, threshold
 from workup.advice.decision import decide
 from workup.advice.limits import LIMITS
 from workup.advice.method import PlanMethod
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.planning.rollout import MIN_SCENARIOS
 from workup.advice.preposterior import Preposterior
 from workup.evaluation.simulation.compare import comparison

@@ -15,7 +15,7 @@ from workup.advice.criteria import CRITERIA
 from workup.advice.decision import decide
 from workup.advice.limits import LIMITS
 from workup.advice.method import PlanMethod
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.preposterior import Preposterior
 from workup.evaluation.simulation.compare import comparison
 from workup.model.roles import Test

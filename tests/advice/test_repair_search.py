@@ -14,7 +14,7 @@ from workup.advice.limits import LIMITS
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.from_plan import from_plan
 from workup.advice.planning.cause_tables import CauseTables
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.planning.repair_policy import falling
 from workup.advice.planning.repair_search import RepairSearch
 from workup.advice.preposterior import Preposterior

@@ -19,7 +19,7 @@ from workup.advice.objective import Objective
 from workup.advice.panels.questions import Panels
 from workup.advice.pathways.annotated import annotate
 from workup.advice.pathways.from_plan import from_plan
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.planning.round_growth import GROWTHS, grown_rounds
 from workup.advice.preposterior import Preposterior
 from workup.casework.case import Case

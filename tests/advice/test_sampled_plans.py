@@ -17,7 +17,7 @@ from workup.advice.futures import sample_futures
 from workup.advice.method import PlanMethod
 from workup.advice.planning.base_policy import ExactStep
 from workup.advice.planning.continuation import Continuation
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.preposterior import Preposterior
 from workup.inference.partial_results import NOT_DONE

@@ -25,7 +25,7 @@ from workup.advice.decision import decide
 from workup.advice.futures import sample_futures
 from workup.advice.intervals import Z, controlled
 from workup.advice.panels.scoring import sample
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.planning.round_continuation import RoundContinuation
 from workup.advice.planning.round_growth import GROWTHS, ONE_AT_A_TIME
 from workup.advice.planning.scenarios import ScenarioSet

@@ -15,7 +15,8 @@ from workup.advice.intervals import Estimate
 from workup.advice.method import TOO_WIDE, Method
 from workup.advice.out_of_reach import most_telling, one_step_ahead
 from workup.advice.planning.budget_check import often_meets_rule
-from workup.advice.planning.plan import Plan, make_plan
+from workup.advice.planning.making import make_plan
+from workup.advice.planning.plan import Plan
 from workup.advice.preposterior import Preposterior
 from workup.advice.ranking import ScoredTest, ranked, scored_tests
 from workup.advice.sdp.compute import sdp_estimates

@@ -24,6 +24,11 @@ class Estimate:
     def exactly(cls, value: float) -> "Estimate":
         return cls(value, value, value, True)
 
+    @classmethod
+    def roughly(cls, value: float) -> "Estimate":
+        """An estimate whose interval has not been worked out."""
+        return cls(value, value, value, exact=False)
+
 
 def wilson(hits: float, draws: float, z: float = Z) -> tuple[float, float]:
     """Wilson's interval with continuity correction, which keeps its 95% near 0 and 1 (Newcombe 1998)."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from workup.advice.decision import CurrentDecision
 from workup.advice.objective import Objective
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.preposterior import Preposterior
 from workup.advice.ranking import Outcome, ScoredTest
 from workup.advice.stop_rules import ValueRule, reaches

@@ -13,7 +13,7 @@ import numpy as np
 from workup.advice.decision import CurrentDecision
 from workup.advice.intervals import Estimate
 from workup.advice.out_of_reach import one_step_ahead
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.preposterior import Preposterior
 from workup.advice.ranking import scored_tests
 from workup.advice.sdp.compute import compute_sdp

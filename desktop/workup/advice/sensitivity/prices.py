@@ -10,7 +10,7 @@ from workup.advice.assessment import Assessment
 from workup.advice.decision import decide
 from workup.advice.limits import LIMITS
 from workup.advice.next_step import planned_step
-from workup.advice.planning.plan import make_plan
+from workup.advice.planning.making import make_plan
 from workup.advice.preposterior import Preposterior
 from workup.advice.sensitivity.figures import DecisionChange, Figure, FigureKind
 from workup.casework.adjustments import Adjusted, Adjustment, with_figure
