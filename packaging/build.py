@@ -56,7 +56,7 @@ def _furnish() -> None:
     shutil.copyfile(ROOT / "LICENSE", BUNDLE / "LICENSE.txt")
     shutil.copytree(ICONS, BUNDLE / "icons")
     shutil.copytree(RESOURCES / "examples", BUNDLE / "examples")
-    shutil.copyfile(ROOT / "docs" / "install.md", BUNDLE / "INSTALL.md")
+    shutil.copyfile(ROOT / "docs" / "guides" / "install.md", BUNDLE / "INSTALL.md")
     if sys.platform == "linux":
         (BUNDLE / "workup-gui").symlink_to("workup")
         shutil.copytree(PACKAGING / "linux", BUNDLE / "desktop")
