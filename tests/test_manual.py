@@ -52,3 +52,7 @@ def test_relative_links_resolve(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_the_page_that_the_bundle_copies_links_to_no_other_file():
+    assert not re.findall(r"\]\((?!\w+:|#)[^)]*\)", prose(ROOT / "docs" / "guides" / "install.md"))
