@@ -39,11 +39,23 @@ def test_every_column_is_read(setup):
         ('Test,Cost\nct,"$1,200.50"\necg,free\nd_dimer,$ 7', "$"),
         ("Test;Price\nct;1.200,50 €\necg;0 €\nd_dimer;7,00 €", "€"),
         ("Cost (GBP)\tName\n1200.5\tct\n0\tecg\n7\td_dimer", "£"),
+        ("Test\tCost (AUD)\nct\t1200.5\necg\t0\nd_dimer\t7", "AUD"),
+        ("Test\tCost\nct\t1.2005 k€\necg\tfree\nd_dimer\t7 €", "€"),
     ],
 )
 def test_money_as_people_type_it(setup, text, unit):
     priced, _ = with_costs(setup, pasted_table(text))
     assert ([test.cost for test in priced.tests], priced.cost_unit) == ([7, 1200.5, 0], unit)
+
+
+@pytest.mark.parametrize(
+    ("unit", "cost", "warns"), [("€", 500, False), ("EUR", 500, False), ("$", 0.5, True)]
+)
+@pytest.mark.parametrize("text", ["Test\tCost (k€)\nct\t0.5", "Test\tCost\nct\t0.5\necg\t2 k€"])
+def test_costs_are_converted_to_a_multiple_of_the_same_currency(setup, text, unit, cost, warns):
+    priced, remarks = with_costs(replace(setup, cost_unit=unit), pasted_table(text))
+    assert (priced.test("ct").cost, priced.cost_unit) == (cost, unit)
+    assert any("Nothing was converted" in remark for remark in remarks) == warns
 
 
 @pytest.mark.parametrize(
@@ -54,7 +66,7 @@ def test_money_as_people_type_it(setup, text, unit):
         ("test,cost\nct,3\nCT scan,4", "in row 2 too"),
         ("test,cost\nct,-3", "0 or more"),
         ("test,cost\nct,cheap", "Row 2"),
-        ("test,cost\nct,$3\necg,4 €", "one currency"),
+        ("test,cost\nct,$3\necg,4 €", "one unit"),
         ("test,cost,shares\nct,3,draw", "amount of “draw”"),
         ("test,cost,shares,shared cost\nct,3,draw,1\necg,3,draw,2", "earlier row"),
         ("test,cost,takes\nct,3,2 kg", "not a time"),

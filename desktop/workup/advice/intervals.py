@@ -99,8 +99,8 @@ def stratified(
     return Estimate(value, max(0.0, value - math.hypot(*below)), min(1.0, value + math.hypot(*above)), False)
 
 
-def controlled(values: Floats, count: int = 2) -> Floats:
-    """The figures, adjusted by regression on the last `count` columns: control variates with a mean of 0."""
-    figures, controls = values[:, :-count], values[:, -count:]
+def controlled(values: Floats) -> Floats:
+    """The figures, adjusted by regression on the last two columns: control variates with a mean of 0."""
+    figures, controls = values[:, :-2], values[:, -2:]
     slopes = np.linalg.lstsq(controls - controls.mean(axis=0), figures - figures.mean(axis=0), rcond=1e-3)[0]
     return np.asarray(figures - controls @ slopes)

@@ -141,6 +141,7 @@ def is_blank(setup: Setup) -> bool:
 
 
 def with_prevalence(setup: Setup, prevalence: float, size: float) -> Setup:
+    """Replaces the condition's table, and changes nothing else."""
     shape = required_shape(setup)
     if not 0 < prevalence < 1:
         raise RefusedEdit("A prevalence lies between 0% and 100%, as in 10%.")

@@ -36,7 +36,10 @@ def prior_of(network: Network, condition: Condition) -> float:
 
 
 def set_prevalence(setup: Setup, prevalence: float, size: float = math.inf) -> Setup:
-    """`size` is the number of cases behind it, if that is known. Every test keeps its accuracy.
+    """Moves the model to a population with this prevalence, which was found in `size` cases.
+
+    Every test keeps its accuracy, so a score's published risks move. `with_typed_prevalence` keeps those
+    instead, because in the form the prevalence is that of the population that they were published for.
 
     Where the condition depends on a score or on risk factors, its odds change by one factor in every
     class of them, and the classes stay as common as they were.

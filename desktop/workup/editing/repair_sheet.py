@@ -13,14 +13,23 @@ from workup.editing.checks import RefusedEdit, prior
 from workup.editing.naive_bayes import state_indices
 from workup.editing.repairs import remove_repairs, rename_repair, set_repairs
 from workup.editing.sheet import Adopt, Changes
-from workup.editing.sheet_cells import COST, NAME, RefusedCell, SheetCell, SheetLine, Unfinished, heading_of
+from workup.editing.sheet_cells import (
+    COST,
+    NAME,
+    RefusedCell,
+    SheetCell,
+    SheetLine,
+    Unfinished,
+    drop_typed,
+    heading_of,
+)
 from workup.editing.tables import sizes_of
 from workup.editing.typed_figures import share_text
 from workup.editing.typed_tests import TypedEdit, taken_names
+from workup.learning.cost_cells import cost_in, split_cost, unit_in_heading
 from workup.learning.knowledge.cells import READ_AS_PER_CENT, read_shares
 from workup.learning.knowledge.headings import DESCRIPTION, words_of
 from workup.learning.repairs.layout import NAMES_REPAIRS, RepairColumns, columns_about_repairs, described_by
-from workup.learning.repairs.money import cost_in, split_cost, unit_in_heading
 from workup.learning.repairs.reading import minutes_of_repair, on_time_units
 from workup.model.cost_units import headed
 from workup.model.errors import TooLarge, WorkupError
@@ -104,9 +113,7 @@ class RepairSheet:
 
     def restore(self, lines: Sequence[SheetLine], headings: Sequence[str]) -> bool:
         """Drops the text of these cells that is not in the model. False if there is none."""
-        held = [line for line in lines if not line.typed.keys().isdisjoint(headings)]
-        for line in held:
-            line.keep_only(line.typed.keys() - set(headings))
+        held = drop_typed(lines, headings)
         self.take([(line, {}) for line in held])
         return bool(held)
 

@@ -16,6 +16,7 @@ from workup.editing.sheet_cells import (
     SheetCell,
     SheetLine,
     Unfinished,
+    drop_typed,
 )
 from workup.editing.typed_figures import Form, figure_headings, figures_text, share_text
 from workup.editing.typed_scores import score_text
@@ -105,9 +106,7 @@ class Sheet:
 
     def restore(self, lines: Sequence[SheetLine], headings: Collection[str]) -> bool:
         """Drops the text of these cells that is not in the model. False if there is none."""
-        held = [line for line in lines if not line.typed.keys().isdisjoint(headings)]
-        for line in held:
-            line.keep_only(line.typed.keys() - set(headings))
+        held = drop_typed(lines, headings)
         self.take([(line, {}) for line in held])
         return bool(held)
 

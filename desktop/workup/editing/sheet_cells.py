@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Container
+from collections.abc import Collection, Container, Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -45,6 +45,14 @@ class SheetLine:
         self.typed = {heading: text for heading, text in self.typed.items() if heading in headings}
         if not self.typed:
             self.fault = self.at = ""
+
+
+def drop_typed(lines: Iterable[SheetLine], headings: Collection[str]) -> list[SheetLine]:
+    """Drops the text under these headings that is not in the model. Returns the lines that had any."""
+    held = [line for line in lines if not line.typed.keys().isdisjoint(headings)]
+    for line in held:
+        line.keep_only(line.typed.keys() - set(headings))
+    return held
 
 
 class RefusedCell(RefusedEdit):

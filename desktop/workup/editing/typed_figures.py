@@ -8,11 +8,12 @@ from enum import Enum
 
 import numpy as np
 
+from workup.advice.intervals import Z
 from workup.editing.naive_bayes import PREVALENCE, Shape, positive_result
 from workup.editing.sheet_cells import Unfinished
 from workup.editing.tables import sizes_of
 from workup.learning.accuracies.building import read_tests
-from workup.learning.accuracies.columns import MEASURES
+from workup.learning.accuracies.columns import BARE_ONE, MEASURES
 from workup.model.arrays import Floats
 from workup.model.errors import WorkupError
 from workup.model.network import Variable
@@ -38,7 +39,7 @@ def read_share(text: str) -> tuple[float, float]:
     """A probability and its sample size, from "23%", "0.23", "23% (20–26)" or "46/200"."""
     estimate = parse_estimate(" ".join(text.split()))
     if estimate.value == 1 and not estimate.per_cent:
-        raise UnreadableNumber("“1” could mean 1% or 100%. Write it one of those two ways.")
+        raise UnreadableNumber(BARE_ONE)
     scale = share_of if estimate.per_cent or estimate.value > 1 else float
     if (value := scale(estimate.value)) > 1:
         raise UnreadableNumber(f"“{text}” is no probability. Write 0.23 or 23%.")
@@ -136,7 +137,7 @@ def _ratio_text(ill: float, well: float, sizes: Sequence[float]) -> str:
     if not ill or not well:
         return "∞" if ill else "0"
     error = math.sqrt((1 - ill) / (ill * sizes[0]) + (1 - well) / (well * sizes[1]))
-    ratio, factor = ill / well, math.exp(min(1.96 * error, 20))
+    ratio, factor = ill / well, math.exp(min(Z * error, 20))
     low, value, high = (
         np.format_float_positional(one, 3, fractional=False, trim="-")
         for one in (ratio / factor, ratio, ratio * factor)

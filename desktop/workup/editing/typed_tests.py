@@ -71,6 +71,12 @@ def named(setup: Setup, name: str, text: str) -> TypedEdit:
 
 
 def with_typed_prevalence(setup: Setup, text: str) -> Setup:
+    """Sets the prevalence in the form, where a score keeps the risks that were typed for it.
+
+    The author is describing one population, and may fill in the form in any order. `set_prevalence` moves a
+    finished model to another population, so there a score keeps its likelihood ratios and its risks move.
+    A score whose study's overall risk was typed keeps its likelihood ratios here too.
+    """
     setup = with_prevalence(setup, *read_share(text))
     setup = with_variables(setup, [with_entered(required_shape(setup).condition, {PREVALENCE: text})])
     return with_scores_refitted(setup)

@@ -1,7 +1,6 @@
 """Finds models in the library by what a user types, such as "leg swelling" or "PE"."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -9,6 +8,7 @@ from functools import lru_cache
 
 from workup.formats.examples import Example
 from workup.formats.library import Shelf
+from workup.model.labels import without_accents
 
 _FILLERS = frozenset({"a", "an", "and", "for", "in", "of", "on", "or", "the", "to", "with", "suspected"})
 _ABBREVIATION, _SHORTEST_MISSPELT, _ALIKE = 3, 5, 0.84
@@ -45,7 +45,7 @@ def _found(models: Iterable[Example], words: Sequence[str], matches: _Match) -> 
 @lru_cache(maxsize=1 << 16)
 def _words(text: str) -> Sequence[str]:
     """Without accents, apostrophes and plurals, and alike for "anaemia" and "anemia"."""
-    plain = re.sub("[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text.casefold()))
+    plain = re.sub("['’]", "", without_accents(text.casefold()))
     words = re.findall(r"\w+", re.sub(r"[ao]e(?=\w)", "e", plain))
     words = [word for word in words if word not in _FILLERS] or words
     return [word.removesuffix("s") if len(word) > _ABBREVIATION else word for word in words]

@@ -25,7 +25,7 @@ _MOST_COMPARED = 12
 _MOST_ORDERS = 32
 _OPS_TO_PLAN_A_TABLE = 1_000_000
 """One more order is tried for each this many ops per table. Planning it takes a tenth of their time."""
-_MATRIX_SPEED = 16
+MATRIX_SPEED = 16
 """Multiplications of a matrix product that take as long as touching one entry."""
 
 
@@ -106,7 +106,7 @@ class ContractionTree:
         if entries <= SMALL_CLIQUE:
             ops = entries * len(inputs)
         else:
-            ops = entries // _MATRIX_SPEED + self.size(scope) + sum(self.size(one.scope) for one in inputs)
+            ops = entries // MATRIX_SPEED + self.size(scope) + sum(self.size(one.scope) for one in inputs)
         node = ContractionNode(scope, math.prod(one.rows for one in inputs), None, tuple(inputs), ops)
         self._open[node] = None
         self.nodes.append(node)

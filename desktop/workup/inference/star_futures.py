@@ -13,6 +13,7 @@ import numpy as np
 
 from workup.inference.cancelling import checkpoint
 from workup.inference.compiled_factors import Arithmetic
+from workup.inference.contraction_tree import MATRIX_SPEED
 from workup.inference.factors import LOG_TINY
 from workup.inference.star import Star
 from workup.model.arrays import Floats, Indices, log_or_zero, pick, thin_product
@@ -27,8 +28,6 @@ _FEW_STATES = 8
 """Up to here, comparing every draw with each state's limit is quicker than bisecting."""
 _FEW_GROUPS = 32
 """Up to here, futures are summed by group in a dense product."""
-_MATRIX_SPEED = 16
-"""Multiplications of a dense product that take as long as touching one entry."""
 _CHUNK_ENTRIES = 1 << 19
 _FEWEST_AT_ONCE = 512
 """With fewer rows, a product spends its time on reading the table."""
@@ -58,9 +57,9 @@ class StarFutures:
         self._mark_of[self._unusual] = np.arange(marks)
         hub, set_marks = len(star.posterior), chances[self._unusual].sum()
         self._sparse = hub * marks >= _WORTH_SPARSE and set_marks * _SPARSE <= marks
-        products = set_marks if self._sparse else marks / _MATRIX_SPEED
+        products = set_marks if self._sparse else marks / MATRIX_SPEED
         entries = 0 if star.entries is None else len(star.entries)
-        self.ops = int(len(self._firsts) + hub * (4 + products + entries / _MATRIX_SPEED))
+        self.ops = int(len(self._firsts) + hub * (4 + products + entries / MATRIX_SPEED))
         """Table entries touched for each future."""
         self.at_once = max(_CHUNK_ENTRIES // max(hub, entries, 1 if self._sparse else marks), _FEWEST_AT_ONCE)
         """The most futures that a batch should have, so that its tables stay in cache."""

@@ -1,22 +1,18 @@
 """A setup's costs from a table with one row for each test."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from workup.entry.rows import variables_named
+from workup.learning.cost_cells import TIME_UNIT, in_one_unit, minutes_at, money_at, without_units
 from workup.model.labels import first_few, remark_on
 from workup.model.network import Network
 from workup.model.roles import Test
 from workup.model.setup import Setup
-from workup.tables.columns import amount_at, find
-from workup.tables.numbers import CURRENCY, parse_quantity, quantity_in
-from workup.tables.table import InvalidTable, Row, Table, key
+from workup.tables.columns import find
+from workup.tables.table import InvalidTable, Row, Table
 
-_MINUTES = {"m|mins?|minutes?|mm:ss": 1, "h|hrs?|hours?|hh?:mm(?::ss)?": 60, "d|days?": 1440}
-_CLOCK = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?h)?", re.ASCII)
-TIME_UNIT = rf"( in)?( \[?({'|'.join(_MINUTES)})\]?)?"
 _HEADINGS = {
     "name": "tests?|(test )?name|variable|finding|investigation|label|item",
     "cost": "(unit |test |own )?(costs?|prices?|fee)( per test| in)?",
@@ -26,7 +22,6 @@ _HEADINGS = {
     "takes": f"(takes|time|turnaround( time)?|duration){TIME_UNIT}|minutes",
     "group": "group",
 }
-_SIGNS = {"usd": "$", "eur": "€", "gbp": "£"}
 
 
 @dataclass(frozen=True)
@@ -54,6 +49,8 @@ def read_costs(
     """`priced` names the shared costs that already have an amount, and `unit` is that of the costs so far."""
     table.require_sound_rows()
     columns = _columns(table)
+    amounts = [columns[part] for part in ("cost", "shared_cost", "harm") if part in columns]
+    table, currency = in_one_unit(table, amounts, preferred=unit)
     rows, unknown = _rows_by_test(table, columns, network, [test.name for test in tests])
     shared = _shared_costs(table, columns, list(rows.values()), priced)
     changed = [replace(t, **_keys(table, columns, rows[t.name])) if t.name in rows else t for t in tests]
@@ -69,15 +66,14 @@ def read_costs(
             (heading for i, heading in enumerate(table.headings) if i not in columns.values()),
         ),
     ]
-    amounts = (columns[part] for part in ("cost", "shared_cost", "harm") if part in columns)
-    currency = currency_in(text for i in amounts for text in (table.headings[i], *table.cells(i)))
-    if unit and currency and currency_sign(unit) != currency:
+    if unit and currency and unit != currency:
         remarks.append(f"The table is in {currency} and the setup in {unit}. Nothing was converted.")
     return Costs(tuple(changed), shared, currency, (*remarks, *table.remarks))
 
 
 def _columns(table: Table) -> dict[str, int]:
-    columns = {part: i for part, pattern in _HEADINGS.items() if (i := find(table, pattern)) is not None}
+    headed = without_units(table) if find(table, _HEADINGS["cost"]) is None else table
+    columns = {part: i for part, pattern in _HEADINGS.items() if (i := find(headed, pattern)) is not None}
     if "cost" not in columns or columns.setdefault("name", 0) == columns["cost"]:
         raise InvalidTable(
             "A table of costs needs a column of tests, and one headed “cost”. "
@@ -138,57 +134,3 @@ def _shared_costs(
         if names is not None and (name := row.cells[names]) and name not in (*shared, *priced):
             raise table.error(row, names, f"Give the amount of “{name}”, in a column headed “shared cost”.")
     return shared
-
-
-def money_at(table: Table, row: Row, column: int) -> float:
-    if key(row.cells[column]) == "free":
-        return 0.0
-    if "%" in row.cells[column]:
-        raise table.error(row, column, f"“{row.cells[column]}” is a percentage, not an amount.")
-    return amount_at(table, row, column)
-
-
-def minutes_at(table: Table, row: Row, column: int, usual: str = "minutes") -> float:
-    """`usual` is the unit where neither the cell nor its heading states one.
-
-    1:30 is hours and minutes, unless the heading says minutes.
-    """
-    if clock := _CLOCK.fullmatch(cell := row.cells[column]):
-        minutes = 60 * int(clock[1]) + int(clock[2]) + float(clock[3] or 0) / 60
-        is_short = not clock[3] and "h" not in cell and in_minutes(table.headings[column]) == 1
-        return minutes / 60 if is_short else minutes
-    value, bound, unit = table.parse(row, column, parse_quantity)
-    factor = in_minutes(unit) if unit else in_minutes(table.headings[column]) or in_minutes(usual)
-    if bound or value < 0 or factor is None:
-        raise table.error(row, column, f"“{row.cells[column]}” is not a time, such as 30 min, 2 h or 1 day.")
-    return value * factor
-
-
-def states_time_unit(table: Table, column: int) -> bool:
-    """Whether the heading does, or else every figure."""
-    figures = filter(None, map(quantity_in, table.cells(column)))
-    return bool(in_minutes(table.headings[column])) or all(figure.unit for figure in figures)
-
-
-def in_minutes(text: str) -> int | None:
-    """The unit of time that the text ends in."""
-    said = key(text).rpartition(" ")[2].strip("[]")
-    return next((n for pattern, n in _MINUTES.items() if re.fullmatch(pattern, said)), None)
-
-
-def currency_in(texts: Iterable[str]) -> str:
-    """The one that headings and cells show, or none. Refuses a mix."""
-    signs = set()
-    for text in texts:
-        figure = quantity_in(text)
-        signs |= {figure.unit} if figure else set(re.findall(CURRENCY, key(text)))
-    found = sorted({currency_sign(sign) for sign in signs if re.fullmatch(CURRENCY, sign, re.I)})
-    if len(found) > 1:
-        raise InvalidTable(f"The costs mix {' and '.join(found)}. Give them in one currency.")
-    return "".join(found)
-
-
-def currency_sign(currency: str) -> str:
-    """One spelling for each currency. Any other unit stays as it is."""
-    known = re.fullmatch(CURRENCY, currency, re.I)
-    return _SIGNS.get(currency.lower(), currency.upper()) if known else currency

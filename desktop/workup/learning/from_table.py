@@ -24,7 +24,7 @@ from workup.learning.recipe import (
     threshold_sentence,
 )
 from workup.learning.repairs.layout import repair_layout
-from workup.learning.repairs.reading import in_one_unit, on_unread_repairs, with_repairs_of
+from workup.learning.repairs.reading import on_unread_repairs, with_plain_costs, with_repairs_of
 from workup.learning.urgency import GUARD, UNORDERED, unguarded
 from workup.model.errors import InvalidSetup
 from workup.model.labels import first_few, tidy
@@ -77,7 +77,7 @@ def _built(table: Table, recipe: Recipe) -> Built:
     hints = on_unread_repairs(table, layout, recipe)
     if layout and layout.columns:
         layout.others.refuse_chances()
-        layout = in_one_unit(layout)
+        layout = with_plain_costs(layout)
     try:
         built = builder(layout.rest, layout.recipe_for_rest(recipe)) if layout else builder(table, recipe)
     except InvalidTable as error:

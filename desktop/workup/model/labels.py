@@ -1,6 +1,7 @@
 """Readable labels from identifiers, and short lists of them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -43,3 +44,10 @@ def first_few(names: Sequence[str], most: int = 8, separator: str = ", ") -> str
 def remark_on(sentence: str, names: Iterable[str]) -> list[str]:
     """The sentence with the first few names in place of its `{}`. No names, no remark."""
     return [sentence.format(first_few(listed))] if (listed := list(names)) else []
+
+
+def without_accents(text: str) -> str:
+    """The text with "é" as "e", and with ligatures and wide letters as plain ones."""
+    if text.isascii():
+        return text
+    return "".join(one for one in unicodedata.normalize("NFKD", text) if not unicodedata.combining(one))

@@ -172,7 +172,7 @@ class Network:
         self.roles = roles or Roles()
         self.remarks = tuple(remarks)
         self.learned_from = tuple(learned_from)
-        self.parents_first = _parents_first(listed)
+        self.parents_first = parents_first({v.name: (*v.parents, *v.informational_parents) for v in listed})
         self.sizes = {variable.name: len(variable.states) for variable in listed}
         self.children: dict[str, list[str]] = {variable.name: [] for variable in listed}
         for variable in listed:
@@ -348,12 +348,9 @@ def _normalised(variable: Variable, parents: list[Variable]) -> Floats:
     return table
 
 
-def _parents_first(variables: list[Variable]) -> tuple[str, ...]:
+def parents_first(parents: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
+    """The names, each after its parents. Refuses a cycle."""
     try:
-        return tuple(
-            TopologicalSorter(
-                {v.name: (*v.parents, *v.informational_parents) for v in variables}
-            ).static_order()
-        )
+        return tuple(TopologicalSorter(parents).static_order())
     except CycleError as error:
         raise InvalidNetwork(f"The network has a cycle: {' → '.join(error.args[1])}.") from None

@@ -16,6 +16,7 @@ from workup.advice.limits import Limits
 from workup.advice.planning.held_out import Evaluation
 from workup.advice.planning.information_policy import WORTH_GOING_ON, InformationPolicy, PosteriorPolicy
 from workup.advice.planning.tree import Level, PolicyTree
+from workup.advice.planning.tree_comparison import CLEAR_LEAD
 from workup.inference.cancelling import checkpoint
 from workup.model.arrays import Flags, Floats, Indices
 
@@ -23,8 +24,6 @@ _WORTH_TRYING = 0.5
 """The `Choice.promise` from which a tree is grown, so that backward induction can tell if it pays."""
 _ALWAYS_TRIED, _DEEPEST = 4, 40
 """This many levels are grown whatever the promise, and at most this many."""
-_CLEAR = 2.5
-"""Standard errors by which a first test must beat another. It is above 2 because several are compared."""
 _REPLANNING_SAVES = 0.2
 """Planning again after each result can save up to this share of what the plan's tests cost."""
 
@@ -46,7 +45,7 @@ class Rollout(NamedTuple):
 
     def beats(self, other: "Rollout", margin: float = 0.0) -> bool:
         """Whether it is cheaper by more than sampling error plus `margin`."""
-        return other.total - self.total > _CLEAR * math.hypot(self.error, other.error) + margin
+        return other.total - self.total > CLEAR_LEAD * math.hypot(self.error, other.error) + margin
 
 
 def grow_trees(

@@ -13,7 +13,7 @@ from workup.advice.planning.scenarios import ScenarioSet
 from workup.advice.planning.tree import Level, PolicyTree
 from workup.model.arrays import Indices
 
-_CLEAR = 2.5
+CLEAR_LEAD = 2.5
 """Standard errors by which a policy must beat another. It is above 2 because several are compared."""
 _LUCK_BEYOND, _LUCK_IN_PRUNING = 0.15, 0.05
 """Standard errors miss the luck in growing a tree. From seed to seed, it moves a difference by up to this
@@ -75,7 +75,7 @@ class TreeComparison:
             return not tree.hopeless
         error = math.sqrt(max(low * (1 - low) + high * (1 - high), 0) / len(self._scenarios))
         guessed = max(self._overrun(tree).shortfall, self._overrun(other).shortfall)
-        return high - low > _CLEAR * error + _LUCK_BEYOND * guessed
+        return high - low > CLEAR_LEAD * error + _LUCK_BEYOND * guessed
 
     def beats(self, tree: PolicyTree, other: PolicyTree, times_luck: float = 1.0) -> bool:
         """Whether `tree` is better than `other` by more than sampling error, and `times_luck` × the margin.
@@ -93,7 +93,7 @@ class TreeComparison:
             luck = max(_LUCK_BEYOND * (mean - self._sums(tree).total), min(_LUCK_IN_STOPPING * mean, most))
         if (saving := self.mean(other) - mean) <= times_luck * luck:
             return False
-        clear_below = saving * math.sqrt(len(self._scenarios)) / _CLEAR
+        clear_below = saving * math.sqrt(len(self._scenarios)) / CLEAR_LEAD
         # The savings' deviation is at most the sum of the trees' own, which need no pass over the futures.
         if self._deviation(tree) + self._deviation(other) < clear_below:
             return True

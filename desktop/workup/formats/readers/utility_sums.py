@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
 from workup.formats.limits import TableAllowance
 from workup.inference.factors import expand
 from workup.model.errors import InvalidNetwork
-from workup.model.network import Utility
+from workup.model.network import Utility, parents_first
 
 
 @dataclass(frozen=True)
@@ -73,10 +72,7 @@ def _parts_first(named: Mapping[str, Utility | Combination]) -> list[str]:
         for part in part_names:
             if part not in named:
                 raise InvalidNetwork(f"{name} combines utilities, but its parent “{part}” is not one.")
-    try:
-        return list(TopologicalSorter(parts).static_order())
-    except CycleError as error:
-        raise InvalidNetwork(f"The network has a cycle: {' → '.join(error.args[1])}.") from None
+    return list(parents_first(parts))
 
 
 def _joint(node: Combination, parts: Sequence[Utility], allowance: TableAllowance) -> Utility:

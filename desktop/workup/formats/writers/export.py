@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
@@ -13,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from workup.formats.readers.intervals import ranges_between
 from workup.model.arrays import Floats
-from workup.model.labels import first_few, labels_of_states, remark_on, tidy
+from workup.model.labels import first_few, labels_of_states, remark_on, tidy, without_accents
 from workup.model.network import Network, Utility, Variable
 from workup.model.roles import Roles
 
@@ -37,7 +36,7 @@ def spelt_out(name: str) -> str:
     """The text without accents, and with signs as words, so that `<5` and `>5` can still be told apart."""
     for sign, spelt in _SIGNS.items():
         name = name.replace(sign, spelt)
-    return "".join(c for c in unicodedata.normalize("NFKD", name.strip()) if not unicodedata.combining(c))
+    return without_accents(name.strip())
 
 
 def identifier(name: str, keywords: Collection[str] = ()) -> str:

@@ -1,7 +1,6 @@
 """Finding and choosing a variable by typing part of its name."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 from workup.gui.widgets.controls import search_box
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.text import button, label
+from workup.model.labels import without_accents
 
 _MOST_ONE_BY_ONE = 12
 
@@ -124,6 +124,4 @@ def _words(text: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return without_accents(text.casefold())

@@ -14,6 +14,7 @@ from workup.learning.accuracies.figures import Rates, rates_by_row, size_at
 from workup.learning.accuracies.grid import as_row_of_counts
 from workup.learning.accuracies.pooling import pooled
 from workup.learning.accuracies.rows import (
+    SUMS_UP,
     UNNAMED,
     NamingColumns,
     Subject,
@@ -24,6 +25,7 @@ from workup.learning.accuracies.rows import (
 )
 from workup.learning.accuracies.score_rows import ScoreColumns, typed_scores
 from workup.learning.accuracies.scores import FittedScore, fitted, read_score
+from workup.learning.cost_cells import money_at
 from workup.learning.recipe import EVEN_ODDS, Built, OnDefaultCosts, Recipe, even_odds_rule
 from workup.model.about import FROM_ACCURACIES
 from workup.model.labels import first_few, remark_on
@@ -33,7 +35,7 @@ from workup.model.ranges import Range
 from workup.model.roles import Test
 from workup.model.sample_sizes import Rows, needs_smoothing, smoothed
 from workup.model.setup import Setup
-from workup.tables.columns import SOURCES, amount_at, find, on_unused
+from workup.tables.columns import SOURCES, find, on_unused
 from workup.tables.headings import is_figure
 from workup.tables.table import InvalidTable, Row, Table, key
 from workup.tables.units import split_unit
@@ -179,7 +181,7 @@ def _read_scores(
 
 
 def _one_cost(table: Table, name: str, rows: Sequence[Row], column: int | None) -> float | None:
-    costs = {amount_at(table, row, column) for row in rows if column is not None and row.cells[column]}
+    costs = {money_at(table, row, column) for row in rows if column is not None and row.cells[column]}
     if len(costs) > 1:
         raise InvalidTable(
             f"“{name}” is one test, but costs both {min(costs):g} and {max(costs):g}. Give one cost."
@@ -270,7 +272,7 @@ def _by_cut_off(name: str, group: Sequence[Subject], remarks: list[str]) -> dict
             if len(stated) == 1 and not one.cut_off:
                 levels[next(iter(stated))].append(one)
             else:
-                remarks.append(f"Left out, as summing up other rows: row {one.row.number}.")
+                remarks.append(SUMS_UP.format(one.row.number))
         else:
             levels[one.cut_off].append(one)
     studies = {at: [one for one in rows if not one.is_summary] for at, rows in levels.items()}

@@ -16,6 +16,8 @@ from workup.tables.numbers import share_of
 from workup.tables.published_figures import CONFIDENCE, is_interval, parse_estimate
 from workup.tables.table import InvalidTable, Table, key
 
+BARE_ONE = "“1” could mean 1% or 100%. Write it one of those two ways."
+
 RATES = (
     "sensitivity|sens|se|sn|tpr|true[ -]positive rate",
     "specificity|spec|sp|tnr|true[ -]negative rate",
@@ -179,7 +181,7 @@ def shares(table: Table, columns: Sequence[int], remarks: list[str]) -> list[dic
                 remarks.append(f"In “{heading}”, {small[0]:g} is read as {meant:g}%.")
             elif set(small) == {1} and any_above:
                 row = rows[next(n for n, value in values.items() if value == 1)]
-                raise table.error(row, column, "“1” could mean 1% or 100%. Write it one of those two ways.")
+                raise table.error(row, column, BARE_ONE)
         probabilities = {
             n: share_of(e.value) if per_cent or e.per_cent else e.value for n, e in estimates.items()
         }

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from workup.learning.accuracies.figures import GIVE_SIZES, Rates
-from workup.learning.accuracies.rows import Subject
+from workup.learning.accuracies.rows import SUMS_UP, Subject
 from workup.model.arrays import Floats
 from workup.model.labels import first_few, remark_on
 from workup.model.sample_sizes import TAILS, size_from_interval, smoothed
@@ -46,9 +46,7 @@ def pooled(name: str, subjects: Sequence[Subject], figures: Mapping[int, Rates],
         f"“{name}” is pooled from {len(studies)} studies by random effects. Their sensitivity is "
         f"{sensitivity} and their specificity {specificity}; its uncertainty allows for that spread."
     )
-    remarks += remark_on(
-        "Left out, as summing up other rows: row {}.", (str(s.row.number) for s in summaries)
-    )
+    remarks += remark_on(SUMS_UP, (str(s.row.number) for s in summaries))
     return own
 
 

@@ -16,6 +16,7 @@ from workup.tables.numbers import UnreadableNumber
 from workup.tables.table import InvalidTable, Row, Table, key, number_in
 from workup.tables.units import split_unit
 
+SUMS_UP = "Left out, as summing up other rows: row {}."
 UNNAMED = "Test"
 """The name of a test that its table does not name."""
 
@@ -297,7 +298,7 @@ def by_test(subjects: Sequence[Subject], remarks: list[str]) -> list[list[Subjec
                 f"Row {one.row.number}, “{one.name}”, pools other rows. If those are studies of one test, "
                 "head their column Study. If they are different tests, remove this row."
             )
-    remarks += remark_on("Left out, as summing up other rows: row {}.", (str(s.row.number) for s in loose))
+    remarks += remark_on(SUMS_UP, (str(s.row.number) for s in loose))
     _require_clear_qualifiers(tests)
     _require_different_tests([rows[0].test for rows in tests if not rows[0].qualifier])
     return tests

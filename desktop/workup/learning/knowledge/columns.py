@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from workup.learning.cost_cells import money_at
 from workup.learning.knowledge.cells import MARKS, Notation, read_cell
 from workup.learning.knowledge.headings import (
     FAULT,
@@ -138,9 +139,7 @@ def told_by_cells(table: Table, columns: Iterable[int]) -> tuple[list[int], list
 
 
 def cost_at(table: Table, row: Row | None, column: int) -> float:
-    if row is None or not row.cells[column]:
-        return 1.0
-    return 0.0 if key(row.cells[column]) == "free" else amount_at(table, row, column)
+    return money_at(table, row, column) if row and row.cells[column] else 1.0
 
 
 def read_priors(table: Table, rows: Sequence[Row], column: int | None) -> tuple[Floats, list[str]]:

@@ -10,12 +10,9 @@ from workup.tables.table import Table, key
 NO_COLUMN = "none"
 UNHEADED = "Column 1|Unnamed: 0|"
 FAULT = r"(failure|fault)s?( modes?)?( name)?|malfunctions?|defects?"
-DIAGNOSIS = (
-    rf"(diseases?|diagnos[ie]s|conditions?|disorders?|illness(es)?|pathology|syndromes?|causes?"
-    rf"|dx)( name)?|{FAULT}"
-)
-CAUSE = r"((possible|probable|likely|root) )?causes?"
 ILLNESS = "diseases?|diagnos[ie]s|conditions?|disorders?|illness(es)?"
+DIAGNOSIS = rf"({ILLNESS}|pathology|syndromes?|causes?|dx)( name)?|{FAULT}"
+CAUSE = r"((possible|probable|likely|root) )?causes?"
 HYPOTHESIS = "hypothes[ie]s"
 FINDING = (
     r"(findings?|symptoms?|signs?|tests?|features?|phenotypes?|evidence|observations?"

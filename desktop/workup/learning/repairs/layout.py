@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from workup.learning.cost_table import TIME_UNIT
+from workup.learning.cost_cells import TIME_UNIT, split_cost, without_units
 from workup.learning.knowledge import headings as heads
 from workup.learning.knowledge.cells import MARKS
 from workup.learning.knowledge.columns import cost_row, holds_shares
 from workup.learning.knowledge.headings import NO_COLUMN, headed
 from workup.learning.knowledge.layout import findings_column, knowledge_columns, long_columns, upright
 from workup.learning.recipe import Recipe, TableKind
-from workup.learning.repairs.money import IN_BRACKETS, split_cost
 from workup.learning.repairs.other_columns import OtherColumns, other_columns
 from workup.tables.columns import find
 from workup.tables.headings import is_figure
@@ -238,8 +237,7 @@ def has_costs(table: Table) -> bool:
 
 
 def _cost_columns(table: Table, pattern: str) -> list[int]:
-    bare = tuple(IN_BRACKETS.sub("", heading) or heading for heading in table.headings)
-    return sorted({*headed(table, pattern), *headed(replace(table, headings=bare), pattern)})
+    return sorted({*headed(table, pattern), *headed(without_units(table), pattern)})
 
 
 def _holds_money(table: Table, column: int) -> bool:

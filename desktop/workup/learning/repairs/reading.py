@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from workup.formats.limits import TableAllowance
-from workup.learning.cost_table import minutes_at, money_at, states_time_unit
+from workup.learning.cost_cells import in_one_unit, minutes_at, money_at, states_time_unit
 from workup.learning.knowledge.cells import read_shares
 from workup.learning.knowledge.columns import cost_row
 from workup.learning.knowledge.figures import FLOOR_HEADING
@@ -15,7 +15,6 @@ from workup.learning.knowledge.headings import FAULT, names_column
 from workup.learning.recipe import ALL_COST_1, Built, OnDefaultCosts, OnUnpricedMistakes, Recipe
 from workup.learning.repairs.giving_up import with_default_give_up
 from workup.learning.repairs.layout import RepairColumns, RepairLayout, columns_of_parts, has_costs
-from workup.learning.repairs.money import cost_in, size_of, split_cost, unit_in_heading
 from workup.model.labels import remark_on, tidy
 from workup.model.network import Variable
 from workup.model.repairs import repair_variable, with_repairs
@@ -24,8 +23,7 @@ from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup, StopRules
 from workup.tables.columns import on_unused
 from workup.tables.headings import is_figure
-from workup.tables.numbers import CURRENCY, Numeral, UnreadableNumber, quantity_in
-from workup.tables.table import DASHES, InvalidTable, OnReading, Row, Table, key, number_in
+from workup.tables.table import DASHES, InvalidTable, OnReading, Row, Table, key
 
 ONE_CAUSE = "One fault is at work, and a repair that fails leaves everything as it was."
 ONE_DIAGNOSIS = "One diagnosis is at work, and a treatment that fails leaves everything as it was."
@@ -264,45 +262,12 @@ def _last_resort(layout: RepairLayout, recipe: Recipe) -> tuple[float | None, st
     return cost if recipe.give_up is None else recipe.give_up, recipe.last_resort or text
 
 
-def in_one_unit(layout: RepairLayout) -> RepairLayout:
-    """With the costs of repairs and tests as plain numbers, in the unit of a heading or else the smallest."""
-    table = layout.table
+def with_plain_costs(layout: RepairLayout) -> RepairLayout:
+    """The layout with the costs of repairs and tests as plain numbers in its `cost_unit`."""
     columns = [i for one in layout.columns for i in (*one.costs, one.harm) if i is not None]
-    headed = {i: unit_in_heading(table.headings[i]) for i in columns}
-    of_tests, amounts = cost_row(table, layout.causes), {}
-    for row in table.rows:
-        for i in range(len(table.headings)) if row is of_tests else columns:
-            figure, unit = _amount_at(row, i)
-            if number_in(figure) or unit:
-                amounts[row.number, i] = figure, unit or headed.get(i, "")
-    units = [unit for unit in (*headed.values(), *(unit for _, unit in amounts.values())) if unit]
-    unit = next(filter(None, headed.values()), "") or min(units, key=size_of, default="")
-    has_one_size = len(set(map(size_of, units))) < 2
-
-    def converted(row: Row, column: int) -> str:
-        figure, given = amounts.get((row.number, column), ("", ""))
-        if figure and not (given or has_one_size):
-            raise table.error(row, column, f"Other costs have different units. Give “{figure}” its own.")
-        try:
-            return Numeral(f"{cost_in(unit, figure, given):.15g}") if given else row.cells[column]
-        except UnreadableNumber as error:
-            raise table.error(row, column, error) from None
-
-    rows = {
-        row.number: replace(row, cells=tuple(converted(row, i) for i in range(len(row.cells))))
-        for row in table.rows
-    }
-    last = layout.last_resort and rows[layout.last_resort.number]
-    return replace(layout, table=replace(table, rows=tuple(rows.values())), last_resort=last, cost_unit=unit)
-
-
-def _amount_at(row: Row, column: int) -> tuple[str, str]:
-    """With a currency that the table did not know, the thousands marks are still to be read."""
-    figure, unit = split_cost(row.as_written(column))
-    if unit and not re.fullmatch(CURRENCY, unit, re.I):
-        return figure, unit
-    read = quantity_in(row.cells[column])
-    return (f"{read.value:.15g}", unit) if read and (unit or not (read.unit or read.bound)) else ("", "")
+    table, unit = in_one_unit(layout.table, columns, cost_row(layout.table, layout.causes))
+    last = layout.last_resort and next(row for row in table.rows if row.number == layout.last_resort.number)
+    return replace(layout, table=table, last_resort=last, cost_unit=unit)
 
 
 def _on_costs(layout: RepairLayout, setup: Setup) -> list[str]:
