@@ -21,7 +21,8 @@ def page(evidence, case):
         ),
         _list(setup.caveats),
         "## Checks",
-        "None of these was used to set a figure. [The library](../examples.md#checks) has the method.",
+        "None of these was used to set a figure. "
+        "[The library](../reference/library.md#checks) has the method.",
         _table(["Case", "Published", "Model", "Source"], [_checked(check, case) for check in tested]),
         _table(
             ["Case", "Instruction", "Source"],
