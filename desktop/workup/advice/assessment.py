@@ -298,7 +298,7 @@ def assess(
 
 
 def final_assessment(current: CurrentDecision) -> Assessment:
-    """With the instruction and the ranking, but without a plan's figures, which can take seconds."""
+    """The assessment with its instruction and ranking. It skips a plan's figures, which can take seconds."""
     return next(one for one in assessments(current, interim=False, partial=True) if one.is_final)
 
 

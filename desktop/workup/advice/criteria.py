@@ -235,8 +235,11 @@ def scored_criterion(setup: Setup, name: str, futures: bool = True) -> str:
 
 
 def default_criterion(setup: Setup) -> str:
-    """Under `value` and `fixed` the plan is made anyway, and another criterion's top test may not be worth
-    its cost. Only a plan orders tests in rounds."""
+    """The plan under `value` and `fixed`, and where waiting has a price. Otherwise a one-step criterion.
+
+    Under those rules the plan is made anyway, and another criterion's top test may not be worth its cost.
+    Only a plan orders tests in rounds.
+    """
     planned = setup.stop_rule in ("value", "fixed") or setup.prices_waiting
     return PLAN if planned else one_step_criterion(setup)
 

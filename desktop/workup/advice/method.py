@@ -88,7 +88,10 @@ def listed_futures(preposterior: Preposterior) -> Futures | None:
 
 
 def _sure_to_be_too_many(preposterior: Preposterior) -> bool:
-    """Without zeros every combination of results occurs, so the futures need no listing to be counted."""
+    """Whether the futures are known to be too many without listing them.
+
+    Without zeros every combination of results occurs, so the futures need no listing to be counted.
+    """
     tests, count = (
         [preposterior.network[name] for name in preposterior.relevant_tests],
         preposterior.future_count,
@@ -251,7 +254,7 @@ def _scenarios_held(preposterior: Preposterior) -> int:
 
 
 def _small_support(preposterior: Preposterior) -> Futures | None:
-    """Where zeros in the CPTs leave only a few futures possible, all of them.
+    """All possible futures, if zeros in the CPTs leave only a few.
 
     A star lists them. Elsewhere a small sample may find them all.
     """

@@ -34,7 +34,7 @@ class Score(NamedTuple):
 
     @property
     def rank(self) -> tuple[float, float]:
-        """For sorting, so that rounding in the chance never outweighs the total."""
+        """A sort key. The chance of a shortfall is rounded, so that noise in it never outweighs the total."""
         return round(self.shortfall / SAME_CHANCE), self.total
 
 

@@ -109,7 +109,7 @@ class Preposterior(Beliefs):
 
     @cached_property
     def elimination(self) -> BucketElimination:
-        """Of all the tests. It is joint with the loss's first scope, unless that is too wide."""
+        """The elimination for all the tests. It is joint with the loss's first scope, if that fits."""
         return self._joint_with(self.losses.scopes[0]) or self.case.inference.eliminate(self._queries)
 
     @property

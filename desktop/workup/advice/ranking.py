@@ -132,7 +132,7 @@ def scored_test(
 
 
 def outcomes_of(current: CurrentDecision, variable: str) -> tuple[Outcome, ...]:
-    """For a variable that is not ranked, such as a pending test or a finding that a test needs first."""
+    """The outcomes of a variable that is not ranked, such as a pending test or one that a test needs."""
     sizes = np.array([current.case.setup.network.sizes[variable]])
     outcomes = _outcomes(current, variable, _all_outcome_rows(Preposterior(current, only=(variable,)), sizes))
     return tuple(_with_cut_offs_moved(current, variable, outcome) for outcome in outcomes)

@@ -111,7 +111,7 @@ class StopRule:
         return np.asarray(False)
 
     def nearly_crossed(self, states: Posteriors, error: float) -> Flags:
-        """Where beliefs that are out by this share of themselves could change `crossed`, ties aside."""
+        """Flags the states in which this relative error in the beliefs could change `crossed`, ties aside."""
         return np.asarray(False)
 
     def on_sample(self, futures: int) -> "StopRule":

@@ -55,7 +55,7 @@ class UnavailableTests:
 
 
 def with_every_test(case: Case) -> Case:
-    """As if no test were unavailable, whether it was marked so or a result is outside its `needs`."""
+    """The case with every test available, even one that was marked otherwise or whose `needs` have failed."""
     case = replace(case, unavailable=frozenset())
     if not case.ruled_out:
         return case

@@ -36,7 +36,10 @@ def closeness_chart_caption(explanation: Explanation) -> str:
 
 
 def drawn_contrast(explanation: Explanation) -> Contrast | None:
-    """It takes the place of the runners-up, where those would only repeat the differential or its actions."""
+    """The contrast of two diagnoses, if it is to be drawn.
+
+    It takes the place of the runners-up, where those would only repeat the differential or its actions.
+    """
     current, contrast = explanation.current, explanation.contrast
     repeats = names_the_likeliest(current) or current.case.setup.classes
     has_lines = decision_lines(current.case.setup)

@@ -56,7 +56,10 @@ class PointsChart(DataChart[Data]):
         taken = [QRectF(x - 4, y - 4, 8, 8) for x, y in map(in_pixels, zip(xs, ys, strict=True))]
 
         def write(point: Point, text: str, colour: str, needed: bool) -> None:
-            """In the first free spot beside the point. A label that is not needed may be left out."""
+            """Writes a label in the first free spot beside the point.
+
+            One that is not `needed` may be left out.
+            """
             spots = [s for s in self._spots(in_pixels(point), text, needed) if room.contains(s)]
             free = [spot for spot in spots if not any(map(spot.intersects, taken))]
             for spot in (free or spots * needed)[:1]:

@@ -33,6 +33,6 @@ class TimeChart(PointsChart[WithSetup]):
 
 
 def _place(setup: Setup, result: PolicyResult) -> Point:
-    """Without the last resort, a strategy that gives up at once would look free."""
+    """A strategy's time and cost. The cost includes the last resort, or giving up at once would look free."""
     last_resort = result.loss.value if setup.repairs and result.loss else 0.0
     return result.takes.value / time_unit(setup)[1], result.cost.value + result.harm.value + last_resort

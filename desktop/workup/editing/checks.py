@@ -60,7 +60,7 @@ def prior(network: Network, name: str) -> Floats:
 
 
 def row_text(network: Network, variable: Variable, row: Sequence[int]) -> str:
-    """As in "Cough if Flu is Yes", for messages."""
+    """Names a row of a table in a message, as in "Cough if Flu is Yes"."""
     given = [
         f"{network[parent].label} is {network[parent].state_labels[state]}"
         for parent, state in zip(variable.parents, row, strict=True)

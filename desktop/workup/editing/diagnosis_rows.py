@@ -63,7 +63,7 @@ def prior_text(shape: Shape, place: int) -> str:
 
 
 def with_prior_weights(setup: Setup, weights: Floats, typed: Mapping[str, str], size: float = 0) -> Setup:
-    """With no `size`, the sample size stays."""
+    """Sets the priors in proportion to the weights. With no `size`, their sample size stays."""
     root = required_shape(setup).condition
     entered = {**root.entered, **typed, _TOTAL: f"{weights.sum():.15g}"}
     if math.isclose(weights.sum(), 1):
@@ -125,7 +125,7 @@ def action_text(shape: Shape, place: int) -> str:
 
 
 def actions_of(shape: Shape) -> dict[str, str]:
-    """By diagnosis, both by name."""
+    """The name of each diagnosis's action, by the name of the diagnosis."""
     if (actions := shape.actions) is None:
         return {}
     return {
@@ -168,7 +168,7 @@ def _without_actions(setup: Setup, shape: Shape) -> Setup:
 
 
 def warning_levels(setup: Setup, shape: Shape) -> dict[str, float]:
-    """By the name of each diagnosis that must not be missed. A group of several has no cell of its own."""
+    """The level of each diagnosis that must not be missed. Groups are left out, since they have no cell."""
     listed = (one for one in setup.must_not_miss if one.condition.variable == shape.condition.name)
     return {one.condition.states[0]: one.level for one in listed if len(one.condition.states) == 1}
 

@@ -51,7 +51,7 @@ def guess_decision(network: Network) -> DecisionSpec:
 
 
 def guess_tests(network: Network, decision: DecisionSpec) -> list[str]:
-    """Those that the file names, or else the variables that nothing depends on: usually the signs."""
+    """The tests that the file names, or else the variables that nothing depends on: usually the signs."""
     match decision:
         case UtilitySpec(node):
             left_out = network.downstream(node)

@@ -171,7 +171,7 @@ def _matching_results(old: Variable, new: Variable) -> list[int]:
 def _with_diagnosis_rows(
     setup: Setup, shape: Shape, source: Setup, pasted: Shape, places: list[int], shares: dict[str, str]
 ) -> tuple[Setup, list[str]]:
-    """With the table's priors, actions and warnings. Also says which of them could not be taken."""
+    """The setup with the table's priors, actions and warnings, and remarks on any that were not taken."""
     headings, priors, left_out = list(shape.headings), pasted.condition.cpt, []
     at, names = [headings[place] for place in places], list(map(key, pasted.condition.states))
     if np.ptp(priors) and shape.several and len(places) == len(headings):

@@ -51,7 +51,7 @@ class Shape:
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        """Of the diagnoses, in `order`."""
+        """The labels of the diagnoses, in `order`."""
         return self.condition.state_labels if self.several else (self.condition.label, OTHER)
 
     @cached_property
@@ -117,7 +117,7 @@ def positive_result(test: Variable) -> int | None:
 
 
 def state_indices(variable: Variable) -> dict[str, int]:
-    """By the `key` of each state's name and of its label."""
+    """Each state's index, by the `key` of its name and of its label."""
     return {
         key(text): i for texts in (variable.states, variable.state_labels) for i, text in enumerate(texts)
     }
@@ -157,7 +157,7 @@ def with_costs_of_mistakes(setup: Setup, costs: Mapping[str, float]) -> Setup:
 
 
 def with_cost_of_a_mistake(setup: Setup, text: str) -> Setup:
-    """For a rule that names the most probable diagnosis. No text takes the price away."""
+    """Prices a wrong diagnosis, under a rule that names the most probable. Empty text removes the price."""
     if text:
         return with_costs_of_mistakes(setup, parse_stakes({"wrong": text}))
     if setup.stop.rule == "value":

@@ -102,7 +102,7 @@ class RepairSheet:
         return cell._replace(text=line.typed[heading], tone="refused" if line.at == heading else "")
 
     def fixes_in_a_line(self, line: SheetLine) -> str:
-        """For a grid that is too wide to show a row whole. Empty if the row fixes nothing."""
+        """Lists what the repair fixes, for a grid too wide to show its row. Empty if it fixes nothing."""
         fixes = fixes_of(self.setup.network, line.name) if line.name in self.setup.repairs else {}
         listed = "; ".join(f"{self.cause.label_of(cause)} {share_text(p)}" for cause, p in fixes.items())
         return listed and f"“{self._in_model(line, 0).text}” fixes: {listed}"
@@ -194,7 +194,7 @@ class RepairSheet:
         return self.take(list(zip(lines, cells, strict=False)), "Paste repairs")
 
     def take_table(self, rows: Rows) -> tuple[str, ...]:
-        """For a table with its headings, of which every row must be readable."""
+        """Takes in a table with its headings, and returns the remarks. Every row must be readable."""
         if (upright := self._with_causes_across(rows)) is None:
             causes = first_few(self.cause.state_labels)
             raise RefusedEdit(f"The table's headings, or its first column, must name the causes: {causes}.")
@@ -310,7 +310,7 @@ class RepairSheet:
         return variable if line.name else replace(variable, short_label=label), test
 
     def _amount(self, text: str, what: str, usual: str = "") -> float:
-        """In the model's unit. `usual` is that of a figure that states none."""
+        """Reads an amount, in the model's unit. `usual` is the unit of a figure that states none."""
         own = self.setup.cost_unit
         figure, unit = split_cost(text)
         figure = figure if unit else figure.strip().removesuffix(own)

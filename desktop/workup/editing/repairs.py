@@ -29,7 +29,7 @@ def rename_repair(setup: Setup, name: str, text: str) -> TypedEdit:
 
 
 def remove_repairs(setup: Setup, names: Collection[str]) -> TypedEdit:
-    """With the last of them go the stop rule `fixed` and the last resort."""
+    """Removing the last repair also removes the stop rule `fixed` and the last resort."""
     if others := [name for name in names if name not in setup.repairs]:
         raise RefusedEdit(f"{setup.network[others[0]].label} is not a repair.")
     after = replace(remove_variables(setup, list(names)), network_source=setup.network_source)

@@ -49,7 +49,7 @@ def with_changed_names(
     renames: Renames = NO_RENAMES,
     like: str | None = None,
 ) -> Setup:
-    """With exactly these variables, for an edit that adds, renames or removes a variable or a state.
+    """The setup with exactly these variables, for an edit that adds, renames or removes one or a state.
 
     It is refused if the decision or a test would lose what it needs. `like` is as in `transfer_setup`.
     """

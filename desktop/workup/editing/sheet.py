@@ -75,7 +75,7 @@ class Sheet:
 
     @property
     def test_lines(self) -> list[SheetLine]:
-        """Without the empty last one."""
+        """The rows of the tests, without the empty last row."""
         return self.lines[len(self._titles) : -1]
 
     @property

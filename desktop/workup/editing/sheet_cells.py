@@ -41,7 +41,7 @@ class SheetLine:
     """The heading of the cell that the fault is about, or `WHOLE_ROW`. Empty if it is no mistake."""
 
     def keep_only(self, headings: Container[str]) -> None:
-        """With the last of its text goes its fault."""
+        """Drops the typed text under all other headings. If none is left, the fault is cleared too."""
         self.typed = {heading: text for heading, text in self.typed.items() if heading in headings}
         if not self.typed:
             self.fault = self.at = ""
@@ -66,7 +66,7 @@ class Unfinished(RefusedEdit):
 
 
 def pasted_cells(text: str) -> list[list[str]]:
-    """As a spreadsheet copies them. Empty rows at the end are left out."""
+    """The cells in text that was copied from a spreadsheet. Empty rows at the end are left out."""
     lines, is_quoted = io.StringIO(text, newline=None), text.count('"') % 2 == 0
     try:
         read = list(

@@ -165,7 +165,7 @@ def _with_diagnoses_across(sheet: Sheet, rows: Rows) -> Rows | None:
 
 
 def _column_of_one_diagnosis(table: Table, long: LongColumns) -> Rows | None:
-    """For a long table that is about one diagnosis only, which `build` would refuse."""
+    """Turns a long table about one diagnosis, which `build` would refuse, into a column of the grid."""
     names = table.cells(long.diagnosis)
     if len(set(map(key, names))) != 1 or long.probability is None or long.result is not None:
         return None

@@ -76,7 +76,7 @@ def rows_of(shape: Shape, test: Variable) -> Rows:
 
 
 def figures_text(shape: Shape, test: Variable, form: Form) -> tuple[str, ...]:
-    """As they were entered, while that still gives the test's table. Otherwise worked out from the table."""
+    """The figures as they were entered, while they still give the test's table. Otherwise made from it."""
     rows, typed = rows_of(shape, test), test.entered
     derived = _derived(rows, form)
     cells = [typed.get(heading, "") for heading in form.value]

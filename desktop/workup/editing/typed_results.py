@@ -72,7 +72,7 @@ def read_results(typed: TypedResults) -> tuple[Rows, tuple[str, ...]]:
 
 
 def _numbers(cells: Sequence[str]) -> list[float]:
-    """In per cent if they are shares. Empty if any cannot be read."""
+    """The cells' numbers, in per cent if they are shares. Empty if any cannot be read."""
     try:
         if all(cell.isdecimal() for cell in cells):
             return [parse_number(cell) for cell in cells]
@@ -93,7 +93,10 @@ def _are_risks(groups: Sequence[Sequence[str]]) -> bool:
 
 
 def _group(cells: Sequence[str], size: str, per_cents: bool) -> tuple[Floats, float, str]:
-    """With `per_cents`, whole numbers are counts only if a `size` is given."""
+    """Reads one group's cells as its shares, its sample size, and words for how they were read.
+
+    With `per_cents`, whole numbers are counts only if a `size` is given.
+    """
     stated = parse_number(size) if size else math.inf
     if stated <= 0:
         raise UnreadableNumber("The number of cases must be above 0.")

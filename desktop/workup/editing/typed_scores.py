@@ -66,13 +66,13 @@ def with_score(setup: Setup, name: str, fit: FittedScore) -> Setup:
 
 
 def scores_with_fixed_risks(setup: Setup) -> list[str]:
-    """The labels of those whose risks do not follow the prevalence, since their study's is not given."""
+    """The labels of the scores whose risks stay as the prevalence changes: they give no overall risk."""
     tests = required_shape(setup).tests
     return [test.label for test in tests if (typed := score_text(test)) and not typed.overall]
 
 
 def with_scores_refitted(setup: Setup) -> Setup:
-    """After a change of prevalence, so that the order in which a form is filled in does not matter."""
+    """Fits each score to the prevalence again, so that a form can be filled in in any order."""
     tests = setup.tests
     for test in required_shape(setup).tests:
         if typed := score_text(test):

@@ -39,7 +39,7 @@ def floor_of(shape: Shape) -> float:
 
 
 def share_cell(shape: Shape, test: Variable, place: int, floor: float) -> str:
-    """As it was typed, while that still gives the test's table. Otherwise worked out from the table."""
+    """The cell as it was typed, while that still gives the test's table. Otherwise made from the table."""
     row, size = shape.row(test, place)
     if (positive := positive_result(test)) is None:
         return results_cell(test, row, size, floor)
@@ -112,7 +112,7 @@ def _still_true(shape: Shape, test: Variable, place: int, floor: float) -> str:
 
 
 def _read_shares(shape: Shape, test: Variable, texts: Mapping[int, str], floor: float) -> dict[int, Share]:
-    """By place: those of `texts`, and those that move with them."""
+    """The shares in `texts`, and any that change with them, by the place of their diagnosis."""
     plain = [place for place, text in texts.items() if not is_ratio(text)]
     read = read_shares([[texts[p] for p in plain]], lambda _, i, cause: refusal_under(shape, plain[i], cause))
     shares = dict(zip(plain, map(Share, np.nan_to_num(read.values[0]), read.sizes[0]), strict=True))

@@ -252,7 +252,11 @@ def _with_results(setup: Setup, name: str, new: Variable) -> Setup:
 
 
 def _added(setup: Setup, text: str, beside: Sequence[Variable] | None = None) -> tuple[Setup, str]:
-    """For one condition, the test must be no cut-off or study of one `beside` it, by default of any."""
+    """The setup with a new test, and that test's name.
+
+    In a model of one condition, it refuses another cut-off or study of a test `beside` it. By default that
+    means of any test.
+    """
     shape, name = required_shape(setup), _free_label(taken_names(setup), text)
     if not shape.several:
         _require_own_test(name, (one.label for one in (shape.tests if beside is None else beside)))
@@ -260,7 +264,7 @@ def _added(setup: Setup, text: str, beside: Sequence[Variable] | None = None) ->
 
 
 def _new_test(shape: Shape, name: str, floor: float) -> Variable:
-    """With the table of a row of empty cells."""
+    """A test with the table that a row of empty cells stands for."""
     results = YES_NO if shape.several else ("positive", "negative")
     cpt = np.tile([floor, 1 - floor], (len(shape.labels), 1))
     return Variable(name, results, (shape.condition.name,), cpt, label=name)

@@ -152,7 +152,7 @@ def read_item_columns(
 
 
 def _item_columns(table: Table, variable: Variable, free: Iterable[int]) -> dict[Item, int]:
-    """Of the `free` columns, those headed by an item, alone or after the score's name or label."""
+    """The `free` columns that are headed by an item, alone or after the score's name or label."""
     found: dict[Item, int] = {}
     owners = [key(text) for text in (variable.name, variable.label, variable.short_label)]
     for column in free:
@@ -167,7 +167,7 @@ def _item_columns(table: Table, variable: Variable, free: Iterable[int]) -> dict
 
 
 def with_results(table: Table, readers: Mapping[int, ColumnReader]) -> Table:
-    """With one column of results in place of each score's columns, so that learning keeps its ranges."""
+    """Replaces each score's columns with one column of results, so that learning keeps its ranges."""
     scores = {i: reader for i, reader in readers.items() if reader.variable.checklist}
     items = {i for one in scores.values() if isinstance(one, ItemColumns) for i in one.columns.values()}
     kept = [i for i in range(len(table.headings)) if i in readers or i not in items]

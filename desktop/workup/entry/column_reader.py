@@ -290,7 +290,7 @@ class ColumnReader:
 
 
 def in_the_models_units(table: Table, readers: Mapping[int, ColumnReader]) -> Table:
-    """For learning again: each measurement in its variable's unit, and missing-value codes emptied."""
+    """The table with each measurement in its variable's unit, and with missing-value codes emptied."""
     measured = {i: reader for i, reader in readers.items() if _unit_of(reader.variable)}
     table = emptied(table, {i: reader.missing for i, reader in measured.items()})
     if not (changes := {i: found for i, reader in measured.items() if (found := reader.converted(table))}):

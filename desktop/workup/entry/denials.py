@@ -73,7 +73,7 @@ def _doubt_after(denial: NoteItem, following: list[NoteItem], by_verb: bool, is_
 
 
 def _doubt_shared_result(phrases: Phrases, stated: NoteItem, bare: NoteItem) -> None:
-    """In "fever, cough, rash absent", the result may be that of every name."""
+    """Puts a bare name in doubt if another's result may cover it, as in "fever, cough, rash absent"."""
     result = stated.phrase.result if stated.phrase else ""
     fits = any(states_meant(variable, result) for variable in phrases.named(bare.text))
     if says_no(result) or (fits and not says_yes(result)):

@@ -44,7 +44,7 @@ def _found(models: Iterable[Example], words: Sequence[str], matches: _Match) -> 
 
 @lru_cache(maxsize=1 << 16)
 def _words(text: str) -> Sequence[str]:
-    """Without accents, apostrophes and plurals, and alike for "anaemia" and "anemia"."""
+    """The words without accents, apostrophes and plurals. "Anaemia" and "anemia" come out alike."""
     plain = re.sub("['’]", "", without_accents(text.casefold()))
     words = re.findall(r"\w+", re.sub(r"[ao]e(?=\w)", "e", plain))
     words = [word for word in words if word not in _FILLERS] or words

@@ -69,7 +69,7 @@ def says_yes(text: str) -> bool:
 
 
 def states_meant(variable: Variable, text: str) -> list[str]:
-    """By label, else by name, else by another word for yes or no."""
+    """The states that the text could mean: by label, else by name, else by another word for yes or no."""
     pairs = list(zip(variable.states, variable.state_labels, strict=True))
     if len(text) == 1 and text.isalpha() and case_matters(variable.states):  # beside C and c, e is not E
         return [text] if text in variable.states else [state for state, label in pairs if label == text]

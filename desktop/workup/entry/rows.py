@@ -30,7 +30,7 @@ class Columns:
 
     @property
     def readers(self) -> dict[int, ColumnReader]:
-        """Of the findings and the diagnoses together."""
+        """The readers of both findings and diagnoses, by column."""
         return {**self.findings, **self.diagnoses}
 
     def on_unused(self, table: Table, used: Collection[int | None]) -> list[str]:

@@ -80,7 +80,10 @@ def doubt_near_unread(phrases: Phrases, lines: Sequence[NoteLine]) -> None:
 
 
 def doubt_in_row(phrases: Phrases, columns: Sequence[NoteItem]) -> None:
-    """In a row of a spreadsheet, an empty cell or a result of something else changes no other column."""
+    """Puts a spreadsheet's row in doubt if one of its cells may be a value that was not read.
+
+    An empty cell, or a result of something else, raises no doubt.
+    """
     for unread in columns:
         if (
             not unread.phrase

@@ -103,7 +103,7 @@ class PartialResultElimination:
         return np.hstack(beliefs), np.concatenate(logs)
 
     def given(self, results: Indices) -> "PartialPosteriors":
-        """For at most `at_once` cases, none of them impossible or nearly so."""
+        """The posteriors of at most `at_once` cases, none of which may be impossible or nearly so."""
         return PartialPosteriors(self, results)
 
     @cached_property
@@ -143,7 +143,7 @@ class PartialResultElimination:
         return values.reshape(*(self.sizes[name] for name in scope), values.shape[-1])
 
     def likelihoods(self, results: Indices) -> Iterator[Likelihood]:
-        """Of the tests that are done in any of the cases."""
+        """The likelihoods of the tests that are done in any of the cases."""
         done = (results != NOT_DONE).any(axis=0).tolist()
         for group, tables in zip(self.groups, self._by_result, strict=True):
             members = [index for index, test in enumerate(group.tests) if done[test]]
@@ -156,7 +156,7 @@ class PartialResultElimination:
 
     @cached_property
     def _by_result(self) -> list[Floats]:
-        """For each group (tests, parent instantiations, results), with a last column of 1 for `NOT_DONE`."""
+        """Each group's CPTs as (tests, parent instantiations, results), with a column of 1 for `NOT_DONE`."""
         tables = (group.cpts.swapaxes(1, 2) for group in self.groups)
         return [np.concatenate([table, np.ones((*table.shape[:2], 1))], axis=2) for table in tables]
 

@@ -106,5 +106,5 @@ def _product(likelihoods: Sequence[Likelihood], scope: Scope) -> Floats:
 
 
 def _rescaled(values: Floats) -> Floats:
-    """With a largest entry of 1 in each case, so that products do not underflow."""
+    """Scales the values to a largest entry of 1 in each case, so that products do not underflow."""
     return np.asarray(values / np.maximum(values.reshape(-1, values.shape[-1]).max(axis=0), _TINY))

@@ -85,7 +85,7 @@ def enough_to_choose(truth: Indices, patients: Indices) -> bool:
 
 
 def clearly_better(trial: Trial, blended: Floats, simple: Floats) -> bool:
-    """From the held-out log probabilities of the blend and of naive Bayes."""
+    """Whether the blend clearly beats naive Bayes, judging by their held-out log probabilities."""
     gain = (trial.log_loss(simple) - trial.log_loss(blended)) * len(trial.truth) * trial.share
     return gain + max(_runner_up_loss(simple) - _runner_up_loss(blended), 0) >= _CLEARLY_BETTER
 

@@ -117,7 +117,7 @@ def _holds_measurements(results: list[str], few: bool) -> bool:
 
 
 def _measurements(table: Table, column: int) -> Feature:
-    """In the unit of the heading, or else in the commonest of the cells."""
+    """Reads a column of numbers, in its heading's unit or else in the commonest unit of its cells."""
     advice = "The column holds numbers: correct this one, empty it, or leave the column out."
     refuse_doubtful_units(table, column)
     heading, cells = table.headings[column], table.cells(column)

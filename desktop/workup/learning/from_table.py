@@ -117,7 +117,7 @@ def staked(
 def _with_priced_choices(
     built: Built, target: str, costs: Mapping[str, float], pairs: Mapping[tuple[str, str], float]
 ) -> tuple[Setup, str]:
-    """For a decision among several diagnoses or actions."""
+    """Prices the mistakes of a decision among several diagnoses or actions. Also returns a remark."""
     variable, stops = built.setup.network[target], "Testing stops when it no longer pays."
     if costs.keys() - {"wrong"} and not built.urgency:
         unordered = (

@@ -85,7 +85,7 @@ def _is_vague(heading: str) -> bool:
 
 
 def unit_columns(table: Table) -> list[int]:
-    """Of replaceable units. Where failure modes repeat, as in an FMEA, the items that have them serve."""
+    """The columns of replaceable units. Where failure modes repeat, as in an FMEA, those of the items."""
     if (units := headed(table, heads.UNIT)) or (modes := heads.names_column(table, heads.FAULT)) is None:
         return units
     names = list(filter(None, table.cells(modes)))

@@ -265,7 +265,10 @@ def _wide_kinds(table: Table, target: str, turned: bool = False) -> tuple[TableK
 
 
 def _unnamed_kinds(table: Table) -> tuple[TableKind, ...]:
-    """Of a table of hypotheses whose names are missing or repeat. Its cells may still be probabilities."""
+    """The kinds that a table of hypotheses could be, if its names are missing or repeat.
+
+    Its cells may still be probabilities.
+    """
     described = heads.headed(table, f"{heads.ANY_PRIOR}|{heads.RATE_OR_LIFETIME}")
     forms = _forms(table, [column for column in range(len(table.headings)) if column not in described])
     are_shares = forms.stated + forms.shares > forms.marks + forms.grades + forms.large
@@ -288,7 +291,10 @@ def _fault_kinds(forms: _Forms, has_rates: bool, has_classes: bool) -> tuple[Tab
 
 
 def _hypothesis_kinds(forms: _Forms, are_diagnoses: bool, once: bool) -> tuple[TableKind, ...]:
-    """Under the headings of a table of hypotheses, numbers can be results. `once`: no name repeats."""
+    """The kinds that a table with the headings of hypotheses could be. Its numbers may be results.
+
+    `once` says that no name repeats.
+    """
     if are_diagnoses and forms.are_imprecise:
         return KNOWLEDGE, HYPOTHESES
     if not forms.are_figures or not (once or are_diagnoses):

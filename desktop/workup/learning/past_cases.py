@@ -130,7 +130,7 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
 
 
 def _patients(table: Table, group: int, target: int, count: int | None) -> Indices:
-    """For each diagnosed case. A row without a diagnosis may still say whose the rows below it are."""
+    """The patient of each diagnosed case. An undiagnosed row may still name the patient of rows below it."""
     diagnosed = np.flatnonzero(np.array(table.cells(target), dtype=object))
     return np.repeat(patients_in(table, group)[diagnosed], counts_in(table.rows_with_value(target), count))
 

@@ -134,7 +134,7 @@ def _present(table: Table, recipe: Recipe) -> tuple[tuple[str, ...], list[str]]:
 
 
 def _in_the_models_terms(setup: Setup, table: Table, recipe: Recipe) -> Table:
-    """With the model's names for its headings and results, so that what was set for them still applies."""
+    """The table with the model's names for headings and results, so that their settings still apply."""
     table = with_model_codes(table, setup)
     table = with_results(table, match_columns(setup, table).findings)
     readers = match_columns(setup, table).readers

@@ -140,7 +140,7 @@ def _results(heading: str, cells: Sequence[str]) -> Signature:
 
 
 def _detections(table: Table, rows: Sequence[Row], column: int, cells: Sequence[str]) -> Signature | None:
-    """For a column of marks or probabilities of detection. None if its cells are plain results."""
+    """Reads a column of marks or probabilities of detection. None if its cells are plain results."""
     found = set(cells) - {""}
     keys, marks = set(map(key, found)), {cell for cell in found if cell.casefold() in MARKS}
     crosses = {cell for cell in marks if cell.casefold() in ("x", "×")}

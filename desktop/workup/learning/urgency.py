@@ -46,7 +46,7 @@ def guarded(setup: Setup, urgency: Sequence[str]) -> Setup:
 
 
 def unguarded(setup: Setup) -> Setup:
-    """For a setup whose prices now weigh the actions. Diagnoses that must not be missed stay."""
+    """Removes the guard on urgent actions, once prices weigh them. Warnings on diagnoses stay."""
     actions = [name for name in setup.losses.targets if setup.network[name].parents]
     kept = tuple(one for one in setup.must_not_miss if one.condition.variable not in actions)
     return replace(setup, must_not_miss=kept, stop=replace(setup.stop, posterior=None))

@@ -93,7 +93,10 @@ def _odds_in(case: Case, pair: Pair, belief: Floats) -> float:
 
 
 def _weights(case: Case, pair: Pair) -> tuple[Weight, ...]:
-    """By Bayes' rule, a finding's likelihood ratio is the odds with it over the odds without it."""
+    """The findings that tell the two diagnoses apart, the strongest first.
+
+    By Bayes' rule, a finding's likelihood ratio is the odds with it over the odds without it.
+    """
     network, odds = case.setup.network, _odds(case, pair)
     found = (
         Weight(one.finding, odds / _odds_in(case, pair, one.belief))
@@ -122,7 +125,10 @@ def _best_test(case: Case, pair: Pair) -> SeparatingTest | None:
 
 
 def _most_informative(case: Case, pair: Pair, names: Sequence[str]) -> SeparatingTest | None:
-    """By the Jensen–Shannon divergence of the results under the two diagnoses. A tie goes to the cheaper."""
+    """The test whose results differ most between the two diagnoses, by Jensen–Shannon divergence.
+
+    A tie goes to the cheaper.
+    """
     under = [case.inference.given(_assumed(case, one)).marginals(names) for one in pair]
     chances = np.array([np.concatenate([marginals[name] for name in names]) for marginals in under])
     starts = np.cumsum([0, *(case.setup.network.sizes[name] for name in names[:-1])])
@@ -144,7 +150,7 @@ def _most_informative(case: Case, pair: Pair, names: Sequence[str]) -> Separatin
 
 
 def _assumed(case: Case, condition: Condition) -> Finding:
-    """That the condition holds, together with any finding that its variable has."""
+    """A finding that the condition holds, combined with any finding that its variable has."""
     known = case.findings_by_name.get(condition.variable)
     likelihood = condition.mask(case.setup.network) * np.asarray(known.likelihood if known else 1.0)
     return Finding(condition.variable, tuple((likelihood / likelihood.max()).tolist()))

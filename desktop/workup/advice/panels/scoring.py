@@ -213,7 +213,10 @@ def _renumbered(cells: Indices) -> Indices:
 
 
 def _log_likelihoods(preposterior: Preposterior) -> dict[str, Floats]:
-    """Of each independent test that rules out no state, since minus infinity cannot be taken off a sum."""
+    """The log likelihoods of each test that is independent of the others, given the target.
+
+    A test that can rule out a state is left out, since minus infinity cannot be taken off a sum.
+    """
     if (target := preposterior.losses.sole_target) is None:
         return {}
     network, findings, tests = preposterior.network, preposterior.case.findings, preposterior.relevant_tests

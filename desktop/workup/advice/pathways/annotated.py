@@ -108,7 +108,7 @@ class Annotated:
 
     @property
     def share_warned(self) -> float:
-        """Of the cases that end with a warning. A cut branch has not ended."""
+        """The share of cases that end with a warning. A cut branch has not ended."""
         warned = [end for end in self.ends if end.warnings and not end.pathway.cut]
         return 1.0 if warned == self.ends else min(1.0, math.fsum(end.share for end in warned))
 

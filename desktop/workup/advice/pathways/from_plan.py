@@ -200,7 +200,10 @@ def _test_at(branch: Branch) -> int:
 
 
 def _may_stay_open(plan: Plan) -> float:
-    """Under `value` fewer cases may, if deciding on them at once could add over 2% to the total."""
+    """The share of cases that a pathway may leave unfinished.
+
+    It is smaller under `value`, if deciding on them at once could add over 2% to the total.
+    """
     tree = plan.tree.tree
     now = float(tree.levels[0].totals[0])
     return MAY_STAY_OPEN * (min(1.0, 2 * plan.value.value / now) if now > 0 < plan.value.value else 1.0)

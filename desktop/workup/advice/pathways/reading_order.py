@@ -24,7 +24,7 @@ class _Outcome(NamedTuple):
 
 
 def written_down(annotated: Annotated) -> Pathway:
-    """With exact decisions, which a sample does not give, and without results that cannot occur."""
+    """The pathway with exact decisions, which a sample does not give, and without impossible results."""
     case, by_course = annotated.case, dict[int, Pathway]()
 
     def written(node: PathwayNode) -> Pathway:

@@ -25,7 +25,7 @@ def given_going_on(chance: Floats, before: Floats) -> Floats:
 
 
 def exact_posteriors(star: Star, states: Indices) -> Floats:
-    """Of the hub in each state, shaped (states, hub states). The states must be possible."""
+    """The hub's posterior in each state, shaped (states, hub states). The states must be possible."""
     rows, tests = np.nonzero(states != NOT_DONE)
     outcomes, turns = star.starts[tests] + states[rows, tests], np.arange(len(rows))
     turns -= np.searchsorted(rows, rows)
@@ -133,7 +133,7 @@ class BeliefStateBatch:
 
     @cached_property
     def _star(self) -> Star | None:
-        """For a table of many diagnoses, exact posteriors are quicker than means over the scenarios."""
+        """The star if there are many diagnoses, where its posteriors are quicker than means of scenarios."""
         preposterior = self.scenarios.preposterior
         return preposterior.star if preposterior.setup.has_many_diagnoses else None
 

@@ -35,7 +35,7 @@ class BranchDecisions:
         self._without: dict[bytes, FutureEndings] = {}
 
     def at(self, rows: Indices, node: Indices, states: Indices) -> FutureEndings:
-        """For the futures `rows`, each of which is in the state `states[node]`."""
+        """The endings of the futures `rows`, each of which is in the state `states[node]`."""
         finals = FutureEndings(pick(self._whole.actions, rows), pick(self._whole.crossed, rows))
         if not (self._objective.needs and (ruled_out := self._objective.ruled_out(states)).any()):
             return finals

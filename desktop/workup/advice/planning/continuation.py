@@ -190,7 +190,11 @@ class Continuation:
         self.at_once = self._solver.at_once
 
     def takes_over(self, level: Level) -> Flags:
-        """Where stopping is optional, at every end: a longer plan than the sample could hold may pay."""
+        """Flags the nodes from which this policy goes on: those where the tree's next step is unclear.
+
+        Where stopping is optional, it also goes on from every end: a longer plan than the sample could hold
+        may pay.
+        """
         return np.asarray(level.unclear | ((level.tests < 0) & self._objective.rule.optional))
 
     def next_tests(self, states: Indices, planned: Indices, shares: Floats) -> tuple[Indices, list[Floats]]:
@@ -255,11 +259,17 @@ class Continuation:
         return tests, wanted
 
     def _near(self, seen: _SampledStates) -> Flags:
-        """Where the Gini policy chooses. Among many diagnoses the plan keeps to information gain."""
+        """Flags the states in which the Gini policy chooses.
+
+        Among many diagnoses the plan keeps to information gain.
+        """
         return np.asarray(self._scenarios.rule.near(seen, _NEAR) & (self._informed is None))
 
     def _gini_gains(self, seen: _SampledStates, step: ExactStep, wanted: Flags) -> Floats:
-        """As in `policies.impurity_reduction`, a result that ends the testing leaves no impurity."""
+        """Each test's expected fall in Gini impurity.
+
+        As in `policies.impurity_reduction`, a result that ends the testing leaves no impurity.
+        """
         changes, futures = seen.after_outcomes(step, wanted)
         after = cast(BeliefStates, _Predicted(np.maximum(changes, 1 - changes)))
         left = gini(changes) * self._scenarios.rule.chance_of_going_on(after, futures)

@@ -172,7 +172,7 @@ class ExactRollouts:
 
 
 def _open_stakes(tree: PolicyTree) -> Floats:
-    """For all nodes, level by level: the chance times the stake if it is unfinished, and otherwise 0."""
+    """Each node's chance times its stake, level by level. It is 0 unless the node is unfinished."""
     return np.concatenate([level.masses * level.uncertainty * level.unfinished for level in tree.reached])
 
 

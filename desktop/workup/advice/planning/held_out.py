@@ -113,7 +113,10 @@ class HeldOut:
         return self._widened(tree, evaluation, size * float(found[:, 0].mean()))
 
     def _widened(self, tree: PolicyTree, evaluation: Evaluation, beyond: float) -> Evaluation:
-        """With room for planning again after each result. `beyond` is the total's part beyond the tree."""
+        """The evaluation with a wider interval, since planning again after each result may change the total.
+
+        `beyond` is the total's part beyond the tree.
+        """
         objective, value = self._objective, evaluation.value
         first = objective.rule.loss_per_cost * objective.burdens(objective.start)[0, tree.first]
         within = _REPLANNING_WITHIN * max(float(objective.totals(tree.ledger, 0.0)) - first, 0.0)

@@ -18,7 +18,7 @@ _NOT_ORDERED = slice(-1)
 
 
 def optimal_policy(scenarios: ScenarioSet, grid: PartialResults | None = None, without: int = -1) -> Optimum:
-    """In rounds if the objective has them. It never does the test `without`."""
+    """The optimum, in rounds if the objective has them. It never does the test `without`."""
     in_rounds = scenarios.objective.rounds and scenarios.useful.any()
     return (_OptimalRounds if in_rounds else Optimum)(scenarios, grid, without)
 

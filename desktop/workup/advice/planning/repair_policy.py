@@ -88,7 +88,7 @@ class RepairPolicy(PosteriorPolicy):
         return Choice(steps, np.where(steps >= 0, np.inf, 0))
 
     def next_steps(self, states: Indices, posteriors: Floats) -> Indices:
-        """In states that are not fixed."""
+        """The policy's next step in each state. The fault must not be fixed in any of them."""
         return self.outlook(states, posteriors).steps
 
     def allowed(self, states: Indices, posteriors: Floats) -> Flags:
@@ -138,7 +138,7 @@ class RepairPolicy(PosteriorPolicy):
         return prices
 
     def _first_allowed(self, states: Indices, posteriors: Floats, steps: Indices) -> Indices:
-        """In place of a step that has to wait, one that it waits for."""
+        """Replaces each step that is not allowed yet with one that must come before it."""
         for step, first, _ in reversed(self.objective.needs):
             if first is not None:
                 steps[(steps == step) & (states[:, first] == NOT_DONE)] = first
@@ -163,7 +163,7 @@ class RepairPolicy(PosteriorPolicy):
         return _Sequence(order[:, 0], costs, credits, total)
 
     def _totals(self, masses: Floats, chances: Floats, costs: Floats) -> Floats:
-        """Of trying repairs in the order of the last axis, and giving up where that is cheapest.
+        """The expected cost of trying repairs in the order of the last axis, giving up where that is best.
 
         `chances` are those of ending the sequence. Like the totals, they are multiplied by `masses`.
         """

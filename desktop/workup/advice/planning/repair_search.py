@@ -47,7 +47,9 @@ class RepairSearch:
             self._rolled_out, self._narrow = RepairTotals(base, self._improved_moves), math.inf
 
     def first_move(self) -> tuple[Moves, dict[int, float]]:
-        """It is empty to give up. With it comes the least total of a move that holds each step, if tried.
+        """The best first move, and for each step that was tried the least total of a move that holds it.
+
+        An empty move means giving up.
 
         Raises `TooWide` unless the base policy's tree is narrow.
         """
@@ -60,12 +62,12 @@ class RepairSearch:
         return self._cheapest(moves, totals), {step: one for step, one in enumerate(least) if one < math.inf}
 
     def tree(self, first: Moves) -> PolicyTree:
-        """Of following the advice step by step. It may raise `TooWide`."""
+        """The tree of following the advice step by step. It may raise `TooWide`."""
         self._by_base.most = _IN_ALL * self._narrow
         return self._grown(first, self._advised_moves)
 
     def base_tree(self, first: Moves) -> PolicyTree:
-        """Of following the base policy after the first move, which is quicker."""
+        """The tree of following the base policy after the first move. It is quicker to grow than `tree`."""
         return self._grown(first, self._base_moves)
 
     def _grown(self, moves: Moves, policy: Candidates) -> PolicyTree:
@@ -124,7 +126,7 @@ class RepairSearch:
         return Moves.joined(parts), np.concatenate(totals)
 
     def _are_few(self, states: Indices) -> Flags:
-        """Where the advice is the exact optimum, as far as the limit of work goes."""
+        """Flags the states with so few steps left that their optimum is found within the limit of work."""
         left, objective = self.base.relevant(states), self.objective
         few = left.sum(axis=1) <= self.limits.few_steps
         each = np.where(objective.repairs, 2.0, 1 + objective.sizes * (1 + objective.rounds))
@@ -164,7 +166,7 @@ class RepairSearch:
         return Moves.joined(moves)
 
     def _growing_rounds(self, states: Indices, allowed: Flags, tests: Indices, rates: Floats) -> Moves:
-        """In each state the best two of these tests, the best three, and so on."""
+        """The rounds to try in each state: the best two of these tests, the best three, and so on."""
         ranked = tests[falling(rates[:, tests])][:, : _RESULTS_OF_A_ROUND.bit_length() - 1]
         orders = (ranked[..., None] == np.arange(states.shape[1])).cumsum(axis=1) > 0
         rows, lasts = np.nonzero(self.objective.sizes[ranked].cumprod(axis=1) <= _RESULTS_OF_A_ROUND)

@@ -121,7 +121,7 @@ class RoundSearch:
 
     @cached_property
     def evaluation(self) -> Evaluation:
-        """Of `order`, on futures that did not choose it and by the stop rule itself."""
+        """Evaluates `order` by the stop rule itself, on other futures than those that chose it."""
         objective, rng = self._scenarios.objective, Stream.EVALUATION.generator(self._seed, 1)
         policy = RoundContinuation(self._held_out, rng, (self._growth,))
         policy.after(self.order[None].repeat(_PILOT, axis=0), np.arange(_PILOT), hurried=True)
@@ -163,7 +163,7 @@ class RoundSearch:
         return float(objective.totals(objective.round_ledgers(objective.start, order[None]), 0.0)[0])
 
     def _hopeful(self, rounds: list[Flags], best: WorkUps, others: int) -> list[Flags]:
-        """Those that by themselves cost less than a whole work-up, thinned out to what a heat can afford."""
+        """The rounds that cost less than a whole work-up, thinned out to as many as one heat can compare."""
         scenarios = self._scenarios
         unavoidable = float(scenarios.least_losses.mean()) * scenarios.rule.optional
         ceiling = math.inf if best.short.any() else float(_figures(best)[:, 0].mean()) - unavoidable
@@ -231,9 +231,10 @@ def rounds_can_help(scenarios: ScenarioSet, alone: PolicyTree) -> bool:
 
 
 def _share_of_waiting(alone: PolicyTree) -> float:
-    """In the burden of a plan that does one test at a time. It bounds what rounds can save.
+    """The share of waiting in the burden of a plan that does one test at a time.
 
-    A sampled tree may hold only the quick tests, so its unfinished branches go by the share in all tests.
+    It bounds what rounds can save. A sampled tree may hold only the quick tests, so its unfinished branches
+    go by the share in all tests.
     """
 
     def share(cost: float, harm: float, minutes: float) -> float:
@@ -271,6 +272,6 @@ def _beats(values: Floats | Flags, others: Floats | Flags, errors: float = _SURE
 
 
 def _ranked(short: Flags, totals: Floats) -> Indices:
-    """By their totals, but those that fall short more often than the surest come last."""
+    """Orders the rounds by their totals. Those that fall short more often than the surest come last."""
     surest = short[short.mean(axis=1).argmin()]
     return np.lexsort([totals.mean(axis=1), [_beats(surest, one) for one in short]])

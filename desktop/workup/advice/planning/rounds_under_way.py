@@ -46,7 +46,7 @@ class RoundsUnderWay:
         return orders & starts[:, None]
 
     def below(self, orders: Flags, parents: Indices, states: Indices) -> "RoundsUnderWay":
-        """For the next level, whose nodes have these parents and states."""
+        """The rounds under way at the next level, whose nodes have these parents and states."""
         if not self.objective.rounds:
             return self.none(self.objective, states)
         ledgers = self.ledgers + self.objective.round_ledgers(self.states, orders)

@@ -85,7 +85,7 @@ def _prices(assessment: Assessment, step: tuple[str, ...]) -> Iterator[_Price]:
 
 
 def _chance_of_a_fix(case: Case, repair: str) -> Iterator[_Price]:
-    """Under the cause from which the repair has most of its chance, if it has any."""
+    """The repair's chance of fixing the cause that accounts for most of its fixes, if it can fix any."""
     setup, fixed = case.setup, RESULTS.index(FIXED)
     cause, chances = setup.network[setup.cause], setup.network[repair].cpt[:, fixed]
     shares = case.inference.marginals([cause.name])[cause.name] * chances

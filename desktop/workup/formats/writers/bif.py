@@ -37,7 +37,7 @@ def _bif_name(name: str) -> str:
 
 
 def _bif_variable(name: str) -> str:
-    """In a name such as `defaulted` or `table2`, pgmpy would see a keyword and the start of a number."""
+    """Breaks up a name such as `defaulted` or `table2`, in which pgmpy would see a keyword and a number."""
     return re.sub(r"(table|default)(?=[-.0-9Ee])", r"\1_", _bif_name(name))
 
 

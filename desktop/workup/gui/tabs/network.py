@@ -138,7 +138,7 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
             self.graph.update()
 
     def _draw_part(self, scene: Scene, wanted: str) -> None:
-        """Of too many tests, draws the findings, the best ones and the one that is `wanted`."""
+        """Where there are too many tests, draws only the findings, the best tests and the one `wanted`."""
         assert self._whole
         kept = {wanted, *scene.marks, *self._best}
         left_out = () if self._draws_all else self._crowding - kept or ()

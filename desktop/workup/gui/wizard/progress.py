@@ -36,7 +36,7 @@ def choices_in(form: QWidget) -> Choices:
 
 
 def put_choices(form: QWidget, choices: Choices) -> None:
-    """Those that the table no longer offers are left as the form has them."""
+    """Puts saved choices back in the form. Any that the table no longer offers are skipped."""
     # The lists come last, because a choice in a box fills them anew.
     for name, choice in sorted(choices.items(), key=lambda pair: isinstance(pair[1], dict)):
         match vars(form).get(name), choice:

@@ -83,7 +83,7 @@ class TablePage(QWidget):
         self._explain()
 
     def offer_kinds(self, possible: tuple[TableKind, ...]) -> None:
-        """Of several, none is chosen: the same cells make quite different models."""
+        """If several kinds are possible, the user must choose: the same cells make quite different models."""
         self._possible = possible
         self.choose_kind(self.kind or (possible[0] if len(possible) == 1 else None))
 

@@ -132,7 +132,7 @@ def figure_columns(table: Table) -> FigureColumns:
 
 
 def interval_columns(table: Table, column: int) -> list[int]:
-    """Those just after `column` that hold its intervals: one, or one for each end."""
+    """The columns just after `column` that hold its intervals: one, or one for each end."""
     after = list(range(column + 1, len(table.headings)))[:2]
     headings = [key(table.headings[i]).replace("_", " ") for i in after]
     if len(after) == 2 and re.search(_LOW, headings[0]) and re.search(_HIGH, headings[1]):

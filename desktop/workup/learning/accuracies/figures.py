@@ -37,7 +37,7 @@ class Rates:
 
     @property
     def rows(self) -> Rows:
-        """With the positive result first."""
+        """The test's table and sample sizes, with the positive result first."""
         sensitivity, specificity = self.values
         return np.array([[sensitivity, 1 - sensitivity], [1 - specificity, specificity]]), np.array(
             self.sizes
@@ -51,7 +51,7 @@ def rates_by_row(
     summaries: Collection[Row],
     remarks: list[str],
 ) -> dict[int, Rates]:
-    """By row number, for the rows in `names`. Counts come first, then rates, then likelihood ratios."""
+    """The rates of the rows in `names`, by number. It prefers counts, then rates, then likelihood ratios."""
     stated = shares(table, columns.rates, remarks)
     prevalences = {}
     if columns.total is not None and columns.prevalence is not None:

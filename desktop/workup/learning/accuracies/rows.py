@@ -160,7 +160,10 @@ def naming_columns(table: Table, spare: Sequence[int], rows: Sequence[Row]) -> N
 
 
 def _require_meaning_of_numbers(heading: str) -> None:
-    """Under a heading with a unit the numbers are cut-offs, and under one such as Test they are names."""
+    """Refuses a column of numbers whose heading does not say what they are.
+
+    Under a heading with a unit the numbers are cut-offs, and under one such as Test they are names.
+    """
     if not (split_unit(heading)[1] or re.match(r"(test|item|question)s?\b", key(heading))):
         raise InvalidTable(
             f"The numbers under “{heading}” could be cut-offs of one test, studies of one test, or different "
@@ -319,7 +322,7 @@ def _require_clear_qualifiers(tests: Sequence[Sequence[Subject]]) -> None:
 
 
 def _require_different_tests(names: Sequence[str]) -> None:
-    """As independent tests, "CT [12]" and "CT [13]" would count one scan twice."""
+    """Refuses names such as "CT [12]" and "CT [13]", which as two tests would count one scan twice."""
     firsts: dict[str, str] = {}
     for name in names:
         if (first := firsts.setdefault(key(_SAME_TEST_AGAIN.sub("", name)), name)) != name:

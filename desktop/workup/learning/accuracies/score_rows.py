@@ -254,7 +254,7 @@ def _risk(table: Table, row: Row, columns: ScoreColumns, risk: int | None) -> st
 
 
 def _stated_risk(table: Table, row: Row, column: int) -> str:
-    """With the interval from the columns beside it, and the scale that its heading gives."""
+    """The cell's risk, with the interval from the columns beside it and the scale from its heading."""
     cell, heading = row.cells[column], key(table.headings[column])
     if not cell or COUNT_AND_SHARE.fullmatch(cell):
         return cell

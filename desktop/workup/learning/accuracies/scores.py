@@ -57,7 +57,7 @@ class PublishedScore:
 
     @property
     def starting_shares(self) -> Floats:
-        """Those given. Otherwise in proportion to the risks' sample sizes, or else equal."""
+        """The shares of patients as given. Otherwise in proportion to the risks' sample sizes, or equal."""
         if self.shares is not None:
             return self.shares
         weights = self.sizes if np.isfinite(self.sizes).all() else np.ones(len(self.risks))
@@ -267,7 +267,7 @@ def _on_shares(score: PublishedScore, shares: Floats, prevalence: float) -> list
 
 
 def _rounds_to(exact: float, typed: float) -> bool:
-    """As 22.6% does to 23%, and 1.24% to 1.2%."""
+    """Whether `exact` rounds to `typed`, as 22.6% does to 23%, and 1.24% to 1.2%."""
     return math.isclose(significant(exact, 2), typed) or math.isclose(exact, typed, rel_tol=0.005)
 
 

@@ -50,7 +50,9 @@ def cost_row(table: Table, names: int) -> Row | None:
 def rows_of_diagnoses(
     table: Table, names: int, described: Collection[int | None], others: Iterable[Row | None]
 ) -> tuple[list[Row], list[str]]:
-    """Without the `others`, and without rows that describe the tests or sum up, which get a remark.
+    """The rows that are diagnoses, and a remark on those that describe the tests or sum up.
+
+    The `others` are left out with no remark.
 
     A row that fills one of the `described` columns, such as that of priors, is a diagnosis by any name but
     "Total".
@@ -80,7 +82,10 @@ def _first_cell(table: Table, column: int) -> str:
 
 
 def not_to_miss_columns(table: Table, loosely: bool = True) -> list[int]:
-    """Those that say so in their heading or cells; `loosely`, also yes and no under one such as "Serious"."""
+    """The columns whose heading or cells mark diagnoses that must not be missed.
+
+    With `loosely`, a column of yes and no under a heading such as "Serious" counts too.
+    """
     found = headed(table, NOT_TO_MISS)
     for column in range(1, len(table.headings)):
         if re.fullmatch(NOT_TO_MISS, key(_first_cell(table, column))):
@@ -119,7 +124,7 @@ def symptom_columns(table: Table) -> list[int]:
 
 
 def column_sum(table: Table, column: int) -> float:
-    """Without a row of totals. A per cent with its sign counts as a share."""
+    """The column's sum, without a row of totals. A per cent with its sign counts as a share."""
     cells = (row.cells[column] for row in table.rows if not key(row.cells[0]).startswith("total"))
     return sum(one.value / (100 if one.unit == "%" else 1) for cell in cells if (one := quantity_in(cell)))
 
@@ -233,7 +238,7 @@ def read_warning_level(text: str, usual: float = WARNING_LEVEL) -> float | None:
 def warning_levels(
     table: Table, rows: Sequence[Row], names: Sequence[str], column: int | None
 ) -> dict[str, float]:
-    """For each diagnosis that is marked as not to be missed."""
+    """The warning level of each diagnosis that is marked as not to be missed."""
     if column is None:
         return {}
     if grade := next((row for row in rows if re.fullmatch("[2-9]|10", row.cells[column])), None):

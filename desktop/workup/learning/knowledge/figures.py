@@ -107,7 +107,7 @@ def class_variable(name: str, root: str, classes: Sequence[str], states: Sequenc
 
 
 def labelled(variable: Variable, label: str = "") -> Variable:
-    """For a variable of diagnoses or classes. By default the label is made from its name."""
+    """Labels a variable of diagnoses or classes, and its states. The default is made from its name."""
     label = label or label_of(variable.name)
     states = diagnosis_labels(label, variable.states)
     return replace(variable, label=label, short_label=label, state_labels=states)

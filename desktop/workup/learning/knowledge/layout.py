@@ -102,7 +102,7 @@ def check_direction(table: Table, long: LongColumns) -> None:
 
 
 def _three_columns(table: Table, diagnosis: int | None, finding: int | None) -> LongColumns | None:
-    """Under other headings: two columns of names that repeat, the diagnosis first, and one of figures."""
+    """Finds a long table by its cells: two columns of repeating names, diagnosis first, and figures."""
     columns = [list(filter(None, table.cells(column))) for column in range(3)]
     figures = [i for i, cells in enumerate(columns) if 2 * sum(map(is_figure, cells)) > len(cells)]
     names = [i for i, cells in enumerate(columns) if i not in figures and len(set(cells)) < len(cells)]
@@ -115,7 +115,7 @@ def _three_columns(table: Table, diagnosis: int | None, finding: int | None) -> 
 
 
 def knowledge_columns(table: Table, recipe: Recipe) -> KnowledgeColumns:
-    """For a long table, or a wide one with a row for each diagnosis."""
+    """What each column holds, in a long table or a wide one with a row for each diagnosis."""
     long = long_columns(table, recipe.target)
     named = table.column(recipe.target) if recipe.target else heads.names_column(table)
     diagnosis = long.diagnosis if long else named or 0
@@ -211,7 +211,7 @@ def findings_column(table: Table) -> int | None:
 
 
 def upright(table: Table) -> Table:
-    """With a row for each diagnosis: turned, if a heading says that its rows are findings."""
+    """The table with a row for each diagnosis. It is turned if a heading says that its rows are findings."""
     if (column := findings_column(table)) is None:
         return table
     order = [column, *(i for i in range(len(table.headings)) if i != column)]

@@ -78,7 +78,10 @@ def read_ratios(text: str) -> Ratios:
 
 
 def shares_of_ratios(texts: Mapping[int, str], other: Share | None) -> tuple[dict[int, Share], Share]:
-    """For the cells of one finding: each one's share, and that in Other, which a pair gives if it is None."""
+    """The share that each ratio of one finding stands for, and the finding's share in Other.
+
+    If `other` is None, it is worked out from a pair of ratios.
+    """
     ratios, shares = {}, {}
     for place, text in texts.items():
         try:
@@ -123,7 +126,10 @@ def _share(text: str, ratios: Ratios, other: Share) -> Share:
 
 
 def _size(variance: float, share: float, base: float, base_size: float) -> float:
-    """By the delta method, a log ratio's variance is the sum of (1 − p) / (p n) over its two groups."""
+    """The sample size of a share, given the variance of its log ratio to `base`.
+
+    By the delta method, a log ratio's variance is the sum of (1 − p) / (p n) over its two groups.
+    """
     if not variance or not 0 < share < 1:
         return math.inf
     left = variance - (1 - base) / (base * base_size)

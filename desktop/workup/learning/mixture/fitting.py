@@ -113,7 +113,10 @@ class _Parameters:
         return potentials / sums[layout.finding_of], logits - logits.max()
 
     def gradients(self, rows: Indices, beliefs: Reals, joint: Reals) -> tuple[Reals, Reals]:
-        """Of Σ beliefs · log P(diagnosis | row) + joint · log P(row), for `weights` and for `diagnoses`."""
+        """The gradients by `weights` and by `diagnoses`.
+
+        They are those of Σ beliefs · log P(diagnosis | row) + joint · log P(row).
+        """
         layout, one_hot = self._layout, self._layout.one_hot(rows)
         (tables, log_shares), diagnoses = self.tables_and_log_shares(), softmax(self.diagnoses, 1)
         logs = np.log(tables).T @ one_hot.T + log_shares[:, None]

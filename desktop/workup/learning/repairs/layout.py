@@ -195,7 +195,7 @@ def repair_layout(table: Table, recipe: Recipe) -> RepairLayout | None:
 
 
 def columns_about_repairs(table: Table) -> list[list[int]]:
-    """Those with each of the `_COSTS`, then those of chances, times and harms, and those of no use."""
+    """The columns of each kind in `_COSTS`, then of chances, times and harms, then those of no use."""
     own, plain, parts = (_cost_columns(table, pattern) for pattern in _COSTS)
     priced = (i for i in headed(table, "parts|materials?|labou?r") if _holds_money(table, i))
     chances, times, harms = (headed(table, f"({one})( %)?{_NUMBER}") for one in (_CHANCE, _TIME, "harm"))

@@ -48,7 +48,9 @@ class OtherColumns(NamedTuple):
 def other_columns(
     table: Table, unknown: Sequence[int], after: Collection[int], has_tests_before: bool, has_chances: bool
 ) -> OtherColumns:
-    """Of the `unknown` columns, those `after` the repairs are tests only where no test stands before them.
+    """Sorts the `unknown` columns into descriptions, possible chances of a fix, and tests.
+
+    Those `after` the repairs are tests only where no test stands before the repairs.
 
     They must then pass or fail, or hold shares that are unlikely to be the chances of a fix.
     """

@@ -215,7 +215,7 @@ def on_time_units(table: Table, columns: Sequence[RepairColumns]) -> list[str]:
 
 
 def _time_unit(table: Table, column: int) -> str:
-    """Of figures that state none. Times to repair and labour are quoted in hours."""
+    """The unit of figures that state none. Times to repair and labour are quoted in hours."""
     return "hours" if re.search("mttr|labou?r|hours", key(table.headings[column])) else "minutes"
 
 
