@@ -166,7 +166,7 @@ def test_a_notebook_shows_markup_as_text():
 
 
 def test_the_examples_in_the_manual_run():
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/python.md").read_text(encoding="utf-8")
     names = {}
     for code in re.findall(r"```python\n(.*?)```", page, re.S):
         exec(code, names)

@@ -1,4 +1,4 @@
-"""Redoes figures 2(a) and 2(b) of Golovin, Krause and Ray (2010), and prints the tables of docs/ec2-paper.md.
+"""Redoes figures 2(a) and 2(b) of Golovin, Krause and Ray (2010), for docs/methods/ec2-paper.md.
 
 uv run python tests/benchmarks/risk_figures.py
 """
