@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from workup.model.arrays import significant
 from workup.tables.columns import amount_at
@@ -99,14 +100,16 @@ def in_one_unit(
 
 def _figure_and_unit(row: Row, column: int) -> tuple[str, str]:
     """Both are empty if the cell holds no cost."""
-    figure, unit = split_cost(row.as_written(column))
+    written = row.as_written(column)
+    found = _WITH_UNIT.fullmatch(half_width(written).strip())
+    unit = found[1] or found[4] if found else ""
     # `read_table` has read the thousands marks only of bare figures and of the currencies that it knows.
     if unit and not re.fullmatch(CURRENCY, unit, re.I):
-        return figure, unit
+        return split_cost(written)
     read = quantity_in(row.cells[column])
     if not read or read.bound or not re.fullmatch(f"|{CURRENCY}", read.unit, re.I):
         return "", ""
-    return f"{read.value:.15g}", unit or _currency_sign(read.unit)
+    return f"{read.value:.15g}", _currency_sign(unit or read.unit)
 
 
 def money_at(table: Table, row: Row, column: int) -> float:
@@ -151,6 +154,7 @@ def _currency_sign(currency: str) -> str:
     return _SIGNS.get(currency.lower(), currency.upper()) if known else currency
 
 
+@lru_cache(maxsize=256)
 def _size(unit: str) -> tuple[float, str]:
     """The unit as a multiple of a plain currency or of a minute: (1000, "€") for k€."""
     if minutes := _in_minutes(unit):
