@@ -28,6 +28,7 @@ from workup.formats.guideline_file import check_branches
 from workup.formats.model_file import ModelFile
 from workup.formats.opening import setup_path
 from workup.formats.setup_specs import setup_from_spec, spec_from_setup
+from workup.model import about
 from workup.model.network_changes import NO_RENAMES, Renames, refuse_misfits
 from workup.model.setup import Setup, ViewName
 from workup.tables.numbers import parse_number, parse_percentage
@@ -78,6 +79,16 @@ class Edited(Result):
 
     def set_title(self, title: str) -> Self:
         return self._then(replace(self.setup, title=" ".join(title.split()) or self.setup.title))
+
+    def set_version(self, version: str) -> Self:
+        """As cases and reports cite it. An empty text removes it."""
+        if isinstance(version, float):
+            raise RefusedEdit(f'Give the version as text, such as "{version}": as a number, 1.10 is 1.1.')
+        return self._then(replace(self.setup, version=" ".join(str(version).split())))
+
+    def set_issued(self, issued: bool = True) -> Self:
+        """Once it is saved as issued, it opens in Guided, and only a copy can be edited."""
+        return self._then(replace(self.setup, issued=bool(issued)))
 
     def set_table(self, name: str, rows: Any, sample_sizes: Any = None) -> Self:
         return self._then(tables.set_table(self.setup, name, rows, sample_sizes))
@@ -179,10 +190,16 @@ class Edited(Result):
 
     def to_dict(self) -> dict[str, Any]:
         names = [variable.name for variable in self.setup.network.visible]
-        return {"output": self.output and str(self.output), "variables": names} | kept_key(self.kept)
+        found = {"variables": names, "version": about.version(self.setup), "issued": self.setup.issued}
+        return {"output": self.output and str(self.output), **found, **kept_key(self.kept)}
 
     def summary(self, flags: bool = False) -> list[str]:
-        return [f"Wrote {self.output}" if self.output else "Edited, and not saved.", *kept_lines(self.kept)]
+        lost = self.original.model.issued and not self.setup.issued
+        return [
+            f"Wrote {self.output}" if self.output else "Edited, and not saved.",
+            f"{about.titled_version(self.setup)}.{' The copy is not issued.' * lost}",
+            *kept_lines(self.kept),
+        ]
 
     def __repr__(self) -> str:
         return f"Edited({self.setup.title!r}, variables={len(self.setup.network.visible)})"
@@ -205,6 +222,8 @@ def edit(
     stop: Mapping[str, float | str | None] | Iterable[str] = (),
     repairs: object = None,
     title: str | None = None,
+    version: str | None = None,
+    issued: bool = False,
     prevalence: float | str | None = None,
     cost: Mapping[str, float] | Iterable[str] = (),
 ) -> Edited:
@@ -228,6 +247,10 @@ def edit(
         with the chance of a fix in each cell and a column of costs. The first repair needs `give_up`.
     title : str, optional
         The title of the edited model.
+    version : str, optional
+        The version of the edited model, such as "2". By default it keeps the original's.
+    issued : bool, default False
+        Marks the edited model as issued. Without it, the copy of an issued model is not issued.
     prevalence : float or str, optional
         The local prevalence of the model's one condition, such as 0.1, "23% (20-26)" or "46/200".
     cost : dict, optional
@@ -245,12 +268,17 @@ def edit(
     ('smoke', 'asia', 'breathless', 'xray')
     """
     original = Case(case) if isinstance(case, Setup) else Case(**fields_of(case_from(case)))
-    edited = Edited(original, original.model, origin=setup_path(case))
+    copy = replace(original.model, issued=False) if original.model.issued else original.model
+    edited = Edited(original, copy, origin=setup_path(case))
     entries: Iterable[Sequence[Any]] = set.items() if isinstance(set, Mapping) else set
     for entry, probability in entries:
         edited = edited.set(entry, probability)
     if title is not None:
         edited = edited.set_title(title)
+    if version is not None:
+        edited = edited.set_version(version)
+    if issued:
+        edited = edited.set_issued()
     if prevalence is not None:
         edited = edited.set_prevalence(prevalence)
     if not isinstance(cost, Mapping):

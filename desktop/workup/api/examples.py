@@ -13,8 +13,8 @@ from workup.formats.files import user_folder
 from workup.formats.library import Library, Shelf, bundled_shelves
 
 Paths = str | Path | Iterable[str | Path]
-_TEXTS = ("title", "complaint", "population", "not_for", "review")
-_KEYS = ("source", "shelf", "description", *_TEXTS, "keywords", "problem")
+_TEXTS = ("title", "complaint", "population", "not_for", "review", "version")
+_KEYS = ("source", "shelf", "description", *_TEXTS, "keywords", "issued", "problem")
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,19 @@ class ModelList(Result):
             yield from [*[""] * bool(place), shelf.title, *filter(None, [shelf.problem])]
             by_complaint = any(one.complaint for one in shelf.models)
             rows = [
-                [*[one.complaint] * by_complaint, one.title, one.source, one.problem or one.summary]
+                [
+                    *[one.complaint] * by_complaint,
+                    one.title,
+                    _version(one),
+                    one.source,
+                    one.problem or one.summary,
+                ]
                 for one in shelf.models
             ]
             if rows:
-                yield PrintedTable([*["Complaint"] * by_complaint, "Model", "Open as", "What it does"], rows)
+                yield PrintedTable(
+                    [*["Complaint"] * by_complaint, "Model", "Version", "Open as", "What it does"], rows
+                )
         if not self.shelves:
             yield "No model matches."
 
@@ -77,6 +85,10 @@ def examples(search: str | Iterable[str] = "", *, add: Paths = (), remove: Paths
     return ModelList(tuple(search_shelves([*library.shelves(), *bundled_shelves()], query)))
 
 
+def _version(model: Example) -> str:
+    return ", ".join(filter(None, [model.version, "issued" * model.issued]))
+
+
 def _row(shelf: Shelf, model: Example) -> dict[str, Any]:
     return {
         "source": model.source,
@@ -84,5 +96,6 @@ def _row(shelf: Shelf, model: Example) -> dict[str, Any]:
         "description": model.summary,
         **{key: getattr(model, key) for key in _TEXTS},
         "keywords": list(model.keywords),
+        "issued": model.issued,
         "problem": model.problem or None,
     }

@@ -12,6 +12,7 @@ from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
 
+VERSION = "1"
 THEORY, PARAMETERS = "theory", "parameters"
 _FUTURES = 1_000
 """Each future answers all 2,145 questions, so the usual sample would keep a person waiting."""
@@ -53,6 +54,7 @@ def risk_case(grid: bool) -> Case:
         MostProbableRule(THEORY),
         tuple(tests),
         title=risk_title(grid),
+        version=VERSION,
         description=risk_summary(grid),
         population="No real population: the four theories start out equally likely.",
         teaching=True,

@@ -106,6 +106,10 @@ def edit(parser: ArgumentParser) -> None:
         "--set", action="append", nargs=2, default=[], metavar=("ENTRY", "P"), help='as in "T=+ | D=yes" 0.9'
     )
     parser.add_argument("--title", metavar="TEXT")
+    parser.add_argument("--version", metavar="TEXT", help="as cases and reports cite it, such as 2")
+    parser.add_argument(
+        "--issued", action="store_true", help="it then opens in Guided, and only a copy can be edited"
+    )
     parser.add_argument("--prevalence", metavar="P", help="0.1, 10%%, '23%% (20-26)' or 46/200")
     add_repeated(parser, "--cost", "TEST=COST", "may be repeated")
     add_repeated(parser, "--rename", "OLD=NEW", "after every other edit")
@@ -152,3 +156,8 @@ def update(parser: ArgumentParser) -> None:
 def compare(parser: ArgumentParser) -> None:
     for name, shown in (("first", "A"), ("second", "B")):
         parser.add_argument(name, metavar=shown, help="a saved case, a setup file, or example:NAME")
+    parser.add_argument(
+        "--cases", metavar="TABLE", help="count the decisions that change in this table, or folder of cases"
+    )
+    parser.add_argument("--sheet", metavar="NAME", help="of a workbook (default: the first with data)")
+    add_code(parser)

@@ -8,7 +8,6 @@ from workup.formats.stored_text import without_accuracy
 from workup.model.network import Network
 from workup.model.repairs import without_repairs
 from workup.model.setup import Setup
-from workup.model.training import ValidationRecord
 
 
 def with_true_origin(before: Setup, after: Setup) -> Setup:
@@ -27,21 +26,6 @@ def with_true_origin(before: Setup, after: Setup) -> Setup:
         return after
     training = after.training and replace(after.training, edited=True, cross_validation=None)
     return replace(after, training=training, caveats=without_accuracy(after.caveats))
-
-
-def still_validated(before: Setup, after: Setup) -> Setup:
-    """Updates the validations' fingerprints after a rename, which changes them but no result."""
-
-    def current(record: ValidationRecord | None) -> ValidationRecord | None:
-        if record and record.network == before.network_fingerprint:
-            record = replace(record, network=after.network_fingerprint)
-        if record and record.policy == before.policy_fingerprint:
-            record = replace(record, policy=after.policy_fingerprint)
-        return record
-
-    if training := after.training:
-        training = replace(training, cross_validation=current(training.cross_validation))
-    return replace(after, validation=current(before.validation), training=training)
 
 
 def _updates(setup: Setup) -> tuple[str, ...]:

@@ -7,13 +7,13 @@ import numpy as np
 
 from workup.editing.auxiliary_parents import chain
 from workup.editing.checks import RefusedEdit, check_size, fresh_name, row_text, visible
-from workup.editing.provenance import still_validated
 from workup.editing.replaced_variables import check_rule_stays, with_changed_names, with_variables
 from workup.model.labels import tidy
 from workup.model.network import Network, Utility, Variable
 from workup.model.network_changes import NetworkChange, Renames
 from workup.model.ranges import Range, Scale
 from workup.model.setup import Setup
+from workup.model.validation_records import still_validated
 
 _NO_DATA = 1.0
 """The sample size of a copied row: no case was seen with the new state."""

@@ -9,7 +9,6 @@ import numpy as np
 from workup.editing.arcs import add_arc, remove_arc
 from workup.editing.auxiliary_parents import helpers, shown_parents
 from workup.editing.checks import RefusedEdit, fresh_name, node_names, visible
-from workup.editing.provenance import still_validated
 from workup.editing.replaced_variables import check_rule_stays, rebuilt, with_changed_names, with_variables
 from workup.model.checklist import Item, checklist_fault
 from workup.model.guidance import replaced
@@ -18,6 +17,7 @@ from workup.model.network import Variable
 from workup.model.network_changes import NetworkChange, Renames
 from workup.model.roles import Test
 from workup.model.setup import Setup
+from workup.model.validation_records import still_validated
 
 
 def add_variable(

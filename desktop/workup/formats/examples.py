@@ -7,6 +7,7 @@ from itertools import starmap
 from pathlib import Path
 
 from workup.bundled.catalog import GENERATED, SETUP_FILES
+from workup.bundled.risk import VERSION
 from workup.casework.case import Case
 from workup.formats.setup_file import read_setup, read_spec
 
@@ -27,6 +28,9 @@ class Example:
     population: str = ""
     not_for: str = ""
     review: str = ""
+    version: str = ""
+    """As its author names it. The digest would need the network."""
+    issued: bool = False
     problem: str = ""
     """Why its file cannot be read."""
 
@@ -39,11 +43,13 @@ class Example:
 @cache
 def examples() -> tuple[Example, ...]:
     """In the order to show them. No network is opened, so the start page need not wait."""
-    generated = (Example(key, *parts) for key, parts in GENERATED.items())
+    generated = (Example(key, *parts, version=VERSION) for key, parts in GENERATED.items())
     return (*starmap(example_in, SETUP_FILES.items()), *generated)
 
 
 def example_in(key: str, path: Path) -> Example:
     spec = read_spec(path)
-    texts = spec.complaint, spec.keywords, spec.population, spec.not_for, spec.review
-    return Example(key, spec.title, spec.description, lambda: Case(read_setup(path)), path, *texts)
+    texts = spec.complaint, spec.keywords, spec.population, spec.not_for, spec.review, spec.version
+    return Example(
+        key, spec.title, spec.description, lambda: Case(read_setup(path)), path, *texts, spec.issued
+    )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workup.formats.files import UnwritableFile, naming_file, refuse_to_overwrite, write_atomically
+from workup.formats.issued import refuse_part_of_issued
 from workup.formats.limits import NETWORK_BYTES, check_bytes
 from workup.formats.model_file import is_bundled
 from workup.formats.networks import READERS
@@ -18,6 +19,7 @@ from workup.model import about
 from workup.model.arrays import Floats
 from workup.model.labels import remark_on
 from workup.model.network import Network
+from workup.model.noise import denoised_network
 from workup.model.repairs import without_repairs
 from workup.model.roles import Roles
 from workup.model.setup import Setup
@@ -46,10 +48,11 @@ def export_network(network: Network, path: str | Path) -> tuple[str, ...]:
     """In the format of the extension. Returns a sentence for each way in which the file differs."""
     path = Path(path)
     kind, repairs, network = _format_of(path), _on_repairs(network), without_repairs(network)
+    refuse_part_of_issued(path)
     with naming_file(path, UnwritableFile):
         if is_bundled(path):
             raise UnwritableFile("This folder holds Workup's examples. Choose another.")
-        content, meant, remarks = kind.write(network)
+        content, meant, remarks = kind.write(denoised_network(network))
         check_bytes(len(content), NETWORK_BYTES, "The file would be larger")
         _check(meant, READERS[path.suffix.lower()](content))
     write_atomically(path, content)

@@ -1,5 +1,8 @@
 """A network as JSON, with nothing lost: in a case file, or as a file for a network that came from none."""
 
+from collections.abc import Mapping
+from functools import cache
+
 import msgspec
 import numpy as np
 from msgspec.structs import asdict
@@ -26,6 +29,7 @@ from workup.formats.variable_specs import (
 from workup.model.arrays import Floats
 from workup.model.errors import InvalidNetwork
 from workup.model.network import LearnedTable, Network, Utility, Variable
+from workup.model.noise import denoised_network
 from workup.model.ranges import Scale
 from workup.model.repairs import without_repairs
 
@@ -39,7 +43,57 @@ class _File(Spec):
 
 
 def network_json(network: Network) -> bytes:
-    return msgspec.json.encode(_File(_FORMAT, spec_from_network(without_repairs(network))))
+    """With a line for each key and each row of a table, so that a line-by-line comparison shows a change."""
+    network = denoised_network(without_repairs(network))
+    spec = spec_from_network(network)
+    variables = [_object(one, 3, {"cpt": len(one.states), "sample_sizes": 1}) for one in spec.variables]
+    utilities = [
+        _object(one, 3, {"table": network.sizes[one.parents[-1]] if one.parents else 1})
+        for one in spec.utilities
+    ]
+    lists = {"variables": variables, "utilities": utilities}
+    written = {key: _block(b"[]", items, 2) for key, items in lists.items()}
+    return b'{"workup_network": %d, "network": %b}\n' % (_FORMAT, _object(spec, 1, {}, written))
+
+
+def _object(spec: Spec, depth: int, widths: Mapping[str, int], written: Mapping[str, bytes] = {}) -> bytes:
+    """`widths` gives the length of a row for the fields that are tables, and `written` ready JSON."""
+    lines = []
+    for name, key, default in _keys(type(spec)):
+        if (value := getattr(spec, name)) == default:
+            continue
+        if name in widths:
+            text = _rows(value, widths[name], depth + 1)
+        else:
+            text = written.get(name) or msgspec.json.format(msgspec.json.encode(value), indent=0)
+        lines.append(b'"%b": %b' % (key, text))
+    return _block(b"{}", lines, depth)
+
+
+@cache
+def _keys(kind: type[Spec]) -> list[tuple[str, bytes, object]]:
+    """Each field's name, key and default."""
+    return [
+        (
+            one.name,
+            one.encode_name.encode(),
+            one.default_factory() if callable(one.default_factory) else one.default,
+        )
+        for one in msgspec.structs.fields(kind)
+    ]
+
+
+def _rows(numbers: list[float | None], width: int, depth: int) -> bytes:
+    """The list stays flat. Its text is broken up as an array, since a table can have millions of rows."""
+    text = np.frombuffer(msgspec.json.encode(numbers), dtype=np.uint8)[1:-1].copy()
+    text[np.flatnonzero(text == ord(","))[width - 1 :: width]] = ord("\n")
+    rows = text.tobytes().replace(b",", b", ").replace(b"\n", b",\n" + b" " * depth)
+    return _block(b"[]", [rows], depth)
+
+
+def _block(brackets: bytes, lines: list[bytes], depth: int) -> bytes:
+    start = b"\n" + b" " * depth
+    return b"".join([brackets[:1], start, (b"," + start).join(lines), start[:-1], brackets[1:]])
 
 
 def read_network_json(content: bytes) -> Network:

@@ -14,6 +14,8 @@ from workup.advice.pathways.annotated import Annotated, PathwayNode, annotate
 from workup.casework.case import Case
 from workup.formats import limits
 from workup.formats.files import decode, keep_copy, naming_file, read_bytes, write_atomically
+from workup.formats.issued import refuse_part_of_issued
+from workup.model import about
 from workup.model.arrays import significant
 from workup.model.errors import TooLarge, suggestion
 from workup.model.network import repeated
@@ -28,6 +30,8 @@ class _File(msgspec.Struct, kw_only=True, omit_defaults=True):
     workup_pathway: Annotation[int, msgspec.Meta(ge=1)]
     name: Any = None
     """What it is called as a guideline, if this is text."""
+    model: Any = None
+    """For readers: the model and version that its figures come from."""
     planned_after: Any = None
     """The variables that had findings in the case that it was planned for."""
     tree: Any
@@ -75,7 +79,12 @@ def write_pathway(
     figures = {node.path: node for node in pathway.root.walk()} if isinstance(pathway, Annotated) else {}
     tree = _encoded(pathway.pathway if isinstance(pathway, Annotated) else pathway, (), figures)
     known = list(planned_for.findings_by_name) if planned_for else None
-    content = _content(_File(workup_pathway=_FORMAT, planned_after=known or None, tree=tree), path)
+    case = pathway.case if isinstance(pathway, Annotated) else planned_for
+    model = about.titled_version(case.model) if case else None
+    content = _content(
+        _File(workup_pathway=_FORMAT, model=model, planned_after=known or None, tree=tree), path
+    )
+    refuse_part_of_issued(Path(path))
     kept = keep_copy(Path(path), content)
     write_atomically(Path(path), content)
     return kept

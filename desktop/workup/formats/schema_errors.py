@@ -32,6 +32,8 @@ def misfit(value: object, kind: Any, place: tuple[str, ...] = ()) -> str | None:
 
 
 def _explain(value: object, kind: Any, place: tuple[str, ...]) -> str | None:
+    if place == ("version",):  # TOML reads 1.10 as 1.1, so what was typed cannot be recovered
+        return '`version` must be text in quotes, as in version = "2" or version = "1.10".'
     if kind == float | tuple[float, ...]:
         return _wrong_type(value, "a number, or a list of numbers", place)
     options = [kind] if get_origin(kind) in (dict, tuple) else get_args(kind) or [kind]

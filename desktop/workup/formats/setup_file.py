@@ -3,12 +3,14 @@
 import os
 import tomllib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from workup.formats import limits, network_json
 from workup.formats.drafts import saving_in
-from workup.formats.files import about_to_replace, decode, naming_file, read_bytes
+from workup.formats.files import UnwritableFile, about_to_replace, decode, naming_file, read_bytes
 from workup.formats.guideline_file import check_branches, guideline_file
+from workup.formats.issued import issued_keys, refuse_part_of_issued
 from workup.formats.model_network import (
     OwnFile,
     interim_in_use,
@@ -22,9 +24,11 @@ from workup.formats.setup_layout import setup_text
 from workup.formats.setup_schema import SetupSpec
 from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_guideline, spec_from_setup
 from workup.formats.variable_specs import sizes_beyond
+from workup.model.digest import model_digest
 from workup.model.errors import InvalidNetwork, InvalidSetup, WorkupError
 from workup.model.labels import tidy
 from workup.model.network import Network
+from workup.model.noise import denoised, denoised_setup
 from workup.model.repairs import without_repairs
 from workup.model.setup import Setup
 
@@ -94,19 +98,24 @@ def replace_setup(
     The network is named relative to the file; one from no file is written beside it as `NAME.network.json`.
     So is a guideline, as `NAME.guideline.json`. Comments and layout come from `origin`, the setup file that
     the model was made from, or else from the file that is replaced. A kept setup names kept copies of both.
+    Numbers are written without floating-point noise. An issued model is not replaced.
     """
     path = Path(path)
     with naming_file(path, InvalidSetup):
-        spec = spec_from_setup(setup)
+        spec_from_setup(setup, with_display=False)  # refuses what no file can hold, before any is touched
     with saving_in(path.resolve().parent):
+        _refuse_to_change_issued(setup, path)
         source, stored, own = setup.network_source, None, []
         if source.lower().endswith(network_json.EXTENSION):  # only this format holds sample sizes
             stored = _stored_network(setup)
             source = source if stored else ""
+        writes_network = not source or Path(source) == interim_in_use(path)
+        setup = denoised_setup(setup, writes_network)
+        spec = spec_from_setup(setup)
         if not source:
             stored = without_repairs(setup.network)
-        spec.sample_sizes = sizes_beyond(setup.network, stored)
-        if not source or Path(source) == interim_in_use(path):
+        spec.sample_sizes = denoised(sizes_beyond(setup.network, stored))
+        if writes_network:
             stored = stored or without_repairs(setup.network)
             source = str(network_beside(path))
             own.append(OwnFile("network", Path(source), network_json.network_json(stored)))
@@ -114,6 +123,8 @@ def replace_setup(
         if isinstance(guideline, OwnFile):
             own.append(guideline)
             guideline = guideline.path
+        for file in own:
+            refuse_part_of_issued(file.path, but=path)
         spec.guideline = _relative_source(str(guideline), path.resolve().parent) if guideline else None
         spec.network = _relative_source(source, path.resolve().parent)
         earlier = _earlier(setup, path, origin)
@@ -121,6 +132,23 @@ def replace_setup(
         if b"\r\n" in (about_to_replace(path) or b""):
             text = text.replace("\n", "\r\n")
         return replace_model(path, text.encode(), own, keep)
+
+
+def _refuse_to_change_issued(setup: Setup, path: Path) -> None:
+    """Only a validation may be added to an issued file, since that changes no advice."""
+
+    def content(one: Setup) -> object:
+        bare = replace(one, validation=None, training=None, network_source="")
+        return model_digest(one), spec_from_setup(denoised_setup(bare, with_network=False))
+
+    if not issued_keys(path):
+        return
+    with suppress(WorkupError):
+        if content(read_setup(path)) == content(setup):
+            return
+    raise UnwritableFile(
+        f"Not saved: {path.name} is an issued model, which is not changed in place. Choose another name."
+    )
 
 
 def _earlier(setup: Setup, path: Path, origin: Path | None) -> str:

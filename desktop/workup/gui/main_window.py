@@ -134,6 +134,7 @@ class MainWindow(QMainWindow):
         self.add_place(self._model_places[workspace])
         workspace.view_changed.connect(self._show_title)
         workspace.told_while_empty.connect(self._start.banner.tell)
+        workspace.copy_wanted.connect(self.library.offer_copy)
         workspace.page_wanted.connect(partial(self._go_to_page, workspace))
 
     def _remove_workspace(self, workspace: Workspace) -> None:

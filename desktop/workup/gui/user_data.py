@@ -55,7 +55,12 @@ class UserData(QObject):
                 self.library.add(path)
 
     def view_for(self, setup: Setup) -> ViewName:
-        """The user's choice for this model, else the setup's, else the user's last choice, else Guided."""
+        """The user's choice for this model, else the setup's, else the user's last choice, else Guided.
+
+        An issued model always opens in Guided.
+        """
+        if setup.issued:
+            return "guided"
         wishes = self.text(_view_key(setup)), setup.view, self.text("view")
         return next((name for wish in wishes for name in VIEW_NAMES if name == wish), "guided")
 

@@ -1,29 +1,24 @@
 """Copying a case to try "what if", and comparing it with another open case."""
 
-from dataclasses import replace
-
-from PySide6.QtWidgets import QHeaderView
-
+from workup.casework.what_if import WHAT_IF, what_if_copy
 from workup.gui.dialogs.frames import Dialog
 from workup.gui.jobs import NO_JOB
 from workup.gui.widgets.controls import combo_box
 from workup.gui.widgets.layouts import row
+from workup.gui.widgets.side_by_side import SideBySideTable
 from workup.gui.widgets.text import Line, button, label
-from workup.gui.widgets.text_table import TextTable
 from workup.gui.workspace import Workspace
 from workup.wording.case_comparison import SideBySide, side_by_side
-
-_MARK = " (what if)"
 
 
 def copy_case(workspace: Workspace) -> None:
     def copy() -> None:
         name, taken = workspace.label, {one.label for one in workspace.others}
-        copied = name + _MARK
+        copied = name + WHAT_IF
         while copied in taken:
             copied += "′"
         remark = f"This is a copy of {name}. Change it, then choose Workup → Compare with another case."
-        workspace.open_beside(replace(workspace.controller.case, name=copied), remark)
+        workspace.open_beside(what_if_copy(workspace.controller.case, copied), remark)
 
     workspace.controller.after_changes(copy)
 
@@ -41,17 +36,14 @@ class CompareDialog(Dialog):
         self._own = workspace.label, workspace.controller.case
         self._others = [(one.label, one.controller.case) for one in others]
         self._worker, self._job = workspace.controller.side_worker, NO_JOB
-        self.table = TextTable("The two cases side by side")
+        self.table = SideBySideTable("The two cases side by side")
         self.choice = combo_box("The case to compare with", (one.label for one in others))
         self.choice.setMaximumWidth(300)
         name = workspace.label
         akin = (
-            i for i, o in enumerate(others) if name.startswith(o.label + _MARK) or o.label == name + _MARK
+            i for i, o in enumerate(others) if name.startswith(o.label + WHAT_IF) or o.label == name + WHAT_IF
         )
         self.choice.setCurrentIndex(next(akin, 0))
-        self.table.setWordWrap(True)
-        self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.headline = label(role="title", wrap=True)
         close = button("Close", "primary", on_click=self.reject)
         top = row((Line(f"Compare {name}", "heading"), 1), label("with", "muted"), self.choice)
@@ -66,7 +58,7 @@ class CompareDialog(Dialog):
 
     def _compare(self) -> None:
         pair = [self._others[self.choice.currentIndex()], self._own]
-        if pair[0][0].startswith(pair[1][0] + _MARK):
+        if pair[0][0].startswith(pair[1][0] + WHAT_IF):
             pair.reverse()  # the original comes first
         (one, first), (other, second) = pair
         self._job.cancel()
@@ -80,18 +72,5 @@ class CompareDialog(Dialog):
 
     def _show(self, found: SideBySide, *names: str) -> None:
         self.headline.setText(found.headline)
-        rows: list[tuple[str, str, str]] = list(found.advice)
-        tones = {
-            (index, side): "warning" if subject == "Warning" else "accent"
-            for index, (subject, one, other) in enumerate(rows)
-            for side in (1, 2)
-            if one != other or subject == "Warning"
-        }
-        for heading, pairs in (
-            ("Findings that differ", found.findings),
-            ("Settings that differ", found.settings),
-        ):
-            if pairs:
-                tones[len(rows) + 1, 0] = "muted"
-                rows += [("", "", ""), (heading, "", ""), *pairs]
-        self.table.show_rows(["", *names], rows, tones=tones)
+        groups = {"Findings that differ": found.findings, "Settings that differ": found.settings}
+        self.table.show_groups(names, found.advice, {**groups, **found.models.groups})

@@ -48,6 +48,8 @@ class Workspace(Place):
     """A `Figure` that is set under Decision and costs."""
     start_wanted = Signal(object)
     """A function that puts a case into the new workspace that it is given."""
+    copy_wanted = Signal(object, object)
+    """A setup to make the user's own, and where on the screen to ask."""
     view_changed = Signal()
 
     def __init__(self, user_data: UserData, open_cases: Callable[[], list["Workspace"]]) -> None:

@@ -48,6 +48,7 @@ def with_settings_kept(old: Setup, learned: Setup) -> tuple[Setup, list[str]]:
         sources=tuple(dict.fromkeys([*learned.sources, *(s for s in old.sources if s != old_table)])),
         training=learned.training,
         validation=None,
+        issued=False,
     )
     return refitted, remarks
 

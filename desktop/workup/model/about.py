@@ -4,6 +4,7 @@ A setup holds only what its author wrote. What follows from its network and reco
 cannot go stale and no text ever has to be parsed.
 """
 
+from workup.model.digest import model_digest
 from workup.model.labels import first_few, with_full_stop
 from workup.model.published_risks import score_caveats
 from workup.model.setup import Setup
@@ -22,8 +23,13 @@ def description(setup: Setup) -> str:
 
 def version(setup: Setup) -> str:
     """As cases, reports and guides cite it. The digest tells apart two models that their author did not."""
-    digest = setup.network_fingerprint[:4] + setup.policy_fingerprint[:4]
+    digest = model_digest(setup)
     return f"{setup.version} ({digest})" if setup.version else digest
+
+
+def titled_version(setup: Setup) -> str:
+    """As in "Sore throat, version 2 (1a2b3c4d), issued"."""
+    return f"{setup.title or 'Model'}, version {version(setup)}{', issued' * setup.issued}"
 
 
 def population(setup: Setup) -> str:

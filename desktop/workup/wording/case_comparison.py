@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 from workup.advice.assessment import Assessment, assess
 from workup.advice.criteria import RANKINGS, default_criterion
@@ -12,21 +11,16 @@ from workup.casework.adjustments import figure_in, figures_text, subject
 from workup.casework.case import Case
 from workup.casework.setup_changes import setup_changes
 from workup.model.errors import TooLarge
+from workup.model.noise import denoised_setup
 from workup.wording.advice import decision_lines, focus_label, focus_percent, listed
 from workup.wording.alerts import alert_sentences
 from workup.wording.instruction import Instruction, instruction
+from workup.wording.model_changes import ModelChanges, Pair, model_changes
+from workup.wording.model_settings import NONE
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.numbers import amount, counted, level
 from workup.wording.stakes import plan_amount, total_unit
 from workup.wording.verdict import sdp_cell, verdict
-
-_NONE = "–"
-
-
-class Pair(NamedTuple):
-    subject: str
-    first: str
-    second: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,11 +80,12 @@ class SideBySide:
     second: Side
     findings: tuple[Pair, ...]
     settings: tuple[Pair, ...]
+    models: ModelChanges
 
     @property
     def advice(self) -> list[Pair]:
         one, other = self.first.texts(), self.second.texts()
-        return [Pair(key, one[key] or _NONE, other[key] or _NONE) for key in one if one[key] or other[key]]
+        return [Pair(key, one[key] or NONE, other[key] or NONE) for key in one if one[key] or other[key]]
 
     @property
     def headline(self) -> str:
@@ -104,8 +99,9 @@ class SideBySide:
 
 
 def side_by_side(first: Case, second: Case) -> SideBySide:
-    findings, settings = tuple(_findings(first, second)), tuple(_settings(first, second))
-    return SideBySide(_side(first), _side(second), findings, settings)
+    models = model_changes(first.model, second.model)
+    findings, settings = tuple(_findings(first, second)), (*_model(models), *_settings(first, second))
+    return SideBySide(_side(first), _side(second), findings, settings, models)
 
 
 def _side(case: Case) -> Side:
@@ -136,13 +132,21 @@ def _known(case: Case, name: str) -> tuple[object, str]:
         "Unavailable" * (name in case.unavailable),
     ]
     weights = finding.weights(case.setup.network[name]) if finding else None
-    return weights, "; ".join(filter(None, texts)) or _NONE
+    return weights, "; ".join(filter(None, texts)) or NONE
+
+
+def _model(models: ModelChanges) -> Iterator[Pair]:
+    """The models' differences in one line."""
+    setups = models.before, models.after
+    if not models.differ:  # noise alone would read as another network
+        setups = denoised_setup(models.before), denoised_setup(models.after)
+    changes = setup_changes(*setups).removesuffix("labels or other details")
+    if changes := changes or "its rules or ranges" * models.differ:
+        first, second = (one.title or "Its own" for one in setups)
+        yield Pair("Model", first, second if first != second else f"Differs: {changes}")
 
 
 def _settings(first: Case, second: Case) -> Iterator[Pair]:
-    if changes := setup_changes(first.model, second.model).removesuffix("labels or other details"):
-        titles = first.model.title or "Its own", second.model.title or "Its own"
-        yield Pair("Model", titles[0], titles[1] if titles[0] != titles[1] else f"Differs: {changes}")
     one, other = _choices(first, second), _choices(second, first)
     for key in one | other:
         if one.get(key) != other.get(key):

@@ -48,6 +48,7 @@ def small_print(setup: Setup, caveats: Iterable[str]) -> list[str]:
     return [
         one_line(" ".join(caveat for caveat in caveats if caveat not in whom)),
         *[one_line(_sources(setup))] * bool(setup.sources),
+        f"Model version {one_line(about.version(setup))}. "
         f"Made with Workup {__version__} on {clock.now():%Y-%m-%d}.",
     ]
 

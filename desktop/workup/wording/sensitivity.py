@@ -167,7 +167,7 @@ def line(found: Sensitivity, figure: Figure) -> FigureLine:
     setup = found.current.case.setup
     typed = any(one.variable == figure.name for one in typed_pretests(found.current.case.adjustments))
     figure, name = (
-        _entry_name(setup, figure, typed) if figure.kind in TABLE_ENTRIES else (figure, _name(found, figure))
+        entry_name(setup, figure, typed) if figure.kind in TABLE_ENTRIES else (figure, _name(found, figure))
     )
     now, *ends = _numbers(setup, figure)
     ends = [end if figure.exact else f"≈{end}" for end in ends]
@@ -177,7 +177,7 @@ def line(found: Sensitivity, figure: Figure) -> FigureLine:
         else f"{'above' if figure.below else 'below'} {ends[0]}"
     )
     if figure.interval:
-        low, high = (_probability(end, [c.at for c in figure.changes]) for end in figure.interval)
+        low, high = (told_apart(end, [c.at for c in figure.changes]) for end in figure.interval)
         now = f"{now} ({low.removesuffix('%')}–{high})"
     then = " / ".join(_then(setup, figure, change) for change in (figure.below, figure.above) if change)
     chance = "" if figure.chance is None else percent(min(max(figure.chance, 1e-9), 1 - 1e-9))
@@ -265,7 +265,7 @@ def _numbers(setup: Setup, figure: Figure) -> list[str]:
     """Its value and its changes from low to high, with the digits that tell them from the value."""
     value, ends = figure.value, [change.at for change in (figure.below, figure.above) if change]
     if figure.kind in PROBABILITIES:
-        return [_probability(value, ends), *(_probability(end, [value]) for end in ends)]
+        return [told_apart(value, ends), *(told_apart(end, [value]) for end in ends)]
     if figure.kind is FigureKind.MISTAKES:
         return [f"{amount(significant(100 * one, 3))}%" for one in (value, *ends)]
     if figure.kind is FigureKind.LIKELIHOOD_RATIO:
@@ -274,21 +274,23 @@ def _numbers(setup: Setup, figure: Figure) -> list[str]:
     return [amount(value, unit), *(amount(x if figure.exact else significant(x, 3), unit) for x in ends)]
 
 
-def _probability(number: float, others: list[float]) -> str:
+def told_apart(number: float, others: list[float]) -> str:
     """`percent` would give "below >99.9%". This takes the digits that tell it from 0, 1 and the others."""
     apart = [abs(number - other) for other in (0, 1, *others) if abs(number - other) > 1e-15]
     decimals = min(max(1, math.ceil(-math.log10(100 * min(apart)) + 0.5)), 13)
     return f"{100 * number:.{decimals}f}".rstrip("0").rstrip(".") + "%"
 
 
-def _entry_name(setup: Setup, figure: Figure, typed: bool = False) -> tuple[Figure, str]:
+def entry_name(
+    setup: Setup, figure: Figure, typed: bool = False, variable: Variable | None = None
+) -> tuple[Figure, str]:
     """An entry of a table with its name: prevalence, sensitivity, specificity, or the chance of X given Y.
 
     It gives the other entry of the row if people know that one better. `typed` says that the table is a typed
-    pre-test probability.
+    pre-test probability. `variable` stands in for the network's, if the entry is of a derived table.
     """
     prior = "prior chance" if setup.repairs else "pre-test probability" if typed else "prevalence"
-    variable = setup.network[figure.name]
+    variable = variable or setup.network[figure.name]
     *row, state = figure.place
     if variable.repair:
         cause = setup.network[setup.cause].state_labels[row[0]]

@@ -26,6 +26,7 @@ class AboutModel(Dialog):
 
 def _page(setup: Setup) -> str:
     sections = {
+        "Version": [about.version(setup) + ". It is issued, so only a copy can be edited." * setup.issued],
         "Population": [about.population(setup)],
         "Not for": [setup.not_for],
         "Guideline": [setup.guideline.name] if setup.guideline else [],

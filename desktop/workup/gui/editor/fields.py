@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 from workup.formats.setup_schema import SetupSpec
 from workup.gui.editor.grid import read
 from workup.gui.widgets.controls import combo_box, line_edit
-from workup.gui.widgets.layouts import column, lay_out
+from workup.gui.widgets.layouts import column, lay_out, row
 from workup.model.setup import ViewName
 
 _VIEWS: dict[ViewName | None, str] = {
@@ -40,6 +40,11 @@ class DetailsPage(FieldsPage):
     def __init__(self, spec: SetupSpec) -> None:
         super().__init__()
         self.title = self.add_field("Title", spec.title)
+        self.version = line_edit("Version", spec.version, "Such as 2")
+        self.version.textChanged.connect(self.changed)
+        self.issued = QCheckBox("Issued: once saved, it opens in Guided, and only a copy can be edited")
+        self.issued.setChecked(spec.issued)
+        self.form.addRow("Version", row((self.version, 1), (self.issued, 4), spacing=14))
         self.description = self.add_field("Description", spec.description, "One sentence on what it is for")
         self.population = self.add_field("Population", spec.population, "Whom its figures describe")
         self.not_for = self.add_field("Not for", spec.not_for, "Whom it must not be used for")
@@ -49,7 +54,7 @@ class DetailsPage(FieldsPage):
         self.teaching, self.view = QCheckBox("For teaching only"), combo_box("Cases open in", _VIEWS.values())
         self.teaching.setChecked(spec.teaching)
         self.view.setCurrentText(_VIEWS[spec.view])
-        for signal in (self.teaching.toggled, self.view.currentIndexChanged):
+        for signal in (self.teaching.toggled, self.issued.toggled, self.view.currentIndexChanged):
             signal.connect(self.changed)
         self.form.addRow("", self.teaching)
         self.form.addRow("Cases open in", self.view)
@@ -57,6 +62,7 @@ class DetailsPage(FieldsPage):
 
     def fill_in(self, spec: SetupSpec) -> None:
         spec.title = self.title.text().strip() or spec.title
+        spec.version, spec.issued = " ".join(self.version.text().split()), self.issued.isChecked()
         spec.population, spec.cost_unit = self.population.text().strip(), self.cost_unit.text().strip()
         spec.not_for, spec.review = self.not_for.text().strip(), self.review.text().strip()
         spec.description, spec.complaint = self.description.text().strip(), self.complaint.text().strip()

@@ -51,6 +51,8 @@ def own_copy_form(
         opened(str(edited.save(library.path_for_copy(title)).output))
 
     fields = [("Name", f"{setup.title} (mine)"), *[("Prevalence here", usual)] * bool(usual), *costs]
-    form = FieldsPopup(parent, MAKE_IT_MINE, fields, save, _NOTE, "Make the copy")
+    form = FieldsPopup(
+        parent, MAKE_IT_MINE, fields, save, _NOTE + " It is not issued." * setup.issued, "Make the copy"
+    )
     form.setMinimumWidth(440)
     return form

@@ -21,7 +21,9 @@ class Tile(QPushButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName(model.title)
         self.setAccessibleDescription(text := model.problem or model.summary or model.population)
-        self.setToolTip(tooltip("" if model.key != model.source else model.key))
+        path = "" if model.key != model.source else model.key
+        standing = f"Issued, version {model.version}" if model.version else "Issued"
+        self.setToolTip(tooltip("\n".join(filter(None, [standing * model.issued, path]))))
         self.setAutoDefault(True)  # so that Enter presses it
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)

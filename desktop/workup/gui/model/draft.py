@@ -58,6 +58,11 @@ class ModelDraft(QObject):
         return not (self._another_case or self._in_case is None or same_setup(self.setup, self._in_case))
 
     @property
+    def issued(self) -> bool:
+        """Whether the model was opened or saved as issued. The window then offers no edit."""
+        return not self._another_case and self._stored[-1].issued
+
+    @property
     def to_undo(self) -> str | None:
         """The label of the step, if there is one."""
         return self._steps[self._cursor].label if self._cursor else None

@@ -62,9 +62,11 @@ class GuidelineBar(QWidget):
         else:
             self.standing.say("", "This is the model's guideline.", then)
         self.adopt.setText("Update the guideline" if is_it else "Make it the guideline")
-        self.adopt.setVisible(differs)
-        self.drop.setVisible(is_it and not differs)
-        self.save.setVisible(unsaved and not (is_it and differs))
+        editable = not self._draft.issued
+        self.name.setVisible(editable)
+        self.adopt.setVisible(editable and differs)
+        self.drop.setVisible(editable and is_it and not differs)
+        self.save.setVisible(editable and unsaved and not (is_it and differs))
 
     def _typed(self, one: OpenPathway) -> Guideline:
         guideline, name = self._pathways.as_guideline(one), " ".join(self.name.text().split())

@@ -50,19 +50,37 @@ def _validation(workspace: Workspace) -> QWidget:
     return ValidationPage(workspace)
 
 
-PAGES: dict[str, Callable[[Workspace], QWidget]] = {
+def _issued(workspace: Workspace) -> QWidget:
+    from workup.gui.model.issued_page import IssuedPage
+
+    return IssuedPage(workspace)
+
+
+ISSUED = "Issued model"
+_EDITOR: dict[str, Callable[[Workspace], QWidget]] = {
     "Condition and tests": _condition_and_tests,
     "Graph and tables": _graph_and_tables,
     "Decision and costs": _decision_and_costs,
     "Learn from cases": _learning,
+}
+PAGES: dict[str, Callable[[Workspace], QWidget]] = {
+    **_EDITOR,
     "Pathways": _pathways,
     "Compare strategies": _comparing,
     "Validation": _validation,
 }
 
 
+ISSUED_PAGES = {ISSUED: _issued} | {title: page for title, page in PAGES.items() if title not in _EDITOR}
+"""One page stands in for all that edit."""
+
+
+def pages_of(workspace: Workspace) -> dict[str, Callable[[Workspace], QWidget]]:
+    return ISSUED_PAGES if workspace.draft.issued else PAGES
+
+
 def suits(title: str, workspace: Workspace) -> bool:
     """False for a page that could only say that it is for another kind of model."""
-    if PAGES[title] is not _condition_and_tests:
+    if PAGES.get(title) is not _condition_and_tests:
         return True
     return workspace.controller.history is not None and shape_of(workspace.draft.setup) is not None

@@ -1,10 +1,11 @@
 """The place for what concerns the model, and not one case: a list of pages beside the one that is open."""
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from workup.gui.model.editor_bar import EditorBar, EditorPage
-from workup.gui.model.pages import PAGES, suits
+from workup.gui.model.pages import ISSUED, PAGES, pages_of, suits
 from workup.gui.place import Place
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.layouts import column, container, lay_out, row
@@ -28,14 +29,18 @@ class ModelPlace(Place):
         self.contents.setAccessibleName("Pages")
         self.contents.addItems(list(PAGES))
         self.contents.currentTextChanged.connect(self.show_page)
+        self.versions = button("Compare versions…", "link", on_click=self._compare_versions)
+        self.versions.setToolTip("Lists what differs from another version of this model.")
         card = Card("The model")
         card.setFixedWidth(_LIST_WIDTH)
-        card.hold(column(label("The model", "eyebrow"), self.contents))
+        card.hold(column(label("The model", "eyebrow"), self.contents, row(self.versions, None)))
         self.bar = EditorBar(workspace, self._finish)
         self.apply = button("Apply the edits", on_click=self.bar.apply_edits)
         self.not_covered = container(row((label(NOT_COVERED, wrap=True, tone="warning"), 1), self.apply))
         lay_out(content, row(card, (column(self.not_covered, (self._stack, 1), self.bar), 1), spacing=10))
+        self._list_pages()
         self._show_frame()
+        workspace.draft.standing_changed.connect(self._list_pages)
         workspace.draft.standing_changed.connect(self._show_frame)
         workspace.draft.changed.connect(self.banner.outdate)
         workspace.changed.connect(self.changed)
@@ -49,16 +54,37 @@ class ModelPlace(Place):
         return controller.case.setup.title if controller.history else ""
 
     def show_page(self, title: str) -> QWidget:
+        """An issued model shows why it has no editor, in place of any page of that."""
+        pages = pages_of(self.workspace)
+        title = ISSUED if title not in pages else title
         if title not in self._made:
-            self._made[title] = PAGES[title](self.workspace)
+            self._made[title] = pages[title](self.workspace)
             self._stack.addWidget(self._made[title])
             if isinstance(page := self._made[title], EditorPage):
                 page.typing.connect(self.bar.expect_edit)
                 page.checklist_wanted.connect(self._show_checklist)
         self._stack.setCurrentWidget(self._made[title])
-        self.contents.setCurrentRow(list(PAGES).index(title))
+        self.contents.setCurrentRow(list(pages).index(title))
         self._show_frame()
         return self._made[title]
+
+    def _list_pages(self) -> None:
+        titles = list(pages_of(self.workspace))
+        if self.contents.item(0).text() != titles[0]:
+            with QSignalBlocker(self.contents):
+                self.contents.clear()
+                self.contents.addItems(titles)
+            if self._made:
+                self._show_first()
+
+    def _show_first(self) -> None:
+        self.show_page(next(title for title in pages_of(self.workspace) if suits(title, self.workspace)))
+
+    def _compare_versions(self) -> None:
+        from workup.gui.model.versions_dialog import VersionsDialog  # late, like every page
+
+        if self._finish():
+            VersionsDialog(self, self.workspace).open()
 
     def _show_checklist(self, name: str) -> None:
         from workup.gui.model.graph_editor.page import GraphPage  # late, like every page
@@ -88,6 +114,5 @@ class ModelPlace(Place):
 
     def showEvent(self, event: QShowEvent) -> None:
         """Opens on the page that was open last, or on the first that suits the model."""
-        suited = [title for title in PAGES if suits(title, self.workspace)]
-        if suited and not (self._made and self.contents.currentItem().text() in suited):
-            self.show_page(suited[0])
+        if not (self._made and suits(self.contents.currentItem().text(), self.workspace)):
+            self._show_first()

@@ -1,0 +1,74 @@
+import pytest
+from PySide6.QtWidgets import QApplication
+
+import workup
+from gestures import command
+from workup.formats.setup_file import read_setup
+from workup.gui.driving import click, settle
+from workup.gui.model.editor_bar import EditorPage
+from workup.gui.model.issued_page import IssuedPage
+from workup.gui.model.pages import PAGES
+from workup.gui.model.versions_dialog import VersionsDialog
+
+THROAT = "example:sore-throat"
+
+
+@pytest.fixture
+def view_name():
+    return None
+
+
+def open_model(window, path):
+    window.opener.open(str(path))
+    settle(window)
+    command(window, "The model").trigger()
+    settle(window)
+
+
+def test_an_issued_model_has_no_editor_until_it_is_copied(window, tmp_path):
+    workup.edit(THROAT, issued=True).set_view("details").save(path := tmp_path / "m.toml")
+    open_model(window, path)
+    assert window.workspace.view_name == "guided"
+    assert not any(isinstance(window.model.show_page(title), EditorPage) for title in PAGES)
+    window.model.show_page("Pathways")
+    settle(window)
+    buttons = {one.text() for one in window.model.findChildren(type(window.model.apply)) if one.isVisible()}
+    assert not buttons & {"Stop following it", "Make it the guideline", "Save model"}
+    click(window.model.show_page("Decision and costs").copy)
+    click(QApplication.activePopupWidget().confirm)
+    settle(window)
+    assert not window.workspace.controller.case.setup.issued
+    assert isinstance(window.model.show_page("Decision and costs"), EditorPage)
+
+
+def test_the_editor_closes_once_the_model_is_saved_as_issued(window, tmp_path):
+    workup.edit(THROAT, output=(path := tmp_path / "m.toml"))
+    open_model(window, path)
+    details = window.model.show_page("Decision and costs").form.details
+    details.issued.setChecked(True)
+    details.version.setText("2")
+    assert window.model.bar.isVisible()
+    click(window.model.bar.save)
+    settle(window)
+    assert (read_setup(path).version, read_setup(path).issued) == ("2", True)
+    assert window.model.findChild(IssuedPage).isVisible()
+    assert not window.model.bar.isVisible()
+
+
+def test_two_versions_are_compared_as_on_the_command_line(window, tmp_path):
+    workup.edit(THROAT, prevalence=0.9, output=(other := tmp_path / "m.toml"))
+    (table := tmp_path / "t.csv").write_text("centor\n0\n2\n4\n")
+    open_model(window, THROAT)
+    click(window.model.versions)
+    dialog = window.findChild(VersionsDialog)
+    dialog.open_file(tmp_path / "none.toml")
+    settle(window)
+    assert "none.toml" in dialog.message.text()
+    dialog.open_file(other)
+    settle(window)
+    dialog.source.open_file(table)
+    settle(window)
+    expected = workup.compare(other, THROAT, table)
+    assert dialog.headline.text() == f"{expected.found.models.headline}\n{expected.cases.headline}"
+    assert ("90%", "25.3%") in [tuple(row[1:]) for row in dialog.table.texts.rows]
+    dialog.reject()
