@@ -8,10 +8,9 @@ import workup
 from workup.advice.panels import search
 from workup.advice.sensitivity import analysis
 from workup.api.results import PrintedTable
-from workup.evaluation import runner
+from workup.evaluation import estimation, runner
 from workup.evaluation.processes import Processes
 from workup.evaluation.simulation.compare import drawn_episodes
-from workup.learning.updating import estimation
 
 DIAGNOSES, FINDINGS = 40, 30
 

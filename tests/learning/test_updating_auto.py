@@ -9,10 +9,11 @@ import pytest
 from scipy.special import expit
 
 import workup
+from workup.evaluation.cohort import Cohort
+from workup.evaluation.new_cases import new_cases, usable
 from workup.inference.engine import Inference
 from workup.learning.from_table import build
 from workup.learning.recipe import Recipe, TableKind
-from workup.learning.updating.new_cases import new_cases
 from workup.tables.frames import frame_table
 
 NOISE = 0.004
@@ -45,14 +46,14 @@ def fresh_table(population):
 
 
 def log_loss(case, population, fresh=None):
-    fresh = fresh or new_cases(case.setup, fresh_table(population))
+    fresh = fresh or usable(new_cases(Cohort(case.setup, fresh_table(population))))
     engine = Inference(case.setup.network).over_partial_results([("dx",)], fresh.names[:-1])
     beliefs = engine.solve(fresh.results[:, :-1])[0]
     return np.average(-np.log(beliefs[fresh.results[:, -1], range(len(fresh.times))]), weights=fresh.times)
 
 
 def gain(case, table, population):
-    fresh = new_cases(case.setup, fresh_table(population))  # an update keeps the variables
+    fresh = usable(new_cases(Cohort(case.setup, fresh_table(population))))  # an update keeps the variables
     return log_loss(case, population, fresh) - log_loss(workup.update(case, table).case, population, fresh)
 
 

@@ -11,7 +11,9 @@ from workup.api.results import Block, PrintedTable, Result, fields_of, kept_key,
 from workup.formats.opening import setup_path
 from workup.learning import from_table
 from workup.learning.updating.update import Updated, updating
-from workup.wording.update import change_rows, changes, headline, warnings
+from workup.model.training import Conflict
+from workup.wording.conflicts import check_sentences, conflict_headline, conflict_rows
+from workup.wording.update import change_rows, changes, conflict_advice, headline, warnings, with_caveat
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,11 @@ class UpdateResult(Updated, Result):
         """A case of the updated model, with no findings."""
         return Case(self.setup)
 
+    @property
+    def conflicts(self) -> tuple[Conflict, ...]:
+        """The figures that the cases contradict, the surest first."""
+        return self.check.conflicts
+
     def save(self, output: str | Path) -> "UpdateResult":
         """Writes the setup and, beside it, its network."""
         kept = from_table.save(self.setup, self.table, Path(output), self.origin)
@@ -42,14 +49,20 @@ class UpdateResult(Updated, Result):
             "changes": [asdict(change) for change in changes(self)],
             "left_out": [{"row": row, "cause": cause} for row, cause in self.left_out.items()],
             "seen": list(self.seen),
-            "warnings": warnings(self),
+            **self.check.to_dict(),
+            "warnings": [*filter(None, [conflict_headline(self.conflicts)]), *warnings(self)],
             "remarks": list(self.remarks),
         } | kept_key(self.kept)
 
     def summary(self, flags: bool = False) -> Iterator[Block]:
+        if conflicts := self.conflicts:
+            yield conflict_headline(conflicts)
+            if len(conflicts) > 1:
+                yield from ("", PrintedTable(*conflict_rows(conflicts), (1, 2, 3)).shortened(), "")
+            yield from (conflict_advice(self, flags), "")
         yield from (headline(self), *warnings(self))
         yield from ("", PrintedTable(*change_rows(self)), "")
-        yield from (f"- {remark}" for remark in self.remarks)
+        yield from (f"- {remark}" for remark in (*check_sentences(self.check), *self.remarks))
         if self.output:
             yield from (f"Wrote {self.output}, and its network beside it.", *kept_lines(self.kept))
         elif flags:
@@ -74,12 +87,15 @@ def update(
 ) -> UpdateResult:
     """Updates a model's probability tables with new cases, which are weighed against its sample sizes.
 
+    The figures are also tested against the cases. One that they contradict is still updated, unless it is in
+    `leave`. The result names it in `conflicts`, and the updated model among its caveats.
+
     Parameters
     ----------
     setup : Case, str or Path
         The model: a case, a setup file or "example:NAME".
     table : DataFrame, str or Path
-        The new cases, one in each row. Cells may be empty, and columns missing.
+        The new cases, one in each row, or a folder of saved cases. Cells may be empty, and columns missing.
     output : str or Path, optional
         A .toml file to write the updated setup to. The network is written beside it.
     sheet, code, count, group
@@ -94,7 +110,7 @@ def update(
     Returns
     -------
     UpdateResult
-        With `case`, `setup`, `cases`, `left_out` and `remarks`.
+        With `case`, `setup`, `cases`, `conflicts`, `left_out` and `remarks`.
 
     Examples
     --------
@@ -103,6 +119,8 @@ def update(
     >>> updated = workup.update("example:chest-clinic", new, weight=40)
     >>> updated.setup.network["smoke"].cpt.round(2).tolist()
     [0.6, 0.4]
+    >>> [(one.count, one.cases, one.model) for one in updated.conflicts]
+    [(10, 10, 0.5)]
     """
     case = case_from(setup)
     if case.findings:
@@ -113,6 +131,6 @@ def update(
     left = names_in_table(read, leave or ())
     for step in updating(case.model, read, weight, count or "", left, group or ""):
         if isinstance(step, Updated):
-            result = UpdateResult(**fields_of(step), origin=setup_path(setup))
+            result = UpdateResult(**fields_of(with_caveat(step)), origin=setup_path(setup))
         progress(1.0 if isinstance(step, Updated) else step)
     return result.save(output) if output else result

@@ -22,12 +22,15 @@ from workup.formats.opening import SETUP_EXTENSION
 from workup.formats.setup_file import read_setup, replace_setup
 from workup.learning.held_out_models import refit_to
 from workup.model.errors import WorkupError
+from workup.model.training import Conflict
 from workup.reports.model_report import check_model_report_name, write_model_report
 from workup.reports.paper import DEFAULT_PAPER, paper_named
 from workup.reports.paths_table import check_paths_name, path_headings, path_rows, write_paths
 from workup.tables.dates import day_from
 from workup.tables.table import Table
 from workup.wording import validation as words
+from workup.wording.conflicts import check_sentences, conflict_headline, conflict_rows
+from workup.wording.over_time import drift_headline, drift_sentence, over_time_caption, period_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,11 @@ class ValidationResult(Validated, Result):
     """The files that were written, by the option that named them."""
     kept: tuple[Path, ...] = ()
     """The copies of the files that they replaced."""
+
+    @property
+    def conflicts(self) -> tuple[Conflict, ...]:
+        """The model's figures that the cases contradict, the surest first."""
+        return self.check.conflicts
 
     def case(self, row: int) -> Case:
         """The row as it stood at the stop. Rows are numbered as in a spreadsheet, so the first case is 2."""
@@ -66,6 +74,9 @@ class ValidationResult(Validated, Result):
             yield from (warning, "")
         yield words.headline(self)
         yield words.basis(self)
+        yield from filter(None, [conflict_headline(self.conflicts), drift_headline(self)])
+        if len(self.conflicts) > 1:
+            yield from ("", PrintedTable(*conflict_rows(self.conflicts), (1, 2)).shortened(), "")
         yield from (
             words.method_sentence(self),
             "",
@@ -82,6 +93,9 @@ class ValidationResult(Validated, Result):
             PrintedTable(*words.calibration_rows(self), (1, 3)),
             "",
         )
+        if self.over_time:
+            periods = PrintedTable(*period_rows(self), (1, 2, 3))
+            yield from (over_time_caption(self), "", periods, "", drift_sentence(self), "")
         if self.present is None:
             yield f"{'--json' if flags else 'to_dict()'} gives the net benefit for each diagnosis."
         else:
@@ -89,7 +103,9 @@ class ValidationResult(Validated, Result):
         if any(use.cases for use in self.uses):
             yield from ("", PrintedTable(*words.use_rows(self), (1, 3)).shortened())
         yield ""
-        yield from filter(None, [words.unused_sentence(self), *words.all_remarks(self)])
+        yield from filter(
+            None, [words.unused_sentence(self), *check_sentences(self.check), *words.all_remarks(self)]
+        )
         yield from (f"Wrote {path}" for path in self.written.values())
         for copy in self.kept:
             yield from kept_lines(copy)
@@ -129,14 +145,15 @@ def validate(
     """Follows the advice on each row of a file or data frame, and scores it against the row's diagnosis.
 
     No row is advised by a model that was learned from it, or from another row of its patient in this table.
-    A test whose result is missing is paid for, and then unavailable.
+    A test whose result is missing is paid for, and then unavailable. The model's figures are tested against
+    the cases too, and dated cases give the calibration over time.
 
     Parameters
     ----------
     setup : Case, str or Path
         A case, a setup file or "example:NAME". Of a case, only its setup is used.
     table : DataFrame, str or Path
-        Past cases: a column for each test, and one for the true diagnosis.
+        Past cases: a column for each test, and one for the true diagnosis. Or a folder of saved cases.
     output : str or Path, optional
         Where to write the model report, ending in .pdf or .html.
     sheet : str, optional
@@ -159,7 +176,7 @@ def validate(
     since : str or date, optional
         Scores only the rows from this day on, as in "2024-01-01". A learned model is refitted to the earlier.
     date : str, optional
-        The column that `since` goes by. By default, the only column of dates.
+        The column for `since` and for calibration over time. By default "Date", or the only one of dates.
     structure : str, optional
         With `folds` or `since`, refits as "auto", "naive" or "tan" in place of the model's own structure.
     own_mix : bool
@@ -175,14 +192,15 @@ def validate(
     save : str or Path, optional
         Where to write that row as a case, as it stood at the stop.
     keep : bool
-        Stores a summary in the setup's file, for reports to cite.
+        Stores a summary and the conflicts in the setup's file, for reports to cite.
     progress : callable, optional
         Is called with the share that is done, from 0 to 1.
 
     Returns
     -------
     ValidationResult
-        `at_stop` and `with_all` hold the figures, each with its 95% interval.
+        `at_stop` and `with_all` hold the figures, each with its 95% interval. `conflicts` lists the model's
+        figures that the cases contradict, and `over_time` has the `periods` and any `drift`.
 
     Examples
     --------

@@ -1,5 +1,6 @@
-"""A validation's plots: calibration, and the decision curve."""
+"""A validation's plots: calibration, also over time, and the decision curve."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,27 +11,35 @@ from workup.charts.chart import PERCENT_TICKS, Chart, DataChart
 from workup.charts.colours import Colours
 from workup.charts.strategies import round_ticks
 from workup.evaluation.forecasts import Band, Validation
+from workup.evaluation.validation.over_time import OverTime
 from workup.evaluation.validation.results import Scores, Validated
 from workup.wording.numbers import amount, level, percent, score
+from workup.wording.over_time import period_label
 
 _MOST_DESCRIBED = 5
 
 
 @dataclass(frozen=True)
-class Stage:
-    """How a plot tells the figures where testing stopped from those with all findings."""
+class Series:
+    """How a plot tells one set of figures from another."""
 
     title: str
-    scores: Scores
     colour: str
     symbol: str
     style: Qt.PenStyle
 
 
+@dataclass(frozen=True)
+class Stage(Series):
+    """The figures where testing stopped, or those with all findings."""
+
+    scores: Scores
+
+
 def stages(result: Validated, colours: Colours) -> list[Stage]:
     return [
-        Stage("At the stop", result.at_stop, colours.series[0], "o", Qt.PenStyle.SolidLine),
-        Stage("All findings", result.with_all, colours.series[1], "d", Qt.PenStyle.DashLine),
+        Stage("At the stop", colours.series[0], "o", Qt.PenStyle.SolidLine, result.at_stop),
+        Stage("All findings", colours.series[1], "d", Qt.PenStyle.DashLine, result.with_all),
     ]
 
 
@@ -132,7 +141,49 @@ class NetBenefitChart(DataChart[tuple[Validated, int]]):
         _draw_key(self, both, 1 + side, top, lines=True)
 
 
-def _draw_key(chart: Chart, both: Sequence[Stage], right: float, top: float, lines: bool = False) -> None:
+class OverTimeChart(DataChart[OverTime]):
+    """Observed against expected in each period. The periods are evenly spaced, whatever their lengths."""
+
+    title = "Calibration over time"
+
+    def describe(self, data: OverTime) -> str:
+        return " ".join(
+            f"{period_label(one)}: expected {percent(one.expected)}, observed {percent(one.observed.value)}."
+            for one in data.periods
+        )
+
+    def draw(self) -> None:
+        if self.data is None:
+            return
+        periods, drift, colours, line = self.data.periods, self.data.drift, self.colours, self.line_height
+        width, height = self.margins(self.width_of("100%") + 8, bottom_lines=1)
+        values = [y for one in periods for y in (one.expected, one.observed.low, one.observed.high)]
+        ticks = round_ticks(min(values), max(values), max(2, int(height // (2 * line))))
+        up = (ticks[-1] - ticks[0]) / max(height - 2.3 * line, 10)
+        bottom, top = ticks[0] - 0.5 * line * up, ticks[-1] + 1.8 * line * up
+        places, labels = list(range(len(periods))), [period_label(one, brief=True) for one in periods]
+        room = max(map(self.width_of, labels)) + 8
+        side = max(0.5, room / 2 * (len(periods) - 1) / max(width - room, 10))
+        left, right = -side, len(periods) - 1 + side
+        named = list(enumerate(labels))[:: math.ceil(room * (right - left) / width)]
+        self.frame((left, right), (bottom, top), named, [(y, level(y)) for y in ticks])
+        for y in ticks:
+            self.line([left, right], [y, y], colours.line)
+        if drift:
+            edge = sum(one.first < drift.after.first for one in periods) - 0.5
+            self.line([edge, edge], [ticks[0], ticks[-1]], colours.muted, 1, Qt.PenStyle.DotLine)
+            self.text(edge, ticks[-1], "Drift", colours.muted, (0, 0))
+        observed = Series("Observed", colours.series[0], "o", Qt.PenStyle.SolidLine)
+        expected = Series("Expected", colours.series[1], "d", Qt.PenStyle.DashLine)
+        self.line(places, [one.expected for one in periods], expected.colour, 1.3, expected.style)
+        self.dots(places, [one.expected for one in periods], expected.colour, 9, expected.symbol)
+        for place, one in enumerate(periods):
+            self.line([place, place], [one.observed.low, one.observed.high], observed.colour, 1.5)
+        self.dots(places, [one.observed.value for one in periods], observed.colour, 9, observed.symbol)
+        _draw_key(self, [observed, expected], right, top)
+
+
+def _draw_key(chart: Chart, both: Sequence[Series], right: float, top: float, lines: bool = False) -> None:
     """Draws the key in one line, which ends at the top right corner."""
     across, up = chart.plot.vb.viewPixelSize()
     y = top - 0.65 * chart.line_height * up

@@ -59,7 +59,11 @@ def validate(parser: ArgumentParser) -> None:
         metavar="DATE",
         help="score the rows from this day on (2024-01-01), refitting to the earlier ones",
     )
-    parser.add_argument("--date", metavar="COLUMN", help="for --since (default: the only column of dates)")
+    parser.add_argument(
+        "--date",
+        metavar="COLUMN",
+        help="for --since and calibration over time (default: Date, or the only column of dates)",
+    )
     parser.add_argument(
         "--structure",
         choices=[one.value for one in Structure],
@@ -71,6 +75,8 @@ def validate(parser: ArgumentParser) -> None:
     parser.add_argument("--paths", metavar="FILE", help="save each row's path as .csv or .xlsx")
     parser.add_argument("--output", metavar="FILE", help="write the model report as .pdf or .html")
     add_paper(parser)
-    parser.add_argument("--keep", action="store_true", help="save a summary in SETUP, for reports to cite")
+    parser.add_argument(
+        "--keep", action="store_true", help="save a summary and the conflicts in SETUP, for reports to cite"
+    )
     add_number(parser, "--row", "the row to save as a case")
     parser.add_argument("--save", metavar="CASE", help="save --row as it stood at the stop")

@@ -81,15 +81,21 @@ def scored(
     )
 
 
+def forecasts_of(beliefs: Floats, truth: Indices, present: int | None) -> tuple[Floats, Flags]:
+    """Each case's probability of the condition, or else of its leading diagnosis, and whether it had that."""
+    if present is None:
+        return beliefs.max(axis=1), beliefs.argmax(axis=1) == truth
+    return beliefs[:, present], truth == present
+
+
 def brier_and_calibration(
     beliefs: Floats, truth: Indices, present: int | None, weights: Weights
 ) -> tuple[float, tuple[Band, ...]]:
     """As `Validation` defines them. The bands are of equal width, and empty ones are left out."""
+    predicted, came_true = forecasts_of(beliefs, truth, present)
     if present is None:
-        predicted, came_true = beliefs.max(axis=1), beliefs.argmax(axis=1) == truth
         errors = ((beliefs - np.eye(beliefs.shape[1])[truth]) ** 2).sum(axis=1)
     else:
-        predicted, came_true = beliefs[:, present], truth == present
         errors = (predicted - came_true) ** 2
     band_of = np.minimum(predicted * _BANDS, _BANDS - 1).astype(int)
     bands = []

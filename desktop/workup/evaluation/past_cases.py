@@ -47,7 +47,7 @@ class Options(ColumnChoices):
     since: date | None = None
     """Score only the rows from this day on. A learned model is refitted to the earlier ones."""
     date: str = ""
-    """The column that `since` goes by. By default, the table's only column of dates."""
+    """The column for `since` and for calibration over time. By default, the only column of dates."""
     structure: str = ""
     """For refitting, in place of the one that the model was learned with."""
     own_mix: bool = False
@@ -130,8 +130,6 @@ def past_cases(case: Case, cohort: Cohort, options: Options, refit: Refit) -> It
         )
     if options.structure and options.folds is None and not options.since:
         raise InvalidTable("--structure says how to refit the model, so it needs --folds or --since.")
-    if options.date and not options.since:
-        raise InvalidTable("--date names the column that --since goes by, so it needs --since.")
     criterion = criterion_named(options.criterion or default_criterion(case.setup)).name
     split = _Split(case, cohort, replace(options, criterion=criterion), refit)
     yield 0.0
@@ -162,7 +160,7 @@ class _Split:
         self._left_out: dict[int, str] = {}
         self._skipped: dict[int, tuple[str, ...]] = {}
         self._refusals: dict[tuple[Case, Results], str] = {}
-        self._date_column: int | None = None
+        self._date_column = cohort.table.column(options.date) if options.date else None
         targets, rows = case.setup.losses.targets, [one for one in cohort.rows if one.weight]
         self._entered = {name: case.findings_by_name[name] for name in targets if name in case.resulted}
         diagnosed = {one for one in rows if all(t in one.truth or t in self._entered for t in targets)}

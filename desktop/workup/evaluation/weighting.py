@@ -10,6 +10,7 @@ import numpy as np
 from workup.advice.intervals import Estimate, Z, sample_mean, weighted_share, weighted_share_among
 from workup.casework.case import Case
 from workup.evaluation.diagnoses import Diagnoses
+from workup.evaluation.significance import smaller_tail
 from workup.model.arrays import Flags, Floats, Indices
 from workup.model.network import Variable
 from workup.tables.patients import count_patients
@@ -124,14 +125,6 @@ def _size(target: Variable) -> float:
 
 def _differ(counts: Indices, shares: Floats, size: float) -> bool:
     """An exact test of each diagnosis's count, with Bonferroni's correction. `size` is the prior's."""
-    from scipy.special import bdtr, bdtrc
-
-    cases = counts.sum()
-    if math.isinf(size):
-        tails = bdtr(counts, cases, shares), bdtrc(counts - 1, cases, shares)
-    else:
-        from scipy.stats import betabinom  # which takes a second to import
-
-        law = betabinom(cases, size * shares, size * (1 - shares))
-        tails = law.cdf(counts), law.sf(counts - 1)
-    return bool(np.minimum(*tails).min() * len(counts) < _BY_CHANCE)
+    cases = int(counts.sum())
+    tails = (smaller_tail(n, cases, share, size) for n, share in zip(counts, shares, strict=True))
+    return min(tails) * len(counts) < _BY_CHANCE

@@ -117,6 +117,19 @@ class AccuracySpec(Spec):
     high: float
 
 
+class ConflictSpec(Spec, kw_only=True):
+    figure: str
+    variable: str
+    state: str
+    given: dict[str, str] = field(default_factory=dict)
+    count: int
+    cases: int
+    model: float
+    low: float
+    high: float
+    p_value: float
+
+
 class ValidationSpec(Spec, kw_only=True):
     table: str
     date: str
@@ -129,6 +142,10 @@ class ValidationSpec(Spec, kw_only=True):
     weighted: bool = False
     network: str
     policy: str = ""
+    conflicts: tuple[ConflictSpec, ...] = ()
+    more_conflicts: int = 0
+    drift_from: str = ""
+    undiagnosed: int = 0
 
 
 class TrainingSpec(Spec, kw_only=True):

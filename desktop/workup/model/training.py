@@ -22,6 +22,28 @@ class Accuracy:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Conflict:
+    """A figure of a model that new cases contradict by more than chance."""
+
+    figure: str
+    """As in "sensitivity of D-dimer". It is the chance of the variable's `state`, given those of `given`."""
+    variable: str
+    state: str
+    given: dict[str, str] = field(default_factory=dict)
+    count: int
+    cases: int
+    """Those that record the variable and have the given states. `count` of them have `state`."""
+    model: float
+    low: float
+    high: float
+    """The ends of the 95% interval of the model's figure. They equal it where it is exact."""
+    p_value: float
+    """Adjusted for the number of figures that were tested."""
+    after: float | None = None
+    """What an update made of the figure."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class ValidationRecord:
     table: str
     """The table's name, without its folder."""
@@ -43,6 +65,13 @@ class ValidationRecord:
     """`Setup.network_fingerprint` at the time. If that differs now, the record is out of date."""
     policy: str = ""
     """`Setup.policy_fingerprint` at the time. If that differs now, the advice may stop elsewhere."""
+    conflicts: tuple[Conflict, ...] = ()
+    """The surest of them, if there are many."""
+    more_conflicts: int = 0
+    drift_from: str = ""
+    """As in 2024-07-01, if the calibration changed from that day on."""
+    undiagnosed: int = 0
+    """The cases that were left out for want of a diagnosis."""
 
 
 def network_fingerprint(network: Network) -> str:

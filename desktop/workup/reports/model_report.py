@@ -26,13 +26,16 @@ from workup.wording.advice import DISCLAIMER
 from workup.wording.ambiguity import isolation_sentences
 from workup.wording.burdens import harm_and_time
 from workup.wording.citation import citation
+from workup.wording.conflicts import check_sentences, conflict_headline, conflict_rows
 from workup.wording.numbers import amount, counted
+from workup.wording.over_time import drift_headline, drift_sentence, over_time_caption, period_rows
 from workup.wording.repair_figures import fixes_text
 from workup.wording.repair_job import last_resort
 
 MODEL_REPORT_KINDS = {".pdf": "PDF report", ".html": "Web page"}
 
 _MOST_CURVES, _MOST_TESTS, _MOST_REMARKS, _MOST_REPAIRS = 3, 8, 6, 100
+_MOST_CONFLICTS = 20
 _PLOT_HEIGHT = 205
 
 
@@ -59,9 +62,8 @@ def drawn_file(content: ReportDocument, path: Path) -> bytes:
 
 
 def model_document(setup: Setup, result: Validated | None, paper: str) -> ReportDocument:
-    lead = [figures.warning(result), figures.headline(result)] if result else [citation(setup).headline]
     sections = [
-        Section("", [Text(sentence, "strong") for sentence in lead if sentence]),
+        Section("", [Text(sentence, "strong") for sentence in _lead(setup, result) if sentence]),
         _population_and_data(setup, result),
         _method(setup, result),
         _repairs(setup),
@@ -72,6 +74,13 @@ def model_document(setup: Setup, result: Validated | None, paper: str) -> Report
     filled = [section for section in sections if section.blocks]
     subtitle = f"Model report of {clock.now():%Y-%m-%d %H:%M}"
     return ReportDocument(setup.title or "Unnamed model", subtitle, DISCLAIMER, filled, [], paper)
+
+
+def _lead(setup: Setup, result: Validated | None) -> list[str]:
+    if result is None:
+        return [citation(setup).headline]
+    conflict = conflict_headline(result.check.conflicts)
+    return [figures.warning(result), figures.headline(result), conflict, drift_headline(result)]
 
 
 def _population_and_data(setup: Setup, result: Validated | None) -> Section:
@@ -97,6 +106,7 @@ def _method(setup: Setup, result: Validated | None) -> Section:
         **stopping_rows(setup),
         "Validation": f"{words.REPLAY} {figures.method_sentence(result)}" if result else citation(setup).text,
         "Intervals": words.INTERVAL_METHOD * bool(result),
+        "Model version": about.version(setup),
         "Model SHA-256": fingerprint(setup.network),
         "Made with": f"Workup {__version__}" + (f", seed {result.options.seed}" if result else ""),
     }
@@ -132,7 +142,26 @@ def _repairs(setup: Setup) -> Section:
 
 
 def _validation(result: Validated) -> list[Section]:
-    return [_results(result), *[_subgroups(result)] * bool(result.subgroups), _uses(result)]
+    subgroups = [_subgroups(result)] * bool(result.subgroups)
+    return [_results(result), _conflicts(result), _over_time(result), *subgroups, _uses(result)]
+
+
+def _conflicts(result: Validated) -> Section:
+    conflicts = result.check.conflicts
+    blocks: list[Block] = [_table(conflict_rows(conflicts[:_MOST_CONFLICTS]), (50, 22, 28))] * bool(conflicts)
+    cut = [f"The {_MOST_CONFLICTS} surest of {len(conflicts):,}."] * (len(conflicts) > _MOST_CONFLICTS)
+    said = " ".join([*cut, *check_sentences(result.check)])
+    return Section("Conflicts with the model", [*blocks, Text(said, "caption" if conflicts else "body")])
+
+
+def _over_time(result: Validated) -> Section:
+    plot = Plot("over time", result.over_time, _PLOT_HEIGHT, over_time_caption(result))
+    blocks: list[Block] = [
+        Text(drift_sentence(result)),
+        Plots([plot]),
+        _table(period_rows(result), (40, 12, 16, 32)),
+    ]
+    return Section("Calibration over time", blocks * bool(result.over_time))
 
 
 def _results(result: Validated) -> Section:
@@ -183,6 +212,9 @@ def _ambiguity(setup: Setup) -> Section:
 def _limits(setup: Setup, result: Validated | None) -> Section:
     remarks, limits = (figures.all_remarks(result), words.limits(result)) if result else ([], [])
     blocks = [Text(sentence, "bullet") for sentence in (*limits, *caveats(setup))]
+    # A folder's remarks say how its cases may be biased, so many rows that are left out must not hide them.
+    on_table = result.on_table if result else ()
+    remarks.sort(key=lambda remark: remark not in on_table)
     if len(remarks) > _MOST_REMARKS:
         remarks[_MOST_REMARKS:] = [f"The validation lists {counted(len(remarks), 'remark')} in all."]
     return Section("Limits", blocks + [Text(" ".join(remarks), "caption")] * bool(remarks))

@@ -17,7 +17,7 @@ from workup.charts.impact import ImpactChart
 from workup.charts.strategies import StrategiesChart
 from workup.charts.time_to_decide import TimeChart
 from workup.charts.tornado import TornadoChart
-from workup.charts.validation import NetBenefitChart, StagesCalibrationChart
+from workup.charts.validation import NetBenefitChart, OverTimeChart, StagesCalibrationChart
 from workup.reports.blocks import Diagram, Plot, Plots
 from workup.wording.pathway import KEY, coverage
 
@@ -35,6 +35,7 @@ CHARTS: dict[str, type[DataChart[Any]]] = {
     "tornado": TornadoChart,
     "calibration": StagesCalibrationChart,
     "net benefit": NetBenefitChart,
+    "over time": OverTimeChart,
     "frontier": FrontierChart,
     "strategies": StrategiesChart,
     "time": TimeChart,

@@ -5,6 +5,7 @@ from typing import Literal
 
 from workup.model.setup import Setup
 from workup.model.training import Accuracy, ValidationRecord
+from workup.wording.conflicts import conflicts_in_brief
 from workup.wording.numbers import counted, percent
 
 Status = Literal["validated", "cross-validated", "seen", "outdated", "none"]
@@ -26,6 +27,8 @@ class Citation:
 
     @property
     def headline(self) -> str:
+        if self.status == "validated" and self.record and self.record.conflicts:
+            return "This model has been validated, and the cases conflicted with it."
         return {
             "validated": "This model has been validated.",
             "cross-validated": "This model was cross-validated when it was built.",
@@ -39,6 +42,7 @@ def citation(setup: Setup) -> Citation:
     """The kept validation. The build's cross-validation leads if that is missing, outdated or flattering."""
     kept, built = setup.validation, setup.training.cross_validation if setup.training else None
     status, said = _of_kept(setup, kept) if kept else ("none", [])
+    said += _against(setup, kept) if kept else []
     if status == "validated":
         return Citation(status, kept, tuple(said))
     if built and built.network == setup.network_fingerprint:
@@ -75,7 +79,19 @@ def _of_kept(setup: Setup, record: ValidationRecord) -> tuple[Status, list[str]]
     figures = " and ".join(f"{_share(share)} {stage}" for stage, share in stages if share)
     right = f"The decision was right in {figures}{_WEIGHTED * record.weighted}."
     unguided = ["That was by the model's own advice, not its guideline."] * bool(setup.guideline)
-    return "validated", [lead, *[right] * bool(figures), *unguided]
+    lacking = counted(record.undiagnosed, "further case")
+    biased = f"No diagnosis was recorded in {lacking}, so these may be a biased sample."
+    return "validated", [lead, *[right] * bool(figures), *unguided, *[biased] * bool(record.undiagnosed)]
+
+
+def _against(setup: Setup, record: ValidationRecord) -> list[str]:
+    """Its conflicts and drift. An outdated record names them too, since an edit need not settle them."""
+    model = "the model" if record.network == setup.network_fingerprint else "the model as it was then"
+    said = [f"The calibration drifted from about {record.drift_from} on."] * bool(record.drift_from)
+    if record.conflicts:
+        brief = conflicts_in_brief(record.conflicts, record.more_conflicts)
+        said.insert(0, f"The cases of {record.table} conflicted with {model}: {brief}")
+    return said
 
 
 def _of_build(setup: Setup, record: ValidationRecord) -> list[str]:

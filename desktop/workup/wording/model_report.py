@@ -2,7 +2,7 @@
 
 from workup.evaluation.validation.results import Validated
 from workup.wording.numbers import counted
-from workup.wording.validation import left_out_sentence
+from workup.wording.validation import calibrated, left_out_sentence
 
 REPLAY = (
     "Each case started with no test results. The advised test was paid for and its recorded result entered, "
@@ -19,9 +19,8 @@ _FEW_CASES = 30
 
 
 def calibration_caption(result: Validated) -> str:
-    subject = "the leading diagnosis" if result.present is None else f"“{result.diagnoses[result.present]}”"
     return (
-        f"Calibration: the probability given to {subject} against how often it was true, "
+        f"Calibration: the probability given to {calibrated(result)} against how often it was true, "
         "with 95% intervals. On the dashed line they agree."
     )
 

@@ -1,14 +1,18 @@
 """The figures that an update moved, and the sentences that every front end says about it."""
 
+import shlex
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workup.learning.updating.update import Updated
+from workup.model.about import update_source
 from workup.model.labels import first_few
+from workup.wording.conflicts import conflicts_in_brief
 from workup.wording.numbers import counted, percent
 
+BLEND = "A blend of two figures that conflict may be true of neither, so first find out why they differ."
 _SHOWN = 20
 _UNMOVED = 1e-9
 
@@ -48,6 +52,30 @@ def changes(updated: Updated) -> list[UpdatedFigure]:
 def headline(updated: Updated) -> str:
     cases, tables = counted(updated.cases, "case"), counted(len(updated.sizes), "table")
     return f"{cases} of {updated.table.name} updated {tables}."
+
+
+def with_caveat(updated: Updated) -> Updated:
+    """With its conflicts among the model's caveats, which its reports show until its author deletes them."""
+    if not (conflicts := updated.check.conflicts):
+        return updated
+    source = update_source(updated.cases, updated.table.name)
+    caveat = f"An update with {source} conflicted with the model: {conflicts_in_brief(conflicts)}"
+    return replace(updated, setup=replace(updated.setup, caveats=(*updated.setup.caveats, caveat)))
+
+
+def blended(updated: Updated) -> list[str]:
+    """The variables with a conflict whose tables the update changed."""
+    return list(dict.fromkeys(c.variable for c in updated.check.conflicts if c.variable in updated.sizes))
+
+
+def conflict_advice(updated: Updated, flags: bool) -> str:
+    """What to do about the conflicts. With `flags`, it names the command line's option."""
+    kept = "The updated model names the conflict among its caveats."
+    if not (names := blended(updated)):
+        return kept * bool(updated.check.conflicts)
+    listed = names if len(names) <= _SHOWN else ["A", "B"]
+    option = " ".join(f"--leave {shlex.quote(name)}" for name in listed) if flags else f"leave={listed}"
+    return f"{BLEND} To keep the model's own figures, repeat the update with {option}. {kept}"
 
 
 def warnings(updated: Updated) -> list[str]:

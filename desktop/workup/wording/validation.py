@@ -201,6 +201,11 @@ def cases_sentence(result: Validated) -> str:
     return f"{counted(result.cases, 'case')} from {result.table}: {listed}.{condition}"
 
 
+def calibrated(result: Validated) -> str:
+    """What the calibration is of."""
+    return "the leading diagnosis" if result.present is None else f"“{result.diagnoses[result.present]}”"
+
+
 def calibration_rows(result: Validated) -> Rows:
     shown = "Probability of the condition" if result.present is not None else "Leading probability"
     return ["Stage", shown, "Came true", "Cases"], [

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from workup.evaluation.validation.over_time import OverTime, Period
 from workup.evaluation.validation.results import Decided, RowPath, Scores, Validated
 
 
@@ -34,6 +35,9 @@ def figures(result: Validated) -> dict[str, Any]:
             use.test: {"cases": use.cases, "share": asdict(use.share), "missing": use.missing}
             for use in result.uses
         },
+        **result.check.to_dict(),
+        "undiagnosed": result.undiagnosed,
+        "over_time": result.over_time and _over_time(result.over_time, options.date),
         "by": options.by or None,
         "subgroups": {
             one.label: {
@@ -45,6 +49,19 @@ def figures(result: Validated) -> dict[str, Any]:
         },
         "left_out": [{"row": row, "reason": reason} for row, reason in result.left_out],
         "rows": [_path(result, path) for path in result.paths],
+    }
+
+
+def _over_time(found: OverTime, column: str) -> dict[str, Any]:
+    def period(one: Period) -> dict[str, Any]:
+        return asdict(one) | {"first": one.first.isoformat(), "last": one.last.isoformat()}
+
+    drift = found.drift
+    return {
+        "column": column,
+        "periods": list(map(period, found.periods)),
+        "drift": drift
+        and {"before": period(drift.before), "after": period(drift.after), "p_value": drift.p_value},
     }
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from workup.advice.intervals import Estimate
 from workup.advice.stopping import StopReason
 from workup.casework.case import Case
+from workup.evaluation.conflicts.check import ConflictCheck
 from workup.evaluation.forecasts import Band
 from workup.evaluation.past_cases import Basis
+from workup.evaluation.validation.over_time import OverTime
 from workup.model.errors import UnknownName
 from workup.model.findings import Finding
 from workup.model.must_not_miss import MustNotMiss
@@ -161,6 +163,14 @@ class Validated(Basis):
     """Of every test, the most used first."""
     subgroups: tuple[Subgroup, ...] = ()
     """By the column `options.by`."""
+    check: ConflictCheck
+    """The test of `setup`'s own figures against the cases, even where it was refitted to score them."""
+    over_time: OverTime | None
+    """Calibration with all findings, by the column `options.date`. None without two full periods."""
+    undiagnosed: int
+    """The cases that are left out for want of a diagnosis."""
+    on_table: tuple[str, ...]
+    """Those of the remarks that came with the table, such as that a folder's cases may be a biased sample."""
 
     @property
     def cases(self) -> int:

@@ -10,10 +10,15 @@ import numpy as np
 from workup.advice.intervals import Estimate
 from workup.casework.case import Case
 from workup.evaluation.cohort import Cohort
+from workup.evaluation.conflicts.check import check_figures
 from workup.evaluation.diagnoses import Diagnoses, diagnoses_of
+from workup.evaluation.forecasts import forecasts_of
+from workup.evaluation.new_cases import NewCases, new_cases
 from workup.evaluation.past_cases import Options, PastCase, PastCases, Refit, past_cases
 from workup.evaluation.runner import Advised, Course, Round, advising, follow
 from workup.evaluation.scoring import GroundTruth, score, trajectories_of
+from workup.evaluation.seen_rows import recognise
+from workup.evaluation.validation.over_time import FEWEST_CASES, Dates, OverTime, dates_of, over_time
 from workup.evaluation.validation.results import (
     Agreement,
     Decided,
@@ -30,6 +35,7 @@ from workup.model.errors import InvalidSetup
 from workup.model.labels import remark_on
 from workup.model.setup import Setup
 from workup.model.training import Accuracy, ValidationRecord
+from workup.tables.dates import dates_before
 from workup.tables.table import InvalidTable, Table
 
 NOT_WITH_REPAIRS = (
@@ -39,6 +45,8 @@ NOT_WITH_REPAIRS = (
 
 _REFITTING = 0.6
 """The part of the progress that refitting stands for, if there is any."""
+_MOST_KEPT = 20
+"""Of the conflicts, since every saved case holds its model's validation."""
 
 
 def validating(setup: Setup, table: Table, options: Options, refit: Refit) -> Iterator[float | Validated]:
@@ -50,6 +58,8 @@ def validating(setup: Setup, table: Table, options: Options, refit: Refit) -> It
     if not any(one.truth or one.unread_truth for one in cohort.rows):
         raise InvalidTable(f"{table.name}: No row has a diagnosis in “{cohort.headings_as_given[column]}”.")
     subgroups = subgroups_of(cohort, options.by) if options.by else {}
+    dates = dates_of(cohort.table, options.date, required=bool(options.date and not options.since))
+    options = replace(options, date=dates.heading)
     case, done = Case(setup, seed=options.seed, futures=options.futures), 0.0
     for step in past_cases(case, cohort, options, refit):
         if isinstance(step, PastCases):
@@ -60,7 +70,7 @@ def validating(setup: Setup, table: Table, options: Options, refit: Refit) -> It
     episodes = [one.held_out for one in past.cases]
     with advising((one.start for one in episodes), [criterion]) as adviser:
         courses, finals = yield from follow(episodes, [criterion], adviser, done)
-    yield _Followed(case, diagnoses, past, courses[criterion], finals).result(subgroups)
+    yield _Followed(case, diagnoses, past, courses[criterion], finals).result(subgroups, dates)
 
 
 def record_of(result: Validated) -> ValidationRecord:
@@ -69,6 +79,7 @@ def record_of(result: Validated) -> ValidationRecord:
     def accuracy(share: Estimate) -> Accuracy:
         return Accuracy(float(share.value), float(share.low), float(share.high))
 
+    conflicts, drift = result.check.conflicts, result.over_time and result.over_time.drift
     return ValidationRecord(
         table=result.table,
         date=date.today().isoformat(),
@@ -81,6 +92,10 @@ def record_of(result: Validated) -> ValidationRecord:
         weighted=result.weighted_to is not None,
         network=result.setup.network_fingerprint,
         policy=result.setup.policy_fingerprint,
+        conflicts=conflicts[:_MOST_KEPT],
+        more_conflicts=len(conflicts[_MOST_KEPT:]),
+        drift_from=drift.after.first.isoformat() if drift else "",
+        undiagnosed=result.undiagnosed,
     )
 
 
@@ -106,7 +121,7 @@ class _Followed:
     courses: list[Course]
     finals: list[Advised]
 
-    def result(self, subgroups: Mapping[str, set[int]]) -> Validated:
+    def result(self, subgroups: Mapping[str, set[int]], dates: Dates) -> Validated:
         """`subgroups` gives the numbers of the rows in each."""
         paths, weights, basis = self._paths, self.past.weights, self.past.basis
         at_stop, with_all, agreement = self._scores(np.ones(len(paths), dtype=bool))
@@ -115,8 +130,12 @@ class _Followed:
             "The recorded diagnosis was held impossible, which counts 36 in the log loss, in the rows: {}.",
             dict.fromkeys(str(path.row) for path in paths if not path.with_all.probabilities[path.truth]),
         )
+        periods, on_periods = self._over_time(dates)
+        cohort, cases = self.past.cohort, self._cases_in_scope()
+        target = self.diagnoses.target.name
+        undiagnosed = {one.row.number for one in cohort.rows if not (target in one.truth or one.unread_truth)}
         return Validated(
-            **vars(replace(basis, remarks=(*ruled_out, *basis.remarks))),
+            **vars(replace(basis, remarks=(*ruled_out, *basis.remarks, *on_periods))),
             setup=self.case.setup,
             diagnoses=self.diagnoses.labels,
             present=self.diagnoses.present,
@@ -127,7 +146,38 @@ class _Followed:
             agreement=Agreement(agreement, float(np.average(sdps, weights=weights.values))),
             uses=uses(self.case.setup, paths, weights),
             subgroups=tuple(filter(None, (self._subgroup(*one) for one in subgroups.items()))),
+            check=check_figures(self.case.setup, cases, recognise(cohort)),
+            over_time=periods,
+            undiagnosed=int(np.isin(cases.numbers, list(undiagnosed)).sum()),
+            on_table=tuple(cohort.table.remarks),
         )
+
+    def _cases_in_scope(self) -> NewCases:
+        """Those that are not scored too: a case without a diagnosis tells which cases get one."""
+        cohort, options = self.past.cohort, self.past.basis.options
+        cases = new_cases(cohort)
+        if not options.since:
+            return cases
+        before = dates_before(cohort.table, cohort.column(options.date), options.since)
+        return cases.among(np.isin(cases.numbers, [number for number, early in before.items() if not early]))
+
+    def _over_time(self, dates: Dates) -> tuple[OverTime | None, list[str]]:
+        """With remarks on what it leaves out."""
+        if (days := dates.days) is None:
+            return None, list(dates.remarks)
+        paths, dated = self._paths, np.array([path.row in days for path in self._paths])
+        beliefs, truths = [path.with_all.probabilities for path in paths], [path.truth for path in paths]
+        expected, came_true = forecasts_of(np.array(beliefs), np.array(truths), self.diagnoses.present)
+        found = over_time(
+            [days[path.row] for path in paths if path.row in days],
+            expected[dated],
+            came_true[dated],
+            self.past.weights.among(dated).patients,
+        )
+        if found is None:
+            return None, [f"Calibration over time needs two periods with {FEWEST_CASES} dated cases in each."]
+        undated = dict.fromkeys(str(path.row) for path in paths if path.row not in days)
+        return found, remark_on("Not in the calibration over time, as they have no date: rows {}.", undated)
 
     @cached_property
     def _paths(self) -> tuple[RowPath, ...]:

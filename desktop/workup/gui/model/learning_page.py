@@ -1,6 +1,8 @@
 """The one place for learning from cases: update the tables with new ones, or refit them to all."""
 
 import math
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
@@ -8,6 +10,7 @@ from workup.gui.dialogs.table_source import TableSource, list_columns
 from workup.gui.jobs import Worker
 from workup.gui.model.editor_bar import EditorPage
 from workup.gui.model.running import Running
+from workup.gui.model.validation_results import fill
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.controls import combo_box, line_edit
 from workup.gui.widgets.layouts import column, container, lay_out, row
@@ -18,12 +21,14 @@ from workup.learning.updating.update import Updated, WeightNeeded, updating
 from workup.model.errors import WorkupError
 from workup.model.setup import Setup
 from workup.tables.table import number_in
-from workup.wording.update import change_rows, headline, warnings
+from workup.wording.conflicts import check_sentences, conflict_headline, conflict_rows
+from workup.wording.update import BLEND, blended, change_rows, headline, warnings, with_caveat
 
 _ABOUT = (
-    "Choose a table with a row for each new case. Cells may be empty, and columns missing.\n"
+    "Choose a table with a row for each new case, or a folder of cases. Cells may be empty, and columns missing.\n"
     "The more cases a figure already rests on, the less it moves. You can undo the update."
 )
+_LEAVE = "Keep the model's own figures where they conflict"
 _REFITTING = "Learns the model again from one table of all its cases, old and new."
 _LEAVING = "For a table that does not have the usual mix of diagnoses, such as a case-control study."
 
@@ -35,6 +40,8 @@ class LearningPage(EditorPage):
         super().__init__(workspace)
         self._shown_for: Setup | None = None
         self.result: Updated | None = None
+        self._repeat: Callable[[list[str]], Iterator[float | Updated]]
+        """Makes the last update again from the model before it, with these tables left too."""
         self.source = TableSource(worker := Worker(workspace.controller))
         self.refit = button("Or refit it from a table of all cases…", "link", on_click=workspace.refit)
         self.refit.setToolTip(tooltip(_REFITTING))
@@ -81,7 +88,20 @@ class LearningPage(EditorPage):
         self.notes.setReadOnly(True)
         self.notes.setTabChangesFocus(True)
         self.notes.setMaximumHeight(90)
-        return container(column(self.headline, self.warning, (self.changes, 1), self.notes))
+        self.conflict, self.conflicts = Note("title", "warning"), TextTable("Figures in conflict")
+        self.leave_conflicts = button(_LEAVE, "link", on_click=self._leave_conflicts)
+        self.leave_conflicts.setToolTip(tooltip(f"{BLEND} This repeats the update without their tables."))
+        self.list_conflicts = button("List the conflicts", "link")
+        self.list_conflicts.setCheckable(True)
+        self.list_conflicts.toggled.connect(self._list_conflicts)
+        self._remedies = container(row(self.leave_conflicts, self.list_conflicts, None, spacing=16))
+        self.conflicts.hide()
+        above = (self.conflict, self._remedies, (self.conflicts, 100), self.headline, self.warning)
+        return container(column(*above, (self.changes, 1), self.notes))
+
+    def _list_conflicts(self, listed: bool) -> None:
+        self.conflicts.setVisible(listed)
+        self.list_conflicts.setText(f"{'Hide' if listed else 'List'} the conflicts")
 
     def _show_table(self) -> None:
         list_columns(self.count, self.source.table, counts=True)
@@ -114,9 +134,15 @@ class LearningPage(EditorPage):
             weight = math.inf if self.only_sized.isChecked() else number_in(self.weight.text().strip())
         conditions = [condition.variable for condition in setup.weighed]
         leave = [v.name for v in setup.network.ancestral(conditions)] * self.leave_prevalence.isChecked()
-        self.running.start(
-            lambda: updating(setup, table, weight, count, leave), self._adopt, "Updating…", self._explain
-        )
+        self._repeat = lambda more: updating(setup, table, weight, count, [*leave, *more])
+        self._run([])
+
+    def _leave_conflicts(self) -> None:
+        assert self.result
+        self._run(blended(self.result))
+
+    def _run(self, also_left: list[str]) -> None:
+        self.running.start(partial(self._repeat, also_left), self._adopt, "Updating…", self._explain)
 
     def _explain(self, error: WorkupError) -> str:
         if not isinstance(error, WeightNeeded):
@@ -127,11 +153,17 @@ class LearningPage(EditorPage):
         return f"{error.cause} Type how many cases each figure is worth, such as 50, and choose Update."
 
     def _adopt(self, result: Updated) -> None:
-        self.result = result
+        self.result = result = with_caveat(result)
+        conflicts = result.check.conflicts
+        self.conflict.tell(conflict_headline(conflicts))
+        fill(self.conflicts, conflict_rows(conflicts))
+        self.leave_conflicts.setVisible(bool(blended(result)))
+        self.list_conflicts.setVisible(len(conflicts) > 1)
+        self.list_conflicts.setChecked(False)
+        self._remedies.setVisible(bool(conflicts))
         self.headline.setText(headline(result))
         self.warning.tell("\n".join(warnings(result)))
         self.changes.show_rows(*change_rows(result))
-        self.notes.setPlainText("\n".join(result.remarks))
-        self.notes.setVisible(bool(result.remarks))
+        self.notes.setPlainText("\n".join([*result.remarks, *check_sentences(result.check)]))
         self.question.hide()
         self.draft.change(f"Update with {result.table.name}", lambda _: result.setup)

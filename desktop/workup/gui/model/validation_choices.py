@@ -79,7 +79,7 @@ class ValidationChoices(QWidget):
             group=self.group.currentData(),
             folds=folds,
             since=day_from(since) if since else None,
-            date=self.date.currentData() if since else "",
+            date=self.date.currentData(),
             own_mix=self.own_mix.isChecked(),
             by=self.by.currentData(),
             criterion=self.criterion.currentData(),

@@ -30,11 +30,11 @@ from workup.tables.table import Table
 from workup.wording.citation import citation
 
 _ABOUT = (
-    "Choose a table of past cases, with a column for each test and one for the true diagnosis.\n"
+    "Choose a folder of cases, or a table with a column for each test and one for the true diagnosis.\n"
     "Workup follows its own advice on each row until it stops, and counts how often it was right."
 )
 _EXPORT = "Export the model report…"
-_KEEPING = "Saves a summary in the setup, which the report of each case then cites."
+_KEEPING = "Saves a summary and any conflicts in the setup, which the report of each case then cites."
 
 _OTHER_NETWORK = (
     "This case is shown with the model that was refitted without it. New case returns to the model itself."

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QHeaderView, QWidget
 
-from workup.charts.validation import NetBenefitChart, StagesCalibrationChart
+from workup.charts.validation import NetBenefitChart, OverTimeChart, StagesCalibrationChart
 from workup.evaluation.validation.results import Validated
 from workup.gui.model.validation_rows import ValidationRows
 from workup.gui.widgets.controls import combo_box, tab_widget
@@ -10,11 +10,11 @@ from workup.gui.widgets.layouts import column, container, lay_out, row, scrolled
 from workup.gui.widgets.text import Message, Note, label
 from workup.gui.widgets.text_table import TextTable
 from workup.wording import validation as words
+from workup.wording.conflicts import check_sentences, conflict_headline, conflict_rows
 from workup.wording.model_report import calibration_caption, limits, net_benefit_caption
+from workup.wording.over_time import drift_headline, drift_sentence, over_time_caption, period_rows
 
 _GAP = 8
-_SUBGROUPS = 1
-"""The place of the tab, which shows only if subgroups were asked for."""
 
 
 class ValidationResults(QWidget):
@@ -23,6 +23,13 @@ class ValidationResults(QWidget):
         self._result: Validated | None = None
         self.warning, self.lead = Note("title", "warning"), label(role="heading", wrap=True)
         self.basis = label(role="muted", wrap=True)
+        self.conflict, self.drift = Note(tone="warning"), Message()
+        self.conflicts, self.periods = (
+            TextTable("Figures in conflict"),
+            TextTable("Calibration in each period"),
+        )
+        self.over_time = OverTimeChart()
+        self._tested, self._over_time = (label(role="caption", wrap=True) for _ in range(2))
         self.agreement, self.notes = Message(), label(wrap=True)
         self._key, self._unused, self._calibration, self._benefit = (
             label(role="caption", wrap=True) for _ in range(4)
@@ -53,10 +60,18 @@ class ValidationResults(QWidget):
         )
         self.tabs.insertTab(3, self.rows, "Each row")
         caption = label(words.SUBGROUPS, "caption", wrap=True)
-        self.tabs.insertTab(
-            _SUBGROUPS, container(column((self.subgroups, 100), caption, None), ends=6), "Subgroups"
-        )
-        lay_out(self, column(self.warning, self.lead, self.basis, (self.tabs, 1), spacing=4))
+        occasional = {
+            "Subgroups": column((self.subgroups, 100), caption, None),
+            "Conflicts": column((self.conflicts, 100), self._tested, None),
+            "Over time": row(
+                (column(self.drift, (self.periods, 100), None), 1),
+                (column((self.over_time, 1), self._over_time, spacing=2), 1),
+                spacing=16,
+            ),
+        }
+        for place, (title, page) in enumerate(occasional.items(), 1):
+            self.tabs.insertTab(place, container(page, ends=6), title)
+        lay_out(self, column(self.warning, self.lead, self.basis, self.conflict, (self.tabs, 1), spacing=4))
 
     def show_result(self, result: Validated) -> None:
         self._result = result
@@ -66,10 +81,12 @@ class ValidationResults(QWidget):
         self.agreement.tell(words.agreement_sentence(result), "warning" * result.agreement.falls_short)
         key = [words.INTERVALS, words.baseline_sentence(result), words.undecided_sentence(result)]
         self._key.setText(" ".join(key).rstrip())
-        _fill(self.scores, words.score_rows(result))
-        _fill(self.subgroups, words.subgroup_rows(result))
-        self.tabs.setTabVisible(_SUBGROUPS, bool(result.subgroups))
-        _fill(self.uses, words.use_rows(result))
+        fill(self.scores, words.score_rows(result))
+        fill(self.subgroups, words.subgroup_rows(result))
+        self._show_check(result)
+        for place, content in enumerate((result.subgroups, result.check.conflicts, result.over_time), 1):
+            self.tabs.setTabVisible(place, bool(content))
+        fill(self.uses, words.use_rows(result))
         self._unused.setText(words.unused_sentence(result))
         self.calibration.show_data(result)
         self._calibration.setText(calibration_caption(result))
@@ -77,18 +94,28 @@ class ValidationResults(QWidget):
         self.diagnosis.addItems([one.label for one in result.at_stop.by_diagnosis])
         self.diagnosis.setVisible(self.diagnosis.count() > 1)
         self.rows.show_result(result)
-        notes = dict.fromkeys([*limits(result), *words.all_remarks(result)])
+        notes = dict.fromkeys([*limits(result), *check_sentences(result.check), *words.all_remarks(result)])
         self.notes.setText("\n\n".join([words.method_sentence(result), *(f"• {note}" for note in notes)]))
+
+    def _show_check(self, result: Validated) -> None:
+        conflicts, drifted = result.check.conflicts, drift_headline(result)
+        self.conflict.tell(f"{conflict_headline(conflicts)} {drifted}".strip())
+        fill(self.conflicts, conflict_rows(conflicts))
+        self._tested.setText(" ".join(check_sentences(result.check)))
+        self.drift.tell(drift_sentence(result), "")
+        fill(self.periods, period_rows(result))
+        self.over_time.show_data(result.over_time)
+        self._over_time.setText(over_time_caption(result))
 
     def _show_benefit(self, index: int) -> None:
         if self._result and index >= 0:
             self.benefit.show_data((self._result, index))
             self._benefit.setText(net_benefit_caption(self._result, index))
             headings, rows = words.net_benefit_rows(self._result, index)
-            _fill(self.benefits, (headings[:-1], [row[:-1] for row in rows]))  # treating none is always 0
+            fill(self.benefits, (headings[:-1], [row[:-1] for row in rows]))  # treating none is always 0
 
 
-def _fill(table: TextTable, content: words.Rows) -> None:
+def fill(table: TextTable, content: words.Rows) -> None:
     headings, rows = content
     table.show_rows(headings, rows, range(1, len(headings)))
     header = table.horizontalHeader()

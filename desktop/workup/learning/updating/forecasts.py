@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from workup.evaluation.new_cases import NewCases
 from workup.learning.auto_structure import MOST_ROWS, clearly_better, enough_to_choose
 from workup.learning.features import Feature
 from workup.learning.mixture.augmenting import Augmenter
@@ -19,7 +20,6 @@ from workup.learning.mixture.classifiers import NAIVE_BAYES, Classifier, Trial, 
 from workup.learning.mixture.fitting import Mixture, joint_weight, shown_findings
 from workup.learning.mixture.layout import FindingLayout
 from workup.learning.updating.latent_classes import Term, drawn, fitted, posteriors
-from workup.learning.updating.new_cases import NewCases
 from workup.model.arrays import Floats, Indices
 from workup.model.network import Network, Variable
 from workup.tables.table import number_in

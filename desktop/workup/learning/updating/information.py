@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from workup.learning.updating.estimation import Expectation
+from workup.evaluation.estimation import Expectation
 from workup.model.arrays import Floats
 
 MOST_ENTRIES = 3000

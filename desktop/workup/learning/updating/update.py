@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workup.entry.rows import variables_named
-from workup.evaluation.seen_rows import recognise, with_rows
+from workup.evaluation.cohort import Cohort, ColumnChoices
+from workup.evaluation.conflicts.check import ConflictCheck, check_figures
+from workup.evaluation.estimation import MOST_ROUNDS, Expectation, fit_by_em, relevant_cases
+from workup.evaluation.new_cases import NewCases, new_cases, usable
+from workup.evaluation.seen_rows import Recognition, recognise, with_rows
 from workup.formats.stored_text import without_accuracy
 from workup.learning.recipe import Structure
-from workup.learning.updating.estimation import MOST_ROUNDS, Expectation, fit_by_em, relevant_cases
 from workup.learning.updating.information import gained_sizes
-from workup.learning.updating.new_cases import NewCases, new_cases
 from workup.model.about import on_update, update_source
 from workup.model.arrays import Flags, Floats
 from workup.model.errors import InvalidSetup, WorkupError
@@ -44,6 +46,8 @@ class Updated:
     seen: tuple[int, ...]
     """The numbers of the rows that the model had already learned from."""
     remarks: tuple[str, ...]
+    check: ConflictCheck
+    """The test of the figures against the cases, as the figures were before the update."""
 
 
 def updating(
@@ -60,13 +64,15 @@ def updating(
     """
     if weight is not None and not weight >= 0.001:
         raise InvalidSetup(f"The weight is a number of cases, at least 0.001, and {weight:g} is not.")
-    network, cases = setup.network, new_cases(setup, table, count, group)
+    cohort = Cohort(setup, table, ColumnChoices(count=count, group=group), diagnoses_suffice=True)
+    network, cases = setup.network, usable(every_case := new_cases(cohort))
     if not len(cases.times):
         first = "".join(f" Row {row}: {cause}" for row, cause in list(cases.left_out.items())[:1])
         raise InvalidTable(f"{table.name}: No row can be used.{first}")
     relevant = relevant_cases(network, cases)
     stochastic = (v for v in network if not v.decision and (v.cpt.max(axis=-1) < 1).any())
-    variables, remarks = _free(setup, [v for v in stochastic if relevant[v.name].any()], leave)
+    left = {v.name for name in leave for v in variables_named(name, network) or [network[name]]}
+    variables, remarks = _free(setup, [v for v in stochastic if relevant[v.name].any()], left)
     sizes = _sample_sizes(variables, weight)
     if (worth := worth_of_a_row(cases.patients)) < 1:
         cases = replace(cases, times=cases.times * worth)
@@ -86,9 +92,13 @@ def updating(
         )
     if setup.validation or (setup.training and setup.training.cross_validation):
         remarks.append("The model's validation was of the earlier figures. Repeat it on other cases.")
-    seen = recognise(cases.cohort).seen if cases.cohort.columns.findings else ()
-    total, updated = len(cases.each), _recorded(setup, after, cases)
-    yield Updated(setup, updated, table, total, sizes, cases.left_out, seen, (*remarks, *cases.remarks))
+    recognition = recognise(cohort) if cohort.columns.findings else Recognition()
+    weighed = network.with_variables(replace(network[name], sample_sizes=n) for name, n in sizes.items())
+    check = check_figures(replace(setup, network=weighed), every_case, recognition, left).after(after)
+    total, updated, remarks = len(cases.each), _recorded(setup, after, cases), [*remarks, *cases.remarks]
+    yield Updated(
+        setup, updated, table, total, sizes, cases.left_out, recognition.seen, tuple(remarks), check
+    )
 
 
 def _fitted(
@@ -122,9 +132,7 @@ def _forecasting(setup: Setup, updated: Collection[str]) -> list[str]:
     return [name for name in parents if any(network[one].parents == (name,) for one in updated)]
 
 
-def _free(
-    setup: Setup, variables: list[Variable], leave: Collection[str]
-) -> tuple[list[Variable], list[str]]:
+def _free(setup: Setup, variables: list[Variable], left: set[str]) -> tuple[list[Variable], list[str]]:
     """Those whose tables may change, and remarks on the others."""
     network = setup.network
     helpers = {v.name for v in network if v.auxiliary} - set(network.latent)
@@ -132,9 +140,7 @@ def _free(
     remarks = remark_on(
         "Large noisy-MAX tables stay as they are: {}.", (v.label for v in noisy if not v.auxiliary)
     )
-    fixed = {v.name for v in noisy} | {
-        v.name for n in leave for v in variables_named(n, network) or [network[n]]
-    }
+    fixed = {v.name for v in noisy} | left
     if setup.training and setup.training.prevalence:
         fixed.add(setup.training.target)
         remarks.append("The prevalence was set separately, so it stays as it is.")
@@ -165,6 +171,7 @@ def _recorded(setup: Setup, network: Network, cases: NewCases) -> Setup:
         setup,
         network=with_rows(network, table, findings, cases.count, update=True),
         network_source="",
+        issued=False,
         description=setup.description if training else f"{setup.description} {on_update(source)}".strip(),
         caveats=without_accuracy(setup.caveats),
         training=training and replace(training, updates=(*training.updates, source)),

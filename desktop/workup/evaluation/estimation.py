@@ -4,16 +4,16 @@ pgmpy's EM drops every case that has a missing value, so the E-step uses `Infere
 """
 
 import math
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from workup.evaluation.new_cases import NewCases
 from workup.inference.cancelling import checkpoint
 from workup.inference.engine import Inference
 from workup.inference.partial_results import NOT_DONE
-from workup.learning.updating.new_cases import NewCases
 from workup.model.arrays import Flags, Floats, Indices
 from workup.model.errors import TooLarge
 from workup.model.network import Network
@@ -45,14 +45,9 @@ class Expectation:
             lacking |= relevant & (self._family_results(name) == NOT_DONE).any(axis=0)
         return lacking
 
-    @cached_property
-    def _results(self) -> dict[str, Indices]:
-        return dict(zip(self.cases.names, self.cases.results.T, strict=True))
-
     def _family_results(self, name: str) -> Indices:
         """Shaped (parents and the variable, cases)."""
-        none = np.full(len(self.cases.times), NOT_DONE)
-        return np.array([self._results.get(one, none) for one in (*self.network[name].parents, name)])
+        return np.array([self.cases.of(one) for one in (*self.network[name].parents, name)])
 
     def complete_counts(self) -> dict[str, Floats]:
         """The counts of the cases that are not `incomplete`, which need no inference."""
@@ -67,17 +62,9 @@ class Expectation:
 
         `among` marks the cases to take. The posterior is zero for a case that is not relevant to the table.
         """
-        if not len(places := np.flatnonzero(among)):
-            return
         variables = [self.network[name] for name in self.relevant]
         families = [(*variable.parents, variable.name) for variable in variables]
-        ends = np.cumsum([variable.cpt.size for variable in variables])
-        engine = Inference(self.network).over_partial_results(families, self.cases.names)
-        at_once = max(1, _ENTRIES_AT_ONCE // int(ends[-1]))
-        for start in range(0, len(places), at_once):
-            checkpoint()
-            part = places[start : start + at_once]
-            beliefs = np.split(engine.solve(self.cases.results[part])[0], ends[:-1])
+        for part, beliefs in family_posteriors(self.network, families, self.cases, among):
             tables = {
                 v.name: belief.reshape(-1, len(v.states), belief.shape[1]) * self.relevant[v.name][part]
                 for v, belief in zip(variables, beliefs, strict=True)
@@ -93,18 +80,32 @@ class Expectation:
         return counts
 
 
+def family_posteriors(
+    network: Network, families: Sequence[tuple[str, ...]], cases: NewCases, among: Flags
+) -> Iterator[tuple[Indices, list[Floats]]]:
+    """Yields batches of the cases `among`: their places, and each family's joint as (entries, cases)."""
+    if not len(places := np.flatnonzero(among)):
+        return
+    ends = np.cumsum([math.prod(network.sizes[name] for name in family) for family in families])
+    engine = Inference(network).over_partial_results(families, cases.names)
+    at_once = max(1, _ENTRIES_AT_ONCE // int(ends[-1]))
+    for start in range(0, len(places), at_once):
+        checkpoint()
+        part = places[start : start + at_once]
+        yield part, np.split(engine.solve(cases.results[part])[0], ends[:-1])
+
+
 def relevant_cases(network: Network, cases: NewCases) -> dict[str, Flags]:
     """For each variable, a (cases,) mask of those that observe it or a descendant. In others it is barren."""
-    known = dict(zip(cases.names, (cases.results != NOT_DONE).T, strict=True))
     relevant: dict[str, Flags] = {}
     for name in reversed(network.parents_first):
-        observed = known.get(name, np.zeros(len(cases.times), dtype=bool))
+        observed = cases.of(name) != NOT_DONE
         relevant[name] = np.any([observed, *(relevant[child] for child in network.children[name])], axis=0)
     return relevant
 
 
 def fit_by_em(
-    start: Expectation, sizes: Mapping[str, Floats]
+    start: Expectation, sizes: Mapping[str, Floats], most_rounds: int = MOST_ROUNDS
 ) -> Generator[float, None, tuple[Expectation, bool]]:
     """Yields the share of the update that is done. Returns the last E-step, and whether EM converged.
 
@@ -118,14 +119,14 @@ def fit_by_em(
             f"For tables of {entries:,} entries the limit is {MOST_INFERRED // entries:,}. Leave out those "
             "cases, or some tables (--leave)."
         )
-    for rounds in range(1, MOST_ROUNDS + 1):
+    for rounds in range(1, most_rounds + 1):
         tables = {name: _m_step(old[name].cpt, sizes[name], n) for name, n in now.counts().items()}
         change = max(np.abs(table - now.network[name].cpt).max() for name, table in tables.items())
         now = replace(now, network=old.with_variables(replace(old[n], cpt=t) for n, t in tables.items()))
         if change < _TOLERANCE or not lacking:
             return now, True
         # EM gains about the same number of digits in each round.
-        done = max(done, rounds / MOST_ROUNDS, math.log(change, _TOLERANCE) ** 2)
+        done = max(done, rounds / most_rounds, math.log(change, _TOLERANCE) ** 2)
         yield _SHARE_OF_WORK * done
     return now, False
 

@@ -1,20 +1,20 @@
 """The rows of a table as states of a network's variables, with equal rows grouped."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from workup.evaluation.cohort import Cohort, ColumnChoices
+from workup.evaluation.cohort import Cohort
 from workup.inference.cancelling import checkpoint
 from workup.inference.engine import Inference
 from workup.inference.partial_results import NOT_DONE
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Flags, Floats, Indices
 from workup.model.labels import first_few
 from workup.model.network import Network
-from workup.model.setup import Setup
-from workup.tables.table import Table
+from workup.tables.patients import count_patients
 
 _IMPOSSIBLE = "Its values together are impossible under the model."
 _MOST_CAUSES = 10
@@ -29,9 +29,11 @@ class NewCases:
     times: Floats
     """How many cases each of those stands for."""
     each: Indices
-    """For each usable case, its index into `results`. A counted row gives several cases."""
+    """For each case, its index into `results`. A counted row gives several cases."""
     patients: Indices
-    """For each usable case, the number of its patient."""
+    """For each case, the number of its patient."""
+    numbers: Indices
+    """For each case, the number of its row."""
     left_out: dict[int, str]
     """Why, by the row's number."""
     cohort: Cohort
@@ -39,10 +41,38 @@ class NewCases:
     """The heading of the column that counts cases, if one does."""
     remarks: tuple[str, ...]
 
+    @cached_property
+    def patients_repeat(self) -> bool:
+        return count_patients(self.patients) < len(self.patients)
 
-def new_cases(setup: Setup, table: Table, count: str = "", group: str = "") -> NewCases:
-    cohort = Cohort(setup, table, ColumnChoices(count=count, group=group), diagnoses_suffice=True)
-    network, rows = setup.network, [one for one in cohort.rows if one.weight and not one.row.fault]
+    @cached_property
+    def _by_name(self) -> dict[str, Indices]:
+        return dict(zip(self.names, self.results.T, strict=True))
+
+    def of(self, name: str) -> Indices:
+        """(different rows,): the variable's results, which are `NOT_DONE` if it has no column."""
+        return self._by_name[name] if name in self._by_name else np.full(len(self.times), NOT_DONE)
+
+    def among(self, kept: Flags) -> "NewCases":
+        """`kept` has an entry for each case."""
+        places, each = np.unique(self.each[kept], return_inverse=True)
+        return replace(
+            self,
+            results=self.results[places],
+            times=np.bincount(each).astype(float),
+            each=each,
+            patients=self.patients[kept],
+            numbers=self.numbers[kept],
+        )
+
+    def without(self, names: Collection[str]) -> "NewCases":
+        """As if these variables' cells were empty."""
+        return replace(self, results=np.where([name in names for name in self.names], NOT_DONE, self.results))
+
+
+def new_cases(cohort: Cohort) -> NewCases:
+    """With those that the model holds impossible, which `usable` takes out."""
+    network, rows = cohort.setup.network, [one for one in cohort.rows if one.weight and not one.row.fault]
     names = tuple(reader.variable.name for reader in cohort.columns.readers.values())
     different: dict[tuple[int, ...], int] = {}
     places, skipped = np.zeros(len(rows), dtype=np.intp), defaultdict(list)
@@ -55,27 +85,29 @@ def new_cases(setup: Setup, table: Table, count: str = "", group: str = "") -> N
         )
         for cause in dict.fromkeys((*one.skipped, *one.unread_truth)):
             skipped[cause].append(str(one.row.number))
-    results = np.array(list(different), dtype=np.intp).reshape(len(different), len(names))
-    faults = _faults(network, names, results)
-    left_out = {row.number: row.fault for row in table.rows if row.fault}
-    left_out |= {
-        one.row.number: faults[place] for one, place in zip(rows, places, strict=True) if faults[place]
-    }
-    usable = np.array([not fault for fault in faults], dtype=bool)
-    weights = np.array([one.weight for one in rows], dtype=np.intp) * usable[places]
-    each = np.repeat(np.cumsum(usable)[places] - 1, weights)
-    named = cohort.patient_column is not None
+    weights = np.array([one.weight for one in rows], dtype=np.intp)
+    each, named = np.repeat(places, weights), cohort.patient_column is not None
     return NewCases(
         names=names,
-        results=results[usable],
+        results=np.array(list(different), dtype=np.intp).reshape(len(different), len(names)),
         times=np.bincount(each).astype(float),
         each=each,
         patients=np.repeat([one.patient for one in rows], weights) if named else np.arange(len(each)),
-        left_out=dict(sorted(left_out.items())),
+        numbers=np.repeat([one.row.number for one in rows], weights),
+        left_out={row.number: row.fault for row in cohort.table.rows if row.fault},
         cohort=cohort,
         count="" if cohort.count_column is None else cohort.table.headings[cohort.count_column],
         remarks=(*cohort.remarks(), *_on_skipped(skipped)),
     )
+
+
+def usable(cases: NewCases) -> NewCases:
+    """Those that the model can learn from. The others join `left_out`."""
+    faults = _faults(cases.cohort.setup.network, cases.names, cases.results)
+    faulty = np.array(list(map(bool, faults)), dtype=bool)[cases.each]
+    pairs = zip(cases.numbers[faulty].tolist(), cases.each[faulty].tolist(), strict=True)
+    left_out = cases.left_out | {number: faults[place] for number, place in pairs}
+    return replace(cases.among(~faulty), left_out=dict(sorted(left_out.items())))
 
 
 def _faults(network: Network, names: tuple[str, ...], results: Indices) -> list[str]:

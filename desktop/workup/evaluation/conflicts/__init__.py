@@ -1,0 +1,1 @@
+"""Tests a model's figures against new cases, for `update` and `validate`."""
