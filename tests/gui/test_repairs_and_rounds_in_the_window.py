@@ -55,7 +55,7 @@ def test_a_repair_job_from_the_first_repair_to_the_fix_and_back(window):
     for step, result in (("new_battery", "failed"), ("filament", "broken"), ("new_bulb", "fixed")):
         click_result(window, step, result)
     assert card.head.headline.text() == "Fixed by “Replace the bulb”"
-    assert list(card.moves) == ["Reopen the case", "Copy the note"]
+    assert list(card.moves) == ["Reopen the case", "Copy the note", "Outcome…"]
     assert "give up" not in texts(window.workspace.view)
     undo(window)
     assert card.head.headline.text() == "Replace the bulb"

@@ -85,4 +85,4 @@ def test_under_a_guideline_the_models_verdict_is_headed_as_the_models(tmp_path):
     assert sorted(in_order, key=first.index) == in_order
     *_, last = csv.DictReader(io.StringIO(workup.report(case, tmp_path / "r.csv").output.read_text("utf-8")))
     assert last["Verdict now"].startswith("Not settled: keep testing")
-    assert list(last)[-1] == "Instruction now"
+    assert list(last)[-3:] == ["Instruction now", "Model version", "Outcome"]

@@ -13,6 +13,7 @@ from workup.casework.history import recorded, with_departure_recorded
 from workup.entry.checklists import gives_items, score_finding
 from workup.entry.finding_lists import findings_listed
 from workup.entry.observations import findings_in, names_meant, variable_called
+from workup.entry.outcomes import with_outcome_named
 from workup.entry.phrases import read_result, states_meant
 from workup.entry.rows import variables_named
 from workup.entry.typed_values import typed_value
@@ -47,6 +48,8 @@ def case_from(
     meant: Iterable[str] = (),
     adjust: Adjust = (),
     later: Findings = (),
+    outcome: Iterable[str] | None = None,
+    outcome_date: object = None,
 ) -> Case:
     """The case, opened if it is a file, with the options entered and recorded."""
     if isinstance(source, str | Path):
@@ -61,6 +64,8 @@ def case_from(
         case = case.enter(finding, later=True)
     if over is not None:
         case = case.ranging_over(names_in(over, network))
+    if outcome is not None or outcome_date:
+        case = with_outcome_named(case, outcome, outcome_date)
     return with_departure_recorded(case) if case is source else recorded(source, case)
 
 
@@ -169,12 +174,14 @@ def _split(text: str, usage: str, network: Network) -> tuple[str, str]:
     return next((reading for reading in readings if reading[0] in network), next(by_label, readings[0]))
 
 
-def table_from(source: object, sheet: str | None = None, code: Codes | None = None) -> Table:
+def table_from(
+    source: object, sheet: str | None = None, code: Codes | None = None, names: bool = False
+) -> Table:
     if isinstance(code, Mapping):
         code = [_code_text(column, meanings) for column, meanings in code.items()]
     codes = [str(text) for text in listed(code or ())]
     if isinstance(source, str | Path):
-        return read_table(source, sheet, codes)
+        return read_table(source, sheet, codes, names)
     if sheet:
         raise InvalidTable("A data frame has no sheets to choose from.")
     return frame_table(source, codes)

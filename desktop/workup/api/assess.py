@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from workup.advice.explaining.explanation import Explanation
 from workup.advice.ranking import ScoredTest
 from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from
+from workup.api.case import notes
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
 from workup.api.timeline import timeline_blocks
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
@@ -45,6 +47,7 @@ from workup.wording.plan import (
     total_heading,
     worth_paying,
 )
+from workup.wording.record import outcome_sentence
 from workup.wording.repair_figures import (
     causes_heading,
     chance_of_fixing_text,
@@ -109,6 +112,8 @@ class Assessment(engine.Assessment, Result):
         if self.explanation:
             yield from ("", "Why", *(f"  {sentence}" for sentence in reasons(self, self.explanation)))
         yield from timeline_blocks(self.case)
+        if outcome := outcome_sentence(self.case):
+            yield from ("", outcome)
         if self.tests and not nothing_to_fix(self.case):
             yield from _ranking(self, flags)
         yield from () if self.case.fixed_by else ruled_out_sentences(self.case)
@@ -140,6 +145,8 @@ def assess(
     meant: Iterable[str] = (),
     over: Names | None = None,
     adjust: Adjust = (),
+    outcome: Iterable[str] | None = None,
+    outcome_date: str | date | None = None,
     save: str | Path | None = None,
     partial: bool = False,
     explain: bool = False,
@@ -171,6 +178,10 @@ def assess(
         Narrows the remaining tests to these.
     adjust : dict, optional
         Figures for this case only, as for `Case.adjust`.
+    outcome : str or list of str, optional
+        What the case turned out to be, as for `Case.with_outcome`. An empty text removes the outcome.
+    outcome_date : str or date, optional
+        When that became known. By default today.
     save : str or Path, optional
         A .workup file to write the case to, with these options.
     partial : bool, default False
@@ -195,9 +206,9 @@ def assess(
     destination = CaseFile(Path(save)) if save else None
     if destination and isinstance(case, str | Path) and is_same_file(case, destination.path):
         destination.note_content()
-    case = case_from(
-        case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust, later=later
-    )
+    case = case_from(case, observe, likelihood, over, findings, meant, adjust, later, outcome, outcome_date)
+    if outcome is not None and destination is None:
+        notes.warning("The outcome is not saved: --save names the case's file.")
     try:
         found = Assessment(**fields_of(engine.assess(case, criterion, futures, seed, partial)))
     except TooLarge as error:

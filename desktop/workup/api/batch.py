@@ -127,7 +127,7 @@ def batch(
         A case, a setup file or "example:NAME".
     table : DataFrame, str or Path
         A column for each test, headed with its name or label. An empty cell is a test not yet done.
-        A repair's column holds "fixed" or "failed".
+        A repair's column holds "fixed" or "failed". A folder of case files gives a row for each.
     output : str or Path, optional
         Where to write the advice, ending in .csv.
     sheet : str, optional
@@ -163,7 +163,7 @@ def batch(
         notes.warning("Each row is a new case, so the findings of the case that was given are not used.")
     job = BatchTable(
         case.unadjusted,
-        table_from(table, sheet, code),
+        table_from(table, sheet, code, names=True),
         criterion and criterion_named(criterion).name,
         uncertainty,
     )

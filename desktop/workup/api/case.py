@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import date as Day
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +17,7 @@ from workup.editing.provenance import with_true_origin
 from workup.entry.checklists import score_finding
 from workup.entry.finding_lists import findings_listed
 from workup.entry.observations import findings_in, names_meant
+from workup.entry.outcomes import with_outcome_named
 from workup.entry.typed_values import read_value
 from workup.formats import opening
 from workup.formats.guideline_file import check_branches
@@ -32,6 +34,7 @@ from workup.model.setup import StopRules
 from workup.model.stakes import with_stakes
 from workup.wording.adjustments import adjustment_sentences, reason_sentences
 from workup.wording.numbers import amount, counted
+from workup.wording.record import outcome_sentence
 
 _NAMING_KEYS = {"target", "states", "faults", "actions"}
 """The keys of `decision` that hold names."""
@@ -155,6 +158,30 @@ class Case(engine.Case):
         2.0
         """
         return self.enter(score_finding(self.setup.network[variable], items), later=later)
+
+    def with_outcome(self, outcome: str | Iterable[str] | None, date: str | Day | None = None) -> Self:
+        """Records what the case turned out to be. It is no finding, and changes no advice.
+
+        Parameters
+        ----------
+        outcome : str, list of str or None
+            The confirmed diagnosis, by its name or label; every fault that was found, or "no fault";
+            "something else", or "something else: TEXT"; and the repair that fixed it, or "last resort".
+            It replaces any earlier outcome. None removes that.
+        date : str or date, optional
+            When it became known, as in "2024-03-31". By default today.
+
+        Returns
+        -------
+        Case
+
+        Examples
+        --------
+        >>> case = workup.open_case("example:slides-selection")
+        >>> case.with_outcome("present", "2024-03-31").outcome.confirmed
+        {'D': 'present'}
+        """
+        return with_outcome_named(self, outcome, date)
 
     def with_network(self, network: object) -> Self:
         """The same setup, labels and findings on an edited network.
@@ -309,7 +336,11 @@ class Case(engine.Case):
             f"{self.name or setup.title or 'Case'} ({counted(len(self.findings), 'finding')}, "
             f"{counted(len(self.remaining), 'remaining test')}, spent {amount(self.spent, setup.cost_unit)})"
         ]
-        blocks += [*adjustment_sentences(self), *reason_sentences(self)]
+        blocks += [
+            *adjustment_sentences(self),
+            *reason_sentences(self),
+            *filter(None, [outcome_sentence(self)]),
+        ]
         rows = [[network[f.variable].label, f.label(network[f.variable])] for f in self.findings]
         for text, tests in (("Ordered", self.pending), ("Unavailable", self.unavailable)):
             rows += [[network[test].label, text] for test in sorted(tests)]

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from workup.api.results import Block, PrintedTable, Result, data_frame
+from workup.api.arguments import keeping_earlier
+from workup.api.results import Block, PrintedTable, Result, data_frame, kept_key, kept_lines
 from workup.casework.case import Case
 from workup.casework.history import with_departure_recorded
 from workup.casework.summary import AdviceSummary, CaseSummary
@@ -13,21 +14,29 @@ from workup.casework.timing import is_overdue
 from workup.formats.case_file import CaseFile
 from workup.formats.case_summaries import case_files, read_summary
 from workup.model.errors import WorkupError
+from workup.reports.case_table import write_case_table
 from workup.wording.case_list import COLUMNS, SORT_KEYS, advice_to_store, cells, is_found, overview, sort_key
 
 _ADVICE_KEYS = ("decision", "condition", "probability", "stop", "next_test", "warnings")
 _KEYS = (
     *("file", "name", "instruction", "model", *_ADVICE_KEYS),
     *("pending", "due", "overdue", "changed", "earlier_advice", "problem"),
+    *("model_version", "outcome", "outcome_date", "lacks_outcome"),
 )
 
 
 @dataclass(frozen=True)
 class CaseList(Result):
     cases: tuple[CaseSummary, ...]
+    output: Path | None = None
+    remarks: tuple[str, ...] = ()
+    """On the table that was written to `output`."""
+    kept: Path | None = None
+    """The copy of the file that `output` replaced."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {"cases": [_row(case) for case in self.cases]}
+        written = {"output": str(self.output), "remarks": list(self.remarks)} if self.output else {}
+        return {"cases": [_row(case) for case in self.cases]} | written | kept_key(self.kept)
 
     def to_frame(self) -> Any:
         rows = (
@@ -36,6 +45,9 @@ class CaseList(Result):
         return data_frame(([row[key] for key in _KEYS] for row in rows), _KEYS)
 
     def summary(self, flags: bool = False) -> Iterator[Block]:
+        if self.output:
+            yield from (*self.remarks, *kept_lines(self.kept))
+            return
         yield overview(self.cases)
         if self.cases:
             yield PrintedTable(list(COLUMNS.values()), [cells(case) for case in self.cases])
@@ -44,18 +56,33 @@ class CaseList(Result):
         return f"CaseList(cases={len(self.cases)})"
 
 
-def cases(folder: str | Path, *, sort: str = "changed", search: str = "") -> CaseList:
+def cases(
+    folder: str | Path,
+    *,
+    sort: str = "changed",
+    search: str = "",
+    without_outcome: bool = False,
+    output: str | Path | None = None,
+    names: bool = False,
+) -> CaseList:
     """Lists the case files in a folder, from the summaries stored in them.
 
     Parameters
     ----------
     folder : str or Path
         The folder of .workup files.
-    sort : {"changed", "name", "model", "decision", "probability", "pending", "next"}
+    sort : {"changed", "name", "model", "decision", "probability", "pending", "next", "outcome"}
         What to sort by; "next" is the instruction. The latest change, the highest probability and the
         result that is due first come first.
     search : str, optional
         Keeps the cases whose row or file name holds each of these words.
+    without_outcome : bool, default False
+        Keeps the cases that lack an outcome.
+    output : str or Path, optional
+        Where to write the findings and outcomes of the listed cases, ending in .csv or .xlsx. `validate`,
+        `update` and `batch` read that table as they read the folder.
+    names : bool, default False
+        Whether that table also holds each case's name, file name and notes.
 
     Returns
     -------
@@ -70,10 +97,17 @@ def cases(folder: str | Path, *, sort: str = "changed", search: str = "") -> Cas
     """
     if sort not in SORT_KEYS:
         raise WorkupError(f"Cases cannot be sorted by {sort}. Choose from: {', '.join(SORT_KEYS)}.")
-    listed = map(read_summary, case_files(Path(folder)))
+    if names and not output:
+        raise WorkupError("--names adds columns to the table of cases, so it needs --output.")
+    summaries = map(read_summary, case_files(Path(folder)))
+    listed = (case for case in summaries if case.lacks_outcome or not without_outcome)
     found = [case for case in listed if is_found(search, [*cells(case), Path(case.file).name])]
     found.sort(key=lambda case: sort_key(case, sort), reverse=sort in ("changed", "probability"))
-    return CaseList(tuple(found))
+    if not output:
+        return CaseList(tuple(found))
+    with keeping_earlier(Path(output)) as kept:
+        remarks = write_case_table(Path(folder), Path(output), sorted(Path(c.file) for c in found), names)
+    return CaseList(tuple(found), Path(output), tuple(remarks), kept.copy)
 
 
 def save_case(case: Case, path: str | Path, private: bool = False) -> Path | None:
@@ -120,6 +154,10 @@ def _row(case: CaseSummary) -> dict[str, Any]:
         "changed": case.changed.isoformat() if case.changed else None,
         "earlier_advice": _advice(case.earlier_advice) if case.earlier_advice else None,
         "problem": case.problem or None,
+        "model_version": case.model_version or None,
+        "outcome": case.outcome.text if case.outcome else None,
+        "outcome_date": case.outcome.day.isoformat() if case.outcome else None,
+        "lacks_outcome": case.lacks_outcome,
     }
 
 

@@ -19,6 +19,7 @@ from workup.casework.adjustments import (
     with_figure,
     with_thresholds,
 )
+from workup.casework.outcome import CaseOutcome, transfer_outcome
 from workup.casework.record import Entry
 from workup.casework.results import TimedResult, cost_of_results
 from workup.casework.transfer import (
@@ -82,6 +83,8 @@ class Case:
     """When each finding was entered, by its variable."""
     ordered_at: Mapping[str, datetime] = field(default_factory=dict)
     """When each pending test was ordered."""
+    outcome: CaseOutcome | None = None
+    """What it turned out to be, as that was recorded. See also `known_outcome`."""
 
     def __post_init__(self) -> None:
         """Drops the details of findings and marks that the case no longer has."""
@@ -551,11 +554,13 @@ class Case:
         return case, [*misfits, *of_findings, *of_orders]
 
     def _with_findings_of(self, old: "Case", change: NetworkChange) -> tuple[Self, list[Misfit]]:
-        """This case with the findings, earlier results and times of `old`, which are of the old network."""
+        """With the findings, earlier results, times and outcome of `old`, a case of the old network."""
         case, misfits = enter_transferred(replace(self, findings=()), old.findings, change)
         earlier, of_earlier = transfer_earlier_results(old.earlier_results, change, case.findings_by_name)
-        case = replace(case, earlier_results=earlier, found_at=transfer_times(old.found_at, change))
-        return case, [*misfits, *of_earlier]
+        outcome, of_outcome = transfer_outcome(old.outcome, change)
+        times = transfer_times(old.found_at, change)
+        case = replace(case, earlier_results=earlier, found_at=times, outcome=outcome)
+        return case, [*misfits, *of_earlier, *of_outcome]
 
     def __repr__(self) -> str:
         title = self.name or self.setup.title
@@ -600,6 +605,14 @@ class Case:
     def fixed_by(self) -> str | None:
         """The repair that has ended the case, if one has."""
         return next((one.variable for one in _fixes_among(self.setup, self.findings)), None)
+
+    @cached_property
+    def known_outcome(self) -> CaseOutcome | None:
+        """The `outcome`, with the repair that has ended the case, which is an outcome by itself."""
+        if self.fixed_by is None:
+            return self.outcome
+        outcome = self.outcome or CaseOutcome(self.found_at.get(self.fixed_by, clock.now()).date())
+        return replace(outcome, fixed_by=self.fixed_by, last_resort=False)
 
     @cached_property
     def ruled_out(self) -> frozenset[str]:

@@ -9,7 +9,7 @@ from workup.casework import clock
 from workup.casework.adjustments import described, subject
 from workup.casework.case import Case
 from workup.casework.guideline import guideline_step
-from workup.casework.record import AdviceShown, Entry, EventKind
+from workup.casework.record import OF_THE_OUTCOME, AdviceShown, Entry, EventKind
 from workup.casework.results import cost_of_results
 from workup.casework.setup_changes import same_setup, setup_changes
 from workup.casework.timing import results_of
@@ -54,7 +54,8 @@ def _rounds_joined(entries: list[Entry], setup: Setup) -> Iterator[Entry]:
 
 def with_departure_recorded(case: Case) -> Case:
     """For a case that was changed through its own methods, which record nothing."""
-    return recorded(case, case) if any(_guideline_differences(case, case)) else case
+    unrecorded = [*_guideline_differences(case, case), *_outcome_differences(case, case)]
+    return recorded(case, case) if unrecorded else case
 
 
 def _result_differences(
@@ -109,6 +110,18 @@ def _differences(before: Case, after: Case) -> Iterator[tuple[EventKind, str, st
     if after.over != before.over:
         yield EventKind.RANGE_CHANGED, "", "all tests" if after.over is None else f"{len(after.over)} tests"
     yield from _guideline_differences(before, after)
+    yield from _outcome_differences(before, after)
+
+
+def _outcome_differences(before: Case, after: Case) -> Iterator[tuple[EventKind, str, str]]:
+    """Compares with what the record last said, as for the guideline."""
+    last = next((entry for entry in reversed(before.record) if entry.deed in OF_THE_OUTCOME), None)
+    said = last.value if last and last.deed is not EventKind.OUTCOME_REMOVED else ""
+    now = after.outcome.dated_text(after.model) if after.outcome else ""
+    if now and now != said:
+        yield EventKind.OUTCOME_CORRECTED if said else EventKind.OUTCOME, "", now
+    elif said and not now:
+        yield EventKind.OUTCOME_REMOVED, "", said
 
 
 def _guideline_differences(before: Case, after: Case) -> Iterator[tuple[EventKind, str, str]]:

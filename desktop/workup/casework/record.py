@@ -21,6 +21,12 @@ class EventKind(StrEnum):
     RESET = "reset"
     LEFT_GUIDELINE = "left-guideline"
     REJOINED_GUIDELINE = "rejoined-guideline"
+    OUTCOME = "outcome"
+    OUTCOME_CORRECTED = "outcome-corrected"
+    OUTCOME_REMOVED = "outcome-removed"
+
+
+OF_THE_OUTCOME = (EventKind.OUTCOME, EventKind.OUTCOME_CORRECTED, EventKind.OUTCOME_REMOVED)
 
 
 @dataclass(frozen=True)

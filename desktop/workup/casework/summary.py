@@ -1,8 +1,10 @@
 """What a list of cases shows of each. Held as labels and numbers, so that it needs no model."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
+
+from workup.casework.case import Case
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,17 @@ class AdviceSummary:
 
 
 @dataclass(frozen=True)
+class OutcomeSummary:
+    text: str
+    day: date
+
+    @classmethod
+    def of(cls, case: Case) -> "OutcomeSummary | None":
+        outcome = case.known_outcome
+        return cls(outcome.text(case.model), outcome.day) if outcome else None
+
+
+@dataclass(frozen=True)
 class CaseSummary:
     name: str
     file: str = ""
@@ -50,6 +63,14 @@ class CaseSummary:
     """Why the file cannot be read."""
     due: tuple[datetime | None, ...] = ()
     """When each of `pending` is due, if that is known."""
+    model_version: str = ""
+    """Empty in a file that is older than versions."""
+    outcome: OutcomeSummary | None = None
+
+    @property
+    def lacks_outcome(self) -> bool:
+        """An older file does not list the repair that closed it as its outcome."""
+        return not (self.outcome or self.closed or self.problem)
 
     @property
     def instruction(self) -> InstructionSummary | None:

@@ -60,7 +60,7 @@ def add_network(parser: ArgumentParser) -> None:
 
 
 def add_table(parser: ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE", help="a CSV, TSV or XLSX file")
+    parser.add_argument("table", metavar="TABLE", help="a CSV, TSV or XLSX file, or a folder of cases")
     parser.add_argument("--sheet", metavar="NAME", help="of a workbook (default: the first with data)")
 
 

@@ -47,6 +47,14 @@ def advise(parser: ArgumentParser) -> None:
         "--explain", action="store_true", help="add the reasons, and what separates the first two diagnoses"
     )
     parser.add_argument(
+        "--outcome",
+        action="append",
+        metavar="WHAT",
+        help='the confirmed diagnosis or fault, "something else", the repair that fixed it or "last resort"; '
+        "may be repeated; --outcome= removes it",
+    )
+    parser.add_argument("--outcome-date", metavar="DATE", help="when it became known (default today)")
+    parser.add_argument(
         "--save", metavar="CASE", help=f"save the case, with its model, as a {CASE_EXTENSION} file"
     )
 
@@ -55,6 +63,9 @@ def cases(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER")
     parser.add_argument("--sort", choices=SORT_KEYS, default="changed", help="default: the latest first")
     parser.add_argument("--search", metavar="WORDS", default="", help="keep the cases that hold these words")
+    parser.add_argument("--without-outcome", action="store_true", help="keep the cases that lack an outcome")
+    parser.add_argument("--output", metavar="FILE", help="write their findings and outcomes as .csv or .xlsx")
+    parser.add_argument("--names", action="store_true", help="add names, file names and notes to that table")
 
 
 def marginals(parser: ArgumentParser) -> None:
@@ -116,7 +127,7 @@ def simulate(parser: ArgumentParser) -> None:
         metavar="N",
         help=f"draw N cases (default: exact if possible, else {DEFAULT_CASES})",
     )
-    source.add_argument("--table", metavar="TABLE", help="use these past cases instead")
+    source.add_argument("--table", metavar="TABLE", help="use these past cases instead: a table or a folder")
     parser.add_argument("--sheet", metavar="NAME", help="of the table, if it is a workbook")
     add_code(parser)
     add_past_cases(parser)

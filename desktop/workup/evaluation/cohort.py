@@ -14,6 +14,7 @@ from workup.model.adjusted_cut_offs import placed_together
 from workup.model.errors import InvalidFinding
 from workup.model.findings import Finding
 from workup.model.setup import Setup
+from workup.tables.case_columns import OUTSIDE_THE_MODEL, OWN_HEADINGS, own_cases
 from workup.tables.codes import with_model_codes
 from workup.tables.counts import counts_in, on_counts
 from workup.tables.patients import on_patients, patient_column, patients_in
@@ -71,7 +72,8 @@ class Cohort:
         diagnoses_suffice: bool = False,
     ) -> None:
         self.setup, self.choices = setup, choices or ColumnChoices()
-        table = with_model_codes(table, setup)
+        self._cases = own_cases(table, setup)
+        table = self._cases.table if self._cases else with_model_codes(table, setup)
         self.table = with_target_column(setup, table, self.choices.target) if self.choices.target else table
         """With the column of diagnoses headed as the setup knows it."""
         self.headings_as_given = table.headings
@@ -97,6 +99,8 @@ class Cohort:
     @cached_property
     def patient_column(self) -> int | None:
         training, name = self.setup.training, self.choices.group
+        if not name and self._cases:
+            return None  # two cases that are both named "Bed 4" are not of one patient
         if not name and training and training.group in self.table.headings:
             name = training.group
         return patient_column(self.table, name, self.columns.ignored)
@@ -110,6 +114,8 @@ class Cohort:
             self.table.rows, counts_in(self.table, self.count_column), patients.tolist(), strict=True
         ):
             checkpoint()
+            if self._cases and row.number in self._cases.outside:
+                row = replace(row, fault=OUTSIDE_THE_MODEL)
             truth, unread = ({}, ()) if row.fault else self.truths.of(row)
             rows.append(
                 replace(self.read(row), truth=truth, unread_truth=unread, weight=weight, patient=patient)
@@ -132,8 +138,9 @@ class Cohort:
     def remarks(self, *also_used: int | None) -> list[str]:
         """What was assumed in reading `rows`, and which columns are not used, here or by the caller."""
         table, columns = self.table, self.columns
+        own = [i for i, heading in enumerate(table.headings) if self._cases and heading in OWN_HEADINGS]
         return [
             *(*table.remarks, *columns.remarks, *self.truths.remarks),
             *(*on_counts(table, self.count_column), *on_patients(table, self.patient_column)),
-            *columns.on_unused(table, {self.count_column, self.patient_column, *also_used}),
+            *columns.on_unused(table, {self.count_column, self.patient_column, *also_used, *own}),
         ]

@@ -2,7 +2,8 @@
 
 import gzip
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
@@ -15,9 +16,10 @@ import msgspec
 from workup.advice.criteria import criterion_named
 from workup.casework.adjustments import Adjustment
 from workup.casework.case import Case
+from workup.casework.outcome import CaseOutcome
 from workup.casework.record import Entry, EventKind
 from workup.casework.results import TimedResult
-from workup.casework.summary import AdviceSummary
+from workup.casework.summary import AdviceSummary, OutcomeSummary
 from workup.casework.timing import YEARS, results_of, with_times_from_record
 from workup.formats import limits
 from workup.formats.case_schema import (
@@ -27,7 +29,9 @@ from workup.formats.case_schema import (
     EarlierResultSpec,
     EntrySpec,
     FindingSpec,
+    ListedSpec,
     NetworkSpec,
+    OutcomeSpec,
     TimesSpec,
 )
 from workup.formats.drafts import saving_in
@@ -42,12 +46,14 @@ from workup.formats.files import (
 )
 from workup.formats.network_json import network_from_spec, spec_from_network
 from workup.formats.setup_specs import rule_from_spec, setup_from_spec, spec_from_rule, spec_from_setup
+from workup.model import about
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.findings import Finding
 from workup.model.network import Network, repeated
+from workup.model.setup import Setup
 from workup.version import __version__
 
-_IRRELEVANT_KEYS = ("summary", "name", "notes", "record", "times")
+_IRRELEVANT_KEYS = ("summary", "name", "notes", "record", "times", "outcome", "listed")
 _encoded_networks: WeakKeyDictionary[Network, msgspec.Raw] = WeakKeyDictionary()
 
 CASE_EXTENSION = ".workup"
@@ -112,6 +118,32 @@ class CaseFile:
         return kept
 
 
+class _WithModelUnread(CaseSpec, kw_only=True):
+    setup: msgspec.Raw  # type: ignore[assignment]
+    network: msgspec.Raw  # type: ignore[assignment]
+
+
+class CaseReader:
+    """Reads many cases for what they hold, and not to advise on them.
+
+    Each different model is built once. Findings are not checked against each other, and the `setup` of a case
+    is without its adjustments.
+    """
+
+    def __init__(self) -> None:
+        self._setups: dict[tuple[bytes, bytes, bytes], Setup] = {}
+
+    def read(self, path: Path) -> Case:
+        with naming_file(path, InvalidCaseFile):
+            content = case_json(read_bytes(path, limits.CASE_BYTES))
+            with _as_damage():
+                spec = msgspec.json.decode(content, type=_WithModelUnread)
+                model = bytes(spec.setup), bytes(spec.network), msgspec.json.encode(spec.before_pursuit)
+                if model not in self._setups:
+                    self._setups[model] = _setup_of(msgspec.json.decode(content, type=CaseSpec))
+                return _as_stored(spec, self._setups[model])
+
+
 def write_case(
     case: Case, path: str | Path, private: bool = False, advice: AdviceSummary | None = None
 ) -> None:
@@ -123,8 +155,13 @@ def read_case(path: str | Path) -> Case:
     return CaseFile(Path(path)).read()
 
 
+def case_content(case: Case) -> bytes:
+    """The JSON that its file holds, before it is packed."""
+    return msgspec.json.encode(_spec_from_case(case))
+
+
 def _encoded(case: Case, path: str | Path, advice: AdviceSummary | None) -> bytes:
-    content = msgspec.json.encode(_spec_from_case(case))
+    content = case_content(case)
     if advice:
         content = _with_advice(content, advice)
     if len(content) > limits.CASE_BYTES:
@@ -166,8 +203,14 @@ def _with_advice(content: bytes, advice: AdviceSummary) -> bytes:
 
 def _decoded(packed: bytes) -> Case:
     content = case_json(packed)
-    try:
+    with _as_damage():
         return _case_from_spec(msgspec.json.decode(content, type=CaseSpec))
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    try:
+        yield
     except TooLarge:
         raise
     except (ValueError, msgspec.DecodeError, WorkupError) as error:
@@ -188,9 +231,8 @@ def _loses_nothing(case: Case, content: bytes, continued: bool) -> bool:
         )
 
     def without_progress(one: Case) -> CaseSpec:
-        return _spec_from_case(
-            replace(one, findings=(), ordered_at={}, record=(), name="", author="", notes="", criterion=None)
-        )
+        one = replace(one, findings=(), ordered_at={}, record=(), outcome=None)
+        return _spec_from_case(replace(one, name="", author="", notes="", criterion=None))
 
     def results(one: Case, name: str) -> list[Finding]:
         return [result.finding for result in results_of(one, name)]
@@ -212,6 +254,7 @@ def _loses_nothing(case: Case, content: bytes, continued: bool) -> bool:
         and events(earlier) <= events(case)
         and earlier.name in ("", case.name)
         and earlier.author in ("", case.author)
+        and earlier.outcome in (None, case.outcome)
         and earlier.notes in case.notes
         and without_progress(earlier) == without_progress(case)
     )
@@ -238,6 +281,8 @@ def _spec_from_case(case: Case) -> CaseSpec:
         pending=sorted(case.pending),
         over=None if case.over is None else sorted(case.over),
         record=msgspec.convert(case.record, list[EntrySpec], from_attributes=True),
+        outcome=msgspec.convert(case.outcome, OutcomeSpec, from_attributes=True) if case.outcome else None,
+        listed=ListedSpec(about.version(case.model), OutcomeSummary.of(case)),
         setup=setup,
         before_pursuit=spec_from_rule(before) if before else None,
         network=cast(NetworkSpec, _network_json(case.model.network)),
@@ -256,9 +301,27 @@ def _network_json(network: Network) -> msgspec.Raw:
     return _encoded_networks[network]
 
 
-def _case_from_spec(spec: CaseSpec) -> Case:
+def _setup_of(spec: CaseSpec) -> Setup:
     before = rule_from_spec(spec.before_pursuit) if spec.before_pursuit else None
-    setup = setup_from_spec(spec.setup, network_from_spec(spec.network), original_rule=before)
+    return setup_from_spec(spec.setup, network_from_spec(spec.network), original_rule=before)
+
+
+def _case_from_spec(spec: CaseSpec) -> Case:
+    """Everything is entered anew, and so checked."""
+    stored = _as_stored(spec, _setup_of(spec))
+    case = replace(stored, findings=(), pending=frozenset(), adjustments=())
+    case = case.with_adjustments(stored.adjustments).enter(*stored.findings).ranging_over(spec.over)
+    for test in spec.unavailable:
+        case = case.with_unavailable(test, reason=spec.reasons.get(test, ""))
+    return replace(
+        case.with_pending(spec.pending),
+        earlier_results=stored.earlier_results,
+        found_at=stored.found_at,
+        ordered_at=stored.ordered_at,
+    )
+
+
+def _as_stored(spec: CaseSpec, setup: Setup) -> Case:
     network = setup.network
     if (twice := repeated(finding.variable for finding in spec.findings)) is not None:
         raise InvalidCaseFile(f"It holds two findings on {twice}.")
@@ -274,6 +337,11 @@ def _case_from_spec(spec: CaseSpec) -> Case:
         raise InvalidCaseFile(f"It holds an earlier result of {min(alone)}, and no later one.")
     case = Case(
         setup,
+        tuple(findings),
+        pending=frozenset(spec.pending),
+        earlier_results=tuple(earlier),
+        adjustments=msgspec.convert(spec.adjustments, tuple[Adjustment, ...], from_attributes=True),
+        outcome=_outcome_from_spec(spec.outcome, network) if spec.outcome else None,
         record=msgspec.convert(spec.record, tuple[Entry, ...], from_attributes=True),
         name=spec.name,
         notes=spec.notes,
@@ -282,16 +350,15 @@ def _case_from_spec(spec: CaseSpec) -> Case:
         seed=spec.seed,
         futures=spec.futures,
     )
-    case = case.with_adjustments(msgspec.convert(spec.adjustments, list[Adjustment], from_attributes=True))
-    case = case.enter(*findings).ranging_over(spec.over)
-    for test in spec.unavailable:
-        case = case.with_unavailable(test, reason=spec.reasons.get(test, ""))
-    for test in spec.pending:
-        case = case.with_pending(test)
-    case = replace(case, earlier_results=tuple(earlier))
     if spec.times is None:
         return with_times_from_record(case)
     return replace(case, found_at=_usable(spec.times.found), ordered_at=_usable(spec.times.ordered))
+
+
+def _outcome_from_spec(spec: OutcomeSpec, network: Network) -> CaseOutcome:
+    for name, state in (spec.confirmed | spec.absent).items():
+        network[name].index_of(state)  # raises if there is no such state
+    return CaseOutcome(**msgspec.structs.asdict(spec))
 
 
 def _usable(times: dict[str, datetime]) -> dict[str, datetime]:

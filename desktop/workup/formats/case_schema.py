@@ -1,13 +1,14 @@
 """The keys of a case file. Keys may be added with defaults; any other change needs a new format number."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated
 
 from msgspec import Meta, field
 
 from workup.casework.adjustments import Adjusted
 from workup.casework.record import EventKind
+from workup.casework.summary import OutcomeSummary
 from workup.formats.row_filter import RowFilter
 from workup.formats.setup_schema import (
     AdjustedCutOffSpec,
@@ -141,6 +142,22 @@ class EntrySpec(Spec):
     via: str = ""
 
 
+class OutcomeSpec(Spec):
+    day: date
+    confirmed: dict[str, str] = field(default_factory=dict)
+    absent: dict[str, str] = field(default_factory=dict)
+    other: str | None = None
+    fixed_by: str = ""
+    last_resort: bool = False
+
+
+class ListedSpec(Spec):
+    """What a list of cases could otherwise tell only by building the network. Opening the case ignores it."""
+
+    model_version: str = ""
+    outcome: OutcomeSummary | None = None
+
+
 class CaseSpec(Spec, kw_only=True):
     workup_case: int
     name: str = ""
@@ -160,6 +177,8 @@ class CaseSpec(Spec, kw_only=True):
     pending: list[str] = field(default_factory=list)
     over: list[str] | None = None
     record: list[EntrySpec] = field(default_factory=list)
+    outcome: OutcomeSpec | None = None
+    listed: ListedSpec | None = None
     setup: SetupSpec
     before_pursuit: DecisionSpec | None = None
     network: NetworkSpec

@@ -11,7 +11,7 @@ from workup.casework.summary import AdviceSummary, CaseSummary
 from workup.casework.timing import due_after, recorded_times
 from workup.formats import limits
 from workup.formats.case_file import CASE_EXTENSION, InvalidCaseFile, StoredAdvice, case_json, digest_of
-from workup.formats.case_schema import EntrySpec, TimesSpec
+from workup.formats.case_schema import EntrySpec, ListedSpec, TimesSpec
 from workup.formats.files import files_in, read_bytes
 from workup.model.errors import WorkupError
 
@@ -43,6 +43,7 @@ class _Outline(Struct):
     pending: tuple[str, ...] = ()
     record: tuple[EntrySpec, ...] = ()
     times: TimesSpec | None = None
+    listed: ListedSpec | None = None
     summary: object = None
 
 
@@ -81,10 +82,13 @@ def _summary(path: Path) -> CaseSummary:
     stored = _stored_advice(outline)
     current = stored.advice if stored and stored.digest == digest else None
     labels = {variable.name: variable.label for variable in outline.network.variables}
+    listed = outline.listed or ListedSpec()
     return CaseSummary(
         name=outline.name or path.stem,
         file=str(path),
         model_title=outline.setup.title,
+        model_version=listed.model_version,
+        outcome=listed.outcome,
         pending=tuple(labels.get(name) or name for name in outline.pending),
         due=_due(outline),
         changed=_last_change(outline, path),

@@ -1,12 +1,14 @@
 """Turns what the user asks of a card or tab into changes of the case, by way of menus and small forms."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QWidget
 
 from workup.casework.case import Case
+from workup.casework.outcome import CaseOutcome
 from workup.casework.timing import results_of
 from workup.gui.adjusting import Adjusting
 from workup.gui.controller import Change, Controller
@@ -14,6 +16,7 @@ from workup.gui.dialogs.checklist import ChecklistPopup
 from workup.gui.dialogs.finding_forms import OneOfDialog, likelihood_popup
 from workup.gui.dialogs.finding_list import FindingListDialog
 from workup.gui.dialogs.later_result import enter_findings
+from workup.gui.dialogs.outcome import OutcomeDialog
 from workup.gui.dialogs.sdp_range import RangeDialog
 from workup.gui.dialogs.value_popup import ValuePopup
 from workup.gui.widgets.menus import popup_menu
@@ -146,6 +149,16 @@ class CaseEditing(QObject):
         ChecklistPopup(self._view, case.setup.network[name], case.findings_by_name, self.enter).open_at(
             position
         )
+
+    def ask_outcome(self, then: Callable[[], None] = lambda: None) -> None:
+        """`then` runs once the case has the outcome, or has lost it."""
+        controller = self._controller
+
+        def record(outcome: CaseOutcome | None) -> None:
+            controller.change(lambda case: replace(case, outcome=outcome))
+            controller.after_changes(then)
+
+        controller.after_changes(lambda: OutcomeDialog(self._view, controller.case, record).open())
 
     def range_over(self, tests: Sequence[str] | None) -> None:
         self._controller.change(lambda case: case.ranging_over(tests))

@@ -97,6 +97,7 @@ class DetailsView(QWidget):
         self.lead.ordered.connect(editing.mark_ordered)
         self.panel.ordered.connect(editing.mark_ordered)
         self.notes.author_edited.connect(lambda author: controller.amend(author=author))
+        self.notes.outcome_wanted.connect(editing.ask_outcome)
         self.notes.notes_edited.connect(lambda notes: controller.amend(notes=notes))
 
     def focus_results(self) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from workup.casework.summary import AdviceSummary, CaseSummary
+from workup.casework.summary import AdviceSummary, CaseSummary, OutcomeSummary
 from workup.casework.timing import due
 from workup.formats.case_file import read_case
 from workup.formats.case_summaries import file_stamp, read_summary
@@ -16,6 +16,7 @@ from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.user_data import UserData
 from workup.gui.workspace import Workspace
 from workup.gui.workspace_file import Numbering
+from workup.model.about import version
 from workup.model.errors import WorkupError
 from workup.wording.case_list import advice_summary, advice_to_store
 
@@ -93,6 +94,8 @@ class OpenCases(QObject):
             name=entry.label,
             file=str(entry.document.path or ""),
             model_title=case.setup.title,
+            model_version=version(case.model),
+            outcome=OutcomeSummary.of(case),
             pending=tuple(case.setup.network[name].label for name in pending),
             due=tuple(due(case, name) for name in pending),
             changed=case.record[-1].time if case.record else None,

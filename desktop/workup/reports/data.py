@@ -45,6 +45,7 @@ def data(report: Report) -> bytes:
         "notes": case.notes,
         "findings": [_finding(setup, one, case.found_at.get(one.variable)) for one in case.findings],
         **({"tried": _tried(case), "fixed_by": case.fixed_by} if setup.repairs else {}),
+        "outcome": _outcome(case),
         "earlier_results": [_finding(setup, one.finding, one.time) for one in case.earlier_results],
         "pending": sorted(case.pending),
         "orders": {name: _order(case, name) for name in sorted(case.pending)},
@@ -61,6 +62,7 @@ def data(report: Report) -> bytes:
         "ruled_out": sorted(case.ruled_out),
         "provenance": {
             "title": setup.title,
+            "model_version": about.version(case.model),
             "sha256": report.fingerprint,
             "population": about.population(case.model),
             "not_for": setup.not_for,
@@ -77,6 +79,19 @@ def data(report: Report) -> bytes:
         },
     }
     return (json.dumps(content, indent=2, allow_nan=False) + "\n").encode()
+
+
+def _outcome(case: Case) -> dict[str, Any] | None:
+    if (outcome := case.known_outcome) is None:
+        return None
+    return {
+        "text": outcome.text(case.model),
+        "date": outcome.day.isoformat(),
+        "states": {**outcome.absent, **outcome.confirmed},
+        "something_else": outcome.other,
+        "fixed_by": outcome.fixed_by or None,
+        "last_resort": outcome.last_resort,
+    }
 
 
 def _tried(case: Case) -> list[dict[str, Any]]:

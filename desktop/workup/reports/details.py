@@ -149,6 +149,7 @@ def model_rows(case: Case) -> dict[str, str]:
     setup = case.setup
     return {
         "Model": "\n".join(filter(None, [setup.title, about.description(setup)])),
+        "Version": about.version(case.model),
         "Population": about.population(case.model) or "Not stated.",
         "Validation": citation(setup).text,
         "Sources": "\n".join(f"• {source}" for source in setup.sources) or "Not stated.",

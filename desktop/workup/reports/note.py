@@ -15,6 +15,7 @@ from workup.wording.advice import SHORT_DISCLAIMER, chance_phrase, decision_line
 from workup.wording.differential import differential_text
 from workup.wording.names import condition_label, finding_text
 from workup.wording.numbers import amount, percent
+from workup.wording.record import outcome_sentence
 from workup.wording.repair_figures import causes_heading
 from workup.wording.repair_job import cause_sentence
 from workup.wording.times import time_text
@@ -29,6 +30,7 @@ def note(standing: Standing, made: datetime) -> str:
     lines = [
         [standing.instruction.text, _chances(standing)],
         [*(_tried if case.setup.repairs else _findings)(case), *open_tests(case), _adjustments(case)],
+        [outcome_sentence(case)],
         [_own_note(case)],
         [_signature(case, made), SHORT_DISCLAIMER],
     ]
@@ -107,7 +109,7 @@ def _own_note(case: Case) -> str:
 
 def _signature(case: Case, made: datetime) -> str:
     setup = case.setup
-    source = ["Workup", setup.title and f"model “{setup.title}”"]
+    source = ["Workup", setup.title and f"model “{setup.title}”", f"version {about.version(case.model)}"]
     source += [f"guideline “{setup.guideline.name}”"] if setup.guideline else []
     parts = (case.name, case.author, time_text(made, dated=True), ", ".join(filter(None, source)))
     # In a health record, a list of whom the model is not for would read like findings.

@@ -8,6 +8,7 @@ from workup.advice.uncertainty.ranges import ModelUncertainty
 from workup.model.conditions import Condition
 from workup.reports.facts import Report, Standing
 from workup.reports.spreadsheet import csv_file, csv_text
+from workup.tables.case_columns import version_cell
 from workup.wording.alerts import alert_sentences
 from workup.wording.names import action_label, condition_label, finding_label
 from workup.wording.verdict import verdict
@@ -24,13 +25,19 @@ def steps_table(report: Report) -> bytes:
         "Verdict now",
         *(f"{end} of {condition_label(setup, c)}" for c in ranged for end in ("Model low", "Model high")),
         *["Decision would hold"] * bool(ranged),
-        "Instruction now",
+        *("Instruction now", "Model version", "Outcome"),
     ]
-    now = _verdict_text(report.standing), report.standing.instruction.text
+    model, outcome = report.case.model, report.case.known_outcome
+    now = (
+        _verdict_text(report.standing),
+        report.standing.instruction.text,
+        version_cell(model),
+        outcome.dated_text(model) if outcome else "",
+    )
     rows: list[Sequence[object]] = [headings]
     for number, step in enumerate(report.steps):
-        said, instruction = now if step is report.steps[-1] else ("", "")
-        rows.append([number, *_row(step, conditions), said, *_ranges(step, ranged), instruction])
+        said, *last = now if step is report.steps[-1] else [""] * len(now)
+        rows.append([number, *_row(step, conditions), said, *_ranges(step, ranged), *last])
     return csv_file(csv_text(rows))
 
 

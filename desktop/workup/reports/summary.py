@@ -49,6 +49,7 @@ from workup.wording.plan import (
     total_key,
     worth_paying,
 )
+from workup.wording.record import outcome_sentence
 from workup.wording.repair_figures import (
     causes_heading,
     chance_of_fixing_text,
@@ -84,7 +85,13 @@ _MOST_FINDINGS_FIRST = 30
 
 def summary(report: Report) -> list[Section]:
     case, standing = report.case, report.standing
-    first = [_lead(standing), *note_section(case), _answers(standing), *caveat_section(case.setup)]
+    first = [
+        _lead(standing),
+        *_outcome(case),
+        *note_section(case),
+        _answers(standing),
+        *caveat_section(case.setup),
+    ]
     ahead = [*_outstanding(case), *_next_tests(standing)]
     done = _tried(report) if case.setup.repairs else _findings(case)
     if len(case.findings) > _MOST_FINDINGS_FIRST:
@@ -112,6 +119,11 @@ def _lead(standing: Standing) -> Section:
     scope = [about.meant_for(case.model), f"Guideline: {guideline.name}." if guideline else ""]
     caption = " ".join(filter(None, scope))
     return Section("", [headline, *[Text(caption, "caption")] * bool(caption)])
+
+
+def _outcome(case: Case) -> list[Section]:
+    sentence = outcome_sentence(case)
+    return [Section("", [Text(f"{sentence} The advice here does not use it.", "strong")])] if sentence else []
 
 
 def decision_card(standing: Standing) -> CardBlock:

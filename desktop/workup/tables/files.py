@@ -1,5 +1,6 @@
-"""A table from a CSV, TSV or XLSX file, or from the clipboard."""
+"""A table from a CSV, TSV or XLSX file, from a folder of cases, or from the clipboard."""
 
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from pathlib import Path
 from workup.formats.files import UnreadableFile, decode, naming_file, read_bytes
 from workup.formats.limits import SHEET_BYTES, check_bytes
 from workup.model.labels import first_few, remark_on
+from workup.tables.case_folder import folder_table
 from workup.tables.codes import with_codes
 from workup.tables.grids import text_grid
 from workup.tables.headings import is_figure
@@ -27,8 +29,15 @@ _NOTES_HEADING = re.compile(r".*:|title|authors?|study|project|version")
 _CODEBOOK_HEADING = re.compile(r"(variable|field|column|attribute)s?( name)?")
 
 
-def read_table(path: str | Path, sheet: str | None = None, codes: Iterable[str] = ()) -> Table:
+def read_table(
+    path: str | Path, sheet: str | None = None, codes: Iterable[str] = (), names: bool = False
+) -> Table:
+    """With `names`, the table of a folder says whose case each row is."""
     name = Path(path).name
+    if os.path.isdir(path):  # noqa: PTH112 (never raises, and an empty name is no folder)
+        if sheet:
+            raise InvalidTable(f"{path}: This is a folder, so it has no sheets to choose from.")
+        return with_codes(folder_table(Path(path), names=names), codes)
     with naming_file(path, InvalidTable):
         content = read_bytes(Path(path), SHEET_BYTES)
         if content.startswith(_OLD_EXCEL):

@@ -27,9 +27,11 @@ COLUMNS = {
     "probability": "Probability",
     "model": "Model",
     "changed": "Last change",
+    "outcome": "Outcome",
 }
 SORT_KEYS = (*COLUMNS, "decision")
 WARNING, OVERDUE, FIXED = "⚠", "◷", "✓"
+NO_OUTCOME = "None yet"
 _OPEN_IT = "Open it to see"
 
 
@@ -70,13 +72,22 @@ def advice_to_store(case: Case, assessment: Assessment | None = None) -> AdviceS
 
 
 def cells(case: CaseSummary) -> list[str]:
-    """In the order of `COLUMNS`. The instruction and the pending tests can take several lines."""
+    """In the order of `COLUMNS`. A cell can take several lines."""
     if case.problem:
-        return [case.name, f"{WARNING} Cannot be read\n{case.problem}", "", "", "", ""]
+        return [case.name, f"{WARNING} Cannot be read\n{case.problem}", "", "", "", "", ""]
     probability = _probability(case.advice) if case.advice else ""
     changed = f"{case.changed.astimezone():%Y-%m-%d %H:%M}" if case.changed else ""
     said, pending = "\n".join(_instruction_lines(case)), "\n".join(_pending_lines(case))
-    return [case.name, said, pending, probability, case.model_title, changed]
+    model = "\n".join(
+        filter(None, [case.model_title, case.model_version and f"version {case.model_version}"])
+    )
+    return [case.name, said, pending, probability, model, changed, _outcome(case)]
+
+
+def _outcome(case: CaseSummary) -> str:
+    if case.outcome:
+        return f"{case.outcome.text}\n{case.outcome.day}"
+    return NO_OUTCOME if case.lacks_outcome else "Fixed"
 
 
 def _instruction_lines(case: CaseSummary) -> list[str]:
@@ -153,11 +164,14 @@ def is_found(query: str, texts: Iterable[str]) -> bool:
 
 
 def overview(cases: Sequence[CaseSummary]) -> str:
+    """Cases without an outcome are counted once outcomes are being recorded."""
+    recording = any(case.outcome for case in cases)
     counts = {
         "with a warning": sum(bool(case.advice and case.advice.warnings) for case in cases),
         "awaiting results": sum(bool(case.pending) and not case.closed for case in cases),
         "overdue": sum(is_overdue(case.first_due) for case in cases),
         "closed": sum(case.closed for case in cases),
+        "without an outcome": sum(case.lacks_outcome for case in cases) * recording,
         "that cannot be read": sum(bool(case.problem) for case in cases),
     }
     parts = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)

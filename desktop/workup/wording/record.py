@@ -1,6 +1,7 @@
 """The record in words."""
 
 from workup.advice.stopping import StopReason
+from workup.casework.case import Case
 from workup.casework.record import AdviceShown, Entry, EventKind
 from workup.wording.names import unasked
 from workup.wording.numbers import estimated_percent, percent
@@ -20,6 +21,9 @@ _DEEDS = {
     EventKind.RESET: "Back to the model: {value}",
     EventKind.LEFT_GUIDELINE: "Left the guideline: {value}",
     EventKind.REJOINED_GUIDELINE: "Returned to the guideline",
+    EventKind.OUTCOME: "Outcome: {value}",
+    EventKind.OUTCOME_CORRECTED: "Corrected the outcome to {value}",
+    EventKind.OUTCOME_REMOVED: "Removed the outcome: {value}",
 }
 STOPS = {
     StopReason.SETTLED.value: "settled",
@@ -43,6 +47,12 @@ def deed_sentence(entry: Entry) -> str:
     if entry.deed is EventKind.UNAVAILABLE and entry.value:
         sentence += f": {entry.value}"
     return f"{sentence} (by {entry.via})" if entry.via else sentence
+
+
+def outcome_sentence(case: Case) -> str:
+    """Empty unless one was recorded: a repair that has ended the case is said by its instruction."""
+    outcome = case.outcome and case.known_outcome
+    return f"Outcome: {outcome.dated_text(case.model)}." if outcome else ""
 
 
 def advice_sentence(advice: AdviceShown | None, repairs: bool = False) -> str:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from workup.casework.summary import CaseSummary
 from workup.formats.case_summaries import case_files, file_stamp, is_case_file, read_summary
+from workup.gui.case_list.outcomes import OutcomesMenu
 from workup.gui.case_list.table import CaseRow, CaseTable
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.open_cases import OpenCases, Opened, is_unsaved, path_of
@@ -16,7 +17,8 @@ from workup.gui.user_data import UserData
 from workup.gui.widgets.card import Card
 from workup.gui.widgets.controls import search_box
 from workup.gui.widgets.layouts import column, row
-from workup.gui.widgets.text import Line, button
+from workup.gui.widgets.menus import menu_button
+from workup.gui.widgets.text import Line, Note, button
 from workup.gui.workspace import Workspace
 from workup.inference.cancelling import checkpoint
 from workup.model.errors import WorkupError
@@ -45,8 +47,15 @@ class CaseListCard(Card):
         self.search.returnPressed.connect(self.table.choose_current)
         QShortcut(QKeySequence(QKeySequence.StandardKey.Find), self, self.search.setFocus)
         self.to_recent = button("Show recent cases", "link", on_click=lambda: self.show_folder(None))
+        self.outcomes = OutcomesMenu(self, self.table, cases, self.worker, lambda: self.folder)
+        self.outcomes.narrow.toggled.connect(self._fill)
+        self.told = Note()
+        self.outcomes.told.connect(self.told.tell)
         heading = column(self.lead, self.origin, spacing=2)
-        self.hold(column(row((heading, 1), self.to_recent, self.search, spacing=14), (self.table, 1)))
+        top = row(
+            (heading, 1), self.to_recent, menu_button("Outcomes", self.outcomes), self.search, spacing=14
+        )
+        self.hold(column(top, self.told, (self.table, 1)))
         cases.changed.connect(self._fill)
         cases.advised.connect(self._fill)
         cases.clock.timeout.connect(self._follow_clock)
@@ -96,6 +105,7 @@ class CaseListCard(Card):
 
     def stop_reading(self) -> None:
         self._watching = False
+        self.told.tell("")
         self._reading.cancel()
         self.table.show_rows([])  # they would keep closed cases alive
 
@@ -122,7 +132,8 @@ class CaseListCard(Card):
         self.table.show_rows(rows)
         listed = [one.summary for one in rows if one.remark != _MODEL_FILE]
         self.lead.say("Reading the cases…" if self.stale else overview(listed))
-        self.origin.say(f"Open cases, and those in {self.folder}" if self.folder else "Open and recent cases")
+        origin = f"Open cases, and those in {self.folder}" if self.folder else "Open and recent cases"
+        self.origin.say("Only those without an outcome · " * self.outcomes.narrow.isChecked() + origin)
         self.to_recent.setVisible(self.folder is not None)
         self.filled.emit()
 

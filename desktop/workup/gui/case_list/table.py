@@ -12,20 +12,21 @@ from PySide6.QtWidgets import QApplication, QTreeView
 
 from workup.casework.summary import CaseSummary
 from workup.charts.colours import current_colours
+from workup.formats.case_summaries import is_case_file
 from workup.gui.open_cases import Opened
 from workup.gui.widgets.text import scaled, tooltip
 from workup.gui.widgets.text_table import ROOT, Index
-from workup.wording.case_list import COLUMNS, OVERDUE, cells, is_found, needs_attention, sort_key
+from workup.wording.case_list import COLUMNS, NO_OUTCOME, OVERDUE, cells, is_found, needs_attention, sort_key
 
 Role = Qt.ItemDataRole
 _KEYS = (*COLUMNS, "state")
 _HEADINGS = (*COLUMNS.values(), "Open")
-_SHARES = (0.15, 0.33, 0.24, 0.12, 0.16)
-"""The first columns' shares of the width that the last two leave."""
-_EMPTY_SHARE = 0.09
-_WIDEST_OF_THE_LAST = ("2000-00-00 00:00", "Unsaved")
+_SHARES = {"name": 15, "next": 33, "pending": 24, "probability": 12, "model": 16, "outcome": 18}
+"""Of the width that the columns in `_WIDEST` leave."""
+_EMPTY_SHARE = 9
+_WIDEST = {"changed": "2000-00-00 00:00", "state": "Unsaved"}
 _PADDING = 18
-_INSTRUCTION, _PENDING = _KEYS.index("next"), _KEYS.index("pending")
+_INSTRUCTION, _PENDING, _OUTCOME = map(_KEYS.index, ("next", "pending", "outcome"))
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class CaseRow:
     def texts(self) -> list[str]:
         texts = [*cells(self.summary), self.state]
         texts[_INSTRUCTION] = self.remark or texts[_INSTRUCTION]
+        if self.summary.file and not is_case_file(Path(self.summary.file)):
+            texts[_OUTCOME] = ""  # a model has none
         return texts
 
     @cached_property
@@ -77,7 +80,7 @@ class _Rows(QAbstractTableModel):
             if column == 0 and self.names[case.name] > 1 and row.file_name:  # as with a kept copy
                 return f"{' '.join(text.split())}\n{row.file_name}"
             first, *rest = text.splitlines() or [""]
-            if rest and column in (_INSTRUCTION, _PENDING):
+            if rest and column:
                 return f"{first}\n{' · '.join(rest)}"
             return " ".join([first, *rest])
         if role == Role.AccessibleTextRole:
@@ -92,6 +95,8 @@ class _Rows(QAbstractTableModel):
             return None if case.instruction else QColor(current_colours().muted)
         if role == Role.ForegroundRole and column == _PENDING and text.startswith(OVERDUE):
             return QColor(current_colours().warning)
+        if role == Role.ForegroundRole and column == _OUTCOME and case.lacks_outcome:
+            return QColor(current_colours().muted)
         return None
 
 
@@ -102,11 +107,11 @@ class CaseTable(QTreeView):
     def __init__(self) -> None:
         super().__init__()
         self.all_rows: list[CaseRow] = []
-        self._query = ""
+        self._query, self._without_outcome = "", False
         self._cells = _Rows(self)
         self.setModel(self._cells)
         self.setAccessibleName("Cases")
-        self.setAccessibleDescription("Enter opens a case. Ctrl+1 to Ctrl+7 sort by a column.")
+        self.setAccessibleDescription("Enter opens a case. Ctrl+1 to Ctrl+8 sort by a column.")
         self.setRootIsDecorated(False)
         self.setAllColumnsShowFocus(True)
         self.setWordWrap(False)  # so that each of two lines is cut short by itself
@@ -135,6 +140,10 @@ class CaseTable(QTreeView):
         self._query = query
         self._arrange()
 
+    def keep_without_outcome(self, narrowed: bool) -> None:
+        self._without_outcome = narrowed
+        self._arrange()
+
     def choose_current(self) -> None:
         if self.currentIndex().isValid():
             self.activated.emit(self.currentIndex())
@@ -145,7 +154,9 @@ class CaseTable(QTreeView):
             self.rows[at.row()].source if at.isValid() else None,
             self.verticalScrollBar().value(),
         )
-        rows = self.all_rows
+        rows = [
+            row for row in self.all_rows if row.texts[_OUTCOME] == NO_OUTCOME or not self._without_outcome
+        ]
         if self._query:
             rows = [row for row in rows if is_found(self._query, [*row.texts, row.file_name])]
         if (column := self.header().sortIndicatorSection()) in range(len(_KEYS)):
@@ -177,11 +188,13 @@ class CaseTable(QTreeView):
         self._size_columns()
 
     def _size_columns(self) -> None:
-        shares = list(_SHARES)
+        shares = dict(_SHARES)
         if not any(row.texts[_PENDING] for row in self.all_rows):
-            shares[_INSTRUCTION] += shares[_PENDING] - _EMPTY_SHARE
-            shares[_PENDING] = _EMPTY_SHARE
-        last = [self.fontMetrics().horizontalAdvance(text) + _PADDING for text in _WIDEST_OF_THE_LAST]
-        left = self.viewport().width() - sum(last)
-        for column, width in enumerate([*(int(share * left) for share in shares), *last]):
-            self.setColumnWidth(column, width)
+            shares["pending"] = _EMPTY_SHARE
+        if not any(row.summary.outcome for row in self.all_rows):
+            shares["outcome"] = _EMPTY_SHARE
+        widths = {key: self.fontMetrics().horizontalAdvance(text) + _PADDING for key, text in _WIDEST.items()}
+        left = self.viewport().width() - sum(widths.values())
+        widths |= {key: share * left // sum(shares.values()) for key, share in shares.items()}
+        for column, key in enumerate(_KEYS):
+            self.setColumnWidth(column, widths[key])

@@ -43,7 +43,7 @@ class BatchDialog(Dialog):
         self._rows: list[list[str]] = []
         self._listed: list[RowAdvice] = []
         self.results: list[RowAdvice] = []
-        self.source, self.table = TableSource(worker), TextTable("Advice for each row")
+        self.source, self.table = TableSource(worker, names=True), TextTable("Advice for each row")
         self.progress = progress_bar("Rows assessed")
         self.status, self.only_bad = label(role="title"), QCheckBox("Show only rows with a problem")
         self.remarks, self.message = label(role="caption", wrap=True), Message()
@@ -98,7 +98,7 @@ class BatchDialog(Dialog):
             self.message.tell(str(error))
             return
         self.remarks.setText(" ".join(batch.remarks))
-        self.progress.setRange(0, len(table.rows))
+        self.progress.setRange(0, len(batch.table.rows))
         self._job = self._worker.submit(
             lambda: _in_bursts(batch), self._add, lambda error: self.message.tell(str(error)), self._stop
         )

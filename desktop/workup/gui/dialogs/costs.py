@@ -38,7 +38,10 @@ class CostsDialog(FormDialog):
         self._network, self._read, self._adopt = network, read, adopt
         self._unit = unit
         self._costs: Costs | None = None
-        self.source, self.table = TableSource(worker), TextTable("Costs, as they were understood")
+        self.source, self.table = (
+            TableSource(worker, of_cases=False),
+            TextTable("Costs, as they were understood"),
+        )
         self.remarks = label(wrap=True)
         self.hold(self.source, (self.table, 1), self.remarks)
         self.resize(760, 520)

@@ -1,4 +1,4 @@
-"""Getting a table from a file or the clipboard, for the dialogs that start from one."""
+"""Getting a table from a file, a folder of cases or the clipboard, for the dialogs that start from one."""
 
 import re
 from dataclasses import dataclass, replace
@@ -27,16 +27,16 @@ _ON_CODES = (
 
 @dataclass(frozen=True)
 class TableOrigin:
-    """A file and its sheet, or else pasted text; and what its cells are said to mean."""
+    """A file and its sheet, a folder of cases, or else pasted text; and what its cells are said to mean."""
 
     path: str = ""
     sheet: str | None = None
     pasted: str = ""
     codes: tuple[str, ...] = ()
 
-    def read(self) -> Table:
+    def read(self, names: bool = False) -> Table:
         if self.path:
-            return read_table(Path(self.path), self.sheet, self.codes)
+            return read_table(Path(self.path), self.sheet, self.codes, names)
         return pasted_table(self.pasted, self.codes)
 
 
@@ -46,9 +46,10 @@ class TableSource(QWidget):
     read = Signal(object)
     failed = Signal(str)
 
-    def __init__(self, worker: Worker) -> None:
+    def __init__(self, worker: Worker, of_cases: bool = True, names: bool = False) -> None:
+        """A table `of_cases` can also come from a folder of case files, with or without their `names`."""
         super().__init__()
-        self._worker = worker
+        self._worker, self._names = worker, names
         self._job = NO_JOB
         self.origin = TableOrigin()
         self.table: Table | None = None
@@ -56,12 +57,15 @@ class TableSource(QWidget):
         self.choose = button("Choose a file…", on_click=self._ask)
         self.paste = button("Paste from the clipboard", on_click=self._paste)
         self.paste.setShortcut(QKeySequence.StandardKey.Paste)
+        self.folder = button("A folder of cases…", on_click=self._ask_for_folder)
         self.summary = Line(_NOTHING_YET, "muted")
         self.sheets = combo_box("Sheet")
         self.sheets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.sheets.textActivated.connect(lambda sheet: self.open_file(Path(self.origin.path), sheet))
         self.codes = button("Codes…", "link", "Say what the table's codes mean", self._ask_for_codes)
-        lay_out(self, row(self.choose, self.paste, (self.summary, 1), self.codes, self.sheets, spacing=10))
+        ways = self.choose, self.folder, self.paste
+        lay_out(self, row(*ways, (self.summary, 1), self.codes, self.sheets, spacing=10))
+        self.folder.setVisible(of_cases)
         self.sheets.hide()
         self.codes.hide()
 
@@ -74,8 +78,14 @@ class TableSource(QWidget):
     def _ask(self) -> None:
         patterns = " ".join(f"*{extension}" for extension in EXTENSIONS)
         dialog = QFileDialog(self, "Choose a table", "", f"Tables ({patterns});;All files (*)")
+        self._show_dialog(dialog, QFileDialog.FileMode.ExistingFile)
+
+    def _ask_for_folder(self) -> None:
+        self._show_dialog(QFileDialog(self, "Choose a folder of cases"), QFileDialog.FileMode.Directory)
+
+    def _show_dialog(self, dialog: QFileDialog, mode: QFileDialog.FileMode) -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setFileMode(mode)
         dialog.fileSelected.connect(lambda path: self.open_file(Path(path)))
         dialog.open()
 
@@ -102,7 +112,7 @@ class TableSource(QWidget):
             self.sheets.clear()
             self.sheets.hide()
         self.cleared.emit()
-        self._job = self._worker.run(origin.read, self._show, self._fail)
+        self._job = self._worker.run(lambda: origin.read(self._names), self._show, self._fail)
 
     def _show(self, table: Table) -> None:
         self.table = table

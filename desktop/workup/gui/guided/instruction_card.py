@@ -216,6 +216,7 @@ class InstructionCard(Card):
             actions["Copy the note"] = self.note_wanted.emit
             if counted_as(case.setup) == "people":
                 actions["Sheet for the patient…"] = self.sheet_wanted.emit
+            actions["Outcome…"] = self._editing.ask_outcome
         self.moves = {text: button(text, on_click=partial(self._act, one)) for text, one in actions.items()}
         if said.is_round:
             next(iter(self.moves.values())).setProperty("role", "primary")

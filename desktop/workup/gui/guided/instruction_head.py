@@ -14,6 +14,7 @@ from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Note, label, set_tone
 from workup.wording.guided import adjusted_sentence, working_diagnosis_sentence
 from workup.wording.instruction import Instruction
+from workup.wording.record import outcome_sentence
 from workup.wording.tones import instruction_tone
 
 _LONGEST_HEADLINE = 44
@@ -65,12 +66,13 @@ class InstructionHead(QWidget):
             Note("title"),
             Note(tone="warning"),
         )
+        self.outcome = Note("title")
         self.working = Sentence()
         set_tone(self.working, "warning")
         self.back = link("Stop pursuing", "Go back to the model's own question", stop_pursuing)
         self._pursuit = container(row(self.working, self.back, None, spacing=4))
         title = column(self.heading, self.headline, spacing=4)
-        notes = self.reasons, self.caution, self.departure, self.adjusted, self._pursuit
+        notes = self.reasons, self.caution, self.departure, self.adjusted, self.outcome, self._pursuit
         lay_out(self, column(self.alerts, title, self.due, self.what_to_do, self.grounds, *notes, spacing=8))
 
     def show_instruction(self, current: CurrentDecision, said: Instruction) -> None:
@@ -83,6 +85,7 @@ class InstructionHead(QWidget):
         self.caution.tell(said.caution)
         self.departure.tell(said.departure)
         self.adjusted.tell(adjusted_sentence(current.case))
+        self.outcome.tell(outcome_sentence(current.case))
         self.working.setText(working_diagnosis_sentence(current.case))
         self._pursuit.setVisible(bool(self.working.text()))
 
@@ -92,6 +95,7 @@ class InstructionHead(QWidget):
         self.headline.setAccessibleName(f"{headline} {text}".strip())
         for part in (self.what_to_do, self.due, self.caution, self.departure, self.adjusted, self.reasons):
             part.tell("")
+        self.outcome.tell("")
         self._pursuit.hide()
         self.why.hide()
 

@@ -1,4 +1,4 @@
-"""The case's author and notes, beside its record."""
+"""The case's author, notes and outcome, beside its record."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
@@ -7,8 +7,9 @@ from workup.casework.case import Case
 from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, lay_out, row
 from workup.gui.widgets.note_field import NoteField
-from workup.gui.widgets.text import tooltip
+from workup.gui.widgets.text import Line, button, tooltip
 from workup.model.cost_units import headed
+from workup.wording.case_list import NO_OUTCOME
 from workup.wording.numbers import amount
 from workup.wording.record import advice_sentence, deed_sentence, when
 
@@ -18,6 +19,7 @@ _SHOWN_ENTRIES = 500
 class NotesTab(QWidget):
     author_edited = Signal(str)
     notes_edited = Signal(str)
+    outcome_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -28,6 +30,8 @@ class NotesTab(QWidget):
         self.notes = NoteField()
         self.notes.setMinimumHeight(40)
         self.notes.edited.connect(self.notes_edited)
+        self.outcome = Line(role="muted")
+        self.edit_outcome = button("Outcome…", "link", on_click=self.outcome_wanted.emit)
         self.record = QTreeWidget()
         self.record.setAccessibleName("The record, newest first")
         self.record.setHeaderLabels(["When", "What was done", "Spent", "Advice on screen then"])
@@ -39,7 +43,11 @@ class NotesTab(QWidget):
             self.record.header().setSectionResizeMode(section, QHeaderView.ResizeMode.ResizeToContents)
         lay_out(
             self,
-            row((column(self.author, self.notes), 3), (self.record, 7), spacing=16),
+            row(
+                (column(self.author, self.notes, row(self.edit_outcome, (self.outcome, 1))), 3),
+                (self.record, 7),
+                spacing=16,
+            ),
             ends=4,
         )
 
@@ -50,6 +58,7 @@ class NotesTab(QWidget):
 
     def show_case(self, case: Case) -> None:
         self.notes.show_text(case.notes)
+        self.outcome.say(case.known_outcome.dated_text(case.model) if case.known_outcome else NO_OUTCOME)
         self.record.headerItem().setText(2, headed("Spent", case.setup.cost_unit))
         for entry in case.record[self._listed :][-_SHOWN_ENTRIES:]:
             shown = advice_sentence(entry.advice, bool(case.setup.repairs))
