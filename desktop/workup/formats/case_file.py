@@ -155,13 +155,8 @@ def read_case(path: str | Path) -> Case:
     return CaseFile(Path(path)).read()
 
 
-def case_content(case: Case) -> bytes:
-    """The JSON that its file holds, before it is packed."""
-    return msgspec.json.encode(_spec_from_case(case))
-
-
 def _encoded(case: Case, path: str | Path, advice: AdviceSummary | None) -> bytes:
-    content = case_content(case)
+    content = msgspec.json.encode(_spec_from_case(case))
     if advice:
         content = _with_advice(content, advice)
     if len(content) > limits.CASE_BYTES:
