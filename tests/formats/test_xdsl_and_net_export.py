@@ -12,6 +12,7 @@ from workup.formats.files import UnwritableFile
 from workup.formats.network_export import export_network, export_setup
 from workup.formats.networks import read_network
 from workup.model.network import Network, Variable
+from workup.model.noise import denoised_network
 from workup.model.ranges import Range, just_above
 from workup.model.repairs import without_repairs
 
@@ -85,7 +86,7 @@ def test_every_example_reads_back(tmp_path, example, extension):
             (v.label, v.state_labels, v.cpt.tolist(), v.unit, v.decision, v.auxiliary) for v in variables
         )
 
-    assert content(read) == content(without_repairs(setup.network))
+    assert content(read) == content(denoised_network(without_repairs(setup.network)))
     assert [u.table.tolist() for u in read.utilities] == [u.table.tolist() for u in setup.network.utilities]
     conditions = {condition.variable for condition in setup.conditions}
     tests = [test for test in setup.tests if test.name not in (*conditions, *setup.repairs)]

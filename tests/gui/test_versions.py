@@ -4,11 +4,13 @@ from PySide6.QtWidgets import QApplication
 import workup
 from gestures import command
 from workup.formats.setup_file import read_setup
+from workup.gui import saving
 from workup.gui.driving import click, settle
 from workup.gui.model.editor_bar import EditorPage
 from workup.gui.model.issued_page import IssuedPage
 from workup.gui.model.pages import PAGES
 from workup.gui.model.versions_dialog import VersionsDialog
+from workup.model.training import ValidationRecord
 
 THROAT = "example:sore-throat"
 
@@ -72,3 +74,16 @@ def test_two_versions_are_compared_as_on_the_command_line(window, tmp_path):
     assert dialog.headline.text() == f"{expected.found.models.headline}\n{expected.cases.headline}"
     assert ("90%", "25.3%") in [tuple(row[1:]) for row in dialog.table.texts.rows]
     dialog.reject()
+
+
+def test_an_issued_model_takes_a_validation(window, tmp_path, monkeypatch):
+    workup.edit(THROAT, prevalence=0.07, issued=True, output=(path := tmp_path / "m.toml"))
+    open_model(window, path)
+    setup = window.workspace.controller.case.model
+    prints = {"network": setup.network_fingerprint, "policy": setup.policy_fingerprint}
+    record = ValidationRecord(table="t.csv", date="2026-01-01", cases=9, **prints)
+    monkeypatch.setattr(saving, "ask_where", lambda *given, **_: given[-1](path))
+    window.workspace.document.keep_validation(record)
+    settle(window)
+    assert (read_setup(path).validation, read_setup(path).issued) == (record, True)
+    assert window.model.findChild(IssuedPage).isVisible()

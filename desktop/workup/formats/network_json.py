@@ -36,6 +36,9 @@ from workup.model.repairs import without_repairs
 EXTENSION = ".json"
 _FORMAT = 1
 
+_Text = list[bytes]
+"""JSON in parts, which are joined once, since a table can have many megabytes."""
+
 
 class _File(Spec):
     workup_network: int
@@ -53,10 +56,11 @@ def network_json(network: Network) -> bytes:
     ]
     lists = {"variables": variables, "utilities": utilities}
     written = {key: _block(b"[]", items, 2) for key, items in lists.items()}
-    return b'{"workup_network": %d, "network": %b}\n' % (_FORMAT, _object(spec, 1, {}, written))
+    head = b'{"workup_network": %d, "network": ' % _FORMAT
+    return b"".join([head, *_object(spec, 1, {}, written), b"}\n"])
 
 
-def _object(spec: Spec, depth: int, widths: Mapping[str, int], written: Mapping[str, bytes] = {}) -> bytes:
+def _object(spec: Spec, depth: int, widths: Mapping[str, int], written: Mapping[str, _Text] = {}) -> _Text:
     """`widths` gives the length of a row for the fields that are tables, and `written` ready JSON."""
     lines = []
     for name, key, default in _keys(type(spec)):
@@ -65,8 +69,8 @@ def _object(spec: Spec, depth: int, widths: Mapping[str, int], written: Mapping[
         if name in widths:
             text = _rows(value, widths[name], depth + 1)
         else:
-            text = written.get(name) or msgspec.json.format(msgspec.json.encode(value), indent=0)
-        lines.append(b'"%b": %b' % (key, text))
+            text = written.get(name) or [msgspec.json.format(msgspec.json.encode(value), indent=0)]
+        lines.append([b'"%b": ' % key, *text])
     return _block(b"{}", lines, depth)
 
 
@@ -83,17 +87,18 @@ def _keys(kind: type[Spec]) -> list[tuple[str, bytes, object]]:
     ]
 
 
-def _rows(numbers: list[float | None], width: int, depth: int) -> bytes:
+def _rows(numbers: list[float | None], width: int, depth: int) -> _Text:
     """The list stays flat. Its text is broken up as an array, since a table can have millions of rows."""
     text = np.frombuffer(msgspec.json.encode(numbers), dtype=np.uint8)[1:-1].copy()
     text[np.flatnonzero(text == ord(","))[width - 1 :: width]] = ord("\n")
     rows = text.tobytes().replace(b",", b", ").replace(b"\n", b",\n" + b" " * depth)
-    return _block(b"[]", [rows], depth)
+    return _block(b"[]", [[rows]], depth)
 
 
-def _block(brackets: bytes, lines: list[bytes], depth: int) -> bytes:
+def _block(brackets: bytes, lines: list[_Text], depth: int) -> _Text:
     start = b"\n" + b" " * depth
-    return b"".join([brackets[:1], start, (b"," + start).join(lines), start[:-1], brackets[1:]])
+    parts = (part for place, line in enumerate(lines) for part in (b"," * bool(place) + start, *line))
+    return [brackets[:1], *parts, start[:-1], brackets[1:]]
 
 
 def read_network_json(content: bytes) -> Network:

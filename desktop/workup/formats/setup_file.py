@@ -101,8 +101,6 @@ def replace_setup(
     Numbers are written without floating-point noise. An issued model is not replaced.
     """
     path = Path(path)
-    with naming_file(path, InvalidSetup):
-        spec_from_setup(setup, with_display=False)  # refuses what no file can hold, before any is touched
     with saving_in(path.resolve().parent):
         _refuse_to_change_issued(setup, path)
         source, stored, own = setup.network_source, None, []
@@ -111,7 +109,8 @@ def replace_setup(
             source = source if stored else ""
         writes_network = not source or Path(source) == interim_in_use(path)
         setup = denoised_setup(setup, writes_network)
-        spec = spec_from_setup(setup)
+        with naming_file(path, InvalidSetup):
+            spec = spec_from_setup(setup)
         if not source:
             stored = without_repairs(setup.network)
         spec.sample_sizes = denoised(sizes_beyond(setup.network, stored))

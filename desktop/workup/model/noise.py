@@ -45,6 +45,8 @@ def denoised(value: _Value) -> _Value:
     Not for ranges: the float just above an end is what says that the end is included.
     """
     clean: Any = value
+    if isinstance(value, str | int):
+        return cast(_Value, value)
     if isinstance(value, float):
         clean = value if value.is_integer() else float(denoised_table(np.array(value)))
     elif isinstance(value, tuple):

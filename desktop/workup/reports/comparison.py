@@ -9,7 +9,6 @@ from workup.casework import clock
 from workup.casework.case import Case
 from workup.evaluation.policy_results import Comparison, PolicyResult
 from workup.formats.files import UnwritableFile
-from workup.model import about
 from workup.model.arrays import significant
 from workup.reports.blocks import Block, Plot, Plots, Section, Text
 from workup.reports.details import model_rows, named_rows, rule_in_full, stop_rule_in_full
@@ -170,7 +169,6 @@ def _method(compared: Compared) -> Section:
 def _provenance(case: Case) -> Section:
     rows = {
         **model_rows(case),
-        "Model version": about.version(case.model),
         "Model SHA-256": fingerprint(case.model.network),
         "Made with": f"Workup {__version__}, seed {case.seed}",
     }
