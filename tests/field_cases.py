@@ -103,7 +103,7 @@ def many_diagnoses(diagnoses=49, findings=218):
 
 
 def share_with_a_conflict(case, count, runs, recorded: Callable = complete, copies=1, truth=None):
-    """Of `runs` tables of `count` patients, each with `copies` equal rows. They follow `truth`, or the model."""
+    """Of `runs` tables of `count` patients with `copies` equal rows each, from `truth` or the model."""
     setup, rng, found = case.setup, np.random.default_rng(0), 0
     # The table is read once, since reading would take most of the time.
     read = new_cases(Cohort(setup, frame_table(as_frame(setup.network, drawn(setup.network, 50, rng)))))
@@ -129,7 +129,7 @@ def with_sensitivity(case, sensitivity):
 
 
 def share_with_a_drift(count, runs, shape=(1, 3), odds=(1, 1), copies=1):
-    """Over a year. Forecasts follow a Beta of this `shape`, and their odds are wrong by `odds` in each half."""
+    """Forecasts follow a Beta of this `shape`. Their odds are wrong by `odds` in each half of a year."""
     rng, found, patients = np.random.default_rng(0), 0, np.arange(count).repeat(copies)
     for _ in range(runs):
         days, expected = rng.integers(0, 365, count), rng.beta(*shape, count)

@@ -1,4 +1,7 @@
-"""How often a conflict or a drift is named. Run it as `PYTHONPATH=tests python tests/benchmarks/conflicts.py`."""
+"""How often a conflict or a drift is named.
+
+PYTHONPATH=tests uv run python tests/benchmarks/conflicts.py
+"""
 
 import field_cases as field
 import workup

@@ -33,8 +33,8 @@ def drawn(case, count, recorded=field.complete, truth=None):
     return field.as_frame(network, recorded(field.drawn(truth or network, count, rng), rng))
 
 
-def report_text(setup, result=None):
-    return str(model_document(setup, result, "a4").sections)
+def report_text(setup):
+    return str(model_document(setup, None, "a4"))
 
 
 def test_tails_and_holms_correction_are_the_textbooks():
@@ -62,14 +62,15 @@ def test_an_update_leads_with_the_conflict_and_its_model_keeps_it(tmp_path):
 
 def test_a_kept_validation_names_its_conflicts_later(tmp_path, capsys):
     agreeing = tally(("present", "", 3), ("absent", "", 7))
-    assert not workup.update(field.small_model(), agreeing, path := tmp_path / "m.toml").setup.caveats
+    path = tmp_path / "m.toml"
+    assert not workup.update(field.small_model(), agreeing, path).setup.caveats
     pd.concat([fallen(), tally(("", "negative", 2))]).to_csv(table := tmp_path / "field.csv", index=False)
     run(parse(["validate", str(path), str(table), "--keep"]))
     assert FALLEN in capsys.readouterr().out
     setup = read_setup(path)
     assert setup.validation.conflicts == workup.validate(path, table).conflicts
     assert citation(setup).headline.endswith("the cases conflicted with it.")
-    for said in (FALLEN, "No diagnosis was recorded in 2 further cases", about.version(setup)):
+    for said in (FALLEN, "No diagnosis was recorded in 2 cases", about.version(setup)):
         assert said in report_text(setup)
     edited = replace(setup, network=field.with_sensitivity(field.small_model(), 0.8))
     assert f"the model as it was then: {FALLEN}" in report_text(edited)
@@ -151,6 +152,21 @@ def test_equal_rows_are_one_figure_even_where_the_other_parent_is_not_recorded()
     found = {one.figure: one for one in workup.update(case, rows, weight=np.inf, count="Count").conflicts}
     assert found["sensitivity of A"].cases == 120
     assert 0.77 < found["sensitivity of A"].after < 0.85
+
+
+def test_a_folder_of_cases_is_tested_and_said_to_be_a_sample(tmp_path):
+    case = field.small_model()
+    for number, outcome in enumerate(["present"] * 12 + [None] * 4):
+        entered = case.observe("B", "negative")
+        workup.save_case(entered.with_outcome(outcome) if outcome else entered, tmp_path / f"{number}.workup")
+    validated = workup.validate(case, tmp_path)
+    assert "sensitivity of B" in [one.figure for one in validated.conflicts]
+    for shown in (
+        list(validated.summary()),
+        list(workup.update(case, tmp_path).summary()),
+        model_document(case.setup, validated, "a4"),
+    ):
+        assert "4 of 16 (25%). Confirmed cases may be a biased sample" in str(shown)
 
 
 def dated(late_truth):

@@ -50,7 +50,7 @@ class UpdateResult(Updated, Result):
             "left_out": [{"row": row, "cause": cause} for row, cause in self.left_out.items()],
             "seen": list(self.seen),
             **self.check.to_dict(),
-            "warnings": [*filter(None, [conflict_headline(self.conflicts)]), *warnings(self)],
+            "warnings": [*warnings(self), *filter(None, [conflict_headline(self.conflicts)])],
             "remarks": list(self.remarks),
         } | kept_key(self.kept)
 

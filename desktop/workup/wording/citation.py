@@ -79,9 +79,13 @@ def _of_kept(setup: Setup, record: ValidationRecord) -> tuple[Status, list[str]]
     figures = " and ".join(f"{_share(share)} {stage}" for stage, share in stages if share)
     right = f"The decision was right in {figures}{_WEIGHTED * record.weighted}."
     unguided = ["That was by the model's own advice, not its guideline."] * bool(setup.guideline)
-    lacking = counted(record.undiagnosed, "further case")
-    biased = f"No diagnosis was recorded in {lacking}, so these may be a biased sample."
-    return "validated", [lead, *[right] * bool(figures), *unguided, *[biased] * bool(record.undiagnosed)]
+    biased = on_undiagnosed(record.undiagnosed)
+    return "validated", [lead, *[right] * bool(figures), *unguided, *[biased] * bool(biased)]
+
+
+def on_undiagnosed(cases: int) -> str:
+    said = f"No diagnosis was recorded in {counted(cases, 'case')}, so the rest may be a biased sample."
+    return said * bool(cases)
 
 
 def _against(setup: Setup, record: ValidationRecord) -> list[str]:

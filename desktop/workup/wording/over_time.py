@@ -50,6 +50,6 @@ def period_rows(result: Validated) -> Rows:
 def over_time_caption(result: Validated) -> str:
     unweighted = " The cases are not weighted to the model's prevalence here." * bool(result.weighted_to)
     return (
-        f"Calibration over time, by “{result.options.date}”: how often {calibrated(result)} was true, with 95% "
-        f"intervals, against its mean probability with all findings.{unweighted}"
+        f"Calibration over time, by “{result.options.date}”: how often {calibrated(result)} was true, "
+        f"with 95% intervals, against its mean probability with all findings.{unweighted}"
     )

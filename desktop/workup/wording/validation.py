@@ -11,6 +11,7 @@ from workup.model.arrays import significant
 from workup.model.cost_units import headed
 from workup.model.labels import first_few
 from workup.wording.building import by_reason, skipped_results
+from workup.wording.citation import on_undiagnosed
 from workup.wording.names import action_label, finding_text
 from workup.wording.numbers import amount, counted, duration, level, percent, score
 
@@ -97,7 +98,8 @@ def safeguards(result: Validated) -> list[str]:
 
 
 def basis(result: Validated) -> str:
-    return " ".join(filter(None, [cases_sentence(result), left_out_sentence(result), *safeguards(result)]))
+    said = [cases_sentence(result), left_out_sentence(result), on_undiagnosed(result.undiagnosed)]
+    return " ".join(filter(None, [*said, *safeguards(result)]))
 
 
 def method_sentence(result: Validated) -> str:

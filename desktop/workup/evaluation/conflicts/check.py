@@ -87,7 +87,8 @@ def check_figures(
     if unsure:
         untested.append(
             "These differ from the model where they are recorded, but which cases were tested or confirmed "
-            f"could explain that: {first_few([f'the {one.figure}' for one in unsure], separator='; ')}."
+            f"could explain that: {first_few([f'the {one.figure}' for one in unsure], separator='; ')}. "
+            "It could as well hide a conflict in their tables."
         )
     return ConflictCheck(tuple(conflicts), len(figures), tuple(untested))
 

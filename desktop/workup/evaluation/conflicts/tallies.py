@@ -53,7 +53,7 @@ class Figure:
         for parent, state in self.given.items():
             lacking |= cases.of(parent) == NOT_DONE
             fitting &= np.isin(cases.of(parent), (state, NOT_DONE))
-        return lacking & fitting
+        return np.asarray(lacking & fitting)
 
 
 def figures_of(network: Network, name: str, cases: NewCases, diagnoses: Collection[str]) -> list[Figure]:

@@ -131,10 +131,11 @@ def _change(expected: Floats, came_true: Flags, later: Flags, weights: Weights) 
     from scipy.special import ndtr
 
     gaps, contrast = came_true - expected, np.where(later, 1 / later.sum(), -1 / (~later).sum())
+    repeats = weights.design_effect(gaps)
     variance = max(
-        float(contrast**2 @ (expected * (1 - expected))),
-        float(contrast @ contrast * gaps.var()),
+        repeats * float(contrast**2 @ (expected * (1 - expected))),
+        repeats * float(contrast @ contrast * gaps.var()),
         weights.variance(contrast * (gaps - gaps.mean())),
     )
-    change = abs(contrast @ gaps) - np.ptp(contrast) / 2  # half a case, for continuity
+    change = abs(contrast @ gaps) - repeats * np.ptp(contrast) / 2  # half a patient, for continuity
     return float(2 * ndtr(-change / np.sqrt(variance))) if change > 0 and variance > 0 else 1.0

@@ -25,7 +25,7 @@ from workup.wording.conflicts import check_sentences, conflict_headline, conflic
 from workup.wording.update import BLEND, blended, change_rows, headline, warnings, with_caveat
 
 _ABOUT = (
-    "Choose a table with a row for each new case, or a folder of cases. Cells may be empty, and columns missing.\n"
+    "Choose a folder of cases, or a table with a row for each. Cells may be empty, and columns missing.\n"
     "The more cases a figure already rests on, the less it moves. You can undo the update."
 )
 _LEAVE = "Keep the model's own figures where they conflict"
