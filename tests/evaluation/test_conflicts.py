@@ -109,6 +109,14 @@ def test_what_the_follow_up_explains_is_said_and_hides_no_real_conflict():
     assert [one.figure for one in result.conflicts] == ["sensitivity of B"]
 
 
+def test_a_result_that_cannot_be_read_makes_no_conflict():
+    rows = drawn(case := field.small_model(), 600)
+    rows.loc[(rows["B"] == "negative") & (rows.index % 4 > 0), "B"] = "fine by me"
+    check = workup.validate(case, rows).check
+    assert not check.conflicts
+    assert "the specificity of B" in check.untested[-1]
+
+
 def test_another_prevalence_is_named_unless_it_is_set_apart():
     case = field.small_model()
     study = tally(("present", "positive", 255), ("present", "negative", 45), ("absent", "", 100))

@@ -1,6 +1,6 @@
 """The rows of a table as states of a network's variables, with equal rows grouped."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,6 +34,8 @@ class NewCases:
     """For each case, the number of its patient."""
     numbers: Indices
     """For each case, the number of its row."""
+    unread: Counter[str]
+    """For each finding, the cases of the whole table with a cell that the model cannot read."""
     left_out: dict[int, str]
     """Why, by the row's number."""
     cohort: Cohort
@@ -75,6 +77,7 @@ def new_cases(cohort: Cohort) -> NewCases:
     network, rows = cohort.setup.network, [one for one in cohort.rows if one.weight and not one.row.fault]
     names = tuple(reader.variable.name for reader in cohort.columns.readers.values())
     different: dict[tuple[int, ...], int] = {}
+    unread = Counter[str]()
     places, skipped = np.zeros(len(rows), dtype=np.intp), defaultdict(list)
     for index, one in enumerate(rows):
         checkpoint()
@@ -83,6 +86,9 @@ def new_cases(cohort: Cohort) -> NewCases:
         places[index] = different.setdefault(
             tuple(known.get(name, NOT_DONE) for name in names), len(different)
         )
+        for column, reader in cohort.columns.findings.items() if one.skipped else ():
+            if reader.variable.name not in known and one.row.cells[column]:
+                unread[reader.variable.name] += one.weight
         for cause in dict.fromkeys((*one.skipped, *one.unread_truth)):
             skipped[cause].append(str(one.row.number))
     weights = np.array([one.weight for one in rows], dtype=np.intp)
@@ -94,6 +100,7 @@ def new_cases(cohort: Cohort) -> NewCases:
         each=each,
         patients=np.repeat([one.patient for one in rows], weights) if named else np.arange(len(each)),
         numbers=np.repeat([one.row.number for one in rows], weights),
+        unread=unread,
         left_out={row.number: row.fault for row in cohort.table.rows if row.fault},
         cohort=cohort,
         count="" if cohort.count_column is None else cohort.table.headings[cohort.count_column],

@@ -86,9 +86,9 @@ def check_figures(
     conflicts, unsure = _conflicts(setup, cases, figures, diagnoses)
     if unsure:
         untested.append(
-            "These differ from the model where they are recorded, but which cases were tested or confirmed "
+            "These differ from the model where they are recorded, but the cases that lack a value "
             f"could explain that: {first_few([f'the {one.figure}' for one in unsure], separator='; ')}. "
-            "It could as well hide a conflict in their tables."
+            "They could as well hide a conflict in their tables."
         )
     return ConflictCheck(tuple(conflicts), len(figures), tuple(untested))
 
@@ -121,8 +121,7 @@ def _conflicts(
         completed = completed_counts(setup.network, cases, [figures[i] for i in open_to_doubt], diagnoses)
         for index, counts in zip(open_to_doubt, completed, strict=True):
             figure, state = figures[index], states[index]
-            others = [counts, *([kindest_counts(figure, cases, state)] * (figure.variable.name in diagnoses))]
-            for other in others:
+            for other in (counts, kindest_counts(figure, cases, state, figure.variable.name in diagnoses)):
                 same_side = _surplus(figure, other, state) * _surplus(figure, figure.counts, state) > 0
                 p_values[index] = max(p_values[index], _p_value(figure, other, state) if same_side else 1)
     adjusted = holm(p_values)

@@ -45,12 +45,14 @@ def completed_counts(
     return counts
 
 
-def kindest_counts(figure: Figure, cases: NewCases, state: int) -> Floats:
-    """A diagnosis's counts, if the cases without one had whichever suits the model's figure best.
+def kindest_counts(figure: Figure, cases: NewCases, state: int, is_diagnosis: bool) -> Floats:
+    """The counts if each missing diagnosis, or cell that cannot be read, had the state that suits the model.
 
-    Whether a diagnosis is ever recorded may depend on the diagnosis itself, which no finding can make up for.
+    Whether those are missing may depend on their own value, which no other finding can make up for.
     """
-    unknown = cases.times[figure.hidden_in(cases) & (cases.of(figure.variable.name) == NOT_DONE)].sum()
+    name = figure.variable.name
+    unknown = cases.times[figure.hidden_in(cases) & (cases.of(name) == NOT_DONE)].sum()
+    unknown = unknown if is_diagnosis else min(unknown, cases.unread[name])
     counts, total = figure.counts.copy(), figure.counts.sum() + unknown
     added = np.clip(total * figure.shares[state] - counts[state], 0, unknown)
     counts[state] += added
