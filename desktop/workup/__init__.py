@@ -24,6 +24,7 @@ from workup.api.report import report
 from workup.api.results import Written
 from workup.api.self_test import SelfTest, self_test
 from workup.api.sensitivity import Sensitivity, sensitivity
+from workup.api.share import Shared, share
 from workup.api.simulate import Comparison, simulate
 from workup.api.update import UpdateResult, update
 from workup.api.validate import ValidationResult, validate
@@ -57,6 +58,7 @@ __all__ = [
     "SelfTest",
     "Sensitivity",
     "Setup",
+    "Shared",
     "TooLarge",
     "UpdateResult",
     "ValidationResult",
@@ -83,6 +85,7 @@ __all__ = [
     "save_case",
     "self_test",
     "sensitivity",
+    "share",
     "simulate",
     "to_pgmpy",
     "update",

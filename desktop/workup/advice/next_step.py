@@ -27,6 +27,8 @@ class NextStep:
     """The decision to take. With `escalate`, a middle zone, if the case is in one."""
     alert: Alert | None = None
     """The condition that must not be missed, if the step would have been another but for it."""
+    fixing: float = 0.0
+    """The chance that its repair works, where that is known already."""
 
 
 def model_step(assessment: Assessment) -> NextStep:
@@ -82,10 +84,15 @@ def guideline_next_step(current: CurrentDecision, step: GuidelineStep) -> NextSt
     if step.tests:
         return NextStep("wait", step.tests)
     if case.setup.repairs:
-        return NextStep("decide", action=current.decision) if case.fixed_by else NextStep("escalate")
+        return end_of_repairs(current)
     action = step.node.decision or current.decision
     undecided = isinstance(rule, ThresholdRule) and rule.is_undecided(action)
     return NextStep("escalate" if undecided else "decide", action=action)
+
+
+def end_of_repairs(current: CurrentDecision) -> NextStep:
+    """For a repair job that has no further step: it is fixed, or given up."""
+    return NextStep("decide", action=current.decision) if current.case.fixed_by else NextStep("escalate")
 
 
 def value_in_doubt(case: Case) -> tuple[Finding, str] | None:

@@ -100,6 +100,11 @@ def pathway(parser: ArgumentParser) -> None:
     add_number(parser, "--seed", "for a plan that is sampled (default 0)")
 
 
+def share(parser: ArgumentParser) -> None:
+    add_case(parser)
+    add_output(parser, ".html")
+
+
 def report(parser: ArgumentParser) -> None:
     add_case(parser)
     add_output(parser, ".pdf, .html, .csv, .json or .txt")

@@ -88,7 +88,7 @@ COMMANDS = {
     "compare": Command(
         "What differs between two cases or two models, and the advice of each.",
         model_options.compare,
-        workup.compare,
+        partial(workup.compare, progress=_print_progress),
     ),
     "edit": Command(
         "Save a copy of a model with another prevalence, costs, probabilities or names.",
@@ -121,6 +121,11 @@ COMMANDS = {
     ),
     "sensitivity": Command(
         "How far each figure of the model can move before the decision changes.", add_case, workup.sensitivity
+    ),
+    "share": Command(
+        "Write a guide: one offline web page that asks the model's questions on a phone.",
+        case_options.share,
+        partial(workup.share, progress=_print_progress),
     ),
     "simulate": Command(
         "Compare criteria and pathways on the same cases: what they cost, and what they miss.",

@@ -155,8 +155,13 @@ def read_case(path: str | Path) -> Case:
     return CaseFile(Path(path)).read()
 
 
+def case_content(case: Case) -> bytes:
+    """The JSON of its file, which opens without being packed too."""
+    return msgspec.json.encode(_spec_from_case(case))
+
+
 def _encoded(case: Case, path: str | Path, advice: AdviceSummary | None) -> bytes:
-    content = msgspec.json.encode(_spec_from_case(case))
+    content = case_content(case)
     if advice:
         content = _with_advice(content, advice)
     if len(content) > limits.CASE_BYTES:

@@ -16,6 +16,7 @@ from workup.formats.files import write_atomically
 from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import ask
 from workup.gui.dialogs.save_as import ask_where
+from workup.gui.guide_export import GuideExport
 from workup.gui.jobs import Worker
 from workup.gui.paper_choice import page_paper
 from workup.gui.user_data import UserData
@@ -48,10 +49,11 @@ class Exporting(QObject):
         self._worker, self._user_data = Worker(controller), user_data
         self._note_worker = Worker(controller)
         """So that a note never waits behind a report."""
+        self.guides = GuideExport(window, controller, tell)
 
     @property
     def busy(self) -> bool:
-        return not (self._worker.idle and self._note_worker.idle)
+        return not (self._worker.idle and self._note_worker.idle and self.guides.idle)
 
     def leave(self, then: Callable[[], None]) -> None:
         """Asks first if that would abandon a report."""
@@ -59,7 +61,8 @@ class Exporting(QObject):
         def decide() -> None:
             if self.busy:
                 answers = {"Wait": lambda: None, "Quit anyway": then}
-                ask(self._window, "Unfinished report", "The report is still being prepared.", answers)
+                what = "report" if self.guides.idle else "guide"
+                ask(self._window, f"Unfinished {what}", f"The {what} is still being prepared.", answers)
             else:
                 then()
 

@@ -174,6 +174,8 @@ class MainWindow(QMainWindow):
         bar.command("Export report…", "Ctrl+E", lambda: case().exporting.ask_where(), share)
         bar.command("Print…", "Ctrl+P", lambda: case().exporting.ask_printer(), share)
         share.addSeparator()
+        bar.command("Guide for phones…", "", lambda: case().exporting.guides.ask(), share)
+        share.addSeparator()
         share.addMenu(paper_menu(share, self.user_data))
         bar.add_menu("Share", share)
         add_help(bar, self)
@@ -199,6 +201,7 @@ class MainWindow(QMainWindow):
 
         self.open = always("Open…", keys.Open, self.opener.browse)
         for_case("Save as…", "Ctrl+Shift+S", lambda: case().document.save_as())
+        for_case("Outcome…", "", lambda: case().view.editing.ask_outcome())
         for_case("Close the case", "Ctrl+W", lambda: self.cases.close(case()))
         menu.addSeparator()
         self.redo = for_case("Redo", keys.Redo, lambda: case().controller.redo())

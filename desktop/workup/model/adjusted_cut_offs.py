@@ -39,15 +39,15 @@ def with_adjusted_ranges(network: Network, name: str, findings: Mapping[str, Fin
     variable = network[name]
     if (adjusted := variable.scale.adjusted_cut_off) is None:
         return variable
-    lowest = _lowest_value(network[adjusted.by], findings.get(adjusted.by))
+    lowest = lowest_value(network[adjusted.by], findings.get(adjusted.by))
     cut_off = significant(adjusted.times * max(lowest, 0), 12)
-    return _with_cut_off(variable, cut_off) if cut_off > _cut_off(variable) else variable
+    return _with_cut_off(variable, cut_off) if cut_off > usual_cut_off(variable) else variable
 
 
 @lru_cache(maxsize=16)
 def _with_cut_off(variable: Variable, cut_off: float) -> Variable:
     """Cached, since a view keeps a half-typed value for as long as its variable is the same object."""
-    usual = _cut_off(variable)
+    usual = usual_cut_off(variable)
     moved = (span and Range(*(cut_off if end == usual else end for end in span)) for span in variable.ranges)
     return replace(variable, ranges=tuple(moved))
 
@@ -63,7 +63,7 @@ def placed_together(network: Network, findings: Iterable[Finding]) -> tuple[Find
         variable = with_adjusted_ranges(network, own.name, by_name)
         likelihood = Finding.from_value(variable, finding.measured).likelihood
         return replace(
-            finding, likelihood=likelihood, cut_off=None if variable is own else _cut_off(variable)
+            finding, likelihood=likelihood, cut_off=None if variable is own else usual_cut_off(variable)
         )
 
     return tuple(map(placed, by_name.values()))
@@ -86,7 +86,7 @@ def unsettled_value(network: Network, findings: Mapping[str, Finding]) -> tuple[
             possible = by.scale.plausible.holds(enough) and any(
                 span and span.holds(enough) for span in by.ranges
             )
-            if finding.measured >= _cut_off(variable) and possible:
+            if finding.measured >= usual_cut_off(variable) and possible:
                 return finding, Finding.from_value(by, enough)
     return None
 
@@ -101,11 +101,11 @@ def cut_off_sentence(variable: Variable) -> str:
     return f"{result} from {start}, or {adjusted.times:g} × {tidy(adjusted.by).lower()} if that is higher."
 
 
-def _cut_off(variable: Variable) -> float:
+def usual_cut_off(variable: Variable) -> float:
     return max(span.low for span in variable.ranges if span)
 
 
-def _lowest_value(variable: Variable, finding: Finding | None) -> float:
+def lowest_value(variable: Variable, finding: Finding | None) -> float:
     """The cut-off follows the lowest value that is possible, so that no doubt makes a result negative."""
     if finding and finding.measured is not None:
         return finding.measured

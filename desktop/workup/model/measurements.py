@@ -22,9 +22,12 @@ def implausible(variable: Variable, finding: Finding) -> str:
     bounds = variable.scale.plausible
     if finding.measured is None or bounds.holds(finding.measured):
         return ""
-    limits = f"{bounds} {variable.unit}".strip()
-    value = finding.value_text(variable)
-    return f"{value} is not plausible for {variable.label} (expected: {limits}). {_check(variable)}"
+    return f"{finding.value_text(variable)} is {not_plausible(variable)}"
+
+
+def not_plausible(variable: Variable) -> str:
+    limits = f"{variable.scale.plausible} {variable.unit}".strip()
+    return f"not plausible for {variable.label} (expected: {limits}). {_check(variable)}"
 
 
 def implausible_limit(variable: Variable, bound: str, limit: float) -> str:

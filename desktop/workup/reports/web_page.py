@@ -16,7 +16,7 @@ from workup.reports.pdf import print_scale
 from workup.reports.stages import Stages, finished
 from workup.wording.natural_frequencies import filled_dots
 
-_FOLDER = Path(workup_resources.__file__).parent / "templates"
+TEMPLATES = Path(workup_resources.__file__).parent / "templates"
 
 
 def as_web_page(content: ReportDocument) -> bytes:
@@ -47,7 +47,7 @@ def web_page_stages(content: ReportDocument) -> Stages[bytes]:
 
 def render_page(template: str, **values: object) -> bytes:
     templates = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -59,11 +59,6 @@ def folder_table(folder: Path, paths: Sequence[Path] | None = None, names: bool 
     return Table(folder.resolve().name, headings, tuple(rows), tuple(remarks), folder)
 
 
-def _case_in(path: Path, reader: CaseReader) -> Case:
-    """One file of the folder. Raises a `WorkupError` if it cannot be read."""
-    return reader.read(path)
-
-
 def _cases_in(paths: Iterable[Path]) -> tuple[list[_Filed], list[str]]:
     """Each patient once, and the remarks on the files that are left out."""
     reader, left_out = CaseReader(), Counter[str]()
@@ -73,7 +68,7 @@ def _cases_in(paths: Iterable[Path]) -> tuple[list[_Filed], list[str]]:
             left_out["earlier copies that a save has kept"] += 1
             continue
         try:
-            case = _case_in(path, reader)
+            case = reader.read(path)
         except WorkupError:
             left_out["files that cannot be read, which the list of cases names"] += 1
             continue

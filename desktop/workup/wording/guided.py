@@ -10,6 +10,7 @@ from workup.advice.next_step import model_step
 from workup.advice.ranking import Outcome, ScoredTest
 from workup.casework.case import Case
 from workup.model.network import Variable
+from workup.model.roles import Test
 from workup.model.rules import NONE_LIKELY, ThresholdRule
 from workup.model.setup import Setup
 from workup.wording import repair_job
@@ -29,6 +30,7 @@ CANNOT_OCCUR = "Cannot occur with these findings"
 CLOSES_THE_CASE = "Closes the case"
 NO_OTHER_TEST = "No other test would help now."
 _MOST_RESULTS, _MOST_WEIGHTS = 3, 2
+_MINUTES_AT_ONCE = 10
 
 
 def leads_to(current: CurrentDecision, outcome: Outcome, leader: tuple[str, str] | None = None) -> str:
@@ -75,6 +77,16 @@ def other_tests(assessment: Assessment, said: Instruction, most: int) -> dict[st
 def _remark(setup: Setup, test: ScoredTest) -> str:
     fixes = f"fixes it in {of_a_hundred(test.chance_of_fixing)}" if test.repair else ""
     return obstacle(setup, test) or fixes
+
+
+def takes_a_while(test: Test) -> bool:
+    """Whether it is ordered and awaited, even if it is worded as a question."""
+    return test.takes > _MINUTES_AT_ONCE
+
+
+def question_beside(test: Test, variable: Variable) -> str:
+    """The test's question, unless its label or its checklist says the same."""
+    return test.question * (not variable.checklist and unasked(test.question) != unasked(variable.label))
 
 
 def round_heading(case: Case, tests: Sequence[str]) -> str:

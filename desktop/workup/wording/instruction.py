@@ -158,7 +158,7 @@ def instruction(advice: Assessment | CurrentDecision) -> Instruction:
     if said.kind != "test" or not (unsettled := value_in_doubt(current.case)):
         return said
     finding, needed = unsettled
-    test, asked = network[finding.variable], _worded(current, NextStep("test", (needed,)))
+    test, asked = network[finding.variable], worded(current, NextStep("test", (needed,)))
     grounds = (
         f"The cut-off of {in_a_sentence(test.label)} rises with {tidy(needed).lower()}, "
         "and the value may be below it."
@@ -176,7 +176,7 @@ def _instruction(current: CurrentDecision, assessment: Assessment | None) -> Ins
     if assessment and own:
         said = _by_the_model(assessment, own)
     elif current.case.fixed_by:
-        said = _worded(current, NextStep("decide", action=current.decision))
+        said = worded(current, NextStep("decide", action=current.decision))
     else:
         grounds = f"{_for_now(current)} The network is too large to rank its tests."
         said = replace(_escalation(current, None), grounds=grounds)
@@ -187,7 +187,7 @@ def _instruction(current: CurrentDecision, assessment: Assessment | None) -> Ins
 def _by_the_guideline(
     current: CurrentDecision, assessment: Assessment | None, step: NextStep, place: GuidelineStep
 ) -> Instruction:
-    said = replace(_worded(current, step, assessment), by="guideline")
+    said = replace(worded(current, step, assessment), by="guideline")
     if said.closed:
         return said
     # Beside the guideline's step, the model's leaning could be read as a second instruction.
@@ -204,7 +204,7 @@ def _by_the_guideline(
 
 def _by_the_model(assessment: Assessment, step: NextStep) -> Instruction:
     current, setup = assessment.current, assessment.case.setup
-    said = _worded(current, step, assessment)
+    said = worded(current, step, assessment)
     together = against_one_at_a_time(assessment) if said.is_round else ""
     if setup.repairs:
         first = None if step.kind == "wait" else next(iter(step.tests), None)
@@ -221,7 +221,7 @@ def _joined(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _worded(current: CurrentDecision, step: NextStep, assessment: Assessment | None = None) -> Instruction:
+def worded(current: CurrentDecision, step: NextStep, assessment: Assessment | None = None) -> Instruction:
     """All that is the same whether the step is the model's or the guideline's."""
     case, setup, tests = current.case, current.case.setup, step.tests
     if step.kind == "escalate" and not _gives_up(setup, step):
@@ -230,7 +230,8 @@ def _worded(current: CurrentDecision, step: NextStep, assessment: Assessment | N
     if step.kind == "repair":
         headline = setup.network[tests[0]].label.rstrip(".")
         brief = setup.network[tests[0]].short_label
-        prospect = repair_job.fixing_sentence(repair_job.chance_of_fixing(current, tests[0], assessment))
+        chance = step.fixing or repair_job.chance_of_fixing(current, tests[0], assessment)
+        prospect = repair_job.fixing_sentence(chance)
     elif step.kind == "test":
         headline, brief = setup.network[tests[0]].label, f"{_named(setup, tests[:1], short=True)} next"
         prospect = results_in(setup, tests)

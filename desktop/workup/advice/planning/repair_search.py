@@ -66,6 +66,19 @@ class RepairSearch:
         self._by_base.most = _IN_ALL * self._narrow
         return self._grown(first, self._advised_moves)
 
+    def next_steps(self, states: Indices, posteriors: Floats) -> Indices:
+        """The advice in each state, where there are no rounds; −1 for none. It may raise `TooWide`."""
+        self._by_base.most, steps = _IN_ALL * self._narrow, np.full(len(states), -1)
+        if len(free := np.flatnonzero(~self.objective.fixed(states))):
+            moves = self._advised_moves(states[free], posteriors[free])
+            steps[free[moves.rows]] = moves.orders.argmax(axis=1)
+        return steps
+
+    @property
+    def met(self) -> int:
+        """How many states it has met."""
+        return sum(totals.met for totals in {self._by_base, self._rolled_out, self._optimal})
+
     def base_tree(self, first: Moves) -> PolicyTree:
         """The tree of following the base policy after the first move. It is quicker to grow than `tree`."""
         return self._grown(first, self._base_moves)

@@ -34,7 +34,13 @@ from workup.model.findings import ticked_elsewhere
 from workup.model.working_diagnosis import with_working_diagnosis
 from workup.wording.chance import counted_as
 from workup.wording.differential import follows_the_leader, leaders_after
-from workup.wording.guided import WORKING_IT_OUT, disagreement_apart, why_it_ends, why_sentences
+from workup.wording.guided import (
+    WORKING_IT_OUT,
+    disagreement_apart,
+    question_beside,
+    why_it_ends,
+    why_sentences,
+)
 from workup.wording.instruction import Instruction
 from workup.wording.names import unasked
 from workup.wording.repair_job import after_each_result
@@ -159,8 +165,8 @@ class InstructionCard(Card):
             variable = with_adjusted_ranges(case.setup.network, said.tests[0], case.findings_by_name)
         if variable and len(said.tests) > 1:
             question = variable.label
-        elif variable and not variable.checklist and (test := case.setup.tests_by_name.get(variable.name)):
-            question = test.question * (unasked(test.question) != unasked(variable.label))
+        elif variable and (test := case.setup.tests_by_name.get(variable.name)):
+            question = question_beside(test, variable)
         setup, entry = case.setup, self.entry
         many = not (setup.original_rule or setup.repairs) and (setup.classes or setup.has_many_diagnoses)
         leaders = _LEADERS if many else 0

@@ -2,11 +2,8 @@
 
 from workup.casework.case import Case
 from workup.gui.controller import Change
-from workup.wording.guided import cancel_orders, mark_as_ordered, order_text
+from workup.wording.guided import cancel_orders, mark_as_ordered, order_text, takes_a_while
 from workup.wording.instruction import Instruction
-
-_AT_ONCE = 10
-"""In minutes. A test that takes longer is ordered and awaited, even if it is worded as a question."""
 
 
 def changes_offered(case: Case, said: Instruction) -> dict[str, Change]:
@@ -22,7 +19,7 @@ def changes_offered(case: Case, said: Instruction) -> dict[str, Change]:
         return {cancel_orders(case): lambda case: case.with_pending(case.pending, False)}
     if said.kind == "wait":
         return {order_text(variable, True): lambda case: case.with_pending(test.name, False)}
-    at_once = test.takes <= _AT_ONCE
+    at_once = not takes_a_while(test)
     asked = test.ask_first or any(map(_is_question, (test.question, variable.label)))
     if at_once and asked and not (variable.checklist or variable.repair):
         return {"Don't know": lambda case: case.with_unavailable(test.name)}
