@@ -160,7 +160,7 @@ def test_the_command_saves_a_model_that_knows_what_it_learned_from(tmp_path, cap
         60,
         0,
     ]
-    assert "count twice" in workup.update(second, table).to_dict()["warnings"][0]
+    assert workup.update(second, table).setup.network["diagnosis"].sample_sizes == size + 60
     refitted = workup.build(patients(2), like=second).setup
     assert ("Updated" in refitted.description, refitted.training.updates) == (False, ())
 

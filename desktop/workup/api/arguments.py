@@ -69,6 +69,13 @@ def case_from(
     return with_departure_recorded(case) if case is source else recorded(source, case)
 
 
+def case_for_rows(source: CaseSource) -> Case:
+    """For a function that makes a case of each row of a table."""
+    if (case := case_from(source)).findings:
+        notes.warning("Each row is a new case, so the findings of the case that was given are not used.")
+    return case
+
+
 def case_if_any(source: object) -> Case | None:
     """For a function that takes a case or a bare network. None for the network."""
     if isinstance(source, str | Path):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from workup.advice.criteria import criterion_named
-from workup.api.arguments import CaseSource, Codes, case_from, keeping_earlier, table_from
+from workup.api.arguments import CaseSource, Codes, case_for_rows, keeping_earlier, table_from
 from workup.api.case import Case, notes
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_key, kept_lines
 from workup.formats.case_file import CASE_EXTENSION, CaseFile
@@ -158,9 +158,7 @@ def batch(
     >>> workup.batch("example:slides-selection", waiting).to_frame()["Probability"].round(2).tolist()
     [0.8, 0.2]
     """
-    case = case_from(setup)
-    if case.findings:
-        notes.warning("Each row is a new case, so the findings of the case that was given are not used.")
+    case = case_for_rows(setup)
     job = BatchTable(
         case.unadjusted,
         table_from(table, sheet, code, names=True),

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from workup.api.arguments import CaseSource, Codes, case_from, names_in_table, table_from
-from workup.api.case import Case, notes
+from workup.api.arguments import CaseSource, Codes, case_for_rows, names_in_table, table_from
+from workup.api.case import Case
 from workup.api.results import Block, PrintedTable, Result, fields_of, kept_key, kept_lines
 from workup.formats.opening import setup_path
 from workup.learning import from_table
@@ -122,9 +122,7 @@ def update(
     >>> [(one.count, one.cases, one.model) for one in updated.conflicts]
     [(10, 10, 0.5)]
     """
-    case = case_from(setup)
-    if case.findings:
-        notes.warning("Each row is a new case, so the findings of the case that was given are not used.")
+    case = case_for_rows(setup)
     read = table_from(table, sheet, code)
     if output:
         from_table.check_destination(read, Path(output))

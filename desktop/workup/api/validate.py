@@ -6,8 +6,8 @@ from datetime import date as Day
 from pathlib import Path
 from typing import Any
 
-from workup.api.arguments import CaseSource, Codes, case_from, keeping_earlier, names_in_table, table_from
-from workup.api.case import Case, notes
+from workup.api.arguments import CaseSource, Codes, case_for_rows, keeping_earlier, names_in_table, table_from
+from workup.api.case import Case
 from workup.api.report import start_qt
 from workup.api.results import Block, PrintedTable, Result, data_frame, fields_of, kept_lines
 from workup.casework import case as engine
@@ -211,9 +211,7 @@ def validate(
     >>> result.cases, round(result.with_all.auc.value, 2)
     (3, 0.75)
     """
-    case, paper = case_from(setup), paper_named(paper)
-    if case.findings:
-        notes.warning("Each row is a new case, so the findings of the case that was given are not used.")
+    case, paper = case_for_rows(setup), paper_named(paper)
     read = table_from(table, sheet, code)
     named = {"output": output, "paths": paths, "keep": keep and _setup_file(setup), "save": save}
     files = {option: Path(name) for option, name in named.items() if isinstance(name, str | Path)}

@@ -79,6 +79,16 @@ class Cohort:
         self.headings_as_given = table.headings
         self.columns = match_columns(setup, self.table, diagnoses_suffice)
 
+    @property
+    def on_outcomes(self) -> tuple[str, ...]:
+        """For a table of saved cases: the remarks on how many have an outcome."""
+        return self._cases.on_outcomes if self._cases else ()
+
+    @property
+    def own_columns(self) -> list[int]:
+        """Those that Workup itself adds to a table of saved cases."""
+        return [i for i, heading in enumerate(self.table.headings) if self._cases and heading in OWN_HEADINGS]
+
     def column(self, name: str) -> int:
         """By its heading in the table as it was given."""
         return replace(self.table, headings=self.headings_as_given).column(name)
@@ -138,9 +148,10 @@ class Cohort:
     def remarks(self, *also_used: int | None) -> list[str]:
         """What was assumed in reading `rows`, and which columns are not used, here or by the caller."""
         table, columns = self.table, self.columns
-        own = [i for i, heading in enumerate(table.headings) if self._cases and heading in OWN_HEADINGS]
         return [
-            *(*table.remarks, *columns.remarks, *self.truths.remarks),
+            *(*table.remarks, *self.on_outcomes, *columns.remarks, *self.truths.remarks),
             *(*on_counts(table, self.count_column), *on_patients(table, self.patient_column)),
-            *columns.on_unused(table, {self.count_column, self.patient_column, *also_used, *own}),
+            *columns.on_unused(
+                table, {self.count_column, self.patient_column, *also_used, *self.own_columns}
+            ),
         ]

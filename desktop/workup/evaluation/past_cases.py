@@ -249,7 +249,7 @@ class _Split:
         if not self._diagnosed:
             return Recognition(), []
         recognition = recognise(self._cohort)
-        numbers = set(recognition.seen)
+        numbers = {*recognition.seen, *recognition.undecided}
         return recognition, [one for one in cases if one.recorded.row.number in numbers]
 
     def _as_it_stands(

@@ -2,23 +2,29 @@
 
 The model's digest recognises a whole table. Single rows take its Bloom filter, from the private folder.
 A row is fine if its values are specific enough to identify one patient, and otherwise coarse. New patients
-can equal a coarse row by chance, so each kind of match has its own significance test.
+can equal a coarse row by chance, so each kind of match has its own significance test. A saved case is
+known by its key, whatever its findings.
 """
 
 import math
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import lru_cache
 from hashlib import sha256
 from itertools import accumulate, compress
 
+from workup.casework import clock
 from workup.evaluation.cohort import Cohort
+from workup.evaluation.new_cases import NewCases
 from workup.formats.row_filter import (
     FALSE_POSITIVE_RATE,
     FEWEST_ROWS,
     RowFilter,
+    UpdateStart,
     filter_bits,
     filter_of,
     with_filter,
@@ -26,7 +32,9 @@ from workup.formats.row_filter import (
 from workup.inference.cancelling import checked, checkpoint
 from workup.model.network import LearnedTable, Network
 from workup.model.setup import Setup
+from workup.tables.case_columns import DATE, case_keys
 from workup.tables.counts import count_column, counts_in
+from workup.tables.dates import days_in
 from workup.tables.numbers import quantity_in
 from workup.tables.spellings import NO, YES
 from workup.tables.table import InvalidTable, Table, key
@@ -56,6 +64,14 @@ class Recognition:
     """Whether a table that the model was learned from could not be looked for row by row."""
     checked: bool = False
     """Whether the rows that are not `seen` are known to be new. That takes each filter and its columns."""
+    sure: tuple[int, ...] = ()
+    """Those of `seen` that no new patient could be mistaken for."""
+    undecided: tuple[int, ...] = ()
+    """Saved cases that are old enough for an update whose record this computer lacks."""
+    diagnosed_since: int = 0
+    """How many of the `seen` cases have gained their diagnosis since."""
+    holds_last: bool = False
+    """Whether every case of the last table that the model was learned from is among the rows."""
 
 
 def on_seen_rows(seen: int, table: Table) -> list[str]:
@@ -65,32 +81,100 @@ def on_seen_rows(seen: int, table: Table) -> list[str]:
     ] * bool(seen)
 
 
-def recognise(cohort: Cohort) -> Recognition:
-    """Among the rows that the model was built from, and those of each update."""
-    setup, table, tables = cohort.setup, cohort.table, cohort.setup.network.learned_from
+def recognise(cohort: Cohort, tables: Sequence[LearnedTable] | None = None) -> Recognition:
+    """Among the rows that the model was built from, and those of each update; or among those of `tables`."""
+    setup, table = cohort.setup, cohort.table
+    tables = setup.network.learned_from if tables is None else tables
     if not tables:
         return Recognition()
     columns = {reader.variable.name: i for i, reader in cohort.columns.readers.items()}
-    readings = filter(None, [table, _with_flags_as_written(table)])
-    found = [_recognise(setup, reading, columns, learned) for reading in readings for learned in tables]
+    keys, found = case_keys(table), []
+    unclaimed = dict(keys)
+    for learned in tables:
+        if keys and (known := filter_of(learned)) and known.keys:
+            found.append(_by_keys(cohort, unclaimed, known))
+        elif keys and learned.until:
+            found.append(Recognition(undecided=_begun_by(table, learned.until)))
+        elif cohort.columns.findings:
+            readings = filter(None, [table, _with_flags_as_written(table)])
+            each = [_recognise(setup, reading, columns, learned) for reading in readings]
+            found.append(max(each, key=lambda one: (len(one.seen), len(one.matching))))
+        else:
+            found.append(Recognition())
+
+    def united(numbers: Iterable[tuple[int, ...]]) -> tuple[int, ...]:
+        return tuple(sorted({number for some in numbers for number in some}))
+
     return Recognition(
-        tuple(sorted({number for one in found for number in one.seen})),
-        tuple(sorted({number for one in found for number in one.matching})),
+        united(one.seen for one in found),
+        united(one.matching for one in found),
         max(one.chance for one in found),
         tuple(dict.fromkeys(name for one in found for name in one.missing)),
         blind=not all(one.checked for one in found),
         checked=not tables[0].update and all(one.checked for one in found),
+        sure=united(one.sure for one in found),
+        undecided=united(one.undecided for one in found),
+        diagnosed_since=sum(one.diagnosed_since for one in found),
+        holds_last=found[-1].holds_last,
     )
 
 
-def with_rows(
-    network: Network, table: Table, columns: Mapping[str, int], count: str, update: bool = False
+def with_rows(network: Network, table: Table, columns: Mapping[str, int], count: str) -> Network:
+    """Notes that the network was built from these rows. `columns` gives the column of each finding."""
+    keys = tuple(case_keys(table).values())
+    return _with_rows(network, table, columns, LearnedTable(tuple(columns), count=count), keys, keys)
+
+
+def with_update(network: Network, cases: NewCases, start: UpdateStart) -> Network:
+    """Notes that the network was updated with these cases."""
+    cohort, used = cases.cohort, set(cases.numbers.tolist())
+    columns = {reader.variable.name: column for column, reader in cohort.columns.findings.items()}
+    keys = {number: one for number, one in case_keys(cohort.table).items() if number in used}
+    diagnosed = tuple(keys[one.row.number] for one in cohort.rows if one.truth and one.row.number in keys)
+    learned = LearnedTable(tuple(columns), count=cases.count, update=True)
+    return _with_rows(network, cohort.table, columns, learned, tuple(keys.values()), diagnosed, start)
+
+
+def _with_rows(
+    network: Network,
+    table: Table,
+    columns: Mapping[str, int],
+    learned: LearnedTable,
+    keys: tuple[str, ...],
+    diagnosed: tuple[str, ...],
+    start: UpdateStart | None = None,
 ) -> Network:
-    """Notes that the network was learned from these rows. `columns` gives the column of each finding."""
-    if not columns:
+    if not (columns or keys):
         return network
-    learned = LearnedTable(tuple(columns), count=count, update=update)
-    return with_filter(network, learned, _row_filter(table, list(columns.values()), count))
+    rows = _row_filter(table, list(columns.values()), learned.count)
+    learned = replace(learned, until=clock.now().date() if keys else None)
+    return with_filter(network, learned, replace(rows, keys=keys, diagnosed=diagnosed, start=start))
+
+
+def _by_keys(cohort: Cohort, unclaimed: dict[int, str], known: RowFilter) -> Recognition:
+    """Takes the rows that it finds out of `unclaimed`. Cases can share a key, so each key finds one row."""
+    wanted, seen = Counter(known.keys), {}
+    for number, case_key in list(unclaimed.items()):
+        if wanted[case_key]:
+            wanted[case_key] -= 1
+            seen[number] = unclaimed.pop(number)
+    now = Counter(
+        seen[row.number]
+        for row in cohort.table.rows
+        if row.number in seen and any(row.cells[i] for i in cohort.columns.diagnoses)
+    )
+    since, numbers = (now - Counter(known.diagnosed)).total(), tuple(seen)
+    return Recognition(
+        numbers, numbers, checked=True, sure=numbers, diagnosed_since=since, holds_last=not wanted.total()
+    )
+
+
+def _begun_by(table: Table, day: date) -> tuple[int, ...]:
+    """The rows that are not known to have begun after that day."""
+    days: dict[int, date] = {}
+    with suppress(InvalidTable):
+        days = days_in(table, table.column(DATE))
+    return tuple(row.number for row in table.rows if days.get(row.number, day) <= day)
 
 
 def cases_in(table: Table, count: str) -> int:
@@ -128,22 +212,41 @@ def _recognise(setup: Setup, table: Table, columns: Mapping[str, int], learned: 
         return not missing and _salt(_counted(_results(used, present)[:end], times[:end])).hex() == digest
 
     end = len(times)
-    if training and known is None:  # the digest also finds a table that has since grown at its end
-        end = bisect(list(accumulate(times)), training.cases)
-    if starts_with_them(end) or (known and _shares_columns(used, places, times, known)):
-        first = tuple(row.number for row in used.rows[:end])
-        return Recognition(first, first, checked=True)
+    if size := known.rows if known else training and training.cases:  # the table may have grown at its end
+        end = bisect(list(accumulate(times)), size)
+    first = replace(used, rows=used.rows[:end])
+    in_order = bool(known and _shares_columns(first, places, times[:end], known))
+    if (same := starts_with_them(end)) or (in_order and end == len(times)):
+        # A few coarse rows can equal the earlier ones by chance.
+        sure = _surprise(_results(first, present), times[:end], in_order) > -math.log2(_FALSE_ALARMS)
+        if sure or end == len(times) or known is None:
+            numbers = tuple(row.number for row in first.rows)
+            return Recognition(numbers, numbers, checked=True, sure=numbers * sure, holds_last=sure and same)
     if missing or known is None:
         return Recognition(missing=missing)
     rows = _results(table, present)
     hits = {row for row in checked(set(rows)) if _encoded(row) in known}
     fine = _fine(set(rows), known.information, known.rows)
     seen = _beyond_chance(hits, fine, [row for row in rows if row not in fine], known)
+    chance = known.coarse_repeats / known.rows
 
-    def numbers(among: set[_Results]) -> tuple[int, ...]:
-        return tuple(row.number for row, results in zip(table.rows, rows, strict=True) if results in among)
+    def among(these: set[_Results]) -> tuple[int, ...]:
+        return tuple(row.number for row, results in zip(table.rows, rows, strict=True) if results in these)
 
-    return Recognition(numbers(seen), numbers(hits), known.coarse_repeats / known.rows, checked=True)
+    alone = seen if chance * len(rows) < 1 else seen & fine
+    return Recognition(among(seen), among(hits), chance, checked=True, sure=among(alone))
+
+
+def _surprise(rows: list[_Results], times: list[int], in_order: bool) -> float:
+    """In bits: how unlikely other patients would be to give these rows, in this order or in any."""
+
+    def as_sequence(counts: Collection[int]) -> float:
+        total = sum(counts)
+        return sum(n * math.log2(total / n) for n in counts)
+
+    counts = list(_counted(rows, times).values())
+    orders = (math.lgamma(sum(counts) + 1) - sum(math.lgamma(n + 1) for n in counts)) / math.log(2)
+    return max(as_sequence(counts) - orders, as_sequence(list(Counter(rows).values())) * in_order)
 
 
 def _shares_columns(table: Table, places: Sequence[int | None], times: list[int], known: RowFilter) -> bool:

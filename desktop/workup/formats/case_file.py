@@ -1,6 +1,7 @@
 """Case files: gzipped JSON that holds the model too. It is only ever read as data."""
 
 import gzip
+import secrets
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -53,7 +54,8 @@ from workup.model.network import Network, repeated
 from workup.model.setup import Setup
 from workup.version import __version__
 
-_IRRELEVANT_KEYS = ("summary", "name", "notes", "record", "times", "outcome", "listed")
+_KEY_DIGITS = 16
+_IRRELEVANT_KEYS = ("key", "summary", "name", "notes", "record", "times", "outcome", "listed")
 _encoded_networks: WeakKeyDictionary[Network, msgspec.Raw] = WeakKeyDictionary()
 
 CASE_EXTENSION = ".workup"
@@ -72,6 +74,29 @@ class StoredAdvice(msgspec.Struct):
 
 class _Version(msgspec.Struct):
     workup_case: int
+
+
+class _Timed(msgspec.Struct):
+    time: datetime
+
+
+class _Origin(msgspec.Struct):
+    """The keys of `CaseSpec` that tell one case from another."""
+
+    key: str = ""
+    record: tuple[_Timed, ...] = ()
+    times: TimesSpec | None = None
+
+    @property
+    def start(self) -> float | None:
+        found = self.times.found.values() if self.times else ()
+        times = [one.time for one in self.record[:1]] + list(found)
+        return min((time.timestamp() for time in times if time.year in YEARS), default=None)
+
+    @property
+    def own_key(self) -> str:
+        """A file without a key goes by its start, and never by a name, which a digest would not hide."""
+        return self.key or sha256(repr(self.start).encode()).hexdigest()[:_KEY_DIGITS]
 
 
 class CaseFile:
@@ -101,15 +126,17 @@ class CaseFile:
 
         With `keep_other` it instead keeps a copy of the file, and returns the copy's path.
         """
-        content, kept = _encoded(case, self.path, advice), None
+        content, kept = _with_advice(case_content(case), advice), None
         with saving_in(self.path.resolve().parent):
             earlier = about_to_replace(self.path)
             continued = self._continued or self._seen is not None
-            if (
+            loses = bool(
                 earlier
                 and sha256(earlier).digest() != self._seen
                 and not _loses_nothing(case, earlier, continued)
-            ):
+            )
+            content = _packed(_with_key(content, earlier, loses), self.path)
+            if loses:
                 if not keep_other:
                     raise ChangedElsewhere(f"{self.path}: Not saved, because the file was changed elsewhere.")
                 kept = keep_copy(self.path, content)
@@ -133,22 +160,23 @@ class CaseReader:
     def __init__(self) -> None:
         self._setups: dict[tuple[bytes, bytes, bytes], Setup] = {}
 
-    def read(self, path: Path) -> Case:
+    def read(self, path: Path) -> tuple[Case, str]:
+        """The case and its key."""
         with naming_file(path, InvalidCaseFile):
             content = case_json(read_bytes(path, limits.CASE_BYTES))
-            with _as_damage():
+            with as_damage():
                 spec = msgspec.json.decode(content, type=_WithModelUnread)
                 model = bytes(spec.setup), bytes(spec.network), msgspec.json.encode(spec.before_pursuit)
                 if model not in self._setups:
                     self._setups[model] = _setup_of(msgspec.json.decode(content, type=CaseSpec))
-                return _as_stored(spec, self._setups[model])
+                return _as_stored(spec, self._setups[model]), msgspec.json.decode(
+                    content, type=_Origin
+                ).own_key
 
 
-def write_case(
-    case: Case, path: str | Path, private: bool = False, advice: AdviceSummary | None = None
-) -> None:
+def write_case(case: Case, path: str | Path, private: bool = False) -> None:
     """A `private` file is readable by its owner only."""
-    write_atomically(Path(path), _encoded(case, path, advice), private)
+    write_atomically(Path(path), _packed(case_content(case), path), private)
 
 
 def read_case(path: str | Path) -> Case:
@@ -160,10 +188,7 @@ def case_content(case: Case) -> bytes:
     return msgspec.json.encode(_spec_from_case(case))
 
 
-def _encoded(case: Case, path: str | Path, advice: AdviceSummary | None) -> bytes:
-    content = case_content(case)
-    if advice:
-        content = _with_advice(content, advice)
+def _packed(content: bytes, path: str | Path) -> bytes:
     if len(content) > limits.CASE_BYTES:
         raise TooLarge(f"{path}: The case is past the limit of {limits.CASE_BYTES // limits.MEGABYTE} MB.")
     # Gzip's checksum is what tells a damaged digit from a true one.
@@ -195,25 +220,37 @@ def digest_of(content: bytes) -> str:
     return digest.hexdigest()
 
 
-def _with_advice(content: bytes, advice: AdviceSummary) -> bytes:
+def _with_advice(content: bytes, advice: AdviceSummary | None) -> bytes:
     """`content`, the JSON of a case, with the advice added under `summary`."""
+    if advice is None:
+        return content
     stored = msgspec.json.encode(StoredAdvice(advice, digest_of(content)))
     return b'%b,"summary":%b}' % (content[:-1], stored)
 
 
+def _with_key(content: bytes, earlier: bytes | None, loses: bool) -> bytes:
+    """With the key of the `earlier` file, unless it held another case: one that is lost, and began apart."""
+    key = secrets.token_hex(_KEY_DIGITS // 2)
+    with suppress(WorkupError), as_damage():
+        was = msgspec.json.decode(case_json(earlier), type=_Origin) if earlier else None
+        if was and (not loses or was.start == msgspec.json.decode(content, type=_Origin).start):
+            key = was.own_key
+    return b'%b,"key":%b}' % (content[:-1], msgspec.json.encode(key))
+
+
 def _decoded(packed: bytes) -> Case:
     content = case_json(packed)
-    with _as_damage():
+    with as_damage():
         return _case_from_spec(msgspec.json.decode(content, type=CaseSpec))
 
 
 @contextmanager
-def _as_damage() -> Iterator[None]:
+def as_damage() -> Iterator[None]:
     try:
         yield
     except TooLarge:
         raise
-    except (ValueError, msgspec.DecodeError, WorkupError) as error:
+    except (ValueError, RecursionError, msgspec.DecodeError, WorkupError) as error:
         raise InvalidCaseFile(f"The case file is damaged, or from a newer Workup: {error}") from None
 
 

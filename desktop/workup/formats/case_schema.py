@@ -68,6 +68,8 @@ class LearnedTableSpec(Spec):
     variables: tuple[str, ...]
     count: str = ""
     update: bool = False
+    record: str = ""
+    until: date | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,6 +162,8 @@ class ListedSpec(Spec):
 
 class CaseSpec(Spec, kw_only=True):
     workup_case: int
+    key: str = ""
+    """Random. It stays with the file through every save, so that an update counts the case once."""
     name: str = ""
     notes: str = ""
     author: str = ""

@@ -10,7 +10,14 @@ from workup.casework.record import Entry, EventKind
 from workup.casework.summary import AdviceSummary, CaseSummary
 from workup.casework.timing import due_after, recorded_times
 from workup.formats import limits
-from workup.formats.case_file import CASE_EXTENSION, InvalidCaseFile, StoredAdvice, case_json, digest_of
+from workup.formats.case_file import (
+    CASE_EXTENSION,
+    InvalidCaseFile,
+    StoredAdvice,
+    as_damage,
+    case_json,
+    digest_of,
+)
 from workup.formats.case_schema import EntrySpec, ListedSpec, TimesSpec
 from workup.formats.files import files_in, read_bytes
 from workup.model.errors import WorkupError
@@ -74,11 +81,9 @@ def read_summary(path: Path) -> CaseSummary:
 
 def _summary(path: Path) -> CaseSummary:
     content = case_json(read_bytes(path, limits.CASE_BYTES))
-    try:
+    with as_damage():
         outline = msgspec.json.decode(content, type=_Outline)
         digest = digest_of(content)
-    except (ValueError, RecursionError, msgspec.DecodeError) as error:
-        raise InvalidCaseFile(f"The case file is damaged, or from a newer Workup: {error}") from None
     stored = _stored_advice(outline)
     current = stored.advice if stored and stored.digest == digest else None
     labels = {variable.name: variable.label for variable in outline.network.variables}

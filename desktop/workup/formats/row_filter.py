@@ -6,7 +6,7 @@ Rows can be recovered from a filter by trying values, so it never goes into a mo
 import math
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256, shake_128
 from pathlib import Path
 
@@ -25,9 +25,21 @@ FALSE_POSITIVE_RATE = 1e-6
 _HASHES = round(-math.log2(FALSE_POSITIVE_RATE))
 
 
+@dataclass(frozen=True)
+class UpdateStart:
+    """What it takes to make an update again, with more cases or later outcomes."""
+
+    tables: dict[str, tuple[bytes, bytes]]
+    """Each changed variable's table and sample sizes before the update, as little-endian doubles."""
+    result: str
+    """A digest of the figures that the update gave, which tells whether they were edited since."""
+    source: str
+    """How the model's description names the update."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class RowFilter:
-    """A row is known by its findings alone, so the filter says nothing of diagnoses or identifiers."""
+    """A row is known by its findings or by its case's key, so the filter holds no diagnosis and no name."""
 
     salt: bytes
     """A hash of all the rows together, whatever their order."""
@@ -41,6 +53,11 @@ class RowFilter:
     """How many of those equalled another."""
     columns: tuple[bytes, ...] = ()
     """For each variable, a hash of its whole column in the table's order."""
+    keys: tuple[str, ...] = ()
+    """If the rows were saved cases: the key of each one that was used."""
+    diagnosed: tuple[str, ...] = ()
+    """Those of the `keys` that had a diagnosis."""
+    start: UpdateStart | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         counts_fit = 0 <= self.coarse_repeats <= self.coarse_rows <= self.rows
@@ -61,7 +78,8 @@ def with_filter(network: Network, table: LearnedTable, rows: RowFilter) -> Netwo
     digest = rows.salt.hex()
     if rows.rows < FEWEST_ROWS:
         digest = f"{network_fingerprint(network)}-{len(network.learned_from)}"
-    table = replace(table, digest=digest)
+    record = sha256(msgspec.json.encode([rows.keys, rows.start])).hexdigest()[:16]
+    table = replace(table, digest=digest, record=record * bool(rows.keys or rows.start))
     if rows.columns or filter_of(table) is None:  # one from an older file has no hashes of columns
         _unsaved[_path(table)] = rows
     return network.with_learned_from((*network.learned_from, table))
@@ -89,7 +107,8 @@ def save_filters(tables: Iterable[LearnedTable]) -> None:
 
 def _path(table: LearnedTable) -> Path:
     # Hashed, since a digest that comes from a file could be any text.
-    return user_folder() / "rows" / f"{sha256(table.digest.encode()).hexdigest()[:32]}.json"
+    name = sha256((table.digest + table.record).encode()).hexdigest()[:32]
+    return user_folder() / "rows" / f"{name}.json"
 
 
 def filter_bits(salt: bytes, rows: Collection[bytes]) -> bytes:

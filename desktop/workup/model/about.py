@@ -84,6 +84,11 @@ def on_update(source: str) -> str:
     return f"Updated with {source}."
 
 
+def conflict_caveat(source: str) -> str:
+    """How the caveat on an update's conflicts begins."""
+    return f"An update with {source} conflicted with the model: "
+
+
 def on_cross_validation(record: ValidationRecord) -> str:
     if record.all_findings is None:
         return ""

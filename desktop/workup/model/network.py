@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from numbers import Real
@@ -138,6 +139,10 @@ class LearnedTable:
     """The column that counted its cases."""
     update: bool = False
     """Whether its rows updated figures that were there before."""
+    record: str = ""
+    """Tells an update's `RowFilter` from those of other updates with the same findings."""
+    until: date | None = None
+    """If its rows were saved cases: the day of the update, after which none of them began."""
     filter_in_file: bool = field(default=False, compare=False)
     """Whether the network's file still holds the filter, so that saving must write that file anew."""
 

@@ -98,16 +98,20 @@ class BatchTable:
         self.columns, self._diagnoses = self._cohort.columns, _every_diagnosis(setup)
         self._seen: tuple[int, ...] = ()
         """Known once `advice` has begun: finding them can take seconds, which a window cannot spare."""
-        kept = {0, *headed_like_counts(table)}
-        identifiers = [i for i in self.columns.ignored if i in kept or names_rows(table.headings[i])]
-        self.copied = (*identifiers, *self.columns.diagnoses)
+        self._identifiers = [i for i in self.columns.ignored if names_rows(table.headings[i])]
+        # A first column that is no identifier may be a misspelt test, so it is still named as ignored.
+        kept = {0, *headed_like_counts(table), *self._identifiers}
+        self.copied = (*(i for i in self.columns.ignored if i in kept), *self.columns.diagnoses)
         """The columns that go into the results as they are, so that the rows can be told apart."""
 
     @property
     def remarks(self) -> list[str]:
+        own = self._cohort.own_columns
         notes = {
-            "Ignored, as no test has that name": self.columns.ignored,
-            "Not entered, as it is what is to be found out": tuple(self.columns.diagnoses),
+            "Ignored, as no test has that name": [
+                i for i in self.columns.ignored if i not in own and i not in self._identifiers
+            ],
+            "Not entered, as it is what is to be found out": [] if own else list(self.columns.diagnoses),
         }
         return [
             *self.table.remarks,
@@ -194,7 +198,8 @@ class BatchTable:
         )
 
     def csv(self, results: Iterable[RowAdvice]) -> str:
-        return csv_text([self.headings, *map(self.cells, results)], line_end="\n")
+        rows = ([_shortened(cell) for cell in self.cells(one)] for one in results)
+        return csv_text([self.headings, *rows], line_end="\n")
 
     @property
     def headings(self) -> list[str]:
@@ -231,6 +236,14 @@ class BatchTable:
     def save(self, results: Iterable[RowAdvice], path: Path) -> None:
         self.check_destination(path)
         write_atomically(path, csv_file(self.csv(results)))
+
+
+def _shortened(cell: object) -> object:
+    """Without the noise of inference in a float's last digits. What is not certain never becomes 1."""
+    if not isinstance(cell, float):
+        return cell
+    short = float(f"{cell:.12g}")
+    return cell if short == 1 and 1 - cell > 1e-15 else short
 
 
 def _kind(figure: Estimate) -> str:

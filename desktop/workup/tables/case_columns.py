@@ -5,7 +5,7 @@ They are in the table itself, so that a table that was written and read again gi
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -19,9 +19,12 @@ from workup.tables.units import split_unit
 
 CASE, FILE, NOTES, DATE = "Case", "File", "Notes", "Date"
 STATUS, QUESTION, MODEL, VERSION = "Outcome status", "Outcome of", "Model title", "Model version"
-OWN_HEADINGS = (CASE, FILE, NOTES, DATE, STATUS, QUESTION, MODEL, VERSION)
+KEY = "Case key"
+_MARKS = (STATUS, QUESTION, MODEL, VERSION, KEY)
+OWN_HEADINGS = (CASE, FILE, NOTES, DATE, *_MARKS)
 OUTSIDE_THE_MODEL = "Its outcome is something that the model does not have."
 
+_KEY = re.compile(r"case [0-9a-f]{16}")
 _TEXT_MARK = re.compile(r"""(^|;)'(?=[\s"]*[-=+@＝＋－＠]|\d+([-/:]\d+)+$)""")
 """The apostrophe that a CSV file has before text that a spreadsheet would take for a formula or a date."""
 
@@ -41,34 +44,80 @@ class OwnCases:
     table: Table
     outside: frozenset[int]
     """The numbers of the rows whose outcome is none of the model's diagnoses."""
+    on_outcomes: tuple[str, ...]
+    """Remarks for the uses in which outcomes matter."""
 
 
 def own_cases(table: Table, setup: Setup) -> OwnCases | None:
-    """None for a table that was not made from case files."""
-    marks = {key(heading): heading for heading in (STATUS, QUESTION, MODEL, VERSION)}
-    headings = tuple(marks.get(key(heading), heading) for heading in table.headings)
-    if not {STATUS, QUESTION, MODEL} <= {*headings}:
+    """None for a table that was not made from case files. Any of its own columns may have been deleted."""
+    table = _with_marks_as_ours(table)
+    if not _is_from_case_files(table):
         return None
-    table = _as_stated(replace(table, headings=headings))
-    status, question, title = map(table.headings.index, (STATUS, QUESTION, MODEL))
+    table = _of_the_model(_as_stated(table), setup)
+    statuses = _statuses(table, setup)
+    outside = (row.number for row, s in zip(table.rows, statuses, strict=True) if s == OutcomeStatus.OUTSIDE)
+    unused = {
+        i
+        for i, heading in enumerate(table.headings)
+        if heading in (STATUS, QUESTION, MODEL)
+        or not (_is_filled(table.rows, i) or _name(heading) in confirmable(setup))
+    }
+    table = table.with_remarks(*_on_versions(table, setup))
+    return OwnCases(table.without_columns(unused), frozenset(outside), tuple(on_outcomes(statuses)))
+
+
+def case_keys(table: Table) -> dict[int, str]:
+    """By the number of each row. Empty unless the table has the keys of case files."""
+    table = _with_marks_as_ours(table)
+    if not _has_keys(table):
+        return {}
+    return {row.number: str(cell) for row, cell in zip(table.rows, _written(table, KEY), strict=True)}
+
+
+def _with_marks_as_ours(table: Table) -> Table:
+    marks = {key(heading): heading for heading in _MARKS}
+    return replace(table, headings=tuple(marks.get(key(heading), heading) for heading in table.headings))
+
+
+def _is_from_case_files(table: Table) -> bool:
+    """A register of its own may have a column named like one of ours, so one heading is not enough."""
+    return len({*_MARKS} & {*table.headings}) > 1 or _has_keys(table)
+
+
+def _has_keys(table: Table) -> bool:
+    return KEY in table.headings and any(map(_KEY.fullmatch, _written(table, KEY)))
+
+
+def _written(table: Table, heading: str) -> list[str]:
+    """The cells of a column, which are empty if the table lacks it."""
+    if heading not in table.headings:
+        return [""] * len(table.rows)
+    column = table.headings.index(heading)
+    return [row.as_written(column) for row in table.rows]
+
+
+def _of_the_model(table: Table, setup: Setup) -> Table:
     models = defaultdict(list)
-    for row in table.rows:
-        models[row.as_written(title), row.as_written(question)].append(row)
-    others = {model: rows for model, rows in models.items() if not _is_of(setup, *model, table, rows)}
+    for row, *model in zip(table.rows, _written(table, MODEL), _written(table, QUESTION), strict=True):
+        models[tuple(model)].append(row)
+    others = {model: rows for model, rows in models.items() if not _is_of(setup, model, table, rows)}
     named = first_few([f"{name or 'untitled'} ({len(rows):,})" for (name, _), rows in others.items()])
     if len(others) == len(models):
         raise InvalidTable(f"{table.name}: No case is of this model. The cases are of: {named}.")
     gone = {row.number for rows in others.values() for row in rows}
     table = replace(table, rows=tuple(row for row in table.rows if row.number not in gone))
-    table = table.with_remarks(
-        *on_outcomes(table.cells(status)),
-        *[f"Cases of other models are left out: {named}."] * bool(others),
-        *_on_versions(table, setup),
-    )
-    outside = frozenset(row.number for row in table.rows if row.cells[status] == OutcomeStatus.OUTSIDE)
-    unused = {i for i in range(len(table.headings)) if not _is_filled(table.rows, i)}
-    unused -= {i for i, heading in enumerate(table.headings) if _name(heading) in confirmable(setup)}
-    return OwnCases(table.without_columns({status, question, title, *unused}), outside)
+    return table.with_remarks(*[f"Cases of other models are left out: {named}."] * bool(others))
+
+
+def _statuses(table: Table, setup: Setup) -> list[str]:
+    """A filled diagnosis is confirmed whatever the status says, since an analyst may have typed it in."""
+    diagnoses = [i for i, heading in enumerate(table.headings) if _name(heading) in confirmable(setup)]
+    statuses = []
+    for row, said in zip(table.rows, _written(table, STATUS), strict=True):
+        if said != OutcomeStatus.OUTSIDE and any(row.cells[i] for i in diagnoses):
+            said = OutcomeStatus.CONFIRMED
+        statuses.append(said or OutcomeStatus.NONE)
+    return statuses
 
 
 def on_outcomes(statuses: Iterable[str]) -> list[str]:
@@ -105,9 +154,12 @@ def _as_stated(table: Table) -> Table:
     return replace(table, headings=tuple(_TEXT_MARK.sub(r"\1", h) for h in table.headings), rows=tuple(rows))
 
 
-def _is_of(setup: Setup, title: str, question: str, table: Table, rows: list[Row]) -> bool:
+def _is_of(setup: Setup, model: Sequence[str], table: Table, rows: list[Row]) -> bool:
     """Under another title, the cases must ask the model's question, and hold only its variables."""
-    network, asked = setup.network, question in confirmable(setup)
+    (title, question), network = model, setup.network
+    asked = question in confirmable(setup) or QUESTION not in table.headings
+    if MODEL not in table.headings:
+        return asked
     if title and title == " ".join(setup.title.split()):
         return asked or question not in network
     filled = (h for i, h in enumerate(table.headings) if h not in OWN_HEADINGS and _is_filled(rows, i))
@@ -125,8 +177,7 @@ def _is_filled(rows: Iterable[Row], column: int) -> bool:
 def _on_versions(table: Table, setup: Setup) -> list[str]:
     if VERSION not in table.headings:
         return []
-    column = table.headings.index(VERSION)
-    count = sum(row.as_written(column) != version_cell(setup) for row in table.rows)
+    count = sum(cell != version_cell(setup) for cell in _written(table, VERSION))
     return [
         f"Cases that were entered under another version of the model: {count:,}. Their measured values are "
         "placed by this version's cut-offs, and their other results are matched by name."

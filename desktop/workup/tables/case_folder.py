@@ -32,6 +32,7 @@ class _Filed(NamedTuple):
     path: Path
     case: Case
     start: datetime | None
+    key: str
 
 
 def folder_table(folder: Path, paths: Sequence[Path] | None = None, names: bool = False) -> Table:
@@ -47,7 +48,7 @@ def folder_table(folder: Path, paths: Sequence[Path] | None = None, names: bool 
     variables = _columns([one.case for one in cases])
     taken = {key(text) for one in variables.values() for text in (one.name, one.label, one.short_label)}
     before = [own.CASE, own.FILE] * names + [own.DATE]
-    after = [own.STATUS, own.QUESTION, own.MODEL, own.VERSION] + [own.NOTES] * names
+    after = [own.STATUS, own.QUESTION, own.MODEL, own.VERSION, own.KEY] + [own.NOTES] * names
     before, after = ([h for h in part if key(h) not in taken] for part in (before, after))
     rows = []
     for number, one in enumerate(checked(cases), start=2):
@@ -68,17 +69,19 @@ def _cases_in(paths: Iterable[Path]) -> tuple[list[_Filed], list[str]]:
             left_out["earlier copies that a save has kept"] += 1
             continue
         try:
-            case = reader.read(path)
+            case, case_key = reader.read(path)
         except WorkupError:
             left_out["files that cannot be read, which the list of cases names"] += 1
             continue
         if is_what_if(case):
             left_out["copies that try “what if”"] += 1
             continue
-        one = _Filed(path, case, _start(case))
+        one = _Filed(path, case, _start(case), case_key)
         if (twin := found.setdefault(identity := _identity(one), one)) is not one:
             left_out["further copies of a case"] += 1
-            found[identity] = max(twin, one, key=_progress)
+            # An update may know the earlier copy, whose key therefore stands for both.
+            earlier, later = sorted((one, twin), key=_progress)
+            found[identity] = later._replace(key=earlier.key)
     return list(found.values()), [f"Left out, as {what}: {count:,}." for what, count in left_out.items()]
 
 
@@ -178,6 +181,7 @@ def _about(one: _Filed) -> dict[str, str]:
         own.QUESTION: next(iter(confirmable(model)), ""),
         own.MODEL: model.title,
         own.VERSION: own.version_cell(model),
+        own.KEY: f"case {one.key}",
         own.NOTES: f"{case.notes} Outcome: {other}" if other else case.notes,
     }
     return {heading: " ".join(text.split()) for heading, text in cells.items()}

@@ -1,8 +1,10 @@
-"""A column of dates, as far as is needed to tell which rows come before a given day."""
+"""A column of dates, as days, or as far as is needed to tell which rows come before a given day."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime
+from typing import TypeVar
 
 from workup.model.labels import first_few
 from workup.tables.table import InvalidTable, Table
@@ -12,6 +14,8 @@ _YEAR_FIRST = ("%Y %m %d", "%Y %m", "%Y")
 _NAMED_MONTH = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%d%b%Y", "%b %Y", "%B %Y")
 _DAY_FIRST, _MONTH_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y")
 _BIRTH = re.compile(r"birth|born|\bdob\b|geburt", re.IGNORECASE)
+
+_Wanted = TypeVar("_Wanted")
 
 
 def day_from(given: object) -> date:
@@ -44,24 +48,34 @@ def dates_before(table: Table, column: int, day: date) -> dict[int, bool]:
 
     A month or a year counts as its first day. The column shows whether 03/04 has the day or the month first.
     """
+    return _by_row(table, column, lambda found: found < day)
+
+
+def days_in(table: Table, column: int) -> dict[int, date]:
+    """By the number of each row that has a date."""
+    return _by_row(table, column, lambda found: found)
+
+
+def _by_row(table: Table, column: int, wanted: Callable[[date], _Wanted]) -> dict[int, _Wanted]:
+    """Refuses a column in which what is `wanted` of a date depends on whether its day or month is first."""
     cells = set(filter(None, table.cells(column)))
     readings = [{cell: _day(cell, order) for cell in cells} for order in (_DAY_FIRST, _MONTH_FIRST)]
-    sides = [
-        {cell: found < day for cell, found in reading.items() if found}
+    whole = [
+        {cell: wanted(found) for cell, found in reading.items() if found}
         for reading in readings
         if all(reading.values())
     ]
-    if not sides:
+    if not whole:
         best = max(readings, key=lambda reading: sum(map(bool, reading.values())))
         row = next(row for row in table.rows if row.cells[column] and not best[row.cells[column]])
         raise table.error(
             row, column, f"“{row.cells[column]}” is not a date like the others, or like 2024-03-31."
         )
     for row in table.rows:
-        if (cell := row.cells[column]) and sides[0][cell] != sides[-1][cell]:
+        if (cell := row.cells[column]) and whole[0][cell] != whole[-1][cell]:
             cause = f"“{cell}” could have the day or the month first. Write the dates like 2024-03-31."
             raise table.error(row, column, cause)
-    return {row.number: sides[0][row.cells[column]] for row in table.rows if row.cells[column]}
+    return {row.number: whole[0][row.cells[column]] for row in table.rows if row.cells[column]}
 
 
 def _day(cell: str, order: tuple[str, ...]) -> date | None:

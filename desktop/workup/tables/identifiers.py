@@ -9,11 +9,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 from workup.inference.cancelling import checkpoint
 from workup.model.errors import WorkupError
-from workup.model.labels import first_few, tidy
+from workup.model.labels import first_few, tidy, without_accents
 from workup.model.network import Network
 from workup.model.training import Training
 from workup.tables.columns import names_rows
-from workup.tables.personal_names import is_personal_name, without_accents
+from workup.tables.personal_names import is_personal_name
 from workup.tables.spellings import NO, YES
 from workup.tables.table import OnReading, Table, key, number_in
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from workup.inference.cancelling import checked, checkpoint
 from workup.model.arrays import Flags, Floats, Indices
+from workup.model.labels import without_accents
 from workup.tables.identifiers import (
     BY_HEADING,
     CONTACTS,
@@ -18,7 +19,6 @@ from workup.tables.identifiers import (
     redcap_layout,
     redcap_record_column,
 )
-from workup.tables.personal_names import without_accents
 from workup.tables.table import Table
 
 NO_GROUP = "none"
@@ -243,7 +243,7 @@ def _identifiers(table: Table, column: int) -> list[str]:
 
 
 def _normal_form(text: str) -> str:
-    plain = text.casefold() if text.isascii() else without_accents(text.casefold())
+    plain = without_accents(text.casefold())
     if whole_number := re.fullmatch(r"0*(\d+)(\.0)?", plain.replace(" ", "")):
         return whole_number[1]
     if re.fullmatch(r"[^\d@]+", plain):  # "Smith, Ann" is "Ann Smith"

@@ -1,7 +1,8 @@
 """Whether a text reads like a person's name. Names that are also everyday words are not listed."""
 
 import re
-import unicodedata
+
+from workup.model.labels import without_accents
 
 _GIVEN = """
 aaron abdul abdullah abigail adam adrian agnes agnieszka ahmad ahmed aisha akira alan albert alberto
@@ -58,10 +59,6 @@ _NAMED_AFTER_SOMEONE = re.compile(
     r"ulcer|procedure|repair|catheter|hospital|clinic|ward|cent(er|re)|county|lake|st|saint|san|santa|morbus)\b"
 )
 _WORDS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
-
-
-def without_accents(text: str) -> str:
-    return "".join(one for one in unicodedata.normalize("NFKD", text) if not unicodedata.combining(one))
 
 
 def is_personal_name(text: str) -> bool:

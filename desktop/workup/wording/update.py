@@ -2,12 +2,13 @@
 
 import shlex
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.learning.updating.update import Updated
-from workup.model.about import update_source
+from workup.learning.updating.update import LATE_OUTCOMES, UNDECIDED, Updated
+from workup.model.about import conflict_caveat, update_source
 from workup.model.labels import first_few
 from workup.wording.conflicts import conflicts_in_brief
 from workup.wording.numbers import counted, percent
@@ -36,6 +37,7 @@ def changes(updated: Updated) -> list[UpdatedFigure]:
     for name, sizes in updated.sizes.items():
         old, new = updated.before.network[name], network[name]
         assert new.sample_sizes is not None
+        was = sizes if old.sample_sizes is None else old.sample_sizes
         moves = np.abs(new.cpt - old.cpt).round(12)  # so that the first of two states leads
         for flat in np.argsort(-moves.max(axis=-1), axis=None, kind="stable")[:_SHOWN]:
             row = np.unravel_index(flat, sizes.shape)
@@ -44,14 +46,17 @@ def changes(updated: Updated) -> list[UpdatedFigure]:
                 given = {
                     parent: network[parent].states[i] for parent, i in zip(new.parents, row, strict=True)
                 }
-                figures = (old.cpt[entry], new.cpt[entry], sizes[row], new.sample_sizes[row])
+                figures = (old.cpt[entry], new.cpt[entry], was[row], new.sample_sizes[row])
                 found.append(UpdatedFigure(name, new.states[entry[-1]], given, *map(float, figures)))
     return sorted(found, key=lambda change: -abs(change.after - change.before))[:_SHOWN]
 
 
 def headline(updated: Updated) -> str:
     cases, tables = counted(updated.cases, "case"), counted(len(updated.sizes), "table")
-    return f"{cases} of {updated.table.name} updated {tables}."
+    said = f"{cases} of {updated.table.name} updated {tables}."
+    if not (again := len(updated.repeated)):
+        return said
+    return f"{said} This replaces an earlier update with {again:,} of them, so each counts once."
 
 
 def with_caveat(updated: Updated) -> Updated:
@@ -59,7 +64,7 @@ def with_caveat(updated: Updated) -> Updated:
     if not (conflicts := updated.check.conflicts):
         return updated
     source = update_source(updated.cases, updated.table.name)
-    caveat = f"An update with {source} conflicted with the model: {conflicts_in_brief(conflicts)}"
+    caveat = conflict_caveat(source) + conflicts_in_brief(conflicts)
     return replace(updated, setup=replace(updated.setup, caveats=(*updated.setup.caveats, caveat)))
 
 
@@ -80,17 +85,27 @@ def conflict_advice(updated: Updated, flags: bool) -> str:
 
 def warnings(updated: Updated) -> list[str]:
     """Sentences on the rows that the model had already learned from, and on those left out."""
-    said = []
-    if seen := updated.seen:
+    found, said = updated.recognition, []
+    if found.sure:
+        said.append(f"Not used, as the model has already learned from them: {_rows(found.sure)}.")
+    if found.diagnosed_since:
+        said.append(f"Outcomes that are not used: {found.diagnosed_since:,}. {LATE_OUTCOMES}")
+    if found.undecided:
+        said.append(f"Not used: {_rows(found.undecided)}. {UNDECIDED}")
+    if alike := sorted({*found.seen} - {*found.sure}):
         said.append(
-            f"The model had learned from {len(seen):,} of these rows ({first_few([*map(str, seen)])}). "
-            "They now count twice, so it looks surer than it is. Update it with new cases only."
+            f"The model has learned from rows with the same findings as {_rows(alike)}. New patients can "
+            "look the same, so they are used. If they are old ones, they now count twice: take them out."
         )
     rows = defaultdict(list)
     for number, cause in updated.left_out.items():
         rows[cause].append(str(number))
     left = [f"Left out, row{'s' * (len(n) > 1)} {first_few(n)}: {cause}" for cause, n in rows.items()]
     return said + left[:5] + [f"Rows left out in all: {len(updated.left_out):,}."] * (len(left) > 5)
+
+
+def _rows(numbers: Sequence[int]) -> str:
+    return f"{counted(len(numbers), 'row')} ({first_few([*map(str, numbers)])})"
 
 
 def change_rows(updated: Updated) -> tuple[list[str], list[list[str]], tuple[int, ...]]:

@@ -9,7 +9,7 @@ from workup.advice.decision import CurrentDecision
 from workup.advice.explaining.closeness import Closeness, Sweep, closeness, sweep
 from workup.advice.explaining.contrast import Contrast, contrast
 from workup.advice.explaining.impact import Impact, Measure, impact_measure, impacts, measured
-from workup.advice.explaining.leave_one_out import Conflict, conflict, omissions
+from workup.advice.explaining.leave_one_out import FindingsConflict, conflict, omissions
 from workup.advice.out_of_reach import one_step_ahead
 from workup.inference.cancelling import checkpoint
 from workup.model.arrays import share_of
@@ -36,7 +36,7 @@ class Explanation:
     """1 if a rise in the measure is for the decision, −1 if a fall is, 0 if neither, as in a middle zone."""
     impacts: tuple[Impact, ...]
     """The largest shift first."""
-    conflict: Conflict | None
+    conflict: FindingsConflict | None
     flips: tuple[DecisionFlip, ...]
     """The likeliest first."""
     closeness: Closeness | None

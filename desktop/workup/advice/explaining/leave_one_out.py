@@ -29,7 +29,7 @@ class LeaveOneOut:
 
 
 @dataclass(frozen=True)
-class Conflict:
+class FindingsConflict:
     measure: float
     """log(Π P(eᵢ) / P(e)), which is above 0 when the findings are rarer together than by chance."""
     odd: tuple[Finding, ...]
@@ -88,7 +88,7 @@ def _alone(case: Case, finding: Finding, scopes: Sequence[Scope]) -> LeaveOneOut
     return LeaveOneOut(finding, belief, case.inference.log_evidence - without.inference.log_evidence)
 
 
-def conflict(case: Case, omitted: Sequence[LeaveOneOut]) -> Conflict | None:
+def conflict(case: Case, omitted: Sequence[LeaveOneOut]) -> FindingsConflict | None:
     """None with fewer than two findings. Those that cannot be left out are taken as given throughout.
 
     So are repairs: each failure makes another less likely, and that is no sign of a mistaken entry.
@@ -106,7 +106,7 @@ def conflict(case: Case, omitted: Sequence[LeaveOneOut]) -> Conflict | None:
     surprises = [alone - omission.log_probability for alone, omission in zip(apart, omitted, strict=True)]
     most = max(surprises)
     odd = (o.finding for o, surprise in zip(omitted, surprises, strict=True) if surprise >= most - 1e-9)
-    return Conflict(math.fsum(apart) - together, tuple(odd))
+    return FindingsConflict(math.fsum(apart) - together, tuple(odd))
 
 
 def _log_probability(finding: Finding, marginal: Floats) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from workup.evaluation.conflicts.names import named
 from workup.evaluation.conflicts.selection import completed_counts, kindest_counts
-from workup.evaluation.conflicts.tallies import Figure, figures_of
+from workup.evaluation.conflicts.tallies import Tally, figures_of
 from workup.evaluation.new_cases import NewCases
 from workup.evaluation.seen_rows import Recognition
 from workup.evaluation.significance import holm, smaller_tail
@@ -98,7 +98,7 @@ def _new_among(cases: NewCases, recognition: Recognition) -> tuple[NewCases, lis
     seen = np.isin(cases.numbers, recognition.seen)
     if not seen.any():
         return cases, []
-    if seen.all() or recognition.chance * len(seen) < 1:
+    if seen.all() or recognition.sure == recognition.seen:
         return cases.among(~seen), [
             f"Cases that the model was learned from, which cannot test it: {seen.sum():,} of {len(seen):,}."
         ]
@@ -110,7 +110,7 @@ def _new_among(cases: NewCases, recognition: Recognition) -> tuple[NewCases, lis
 
 
 def _conflicts(
-    setup: Setup, cases: NewCases, figures: Sequence[Figure], diagnoses: Collection[str]
+    setup: Setup, cases: NewCases, figures: Sequence[Tally], diagnoses: Collection[str]
 ) -> tuple[list[Conflict], list[Conflict]]:
     """Those that hold, and those that the cases with missing values could explain away."""
     tests = [_most_surprising(one) for one in checked(figures)]
@@ -130,13 +130,13 @@ def _conflicts(
     return [one for one in found if one.p_value <= LEVEL], [one for one in found if one.p_value > LEVEL]
 
 
-def _broken(figure: Figure) -> int | None:
+def _broken(figure: Tally) -> int | None:
     """A state that occurred although the model holds it impossible."""
     impossible = figure.counts * (figure.shares == 0)
     return int(impossible.argmax()) if impossible.any() else None
 
 
-def _most_surprising(figure: Figure) -> tuple[float, int]:
+def _most_surprising(figure: Tally) -> tuple[float, int]:
     """The figure's p-value, and the state that gives it."""
     if (state := _broken(figure)) is not None:
         return 0.0, state
@@ -144,11 +144,11 @@ def _most_surprising(figure: Figure) -> tuple[float, int]:
     return min((_p_value(figure, figure.counts, s), s) for s in possible[: 1 if len(possible) == 2 else None])
 
 
-def _surplus(figure: Figure, counts: Floats, state: int) -> float:
+def _surplus(figure: Tally, counts: Floats, state: int) -> float:
     return float(counts[state] / counts.sum() - figure.shares[state])
 
 
-def _p_value(figure: Figure, counts: Floats, state: int) -> float:
+def _p_value(figure: Tally, counts: Floats, state: int) -> float:
     """Two-sided, with Bonferroni's correction for the states. Part of a case counts in the model's favour."""
     share, size, cases = float(figure.shares[state]), figure.size, max(round(counts.sum() * figure.worth), 1)
     surplus = cases * _surplus(figure, counts, state)
@@ -161,7 +161,7 @@ def _p_value(figure: Figure, counts: Floats, state: int) -> float:
     return min(1.0, 2 * tail * (states if states > 2 else 1))
 
 
-def _conflict(setup: Setup, figure: Figure, state: int, p_value: float) -> Conflict:
+def _conflict(setup: Setup, figure: Tally, state: int, p_value: float) -> Conflict:
     variable = figure.variable
     name, state = named(setup, variable, state, figure.given)
     low, high = interval_of(share := float(figure.shares[state]), figure.size)

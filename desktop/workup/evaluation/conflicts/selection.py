@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from workup.evaluation.conflicts.tallies import Figure
+from workup.evaluation.conflicts.tallies import Tally
 from workup.evaluation.estimation import Expectation, family_posteriors, fit_by_em, relevant_cases
 from workup.evaluation.new_cases import NewCases, usable
 from workup.inference.partial_results import NOT_DONE
@@ -23,7 +23,7 @@ _PREVALENCE_SIZE = 2.0
 
 
 def completed_counts(
-    network: Network, cases: NewCases, figures: Sequence[Figure], diagnoses: Collection[str]
+    network: Network, cases: NewCases, figures: Sequence[Tally], diagnoses: Collection[str]
 ) -> list[Floats]:
     """Each figure's counts with those that are expected of the cases in which it is hidden."""
     cases = usable(cases)
@@ -45,7 +45,7 @@ def completed_counts(
     return counts
 
 
-def kindest_counts(figure: Figure, cases: NewCases, state: int, is_diagnosis: bool) -> Floats:
+def kindest_counts(figure: Tally, cases: NewCases, state: int, is_diagnosis: bool) -> Floats:
     """The counts if each missing diagnosis, or cell that cannot be read, had the state that suits the model.
 
     Whether those are missing may depend on their own value, which no other finding can make up for.

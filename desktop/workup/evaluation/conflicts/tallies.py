@@ -17,7 +17,7 @@ _WORTH_THROUGH_TYPES = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Tally:
     """A row of a table, or equal rows that differ only in a parent that makes no difference there."""
 
     variable: Variable
@@ -56,7 +56,7 @@ class Figure:
         return np.asarray(lacking & fitting)
 
 
-def figures_of(network: Network, name: str, cases: NewCases, diagnoses: Collection[str]) -> list[Figure]:
+def figures_of(network: Network, name: str, cases: NewCases, diagnoses: Collection[str]) -> list[Tally]:
     """Those of the variable that any case shows. Rows are never pooled over one of the `diagnoses`."""
     variable = _as_observed(network, name)
     own, shape = cases.of(name), variable.cpt.shape[:-1]
@@ -70,7 +70,7 @@ def figures_of(network: Network, name: str, cases: NewCases, diagnoses: Collecti
     np.add.at(counts, (cells, own[shown]), cases.times[shown])
     worth = _worth(cases, shown, cells, counts.sum(axis=1))
     return [
-        Figure(variable, tuple(row), these, each)
+        Tally(variable, tuple(row), these, each)
         for row, these, each in zip(rows[firsts].tolist(), counts, worth.tolist(), strict=True)
     ]
 

@@ -9,8 +9,7 @@ import numpy as np
 from workup.advice.intervals import Estimate
 from workup.evaluation.weighting import Weights
 from workup.model.arrays import Flags, Floats, Indices
-from workup.tables.dates import date_column
-from workup.tables.days import days_in
+from workup.tables.dates import date_column, days_in
 from workup.tables.identifiers import DATES, identifier_kind
 from workup.tables.table import InvalidTable, Table
 

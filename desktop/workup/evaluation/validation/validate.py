@@ -149,7 +149,7 @@ class _Followed:
             check=check_figures(self.case.setup, cases, recognise(cohort)),
             over_time=periods,
             undiagnosed=int(np.isin(cases.numbers, list(undiagnosed)).sum()),
-            on_table=tuple(cohort.table.remarks),
+            on_table=(*cohort.table.remarks, *cohort.on_outcomes),
         )
 
     def _cases_in_scope(self) -> NewCases:

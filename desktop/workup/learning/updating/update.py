@@ -10,10 +10,11 @@ from workup.evaluation.cohort import Cohort, ColumnChoices
 from workup.evaluation.conflicts.check import ConflictCheck, check_figures
 from workup.evaluation.estimation import MOST_ROUNDS, Expectation, fit_by_em, relevant_cases
 from workup.evaluation.new_cases import NewCases, new_cases, usable
-from workup.evaluation.seen_rows import Recognition, recognise, with_rows
+from workup.evaluation.seen_rows import Recognition, with_update
 from workup.formats.stored_text import without_accuracy
 from workup.learning.recipe import Structure
 from workup.learning.updating.information import gained_sizes
+from workup.learning.updating.repeating import rewound, update_start
 from workup.model.about import on_update, update_source
 from workup.model.arrays import Flags, Floats
 from workup.model.errors import InvalidSetup, WorkupError
@@ -22,6 +23,15 @@ from workup.model.network import Network, Variable
 from workup.model.setup import Setup
 from workup.tables.patients import worth_of_a_row
 from workup.tables.table import InvalidTable, Table
+
+UNDECIDED = (
+    "The model was updated with saved cases, and this computer lacks the record of which. Cases that began "
+    "by that day would perhaps count twice. To use them, update the earlier version with all of the cases."
+)
+LATE_OUTCOMES = (
+    "An outcome that came after its case was learned from is used only if the table holds every case of the "
+    "last update, and no figure was edited since. Otherwise, update the earlier version with all cases."
+)
 
 
 class WeightNeeded(WorkupError):
@@ -43,11 +53,18 @@ class Updated:
     """The sample sizes that the cases were weighed against, for each variable that was updated."""
     left_out: Mapping[int, str]
     """Why, by the row's number."""
-    seen: tuple[int, ...]
-    """The numbers of the rows that the model had already learned from."""
+    repeated: tuple[int, ...]
+    """The numbers of the rows of earlier updates, which this one replaces."""
+    recognition: Recognition
+    """Of the other rows that the model had learned from. The sure and the undecided ones are not used."""
     remarks: tuple[str, ...]
     check: ConflictCheck
     """The test of the figures against the cases, as the figures were before the update."""
+
+    @property
+    def seen(self) -> tuple[int, ...]:
+        """The numbers of the rows that the model had already learned from."""
+        return tuple(sorted({*self.repeated, *self.recognition.seen}))
 
 
 def updating(
@@ -65,13 +82,16 @@ def updating(
     if weight is not None and not weight >= 0.001:
         raise InvalidSetup(f"The weight is a number of cases, at least 0.001, and {weight:g} is not.")
     cohort = Cohort(setup, table, ColumnChoices(count=count, group=group), diagnoses_suffice=True)
-    network, cases = setup.network, usable(every_case := new_cases(cohort))
+    left = {v.name for name in leave for v in variables_named(name, setup.network) or [setup.network[name]]}
+    before, earlier = setup, rewound(cohort)
+    network = earlier.setup.network.with_variables(before.network[name] for name in left)
+    setup, recognition = replace(earlier.setup, network=network), earlier.recognition
+    cases = usable(every_case := _not_yet_learned(new_cases(cohort), recognition))
     if not len(cases.times):
         first = "".join(f" Row {row}: {cause}" for row, cause in list(cases.left_out.items())[:1])
         raise InvalidTable(f"{table.name}: No row can be used.{first}")
     relevant = relevant_cases(network, cases)
     stochastic = (v for v in network if not v.decision and (v.cpt.max(axis=-1) < 1).any())
-    left = {v.name for name in leave for v in variables_named(name, network) or [network[name]]}
     variables, remarks = _free(setup, [v for v in stochastic if relevant[v.name].any()], left)
     sizes = _sample_sizes(variables, weight)
     if (worth := worth_of_a_row(cases.patients)) < 1:
@@ -90,14 +110,22 @@ def updating(
             f"The figures were still moving after {MOST_ROUNDS} rounds, so they are approximate: the cases "
             "fit many values about equally well. More columns, or a larger weight, would settle them."
         )
+    if earlier.repeated:
+        remarks.append("The cases are weighed and tested against the figures from before the earlier update.")
     if setup.validation or (setup.training and setup.training.cross_validation):
         remarks.append("The model's validation was of the earlier figures. Repeat it on other cases.")
-    recognition = recognise(cohort) if cohort.columns.findings else Recognition()
-    weighed = network.with_variables(replace(network[name], sample_sizes=n) for name, n in sizes.items())
-    check = check_figures(replace(setup, network=weighed), every_case, recognition, left).after(after)
-    total, updated, remarks = len(cases.each), _recorded(setup, after, cases), [*remarks, *cases.remarks]
+    check = check_figures(replace(setup, network=_weighed(network, sizes)), every_case, recognition, left)
     yield Updated(
-        setup, updated, table, total, sizes, cases.left_out, recognition.seen, tuple(remarks), check
+        before=before,
+        setup=_recorded(earlier.setup, after, cases, sizes),
+        table=table,
+        cases=len(cases.each),
+        sizes=sizes,
+        left_out=cases.left_out,
+        repeated=earlier.repeated,
+        recognition=recognition,
+        remarks=(*remarks, *cases.remarks),
+        check=check.after(after),
     )
 
 
@@ -162,17 +190,30 @@ def _sample_sizes(variables: list[Variable], weight: float | None) -> dict[str, 
     )
 
 
-def _recorded(setup: Setup, network: Network, cases: NewCases) -> Setup:
+def _not_yet_learned(cases: NewCases, recognition: Recognition) -> NewCases:
+    old = np.isin(cases.numbers, [*recognition.sure, *recognition.undecided])
+    if old.any() and old.all():
+        cause = UNDECIDED if recognition.undecided else "The model has already learned from these cases."
+        late = f" {LATE_OUTCOMES}" * bool(recognition.diagnosed_since)
+        raise InvalidTable(f"{cases.cohort.table.name}: No case is new. {cause}{late}")
+    return cases.among(~old) if old.any() else cases
+
+
+def _recorded(setup: Setup, network: Network, cases: NewCases, sizes: Mapping[str, Floats]) -> Setup:
     """With the new network, and the update in its training record or, lacking one, its description."""
-    table, readers = cases.cohort.table, cases.cohort.columns.findings
-    source, training = update_source(len(cases.each), table.name), setup.training
-    findings = {reader.variable.name: column for column, reader in readers.items()}
+    source, training = update_source(len(cases.each), cases.cohort.table.name), setup.training
+    changed = [one.name for one in network if one is not setup.network[one.name]]
+    start = update_start(_weighed(setup.network, sizes), network, changed, source)
     return replace(
         setup,
-        network=with_rows(network, table, findings, cases.count, update=True),
+        network=with_update(network, cases, start),
         network_source="",
         issued=False,
         description=setup.description if training else f"{setup.description} {on_update(source)}".strip(),
         caveats=without_accuracy(setup.caveats),
         training=training and replace(training, updates=(*training.updates, source)),
     )
+
+
+def _weighed(network: Network, sizes: Mapping[str, Floats]) -> Network:
+    return network.with_variables(replace(network[name], sample_sizes=n) for name, n in sizes.items())
