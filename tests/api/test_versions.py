@@ -17,11 +17,12 @@ from workup.launch import main
 from workup.model import about
 from workup.model.digest import model_digest
 from workup.model.must_not_miss import MustNotMiss
-from workup.model.network import Network, Variable
+from workup.model.network import Network, Variable, decision_node
 from workup.model.noise import denoised_table
 from workup.model.pathway import Pathway
 from workup.model.ranges import Range, just_above
 from workup.model.training import ValidationRecord
+from workup.reports.changed_advice import Move
 from workup.wording.citation import citation
 from workup.wording.model_changes import model_changes
 from workup.wording.poster import small_print
@@ -62,6 +63,7 @@ CHANGES = {
     "Cost of": lambda s: with_test(s, cost=999),
     "Harm of": lambda s: with_test(s, harm=999),
     "Time for": lambda s: with_test(s, takes=7),
+    "is a test": lambda s: workup.edit(s).set_test("culture", False).setup,
     "needs": lambda s: with_test(s, needs=(("centor", ("4",)),)),
     "Order of": lambda s: replace(s, tests=s.tests[::-1]),
     "Budget": lambda s: replace(s, stop=replace(s.stop, budget=5)),
@@ -275,3 +277,61 @@ def test_a_validation_can_be_kept_in_an_issued_model(issued, noisy):
         noisy.validation,
         about.version(setup),
     )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda case: case.with_costs({"culture": 1}),
+        lambda case: case.with_stop(budget=3),
+        lambda case: case.with_stakes(miss=500),
+        lambda case: case.with_network(workup.edit(case, prevalence=0.5).setup.network),
+    ],
+)
+def test_a_model_that_is_changed_through_its_case_is_no_longer_issued(issued, tmp_path, change):
+    case = change(workup.open_case(issued).adjust({"cost.rapid_test": 2}).observe("centor", "3"))
+    workup.save_case(case, tmp_path / "c.workup")
+    again = workup.open_case(tmp_path / "c.workup")
+    assert (case.model.issued, again.model.issued, again.cost("rapid_test")) == (False, False, 2)
+
+
+def test_only_a_change_of_the_model_takes_the_mark_away(issued):
+    case = workup.open_case(issued)
+    assert case.adjust({"pretest": 0.5}).model.issued
+    assert case.with_costs({"culture": case.cost("culture")}).model.issued
+    assert workup.edit(issued, issued=True, cost={"culture": 1}, stop={"budget": 3}).setup.issued
+    assert not workup.open_case(issued, workup.edit(case, prevalence=0.5).setup.network).model.issued
+
+
+def test_a_branch_that_saving_adds_to_a_guideline_changes_no_version(throat, tmp_path):
+    pathway = throat.guideline.pathway
+    gap = replace(pathway, results={state: one for state, one in pathway.results.items() if state != "4"})
+    setup = replace(throat, guideline=replace(throat.guideline, pathway=gap))
+    replace_setup(setup, path := tmp_path / "m.toml")
+    saved = read_setup(path)
+    assert saved.guideline.pathway.results["4"].unfinished
+    assert about.version(saved) == about.version(setup) != about.version(throat)
+    assert model_changes(setup, saved).groups == {}
+
+
+def test_what_is_known_before_a_decision_is_listed():
+    before = workup.open_case("example:turbine-gearbox").setup
+    network = Network([*before.network, decision_node("inspect", ("yes", "no"))])
+    first = replace(before, network=network)
+    second = with_variable(first, "inspect", informational_parents=(before.tests[0].name,))
+    (rule,) = model_changes(first, second).groups["Rules"]
+    assert rule[:2] == ("Inspect is a decision", "Yes")
+
+
+def test_no_change_of_advice_is_said_plainly():
+    table = pd.DataFrame({"centor": ["1", "4"]})
+    headline = workup.compare(THROAT, THROAT, table).cases.headline
+    assert headline.startswith("No decision or instruction changes in 2 rows")
+    assert [Move("A", "B", rows).pair.subject for rows in ((3,), (3, 5))] == ["Row 3", "2 rows: 3, 5"]
+
+
+def test_exact_rows_beside_uncertain_ones_are_saved(throat, tmp_path):
+    sizes = np.array([np.inf, 40.5])
+    setup = replace(with_variable(throat, "culture", sample_sizes=sizes), network_source="")
+    replace_setup(setup, path := tmp_path / "m.toml")
+    assert read_setup(path).network["culture"].sample_sizes.tolist() == sizes.tolist()

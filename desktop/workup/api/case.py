@@ -26,6 +26,7 @@ from workup.formats.pathway_file import guideline_from_dict, read_guideline
 from workup.formats.pgmpy_bridge import from_pgmpy
 from workup.formats.setup_schema import SetupSpec
 from workup.formats.setup_specs import parse_spec, setup_from_spec, spec_from_guideline, spec_from_rule
+from workup.model.digest import model_digest
 from workup.model.errors import InvalidSetup
 from workup.model.measurements import DoubtfulValue
 from workup.model.network import Network
@@ -204,7 +205,8 @@ class Case(engine.Case):
         array([0.2, 0.8])
         """
         case = super().with_network(as_network(network))
-        return case.with_adjustments(case.adjustments, with_true_origin(self.unadjusted, case.unadjusted))
+        case = case.with_adjustments(case.adjustments, with_true_origin(self.unadjusted, case.unadjusted))
+        return self._edited(case)
 
     def adjust(self, figures: Adjust) -> Self:
         """Sets figures for this case only. `model` stays as it is.
@@ -249,7 +251,7 @@ class Case(engine.Case):
         tests = (
             replace(t, cost=changed.tests[t.name].cost) if t.name in costs else t for t in self.setup.tests
         )
-        return self.with_setup(replace(self.setup, tests=tuple(tests)))
+        return self._edited(self.with_setup(replace(self.setup, tests=tuple(tests))))
 
     def with_stop(self, **levels: float | str | None) -> Self:
         """Sets when testing stops.
@@ -275,7 +277,7 @@ class Case(engine.Case):
             keys["rule"] = "fixed" if self.setup.repairs else StopRules.rule
         keys["last_resort"] = keys["last_resort"] or ""
         stop = msgspec.to_builtins(self._checked(stop=keys).stop)
-        return self.with_setup(replace(self.setup, stop=StopRules(**stop)))
+        return self._edited(self.with_setup(replace(self.setup, stop=StopRules(**stop))))
 
     def with_stakes(
         self, *, miss: float | None = None, false_alarm: float | None = None, wrong: float | None = None
@@ -308,7 +310,13 @@ class Case(engine.Case):
             notes.warning(
                 "Left out: the guideline and instructions, which were not for the working diagnosis."
             )
-        return self.with_setup(setup)
+        return self._edited(self.with_setup(setup))
+
+    def _edited(self, case: Self) -> Self:
+        """`case` is this one under an edited model, which is then no longer the one that was issued."""
+        if not case.setup.issued or model_digest(case.model) == model_digest(self.model):
+            return case
+        return case.with_adjustments(case.adjustments, replace(case.unadjusted, issued=False))
 
     def to_frame(self) -> Any:
         """The findings as a table.

@@ -75,7 +75,7 @@ class Edited(Result):
         return self._then(set_prevalence(self.setup, *figure))
 
     def set_costs(self, costs: Mapping[str, float]) -> Self:
-        return self._then(Case(self.setup).with_costs(costs).setup)
+        return self._then(replace(self.setup, tests=Case(self.setup).with_costs(costs).setup.tests))
 
     def set_title(self, title: str) -> Self:
         return self._then(replace(self.setup, title=" ".join(title.split()) or self.setup.title))
@@ -123,7 +123,7 @@ class Edited(Result):
 
     def set_stop(self, **keys: float | str | None) -> Self:
         """Keys of a setup's `[stop]`, such as `give_up` or `cost_per_hour`. None restores the default."""
-        return self._then(Case(self.setup).with_stop(**keys).setup)
+        return self._then(replace(self.setup, stop=Case(self.setup).with_stop(**keys).setup.stop))
 
     def set_repairs(self, repairs: object) -> Self:
         """Adds or changes repairs. The first needs `give_up`, and brings the stop rule `fixed`.
@@ -268,7 +268,7 @@ def edit(
     ('smoke', 'asia', 'breathless', 'xray')
     """
     original = Case(case) if isinstance(case, Setup) else Case(**fields_of(case_from(case)))
-    copy = replace(original.model, issued=False) if original.model.issued else original.model
+    copy = replace(original.model, issued=bool(issued)) if original.model.issued or issued else original.model
     edited = Edited(original, copy, origin=setup_path(case))
     entries: Iterable[Sequence[Any]] = set.items() if isinstance(set, Mapping) else set
     for entry, probability in entries:
@@ -277,8 +277,6 @@ def edit(
         edited = edited.set_title(title)
     if version is not None:
         edited = edited.set_version(version)
-    if issued:
-        edited = edited.set_issued()
     if prevalence is not None:
         edited = edited.set_prevalence(prevalence)
     if not isinstance(cost, Mapping):

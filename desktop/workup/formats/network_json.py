@@ -123,7 +123,7 @@ def spec_from_network(network: Network) -> NetworkSpec:
         fields["cpt"] = one.cpt.reshape(-1).tolist()
         fields["ranges"] = tuple(spec_from_range(span) if span else None for span in one.ranges)
         if one.sample_sizes is not None:
-            fields["sample_sizes"] = [n if n < np.inf else None for n in one.sample_sizes.ravel().tolist()]
+            fields["sample_sizes"] = one.sample_sizes.ravel().tolist()  # msgspec writes infinity as null
         return VariableSpec(**fields)
 
     variables = list(map(variable_spec, network))

@@ -34,7 +34,7 @@ from workup.model.setup import Setup
 
 
 def read_setup(path: str | Path, network: Network | None = None) -> Setup:
-    """`network` takes the place of the one that the file names."""
+    """`network` takes the place of the one that the file names. Such a model is not the issued one."""
     while True:
         # A save between reading the setup and its network would mix two models, so then both are read again.
         content = _content(path)
@@ -78,7 +78,7 @@ def _default_title(path: str | Path) -> str:
 
 
 def _setup(path: str | Path, spec: SetupSpec, network: Network | None) -> Setup:
-    source = ""
+    source, spec.issued = "", spec.issued and network is None
     if network is None:
         with naming_file(path, InvalidNetwork):
             source = absolute_source(spec.network, Path(path).resolve().parent)

@@ -88,8 +88,18 @@ def with_sizes(network: Network, sizes: Mapping[str, Sizes]) -> Network:
 
 def sizes_beyond(network: Network, source: Network | None) -> dict[str, Sizes]:
     """The sample sizes of `network` that differ from those of `source`, for a setup's `[sample_sizes]`."""
-    held = {variable.name: _written(variable) for variable in source or ()}
-    return {one.name: _written(one) for one in network if _written(one) != held.get(one.name, np.inf)}
+
+    def sizes(variable: Variable | None) -> Floats:
+        return (
+            np.array(np.inf) if variable is None or variable.sample_sizes is None else variable.sample_sizes
+        )
+
+    held = {variable.name: variable for variable in source or ()}
+    return {
+        one.name: _written(one)
+        for one in network
+        if not np.array_equal(sizes(one), sizes(held.get(one.name)))
+    }
 
 
 def _bounds(spec: BoundsSpec) -> Bounds:
@@ -103,6 +113,7 @@ def _spec(bounds: Bounds) -> BoundsSpec | None:
 
 
 def _written(variable: Variable) -> Sizes:
-    sizes = [np.inf] if variable.sample_sizes is None else variable.sample_sizes.reshape(-1).tolist()
-    sizes = [int(n) if n.is_integer() and n < 1e15 else n for n in sizes]
-    return sizes[0] if len(set(sizes)) == 1 else tuple(sizes)
+    sizes = np.ravel(np.inf if variable.sample_sizes is None else variable.sample_sizes)
+    distinct = sizes[:1] if (sizes == sizes[0]).all() else sizes
+    written = [int(n) if n.is_integer() and n < 1e15 else n for n in distinct.tolist()]
+    return written[0] if len(written) == 1 else tuple(written)

@@ -5,7 +5,7 @@ only where it is not at its default.
 """
 
 import json
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from hashlib import sha256
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -15,6 +15,7 @@ import numpy as np
 from workup.model.arrays import Floats
 from workup.model.network import Network
 from workup.model.noise import denoised, denoised_table
+from workup.model.pathway import Pathway
 from workup.model.setup import Setup
 
 _DIGITS = 8
@@ -59,6 +60,8 @@ def _encoded(content: object) -> bytes:
     def plain(value: Any) -> object:
         if not is_dataclass(value):
             return value.item() if isinstance(value, np.generic) else dict(value)
+        if isinstance(value, Pathway):  # a save writes a missing branch as an unfinished one
+            value = replace(value, results={s: one for s, one in value.results.items() if not one.unfinished})
         given = ((one, getattr(value, one.name)) for one in fields(value) if one.name not in _WORDING)
         return {one.name: part for one, part in given if part != one.default}
 

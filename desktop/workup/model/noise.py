@@ -6,6 +6,7 @@ It is no rounding: a number that is not within noise of a short decimal keeps ev
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar, cast
+from weakref import WeakSet
 
 import numpy as np
 
@@ -21,6 +22,7 @@ _MOST_RELATIVE = 1e-9
 """Keeps the digits of a probability that is itself hardly larger than the noise."""
 
 _Value = TypeVar("_Value")
+_clean_networks: WeakSet[Network] = WeakSet()
 
 
 def denoised_table(table: Floats) -> Floats:
@@ -60,16 +62,11 @@ def denoised(value: _Value) -> _Value:
     return value if clean == value else cast(_Value, clean)
 
 
-def denoised_network(network: Network, only_repairs: bool = False) -> Network:
+def denoised_network(network: Network) -> Network:
     """The same network if it has no noise."""
-    variables = [one if only_repairs and not one.repair else _variable(one) for one in network]
-    tables = [one.table if only_repairs else denoised_table(one.table) for one in network.utilities]
-    pairs = list(zip(network.utilities, tables, strict=True))
-    if variables == list(network) and all(one.table is table for one, table in pairs):
-        return network
-    utilities = [replace(one, table=table) for one, table in pairs]
-    rest = network.roles, network.remarks, network.comment, network.learned_from
-    return Network(variables, network.name, utilities, *rest)
+    if network not in _clean_networks:
+        _clean_networks.add(network := _network(network))
+    return network
 
 
 def denoised_setup(setup: Setup, with_network: bool = True) -> Setup:
@@ -79,10 +76,23 @@ def denoised_setup(setup: Setup, with_network: bool = True) -> Setup:
     """
     names = "rule", "tests", "stop", "shared_costs", "must_not_miss"
     parts: dict[str, Any] = {name: denoised(getattr(setup, name)) for name in names}
-    parts["network"] = denoised_network(setup.network, only_repairs=not with_network)
+    parts["network"] = (
+        denoised_network(setup.network) if with_network else _network(setup.network, only_repairs=True)
+    )
     if all(part is getattr(setup, name) for name, part in parts.items()):
         return setup
     return still_validated(setup, replace(setup, **parts))
+
+
+def _network(network: Network, only_repairs: bool = False) -> Network:
+    variables = [one if only_repairs and not one.repair else _variable(one) for one in network]
+    tables = [one.table if only_repairs else denoised_table(one.table) for one in network.utilities]
+    pairs = list(zip(network.utilities, tables, strict=True))
+    if variables == list(network) and all(one.table is table for one, table in pairs):
+        return network
+    utilities = [replace(one, table=table) for one, table in pairs]
+    rest = network.roles, network.remarks, network.comment, network.learned_from
+    return Network(variables, network.name, utilities, *rest)
 
 
 def _variable(one: Variable) -> Variable:

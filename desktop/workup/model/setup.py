@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal, get_args
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,6 +30,8 @@ VIEW_NAMES: tuple[ViewName, ...] = get_args(ViewName)
 
 _MANY_DIAGNOSES = 10
 """With fewer, information gain and EffECXtive need about as many tests; with more, it can be half."""
+_fingerprints: WeakKeyDictionary[Network, str] = WeakKeyDictionary()
+"""Shared by the setups of one network, since a million entries take over half a second."""
 
 
 @dataclass(frozen=True)
@@ -352,10 +355,12 @@ class Setup:
         """Whether the decision is a state of `class_variable`. It is not under a working diagnosis."""
         return bool(self.classes) and not self.original_rule
 
-    @cached_property
+    @property
     def network_fingerprint(self) -> str:
         """Repairs are left out, since adding one changes nothing that was learned."""
-        return network_fingerprint(without_repairs(self.network))
+        if self.network not in _fingerprints:
+            _fingerprints[self.network] = network_fingerprint(without_repairs(self.network))
+        return _fingerprints[self.network]
 
     @cached_property
     def policy_fingerprint(self) -> str:

@@ -32,7 +32,8 @@ class Move(NamedTuple):
     @property
     def pair(self) -> Pair:
         numbers = first_few([*map(str, self.rows)])
-        return Pair(f"{counted(len(self.rows), 'row')}: {numbers}", self.first, self.second)
+        rows = f"{len(self.rows):,} rows: {numbers}" if self.rows[1:] else f"Row {numbers}"
+        return Pair(rows, self.first, self.second)
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class ChangedAdvice:
 
     @property
     def headline(self) -> str:
+        if not any(self.counts):
+            return f"No decision or instruction changes in {counted(self.compared, 'row')} of {self.table}."
         decisions, instructions = (f"{count:,}" if count else "none" for count in self.counts)
         return (
             f"Of {counted(self.compared, 'row')} of {self.table}, the decision changes in {decisions}, "

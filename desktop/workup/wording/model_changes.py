@@ -10,6 +10,7 @@ from workup.editing.auxiliary_parents import helpers, shown_parents
 from workup.model import about
 from workup.model.adjusted_cut_offs import cut_off_sentence
 from workup.model.arrays import Floats
+from workup.model.cost_units import with_unit
 from workup.model.digest import model_digest
 from workup.model.labels import first_few
 from workup.model.network import Network, Variable
@@ -81,12 +82,17 @@ def model_changes(before: Setup, after: Setup) -> ModelChanges:
         return _differences(stated(before), stated(after))
 
     tests = before.tests_by_name.keys() & after.tests_by_name.keys()
-    rules = differences(lambda setup: rules_of(setup, tests))
+    names = {one.name for one, _ in kept}
+    rules = differences(lambda setup: rules_of(setup, tests) | _roles(setup, names))
     readings = (_differences(_reading(one), _reading(other)) for one, other in kept if _recut(one, other))
+    added_or_removed = (before.tests_by_name.keys() | after.tests_by_name.keys()) - names
     lists: dict[str, Iterable[Pair]] = {
-        "arcs": differences(lambda setup: _arcs(setup.network, {one.name for one, _ in kept})),
+        "arcs": differences(lambda setup: _arcs(setup.network, names)),
         "variables": [*_variables(old, new), *_hidden_tables(old, new, kept), *_states(kept)],
-        "costs": [*differences(costs_of), *_utilities(before, after)],
+        "costs": [
+            *differences(lambda setup: costs_of(setup, tests | added_or_removed)),
+            *differences(_utilities),
+        ],
         "rules": [*rules, *_guideline(before, after), *(p for r in readings for p in r)],
         "sample sizes": _sample_sizes(kept),
     }
@@ -135,6 +141,22 @@ def _arcs(network: Network, among: set[str]) -> Stated:
     }
 
 
+def _roles(setup: Setup, among: set[str]) -> Stated:
+    found: Stated = {}
+    for one in (one for one in setup.network if one.name in among):
+        name = unasked(one.short_label)
+        if test := setup.tests_by_name.get(one.name):
+            text = f"Yes, at a cost of {with_unit(setting(test.cost), setup.cost_unit)}"
+            found["test", one.name] = Setting(f"{name} is a test", True, text)
+        if one.decision:
+            known = listed([setup.network[other].short_label for other in one.informational_parents])
+            text = f"Yes, taken knowing {known}" if known else "Yes"
+            found["decision", one.name] = Setting(
+                f"{name} is a decision", set(one.informational_parents), text
+            )
+    return found
+
+
 def _hidden_tables(old: Network, new: Network, kept: list[tuple[Variable, Variable]]) -> Iterator[Pair]:
     """A noisy-MAX's helpers, and tables by hidden patient type, have no entries that a user would know."""
 
@@ -154,19 +176,16 @@ def _hidden_tables(old: Network, new: Network, kept: list[tuple[Variable, Variab
         yield Pair(f"Hidden tables behind {first_few(changed)}", "As they were", "Changed")
 
 
-def _utilities(before: Setup, after: Setup) -> Iterator[Pair]:
-    def stated(setup: Setup) -> Stated:
-        found: Stated = {}
-        for one in setup.network.utilities:
-            for place, value in np.ndenumerate(denoised_table(one.table)):
-                states = frozenset(
-                    (name, setup.network[name].states[i]) for name, i in zip(one.parents, place, strict=True)
-                )
-                subject = one.label + given(setup, one.parents, place)
-                found[one.name, states] = Setting(subject, float(value), setting(float(value)))
-        return found
-
-    return _differences(stated(before), stated(after))
+def _utilities(setup: Setup) -> Stated:
+    found: Stated = {}
+    for one in setup.network.utilities:
+        for place, value in np.ndenumerate(denoised_table(one.table)):
+            states = frozenset(
+                (name, setup.network[name].states[i]) for name, i in zip(one.parents, place, strict=True)
+            )
+            subject = one.label + given(setup, one.parents, place)
+            found[one.name, states] = Setting(subject, float(value), setting(float(value)))
+    return found
 
 
 def _recut(old: Variable, new: Variable) -> bool:
@@ -210,6 +229,8 @@ def _guideline(before: Setup, after: Setup) -> Iterator[Pair]:
         return action_label(setup, node.decision) if node.decision else "The model decides"
 
     def partings(old: Pathway | None, new: Pathway | None, steps: Steps) -> Iterator[Pair]:
+        if all(node is None or node.unfinished for node in (old, new)):
+            return
         if old and new and replace(old, results={}) == replace(new, results={}):
             for state in {**new.results, **old.results}:
                 below = old.results.get(state), new.results.get(state)

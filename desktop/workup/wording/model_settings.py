@@ -35,14 +35,15 @@ Stated = dict[object, Setting]
 """By a key that is the same in every version of the model. A setting that is not used is left out."""
 
 
-def costs_of(setup: Setup) -> Stated:
+def costs_of(setup: Setup, among: Collection[str]) -> Stated:
+    """`among` are the tests whose costs are compared."""
     found: Stated = {}
 
     def add(key: object, subject: str, cost: float | None) -> None:
         if cost is not None:
             found[key] = Setting(subject, denoised(cost), with_unit(setting(cost), setup.cost_unit))
 
-    for test in setup.tests:
+    for test in (one for one in setup.tests if one.name in among):
         name = unasked(setup.network[test.name].short_label)
         add(("cost", test.name), f"Cost of {name}", test.cost)
         add(("harm", test.name), f"Harm of {name}", test.harm or None)
@@ -57,11 +58,11 @@ def costs_of(setup: Setup) -> Stated:
     add("budget", "Budget", setup.stop.budget)
     add("give_up", "Cost of the last resort", setup.stop.give_up)
     add("cost_per_hour", "Cost of an hour of waiting", setup.stop.cost_per_hour or None)
-    prices = stakes(setup.rule, rate := setup.stop.loss_per_cost)
+    prices = stakes(denoised(setup.rule), rate := denoised(setup.stop.loss_per_cost))
     for name, cost in prices.items():
         add(name, f"Cost of {MISTAKES[name]}", cost)
     if rate is not None and not prices:
-        found["rate"] = Setting("Loss that one unit of cost is worth", denoised(rate), setting(rate))
+        found["rate"] = Setting("Loss that one unit of cost is worth", rate, setting(rate))
     if isinstance(rule := setup.rule, LossRule):
         for action, losses in rule.loss.items():
             for state, loss in losses.items():

@@ -41,7 +41,7 @@ class ModelDraft(QObject):
         self._in_case: Setup | None = None
         self._stored: list[Setup] = []
         """The versions that were opened or saved. The last is the one that counts as saved."""
-        self._another_case = True
+        self._another_case, self._issued = True, False
         controller.started.connect(self._note_start)
         controller.case_changed.connect(self._follow)
 
@@ -59,8 +59,8 @@ class ModelDraft(QObject):
 
     @property
     def issued(self) -> bool:
-        """Whether the model was opened or saved as issued. The window then offers no edit."""
-        return not self._another_case and self._stored[-1].issued
+        """Whether the model was opened or saved as issued. No edit is offered then, even after an undo."""
+        return not self._another_case and self._issued
 
     @property
     def to_undo(self) -> str | None:
@@ -101,6 +101,7 @@ class ModelDraft(QObject):
 
     def note_saved(self, setup: Setup) -> None:
         self._stored.append(setup)
+        self._issued = setup.issued
         self.standing_changed.emit()
 
     def _add(self, step: _Step) -> None:
@@ -124,6 +125,8 @@ class ModelDraft(QObject):
         if before and same_setup(before, setup) and not self._another_case:
             return
         follows = self._another_case or not (self.unsaved or self.unapplied)
+        if self._another_case:
+            self._issued = setup.issued
         self._in_case, self._another_case = setup, False
         if before and before.network is not setup.network:
             self.case_renamed.emit(before.rule, self._lineage.between(before.network, setup.network))

@@ -16,20 +16,20 @@ _WHY = "Everyone who uses it gets the same advice, so it cannot be edited. To ch
 class IssuedPage(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._draft = workspace.draft
+        self._document = workspace.document
         self.heading = label(role="heading", wrap=True, centred=True)
         self.copy = button(
             f"{MAKE_IT_MINE}…",
             "primary",
-            on_click=lambda: workspace.copy_wanted.emit(self._draft.setup, below(self.copy)),
+            on_click=lambda: workspace.copy_wanted.emit(self._document.stored.model, below(self.copy)),
         )
         self.about = button("About this model", on_click=workspace.describe_model)
         why, commands = label(_WHY, "muted", wrap=True, centred=True), row(None, self.copy, self.about, None)
         card = Card("Issued model")
         card.hold(column(None, self.heading, why, commands, None, spacing=12))
         lay_out(self, column(card))
-        self._draft.changed.connect(self._show)
+        workspace.draft.standing_changed.connect(self._show)
         self._show()
 
     def _show(self) -> None:
-        self.heading.setText(f"Version {about.version(self._draft.setup)} of this model is issued.")
+        self.heading.setText(f"Version {about.version(self._document.stored.model)} of this model is issued.")

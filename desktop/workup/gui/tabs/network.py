@@ -100,6 +100,7 @@ class NetworkTab(AdviceTab[tuple[CurrentDecision, Drawing]]):
 
     def show_content(self, content: tuple[CurrentDecision, Drawing]) -> None:
         self._current, drawing = content
+        self.edit.setVisible(not self._current.case.setup.issued)
         self._crowding = crowding_tests(self._current.case.setup)
         if drawing is not self._whole:
             self._whole, self._best, self._draws_all = drawing, [], False
