@@ -73,3 +73,14 @@ def save_as(window, path):
     dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
     dialog.accept()
     settle(window)
+
+
+def keep_to_view(window, name):
+    """Chooses this view for every case that is opened from now on."""
+
+    def follow(workspace):
+        controller = workspace.controller
+        controller.started.connect(lambda: workspace.choose_view(name) if controller.history else None)
+
+    follow(window.workspace)
+    window.cases.made.connect(follow)

@@ -10,6 +10,7 @@ the same assessment without a window.
 import argparse
 import random
 import statistics
+import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -23,8 +24,11 @@ from workup.advice.decision import decide
 from workup.advice.ranking import outcomes_of
 from workup.formats.examples import examples
 from workup.gui.app import application, prepare_for_a_case
-from workup.gui.driving import keep_to_view, settle
+from workup.gui.driving import settle
 from workup.gui.main_window import MainWindow
+
+sys.path.append(str(Path(__file__).parent.parent))
+from gestures import keep_to_view
 
 READING_TIME = 0.5
 """Seconds between an instruction and the next click. The window may still be working then."""

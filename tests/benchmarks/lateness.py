@@ -3,6 +3,7 @@
 uv run python tests/benchmarks/lateness.py
 """
 
+import sys
 import tempfile
 import time
 from functools import partial
@@ -17,8 +18,10 @@ from workup.formats.networks import read_network
 from workup.formats.opening import open_case
 from workup.formats.setup_specs import setup_from_spec
 from workup.gui.app import application, prepare_for_a_case
-from workup.gui.driving import keep_to_view
 from workup.gui.main_window import MainWindow
+
+sys.path.append(str(Path(__file__).parent.parent))
+from gestures import keep_to_view
 
 TICK, LATE = 0.005, 0.05
 

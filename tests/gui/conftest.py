@@ -5,11 +5,11 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from gestures import open_embolism
+from gestures import keep_to_view, open_embolism
 from workup.advice.criteria import DEFAULT_CRITERION
 from workup.gui import document, theme
 from workup.gui.app import application
-from workup.gui.driving import keep_to_view, open_example
+from workup.gui.driving import open_example
 from workup.gui.main_window import MainWindow
 
 

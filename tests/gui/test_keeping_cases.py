@@ -20,15 +20,16 @@ WORKING_THEN_WAITING = """
 import sys
 from pathlib import Path
 from workup.gui.app import application
-from workup.gui.driving import click_result, keep_to_view, open_example
+from workup.gui.driving import click_result, open_example, settle
 from workup.gui.main_window import MainWindow
 
 app = application()
 window = MainWindow(Path(sys.argv[1]))
-keep_to_view(window, "details")
 window.resize(1280, 720)
 window.show()
 open_example(window, "chest-clinic")
+window.workspace.choose_view("details")
+settle(window)
 click_result(window, "smoke", "yes")
 print("working", flush=True)
 sys.stdin.read()

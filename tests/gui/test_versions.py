@@ -7,6 +7,7 @@ from workup.formats.setup_file import read_setup
 from workup.gui import saving
 from workup.gui.driving import click, settle
 from workup.gui.model.editor_bar import EditorPage
+from workup.gui.model.findings_sheet import FindingsSheet
 from workup.gui.model.issued_page import IssuedPage
 from workup.gui.model.pages import PAGES
 from workup.gui.model.versions_dialog import VersionsDialog
@@ -87,3 +88,37 @@ def test_an_issued_model_takes_a_validation(window, tmp_path, monkeypatch):
     settle(window)
     assert (read_setup(path).validation, read_setup(path).issued) == (record, True)
     assert window.model.findChild(IssuedPage).isVisible()
+
+
+def test_undoing_the_case_does_not_bring_back_the_editor_of_an_issued_model(window, tmp_path):
+    workup.edit(THROAT, output=(path := tmp_path / "m.toml"))
+    open_model(window, path)
+    details = window.model.show_page("Decision and costs").form.details
+    details.issued.setChecked(True)
+    details.version.setText("2")
+    for pressed in (window.model.bar.apply, window.model.bar.save):
+        click(pressed)
+        settle(window)
+    window.workspace.controller.undo()
+    settle(window)
+    page = window.model.show_page("Decision and costs")
+    assert isinstance(page, IssuedPage)
+    assert page.heading.text().startswith("Version 2 (")
+
+
+@pytest.mark.parametrize("issued", [False, True])
+def test_the_network_tab_offers_to_edit_only_a_model_that_is_not_issued(window, tmp_path, issued):
+    workup.edit(THROAT, issued=issued, output=(path := tmp_path / "m.toml"))
+    window.opener.open(str(path))
+    settle(window)
+    window.workspace.choose_view("details")
+    details = window.workspace.view.details
+    details.tabs.setCurrentWidget(details.network)
+    settle(window)
+    assert details.network.edit.isVisible() is not issued
+
+
+def test_the_five_results_of_a_score_are_listed_whole(window):
+    open_model(window, THROAT)
+    sheet = window.model.show_page("Condition and tests").findChild(FindingsSheet).sheet
+    assert "0 · 1 · 2 · 3 · 4 points" in [sheet.cell(row, 1).text for row in range(len(sheet.lines))]

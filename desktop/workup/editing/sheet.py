@@ -30,6 +30,8 @@ from workup.model.network import Variable
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
 
+_MOST_RESULTS = 5
+
 Adopt = Callable[[str, TypedEdit], None]
 """Takes the name of the step and its outcome, and shows the new setup in the form before it returns."""
 
@@ -299,7 +301,9 @@ class Sheet:
 def _results_in_a_line(test: Variable) -> str:
     if score := score_text(test):
         return " · ".join(f"{total}: {risk}" for total, risk in zip(score.totals, score.risks, strict=True))
-    return f"{first_few(test.state_labels, 4, ' · ')} {test.unit}".strip()
+    labels = test.state_labels
+    shown = labels if len(labels) <= _MOST_RESULTS else (*labels[: _MOST_RESULTS - 2], "…", labels[-1])
+    return f"{' · '.join(shown)} {test.unit}".strip()
 
 
 def _record_fault(line: SheetLine, fault: str, error: WorkupError) -> None:

@@ -65,6 +65,12 @@ class Unfinished(RefusedEdit):
     """Input that is right so far, but cannot enter the model until more is typed."""
 
 
+def copied_text(rows: Iterable[Iterable[str]]) -> str:
+    """As a spreadsheet puts cells on the clipboard."""
+    csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
 def pasted_cells(text: str) -> list[list[str]]:
     """The cells in text that was copied from a spreadsheet. Empty rows at the end are left out."""
     lines, is_quoted = io.StringIO(text, newline=None), text.count('"') % 2 == 0

@@ -10,8 +10,6 @@ from workup.api.assess import Assessment
 from workup.api.results import fields_of
 from workup.gui.cards.ranking_rows import RankingColumn
 from workup.gui.main_window import MainWindow
-from workup.gui.workspace import Workspace
-from workup.model.setup import ViewName
 
 _PATIENCE = 120
 
@@ -37,17 +35,6 @@ def click(widget: QWidget, position: QPoint | None = None) -> None:
             kind, where, widget.mapToGlobal(where), left, held, Qt.KeyboardModifier.NoModifier
         )
         QApplication.sendEvent(widget, event)
-
-
-def keep_to_view(window: MainWindow, name: ViewName) -> None:
-    """Chooses this view for every case that is opened from now on."""
-
-    def follow(workspace: Workspace) -> None:
-        controller = workspace.controller
-        controller.started.connect(lambda: workspace.choose_view(name) if controller.history else None)
-
-    follow(window.workspace)
-    window.cases.made.connect(follow)
 
 
 def open_example(window: MainWindow, key: str) -> None:

@@ -171,6 +171,8 @@ def _keyboard() -> _Topic:
             _keys("Ctrl+L"): "Go to Cases. There Ctrl+F searches, and Ctrl+1 to Ctrl+7 sort by a column.",
             _keys(_Standard.NextChild, "Ctrl+1"): "Go to the next open case, or to the first; "
             "and so on to the ninth.",
+            _keys("Ctrl+D"): "Copy the case, to try “what if”.",
+            _keys("Ctrl+Shift+D"): "Compare it with another case.",
             _keys("Ctrl+W"): "Close the case.",
             _keys("F1"): "Open this help.",
         },

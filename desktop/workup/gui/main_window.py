@@ -162,7 +162,7 @@ class MainWindow(QMainWindow):
         bar.command("Save", keys.Save, lambda: case().document.save(), bar)
         self.undo = bar.command("Undo", keys.Undo, lambda: case().controller.undo(), bar)
         bar.addWidget(bar.gap)
-        bar.add_view_switch("Ctrl+G")
+        bar.add_view_switch()
         bar.view_chosen.connect(lambda name: case().choose_view(name))
         bar.command("The model", "Ctrl+M", lambda: self.go_to(self.model), bar)
         self.to_case = bar.command(

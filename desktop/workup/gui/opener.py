@@ -65,7 +65,7 @@ class Opener(QObject):
         known = (CASE_EXTENSION, SETUP_EXTENSION, *EXTENSIONS, *TABLE_EXTENSIONS)
         patterns = " ".join(f"*{e} *{e.upper()}" for e in known)
         filters = f"Cases, setups, networks and tables ({patterns});;All files (*)"
-        folder = next((path.parent for path in self._user_data.recent()), Path.home())
+        folder = self._user_data.recent_folder()
         if path := QFileDialog.getOpenFileName(self._window, "Open", str(folder), filters)[0]:
             self.open(path)
 

@@ -54,12 +54,12 @@ class Toolbar(QToolBar):
             self._for_cases += [placed, *menu.actions()]
         return made
 
-    def add_view_switch(self, keys: str) -> None:
+    def add_view_switch(self) -> None:
         def other() -> None:
             self.views.button(1 - self.views.checkedId()).click()
 
         self.views.buttons()[-1].setProperty("last", True)
-        action = self.command("Switch between Guided and Details", keys, other)
+        action = self.command("Switch between Guided and Details", "Ctrl+G", other)
         for segment in self.views.buttons():
             segment.setToolTip(action.toolTip())
         self._for_cases.append(self.addWidget(container(row(*self.views.buttons(), spacing=0), sides=8)))

@@ -48,6 +48,9 @@ class UserData(QObject):
     def recent(self) -> list[Path]:
         return self.paths("recent")
 
+    def recent_folder(self) -> Path:
+        return next((path.parent for path in self.recent()), Path.home())
+
     def add_recent(self, path: Path) -> None:
         self.remember_paths("recent", list(dict.fromkeys([path.resolve(), *self.recent()]))[:_RECENT])
         if setup_path(path):

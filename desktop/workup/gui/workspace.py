@@ -44,8 +44,8 @@ class Workspace(Place):
     """The title of a page of The model."""
     figure_wanted = Signal(str, object, int)
     setting_wanted = Signal(object)
-    repairs_wanted = Signal()
     """A `Figure` that is set under Decision and costs."""
+    repairs_wanted = Signal()
     start_wanted = Signal(object)
     """A function that puts a case into the new workspace that it is given."""
     copy_wanted = Signal(object, object)

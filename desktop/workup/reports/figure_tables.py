@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from workup.reports.blocks import TableBlock, TableColumn, figure_share
+from workup.wording.numbers import with_intervals_below
 
 _ROOM, _NARROWEST, _WIDEST = 0.78, 0.11, 0.2
 """Shares of the page's width: for all the figures of a table, and for one column."""
@@ -11,7 +12,7 @@ _ROOM, _NARROWEST, _WIDEST = 0.78, 0.11, 0.2
 
 def figure_tables(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[TableBlock]:
     """Intervals go under their figures. Further columns go on in further tables, whose columns line up."""
-    cells = [[row[0], *(cell.replace(" (", "\n(") for cell in row[1:])] for row in rows]
+    cells = with_intervals_below(rows)
     places = range(1, len(headings))
     needs = _shared_widths(
         [max([_NARROWEST, *(figure_share(row[place]) for row in cells)]) for place in places]

@@ -18,13 +18,9 @@ from workup.charts.strategies import StrategiesChart
 from workup.charts.time_to_decide import TimeChart
 from workup.charts.tornado import TornadoChart
 from workup.charts.validation import NetBenefitChart, OverTimeChart, StagesCalibrationChart
-from workup.reports.blocks import Diagram, Plot, Plots
+from workup.reports.blocks import WIDTH, Diagram, Plot
 from workup.wording.pathway import KEY, coverage
 
-WIDTH = 700
-"""In pixels, as is the page between its margins."""
-GAP = 20
-"""Between plots in a row."""
 _FONT_PIXELS = 12
 _DIAGRAM_SCALE, _DIAGRAM_HEIGHT = 0.8, 480
 
@@ -40,10 +36,6 @@ CHARTS: dict[str, type[DataChart[Any]]] = {
     "strategies": StrategiesChart,
     "time": TimeChart,
 }
-
-
-def width_of_each(row: Plots) -> int:
-    return (WIDTH + GAP) // len(row.plots) - GAP
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from workup.wording.names import action_label, condition_label, in_a_sentence
 from workup.wording.numbers import amount, counted, estimated_percent, in_a_hundred, level, percent
 from workup.wording.unsettled import lower_sdp, the_unavailable, unsettled_note
 
+_MOST_ENDINGS = 5
 MORE_LIKELY_WRONG = "more likely wrong than right"
 DISCLAIMER = "Workup is decision support for professionals and for teaching. It is not a medical device."
 SHORT_DISCLAIMER = "Decision support, not a medical device."
@@ -122,12 +123,12 @@ def sdp_sentence(assessment: Assessment) -> tuple[str, str, str]:
     return "It would stand in ", in_a_hundred(assessment.sdp, lines), " cases like this."
 
 
-def final_posteriors(assessment: Assessment, most: int = 5) -> list[tuple[str, str]]:
+def final_posteriors(assessment: Assessment) -> list[tuple[str, str]]:
     """The final decisions with their chances: every zone of a threshold rule, else the likeliest."""
     setup = assessment.case.setup
     chances = list(assessment.final_decisions.items())
     if not isinstance(setup.rule, ThresholdRule):
-        chances = sorted((pair for pair in chances if pair[1] > 0), key=lambda pair: -pair[1])[:most]
+        chances = sorted((pair for pair in chances if pair[1] > 0), key=lambda pair: -pair[1])[:_MOST_ENDINGS]
     exact = not assessment.estimated
     return [(action_label(setup, action, short=True), estimated_percent(p, exact)) for action, p in chances]
 

@@ -15,7 +15,7 @@ def of_a_hundred(probability: float, lines: Sequence[float] = ()) -> str:
     if 0.001 < probability < 0.999:
         probability = round(probability, 12)  # as `percent` does, so that both round a half the same way
     probability = min(max(probability, 0.0), 1.0)
-    return in_a_hundred(Estimate(probability, probability, probability, True), lines)
+    return in_a_hundred(Estimate.exactly(probability), lines)
 
 
 def filled_dots(probability: float) -> float:

@@ -125,3 +125,8 @@ def score(value: float, exact: bool = True) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def with_intervals_below(rows: Sequence[Sequence[str]]) -> list[list[str]]:
+    """For a narrow table of figures, whose first column holds names."""
+    return [[row[0], *(cell.replace(" (", "\n(") for cell in row[1:])] for row in rows]

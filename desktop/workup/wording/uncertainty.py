@@ -58,7 +58,7 @@ def close_call_sentence(current: CurrentDecision, found: ModelUncertainty) -> st
 
 
 def _count(share: float) -> str:
-    return in_a_hundred(Estimate(share, share, share, False))
+    return in_a_hundred(Estimate.roughly(share))
 
 
 def uncertainty_sentences(current: CurrentDecision, found: ModelUncertainty | None) -> str:

@@ -69,7 +69,7 @@ class CaseListCard(Card):
         return bool(self._cases.entries or self.folder or self._user_data.recent())
 
     def ask_for_folder(self) -> None:
-        start = self.folder or next((path.parent for path in self._user_data.recent()), Path.home())
+        start = self.folder or self._user_data.recent_folder()
         if folder := QFileDialog.getExistingDirectory(self, "Show a folder of cases", str(start)):
             self.show_folder(Path(folder))
 

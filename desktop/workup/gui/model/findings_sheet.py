@@ -1,10 +1,9 @@
 """The grid of diagnoses by findings, with its commands. For one condition it reads as a list of tests."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QMenu
 
 from workup.editing.naive_bayes import required_shape
@@ -37,13 +36,11 @@ _MANY_FINDINGS = 12
 """Past this many findings or diagnoses, there is a field to find one."""
 
 
-class FindingsSheet(SheetPage):
+class FindingsSheet(SheetPage[Sheet]):
     def __init__(self, adopt: Adopt, names_condition: Callable[[str], bool] = lambda _: False) -> None:
         """`names_condition` is offered each added diagnosis first, for a condition that has no name yet."""
-        super().__init__()
-        self.sheet, self._names_condition = Sheet(adopt), names_condition
-        self._match = 0
-        self.grid = TypingGrid("Diagnoses by findings", self.sheet.cell, self._take_key)
+        super().__init__(Sheet(adopt), "Diagnoses by findings")
+        self._names_condition, self._match = names_condition, 0
         self.forms = segments(self, (title for title, _ in _FORMS.values()))
         self.legend = Line(role="muted")
         self.search = search_box("Find a finding or a diagnosis", "Find…")
@@ -54,7 +51,7 @@ class FindingsSheet(SheetPage):
         self.results = button("Results or ranges…", on_click=self._ask_results)
         self.results.setToolTip("For a test with more than two results, or a measured value.")
         self.more, self.menu = button("Rename or remove ▾"), QMenu(self)
-        self.remove = button("Remove", name="Remove the test", on_click=self._remove_tests)
+        self.remove = button("Remove", name="Remove the test", on_click=self._remove)
         self.more.setMenu(self.menu)
         self.search.setFixedWidth(140)
         self.new_diagnosis.setFixedWidth(26 * self.fontMetrics().horizontalAdvance("0"))
@@ -73,11 +70,8 @@ class FindingsSheet(SheetPage):
         self.search.textEdited.connect(lambda: self._find(onward=False))
         self.search.returnPressed.connect(lambda: self._find(onward=True))
         self.menu.aboutToShow.connect(self._fill_menu)
-        grid.typing.connect(self.typing)
         grid.selectionModel().selectionChanged.connect(self._enable)
-        grid.edited.connect(self._take)
         grid.clicked.connect(self._open_results)
-        grid.pasted.connect(lambda text: self._paste(text, *(max(side.start, 0) for side in grid.selected())))
         headings.sectionDoubleClicked.connect(self._ask_name)
         for part in (grid, headings):
             part.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -90,11 +84,6 @@ class FindingsSheet(SheetPage):
     def show_setup(self, setup: Setup) -> None:
         self.sheet.show_setup(setup)
         self._show()
-
-    def forget_typing(self) -> None:
-        self.grid.reset()  # closes an open editor
-        self.grid.show_rows(0)
-        self.sheet.forget_typing()
 
     def complete(self) -> bool:
         """Whether every row is in the model. If not, it says why, and shows the row."""
@@ -146,43 +135,22 @@ class FindingsSheet(SheetPage):
         tests, rows = set(self.sheet.test_lines), self.grid.selected()[0]
         return {row: line for row, line in enumerate(self.sheet.lines) if row in rows and line in tests}
 
+    def _selected(self) -> list[SheetLine]:
+        return list(self._selected_tests().values())
+
     def _enable(self) -> None:
         self.remove.setEnabled(bool(self._selected_tests()))
 
-    def _remove_tests(self) -> None:
+    def _remove(self) -> None:
         self.grid.finish_typing()
-        self._run(lambda: self.sheet.remove_tests(list(self._selected_tests().values())))
+        self._run(lambda: self.sheet.remove_tests(self._selected()))
 
     def _turn_to(self, form: Form) -> None:
         self.grid.finish_typing()
         self._run(lambda: self.sheet.turn_to(form))
 
-    def _take(self, texts: Mapping[tuple[int, int], str]) -> None:
-        changes: dict[SheetLine, dict[str, str]] = {}
-        for (line, place), text in texts.items():
-            changes.setdefault(self.sheet.lines[line], {})[self.sheet.headings[place]] = text
-        self._run(lambda: self.sheet.take(list(changes.items())))
-
-    def _take_key(self, key: int) -> bool:
-        """Esc restores the selected cells, and Delete removes findings whose whole rows are selected."""
-        sheet, (rows, columns) = self.sheet, self.grid.selected()
-        if key == Qt.Key.Key_Delete and len(columns) == len(sheet.headings) and self._selected_tests():
-            self._remove_tests()
-            return True
-        if key == Qt.Key.Key_Escape and sheet.restore(
-            [sheet.lines[i] for i in rows], {sheet.headings[i] for i in columns}
-        ):
-            self._show()
-            return True
-        return False
-
-    def _paste_at_end(self) -> None:
-        self.grid.finish_typing()
-        self._paste(QGuiApplication.clipboard().text(), len(self.sheet.lines) - 1, 0)
-
-    def _paste(self, text: str, first_row: int, first_column: int) -> None:
-        if self._run(lambda: paste(self.sheet, text, first_row, first_column), "Nothing was pasted. "):
-            self._go_to_fault()
+    def _put(self, text: str, first_row: int, first_column: int) -> Iterable[str]:
+        return paste(self.sheet, text, first_row, first_column)
 
     def _go_to_fault(self) -> None:
         sheet = self.sheet
@@ -229,7 +197,7 @@ class FindingsSheet(SheetPage):
         places = [place for i in columns if (place := sheet.diagnosis_at(i)) is not None]
         self.menu.clear()
         if names := [sheet.cell(i, 0).text or "this row" for i in lines]:
-            self._offer(names, lambda: self._edit_name(next(iter(lines))), self._remove_tests)
+            self._offer(names, lambda: self._edit_name(next(iter(lines))), self._remove)
         if places:
             remove = partial(self._run, lambda: sheet.remove_diagnoses(places))
             self._offer(

@@ -1,9 +1,9 @@
 """The tab on which repairs are entered, as a grid of repairs by causes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QGuiApplication, QShowEvent
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 
 from workup.editing.repair_sheet import ASK_GIVE_UP, RepairSheet, gaps_in_repairs
 from workup.editing.sheet_cells import SheetLine, pasted_cells
@@ -11,7 +11,6 @@ from workup.editing.typed_tests import TypedEdit
 from workup.gui.dialogs.in_place import typed
 from workup.gui.model.draft import ModelDraft
 from workup.gui.model.sheet_page import SheetPage
-from workup.gui.model.typing_grid import TypingGrid
 from workup.gui.widgets.controls import line_edit
 from workup.gui.widgets.layouts import column, container, lay_out, row
 from workup.gui.widgets.text import Line, Note, button, label
@@ -29,16 +28,15 @@ _FEW = 5
 """Up to this many causes, the columns share the grid's width."""
 
 
-class RepairsTab(SheetPage):
+class RepairsTab(SheetPage[RepairSheet]):
     """It edits the draft itself, since a repair adds a variable to the network that the other tabs show."""
 
     details_wanted = Signal(str)
     """The name of the repair whose other keys are asked for."""
 
     def __init__(self, draft: ModelDraft) -> None:
-        super().__init__()
-        self._draft, self.sheet = draft, RepairSheet(self._adopt)
-        self.grid = TypingGrid("Repairs by causes", self.sheet.cell, self._take_key)
+        super().__init__(RepairSheet(self._adopt), "Repairs by causes")
+        self._draft = draft
         self.last_resort = line_edit(LAST_RESORT, hint=LAST_RESORT_HINT)
         self.give_up, self._give_up_title = line_edit(GIVING_UP_COSTS, hint="Needed"), label()
         self.give_up.setFixedWidth(110)
@@ -54,19 +52,11 @@ class RepairsTab(SheetPage):
         for field in (self.last_resort, self.give_up):
             field.textEdited.connect(self.typing)
             field.editingFinished.connect(self._take_last_resort)
-        self.grid.typing.connect(self.typing)
-        self.grid.edited.connect(self._take)
-        self.grid.pasted.connect(self._paste_at_cursor)
         self.grid.selectionModel().selectionChanged.connect(self._enable)
         draft.changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
-
-    def forget_typing(self) -> None:
-        self.grid.reset()  # closes an open editor
-        self.grid.show_rows(0)
-        self.sheet.forget_typing()
 
     def complete(self) -> bool:
         """Whether all that was typed is in the model. If not, it says why."""
@@ -127,12 +117,6 @@ class RepairsTab(SheetPage):
         self.legend.say((self.sheet.fixes_in_a_line(lines[0]) if is_wide else "") or _LEGEND)
         self.details.setVisible(any(line.name for line in self.sheet.lines))
 
-    def _take(self, texts: Mapping[tuple[int, int], str]) -> None:
-        changes: dict[SheetLine, dict[str, str]] = {}
-        for (line, place), text in texts.items():
-            changes.setdefault(self.sheet.lines[line], {})[self.sheet.headings[place]] = text
-        self._run(lambda: self.sheet.take(list(changes.items())))
-
     def _take_last_resort(self) -> bool:
         words, cost = self.last_resort.text(), self.give_up.text()
         if not self.sheet.lines or (words, cost) == (
@@ -142,17 +126,6 @@ class RepairsTab(SheetPage):
             return True
         return self._run(lambda: self.sheet.set_last_resort(words, cost))
 
-    def _take_key(self, key: int) -> bool:
-        """Esc restores the selected cells, and Delete removes repairs whose whole rows are selected."""
-        sheet, columns = self.sheet, self.grid.selected()[1]
-        if key == Qt.Key.Key_Delete and len(columns) == len(sheet.headings) and self._selected():
-            self._remove()
-            return True
-        if key == Qt.Key.Key_Escape and sheet.restore(self._selected(), [sheet.headings[i] for i in columns]):
-            self._show()
-            return True
-        return False
-
     def _remove(self) -> None:
         self.grid.finish_typing()
         self._run(lambda: self.sheet.remove(self._selected()))
@@ -161,18 +134,8 @@ class RepairsTab(SheetPage):
         names = [line.name for line in (*self._selected(), *self.sheet.lines) if line.name]
         self.details_wanted.emit(names[0])
 
-    def _paste_at_cursor(self, text: str) -> None:
-        self._paste(text, *(max(side.start, 0) for side in self.grid.selected()))
-
-    def _paste_at_end(self) -> None:
-        self.grid.finish_typing()
-        self._paste(QGuiApplication.clipboard().text(), len(self.sheet.lines) - 1, 0)
-
-    def _paste(self, text: str, first_row: int, first_column: int) -> None:
-        if self._run(
-            lambda: self.sheet.paste(pasted_cells(text), first_row, first_column), "Nothing was pasted. "
-        ):
-            self._go_to_fault()
+    def _put(self, text: str, first_row: int, first_column: int) -> Iterable[str]:
+        return self.sheet.paste(pasted_cells(text), first_row, first_column)
 
     def _go_to_fault(self) -> None:
         if (line := self.sheet.hold_up()) and line.at:

@@ -1,7 +1,5 @@
 """A grid to type into. It holds no cells: it asks its owner for those in view, so it can be of any size."""
 
-import csv
-import io
 from collections.abc import Callable, Iterator, Sequence
 
 from PySide6.QtCore import (
@@ -27,7 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from workup.charts.colours import current_colours
-from workup.editing.sheet_cells import SheetCell
+from workup.editing.sheet_cells import SheetCell, copied_text
 from workup.gui.widgets.text import tooltip
 from workup.gui.widgets.text_table import ROOT, Index, style_table
 
@@ -180,11 +178,9 @@ class TypingGrid(QTableView):
     def _copy(self) -> None:
         """Whole rows take the headings along, so that they can be pasted as a table."""
         rows, columns = self.selected()
-        writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
-        if len(columns) == self._cells.columnCount():
-            writer.writerow(self._cells.headings)
-        writer.writerows([self.cell_at(row, column).text for column in columns] for row in rows)
-        QGuiApplication.clipboard().setText(text.getvalue().removesuffix("\n"))
+        headings = [self._cells.headings] if len(columns) == self._cells.columnCount() else []
+        cells = [[self.cell_at(row, column).text for column in columns] for row in rows]
+        QGuiApplication.clipboard().setText(copied_text([*headings, *cells]).removesuffix("\n"))
 
     def _edit_at_once(self, index: QModelIndex) -> None:
         is_alone = all(len(side) == 1 for side in self.selected())

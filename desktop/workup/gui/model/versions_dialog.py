@@ -34,7 +34,8 @@ class VersionsDialog(Dialog):
     def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent, "Compare versions")
         self._setup, self._worker = workspace.draft.setup, workspace.controller.side_worker
-        self._folder = file.path.parent if (file := workspace.document.stored.model_file) else Path.home()
+        file = workspace.document.stored.model_file
+        self._folder = file.path.parent if file else workspace.user_data.recent_folder()
         self._job, self._name = NO_JOB, ""
         self.changes: ModelChanges | None = None
         self.advice: ChangedAdvice | None = None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtGui import QResizeEvent
 
 from workup.gui.widgets.text_table import TextTable
+from workup.wording.numbers import with_intervals_below
 
 
 class FigureTable(TextTable):
@@ -29,7 +30,7 @@ class FigureTable(TextTable):
     def _fit(self) -> None:
         room, rows = self.viewport().width(), self._rows
         if sum(needs := self._measured(rows)) > room:
-            rows = [[row[0], *(cell.replace(" (", "\n(") for cell in row[1:])] for row in rows]
+            rows = with_intervals_below(rows)
             needs = self._measured(rows)
         # The columns are equal, but for those that need more.
         for done, column in enumerate(sorted(range(len(needs)), key=lambda column: -needs[column])):

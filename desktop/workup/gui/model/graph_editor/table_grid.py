@@ -1,12 +1,10 @@
 """The grid that shows `Rows`, with copy and paste."""
 
-import csv
-import io
-
 from PySide6.QtCore import QItemSelectionRange, Qt, QTransposeProxyModel
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QTableView, QWidget
 
+from workup.editing.sheet_cells import copied_text
 from workup.gui.model.graph_editor.part import Editing
 from workup.gui.model.graph_editor.rows import Rows
 from workup.gui.widgets.text_table import style_table
@@ -109,5 +107,4 @@ class TableGrid(QTableView):
         ]
         if self.rows.downwards:
             lines = [list(line) for line in zip(*lines, strict=True)]
-        csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n").writerows(lines)
-        QGuiApplication.clipboard().setText(text.getvalue())
+        QGuiApplication.clipboard().setText(copied_text(lines))
