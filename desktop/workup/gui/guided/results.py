@@ -25,7 +25,8 @@ from workup.wording.tones import action_tone
 
 _SHORT_LABEL, _LONG_LABEL = 16, 34
 """In characters. The first still fits a third of the card in large type."""
-_FIELD_WIDTH = 150
+_FIELD_WIDTH = 185
+"""Room for a value that is typed with its unit, such as 1450 ng/mL FEU."""
 
 Leaders = Mapping[str, Sequence[tuple[str, str]]]
 """By result, the names and figures of the diagnoses that would lead."""
