@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 
 import workup
 from workup.model.errors import WorkupError
@@ -18,8 +17,7 @@ def data_of(content):
 
 def advised(case):
     """The instruction, and each probability that a guide could list."""
-    criterion = "plan" if len(case.setup.tests) - len(case.setup.repairs) <= 10 else None
-    assessment = workup.assess(replace(case, criterion=criterion))
+    assessment = workup.assess(case)
     return instruction(assessment), assessment.current
 
 
@@ -37,7 +35,7 @@ def assert_chances(rows, current):
     """`rows` are names with their figures."""
     chances = {condition_label(current.case.setup, one): p for one, p in current.probabilities.items()}
     chances |= {condition_label(current.case.setup, one): p for one, p in current.diagnoses.items()}
-    assert rows or current.tied
+    assert rows or current.case.setup.has_many_diagnoses
     for name, figure in rows:
         assert_figure(figure, chances[name] if name else current.probabilities[current.query_condition])
 

@@ -46,6 +46,12 @@ def test_the_architecture_page_names_only_code_that_exists():
     assert cited - paths - known == set()
 
 
+def test_the_index_lists_every_page():
+    index = ROOT / "docs" / "README.md"
+    listed = {(index.parent / file) for file in re.findall(r"\]\(([^)#]+)\)", prose(index))}
+    assert {page for page in PAGES[1:] if page.parent.name != "library"} - listed == {index}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_relative_links_resolve(page):
     for file, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose(page)):

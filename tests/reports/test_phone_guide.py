@@ -55,7 +55,7 @@ def test_the_car_is_held_whole_and_says_what_advise_does():
         torch,
         boiler,
         ward,
-        triage,
+        lambda: triage(stop={"sdp": 0.999}).ranging_over([f"Sign {i}" for i in range(3)]),
         lambda: torch(budget=12),
         lambda: torch(cost_per_hour=60),
         lambda: torch().observe("glow", "no").with_unavailable("new_bulb"),
@@ -121,7 +121,7 @@ def cut_share(data, case):
 
 
 def test_a_larger_model_is_cut_by_rarity_to_its_size_and_states_the_share():
-    case, size = interview(4, 11, 0.9), 60_000
+    case, size = interview(4, 11, 0.9), 75_000
     guide = phone_guide(case, size)
     data = data_of(guide.content)
     assert 0.9 * size < len(guide.content) <= size
@@ -141,11 +141,9 @@ def test_a_model_far_too_large_is_refused_after_few_steps(monkeypatch):
     assessed, step_after = [], growth.step_after
     monkeypatch.setattr("workup.reports.phone_guide.page._SECONDS_ALONE", 1e9)
     monkeypatch.setattr(growth, "step_after", lambda *given: assessed.append(1) or step_after(*given))
-    case = interview(30, 60, 0.99)
-    stop = replace(case.setup.stop, rule="value", loss_per_cost=1 / 300, posterior=None)
-    with pytest.raises(TooLarge, match="an estimated"):
-        phone_guide(case.with_setup(replace(case.setup, stop=stop)))
-    assert len(assessed) < 1000
+    with pytest.raises(TooLarge, match=r"roughly \d in 10 cases"):
+        phone_guide(interview(30, 12, 0.8), 100_000)
+    assert len(assessed) < 200
 
 
 def test_a_model_that_alone_fills_the_guide_is_refused():

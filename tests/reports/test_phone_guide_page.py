@@ -2,7 +2,10 @@
 
 import shutil
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import cache
 from random import Random
+from zoneinfo import ZoneInfo
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -12,6 +15,7 @@ from diagnosis_tables import from_matrix, triage
 from guide_walks import advised, assert_chances, possible_states
 from repair_cases import boiler, torch, ward
 from workup.bundled.catalog import CLINICAL
+from workup.casework.summary import OutcomeSummary
 from workup.model import about
 from workup.model.adjusted_cut_offs import unsettled_value
 from workup.model.findings import Finding
@@ -28,6 +32,16 @@ pytestmark = [pytest.mark.skipif(not CHROMIUM, reason="needs Chromium"), pytest.
 def browser():
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@cache
+def example(name, **results):
+    return workup.open_case(f"example:{name}").observe_all(results)
+
+
+@cache
+def content_of(case, **options):
+    return phone_guide(example(case) if isinstance(case, str) else case, **options).content
 
 
 class Guide:
@@ -97,8 +111,7 @@ def opened(browser, tmp_path):
     pages, faults = [], []
 
     def open_guide(case, screen=PHONE, start=True, **options):
-        case = workup.open_case(f"example:{case}") if isinstance(case, str) else case
-        (path := tmp_path / "guide.html").write_bytes(phone_guide(case, **options).content)
+        (path := tmp_path / "guide.html").write_bytes(content_of(case, **options))
         pages.append(page := browser.new_context(**screen).new_page())
         page.on("pageerror", faults.append)
         page.on("console", lambda message: faults.append(message.text))
@@ -118,6 +131,10 @@ def opened(browser, tmp_path):
         assert not page.context.cookies()
         page.context.close()
     assert not faults
+
+
+def small_triage():
+    return triage(stop={"sdp": 0.999}).ranging_over([f"Sign {i}" for i in range(3)])
 
 
 def random_value(variable, random):
@@ -177,7 +194,7 @@ def follow(guide, case, random):
         case = answer(guide, case, name, random)
 
 
-@pytest.mark.parametrize("make", [*CLINICAL, torch, boiler, ward, triage])
+@pytest.mark.parametrize("make", [*CLINICAL, torch, boiler, ward, small_triage])
 def test_random_paths_show_what_advise_gives_and_are_saved_as_that_case(opened, make):
     case = workup.open_case(f"example:{make}") if isinstance(make, str) else make()
     phone = opened(case)
@@ -186,7 +203,7 @@ def test_random_paths_show_what_advise_gives_and_are_saved_as_that_case(opened, 
         guide = keyboard if seed else phone
         if seed == 3:
             guide.page.set_viewport_size(DESKTOP["viewport"])
-        ended = follow(guide, case, Random(seed))
+        ended = follow(guide, replace(case, criterion="plan"), Random(seed))
         headline, saved = guide.headline, guide.saved()
         assert (saved.findings, saved.unavailable, saved.pending) == (
             ended.findings,
@@ -201,10 +218,7 @@ def test_random_paths_show_what_advise_gives_and_are_saved_as_that_case(opened, 
 
 
 def test_the_first_screen_names_the_model_and_its_limits(opened):
-    guide, setup = (
-        opened("pulmonary-embolism", start=False),
-        workup.open_case("example:pulmonary-embolism").setup,
-    )
+    guide, setup = opened("sore-throat", start=False), example("sore-throat").setup
     text = guide.page.locator("body").inner_text()
     assert all(one in text for one in (setup.title, setup.population, setup.not_for, *setup.caveats))
     assert f"Version {about.version(setup)}" in text
@@ -249,7 +263,7 @@ def test_a_case_is_worked_up_with_the_tab_key_alone(opened):
     ],
 )
 def test_a_value_is_converted_and_placed_by_the_cut_off_for_the_age(opened, value, unit, age, headline):
-    guide = opened(workup.open_case("example:pulmonary-embolism").observe("wells", "intermediate"), DESKTOP)
+    guide = opened(example("pulmonary-embolism", wells="intermediate"), DESKTOP)
     guide.type(value, unit)
     if age:
         assert guide.headline == "Age"
@@ -261,7 +275,7 @@ def test_a_value_is_converted_and_placed_by_the_cut_off_for_the_age(opened, valu
 
 
 def test_a_doubtful_value_is_entered_only_if_it_is_meant(opened):
-    guide = opened(workup.open_case("example:pulmonary-embolism").observe("wells", "intermediate"), DESKTOP)
+    guide = opened(example("pulmonary-embolism", wells="intermediate"), DESKTOP)
     for typed, said in [
         ("1,450", "could mean 1450 or 1.450"),
         ("<500", "Type the number alone"),
@@ -295,6 +309,21 @@ def test_back_and_the_browsers_own_back_take_one_answer_back(opened):
     guide.page.locator("#step h1", has_text=seen[1][0]).wait_for()
     assert (guide.headline, guide.chances) == seen[1]
     assert len(guide.saved().findings) == 1
+
+
+def test_saved_answers_are_listed_with_their_fix_and_read_as_a_table(opened):
+    guide = opened(torch(), DESKTOP | {"timezone_id": "America/St_Johns"})
+    while not guide.button("Fixed").count():
+        guide.press("Don't know")
+    guide.choose("Fixed")
+    saved = guide.saved()
+    (time,) = saved.found_at.values()
+    assert abs(datetime.now(UTC) - time) < timedelta(minutes=10)
+    assert time.utcoffset() == datetime.now(ZoneInfo("America/St_Johns")).utcoffset()
+    (listed,) = workup.cases(guide.folder).cases
+    assert (listed.outcome, listed.model_version) == (OutcomeSummary.of(saved), about.version(saved.model))
+    assert listed.outcome.text == "Fixed by: Replace the battery"
+    assert workup.batch(torch(), guide.folder).to_frame()["Instruction"][0].startswith("Fixed by")
 
 
 def test_a_double_tap_gives_one_answer(opened):

@@ -20,6 +20,7 @@ from workup.casework.case import Case
 from workup.evaluation.policy_results import Comparison
 from workup.evaluation.processes import Processes
 from workup.evaluation.simulation.compare import comparison
+from workup.formats.opening import open_case
 from workup.gui.app import application
 from workup.gui.driving import click, click_result, open_example, settle, shown_assessment
 from workup.gui.guided.instruction_card import InstructionCard
@@ -175,6 +176,9 @@ def _keep(window: MainWindow, folder: Path) -> Checks:
     window.workspace.exporting.export_to(report := folder / "report.pdf")
     settle(window)
     yield "a PDF report is exported", report.is_file() and report.read_bytes().startswith(b"%PDF")
+    window.workspace.exporting.guides.export(open_case("example:sore-throat"), guide := folder / "guide.html")
+    settle(window)
+    yield "a guide for phones is written", guide.is_file() and b"Centor" in guide.read_bytes()
 
 
 def _tabs(window: MainWindow) -> Checks:

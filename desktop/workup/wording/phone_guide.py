@@ -14,9 +14,10 @@ _IF_UNKNOWN = "If a tenth of the answers are unknown"
 
 
 def too_large(cut: float, most: float, estimated: bool) -> str:
-    share = f"an estimated {percent(min(cut, 0.99), [most])}" if estimated else percent(cut, [most])
+    """An estimate comes from a few dozen random cases, so it is given in tenths."""
+    share = f"roughly {min(max(round(10 * cut), 1), 9)} in 10" if estimated else f"{percent(cut, [most])} of"
     return (
-        f"This model does not fit a guide of 5 MB. {_IF_UNKNOWN}, {share} of cases would end without a "
+        f"This model does not fit a guide of 5 MB. {_IF_UNKNOWN}, {share} cases would end without a "
         f"decision, and at most {level(most)} may. Share it with fewer tests, or from a starting finding "
         "such as the main complaint."
     )

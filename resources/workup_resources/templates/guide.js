@@ -311,7 +311,9 @@ function describe({ variable, result, shown, ordered }) {
   return `${shown} (${variable.results[result]}${raised})`;
 }
 
-const latestAnswers = () => [...new Map(answers().map((one) => [one.variable, one])).values()];
+// A result takes the place of its order.
+const latestAnswers = () =>
+  answers().filter((one, index, all) => !all.slice(index + 1).some((later) => later.variable === one.variable));
 
 function answerList(ended) {
   const given = latestAnswers();
@@ -334,6 +336,13 @@ function restart(ended) {
   }
 }
 
+// With its offset from UTC, so that a case keeps the date on which it was seen.
+function localTime(time) {
+  const offset = -time.getTimezoneOffset();
+  const clock = new Date(time.getTime() + 60000 * offset).toISOString().slice(0, 19);
+  return `${clock}${offset < 0 ? "-" : "+"}${new Date(60000 * Math.abs(offset)).toISOString().slice(11, 16)}`;
+}
+
 // The file is a case: the model as Workup wrote it, with these findings.
 function save(name) {
   const saved = JSON.parse(data.case);
@@ -341,7 +350,7 @@ function save(name) {
   const found = given.filter((one) => one.result !== undefined);
   const ordered = given.filter((one) => one.ordered);
   const lost = given.filter((one) => one.result === undefined && !one.ordered).flatMap((one) => one.variable.lost);
-  const times = (some) => Object.fromEntries(some.map((one) => [one.variable.name, one.time.toISOString()]));
+  const times = (some) => Object.fromEntries(some.map((one) => [one.variable.name, localTime(one.time)]));
   const findings = found.map(({ variable, result, measured, typed, ticked }) => {
     const likelihood = variable.results.map((_, index) => Number(index === result));
     return { variable: variable.name, likelihood, measured, typed, ticked };
@@ -356,10 +365,11 @@ function save(name) {
     pending: ordered.map((one) => one.variable.name),
     times: { found: times(found), ordered: times(ordered) },
   });
-  const now = new Date();
-  const local = new Date(now - 60000 * now.getTimezoneOffset()).toISOString().slice(0, 19);
+  const fix = found.find((one) => one.result === one.variable.repair.result);
+  if (fix) saved.listed.outcome = { text: fix.variable.repair.outcome, day: localTime(fix.time).slice(0, 10) };
   const href = URL.createObjectURL(new Blob([JSON.stringify(saved)], { type: "application/octet-stream" }));
-  element("a", { href, download: `answers-${local.replace(/[T:]/g, "-")}${data.ending}` }).click();
+  const stamp = localTime(new Date()).slice(0, 19).replace(/[T:]/g, "-");
+  element("a", { href, download: `answers-${stamp}${data.ending}` }).click();
 }
 
 function show() {

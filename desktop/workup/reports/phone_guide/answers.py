@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 
 from workup.advice.criteria import PLAN
 from workup.advice.limits import LIMITS
 from workup.casework.case import Case
 from workup.model.adjusted_cut_offs import usual_cut_off
 from workup.model.findings import Finding
-from workup.model.network import Network
+from workup.model.network import Network, Variable
 
 Answers = tuple[tuple[str, int], ...]
 """Variables with the index of their state, or one of the codes below. Sorted, so that paths can meet."""
@@ -37,10 +38,8 @@ def joined(answers: Answers, more: Answers) -> Answers:
 
 def case_after(start: Case, answers: Answers) -> Case:
     """The answers are those of a guide's own branches, and so need no check that they are possible."""
-    network, findings = start.setup.network, {}
-    for name, code in answers:
-        if code >= 0:
-            findings[name] = Finding.result(network[name], network[name].states[code])
+    network = start.setup.network
+    findings = {name: _result(network[name], code) for name, code in answers if code >= 0}
     for name in (name for name, code in answers if code == TURNED):
         findings |= {one.variable: one for one in turned(network, name, dict(answers)) or ()}
     lost = (test for name, code in answers if code == UNKNOWN for test in lost_with(start, name))
@@ -50,6 +49,11 @@ def case_after(start: Case, answers: Answers) -> Case:
         unavailable=start.unavailable.union(lost),
         pending=frozenset(name for name, code in answers if code == ORDERED),
     )
+
+
+@lru_cache(maxsize=256)
+def _result(variable: Variable, state: int) -> Finding:
+    return Finding.result(variable, variable.states[state])
 
 
 def turned(network: Network, name: str, answers: dict[str, int]) -> tuple[Finding, Finding] | None:
@@ -67,7 +71,7 @@ def turned(network: Network, name: str, answers: dict[str, int]) -> tuple[Findin
     low = max(span.low, enough)
     raising = low + 1 if math.isinf(span.high) else (low + span.high) / 2
     below = next(one for one in variable.ranges if one and one.high == value)
-    negative = Finding.result(variable, variable.states[variable.ranges.index(below)])
+    negative = _result(variable, variable.ranges.index(below))
     placed = replace(negative, measured=value, cut_off=adjusted.times * raising)
     return placed, Finding.from_value(by, raising)
 

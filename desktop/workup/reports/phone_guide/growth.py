@@ -23,14 +23,17 @@ MOST_CUT = 0.05
 
 _SMALLEST_STEP = 50
 """In bytes."""
-_ALWAYS_ASSESSED, _ASSESSED_FOR_MOST_CUT = 3000, 30_000
-"""Assessing a step takes 5 to 100 ms. Past the first number, a cut that grows to `MOST_CUT` is accepted."""
+_WORK_FOR_ALL, _WORK_FOR_MOST_CUT = 200_000, 1_000_000
+"""Work is the steps assessed × the model's tests, and each unit takes about a millisecond. Past the first
+number, the growth ends at a cut that rises with the work, and is `MOST_CUT` at the second."""
 _ALIKE = 10
 """Steps are assessed together if their shares are within this factor."""
-_FORECASTS_AT = (100, 2000)
-_WALKS, _RAREST = 48, 1e-9
-_CLEARLY = 1.5
-"""A forecast refuses only if its cut is this many times `MOST_CUT`, since it comes from a small sample."""
+_FORECASTS = ((0, 16), (200, 48), (2000, 200))
+"""After this many steps are assessed, the cut is forecast from this many random walks."""
+_STANDARD_ERRORS = 3
+"""A forecast refuses only if it lies this far above `MOST_CUT`."""
+_RAREST = 1e-9
+_STEPS_TO_MEASURE = 100
 
 
 class GuideGrowth:
@@ -53,20 +56,18 @@ class GuideGrowth:
 
     def grow(self) -> None:
         """Raises `TooLarge` if more than `MOST_CUT` would be cut."""
-        forecasts = list(_FORECASTS_AT)
+        forecasts = list(_FORECASTS)
         while self._open and not self._is_enough() and self._hold(self._most_common()):
-            if forecasts and self._assessed >= forecasts[0]:
-                del forecasts[0]
-                if (cut := self._forecast()) > _CLEARLY * MOST_CUT:
-                    raise TooLarge(too_large(cut, MOST_CUT, estimated=True))
+            if forecasts and self._assessed >= forecasts[0][0]:
+                self._refuse_early(forecasts.pop(0)[1])
             if self._assessed:
                 report_progress(self._assessed / (self._assessed + len(self._open)) * (1 - self.cut))
         if self.cut > MOST_CUT:
             raise TooLarge(too_large(self.cut, MOST_CUT, estimated=False))
 
     def _is_enough(self) -> bool:
-        accepted = MOST_CUT * min(self._assessed / _ASSESSED_FOR_MOST_CUT, 1)
-        return self._assessed > _ALWAYS_ASSESSED and self.cut <= accepted
+        work = self._assessed * len(self._start.steps_left)
+        return work > _WORK_FOR_ALL and self.cut <= MOST_CUT * min(work / _WORK_FOR_MOST_CUT, 1)
 
     def _most_common(self) -> list[Answers]:
         best = heapq.nlargest(max(16, len(self.packed) // 10), self._open, key=self._open.__getitem__)
@@ -95,15 +96,21 @@ class GuideGrowth:
         for branch in (branch for one in questions for branch in one.branches if branch):
             self._pass_on(joined(answers, branch.answers), share * branch.chance / len(questions))
 
-    def _forecast(self) -> float:
+    def _refuse_early(self, count: int) -> None:
+        """Filling a guide only to refuse it could take an hour."""
+        if (now := self.cut) <= MOST_CUT:
+            return
+        error = math.sqrt(MOST_CUT * (now - MOST_CUT) / count)
+        if (cut := self._forecast(count)) > MOST_CUT + _STANDARD_ERRORS * error:
+            raise TooLarge(too_large(cut, MOST_CUT, estimated=True))
+
+    def _forecast(self, count: int) -> float:
         """The cut once the room is used up, from random walks that count the steps as Knuth (1975) does.
 
         A walk reaches a step with a chance equal to its share, and so stands for 1 / share steps like it.
         """
-        if (cut := self.cut) <= _CLEARLY * MOST_CUT:
-            return cut
-        random, reached = np.random.default_rng(self._start.seed), list(self._open.items())
-        first = random.choice(len(reached), _WALKS, p=[share / cut for _, share in reached])
+        random, reached, cut = np.random.default_rng(self._start.seed), list(self._open.items()), self.cut
+        first = random.choice(len(reached), count, p=[share / cut for _, share in reached])
         walks, passed, ends = [reached[index] for index in first], list[float](), list[float]()
         while walks:
             self._assess([answers for answers, _ in walks])
@@ -119,6 +126,8 @@ class GuideGrowth:
                 going.append((joined(answers, branch.answers), share * branch.chance))
             walks = going
         shares = np.sort(passed)[::-1]
-        fit = (cut / _WALKS / shares).cumsum() <= self._room / self.packed.size * len(self.packed)
+        held = len(self.packed)
+        size = self.packed.size / held if held >= _STEPS_TO_MEASURE else _SMALLEST_STEP
+        fit = held + (cut / count / shares).cumsum() <= self._room / size
         rarest_held = shares[fit].min(initial=1)
         return cut * float(np.mean(np.array(ends) < rarest_held))

@@ -4,9 +4,11 @@ import base64
 import hashlib
 import math
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from workup.casework.case import Case
+from workup.casework.outcome import CaseOutcome
 from workup.charts.colours import DARK
 from workup.entry.typed_values import can_be_negative
 from workup.evaluation.processes import Processes
@@ -18,6 +20,7 @@ from workup.model.labels import with_full_stop
 from workup.model.measurements import NO_UNIT, not_plausible, usual_values
 from workup.model.network import Variable
 from workup.model.ranges import UNBOUNDED
+from workup.model.repairs import FIXED
 from workup.reports.phone_guide.answers import lost_with, starting_case
 from workup.reports.phone_guide.growth import GuideGrowth
 from workup.reports.phone_guide.packing import as_json, size_of
@@ -97,11 +100,17 @@ def _variable(start: Case, variable: Variable) -> dict[str, Any]:
         "label": variable.label,
         "question": question_beside(test, variable) if test else "",
         "results": variable.state_labels,
-        "repair": variable.repair,
+        "repair": variable.repair and _fix(start, variable),
         "awaited": bool(test and takes_a_while(test) and not variable.repair),
         "lost": lost_with(start, variable.name),
     }
     return described | (_measurement(start, variable) if any(variable.ranges) else {})
+
+
+def _fix(start: Case, repair: Variable) -> dict[str, Any]:
+    """The result that closes a case, and its outcome as a list of cases shows it."""
+    outcome = CaseOutcome(date.min, fixed_by=repair.name)
+    return {"result": repair.index_of(FIXED), "outcome": outcome.text(start.model)}
 
 
 def _measurement(start: Case, variable: Variable) -> dict[str, Any]:
