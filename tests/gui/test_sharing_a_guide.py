@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -31,6 +32,18 @@ def test_a_guide_starts_from_the_case_only_if_the_user_says_so(window, tmp_path)
         save_as(window, tmp_path / f"{choice}.html")
     assert (tmp_path / "From the beginning.html").read_bytes() == new.read_bytes()
     assert first_headline(tmp_path / "From this case.html") != first_headline(new)
+
+
+def test_a_guide_is_of_the_saved_model_and_never_of_an_older_or_half_edited_one(window, tmp_path):
+    open_example(window, "sore-throat")
+    draft = window.workspace.draft
+    draft.change("Version", lambda setup: replace(setup, version="Spring"))
+    command(window, "Guide for phones…").trigger()
+    assert "Save or discard them first" in banner(window)
+    draft.note_saved(draft.setup)
+    command(window, "Guide for phones…").trigger()
+    save_as(window, tmp_path / "guide.html")
+    assert "Version Spring" in (tmp_path / "guide.html").read_text(encoding="utf-8")
 
 
 def test_a_refusal_is_shown_and_nothing_is_written(window, tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ from workup.gui.dialogs.questions import ask
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.guide_export import GuideExport
 from workup.gui.jobs import Worker
+from workup.gui.model.draft import ModelDraft
 from workup.gui.paper_choice import page_paper
 from workup.gui.user_data import UserData
 from workup.model.errors import WorkupError
@@ -42,14 +43,19 @@ _MARK_FORMAT = "application/x-workup-note-request"
 
 class Exporting(QObject):
     def __init__(
-        self, window: QWidget, controller: Controller, tell: Callable[[str, str], None], user_data: UserData
+        self,
+        window: QWidget,
+        controller: Controller,
+        draft: ModelDraft,
+        tell: Callable[[str, str], None],
+        user_data: UserData,
     ) -> None:
         super().__init__(window)
         self._window, self._controller, self._tell = window, controller, tell
         self._worker, self._user_data = Worker(controller), user_data
         self._note_worker = Worker(controller)
         """So that a note never waits behind a report."""
-        self.guides = GuideExport(window, controller, tell)
+        self.guides = GuideExport(window, controller, draft, tell)
 
     @property
     def busy(self) -> bool:

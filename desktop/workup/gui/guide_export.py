@@ -13,15 +13,18 @@ from workup.gui.controller import Controller
 from workup.gui.dialogs.questions import ask
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
+from workup.gui.model.draft import ModelDraft
 from workup.wording.phone_guide import GUIDE_EXTENSION, coverage
 
 _TITLE = "Guide for phones"
 
 
 class GuideExport(QObject):
-    def __init__(self, window: QWidget, controller: Controller, tell: Callable[[str, str], None]) -> None:
+    def __init__(
+        self, window: QWidget, controller: Controller, draft: ModelDraft, tell: Callable[[str, str], None]
+    ) -> None:
         super().__init__(window)
-        self._window, self._controller, self._tell = window, controller, tell
+        self._window, self._controller, self._draft, self._tell = window, controller, draft, tell
         self._worker, self._job = Worker(controller), NO_JOB
 
     @property
@@ -34,7 +37,12 @@ class GuideExport(QObject):
             answers = {"Wait": lambda: None, "Stop": self._stop}
             ask(self._window, _TITLE, "A guide is still being prepared.", answers)
             return
-        case = self._controller.case
+        case, draft = self._controller.case, self._draft
+        if draft.unapplied and draft.unsaved:
+            self._tell("The model has edits that are not saved. Save or discard them first.", "warning")
+            return
+        if draft.unapplied:  # the saved model is newer than the one that this case was begun with
+            case, _ = case.transferred(draft.setup, draft.renames_from(case.model))
         bare = Case(case.model, seed=case.seed)
         if not (case.findings or case.unavailable or case.adjustments or case.over is not None):
             self._ask_where(bare)
