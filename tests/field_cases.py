@@ -69,6 +69,19 @@ def outcomes_of_the_ill(states, rng):
     return states | {"D": np.where(confirmed, states["D"], NOT_DONE)}
 
 
+def return_of_the_ill(states, rng):
+    """As `follow_up_of_positives`, but after a negative A it is mostly the ill who come back."""
+    chance = np.where(states["A"] == 0, 0.9, np.where(states["D"] == 0, 0.6, 0.1))
+    confirmed = rng.random(len(chance)) < chance
+    return follow_up_of_positives(states, rng) | {"D": np.where(confirmed, states["D"], NOT_DONE)}
+
+
+def updates_with(case, recorded: Callable, sensitivity, runs):
+    """Each with 2,000 cases in which A has this sensitivity."""
+    truth, rng = with_sensitivity(case, sensitivity), np.random.default_rng(0)
+    return [workup.update(case, as_frame(truth, recorded(drawn(truth, 2000, rng), rng))) for _ in range(runs)]
+
+
 def second_test_after_a_positive(states, rng):
     return states | {"B": np.where(states["A"] == 0, states["B"], NOT_DONE)}
 

@@ -39,3 +39,13 @@ DRIFTS = {
 for measure, settings in ((field.share_with_a_conflict, CONFLICTS), (field.share_with_a_drift, DRIFTS)):
     for title, arguments in settings.items():
         print(f"{title}: {measure(*arguments):.1%}", flush=True)
+
+for recorded, sensitivity in (
+    (field.follow_up_of_positives, 0.85),
+    (field.follow_up_of_positives, 0.6),
+    (field.return_of_the_ill, 0.85),
+):
+    updates = field.updates_with(small, recorded, sensitivity, runs=30)
+    after = sum(one.setup.network["A"].cpt[0, 0] for one in updates) / len(updates)
+    warned = sum(bool(one.far_moves) for one in updates) / len(updates)
+    print(f"{recorded.__name__}, {sensitivity:.0%}: updated to {after:.0%}, with a warning in {warned:.0%}")

@@ -6,9 +6,9 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 import pytest
-from field_cases import as_frame, drawn, small_model
 
 import workup
+from field_cases import as_frame, drawn, small_model
 from workup.casework import clock
 from workup.formats.case_file import CaseFile, write_case
 

@@ -1,3 +1,4 @@
+import re
 import shutil
 from dataclasses import replace
 
@@ -151,3 +152,37 @@ def test_older_files_are_read(folder, request):
     for path in (request.config.rootpath / "tests/fixtures").glob("*.workup"):
         shutil.copy(path, folder)
     assert len(read_table(folder).rows) == len(list(folder.iterdir()))
+
+
+@pytest.mark.parametrize(
+    "gone", [["Model title"], ["Outcome status", "Outcome of", "Model title", "Model version"]]
+)
+def test_the_remark_on_bias_outlives_deleted_columns(folder, gone):
+    fill(folder, ward())
+    validated = workup.validate("example:slides-selection", sources(folder)[-1].drop(columns=gone))
+    assert any("3 of 10 (30%)" in one and "biased sample" in one for one in validated.remarks)
+
+
+def test_advice_on_cases_says_nothing_of_their_outcomes(folder):
+    fill(folder, ward())
+    model = "example:slides-selection"
+    assert workup.batch(model, folder).remarks == []
+    assert workup.compare(model, model, folder).to_dict()["cases"]["remarks"] == []
+
+
+def test_batch_carries_an_identifier_without_a_remark_and_writes_short_numbers():
+    table = pd.DataFrame({"id": ["a", "b"], "S1": ["positive", None], "S22": ["x", "y"]})
+    result = workup.batch("example:slides-selection", table)
+    assert result.remarks == ["Ignored, as no test has that name: S22."]
+    assert not re.search(r"\d{14}", result.to_csv())
+
+
+def test_a_model_that_is_built_from_a_folder_knows_its_cases(folder):
+    fill(folder, ward() * 2)
+    other = workup.Case(replace(selection().model, version="2")).observe("S1", "positive")
+    rare = other.observe("S2", other.setup.network["S2"].states[0])
+    fill(folder, [other.with_outcome("present"), rare.with_outcome("absent")], "Jones")
+    built = workup.build(folder, structure="naive")
+    assert ([one.name for one in built.setup.network], built.setup.training.target) == (["D", "S1"], "D")
+    assert any("biased sample" in one for one in built.remarks)
+    assert len(workup.update(built.case, folder).seen) == 16

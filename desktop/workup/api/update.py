@@ -61,7 +61,8 @@ class UpdateResult(Updated, Result):
                 yield from ("", PrintedTable(*conflict_rows(conflicts), (1, 2, 3)).shortened(), "")
             yield from (conflict_advice(self, flags), "")
         yield from (headline(self), *warnings(self))
-        yield from ("", PrintedTable(*change_rows(self)), "")
+        moved = PrintedTable(*change_rows(self))
+        yield from ("", moved if moved.rows else "No figure has moved.", "")
         yield from (f"- {remark}" for remark in (*check_sentences(self.check), *self.remarks))
         if self.output:
             yield from (f"Wrote {self.output}, and its network beside it.", *kept_lines(self.kept))

@@ -23,6 +23,7 @@ from workup.model.roles import Test
 from workup.model.rules import MostProbableRule
 from workup.model.setup import Setup
 from workup.model.training import Accuracy, Training, ValidationRecord
+from workup.tables.case_columns import marking_columns, on_confirmed
 from workup.tables.counts import (
     NO_COUNT,
     count_column,
@@ -73,6 +74,8 @@ def from_past_cases(table: Table, recipe: Recipe) -> Built:
     recipe = recipe if group is None else replace(recipe, group=table.headings[group])
     remarks = [] if recipe.target else [f"The diagnosis is guessed to be in “{table.headings[column]}”."]
     tests = set(range(len(table.headings))) - {column, count, *map(table.column, recipe.leave_out)}
+    if marking_columns(table):
+        remarks.append(on_confirmed(table.cells(column).count(""), len(table.rows)))
     if not recipe.count:
         remarks += _counts_taken_as_tests(table, tests)
     doubted = tests - set(map(table.column, recipe.add))

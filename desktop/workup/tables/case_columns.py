@@ -74,6 +74,13 @@ def case_keys(table: Table) -> dict[int, str]:
     return {row.number: str(cell) for row, cell in zip(table.rows, _written(table, KEY), strict=True)}
 
 
+def marking_columns(table: Table) -> list[int]:
+    """Those that say what model and outcome a saved case has. None of them is a test or a diagnosis."""
+    table = _with_marks_as_ours(table)
+    marks = [i for i, heading in enumerate(table.headings) if heading in _MARKS]
+    return marks if _is_from_case_files(table) else []
+
+
 def _with_marks_as_ours(table: Table) -> Table:
     marks = {key(heading): heading for heading in _MARKS}
     return replace(table, headings=tuple(marks.get(key(heading), heading) for heading in table.headings))
@@ -100,7 +107,9 @@ def _of_the_model(table: Table, setup: Setup) -> Table:
     models = defaultdict(list)
     for row, *model in zip(table.rows, _written(table, MODEL), _written(table, QUESTION), strict=True):
         models[tuple(model)].append(row)
-    others = {model: rows for model, rows in models.items() if not _is_of(setup, model, table, rows)}
+    fits = {model: _fit(setup, model, table, rows) for model, rows in models.items()}
+    # A model that was learned from these cases has a title of its own, and may lack a rare test.
+    others = {model: models[model] for model, fit in fits.items() if fit <= 0.5 or fit < max(fits.values())}
     named = first_few([f"{name or 'untitled'} ({len(rows):,})" for (name, _), rows in others.items()])
     if len(others) == len(models):
         raise InvalidTable(f"{table.name}: No case is of this model. The cases are of: {named}.")
@@ -120,21 +129,25 @@ def _statuses(table: Table, setup: Setup) -> list[str]:
     return statuses
 
 
+def on_confirmed(lacking: int, total: int) -> str:
+    share = min(max(round(100 * lacking / total), lacking > 0), 100 - (lacking < total))
+    return (
+        f"Cases without an outcome: {lacking:,} of {total:,} ({share}%). Confirmed cases may be a biased "
+        "sample, since a diagnosis is more often confirmed after a positive result or a bad course."
+    )
+
+
 def on_outcomes(statuses: Iterable[str]) -> list[str]:
     counts = Counter(statuses)
     total, lacking, outside = counts.total(), counts[OutcomeStatus.NONE], counts[OutcomeStatus.OUTSIDE]
     fixed = counts[OutcomeStatus.FIXED] + counts[OutcomeStatus.LAST_RESORT]
-    share = min(max(round(100 * lacking / total), lacking > 0), 100 - (lacking < total))
-    remarks = [
-        f"Cases without an outcome: {lacking:,} of {total:,} ({share}%). Confirmed cases may be a biased "
-        "sample, since a diagnosis is more often confirmed after a positive result or a bad course."
-    ]
+    remarks = [on_confirmed(lacking, total)]
     if fixed:
         remarks.append(f"Cases that were fixed, but whose cause is not confirmed: {fixed:,}.")
     if lacking or fixed:
         remarks.append(
             "A case without a confirmed diagnosis is never taken for a negative. A validation leaves it out, "
-            "and an update uses only its findings."
+            "and an update uses only its findings. So record the outcome of those who stayed well, too."
         )
     if outside:
         remarks.append(
@@ -154,16 +167,17 @@ def _as_stated(table: Table) -> Table:
     return replace(table, headings=tuple(_TEXT_MARK.sub(r"\1", h) for h in table.headings), rows=tuple(rows))
 
 
-def _is_of(setup: Setup, model: Sequence[str], table: Table, rows: list[Row]) -> bool:
-    """Under another title, the cases must ask the model's question, and hold only its variables."""
+def _fit(setup: Setup, model: Sequence[str], table: Table, rows: list[Row]) -> float:
+    """1 under the model's title. Else the share of their variables that it has, if they ask its question."""
     (title, question), network = model, setup.network
     asked = question in confirmable(setup) or QUESTION not in table.headings
     if MODEL not in table.headings:
-        return asked
+        return float(asked)
     if title and title == " ".join(setup.title.split()):
-        return asked or question not in network
-    filled = (h for i, h in enumerate(table.headings) if h not in OWN_HEADINGS and _is_filled(rows, i))
-    return asked and all(heading in network or _name(heading) in network for heading in filled)
+        return float(asked or question not in network)
+    filled = [h for i, h in enumerate(table.headings) if h not in OWN_HEADINGS and _is_filled(rows, i)]
+    lacking = sum(heading not in network and _name(heading) not in network for heading in filled)
+    return asked * (1 - lacking / max(len(filled), 1))
 
 
 def _name(heading: str) -> str:

@@ -12,6 +12,7 @@ from workup.model.errors import WorkupError
 from workup.model.labels import first_few, tidy, without_accents
 from workup.model.network import Network
 from workup.model.training import Training
+from workup.tables.case_columns import marking_columns
 from workup.tables.columns import names_rows
 from workup.tables.personal_names import is_personal_name
 from workup.tables.spellings import NO, YES
@@ -156,6 +157,8 @@ def identifier_kind(table: Table, column: int) -> str:
     checkpoint()
     if _is_bookkeeping(table, column):
         return BOOKKEEPING
+    if column in marking_columns(table):
+        return BY_HEADING
     if column <= 1 and redcap_layout(table) and redcap_record_column(table) == column:
         return NUMBERS
     heading, values = plain_heading(table.headings[column]), _values(table, column)

@@ -84,8 +84,14 @@ def conflict_advice(updated: Updated, flags: bool) -> str:
 
 
 def warnings(updated: Updated) -> list[str]:
-    """Sentences on the rows that the model had already learned from, and on those left out."""
+    """Sentences on doubtful moves, on rows that the model had already learned from, and on those left out."""
     found, said = updated.recognition, []
+    if moves := [f"the {m.figure} from {percent(m.before)} to {percent(m.after)}" for m in updated.far_moves]:
+        said.append(
+            f"The update moves {first_few(moves, 3, separator='; ')}, which is further than chance allows. "
+            "That rests on cases without a diagnosis, and is wrong if the ill were likelier than the well to "
+            "get one. Follow up those cases before you rely on it."
+        )
     if found.sure:
         said.append(f"Not used, as the model has already learned from them: {_rows(found.sure)}.")
     if found.diagnosed_since:

@@ -72,6 +72,11 @@ class TableSource(QWidget):
     def open_file(self, path: Path, sheet: str | None = None) -> None:
         self.open(TableOrigin(str(path), sheet))
 
+    def past_cases(self) -> Table:
+        if self.table is None:
+            raise WorkupError("Choose or paste a table of past cases first.")
+        return self.table
+
     def cancel(self) -> None:
         self._job.cancel()
 

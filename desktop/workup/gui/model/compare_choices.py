@@ -80,9 +80,7 @@ class CompareChoices(QWidget):
         if self.kind.currentIndex() == EXACT:
             return None
         if self.kind.currentIndex() == PAST:
-            if self.source.table is None:
-                raise WorkupError("Choose or paste a table of past cases first.")
-            return self.source.table
+            return self.source.past_cases()
         try:
             return int(self.count.text().replace(",", ""))
         except ValueError:

@@ -66,14 +66,13 @@ class ValidationChoices(QWidget):
         self.folds.setVisible(offered)
 
     def chosen(self) -> tuple[Table, Options]:
-        if self.source.table is None:
-            raise WorkupError("Choose or paste a table of past cases first.")
+        table = self.source.past_cases()
         try:
             folds = int(self.folds.text()) if self.refit.isChecked() else None
         except ValueError:
             raise WorkupError("The number of folds must be a whole number, such as 5.") from None
         since = self.since.text().strip()
-        return self.source.table, Options(
+        return table, Options(
             target=self.target.currentData(),
             count=self.count.currentData(),
             group=self.group.currentData(),

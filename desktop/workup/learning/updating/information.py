@@ -19,13 +19,18 @@ _ROUNDING = 1e-9
 
 
 def gained_sizes(expectation: Expectation, sizes: Mapping[str, Floats]) -> dict[str, Floats]:
-    """Shaped like `sizes`. Each gain lies between the row's fully observed cases and its expected count."""
-    shown = {name: counts.sum(axis=-1).ravel() for name, counts in expectation.complete_counts().items()}
-    expected = {name: counts.copy() for name, counts in shown.items()}
+    """Shaped like `sizes`. Each gain lies between the row's fully observed cases and its expected count.
+
+    It can be less where those cases were selected by their result, since a state that they lack is unsure.
+    """
+    complete = expectation.complete_counts()
+    by_state = {name: counts.reshape(-1, counts.shape[-1]) for name, counts in complete.items()}
+    expected = {name: counts.sum(axis=1) for name, counts in by_state.items()}
     for times, tables in expectation.posteriors(expectation.incomplete):
         for name, posterior in tables.items():
-            shown[name] += (posterior.max(axis=1) > 1 - _ROUNDING) @ times
+            by_state[name] += (posterior > 1 - _ROUNDING) @ times
             expected[name] += posterior.sum(axis=1) @ times
+    shown = {name: counts.sum(axis=1) for name, counts in by_state.items()}
     # A row that the cases always show has a factor of the likelihood to itself, so it confounds no other.
     rows = {
         name: np.flatnonzero((expected[name] - shown[name] > 1e-6) & np.isfinite(size).ravel())
@@ -44,8 +49,16 @@ def gained_sizes(expectation: Expectation, sizes: Mapping[str, Floats]) -> dict[
         for (name, table), variance in zip(tables.items(), variances, strict=True):
             gain = _equivalent_size(table, variance.reshape(table.shape), priors[name]) - priors[name]
             these = rows[name]
-            shown[name][these] = np.clip(gain.round(6), shown[name][these], expected[name][these])
+            least = np.minimum(shown[name][these], _most_in_step(by_state[name][these], table))
+            shown[name][these] = np.clip(gain.round(6), least, expected[name][these])
     return {name: gain.reshape(sizes[name].shape) for name, gain in shown.items()}
+
+
+def _most_in_step(counts: Floats, table: Floats) -> Floats:
+    """(rows,): the most cases that could give so few of each state, within two standard deviations."""
+    most = (np.sqrt(counts) + 2) ** 2
+    least: Floats = np.divide(most, table, out=np.full(table.shape, np.inf), where=table > 0).min(axis=1)
+    return least
 
 
 def _rows_of(expectation: Expectation, name: str) -> Floats:

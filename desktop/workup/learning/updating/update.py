@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workup.casework.outcome import confirmable
 from workup.entry.rows import variables_named
 from workup.evaluation.cohort import Cohort, ColumnChoices
 from workup.evaluation.conflicts.check import ConflictCheck, check_figures
@@ -12,7 +13,9 @@ from workup.evaluation.estimation import MOST_ROUNDS, Expectation, fit_by_em, re
 from workup.evaluation.new_cases import NewCases, new_cases, usable
 from workup.evaluation.seen_rows import Recognition, with_update
 from workup.formats.stored_text import without_accuracy
+from workup.inference.partial_results import NOT_DONE
 from workup.learning.recipe import Structure
+from workup.learning.updating.far_moves import FarMove, far_moves
 from workup.learning.updating.information import gained_sizes
 from workup.learning.updating.repeating import rewound, update_start
 from workup.model.about import on_update, update_source
@@ -60,6 +63,7 @@ class Updated:
     remarks: tuple[str, ...]
     check: ConflictCheck
     """The test of the figures against the cases, as the figures were before the update."""
+    far_moves: tuple[FarMove, ...]
 
     @property
     def seen(self) -> tuple[int, ...]:
@@ -115,6 +119,8 @@ def updating(
     if setup.validation or (setup.training and setup.training.cross_validation):
         remarks.append("The model's validation was of the earlier figures. Repeat it on other cases.")
     check = check_figures(replace(setup, network=_weighed(network, sizes)), every_case, recognition, left)
+    undiagnosed = any((cases.of(name) == NOT_DONE).any() for name in confirmable(setup))
+    moved = far_moves(setup, after, sizes, {one.variable for one in check.conflicts}) if undiagnosed else ()
     yield Updated(
         before=before,
         setup=_recorded(earlier.setup, after, cases, sizes),
@@ -126,6 +132,7 @@ def updating(
         recognition=recognition,
         remarks=(*remarks, *cases.remarks),
         check=check.after(after),
+        far_moves=tuple(moved),
     )
 
 
