@@ -76,6 +76,16 @@ def test_a_new_patient_in_an_old_file_is_a_new_case(ward, monkeypatch):
     assert workup.update(first.case, ward).setup.network["D"].sample_sizes == 243
 
 
+def test_a_case_saved_elsewhere_keeps_its_key_unless_the_file_only_started_it(ward):
+    save(ward, FIRST[:1])
+    first, opened = workup.update(small_model(), ward), workup.open_case(ward / "Smith 0.workup")
+    (ward / "Smith 0.workup").unlink()
+    workup.save_case(opened.observe("B", "positive"), ward / "next.workup")
+    assert workup.update(first.case, ward).seen == ()
+    workup.save_case(opened, ward / "moved.workup")
+    assert len(workup.update(first.case, ward).seen) == 1
+
+
 def test_a_file_without_a_key_is_known_after_it_is_saved_again(ward):
     write_case(small_model().observe("A", "positive"), ward / "old.workup")
     first = workup.update(small_model(), ward)
@@ -92,8 +102,8 @@ def test_only_new_cases_are_used_where_the_update_cannot_be_made_again(ward, cha
     else:
         (ward / "Smith 0.workup").unlink()
     confirm(ward / "Smith 7.workup", "present")
-    with pytest.raises(workup.WorkupError, match=r"No case is new.*earlier version"):
-        workup.update(model, ward)
+    idle = workup.update(model, ward)
+    assert (idle.cases, idle.setup, "stays as it is" in next(idle.summary())) == (0, model.setup, True)
     save(ward, FIRST[:2], start=20)
     again, before = workup.update(model, ward), model.setup.network
     assert again.setup.network["D"].sample_sizes == pytest.approx(before["D"].sample_sizes + 2)

@@ -85,6 +85,8 @@ class Case:
     """When each pending test was ordered."""
     outcome: CaseOutcome | None = None
     """What it turned out to be, as that was recorded. See also `known_outcome`."""
+    file_key: str = field(default="", compare=False)
+    """Of the file that it was opened from, until a finding is entered: that file may start many cases."""
 
     def __post_init__(self) -> None:
         """Drops the details of findings and marks that the case no longer has."""
@@ -210,6 +212,7 @@ class Case:
         earlier = (TimedResult(self.findings_by_name[name], self.found_at.get(name)) for name in followed)
         return replace(
             self,
+            file_key="",
             findings=merged,
             pending=self.pending - resulted,
             unavailable=self.unavailable - resulted,

@@ -195,7 +195,7 @@ class History:
         if all(
             getattr(case, f.name) == getattr(self.case, f.name)
             for f in fields(Case)
-            if f.name not in ("setup", "before_adjustments")
+            if f.name not in ("setup", "before_adjustments", "file_key")
         ):
             return self
         kept = self.cases[: self.cursor + 1][-_MOST_STEPS:]

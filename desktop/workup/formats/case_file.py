@@ -135,7 +135,7 @@ class CaseFile:
                 and sha256(earlier).digest() != self._seen
                 and not _loses_nothing(case, earlier, continued)
             )
-            content = _packed(_with_key(content, earlier, loses), self.path)
+            content = _packed(_with_key(content, case.file_key, earlier, loses), self.path)
             if loses:
                 if not keep_other:
                     raise ChangedElsewhere(f"{self.path}: Not saved, because the file was changed elsewhere.")
@@ -160,8 +160,7 @@ class CaseReader:
     def __init__(self) -> None:
         self._setups: dict[tuple[bytes, bytes, bytes], Setup] = {}
 
-    def read(self, path: Path) -> tuple[Case, str]:
-        """The case and its key."""
+    def read(self, path: Path) -> Case:
         with naming_file(path, InvalidCaseFile):
             content = case_json(read_bytes(path, limits.CASE_BYTES))
             with as_damage():
@@ -169,9 +168,7 @@ class CaseReader:
                 model = bytes(spec.setup), bytes(spec.network), msgspec.json.encode(spec.before_pursuit)
                 if model not in self._setups:
                     self._setups[model] = _setup_of(msgspec.json.decode(content, type=CaseSpec))
-                return _as_stored(spec, self._setups[model]), msgspec.json.decode(
-                    content, type=_Origin
-                ).own_key
+                return replace(_as_stored(spec, self._setups[model]), file_key=_key_in(content))
 
 
 def write_case(case: Case, path: str | Path, private: bool = False) -> None:
@@ -228,9 +225,9 @@ def _with_advice(content: bytes, advice: AdviceSummary | None) -> bytes:
     return b'%b,"summary":%b}' % (content[:-1], stored)
 
 
-def _with_key(content: bytes, earlier: bytes | None, loses: bool) -> bytes:
+def _with_key(content: bytes, own: str, earlier: bytes | None, loses: bool) -> bytes:
     """With the key of the `earlier` file, unless it held another case: one that is lost, and began apart."""
-    key = secrets.token_hex(_KEY_DIGITS // 2)
+    key = own or secrets.token_hex(_KEY_DIGITS // 2)
     with suppress(WorkupError), as_damage():
         was = msgspec.json.decode(case_json(earlier), type=_Origin) if earlier else None
         if was and (not loses or was.start == msgspec.json.decode(content, type=_Origin).start):
@@ -241,7 +238,12 @@ def _with_key(content: bytes, earlier: bytes | None, loses: bool) -> bytes:
 def _decoded(packed: bytes) -> Case:
     content = case_json(packed)
     with as_damage():
-        return _case_from_spec(msgspec.json.decode(content, type=CaseSpec))
+        case = _case_from_spec(msgspec.json.decode(content, type=CaseSpec))
+        return replace(case, file_key=_key_in(content))
+
+
+def _key_in(content: bytes) -> str:
+    return msgspec.json.decode(content, type=_Origin).own_key
 
 
 @contextmanager

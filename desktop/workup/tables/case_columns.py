@@ -147,7 +147,9 @@ def on_outcomes(statuses: Iterable[str]) -> list[str]:
     if lacking or fixed:
         remarks.append(
             "A case without a confirmed diagnosis is never taken for a negative. A validation leaves it out, "
-            "and an update uses only its findings. So record the outcome of those who stayed well, too."
+            "and an update uses only its findings."
+            + " So record the outcome where all went well, too."
+            * bool(lacking)
         )
     if outside:
         remarks.append(

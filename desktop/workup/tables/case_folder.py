@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +33,6 @@ class _Filed(NamedTuple):
     path: Path
     case: Case
     start: datetime | None
-    key: str
 
 
 def folder_table(folder: Path, paths: Sequence[Path] | None = None, names: bool = False) -> Table:
@@ -69,19 +69,19 @@ def _cases_in(paths: Iterable[Path]) -> tuple[list[_Filed], list[str]]:
             left_out["earlier copies that a save has kept"] += 1
             continue
         try:
-            case, case_key = reader.read(path)
+            case = reader.read(path)
         except WorkupError:
             left_out["files that cannot be read, which the list of cases names"] += 1
             continue
         if is_what_if(case):
             left_out["copies that try “what if”"] += 1
             continue
-        one = _Filed(path, case, _start(case), case_key)
+        one = _Filed(path, case, _start(case))
         if (twin := found.setdefault(identity := _identity(one), one)) is not one:
             left_out["further copies of a case"] += 1
             # An update may know the earlier copy, whose key therefore stands for both.
             earlier, later = sorted((one, twin), key=_progress)
-            found[identity] = later._replace(key=earlier.key)
+            found[identity] = later._replace(case=replace(later.case, file_key=earlier.case.file_key))
     return list(found.values()), [f"Left out, as {what}: {count:,}." for what, count in left_out.items()]
 
 
@@ -181,7 +181,7 @@ def _about(one: _Filed) -> dict[str, str]:
         own.QUESTION: next(iter(confirmable(model)), ""),
         own.MODEL: model.title,
         own.VERSION: own.version_cell(model),
-        own.KEY: f"case {one.key}",
+        own.KEY: f"case {case.file_key}",
         own.NOTES: f"{case.notes} Outcome: {other}" if other else case.notes,
     }
     return {heading: " ".join(text.split()) for heading, text in cells.items()}

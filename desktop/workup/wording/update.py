@@ -7,13 +7,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workup.learning.updating.update import LATE_OUTCOMES, UNDECIDED, Updated
+from workup.learning.updating.update import Updated
 from workup.model.about import conflict_caveat, update_source
 from workup.model.labels import first_few
 from workup.wording.conflicts import conflicts_in_brief
 from workup.wording.numbers import counted, percent
 
 BLEND = "A blend of two figures that conflict may be true of neither, so first find out why they differ."
+_UNDECIDED = (
+    "The model was updated with saved cases, and this computer lacks the record of which. Cases that began "
+    "by that day would perhaps count twice. To use them, update the earlier version with all of the cases."
+)
+_LATE_OUTCOMES = (
+    "An outcome that came after its case was learned from is used only if the table holds every case of the "
+    "last update, and no figure was edited since. Otherwise, update the earlier version with all cases."
+)
 _SHOWN = 20
 _UNMOVED = 1e-9
 
@@ -52,6 +60,8 @@ def changes(updated: Updated) -> list[UpdatedFigure]:
 
 
 def headline(updated: Updated) -> str:
+    if not updated.cases:
+        return f"No case of {updated.table.name} is new, so the model stays as it is."
     cases, tables = counted(updated.cases, "case"), counted(len(updated.sizes), "table")
     said = f"{cases} of {updated.table.name} updated {tables}."
     if not (again := len(updated.repeated)):
@@ -95,9 +105,9 @@ def warnings(updated: Updated) -> list[str]:
     if found.sure:
         said.append(f"Not used, as the model has already learned from them: {_rows(found.sure)}.")
     if found.diagnosed_since:
-        said.append(f"Outcomes that are not used: {found.diagnosed_since:,}. {LATE_OUTCOMES}")
+        said.append(f"Outcomes that are not used: {found.diagnosed_since:,}. {_LATE_OUTCOMES}")
     if found.undecided:
-        said.append(f"Not used: {_rows(found.undecided)}. {UNDECIDED}")
+        said.append(f"Not used: {_rows(found.undecided)}. {_UNDECIDED}")
     if alike := sorted({*found.seen} - {*found.sure}):
         said.append(
             f"The model has learned from rows with the same findings as {_rows(alike)}. New patients can "

@@ -79,7 +79,7 @@ def safeguards(result: Validated) -> list[str]:
         which = "all" if result.recognised >= result.cases else f"{result.recognised:,}"
         said.append(f"The model was learned from {which} of them, so it was refitted in {folds} folds.")
     elif result.recognised:
-        said.append(f"They include {counted(result.recognised, 'case')} that the model was learned from.")
+        said.append(f"The model was learned from {counted(result.recognised, 'case')} of those left out.")
     if since := result.options.since:
         earlier = f", and the model was refitted to {counted(result.refitted_to, 'earlier case')}"
         said.append(f"Only the cases from {since} on are scored{earlier * bool(result.refitted_to)}.")

@@ -167,3 +167,4 @@ class LearningPage(EditorPage):
         self.notes.setPlainText("\n".join([*result.remarks, *check_sentences(result.check)]))
         self.question.hide()
         self.draft.change(f"Update with {result.table.name}", lambda _: result.setup)
+        self.running.show_results(True)  # also if no case was new, which leaves the draft as it is

@@ -27,15 +27,6 @@ from workup.model.setup import Setup
 from workup.tables.patients import worth_of_a_row
 from workup.tables.table import InvalidTable, Table
 
-UNDECIDED = (
-    "The model was updated with saved cases, and this computer lacks the record of which. Cases that began "
-    "by that day would perhaps count twice. To use them, update the earlier version with all of the cases."
-)
-LATE_OUTCOMES = (
-    "An outcome that came after its case was learned from is used only if the table holds every case of the "
-    "last update, and no figure was edited since. Otherwise, update the earlier version with all cases."
-)
-
 
 class WeightNeeded(WorkupError):
     def __init__(self, labels: list[str]) -> None:
@@ -90,7 +81,12 @@ def updating(
     before, earlier = setup, rewound(cohort)
     network = earlier.setup.network.with_variables(before.network[name] for name in left)
     setup, recognition = replace(earlier.setup, network=network), earlier.recognition
-    cases = usable(every_case := _not_yet_learned(new_cases(cohort), recognition))
+    every_case = new_cases(cohort)
+    old = np.isin(every_case.numbers, [*recognition.sure, *recognition.undecided])
+    cases = usable(every_case := every_case.among(~old))
+    if old.any() and not len(cases.times):
+        yield Updated(before, before, table, 0, {}, cases.left_out, (), recognition, (), ConflictCheck(), ())
+        return
     if not len(cases.times):
         first = "".join(f" Row {row}: {cause}" for row, cause in list(cases.left_out.items())[:1])
         raise InvalidTable(f"{table.name}: No row can be used.{first}")
@@ -130,7 +126,7 @@ def updating(
         left_out=cases.left_out,
         repeated=earlier.repeated,
         recognition=recognition,
-        remarks=(*remarks, *cases.remarks),
+        remarks=tuple(dict.fromkeys((*cohort.on_outcomes, *remarks, *cases.remarks))),
         check=check.after(after),
         far_moves=tuple(moved),
     )
@@ -195,15 +191,6 @@ def _sample_sizes(variables: list[Variable], weight: float | None) -> dict[str, 
     raise InvalidTable(
         "Nothing can be updated: every table that these cases bear on is exact, or left as it is."
     )
-
-
-def _not_yet_learned(cases: NewCases, recognition: Recognition) -> NewCases:
-    old = np.isin(cases.numbers, [*recognition.sure, *recognition.undecided])
-    if old.any() and old.all():
-        cause = UNDECIDED if recognition.undecided else "The model has already learned from these cases."
-        late = f" {LATE_OUTCOMES}" * bool(recognition.diagnosed_since)
-        raise InvalidTable(f"{cases.cohort.table.name}: No case is new. {cause}{late}")
-    return cases.among(~old) if old.any() else cases
 
 
 def _recorded(setup: Setup, network: Network, cases: NewCases, sizes: Mapping[str, Floats]) -> Setup:
