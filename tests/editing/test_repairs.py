@@ -253,6 +253,7 @@ def test_learning_keeps_repairs_and_an_update_learns_their_chances(tmp_path):
     updated = workup.open_case(path).setup
     assert fixes(updated)["new_fuse"] == pytest.approx({"fuse": 0.75})
     assert updated.network["new_fuse"].sample_sizes.tolist() == [20] * 3
+    assert updated.network["fault"].sample_sizes == built.setup.network["fault"].sample_sizes
 
 
 def test_the_command_line_takes_a_table_of_repairs(tmp_path, monkeypatch, capsys):

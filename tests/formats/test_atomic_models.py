@@ -6,6 +6,7 @@ import shutil
 from dataclasses import replace
 from itertools import count
 
+import pandas as pd
 import pytest
 
 import workup
@@ -53,7 +54,7 @@ WRITERS = {
     "edit": lambda path, table: renamed(path).save,
     "editor": lambda path, table: lambda to, setup=renamed(path).setup: ModelFile(to).write(setup),  # noqa: B008
     "build": lambda path, table: workup.build(table, structure="naive", folds=2, leave_out=["Cough"]).save,
-    "update": lambda path, table: workup.update(path, table).save,
+    "update": lambda path, table: workup.update(path, pd.read_csv(table)[:3]).save,
     "validate": lambda path, table: lambda to: workup.validate(to, table, folds=2, keep=True),
 }
 

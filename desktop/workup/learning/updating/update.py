@@ -83,6 +83,10 @@ def updating(
     setup, recognition = replace(earlier.setup, network=network), earlier.recognition
     every_case = new_cases(cohort)
     old = np.isin(every_case.numbers, [*recognition.sure, *recognition.undecided])
+    added = {*cohort.variables}.difference(*(one.variables for one in network.learned_from))
+    if only_added := bool(added and old.size and old.all() and not recognition.undecided):
+        left |= {one.name for one in network} - added
+        old, recognition = ~old, Recognition()
     cases = usable(every_case := every_case.among(~old))
     if old.any() and not len(cases.times):
         yield Updated(before, before, table, 0, {}, cases.left_out, (), recognition, (), ConflictCheck(), ())
@@ -110,6 +114,8 @@ def updating(
             f"The figures were still moving after {MOST_ROUNDS} rounds, so they are approximate: the cases "
             "fit many values about equally well. More columns, or a larger weight, would settle them."
         )
+    if only_added:
+        remarks.append("The model had learned from these cases, so only the tables of new columns change.")
     if earlier.repeated:
         remarks.append("The cases are weighed and tested against the figures from before the earlier update.")
     if setup.validation or (setup.training and setup.training.cross_validation):
