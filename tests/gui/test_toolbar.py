@@ -37,7 +37,14 @@ def test_each_place_has_its_commands(window):
     left, right = "Workup ▾,Cases,New case,Save,Undo", "Guided,Details,The model,Share ▾,Help ▾"
     assert ",".join(buttons(window)) == f"{left},{right}"
     shared = [action.text() for action in buttons(window)["Share ▾"].menu().actions() if action.text()]
-    assert shared == ["Copy note", "Sheet for the patient…", "Export report…", "Print…", "Paper"]
+    assert shared == [
+        "Copy note",
+        "Sheet for the patient…",
+        "Export report…",
+        "Print…",
+        "Guide for phones…",
+        "Paper",
+    ]
     click(buttons(window)["The model"])
     assert list(buttons(window)) == ["Workup ▾", "Cases", "‹ Back to the case", "Help ▾"]
 

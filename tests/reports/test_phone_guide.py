@@ -151,6 +151,32 @@ def test_a_model_that_alone_fills_the_guide_is_refused():
         phone_guide(torch(), 1000)
 
 
+def test_tests_of_the_guideline_cannot_be_left_out_but_can_be_unavailable():
+    case = workup.open_case("example:deep-vein-thrombosis")
+    *chosen, last = case.setup.in_order(case.setup.guideline.pathway.tests_read)
+    with pytest.raises(workup.WorkupError, match=f"The guideline asks for.*unavailable.{last}"):
+        phone_guide(case.ranging_over(chosen))
+    guide = phone_guide(case.ranging_over(chosen).with_unavailable(last))
+    assert guide.remarks[1] == f"Taken as unavailable: {case.setup.network[last].label}."
+
+
+def test_a_finding_that_a_test_needs_is_asked_for_also_where_waiting_has_a_price():
+    case = workup.new_case(
+        "pgmpy:asia",
+        decision={
+            "rule": "threshold",
+            "target": "lung",
+            "states": ["yes"],
+            "thresholds": [0.2],
+            "actions": ["No", "Yes"],
+        },
+        tests={"xray": {"takes": 30, "needs": {"asia": ["no"]}}},
+        stop={"cost_per_hour": 10},
+    )
+    assert workup.assess(case).to_dict()["instruction"]["tests"] == ["asia"]
+    assert_whole_and_right(case, walks=6)
+
+
 def test_nothing_of_the_patient_enters_a_guide_that_starts_from_a_case():
     case = workup.open_case("example:pulmonary-embolism").observe_all({"wells": 4.5, "d_dimer": 1234.5})
     case = replace(case, name="Ada Quill", notes="Lives alone", author="Dr Finch").with_pending("ctpa")
@@ -174,3 +200,5 @@ def test_the_command_writes_the_guide_and_keeps_a_file_that_it_replaces(tmp_path
 def test_the_output_must_be_a_web_page(tmp_path, capsys):
     assert main(["share", "example:sore-throat", "--output", str(tmp_path / "guide.pdf")]) == 2
     assert "must end in .html" in capsys.readouterr().err
+    assert main(["share", "example:car-start", "--output", str(tmp_path / "absent" / "guide.html")]) == 2
+    assert "There is no folder" in capsys.readouterr().err

@@ -20,6 +20,7 @@ from workup.model import about
 from workup.model.adjusted_cut_offs import unsettled_value
 from workup.model.findings import Finding
 from workup.reports.phone_guide.page import phone_guide
+from workup.tables.case_folder import folder_table
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
@@ -286,6 +287,7 @@ def test_a_doubtful_value_is_entered_only_if_it_is_meant(opened):
         guide.type(typed)
         guide.press("Enter")
         assert (guide.headline, said in guide.text) == ("D-dimer", True)
+    assert not guide.button("Enter: Negative").count()
     guide.press("It is meant")
     assert guide.headline == "Rule out"
 
@@ -324,6 +326,55 @@ def test_saved_answers_are_listed_with_their_fix_and_read_as_a_table(opened):
     assert (listed.outcome, listed.model_version) == (OutcomeSummary.of(saved), about.version(saved.model))
     assert listed.outcome.text == "Fixed by: Replace the battery"
     assert workup.batch(torch(), guide.folder).to_frame()["Instruction"][0].startswith("Fixed by")
+
+
+def test_back_keeps_the_ticks_the_value_and_the_name(opened):
+    guide = opened("pulmonary-embolism", DESKTOP)
+    guide.tick("Signs of DVT")
+    guide.press("Total 3")
+    guide.use(guide.page.locator("#answers summary"))
+    guide.page.get_by_label("Name or job number").fill("Bed 4")
+    guide.type("0,9", "mg/L FEU")
+    guide.type(40)
+    assert guide.saved().name == "Bed 4"
+    guide.press("Back")
+    assert guide.page.get_by_label("Age: value").input_value() == "40"
+    guide.press("Back")
+    assert guide.page.get_by_label("D-dimer: value").input_value() == "0,9"
+    assert guide.page.get_by_label("Unit").input_value() == "mg/L FEU"
+    guide.press("Back")
+    assert guide.button("Total 3: Intermediate").is_visible()
+
+
+def test_unsaved_answers_are_not_forgotten_unasked_and_two_saves_are_one_case(opened):
+    guide, asked = opened(torch(), DESKTOP), []
+    guide.page.on("dialog", lambda dialog: asked.append(dialog.type) or dialog.dismiss())
+    guide.use(guide.page.locator("button.result").last)
+    first = guide.saved()
+    (guide.folder / "first.workup").write_bytes(next(guide.folder.glob("answers*")).read_bytes())
+    assert "Your browser saves them as answers-" in guide.text
+    guide.use(guide.page.locator("button.result").last)
+    guide.use(guide.page.locator("#answers:not([open]) summary"))
+    guide.press("Start a new case")
+    with guide.page.expect_event("dialog"):
+        guide.page.evaluate("setTimeout(() => location.reload())")
+    assert asked == ["confirm", "beforeunload"]
+    assert guide.saved().file_key == first.file_key
+    assert len(folder_table(guide.folder).rows) == 1
+    assert sum(map(bool, folder_table(guide.folder).rows[0].cells[1:3])) == 2
+    guide.press("Start a new case")
+    assert (guide.button("Start").is_visible(), len(asked)) == (True, 2)
+
+
+@pytest.mark.parametrize(("value", "age"), [(700, None), (750, 78), (750, 72), (810, None)])
+def test_a_guide_for_a_range_of_ages_asks_for_the_exact_age_where_it_matters(opened, value, age):
+    guide = opened(example("pulmonary-embolism", wells="intermediate", age=78), DESKTOP)
+    guide.type(value)
+    if age:
+        guide.type(age)
+    said, current = advised(example("pulmonary-embolism", wells="intermediate", age=age or 71, d_dimer=value))
+    assert guide.headline == said.headline == advised(guide.saved())[0].headline
+    assert_chances(guide.chances, current)
 
 
 def test_a_double_tap_gives_one_answer(opened):

@@ -9,10 +9,10 @@ from workup.api.adjusting import Adjust
 from workup.api.arguments import CaseSource, Findings, Names, case_from, keeping_earlier
 from workup.api.report import start_qt
 from workup.api.results import Written
-from workup.formats.files import write_atomically
+from workup.formats.files import UnwritableFile, write_atomically
 from workup.inference.cancelling import followed_by
 from workup.model.errors import WorkupError
-from workup.wording.phone_guide import GUIDE_EXTENSION, coverage
+from workup.wording.phone_guide import GUIDE_EXTENSION
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -59,7 +59,7 @@ def share(
     observe, likelihood, findings, meant
         Findings to start from, as for `assess`.
     over : list of str, optional
-        The only tests that the model may ask for.
+        The only tests that the model may ask for. They must include those of any guideline.
     adjust
         As for `assess`.
     progress : callable, optional
@@ -79,6 +79,8 @@ def share(
     output = Path(output)
     if output.suffix.lower() != GUIDE_EXTENSION:
         raise WorkupError(f"{output}: A guide is a web page, so its name must end in {GUIDE_EXTENSION}.")
+    if not output.resolve().parent.is_dir():  # found out now, and not after minutes of work
+        raise UnwritableFile(f"{output}: There is no folder {output.parent}.")
     case = case_from(case, observe, likelihood, over, findings=findings, meant=meant, adjust=adjust)
     start_qt()
     from workup.reports.phone_guide.page import phone_guide  # late, since it needs Qt
@@ -88,11 +90,10 @@ def share(
     with keeping_earlier(output) as kept:
         write_atomically(output, guide.content)
     progress(1.0)
-    remark = coverage(guide.steps, guide.whole, guide.cut)
     return Shared(
         output,
         kept.copy,
-        (remark,),
+        guide.remarks,
         steps=guide.steps,
         whole=guide.whole,
         cut=guide.cut,

@@ -59,6 +59,8 @@ _IRRELEVANT_KEYS = ("key", "summary", "name", "notes", "record", "times", "outco
 _encoded_networks: WeakKeyDictionary[Network, msgspec.Raw] = WeakKeyDictionary()
 
 CASE_EXTENSION = ".workup"
+ANSWERS_PREFIX = "answers-"
+"""With the time of the first answer, it names the case file that a guide for phones saves."""
 
 
 class InvalidCaseFile(WorkupError):

@@ -14,7 +14,7 @@ from workup.gui.dialogs.questions import ask
 from workup.gui.dialogs.save_as import ask_where
 from workup.gui.jobs import NO_JOB, Worker
 from workup.gui.model.draft import ModelDraft
-from workup.wording.phone_guide import GUIDE_EXTENSION, coverage
+from workup.wording.phone_guide import GUIDE_EXTENSION
 
 _TITLE = "Guide for phones"
 
@@ -69,7 +69,7 @@ class GuideExport(QObject):
         def write() -> str:
             guide = phone_guide(case)
             write_atomically(path, guide.content)
-            return f"Saved the guide as {path}. {coverage(guide.steps, guide.whole, guide.cut)}"
+            return " ".join([f"Saved the guide as {path}.", *guide.remarks])
 
         self._tell("Preparing the guide…", "good")
         self._job = self._worker.run(

@@ -256,8 +256,8 @@ class Setup:
         return bool(self.stop.cost_per_hour) and any(test.takes for test in self.tests)
 
     def minutes(self, tests: Iterable[str]) -> float:
-        """Until the last result, if these tests are ordered together."""
-        return max((self.test(name).takes for name in tests), default=0.0)
+        """Until the last result, if these are ordered together. A finding that is no test takes no time."""
+        return max((self.test(name).takes for name in tests if name in self.tests_by_name), default=0.0)
 
     def waiting_cost(self, minutes: float) -> float:
         return minutes * (self.stop.cost_per_hour / 60)

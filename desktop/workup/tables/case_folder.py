@@ -12,7 +12,7 @@ from workup.casework.case import Case
 from workup.casework.outcome import confirmable
 from workup.casework.record import EventKind
 from workup.casework.what_if import is_what_if
-from workup.formats.case_file import CASE_EXTENSION, CaseReader
+from workup.formats.case_file import ANSWERS_PREFIX, CASE_EXTENSION, CaseReader
 from workup.formats.case_summaries import case_files
 from workup.formats.files import is_kept_copy
 from workup.inference.cancelling import checked
@@ -98,12 +98,16 @@ def _identity(one: _Filed) -> object:
         return one.path
     entered = (entry.value for entry in case.record if entry.deed is EventKind.ENTERED)
     first = next(entered, case.findings[:1])
-    return case.name or _COPY.sub("", one.path.stem), one.start, case.setup.title, first
+    stem = _COPY.sub("", one.path.stem)
+    if stem.startswith(ANSWERS_PREFIX):  # a guide's user may type the name between two saves
+        return case.file_key, one.start
+    return case.name or stem, one.start, case.setup.title, first
 
 
-def _progress(one: _Filed) -> tuple[int, bool]:
-    """The record only grows, so the longer one is the later."""
-    return len(one.case.record), one.case.outcome is not None
+def _progress(one: _Filed) -> tuple[int, bool, float, int]:
+    """The record only grows, so the longer one is the later. A guide's answers have only their times."""
+    case, last = one.case, max(map(datetime.timestamp, one.case.found_at.values()), default=0)
+    return len(case.record), case.outcome is not None, last, len(case.findings)
 
 
 def _columns(cases: Sequence[Case]) -> dict[str, Variable]:

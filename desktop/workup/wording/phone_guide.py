@@ -1,9 +1,11 @@
 """What is said about a guide for phones, on its first screen and when it is written."""
 
+from collections.abc import Sequence
+
 from workup.casework.case import Case
 from workup.wording.adjustments import adjustment_text
 from workup.wording.advice import listed
-from workup.wording.numbers import counted, level, percent
+from workup.wording.numbers import level, percent
 
 GUIDE_EXTENSION = ".html"
 MODEL_TOO_LARGE = (
@@ -23,9 +25,19 @@ def too_large(cut: float, most: float, estimated: bool) -> str:
     )
 
 
+def guideline_needs(start: Case, tests: Sequence[str]) -> str:
+    labels = listed([f"“{start.setup.network[name].label}”" for name in tests])
+    return (
+        f"The guideline asks for {labels}, which the chosen tests leave out. To hand the model out without "
+        f"a test of its guideline, mark that test as unavailable: --adjust unavailable.{tests[0]}"
+    )
+
+
 def coverage(steps: int, whole: bool, cut: float) -> str:
+    if steps == 1:
+        return "It asks nothing: from this start, the model goes straight to its last instruction."
     if whole:
-        return f"It holds all {counted(steps, 'step')}, so no case is cut short."
+        return f"It holds all {steps:,} steps, so no case is cut short."
     return (
         f"It holds the {steps:,} most common steps. {_IF_UNKNOWN}, {percent(cut)} of cases reach a step that "
         "it does not hold. It then says that it cannot go on, and gives no decision."

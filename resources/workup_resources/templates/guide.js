@@ -12,6 +12,8 @@ const ARRIVING_MS = 300;
 // A screen within a step has `chosen`, a result of a round, or `value`, which waits for its cut-off.
 let trail = [];
 let depth = 0;
+// The case in hand: its `key`, the `name` that was typed, and the screen on which it was last `saved`.
+let job = {};
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -38,19 +40,32 @@ function go(screen) {
   show();
 }
 
+// The answer that is taken back stays in its field or checklist, since it may need only a small change.
 function back() {
-  trail.pop();
+  const undone = trail.pop();
+  if (trail.length) trail.at(-1).undone = undone.answers ?? [undone.value];
   show();
 }
 
+const undoneAnswer = (variable) => trail.at(-1).undone?.find((one) => one?.variable === variable);
+const isUnsaved = () => answers().length > 0 && job.saved !== trail.at(-1);
+
+function start() {
+  const digits = [...crypto.getRandomValues(new Uint8Array(8))].map((byte) => byte.toString(16).padStart(2, "0"));
+  job = { key: digits.join(""), name: "" };
+  go({ step: 0 });
+}
+
 function advance(step, ...given) {
-  go({ step, answers: given.map((answer) => ({ ...answer, time: new Date() })) });
+  go({ step, answers: given.filter(Boolean).map((answer) => ({ ...answer, time: new Date() })) });
 }
 
 // Measured values
 
+const resultOf = (variable) => answers().findLast((one) => one.variable === variable && one.result !== undefined);
+
 function lowestValue(variable) {
-  const known = answers().find((one) => one.variable === variable && one.result !== undefined);
+  const known = resultOf(variable);
   return (known ? (known.measured ?? variable.ranges[known.result]?.[0]) : variable.lowest) ?? -Infinity;
 }
 
@@ -85,17 +100,21 @@ function readValue(variable, typed, [unit, factor, offset]) {
   else if (!converted && !expected && !within(variable.usual, measured)) {
     doubt = `${shown} is unusual for ${variable.label}. ${variable.usual[2]}`;
   }
-  return { answer: { variable, result, measured, shown, typed: converted ? shown : "" }, doubt };
+  return { answer: { variable, result, measured, shown, typed: converted ? shown : "", digits, unit }, doubt };
 }
 
 // Whether the value that raises the cut-off is still to be asked for, and could change this result.
 function awaitsCutOff({ variable, measured, result }, next) {
-  if (measured === undefined || next.length <= variable.results.length + 1) return false;
-  const by = variables.get(variable.raised.by);
+  const by = variables.get(variable.raised?.by);
+  if (!by || measured === undefined || resultOf(by)?.measured !== undefined) return false;
   const enough = (measured / variable.raised.times) * (1 + 1e-9);
-  const possible = within(by.plausible, enough) && by.ranges.some((span) => span && holds(span, enough));
-  return possible && place(variable, measured, enough) !== result;
+  const turned = place(variable, measured, enough);
+  const reaches = (span, index) => (span?.[1] ?? Infinity) > enough && raisedStep(variable, next, index, turned) !== null;
+  return turned !== result && within(by.plausible, enough) && by.ranges.some(reaches);
 }
+
+// See `Question.branches`.
+const raisedStep = ({ results }, next, byResult, result) => next[(byResult + 1) * results.length + 1 + result];
 
 // Controls. `entry` has the `variable`, and `enter`, `occurs` and `outcome`, which each take an answer.
 
@@ -105,15 +124,15 @@ function valueForm(entry) {
   // A phone's keypad for decimals may have no minus sign.
   field.inputMode = variable.negative ? "text" : "decimal";
   field.setAttribute("aria-label", `${variable.label}: value`);
-  const units = element("select", {}, ...variable.units.map(([name]) => new Option(name)));
+  const units = element("select", {}, ...variable.units.map(([name]) => new Option(name, name)));
   units.setAttribute("aria-label", "Unit");
   const [problem, confirm] = [text("warning"), element("button", { className: "primary" }, "Enter")];
   problem.setAttribute("role", "alert");
   const read = () => readValue(variable, field.value, variable.units[units.selectedIndex]);
   let meant = null;
   const update = () => {
-    const { answer } = read();
-    const outcome = answer && entry.outcome(answer);
+    const { answer, doubt } = read();
+    const outcome = answer && !doubt && entry.outcome(answer);
     confirm.textContent = outcome ? `Enter: ${outcome}` : "Enter";
     problem.textContent = "";
     meant?.remove();
@@ -128,6 +147,9 @@ function valueForm(entry) {
       confirm.after((meant = button("quiet", () => entry.enter(answer), "It is meant: enter it")));
     }
   };
+  const undone = undoneAnswer(variable);
+  if (undone?.digits) [field.value, units.value] = [undone.digits, undone.unit];
+  update();
   const unit = variable.units.length > 1 ? units : element("span", {}, variable.units[0][0]);
   const row = element("div", { className: "value" }, field, unit);
   return element("form", { onsubmit: submit, oninput: update }, row, text("muted", variable.note), problem, confirm);
@@ -135,7 +157,8 @@ function valueForm(entry) {
 
 function checklist(entry) {
   const { variable } = entry;
-  const elsewhere = new Set(answers().flatMap((one) => one.ticked ?? []));
+  // An item's name stands for one fact in all checklists.
+  const known = new Set(undoneAnswer(variable)?.ticked ?? answers().flatMap((one) => one.ticked ?? []));
   const items = variable.items.map(([name, label, points, grade]) => {
     return { name, label, points, grade, box: element("input", { type: "checkbox" }) };
   });
@@ -156,14 +179,15 @@ function checklist(entry) {
     confirm.disabled = !entry.occurs(answer);
     confirm.textContent = confirm.disabled ? CANNOT_OCCUR : `${total}: ${entry.outcome(answer)}`;
   };
-  const rows = items.map((item) => {
-    if (elsewhere.has(item.name)) tick(item);
+  const rows = items.flatMap((item, index) => {
+    if (known.has(item.name)) tick(item);
     item.box.onchange = () => {
       if (item.box.checked) tick(item);
       update();
     };
     const points = element("span", {}, `${item.points < 0 ? "−" : "+"}${Math.abs(item.points)}`);
-    return element("label", { className: "item" }, item.box, element("span", {}, item.label), points);
+    const heading = item.grade && item.grade !== items[index - 1]?.grade && text("muted", `${item.grade}: at most one`);
+    return [heading, element("label", { className: "item" }, item.box, element("span", {}, item.label), points)];
   });
   update();
   return element("div", {}, text("question", "Tick all that apply."), ...rows, confirm);
@@ -213,21 +237,22 @@ function question([name, ...next]) {
         ? go({ step: trail.at(-1).step, value: answer, next })
         : advance(next[answer.result], answer),
   };
-  return controls(entry, unknown !== null && (() => advance(unknown, { variable })));
+  return controls(entry, unknown !== null && (() => advance(unknown, { variable, lost: variable.lost })));
 }
 
 function cutOffScreen({ value, next }) {
   const { variable } = value;
-  const [by, count] = [variables.get(variable.raised.by), variable.results.length];
+  const by = variables.get(variable.raised.by);
   const result = (answer) => place(variable, value.measured, answer.measured ?? by.ranges[answer.result]?.[0] ?? 0);
-  const step = (answer) => next[count + 1 + answer.result * count + result(answer)];
+  const step = (answer) => raisedStep(variable, next, answer.result, result(answer));
   const entry = {
     variable: by,
     occurs: (answer) => step(answer) !== null,
     outcome: () => "",
     enter: (answer) => advance(step(answer), { ...value, result: result(answer) }, answer),
   };
-  const passOver = () => advance(next[value.result], value);
+  // The usual cut-off then holds, and no test is lost.
+  const passOver = () => advance(next[value.result], value, !resultOf(by) && { variable: by, lost: [] });
   const why = `${variable.label} is ${value.shown}. ${variable.note}`;
   return instruction([element("h2", {}, "Next"), headline(by.label), text("", why), ...controls(entry, passOver)]);
 }
@@ -245,12 +270,13 @@ function headline(words, tone = "text") {
 
 function ordering(names, next) {
   const ordered = names.map((name) => ({ variable: variables.get(name), ordered: true }));
-  return [button("primary", () => advance(next, ...ordered), "They are ordered")];
+  const note = text("muted", "If one of them cannot be done, go on, and say so in place of its result.");
+  return [button("primary", () => advance(next, ...ordered), "They are ordered"), note];
 }
 
 function whichResult(screen, questions) {
   const choose = (one) => button("result", () => go({ step: screen.step, chosen: one }), labelOf(one));
-  return [text("question", "Which result do you have?"), ...questions.map(choose)];
+  return [text("question", "Which result do you have, or which test cannot be done?"), ...questions.map(choose)];
 }
 
 const labelOf = ([name]) => variables.get(data.parts[name]).label;
@@ -319,18 +345,22 @@ function answerList(ended) {
   const given = latestAnswers();
   const name = element("input", { type: "text", autocomplete: "off", placeholder: "Name or job number (optional)" });
   name.setAttribute("aria-label", name.placeholder);
+  Object.assign(name, { value: job.name, oninput: () => (job.name = name.value) });
+  const status = text("muted");
+  status.setAttribute("role", "status");
   const made = fold(
     `Your answers (${given.length})`,
     ...given.map((one) => line(one.variable.label, describe(one))),
     name,
-    button(ended ? "primary" : "", () => save(name.value.trim()), "Save the answers"),
-    button("", () => restart(ended), "Start a new case"),
+    button(ended ? "primary" : "", () => (status.textContent = `Your browser saves them as ${save()}.`), "Save the answers"),
+    status,
+    button("", restart, "Start a new case"),
   );
   return Object.assign(made, { id: "answers", className: "card", open: ended, hidden: !given.length });
 }
 
-function restart(ended) {
-  if (ended || confirm("Forget these answers, and start a new case?")) {
+function restart() {
+  if (!isUnsaved() || confirm("These answers are not saved. Forget them, and start a new case?")) {
     trail = [];
     show();
   }
@@ -343,22 +373,23 @@ function localTime(time) {
   return `${clock}${offset < 0 ? "-" : "+"}${new Date(60000 * Math.abs(offset)).toISOString().slice(11, 16)}`;
 }
 
-// The file is a case: the model as Workup wrote it, with these findings.
-function save(name) {
+// The file is a case: the model as Workup wrote it, with these findings. Returns its name.
+function save() {
   const saved = JSON.parse(data.case);
   const given = latestAnswers();
   const found = given.filter((one) => one.result !== undefined);
   const ordered = given.filter((one) => one.ordered);
-  const lost = given.filter((one) => one.result === undefined && !one.ordered).flatMap((one) => one.variable.lost);
+  const lost = given.flatMap((one) => one.lost ?? []);
   const times = (some) => Object.fromEntries(some.map((one) => [one.variable.name, localTime(one.time)]));
   const findings = found.map(({ variable, result, measured, typed, ticked }) => {
     const likelihood = variable.results.map((_, index) => Number(index === result));
     return { variable: variable.name, likelihood, measured, typed, ticked };
   });
   const started = (saved.findings ?? []).filter((one) => !findings.some((other) => other.variable === one.variable));
-  const shown = document.querySelectorAll("#instruction > :is(.alert, h1, .warning)");
+  const shown = document.querySelectorAll("#instruction > :is(.alert, h2, h1, .warning)");
   Object.assign(saved, {
-    name,
+    key: job.key,
+    name: job.name.trim(),
     notes: `Saved from the guide, which showed: ${[...shown].map((one) => one.textContent).join(" · ")}`,
     findings: [...started, ...findings],
     unavailable: [...(saved.unavailable ?? []), ...lost],
@@ -368,8 +399,10 @@ function save(name) {
   const fix = found.find((one) => one.result === one.variable.repair.result);
   if (fix) saved.listed.outcome = { text: fix.variable.repair.outcome, day: localTime(fix.time).slice(0, 10) };
   const href = URL.createObjectURL(new Blob([JSON.stringify(saved)], { type: "application/octet-stream" }));
-  const stamp = localTime(new Date()).slice(0, 19).replace(/[T:]/g, "-");
-  element("a", { href, download: `answers-${stamp}${data.ending}` }).click();
+  const download = `answers-${localTime(answers()[0].time).slice(0, 19).replace(/[T:]/g, "-")}${data.ending}`;
+  element("a", { href, download }).click();
+  job.saved = trail.at(-1);
+  return download;
 }
 
 function show() {
@@ -390,10 +423,11 @@ function show() {
 }
 
 document.getElementById("no-script").hidden = true;
-Object.assign(document.getElementById("start"), { hidden: false, onclick: () => go({ step: 0 }) });
+Object.assign(document.getElementById("start"), { hidden: false, onclick: start });
 document.getElementById("back").onclick = back;
 history.scrollRestoration = "manual";
 history.replaceState(depth, "");
+addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
 addEventListener("popstate", ({ state }) => {
   if (state < depth) back();
   depth = state;

@@ -15,7 +15,7 @@ from workup.evaluation.processes import Processes
 from workup.formats.case_file import CASE_EXTENSION, case_content
 from workup.model import about
 from workup.model.adjusted_cut_offs import cut_off_sentence, lowest_value, usual_cut_off
-from workup.model.errors import TooLarge
+from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import with_full_stop
 from workup.model.measurements import NO_UNIT, not_plausible, usual_values
 from workup.model.network import Variable
@@ -42,11 +42,13 @@ class PhoneGuide:
     whole: bool
     cut: float
     """The share of cases that end without a decision, if a tenth of the answers are unknown."""
+    remarks: tuple[str, ...]
 
 
 def phone_guide(case: Case, most_bytes: int = MOST_BYTES) -> PhoneGuide:
     """It starts from the case's results. Raises `TooLarge` if too many cases would be cut."""
     start = starting_case(case)
+    _require_guideline_tests(start)
     fixed = {
         "variables": _variables(start),
         "case": case_content(start).decode(),
@@ -58,7 +60,17 @@ def phone_guide(case: Case, most_bytes: int = MOST_BYTES) -> PhoneGuide:
         growth = GuideGrowth(start, room, processes)
         growth.grow()
     content = _page(start, fixed | growth.packed.to_dict())
-    return PhoneGuide(content, len(growth.packed), growth.whole, growth.cut)
+    steps, whole, cut = len(growth.packed), growth.whole, growth.cut
+    remarks = words.coverage(steps, whole, cut), *words.starting_sentences(start)
+    return PhoneGuide(content, steps, whole, cut, remarks)
+
+
+def _require_guideline_tests(start: Case) -> None:
+    """The guideline would still ask for a test that the model is told to leave out."""
+    if (guideline := start.setup.guideline) and start.over is not None:
+        wanted = guideline.pathway.tests_read.intersection(start.ranging_over(None).remaining)
+        if left_out := start.setup.in_order(wanted - start.over):
+            raise WorkupError(words.guideline_needs(start, left_out))
 
 
 def _page(start: Case, data: dict[str, Any]) -> bytes:

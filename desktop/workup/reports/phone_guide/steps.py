@@ -111,7 +111,7 @@ def question(start: Case, name: str, chances: Mapping[str, float]) -> Question:
 def _with_raised_cut_offs(case: Case, name: str, asked: Question) -> Question:
     network = case.setup.network
     variable = network[name]
-    if not (adjusted := variable.scale.adjusted_cut_off) or adjusted.by in case.resulted:
+    if not (adjusted := variable.scale.adjusted_cut_off):
         return asked
     by, (*results, unknown) = network[adjusted.by], asked.branches
     lower = variable.ranges.index(min(filter(None, variable.ranges)))
@@ -119,9 +119,9 @@ def _with_raised_cut_offs(case: Case, name: str, asked: Question) -> Question:
     for index, result in enumerate(results):
         if result is None:
             continue
-        outcomes = outcomes_of(decide(case.observe(name, variable.states[index])), by.name)
-        chances = {by.index_of(one.state): one.chance * result.chance * _RAISED_SHARE for one in outcomes}
-        for state, chance in chances.items():
+        # If only its range is known, its exact value can still matter.
+        (joint,) = case.observe(name, variable.states[index]).inference.joints([(by.name,)])
+        for state, chance in enumerate((joint / joint.sum() * result.chance * _RAISED_SHARE).tolist()):
             if chance and (index != lower or turned(network, name, {by.name: state})):
                 answers = (by.name, state), (name, TURNED if index == lower else index)
                 raised[state * len(results) + index] = Reply(answers, chance)
