@@ -351,7 +351,9 @@ def test_unsaved_answers_are_not_forgotten_unasked_and_two_saves_are_one_case(op
     guide.page.on("dialog", lambda dialog: asked.append(dialog.type) or dialog.dismiss())
     guide.use(guide.page.locator("button.result").last)
     first = guide.saved()
-    (guide.folder / "first.workup").write_bytes(next(guide.folder.glob("answers*")).read_bytes())
+    (path,) = guide.folder.glob("answers*")
+    path.rename(path.with_stem(f"{path.stem} (1)"))
+    guide.page.get_by_label("Name or job number").fill("Job 7")
     assert "Your browser saves them as answers-" in guide.text
     guide.use(guide.page.locator("button.result").last)
     guide.use(guide.page.locator("#answers:not([open]) summary"))

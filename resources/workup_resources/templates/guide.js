@@ -399,7 +399,7 @@ function save() {
   const fix = found.find((one) => one.result === one.variable.repair.result);
   if (fix) saved.listed.outcome = { text: fix.variable.repair.outcome, day: localTime(fix.time).slice(0, 10) };
   const href = URL.createObjectURL(new Blob([JSON.stringify(saved)], { type: "application/octet-stream" }));
-  const download = `answers-${localTime(answers()[0].time).slice(0, 19).replace(/[T:]/g, "-")}${data.ending}`;
+  const download = data.file.join(localTime(answers()[0].time).slice(0, 19).replace(/[T:]/g, "-"));
   element("a", { href, download }).click();
   job.saved = trail.at(-1);
   return download;

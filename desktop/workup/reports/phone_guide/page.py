@@ -52,7 +52,7 @@ def phone_guide(case: Case, most_bytes: int = MOST_BYTES) -> PhoneGuide:
     fixed = {
         "variables": _variables(start),
         "case": case_content(start).decode(),
-        "ending": CASE_EXTENSION,
+        "file": [ANSWERS_PREFIX, CASE_EXTENSION],
     }
     if (room := most_bytes - len(_page(start, fixed)) - size_of({"parts": [], "steps": []})) <= 0:
         raise TooLarge(words.MODEL_TOO_LARGE)
