@@ -9,14 +9,15 @@ import pytest
 
 import workup
 from diagnosis_tables import from_matrix, triage
-from guide_walks import CUT, data_of, walk
+from guide_walks import CUT, advised, assert_chances, data_of, walk
 from machines import machine
 from random_cases import random_case, random_repair_case, random_rounds_case, random_stopping_case
 from repair_cases import boiler, torch, ward
+from workup.advice.decision import decide
 from workup.bundled.catalog import CLINICAL
 from workup.launch import main
 from workup.model.errors import TooLarge
-from workup.reports.phone_guide import growth
+from workup.reports.phone_guide import growth, repair_steps
 from workup.reports.phone_guide.answers import starting_case
 from workup.reports.phone_guide.page import MOST_BYTES, phone_guide
 
@@ -103,6 +104,30 @@ def test_a_repair_can_be_passed_over_only_in_a_small_job():
 
     assert offered(torch()) == {True}
     assert offered(machine(0, causes=8, repairs=10, tests=1)) == {False}
+
+
+def test_the_rare_steps_of_a_large_repair_job_keep_exact_probabilities_and_end_as_advised(monkeypatch):
+    monkeypatch.setattr(repair_steps, "_MOST_STEPS_TO_SEARCH", 0)
+    monkeypatch.setattr(growth, "_REPAIR_STEPS_PLANNED", -1)
+    case, random = machine(3, causes=8, repairs=5, tests=2, give_up=150), Random(0)
+    guide = phone_guide(case)
+    data, ends = data_of(guide.content), set()
+    assert guide.whole
+    for _ in range(25):
+        now, (head, _, _, rows, *questions) = case, data["steps"][0]
+        while questions:
+            about, *following = questions[0]
+            index, name = random.choice([i for i, to in enumerate(following) if to]), data["parts"][about]
+            now = (
+                now.with_unavailable(name)
+                if index == 2
+                else now.observe(name, now.setup.network[name].states[index])
+            )
+            head, _, _, rows, *questions = data["steps"][following[index]]
+            assert_chances([data["parts"][row][:2] for row in rows], decide(now))
+        assert data["parts"][head]["headline"] == advised(now)[0].headline
+        ends.add(data["parts"][head]["heading"])
+    assert ends == {"Closed", "Give up"}
 
 
 def cut_share(data, case):

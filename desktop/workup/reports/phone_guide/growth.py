@@ -14,7 +14,7 @@ from workup.inference.cancelling import checked, report_progress
 from workup.model.errors import TooLarge
 from workup.reports.phone_guide.answers import Answers, joined
 from workup.reports.phone_guide.packing import PackedSteps
-from workup.reports.phone_guide.repair_steps import repair_steps
+from workup.reports.phone_guide.repair_steps import base_policy_step, is_plain, repair_steps
 from workup.reports.phone_guide.steps import step_after
 from workup.wording.phone_guide import too_large
 
@@ -26,6 +26,8 @@ _SMALLEST_STEP = 50
 _WORK_FOR_ALL, _WORK_FOR_MOST_CUT = 200_000, 1_000_000
 """Work is the steps assessed × the model's tests, and each unit takes about a millisecond. Past the first
 number, the growth ends at a cut that rises with the work, and is `MOST_CUT` at the second."""
+_REPAIR_STEPS_PLANNED = 400
+"""Of a repair job that `repair_steps` does not cover. Its rarer steps follow the base policy."""
 _ALIKE = 10
 """Steps are assessed together if their shares are within this factor."""
 _FORECASTS = ((0, 16), (200, 48), (2000, 200))
@@ -33,7 +35,8 @@ _FORECASTS = ((0, 16), (200, 48), (2000, 200))
 _STANDARD_ERRORS = 3
 """A forecast refuses only if it lies this far above `MOST_CUT`."""
 _RAREST = 1e-9
-_STEPS_TO_MEASURE = 100
+_STEPS_TO_MEASURE = 1000
+"""Earlier steps are larger, since few of their parts are stored already."""
 
 
 class GuideGrowth:
@@ -44,7 +47,7 @@ class GuideGrowth:
         self._open = defaultdict[Answers, float](float, {(): 1.0})
         """The steps that are reached and not held, each with its share of the cases."""
         self._steps = repair_steps(start, room // _SMALLEST_STEP, processes)
-        self._assessed = 0
+        self._assessed, self._is_plain_job = 0, is_plain(start)
 
     @property
     def cut(self) -> float:
@@ -75,7 +78,9 @@ class GuideGrowth:
 
     def _assess(self, wanted: Sequence[Answers]) -> None:
         new = [answers for answers in dict.fromkeys(wanted) if answers not in self._steps]
-        self._steps.update(zip(new, self._processes.map(partial(step_after, self._start), new), strict=True))
+        rare = self._is_plain_job and self._assessed > _REPAIR_STEPS_PLANNED
+        work = partial(base_policy_step if rare else step_after, self._start)
+        self._steps.update(zip(new, self._processes.map(work, new), strict=True))
         self._assessed += len(new)
 
     def _hold(self, wanted: Sequence[Answers]) -> bool:

@@ -12,7 +12,7 @@ from workup.casework.outcome import CaseOutcome
 from workup.charts.colours import DARK
 from workup.entry.typed_values import can_be_negative
 from workup.evaluation.processes import Processes
-from workup.formats.case_file import CASE_EXTENSION, case_content
+from workup.formats.case_file import ANSWERS_PREFIX, CASE_EXTENSION, case_content
 from workup.model import about
 from workup.model.adjusted_cut_offs import cut_off_sentence, lowest_value, usual_cut_off
 from workup.model.errors import TooLarge, WorkupError

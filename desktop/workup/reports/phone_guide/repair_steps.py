@@ -12,29 +12,34 @@ from functools import partial
 
 import numpy as np
 
-from workup.advice.decision import decide, decisions, shown_variables
+from workup.advice.decision import CurrentDecision, decide, decisions, shown_variables
 from workup.advice.limits import LIMITS
 from workup.advice.next_step import NextStep, end_of_repairs
+from workup.advice.objective import Objective
+from workup.advice.planning.repair_policy import RepairPolicy
 from workup.advice.planning.repair_search import RepairSearch
 from workup.advice.planning.repair_totals import TooWide
-from workup.advice.preposterior import Preposterior
 from workup.casework.case import Case
 from workup.evaluation.processes import Processes
 from workup.inference.cancelling import report_progress
-from workup.model.arrays import Floats, Indices
+from workup.model.arrays import Indices
 from workup.model.repairs import FIXED
 from workup.reports.phone_guide.answers import UNKNOWN, Answers, case_after, joined
-from workup.reports.phone_guide.steps import GuideStep, question, step_of
+from workup.reports.phone_guide.steps import GuideStep, question, step_after, step_of
 from workup.wording.instruction import worded
 
 _MOST_STATES = 8_000_000
 """That all the searches may meet together, which takes about a minute of one core."""
+_MOST_STEPS_TO_SEARCH = 24
+"""With more tests and repairs, too few steps have the same unavailable tests for a search to be shared."""
 
 
 def repair_steps(start: Case, most: int, processes: Processes) -> dict[Answers, GuideStep]:
     """Those with the fewest unknown answers first, until about `most`. Empty unless it is a plain job."""
     steps: dict[Answers, GuideStep] = {}
-    groups: list[list[Answers]] = [[()]] * _is_plain(start)
+    groups: list[list[Answers]] = [[()]] * (
+        is_plain(start) and len(start.steps_left) <= _MOST_STEPS_TO_SEARCH
+    )
     met = unknown = 0
     while groups:
         later = defaultdict[Answers, list[Answers]](list)
@@ -51,7 +56,30 @@ def repair_steps(start: Case, most: int, processes: Processes) -> dict[Answers, 
     return steps
 
 
-def _is_plain(start: Case) -> bool:
+def base_policy_step(start: Case, answers: Answers) -> GuideStep:
+    """For a rare step of a plain job: the base policy's, as beyond the tree of a large plan.
+
+    It is ten times quicker than the advice, which improves on it. Only the advice gives up.
+    """
+    current = decide(case := case_after(start, answers))
+    if case.fixed_by:
+        return _step(start, current, None)
+    if case.repairs_left:
+        policy = RepairPolicy(objective := Objective(case, case.relevant_steps()))
+        posteriors = policy.posteriors(objective.start)
+        if (moves := policy.next_steps(objective.start, posteriors))[0] >= 0:
+            found, variable = (
+                policy.results(objective.start, posteriors, moves),
+                case.setup.network[objective.tests[moves[0]]],
+            )
+            states = (variable.states[index] for index in found.results)
+            return _step(
+                start, current, (variable.name, dict(zip(states, found.chances.tolist(), strict=True)))
+            )
+    return step_after(start, answers)
+
+
+def is_plain(start: Case) -> bool:
     """Whether the plan alone gives the instruction, and the cause's posterior all that is shown."""
     setup = start.setup
     needed = {need.variable for needs in setup.prerequisites.values() for need in needs}
@@ -73,7 +101,7 @@ def _steps_below(start: Case, group: Sequence[Answers]) -> tuple[dict[Answers, G
     case = case_after(start, _unknown_among(group[0]))
     if not case.repairs_left:
         return {}, 0
-    objective = Preposterior(decide(case)).with_repairs.objective
+    objective = Objective(case, case.relevant_steps())
     # The limit on the optimum is meant for one case, and would make later states differ from their advice.
     search = RepairSearch(objective, replace(LIMITS, last_repair_states=sys.maxsize))
     columns = {name: column for column, name in enumerate(objective.tests)}
@@ -103,26 +131,20 @@ def _grown(
             variable = network[names[moves[parent]]]
             by_state[parent][variable.states[result]] = chance
             after.append(joined(level[parent], ((variable.name, result),)))
-        asked = [(names[move], by_state[row]) if move >= 0 else None for row, move in enumerate(moves)]
-        yield from zip(level, _worded(start, level, posteriors, asked), strict=True)
+        cases = [case_after(start, answers) for answers in level]
+        currents = decisions(cases, posteriors.T, {start.setup.cause: posteriors.T})
+        for row, (answers, current, move) in enumerate(zip(level, currents, moves.tolist(), strict=True)):
+            yield answers, _step(start, current, (names[move], by_state[row]) if move >= 0 else None)
         level, states, posteriors = after, states[parents], below
         states[np.arange(len(parents)), moves[parents]] = results
 
 
-def _worded(
-    start: Case,
-    level: Sequence[Answers],
-    posteriors: Floats,
-    asked: Sequence[tuple[str, dict[str, float]] | None],
-) -> Iterator[GuideStep]:
-    """`asked` has each one's next test or repair, with the chances of its results."""
-    cases, setup = [case_after(start, answers) for answers in level], start.setup
-    for current, one in zip(decisions(cases, posteriors.T, {setup.cause: posteriors.T}), asked, strict=True):
-        if one is None:
-            yield step_of(current, worded(current, end_of_repairs(current)), [])
-            continue
-        name, chances = one
-        step = NextStep("test", (name,))
-        if setup.network[name].repair:
-            step = NextStep("repair", (name,), fixing=chances.get(FIXED, 0.0) / sum(chances.values()))
-        yield step_of(current, worded(current, step), [question(start, name, chances)])
+def _step(start: Case, current: CurrentDecision, asked: tuple[str, dict[str, float]] | None) -> GuideStep:
+    """`asked` is the next test or repair, with the chances of its results."""
+    if asked is None:
+        return step_of(current, worded(current, end_of_repairs(current)), [])
+    name, chances = asked
+    step = NextStep("test", (name,))
+    if start.setup.network[name].repair:
+        step = NextStep("repair", (name,), fixing=chances.get(FIXED, 0.0) / sum(chances.values()))
+    return step_of(current, worded(current, step), [question(start, name, chances)])
