@@ -46,6 +46,15 @@ def test_a_guide_is_of_the_saved_model_and_never_of_an_older_or_half_edited_one(
     assert "Version Spring" in (tmp_path / "guide.html").read_text(encoding="utf-8")
 
 
+def test_progress_does_not_hide_a_warning(window):
+    open_example(window, "sore-throat")
+    window.workspace.exporting.guides.progressed.emit("1%")
+    assert banner(window) == "1%"
+    window.workspace.tell("Not saved.")
+    window.workspace.exporting.guides.progressed.emit("2%")
+    assert banner(window) == "Not saved."
+
+
 def test_a_refusal_is_shown_and_nothing_is_written(window, tmp_path, monkeypatch):
     monkeypatch.setattr(page.phone_guide, "__defaults__", (1000,))
     open_example(window, "sore-throat")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from workup.casework.case import Case
@@ -20,6 +20,8 @@ _TITLE = "Guide for phones"
 
 
 class GuideExport(QObject):
+    progressed = Signal(str)
+
     def __init__(
         self, window: QWidget, controller: Controller, draft: ModelDraft, tell: Callable[[str, str], None]
     ) -> None:
@@ -76,7 +78,7 @@ class GuideExport(QObject):
             write,
             lambda text: self._tell(text, "good"),
             lambda error: self._tell(str(error), "warning"),
-            on_progress=lambda share: self._tell(f"Preparing the guide… {share:.0%}", "good"),
+            on_progress=lambda share: self.progressed.emit(f"Preparing the guide… {share:.0%}"),
         )
 
     def _stop(self) -> None:

@@ -64,6 +64,7 @@ class Workspace(Place):
             self, controller, user_data, self.pathways, self.draft, self._is_taken
         )
         self.exporting = Exporting(self, controller, self.draft, self.tell, user_data)
+        self.exporting.guides.progressed.connect(self.banner.tell_progress)
         self.draft.case_renamed.connect(self.pathways.rename)
         controller.starting.connect(lambda: self.view)
         controller.started.connect(self._open_view)

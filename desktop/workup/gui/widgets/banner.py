@@ -83,6 +83,11 @@ class Banner(QFrame):
         self.changed.emit()
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 
+    def tell_progress(self, text: str) -> None:
+        """Never over a warning, which would vanish unread."""
+        if self.isHidden() or self.property("tone") != "warning":
+            self.tell(text, "good")
+
     def offer(self, text: str, verb: str, act: Callable[[], object]) -> None:
         self.tell(text, "good")
         self._act = act

@@ -47,7 +47,7 @@ class GuideGrowth:
         self._open = defaultdict[Answers, float](float, {(): 1.0})
         """The steps that are reached and not held, each with its share of the cases."""
         self._steps = repair_steps(start, room // _SMALLEST_STEP, processes)
-        self._assessed, self._is_plain_job = 0, is_plain(start)
+        self._assessed, self._work, self._is_plain_job = 0, 0, is_plain(start)
 
     @property
     def cut(self) -> float:
@@ -69,8 +69,7 @@ class GuideGrowth:
             raise TooLarge(too_large(self.cut, MOST_CUT, estimated=False))
 
     def _is_enough(self) -> bool:
-        work = self._assessed * len(self._start.steps_left)
-        return work > _WORK_FOR_ALL and self.cut <= MOST_CUT * min(work / _WORK_FOR_MOST_CUT, 1)
+        return self._work > _WORK_FOR_ALL and self.cut <= MOST_CUT * min(self._work / _WORK_FOR_MOST_CUT, 1)
 
     def _most_common(self) -> list[Answers]:
         best = heapq.nlargest(max(16, len(self.packed) // 10), self._open, key=self._open.__getitem__)
@@ -82,6 +81,7 @@ class GuideGrowth:
         work = partial(base_policy_step if rare else step_after, self._start)
         self._steps.update(zip(new, self._processes.map(work, new), strict=True))
         self._assessed += len(new)
+        self._work += len(new) * (1 if rare else len(self._start.steps_left))
 
     def _hold(self, wanted: Sequence[Answers]) -> bool:
         """False once the room is used up."""
