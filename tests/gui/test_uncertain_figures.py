@@ -59,8 +59,9 @@ def test_reports_and_a_batch_carry_the_same_figures(qapp, tmp_path):
     assert json.loads((tmp_path / "a.json").read_text())["model_uncertainty"] == found.to_dict()
     assert "1.3–3.2%" in (tmp_path / "a.html").read_text()
     expected = [*found.posterior["embolism"]["present"], found.same_decision]
-    *_, last = csv.reader((tmp_path / "a.csv").read_text().splitlines())
-    assert list(map(float, last[-4:-1])) == pytest.approx(expected)
+    headings, *_, last = csv.reader((tmp_path / "a.csv").read_text().splitlines())
+    end = headings.index("Decision would hold") + 1
+    assert list(map(float, last[end - 3 : end])) == pytest.approx(expected)
     (tmp_path / "rows.csv").write_text("wells,d_dimer\nintermediate,negative\n")
     frame = workup.batch(SIMPLE_EMBOLISM, tmp_path / "rows.csv", uncertainty=True).to_frame()
     assert list(frame.loc[0, ["Model low", "Model high", "Decision would hold"]]) == pytest.approx(expected)

@@ -24,8 +24,8 @@ MOST_CUT = 0.05
 _SMALLEST_STEP = 50
 """In bytes."""
 _WORK_FOR_ALL, _WORK_FOR_MOST_CUT = 200_000, 1_000_000
-"""Work is the steps assessed × the model's tests, and each unit takes about a millisecond. Past the first
-number, the growth ends at a cut that rises with the work, and is `MOST_CUT` at the second."""
+"""Work is the steps assessed × the model's tests, or 1 for a step of the base policy. Past the first number,
+the growth ends at a cut that rises with the work, and is `MOST_CUT` at the second."""
 _REPAIR_STEPS_PLANNED = 400
 """Of a repair job that `repair_steps` does not cover. Its rarer steps follow the base policy."""
 _ALIKE = 10

@@ -24,7 +24,7 @@ from workup.evaluation.processes import Processes
 from workup.inference.cancelling import report_progress
 from workup.model.arrays import Indices
 from workup.model.repairs import FIXED
-from workup.reports.phone_guide.answers import UNKNOWN, Answers, case_after, joined
+from workup.reports.phone_guide.answers import UNKNOWN, Answers, can_pass_over, case_after, joined
 from workup.reports.phone_guide.steps import GuideStep, question, step_after, step_of
 from workup.wording.instruction import worded
 
@@ -36,11 +36,11 @@ _MOST_STEPS_TO_SEARCH = 24
 
 def repair_steps(start: Case, most: int, processes: Processes) -> dict[Answers, GuideStep]:
     """Those with the fewest unknown answers first, until about `most`. Empty unless it is a plain job."""
+    if not is_plain(start) or len(start.steps_left) > _MOST_STEPS_TO_SEARCH:
+        return {}
     steps: dict[Answers, GuideStep] = {}
-    groups: list[list[Answers]] = [[()]] * (
-        is_plain(start) and len(start.steps_left) <= _MOST_STEPS_TO_SEARCH
-    )
-    met = unknown = 0
+    groups: list[list[Answers]] = [[()]]
+    met, unknown, most_unknown = 0, 0, sum(can_pass_over(start, name) for name in start.steps_left)
     while groups:
         later = defaultdict[Answers, list[Answers]](list)
         for done, (found, states) in enumerate(processes.map(partial(_steps_below, start), groups), 1):
@@ -51,7 +51,7 @@ def repair_steps(start: Case, most: int, processes: Processes) -> dict[Answers, 
                 if step.questions and (passed_over := step.questions[0].branches[-1]):
                     after = joined(answers, passed_over.answers)
                     later[_unknown_among(after)].append(after)
-            report_progress((unknown + done / len(groups)) / (len(start.remaining) + 1))
+            report_progress((unknown + done / len(groups)) / (most_unknown + 1))
         groups, unknown = list(later.values()), unknown + 1
     return steps
 
@@ -68,14 +68,9 @@ def base_policy_step(start: Case, answers: Answers) -> GuideStep:
         policy = RepairPolicy(objective := Objective(case, case.relevant_steps()))
         posteriors = policy.posteriors(objective.start)
         if (moves := policy.next_steps(objective.start, posteriors))[0] >= 0:
-            found, variable = (
-                policy.results(objective.start, posteriors, moves),
-                case.setup.network[objective.tests[moves[0]]],
-            )
-            states = (variable.states[index] for index in found.results)
-            return _step(
-                start, current, (variable.name, dict(zip(states, found.chances.tolist(), strict=True)))
-            )
+            found, name = policy.results(objective.start, posteriors, moves), objective.tests[moves[0]]
+            states = (case.setup.network[name].states[index] for index in found.results)
+            return _step(start, current, (name, dict(zip(states, found.chances.tolist(), strict=True))))
     return step_after(start, answers)
 
 
