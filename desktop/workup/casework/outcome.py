@@ -30,6 +30,11 @@ class CaseOutcome:
     """A repair's name, or its label once the model no longer has it."""
     last_resort: bool = False
 
+    @property
+    def states(self) -> dict[str, str]:
+        """The true state of each variable that the outcome settles."""
+        return {**self.absent, **self.confirmed}
+
     def text(self, model: Setup) -> str:
         """Without the date, as in "Blown fuse; fixed by: New fuse"."""
         network = model.network

@@ -111,6 +111,8 @@ class PastCases:
     """In the table's order."""
     weights: Weights
     basis: Basis
+    recognition: Recognition | None
+    """The rows that the model has seen, if dividing the cases called for finding them."""
 
 
 def can_refit(setup: Setup) -> bool:
@@ -158,6 +160,7 @@ class _Split:
         self._unrecorded = frozenset(case.remaining) - case.pending - {*cohort.variables}
         self._case = case = replace(case, unavailable=case.unavailable | self._unrecorded)
         self._left_out: dict[int, str] = {}
+        self._recognition: Recognition | None = None
         self._skipped: dict[int, tuple[str, ...]] = {}
         self._refusals: dict[tuple[Case, Results], str] = {}
         self._date_column = cohort.table.column(options.date) if options.date else None
@@ -248,7 +251,7 @@ class _Split:
         """Without a diagnosis a case is neither right nor wrong, so it cannot flatter the model."""
         if not self._diagnosed:
             return Recognition(), []
-        recognition = recognise(self._cohort)
+        self._recognition = recognition = recognise(self._cohort)
         numbers = {*recognition.seen, *recognition.undecided}
         return recognition, [one for one in cases if one.recorded.row.number in numbers]
 
@@ -387,7 +390,7 @@ class _Split:
             skipped=tuple((number, self._skipped[number]) for number in numbers if self._skipped[number]),
             remarks=(*remarks, *cohort.remarks(self._date_column, by), *_on_tests(cohort)),
         )
-        return PastCases(cohort, tuple(cases), weights, basis)
+        return PastCases(cohort, tuple(cases), weights, basis, self._recognition)
 
 
 def _against_the_cause(start: Case, findings: list[Finding], recorded: RowCase) -> str:

@@ -170,7 +170,7 @@ class CaseReader:
                 model = bytes(spec.setup), bytes(spec.network), msgspec.json.encode(spec.before_pursuit)
                 if model not in self._setups:
                     self._setups[model] = _setup_of(msgspec.json.decode(content, type=CaseSpec))
-                return replace(_as_stored(spec, self._setups[model]), file_key=_key_in(content))
+                return replace(_as_stored(spec, self._setups[model]), file_key=_key_of(spec))
 
 
 def write_case(case: Case, path: str | Path, private: bool = False) -> None:
@@ -240,12 +240,12 @@ def _with_key(content: bytes, own: str, earlier: bytes | None, loses: bool) -> b
 def _decoded(packed: bytes) -> Case:
     content = case_json(packed)
     with as_damage():
-        case = _case_from_spec(msgspec.json.decode(content, type=CaseSpec))
-        return replace(case, file_key=_key_in(content))
+        spec = msgspec.json.decode(content, type=CaseSpec)
+        return replace(_case_from_spec(spec), file_key=_key_of(spec))
 
 
-def _key_in(content: bytes) -> str:
-    return msgspec.json.decode(content, type=_Origin).own_key
+def _key_of(spec: CaseSpec) -> str:
+    return msgspec.convert(spec, _Origin, from_attributes=True).own_key
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Lets a front end stop long work, and follow it. The engine knows only callbacks."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -22,6 +22,16 @@ def checked(items: Iterable[_Item]) -> Iterator[_Item]:
     for item in items:
         check()
         yield item
+
+
+def finished(work: Generator[object, None, _Item]) -> _Item:
+    """Runs work that yields between its stages without a pause, and gives what it returns."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            made: _Item = end.value
+            return made
 
 
 def report_progress(share: float) -> None:

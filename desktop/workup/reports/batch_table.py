@@ -16,6 +16,7 @@ from workup.evaluation.batch import assess_rows, case_of
 from workup.evaluation.cohort import Cohort, RowCase
 from workup.evaluation.seen_rows import on_seen_rows, recognise
 from workup.formats.files import UnwritableFile, write_atomically
+from workup.model.arrays import significant
 from workup.model.conditions import Condition
 from workup.model.errors import TooLarge, WorkupError
 from workup.model.labels import first_few
@@ -242,7 +243,7 @@ def _shortened(cell: object) -> object:
     """Without the noise of inference in a float's last digits. What is not certain never becomes 1."""
     if not isinstance(cell, float):
         return cell
-    short = float(f"{cell:.12g}")
+    short = significant(cell, 12)
     return cell if short == 1 and 1 - cell > 1e-15 else short
 
 

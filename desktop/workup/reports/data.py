@@ -87,7 +87,7 @@ def _outcome(case: Case) -> dict[str, Any] | None:
     return {
         "text": outcome.text(case.model),
         "date": outcome.day.isoformat(),
-        "states": {**outcome.absent, **outcome.confirmed},
+        "states": outcome.states,
         "something_else": outcome.other,
         "fixed_by": outcome.fixed_by or None,
         "last_resort": outcome.last_resort,

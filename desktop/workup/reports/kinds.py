@@ -9,13 +9,14 @@ from workup.advice.evolution import Step
 from workup.casework import clock
 from workup.casework.case import Case
 from workup.formats.files import UnwritableFile
+from workup.inference.cancelling import finished
 from workup.reports.data import data
 from workup.reports.document import ReportDocument, document
 from workup.reports.facts import Report, Standing, gather, standing_of
 from workup.reports.note import note
 from workup.reports.paper import DEFAULT_PAPER
 from workup.reports.patient_sheet import patient_sheet
-from workup.reports.stages import Stages, finished
+from workup.reports.stages import Stages
 from workup.reports.steps_table import steps_table
 
 

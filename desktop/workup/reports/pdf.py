@@ -6,11 +6,12 @@ from PySide6.QtCore import QBuffer, QMarginsF
 from PySide6.QtGui import QPagedPaintDevice, QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from workup.charts.typesetting import Paragraph
+from workup.inference.cancelling import finished
 from workup.model.errors import WorkupError
 from workup.reports.blocks import WIDTH
 from workup.reports.document import ReportDocument
 from workup.reports.paper import PAPERS
-from workup.reports.stages import Stages, finished
+from workup.reports.stages import Stages
 from workup.reports.strips import CAPTION, Strip, strips, title_block
 from workup.version import __version__
 

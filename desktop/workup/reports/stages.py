@@ -5,13 +5,3 @@ from typing import TypeVar
 
 Made = TypeVar("Made")
 Stages = Generator[None, None, Made]
-
-
-def finished(stages: Stages[Made]) -> Made:
-    """Runs them all without a pause."""
-    while True:
-        try:
-            next(stages)
-        except StopIteration as end:
-            made: Made = end.value
-            return made

@@ -9,11 +9,12 @@ from PySide6.QtGui import QGuiApplication
 
 import workup_resources
 from workup.charts.colours import LIGHT
+from workup.inference.cancelling import finished
 from workup.reports.blocks import Diagram, Plot, Plots, width_of_each
 from workup.reports.document import ReportDocument
 from workup.reports.paper import PAPERS
 from workup.reports.pdf import print_scale
-from workup.reports.stages import Stages, finished
+from workup.reports.stages import Stages
 from workup.wording.natural_frequencies import filled_dots
 
 TEMPLATES = Path(workup_resources.__file__).parent / "templates"

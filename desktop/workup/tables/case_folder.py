@@ -151,8 +151,8 @@ def _cell(finding: Finding, variable: Variable, unit: str) -> str:
 def _truth(case: Case) -> dict[str, str]:
     if case.outcome is None:
         return {}
-    asked, states = confirmable(case.model), {**case.outcome.absent, **case.outcome.confirmed}
-    return {name: state for name, state in states.items() if name in asked}
+    asked = confirmable(case.model)
+    return {name: state for name, state in case.outcome.states.items() if name in asked}
 
 
 def _fix(case: Case) -> str:

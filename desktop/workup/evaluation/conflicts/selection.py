@@ -11,6 +11,7 @@ import numpy as np
 from workup.evaluation.conflicts.tallies import Tally
 from workup.evaluation.estimation import Expectation, family_posteriors, fit_by_em, relevant_cases
 from workup.evaluation.new_cases import NewCases, usable
+from workup.inference.cancelling import finished
 from workup.inference.partial_results import NOT_DONE
 from workup.model.arrays import Flags, Floats
 from workup.model.network import Network
@@ -76,10 +77,5 @@ def _fitted(
     work = sum(network[name].cpt.size for name in sizes) * int(start.incomplete.sum())
     if not sizes or work > _MOST_WORK:
         return network
-    rounds = fit_by_em(start, sizes, min(_MOST_ROUNDS, _MOST_WORK // max(work, 1)))
-    while True:
-        try:
-            next(rounds)
-        except StopIteration as end:
-            expectation: Expectation = end.value[0]
-            return expectation.network
+    expectation, _ = finished(fit_by_em(start, sizes, min(_MOST_ROUNDS, _MOST_WORK // max(work, 1))))
+    return expectation.network

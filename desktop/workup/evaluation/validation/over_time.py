@@ -9,6 +9,7 @@ import numpy as np
 from workup.advice.intervals import Estimate
 from workup.evaluation.weighting import Weights
 from workup.model.arrays import Flags, Floats, Indices
+from workup.tables.case_columns import DATE
 from workup.tables.dates import date_column, days_in
 from workup.tables.identifiers import DATES, identifier_kind
 from workup.tables.table import InvalidTable, Table
@@ -17,7 +18,6 @@ FEWEST_CASES = 30
 _MOST_PERIODS = 12
 _MONTHS = (1, 3, 6, 12, 24, 60, 120, 1200, 12_000)
 _LEVEL = 0.05
-_USUAL_HEADING = "Date"
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Dates:
 
 def dates_of(table: Table, name: str, required: bool) -> Dates:
     """From the column `name`, or else "Date", or the only one. Unless `required`, a fault is a remark."""
-    heading = name or _USUAL_HEADING * (_USUAL_HEADING in table.headings)
+    heading = name or DATE * (DATE in table.headings)
     try:
         heading = table.headings[column := date_column(table, heading)]
         return Dates(heading, days_in(table, column))

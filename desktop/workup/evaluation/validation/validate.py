@@ -146,7 +146,7 @@ class _Followed:
             agreement=Agreement(agreement, float(np.average(sdps, weights=weights.values))),
             uses=uses(self.case.setup, paths, weights),
             subgroups=tuple(filter(None, (self._subgroup(*one) for one in subgroups.items()))),
-            check=check_figures(self.case.setup, cases, recognise(cohort)),
+            check=check_figures(self.case.setup, cases, self.past.recognition or recognise(cohort)),
             over_time=periods,
             undiagnosed=int(np.isin(cases.numbers, list(undiagnosed)).sum()),
             on_table=(*cohort.table.remarks, *cohort.on_outcomes),
